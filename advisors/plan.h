@@ -1,0 +1,70 @@
+/* The plan: which loops leave the host, and how their iterations are dealt out. It names no target, and
+ * every writer works from it. */
+#ifndef LW_ADVISORS_PLAN_H
+#define LW_ADVISORS_PLAN_H
+
+#include "analyses/loops/loops.h"
+
+typedef enum {
+    /* Threads that never wait for each other; see lw_grid_is_legal. */
+    LW_MAPPING_GRID,
+    /* A team of threads for each iteration of the one axis, whose loop is the kernel's. The team shares out
+     * the iterations of each of `team_loops`, combines that loop's reductions and waits at its end. Outside
+     * them all its threads compute the same scalars, and one of them makes each store to memory. */
+    LW_MAPPING_TEAMS,
+    /* One thread runs the loop as written, because that costs less than moving its data. */
+    LW_MAPPING_SINGLE,
+} lw_mapping;
+
+enum { LW_MAX_AXES = 3 };
+
+typedef struct {
+    const lw_loop *loop; /* the region's, or a piece of it */
+    lw_mapping mapping;
+    size_t rank;
+    lw_loops axes[LW_MAX_AXES]; /* neighbouring threads differ on the first */
+    /* Entry expressions: the most trips of each axis's loops; null if the data decide them. */
+    const lw_expr *extents[LW_MAX_AXES];
+    lw_loops team_loops;
+    const char *why; /* a sentence on the mapping, for the user and for the kernel's comment */
+} lw_kernel;
+
+/* One loop statement that the port replaces with kernels, which run in order. */
+typedef struct {
+    const lw_loop *loop;
+    LW_VEC(lw_kernel) kernels;
+    lw_guards guards; /* all are checked before the first kernel */
+    /* An entry expression of type double: the original's expected seconds. Null if sizes are not to be
+     * tested. The runtime weighs it against the launch, the transfers and, at first, the start-up. */
+    const lw_expr *host_seconds;
+} lw_region;
+typedef LW_VEC(const lw_region *) lw_regions;
+
+/* Why a loop is, or is not, in the plan. */
+typedef struct {
+    const char *id; /* has a lesson */
+    const char *message;
+    const lw_region *region; /* that it is, or is within; null if it stays on the host */
+} lw_decision;
+
+typedef struct {
+    const lw_program *program;
+    lw_program_facts *whole;
+    const lw_loop_facts *loops;
+    lw_regions regions;
+    GHashTable *decisions; /* from each lw_loop to its lw_decision */
+} lw_plan;
+
+typedef struct {
+    bool all;        /* every loop that is safe, whether or not it pays, and no size tests */
+    lw_loops chosen; /* if not empty, just these */
+    lw_loops dropped;
+    /* The writer's veto: why it cannot write a region, or null if it can. */
+    const char *(*refusal)(lw_arena *arena, const lw_plan *plan, const lw_region *region);
+} lw_plan_options;
+
+const lw_plan *lw_make_plan(lw_arena *arena, const lw_program *program, lw_program_facts *whole,
+                            const lw_loop_facts *loops, const lw_plan_options *options);
+const lw_decision *lw_decision_on(const lw_plan *plan, const lw_loop *loop);
+
+#endif

@@ -1,0 +1,119 @@
+/* Facts about the whole program: what pointers may point to, who calls whom, what code reads and writes,
+ * and which values are still needed. Every answer errs on the side of "may". */
+#ifndef LW_ANALYSES_PROGRAM_PROGRAM_H
+#define LW_ANALYSES_PROGRAM_PROGRAM_H
+
+#include "ir/ir.h"
+
+typedef struct lw_program_facts lw_program_facts;
+
+/* The facts live in `arena`, and grow there as questions are asked. */
+lw_program_facts *lw_analyze_program(lw_arena *arena, const lw_program *program);
+
+/* ---- Objects ---- */
+
+typedef enum {
+    LW_OBJECT_VAR,
+    LW_OBJECT_HEAP,     /* all that one call allocates; a call of an allocating wrapper counts as its own */
+    LW_OBJECT_STRING,   /* string literals */
+    LW_OBJECT_FUNCTION, /* the target of a function pointer */
+    LW_OBJECT_OUTSIDE,  /* memory of code that we cannot see. It may be any object that escapes. */
+} lw_object_kind;
+
+typedef struct {
+    uint32_t id; /* dense, from 0 */
+    lw_object_kind kind;
+    const char *name; /* for messages: "grid", "the malloc at heat.c:12" */
+    const lw_var *var;
+    const lw_function *function;
+    const lw_expr *site; /* HEAP: the call */
+    bool escapes; /* unseen code, a thread or a signal handler may hold its address, or an integer may */
+} lw_object;
+
+/* A set, ordered by id. Sets are never null, and belong to the facts. */
+typedef LW_VEC(const lw_object *) lw_objects;
+
+const lw_object *lw_object_of_var(lw_program_facts *facts, const lw_var *var);
+/* Both take nodes of the program, or nodes that loopwright made on top of its variables. */
+const lw_objects *lw_points_to(lw_program_facts *facts, const lw_expr *pointer);
+const lw_objects *lw_objects_at(lw_program_facts *facts, const lw_expr *place);
+/* These two know that the OUTSIDE object stands for everything that escapes. */
+bool lw_objects_may_overlap(const lw_objects *a, const lw_objects *b);
+bool lw_objects_may_include(const lw_objects *set, const lw_object *object);
+/* Whether the pointer may have been moved backwards, as `malloc(n) - 1` is, and so lie outside its object. */
+bool lw_may_point_before(lw_program_facts *facts, const lw_expr *pointer);
+
+/* ---- Calls ---- */
+
+/* The functions that a call may enter. `*open` tells if it may also enter one that we cannot name. */
+const lw_functions *lw_callees(lw_program_facts *facts, const lw_expr *call, bool *open);
+typedef struct {
+    const lw_expr *call;
+    const lw_stmt *stmt; /* the innermost one around it */
+} lw_call_site;
+typedef LW_VEC(lw_call_site) lw_call_sites;
+/* The calls that may enter a function. `*open` tells if a library or unseen code may call it too. */
+const lw_call_sites *lw_callers(lw_program_facts *facts, const lw_function *function, bool *open);
+bool lw_is_recursive(lw_program_facts *facts, const lw_function *function);
+
+/* ---- Effects ---- */
+
+typedef enum {
+    LW_EFFECT_IO,           /* streams, files, the environment */
+    LW_EFFECT_HIDDEN_STATE, /* rand, strtok: each call depends on the one before */
+    LW_EFFECT_TIMER,
+    LW_EFFECT_EXIT, /* exit, abort, a failed assert, longjmp */
+    LW_EFFECT_SETJMP,
+    LW_EFFECT_ALLOCATES,
+    LW_EFFECT_FREES,
+    LW_EFFECT_SETS_ERRNO,  /* or the floating-point flags */
+    LW_EFFECT_READS_ERRNO, /* likewise; perror does */
+    LW_EFFECT_VOLATILE,
+    LW_EFFECT_UNKNOWN, /* a function with no body and no entry in the library table, or an opaque node */
+    LW_EFFECT_COUNT,
+} lw_effect;
+
+typedef struct {
+    const char *what; /* "printf", "inline assembly"; null if the code has no such effect */
+    lw_range at;      /* the innermost place, which may be in a called function */
+} lw_cause;
+
+/* What running some code may do, with all that it calls. The sets leave out locals and parameters that are
+ * not address_taken, and the called functions' own. Freeing an object is not a write; realloc reads it. */
+typedef struct {
+    const lw_objects *reads, *writes;
+    lw_cause causes[LW_EFFECT_COUNT];
+} lw_effects;
+
+const lw_effects *lw_effects_of_function(lw_program_facts *facts, const lw_function *function);
+const lw_effects *lw_effects_of_stmt(lw_program_facts *facts, const lw_stmt *stmt);
+const lw_effects *lw_effects_of_expr(lw_program_facts *facts, const lw_expr *expr);
+
+/* ---- The C library ---- */
+
+typedef struct {
+    const char *name;
+    unsigned effects; /* a bit for each lw_effect */
+    /* A letter for each argument, the last one repeating: '-' is used as a value only, and what it points to
+     * is 'r' read, 'w' written, or 'm' both. */
+    const char *arguments;
+    bool is_maths; /* its results depend on its arguments alone */
+    int cost;      /* of a maths function, in additions */
+} lw_library_function;
+
+/* Null for a function that the program defines, or that the table lacks. Knows the __builtin_ names. */
+const lw_library_function *lw_library_function_of(const lw_function *function);
+
+/* ---- Values ---- */
+
+/* Whether the value that `var` holds when `stmt` ends normally may be read later. */
+bool lw_is_live_after(lw_program_facts *facts, const lw_stmt *stmt, const lw_var *var);
+/* Whether errno or the floating-point flags, as `stmt` leaves them, may be tested later. */
+bool lw_errno_is_live_after(lw_program_facts *facts, const lw_stmt *stmt);
+/* Whether an integer expression has one value each time that it runs, through constant variables and through
+ * parameters that get the same constant from every caller. */
+bool lw_constant_value(lw_program_facts *facts, const lw_expr *expr, int64_t *value);
+/* Whether an automatic variable keeps, all its life, the value that it gets on entry or where declared. */
+bool lw_is_never_reassigned(lw_program_facts *facts, const lw_var *var);
+
+#endif

@@ -1,0 +1,34 @@
+project('loopwright', 'c',
+  version: '0.1.0',
+  meson_version: '>=1.0.0',
+  default_options: ['c_std=c17', 'warning_level=2', 'werror=true', 'buildtype=debugoptimized'])
+
+add_project_arguments('-D_GNU_SOURCE', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wshadow',
+  '-DLW_VERSION="@0@"'.format(meson.project_version()), language: 'c')
+
+cc = meson.get_compiler('c')
+includes = include_directories('.', 'src')
+
+# Each folder adds its files, and the libraries that it is the door to.
+core_sources = []
+core_dependencies = [dependency('gio-2.0', version: '>=2.74'), cc.find_library('m')]
+subdir('src/base')
+subdir('src/ir')
+subdir('src/front')
+subdir('src/rewrite')
+subdir('src/runtime')
+subdir('analyses/program')
+subdir('analyses/loops')
+subdir('analyses/cost')
+subdir('advisors')
+subdir('advisors/writers')
+subdir('profiles')
+subdir('src/session')
+
+core_library = static_library('loopwright', core_sources,
+  include_directories: includes, dependencies: core_dependencies)
+core = declare_dependency(link_with: core_library, include_directories: includes,
+  dependencies: core_dependencies)
+
+subdir('ui')
+subdir('testsuite/unit')

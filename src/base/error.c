@@ -1,0 +1,13 @@
+#include "base/error.h"
+
+#include <stdarg.h>
+
+bool lw_fail(GError **error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_propagate_error(error,
+                      g_error_new_valist(g_quark_from_static_string("loopwright"), 0, format, arguments));
+    va_end(arguments);
+    return false;
+}
