@@ -205,6 +205,7 @@ struct lw_stmt {
     const lw_stmt *init, *body, *otherwise, *target;
     lw_stmts children;
     lw_vars vars;
+    lw_exprs lengths; /* DECLARE: the variable_length of each array type that is written here */
     const char *text;
     int64_t low, high;
 };

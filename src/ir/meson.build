@@ -1,0 +1,1 @@
+core_sources += files('dump.c', 'print.c', 'tree.c')
