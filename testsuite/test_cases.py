@@ -1,0 +1,51 @@
+"""The labelled programs: `/* expect: LABEL */` on a loop's line gives its right verdict."""
+
+import re
+
+import pytest
+from conftest import CASES, each_device
+
+LABEL = re.compile(r"/\* expect: ([a-z|]+) \*/")
+INDEPENDENT = {"parallel", "reduction"}
+SIZES = [[], [0], [1], [257]]
+each_case = pytest.mark.parametrize("source", sorted(CASES.glob("*.c")), ids=lambda path: path.stem)
+
+
+def labels(source):
+    """From each labelled line to the verdicts that are right for it."""
+    found = {number: LABEL.search(line) for number, line in enumerate(source.read_text().split("\n"), 1)}
+    return {number: set(label[1].replace("unsafe", "guarded|serial|unknown").split("|"))
+            for number, label in found.items() if label}
+
+
+def nest_lines(loops, loop):
+    """The lines of a loop, of those around it and of those inside it."""
+    by_id = {each["id"]: each for each in loops}
+
+    def outward(start):
+        return [start, *outward(by_id[start["parent"]])] if start["parent"] else [start]
+
+    return {each["line"] for each in loops if each in outward(loop) or loop in outward(each)}
+
+
+@each_case
+def test_verdicts(lw, source):
+    loops, right = lw.analyze(source), labels(source)
+    assert right
+    verdicts = {line: loops.at(line)["verdict"] for line in right}
+    assert {line: verdict for line, verdict in verdicts.items() if verdict not in right[line]} == {}
+    for loop in loops:
+        assert loop["reasons"] or loop["verdict"] == "parallel", f"{loop['id']} has no reason"
+        if loop["verdict"] == "serial":
+            assert loop["reasons"][0]["witness"], f"{loop['id']} has no witness"
+
+
+@each_case
+@each_device
+def test_ports(lw, source, gpu):
+    port = lw.port(source)
+    tolerance = 1e-4 if re.search(r"\bfloat\b", source.read_text()) else 1e-6
+    launched = {line for size in SIZES for line in port.compare(*size, gpu=gpu, tolerance=tolerance).kernels}
+    loops = lw.analyze(source)
+    independent = [line for line, right in labels(source).items() if right & INDEPENDENT]
+    assert [line for line in independent if not nest_lines(loops, loops.at(line)) & launched] == []

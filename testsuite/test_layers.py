@@ -1,0 +1,73 @@
+"""Each folder includes only the folders below it, and each library has one door."""
+
+import re
+
+import pytest
+from conftest import ROOT
+
+# A folder may also include whatever the folders in its row may.
+MAY_INCLUDE = {
+    "src/base": [],
+    "src/ir": ["src/base"],
+    "src/front": ["src/ir"],
+    "src/rewrite": ["src/ir"],
+    "src/runtime": [],
+    "analyses": ["src/ir"],
+    "advisors": ["analyses", "src/rewrite"],
+    "profiles": ["src/base"],
+    "src/session": ["src/front", "advisors", "profiles"],
+    "ui": ["src/session"],
+    "src/main.c": ["ui"],
+}
+DOORS = {
+    r"clang-c/.*": "src/front",
+    r"isl/.*": "analyses",
+    r"sqlite3\.h": "profiles",
+    r"(ncursesw/)?n?curses\.h": "ui",
+    r"graphviz/.*|gvc\.h|cgraph\.h": "ui",
+}
+NOT_IN_A_PORT = r"glib.*|gio/.*|jansson\.h"
+INCLUDE = re.compile(r'^\s*#\s*include\s*([<"])([^>"]+)', re.MULTILINE)
+
+
+def layer_of(path):
+    return next((layer for layer in MAY_INCLUDE if path.is_relative_to(ROOT / layer)), None)
+
+
+def reach(layer):
+    return {layer}.union(*(reach(lower) for lower in MAY_INCLUDE[layer]))
+
+
+def faults(path, text):
+    layer = layer_of(path)
+    for bracket, name in INCLUDE.findall(text):
+        places = [(start / name).resolve() for start in (path.parent, ROOT, ROOT / "src")] if bracket == '"' else []
+        found = next((place for place in places if place.is_file()), None)
+        if found and layer_of(found) not in reach(layer):
+            yield f"{path.relative_to(ROOT)} may not include {name}"
+        if any(re.fullmatch(library, name) and layer != door for library, door in DOORS.items()):
+            yield f"{path.relative_to(ROOT)} is not the door to {name}"
+        if layer == "src/runtime" and re.fullmatch(NOT_IN_A_PORT, name):
+            yield f"{path.relative_to(ROOT)} is copied into ports, which lack {name}"
+
+
+def test_includes_follow_the_table():
+    sources = [path for top in ("src", "analyses", "advisors", "profiles", "ui") for path in (ROOT / top).rglob("*")
+               if path.suffix in (".c", ".h", ".cu", ".cuh", ".cpp", ".hpp")]
+    assert sources
+    assert [path for path in sources if not layer_of(path)] == []
+    assert [fault for path in sources for fault in faults(path, path.read_text())] == []
+
+
+@pytest.mark.parametrize("path, include", [
+    ("analyses/loops/x.c", '"advisors/plan.h"'),
+    ("analyses/loops/x.c", '"../../advisors/plan.h"'),
+    ("profiles/x.c", '"ir/ir.h"'),
+    ("src/runtime/x.c", '"base/arena.h"'),
+    ("src/runtime/x.c", "<glib.h>"),
+    ("advisors/x.c", "<isl/set.h>"),
+    ("ui/x.c", "<sqlite3.h>"),
+    ("src/ir/x.c", "<clang-c/Index.h>"),
+])
+def test_a_wrong_include_is_found(path, include):
+    assert list(faults(ROOT / path, f"#include {include}\n"))

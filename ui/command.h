@@ -1,0 +1,43 @@
+/* What a command of the command line is made of. Each has a file under ui/commands, and a row in the table in
+ * ui/cli.c, which gives it its --help. Results go to stdout; progress and errors go to stderr. */
+#ifndef LW_UI_COMMAND_H
+#define LW_UI_COMMAND_H
+
+#include "base/arena.h"
+
+typedef enum {
+    LW_EXIT_DONE = 0,
+    LW_EXIT_DIFFERENT = 1, /* the results differ */
+    LW_EXIT_BAD_INPUT = 2, /* or bad usage */
+    LW_EXIT_NO_KERNEL = 3, /* the results are the same, but no kernel ran */
+} lw_exit;
+
+typedef struct lw_call lw_call;
+
+typedef struct {
+    const char *name;
+    const char *operands; /* "DIR [-- ARGS...]" */
+    const char *summary;  /* one line, in lower case, with no full stop */
+    /* If it sets `*error`, that is printed, and the exit status is the one returned. */
+    lw_exit (*run)(lw_call *call, GError **error);
+} lw_command;
+
+/* One use of a command. */
+struct lw_call {
+    lw_arena *arena; /* freed when the command returns */
+    const lw_command *command;
+    lw_strings words;    /* between the command's name and `--`; lw_parse_options leaves only the operands */
+    lw_strings trailing; /* after `--` */
+    bool has_trailing;   /* there was a `--`, even with nothing after it */
+    const char *store;   /* the store's folder, which may not exist yet; set by lw_parse_options */
+};
+
+/* Takes `entries` (which may be null) and --store out of the call's words, and answers --help by ending the
+ * process. The caller frees what the entries receive. Take text as G_OPTION_ARG_FILENAME, which keeps bytes.
+ */
+bool lw_parse_options(lw_call *call, const GOptionEntry *entries, GError **error);
+
+/* Sets `*error` to the message and the command's usage line, and returns LW_EXIT_BAD_INPUT. */
+lw_exit lw_usage_error(const lw_call *call, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+#endif

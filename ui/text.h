@@ -1,0 +1,24 @@
+/* Showing bytes that came from the user's files, names and programs. */
+#ifndef LW_UI_TEXT_H
+#define LW_UI_TEXT_H
+
+#include "base/arena.h"
+
+#include <stdio.h>
+
+/* Valid UTF-8 in which every control character but newline and tab is spelled out, as ^[ is for an escape, so
+ * that a terminal obeys none of it. `size` is -1 if the bytes end at a NUL. */
+const char *lw_printable(lw_arena *arena, const char *bytes, gssize size);
+
+/* printf through lw_printable. */
+void lw_print(FILE *stream, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Splits valid UTF-8 at newlines and then at spaces, into lines of at most `width` columns. The pieces of a
+ * line keep its indent. */
+lw_strings lw_wrap(lw_arena *arena, const char *text, int width);
+
+/* The columns that a character, or valid UTF-8 with no tabs, takes on a terminal. */
+int lw_char_width(gunichar c);
+int lw_text_width(const char *text);
+
+#endif
