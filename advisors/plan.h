@@ -3,7 +3,7 @@
 #ifndef LW_ADVISORS_PLAN_H
 #define LW_ADVISORS_PLAN_H
 
-#include "analyses/loops/loops.h"
+#include "analyses/cost/cost.h"
 
 typedef enum {
     /* Threads that never wait for each other; see lw_grid_is_legal. */
@@ -52,13 +52,16 @@ typedef struct {
     lw_program_facts *whole;
     const lw_loop_facts *loops;
     lw_regions regions;
-    GHashTable *decisions; /* from each lw_loop to its lw_decision */
+    GHashTable *decisions;      /* from each lw_loop to its lw_decision */
+    struct lw_planner *planner; /* what was weighed, for estimates.h */
 } lw_plan;
 
 typedef struct {
     bool all;        /* every loop that is safe, whether or not it pays, and no size tests */
     lw_loops chosen; /* if not empty, just these */
     lw_loops dropped;
+    const lw_machine *machine;       /* null for lw_default_machine */
+    const lw_measurements *measured; /* may be null */
     /* The writer's veto: why it cannot write a region, or null if it can. */
     const char *(*refusal)(lw_arena *arena, const lw_plan *plan, const lw_region *region);
 } lw_plan_options;

@@ -1,0 +1,104 @@
+/* What loops cost: how often they run, the operations and bytes of each run, and the seconds that those take
+ * on the host and on the device. A "run" is one execution of a loop statement, with all its iterations.
+ * Every figure is an estimate, and nothing's correctness may rest on one. */
+#ifndef LW_ANALYSES_COST_COST_H
+#define LW_ANALYSES_COST_COST_H
+
+#include "analyses/cost/machine.h"
+#include "analyses/loops/loops.h"
+
+/* What was seen of one loop over a whole run of the program. Zero means that it was not measured. */
+typedef struct {
+    const char *loop_id;
+    double runs, iterations;
+    double host_seconds;
+    double kernel_seconds, transfer_seconds; /* in a port in which the loop is a region */
+} lw_loop_measurement;
+
+typedef struct {
+    LW_VEC(lw_loop_measurement) loops;
+    double program_seconds; /* the original's */
+} lw_measurements;
+
+typedef struct lw_costs lw_costs;
+
+/* Answers are worked out when asked for, and kept in `arena`. `machine` and `measured` may be null. */
+lw_costs *lw_analyze_costs(lw_arena *arena, const lw_program *program, lw_program_facts *whole,
+                           const lw_loop_facts *loops, const lw_machine *machine,
+                           const lw_measurements *measured);
+const lw_machine *lw_machine_of(const lw_costs *costs);
+const lw_loop_measurement *lw_measurement_of(const lw_costs *costs, const lw_loop *loop); /* may be null */
+
+/* ---- Sizes ---- */
+
+/* Where a size comes from, the most trusted first. */
+typedef enum { LW_SIZE_MEASURED, LW_SIZE_CONSTANT, LW_SIZE_ASSUMED } lw_size_basis;
+
+typedef struct {
+    double value;
+    lw_size_basis basis;
+} lw_size;
+
+lw_size lw_mean_trips(lw_costs *costs, const lw_loop *loop);
+lw_size lw_runs_of(lw_costs *costs, const lw_loop *loop); /* in the whole program */
+/* The outermost loop that is running whenever `loop` is, through its busiest callers. It may be `loop`. */
+const lw_loop *lw_driver_of(lw_costs *costs, const lw_loop *loop);
+
+/* ---- Work ---- */
+
+typedef struct {
+    const lw_loop *loop;
+    double runs; /* in each iteration of the loop around it */
+} lw_inner_loop;
+typedef LW_VEC(lw_inner_loop) lw_inner_loops;
+
+/* The loops that an iteration enters with no other loop between, in the functions that it calls too. */
+const lw_inner_loops *lw_loops_within(lw_costs *costs, const lw_loop *loop);
+
+/* The bytes of one of loop's arrays that a run touches. */
+double lw_bytes_touched(lw_costs *costs, const lw_loop *loop, const lw_array *array);
+
+/* ---- The host ---- */
+
+/* One run, with the loops within it. */
+typedef struct {
+    double seconds;
+    double operations;
+    double memory_bytes; /* that miss every cache */
+    const char *limit;   /* what most of the time goes to: "arithmetic", "memory" ... */
+    lw_size_basis basis; /* the least trusted of its sizes */
+} lw_host_cost;
+
+const lw_host_cost *lw_host_cost_of(lw_costs *costs, const lw_loop *loop);
+/* One run of an independent loop that is shared among the host's cores. */
+double lw_threaded_seconds(lw_costs *costs, const lw_loop *loop);
+/* An entry expression of type double for the seconds of one run of a counted loop, at its real sizes. */
+const lw_expr *lw_host_seconds_expr(lw_costs *costs, const lw_loop *loop);
+lw_size lw_program_seconds(lw_costs *costs);
+
+/* ---- The device ---- */
+
+/* How a nest is dealt out to threads. With no axes, one thread runs it. */
+typedef struct {
+    const lw_loop *loop;  /* counted; it may be a piece */
+    const lw_loop *whole; /* the listed loop that it is, or is a piece of */
+    const lw_loops *axes;
+    size_t rank;
+    lw_loops team_loops;
+} lw_layout;
+
+/* One launch. It takes as long as the slowest of its limits, after the launch itself. */
+typedef struct {
+    double seconds;
+    double threads, operations, memory_bytes;
+    double launch_seconds;
+    double arithmetic_seconds, memory_seconds;
+    double cache_seconds;  /* serving each warp's loads and stores, which is where coalescing counts */
+    double thread_seconds; /* the steps that one thread takes in turn */
+    double atomic_seconds;
+    double coalesced_share; /* of the accesses, those in which a warp touches no more lines than it must */
+} lw_device_cost;
+
+lw_device_cost lw_device_cost_of(lw_costs *costs, const lw_layout *layout);
+
+#endif

@@ -1,0 +1,76 @@
+#include "analyses/cost/machine.h"
+
+#include <glib.h>
+#include <math.h>
+#include <stddef.h>
+
+const lw_machine lw_default_machine = {
+    .name = "NVIDIA H100 80GB HBM3",
+    .host_cores = 16,
+    .host_add_seconds = 0.7e-9,
+    .host_cache_bytes = 2e6,
+    .host_shared_bytes = 30e6,
+    .host_shared_bandwidth = 22e9,
+    .host_bandwidth = 11e9,
+    .host_total_bandwidth = 90e9,
+    .host_fork_seconds = 4e-6,
+    .startup_seconds = 0.2,
+    .launch_seconds = 3.6e-6,
+    .sync_seconds = 9e-6,
+    .copy_seconds = 9e-6,
+    .upload_bandwidth = 8.4e9,
+    .download_bandwidth = 13e9,
+    .device_processors = 132,
+    .device_clock = 1.98e9,
+    .device_threads = 132 * 2048,
+    .device_cache_bytes = 50e6,
+    .device_bandwidth = 3e12,
+    .device_double_flops = 33e12,
+    .device_float_flops = 66e12,
+    .device_atomic_seconds = 3.4e-9,
+};
+
+#define FIGURE(field)                                                                                        \
+    {                                                                                                        \
+#field, offsetof(lw_machine, field)                                                                  \
+    }
+
+static const struct {
+    const char *name;
+    size_t offset;
+} figures[] = {
+    FIGURE(host_cores),
+    FIGURE(host_add_seconds),
+    FIGURE(host_cache_bytes),
+    FIGURE(host_shared_bytes),
+    FIGURE(host_shared_bandwidth),
+    FIGURE(host_bandwidth),
+    FIGURE(host_total_bandwidth),
+    FIGURE(host_fork_seconds),
+    FIGURE(startup_seconds),
+    FIGURE(launch_seconds),
+    FIGURE(sync_seconds),
+    FIGURE(copy_seconds),
+    FIGURE(upload_bandwidth),
+    FIGURE(download_bandwidth),
+    FIGURE(device_processors),
+    FIGURE(device_clock),
+    FIGURE(device_threads),
+    FIGURE(device_cache_bytes),
+    FIGURE(device_bandwidth),
+    FIGURE(device_double_flops),
+    FIGURE(device_float_flops),
+    FIGURE(device_atomic_seconds),
+};
+
+bool lw_machine_set(lw_machine *machine, const char *name, double value)
+{
+    if (!isfinite(value) || value <= 0)
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
+        if (g_str_equal(figures[i].name, name)) {
+            G_STRUCT_MEMBER(double, machine, figures[i].offset) = value;
+            return true;
+        }
+    return false;
+}

@@ -1,0 +1,42 @@
+/* The machine that estimates are made for: a host and one device. Times are in seconds, sizes in bytes and
+ * rates per second. */
+#ifndef LW_ANALYSES_COST_MACHINE_H
+#define LW_ANALYSES_COST_MACHINE_H
+
+#include <stdbool.h>
+
+typedef struct {
+    const char *name;
+
+    double host_cores;
+    double host_add_seconds;      /* an addition of doubles that waits for the one before */
+    double host_cache_bytes;      /* one core's own */
+    double host_shared_bytes;     /* what one program can count on of the last level */
+    double host_shared_bandwidth; /* one core, from that level */
+    double host_bandwidth;        /* one core, from memory */
+    double host_total_bandwidth;  /* all cores, from memory */
+    double host_fork_seconds;     /* starting and joining a parallel loop */
+
+    double startup_seconds; /* the driver and the context */
+    double launch_seconds;  /* a launch that nobody waits for */
+    double sync_seconds;    /* a launch and the wait for its end */
+    double copy_seconds;    /* the smallest transfer */
+    double upload_bandwidth;
+    double download_bandwidth;
+    double device_processors;
+    double device_clock;
+    double device_threads; /* that can be resident at once */
+    double device_cache_bytes;
+    double device_bandwidth;
+    double device_double_flops; /* a fused multiply-add counts as two */
+    double device_float_flops;
+    double device_atomic_seconds; /* each of many atomic additions to one address */
+} lw_machine;
+
+/* An H100 80GB HBM3 and its host. */
+extern const lw_machine lw_default_machine;
+
+/* Sets the figure whose field has this name. False if there is none, or if `value` is not positive. */
+bool lw_machine_set(lw_machine *machine, const char *name, double value);
+
+#endif
