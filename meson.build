@@ -21,6 +21,7 @@ subdir('analyses/program')
 subdir('analyses/loops')
 subdir('analyses/cost')
 subdir('advisors')
+subdir('advisors/lessons')
 subdir('advisors/writers')
 subdir('profiles')
 subdir('src/session')
@@ -31,4 +32,6 @@ core = declare_dependency(link_with: core_library, include_directories: includes
   dependencies: core_dependencies)
 
 subdir('ui')
+loopwright = executable('loopwright', 'src/main.c', ui_sources, dependencies: [core, ui_dependencies],
+  link_whole: core_library, link_args: ['-no-pie', '-Wl,--unresolved-symbols=ignore-all'])
 subdir('testsuite/unit')

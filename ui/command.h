@@ -4,6 +4,7 @@
 #define LW_UI_COMMAND_H
 
 #include "base/arena.h"
+#include "base/error.h"
 
 typedef enum {
     LW_EXIT_DONE = 0,

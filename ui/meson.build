@@ -1,0 +1,21 @@
+ui_sources = files(
+  'cli.c',
+  'command.c',
+  'input.c',
+  'text.c',
+  'commands/analyze.c',
+  'commands/browse.c',
+  'commands/dump.c',
+  'commands/explain.c',
+  'commands/port.c',
+  'views/findings.c',
+  'views/internals.c',
+  'views/json.c',
+  'views/lesson.c',
+  'views/outcome.c',
+  'views/page.c',
+  'views/phrases.c',
+  'views/rationale.c',
+  'views/tier.c',
+)
+ui_dependencies = [dependency('jansson'), dependency('ncursesw'), dependency('threads')]

@@ -24,6 +24,45 @@ const char *lw_printable(lw_arena *arena, const char *bytes, gssize size)
     return lw_arena_adopt(arena, g_string_free(out, false), g_free);
 }
 
+const char *lw_printable_line(lw_arena *arena, const char *bytes, gssize size)
+{
+    size = size < 0 ? (gssize)strlen(bytes) : size;
+    const char *text = lw_printable(arena, bytes, size - (size && bytes[size - 1] == '\r'));
+    if (!strchr(text, '\t'))
+        return text;
+    GString *out = g_string_new(NULL);
+    int column = 0;
+    for (const char *at = text; *at; at = g_utf8_next_char(at)) {
+        gunichar c = g_utf8_get_char(at);
+        int width = c == '\t' ? LW_TAB_WIDTH - column % LW_TAB_WIDTH : lw_char_width(c);
+        if (c == '\t')
+            g_string_append_printf(out, "%*s", width, "");
+        else
+            g_string_append_unichar(out, c);
+        column += width;
+    }
+    return lw_arena_adopt(arena, g_string_free(out, false), g_free);
+}
+
+const char *lw_join(lw_arena *arena, const lw_strings *parts, const char *separator)
+{
+    GString *out = g_string_new(NULL);
+    for (size_t i = 0; i < parts->count; i++)
+        g_string_append_printf(out, "%s%s", i ? separator : "", parts->items[i]);
+    return lw_arena_adopt(arena, g_string_free(out, false), g_free);
+}
+
+const char *lw_counted(lw_arena *arena, size_t count, const char *noun)
+{
+    return lw_format(arena, "%zu %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+const char *lw_shell_word(lw_arena *arena, const char *word)
+{
+    bool is_plain = *word && !word[strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+=:,./")];
+    return is_plain ? word : lw_arena_adopt(arena, g_shell_quote(word), g_free);
+}
+
 void lw_print(FILE *stream, const char *format, ...)
 {
     va_list arguments;

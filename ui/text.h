@@ -10,6 +10,18 @@
  * that a terminal obeys none of it. `size` is -1 if the bytes end at a NUL. */
 const char *lw_printable(lw_arena *arena, const char *bytes, gssize size);
 
+/* The same for one line: a carriage return at its end is dropped, and tabs become spaces. */
+const char *lw_printable_line(lw_arena *arena, const char *bytes, gssize size);
+enum { LW_TAB_WIDTH = 8 };
+
+/* "a, b, c" */
+const char *lw_join(lw_arena *arena, const lw_strings *parts, const char *separator);
+/* "1 loop", "2 loops" */
+const char *lw_counted(lw_arena *arena, size_t count, const char *noun);
+
+/* A word of a command that the user may paste into a shell, quoted only if it must be. */
+const char *lw_shell_word(lw_arena *arena, const char *word);
+
 /* printf through lw_printable. */
 void lw_print(FILE *stream, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

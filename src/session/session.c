@@ -1,0 +1,55 @@
+/* The pipeline, in the order in which the data flow. */
+#include "session/session.h"
+
+#pragma weak lw_find_target
+#pragma weak lw_make_plan
+
+static void announce(const lw_request *request, const char *activity)
+{
+    if (request->progress)
+        request->progress(activity, request->data);
+}
+
+lw_session *lw_open_session(lw_arena *arena, const lw_request *request, GError **error)
+{
+    lw_session *session = LW_NEW(arena, lw_session);
+    session->arena = arena;
+    if (lw_find_target) {
+        session->target = lw_find_target(request->target ? request->target : "cuda", error);
+        if (!session->target)
+            return NULL;
+    }
+
+    announce(request, "Reading the C files");
+    session->program = lw_front_load(arena, &request->input, error);
+    if (!session->program)
+        return NULL;
+    if (request->last_stage == LW_STAGE_IR)
+        return session;
+
+    announce(request, "Following pointers and calls");
+    session->whole = lw_analyze_program(arena, session->program);
+    if (request->last_stage == LW_STAGE_EFFECTS)
+        return session;
+
+    announce(request, "Deciding each loop");
+    session->loops = lw_analyze_loops(arena, session->program, session->whole);
+    if (request->last_stage == LW_STAGE_LOOPS)
+        return session;
+
+    announce(request, "Working out what pays");
+    if (lw_make_plan)
+        session->advised = lw_session_plan(session, (lw_plan_options){0});
+    return session;
+}
+
+const lw_plan *lw_session_plan(const lw_session *session, lw_plan_options options)
+{
+    options.refusal = session->target ? session->target->refusal : NULL;
+    return lw_make_plan(session->arena, session->program, session->whole, session->loops, &options);
+}
+
+const lw_port *lw_session_port(const lw_session *session, const lw_plan *plan, GError **error)
+{
+    return session->target->write(session->arena, plan, error);
+}

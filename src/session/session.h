@@ -1,0 +1,44 @@
+/* A session: one program of the user's, taken through every stage from its files to a port. */
+#ifndef LW_SESSION_SESSION_H
+#define LW_SESSION_SESSION_H
+
+#include "advisors/writers/port.h"
+#include "front/front.h"
+
+/* What is known once a stage has run. LW_STAGE_PLAN is zero, so that a request runs them all by default. */
+typedef enum { LW_STAGE_PLAN, LW_STAGE_IR, LW_STAGE_EFFECTS, LW_STAGE_LOOPS } lw_stage;
+
+typedef struct {
+    lw_input input;
+    const char *store;  /* read if it exists, and never created */
+    const char *target; /* null for the default */
+    lw_stage last_stage;
+    /* If not null, is told of each stage as it starts. `activity` is a string literal. */
+    void (*progress)(const char *activity, void *data);
+    void *data;
+} lw_request;
+
+/* A field is null if the request stopped before its stage. */
+typedef struct {
+    lw_arena *arena;
+    const lw_program *program;
+    lw_program_facts *whole;
+    const lw_loop_facts *loops;
+    const lw_target *target;
+    const lw_plan *advised; /* what pays, with no choice of the user's */
+} lw_session;
+
+/* Errors in the user's files are in the program's errors, and do not fail it. The session lives in `arena`.
+ */
+lw_session *lw_open_session(lw_arena *arena, const lw_request *request, GError **error);
+
+/* Another plan for the session's target. The options' `refusal` is ignored. */
+const lw_plan *lw_session_plan(const lw_session *session, lw_plan_options options);
+/* The port of a plan, in memory. lw_save_port writes it. */
+const lw_port *lw_session_port(const lw_session *session, const lw_plan *plan, GError **error);
+
+/* The loop with this id, or the outermost one that starts at FILE:LINE. FILE is any path to the file, or the
+ * end of its path if no other file's ends so. */
+const lw_loop *lw_find_loop(const lw_session *session, const char *place, GError **error);
+
+#endif

@@ -1,0 +1,12 @@
+#ifndef LW_UI_COMMANDS_COMMANDS_H
+#define LW_UI_COMMANDS_COMMANDS_H
+
+#include "ui/command.h"
+
+extern const lw_command lw_browse_command; /* what runs when no command is named */
+extern const lw_command lw_analyze_command;
+extern const lw_command lw_explain_command;
+extern const lw_command lw_port_command;
+extern const lw_command lw_dump_command;
+
+#endif

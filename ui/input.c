@@ -1,0 +1,50 @@
+#include "ui/input.h"
+
+#include "ui/views/findings.h"
+
+bool lw_parse_input(lw_call *call, const GOptionEntry *entries, size_t skipped, lw_request *request,
+                    lw_tier *tier, GError **error)
+{
+    g_autofree char *build_directory = NULL;
+    g_autofree char *tier_name = NULL;
+    LW_VEC(GOptionEntry) all = {0};
+    for (; entries && entries->long_name; entries++)
+        LW_PUSH(call->arena, all, *entries);
+    if (tier)
+        LW_PUSH(call->arena, all,
+                (GOptionEntry){"tier", 0, 0, G_OPTION_ARG_FILENAME, &tier_name,
+                               "How much to say: novice, intermediate (the default) or expert", "TIER"});
+    LW_PUSH(call->arena, all,
+            (GOptionEntry){"build-dir", 'p', 0, G_OPTION_ARG_FILENAME, &build_directory,
+                           "Take files and flags from BUILD_DIR/compile_commands.json", "BUILD_DIR"});
+    LW_PUSH(call->arena, all, (GOptionEntry){0});
+    if (!lw_parse_options(call, all.items, error) || (tier && !lw_tier_named(tier_name, tier, error)))
+        return false;
+
+    *request = (lw_request){.input.flags = call->trailing, .store = call->store};
+    for (size_t i = skipped; i < call->words.count; i++)
+        LW_PUSH(call->arena, request->input.paths, call->words.items[i]);
+    if (build_directory)
+        request->input.build_directory = lw_strdup(call->arena, build_directory);
+    return true;
+}
+
+lw_session *lw_open_aloud(const lw_call *call, const lw_request *request, GError **error)
+{
+    if (!request->input.paths.count && !request->input.build_directory) {
+        lw_usage_error(call, error, "name the C files, or a folder that holds them");
+        return NULL;
+    }
+    lw_session *session = lw_open_session(call->arena, request, error);
+    if (session) {
+        lw_page page = {.arena = call->arena};
+        lw_describe_errors(&page, session->program);
+        lw_print_page(stderr, &page);
+    }
+    return session;
+}
+
+lw_exit lw_input_status(const lw_session *session)
+{
+    return session->program->errors.count ? LW_EXIT_BAD_INPUT : LW_EXIT_DONE;
+}

@@ -1,0 +1,20 @@
+/* What the commands that read a C program share: INPUT, the tier, and the compiler's errors. */
+#ifndef LW_UI_INPUT_H
+#define LW_UI_INPUT_H
+
+#include "session/session.h"
+#include "ui/command.h"
+#include "ui/views/tier.h"
+
+/* lw_parse_options, with -p, and with --tier unless `tier` is null. The first `skipped` operands are the
+ * command's own, and stay in the call's words. */
+bool lw_parse_input(lw_call *call, const GOptionEntry *entries, size_t skipped, lw_request *request,
+                    lw_tier *tier, GError **error);
+
+/* Opens a session, and prints the errors in the user's files to stderr. */
+lw_session *lw_open_aloud(const lw_call *call, const lw_request *request, GError **error);
+
+/* The exit status of a command that did its work on whichever files were good. */
+lw_exit lw_input_status(const lw_session *session);
+
+#endif

@@ -1,0 +1,11 @@
+/* What a session found, for programs. docs/commands.md gives the format. */
+#ifndef LW_UI_VIEWS_JSON_H
+#define LW_UI_VIEWS_JSON_H
+
+#include "session/session.h"
+
+#include <stdio.h>
+
+void lw_print_json(FILE *stream, const lw_session *session);
+
+#endif

@@ -1,0 +1,46 @@
+#include "ui/views/outcome.h"
+
+#include "ui/views/phrases.h"
+
+enum { MOST_LEFT_SHOWN = 10 };
+
+static bool is_outermost_safe_loop(const lw_loop *loop)
+{
+    for (const lw_loop *outer = loop->parent; outer; outer = outer->parent)
+        if (outer->verdict < LW_SERIAL)
+            return false;
+    return loop->verdict < LW_SERIAL;
+}
+
+static void describe_loops_left(lw_page *page, const lw_plan *plan)
+{
+    size_t count = 0;
+    LW_EACH(loop, *lw_all_loops(plan->loops)) {
+        const lw_decision *decision = lw_decision_on(plan, *loop);
+        if (!decision->region && is_outermost_safe_loop(*loop) && ++count <= MOST_LEFT_SHOWN)
+            lw_page_line(page, LW_STYLE_FAINT, "%s: not ported: %s [%s]",
+                         lw_place_text(page->arena, (*loop)->stmt->origin.range), decision->message,
+                         decision->id);
+    }
+    if (count > MOST_LEFT_SHOWN)
+        lw_page_say(page, LW_STYLE_FAINT,
+                    "%zu more safe loops are not ported; `loopwright analyze` says why.",
+                    count - MOST_LEFT_SHOWN);
+}
+
+void lw_describe_port(lw_page *page, const lw_plan *plan, const lw_port *port)
+{
+    LW_EACH(region, plan->regions) {
+        const lw_loop *loop = (*region)->loop;
+        lw_page_line(page, LW_STYLE_GOOD, "%s: ported: %s in %s",
+                     lw_place_text(page->arena, loop->stmt->origin.range), lw_loop_header(page->arena, loop),
+                     loop->stmt->function->name);
+        LW_EACH(kernel, (*region)->kernels)
+            lw_page_say(page, LW_STYLE_PLAIN, "    %s", kernel->why);
+        LW_EACH(guard, (*region)->guards)
+            lw_page_say(page, LW_STYLE_PLAIN, "    checked first: %s", guard->text);
+    }
+    describe_loops_left(page, plan);
+    LW_EACH(note, port->notes)
+        lw_page_line(page, LW_STYLE_CAUTION, "%s", *note);
+}
