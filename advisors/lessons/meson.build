@@ -1,3 +1,3 @@
 core_sources += files('lessons.c')
 core_sources += import('gnome').compile_resources('lesson_pages', 'pages.xml',
-  c_name: 'lw_lessons', source_dir: 'pages', extra_args: '--manual-register')
+  c_name: 'lw_lessons', source_dir: 'pages')
