@@ -1,0 +1,83 @@
+/* What a port's host code calls. This file is C89 and includes nothing, so that it can come first.
+ *
+ * A ported loop becomes
+ *
+ *     if (!lw_heat_31(n, u, v)) {
+ *         for (i = 1; i < n - 1; i++) ...    the original, with no hooks
+ *         lw_after_loop();
+ *     }
+ *
+ * Arrays stay on the device after a kernel, so a hook stands before host code that touches them. Memory is
+ * in numbered classes: what two pointers may both reach is in one class. A class is tracked if every object
+ * in it is registered and every host access to it has a hook. Heap blocks register themselves (runtime.mk
+ * lists the allocators); variables are registered by the macros below.
+ *
+ * Hooks dereference nothing, accept any pointer, keep errno, and return at once if there is nothing to do.
+ * `site` is a string literal, "FILE:LINE", to which the bytes that move are charged. */
+#ifndef LW_H
+#define LW_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Must follow the original loop whenever its launcher has returned 0. */
+void lw_after_loop(void);
+
+/* ---- Hooks. "Writes" means "may read and may write". ---- */
+
+/* The whole allocation that the pointer points into. */
+void lw_host_reads(const volatile void *lw_pointer, const char *lw_site);
+void lw_host_writes(const volatile void *lw_pointer, const char *lw_site);
+
+/* Just these bytes, as far as they lie in any allocation. "Overwrites" promises a store to every byte before
+ * any is read. */
+void lw_host_reads_range(const volatile void *lw_first, long lw_bytes, const char *lw_site);
+void lw_host_writes_range(const volatile void *lw_first, long lw_bytes, const char *lw_site);
+void lw_host_overwrites_range(const volatile void *lw_first, long lw_bytes, const char *lw_site);
+
+/* Every allocation of a class. Classes are numbered from 0. */
+#define LW_EVERY_CLASS (-1)
+void lw_host_reads_class(int lw_class, const char *lw_site);
+void lw_host_writes_class(int lw_class, const char *lw_site);
+
+/* Before a clock is read: waits for the kernels and their results. */
+void lw_host_timer(const char *lw_site);
+
+/* memcpy and memset on tracked memory, done on the side where the data are. They need no hooks. Like a
+ * kernel, they may leave the only valid copy of the target on the device. */
+void *lw_memcpy(void *lw_to, const void *lw_from, __SIZE_TYPE__ lw_bytes, int lw_to_class,
+                const char *lw_site);
+void *lw_memset(void *lw_to, int lw_byte, __SIZE_TYPE__ lw_bytes, int lw_to_class, const char *lw_site);
+
+/* ---- Variables. Each macro is a declaration, which follows the variable's own and ends with `;`. ---- */
+
+/* At file scope. */
+#define LW_TRACK_GLOBAL(name)                                                                                \
+    static void __attribute__((__constructor__)) lw_track_##name(void)                                       \
+    {                                                                                                        \
+        lw_track(&name, sizeof name, 0);                                                                     \
+    }                                                                                                        \
+    extern void lw_after_loop(void)
+
+/* A static variable in a function. */
+#define LW_TRACK_STATIC(name)                                                                                \
+    void *lw_tracked_##name __attribute__((__unused__)) = lw_track(&name, sizeof name, 0)
+
+/* An automatic variable or a parameter, until its block ends. */
+#define LW_TRACK_LOCAL(name)                                                                                 \
+    void *lw_tracked_##name __attribute__((__unused__, __cleanup__(lw_untrack))) =                           \
+        lw_track(&name, sizeof name, &lw_tracked_##name)
+
+#if defined __GNUC__ && __GNUC__ >= 11
+__attribute__((__access__(__none__, 1), __access__(__none__, 3)))
+#endif
+void *
+lw_track(const volatile void *lw_object, __SIZE_TYPE__ lw_bytes, void **lw_scope);
+void lw_untrack(void **lw_scope);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

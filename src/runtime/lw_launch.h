@@ -1,0 +1,159 @@
+/* What a launcher calls. lw_kernel.cuh adds typed forms of these, and has a whole example.
+ *
+ * A launcher describes one run of its loop between lw_begin and lw_ready. Nothing there stores to the
+ * program's memory, and nothing needs its result tested: after a failure the other calls do no harm, and
+ * lw_ready reports it. Describe every array even then, because the original loop needs them on the host. */
+#ifndef LW_LAUNCH_H
+#define LW_LAUNCH_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* One ported loop. Make it static, and set only `where`. */
+typedef struct {
+    const char *where; /* "heat.c:31" */
+    struct lw_history *history;
+} lw_site;
+
+typedef struct lw_run lw_run;
+typedef struct lw_data lw_data;
+
+lw_run *lw_begin(lw_site *site);
+/* False: the host's copy is valid, and the launcher must return 0. True: it must launch, and call lw_end. */
+bool lw_ready(lw_run *run);
+/* Returns what the launcher must: 1, or under LW_CHECK 0, so that the original loop runs as well. */
+int lw_end(lw_run *run);
+
+/* ---- Entry expressions ---- */
+
+/* Reads the program's memory, wherever it is valid. An address that cannot be read gives zeros, and fails. */
+void lw_peek_bytes(lw_run *run, void *value, const void *address, size_t size);
+/* Fails because an entry expression has no value, so that bases and bounds are not to be trusted. */
+void lw_cannot_evaluate(lw_run *run);
+/* The loop's trips; with none, it is left to the host. Every launcher calls this. */
+void lw_trips(lw_run *run, long trips);
+/* Lets the runtime choose the faster side. `threads` is how many can work at once. A launcher that does not
+ * call this always prefers the device. */
+void lw_expect(lw_run *run, double host_seconds, double threads, int launches);
+
+/* ---- Arrays ---- */
+
+enum {
+    LW_READ = 1,
+    LW_WRITE = 2,       /* with neither, the pointer is only compared */
+    LW_BEFORE = 4,      /* the pointer may stand one element before its allocation */
+    LW_SCRATCH = 8,     /* kernels use only the copies of lw_private, so nothing moves */
+    LW_GUARD_ONLY = 64, /* no kernel uses it, so it needs no device copy */
+    /* For lw_bounds: */
+    LW_REACHED = 16,     /* the first and last bytes are accessed, or the bounds are one whole variable's */
+    LW_OVERWRITTEN = 32, /* every byte is written, and none is read before */
+};
+
+/* In place of a class: the memory goes up at each launch, and comes back at once. */
+enum { LW_ESCAPED = -1 };
+
+typedef enum { LW_BYTES, LW_SIGNED, LW_UNSIGNED, LW_REAL } lw_kind;
+
+typedef struct {
+    lw_kind kind; /* of a number; LW_BYTES for a pointer or a struct */
+    size_t size;
+} lw_element;
+
+/* `count` numbers in a struct. */
+typedef struct {
+    const char *name; /* ".pos.x" */
+    size_t offset, count;
+    lw_element element;
+} lw_field;
+
+/* The memory behind `base`, which may be null or a dummy if the loop does not then use it. */
+lw_data *lw_use_bytes(lw_run *run, const char *name, const void *base, lw_element element, unsigned use,
+                      int class_number);
+/* The memory behind the pointers that stand at offset + k * stride bytes from the base of `table`, or from
+ * each of its rows, within its bounds. A stride of 0 means one pointer. Kernels that load those pointers get
+ * device addresses; they must not store pointers. */
+lw_data *lw_rows_bytes(lw_data *table, const char *name, long offset, long stride, lw_element element,
+                       unsigned use, int class_number);
+/* Every access lies within these byte offsets from the base, or from each row's, `high` excluded. They may be
+ * wider than the allocation. Without bounds, the whole allocation counts. */
+void lw_bounds(lw_data *data, long low, long high, unsigned how);
+/* Lets LW_CHECK compare a written array of structs by its numbers, and not byte for byte. */
+void lw_fields(lw_data *data, const lw_field *fields, size_t count);
+
+/* After lw_ready: the device's counterpart of the base. Of rows, only if they are one pointer. */
+void *lw_device_base(const lw_data *data);
+
+/* ---- Guards. `text` says what must hold. ---- */
+
+void lw_guard_condition(lw_run *run, bool holds, const char *text);
+void lw_guard_disjoint(lw_data *first, lw_data *second, bool same_is_safe, const char *text);
+void lw_guard_distinct_rows(lw_data *rows, const char *text);
+/* These two are about the integers within the bounds. */
+void lw_guard_no_repeats(lw_data *indices, const char *text);
+void lw_guard_ascending(lw_data *indices, const char *text);
+
+/* ---- Scalars that the loop leaves behind ---- */
+
+typedef struct lw_cell lw_cell;
+
+/* A cell on the device that starts with the value at `host`, where lw_end stores it again. */
+lw_cell *lw_result_bytes(lw_run *run, const char *name, void *host, lw_element element);
+void *lw_device_cell(const lw_cell *cell); /* after lw_ready */
+/* A value that the launcher has worked out itself, which lw_end stores at `host`. */
+void lw_final_bytes(lw_run *run, const char *name, void *host, const void *value, lw_element element);
+
+/* ---- Geometry ---- */
+
+/* A grid may have fewer threads than an axis has iterations, so kernels stride. Calls that take a geometry's
+ * address may shrink it until lw_ready returns. */
+typedef struct {
+    unsigned blocks[3], threads[3];
+    bool has_teams;
+} lw_geometry;
+
+enum { LW_UNKNOWN_EXTENT = -1 };
+
+/* Neighbouring threads differ on x. Pass 1 for an axis that is not used. */
+lw_geometry lw_grid(long x, long y, long z);
+/* A team for each iteration: a warp, or a block if the iterations are few and their inner loops long. */
+lw_geometry lw_teams(long iterations, long inner_trips);
+lw_geometry lw_single(void);
+/* For a kernel that reorders floating-point sums or products. Under LW_STRICT it gets one thread. */
+void lw_reorders(lw_run *run, lw_geometry *geometry);
+
+/* ---- Working memory ---- */
+
+/* A copy of a scratch array for each thread, or for each team. */
+typedef struct {
+    char *base; /* the first copy's counterpart of the array's base */
+    size_t stride;
+} lw_slab;
+
+/* Both results are filled in by lw_ready, and last until lw_end. */
+const lw_slab *lw_private(lw_data *data, lw_geometry *geometry);
+/* The same for an array that the loop's body declares, if it is too large or has a variable size. */
+const lw_slab *lw_private_bytes(lw_run *run, long size, lw_geometry *geometry);
+
+/* Where the blocks of one kernel meet, for one lw_grid_reduce. */
+typedef struct {
+    void *values;
+    unsigned *arrivals;
+    double *magnitude; /* under LW_CHECK, the sum of the terms' sizes; otherwise null */
+} lw_partials;
+
+const lw_partials *lw_partials_for(lw_run *run, size_t value_size, lw_geometry *geometry);
+
+/* ---- For LW_LAUNCH ---- */
+
+void lw_before_launch(lw_run *run, const char *where, const char *kernel);
+void lw_after_launch(lw_run *run);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

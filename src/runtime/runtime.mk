@@ -1,0 +1,34 @@
+# Builds the runtime. A port's Makefile sets LW_DIR (this folder), LW_BUILD (for objects) and NVCC, includes
+# this file after its first rule, and then
+#
+#   for the GPU     compiles .cu files with $(NVCC) $(LW_CUDA_FLAGS),
+#                   and links them by $(NVCC) with $(LW_CUDA_OBJECTS) $(LW_CUDA_LINK);
+#   to emulate it   compiles them with $(CXX) $(LW_EMULATED_FLAGS),
+#                   and links them by $(CXX) with $(LW_EMULATED_OBJECTS) $(LW_EMULATED_LINK).
+#
+# Add -DLW_ALWAYS_WANTED to LW_CFLAGS if no launcher tests its size: the device then starts with the program.
+# Add -DLW_STRICT to it for a build that behaves as with LW_STRICT=1.
+
+LW_CFLAGS += -O2
+LW_WRAPPED = malloc calloc realloc reallocarray free posix_memalign aligned_alloc memalign valloc \
+	strdup strndup getline getdelim __getdelim
+
+LW_CORE = allocations choice geometry guards heap hooks intervals pool reach report residency run shadow \
+	startup transfers
+LW_CUDA_OBJECTS = $(patsubst %,$(LW_BUILD)/lw_%.o,$(LW_CORE) cuda_device cuda_copies)
+LW_EMULATED_OBJECTS = $(patsubst %,$(LW_BUILD)/lw_%.o,$(LW_CORE) emulated_device emulated_threads emulated_races)
+
+LW_CUDA_FLAGS = -I$(LW_DIR)
+LW_CUDA_LINK = $(patsubst %,-Xlinker --wrap=%,$(LW_WRAPPED)) -lpthread -ldl -lm
+
+# -fsanitize=thread makes each load and store call emulated_races.c. The sanitizer's own library is not linked.
+LW_EMULATED_FLAGS = -x c++ -I$(LW_DIR) -fsanitize=thread -fno-exceptions -fno-threadsafe-statics -fno-strict-aliasing
+LW_EMULATED_LINK = $(patsubst %,-Xlinker --wrap=%,$(LW_WRAPPED)) -lpthread -ldl -lm
+
+$(LW_BUILD)/lw_cuda_%.o: $(LW_DIR)/cuda_%.c $(wildcard $(LW_DIR)/*.h)
+	@mkdir -p $(@D)
+	$(NVCC) -D_GNU_SOURCE -O2 -c $< -o $@
+
+$(LW_BUILD)/lw_%.o: $(LW_DIR)/%.c $(wildcard $(LW_DIR)/*.h)
+	@mkdir -p $(@D)
+	$(CC) -std=gnu11 -D_GNU_SOURCE $(LW_CFLAGS) -c $< -o $@
