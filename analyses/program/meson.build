@@ -1,0 +1,13 @@
+core_sources += files(
+  'calls.c',
+  'cloning.c',
+  'constants.c',
+  'effects.c',
+  'flow.c',
+  'flow_calls.c',
+  'library.c',
+  'liveness.c',
+  'objects.c',
+  'program.c',
+  'solver.c',
+)

@@ -28,6 +28,9 @@ typedef struct {
     const lw_function *function;
     const lw_expr *site; /* HEAP: the call */
     bool escapes; /* unseen code, a thread or a signal handler may hold its address, or an integer may */
+    /* OUTSIDE: what a function that is never called would be given. It may be any object but a local
+     * variable, and no run of the program meets it. */
+    bool is_hypothetical;
 } lw_object;
 
 /* A set, ordered by id. Sets are never null, and belong to the facts. */
@@ -40,7 +43,8 @@ const lw_objects *lw_objects_at(lw_program_facts *facts, const lw_expr *place);
 /* These two know that the OUTSIDE object stands for everything that escapes. */
 bool lw_objects_may_overlap(const lw_objects *a, const lw_objects *b);
 bool lw_objects_may_include(const lw_objects *set, const lw_object *object);
-/* Whether the pointer may have been moved backwards, as `malloc(n) - 1` is, and so lie outside its object. */
+/* Whether the pointer may have been moved backwards, as `malloc(n) - 1` is, and so lie outside its object.
+ * It goes by the text: a subtraction, or an offset that holds one or is negated. */
 bool lw_may_point_before(lw_program_facts *facts, const lw_expr *pointer);
 
 /* ---- Calls ---- */
@@ -54,6 +58,12 @@ typedef struct {
 typedef LW_VEC(lw_call_site) lw_call_sites;
 /* The calls that may enter a function. `*open` tells if a library or unseen code may call it too. */
 const lw_call_sites *lw_callers(lw_program_facts *facts, const lw_function *function, bool *open);
+/* The program's functions that a call of the library may enter before it returns: qsort's comparison, the
+ * handlers that exit runs, and for an unknown function all that unseen code may call. */
+const lw_functions *lw_callbacks(lw_program_facts *facts, const lw_expr *call);
+const lw_functions *lw_exit_handlers(lw_program_facts *facts); /* given to atexit, and destructors */
+/* Whether some run may enter the function. */
+bool lw_is_reachable(lw_program_facts *facts, const lw_function *function);
 bool lw_is_recursive(lw_program_facts *facts, const lw_function *function);
 
 /* ---- Effects ---- */
@@ -88,6 +98,11 @@ typedef struct {
 const lw_effects *lw_effects_of_function(lw_program_facts *facts, const lw_function *function);
 const lw_effects *lw_effects_of_stmt(lw_program_facts *facts, const lw_stmt *stmt);
 const lw_effects *lw_effects_of_expr(lw_program_facts *facts, const lw_expr *expr);
+/* Of the call alone, once its operands have been evaluated. */
+const lw_effects *lw_effects_of_call(lw_program_facts *facts, const lw_expr *call);
+/* The expressions that the statement itself evaluates, lengths of arrays and initialisers included, but
+ * none of the statements within it. */
+lw_exprs lw_own_exprs(lw_arena *arena, const lw_stmt *stmt);
 
 /* ---- The C library ---- */
 
@@ -103,12 +118,15 @@ typedef struct {
 
 /* Null for a function that the program defines, or that the table lacks. Knows the __builtin_ names. */
 const lw_library_function *lw_library_function_of(const lw_function *function);
+/* The letter of an argument, counted from 0. */
+char lw_argument_letter(const lw_library_function *function, size_t index);
 
 /* ---- Values ---- */
 
 /* Whether the value that `var` holds when `stmt` ends normally may be read later. */
 bool lw_is_live_after(lw_program_facts *facts, const lw_stmt *stmt, const lw_var *var);
-/* Whether errno or the floating-point flags, as `stmt` leaves them, may be tested later. */
+/* Whether errno or the floating-point flags, as `stmt` leaves them, may be tested later. Code that we
+ * cannot see is taken not to test them. */
 bool lw_errno_is_live_after(lw_program_facts *facts, const lw_stmt *stmt);
 /* Whether an integer expression has one value each time that it runs, through constant variables and through
  * parameters that get the same constant from every caller. */
