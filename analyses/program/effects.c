@@ -221,9 +221,6 @@ static bool add_own_parts(const lw_stmt *stmt, void *data)
             add_var(t, &t->reads, var);
         if (stmt->kind == LW_STMT_OPAQUE || (var->init && lw_is_automatic(var)))
             add_var(t, &t->writes, var);
-        for (const lw_type *type = var->type; type->kind == LW_TYPE_ARRAY || type->kind == LW_TYPE_POINTER;
-             type = type->target)
-            lw_walk_expr(type->variable_length, &(lw_visitor){.expr = add_node, .data = t});
     }
     return true;
 }

@@ -346,7 +346,8 @@ static lw_node *assign(lw_instance *in, const lw_expr *expr)
     if (expr->op != LW_OP_NONE) {
         value = load(in, place, address);
         if (is_pointer(place->type))
-            value = lw_join(in->solver, value, advance(in, (lw_value){value, place->type}, expr->op, right));
+            value =
+                lw_either(in->solver, value, advance(in, (lw_value){value, place->type}, expr->op, right));
     }
     if (is_plain_place(in, place))
         lw_flow_into_var(in, place->var, (lw_value){value, place->type});
@@ -439,7 +440,7 @@ static lw_node *compute_value(lw_instance *in, const lw_expr *expr)
     case LW_EXPR_CONDITIONAL: {
         lw_flow_value(in, operands[0]);
         lw_node *yes = lw_flow_value(in, operands[1]);
-        return lw_join(in->solver, yes, lw_flow_value(in, operands[2]));
+        return lw_either(in->solver, yes, lw_flow_value(in, operands[2]));
     }
     case LW_EXPR_CALL:
         return lw_flow_call(in, expr);
@@ -479,16 +480,6 @@ lw_node *lw_node_of(lw_program_facts *facts, const lw_expr *expr)
 
 /* ---- Statements ---- */
 
-static void declare(lw_instance *in, const lw_var *var)
-{
-    for (const lw_type *type = var->type; type->kind == LW_TYPE_ARRAY || type->kind == LW_TYPE_POINTER;
-         type = type->target)
-        if (type->variable_length)
-            lw_flow_value(in, type->variable_length);
-    if (lw_is_automatic(var))
-        initialize(in, var);
-}
-
 static bool visit_stmt(const lw_stmt *stmt, void *data)
 {
     lw_instance *in = data;
@@ -501,14 +492,14 @@ static bool visit_stmt(const lw_stmt *stmt, void *data)
             lw_flow(in->solver, value, in->result);
         return false;
     }
+    LW_EACH(length, stmt->lengths)
+        lw_flow_value(in, *length);
     LW_EACH(var, stmt->vars) {
         if (stmt->kind == LW_STMT_OPAQUE)
             expose_var(in, *var);
-        else
-            declare(in, *var);
+        else if (lw_is_automatic(*var))
+            initialize(in, *var);
     }
-    if (stmt->kind == LW_STMT_DECLARE && stmt->expr)
-        lw_flow_value(in, stmt->expr);
     return stmt->kind != LW_STMT_DECLARE;
 }
 

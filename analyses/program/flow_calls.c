@@ -249,7 +249,7 @@ static void enter_library(const call *c, const lw_function *function, const lw_l
         break;
     case LW_USE_SEARCH:
         expect_callback(c, ROLE_COMPARISON, argument(c, 4),
-                        lw_join(solver, argument(c, 0), sorted_elements(c, 1)));
+                        lw_either(solver, argument(c, 0), sorted_elements(c, 1)));
         lw_flow(solver, sorted_elements(c, 1), c->result);
         break;
     case LW_USE_AT_EXIT:

@@ -167,12 +167,12 @@ static bool survives(search *s, const lw_expr *expr)
 
 static bool survives_declaration(search *s, const lw_stmt *stmt)
 {
-    LW_EACH(var, stmt->vars) {
-        read_lengths(s, (*var)->type);
+    LW_EACH(length, stmt->lengths)
+        read_expr(s, *length);
+    LW_EACH(var, stmt->vars)
         if (lw_is_automatic(*var) && (*var)->init && (!survives(s, (*var)->init) || *var == s->var))
             return false;
-    }
-    return survives(s, stmt->expr);
+    return true;
 }
 
 /* ---- Control ---- */

@@ -8,23 +8,14 @@ typedef struct {
     lw_arena *scratch;
 } survey;
 
-static void add_lengths(lw_arena *arena, lw_exprs *exprs, const lw_type *type)
-{
-    for (; type && (type->kind == LW_TYPE_ARRAY || type->kind == LW_TYPE_POINTER); type = type->target)
-        if (type->variable_length)
-            LW_PUSH(arena, *exprs, type->variable_length);
-}
-
 lw_exprs lw_own_exprs(lw_arena *arena, const lw_stmt *stmt)
 {
     lw_exprs exprs = {0};
-    if (stmt->kind == LW_STMT_DECLARE) {
-        LW_EACH(var, stmt->vars) {
-            add_lengths(arena, &exprs, (*var)->type);
-            if ((*var)->init && lw_is_automatic(*var))
-                LW_PUSH(arena, exprs, (*var)->init);
-        }
-    }
+    LW_EACH(length, stmt->lengths)
+        LW_PUSH(arena, exprs, *length);
+    LW_EACH(var, stmt->vars)
+        if (stmt->kind == LW_STMT_DECLARE && (*var)->init && lw_is_automatic(*var))
+            LW_PUSH(arena, exprs, (*var)->init);
     if (stmt->expr)
         LW_PUSH(arena, exprs, stmt->expr);
     if (stmt->step)

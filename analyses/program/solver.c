@@ -273,7 +273,7 @@ lw_node *lw_derive(lw_solver *solver, lw_node *from, lw_rule_kind kind, int64_t 
     return node;
 }
 
-lw_node *lw_join(lw_solver *solver, lw_node *a, lw_node *b)
+lw_node *lw_either(lw_solver *solver, lw_node *a, lw_node *b)
 {
     if (!a || !b || a == b)
         return a ? a : b;

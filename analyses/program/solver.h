@@ -89,6 +89,6 @@ void lw_add_rule(lw_solver *solver, lw_node *node, lw_rule rule);
 void lw_flow(lw_solver *solver, lw_node *from, lw_node *to);
 /* A new node, fed from `from` by one rule. */
 lw_node *lw_derive(lw_solver *solver, lw_node *from, lw_rule_kind kind, int64_t amount);
-lw_node *lw_join(lw_solver *solver, lw_node *a, lw_node *b);
+lw_node *lw_either(lw_solver *solver, lw_node *a, lw_node *b);
 
 #endif
