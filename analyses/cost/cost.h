@@ -7,7 +7,8 @@
 #include "analyses/cost/machine.h"
 #include "analyses/loops/loops.h"
 
-/* What was seen of one loop over a whole run of the program. Zero means that it was not measured. */
+/* What was seen of one loop over a whole run of the program. A zero was not measured, but a loop whose
+ * figures are all zero never ran. */
 typedef struct {
     const char *loop_id;
     double runs, iterations;
@@ -41,10 +42,14 @@ typedef struct {
 
 lw_size lw_mean_trips(lw_costs *costs, const lw_loop *loop);
 lw_size lw_runs_of(lw_costs *costs, const lw_loop *loop); /* in the whole program */
-/* The outermost loop that is running whenever `loop` is, through its busiest callers. It may be `loop`. */
+/* The outermost loop that is running whenever `loop` is, through the callers of its function. It may be
+ * `loop`. */
 const lw_loop *lw_driver_of(lw_costs *costs, const lw_loop *loop);
 
 /* ---- Work ---- */
+
+/* Whether the verdict lets the loop's iterations run side by side. */
+bool lw_is_independent(const lw_loop *loop);
 
 typedef struct {
     const lw_loop *loop;
@@ -55,6 +60,10 @@ typedef LW_VEC(lw_inner_loop) lw_inner_loops;
 /* The loops that an iteration enters with no other loop between, in the functions that it calls too. */
 const lw_inner_loops *lw_loops_within(lw_costs *costs, const lw_loop *loop);
 
+/* The functions with bodies that a function calls outside its loops, or a loop outside its inner ones. */
+const lw_functions *lw_calls_of_function(lw_costs *costs, const lw_function *function);
+const lw_functions *lw_calls_of_loop(lw_costs *costs, const lw_loop *loop);
+
 /* The bytes of one of loop's arrays that a run touches. */
 double lw_bytes_touched(lw_costs *costs, const lw_loop *loop, const lw_array *array);
 
@@ -62,7 +71,8 @@ double lw_bytes_touched(lw_costs *costs, const lw_loop *loop, const lw_array *ar
 
 /* One run, with the loops within it. */
 typedef struct {
-    double seconds;
+    double seconds; /* the measured ones, if there are any */
+    double modelled_seconds;
     double operations;
     double memory_bytes; /* that miss every cache */
     const char *limit;   /* what most of the time goes to: "arithmetic", "memory" ... */
@@ -82,6 +92,7 @@ lw_size lw_program_seconds(lw_costs *costs);
 typedef struct {
     const lw_loop *loop;  /* counted; it may be a piece */
     const lw_loop *whole; /* the listed loop that it is, or is a piece of */
+    size_t first, count;  /* a piece's statements; `count` is 0 for a whole loop */
     const lw_loops *axes;
     size_t rank;
     lw_loops team_loops;

@@ -7,6 +7,7 @@
 const lw_machine lw_default_machine = {
     .name = "NVIDIA H100 80GB HBM3",
     .host_cores = 16,
+    .host_clock = 3e9,
     .host_add_seconds = 0.7e-9,
     .host_cache_bytes = 2e6,
     .host_shared_bytes = 30e6,
@@ -40,6 +41,7 @@ static const struct {
     size_t offset;
 } figures[] = {
     FIGURE(host_cores),
+    FIGURE(host_clock),
     FIGURE(host_add_seconds),
     FIGURE(host_cache_bytes),
     FIGURE(host_shared_bytes),

@@ -9,6 +9,7 @@ typedef struct {
     const char *name;
 
     double host_cores;
+    double host_clock;
     double host_add_seconds;      /* an addition of doubles that waits for the one before */
     double host_cache_bytes;      /* one core's own */
     double host_shared_bytes;     /* what one program can count on of the last level */

@@ -1,0 +1,29 @@
+/* The id of every decision and of every piece of advice. Each has a lesson. */
+#ifndef LW_ADVISORS_IDS_H
+#define LW_ADVISORS_IDS_H
+
+#define LW_DECISION_ON_GPU "on-gpu"
+#define LW_DECISION_STAYS_WITH_DATA "stays-with-data"
+#define LW_DECISION_INSIDE_REGION "inside-region"
+#define LW_DECISION_CALLED_FROM_REGION "called-from-region"
+#define LW_DECISION_HOLDS_REGIONS "holds-regions"
+#define LW_DECISION_NOT_INDEPENDENT "not-independent"
+#define LW_DECISION_TOO_SMALL "too-small"
+#define LW_DECISION_TRANSFERS_DOMINATE "transfers-dominate"
+#define LW_DECISION_STARTUP_DOMINATES "startup-dominates"
+#define LW_DECISION_CANNOT_WRITE "cannot-write"
+#define LW_DECISION_NOT_CHOSEN "not-chosen"
+#define LW_DECISION_DROPPED "dropped"
+#define LW_DECISION_NEVER_RUNS "never-runs"
+
+#define LW_ADVICE_INTERCHANGE "interchange"
+#define LW_ADVICE_DISTRIBUTION "distribution"
+#define LW_ADVICE_SCALAR_EXPANSION "scalar-expansion"
+#define LW_ADVICE_ARRAY_EXPANSION "array-expansion"
+#define LW_ADVICE_PEELING "peeling"
+#define LW_ADVICE_SCAN "scan"
+#define LW_ADVICE_WAVEFRONT "wavefront"
+#define LW_ADVICE_USE_JACOBI "use-jacobi"
+#define LW_ADVICE_COUNTER_RNG "counter-rng"
+
+#endif

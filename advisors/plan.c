@@ -1,0 +1,327 @@
+/* Chooses the regions. A pass decides, from the innermost loops outwards, whether each loop does better as a
+ * region or as a host loop around others; follows the host code from the program's entries to see which of
+ * those choices take effect; and weighs the transfers. Regions that do not pay are barred, and the pass is
+ * repeated without them. */
+#include "advisors/planner.h"
+#include "ir/tree.h"
+
+#include <math.h>
+
+enum { MOST_PASSES = 6 };
+
+/* One region is simpler than several, so the loops within must beat it by this much. */
+static const double inner_handicap = 1.25, inner_handicap_for_all = 4;
+/* A size test that fails costs little, but not so little that it belongs in a hot loop. */
+static const double most_hopeful_runs = 1e4;
+
+lw_weighing *lw_weighing_of(lw_planner *planner, const lw_loop *loop)
+{
+    lw_weighing *weighing = g_hash_table_lookup(planner->weighings, loop);
+    if (!weighing) {
+        weighing = LW_NEW(planner->arena, lw_weighing);
+        weighing->loop = loop;
+        g_hash_table_insert(planner->weighings, (void *)loop, weighing);
+    }
+    return weighing;
+}
+
+/* The model's kernel time, corrected by what has been measured. */
+static double corrected_seconds(lw_planner *planner, const lw_loop *loop, const lw_candidate *candidate)
+{
+    const lw_loop_measurement *seen = lw_measurement_of(planner->costs, loop);
+    if (seen && seen->kernel_seconds > 0)
+        return seen->kernel_seconds / fmax(lw_runs_of(planner->costs, loop).value, 1);
+    /* A measured time tells how far off the assumed sizes are. */
+    const lw_host_cost *host = lw_host_cost_of(planner->costs, loop);
+    if (host->basis != LW_SIZE_ASSUMED || host->modelled_seconds <= 0)
+        return candidate->seconds;
+    double launches = 0;
+    LW_EACH(cost, candidate->costs)
+        launches += cost->launch_seconds;
+    return launches + (candidate->seconds - launches) * host->seconds / host->modelled_seconds;
+}
+
+const lw_candidate *lw_candidate_for(lw_planner *planner, const lw_loop *loop)
+{
+    lw_weighing *weighing = lw_weighing_of(planner, loop);
+    if (!weighing->is_mapped) {
+        weighing->is_mapped = true;
+        const lw_candidate *best = lw_best_mapping(planner, loop, &weighing->refusal);
+        if (best) {
+            lw_candidate *corrected = LW_NEW(planner->arena, lw_candidate);
+            *corrected = *best;
+            corrected->seconds = corrected_seconds(planner, loop, best);
+            weighing->candidate = corrected;
+        }
+    }
+    return weighing->candidate;
+}
+
+bool lw_is_within_any(const lw_loop *loop, const lw_loops *loops)
+{
+    LW_EACH(outer, *loops)
+        if (lw_stmt_contains((*outer)->stmt, loop->stmt))
+            return true;
+    return false;
+}
+
+bool lw_rests_on_assumptions(lw_planner *planner, const lw_loop *loop)
+{
+    const lw_loop_measurement *seen = lw_measurement_of(planner->costs, loop);
+    if (seen && seen->host_seconds > 0)
+        return false;
+    return lw_host_cost_of(planner->costs, loop)->basis == LW_SIZE_ASSUMED ||
+           lw_runs_of(planner->costs, loop).basis == LW_SIZE_ASSUMED;
+}
+
+/* ---- Deciding each loop ---- */
+
+bool lw_may_leave_host(lw_planner *planner, const lw_loop *loop)
+{
+    const lw_plan_options *options = &planner->options;
+    LW_EACH(dropped, options->dropped)
+        if (lw_stmt_contains(loop->stmt, (*dropped)->stmt) || lw_stmt_contains((*dropped)->stmt, loop->stmt))
+            return false;
+    return !options->chosen.count || lw_is_within_any(loop, &options->chosen);
+}
+
+static bool is_forced(const lw_planner *planner)
+{
+    return planner->options.all || planner->options.chosen.count;
+}
+
+static bool is_eligible(lw_planner *planner, const lw_loop *loop)
+{
+    if (!lw_may_leave_host(planner, loop))
+        return false;
+    for (const lw_loop *each = loop; each; each = each->parent)
+        if (lw_weighing_of(planner, each)->barred)
+            return false;
+    return is_forced(planner) || lw_runs_of(planner->costs, loop).value > 0;
+}
+
+static bool holds_own_region(lw_planner *planner, const lw_loop *loop)
+{
+    LW_EACH(child, loop->children)
+        if (lw_weighing_of(planner, *child)->choice.is_taken || holds_own_region(planner, *child))
+            return true;
+    return false;
+}
+
+static bool was_named(const lw_planner *planner, const lw_loop *loop)
+{
+    LW_EACH(chosen, planner->options.chosen)
+        if (*chosen == loop)
+            return true;
+    return false;
+}
+
+/* `otherwise` is what the loop comes to if it stays on the host. */
+static bool should_take(lw_planner *planner, const lw_loop *loop, double seconds, const lw_choice *otherwise)
+{
+    double rival = lw_host_cost_of(planner->costs, loop)->seconds - otherwise->saving;
+    if (was_named(planner, loop))
+        return true;
+    if (is_forced(planner) && lw_is_independent(loop))
+        return !holds_own_region(planner, loop) || seconds <= rival * inner_handicap_for_all;
+    if (otherwise->holds_taken)
+        return seconds <= rival * inner_handicap;
+    if (is_forced(planner) || seconds < rival)
+        return true;
+    return lw_host_cost_of(planner->costs, loop)->basis == LW_SIZE_ASSUMED &&
+           lw_rests_on_assumptions(planner, loop) &&
+           lw_runs_of(planner->costs, loop).value <= most_hopeful_runs;
+}
+
+static const lw_choice *decide(lw_planner *planner, const lw_loop *loop)
+{
+    lw_choice *choice = &lw_weighing_of(planner, loop)->choice;
+    if (choice->is_decided)
+        return choice;
+    choice->is_decided = true;
+    lw_choice staying = {.is_decided = true};
+    double trips = lw_mean_trips(planner->costs, loop).value;
+    LW_EACH(inner, *lw_loops_within(planner->costs, loop)) {
+        const lw_choice *part = decide(planner, inner->loop);
+        staying.saving += trips * inner->runs * part->saving;
+        staying.holds_taken |= part->is_taken || part->holds_taken;
+    }
+    double host_seconds = lw_host_cost_of(planner->costs, loop)->seconds;
+    staying.saving = fmin(staying.saving, host_seconds);
+    *choice = staying;
+    const lw_candidate *candidate = is_eligible(planner, loop) ? lw_candidate_for(planner, loop) : NULL;
+    if (candidate && should_take(planner, loop, candidate->seconds, &staying))
+        *choice = (lw_choice){.is_decided = true,
+                              .is_taken = true,
+                              .saving = host_seconds - candidate->seconds,
+                              .candidate = candidate};
+    return choice;
+}
+
+/* ---- Following the host code ---- */
+
+typedef struct {
+    lw_planner *planner;
+    GHashTable *outermost; /* from each function to its outermost loops */
+} host_walk;
+
+static void reach_function(host_walk *walk, const lw_function *function);
+
+static void reach_loop(host_walk *walk, const lw_loop *loop)
+{
+    lw_planner *planner = walk->planner;
+    lw_weighing *weighing = lw_weighing_of(planner, loop);
+    decide(planner, loop);
+    weighing->choice.is_reached = true;
+    LW_PUSH(planner->arena, planner->reached, weighing);
+    if (weighing->choice.is_taken)
+        return;
+    LW_EACH(child, loop->children)
+        reach_loop(walk, *child);
+    LW_EACH(callee, *lw_calls_of_loop(planner->costs, loop))
+        reach_function(walk, *callee);
+}
+
+static void reach_function(host_walk *walk, const lw_function *function)
+{
+    if (!g_hash_table_add(walk->planner->host_functions, (void *)function))
+        return;
+    const lw_loops *loops = g_hash_table_lookup(walk->outermost, function);
+    if (loops)
+        LW_EACH(loop, *loops)
+            reach_loop(walk, *loop);
+    LW_EACH(callee, *lw_calls_of_function(walk->planner->costs, function))
+        reach_function(walk, *callee);
+}
+
+static bool is_entry(lw_planner *planner, const lw_function *function)
+{
+    bool open = false;
+    return function->body && (!lw_callers(planner->plan->whole, function, &open)->count || open);
+}
+
+static GHashTable *outermost_loops(lw_planner *planner)
+{
+    GHashTable *table = lw_pointer_map(planner->arena);
+    LW_EACH(loop, *lw_all_loops(planner->plan->loops)) {
+        if ((*loop)->parent)
+            continue;
+        lw_loops *loops = g_hash_table_lookup(table, (*loop)->stmt->function);
+        if (!loops) {
+            loops = LW_NEW(planner->arena, lw_loops);
+            g_hash_table_insert(table, (void *)(*loop)->stmt->function, loops);
+        }
+        LW_PUSH(planner->arena, *loops, *loop);
+    }
+    return table;
+}
+
+static void make_pass(host_walk *walk)
+{
+    lw_planner *planner = walk->planner;
+    const lw_program *program = planner->plan->program;
+    LW_EACH(loop, *lw_all_loops(planner->plan->loops))
+        lw_weighing_of(planner, *loop)->choice = (lw_choice){0};
+    g_hash_table_remove_all(planner->host_functions);
+    planner->reached.count = 0;
+    if (program->main)
+        reach_function(walk, program->main);
+    LW_EACH(function, program->functions)
+        if (is_entry(planner, *function))
+            reach_function(walk, *function);
+    lw_weigh_transfers(planner);
+}
+
+/* ---- Barring what does not pay ---- */
+
+static double net_gain(lw_planner *planner, const lw_weighing *weighing)
+{
+    return lw_runs_of(planner->costs, weighing->loop).value * weighing->choice.saving -
+           weighing->choice.transfer_seconds;
+}
+
+static bool bar_for_transfers(lw_planner *planner)
+{
+    bool barred_any = false;
+    LW_EACH(each, planner->reached) {
+        lw_weighing *weighing = *each;
+        if (weighing->choice.is_taken && !weighing->choice.stays_with_data &&
+            !lw_rests_on_assumptions(planner, weighing->loop) && net_gain(planner, weighing) <= 0) {
+            weighing->barred = LW_DECISION_TRANSFERS_DOMINATE;
+            weighing->barred_seconds = weighing->choice.transfer_seconds;
+            barred_any = true;
+        }
+    }
+    return barred_any;
+}
+
+static bool bar_for_startup(lw_planner *planner)
+{
+    double gain = 0;
+    bool has_regions = false;
+    LW_EACH(each, planner->reached) {
+        if (!(*each)->choice.is_taken)
+            continue;
+        if (lw_rests_on_assumptions(planner, (*each)->loop))
+            return false;
+        gain += net_gain(planner, *each);
+        has_regions = true;
+    }
+    if (!has_regions || gain > lw_machine_of(planner->costs)->startup_seconds)
+        return false;
+    LW_EACH(each, planner->reached)
+        if ((*each)->choice.is_taken) {
+            (*each)->barred = LW_DECISION_STARTUP_DOMINATES;
+            (*each)->barred_seconds = fmax(gain, 0);
+        }
+    return true;
+}
+
+static void make_regions(lw_planner *planner)
+{
+    LW_EACH(loop, *lw_all_loops(planner->plan->loops)) {
+        lw_choice *choice = &lw_weighing_of(planner, *loop)->choice;
+        if (!choice->is_reached || !choice->is_taken)
+            continue;
+        lw_region *region = LW_NEW(planner->arena, lw_region);
+        *region = choice->candidate->region;
+        region->host_seconds = planner->options.all ? NULL : lw_host_seconds_expr(planner->costs, *loop);
+        choice->region = region;
+        LW_PUSH(planner->arena, planner->plan->regions, region);
+    }
+}
+
+const lw_plan *lw_make_plan(lw_arena *arena, const lw_program *program, lw_program_facts *whole,
+                            const lw_loop_facts *loops, const lw_plan_options *options)
+{
+    lw_plan *plan = LW_NEW(arena, lw_plan);
+    lw_planner *planner = LW_NEW(arena, lw_planner);
+    *plan = (lw_plan){.program = program,
+                      .whole = whole,
+                      .loops = loops,
+                      .decisions = lw_pointer_map(arena),
+                      .planner = planner};
+    *planner = (lw_planner){
+        .arena = arena,
+        .plan = plan,
+        .options = *options,
+        .costs = lw_analyze_costs(arena, program, whole, loops, options->machine, options->measured),
+        .weighings = lw_pointer_map(arena),
+        .host_functions = lw_pointer_map(arena),
+    };
+    host_walk walk = {planner, outermost_loops(planner)};
+    make_pass(&walk);
+    for (int pass = 1; pass < MOST_PASSES && !is_forced(planner); pass++) {
+        if (!bar_for_transfers(planner) && !bar_for_startup(planner))
+            break;
+        make_pass(&walk);
+    }
+    make_regions(planner);
+    lw_record_decisions(planner);
+    return plan;
+}
+
+const lw_decision *lw_decision_on(const lw_plan *plan, const lw_loop *loop)
+{
+    return g_hash_table_lookup(plan->decisions, loop);
+}

@@ -1,0 +1,243 @@
+/* Estimates what a plan moves between host and device. Each object goes up once, unless a kernel fills it,
+ * and comes back once if a kernel writes it. Host code that touches it between the launches of one outer
+ * loop moves it again each time, unless that code runs on the device too. */
+#include "advisors/planner.h"
+#include "ir/tree.h"
+
+#include <math.h>
+
+enum { MOST_OBJECTS = 16 };
+
+typedef struct {
+    double bytes;
+    bool goes_up, is_written;
+    GHashTable *drivers; /* the outer loops whose kernels use it */
+    double repeated_seconds, repeated_bytes;
+    double users_seconds; /* on the host, of the regions that use it */
+} datum;
+
+typedef struct {
+    lw_planner *planner;
+    const lw_machine *machine;
+    GHashTable *data; /* by object */
+} ledger;
+
+typedef struct {
+    const lw_object *object;
+    double bytes;
+    bool is_needed, is_written;
+} use;
+typedef LW_VEC(use) uses;
+
+static bool is_region(const lw_weighing *weighing)
+{
+    return weighing->choice.is_taken;
+}
+
+static double bytes_of(lw_costs *costs, const lw_loop *over, const lw_array *array)
+{
+    LW_EACH(each, over->arrays)
+        if (g_str_equal((*each)->name, array->name))
+            return lw_bytes_touched(costs, over, *each);
+    return 0;
+}
+
+/* What a loop uses during a run of `over`, which is itself or a loop around it. A pointer that may lead to
+ * several objects uses a share of each. */
+static uses uses_of(lw_planner *planner, const lw_loop *loop, const lw_loop *over)
+{
+    uses all = {0};
+    LW_EACH(each, loop->arrays) {
+        const lw_array *array = *each;
+        size_t count = MIN(array->objects->count, MOST_OBJECTS);
+        if (array->role == LW_ARRAY_SCRATCH || (!array->is_read && !array->is_written))
+            continue;
+        double bytes =
+            fmax(bytes_of(planner->costs, over, array), lw_bytes_touched(planner->costs, loop, array));
+        for (size_t i = 0; i < count; i++) {
+            use *found = NULL;
+            LW_EACH(known, all)
+                found = known->object == array->objects->items[i] ? known : found;
+            if (!found) {
+                LW_PUSH(planner->arena, all, (use){.object = array->objects->items[i]});
+                found = &all.items[all.count - 1];
+            }
+            found->bytes += bytes / (double)count;
+            found->is_needed |= !array->is_overwritten;
+            found->is_written |= array->is_written;
+        }
+    }
+    return all;
+}
+
+static double moving_seconds(const lw_machine *machine, double bytes, bool up, bool down)
+{
+    return (up ? machine->copy_seconds + bytes / machine->upload_bandwidth : 0) +
+           (down ? machine->copy_seconds + bytes / machine->download_bandwidth : 0);
+}
+
+double lw_lone_transfer_seconds(lw_planner *planner, const lw_loop *loop, double *bytes)
+{
+    uses all = uses_of(planner, loop, loop);
+    double seconds = 0;
+    *bytes = 0;
+    LW_EACH(each, all) {
+        seconds +=
+            moving_seconds(lw_machine_of(planner->costs), each->bytes, each->is_needed, each->is_written);
+        *bytes += each->bytes * (each->is_needed + each->is_written);
+    }
+    return seconds;
+}
+
+static double total_host_seconds(lw_costs *costs, const lw_loop *loop)
+{
+    return lw_host_cost_of(costs, loop)->seconds * lw_runs_of(costs, loop).value;
+}
+
+static void enter_region(ledger *books, const lw_loop *loop)
+{
+    lw_planner *planner = books->planner;
+    const lw_loop *over = loop;
+    while (over->parent && over->parent->trips)
+        over = over->parent;
+    uses all = uses_of(planner, loop, over);
+    LW_EACH(each, all) {
+        datum *entry = g_hash_table_lookup(books->data, each->object);
+        if (!entry) {
+            entry = LW_NEW(planner->arena, datum);
+            entry->goes_up = each->is_needed;
+            entry->drivers = lw_pointer_map(planner->arena);
+            g_hash_table_insert(books->data, (void *)each->object, entry);
+        }
+        entry->bytes = fmax(entry->bytes, each->bytes);
+        entry->is_written |= each->is_written;
+        entry->users_seconds += total_host_seconds(planner->costs, loop);
+        g_hash_table_add(entry->drivers, (void *)lw_driver_of(planner->costs, loop));
+    }
+}
+
+/* ---- Host code between kernels ---- */
+
+/* The seconds that these uses cost each time that they come between the kernels of `driver`. They are booked
+ * `times` times. */
+static double book_interruption(ledger *books, const lw_loop *driver, const uses *all, double times)
+{
+    double seconds = 0;
+    LW_EACH(each, *all) {
+        datum *entry = g_hash_table_lookup(books->data, each->object);
+        if (!entry || !g_hash_table_contains(entry->drivers, driver))
+            continue;
+        bool down = entry->is_written && each->is_needed;
+        double bytes = fmin(each->bytes, entry->bytes);
+        double once = moving_seconds(books->machine, bytes, each->is_written, down);
+        entry->repeated_seconds += times * once;
+        entry->repeated_bytes += times * bytes * (each->is_written + down);
+        seconds += once;
+    }
+    return seconds;
+}
+
+static const lw_candidate *cheapest_on_device(lw_planner *planner, const lw_loop *loop, double limit)
+{
+    if (!lw_may_leave_host(planner, loop))
+        return NULL;
+    const lw_candidate *candidate = lw_candidate_for(planner, loop);
+    if (!candidate && !loop->callees.count)
+        candidate = lw_single_mapping(planner, loop);
+    return candidate && candidate->seconds < limit ? candidate : NULL;
+}
+
+static void weigh_host_loop(ledger *books, lw_weighing *weighing)
+{
+    lw_planner *planner = books->planner;
+    const lw_loop *loop = weighing->loop, *driver = lw_driver_of(planner->costs, loop);
+    if (driver == loop)
+        return;
+    uses all = uses_of(planner, loop, loop);
+    double moving = book_interruption(books, driver, &all, 0);
+    if (moving == 0)
+        return;
+    double host = lw_host_cost_of(planner->costs, loop)->seconds;
+    const lw_candidate *candidate = cheapest_on_device(planner, loop, host + moving);
+    if (!candidate) {
+        book_interruption(books, driver, &all, lw_runs_of(planner->costs, loop).value);
+        return;
+    }
+    weighing->choice.is_taken = weighing->choice.stays_with_data = true;
+    weighing->choice.candidate = candidate;
+    weighing->choice.saving = host - candidate->seconds;
+    weighing->choice.moving_seconds = moving;
+    enter_region(books, loop);
+}
+
+/* The statements that stand between the inner loops of a host loop move single elements. */
+static void weigh_loose_statements(ledger *books, const lw_loop *loop)
+{
+    lw_planner *planner = books->planner;
+    uses all = {0};
+    LW_EACH(access, loop->accesses) {
+        bool is_loose = access->array->objects->count && !access->is_conditional && !loop->callees.count;
+        LW_EACH(child, loop->children)
+            is_loose &= !lw_stmt_contains((*child)->stmt, access->stmt);
+        if (is_loose)
+            LW_PUSH(
+                planner->arena, all,
+                (use){access->array->objects->items[0], sizeof(double), !access->is_write, access->is_write});
+    }
+    book_interruption(books, lw_driver_of(planner->costs, loop), &all,
+                      lw_runs_of(planner->costs, loop).value * lw_mean_trips(planner->costs, loop).value);
+}
+
+static void weigh_host_code(ledger *books)
+{
+    lw_planner *planner = books->planner;
+    LW_EACH(each, planner->reached) {
+        const lw_loop *loop = (*each)->loop;
+        lw_choice *choice = &(*each)->choice;
+        const lw_choice *outer = loop->parent ? &lw_weighing_of(planner, loop->parent)->choice : NULL;
+        if (outer && (outer->is_taken || !outer->is_reached))
+            choice->is_reached = false;
+        else if (choice->holds_taken)
+            weigh_loose_statements(books, loop);
+        else if (!choice->is_taken && loop->trips && (!outer || outer->holds_taken || !loop->parent->trips))
+            weigh_host_loop(books, *each);
+    }
+}
+
+/* ---- Shares ---- */
+
+/* Each object's transfers are shared among its regions by their time on the host. */
+static void take_share(ledger *books, lw_weighing *weighing)
+{
+    lw_planner *planner = books->planner;
+    uses all = uses_of(planner, weighing->loop, weighing->loop);
+    LW_EACH(each, all) {
+        const datum *entry = g_hash_table_lookup(books->data, each->object);
+        if (entry->users_seconds <= 0)
+            continue;
+        double share = total_host_seconds(planner->costs, weighing->loop) / entry->users_seconds;
+        weighing->choice.transfer_seconds +=
+            share * (entry->repeated_seconds +
+                     moving_seconds(books->machine, entry->bytes, entry->goes_up, entry->is_written));
+        weighing->choice.transfer_bytes +=
+            share * (entry->repeated_bytes + entry->bytes * (entry->goes_up + entry->is_written));
+    }
+    const lw_loop_measurement *seen = lw_measurement_of(planner->costs, weighing->loop);
+    if (seen && seen->kernel_seconds > 0)
+        weighing->choice.transfer_seconds = seen->transfer_seconds;
+}
+
+void lw_weigh_transfers(lw_planner *planner)
+{
+    g_autoptr(GHashTable) data = g_hash_table_new(NULL, NULL);
+    ledger books = {planner, lw_machine_of(planner->costs), data};
+    LW_EACH(each, planner->reached)
+        if (is_region(*each))
+            enter_region(&books, (*each)->loop);
+    if (!g_hash_table_size(data))
+        return;
+    weigh_host_code(&books);
+    LW_EACH(each, planner->reached)
+        if (is_region(*each))
+            take_share(&books, *each);
+}

@@ -1,0 +1,96 @@
+/* Quantities and mappings in words. */
+#include "advisors/planner.h"
+
+#include <math.h>
+
+/* `units` are a factor of 1000 apart. */
+static const char *in_units(lw_arena *arena, double value, const char *const *units, size_t count)
+{
+    size_t unit = 0;
+    for (; fabs(value) >= 999.5 && unit + 1 < count; unit++)
+        value /= 1000;
+    if (fabs(value) >= 1e6)
+        return lw_format(arena, "%.1e%s", value, units[unit]);
+    return lw_format(arena, "%.*f%s", fabs(value) < 9.95 && value != floor(value), value, units[unit]);
+}
+
+const char *lw_seconds_text(lw_arena *arena, double seconds)
+{
+    static const char *const units[] = {" ns", " us", " ms", " s"};
+    return seconds == 0 ? "0 s" : in_units(arena, seconds * 1e9, units, G_N_ELEMENTS(units));
+}
+
+const char *lw_bytes_text(lw_arena *arena, double bytes)
+{
+    static const char *const units[] = {" bytes", " kB", " MB", " GB", " TB"};
+    return in_units(arena, round(bytes), units, G_N_ELEMENTS(units));
+}
+
+const char *lw_count_text(lw_arena *arena, double count)
+{
+    static const char *const units[] = {" thousand", " million", " billion", " trillion"};
+    return count < 1e5 ? lw_format(arena, "%.0f", count)
+                       : in_units(arena, count / 1000, units, G_N_ELEMENTS(units));
+}
+
+const char *lw_index_name(const lw_loop *loop)
+{
+    return loop->index ? loop->index->name : "the index";
+}
+
+uint32_t lw_line_of(const lw_loop *loop)
+{
+    return loop->stmt->origin.range.line;
+}
+
+static void append_names(GString *text, const lw_loops *loops)
+{
+    for (size_t i = 0; i < loops->count; i++) {
+        bool is_new = true;
+        for (size_t j = 0; j < i; j++)
+            is_new &= !g_str_equal(lw_index_name(loops->items[i]), lw_index_name(loops->items[j]));
+        if (is_new)
+            g_string_append_printf(text, "%s%s", i ? " or " : "", lw_index_name(loops->items[i]));
+    }
+}
+
+static void describe_grid(GString *text, const lw_kernel *kernel)
+{
+    bool root_is_on_axis = false;
+    g_string_append(text, kernel->rank > 1 ? "One thread for each (" : "One thread for each ");
+    for (size_t axis = kernel->rank; axis-- > 0;) {
+        append_names(text, &kernel->axes[axis]);
+        g_string_append(text, axis ? ", " : kernel->rank > 1 ? ")" : "");
+        root_is_on_axis |= kernel->axes[axis].items[0] == kernel->loop;
+    }
+    if (!root_is_on_axis)
+        g_string_append_printf(text, ", which runs the loop over %s in order", lw_index_name(kernel->loop));
+    if (kernel->rank > 1) {
+        g_string_append(text, "; neighbouring threads differ in ");
+        append_names(text, &kernel->axes[0]);
+    }
+}
+
+const char *lw_mapping_text(lw_arena *arena, const lw_kernel *kernel, const lw_device_cost *cost)
+{
+    if (kernel->mapping == LW_MAPPING_SINGLE)
+        return "One thread runs the loop as written, so that its data need not leave the GPU.";
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (kernel->mapping == LW_MAPPING_TEAMS) {
+        g_string_append_printf(text, "A team of threads for each %s shares out the values of ",
+                               lw_index_name(kernel->loop));
+        append_names(text, &kernel->team_loops);
+    } else {
+        describe_grid(text, kernel);
+    }
+    if (cost->memory_bytes == 0)
+        g_string_append_c(text, '.');
+    else if (cost->coalesced_share > 0.99)
+        g_string_append(text, ", so threads side by side touch memory side by side.");
+    else
+        g_string_append_printf(text,
+                               ". %.0f%% of the accesses are scattered across neighbouring threads; no legal "
+                               "mapping was estimated to be faster.",
+                               100 * (1 - cost->coalesced_share));
+    return lw_strdup(arena, text->str);
+}

@@ -1,0 +1,50 @@
+#include "analyses/cost/model.h"
+
+lw_costs *lw_analyze_costs(lw_arena *arena, const lw_program *program, lw_program_facts *whole,
+                           const lw_loop_facts *loops, const lw_machine *machine,
+                           const lw_measurements *measured)
+{
+    lw_costs *costs = LW_NEW(arena, lw_costs);
+    *costs = (lw_costs){
+        .arena = arena,
+        .program = program,
+        .whole = whole,
+        .loops = loops,
+        .machine = machine ? machine : &lw_default_machine,
+        .measurements = lw_string_map(arena),
+        .bodies = lw_pointer_map(arena),
+        .trips = lw_pointer_map(arena),
+        .runs = lw_pointer_map(arena),
+        .outer_loops = lw_pointer_map(arena),
+        .nest_heights = lw_pointer_map(arena),
+        .motions = lw_pointer_map(arena),
+        .footprints = lw_pointer_map(arena),
+        .host_costs = lw_pointer_map(arena),
+    };
+    if (measured) {
+        costs->measured_program_seconds = measured->program_seconds;
+        LW_EACH(each, measured->loops) {
+            lw_loop_measurement *copy = LW_NEW(arena, lw_loop_measurement);
+            *copy = *each;
+            copy->loop_id = lw_strdup(arena, each->loop_id);
+            g_hash_table_insert(costs->measurements, (void *)copy->loop_id, copy);
+        }
+    }
+    return costs;
+}
+
+const lw_machine *lw_machine_of(const lw_costs *costs)
+{
+    return costs->machine;
+}
+
+const lw_loop_measurement *lw_measurement_of(const lw_costs *costs, const lw_loop *loop)
+{
+    return g_hash_table_lookup(costs->measurements, loop->id);
+}
+
+bool lw_is_independent(const lw_loop *loop)
+{
+    return loop->trips &&
+           (loop->verdict == LW_PARALLEL || loop->verdict == LW_REDUCTION || loop->verdict == LW_GUARDED);
+}

@@ -1,0 +1,260 @@
+/* The time of one kernel: a roofline with ceilings for arithmetic, for memory, for the cache's service of
+ * each warp's accesses, for the steps that one thread takes in turn, and for atomics. */
+#include "analyses/cost/model.h"
+
+#include <math.h>
+
+enum { WARP = 32, CACHE_LINE = 128, MOST_BODIES = 200 };
+
+/* Instructions. */
+static const double division_instructions = 12, maths_instructions = 1.2, thread_start_instructions = 20;
+static const double team_join_instructions = 24;
+/* Cycles that one thread waits. */
+static const double operation_latency = 4, division_latency = 130, near_load_latency = 40;
+static const double cache_latency = 200, memory_latency = 450, team_join_latency = 300;
+/* Each processor's share, in each cycle. */
+static const double lines_served = 0.8, atomic_lines_served = 0.1;
+/* How much faster than memory the shared cache is. */
+static const double cache_speed_up = 1.7;
+/* Limits overlap, but never wholly; this also ranks kernels that share their worst limit. */
+static const double unhidden_share = 0.15;
+
+typedef struct {
+    lw_costs *costs;
+    const lw_layout *layout;
+    lw_path path;
+    int bodies;
+    double extents[3];
+    double footprint;
+
+    double operations, instruction_seconds, lines, thread_cycles;
+    double atomic_lines, contended_seconds;
+    double accesses, coalesced_accesses;
+} kernel;
+
+/* How a body's executions are spread over the threads. */
+typedef struct {
+    double iterations; /* in the original */
+    double warp_steps; /* with those of threads that only repeat it */
+    double thread_steps;
+    const lw_loop *lane_loop; /* on which neighbouring threads differ; null if they do the same */
+    double lanes;
+    const lw_loop *serial_loop; /* the body's own loop, unless its iterations are shared out */
+} spread;
+
+static bool is_among(const lw_loops *loops, const lw_loop *loop)
+{
+    LW_EACH(each, *loops)
+        if (*each == loop)
+            return true;
+    return false;
+}
+
+/* A piece stands for its whole loop, whose sizes and strides it shares. */
+static const lw_loop *find_on_path(const kernel *state, const lw_loops *loops)
+{
+    for (size_t i = 0; i < state->path.depth; i++)
+        if (is_among(loops, state->path.loops[i]) || (i == 0 && is_among(loops, state->layout->loop)))
+            return state->path.loops[i];
+    return NULL;
+}
+
+static spread spread_of(const kernel *state, double iterations)
+{
+    const lw_layout *layout = state->layout;
+    const lw_loop *own = state->path.loops[state->path.depth - 1];
+    spread body = {iterations, iterations, iterations, .lanes = 1, .serial_loop = own};
+    for (size_t axis = 0; axis < layout->rank; axis++) {
+        const lw_loop *loop = find_on_path(state, &layout->axes[axis]);
+        if (loop)
+            body.thread_steps /= fmax(lw_trips(state->costs, loop), 1);
+        else
+            body.warp_steps *= state->extents[axis];
+        if (axis == 0 && !layout->team_loops.count) {
+            body.lane_loop = loop;
+            body.lanes = CLAMP(state->extents[0], 1, WARP);
+        }
+        if (loop == own)
+            body.serial_loop = NULL;
+    }
+    const lw_loop *team_loop = find_on_path(state, &layout->team_loops);
+    if (team_loop) {
+        double trips = fmax(lw_trips(state->costs, team_loop), 1);
+        body.lane_loop = team_loop;
+        body.lanes = trips / ceil(trips / WARP);
+        body.thread_steps /= body.lanes;
+    }
+    body.warp_steps /= body.lanes;
+    return body;
+}
+
+static bool updates_place(const lw_loop *loop, const lw_expr *place)
+{
+    LW_EACH(update, loop->updates)
+        if (update->assignment->operands.items[0] == place)
+            return true;
+    return false;
+}
+
+static bool is_atomic(const kernel *state, const lw_site *site)
+{
+    const lw_layout *layout = state->layout;
+    for (size_t axis = 0; axis <= layout->rank; axis++)
+        LW_EACH(loop, *(axis < layout->rank ? &layout->axes[axis] : &layout->team_loops))
+            if (site->is_write && updates_place(*loop, site->place))
+                return true;
+    return false;
+}
+
+static void add_atomic(kernel *state, const spread *body, const lw_site *site, double lines)
+{
+    lw_costs *costs = state->costs;
+    const lw_array *array = lw_motion_along(costs, site, state->path.loops[0]).array;
+    double bytes = array ? lw_bytes_touched(costs, state->path.loops[0], array) : 0;
+    double addresses = fmax(bytes / lw_site_bytes(site), 1);
+    state->atomic_lines += body->warp_steps * site->times * fmax(lines, body->lanes / 8);
+    state->contended_seconds +=
+        body->iterations * site->times / addresses * costs->machine->device_atomic_seconds;
+}
+
+/* Adds the body's accesses, and returns the cycles that a thread waits for them in each step. */
+static double add_sites(kernel *state, const spread *body, const lw_body *code)
+{
+    const lw_machine *machine = state->costs->machine;
+    double far = state->footprint > machine->device_cache_bytes ? memory_latency : cache_latency;
+    double latency = 0;
+    LW_EACH(site, code->sites) {
+        lw_motion across = {0}, along = {.bytes = LW_PAGE_BYTES};
+        if (body->lane_loop)
+            across = lw_motion_along(state->costs, site, body->lane_loop);
+        if (body->serial_loop)
+            along = lw_motion_along(state->costs, site, body->serial_loop);
+        double fewest = ceil(body->lanes * lw_site_bytes(site) / CACHE_LINE);
+        double lines = CLAMP(ceil(body->lanes * across.bytes / CACHE_LINE), 1, body->lanes);
+        if (across.is_irregular)
+            lines = fmax(lines / 2, 1);
+        if (is_atomic(state, site))
+            add_atomic(state, body, site, lines);
+        else if (along.bytes == 0)
+            continue; /* it stays in a register */
+        state->lines += body->warp_steps * site->times * lines;
+        state->accesses += body->iterations * site->times;
+        state->coalesced_accesses += lines <= fewest ? body->iterations * site->times : 0;
+        bool is_near = body->serial_loop != body->lane_loop && along.bytes <= lw_site_bytes(site);
+        latency = fmax(latency, (is_near ? near_load_latency + far / 8 : far) + lines);
+    }
+    return latency;
+}
+
+static void add_instructions(kernel *state, double warp_steps, double doubles, double others)
+{
+    const lw_machine *machine = state->costs->machine;
+    /* Most operations fuse in pairs, as the rates assume. */
+    state->instruction_seconds += warp_steps * WARP *
+                                  fmax(1.5 * doubles / machine->device_double_flops,
+                                       1.5 * (doubles + others) / machine->device_float_flops);
+}
+
+static void add_loop(kernel *state, const lw_loop *loop, const lw_body *code, double runs)
+{
+    if (state->path.depth == LW_DEEPEST_PATH || ++state->bodies > MOST_BODIES)
+        return;
+    state->path.loops[state->path.depth++] = loop;
+    spread body = spread_of(state, runs * lw_trips(state->costs, loop));
+    const lw_operations *count = &code->operations;
+    double slow = count->divisions * division_instructions + count->maths * maths_instructions;
+    bool is_single_precision = count->floats > count->doubles;
+    state->operations += body.iterations * lw_operation_count(count);
+    add_instructions(state, body.warp_steps, count->doubles + (is_single_precision ? 0 : slow),
+                     count->floats + count->integers + 2 * (count->loads + count->stores) +
+                         (is_single_precision ? slow : 0));
+    double cycles =
+        (count->doubles + count->floats + count->integers + 2 * count->maths) * operation_latency +
+        count->divisions * division_latency;
+    state->thread_cycles += body.thread_steps * (cycles + add_sites(state, &body, code));
+    LW_EACH(inner, code->inner) {
+        if (is_among(&state->layout->team_loops, inner->loop)) {
+            add_instructions(state, body.warp_steps * inner->runs, 0, team_join_instructions);
+            state->thread_cycles += body.thread_steps * inner->runs * team_join_latency;
+        }
+        add_loop(state, inner->loop, lw_body_of_loop(state->costs, inner->loop),
+                 body.iterations * inner->runs);
+    }
+    state->path.depth--;
+}
+
+static double count_threads(kernel *state)
+{
+    const lw_layout *layout = state->layout;
+    double threads = layout->team_loops.count ? WARP : 1;
+    for (size_t axis = 0; axis < layout->rank; axis++) {
+        state->extents[axis] = 1;
+        LW_EACH(loop, layout->axes[axis])
+            state->extents[axis] = fmax(
+                state->extents[axis], lw_trips(state->costs, *loop == layout->loop ? layout->whole : *loop));
+        threads *= state->extents[axis];
+    }
+    return threads;
+}
+
+/* The host waits for a kernel that hands a scalar back. */
+static double launch_seconds(const lw_machine *machine, const lw_loop *loop)
+{
+    LW_EACH(scalar, loop->scalars)
+        if ((*scalar)->role != LW_SCALAR_INDUCTION && ((*scalar)->live_out || !(*scalar)->var))
+            return machine->sync_seconds + machine->copy_seconds;
+    return machine->launch_seconds;
+}
+
+static double footprint_of(lw_costs *costs, const lw_layout *layout)
+{
+    double bytes = 0;
+    LW_EACH(array, layout->whole->arrays)
+        LW_EACH(used, layout->loop->arrays)
+            if (g_str_equal((*array)->name, (*used)->name)) {
+                bool goes_both_ways = (*used)->is_read && (*used)->is_written;
+                bytes += lw_bytes_touched(costs, layout->whole, *array) * (goes_both_ways ? 2 : 1);
+                break;
+            }
+    return bytes;
+}
+
+lw_device_cost lw_device_cost_of(lw_costs *costs, const lw_layout *layout)
+{
+    const lw_machine *machine = costs->machine;
+    kernel state = {.costs = costs, .layout = layout, .footprint = footprint_of(costs, layout)};
+    double threads = count_threads(&state);
+    add_loop(&state, layout->whole,
+             layout->count ? lw_body_of_piece(costs, layout->whole, layout->first, layout->count)
+                           : lw_body_of_loop(costs, layout->whole),
+             1);
+    add_instructions(&state, threads / WARP, 0, thread_start_instructions);
+
+    /* A few threads keep only a few processors busy. */
+    double busy = CLAMP(threads / (4 * WARP), 1, machine->device_processors);
+    double busy_cycles = busy * machine->device_clock;
+    bool is_cached = state.footprint < machine->device_cache_bytes / 2;
+    lw_device_cost cost = {
+        .threads = threads,
+        .operations = state.operations,
+        .memory_bytes = state.footprint,
+        .launch_seconds = launch_seconds(machine, layout->loop),
+        .arithmetic_seconds = state.instruction_seconds * machine->device_processors / busy,
+        .memory_seconds = state.footprint / machine->device_bandwidth / (is_cached ? cache_speed_up : 1),
+        .cache_seconds = state.lines / lines_served / busy_cycles,
+        .thread_seconds =
+            state.thread_cycles / machine->device_clock * fmax(threads / machine->device_threads, 1),
+        .atomic_seconds =
+            fmax(state.atomic_lines / atomic_lines_served / busy_cycles, state.contended_seconds),
+        .coalesced_share = state.accesses > 0 ? state.coalesced_accesses / state.accesses : 1,
+    };
+    const double limits[] = {cost.arithmetic_seconds, cost.memory_seconds, cost.cache_seconds,
+                             cost.thread_seconds, cost.atomic_seconds};
+    double worst = 0, sum = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(limits); i++) {
+        worst = fmax(worst, limits[i]);
+        sum += limits[i];
+    }
+    cost.seconds = cost.launch_seconds + worst + unhidden_share * (sum - worst);
+    return cost;
+}

@@ -1,0 +1,166 @@
+/* How accesses move through memory, and how many bytes a loop touches. */
+#include "analyses/cost/model.h"
+#include "analyses/loops/nests.h"
+
+#include <math.h>
+
+/* Elements up to this far apart are the fields of one record, and its other fields are taken to be used. */
+enum { LONGEST_RECORD = 4 * LW_LINE_BYTES };
+/* A loop this short that moves as another does is a window sliding along with it. */
+enum { LONGEST_WINDOW = 64 };
+enum { MOST_BODIES = 200 };
+
+static GHashTable *motions_of(lw_costs *costs, const lw_loop *loop)
+{
+    GHashTable *motions = g_hash_table_lookup(costs->motions, loop);
+    if (motions)
+        return motions;
+    motions = lw_pointer_map(costs->arena);
+    g_hash_table_insert(costs->motions, (void *)loop, motions);
+    LW_EACH(access, loop->accesses) {
+        lw_stride stride = lw_stride_along(loop, access, loop);
+        lw_motion *motion = LW_NEW(costs->arena, lw_motion);
+        motion->array = access->array;
+        motion->is_irregular = stride.kind == LW_STRIDE_IRREGULAR;
+        motion->bytes = stride.kind == LW_STRIDE_CONSTANT ? fabs((double)stride.bytes) : LW_PAGE_BYTES;
+        g_hash_table_insert(motions, (void *)access->place, motion);
+    }
+    return motions;
+}
+
+lw_motion lw_motion_along(lw_costs *costs, const lw_site *site, const lw_loop *loop)
+{
+    const lw_motion *motion = loop->trips ? g_hash_table_lookup(motions_of(costs, loop), site->place) : NULL;
+    return motion ? *motion : (lw_motion){0};
+}
+
+double lw_site_bytes(const lw_site *site)
+{
+    return site->place->type->size > 0 ? (double)site->place->type->size : sizeof(double);
+}
+
+/* The most that a run of the loop can touch of an array, as its bounds or its declaration say. */
+static double array_limit(lw_costs *costs, const lw_loop *loop, const lw_array *array)
+{
+    double low = 0, high = 0;
+    if (array->base && array->low && lw_typical_value(costs, loop, array->low, &low) &&
+        lw_typical_value(costs, loop, array->high, &high) && high > low)
+        return high - low;
+    if (array->is_storage && array->root->type->size > 0)
+        return (double)array->root->type->size;
+    return INFINITY;
+}
+
+double lw_site_span(lw_costs *costs, const lw_site *site, const lw_path *path, size_t from)
+{
+    double element = lw_site_bytes(site), spacing = INFINITY, count = 1;
+    double last_stride = 0, last_trips = 0;
+    for (size_t i = from; i < path->depth; i++) {
+        lw_motion motion = lw_motion_along(costs, site, path->loops[i]);
+        double trips = fmax(lw_trips(costs, path->loops[i]), 1);
+        if (motion.bytes == 0)
+            continue;
+        bool slides = motion.bytes == last_stride && motion.bytes != LW_PAGE_BYTES &&
+                      fmin(trips, last_trips) <= LONGEST_WINDOW;
+        count *= slides ? (trips + last_trips) / last_trips : trips;
+        /* Indices that come from data mostly lead to neighbours, as those of a mesh do. */
+        spacing = fmin(spacing, motion.is_irregular ? element : motion.bytes);
+        last_stride = motion.bytes;
+        last_trips = trips;
+    }
+    if (count == 1)
+        return element;
+    return count * fmax(element, spacing <= LONGEST_RECORD ? spacing : LW_LINE_BYTES);
+}
+
+bool lw_follows_another_site(lw_costs *costs, const lw_body *body, const lw_site *site, const lw_loop *loop)
+{
+    lw_motion motion = lw_motion_along(costs, site, loop);
+    for (const lw_site *other = site; other-- > body->sites.items;) {
+        lw_motion theirs = lw_motion_along(costs, other, loop);
+        /* Several stores of single elements are to separate planes, as a lattice's populations are. */
+        bool are_planes = site->is_write && other->is_write && motion.bytes == lw_site_bytes(site);
+        if (theirs.array == motion.array && theirs.bytes == motion.bytes)
+            return !are_planes || site->times < 1;
+    }
+    return false;
+}
+
+/* ---- Footprints ---- */
+
+typedef struct {
+    lw_costs *costs;
+    lw_path path;
+    GHashTable *iteration, *run; /* from each array to its bytes */
+    int bodies;
+} survey;
+
+static double *bytes_of(lw_arena *arena, GHashTable *table, const lw_array *array)
+{
+    double *bytes = g_hash_table_lookup(table, array);
+    if (!bytes) {
+        bytes = LW_NEW(arena, double);
+        g_hash_table_insert(table, (void *)array, bytes);
+    }
+    return bytes;
+}
+
+static double planes_written(lw_costs *costs, const lw_body *body, const lw_loop *root, const lw_loop *loop,
+                             const lw_site *site)
+{
+    const lw_array *array = lw_motion_along(costs, site, root).array;
+    if (!site->is_write || lw_motion_along(costs, site, loop).bytes != lw_site_bytes(site))
+        return 1;
+    double planes = 0;
+    LW_EACH(other, body->sites)
+        if (other->is_write && lw_motion_along(costs, other, root).array == array)
+            planes += other->times;
+    return fmax(planes, 1);
+}
+
+static void survey_loop(survey *state, const lw_loop *loop)
+{
+    lw_costs *costs = state->costs;
+    if (state->path.depth == LW_DEEPEST_PATH || ++state->bodies > MOST_BODIES)
+        return;
+    state->path.loops[state->path.depth++] = loop;
+    const lw_body *body = lw_body_of_loop(costs, loop);
+    LW_EACH(site, body->sites) {
+        const lw_array *array = lw_motion_along(costs, site, state->path.loops[0]).array;
+        if (!array)
+            continue;
+        double planes = planes_written(costs, body, state->path.loops[0], loop, site);
+        double *run = bytes_of(costs->arena, state->run, array);
+        double *iteration = bytes_of(costs->arena, state->iteration, array);
+        *run = fmax(*run, planes * lw_site_span(costs, site, &state->path, 0));
+        *iteration = fmax(*iteration, planes * lw_site_span(costs, site, &state->path, 1));
+    }
+    LW_EACH(inner, body->inner)
+        survey_loop(state, inner->loop);
+    state->path.depth--;
+}
+
+const lw_footprint *lw_footprint_of(lw_costs *costs, const lw_loop *loop)
+{
+    lw_footprint *footprint = g_hash_table_lookup(costs->footprints, loop);
+    if (footprint)
+        return footprint;
+    footprint = LW_NEW(costs->arena, lw_footprint);
+    footprint->by_array = lw_pointer_map(costs->arena);
+    g_hash_table_insert(costs->footprints, (void *)loop, footprint);
+    g_autoptr(GHashTable) iteration = g_hash_table_new(NULL, NULL);
+    survey_loop(&(survey){.costs = costs, .iteration = iteration, .run = footprint->by_array}, loop);
+    LW_EACH(array, loop->arrays) {
+        double *run = bytes_of(costs->arena, footprint->by_array, *array);
+        *run = fmin(*run, array_limit(costs, loop, *array));
+        footprint->run_bytes += *run;
+        footprint->iteration_bytes += fmin(*run, *bytes_of(costs->arena, iteration, *array));
+    }
+    return footprint;
+}
+
+double lw_bytes_touched(lw_costs *costs, const lw_loop *loop, const lw_array *array)
+{
+    const double *bytes = g_hash_table_lookup(lw_footprint_of(costs, loop)->by_array, array);
+    return bytes ? *bytes : 0;
+}

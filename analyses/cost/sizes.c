@@ -1,0 +1,231 @@
+/* How many iterations each loop makes, and how often it runs: measured, worked out, or else assumed. */
+#include "analyses/cost/model.h"
+#include "analyses/loops/nests.h"
+
+#include <math.h>
+
+/* An unknown size is taken to be large, since that is when the mapping matters. The deeper the nest of such
+ * loops, the shorter each. */
+static const double assumed_by_depth[] = {1e6, 2000, 256, 48, 12, 4};
+enum { ASSUMED_TIME_STEPS = 100, ASSUMED_FROM_DATA = 32, ASSUMED_WITHOUT_BOUND = 8 };
+
+enum { MOST_SAMPLED_LOOPS = 3 };
+static const double most_runs = 1e15;
+
+lw_size_basis lw_less_trusted(lw_size_basis a, lw_size_basis b)
+{
+    return a > b ? a : b;
+}
+
+const lw_loop *lw_loop_around(const lw_costs *costs, const lw_stmt *stmt)
+{
+    for (; stmt; stmt = stmt->parent) {
+        const lw_loop *loop = lw_loop_of(costs->loops, stmt);
+        if (loop)
+            return loop;
+    }
+    return NULL;
+}
+
+/* ---- Loops around a loop, through calls ---- */
+
+typedef struct {
+    const lw_loop *loop; /* null if no caller is in a loop */
+    size_t depth;
+} surrounding;
+
+static surrounding around_function(lw_costs *costs, const lw_function *function)
+{
+    surrounding *known = g_hash_table_lookup(costs->outer_loops, function);
+    if (known)
+        return *known;
+    known = LW_NEW(costs->arena, surrounding);
+    g_hash_table_insert(costs->outer_loops, (void *)function, known);
+    if (lw_is_recursive(costs->whole, function))
+        return *known;
+    bool open = false;
+    LW_EACH(site, *lw_callers(costs->whole, function, &open)) {
+        if (!site->stmt)
+            continue;
+        surrounding here = around_function(costs, site->stmt->function);
+        const lw_loop *innermost = lw_loop_around(costs, site->stmt);
+        for (const lw_loop *loop = innermost; loop; loop = loop->parent)
+            here = (surrounding){innermost, here.depth + 1};
+        if (here.depth > known->depth)
+            *known = here;
+    }
+    return *known;
+}
+
+static const lw_loop *outer_loop(lw_costs *costs, const lw_loop *loop)
+{
+    return loop->parent ? loop->parent : around_function(costs, loop->stmt->function).loop;
+}
+
+const lw_loop *lw_driver_of(lw_costs *costs, const lw_loop *loop)
+{
+    for (const lw_loop *outer = loop; outer; outer = outer_loop(costs, outer))
+        loop = outer;
+    return loop;
+}
+
+/* ---- Trips that the text fixes ---- */
+
+typedef struct {
+    double runs, iterations;
+} tally;
+
+/* Sums the trips of the path's last loop over the iterations of the others. Two Gauss points in each give
+ * the exact sum for triangular and tetrahedral nests. */
+static bool sample_trips(lw_costs *costs, const lw_path *path, size_t level, const lw_moment *around,
+                         double weight, tally *sum)
+{
+    static const double points[] = {0.2113248654, 0.7886751346};
+    double trips = 0;
+    bool is_known = lw_trips_at(costs, path->loops[level], around, &trips);
+    if (level + 1 == path->depth) {
+        sum->runs += weight;
+        sum->iterations += weight * trips;
+        return is_known;
+    }
+    bool is_sampled = is_known && path->depth - level <= MOST_SAMPLED_LOOPS + 1;
+    for (size_t i = 0; i < (is_sampled ? 2 : 1); i++) {
+        double counter = is_known ? floor(trips * (is_sampled ? points[i] : 0.5)) : NAN;
+        lw_moment moment = {path->loops[level], counter, around};
+        if (!sample_trips(costs, path, level + 1, &moment, is_sampled ? weight * trips : weight, sum))
+            return false;
+    }
+    return true;
+}
+
+static bool constant_trips(lw_costs *costs, const lw_loop *loop, double *mean)
+{
+    lw_path path = {0};
+    for (const lw_loop *each = loop; each && path.depth < LW_DEEPEST_PATH; each = each->parent)
+        path.depth++;
+    for (size_t i = path.depth; i-- > 0; loop = loop->parent)
+        path.loops[i] = loop;
+    tally sum = {0};
+    if (!sample_trips(costs, &path, 0, NULL, 1, &sum))
+        return false;
+    *mean = sum.runs > 0 ? sum.iterations / sum.runs : 0;
+    return true;
+}
+
+/* ---- Assumed trips ---- */
+
+/* The trips of a loop whose kind suggests them; 0 for one that runs over the problem's size. */
+static double assumed_by_kind(lw_costs *costs, const lw_loop *loop)
+{
+    bool is_uniform = false;
+    if (!lw_is_independent(loop) && lw_loops_within(costs, loop)->count && !outer_loop(costs, loop))
+        return ASSUMED_TIME_STEPS;
+    if (!lw_has_bound(loop))
+        return ASSUMED_WITHOUT_BOUND;
+    if (loop->trips && loop->parent && loop->parent->trips && !lw_most_trips(loop->parent, loop, &is_uniform))
+        return ASSUMED_FROM_DATA;
+    return 0;
+}
+
+static bool runs_over_the_size(lw_costs *costs, const lw_loop *loop)
+{
+    double unused = 0;
+    return !constant_trips(costs, loop, &unused) && assumed_by_kind(costs, loop) == 0;
+}
+
+/* The most loops over the problem's size that are running at once from `loop` inwards. */
+static size_t nest_height(lw_costs *costs, const lw_loop *loop)
+{
+    size_t *height = g_hash_table_lookup(costs->nest_heights, loop);
+    if (!height) {
+        height = LW_NEW(costs->arena, size_t);
+        g_hash_table_insert(costs->nest_heights, (void *)loop, height);
+        size_t within = 0;
+        LW_EACH(inner, *lw_loops_within(costs, loop)) {
+            size_t each = nest_height(costs, inner->loop);
+            within = MAX(within, each);
+        }
+        *height = within + runs_over_the_size(costs, loop);
+    }
+    return *height;
+}
+
+static double assumed_trips(lw_costs *costs, const lw_loop *loop)
+{
+    double by_kind = assumed_by_kind(costs, loop);
+    if (by_kind > 0)
+        return by_kind;
+    /* Loops in one nest get one size, so that siblings such as the two over a row agree. */
+    size_t depth = nest_height(costs, loop);
+    for (const lw_loop *outer = outer_loop(costs, loop); outer; outer = outer_loop(costs, outer)) {
+        size_t height = nest_height(costs, outer);
+        if (runs_over_the_size(costs, outer))
+            depth = MAX(depth + 1, height);
+    }
+    return assumed_by_depth[CLAMP(depth, 1, G_N_ELEMENTS(assumed_by_depth)) - 1];
+}
+
+/* ---- Answers ---- */
+
+lw_size lw_mean_trips(lw_costs *costs, const lw_loop *loop)
+{
+    lw_size *size = g_hash_table_lookup(costs->trips, loop);
+    if (size)
+        return *size;
+    size = LW_NEW(costs->arena, lw_size);
+    const lw_loop_measurement *seen = lw_measurement_of(costs, loop);
+    if (seen && seen->runs > 0 && seen->iterations > 0)
+        *size = (lw_size){seen->iterations / seen->runs, LW_SIZE_MEASURED};
+    else if (constant_trips(costs, loop, &size->value))
+        size->basis = LW_SIZE_CONSTANT;
+    else
+        *size = (lw_size){assumed_trips(costs, loop), LW_SIZE_ASSUMED};
+    g_hash_table_insert(costs->trips, (void *)loop, size);
+    return *size;
+}
+
+double lw_trips(lw_costs *costs, const lw_loop *loop)
+{
+    return lw_mean_trips(costs, loop).value;
+}
+
+static lw_size runs_of_stmt(lw_costs *costs, const lw_stmt *stmt);
+
+static lw_size calls_of(lw_costs *costs, const lw_function *function)
+{
+    lw_size *known = g_hash_table_lookup(costs->runs, function);
+    if (known)
+        return *known;
+    known = LW_NEW(costs->arena, lw_size);
+    *known = (lw_size){0, LW_SIZE_ASSUMED}; /* what a recursive call finds */
+    g_hash_table_insert(costs->runs, (void *)function, known);
+    bool open = false;
+    lw_size sum = {0, LW_SIZE_MEASURED};
+    LW_EACH(site, *lw_callers(costs->whole, function, &open)) {
+        lw_size each = site->stmt ? runs_of_stmt(costs, site->stmt) : (lw_size){1, LW_SIZE_CONSTANT};
+        sum = (lw_size){fmin(sum.value + each.value, most_runs), lw_less_trusted(sum.basis, each.basis)};
+    }
+    if (function == costs->program->main)
+        sum.value = 1;
+    else if (open || !costs->program->main)
+        sum = (lw_size){fmax(sum.value, 1), LW_SIZE_ASSUMED};
+    return *known = sum;
+}
+
+static lw_size runs_of_stmt(lw_costs *costs, const lw_stmt *stmt)
+{
+    const lw_loop *around = lw_loop_around(costs, stmt);
+    if (!around)
+        return calls_of(costs, stmt->function);
+    lw_size runs = lw_runs_of(costs, around);
+    lw_size trips = lw_mean_trips(costs, around);
+    return (lw_size){fmin(runs.value * trips.value, most_runs), lw_less_trusted(runs.basis, trips.basis)};
+}
+
+lw_size lw_runs_of(lw_costs *costs, const lw_loop *loop)
+{
+    const lw_loop_measurement *seen = lw_measurement_of(costs, loop);
+    if (seen && (seen->runs > 0 || (seen->host_seconds == 0 && seen->kernel_seconds == 0)))
+        return (lw_size){seen->runs, LW_SIZE_MEASURED};
+    return runs_of_stmt(costs, loop->stmt->parent);
+}

@@ -1,0 +1,262 @@
+/* Works out, from the text of the program, the values that bounds take in a given iteration. It follows
+ * constants, the indices of the loops around, variables that are set once, and arguments. */
+#include "analyses/cost/model.h"
+#include "ir/tree.h"
+
+#include <math.h>
+
+enum { MOST_LOOK_UPS = 64 };
+
+typedef struct {
+    lw_costs *costs;
+    int *look_ups;
+    const lw_moment *around;
+    const lw_moment *own; /* the moment whose counter the expression may read */
+} evaluation;
+
+/* for (index = start; index < bound; index += step), in either direction. */
+typedef struct {
+    const lw_var *index;
+    const lw_expr *start, *bound;
+    double step;
+} header;
+
+static bool evaluate(evaluation at, const lw_expr *expr, double *value);
+
+static const lw_var *var_of(const lw_expr *expr)
+{
+    expr = lw_skip_casts(expr);
+    if (expr->kind == LW_EXPR_LOAD)
+        expr = expr->operands.items[0];
+    return expr->kind == LW_EXPR_VAR ? expr->var : NULL;
+}
+
+static const lw_expr *start_of(const lw_stmt *init, const lw_var *index)
+{
+    LW_EACH(var, init->vars)
+        if (*var == index)
+            return index->init;
+    const lw_expr *expr = init->expr;
+    bool sets_index = expr && expr->kind == LW_EXPR_ASSIGN && var_of(expr->operands.items[0]) == index;
+    return sets_index ? expr->operands.items[1] : NULL;
+}
+
+static double step_of(const lw_expr *step, const lw_var *index)
+{
+    if (!step->operands.count || var_of(step->operands.items[0]) != index ||
+        (step->op != LW_OP_ADD && step->op != LW_OP_SUB))
+        return 0;
+    double sign = step->op == LW_OP_ADD ? 1 : -1;
+    if (step->kind == LW_EXPR_STEP)
+        return sign;
+    const lw_expr *amount = lw_skip_casts(step->operands.items[1]);
+    return amount->kind == LW_EXPR_INT ? sign * (double)amount->integer : 0;
+}
+
+static bool read_header(const lw_stmt *stmt, header *found)
+{
+    const lw_expr *test = stmt->expr;
+    if (!stmt->init || !stmt->step || !test || test->kind != LW_EXPR_BINARY || test->op < LW_OP_LT ||
+        test->op > LW_OP_GE)
+        return false;
+    found->index = var_of(test->operands.items[0]);
+    if (!found->index)
+        return false;
+    found->bound = test->operands.items[1];
+    found->start = start_of(stmt->init, found->index);
+    found->step = step_of(stmt->step, found->index);
+    return found->start && found->step != 0;
+}
+
+bool lw_has_bound(const lw_loop *loop)
+{
+    header unused;
+    return loop->trips || read_header(loop->stmt, &unused);
+}
+
+static bool trips_at(evaluation at, const lw_loop *loop, double *trips)
+{
+    header found;
+    double start = 0, bound = 0;
+    if (loop->trips) {
+        if (!evaluate(at, loop->trips, trips))
+            return false;
+    } else if (read_header(loop->stmt, &found) && evaluate(at, found.start, &start) &&
+               evaluate(at, found.bound, &bound)) {
+        lw_op op = loop->stmt->expr->op;
+        *trips = ceil((bound - start) / found.step) + (op == LW_OP_LE || op == LW_OP_GE);
+    } else {
+        return false;
+    }
+    *trips = fmax(*trips, 0);
+    return true;
+}
+
+bool lw_trips_at(lw_costs *costs, const lw_loop *loop, const lw_moment *around, double *trips)
+{
+    int look_ups = 0;
+    return trips_at((evaluation){costs, &look_ups, around, NULL}, loop, trips);
+}
+
+/* Evaluates halfway through `loop`, which may be null, and through the loops around it. */
+static bool evaluate_halfway(evaluation at, const lw_loop *loop, const lw_expr *expr, double *value)
+{
+    lw_path outwards = {0};
+    for (; loop && outwards.depth < LW_DEEPEST_PATH; loop = loop->parent)
+        outwards.loops[outwards.depth++] = loop;
+    lw_moment moments[LW_DEEPEST_PATH];
+    at.around = at.own = NULL;
+    for (size_t i = outwards.depth; i-- > 0;) {
+        double trips = 0;
+        bool is_known = trips_at(at, outwards.loops[i], &trips);
+        moments[i] = (lw_moment){outwards.loops[i], is_known ? floor(trips / 2) : NAN, at.around};
+        at.around = &moments[i];
+    }
+    return evaluate(at, expr, value);
+}
+
+bool lw_typical_value(lw_costs *costs, const lw_loop *loop, const lw_expr *expr, double *value)
+{
+    int look_ups = 0;
+    return evaluate_halfway((evaluation){costs, &look_ups, NULL, NULL}, loop->parent, expr, value);
+}
+
+/* The largest argument that any caller passes, if all are known. */
+static bool evaluate_parameter(evaluation at, const lw_var *parameter, double *value)
+{
+    const lw_vars *parameters = &parameter->function->parameters;
+    size_t position = 0;
+    while (position < parameters->count && parameters->items[position] != parameter)
+        position++;
+    bool open = false;
+    const lw_call_sites *callers = lw_callers(at.costs->whole, parameter->function, &open);
+    *value = -INFINITY;
+    LW_EACH(site, *callers) {
+        double argument = 0;
+        if (position + 1 >= site->call->operands.count ||
+            !evaluate_halfway(at, lw_loop_around(at.costs, site->stmt),
+                              site->call->operands.items[position + 1], &argument))
+            return false;
+        *value = fmax(*value, argument);
+    }
+    return callers->count && !open;
+}
+
+/* Whether `var` is an index of the moment's loop; `*value` is then NAN if it is not known. */
+static bool evaluate_index(evaluation at, const lw_moment *moment, const lw_var *var, double *value)
+{
+    at.around = moment->outer;
+    at.own = moment;
+    LW_EACH(scalar, moment->loop->scalars)
+        if ((*scalar)->var == var && (*scalar)->role == LW_SCALAR_INDUCTION && (*scalar)->value) {
+            if (!evaluate(at, (*scalar)->value, value))
+                *value = NAN;
+            return true;
+        }
+    header found;
+    if (!read_header(moment->loop->stmt, &found) || found.index != var)
+        return false;
+    *value = evaluate(at, found.start, value) ? *value + found.step * moment->counter : NAN;
+    return true;
+}
+
+static bool evaluate_load(evaluation at, const lw_expr *load, double *value)
+{
+    const lw_var *var = var_of(load);
+    if (var && at.own && var == at.own->loop->counter) {
+        *value = at.own->counter;
+        return true;
+    }
+    for (const lw_moment *moment = at.around; var && moment; moment = moment->outer)
+        if (evaluate_index(at, moment, var, value))
+            return true;
+    int64_t constant = 0;
+    if (lw_is_integer(load->type) && lw_constant_value(at.costs->whole, load, &constant)) {
+        *value = (double)constant;
+        return true;
+    }
+    if (!var || !var->id || !lw_is_automatic(var) || ++*at.look_ups > MOST_LOOK_UPS ||
+        !lw_is_never_reassigned(at.costs->whole, var))
+        return false;
+    if (var->storage == LW_STORAGE_PARAMETER)
+        return evaluate_parameter(at, var, value);
+    return var->init && evaluate(at, var->init, value);
+}
+
+static double apply(lw_op op, double left, double right)
+{
+    switch (op) {
+    case LW_OP_ADD:
+        return left + right;
+    case LW_OP_SUB:
+        return left - right;
+    case LW_OP_MUL:
+        return left * right;
+    case LW_OP_DIV:
+        return right != 0 ? left / right : NAN;
+    case LW_OP_MOD:
+        return fmod(left, right);
+    case LW_OP_SHL:
+        return left * exp2(right);
+    case LW_OP_SHR:
+        return floor(left / exp2(right));
+    case LW_OP_LT:
+        return left < right;
+    case LW_OP_LE:
+        return left <= right;
+    case LW_OP_GT:
+        return left > right;
+    case LW_OP_GE:
+        return left >= right;
+    case LW_OP_EQ:
+        return left == right;
+    case LW_OP_NE:
+        return left != right;
+    case LW_OP_AND:
+        return left != 0 && right != 0;
+    case LW_OP_OR:
+        return left != 0 || right != 0;
+    case LW_OP_NEGATE:
+        return -left;
+    case LW_OP_NOT:
+        return left == 0;
+    default:
+        return NAN;
+    }
+}
+
+static bool evaluate(evaluation at, const lw_expr *expr, double *value)
+{
+    const lw_expr *const *operands = expr->operands.items;
+    double left = 0, right = 0;
+    switch (expr->kind) {
+    case LW_EXPR_INT:
+        *value = (double)expr->integer;
+        return true;
+    case LW_EXPR_FLOAT:
+        *value = expr->real;
+        break;
+    case LW_EXPR_LOAD:
+        if (!evaluate_load(at, expr, value))
+            return false;
+        break;
+    case LW_EXPR_CAST:
+        if (!evaluate(at, operands[0], value))
+            return false;
+        break;
+    case LW_EXPR_CONDITIONAL:
+        return evaluate(at, operands[0], &left) && evaluate(at, operands[left != 0 ? 1 : 2], value);
+    case LW_EXPR_UNARY:
+    case LW_EXPR_BINARY:
+        if (!evaluate(at, operands[0], &left) ||
+            (expr->kind == LW_EXPR_BINARY && !evaluate(at, operands[1], &right)))
+            return false;
+        *value = apply(expr->op, left, right);
+        break;
+    default:
+        return false;
+    }
+    if (lw_is_integer(expr->type))
+        *value = trunc(*value);
+    return isfinite(*value);
+}
