@@ -1,4 +1,5 @@
-/* The whole tree as text: a line for each statement, and expressions as nested lists that hide nothing. */
+/* The whole tree as text: a line for each statement, and expressions as nested lists that hide nothing.
+ * A line number ends in a colon if the statement's range is exact, and in a tilde if not. */
 #include "ir/print.h"
 
 #include <inttypes.h>
@@ -85,8 +86,8 @@ static void dump_stmt(dumper *d, const lw_stmt *stmt)
     if (!stmt)
         return;
     d->depth++;
-    g_string_append_printf(d->out, "\n%*s%" PRIu32 ": %s", 2 * d->depth, "", stmt->origin.range.line,
-                           stmt_names[stmt->kind]);
+    g_string_append_printf(d->out, "\n%*s%" PRIu32 "%c %s", 2 * d->depth, "", stmt->origin.range.line,
+                           stmt->origin.exact ? ':' : '~', stmt_names[stmt->kind]);
     if (stmt->text)
         g_string_append_printf(d->out, " %s", stmt->text);
     if (stmt->kind == LW_STMT_CASE)

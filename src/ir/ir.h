@@ -263,6 +263,7 @@ struct lw_unit {
     lw_strings flags;      /* the user's compiler flags for this file, without -c, -o and the file */
     LW_VEC(const lw_file *) headers; /* all that it includes, but for the system's */
     bool has_errors;
+    bool overflow_wraps; /* -fwrapv: signed arithmetic may wrap round, as unsigned does */
 };
 
 typedef struct {
@@ -271,6 +272,7 @@ typedef struct {
     lw_functions functions; /* defined or referred to; the one with id n is at n - 1 */
     lw_vars globals;        /* everything with static or global storage, in functions too */
     LW_VEC(lw_diagnostic) errors;
+    LW_VEC(lw_diagnostic) notes; /* what the user should know of how the input was read; not failures */
     const char *compiler; /* the user's, from compile_commands.json; else "cc" */
     lw_strings link_flags;
     const lw_function *main; /* null if there is none, or more than one */

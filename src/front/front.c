@@ -1,0 +1,86 @@
+#include "front/front.h"
+
+#include "front/ids.h"
+#include "front/jobs.h"
+#include "front/link.h"
+
+#include <string.h>
+
+static bool overflow_wraps(lw_strings flags)
+{
+    bool wraps = false;
+    LW_EACH(flag, flags)
+        if (strcmp(*flag, "-fwrapv") == 0 || strcmp(*flag, "-fno-strict-overflow") == 0)
+            wraps = true;
+        else if (strcmp(*flag, "-fno-wrapv") == 0)
+            wraps = false;
+    return wraps;
+}
+
+/* An error in a header is the same error in each unit that includes it. */
+static void add_error(lw_arena *arena, lw_program *program, GHashTable *seen, const lw_diagnostic *error)
+{
+    if (g_hash_table_add(
+            seen, lw_format(arena, "%s:%u:%u:%s", error->path, error->line, error->column, error->message)))
+        LW_PUSH(arena, program->errors, *error);
+}
+
+static lw_image *take_image(lw_arena *arena, lw_job *job)
+{
+    lw_image *image = job->image ? lw_image_read(arena, job->image) : NULL;
+    if (image) {
+        image->unit = LW_NEW(arena, lw_unit);
+        *image->unit = (lw_unit){
+            .directory = job->directory, .flags = job->flags, .overflow_wraps = overflow_wraps(job->flags)};
+    } else if (!job->failure.id)
+        job->failure = (lw_diagnostic){LW_ERROR_PARSER_FAILED,
+                                       job->path,
+                                       0,
+                                       0,
+                                       "the parser stopped before it had finished",
+                                       "check that memory is free, and try again"};
+    return image;
+}
+
+static void note_several_mains(lw_arena *arena, lw_program *program)
+{
+    lw_strings paths = {0};
+    LW_EACH(function, program->functions)
+        if ((*function)->body && strcmp((*function)->name, "main") == 0)
+            LW_PUSH(arena, paths, (*function)->unit->file->path);
+    if (paths.count > 1)
+        LW_PUSH(arena, program->notes,
+                (lw_diagnostic){
+                    LW_NOTE_SEVERAL_MAINS, paths.items[1], 0, 0,
+                    lw_format(
+                        arena,
+                        "%zu files define main, among them this one and %s, so the input is several programs",
+                        paths.count, paths.items[0]),
+                    "to port one, name only its files"});
+}
+
+const lw_program *lw_front_load(lw_arena *arena, const lw_input *input, GError **error)
+{
+    lw_program *program = LW_NEW(arena, lw_program);
+    lw_jobs jobs = {0};
+    if (!lw_find_jobs(arena, input, program, &jobs, error))
+        return NULL;
+    lw_run_jobs(arena, &jobs, LW_PARSE_SECONDS);
+
+    lw_linker *linker = lw_linker_new(arena, program);
+    GHashTable *seen = lw_string_map(arena);
+    LW_EACH(job, jobs) {
+        g_autoptr(GBytes) serial = job->image;
+        lw_image *image = take_image(arena, job);
+        if (!image) {
+            add_error(arena, program, seen, &job->failure);
+            continue;
+        }
+        LW_EACH(each, image->errors)
+            add_error(arena, program, seen, each);
+        lw_linker_add(linker, image);
+    }
+    lw_linker_finish(linker);
+    note_several_mains(arena, program);
+    return program;
+}

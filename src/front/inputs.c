@@ -1,0 +1,245 @@
+/* Which files to parse, and with which flags. */
+#include "base/error.h"
+#include "front/ids.h"
+#include "front/jobs.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    lw_arena *arena;
+    lw_program *program;
+    lw_jobs *jobs;
+    const char *home;
+    lw_strings flags; /* from the command line */
+    lw_jobs database;
+    GHashTable *taken; /* the real paths of the files and folders seen so far */
+} finder;
+
+static const char *real_path_of(lw_arena *arena, const char *path, const char *from)
+{
+    g_autofree char *joined = g_path_is_absolute(path) ? g_strdup(path) : g_build_filename(from, path, NULL);
+    const char *real = lw_arena_adopt(arena, realpath(joined, NULL), free);
+    return real ? real : lw_strdup(arena, joined);
+}
+
+/* The rest of `path` below `folder`, or null if it lies elsewhere. */
+static const char *below(const char *folder, const char *path)
+{
+    size_t length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
+    return strncmp(path, folder, length) == 0 && path[length] == '/' ? path + length + 1 : NULL;
+}
+
+const char *lw_shown_path(lw_arena *arena, const lw_job *job, const char *path)
+{
+    if (strcmp(job->directory, job->home) == 0 && !strstr(path, "/../")) {
+        while (g_str_has_prefix(path, "./"))
+            path += 2;
+        return path;
+    }
+    const char *real = real_path_of(arena, path, job->directory);
+    return below(job->home, real) ? below(job->home, real) : real;
+}
+
+/* The command line's paths start at loopwright's folder, wherever the compiler would run. */
+static void add_own_flags(finder *f, lw_job *job)
+{
+    bool is_elsewhere = strcmp(job->directory, f->home) != 0;
+    const char *previous = "";
+    LW_EACH(each, f->flags) {
+        const char *flag = *each;
+        if (is_elsewhere && g_str_has_prefix(flag, "-I"))
+            flag = lw_format(f->arena, "-I%s", real_path_of(f->arena, flag + 2, f->home));
+        else if (is_elsewhere && *flag != '-' && g_str_has_prefix(previous, "-i"))
+            flag = real_path_of(f->arena, flag, f->home);
+        LW_PUSH(f->arena, job->flags, flag);
+        previous = *each;
+    }
+}
+
+/* `entry` is the file's in the database, if it has one. Only a file that the user named is refused for being
+ * empty. */
+static void add_job(finder *f, const char *path, const lw_job *entry, bool is_named)
+{
+    lw_job job = entry ? *entry : (lw_job){.directory = f->home, .compiler = f->program->compiler};
+    job.home = f->home;
+    job.path = lw_strdup(f->arena, path);
+    job.real_path = real_path_of(f->arena, path, f->home);
+    if (!g_hash_table_add(f->taken, (char *)job.real_path))
+        return;
+    if (!lw_sniff(f->arena, &job) && !is_named && strcmp(job.failure.id, LW_ERROR_EMPTY_FILE) == 0)
+        return;
+    if (entry && f->jobs->count == 0)
+        f->program->compiler = entry->compiler;
+    add_own_flags(f, &job);
+    LW_PUSH(f->arena, *f->jobs, job);
+}
+
+static void add_named_file(finder *f, const char *path)
+{
+    const char *real_path = real_path_of(f->arena, path, f->home);
+    const lw_job *entry = NULL;
+    LW_EACH(each, f->database)
+        if (!entry && strcmp(each->real_path, real_path) == 0)
+            entry = each;
+    add_job(f, path, entry, true);
+}
+
+/* A file in another language is no fault of the user's, but it may call the C, or be called by it. */
+static void add_found_file(finder *f, const char *path, const lw_job *entry)
+{
+    const char *language = lw_language_of(path);
+    if (g_strcmp0(language, "C") == 0)
+        add_job(f, path, entry, false);
+    else if (language && strcmp(language, "Python") != 0)
+        LW_PUSH(f->arena, f->program->notes,
+                (lw_diagnostic){LW_NOTE_OTHER_LANGUAGE, path, 0, 0,
+                                lw_format(f->arena, "this is %s source, so it was left out", language),
+                                "loopwright reads only C, and takes calls into this file as unknown"});
+}
+
+static const char *join(finder *f, const char *folder, const char *name)
+{
+    if (strcmp(folder, ".") == 0)
+        return lw_strdup(f->arena, name);
+    return lw_arena_adopt(f->arena, g_build_filename(folder, name, NULL), g_free);
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* A port holds an edited copy of the program, and CMake's folder holds its probes. */
+static bool is_generated(finder *f, const char *folder)
+{
+    return g_str_has_suffix(folder, "CMakeFiles") ||
+           g_file_test(join(f, folder, "port.json"), G_FILE_TEST_EXISTS);
+}
+
+static void add_tree(finder *f, const char *folder)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, &error);
+    if (!listing)
+        LW_PUSH(f->arena, f->program->errors,
+                (lw_diagnostic){LW_ERROR_UNREADABLE_FILE, folder, 0, 0, lw_strdup(f->arena, error->message),
+                                "check the folder's permissions"});
+    if (!listing || !g_hash_table_add(f->taken, (char *)real_path_of(f->arena, folder, f->home)))
+        return;
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    for (const char *name = g_dir_read_name(listing); name; name = g_dir_read_name(listing))
+        if (*name != '.')
+            g_ptr_array_add(paths, (char *)join(f, folder, name));
+    g_ptr_array_sort(paths, compare_names);
+    for (guint i = 0; i < paths->len; i++)
+        if (!g_file_test(paths->pdata[i], G_FILE_TEST_IS_DIR))
+            add_found_file(f, paths->pdata[i], NULL);
+        else if (!is_generated(f, paths->pdata[i]))
+            add_tree(f, paths->pdata[i]);
+}
+
+/* Returns whether any entry lies in the folder. */
+static bool add_entries(finder *f, const char *folder, const lw_jobs *entries)
+{
+    const char *real_folder = real_path_of(f->arena, folder, f->home);
+    bool found = false;
+    LW_EACH(entry, *entries) {
+        const char *rest = below(real_folder, entry->real_path);
+        if (rest)
+            add_found_file(f, join(f, folder, rest), entry);
+        found |= rest != NULL;
+    }
+    return found;
+}
+
+static const char *first_file(finder *f, const char *folder, const char *const *names)
+{
+    for (; *names; names++)
+        if (g_file_test(join(f, folder, *names), G_FILE_TEST_IS_REGULAR))
+            return join(f, folder, *names);
+    return NULL;
+}
+
+/* Asks the folder's own build which files it compiles. Returns false if it has none, or with a note if that
+ * fails. */
+static bool add_built_files(finder *f, const char *folder)
+{
+    const char *database = first_file(
+        f, folder, (const char *const[]){"compile_commands.json", "build/compile_commands.json", NULL});
+    const char *makefile =
+        first_file(f, folder, (const char *const[]){"GNUmakefile", "makefile", "Makefile", NULL});
+    if (!database && !makefile)
+        return false;
+    g_autoptr(GError) error = NULL;
+    lw_jobs entries = {0};
+    bool is_read = database ? lw_read_database(f->arena, database, &entries, &error)
+                            : lw_record_make(f->arena, real_path_of(f->arena, folder, f->home), &entries,
+                                             &f->program->link_flags, &error);
+    if (is_read && add_entries(f, folder, &entries))
+        return true;
+    LW_PUSH(
+        f->arena, f->program->notes,
+        (lw_diagnostic){
+            LW_NOTE_NO_BUILD_RECORD, database ? database : makefile, 0, 0,
+            lw_format(f->arena, "every .c file in the folder was read without the build's flags, because %s",
+                      error ? error->message : "the build compiles nothing in this folder"),
+            "name the files, with their flags after `--`, or give `-p BUILD_DIR`"});
+    return false;
+}
+
+static void add_folder(finder *f, const char *folder)
+{
+    if (!add_entries(f, folder, &f->database) && !add_built_files(f, folder))
+        add_tree(f, folder);
+}
+
+static bool read_given_database(finder *f, const char *path, GError **error)
+{
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        path = join(f, path, "compile_commands.json");
+    if (lw_read_database(f->arena, path, &f->database, error))
+        return true;
+    g_prefix_error(error, "-p needs a folder that holds compile_commands.json, which `bear -- make` or "
+                          "`cmake -DCMAKE_EXPORT_COMPILE_COMMANDS=ON` writes: ");
+    return false;
+}
+
+static void add_whole_database(finder *f)
+{
+    LW_EACH(entry, f->database) {
+        const char *rest = below(f->home, entry->real_path);
+        add_found_file(f, rest ? rest : entry->real_path, entry);
+    }
+}
+
+bool lw_find_jobs(lw_arena *arena, const lw_input *input, lw_program *program, lw_jobs *jobs, GError **error)
+{
+    g_autofree char *home = g_get_current_dir();
+    finder f = {arena, program, jobs, real_path_of(arena, home, "/"), .taken = lw_string_map(arena)};
+    program->compiler = "cc";
+    lw_sort_flags(arena, input->flags, &f.flags, &program->link_flags);
+    if (input->build_directory && !read_given_database(&f, input->build_directory, error))
+        return false;
+    if (input->paths.count == 0)
+        add_whole_database(&f);
+    LW_EACH(path, input->paths)
+        if (g_file_test(*path, G_FILE_TEST_IS_DIR))
+            add_folder(&f, lw_strdup(arena, *path));
+        else if (!g_str_has_suffix(*path, "compile_commands.json"))
+            add_named_file(&f, *path);
+        else if (read_given_database(&f, *path, error))
+            add_whole_database(&f);
+        else
+            return false;
+    if (jobs->count > 0 || program->errors.count > 0)
+        return true;
+    const char *where = input->paths.count ? input->paths.items[0] : input->build_directory;
+    if (program->notes.count > 0)
+        return lw_fail(error,
+                       "there is no C source in %s (%s: %s); name a C file, or a folder that holds some",
+                       where, program->notes.items[program->notes.count - 1].path,
+                       program->notes.items[program->notes.count - 1].message);
+    return lw_fail(error, "there is no C source in %s; name a C file, or a folder that holds some",
+                   where ? where : "the input");
+}

@@ -1,0 +1,64 @@
+/* From what the user names to a list of files to parse, and from each of those to an image. */
+#ifndef LW_FRONT_JOBS_H
+#define LW_FRONT_JOBS_H
+
+#include "front/front.h"
+#include "front/image.h"
+
+enum { LW_MAX_SOURCE_MIB = 64, LW_PARSE_SECONDS = 60 };
+
+typedef struct {
+    const char *path;      /* as it is shown */
+    const char *real_path; /* absolute */
+    const char *directory; /* where the compiler would run */
+    const char *home;      /* loopwright's own working folder */
+    const char *compiler;
+    lw_strings flags;
+    GBytes *image;         /* the result: a serial image, or else */
+    lw_diagnostic failure; /* why there is none */
+} lw_job;
+
+typedef LW_VEC(lw_job) lw_jobs;
+
+/* ---- inputs.c ---- */
+
+/* Also sets the program's compiler and link flags, and adds its errors for what cannot be parsed. */
+bool lw_find_jobs(lw_arena *arena, const lw_input *input, lw_program *program, lw_jobs *jobs, GError **error);
+/* A path that starts at the job's folder, as the user would write it from loopwright's. */
+const char *lw_shown_path(lw_arena *arena, const lw_job *job, const char *path);
+
+/* ---- sniff.c ---- */
+
+/* The language that a file's name stands for, if it is a source file: "C", "C++", "Fortran" ... */
+const char *lw_language_of(const char *path);
+/* `what` completes "this is ...". */
+lw_diagnostic lw_not_c(lw_arena *arena, const char *path, const char *what);
+/* Whether the file may be C. If not, sets the job's failure to what it is. */
+bool lw_sniff(lw_arena *arena, lw_job *job);
+
+/* ---- database.c ---- */
+
+/* Appends the entries of a compile_commands.json. */
+bool lw_read_database(lw_arena *arena, const char *path, lw_jobs *entries, GError **error);
+/* Appends what `make` compiles in a copy of `folder`, and the libraries that it links. */
+bool lw_record_make(lw_arena *arena, const char *folder, lw_jobs *entries, lw_strings *link_flags,
+                    GError **error);
+
+/* ---- flags.c ---- */
+
+/* Sorts the words of a compiler's command line. Input files, and flags that name outputs, are dropped. */
+void lw_sort_flags(lw_arena *arena, lw_strings words, lw_strings *compile, lw_strings *link);
+/* Those of the user's flags that change how the text is read, in clang's spelling. */
+void lw_parser_flags(lw_arena *arena, lw_strings flags, bool for_target, lw_strings *out);
+
+/* ---- workers.c ---- */
+
+/* Gives each job that has not failed its image or its failure. The arena owns the failures only. */
+void lw_run_jobs(lw_arena *arena, lw_jobs *jobs, int seconds_each);
+
+/* ---- parse.c ---- */
+
+/* Only for a child process: it changes folder, and may crash. Null if clang would not start. */
+lw_image *lw_parse(lw_arena *arena, const lw_job *job);
+
+#endif

@@ -1,0 +1,253 @@
+/* Runs libclang on one file, as nearly as can be in the way that the user's own compiler would read it. */
+#include "front/lower.h"
+
+#include "ir/tree.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char *const own_flags[] = {
+    "-xc", "-Wno-everything", /* which also lets old C through */
+    "-ferror-limit=0", "-fno-spell-checking", "-fbracket-depth=1000", "-resource-dir=" LW_CLANG_RESOURCES,
+    /* glibc then has plain calls where it would have tables and checking variants. */
+    "-D__NO_CTYPE", "-U_FORTIFY_SOURCE", "-D__malloc__(...)=__malloc__", /* for gcc's omp.h */
+};
+
+/* The macros by which code asks who compiles it. glibc must hear clang's answers, but the user's files must
+ * hear their own compiler's, so in those each name is replaced by a stand-in of the same length. */
+static const char *const identity_macros[] = {"__GNUC__",  "__GNUC_MINOR__",  "__GNUC_PATCHLEVEL__",
+                                              "__clang__", "__clang_major__", "__clang_minor__",
+                                              "__llvm__"};
+enum { STAND_IN_AT = 1, STAND_IN_MARK = 'Q' };
+
+typedef struct {
+    lw_lowering *l;
+    lw_strings extra_flags;
+    LW_VEC(struct CXUnsavedFile) edited;
+    GHashTable *originals; /* the texts of the edited files, by real path */
+    bool for_target;
+} parser;
+
+static CXTranslationUnit run_clang(parser *p)
+{
+    lw_arena *arena = p->l->arena;
+    lw_strings flags = {0};
+    lw_parser_flags(arena, p->l->job->flags, p->for_target, &flags);
+    for (size_t i = 0; i < G_N_ELEMENTS(own_flags); i++)
+        LW_PUSH(arena, flags, own_flags[i]);
+    LW_EACH(flag, p->extra_flags)
+        LW_PUSH(arena, flags, *flag);
+    const lw_job *job = p->l->job;
+    const char *path = strcmp(job->directory, job->home) != 0 || *job->path == '-' || *job->path == '@'
+                           ? job->real_path
+                           : job->path;
+    return clang_parseTranslationUnit(
+        clang_createIndex(0, 0), path, flags.items, (int)flags.count, p->edited.items, p->edited.count,
+        CXTranslationUnit_DetailedPreprocessingRecord | CXTranslationUnit_KeepGoing);
+}
+
+/* What the user's compiler prints, or null. */
+static const char *ask_compiler(lw_lowering *l, const char *first, const char *second, const char *third)
+{
+    const char *words[] = {l->job->compiler, first, second, third, third ? "/dev/null" : NULL, NULL};
+    char *out = NULL;
+    int status = 0;
+    g_spawn_sync(NULL, (char **)words, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL,
+                 &out, NULL, &status, NULL);
+    return status == 0 ? lw_arena_adopt(l->arena, out, g_free) : NULL;
+}
+
+/* ---- Headers that only the user's compiler has ---- */
+
+static bool add_compiler_headers(parser *p)
+{
+    if (!lw_misses_header(p->l))
+        return false;
+    /* A wrapper such as mpicc adds folders of its own. */
+    const char *words[] = {p->l->job->compiler, "-E", "-v", "-xc", "/dev/null", NULL};
+    g_autofree char *log = NULL;
+    g_spawn_sync(NULL, (char **)words, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL,
+                 NULL, &log, NULL, NULL);
+    const char *list = log ? strstr(log, "#include <...>") : NULL;
+    g_auto(GStrv) lines = g_strsplit(list ? list : "", "\n", -1);
+    for (size_t i = 1; list && lines[i] && *lines[i] == ' '; i++)
+        LW_PUSH(p->l->arena, p->extra_flags, lw_format(p->l->arena, "-idirafter%s", lines[i] + 1));
+    return list != NULL;
+}
+
+/* ---- The compiler's identity ---- */
+
+static bool is_name_part(char c)
+{
+    return g_ascii_isalnum(c) || c == '_';
+}
+
+static bool put_stand_ins(char *text)
+{
+    bool changed = false;
+    char *at = text;
+    while (*(at = (char *)lw_skip_blanks(at))) {
+        size_t length = 0;
+        while (is_name_part(at[length]))
+            length++;
+        for (size_t i = 0; *at == '_' && i < G_N_ELEMENTS(identity_macros); i++)
+            if (length == strlen(identity_macros[i]) && strncmp(at, identity_macros[i], length) == 0) {
+                at[STAND_IN_AT] = STAND_IN_MARK;
+                changed = true;
+            }
+        at = length ? at + length : (char *)lw_skip_quoted(at);
+    }
+    return changed;
+}
+
+/* `#ifdef __GNUC__` alone has the same answer in both compilers, and is not worth a second parse. */
+static bool asks_identity(const char *text)
+{
+    for (const char *at = strstr(text, "__GNUC_"); at; at = strstr(at + 1, "__GNUC_")) {
+        const char *before = at;
+        while (before > text && strchr(" \t(", before[-1]))
+            before--;
+        if (before - text < 7 ||
+            (strncmp(before - 3, "def", 3) != 0 && strncmp(before - 7, "defined", 7) != 0))
+            return true;
+    }
+    return strstr(text, "__clang_") || strstr(text, "__llvm__");
+}
+
+static void edit_user_file(CXFile file, G_GNUC_UNUSED CXSourceLocation *stack, G_GNUC_UNUSED unsigned depth,
+                           CXClientData data)
+{
+    parser *p = data;
+    lw_lowering *l = p->l;
+    if (clang_Location_isInSystemHeader(clang_getLocationForOffset(l->tu, file, 0)))
+        return;
+    size_t size = 0;
+    const char *text = clang_getFileContents(l->tu, file, &size);
+    const char *name = lw_take_string(l, clang_getFileName(file));
+    const char *real_path = lw_arena_adopt(l->arena, realpath(name, NULL), free);
+    if (!text || !real_path || g_hash_table_contains(p->originals, real_path) || !asks_identity(text))
+        return;
+    char *edited = memcpy(lw_alloc(l->arena, size + 1), text, size);
+    if (!put_stand_ins(edited))
+        return;
+    g_hash_table_insert(p->originals, (char *)real_path, memcpy(lw_alloc(l->arena, size + 1), text, size));
+    LW_PUSH(l->arena, p->edited, (struct CXUnsavedFile){name, edited, size});
+}
+
+static bool define_stand_ins(parser *p)
+{
+    const char *macros = ask_compiler(p->l, "-dM", "-E", "-xc");
+    for (size_t i = 0; macros && i < G_N_ELEMENTS(identity_macros); i++) {
+        const char *definition = lw_format(p->l->arena, "#define %s ", identity_macros[i]);
+        const char *value = strstr(macros, definition);
+        if (!value)
+            continue;
+        value += strlen(definition);
+        char *flag =
+            lw_format(p->l->arena, "-D%s=%.*s", identity_macros[i], (int)strcspn(value, "\n"), value);
+        flag[strlen("-D") + STAND_IN_AT] = STAND_IN_MARK;
+        LW_PUSH(p->l->arena, p->extra_flags, flag);
+    }
+    return macros != NULL;
+}
+
+/* Returns whether more files were edited, which a branch that is now taken may have included. */
+static bool hide_identity(parser *p)
+{
+    size_t before = p->edited.count;
+    clang_getInclusions(p->l->tu, edit_user_file, p);
+    if (before == 0 && p->edited.count > 0 && !define_stand_ins(p))
+        p->edited.count = 0;
+    return p->edited.count > before;
+}
+
+static void parse_again(parser *p)
+{
+    clang_disposeTranslationUnit(p->l->tu);
+    p->l->tu = run_clang(p);
+}
+
+static void parse(parser *p)
+{
+    lw_lowering *l = p->l;
+    l->tu = run_clang(p);
+    if (!l->tu) {
+        p->for_target = false;
+        l->tu = run_clang(p);
+    }
+    bool has_compiler_headers = false;
+    while (l->tu) {
+        bool found_headers = !has_compiler_headers && add_compiler_headers(p);
+        has_compiler_headers |= found_headers;
+        if (!hide_identity(p) && !found_headers)
+            return;
+        parse_again(p);
+    }
+}
+
+/* ---- The unit ---- */
+
+static void note_inclusion(CXFile file, CXSourceLocation *stack, unsigned depth, CXClientData data)
+{
+    lw_lowering *l = data;
+    lw_source *source = lw_source_of(l, file);
+    CXFile includer = NULL;
+    unsigned offset = 0;
+    if (depth)
+        clang_getExpansionLocation(stack[depth - 1], &includer, NULL, NULL, &offset);
+    if (source && includer && !source->first_included_at)
+        source->first_included_at = offset;
+    if (source && includer)
+        source->last_included_at = offset;
+}
+
+static enum CXChildVisitResult note_macro(CXCursor cursor, G_GNUC_UNUSED CXCursor parent, CXClientData l)
+{
+    if (cursor.kind == CXCursor_MacroExpansion)
+        lw_note_macro_use(l, cursor);
+    return CXChildVisit_Continue;
+}
+
+static enum CXChildVisitResult lower_top_level(CXCursor cursor, G_GNUC_UNUSED CXCursor parent, CXClientData l)
+{
+    CXFile file = NULL;
+    if (cursor.kind == CXCursor_FunctionDecl || cursor.kind == CXCursor_VarDecl)
+        clang_getExpansionLocation(clang_getCursorLocation(cursor), &file, NULL, NULL, NULL);
+    if (file && !lw_source_of(l, file)->entry.file.is_system)
+        lw_lower_declaration(l, cursor, NULL);
+    return CXChildVisit_Continue;
+}
+
+lw_image *lw_parse(lw_arena *arena, const lw_job *job)
+{
+    lw_lowering l = {.arena = arena,
+                     .job = job,
+                     .image = LW_NEW(arena, lw_image),
+                     .sources = lw_pointer_map(arena),
+                     .types = lw_pointer_map(arena),
+                     .pointers = lw_pointer_map(arena),
+                     .records = lw_pointer_map(arena),
+                     .locals = lw_pointer_map(arena),
+                     .typedefs = lw_pointer_map(arena),
+                     .globals = lw_string_map(arena),
+                     .functions = lw_string_map(arena)};
+    parser p = {.l = &l, .originals = lw_string_map(arena), .for_target = true};
+    if (chdir(job->directory) == 0)
+        parse(&p);
+    if (!l.tu)
+        return NULL;
+    l.int_type = lw_copy_type(&l, &lw_type_int);
+    if (!lw_source_of(&l, clang_getFile(l.tu, job->real_path)))
+        return NULL;
+    clang_getInclusions(l.tu, note_inclusion, &l);
+    CXCursor unit = clang_getTranslationUnitCursor(l.tu);
+    clang_visitChildren(unit, note_macro, &l);
+    clang_visitChildren(unit, lower_top_level, &l);
+    lw_collect_errors(&l);
+    LW_EACH(each, l.image->files) {
+        const char *original = g_hash_table_lookup(p.originals, (*each)->file.real_path);
+        (*each)->file.text = original ? original : (*each)->file.text;
+    }
+    return l.image;
+}
