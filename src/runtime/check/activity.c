@@ -1,0 +1,114 @@
+#include "activity.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The fields of the runtime's "region" and "hook" rows, and of CUPTI's "total" rows. */
+enum {
+    SITE = 1,
+    DEVICE_RUNS,
+    LAUNCHES,
+    FALLBACKS,
+    REASON,
+    BYTES_UP,
+    BYTES_DOWN,
+    KERNEL_TIME,
+    COPY_TIME,
+    WALL_TIME
+};
+enum { TOTAL_KIND = 2, TOTAL_TIME = 5 };
+
+static double number(const lw_row *row, int field)
+{
+    return strtod(row->fields[field], NULL);
+}
+
+static lw_region_activity *region_at(const lw_activity *activity, const char *site)
+{
+    for (size_t i = 0; i < activity->region_count; i++)
+        if (strcmp(activity->regions[i].site, site) == 0)
+            return &activity->regions[i];
+    return NULL;
+}
+
+static void add_statistics(lw_activity *activity, const lw_row *row)
+{
+    activity->runtime_seconds += number(row, WALL_TIME);
+    lw_region_activity *region = region_at(activity, row->fields[SITE]);
+    if (!region)
+        return;
+    activity->device_runs += number(row, DEVICE_RUNS);
+    region->device_runs += number(row, DEVICE_RUNS);
+    region->launches += number(row, LAUNCHES);
+    region->fallbacks += number(row, FALLBACKS);
+    region->bytes_up += number(row, BYTES_UP);
+    region->bytes_down += number(row, BYTES_DOWN);
+    if (number(row, FALLBACKS) > 0)
+        region->fallback_reason = row->fields[REASON];
+}
+
+lw_activity lw_read_activity(lw_rows manifest, lw_rows statistics)
+{
+    const lw_row *device = lw_find_row(statistics, "device");
+    lw_activity activity = {
+        .is_known = device != NULL,
+        .device = device ? device->fields[1] : "none",
+        .why_no_device = device ? device->fields[2] : "",
+        .regions = lw_zeroed(manifest.count * sizeof *activity.regions),
+        .elapsed_seconds = strtod(lw_row_value(statistics, "elapsed"), NULL),
+        .startup_seconds = strtod(lw_row_value(statistics, "startup"), NULL),
+        .timed_by = "none",
+    };
+    for (const lw_row *row = manifest.items; row < manifest.items + manifest.count; row++)
+        if (lw_row_is(row, "region") && !region_at(&activity, row->fields[2]))
+            activity.regions[activity.region_count++] = (lw_region_activity){
+                .loop_id = row->fields[1], .site = row->fields[2], .fallback_reason = ""};
+    for (size_t i = 0; i < statistics.count; i++)
+        if (lw_row_is(&statistics.items[i], "region"))
+            add_statistics(&activity, &statistics.items[i]);
+    return activity;
+}
+
+static void add_times(lw_activity *activity, const char *site, double kernel_seconds, double copy_seconds)
+{
+    activity->kernel_seconds += kernel_seconds;
+    activity->copy_seconds += copy_seconds;
+    lw_region_activity *region = region_at(activity, site);
+    if (region) {
+        region->kernel_seconds += kernel_seconds;
+        region->copy_seconds += copy_seconds;
+    }
+}
+
+bool lw_time_by_cupti(lw_activity *activity, lw_rows records)
+{
+    bool saw_kernels = false;
+    for (const lw_row *row = records.items; row < records.items + records.count; row++)
+        saw_kernels |= lw_row_is(row, "total") && strcmp(row->fields[TOTAL_KIND], "kernel") == 0;
+    const lw_row *refusal = lw_find_row(records, "refused");
+    if (refusal || !saw_kernels) {
+        activity->why_not_cupti = refusal         ? lw_text("it was refused with %s", refusal->fields[1])
+                                  : records.count ? "it recorded no kernel"
+                                                  : "the driver did not load it";
+        return false;
+    }
+    for (const lw_row *row = records.items; row < records.items + records.count; row++)
+        if (lw_row_is(row, "total")) {
+            double seconds = 1e-9 * number(row, TOTAL_TIME);
+            const char *kind = row->fields[TOTAL_KIND];
+            add_times(activity, row->fields[SITE], strcmp(kind, "kernel") ? 0 : seconds,
+                      strcmp(kind, "copy") ? 0 : seconds);
+        }
+    activity->timed_by = "cupti";
+    activity->records = records;
+    return true;
+}
+
+void lw_time_by_events(lw_activity *activity, lw_rows statistics)
+{
+    for (const lw_row *row = statistics.items; row < statistics.items + statistics.count; row++)
+        if (lw_row_is(row, "region")) {
+            add_times(activity, row->fields[SITE], number(row, KERNEL_TIME), number(row, COPY_TIME));
+            activity->timed_by = "events";
+        }
+}

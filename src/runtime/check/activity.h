@@ -1,0 +1,36 @@
+/* What a port did in one run, loop by loop: from its manifest, the statistics that its runtime writes to
+ * $LW_STATS, and the records of the CUPTI library. */
+#ifndef LW_CHECK_ACTIVITY_H
+#define LW_CHECK_ACTIVITY_H
+
+#include "support.h"
+
+typedef struct {
+    const char *loop_id, *site;
+    double device_runs, launches, fallbacks;
+    const char *fallback_reason;
+    double bytes_up, bytes_down;
+    double kernel_seconds, copy_seconds; /* on the device's clock */
+} lw_region_activity;
+
+typedef struct {
+    bool is_known; /* the runtime wrote its statistics */
+    const char *device, *why_no_device;
+    lw_region_activity *regions;
+    size_t region_count;
+    double device_runs;
+    /* On the host's clock: the run from main's start to its end, and the parts spent waiting. */
+    double elapsed_seconds, startup_seconds, runtime_seconds;
+    /* On the device's clock, if `timed_by` is "cupti" or "events" and not "none". */
+    const char *timed_by, *why_not_cupti;
+    double kernel_seconds, copy_seconds;
+    lw_rows records; /* see cupti.c */
+} lw_activity;
+
+lw_activity lw_read_activity(lw_rows manifest, lw_rows statistics);
+/* Takes the device's times from CUPTI's records. False, with the reason noted, if they hold none. */
+bool lw_time_by_cupti(lw_activity *activity, lw_rows records);
+/* Takes them from the statistics of a run with LW_EVENTS=1. */
+void lw_time_by_events(lw_activity *activity, lw_rows statistics);
+
+#endif

@@ -1,0 +1,90 @@
+# make check ARGS='...'   compares the port with the original, times both, and writes results.json
+#     EMULATED=1          on the emulation, with no GPU
+#     STRICT=1            with no fused multiply-add, and sums in the source's order
+#     INPUT=FILE          the programs' standard input; the default is make's own
+#     WORKDIR=DIR         where their files are; the default is the folder in which make was started
+#     CHECK_OPTIONS=...   --timeout SECONDS, --tolerance RELATIVE, --ignore REGEX
+# make check-build        builds what that needs, for a machine that has a GPU and no compilers
+#
+# The port's Makefile includes this last. It has rules for program$(VARIANT), program-emulated$(VARIANT) and
+# program-original$(VARIANT), which use the VARIANT_ flags below and end with $(RECORD_SOURCES).
+
+CHECK_SOURCE := $(patsubst %/,%,$(dir $(lastword $(MAKEFILE_LIST))))
+CHECK_BUILD := build/check
+CHECK_TOOLS := $(CHECK_BUILD)/lw-check $(CHECK_BUILD)/preload.so
+CHECK_CC ?= cc
+CHECK_CFLAGS := -std=gnu11 -D_GNU_SOURCE -O1
+RESULTS ?= results.json
+WORKDIR ?= $(or $(PWD),.)
+
+# Other ways to round. A difference that they cause in the original is not held against the port.
+ifeq ($(VARIANT),-strict)
+VARIANT_CFLAGS = -ffp-contract=off -fno-fast-math -DLW_STRICT
+VARIANT_CXXFLAGS = -ffp-contract=off -DLW_STRICT
+VARIANT_NVCCFLAGS = --fmad=false -DLW_STRICT
+else ifeq ($(VARIANT),-fused)
+VARIANT_CFLAGS = -O2 -march=native -ffp-contract=fast
+else ifeq ($(VARIANT),-regrouped)
+VARIANT_CFLAGS = -O3 -march=native -fassociative-math -freciprocal-math -fno-signed-zeros -fno-trapping-math
+else ifeq ($(VARIANT),-wide)
+VARIANT_CFLAGS = -O2 -fno-tree-vectorize -mfpmath=387 -fexcess-precision=fast
+endif
+
+# Copying a folder loses its times, so a binary is known to be current by the sum of the sources beside it.
+SOURCE_SUM = find . -path ./build -prune -o -type f \( -name '*.[chi]' -o -name '*.cu' -o -name '*.cuh' \
+	-o -name '*.inc' -o -name '*.def' -o -name '*.mk' -o -name Makefile \) -print0 \
+	| LC_ALL=C sort -z | xargs -0 sha256sum | sha256sum
+RECORD_SOURCES = @$(SOURCE_SUM) > $@.sum
+
+.PHONY: check check-build check-tools current source-sum
+
+check: check-tools
+	@$(CHECK_BUILD)/lw-check --workdir "$$LW_WORKDIR" --results "$$LW_RESULTS" $(if $(EMULATED),--emulated) \
+		$(if $(STRICT),--strict) $(if $(INPUT),--input "$$LW_INPUT") $(CHECK_OPTIONS) -- $(ARGS)
+	@echo "Wrote $$LW_RESULTS, for loopwright import." >&2
+check: export LW_WORKDIR = $(WORKDIR)
+check: export LW_RESULTS = $(RESULTS)
+check: export LW_INPUT = $(if $(filter /%,$(firstword $(INPUT))),,$(WORKDIR)/)$(INPUT)
+
+check-build: check-tools
+	@$(MAKE) --no-print-directory current WANTED='program program-original'
+	-@$(MAKE) --no-print-directory current WANTED=$(CHECK_BUILD)/cupti.so
+
+# Edits to the port do not make these stale.
+check-tools:
+	@sum=$$(cat $(CHECK_SOURCE)/*.[ch] | sha256sum); \
+	if [ "$$sum" != "$$(cat $(CHECK_BUILD)/tools.sum 2>/dev/null)" ] || [ ! -x $(CHECK_BUILD)/lw-check ]; then \
+		$(MAKE) -s -B $(CHECK_TOOLS) && echo "$$sum" > $(CHECK_BUILD)/tools.sum; fi
+
+# Builds those of $(WANTED) that were not built from these sources. The sources may have changed and still
+# look older than the objects, and then all is remade.
+current:
+	@sum=$$($(SOURCE_SUM)); for wanted in $(WANTED); do \
+		if [ -x $$wanted ] && [ "$$sum" = "$$(cat $$wanted.sum 2>/dev/null)" ]; then continue; fi; \
+		if $(MAKE) --no-print-directory -q $$wanted; then again=-B; else again=; fi; \
+		rm -f $$wanted.sum; $(MAKE) --no-print-directory $$again $$wanted || exit; done
+
+source-sum:
+	@$(SOURCE_SUM)
+
+CHECK_PARTS := activity compare fields judge main process results scratch summary support trial
+
+$(CHECK_BUILD)/%.o: $(CHECK_SOURCE)/%.c
+	@mkdir -p $(@D)
+	$(CHECK_CC) $(CHECK_CFLAGS) -fPIC -c $< -o $@
+
+$(CHECK_BUILD)/lw-check: $(CHECK_PARTS:%=$(CHECK_BUILD)/%.o)
+	$(CHECK_CC) $^ -o $@ -lm -ldl
+
+$(CHECK_BUILD)/preload.so: $(CHECK_BUILD)/preload_files.o $(CHECK_BUILD)/preload_clock.o
+	$(CHECK_CC) -shared $^ -o $@ -ldl
+
+CHECK_CUDA = $(or $(CUDA_HOME),$(abspath $(dir $(realpath $(shell command -v $(or $(NVCC),nvcc))))..))
+CHECK_CUPTI_FOLDERS = $(CHECK_CUDA) $(CHECK_CUDA)/extras/CUPTI /usr/local/cuda
+
+$(CHECK_BUILD)/cupti.so: $(CHECK_SOURCE)/cupti.c
+	@mkdir -p $(@D)
+	$(CHECK_CC) $(CHECK_CFLAGS) -fPIC -shared $< -o $@ $(CHECK_CUPTI_FOLDERS:%=-I%/include) \
+		$(foreach folder,$(CHECK_CUPTI_FOLDERS),-L$(folder)/lib64 -Xlinker -rpath=$(folder)/lib64) \
+		-lcupti -lpthread -ldl
+	$(RECORD_SOURCES)

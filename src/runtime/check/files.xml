@@ -1,0 +1,29 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/loopwright/check">
+    <file>activity.c</file>
+    <file>activity.h</file>
+    <file>compare.c</file>
+    <file>compare.h</file>
+    <file>cupti.c</file>
+    <file>fields.c</file>
+    <file>fields.h</file>
+    <file>judge.c</file>
+    <file>judge.h</file>
+    <file>main.c</file>
+    <file>preload_clock.c</file>
+    <file>preload_files.c</file>
+    <file>process.c</file>
+    <file>process.h</file>
+    <file>report.h</file>
+    <file>results.c</file>
+    <file>scratch.c</file>
+    <file>scratch.h</file>
+    <file>summary.c</file>
+    <file>support.c</file>
+    <file>support.h</file>
+    <file>trial.c</file>
+    <file>trial.h</file>
+    <file>check.mk</file>
+  </gresource>
+</gresources>

@@ -1,0 +1,435 @@
+/* A port that prints just what the original does costs one run of each. Further runs are made only to settle
+ * a difference: first whether it came from a clock, then whether rounding explains it, then which kernel made
+ * it. */
+#include "judge.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { SHOWN_ERRORS = 600, FEW_NUMBERS = 10, MOST_REPEATS = 2 };
+
+/* Runs shorter than this are timed several times. */
+static const double brief_seconds = 2;
+/* By chance, a few values of an ill-conditioned result hardly move in any variant. */
+static const double explained_share = 0.95;
+
+typedef struct {
+    const char *suffix; /* see check.mk */
+    const char *phrase;
+} variant;
+
+static const variant fused = {"-fused", "with fused multiply-add"};
+static const variant unfused = {"-strict", "without fused multiply-add"};
+static const variant wide = {"-wide", "with wider intermediate values"};
+static const variant regrouped = {"-regrouped", "with its sums regrouped"};
+
+typedef struct {
+    lw_bench *bench;
+    lw_findings found;
+    const char *original_name, *port_name;
+    lw_evidence evidence;
+    const variant *variants[LW_MOST_VARIANTS];
+    bool tried_slow_clock;
+} judge;
+
+const char *lw_outcome_name(lw_outcome outcome)
+{
+    return (const char *[]){"verified",  "no-kernel",   "ill-conditioned",
+                            "different", "port-failed", "original-failed"}[outcome];
+}
+
+int lw_outcome_status(lw_outcome outcome)
+{
+    if (outcome == LW_VERIFIED || outcome == LW_NO_KERNEL)
+        return outcome == LW_VERIFIED ? LW_STATUS_SAME : LW_STATUS_NO_KERNEL;
+    return outcome == LW_ORIGINAL_FAILED ? LW_STATUS_BAD_INPUT : LW_STATUS_DIFFERENT;
+}
+
+#define NOTE(self, ...) lw_append(&(self)->found.notes, lw_text(__VA_ARGS__))
+
+static bool ended_alike(const lw_trial *a, const lw_trial *b)
+{
+    return a->ending.kind == LW_EXITED && b->ending.kind == LW_EXITED && a->ending.code == b->ending.code;
+}
+
+static lw_rows statistics_of(const lw_trial *trial)
+{
+    return lw_read_rows(lw_trial_file(trial, "stats"));
+}
+
+static void quote_errors(judge *self, const lw_trial *trial, const char *whose)
+{
+    const char *tail = lw_file_tail(lw_trial_file(trial, "stderr"), SHOWN_ERRORS);
+    if (*tail)
+        NOTE(self, "The end of the %s's stderr:\n%s", whose, tail);
+}
+
+/* ---- Clocks ---- */
+
+static void add_witness(judge *self, lw_words settings)
+{
+    lw_progress("Running the original again, to see what changes from run to run");
+    const lw_trial *witness = lw_try(self->bench, LW_RUN_ORIGINAL, self->original_name, settings);
+    if (ended_alike(witness, self->found.original))
+        self->evidence.witnesses[self->evidence.witness_count++] = witness;
+}
+
+static void add_slow_witness(judge *self)
+{
+    if (!self->tried_slow_clock)
+        add_witness(self, lw_setting("LW_CLOCK=slow"));
+    self->tried_slow_clock = true;
+}
+
+static lw_comparison compare(const judge *self, const lw_trial *expected, const lw_trial *actual)
+{
+    return lw_compare_trials(self->bench, expected, actual, &self->evidence);
+}
+
+static lw_comparison compare_but_for_clocks(judge *self, const lw_trial *port)
+{
+    const lw_trial *original = self->found.original;
+    lw_comparison result = compare(self, original, port);
+    if (!result.differences || self->tried_slow_clock || !ended_alike(original, port))
+        return result;
+    add_slow_witness(self);
+    result = compare(self, original, port);
+    /* A slow clock may have changed the program's course, and cannot lower a rate that already prints as 0.
+     */
+    if (result.differences && (result.unsteady || !self->evidence.witness_count)) {
+        add_witness(self, (lw_words){0});
+        result = compare(self, original, port);
+    }
+    if (result.differences && result.first.original_is_zero && result.ignored) {
+        add_witness(self, lw_setting("LW_CLOCK=fast"));
+        result = compare(self, original, port);
+    }
+    return result;
+}
+
+/* For two runs of which neither is the original's first. */
+static bool agree(const judge *self, const lw_trial *expected, const lw_trial *actual)
+{
+    lw_evidence clocks = self->evidence;
+    clocks.variant_count = 0;
+    clocks.reference = self->found.original;
+    return ended_alike(expected, actual) &&
+           !lw_compare_trials(self->bench, expected, actual, &clocks).differences;
+}
+
+/* ---- Rounding ---- */
+
+static const lw_trial *try_variant(judge *self, lw_side side, const variant *which)
+{
+    const char *name = lw_program_name(self->bench, side, which->suffix);
+    lw_progress("Trying the %s %s", side == LW_RUN_PORT ? "port" : "original", which->phrase);
+    if (lw_build(self->bench, name))
+        return NULL;
+    const lw_trial *trial = lw_try(self->bench, side, name, (lw_words){0});
+    return ended_alike(trial, self->found.original) ? trial : NULL;
+}
+
+static const lw_trial *add_variant(judge *self, const variant *which)
+{
+    const lw_trial *trial = try_variant(self, LW_RUN_ORIGINAL, which);
+    if (trial) {
+        self->variants[self->evidence.variant_count] = which;
+        self->evidence.variants[self->evidence.variant_count++] = trial;
+        self->found.comparison = compare(self, self->found.original, self->found.port);
+    }
+    return trial;
+}
+
+static bool is_noise(const lw_comparison *result)
+{
+    return !result->large && result->explained == result->differences;
+}
+
+static void note_movement(judge *self)
+{
+    const lw_comparison *result = &self->found.comparison;
+    if (!self->evidence.variant_count)
+        NOTE(self,
+             "The original could not be rebuilt with other rounding, so there is no evidence on rounding.");
+    else if (result->first.is_explained)
+        NOTE(self, "Rounding can explain this value: built %s, the original itself gives %s.",
+             self->variants[result->first.variant]->phrase, result->first.moved);
+    else if (result->first.variant >= 0)
+        NOTE(self, "Rounding does not explain this value: other rounding moves the original's only to %s.",
+             result->first.moved);
+    else
+        NOTE(self,
+             "Rounding does not explain this: it stays the same in %zu builds of the original that round "
+             "differently.",
+             self->evidence.variant_count);
+    if (result->explained && result->differences > 1)
+        NOTE(self, "Other rounding moves %zu of the %zu values that differ about as far as the port does.",
+             result->explained, result->differences);
+}
+
+static bool matches_when_strict(judge *self, const lw_trial *strict_original)
+{
+    const lw_trial *port = strict_original ? try_variant(self, LW_RUN_PORT, &unfused) : NULL;
+    if (!port || lw_read_activity(self->bench->manifest, statistics_of(port)).device_runs <
+                     self->found.activity.device_runs)
+        return false;
+    return agree(self, strict_original, port);
+}
+
+static lw_outcome accept_as_rounding(judge *self, const char *evidence)
+{
+    const lw_comparison *result = &self->found.comparison;
+    NOTE(self, "%zu value%s outside the tolerance, first at %s: %s became %s. %s", result->differences,
+         result->differences == 1 ? " is" : "s are", result->first.place, result->first.original,
+         result->first.port, evidence);
+    return LW_VERIFIED;
+}
+
+static lw_outcome weigh_rounding(judge *self)
+{
+    const lw_comparison *result = &self->found.comparison;
+    const char *noise = "That is rounding noise: it is small, and the original moves as far when it is built "
+                        "to round differently.";
+    bool strict = self->bench->options.strict;
+    add_variant(self, &fused);
+    if (is_noise(result))
+        return accept_as_rounding(self, noise);
+    const lw_trial *widened = add_variant(self, &wide);
+    if (widened && !strict && agree(self, widened, self->found.port))
+        return accept_as_rounding(self, "The port is the more accurate: the original gives the port's values "
+                                        "when its sums are kept in wider accumulators.");
+    add_variant(self, &regrouped);
+    const lw_trial *strict_original = strict || is_noise(result) ? NULL : add_variant(self, &unfused);
+    if (is_noise(result))
+        return accept_as_rounding(self, noise);
+    bool matches = matches_when_strict(self, strict_original);
+    if (matches && !result->large)
+        return accept_as_rounding(self,
+                                  "That is rounding: it is small, and it goes away in the strict mode.");
+
+    note_movement(self);
+    bool is_explained = (double)result->explained >= explained_share * (double)result->differences;
+    if (is_explained)
+        NOTE(self, "The program is ill-conditioned with this input: its results depend on how each operation "
+                   "is rounded, so this comparison can neither confirm nor refute the port.");
+    if (matches)
+        NOTE(self, "In the strict mode, with no fused multiply-add and with sums in the source's order, the "
+                   "port matches the original. --strict (STRICT=1 for make) verifies that build.");
+    else if (strict_original)
+        NOTE(self, "They differ in the strict mode too, in which only the maths library rounds differently.");
+    return is_explained ? LW_ILL_CONDITIONED : LW_DIFFERENT;
+}
+
+/* The emulation rounds much as the original does. A GPU fuses, so say now if that will show. */
+static void probe_conditioning(judge *self)
+{
+    const lw_trial *trial = try_variant(self, LW_RUN_ORIGINAL, &fused);
+    if (!trial || !compare(self, self->found.original, trial).large)
+        return;
+    lw_comparison result = compare_but_for_clocks(self, trial);
+    if (result.large)
+        NOTE(self,
+             "The program is ill-conditioned with this input: fused multiply-add alone changes %zu of the "
+             "original's values, first at %s, from %s to %s. A GPU fuses, so verify there with --strict.",
+             result.differences, result.first.place, result.first.original, result.first.port);
+}
+
+/* ---- The shadow check ---- */
+
+typedef struct {
+    double runs;
+    const char *difference;
+} shadow;
+
+static shadow run_shadow_check(judge *self)
+{
+    lw_progress("Running each kernel beside its original loop");
+    const lw_trial *trial = lw_try(self->bench, LW_RUN_PORT, self->port_name, lw_setting("LW_CHECK=1"));
+    lw_rows statistics = statistics_of(trial);
+    const lw_row *difference = lw_find_row(statistics, "differs");
+    return (shadow){trial->ending.kind == LW_EXITED ? strtod(lw_row_value(statistics, "checked"), NULL) : 0,
+                    difference ? lw_shown(difference->fields[1]) : NULL};
+}
+
+static void locate_fault(judge *self)
+{
+    shadow check = run_shadow_check(self);
+    if (check.difference)
+        NOTE(self, "Run beside its original loop (LW_CHECK=1), a kernel differs: %s", check.difference);
+    else if (check.runs > 0)
+        NOTE(self,
+             "Run beside its original loop (LW_CHECK=1), each kernel matches it. So look between the "
+             "kernels, for a missing transfer or a change to the host code; LW_TRACE=1 lists the copies.");
+    const lw_trial *again = lw_try(self->bench, LW_RUN_PORT, self->port_name, lw_setting("LW_SEED=7919"));
+    if (!agree(self, self->found.port, again))
+        NOTE(self, "The port's own results change from run to run, which points to a race.");
+}
+
+static bool shows_little(const lw_comparison *result)
+{
+    return (!result->reals && result->numbers < FEW_NUMBERS) || result->not_numbers > result->numbers / 2 ||
+           result->ignored > result->numbers;
+}
+
+static lw_outcome make_up_for_output(judge *self)
+{
+    shadow check = run_shadow_check(self);
+    if (check.difference) {
+        NOTE(self, "The output hides it, but run beside its original loop (LW_CHECK=1) a kernel differs: %s",
+             check.difference);
+        return LW_DIFFERENT;
+    }
+    if (check.runs > 0)
+        NOTE(self,
+             "The output has few values to compare, so each kernel was also run beside its original loop "
+             "(LW_CHECK=1): all %.0f run%s matched.",
+             check.runs, lw_plural(check.runs));
+    else
+        NOTE(self, "The output has few values to compare, and the run with LW_CHECK=1 did not finish, so "
+                   "this is weak evidence. Make the program print its results.");
+    return LW_VERIFIED;
+}
+
+/* ---- Speed ---- */
+
+/* A race may show in any run, so one that is made for its timing is compared too. */
+static bool repeats_results(judge *self, const lw_trial *again)
+{
+    lw_comparison first = self->found.comparison;
+    if (again->ending.kind != LW_EXITED) {
+        NOTE(self, "The port's first run matched, but in another it %s.", lw_ending_text(again->ending));
+        self->found.outcome = LW_DIFFERENT;
+        return false;
+    }
+    lw_comparison result = compare_but_for_clocks(self, again);
+    if (self->found.outcome != LW_VERIFIED || result.large <= first.large)
+        return true;
+    NOTE(self, "The port's first run matched and a later one did not, which points to a race.");
+    self->found.comparison = result;
+    self->found.outcome = LW_DIFFERENT;
+    return false;
+}
+
+static bool time_whole_runs(judge *self)
+{
+    double original = self->found.original->ending.seconds, port = self->found.port->ending.seconds;
+    lw_progress("Timing");
+    for (int i = 0; i < MOST_REPEATS && original < brief_seconds; i++) {
+        const lw_trial *again = lw_try(self->bench, LW_RUN_ORIGINAL, self->original_name, (lw_words){0});
+        if (ended_alike(again, self->found.original))
+            original = fmin(original, again->ending.seconds);
+    }
+    for (int i = 0; i < MOST_REPEATS && port < brief_seconds; i++) {
+        const lw_trial *again = lw_try(self->bench, LW_RUN_PORT, self->port_name, (lw_words){0});
+        if (!repeats_results(self, again))
+            return false;
+        if (again->ending.seconds < port) {
+            port = again->ending.seconds;
+            self->found.activity = lw_read_activity(self->bench->manifest, statistics_of(again));
+        }
+    }
+    self->found.original_seconds = original;
+    self->found.port_seconds = port;
+    return true;
+}
+
+/* Recording slows the port down, so it has a run of its own. */
+static void time_device(judge *self)
+{
+    lw_activity *activity = &self->found.activity;
+    if (lw_build(self->bench, "build/check/cupti.so")) {
+        activity->why_not_cupti = "its library did not build (`make build/check/cupti.so` shows why)";
+    } else {
+        lw_progress("Recording with CUPTI");
+        const char *injection = lw_text("CUDA_INJECTION64_PATH=%s", lw_tool_path(self->bench, "cupti.so"));
+        const lw_trial *traced = lw_try(self->bench, LW_RUN_PORT, self->port_name, lw_setting(injection));
+        if (!ended_alike(traced, self->found.port))
+            activity->why_not_cupti = lw_text("under it the port %s", lw_ending_text(traced->ending));
+        else if (lw_time_by_cupti(activity, lw_read_rows(lw_trial_file(traced, "cupti"))))
+            return;
+    }
+    lw_progress("Timing with CUDA events");
+    lw_time_by_events(activity, statistics_of(lw_try(self->bench, LW_RUN_PORT, self->port_name,
+                                                     lw_setting("LW_EVENTS=1"))));
+}
+
+/* ---- The whole check ---- */
+
+static void build_or_give_up(const judge *self, const char *name, const char *what)
+{
+    lw_progress("Building the %s", what);
+    const char *log = lw_build(self->bench, name);
+    if (log)
+        lw_give_up("the %s does not build. `make %s` in its folder ends:\n%s\nIf this machine has no "
+                   "compiler, build on another and copy the whole folder here.",
+                   what, name, log);
+}
+
+static lw_outcome settle(judge *self)
+{
+    lw_findings *found = &self->found;
+    found->comparison = compare_but_for_clocks(self, found->port);
+    const lw_comparison *result = &found->comparison;
+    if (!ended_alike(found->original, found->port)) {
+        quote_errors(self, found->port, "port");
+        return LW_DIFFERENT;
+    }
+    if (found->original->ending.code != 0) {
+        NOTE(self, "Both programs %s. Are the arguments and the input right?",
+             lw_ending_text(found->original->ending));
+        quote_errors(self, found->original, "original");
+    }
+    if (result->differences && result->unsteady)
+        NOTE(self,
+             "The length of %s changes between runs of the original. --ignore REGEX leaves out lines such as "
+             "progress reports.",
+             result->unsteady);
+    bool ran_kernels = found->activity.device_runs > 0;
+    if (result->differences) {
+        lw_outcome outcome = weigh_rounding(self);
+        if (outcome == LW_DIFFERENT && ran_kernels)
+            locate_fault(self);
+        return outcome == LW_VERIFIED && !ran_kernels ? LW_NO_KERNEL : outcome;
+    }
+    if (!ran_kernels)
+        return LW_NO_KERNEL;
+    if (self->bench->options.emulated && !self->bench->options.strict && result->reals)
+        probe_conditioning(self);
+    return shows_little(result) ? make_up_for_output(self) : LW_VERIFIED;
+}
+
+lw_findings lw_judge(lw_bench *bench)
+{
+    const char *suffix = bench->options.strict ? unfused.suffix : "";
+    judge self = {.bench = bench,
+                  .original_name = lw_program_name(bench, LW_RUN_ORIGINAL, suffix),
+                  .port_name = lw_program_name(bench, LW_RUN_PORT, suffix)};
+    lw_findings *found = &self.found;
+    build_or_give_up(&self, self.original_name, "original");
+    build_or_give_up(&self, self.port_name, "port");
+    found->activity = lw_read_activity(bench->manifest, (lw_rows){0});
+
+    lw_progress("Running the original");
+    found->original = lw_try(bench, LW_RUN_ORIGINAL, self.original_name, (lw_words){0});
+    if (found->original->ending.kind != LW_EXITED) {
+        found->outcome = LW_ORIGINAL_FAILED;
+        quote_errors(&self, found->original, "original");
+        return *found;
+    }
+    bench->original_seconds = found->original->ending.seconds;
+
+    lw_progress("Running the port");
+    found->port = lw_try(bench, LW_RUN_PORT, self.port_name, (lw_words){0});
+    found->activity = lw_read_activity(bench->manifest, statistics_of(found->port));
+    if (found->port->ending.kind != LW_EXITED) {
+        found->outcome = LW_PORT_FAILED;
+        quote_errors(&self, found->port, "port");
+        return *found;
+    }
+    found->outcome = settle(&self);
+    bool is_worth_timing = found->outcome == LW_VERIFIED || found->outcome == LW_ILL_CONDITIONED;
+    if (!bench->options.emulated && is_worth_timing && time_whole_runs(&self))
+        time_device(&self);
+    return *found;
+}

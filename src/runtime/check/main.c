@@ -1,0 +1,168 @@
+/* lw-check: compares a port with its original, and times both. `make check` and `loopwright verify` run it.
+ * It exits with 0 if the port is verified, 1 if the results differ, 2 on bad input, and 3 if no kernel ran.
+ */
+#include "report.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <getopt.h>
+#include <math.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static const char usage[] =
+    "usage: lw-check [--port DIR] [--workdir DIR] [--results FILE] [--emulated] [--strict] [--input FILE]\n"
+    "                [--timeout SECONDS] [--tolerance RELATIVE] [--ignore REGEX] [-- ARGS...]";
+
+static double positive(const char *text, const char *option)
+{
+    char *end;
+    double value = strtod(text, &end);
+    if (*end || !isfinite(value) || value <= 0)
+        lw_give_up("%s takes a number above zero, not \"%s\"", option, lw_shown(text));
+    return value;
+}
+
+static lw_options parse_options(int argc, char **argv)
+{
+    static const struct option known[] = {
+        {"port", required_argument, NULL, 'p'},
+        {"workdir", required_argument, NULL, 'w'},
+        {"results", required_argument, NULL, 'r'},
+        {"emulated", no_argument, NULL, 'e'},
+        {"strict", no_argument, NULL, 's'},
+        {"input", required_argument, NULL, 'i'},
+        {"timeout", required_argument, NULL, 't'},
+        {"tolerance", required_argument, NULL, 'l'},
+        {"ignore", required_argument, NULL, 'g'},
+        {"remembered-input", required_argument, NULL, 'm'},
+        {"keep-input", required_argument, NULL, 'k'},
+        {"only-run", required_argument, NULL, 'o'},
+        {0},
+    };
+    lw_options options = {.port_folder = ".", .working_folder = "."};
+    for (int option; (option = getopt_long(argc, argv, "+", known, NULL)) != -1;)
+        switch (option) {
+        case 'p':
+            options.port_folder = optarg;
+            break;
+        case 'w':
+            options.working_folder = optarg;
+            break;
+        case 'r':
+            options.results = optarg;
+            break;
+        case 'e':
+            options.emulated = true;
+            break;
+        case 's':
+            options.strict = true;
+            break;
+        case 'i':
+            options.input = optarg;
+            break;
+        case 't':
+            options.time_limit = positive(optarg, "--timeout");
+            break;
+        case 'l':
+            options.tolerance = positive(optarg, "--tolerance");
+            break;
+        case 'g':
+            options.ignored_lines = optarg;
+            break;
+        case 'm':
+            options.remembered_input = optarg;
+            break;
+        case 'k':
+            options.kept_input = optarg;
+            break;
+        case 'o':
+            options.only_run = optarg;
+            break;
+        default:
+            lw_give_up("%s", usage);
+        }
+    for (int i = optind; i < argc; i++)
+        lw_append(&options.arguments, argv[i]);
+    return options;
+}
+
+enum { GPU_FOUND, NO_DRIVER, NO_DEVICE };
+
+static int ask_driver(void)
+{
+    void *driver = dlopen("libcuda.so.1", RTLD_NOW);
+    if (!driver)
+        return NO_DRIVER;
+    int (*start)(unsigned) = __extension__(__typeof__(start)) dlsym(driver, "cuInit");
+    int (*count_devices)(int *) = __extension__(__typeof__(count_devices)) dlsym(driver, "cuDeviceGetCount");
+    int count = 0;
+    return start && count_devices && start(0) == 0 && count_devices(&count) == 0 && count > 0 ? GPU_FOUND
+                                                                                              : NO_DEVICE;
+}
+
+/* A child asks, because a process that has started the driver should not fork. */
+static void require_gpu(void)
+{
+    int status = 0;
+    pid_t child = fork();
+    if (child == 0)
+        _exit(ask_driver());
+    if (child > 0 && waitpid(child, &status, 0) == child && WIFEXITED(status) &&
+        WEXITSTATUS(status) == GPU_FOUND)
+        return;
+    lw_exit_if_interrupted();
+    lw_give_up(
+        "there is no GPU to run the port on: %s.\n"
+        "To check its results here, on the CPU, add --emulated (for make, EMULATED=1).\n"
+        "To time it, copy the port's folder to a machine with a GPU, run `make check ARGS=...` there, and\n"
+        "give the results.json that it writes to `loopwright import`.",
+        WEXITSTATUS(status) == NO_DRIVER ? "this machine has no NVIDIA driver"
+                                         : "the NVIDIA driver offers no device");
+}
+
+static void copy_out(const char *path, const char *destination)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file >= 0 && destination)
+        lw_copy_to(file, destination);
+    if (file >= 0)
+        close(file);
+}
+
+/* For `loopwright profile`. What the program writes to $LW_STATS becomes the results file. */
+static int only_run(lw_bench *bench)
+{
+    const lw_trial *trial = lw_try(bench, LW_RUN_ORIGINAL, bench->options.only_run, (lw_words){0});
+    copy_out(bench->input, bench->options.kept_input);
+    if (trial->ending.kind != LW_EXITED || trial->ending.code != 0) {
+        const char *tail = lw_file_tail(lw_trial_file(trial, "stderr"), 600);
+        fprintf(stderr, "The program %s.%s%s\n", lw_ending_text(trial->ending),
+                *tail ? " The end of its stderr:\n" : "", tail);
+    }
+    if (trial->ending.kind != LW_EXITED)
+        return LW_STATUS_BAD_INPUT;
+    copy_out(lw_trial_file(trial, "stats"), bench->options.results);
+    return LW_STATUS_SAME;
+}
+
+int main(int argc, char **argv)
+{
+    lw_options options = parse_options(argc, argv);
+    lw_catch_signals();
+    lw_bench *bench = lw_open_bench(&options);
+    if (options.only_run)
+        return only_run(bench);
+    if (!options.emulated)
+        require_gpu();
+    lw_findings found = lw_judge(bench);
+    const char *summary = lw_summarize(bench, &found);
+    lw_exit_if_interrupted();
+    fputs(summary, stdout);
+    fflush(stdout);
+    copy_out(bench->input, options.kept_input);
+    if (options.results)
+        lw_write_results(bench, &found, summary);
+    return lw_outcome_status(found.outcome);
+}

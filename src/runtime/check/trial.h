@@ -1,0 +1,69 @@
+/* The bench on which a port is checked, and trials: single runs of the original or the port on it. */
+#ifndef LW_CHECK_TRIAL_H
+#define LW_CHECK_TRIAL_H
+
+#include "compare.h"
+#include "process.h"
+#include "scratch.h"
+
+typedef struct {
+    const char *port_folder, *working_folder;
+    const char *results;          /* the file to write; may be null */
+    const char *input;            /* the programs' standard input; if null, the checker's own */
+    const char *remembered_input; /* used if the checker's own input offers nothing; may be null */
+    const char *kept_input;       /* where to leave a copy of the input that was used; may be null */
+    const char *ignored_lines;    /* a regular expression; may be null */
+    const char *only_run;         /* a program to run once in the scratch copy, with nothing compared */
+    lw_words arguments;
+    bool emulated, strict;
+    double time_limit, tolerance; /* 0 for the default */
+} lw_options;
+
+typedef struct {
+    lw_options options; /* with the port's folder made canonical */
+    lw_rows manifest;
+    lw_rules rules;
+    lw_scratch *scratch;
+    const char *input;
+    bool input_is_pending; /* the first trial will record it */
+    time_t started;
+    int trials;
+    double original_seconds; /* once known, it sets the time limits of later trials */
+} lw_bench;
+
+typedef struct {
+    const char *folder; /* holds stdout, stderr, stats, and under files/ what the program wrote */
+    lw_ending ending;
+    lw_words written;
+} lw_trial;
+
+typedef enum { LW_RUN_ORIGINAL, LW_RUN_PORT } lw_side;
+
+lw_bench *lw_open_bench(const lw_options *options);
+const char *lw_port_path(const lw_bench *bench, const char *name);
+const char *lw_tool_path(const lw_bench *bench, const char *name);
+
+/* The name of a program in the port's folder. `variant` is one of check.mk's, such as "-strict", or empty. */
+const char *lw_program_name(const lw_bench *bench, lw_side side, const char *variant);
+/* Builds a target unless the one there was built from the same sources. Returns null, or the end of make's
+ * output if it failed. */
+const char *lw_build(const lw_bench *bench, const char *target);
+/* The SHA-256 of the sources in the port's folder. */
+const char *lw_source_sum(const lw_bench *bench);
+
+/* `settings` are NAME=VALUE, and may be empty. */
+const lw_trial *lw_try(lw_bench *bench, lw_side side, const char *program, lw_words settings);
+lw_words lw_setting(const char *setting);
+const char *lw_trial_file(const lw_trial *trial, const char *name);
+
+typedef struct {
+    const lw_trial *witnesses[LW_MOST_WITNESSES], *variants[LW_MOST_VARIANTS];
+    size_t witness_count, variant_count;
+    const lw_trial *reference; /* the run that the witnesses repeat, if it is not the one compared against */
+} lw_evidence;
+
+/* Compares the exit status, stdout, stderr and written files of two trials that exited. */
+lw_comparison lw_compare_trials(const lw_bench *bench, const lw_trial *original, const lw_trial *port,
+                                const lw_evidence *evidence);
+
+#endif
