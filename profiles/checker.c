@@ -1,0 +1,105 @@
+#include "profiles/checker.h"
+
+#include "base/error.h"
+#include "profiles/runs.h"
+#include "runtime/check/files.h"
+
+static bool build_checker(const lw_workshop *workshop, const char *folder, GError **error)
+{
+    lw_strings command = {0};
+    lw_add_words(workshop->arena, &command, "make", "-s",
+                 lw_format(workshop->arena, "-j%u", g_get_num_processors()), "check-tools", NULL);
+    if (lw_run_quietly(workshop, folder, &command, error))
+        return true;
+    g_prefix_error(error, "cannot build the checker, which needs make and a C compiler: ");
+    return false;
+}
+
+static void add_amount(lw_arena *arena, lw_strings *command, const char *option, double value)
+{
+    if (value != 0)
+        lw_add_words(arena, command, option,
+                     g_ascii_dtostr(lw_alloc(arena, G_ASCII_DTOSTR_BUF_SIZE), G_ASCII_DTOSTR_BUF_SIZE, value),
+                     NULL);
+}
+
+/* Runs the checker in `folder`, with `choices` among its options. Its results are in the workshop's
+ * "results". */
+static int drive(lw_store *store, const lw_workshop *workshop, const char *folder, const char *subject,
+                 lw_strings choices, lw_run_options *options, GError **error)
+{
+    lw_arena *arena = workshop->arena;
+    lw_invocation last = {0};
+    g_autoptr(GError) fault = NULL;
+    if (!options->has_arguments && lw_recall_invocation(store, subject, &last, &fault)) {
+        options->arguments = last.arguments;
+        if (last.arguments.count)
+            g_printerr("Using the arguments of the last run; a bare -- gives none...\n");
+    }
+    if (fault || !build_checker(workshop, folder, &fault)) {
+        g_propagate_error(error, g_steal_pointer(&fault));
+        return -1;
+    }
+    const char *results = lw_workshop_path(workshop, "results"), *input = lw_workshop_path(workshop, "input");
+    lw_strings command = {0};
+    lw_add_words(arena, &command, lw_format(arena, "%s/build/check/lw-check", folder), "--port", folder,
+                 "--results", results, "--keep-input", input, NULL);
+    if (options->input || last.input)
+        lw_add_words(arena, &command, options->input ? "--input" : "--remembered-input",
+                     options->input ? options->input : last.input, NULL);
+    add_amount(arena, &command, "--timeout", options->time_limit);
+    LW_EACH(choice, choices)
+        LW_PUSH(arena, command, *choice);
+    LW_PUSH(arena, command, "--");
+    LW_EACH(argument, options->arguments)
+        LW_PUSH(arena, command, *argument);
+
+    int status = lw_run_aloud(workshop, NULL, &command, error);
+    bool ran = status >= 0 && g_file_test(results, G_FILE_TEST_EXISTS);
+    return ran && !lw_remember_invocation(store, subject, &(lw_invocation){options->arguments, input}, error)
+               ? -1
+               : status;
+}
+
+int lw_verify_port(lw_store *store, const lw_workshop *workshop, const char *folder,
+                   const lw_verify_options *options, gint64 *number, GError **error)
+{
+    lw_arena *arena = workshop->arena;
+    lw_strings choices = {0};
+    if (options->emulated)
+        LW_PUSH(arena, choices, "--emulated");
+    if (options->strict)
+        LW_PUSH(arena, choices, "--strict");
+    if (options->ignored_lines)
+        lw_add_words(arena, &choices, "--ignore", options->ignored_lines, NULL);
+    add_amount(arena, &choices, "--tolerance", options->tolerance);
+    const char *canonical = lw_arena_adopt(arena, g_canonicalize_filename(folder, NULL), g_free);
+    const char *results = lw_workshop_path(workshop, "results");
+    lw_run_options run = options->run;
+    int status = drive(store, workshop, canonical, canonical, choices, &run, error);
+    *number = 0;
+    if (status < 0 || !g_file_test(results, G_FILE_TEST_EXISTS))
+        return status;
+    bool is_new;
+    const lw_document *document = lw_read_document(arena, results, error);
+    *number = document ? lw_store_run(store, document, &is_new, error) : 0;
+    return *number ? status : -1;
+}
+
+const char *lw_run_in_scratch(lw_store *store, const lw_workshop *workshop, const char *program,
+                              const char *subject, lw_run_options *options, GError **error)
+{
+    static const char makefile[] = "include check/check.mk\n";
+    lw_strings choices = {0};
+    lw_add_words(workshop->arena, &choices, "--only-run", program, NULL);
+    if (!lw_workshop_unpack(workshop, lw_check_files_get_resource(), "check", error) ||
+        !lw_workshop_write(workshop, "Makefile", makefile, sizeof makefile - 1, error))
+        return NULL;
+    int status = drive(store, workshop, workshop->folder, subject, choices, options, error);
+    char *written = NULL;
+    if (status == 0 && g_file_get_contents(lw_workshop_path(workshop, "results"), &written, NULL, NULL))
+        return lw_arena_adopt(workshop->arena, written, g_free);
+    if (status >= 0)
+        lw_fail(error, "nothing was measured: the program must end by returning from main or calling exit");
+    return NULL;
+}

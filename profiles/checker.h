@@ -1,0 +1,33 @@
+/* Driving the checker that each port carries (src/runtime/check), which runs programs in a scratch copy of
+ * the working folder. It prints its own findings and progress. */
+#ifndef LW_PROFILES_CHECKER_H
+#define LW_PROFILES_CHECKER_H
+
+#include "profiles/store.h"
+#include "profiles/workshop.h"
+
+typedef struct {
+    lw_strings arguments;
+    bool has_arguments; /* if not, the last run's are used, and its input too unless another is offered */
+    const char *input;  /* a file; if null, our own standard input */
+    double time_limit;  /* 0 for the default */
+} lw_run_options;
+
+typedef struct {
+    lw_run_options run;
+    bool emulated, strict;
+    double tolerance;          /* 0 for the default */
+    const char *ignored_lines; /* a regular expression; may be null */
+} lw_verify_options;
+
+/* Checks the port in `folder`, and stores the run as `*number`. Returns the checker's exit status, which is
+ * verify's, or -1. `*number` is 0 if the checker gave up, and has said why. */
+int lw_verify_port(lw_store *store, const lw_workshop *workshop, const char *folder,
+                   const lw_verify_options *options, gint64 *number, GError **error);
+
+/* Runs the workshop's file `program` once, and returns what it wrote to $LW_STATS. `subject` is the name
+ * under which its arguments are remembered, and `options` is left with those that were used. */
+const char *lw_run_in_scratch(lw_store *store, const lw_workshop *workshop, const char *program,
+                              const char *subject, lw_run_options *options, GError **error);
+
+#endif

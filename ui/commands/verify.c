@@ -1,0 +1,57 @@
+#include "base/error.h"
+#include "profiles/checker.h"
+#include "ui/commands/commands.h"
+#include "ui/text.h"
+
+static lw_exit verify(lw_call *call, GError **error)
+{
+    gboolean emulated = false, strict = false;
+    g_autofree char *input = NULL;
+    g_autofree char *ignored = NULL;
+    lw_verify_options options = {0};
+    const GOptionEntry entries[] = {
+        {"emulated", 0, 0, G_OPTION_ARG_NONE, &emulated,
+         "Run the kernels on the CPU; this needs no GPU, and measures no speed", NULL},
+        {"strict", 0, 0, G_OPTION_ARG_NONE, &strict,
+         "Turn off fused multiply-add on both sides, and keep sums in the source's order", NULL},
+        {"input", 0, 0, G_OPTION_ARG_FILENAME, &input, "Give FILE to both programs as their standard input",
+         "FILE"},
+        {"timeout", 0, 0, G_OPTION_ARG_DOUBLE, &options.run.time_limit,
+         "Stop a run that takes longer than this", "SECONDS"},
+        {"tolerance", 0, 0, G_OPTION_ARG_DOUBLE, &options.tolerance,
+         "Take real numbers this close to be the same", "RELATIVE"},
+        {"ignore", 0, 0, G_OPTION_ARG_FILENAME, &ignored, "Leave out the lines that match, as for grep -E",
+         "REGEX"},
+        {0},
+    };
+    if (!lw_parse_options(call, entries, error))
+        return LW_EXIT_BAD_INPUT;
+    if (call->words.count != 1)
+        return lw_usage_error(call, error,
+                              call->words.count ? "the program's arguments go after --"
+                                                : "name the port's folder");
+    const char *folder = call->words.items[0];
+    if (!g_file_test(lw_format(call->arena, "%s/check/manifest", folder), G_FILE_TEST_IS_REGULAR)) {
+        lw_fail(error, "%s %s; `loopwright port -o DIR INPUT` writes a port into DIR", folder,
+                g_file_test(folder, G_FILE_TEST_EXISTS) ? "is not a port's folder" : "does not exist");
+        return LW_EXIT_BAD_INPUT;
+    }
+    options.emulated = emulated;
+    options.strict = strict;
+    options.ignored_lines = ignored;
+    options.run.input = input;
+    options.run.arguments = call->trailing;
+    options.run.has_arguments = call->has_trailing;
+
+    lw_store *store = lw_open_store(call->arena, call->store, error);
+    const lw_workshop *workshop = store ? lw_open_workshop(call->arena, error) : NULL;
+    gint64 number = 0;
+    int status = workshop ? lw_verify_port(store, workshop, folder, &options, &number, error) : -1;
+    if (number)
+        lw_print(stderr, "Stored as run %" G_GINT64_FORMAT " in %s.\n", number, call->store);
+    return status >= LW_EXIT_DONE && status <= LW_EXIT_NO_KERNEL ? (lw_exit)status : LW_EXIT_BAD_INPUT;
+}
+
+const lw_command lw_verify_command = {
+    "verify", "[--emulated] [--strict] DIR [-- ARGS...]",
+    "run the original and the port in DIR, compare and time them, and store the run", verify};
