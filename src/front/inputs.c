@@ -16,7 +16,7 @@ typedef struct {
     GHashTable *taken; /* the real paths of the files and folders seen so far */
 } finder;
 
-static const char *real_path_of(lw_arena *arena, const char *path, const char *from)
+const char *lw_real_path(lw_arena *arena, const char *path, const char *from)
 {
     g_autofree char *joined = g_path_is_absolute(path) ? g_strdup(path) : g_build_filename(from, path, NULL);
     const char *real = lw_arena_adopt(arena, realpath(joined, NULL), free);
@@ -37,7 +37,7 @@ const char *lw_shown_path(lw_arena *arena, const lw_job *job, const char *path)
             path += 2;
         return path;
     }
-    const char *real = real_path_of(arena, path, job->directory);
+    const char *real = lw_real_path(arena, path, job->directory);
     return below(job->home, real) ? below(job->home, real) : real;
 }
 
@@ -49,9 +49,9 @@ static void add_own_flags(finder *f, lw_job *job)
     LW_EACH(each, f->flags) {
         const char *flag = *each;
         if (is_elsewhere && g_str_has_prefix(flag, "-I"))
-            flag = lw_format(f->arena, "-I%s", real_path_of(f->arena, flag + 2, f->home));
+            flag = lw_format(f->arena, "-I%s", lw_real_path(f->arena, flag + 2, f->home));
         else if (is_elsewhere && *flag != '-' && g_str_has_prefix(previous, "-i"))
-            flag = real_path_of(f->arena, flag, f->home);
+            flag = lw_real_path(f->arena, flag, f->home);
         LW_PUSH(f->arena, job->flags, flag);
         previous = *each;
     }
@@ -64,7 +64,7 @@ static void add_job(finder *f, const char *path, const lw_job *entry, bool is_na
     lw_job job = entry ? *entry : (lw_job){.directory = f->home, .compiler = f->program->compiler};
     job.home = f->home;
     job.path = lw_strdup(f->arena, path);
-    job.real_path = real_path_of(f->arena, path, f->home);
+    job.real_path = lw_real_path(f->arena, path, f->home);
     if (!g_hash_table_add(f->taken, (char *)job.real_path))
         return;
     if (!lw_sniff(f->arena, &job) && !is_named && strcmp(job.failure.id, LW_ERROR_EMPTY_FILE) == 0)
@@ -77,7 +77,7 @@ static void add_job(finder *f, const char *path, const lw_job *entry, bool is_na
 
 static void add_named_file(finder *f, const char *path)
 {
-    const char *real_path = real_path_of(f->arena, path, f->home);
+    const char *real_path = lw_real_path(f->arena, path, f->home);
     const lw_job *entry = NULL;
     LW_EACH(each, f->database)
         if (!entry && strcmp(each->real_path, real_path) == 0)
@@ -125,7 +125,7 @@ static void add_tree(finder *f, const char *folder)
         LW_PUSH(f->arena, f->program->errors,
                 (lw_diagnostic){LW_ERROR_UNREADABLE_FILE, folder, 0, 0, lw_strdup(f->arena, error->message),
                                 "check the folder's permissions"});
-    if (!listing || !g_hash_table_add(f->taken, (char *)real_path_of(f->arena, folder, f->home)))
+    if (!listing || !g_hash_table_add(f->taken, (char *)lw_real_path(f->arena, folder, f->home)))
         return;
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
     for (const char *name = g_dir_read_name(listing); name; name = g_dir_read_name(listing))
@@ -139,16 +139,16 @@ static void add_tree(finder *f, const char *folder)
             add_tree(f, paths->pdata[i]);
 }
 
-/* Returns whether any entry lies in the folder. */
-static bool add_entries(finder *f, const char *folder, const lw_jobs *entries)
+/* Adds the entries that lie in the folder, and the others if asked to. Returns whether it added any. */
+static bool add_entries(finder *f, const char *folder, const lw_jobs *entries, bool with_others)
 {
-    const char *real_folder = real_path_of(f->arena, folder, f->home);
+    const char *real_folder = lw_real_path(f->arena, folder, f->home);
     bool found = false;
     LW_EACH(entry, *entries) {
         const char *rest = below(real_folder, entry->real_path);
-        if (rest)
-            add_found_file(f, join(f, folder, rest), entry);
-        found |= rest != NULL;
+        if (rest || with_others)
+            add_found_file(f, rest ? join(f, folder, rest) : entry->real_path, entry);
+        found |= rest || with_others;
     }
     return found;
 }
@@ -174,23 +174,26 @@ static bool add_built_files(finder *f, const char *folder)
     g_autoptr(GError) error = NULL;
     lw_jobs entries = {0};
     bool is_read = database ? lw_read_database(f->arena, database, &entries, &error)
-                            : lw_record_make(f->arena, real_path_of(f->arena, folder, f->home), &entries,
+                            : lw_record_make(f->arena, lw_real_path(f->arena, folder, f->home), &entries,
                                              &f->program->link_flags, &error);
-    if (is_read && add_entries(f, folder, &entries))
+    bool found = add_entries(f, folder, &entries, true);
+    if (is_read && found)
         return true;
+    const char *outcome = found ? "only the files that the build came to were read"
+                                : "every .c file in the folder was read, without the build's flags";
     LW_PUSH(
         f->arena, f->program->notes,
         (lw_diagnostic){
             LW_NOTE_NO_BUILD_RECORD, database ? database : makefile, 0, 0,
-            lw_format(f->arena, "every .c file in the folder was read without the build's flags, because %s",
-                      error ? error->message : "the build compiles nothing in this folder"),
-            "name the files, with their flags after `--`, or give `-p BUILD_DIR`"});
-    return false;
+            lw_format(f->arena, "%s, because %s", outcome,
+                      error ? error->message : "the build compiles nothing"),
+            "name the files, with their flags after `--`, or run `bear -- make` and give `-p BUILD_DIR`"});
+    return found;
 }
 
 static void add_folder(finder *f, const char *folder)
 {
-    if (!add_entries(f, folder, &f->database) && !add_built_files(f, folder))
+    if (!add_entries(f, folder, &f->database, false) && !add_built_files(f, folder))
         add_tree(f, folder);
 }
 
@@ -205,31 +208,23 @@ static bool read_given_database(finder *f, const char *path, GError **error)
     return false;
 }
 
-static void add_whole_database(finder *f)
-{
-    LW_EACH(entry, f->database) {
-        const char *rest = below(f->home, entry->real_path);
-        add_found_file(f, rest ? rest : entry->real_path, entry);
-    }
-}
-
 bool lw_find_jobs(lw_arena *arena, const lw_input *input, lw_program *program, lw_jobs *jobs, GError **error)
 {
     g_autofree char *home = g_get_current_dir();
-    finder f = {arena, program, jobs, real_path_of(arena, home, "/"), .taken = lw_string_map(arena)};
+    finder f = {arena, program, jobs, lw_real_path(arena, home, "/"), .taken = lw_string_map(arena)};
     program->compiler = "cc";
     lw_sort_flags(arena, input->flags, &f.flags, &program->link_flags);
     if (input->build_directory && !read_given_database(&f, input->build_directory, error))
         return false;
     if (input->paths.count == 0)
-        add_whole_database(&f);
+        add_entries(&f, ".", &f.database, true);
     LW_EACH(path, input->paths)
         if (g_file_test(*path, G_FILE_TEST_IS_DIR))
             add_folder(&f, lw_strdup(arena, *path));
         else if (!g_str_has_suffix(*path, "compile_commands.json"))
             add_named_file(&f, *path);
         else if (read_given_database(&f, *path, error))
-            add_whole_database(&f);
+            add_entries(&f, ".", &f.database, true);
         else
             return false;
     if (jobs->count > 0 || program->errors.count > 0)

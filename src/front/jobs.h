@@ -24,6 +24,8 @@ typedef LW_VEC(lw_job) lw_jobs;
 
 /* Also sets the program's compiler and link flags, and adds its errors for what cannot be parsed. */
 bool lw_find_jobs(lw_arena *arena, const lw_input *input, lw_program *program, lw_jobs *jobs, GError **error);
+/* The absolute form of a path that starts at `from`, with links resolved if it exists. */
+const char *lw_real_path(lw_arena *arena, const char *path, const char *from);
 /* A path that starts at the job's folder, as the user would write it from loopwright's. */
 const char *lw_shown_path(lw_arena *arena, const lw_job *job, const char *path);
 
@@ -40,7 +42,13 @@ bool lw_sniff(lw_arena *arena, lw_job *job);
 
 /* Appends the entries of a compile_commands.json. */
 bool lw_read_database(lw_arena *arena, const char *path, lw_jobs *entries, GError **error);
-/* Appends what `make` compiles in a copy of `folder`, and the libraries that it links. */
+/* A shell command's words, from the compiler's name on; none if it is not well quoted. */
+lw_strings lw_split_command(lw_arena *arena, const char *command);
+
+/* ---- makefile.c ---- */
+
+/* Appends what `make` compiles in a copy of `folder`, and the libraries that it links. If make fails, that is
+ * an error, and the entries are those that it came to. */
 bool lw_record_make(lw_arena *arena, const char *folder, lw_jobs *entries, lw_strings *link_flags,
                     GError **error);
 

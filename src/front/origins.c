@@ -1,7 +1,6 @@
 /* Where nodes are written: files, ranges, and the macro invocations that ranges must cover whole. */
 #include "front/lower.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static const char byte_order_mark[] = "\xEF\xBB\xBF";
@@ -10,7 +9,7 @@ static lw_source *new_source(lw_lowering *l, CXFile file)
 {
     lw_source *source = LW_NEW(l->arena, lw_source);
     const char *name = lw_take_string(l, clang_getFileName(file));
-    const char *real_path = lw_arena_adopt(l->arena, realpath(name, NULL), free);
+    const char *real_path = lw_real_path(l->arena, name, l->job->directory);
     const char *contents = clang_getFileContents(l->tu, file, &source->size);
     bool is_own = l->image->files.count == 0;
     bool is_system = !is_own && clang_Location_isInSystemHeader(clang_getLocationForOffset(l->tu, file, 0));
@@ -18,7 +17,7 @@ static lw_source *new_source(lw_lowering *l, CXFile file)
     source->macro_end_by_begin = lw_pointer_map(l->arena);
     source->macro_ends = lw_pointer_map(l->arena);
     source->entry.file = (lw_file){.path = is_own ? l->job->path : lw_shown_path(l->arena, l->job, name),
-                                   .real_path = real_path ? real_path : name,
+                                   .real_path = real_path,
                                    .text = is_system ? NULL : source->contents,
                                    .size = is_system ? 0 : source->size,
                                    .is_system = is_system};

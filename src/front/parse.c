@@ -3,7 +3,6 @@
 
 #include "ir/tree.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -125,8 +124,8 @@ static void edit_user_file(CXFile file, G_GNUC_UNUSED CXSourceLocation *stack, G
     size_t size = 0;
     const char *text = clang_getFileContents(l->tu, file, &size);
     const char *name = lw_take_string(l, clang_getFileName(file));
-    const char *real_path = lw_arena_adopt(l->arena, realpath(name, NULL), free);
-    if (!text || !real_path || g_hash_table_contains(p->originals, real_path) || !asks_identity(text))
+    const char *real_path = lw_real_path(l->arena, name, l->job->directory);
+    if (!text || g_hash_table_contains(p->originals, real_path) || !asks_identity(text))
         return;
     char *edited = memcpy(lw_alloc(l->arena, size + 1), text, size);
     if (!put_stand_ins(edited))
