@@ -70,6 +70,11 @@ const lw_functions *lw_exit_handlers(lw_program_facts *facts)
     return &facts->exit_handlers;
 }
 
+const lw_functions *lw_escaped_functions(lw_program_facts *facts)
+{
+    return &facts->escaped_functions;
+}
+
 const lw_call_sites *lw_callers(lw_program_facts *facts, const lw_function *function, bool *open)
 {
     const lw_function_facts *known = lw_facts_on(facts, function);

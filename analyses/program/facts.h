@@ -92,8 +92,6 @@ lw_object *lw_var_object(lw_program_facts *facts, const lw_var *var);
 const lw_objects *lw_make_set(lw_program_facts *facts, GPtrArray *members);
 /* What a place lies in, or a pointer points to. Unlike the public answers, it may be empty. */
 const lw_objects *lw_objects_behind(lw_program_facts *facts, const lw_expr *expr);
-/* The variable that a place is, or is a member of; else null. */
-const lw_var *lw_named_var(const lw_expr *place);
 
 /* ---- flow.c, cloning.c ---- */
 

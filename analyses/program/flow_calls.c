@@ -140,12 +140,13 @@ static const char *describe_call(lw_arena *arena, const lw_expr *expr)
                      at.file ? at.file->path : "?", at.line);
 }
 
-static lw_node *allocate(const call *c)
+static lw_node *allocate(const call *c, const char *allocator)
 {
     lw_program_facts *facts = c->in->facts;
     const lw_expr *site = c->in->site ? c->in->site : c->expr;
     lw_object *object = lw_new_object(facts, LW_OBJECT_HEAP, describe_call(facts->arena, site));
     object->site = site;
+    object->allocator = allocator;
     return lw_new_area(c->in->solver, object)->address;
 }
 
@@ -223,13 +224,13 @@ static void enter_library(const call *c, const lw_function *function, const lw_l
     case LW_USE_REALLOCATE:
         /* The result may be the old block, which also spares us copying its contents. */
         give_pointer(c, argument(c, 0));
-        give_pointer(c, allocate(c));
+        give_pointer(c, allocate(c, library->name));
         break;
     case LW_USE_ALLOCATE:
-        give_pointer(c, allocate(c));
+        give_pointer(c, allocate(c, library->name));
         break;
     case LW_USE_ALLOCATE_INTO:
-        lw_flow_store(c->in, argument(c, 0), allocate(c));
+        lw_flow_store(c->in, argument(c, 0), allocate(c, library->name));
         break;
     case LW_USE_COPY:
         copy_memory(c, 0, 1);

@@ -177,3 +177,12 @@ bool lw_may_point_before(lw_program_facts *facts, const lw_expr *pointer)
     }
     return false;
 }
+
+bool lw_points_inside(lw_program_facts *facts, const lw_expr *pointer)
+{
+    const lw_node *node = lw_node_of(facts, as_value(facts, pointer));
+    for (size_t i = 0; node && i < node->locations.count; i++)
+        if (node->locations.items[i]->stride != 0 || node->locations.items[i]->width != 0)
+            return false;
+    return true;
+}

@@ -26,7 +26,8 @@ typedef struct {
     const char *name; /* for messages: "grid", "the malloc at heat.c:12" */
     const lw_var *var;
     const lw_function *function;
-    const lw_expr *site; /* HEAP: the call */
+    const lw_expr *site;   /* HEAP: the call */
+    const char *allocator; /* HEAP: the library function behind it */
     bool escapes; /* unseen code, a thread or a signal handler may hold its address, or an integer may */
     /* OUTSIDE: what a function that is never called would be given. It may be any object but a local
      * variable, and no run of the program meets it. */
@@ -46,6 +47,10 @@ bool lw_objects_may_include(const lw_objects *set, const lw_object *object);
 /* Whether the pointer may have been moved backwards, as `malloc(n) - 1` is, and so lie outside its object.
  * It goes by the text: a subtraction, or an offset that holds one or is negated. */
 bool lw_may_point_before(lw_program_facts *facts, const lw_expr *pointer);
+/* Whether no arithmetic has touched the pointer, so that it is neither before its object nor at its end. */
+bool lw_points_inside(lw_program_facts *facts, const lw_expr *pointer);
+/* The variable that a place is, or is a member of; else null. */
+const lw_var *lw_named_var(const lw_expr *place);
 
 /* ---- Calls ---- */
 
@@ -61,7 +66,8 @@ const lw_call_sites *lw_callers(lw_program_facts *facts, const lw_function *func
 /* The program's functions that a call of the library may enter before it returns: qsort's comparison, the
  * handlers that exit runs, and for an unknown function all that unseen code may call. */
 const lw_functions *lw_callbacks(lw_program_facts *facts, const lw_expr *call);
-const lw_functions *lw_exit_handlers(lw_program_facts *facts); /* given to atexit, and destructors */
+const lw_functions *lw_exit_handlers(lw_program_facts *facts);     /* given to atexit, and destructors */
+const lw_functions *lw_escaped_functions(lw_program_facts *facts); /* that unseen code may call */
 /* Whether some run may enter the function. */
 bool lw_is_reachable(lw_program_facts *facts, const lw_function *function);
 bool lw_is_recursive(lw_program_facts *facts, const lw_function *function);

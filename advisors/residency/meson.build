@@ -1,0 +1,1 @@
+core_sources += files('addresses.c', 'classes.c', 'hooks.c', 'launches.c', 'needs.c', 'residency.c')
