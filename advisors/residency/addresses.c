@@ -362,7 +362,7 @@ static const char *wide_text(lw_arena *arena, const lw_expr *value, bool is_subt
     return lw_format(arena, is_loose ? "(%s)" : "%s", lw_expr_text(arena, value));
 }
 
-lw_host_loop lw_describe_loop(lw_viewpoint *view, const lw_stmt *loop)
+lw_host_loop lw_count_host_loop(lw_viewpoint *view, const lw_stmt *loop)
 {
     lw_arena *arena = view->keeper->scratch;
     const lw_var *index = stepped_var(loop->step);

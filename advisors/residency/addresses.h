@@ -40,7 +40,7 @@ lw_frame *lw_new_frame(lw_viewpoint *view, const lw_function *function);
 /* Notes that a variable of `frame` gets a value that is computed in the frame in hand. */
 void lw_bind(lw_viewpoint *view, const lw_frame *frame, const lw_var *var, const lw_expr *value);
 /* For a `for` whose first clause has just run. */
-lw_host_loop lw_describe_loop(lw_viewpoint *view, const lw_stmt *loop);
+lw_host_loop lw_count_host_loop(lw_viewpoint *view, const lw_stmt *loop);
 void lw_note_access(lw_viewpoint *view, const lw_expr *place);
 
 /* Each fills in the need's hook and allocation as finely as it can. The hook comes as an overwrite if the

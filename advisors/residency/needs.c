@@ -249,7 +249,7 @@ static void find_in_loop(finder *f, const lw_stmt *loop)
         find_in_expr(f, loop->expr);
     bool was_sure = view->is_sure;
     bool is_regular = loop->kind == LW_STMT_FOR && !f->keeper->stmts[loop->body->id].is_jumped_into;
-    lw_host_loop described = is_regular ? lw_describe_loop(view, loop) : (lw_host_loop){0};
+    lw_host_loop described = is_regular ? lw_count_host_loop(view, loop) : (lw_host_loop){0};
     LW_PUSH(f->keeper->scratch, view->loops, described);
     view->is_sure &= described.index != NULL;
     find_in_stmt(f, loop->body);
