@@ -5,3 +5,6 @@ foreach name : [
 ]
   test(name, executable('test_' + name, name + '.c', dependencies: [core, cmocka]))
 endforeach
+
+test('program', executable('test_program', 'program.c', dependencies: [core, cmocka],
+  c_args: '-DLW_INPUTS="@0@"'.format(meson.project_source_root() / 'testsuite/inputs')))
