@@ -1,0 +1,10 @@
+core_sources += files('compiling.c', 'save.c', 'sources.c', 'targets.c', 'cuda/arrays.c', 'cuda/atomics.c',
+  'cuda/calls.c', 'cuda/cuda.c', 'cuda/expressions.c', 'cuda/host.c', 'cuda/inputs.c', 'cuda/inspect.c',
+  'cuda/kernel.c', 'cuda/launcher.c', 'cuda/names.c', 'cuda/results.c', 'cuda/sharing.c', 'cuda/source.c',
+  'cuda/statements.c', 'cuda/types.c', 'cuda/values.c')
+
+# The files that every CUDA port gets are embedded in loopwright.
+cuda_file_list = configure_file(input: 'cuda/files.xml.in', output: 'cuda_files.xml',
+  configuration: {'RUNTIME_FILES': '</file><file>'.join(runtime_files)})
+core_sources += import('gnome').compile_resources('cuda_files', cuda_file_list, c_name: 'lw_cuda_files',
+  source_dir: ['cuda', '../../src/runtime'])

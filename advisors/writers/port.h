@@ -27,6 +27,9 @@ typedef struct {
 /* Null, with an error that lists the targets, if there is none of that name. */
 const lw_target *lw_find_target(const char *name, GError **error);
 
+/* A SHA-256 in hex, over the bytes of the user's files and the flags of each unit. */
+const char *lw_source_hash(lw_arena *arena, const lw_program *program);
+
 /* Writes the port's files. Refuses, before changing anything, a folder that loopwright did not write and
  * one in which it would overwrite a file that the user has edited. */
 bool lw_save_port(const lw_port *port, const char *folder, GError **error);

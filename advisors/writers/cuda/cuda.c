@@ -1,0 +1,200 @@
+/* From a plan to a CUDA port: the kernels, the edits that call them, and the folder around both. */
+#include "advisors/writers/cuda/cuda.h"
+
+#include "advisors/writers/cuda/host.h"
+#include "base/error.h"
+
+#include "advisors/writers/cuda_files.h"
+#include "src/runtime/check/files.h"
+
+#include <string.h>
+
+/* ---- What cannot be written ---- */
+
+/* A header that two units include gives two loops for one piece of text. */
+static bool shares_its_text(const lw_plan *plan, const lw_loop *loop)
+{
+    const lw_range *at = &loop->stmt->origin.range;
+    if (at->file == loop->stmt->function->unit->file && plan->program->units.count == 1 &&
+        !loop->stmt->origin.from_macro)
+        return false;
+    LW_EACH(other, *lw_all_loops(plan->loops)) {
+        const lw_stmt *stmt = (*other)->stmt;
+        if (stmt->origin.range.file == at->file && stmt->origin.range.begin == at->begin &&
+            stmt->function != loop->stmt->function)
+            return true;
+    }
+    size_t readers = 0;
+    LW_EACH(unit, plan->program->units) {
+        readers += (*unit)->file == at->file;
+        LW_EACH(header, (*unit)->headers)
+            readers += *header == at->file;
+    }
+    return readers > 1;
+}
+
+static const char *refusal(G_GNUC_UNUSED lw_arena *arena, const lw_plan *plan, const lw_region *region)
+{
+    const lw_loop *loop = region->loop;
+    if (!loop->stmt->origin.exact)
+        return "the loop is only a part of what a macro expands to, so no call can be put around it; write "
+               "that "
+               "use of the macro out";
+    if (shares_its_text(plan, loop))
+        return "the loop is in a file that is included more than once; move its function to one .c file";
+    if (loop->sets_live_errno)
+        return "a maths call in it may set errno, which later code reads, and the GPU has no errno; test the "
+               "results with isnan or isinf instead";
+    g_autoptr(lw_arena) trial = lw_arena_new();
+    lw_cu_source *source = lw_cu_new_source(trial, plan, "trial");
+    lw_cu_write_region(source, region, "trial", NULL);
+    return source->refusal ? lw_strdup(arena, source->refusal) : NULL;
+}
+
+/* ---- The port ---- */
+
+typedef struct {
+    lw_arena *arena;
+    const lw_plan *plan;
+    const lw_residency *residency;
+    lw_port *port;
+    lw_cu_host *host;
+    GHashTable *names; /* of launchers and of kernel files */
+    lw_strings kernel_files;
+    bool uses_float;
+} writing;
+
+static const char *unique_name(writing *w, const char *wanted)
+{
+    char *name = lw_strdup(w->arena, wanted);
+    for (int n = 2; !g_hash_table_add(w->names, name); n++)
+        name = lw_format(w->arena, "%s_%d", wanted, n);
+    return name;
+}
+
+static lw_cu_source *start_kernel_file(writing *w, const lw_unit *unit)
+{
+    g_autofree char *stem = g_path_get_basename(unit->file->path);
+    stem[strcspn(stem, ".")] = '\0';
+    const char *name = unique_name(w, lw_cu_identifier(w->arena, *stem ? stem : "kernels"));
+    LW_PUSH(w->arena, w->kernel_files, name);
+    return lw_cu_new_source(w->arena, w->plan, lw_format(w->arena, "from_%s", name));
+}
+
+static bool write_kernels(writing *w, const lw_unit *unit, GError **error)
+{
+    lw_cu_source *source = NULL;
+    LW_EACH(region, w->plan->regions) {
+        const lw_stmt *loop = (*region)->loop->stmt;
+        if (loop->function->unit != unit)
+            continue;
+        source = source ? source : start_kernel_file(w, unit);
+        const char *name =
+            unique_name(w, lw_format(w->arena, "%s_%u", lw_cu_identifier(w->arena, loop->function->name),
+                                     loop->origin.range.line));
+        const lw_cu_launcher *launcher = lw_cu_write_region(source, *region, name, w->residency);
+        if (source->refusal)
+            return lw_fail(error, "the loop at %s cannot be written in CUDA: %s", launcher->where,
+                           source->refusal);
+        lw_cu_call_launcher(w->host, launcher);
+    }
+    if (!source)
+        return true;
+    w->uses_float |= source->uses_float;
+    lw_add_port_file(
+        w->arena, w->port,
+        lw_format(w->arena, "kernels/%s.cu", w->kernel_files.items[w->kernel_files.count - 1]),
+        lw_cu_source_text(source,
+                          lw_format(w->arena, "Kernels for the loops of %s, each followed by its launcher.",
+                                    unit->file->path)));
+    w->port->files.items[w->port->files.count - 1].is_kernel_source = true;
+    return true;
+}
+
+static const char *kernel_settings(const writing *w)
+{
+    bool tests_sizes = false;
+    LW_EACH(region, w->plan->regions)
+        tests_sizes |= (*region)->host_seconds != NULL;
+    return lw_format(w->arena, "# The files in kernels/.\nKERNELS = %s\n%s",
+                     lw_cu_join(w->arena, &w->kernel_files, " "),
+                     tests_sizes || !w->plan->regions.count
+                         ? ""
+                         : "\n# No launcher tests its size, so the GPU may start with the program.\n"
+                           "LW_CFLAGS += -DLW_ALWAYS_WANTED\n");
+}
+
+static void add_field(GString *out, const char *key, const char *value)
+{
+    g_string_append_printf(out, "%s\t", key);
+    for (; *value; value++)
+        g_string_append_c(out, g_ascii_iscntrl(*value) ? '?' : *value);
+}
+
+/* What `make check` records about the port. */
+static const char *manifest(const writing *w)
+{
+    const lw_program *program = w->plan->program;
+    const lw_unit *unit = program->main ? program->main->unit : program->units.items[0];
+    GString *out = g_string_assign(lw_cu_new_text(w->arena), "format\t1\ntarget\tcuda");
+    add_field(out, "\nname", unit->file->path);
+    add_field(out, "\nprecision", w->uses_float ? "single" : "double");
+    add_field(
+        out, "\nflags",
+        g_strstrip(lw_format(w->arena, "%s %s", program->compiler, lw_cu_join(w->arena, &unit->flags, " "))));
+    add_field(out, "\nsource", lw_source_hash(w->arena, program));
+    LW_EACH(region, w->plan->regions) {
+        add_field(out, "\nregion", (*region)->loop->id);
+        add_field(out, "", lw_cu_where(w->arena, (*region)->loop));
+    }
+    return g_string_append_c(out, '\n')->str;
+}
+
+static void add_notes(writing *w)
+{
+    GHashTable *seen = lw_string_map(w->arena);
+    LW_EACH(class, w->residency->classes)
+        if (class->escape)
+            LW_PUSH(w->arena, w->port->notes, class->escape);
+    LW_EACH(hook, w->residency->hooks) {
+        lw_range at = hook->at.file ? hook->at : hook->stmt->origin.range;
+        char *note = lw_format(w->arena, "%s:%u: %s", at.file->path, at.line, hook->why);
+        if (hook->why && hook->kind != LW_HOOK_TIMER && g_hash_table_add(seen, note))
+            LW_PUSH(w->arena, w->port->notes, note);
+    }
+    if (!w->plan->program->main)
+        LW_PUSH(w->arena, w->port->notes,
+                "The files have no single main, so the port cannot be linked; port one program's files "
+                "together.");
+}
+
+static const lw_port *write_port(lw_arena *arena, const lw_plan *plan, GError **error)
+{
+    if (!plan->program->units.count) {
+        lw_fail(error, "no file could be read, so there is nothing to port");
+        return NULL;
+    }
+    lw_sources *sources = lw_gather_sources(arena, plan->program);
+    writing w = {.arena = arena,
+                 .plan = plan,
+                 .residency = lw_plan_residency(arena, plan),
+                 .port = LW_NEW(arena, lw_port),
+                 .host = lw_cu_new_host(sources),
+                 .names = lw_string_map(arena)};
+    LW_EACH(unit, plan->program->units)
+        if (!write_kernels(&w, *unit, error))
+            return NULL;
+    lw_cu_add_residency(w.host, w.residency);
+    lw_add_port_file(arena, w.port, "lw_port.h", lw_cu_finish_host(w.host));
+    if (!lw_add_sources(sources, w.port, error))
+        return NULL;
+    lw_add_port_file(arena, w.port, "kernels.mk", kernel_settings(&w));
+    lw_add_port_file(arena, w.port, "check/manifest", manifest(&w));
+    lw_add_embedded_files(arena, w.port, lw_cuda_files_get_resource(), "/loopwright/cuda/", "");
+    lw_add_embedded_files(arena, w.port, lw_cuda_files_get_resource(), "/loopwright/runtime/", "runtime/");
+    lw_add_embedded_files(arena, w.port, lw_check_files_get_resource(), "/loopwright/check/", "check/");
+    add_notes(&w);
+    return w.port;
+}
+
+const lw_target lw_cuda_target = {.name = "cuda", .refusal = refusal, .write = write_port};

@@ -1,0 +1,239 @@
+#include "advisors/writers/cuda/host.h"
+
+#include <string.h>
+
+/* Of the edits at one offset, those that end a statement come first, the innermost first; then declarations;
+ * then those that start a statement, the outermost first. */
+enum { ORDER_HEADER = -2 * LW_MAX_DEPTH, ORDER_DECLARATION = 0, ORDER_EXPRESSION = 2 * LW_MAX_DEPTH };
+
+lw_cu_host *lw_cu_new_host(lw_sources *sources)
+{
+    lw_cu_host *host = LW_NEW(sources->arena, lw_cu_host);
+    *host = (lw_cu_host){.arena = sources->arena,
+                         .sources = sources,
+                         .prototypes = lw_cu_new_text(sources->arena),
+                         .accessors = lw_pointer_map(sources->arena)};
+    LW_EACH(file, sources->files)
+        host->keeps_lines |= memmem((*file)->text, (*file)->size, "__LINE__", strlen("__LINE__")) != NULL;
+    return host;
+}
+
+/* ---- Placing text ---- */
+
+static int depth_of(const lw_stmt *stmt)
+{
+    return stmt ? depth_of(stmt->parent) + 1 : 0;
+}
+
+static bool needs_braces(const lw_stmt *stmt)
+{
+    const lw_stmt *parent = stmt->parent;
+    while (parent->kind == LW_STMT_LABEL || parent->kind == LW_STMT_CASE || parent->kind == LW_STMT_DEFAULT)
+        parent = parent->parent;
+    return parent->kind != LW_STMT_BLOCK;
+}
+
+static void insert(lw_cu_host *host, const lw_file *file, uint32_t offset, int order, const char *text)
+{
+    lw_edit_source(host->sources, file, (lw_edit){offset, offset, text, order});
+}
+
+static const char *next_line(const lw_cu_host *host, const lw_stmt *stmt)
+{
+    const lw_range *at = &stmt->origin.range;
+    if (host->keeps_lines || !lw_starts_line(at->file, at->begin))
+        return " ";
+    return lw_format(host->arena, "\n%s", lw_indentation_at(host->arena, at->file, at->begin));
+}
+
+static void put_before(lw_cu_host *host, const lw_stmt *stmt, const char *text)
+{
+    const lw_range *at = &stmt->origin.range;
+    uint32_t offset = lw_is_loop(stmt) ? lw_include_loop_pragmas(at->file, at->begin) : at->begin;
+    if (offset == at->begin) {
+        insert(host, at->file, offset, depth_of(stmt),
+               lw_format(host->arena, "%s%s", text, next_line(host, stmt)));
+        return;
+    }
+    uint32_t line = at->line;
+    for (uint32_t i = offset; i < at->begin; i++)
+        line -= at->file->text[i] == '\n';
+    insert(host, at->file, offset, depth_of(stmt),
+           lw_format(host->arena, "%s%s\n%s", lw_indentation_at(host->arena, at->file, at->begin), text,
+                     host->keeps_lines ? lw_format(host->arena, "#line %u\n", line) : ""));
+}
+
+static void put_after(lw_cu_host *host, const lw_stmt *stmt, int order, const char *text)
+{
+    const lw_range *at = &stmt->origin.range;
+    const char *space = next_line(host, stmt);
+    uint32_t offset = *space == '\n' ? lw_skip_line_tail(at->file, at->end) : at->end;
+    insert(host, at->file, offset, order, lw_format(host->arena, "%s%s", space, text));
+}
+
+static void put_at_end(lw_cu_host *host, const lw_file *file, const char *text)
+{
+    bool ends_line = file->size && file->text[file->size - 1] == '\n';
+    insert(host, file, (uint32_t)file->size, ORDER_EXPRESSION,
+           lw_format(host->arena, "%s%s\n", ends_line ? "" : "\n", text));
+}
+
+/* ---- Launchers ---- */
+
+static const char *accessor_for(lw_cu_host *host, const lw_var *var)
+{
+    const char *name =
+        lw_format(host->arena, "lw_address_of_%s_%u", lw_cu_identifier(host->arena, var->name), var->id);
+    if (g_hash_table_add(host->accessors, (void *)var)) {
+        g_string_append_printf(host->prototypes, "void *%s(void);\n", name);
+        put_at_end(host, var->unit->file,
+                   lw_format(host->arena, "void *%s(void) { return (void *)&%s; }", name, var->name));
+    }
+    return lw_format(host->arena, "%s()", name);
+}
+
+static const char *length_text(lw_arena *arena, const lw_cu_argument *argument)
+{
+    size_t depth = (size_t)argument->length_depth, flat_depth = depth;
+    for (const lw_type *type = argument->array; lw_cu_is_variable_array(type); type = type->target)
+        flat_depth++;
+    g_autofree char *stars = g_strnfill(flat_depth, '*');
+    const char *name = argument->var->name;
+    return lw_format(arena, "sizeof %.*s%s / sizeof %s%s", (int)depth, stars, name, stars, name);
+}
+
+/* A register variable has no address, so the launcher gets that of a copy. */
+typedef struct {
+    GString *declarations, *taken, *given;
+} copies;
+
+static const char *argument_text(lw_cu_host *host, const lw_cu_argument *argument, const copies *c)
+{
+    const lw_var *var = argument->var;
+    if (argument->array)
+        return length_text(host->arena, argument);
+    if (argument->is_hidden)
+        return accessor_for(host, var);
+    if (!argument->by_address || var->type->kind == LW_TYPE_ARRAY)
+        return var->name;
+    if (!var->is_register)
+        return lw_format(host->arena, "&%s", var->name);
+    g_string_append_printf(c->declarations, "__typeof__(%s) lw_%s_copy = %s; ", var->name, var->name,
+                           var->name);
+    if (argument->is_result) {
+        g_string_append_printf(c->taken, "%s = lw_%s_copy; ", var->name, var->name);
+        g_string_append_printf(c->given, "lw_%s_copy = %s; ", var->name, var->name);
+    }
+    return lw_format(host->arena, "&lw_%s_copy", var->name);
+}
+
+void lw_cu_call_launcher(lw_cu_host *host, const lw_cu_launcher *launcher)
+{
+    lw_arena *arena = host->arena;
+    const lw_stmt *loop = launcher->region->loop->stmt;
+    copies c = {lw_cu_new_text(arena), lw_cu_new_text(arena), lw_cu_new_text(arena)};
+    lw_strings types = {0}, arguments = {0};
+    LW_EACH(argument, launcher->arguments) {
+        LW_PUSH(arena, types, argument->type);
+        LW_PUSH(arena, arguments, argument_text(host, argument, &c));
+    }
+    lw_cu_append_line(host->prototypes, 0,
+                      lw_format(arena, "int %s(%s);", launcher->name,
+                                types.count ? lw_cu_join(arena, &types, ", ") : "void"));
+
+    const char *call = lw_format(arena, "%s(%s)", launcher->name, lw_cu_join(arena, &arguments, ", "));
+    bool braced = needs_braces(loop) || c.declarations->len;
+    const char *test = c.taken->len ? lw_format(arena, "if (%s) { %s} else {", call, c.taken->str)
+                                    : lw_format(arena, "if (!%s) {", call);
+    put_before(host, loop, lw_format(arena, "%s%s%s", braced ? "{ " : "", c.declarations->str, test));
+    put_after(host, loop, -depth_of(loop),
+              lw_format(arena, "%slw_after_loop(); }%s", c.given->str, braced ? " }" : ""));
+}
+
+/* ---- Residency ---- */
+
+static const char *site_of(lw_arena *arena, lw_range at)
+{
+    const char *site = lw_format(arena, "%s:%u", at.file->path, at.line);
+    return lw_cu_quote(arena, site, strlen(site));
+}
+
+static const char *hook_call(lw_arena *arena, const lw_hook *hook)
+{
+    const char *site = site_of(arena, hook->at.file ? hook->at : hook->stmt->origin.range);
+    const char *verb = hook->use == LW_HOST_READS ? "reads" : "writes";
+    switch (hook->kind) {
+    case LW_HOOK_RANGE:
+        return lw_format(arena, "lw_host_%s_range(%s, %s, %s)",
+                         hook->use == LW_HOST_OVERWRITES ? "overwrites" : verb, hook->address, hook->bytes,
+                         site);
+    case LW_HOOK_ALLOCATION:
+        return lw_format(arena, "lw_host_%s(%s, %s)", verb, hook->address, site);
+    case LW_HOOK_CLASS:
+        return lw_format(arena, "lw_host_%s_class(%d, %s)", verb, hook->class_number, site);
+    default:
+        return lw_format(arena, "lw_host_timer(%s)", site);
+    }
+}
+
+static void add_hook(lw_cu_host *host, const lw_hook *hook, GHashTable *braced)
+{
+    const char *call = hook_call(host->arena, hook);
+    if (hook->expr) {
+        const lw_range *at = &hook->expr->origin.range;
+        insert(host, at->file, at->begin, ORDER_EXPRESSION, lw_format(host->arena, "%s, ", call));
+        return;
+    }
+    bool opens = needs_braces(hook->stmt) && g_hash_table_add(braced, (void *)hook->stmt);
+    put_before(host, hook->stmt,
+               lw_format(host->arena, "%s%s%s;", opens ? "{ " : "",
+                         hook->condition ? lw_format(host->arena, "if (%s) ", hook->condition) : "", call));
+    if (opens)
+        put_after(host, hook->stmt, -depth_of(hook->stmt), "}");
+}
+
+static void add_copy(lw_cu_host *host, const lw_device_copy *copy)
+{
+    lw_range at = copy->call->origin.range;
+    insert(host, at.file, at.begin, ORDER_EXPRESSION + 1, "lw_");
+    insert(host, at.file, at.end - 1, ORDER_EXPRESSION,
+           lw_format(host->arena, ", %d, %s", copy->class_number, site_of(host->arena, at)));
+}
+
+static void track(lw_cu_host *host, const lw_var *var)
+{
+    const char *kind = lw_is_automatic(var) ? "LOCAL" : var->declaration ? "STATIC" : "GLOBAL";
+    const char *text = lw_format(host->arena, "LW_TRACK_%s(%s);", kind, var->name);
+    if (var->storage == LW_STORAGE_PARAMETER) {
+        const lw_range *body = &var->function->body->origin.range;
+        insert(host, body->file, body->begin + 1, ORDER_DECLARATION, lw_format(host->arena, " %s", text));
+    } else if (var->declaration)
+        put_after(host, var->declaration, -depth_of(var->declaration), text);
+    else
+        put_at_end(host, var->unit->file, text);
+}
+
+void lw_cu_add_residency(lw_cu_host *host, const lw_residency *residency)
+{
+    GHashTable *braced = lw_pointer_map(host->arena);
+    LW_EACH(hook, residency->hooks)
+        add_hook(host, hook, braced);
+    LW_EACH(copy, residency->copies)
+        add_copy(host, copy);
+    LW_EACH(var, residency->variables)
+        track(host, *var);
+}
+
+const char *lw_cu_finish_host(lw_cu_host *host)
+{
+    LW_EACH(file, host->sources->files)
+        if (g_hash_table_contains(host->sources->edits, *file))
+            insert(host, *file, lw_text_start(*file), ORDER_HEADER,
+                   host->keeps_lines ? "#include \"lw_port.h\"\n#line 1\n" : "#include \"lw_port.h\"\n");
+    return lw_format(
+        host->arena,
+        "/* The launchers in kernels/. Each returns 1 if it has run its loop on the GPU, and 0 if the\n"
+        " * original is to run. Pointers have no types here, so that this file can come first. */\n"
+        "#ifndef LW_PORT_H\n#define LW_PORT_H\n\n#include \"runtime/lw.h\"\n\n%s\n#endif\n",
+        host->prototypes->str);
+}

@@ -1,0 +1,389 @@
+/* How values from outside a loop reach its kernel: as parameters, as each thread's own copies, or as loads
+ * that the host makes once for all threads. */
+#include "advisors/writers/cuda/kernel.h"
+
+#include "ir/print.h"
+
+#include <inttypes.h>
+
+/* A scratch array up to this size is a local variable, which the compiler may keep in registers. */
+enum { MOST_SCRATCH_BYTES = 1024 };
+
+static const char *add_typed(lw_cu_kernel *kernel, const lw_type *type, const char *qualifier,
+                             const char *name, const char *argument)
+{
+    lw_arena *arena = kernel->printer->arena;
+    name = lw_cu_outer_name(kernel->printer, name);
+    LW_PUSH(arena, kernel->parameters,
+            lw_cu_declaration(kernel->printer->source, type, lw_format(arena, "%s%s", qualifier, name)));
+    LW_PUSH(arena, kernel->arguments, argument);
+    return name;
+}
+
+static void add_to_prologue(lw_cu_kernel *kernel, const lw_type *type, const char *name, const char *value)
+{
+    lw_cu_printer *printer = kernel->printer;
+    lw_cu_append_line(printer->prologue, 1,
+                      lw_format(printer->arena, "%s%s%s;", lw_cu_declaration(printer->source, type, name),
+                                value ? " = " : "", value ? value : ""));
+}
+
+/* ---- Arrays ---- */
+
+bool lw_cu_is_private(const lw_cu_kernel *kernel, const lw_array *array)
+{
+    return array->role == LW_ARRAY_SCRATCH && kernel->root_axis >= 0;
+}
+
+static bool are_kept_apart(const lw_region *region, const lw_array *a, const lw_array *b)
+{
+    LW_EACH(guard, region->guards)
+        if (guard->kind == LW_GUARD_DISJOINT && !guard->same_is_safe &&
+            ((guard->first == a && guard->second == b) || (guard->first == b && guard->second == a)))
+            return true;
+    return !lw_objects_may_overlap(a->objects, b->objects);
+}
+
+/* Whether no other path leads to a byte of the array that the loop writes. */
+static bool is_unaliased(const lw_cu_kernel *kernel, const lw_array *array)
+{
+    LW_EACH(other, kernel->loop->arrays)
+        if (*other != array && (array->is_written || (*other)->is_written) &&
+            !are_kept_apart(kernel->launcher->region, array, *other))
+            return false;
+    return true;
+}
+
+static bool may_restrict(const lw_cu_kernel *kernel, const lw_array *array)
+{
+    /* A team's members pass values through memory, and a table is a second way to its rows. */
+    if (array->is_written && kernel->plan->mapping == LW_MAPPING_TEAMS)
+        return false;
+    LW_EACH(access, kernel->loop->accesses)
+        if (array->is_written && access->array == array->table && lw_holds_pointers(access->place->type) &&
+            (!access->is_invariant || access->place->type->kind != LW_TYPE_POINTER ||
+             !lw_cu_is_steady(kernel->loop, access->place) ||
+             !lw_cu_any_in_stmt(kernel->loop->stmt, lw_cu_is_node, access->place)))
+            return false;
+    return is_unaliased(kernel, array);
+}
+
+static const char *data_name(lw_cu_kernel *kernel, const lw_array *array)
+{
+    const char *name = g_hash_table_lookup(kernel->on_device, array);
+    if (!name) {
+        lw_arena *arena = kernel->printer->arena;
+        name = lw_cu_outer_name(kernel->launcher->printer,
+                                lw_format(arena, "%s_data", lw_cu_name_from(arena, array->name)));
+        g_hash_table_insert(kernel->on_device, (void *)array, (char *)name);
+    }
+    return name;
+}
+
+static const char *shared_base(lw_cu_kernel *kernel, const lw_array *array, const lw_type *type,
+                               const char *name)
+{
+    bool restricts = !lw_cu_is_private(kernel, array) && may_restrict(kernel, array);
+    return add_typed(kernel, type, restricts ? "__restrict__ " : "", name,
+                     lw_format(kernel->printer->arena, "lw_on_device(%s)", data_name(kernel, array)));
+}
+
+/* Sets aside a slab by `request`, and returns the text of this thread's part. */
+static const char *part_of_slab(lw_cu_kernel *kernel, const char *stem, const char *request)
+{
+    lw_arena *arena = kernel->printer->arena;
+    const char *name = lw_format(arena, "%s_copies", stem);
+    const char *slab = lw_cu_outer_name(kernel->launcher->printer, name);
+    LW_PUSH(arena, kernel->setup,
+            lw_format(arena, "const lw_slab *%s = %s, &%s);", slab, request, kernel->geometry));
+    return lw_format(arena, "lw_copy_in(%s, lw_thread_number())",
+                     lw_cu_add_parameter(kernel, "lw_slab", name, lw_format(arena, "*%s", slab)));
+}
+
+static const char *private_base(lw_cu_kernel *kernel, const lw_array *array, const lw_type *type,
+                                const char *stem)
+{
+    lw_arena *arena = kernel->printer->arena;
+    const char *name = lw_cu_outer_name(kernel->printer, stem);
+    const char *own = part_of_slab(kernel, stem, lw_format(arena, "lw_private(%s", data_name(kernel, array)));
+    add_to_prologue(kernel, type, name, own);
+    if (array->live_out) {
+        const char *shared = shared_base(kernel, array, type, lw_format(arena, "%s_shared", stem));
+        LW_PUSH(arena, kernel->iteration_start,
+                lw_format(arena, "if (%s == %s - 1) %s = %s; /* the last iteration's values stay */",
+                          kernel->axes[0].coordinate, lw_cu_extent(kernel, 0), name, shared));
+    }
+    return name;
+}
+
+static const char *base_of(lw_cu_kernel *kernel, const lw_array *array, const lw_type *type, const char *name)
+{
+    const char *known = g_hash_table_lookup(kernel->pointers, array);
+    if (!known) {
+        known = lw_cu_is_private(kernel, array) ? private_base(kernel, array, type, name)
+                                                : shared_base(kernel, array, type, name);
+        g_hash_table_insert(kernel->pointers, (void *)array, (char *)known);
+    }
+    return known;
+}
+
+void lw_cu_prepare_scratch(lw_cu_kernel *kernel)
+{
+    lw_cu_printer *printer = kernel->printer;
+    LW_EACH(each, kernel->loop->arrays) {
+        const lw_array *array = *each;
+        if (!lw_cu_is_private(kernel, array) || !array->root)
+            continue;
+        if (kernel->plan->mapping == LW_MAPPING_TEAMS || !array->base ||
+            (array->live_out && kernel->plan->rank > 1))
+            lw_cu_refuse(printer->source,
+                         "this mapping cannot give each iteration its own %s; declare it in the loop",
+                         array->name);
+        else if (array->table)
+            base_of(kernel, array, array->type, lw_cu_name_from(printer->arena, array->name));
+        else if (!lw_cu_scalar_of(kernel->loop, array->root))
+            lw_cu_binding_of(printer, array->root);
+        else if (!array->is_storage)
+            lw_cu_start_of(kernel, array->root);
+    }
+}
+
+/* ---- Variables ---- */
+
+static const char *value_of(lw_cu_kernel *kernel, const lw_var *var, const char *name)
+{
+    lw_cu_printer *printer = kernel->printer;
+    const lw_expr *load = lw_make_load(printer->arena, lw_make_place(printer->arena, var));
+    lw_cu_code value = lw_cu_print(kernel->launcher->printer, load);
+    if (var->type->kind != LW_TYPE_POINTER)
+        return add_typed(kernel, var->type, "", name,
+                         value.precedence == LW_CU_POSTFIX ? lw_cu_evaluate(kernel->launcher, name, load)
+                                                           : value.text);
+    const lw_array *array = lw_cu_array_of(kernel->loop, var, false);
+    if (!array)
+        return lw_cu_refuse(printer->source, "what %s points to is not known; index an array instead",
+                            var->name)
+            .text;
+    return base_of(kernel, array, var->type, name);
+}
+
+const char *lw_cu_start_of(lw_cu_kernel *kernel, const lw_var *var)
+{
+    const char *name = g_hash_table_lookup(kernel->starts, var);
+    if (!name) {
+        name = value_of(kernel, var, lw_format(kernel->printer->arena, "%s_start", var->name));
+        g_hash_table_insert(kernel->starts, (void *)var, (char *)name);
+    }
+    return name;
+}
+
+static bool is_input(const lw_loop *loop, const lw_var *var)
+{
+    LW_EACH(input, loop->inputs)
+        if (*input == var)
+            return true;
+    return false;
+}
+
+static lw_cu_binding own_variable(lw_cu_kernel *kernel, const lw_scalar *scalar)
+{
+    const lw_var *var = scalar->var;
+    const char *name = lw_cu_outer_name(kernel->printer, var->name);
+    bool is_set_anew = kernel->root_axis >= 0 && !kernel->runs_first_clause &&
+                       (scalar->role == LW_SCALAR_INDUCTION || scalar->role == LW_SCALAR_PRIVATE);
+    add_to_prologue(kernel, var->type, name, NULL);
+    if (!is_set_anew && is_input(kernel->loop, var))
+        LW_PUSH(kernel->printer->arena, kernel->resets,
+                lw_format(kernel->printer->arena, "%s = %s;", name, lw_cu_start_of(kernel, var)));
+    return (lw_cu_binding){.name = name};
+}
+
+static lw_cu_binding own_storage(lw_cu_kernel *kernel, const lw_array *array)
+{
+    const lw_var *var = array->root;
+    if (lw_cu_is_private(kernel, array) && !array->live_out && var->type->size > 0 &&
+        var->type->size <= MOST_SCRATCH_BYTES) {
+        const char *name = lw_cu_outer_name(kernel->printer, var->name);
+        add_to_prologue(kernel, var->type, name, NULL);
+        return (lw_cu_binding){.name = name};
+    }
+    lw_cu_binding_of(kernel->launcher->printer, var);
+    return (lw_cu_binding){
+        .name = base_of(kernel, array, lw_cu_indirect_type(kernel->printer->arena, var), var->name),
+        .is_indirect = true};
+}
+
+lw_cu_binding lw_cu_import(lw_cu_printer *printer, const lw_var *var)
+{
+    lw_cu_kernel *kernel = printer->owner;
+    const lw_scalar *scalar = lw_cu_scalar_of(kernel->loop, var);
+    const lw_array *storage = lw_cu_array_of(kernel->loop, var, true);
+    lw_cu_binding binding = {0};
+    if (scalar)
+        return own_variable(kernel, scalar);
+    if (lw_cu_is_enclosed(kernel->launcher->region->loop, var) &&
+        lw_cu_define_constant(printer, var, &binding))
+        return binding;
+    if (storage)
+        return own_storage(kernel, storage);
+    if (!lw_is_scalar(var->type))
+        lw_cu_refuse(printer->source,
+                     "how the loop uses %s is not known; copy what it needs to scalars first", var->name);
+    return (lw_cu_binding){.name = value_of(kernel, var, var->name)};
+}
+
+const char *lw_cu_import_length(lw_cu_printer *printer, const lw_type *array)
+{
+    lw_cu_kernel *kernel = printer->owner;
+    const char *length = lw_cu_flat_length(kernel->launcher->printer, array).text;
+    return lw_cu_add_parameter(kernel, "long", length, length);
+}
+
+/* ---- Loads that the host makes ---- */
+
+static const lw_access *invariant_access(const lw_cu_kernel *kernel, const lw_expr *place)
+{
+    LW_EACH(access, kernel->loop->accesses)
+        if (access->is_invariant && !access->is_write && lw_same_expr(access->place, place))
+            return access;
+    return NULL;
+}
+
+static bool is_index(const lw_expr *expr, G_GNUC_UNUSED const void *data)
+{
+    return expr->kind == LW_EXPR_INDEX;
+}
+
+/* An element of an array is left to the kernel: reading it on the host may mean waiting for the device. */
+static bool is_setting(const lw_cu_kernel *kernel, const lw_expr *place, const lw_access *access)
+{
+    if (kernel->launcher->region->kernels.count > 1 || lw_cu_any_in_expr(place, is_index, NULL) ||
+        (place->kind == LW_EXPR_MEMBER && place->field->bit_width) || !is_unaliased(kernel, access->array))
+        return false;
+    LW_EACH(other, kernel->loop->accesses)
+        if (other->array == access->array && !other->is_invariant)
+            return false;
+    return true;
+}
+
+static const char *hoist_pointer(lw_cu_kernel *kernel, const lw_expr *load)
+{
+    LW_EACH(array, kernel->loop->arrays)
+        if ((*array)->table && (*array)->base && lw_same_expr(lw_skip_casts((*array)->base), load)) {
+            const char *name =
+                base_of(kernel, *array, load->type, lw_cu_name_from(kernel->printer->arena, (*array)->name));
+            lw_cu_print(kernel->launcher->printer, load); /* its type's lengths may be needed next */
+            return name;
+        }
+    return NULL;
+}
+
+static const char *hoist_number(lw_cu_kernel *kernel, const lw_expr *load)
+{
+    lw_arena *arena = kernel->printer->arena;
+    LW_EACH(known, kernel->hoisted)
+        if (lw_same_expr(known->load, load))
+            return known->name;
+    const char *stem = lw_cu_name_from(arena, lw_expr_text(arena, load));
+    const char *name = add_typed(kernel, load->type, "", stem, lw_cu_evaluate(kernel->launcher, stem, load));
+    LW_PUSH(arena, kernel->hoisted, {load, name});
+    return name;
+}
+
+static const char *entry_value(lw_cu_kernel *kernel, const lw_expr *load)
+{
+    const lw_expr *place = load->operands.items[0];
+    if (place->kind == LW_EXPR_VAR && lw_cu_scalar_of(kernel->loop, place->var))
+        return lw_cu_start_of(kernel, place->var);
+    if (place->kind == LW_EXPR_VAR && !lw_cu_array_of(kernel->loop, place->var, true))
+        return NULL;
+    const char *name =
+        load->type->kind == LW_TYPE_POINTER ? hoist_pointer(kernel, load) : hoist_number(kernel, load);
+    return name ? name
+                : lw_cu_refuse(kernel->printer->source,
+                               "the loop starts from %s; copy that to a variable first",
+                               lw_expr_text(kernel->printer->arena, load))
+                      .text;
+}
+
+static const char *hoisted_value(lw_cu_kernel *kernel, const lw_expr *load)
+{
+    const lw_expr *place = load->operands.items[0];
+    if (place->kind == LW_EXPR_VAR)
+        return kernel->snapshots ? g_hash_table_lookup(kernel->snapshots, place->var) : NULL;
+    if (!lw_is_scalar(load->type) || g_hash_table_contains(kernel->printer->replaced, place) ||
+        !lw_cu_is_steady(kernel->loop, place))
+        return NULL;
+    const lw_access *access = invariant_access(kernel, place);
+    if (!access || (access->array->root && lw_cu_is_enclosed(kernel->loop, access->array->root)))
+        return NULL;
+    if (load->type->kind == LW_TYPE_POINTER)
+        return hoist_pointer(kernel, load);
+    return is_setting(kernel, place, access) ? hoist_number(kernel, load) : NULL;
+}
+
+static bool note_host_load(const lw_expr *expr, void *loads)
+{
+    g_hash_table_add(loads, (void *)expr);
+    return true;
+}
+
+lw_cu_code lw_cu_import_load(lw_cu_printer *printer, const lw_expr *expr)
+{
+    lw_cu_kernel *kernel = printer->owner;
+    if (expr->kind != LW_EXPR_LOAD)
+        return (lw_cu_code){0};
+    const char *name = kernel->at_entry ? entry_value(kernel, expr) : hoisted_value(kernel, expr);
+    if (name)
+        lw_walk_expr(expr, &(lw_visitor){.expr = note_host_load, .data = kernel->host_loads});
+    return (lw_cu_code){name, LW_CU_PRIMARY};
+}
+
+/* ---- Arrays that the loop's body declares ---- */
+
+static bool loads_memory(const lw_expr *expr, G_GNUC_UNUSED const void *data)
+{
+    return expr->kind == LW_EXPR_LOAD && expr->operands.items[0]->kind != LW_EXPR_VAR;
+}
+
+/* The size in bytes, as the launcher can work it out; null if it may differ between iterations. */
+static const char *steady_size(lw_cu_kernel *kernel, const lw_var *var, const lw_type *type)
+{
+    lw_arena *arena = kernel->printer->arena;
+    if (!lw_cu_is_variable_array(type))
+        return lw_format(arena, "%" PRId64 "L", type->size);
+    const lw_expr *length = type->variable_length ? type->variable_length : lw_make_long(arena, type->length);
+    bool is_written_here = !type->variable_length;
+    LW_EACH(written, var->declaration->lengths)
+        is_written_here |= *written == length;
+    const char *element = steady_size(kernel, var, type->target);
+    if (!element || !is_written_here || !lw_cu_is_steady(kernel->loop, length) ||
+        lw_cu_any_in_expr(length, loads_memory, NULL))
+        return NULL;
+    return lw_format(arena, "%s * %s", element, lw_cu_expr(kernel->launcher->printer, length, LW_CU_PREFIX));
+}
+
+bool lw_cu_declare_specially(lw_cu_printer *printer, const lw_var *var)
+{
+    lw_cu_kernel *kernel = printer->owner;
+    if (kernel->runs_first_clause && lw_cu_scalar_of(kernel->loop, var)) {
+        const char *name = lw_cu_binding_of(printer, var).name;
+        if (var->init)
+            lw_cu_line(printer, "%s = %s;", name, lw_cu_initializer(printer, var->type, var->init));
+        return true;
+    }
+    bool fits = !lw_cu_is_variable_array(var->type) && var->type->size <= LW_CU_MOST_LOCAL_BYTES;
+    const char *size = fits || var->init || kernel->plan->mapping == LW_MAPPING_TEAMS ||
+                               lw_cu_may_be_jumped_over(var->declaration)
+                           ? NULL
+                           : steady_size(kernel, var, var->type);
+    if (!size)
+        return false;
+    const char *part =
+        part_of_slab(kernel, var->name, lw_format(printer->arena, "lw_private_bytes(run, %s", size));
+    const char *name = lw_cu_block_name(printer, var->name);
+    lw_cu_bind(printer, var, (lw_cu_binding){.name = name, .is_indirect = true});
+    lw_cu_line(printer, "%s = %s;",
+               lw_cu_declaration(printer->source, lw_cu_indirect_type(printer->arena, var), name), part);
+    return true;
+}

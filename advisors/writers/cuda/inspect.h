@@ -1,0 +1,33 @@
+/* Small questions about the code and the facts that the CUDA writer is given. */
+#ifndef LW_ADVISORS_WRITERS_CUDA_INSPECT_H
+#define LW_ADVISORS_WRITERS_CUDA_INSPECT_H
+
+#include "analyses/loops/loops.h"
+
+typedef bool lw_cu_test(const lw_expr *expr, const void *data);
+
+/* Whether any node of the tree passes the test. The tree may be null. */
+bool lw_cu_any_in_expr(const lw_expr *expr, lw_cu_test *test, const void *data);
+bool lw_cu_any_in_stmt(const lw_stmt *stmt, lw_cu_test *test, const void *data);
+bool lw_cu_is_node(const lw_expr *expr, const void *node);
+bool lw_cu_is_variable(const lw_expr *expr, const void *var);
+
+bool lw_cu_is_write(const lw_expr *expr);
+bool lw_cu_assigns(const lw_expr *expr); /* anywhere in it */
+/* Whether the node is an assignment, or a call that may store outside its own variables. */
+bool lw_cu_may_store(lw_program_facts *whole, const lw_expr *expr);
+/* The variable that a place is, or is a part of; null if a pointer leads to it. */
+const lw_var *lw_cu_variable_at(const lw_expr *place);
+
+bool lw_cu_continues(const lw_stmt *loop);
+/* Whether a goto or a switch may pass from before the statement to after it. */
+bool lw_cu_may_be_jumped_over(const lw_stmt *stmt);
+
+/* These are null if the loop has none. */
+const lw_scalar *lw_cu_scalar_of(const lw_loop *loop, const lw_var *var);
+const lw_array *lw_cu_array_of(const lw_loop *loop, const lw_var *root, bool is_storage);
+
+/* Whether an expression reads only variables that keep, all through the loop, the value from before it. */
+bool lw_cu_is_steady(const lw_loop *loop, const lw_expr *expr);
+
+#endif

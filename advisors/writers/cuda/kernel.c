@@ -1,0 +1,197 @@
+/* The frame of a kernel: its axes, its geometry and its definition. */
+#include "advisors/writers/cuda/kernel.h"
+
+#include "analyses/loops/nests.h"
+
+const char *lw_cu_add_parameter(lw_cu_kernel *kernel, const char *type, const char *name,
+                                const char *argument)
+{
+    lw_arena *arena = kernel->printer->arena;
+    name = lw_cu_outer_name(kernel->printer, name);
+    LW_PUSH(arena, kernel->parameters,
+            lw_format(arena, "%s%s%s", type, g_str_has_suffix(type, "*") ? "" : " ", name));
+    LW_PUSH(arena, kernel->arguments, argument);
+    return name;
+}
+
+int lw_cu_axis_of(const lw_cu_kernel *kernel, const lw_stmt *loop)
+{
+    if (kernel->plan->mapping == LW_MAPPING_SINGLE)
+        return -1;
+    for (size_t axis = 0; axis < kernel->plan->rank; axis++)
+        LW_EACH(member, kernel->plan->axes[axis])
+            if ((*member)->stmt == loop)
+                return (int)axis;
+    return -1;
+}
+
+static const char *index_name(const lw_cu_kernel *kernel, size_t axis)
+{
+    const lw_loop *loop = kernel->plan->axes[axis].items[0];
+    return loop->index ? loop->index->name : "loop";
+}
+
+const char *lw_cu_extent(lw_cu_kernel *kernel, size_t axis)
+{
+    lw_cu_axis *self = &kernel->axes[axis];
+    if (!self->extent)
+        self->extent = lw_cu_add_parameter(
+            kernel, "long", lw_format(kernel->printer->arena, "%s_trips", index_name(kernel, axis)),
+            self->host_extent);
+    return self->extent;
+}
+
+static bool is_within_plain_loop(const lw_cu_kernel *kernel, const lw_loop *loop)
+{
+    for (loop = loop->parent; loop && loop->stmt->id > kernel->loop->stmt->id; loop = loop->parent)
+        if (lw_cu_axis_of(kernel, loop->stmt) < 0)
+            return true;
+    return kernel->root_axis < 0;
+}
+
+static void name_axes(lw_cu_kernel *kernel)
+{
+    lw_arena *arena = kernel->printer->arena;
+    for (size_t axis = 0; kernel->plan->mapping != LW_MAPPING_SINGLE && axis < kernel->plan->rank; axis++) {
+        lw_cu_axis *self = &kernel->axes[axis];
+        const char *index = index_name(kernel, axis);
+        const lw_expr *extent = kernel->plan->extents[axis];
+        self->coordinate = lw_cu_outer_name(kernel->printer, lw_format(arena, "nth_%s", index));
+        if ((int)axis == kernel->root_axis)
+            self->host_extent = kernel->launcher->trips;
+        else
+            self->host_extent =
+                extent ? lw_cu_evaluate(kernel->launcher, lw_format(arena, "%s_trips", index), extent)
+                       : "LW_UNKNOWN_EXTENT";
+    }
+}
+
+/* With its coordinate fixed outside them, a thread can keep its element in a register through the loops that
+ * it runs whole. That changes the order of its work, so the kernel must have no results that depend on one.
+ */
+static void choose_outermost_axes(lw_cu_kernel *kernel)
+{
+    if (kernel->plan->mapping != LW_MAPPING_GRID || kernel->results.count || kernel->reorders ||
+        kernel->iteration_start.count)
+        return;
+    for (size_t axis = 0; axis < kernel->plan->rank; axis++) {
+        const lw_loops *loops = &kernel->plan->axes[axis];
+        if ((int)axis != kernel->root_axis && kernel->plan->extents[axis])
+            kernel->axes[axis].is_outermost =
+                loops->count > 1 || is_within_plain_loop(kernel, loops->items[0]);
+    }
+}
+
+static void note_updates(lw_cu_kernel *kernel, const lw_loop *loop)
+{
+    LW_EACH(update, loop->updates) {
+        g_hash_table_insert(kernel->context.updates, (void *)update->assignment, update);
+        kernel->reorders |= update->assignment->type->kind == LW_TYPE_FLOAT &&
+                            (update->combine == LW_COMBINE_SUM || update->combine == LW_COMBINE_PRODUCT);
+    }
+}
+
+static void print_nest(lw_cu_kernel *kernel)
+{
+    lw_cu_printer *printer = kernel->printer;
+    int depth = printer->depth;
+    for (size_t axis = kernel->plan->rank; axis-- > 0;)
+        if (kernel->axes[axis].is_outermost)
+            lw_cu_open_axis(kernel, axis, lw_cu_extent(kernel, axis));
+    gssize start = (gssize)printer->out->len;
+    lw_cu_stmt(printer, kernel->loop->stmt);
+
+    GString *resets = lw_cu_new_text(printer->arena);
+    LW_EACH(line, kernel->resets)
+        lw_cu_append_line(resets, printer->depth, *line);
+    g_string_insert(printer->out, start, resets->str);
+    while (printer->depth > depth)
+        lw_cu_line(printer, "}");
+}
+
+static const char *geometry_of(lw_cu_kernel *kernel)
+{
+    lw_arena *arena = kernel->printer->arena;
+    if (kernel->plan->mapping == LW_MAPPING_SINGLE)
+        return "lw_single()";
+    if (kernel->plan->mapping == LW_MAPPING_TEAMS) {
+        bool is_uniform = false;
+        const lw_loops *loops = &kernel->plan->team_loops;
+        const lw_expr *inner =
+            loops->count ? lw_most_trips(kernel->loop, loops->items[0], &is_uniform) : NULL;
+        return lw_format(arena, "lw_teams(%s, %s)", kernel->launcher->trips,
+                         inner ? lw_cu_expr(kernel->launcher->printer, inner, LW_CU_ASSIGNMENT)
+                               : "LW_UNKNOWN_EXTENT");
+    }
+    lw_strings extents = {0};
+    for (size_t axis = 0; axis < LW_MAX_AXES; axis++)
+        LW_PUSH(arena, extents, axis < kernel->plan->rank ? kernel->axes[axis].host_extent : "1");
+    return lw_format(arena, "lw_grid(%s)", lw_cu_join(arena, &extents, ", "));
+}
+
+static void prepare_launch(lw_cu_kernel *kernel)
+{
+    lw_cu_printer *host = kernel->launcher->printer;
+    if (!kernel->parameters.count)
+        lw_cu_add_parameter(kernel, "long", "trips", kernel->launcher->trips);
+    lw_cu_describe_arrays(kernel);
+    lw_cu_line(host, "lw_geometry %s = %s;", kernel->geometry, geometry_of(kernel));
+    if (kernel->reorders)
+        lw_cu_line(host, "lw_reorders(run, &%s);", kernel->geometry);
+    LW_EACH(line, kernel->setup)
+        lw_cu_line(host, "%s", *line);
+}
+
+static void define(const lw_cu_kernel *kernel)
+{
+    const lw_cu_printer *printer = kernel->printer;
+    lw_arena *arena = printer->arena;
+    GString *code = printer->source->code;
+    lw_cu_append_comment(code, 0,
+                         lw_format(arena, "The loop at %s, in %s. %s", kernel->launcher->where,
+                                   kernel->launcher->region->loop->stmt->function->name,
+                                   kernel->plan->why ? kernel->plan->why : ""));
+    lw_cu_append_line(code, 0,
+                      lw_format(arena, "__global__ void %s(%s)", kernel->name,
+                                lw_cu_join(arena, &kernel->parameters, ", ")));
+    g_string_append_printf(code, "{\n%s%s}\n\n", printer->prologue->str, printer->out->str);
+}
+
+const lw_cu_kernel *lw_cu_write_kernel(lw_cu_launcher *launcher, const lw_kernel *plan, const char *name)
+{
+    static const lw_cu_dialect dialect = {lw_cu_import, lw_cu_import_length, lw_cu_import_load, lw_cu_share,
+                                          lw_cu_declare_specially};
+    lw_cu_source *source = launcher->printer->source;
+    lw_arena *arena = source->arena;
+    lw_cu_kernel *kernel = LW_NEW(arena, lw_cu_kernel);
+    *kernel = (lw_cu_kernel){
+        .plan = plan,
+        .loop = plan->loop,
+        .launcher = launcher,
+        .printer = lw_cu_new_printer(source, &dialect, kernel),
+        .context = {.updates = lw_pointer_map(arena), .callees = lw_pointer_map(arena), .loop = plan->loop},
+        .name = lw_cu_file_name(source, name),
+        .geometry = lw_cu_outer_name(launcher->printer, "geometry"),
+        .starts = lw_pointer_map(arena),
+        .pointers = lw_pointer_map(arena),
+        .on_device = lw_pointer_map(arena),
+        .host_loads = lw_pointer_map(arena),
+    };
+    kernel->printer->context = &kernel->context;
+    kernel->printer->line = launcher->printer->line;
+    kernel->root_axis = lw_cu_axis_of(kernel, plan->loop->stmt);
+    if (kernel->root_axis >= 0)
+        note_updates(kernel, plan->loop);
+    LW_EACH(loop, plan->team_loops)
+        note_updates(kernel, *loop);
+
+    name_axes(kernel);
+    lw_cu_prepare_scratch(kernel);
+    lw_cu_prepare_results(kernel);
+    choose_outermost_axes(kernel);
+    print_nest(kernel);
+    lw_cu_finish_results(kernel);
+    prepare_launch(kernel);
+    define(kernel);
+    return kernel;
+}

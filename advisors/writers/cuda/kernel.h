@@ -1,0 +1,101 @@
+/* One kernel as it is printed. Its parameters come into being as its text first needs them, and each adds its
+ * argument to the launcher. */
+#ifndef LW_ADVISORS_WRITERS_CUDA_KERNEL_H
+#define LW_ADVISORS_WRITERS_CUDA_KERNEL_H
+
+#include "advisors/writers/cuda/launcher.h"
+
+typedef struct {
+    const char *coordinate; /* the number of the iteration that a thread is running */
+    const char *extent;     /* the parameter, once there is one */
+    const char *host_extent;
+    bool is_outermost; /* its loop over coordinates stands around the whole nest */
+} lw_cu_axis;
+
+/* A scalar whose threads' copies become one value. */
+typedef struct {
+    const lw_scalar *scalar;
+    const char *name;
+    const char *when; /* holds the number of the iteration that last set it, if that matters */
+    const char *cell; /* the parameter through which the kernel returns it; in a team, its place in memory */
+    bool is_atomic;   /* other teams update that place too */
+} lw_cu_result;
+typedef LW_VEC(lw_cu_result) lw_cu_results;
+
+typedef struct {
+    const lw_kernel *plan;
+    const lw_loop *loop;
+    lw_cu_launcher *launcher;
+    lw_cu_printer *printer;
+    lw_cu_context context;
+    const char *name;
+    const char *geometry; /* the launcher's variable */
+    lw_strings parameters, arguments;
+    lw_strings setup; /* the launcher's lines that need the geometry and the arrays */
+    bool reorders;    /* floating-point sums or products */
+
+    lw_cu_axis axes[LW_MAX_AXES];
+    int root_axis;            /* -1 if every thread runs all of the outermost loop's iterations */
+    const lw_loop *team_loop; /* that is being printed */
+    const char *team_trips;
+    lw_cu_results results;
+    lw_strings iteration_start, iteration_end; /* lines for each iteration of the outermost loop */
+    lw_strings resets; /* lines that give variables their values from before the loop */
+
+    bool runs_first_clause; /* of a for that is shared out, as written */
+    bool at_entry;          /* an entry expression of the outermost loop is being printed */
+    GHashTable *snapshots;  /* likewise for an inner loop: from variables to copies of their earlier values */
+    GHashTable *starts;     /* from variables to the parameters with their values from before the loop */
+    GHashTable *pointers;   /* from arrays to the kernel's names for their bases */
+    GHashTable *on_device;  /* from arrays to the launcher's names for their lw_data */
+    GHashTable *host_loads; /* the places that the launcher has read for the kernel */
+    LW_VEC(struct {
+        const lw_expr *load;
+        const char *name;
+    }) hoisted;
+} lw_cu_kernel;
+
+/* ---- kernel.c ---- */
+
+/* Adds the kernel to the source, and to the launcher all that must come before lw_ready but the guards. */
+const lw_cu_kernel *lw_cu_write_kernel(lw_cu_launcher *launcher, const lw_kernel *plan, const char *name);
+const char *lw_cu_add_parameter(lw_cu_kernel *kernel, const char *type, const char *name,
+                                const char *argument);
+const char *lw_cu_extent(lw_cu_kernel *kernel, size_t axis);
+int lw_cu_axis_of(const lw_cu_kernel *kernel, const lw_stmt *loop); /* -1 if it is on none */
+
+/* ---- inputs.c ---- */
+
+lw_cu_binding lw_cu_import(lw_cu_printer *printer, const lw_var *var);
+const char *lw_cu_import_length(lw_cu_printer *printer, const lw_type *array);
+lw_cu_code lw_cu_import_load(lw_cu_printer *printer, const lw_expr *expr);
+bool lw_cu_declare_specially(lw_cu_printer *printer, const lw_var *var);
+/* The parameter that holds a variable's value from before the loop. */
+const char *lw_cu_start_of(lw_cu_kernel *kernel, const lw_var *var);
+/* Whether each thread has its own copy of the array. */
+bool lw_cu_is_private(const lw_cu_kernel *kernel, const lw_array *array);
+void lw_cu_prepare_scratch(lw_cu_kernel *kernel);
+
+/* ---- arrays.c ---- */
+
+void lw_cu_describe_arrays(const lw_cu_kernel *kernel);
+void lw_cu_write_guards(lw_cu_launcher *launcher);
+
+/* ---- sharing.c ---- */
+
+/* Opens the loop over a thread's coordinates on one axis. */
+void lw_cu_open_axis(lw_cu_kernel *kernel, size_t axis, const char *trips);
+/* Prints the loops whose iterations are shared out, and in a team's code the stores. */
+bool lw_cu_share(lw_cu_printer *printer, const lw_stmt *stmt);
+
+/* ---- results.c ---- */
+
+void lw_cu_prepare_results(lw_cu_kernel *kernel);
+/* After the for's first clause: leaves a sum's earlier value in one thread only. */
+void lw_cu_start_results(lw_cu_kernel *kernel);
+void lw_cu_finish_results(lw_cu_kernel *kernel);
+/* The same within a team, around one of its loops. */
+lw_cu_results lw_cu_start_team_results(lw_cu_kernel *kernel, const lw_loop *loop, const char *coordinate);
+void lw_cu_finish_team_results(lw_cu_kernel *kernel, const lw_cu_results *results);
+
+#endif

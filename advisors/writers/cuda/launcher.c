@@ -1,0 +1,265 @@
+#include "advisors/writers/cuda/kernel.h"
+
+#include <string.h>
+
+const char *lw_cu_where(lw_arena *arena, const lw_loop *loop)
+{
+    const lw_range *at = &loop->stmt->origin.range;
+    char *where = lw_format(arena, "%s:%u", at->file->path, at->line);
+    for (char *c = where; *c; c++)
+        if (g_ascii_iscntrl(*c))
+            *c = '?';
+    return where;
+}
+
+/* ---- Parameters ---- */
+
+bool lw_cu_is_enclosed(const lw_loop *loop, const lw_var *var)
+{
+    return var->function && var->storage != LW_STORAGE_GLOBAL &&
+           (var->function != loop->stmt->function ||
+            (var->declaration && var->declaration->id >= loop->stmt->id));
+}
+
+typedef struct {
+    const lw_var *var;
+    bool found;
+} namesake_search;
+
+static bool find_namesake(const lw_stmt *stmt, void *data)
+{
+    namesake_search *search = data;
+    LW_EACH(var, stmt->vars)
+        search->found |= *var != search->var && strcmp((*var)->name, search->var->name) == 0;
+    return !search->found;
+}
+
+static bool is_hidden(const lw_stmt *loop, const lw_var *var)
+{
+    if (lw_cu_any_in_stmt(loop, lw_cu_is_variable, var) || lw_is_automatic(var) ||
+        (var->function && var->storage == LW_STORAGE_STATIC))
+        return false;
+    const lw_range *defined = &var->origin.range, *used = &loop->function->origin.range;
+    namesake_search search = {var, var->unit != loop->function->unit || defined->file != used->file ||
+                                       defined->begin > used->begin};
+    LW_EACH(parameter, loop->function->parameters)
+        search.found |= strcmp((*parameter)->name, var->name) == 0;
+    lw_walk_stmt(loop->function->body, &(lw_visitor){.stmt = find_namesake, .data = &search});
+    return search.found;
+}
+
+static bool is_result(const lw_region *region, const lw_var *var)
+{
+    const lw_scalar *scalar = lw_cu_scalar_of(region->loop, var);
+    bool found = scalar && scalar->live_out;
+    LW_EACH(kernel, region->kernels) {
+        scalar = lw_cu_scalar_of(kernel->loop, var);
+        found |= scalar && scalar->live_out;
+    }
+    return found;
+}
+
+static bool is_in_memory(const lw_region *region, const lw_var *var)
+{
+    return !lw_is_scalar(var->type) || lw_cu_array_of(region->loop, var, true);
+}
+
+static const char *c_type_of(lw_cu_source *source, const lw_cu_argument *argument)
+{
+    if (argument->is_result)
+        return "void *";
+    if (argument->by_address || argument->var->type->kind == LW_TYPE_POINTER)
+        return "const void *";
+    return argument->var->type->kind == LW_TYPE_BOOL ? "_Bool" : lw_cu_type(source, argument->var->type);
+}
+
+static lw_cu_binding import_variable(lw_cu_printer *printer, const lw_var *var)
+{
+    lw_cu_launcher *launcher = printer->owner;
+    const lw_region *region = launcher->region;
+    lw_cu_binding binding = {.name = "0"};
+    if (!var->id || lw_cu_is_enclosed(region->loop, var)) {
+        if (!var->id || !lw_cu_define_constant(printer, var, &binding))
+            lw_cu_refuse(
+                printer->source,
+                "it needs %s, which cannot be reached from before the loop; declare that at file scope",
+                var->name);
+        return binding;
+    }
+    lw_cu_argument argument = {
+        .var = var, .is_result = is_result(region, var), .is_hidden = is_hidden(region->loop->stmt, var)};
+    if (argument.is_hidden && !var->unit)
+        lw_cu_refuse(printer->source,
+                     "it uses %s, which none of the given files defines; add the file that does", var->name);
+    argument.by_address = argument.is_result || argument.is_hidden || is_in_memory(region, var);
+    argument.type = c_type_of(printer->source, &argument);
+    binding =
+        (lw_cu_binding){.name = lw_cu_outer_name(printer, var->name), .is_indirect = argument.by_address};
+    const lw_type *type = binding.is_indirect ? lw_cu_indirect_type(printer->arena, var) : var->type;
+    LW_PUSH(printer->arena, launcher->parameters, lw_cu_declaration(printer->source, type, binding.name));
+    LW_PUSH(printer->arena, launcher->arguments, argument);
+    return binding;
+}
+
+/* Only sizeof knows the length that a declaration saw, for its variables may have changed since. */
+static const char *import_length(lw_cu_printer *printer, const lw_type *array)
+{
+    lw_cu_launcher *launcher = printer->owner;
+    for (size_t i = 0; i < launcher->arguments.count; i++) {
+        const lw_var *var = launcher->arguments.items[i].var;
+        int depth = 0;
+        const lw_type *type = var->type;
+        for (; type->target && type->variable_length != array->variable_length; type = type->target)
+            depth++;
+        if (!type->variable_length)
+            continue;
+        const char *noun = !depth ? "length" : lw_cu_is_variable_array(type->target) ? "plane" : "row";
+        const char *name = lw_cu_outer_name(printer, lw_format(printer->arena, "%s_%s", var->name, noun));
+        LW_PUSH(printer->arena, launcher->parameters, lw_format(printer->arena, "long %s", name));
+        LW_PUSH(printer->arena, launcher->arguments,
+                (lw_cu_argument){.var = var, .type = "long", .length_depth = depth, .array = type});
+        return name;
+    }
+    return NULL;
+}
+
+/* ---- Entry expressions, which may load and divide where the original would not have ---- */
+
+static lw_cu_code print_safely(lw_cu_printer *printer, const lw_expr *expr)
+{
+    const lw_cu_launcher *launcher = printer->owner;
+    if (expr->kind == LW_EXPR_LOAD) {
+        const lw_expr *place = expr->operands.items[0];
+        if (place->kind == LW_EXPR_VAR && !is_in_memory(launcher->region, place->var))
+            return (lw_cu_code){0};
+        if (place->kind == LW_EXPR_MEMBER && place->field->bit_width)
+            return lw_cu_refuse(printer->source,
+                                "its bounds read the bit-field %s; copy that to a variable first",
+                                place->field->name);
+        return (lw_cu_code){
+            lw_format(printer->arena, "lw_peek(run, %s)", lw_cu_address_of(printer, place).text),
+            LW_CU_POSTFIX};
+    }
+    if (expr->kind != LW_EXPR_BINARY || (expr->op != LW_OP_DIV && expr->op != LW_OP_MOD) ||
+        !lw_is_integer(expr->type))
+        return (lw_cu_code){0};
+    const lw_expr *divisor = expr->operands.items[1];
+    if (divisor->kind == LW_EXPR_INT && divisor->integer > 0)
+        return (lw_cu_code){0};
+    const char *left = lw_cu_expr(printer, expr->operands.items[0], LW_CU_ASSIGNMENT);
+    return (lw_cu_code){lw_format(printer->arena, "%s(run, %s, %s)",
+                                  expr->op == LW_OP_DIV ? "lw_divide" : "lw_remainder", left,
+                                  lw_cu_expr(printer, divisor, LW_CU_ASSIGNMENT)),
+                        LW_CU_POSTFIX};
+}
+
+const char *lw_cu_evaluate(lw_cu_launcher *launcher, const char *name, const lw_expr *expr)
+{
+    lw_cu_printer *printer = launcher->printer;
+    const char *value = lw_cu_converted(printer, expr, expr->type);
+    name = lw_cu_outer_name(printer, name);
+    lw_cu_line(printer, "%s = %s;", lw_cu_declaration(printer->source, expr->type, name), value);
+    return name;
+}
+
+/* ---- The function ---- */
+
+static void write_finals(lw_cu_launcher *launcher)
+{
+    lw_cu_printer *printer = launcher->printer;
+    LW_EACH(each, launcher->region->loop->scalars) {
+        const lw_scalar *scalar = *each;
+        if (scalar->role != LW_SCALAR_INDUCTION || !scalar->live_out)
+            continue;
+        const char *address = lw_cu_address_of(printer, scalar->place).text;
+        lw_cu_line(printer, "lw_final(run, %s, %s, %s);",
+                   lw_cu_quote(printer->arena, scalar->name, strlen(scalar->name)), address,
+                   lw_cu_expr(printer, scalar->final, LW_CU_ASSIGNMENT));
+    }
+}
+
+static void write_expectation(lw_cu_launcher *launcher, const lw_cu_kernel *kernel)
+{
+    lw_cu_printer *printer = launcher->printer;
+    lw_strings factors = {0};
+    LW_PUSH(printer->arena, factors, kernel->plan->mapping == LW_MAPPING_TEAMS ? "32.0" : "1.0");
+    for (size_t axis = 0; axis < kernel->plan->rank; axis++)
+        if (kernel->plan->extents[axis])
+            LW_PUSH(printer->arena, factors, kernel->axes[axis].host_extent);
+    lw_cu_line(printer, "lw_expect(run, %s, %s, %zu);",
+               lw_cu_expr(printer, launcher->region->host_seconds, LW_CU_ASSIGNMENT),
+               lw_cu_join(printer->arena, &factors, " * "), launcher->region->kernels.count);
+}
+
+/* Kernels run one after another, so two of them cannot both build up one result. */
+static void check_results_apart(lw_cu_source *source, const lw_cu_kernel *first, const lw_cu_kernel *second)
+{
+    LW_EACH(a, first->results)
+        LW_EACH(b, second->results)
+            if (lw_same_expr(a->scalar->place, b->scalar->place))
+                lw_cu_refuse(source, "both parts of the split loop set %s; give each its own variable",
+                             a->scalar->name);
+}
+
+static void write_body(lw_cu_launcher *launcher, const char *stem)
+{
+    lw_cu_printer *printer = launcher->printer;
+    lw_arena *arena = printer->arena;
+    const lw_region *region = launcher->region;
+    const char *where = lw_cu_quote(arena, launcher->where, strlen(launcher->where));
+    lw_cu_line(printer, "static lw_site site = {%s};", where);
+    lw_cu_line(printer, "lw_run *run = lw_begin(&site);");
+    launcher->trips = lw_cu_evaluate(launcher, "trips", region->loop->trips);
+    lw_cu_line(printer, "lw_trips(run, %s);", launcher->trips);
+
+    LW_VEC(const lw_cu_kernel *) kernels = {0};
+    LW_EACH(plan, region->kernels) {
+        const lw_cu_kernel *kernel = lw_cu_write_kernel(launcher, plan, stem);
+        LW_EACH(earlier, kernels)
+            check_results_apart(printer->source, *earlier, kernel);
+        LW_PUSH(arena, kernels, kernel);
+    }
+    lw_cu_write_guards(launcher);
+    write_finals(launcher);
+    if (region->host_seconds && kernels.count)
+        write_expectation(launcher, kernels.items[0]);
+    lw_cu_line(printer, "if (!lw_ready(run))");
+    lw_cu_line(printer, "    return 0;");
+    LW_EACH(kernel, kernels)
+        lw_cu_line(printer, "LW_LAUNCH(run, %s, %s, %s, %s);", where,
+                   lw_cu_qualified(printer, (*kernel)->name), (*kernel)->geometry,
+                   lw_cu_join(arena, &(*kernel)->arguments, ", "));
+    lw_cu_line(printer, "return lw_end(run);");
+}
+
+const lw_cu_launcher *lw_cu_write_region(lw_cu_source *source, const lw_region *region, const char *name,
+                                         const lw_residency *residency)
+{
+    static const lw_cu_dialect dialect = {
+        .import = import_variable, .import_length = import_length, .expr = print_safely};
+    lw_arena *arena = source->arena;
+    lw_cu_launcher *launcher = LW_NEW(arena, lw_cu_launcher);
+    lw_cu_printer *printer = lw_cu_new_printer(source, &dialect, launcher);
+    *launcher = (lw_cu_launcher){
+        .name = lw_format(arena, "lw_%s", name),
+        .where = lw_cu_where(arena, region->loop),
+        .region = region,
+        .residency = residency,
+        .printer = printer,
+        .data = lw_pointer_map(arena),
+    };
+    printer->line = region->loop->stmt->origin.range.line;
+    lw_cu_outer_name(printer, "run");
+    lw_cu_outer_name(printer, "site");
+    write_body(launcher, name);
+
+    lw_cu_append_comment(source->code, 0,
+                         lw_format(arena,
+                                   "Called in place of the loop at %s. Returns 0 if the original is to run.",
+                                   launcher->where));
+    lw_cu_append_line(source->code, 0,
+                      lw_format(arena, "extern \"C\" int %s(%s)", launcher->name,
+                                lw_cu_join(arena, &launcher->parameters, ", ")));
+    g_string_append_printf(source->code, "{\n%s%s}\n\n", printer->prologue->str, printer->out->str);
+    return launcher;
+}

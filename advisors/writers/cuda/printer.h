@@ -1,0 +1,167 @@
+/* Prints IR as CUDA C++ that means what the C meant. A source gathers one .cu file, and a printer one
+ * function in it. What cannot be written exactly becomes the source's refusal; printing then goes on, and its
+ * text is worthless. */
+#ifndef LW_ADVISORS_WRITERS_CUDA_PRINTER_H
+#define LW_ADVISORS_WRITERS_CUDA_PRINTER_H
+
+#include "advisors/plan.h"
+#include "advisors/writers/cuda/inspect.h"
+#include "ir/tree.h"
+
+typedef struct {
+    lw_arena *arena;
+    const lw_plan *plan;
+    const char *space;   /* the namespace, in which the user's names hide CUDA's */
+    const char *refusal; /* the first */
+    GHashTable *names;   /* all that are declared in the namespace */
+    GHashTable *records, *enumerators, *functions, *capitals;
+    GString *undefs, *tags, *constants, *types, *code; /* the file's parts, in order */
+    bool uses_float;
+} lw_cu_source;
+
+/* How tightly text binds, as in lw_precedence. */
+enum {
+    LW_CU_COMMA = 1,
+    LW_CU_ASSIGNMENT = 2,
+    LW_CU_CONDITIONAL = 3,
+    LW_CU_SUM = 12,
+    LW_CU_PRODUCT = 13,
+    LW_CU_PREFIX = 14,
+    LW_CU_POSTFIX = 15,
+    LW_CU_PRIMARY = 16,
+};
+
+typedef struct {
+    const char *text;
+    int precedence;
+} lw_cu_code;
+
+typedef struct {
+    const char *name;
+    bool is_indirect; /* `name` points to the variable, or to its first element */
+    bool is_const;    /* it is declared const although the variable is not */
+} lw_cu_binding;
+
+typedef struct lw_cu_printer lw_cu_printer;
+
+/* What kernels, called functions and launchers do differently. Only `import` is required. */
+typedef struct {
+    /* Makes a parameter of a variable from outside, when it is first used. */
+    lw_cu_binding (*import)(lw_cu_printer *printer, const lw_var *var);
+    /* Likewise for lw_cu_flat_length. Null if it cannot. */
+    const char *(*import_length)(lw_cu_printer *printer, const lw_type *array);
+    /* Each may print a node in its own way, and otherwise returns null text or false. */
+    lw_cu_code (*expr)(lw_cu_printer *printer, const lw_expr *expr);
+    bool (*stmt)(lw_cu_printer *printer, const lw_stmt *stmt);
+    bool (*declare)(lw_cu_printer *printer, const lw_var *var);
+} lw_cu_dialect;
+
+/* Shared by a kernel and all that it calls. */
+typedef struct {
+    GHashTable *updates; /* from assignments that must be atomic to their lw_update */
+    GHashTable *callees; /* those already printed */
+    const lw_loop *loop;
+} lw_cu_context;
+
+struct lw_cu_printer {
+    lw_cu_source *source;
+    lw_arena *arena;
+    const lw_cu_dialect *dialect;
+    void *owner; /* for the dialect */
+    lw_cu_context *context;
+    GString *out;
+    GString *prologue; /* declarations that go before `out` */
+    int depth;
+    uint32_t line;           /* of the statement being printed */
+    GHashTable *outer_names; /* of the parameters and the prologue */
+    lw_strings block_names;  /* of the open blocks */
+    GHashTable *bindings;    /* from lw_var to lw_cu_binding */
+    GHashTable *lengths;     /* from a type's variable_length to the name of its flat length */
+    GHashTable *replaced;    /* from nodes to the text that is printed for them */
+    GHashTable *marks;       /* from assignments to text that must run with them */
+};
+
+/* ---- source.c ---- */
+
+lw_cu_source *lw_cu_new_source(lw_arena *arena, const lw_plan *plan, const char *space);
+const char *lw_cu_source_text(const lw_cu_source *source, const char *heading);
+lw_cu_printer *lw_cu_new_printer(lw_cu_source *source, const lw_cu_dialect *dialect, void *owner);
+GString *lw_cu_new_text(lw_arena *arena);
+
+/* Keeps the first reason given. Returns text that may stand for what could not be printed. */
+lw_cu_code lw_cu_refuse(lw_cu_source *source, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Adds a line at the printer's depth, folded if it is long. A line that ends in { opens a block, and one that
+ * starts with } closes one. */
+void lw_cu_line(lw_cu_printer *printer, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void lw_cu_append_line(GString *out, int depth, const char *text);
+/* Any text as a comment, and as a string literal. */
+void lw_cu_append_comment(GString *out, int depth, const char *text);
+const char *lw_cu_quote(lw_arena *arena, const char *bytes, size_t size);
+const char *lw_cu_join(lw_arena *arena, const lw_strings *items, const char *separator);
+
+/* ---- names.c: each returns `wanted` if it is free, and otherwise something close ---- */
+
+const char *lw_cu_identifier(lw_arena *arena, const char *text);        /* any text, made into one */
+const char *lw_cu_name_from(lw_arena *arena, const char *text);         /* grid_u for `grid->u` */
+const char *lw_cu_legal_name(lw_cu_source *source, const char *wanted); /* not reserved in C++ or CUDA */
+const char *lw_cu_file_name(lw_cu_source *source, const char *wanted);
+const char *lw_cu_outer_name(lw_cu_printer *printer, const char *wanted);
+const char *lw_cu_block_name(lw_cu_printer *printer, const char *wanted);
+bool lw_cu_is_visible(const lw_cu_printer *printer, const char *name);
+/* A name from the namespace, qualified if a variable hides it. */
+const char *lw_cu_qualified(const lw_cu_printer *printer, const char *name);
+void lw_cu_bind(lw_cu_printer *printer, const lw_var *var, lw_cu_binding binding);
+lw_cu_binding lw_cu_binding_of(lw_cu_printer *printer, const lw_var *var); /* imports it if need be */
+
+/* ---- types.c ---- */
+
+/* A declaration of `name`, or with an empty name the type alone. Outermost qualifiers are dropped. C++ has no
+ * variable-length arrays, so a pointer to one becomes a pointer to its flat elements. */
+const char *lw_cu_declaration(lw_cu_source *source, const lw_type *type, const char *name);
+const char *lw_cu_type(lw_cu_source *source, const lw_type *type);
+/* Makes sure that a record's members are declared. */
+void lw_cu_complete(lw_cu_source *source, const lw_type *type);
+/* The type of an indirect binding to `var`. */
+const lw_type *lw_cu_indirect_type(lw_arena *arena, const lw_var *var);
+bool lw_cu_is_variable_array(const lw_type *type);
+const lw_type *lw_cu_flat_element(const lw_type *type); /* the outermost part that has a constant size */
+/* How many flat elements a variable-length array holds. */
+lw_cu_code lw_cu_flat_length(lw_cu_printer *printer, const lw_type *array);
+/* Declares the flat lengths that are written within `range` for the type of `var`. */
+void lw_cu_declare_lengths(lw_cu_printer *printer, const lw_var *var, lw_range range);
+
+/* ---- expressions.c, values.c, calls.c, atomics.c ---- */
+
+lw_cu_code lw_cu_print(lw_cu_printer *printer, const lw_expr *expr);
+/* The text, in parentheses if it binds less tightly than `least`. */
+const char *lw_cu_wrap(lw_arena *arena, lw_cu_code code, int least);
+const char *lw_cu_expr(lw_cu_printer *printer, const lw_expr *expr, int least);
+/* A value that is to be assigned to `type`, with a cast where C++ needs one. */
+const char *lw_cu_converted(lw_cu_printer *printer, const lw_expr *value, const lw_type *type);
+lw_cu_code lw_cu_cast(lw_cu_printer *printer, const lw_type *type, const lw_expr *value);
+lw_cu_code lw_cu_address_of(lw_cu_printer *printer, const lw_expr *place);
+
+lw_cu_code lw_cu_integer(lw_cu_printer *printer, const lw_expr *expr);
+lw_cu_code lw_cu_real(lw_cu_printer *printer, const lw_expr *expr);
+const char *lw_cu_initializer(lw_cu_printer *printer, const lw_type *type, const lw_expr *init);
+const char *lw_cu_identity(lw_combine combine,
+                           const lw_type *type); /* null if a copy starts at the old value */
+
+lw_cu_code lw_cu_call(lw_cu_printer *printer, const lw_expr *call);
+const char *lw_cu_combiner(lw_combine combine); /* the runtime's name for it */
+lw_cu_code lw_cu_atomic(lw_cu_printer *printer, const lw_update *update);
+
+/* ---- statements.c ---- */
+
+/* CUDA sets aside a thread's local memory for every thread that the GPU can hold. */
+enum { LW_CU_MOST_LOCAL_BYTES = 16 * 1024 };
+
+void lw_cu_stmt(lw_cu_printer *printer, const lw_stmt *stmt);
+/* A block's statements without its braces, or any other statement. */
+void lw_cu_contents(lw_cu_printer *printer, const lw_stmt *stmt);
+/* Defines a static variable whose value never changes in the function that uses it. False if it may change.
+ */
+bool lw_cu_define_constant(lw_cu_printer *printer, const lw_var *var, lw_cu_binding *binding);
+
+#endif

@@ -1,0 +1,449 @@
+/* Scalars that outlive a loop. Each thread works on its own copy as the source does, and at the end the
+ * copies are combined. Where the order matters, each copy carries the number of the iteration that last set
+ * it. */
+#include "advisors/writers/cuda/kernel.h"
+
+#include <string.h>
+
+static const lw_type *type_of(const lw_scalar *scalar)
+{
+    return scalar->place->type;
+}
+
+static bool leads_companions(const lw_loop *loop, const lw_scalar *scalar)
+{
+    LW_EACH(other, loop->scalars)
+        if ((*other)->leader == scalar)
+            return true;
+    return false;
+}
+
+static bool is_placed_extreme(const lw_loop *loop, const lw_scalar *scalar)
+{
+    return scalar->role == LW_SCALAR_REDUCTION && (scalar->key || leads_companions(loop, scalar));
+}
+
+static bool is_needed(const lw_loop *loop, const lw_scalar *scalar)
+{
+    if (scalar->role == LW_SCALAR_INDUCTION)
+        return false;
+    return scalar->live_out || !scalar->var || is_placed_extreme(loop, scalar) ||
+           scalar->role == LW_SCALAR_COMPANION;
+}
+
+static bool reorders(const lw_scalar *scalar)
+{
+    return scalar->role == LW_SCALAR_REDUCTION && type_of(scalar)->kind == LW_TYPE_FLOAT &&
+           (scalar->combine == LW_COMBINE_SUM || scalar->combine == LW_COMBINE_PRODUCT);
+}
+
+static const char *identity_of(const lw_scalar *scalar)
+{
+    return scalar->role == LW_SCALAR_REDUCTION ? lw_cu_identity(scalar->combine, type_of(scalar)) : NULL;
+}
+
+static void stand_in(lw_cu_printer *printer, const lw_scalar *cell, const char *name)
+{
+    LW_EACH(use, cell->uses)
+        g_hash_table_insert(printer->replaced, (void *)*use, (char *)name);
+}
+
+/* ---- When a copy was last set ---- */
+
+/* An extreme is timed by its companions, since `best = fmax(best, x)` assigns in every iteration. */
+static lw_exprs telling_writes(lw_cu_printer *printer, const lw_loop *loop, const lw_scalar *scalar)
+{
+    const lw_scalar *timed = scalar;
+    LW_EACH(other, loop->scalars)
+        if ((*other)->leader == scalar)
+            timed = *other;
+    lw_exprs writes = {0};
+    LW_EACH(each, timed->writes) {
+        const lw_expr *write = *each,
+                      *value = write->kind == LW_EXPR_ASSIGN ? write->operands.items[1] : NULL;
+        bool may_keep = scalar->role == LW_SCALAR_REDUCTION && value && timed->var &&
+                        lw_cu_any_in_expr(value, lw_cu_is_variable, timed->var);
+        if (lw_cu_any_in_stmt(loop->stmt->init, lw_cu_is_node, write))
+            continue;
+        if (may_keep || !lw_cu_any_in_stmt(loop->stmt, lw_cu_is_node, write))
+            lw_cu_refuse(
+                printer->source,
+                "which iteration last sets %s cannot be followed; set it under an if, in the loop itself",
+                timed->name);
+        LW_PUSH(printer->arena, writes, write);
+    }
+    return writes;
+}
+
+static void mark(lw_cu_printer *printer, const lw_exprs *writes, const char *when, const char *order)
+{
+    LW_EACH(write, *writes) {
+        if (g_hash_table_contains(printer->marks, *write))
+            lw_cu_refuse(printer->source, "two loops would have to follow the assignment at line %u",
+                         (*write)->origin.range.line);
+        g_hash_table_insert(printer->marks, (void *)*write,
+                            lw_format(printer->arena, "%s = %s", when, order));
+    }
+}
+
+/* The innermost loop on an axis whose iterations `write` is part of; null if there is none. */
+static const lw_loop *axis_loop_around(const lw_cu_kernel *kernel, const lw_scalar *scalar,
+                                       const lw_expr *write)
+{
+    const lw_loop *found = kernel->root_axis >= 0 ? kernel->loop : NULL;
+    for (size_t axis = 0; kernel->plan->mapping == LW_MAPPING_GRID && axis < kernel->plan->rank; axis++)
+        LW_EACH(loop, kernel->plan->axes[axis]) {
+            const lw_scalar *inner = lw_cu_scalar_of(*loop, scalar->var);
+            bool is_set_after = inner && inner->role == LW_SCALAR_INDUCTION;
+            if (!is_set_after && (!found || (*loop)->stmt->id > found->stmt->id) &&
+                lw_cu_any_in_stmt((*loop)->stmt, lw_cu_is_node, write))
+                found = *loop;
+        }
+    return found;
+}
+
+/* A number that grows with the original's order, for the code directly within `loop`. Null if there is none.
+ */
+static const char *order_within(lw_cu_kernel *kernel, const lw_loop *loop)
+{
+    int axis = lw_cu_axis_of(kernel, loop->stmt);
+    if (loop == kernel->loop || loop->stmt->id == kernel->loop->stmt->id)
+        return kernel->root_axis >= 0 ? kernel->axes[kernel->root_axis].coordinate : NULL;
+    const char *outer = axis >= 0 && kernel->plan->extents[axis] ? order_within(kernel, loop->parent) : NULL;
+    if (!outer)
+        return NULL;
+    return lw_format(kernel->printer->arena, strchr(outer, '+') ? "(%s) * %s + %s" : "%s * %s + %s", outer,
+                     lw_cu_extent(kernel, (size_t)axis), kernel->axes[axis].coordinate);
+}
+
+static void time_writes(lw_cu_kernel *kernel, lw_cu_result *result)
+{
+    lw_cu_printer *printer = kernel->printer;
+    const lw_scalar *scalar = result->scalar;
+    lw_exprs writes = telling_writes(printer, kernel->loop, scalar);
+    const lw_loop *around = writes.count ? axis_loop_around(kernel, scalar, writes.items[0]) : NULL;
+    const char *order = around ? order_within(kernel, around) : "0";
+    LW_EACH(write, writes)
+        if (axis_loop_around(kernel, scalar, *write) != around)
+            order = NULL;
+    if (!order)
+        lw_cu_refuse(
+            printer->source,
+            "in this mapping the threads cannot tell which of them sets %s last; declare it in the loop, "
+            "or set it again after the loop",
+            scalar->name);
+    if (!order || (!around && kernel->root_axis < 0))
+        return;
+    result->when = lw_cu_outer_name(printer, lw_format(printer->arena, "%s_when", result->name));
+    lw_cu_append_line(printer->prologue, 1, lw_format(printer->arena, "long %s = -1;", result->when));
+    mark(printer, &writes, result->when, order);
+}
+
+/* ---- Combining ---- */
+
+/* What the threads put together for one result, and how its parts are taken out again. */
+typedef struct {
+    const char *type, *value, *combiner;
+    LW_VEC(struct {
+        const lw_cu_result *result;
+        const char *member;
+    }) parts;
+} bundle;
+
+static const char *worst_key(const lw_type *type, bool is_max)
+{
+    if (type->kind == LW_TYPE_FLOAT)
+        return is_max ? "-__builtin_huge_val()" : "__builtin_huge_val()";
+    if (type->size == 8 && !type->is_signed)
+        return is_max ? "0" : "~0UL";
+    return is_max ? "-0x7fffffffffffffffL - 1" : "0x7fffffffffffffffL";
+}
+
+static void bundle_extreme(lw_cu_kernel *kernel, const lw_cu_results *results, const lw_cu_result *leader,
+                           bundle *b)
+{
+    lw_cu_printer *printer = kernel->printer;
+    lw_arena *arena = printer->arena;
+    const lw_scalar *scalar = leader->scalar;
+    bool is_max = scalar->combine == LW_COMBINE_MAX;
+    const char *payload =
+        lw_cu_file_name(printer->source, lw_format(arena, "%s_%s", kernel->name, leader->name));
+    g_autoptr(GString) members = g_string_new("");
+    lw_strings names = {0};
+    LW_EACH(result, *results)
+        if (result == leader || result->scalar->leader == scalar) {
+            g_string_append_printf(members, "    %s;\n",
+                                   lw_cu_declaration(printer->source, type_of(result->scalar), result->name));
+            LW_PUSH(arena, names, result->name);
+            LW_PUSH(arena, b->parts, {result, lw_format(arena, ".payload.%s", result->name)});
+        }
+    g_string_append_printf(printer->source->types, "struct %s {\n%s};\n\n", payload, members->str);
+
+    /* A key is read only where an iteration has set it, for the first value may be no valid index. */
+    const lw_type *key = scalar->key ? scalar->key->type : type_of(scalar);
+    const char *key_type = !scalar->key                        ? lw_cu_type(printer->source, key)
+                           : key->kind == LW_TYPE_FLOAT        ? "double"
+                           : key->size == 8 && !key->is_signed ? "unsigned long"
+                                                               : "long";
+    const char *value = !scalar->key
+                            ? leader->name
+                            : lw_format(arena, "%s < 0 ? %s : (%s)%s", leader->when, worst_key(key, is_max),
+                                        key_type, lw_cu_expr(printer, scalar->key, LW_CU_PREFIX));
+    b->type = lw_format(arena, "lw_extreme<%s, struct %s>", key_type, payload);
+    b->value = lw_format(arena, "{%s, %s, {%s}}", value, leader->when, lw_cu_join(arena, &names, ", "));
+    b->combiner =
+        lw_format(arena, "lw_%s_%s()", scalar->last_wins ? "last" : "first", is_max ? "max" : "min");
+}
+
+static bundle bundle_of(lw_cu_kernel *kernel, const lw_cu_results *results, const lw_cu_result *result)
+{
+    lw_arena *arena = kernel->printer->arena;
+    const lw_scalar *scalar = result->scalar;
+    bundle b = {.type = lw_cu_type(kernel->printer->source, type_of(scalar)),
+                .combiner = lw_cu_combiner(scalar->combine)};
+    if (result->when && scalar->role == LW_SCALAR_REDUCTION)
+        bundle_extreme(kernel, results, result, &b);
+    else if (result->when) {
+        b = (bundle){.type = lw_format(arena, "lw_assigned<%s>", b.type),
+                     .value = lw_format(arena, "{%s, %s}", result->when, result->name),
+                     .combiner = lw_cu_combiner(LW_COMBINE_NONE)};
+        LW_PUSH(arena, b.parts, {result, ".value"});
+    } else
+        LW_PUSH(arena, b.parts, {result, ""});
+    return b;
+}
+
+/* The variable that holds the bundle. */
+static const char *pack(lw_cu_printer *printer, const lw_cu_result *result, const bundle *b)
+{
+    if (!b->value)
+        return result->name;
+    const char *name = lw_cu_block_name(printer, lw_format(printer->arena, "%s_found", result->name));
+    lw_cu_line(printer, "%s %s = %s;", b->type, name, b->value);
+    return name;
+}
+
+/* ---- The kernel's own results ---- */
+
+static const char *add_cell(lw_cu_kernel *kernel, const lw_scalar *scalar, const char *stem)
+{
+    lw_cu_printer *host = kernel->launcher->printer;
+    lw_arena *arena = host->arena;
+    const char *address = lw_cu_address_of(host, scalar->place).text;
+    const char *name = lw_format(arena, "%s_result", stem), *cell = lw_cu_outer_name(host, name);
+    LW_PUSH(arena, kernel->setup,
+            lw_format(arena, "lw_cell *%s = lw_result(run, %s, %s);", cell,
+                      lw_cu_quote(arena, scalar->name, strlen(scalar->name)), address));
+    return lw_cu_add_parameter(kernel, lw_cu_type(host->source, lw_pointer_to(arena, type_of(scalar))), name,
+                               lw_format(arena, "lw_on_device(%s)", cell));
+}
+
+static bool is_set_by_last_iteration(const lw_cu_kernel *kernel, const lw_scalar *scalar)
+{
+    return kernel->root_axis >= 0 && kernel->plan->rank == 1 && scalar->role == LW_SCALAR_PRIVATE &&
+           scalar->always_assigned;
+}
+
+static lw_cu_result declare_result(lw_cu_kernel *kernel, const lw_scalar *scalar)
+{
+    lw_cu_printer *printer = kernel->printer;
+    lw_cu_result result = {.scalar = scalar,
+                           .name = lw_cu_outer_name(printer, lw_cu_name_from(printer->arena, scalar->name))};
+    if (!scalar->var || scalar->live_out)
+        result.cell = add_cell(kernel, scalar, result.name);
+    const char *start = "";
+    if (!scalar->var) {
+        stand_in(printer, scalar, result.name);
+        start = lw_format(printer->arena, " = *%s", result.cell);
+    } else {
+        lw_cu_bind(printer, scalar->var, (lw_cu_binding){.name = result.name});
+        if (!is_set_by_last_iteration(kernel, scalar) && !lw_cu_is_enclosed(kernel->loop, scalar->var))
+            start = lw_format(printer->arena, " = %s", lw_cu_start_of(kernel, scalar->var));
+    }
+    lw_cu_append_line(printer->prologue, 1,
+                      lw_format(printer->arena, "%s%s;",
+                                lw_cu_declaration(printer->source, type_of(scalar), result.name), start));
+    return result;
+}
+
+static bool can_return(lw_cu_kernel *kernel, const lw_scalar *scalar)
+{
+    const lw_expr *place = scalar->place;
+    if (lw_holds_pointers(type_of(scalar)))
+        lw_cu_refuse(
+            kernel->printer->source,
+            "the pointer %s is used after the loop, and addresses differ on the GPU; keep an index instead",
+            scalar->name);
+    else if (place->kind == LW_EXPR_MEMBER && place->field->bit_width)
+        lw_cu_refuse(kernel->printer->source, "it builds up a result in the bit-field %s; use a variable",
+                     scalar->name);
+    else if (!scalar->var && scalar->key)
+        lw_cu_refuse(kernel->printer->source, "it keeps the place of an extreme in %s; use a variable",
+                     scalar->name);
+    else if (scalar->role == LW_SCALAR_CARRIED && kernel->root_axis >= 0)
+        lw_cu_refuse(kernel->printer->source, "%s passes a value between iterations", scalar->name);
+    return !kernel->printer->source->refusal;
+}
+
+void lw_cu_prepare_results(lw_cu_kernel *kernel)
+{
+    lw_arena *arena = kernel->printer->arena;
+    bool is_shared = kernel->root_axis >= 0;
+    LW_EACH(each, kernel->loop->scalars) {
+        const lw_scalar *scalar = *each;
+        bool is_result = is_shared ? is_needed(kernel->loop, scalar)
+                                   : scalar->var && scalar->live_out && scalar->role != LW_SCALAR_INDUCTION;
+        if (!is_result || !can_return(kernel, scalar))
+            continue;
+        lw_cu_result result = declare_result(kernel, scalar);
+        if (is_set_by_last_iteration(kernel, scalar))
+            LW_PUSH(arena, kernel->iteration_end,
+                    lw_format(arena, "if (%s == %s - 1%s) *%s = %s;", kernel->axes[0].coordinate,
+                              lw_cu_extent(kernel, 0),
+                              kernel->plan->mapping == LW_MAPPING_TEAMS ? " && lw_member() == 0" : "",
+                              result.cell, result.name));
+        else if (is_shared ? scalar->role == LW_SCALAR_PRIVATE || is_placed_extreme(kernel->loop, scalar)
+                           : kernel->plan->mapping == LW_MAPPING_GRID)
+            time_writes(kernel, &result);
+        kernel->reorders |= is_shared && reorders(scalar);
+        LW_PUSH(arena, kernel->results, result);
+    }
+}
+
+static void keep_in_one(lw_cu_printer *printer, const lw_cu_results *results, const char *is_other)
+{
+    bool is_open = false;
+    LW_EACH(result, *results) {
+        const char *identity = identity_of(result->scalar);
+        if (identity && !is_open)
+            lw_cu_line(printer, "if (%s) {", is_other);
+        if (identity)
+            lw_cu_line(printer, "%s = %s;", result->name, identity);
+        is_open |= identity != NULL;
+    }
+    if (is_open)
+        lw_cu_line(printer, "}");
+}
+
+void lw_cu_start_results(lw_cu_kernel *kernel)
+{
+    keep_in_one(kernel->printer, &kernel->results, "!lw_is_first_thread()");
+}
+
+static void reduce_over_grid(lw_cu_kernel *kernel, const lw_cu_result *result)
+{
+    lw_cu_printer *printer = kernel->printer;
+    lw_arena *arena = printer->arena;
+    bundle b = bundle_of(kernel, &kernel->results, result);
+    const char *name = lw_format(arena, "%s_partials", result->name);
+    const char *partials = lw_cu_outer_name(kernel->launcher->printer, name);
+    LW_PUSH(arena, kernel->setup,
+            lw_format(arena, "const lw_partials *%s = lw_partials_for(run, sizeof(%s), &%s);", partials,
+                      b.type, kernel->geometry));
+    const char *parameter =
+        lw_cu_add_parameter(kernel, "lw_partials", name, lw_format(arena, "*%s", partials));
+    const char *value = pack(printer, result, &b);
+    lw_cu_line(printer, "if (lw_grid_reduce(%s, %s, %s)) {", value, b.combiner, parameter);
+    LW_EACH(part, b.parts)
+        if (part->result->cell)
+            lw_cu_line(printer, "*%s = %s%s;", part->result->cell, value, part->member);
+    lw_cu_line(printer, "}");
+}
+
+void lw_cu_finish_results(lw_cu_kernel *kernel)
+{
+    lw_cu_printer *printer = kernel->printer;
+    if (printer->source->refusal)
+        return;
+    if (kernel->plan->mapping == LW_MAPPING_TEAMS)
+        keep_in_one(printer, &kernel->results, "lw_member() != 0");
+    LW_EACH(result, kernel->results) {
+        const lw_scalar *scalar = result->scalar;
+        bool is_shared = kernel->root_axis >= 0;
+        if (is_shared && (scalar->role == LW_SCALAR_COMPANION || is_set_by_last_iteration(kernel, scalar)))
+            continue;
+        if (is_shared && (result->when || scalar->role == LW_SCALAR_REDUCTION))
+            reduce_over_grid(kernel, result);
+        else
+            lw_cu_line(printer, "if (lw_is_first_thread()) *%s = %s;", result->cell, result->name);
+    }
+}
+
+/* ---- The results of a loop that a team shares ---- */
+
+/* A cell in memory is read by all members, and written by one. If other teams update it too, they start from
+ * nothing instead, and add their total atomically. */
+static lw_cu_result team_cell(lw_cu_kernel *kernel, const lw_scalar *cell)
+{
+    lw_cu_printer *printer = kernel->printer;
+    lw_cu_result result = {.scalar = cell};
+    result.name = cell->uses.count ? g_hash_table_lookup(printer->replaced, cell->uses.items[0]) : NULL;
+    if (result.name)
+        return result;
+    LW_EACH(write, cell->writes)
+        result.is_atomic |= g_hash_table_remove(kernel->context.updates, *write);
+    const lw_var *home = lw_cu_variable_at(cell->place);
+    if ((result.is_atomic && !identity_of(cell)) || (home && lw_cu_is_enclosed(kernel->loop, home)))
+        lw_cu_refuse(printer->source, "a team cannot combine its members' values of %s; use a variable",
+                     cell->name);
+    result.cell = lw_cu_expr(printer, cell->place, LW_CU_PREFIX);
+    result.name = lw_cu_block_name(printer, lw_cu_name_from(printer->arena, cell->name));
+    stand_in(printer, cell, result.name);
+    const char *start = result.is_atomic && identity_of(cell)
+                            ? identity_of(cell)
+                            : lw_format(printer->arena, "%s > 0 ? %s : 0", kernel->team_trips, result.cell);
+    lw_cu_line(printer, "%s = %s;", lw_cu_declaration(printer->source, type_of(cell), result.name), start);
+    return result;
+}
+
+lw_cu_results lw_cu_start_team_results(lw_cu_kernel *kernel, const lw_loop *loop, const char *coordinate)
+{
+    lw_cu_printer *printer = kernel->printer;
+    lw_cu_results results = {0};
+    LW_EACH(each, loop->scalars) {
+        const lw_scalar *scalar = *each;
+        if (!is_needed(loop, scalar) || !can_return(kernel, scalar))
+            continue;
+        lw_cu_result result =
+            scalar->var
+                ? (lw_cu_result){.scalar = scalar, .name = lw_cu_binding_of(printer, scalar->var).name}
+                : team_cell(kernel, scalar);
+        if (scalar->role == LW_SCALAR_PRIVATE || is_placed_extreme(loop, scalar)) {
+            lw_exprs writes = telling_writes(printer, loop, scalar);
+            result.when = lw_cu_block_name(printer, lw_format(printer->arena, "%s_when", result.name));
+            lw_cu_line(printer, "long %s = -1;", result.when);
+            mark(printer, &writes, result.when, coordinate);
+        }
+        kernel->reorders |= reorders(scalar);
+        LW_PUSH(printer->arena, results, result);
+    }
+    keep_in_one(printer, &results, "lw_member() != 0");
+    return results;
+}
+
+void lw_cu_finish_team_results(lw_cu_kernel *kernel, const lw_cu_results *results)
+{
+    lw_cu_printer *printer = kernel->printer;
+    LW_EACH(result, *results) {
+        if (result->scalar->role == LW_SCALAR_COMPANION || printer->source->refusal)
+            continue;
+        bundle b = bundle_of(kernel, results, result);
+        const char *value = pack(printer, result, &b);
+        lw_cu_line(printer, "%s = lw_team_reduce(%s, %s);", value, value, b.combiner);
+        LW_EACH(part, b.parts)
+            if (b.value)
+                lw_cu_line(printer, "%s = %s%s;", part->result->name, value, part->member);
+    }
+    LW_EACH(result, *results) {
+        if (!result->cell)
+            continue;
+        lw_cu_line(printer, "if (lw_member() == 0 && %s > 0) {", kernel->team_trips);
+        if (result->is_atomic)
+            lw_cu_line(printer, "lw_atomic(&%s, %s, %s);", result->cell,
+                       lw_cu_combiner(result->scalar->combine), result->name);
+        else
+            lw_cu_line(printer, "%s = %s;", result->cell, result->name);
+        lw_cu_line(printer, "}");
+        lw_cu_line(printer, "lw_team_wait();");
+    }
+}

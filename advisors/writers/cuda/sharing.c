@@ -1,0 +1,403 @@
+/* Loops whose iterations are shared among threads. Each becomes a loop over this thread's iteration numbers,
+ * from which the induction variables are set; the body is printed as written. */
+#include "advisors/writers/cuda/kernel.h"
+
+#include "analyses/loops/nests.h"
+
+static bool is_induction(const lw_scalar *scalar)
+{
+    return scalar && scalar->role == LW_SCALAR_INDUCTION;
+}
+
+/* ---- The loop's header ---- */
+
+typedef struct {
+    lw_program_facts *whole;
+    const lw_loop *loop;
+} header;
+
+static bool is_beyond_counting(const lw_expr *expr, const void *data)
+{
+    const lw_loop *loop = ((const header *)data)->loop;
+    if (!lw_cu_is_write(expr))
+        return lw_cu_may_store(((const header *)data)->whole, expr);
+    const lw_expr *place = expr->operands.items[0];
+    return place->kind != LW_EXPR_VAR || !is_induction(lw_cu_scalar_of(loop, place->var));
+}
+
+static bool does_more_than_count(const lw_cu_printer *printer, const lw_loop *loop, const lw_expr *expr)
+{
+    return lw_cu_any_in_expr(expr, is_beyond_counting, &(header){printer->source->plan->whole, loop});
+}
+
+static bool first_clause_only_counts(const lw_cu_printer *printer, const lw_loop *loop)
+{
+    const lw_stmt *init = loop->stmt->init;
+    if (init)
+        LW_EACH(var, init->vars)
+            if (!is_induction(lw_cu_scalar_of(loop, *var)))
+                return false;
+    return !lw_cu_any_in_stmt(init, is_beyond_counting, &(header){printer->source->plan->whole, loop});
+}
+
+static bool touches_memory(const lw_expr *expr, const void *data)
+{
+    const lw_cu_printer *printer = data;
+    if (expr->kind != LW_EXPR_LOAD && !lw_cu_is_write(expr))
+        return expr->kind == LW_EXPR_CALL;
+    const lw_expr *place = expr->operands.items[0];
+    return place->kind != LW_EXPR_VAR && !g_hash_table_contains(printer->replaced, place);
+}
+
+/* Every thread runs the first clause, unless the closed forms make that needless. */
+static void print_first_clause(lw_cu_kernel *kernel, const lw_loop *loop)
+{
+    if (first_clause_only_counts(kernel->printer, loop))
+        return;
+    if (lw_cu_any_in_stmt(loop->stmt->init, touches_memory, kernel->printer))
+        lw_cu_refuse(
+            kernel->printer->source,
+            "the first clause of the for at line %u does more than set variables; move that before it",
+            loop->stmt->origin.range.line);
+    kernel->runs_first_clause = true;
+    lw_cu_stmt(kernel->printer, loop->stmt->init);
+    kernel->runs_first_clause = false;
+}
+
+/* ---- Closed forms ---- */
+
+/* An entry expression of the loop, which reads variables as they were before it. */
+static const char *entry_text(lw_cu_kernel *kernel, GHashTable *snapshots, const lw_expr *expr,
+                              const lw_type *type)
+{
+    if (expr->kind == LW_EXPR_CAST && lw_is_integer(type) && lw_same_type(expr->type, type))
+        expr = expr->operands.items[0];
+    kernel->at_entry = !snapshots;
+    kernel->snapshots = snapshots;
+    const char *text = lw_cu_converted(kernel->printer, expr, type);
+    kernel->at_entry = false;
+    kernel->snapshots = NULL;
+    return text;
+}
+
+static bool closed_forms_read(const lw_loop *loop, const lw_var *var)
+{
+    LW_EACH(scalar, loop->scalars)
+        if (is_induction(*scalar) && (lw_cu_any_in_expr((*scalar)->value, lw_cu_is_variable, var) ||
+                                      lw_cu_any_in_expr((*scalar)->final, lw_cu_is_variable, var)))
+            return true;
+    return false;
+}
+
+static GHashTable *take_snapshots(lw_cu_printer *printer, const lw_loop *loop)
+{
+    GHashTable *snapshots = lw_pointer_map(printer->arena);
+    LW_EACH(scalar, loop->scalars) {
+        const lw_var *var = (*scalar)->var;
+        if (!var || !closed_forms_read(loop, var))
+            continue;
+        const char *value = lw_cu_expr(printer, lw_make_place(printer->arena, var), LW_CU_ASSIGNMENT);
+        const char *name = lw_cu_block_name(printer, lw_format(printer->arena, "%s_first", var->name));
+        lw_cu_line(printer, "%s = %s;", lw_cu_declaration(printer->source, var->type, name), value);
+        g_hash_table_insert(snapshots, (void *)var, (char *)name);
+    }
+    return snapshots;
+}
+
+static bool is_needed(const lw_cu_printer *printer, const lw_loop *loop, const lw_var *var)
+{
+    const lw_stmt *stmt = loop->stmt;
+    return !lw_is_automatic(var) || var->address_taken ||
+           lw_cu_any_in_stmt(stmt->body, lw_cu_is_variable, var) || lw_cu_assigns(stmt->expr) ||
+           does_more_than_count(printer, loop, stmt->step);
+}
+
+static void set_inductions(lw_cu_kernel *kernel, const lw_loop *loop, GHashTable *snapshots)
+{
+    lw_cu_printer *printer = kernel->printer;
+    LW_EACH(scalar, loop->scalars) {
+        const lw_var *var = (*scalar)->var;
+        if (!is_induction(*scalar) || !is_needed(printer, loop, var))
+            continue;
+        const char *value = entry_text(kernel, snapshots, (*scalar)->value, var->type);
+        bool is_own = loop == kernel->loop || (var->declaration && var->declaration == loop->stmt->init);
+        if (is_own && !g_hash_table_contains(printer->bindings, var)) {
+            const char *name = lw_cu_block_name(printer, var->name);
+            lw_cu_bind(printer, var, (lw_cu_binding){.name = name});
+            lw_cu_line(printer, "%s = %s;", lw_cu_declaration(printer->source, var->type, name), value);
+        } else
+            lw_cu_line(printer, "%s = %s;", lw_cu_binding_of(printer, var).name, value);
+    }
+}
+
+static void set_finals(lw_cu_kernel *kernel, const lw_loop *loop, GHashTable *snapshots)
+{
+    lw_cu_printer *printer = kernel->printer;
+    LW_EACH(each, loop->scalars) {
+        const lw_scalar *scalar = *each;
+        if (!is_induction(scalar) || !scalar->live_out)
+            continue;
+        const char *value = entry_text(kernel, snapshots, scalar->final, scalar->var->type);
+        lw_cu_line(printer, "%s = %s;", lw_cu_binding_of(printer, scalar->var).name, value);
+        const char *mark =
+            scalar->writes.count ? g_hash_table_lookup(printer->marks, scalar->writes.items[0]) : NULL;
+        if (mark)
+            lw_cu_line(printer, "%s;", mark);
+    }
+}
+
+/* ---- One iteration ---- */
+
+static void print_lines(lw_cu_printer *printer, const lw_strings *lines)
+{
+    LW_EACH(line, *lines)
+        lw_cu_line(printer, "%s", *line);
+}
+
+static void print_iteration(lw_cu_kernel *kernel, const lw_loop *loop, GHashTable *snapshots, bool is_in_loop)
+{
+    lw_cu_printer *printer = kernel->printer;
+    const lw_stmt *stmt = loop->stmt;
+    bool is_root = loop == kernel->loop;
+    if (does_more_than_count(printer, loop, stmt->expr))
+        lw_cu_refuse(printer->source,
+                     "the test of the loop at line %u has side effects; move them into its body",
+                     stmt->origin.range.line);
+    if (is_root)
+        print_lines(printer, &kernel->iteration_start);
+    set_inductions(kernel, loop, snapshots);
+    if (stmt->kind != LW_STMT_DO && lw_cu_assigns(stmt->expr))
+        lw_cu_line(printer, "(void)%s;", lw_cu_expr(printer, stmt->expr, LW_CU_PREFIX));
+
+    bool has_step = does_more_than_count(printer, loop, stmt->step);
+    bool has_tail = has_step || (is_root && kernel->iteration_end.count);
+    bool needs_own_loop = (has_tail || !is_in_loop) && lw_cu_continues(stmt);
+    if (needs_own_loop)
+        lw_cu_line(printer, "do {");
+    lw_cu_contents(printer, stmt->body);
+    if (needs_own_loop)
+        lw_cu_line(printer, "} while (0);");
+    if (has_step)
+        lw_cu_stmt(printer, &(lw_stmt){.kind = LW_STMT_EXPR, .origin = stmt->origin, .expr = stmt->step});
+    if (is_root)
+        print_lines(printer, &kernel->iteration_end);
+}
+
+static void open_loop(lw_cu_printer *printer, const char *number, const char *first, const char *trips,
+                      const char *step)
+{
+    lw_cu_line(printer, "for (long %s = %s; %s < %s; %s += %s) {", number, first, number, trips, number,
+               step);
+}
+
+void lw_cu_open_axis(lw_cu_kernel *kernel, size_t axis, const char *trips)
+{
+    lw_cu_printer *printer = kernel->printer;
+    const char *number = kernel->axes[axis].coordinate;
+    /* Most threads make one pass, and unrolling would cost each a long division. */
+    lw_cu_line(printer, "#pragma unroll 1");
+    if (kernel->plan->mapping == LW_MAPPING_TEAMS)
+        open_loop(printer, number, "lw_team_number()", trips, "lw_team_count()");
+    else
+        open_loop(printer, number, lw_format(printer->arena, "lw_first_%c()", "xyz"[axis]), trips,
+                  lw_format(printer->arena, "lw_step_%c()", "xyz"[axis]));
+}
+
+static void print_root(lw_cu_kernel *kernel)
+{
+    size_t axis = (size_t)kernel->root_axis;
+    print_first_clause(kernel, kernel->loop);
+    lw_cu_start_results(kernel);
+    lw_cu_open_axis(kernel, axis, lw_cu_extent(kernel, axis));
+    lw_cu_bind(kernel->printer, kernel->loop->counter,
+               (lw_cu_binding){.name = kernel->axes[axis].coordinate});
+    print_iteration(kernel, kernel->loop, NULL, true);
+    lw_cu_line(kernel->printer, "}");
+}
+
+static const char *index_name(const lw_loop *loop)
+{
+    return loop->index ? loop->index->name : "loop";
+}
+
+static const char *count_trips(lw_cu_printer *printer, const lw_loop *loop)
+{
+    const char *value = lw_cu_expr(printer, loop->trips, LW_CU_ASSIGNMENT);
+    const char *name = lw_cu_block_name(printer, lw_format(printer->arena, "%s_count", index_name(loop)));
+    lw_cu_line(printer, "long %s = %s;", name, value);
+    return name;
+}
+
+static bool fills_axis(const lw_cu_kernel *kernel, const lw_loop *loop, size_t axis)
+{
+    bool is_uniform = false;
+    const lw_expr *most = lw_most_trips(kernel->loop, loop, &is_uniform),
+                  *extent = kernel->plan->extents[axis];
+    return most && extent && is_uniform && lw_same_expr(most, extent);
+}
+
+static void print_on_axis(lw_cu_kernel *kernel, const lw_loop *loop, size_t axis)
+{
+    lw_cu_printer *printer = kernel->printer;
+    const lw_cu_axis *self = &kernel->axes[axis];
+    bool is_full = fills_axis(kernel, loop, axis);
+    const char *trips = is_full ? lw_cu_extent(kernel, axis) : count_trips(printer, loop);
+    GHashTable *snapshots = take_snapshots(printer, loop);
+    print_first_clause(kernel, loop);
+    if (!self->is_outermost)
+        lw_cu_open_axis(kernel, axis, trips);
+    else if (is_full)
+        lw_cu_line(printer, "{");
+    else
+        lw_cu_line(printer, "if (%s < %s) {", self->coordinate, trips);
+    size_t names = printer->block_names.count;
+    lw_cu_bind(printer, loop->counter, (lw_cu_binding){.name = self->coordinate});
+    print_iteration(kernel, loop, snapshots, !self->is_outermost);
+    printer->block_names.count = names;
+    lw_cu_line(printer, "}");
+    set_finals(kernel, loop, snapshots);
+}
+
+/* ---- Teams ---- */
+
+static bool is_members_own(const lw_cu_kernel *kernel, const lw_var *var)
+{
+    return var && (lw_cu_scalar_of(kernel->loop, var) ||
+                   (lw_is_automatic(var) && lw_cu_is_enclosed(kernel->loop, var)));
+}
+
+static bool writes_shared_memory(const lw_cu_kernel *kernel, const lw_loop *loop)
+{
+    LW_EACH(array, loop->arrays)
+        if ((*array)->is_written && (*array)->is_storage && is_members_own(kernel, (*array)->root) &&
+            !lw_cu_scalar_of(loop, (*array)->root))
+            lw_cu_refuse(kernel->printer->source, "a team cannot share %s, of which each member has its own",
+                         (*array)->name);
+    bool writes = false;
+    LW_EACH(access, loop->accesses)
+        writes |= access->is_write;
+    return writes;
+}
+
+static void print_in_team(lw_cu_kernel *kernel, const lw_loop *loop)
+{
+    lw_cu_printer *printer = kernel->printer;
+    const char *trips = kernel->team_trips = count_trips(printer, loop);
+    const char *number = lw_cu_block_name(printer, lw_format(printer->arena, "nth_%s", index_name(loop)));
+    GHashTable *snapshots = take_snapshots(printer, loop);
+    print_first_clause(kernel, loop);
+    lw_cu_results results = lw_cu_start_team_results(kernel, loop, number);
+    bool writes = writes_shared_memory(kernel, loop);
+    LW_EACH(array, loop->arrays)
+        if ((*array)->role == LW_ARRAY_SCRATCH)
+            lw_cu_refuse(printer->source, "a team's members cannot each have their own %s", (*array)->name);
+    if (writes)
+        lw_cu_line(printer, "lw_team_wait();");
+
+    open_loop(printer, number, "lw_member()", trips, "lw_team_size()");
+    size_t names = printer->block_names.count;
+    lw_cu_bind(printer, loop->counter, (lw_cu_binding){.name = number});
+    kernel->team_loop = loop;
+    print_iteration(kernel, loop, snapshots, true);
+    kernel->team_loop = NULL;
+    printer->block_names.count = names;
+    lw_cu_line(printer, "}");
+
+    if (writes)
+        lw_cu_line(printer, "lw_team_wait();");
+    lw_cu_finish_team_results(kernel, &results);
+    set_finals(kernel, loop, snapshots);
+}
+
+static bool is_shared_store(const lw_expr *expr, const void *data)
+{
+    const lw_cu_kernel *kernel = data;
+    if (!lw_cu_is_write(expr))
+        return false;
+    const lw_expr *place = expr->operands.items[0];
+    LW_EACH(access, kernel->loop->accesses)
+        if (access->place == place &&
+            !(access->array->is_storage && is_members_own(kernel, access->array->root)))
+            return true;
+    return false;
+}
+
+static bool is_own_store(const lw_expr *expr, const void *data)
+{
+    const lw_cu_kernel *kernel = data;
+    if (!lw_cu_is_write(expr))
+        return false;
+    const lw_expr *place = expr->operands.items[0];
+    return is_members_own(kernel, lw_cu_variable_at(place)) ||
+           g_hash_table_contains(kernel->printer->replaced, place);
+}
+
+static bool is_other_store(const lw_expr *expr, const void *data)
+{
+    const lw_cu_kernel *kernel = data;
+    return lw_cu_may_store(kernel->printer->source->plan->whole, expr) && !is_own_store(expr, data) &&
+           !is_shared_store(expr, data);
+}
+
+static void check_team_code(const lw_cu_kernel *kernel, const lw_expr *expr, bool may_store)
+{
+    bool stores = lw_cu_any_in_expr(expr, is_shared_store, kernel);
+    if (lw_cu_any_in_expr(expr, is_other_store, kernel) ||
+        (stores && (!may_store || lw_cu_any_in_expr(expr, is_own_store, kernel))))
+        lw_cu_refuse(
+            kernel->printer->source,
+            "line %u stores to memory in a way that one member of a team cannot do for all; make each "
+            "store a statement of its own",
+            kernel->printer->line);
+}
+
+/* Outside the team's loops all members compute the same, so one makes each store while the others wait. */
+static bool print_for_whole_team(lw_cu_kernel *kernel, const lw_stmt *stmt)
+{
+    lw_cu_printer *printer = kernel->printer;
+    check_team_code(kernel, stmt->expr, stmt->kind == LW_STMT_EXPR);
+    check_team_code(kernel, stmt->step, false);
+    LW_EACH(var, stmt->vars)
+        check_team_code(kernel, (*var)->init, false);
+    if (stmt->kind != LW_STMT_EXPR || !lw_cu_any_in_expr(stmt->expr, is_shared_store, kernel))
+        return false;
+    lw_cu_line(printer, "lw_team_wait();");
+    lw_cu_line(printer, "if (lw_member() == 0) {");
+    lw_cu_line(printer, "%s;", lw_cu_expr(printer, stmt->expr, LW_CU_COMMA));
+    lw_cu_line(printer, "}");
+    lw_cu_line(printer, "lw_team_wait();");
+    return true;
+}
+
+/* ---- Which is which ---- */
+
+static const lw_loop *find_loop(const lw_loops *loops, const lw_stmt *stmt)
+{
+    LW_EACH(loop, *loops)
+        if ((*loop)->stmt == stmt)
+            return *loop;
+    return NULL;
+}
+
+bool lw_cu_share(lw_cu_printer *printer, const lw_stmt *stmt)
+{
+    lw_cu_kernel *kernel = printer->owner;
+    int axis = lw_cu_axis_of(kernel, stmt);
+    const lw_loop *loop = find_loop(axis < 0 ? &kernel->plan->team_loops : &kernel->plan->axes[axis], stmt);
+    if (!loop)
+        return kernel->plan->mapping == LW_MAPPING_TEAMS && !kernel->team_loop &&
+               print_for_whole_team(kernel, stmt);
+
+    bool needs_block = stmt != kernel->loop->stmt && lw_cu_may_be_jumped_over(stmt);
+    if (needs_block)
+        lw_cu_line(printer, "{");
+    if (stmt == kernel->loop->stmt)
+        print_root(kernel);
+    else if (axis >= 0)
+        print_on_axis(kernel, loop, (size_t)axis);
+    else
+        print_in_team(kernel, loop);
+    if (needs_block)
+        lw_cu_line(printer, "}");
+    return true;
+}

@@ -1,0 +1,180 @@
+/* The text of a .cu file: its parts, its lines and its comments. */
+#include "advisors/writers/cuda/printer.h"
+
+#include <string.h>
+
+enum { WIDTH = 110, INDENT = 4 };
+
+static void free_text(void *text)
+{
+    g_string_free(text, true);
+}
+
+GString *lw_cu_new_text(lw_arena *arena)
+{
+    return lw_arena_adopt(arena, g_string_new(""), free_text);
+}
+
+lw_cu_source *lw_cu_new_source(lw_arena *arena, const lw_plan *plan, const char *space)
+{
+    lw_cu_source *source = LW_NEW(arena, lw_cu_source);
+    *source = (lw_cu_source){
+        .arena = arena,
+        .plan = plan,
+        .space = space,
+        .names = lw_string_map(arena),
+        .records = lw_pointer_map(arena),
+        .enumerators = lw_string_map(arena),
+        .functions = lw_string_map(arena),
+        .capitals = lw_string_map(arena),
+        .undefs = lw_cu_new_text(arena),
+        .tags = lw_cu_new_text(arena),
+        .constants = lw_cu_new_text(arena),
+        .types = lw_cu_new_text(arena),
+        .code = lw_cu_new_text(arena),
+    };
+    return source;
+}
+
+const char *lw_cu_source_text(const lw_cu_source *source, const char *heading)
+{
+    GString *out = lw_cu_new_text(source->arena);
+    lw_cu_append_comment(out, 0, heading);
+    g_string_append(out, "#include \"lw_kernel.cuh\"\n\n");
+    if (source->undefs->len)
+        g_string_append_printf(out, "/* The program's own names, which a header may have taken. */\n%s\n",
+                               source->undefs->str);
+    g_string_append_printf(out, "namespace %s {\n\n", source->space);
+    if (source->constants->len)
+        g_string_append_printf(out, "enum {\n%s};\n\n", source->constants->str);
+    if (source->tags->len)
+        g_string_append_printf(out, "%s\n", source->tags->str);
+    g_string_append_printf(out, "%s%s} /* namespace %s */\n", source->types->str, source->code->str,
+                           source->space);
+    return out->str;
+}
+
+lw_cu_printer *lw_cu_new_printer(lw_cu_source *source, const lw_cu_dialect *dialect, void *owner)
+{
+    lw_arena *arena = source->arena;
+    lw_cu_printer *printer = LW_NEW(arena, lw_cu_printer);
+    *printer = (lw_cu_printer){
+        .source = source,
+        .arena = arena,
+        .dialect = dialect,
+        .owner = owner,
+        .out = lw_cu_new_text(arena),
+        .prologue = lw_cu_new_text(arena),
+        .depth = 1,
+        .outer_names = lw_string_map(arena),
+        .bindings = lw_pointer_map(arena),
+        .lengths = lw_pointer_map(arena),
+        .replaced = lw_pointer_map(arena),
+        .marks = lw_pointer_map(arena),
+    };
+    return printer;
+}
+
+lw_cu_code lw_cu_refuse(lw_cu_source *source, const char *format, ...)
+{
+    if (!source->refusal) {
+        va_list arguments;
+        va_start(arguments, format);
+        source->refusal = lw_arena_adopt(source->arena, g_strdup_vprintf(format, arguments), g_free);
+        va_end(arguments);
+    }
+    return (lw_cu_code){"0", LW_CU_PRIMARY};
+}
+
+/* The blank at which to fold: in the fewest brackets, and then the last that fits. 0 if there is none. */
+static size_t fold_point(const char *text, size_t room)
+{
+    size_t best = 0;
+    int nesting = 0, best_nesting = 0;
+    bool quoted = false;
+    for (size_t i = 0; text[i] && (i <= room || !best); i++) {
+        if (quoted && text[i] == '\\')
+            i++;
+        else if (text[i] == '"')
+            quoted = !quoted;
+        else if (!quoted)
+            nesting += (strchr("([{", text[i]) != NULL) - (strchr(")]}", text[i]) != NULL);
+        bool follows_operator = i > room / 3 && text[i] == ' ' && strchr(",;+-*/&|?:=", text[i - 1]);
+        if (!quoted && follows_operator && (!best || nesting <= best_nesting)) {
+            best = i;
+            best_nesting = nesting;
+        }
+    }
+    return best;
+}
+
+void lw_cu_append_line(GString *out, int depth, const char *text)
+{
+    int indent = *text ? depth * INDENT : 0;
+    const char *end = text + strlen(text);
+    bool is_one_line = !strchr(text, '\n');
+    while (is_one_line && indent < WIDTH / 2 && indent + (end - text) > WIDTH) {
+        size_t point = fold_point(text, (size_t)(WIDTH - indent));
+        if (!point)
+            break;
+        g_string_append_printf(out, "%*s%.*s\n", indent, "", (int)point, text);
+        text += point + 1;
+        indent = (depth + 2) * INDENT;
+    }
+    g_string_append_printf(out, "%*s%s\n", indent, "", text);
+}
+
+void lw_cu_line(lw_cu_printer *printer, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    printer->depth -= text[0] == '}';
+    lw_cu_append_line(printer->out, printer->depth, text);
+    printer->depth += g_str_has_suffix(text, "{");
+}
+
+void lw_cu_append_comment(GString *out, int depth, const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    g_autoptr(GString) safe = g_string_new(valid);
+    for (char *c = safe->str; *c; c++)
+        if (g_ascii_iscntrl(*c) || *c == '\\')
+            *c = '?';
+    g_string_replace(safe, "*/", "* /", 0);
+    g_string_replace(safe, "/*", "/ *", 0);
+    g_string_append(safe, " */");
+
+    g_auto(GStrv) words = g_strsplit(safe->str, " ", 0);
+    size_t start = out->len;
+    g_string_append_printf(out, "%*s/*", depth * INDENT, "");
+    for (char **word = words; *word; word++) {
+        if (word[1] && out->len - start + strlen(*word) + strlen(" */") >= WIDTH) {
+            start = out->len + 1;
+            g_string_append_printf(out, "\n%*s *", depth * INDENT, "");
+        }
+        g_string_append_printf(out, " %s", *word);
+    }
+    g_string_append_c(out, '\n');
+}
+
+const char *lw_cu_quote(lw_arena *arena, const char *bytes, size_t size)
+{
+    g_autoptr(GString) out = g_string_new("\"");
+    for (size_t i = 0; i < size; i++) {
+        if (!g_ascii_isprint(bytes[i]))
+            g_string_append_printf(out, "\\%03o", (unsigned char)bytes[i]);
+        else
+            g_string_append_printf(out, "%s%c", strchr("\"\\?", bytes[i]) ? "\\" : "", bytes[i]);
+    }
+    return lw_format(arena, "%s\"", out->str);
+}
+
+const char *lw_cu_join(lw_arena *arena, const lw_strings *items, const char *separator)
+{
+    g_autoptr(GString) out = g_string_new("");
+    LW_EACH(item, *items)
+        g_string_append_printf(out, "%s%s", item == items->items ? "" : separator, *item);
+    return lw_strdup(arena, out->str);
+}

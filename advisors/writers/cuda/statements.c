@@ -1,0 +1,235 @@
+/* Statements and declarations as C++. */
+#include "advisors/writers/cuda/printer.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* ---- Declarations ---- */
+
+static bool may_be_written(lw_cu_source *source, const lw_var *var)
+{
+    const lw_type *element = var->type;
+    while (element->kind == LW_TYPE_ARRAY && !element->is_const)
+        element = element->target;
+    if (element->is_const)
+        return false;
+    const lw_plan *plan = source->plan;
+    const lw_object *object = lw_object_of_var(plan->whole, var);
+    if (object->escapes || (var->storage == LW_STORAGE_GLOBAL && !plan->program->is_whole))
+        return true;
+    LW_EACH(function, plan->program->functions)
+        if ((*function)->body &&
+            ((*function)->error ||
+             lw_objects_may_include(lw_effects_of_function(plan->whole, *function)->writes, object)))
+            return true;
+    return false;
+}
+
+bool lw_cu_define_constant(lw_cu_printer *printer, const lw_var *var, lw_cu_binding *binding)
+{
+    if (lw_is_automatic(var) || !var->function || !var->unit || lw_holds_pointers(var->type) ||
+        may_be_written(printer->source, var))
+        return false;
+    *binding = (lw_cu_binding){.name = lw_cu_outer_name(printer, var->name), .is_const = true};
+    lw_cu_append_line(printer->prologue, 1,
+                      lw_format(printer->arena, "static const %s = %s;",
+                                lw_cu_declaration(printer->source, var->type, binding->name),
+                                lw_cu_initializer(printer, var->type, var->init)));
+    return true;
+}
+
+static void declare(lw_cu_printer *printer, const lw_stmt *stmt, const lw_var *var)
+{
+    lw_cu_source *source = printer->source;
+    if (!lw_is_automatic(var))
+        return;
+    lw_cu_declare_lengths(printer, var, stmt->origin.range);
+    if (printer->dialect->declare && printer->dialect->declare(printer, var))
+        return;
+    if (lw_cu_is_variable_array(var->type) || var->type->size > LW_CU_MOST_LOCAL_BYTES)
+        lw_cu_refuse(
+            source,
+            "each thread would need its own %s, declared at line %u, which is too large or of no fixed "
+            "size; give it a small constant size, or declare it before the loop",
+            var->name, printer->line);
+    const char *name = lw_cu_block_name(printer, var->name);
+    lw_cu_bind(printer, var, (lw_cu_binding){.name = name});
+    const char *declaration = lw_cu_declaration(source, var->type, name);
+    const char *value = var->init ? lw_cu_initializer(printer, var->type, var->init) : NULL;
+    if (value && !lw_cu_may_be_jumped_over(stmt)) {
+        lw_cu_line(printer, "%s = %s;", declaration, value);
+        return;
+    }
+    lw_cu_line(printer, "%s;", declaration);
+    if (value && var->type->kind != LW_TYPE_ARRAY)
+        lw_cu_line(printer, "%s = %s;", name, value);
+    else if (value)
+        lw_cu_line(printer, "{ %s = %s; memcpy(%s, lw_value, sizeof %s); }",
+                   lw_cu_declaration(source, var->type, "lw_value"), value, name, name);
+}
+
+/* ---- Control ---- */
+
+void lw_cu_contents(lw_cu_printer *printer, const lw_stmt *stmt)
+{
+    size_t names = printer->block_names.count;
+    if (stmt->kind == LW_STMT_BLOCK)
+        LW_EACH(child, stmt->children)
+            lw_cu_stmt(printer, *child);
+    else
+        lw_cu_stmt(printer, stmt);
+    printer->block_names.count = names;
+}
+
+static const char *optional(lw_cu_printer *printer, const char *before, const lw_expr *expr)
+{
+    return expr ? lw_format(printer->arena, "%s%s", before, lw_cu_expr(printer, expr, LW_CU_COMMA)) : "";
+}
+
+static void print_if(lw_cu_printer *printer, const lw_stmt *stmt)
+{
+    lw_cu_line(printer, "if (%s) {", lw_cu_expr(printer, stmt->expr, LW_CU_CONDITIONAL));
+    lw_cu_contents(printer, stmt->body);
+    while (stmt->otherwise && stmt->otherwise->kind == LW_STMT_IF) {
+        stmt = stmt->otherwise;
+        lw_cu_line(printer, "} else if (%s) {", lw_cu_expr(printer, stmt->expr, LW_CU_CONDITIONAL));
+        lw_cu_contents(printer, stmt->body);
+    }
+    if (stmt->otherwise) {
+        lw_cu_line(printer, "} else {");
+        lw_cu_contents(printer, stmt->otherwise);
+    }
+    lw_cu_line(printer, "}");
+}
+
+static void print_for(lw_cu_printer *printer, const lw_stmt *stmt)
+{
+    size_t names = printer->block_names.count;
+    GString *out = printer->out, *first = lw_cu_new_text(printer->arena);
+    printer->out = first;
+    printer->depth++;
+    if (stmt->init)
+        lw_cu_stmt(printer, stmt->init);
+    printer->depth--;
+    printer->out = out;
+
+    /* A first clause that has become several statements goes before the loop. */
+    bool fits = !first->len || strchr(first->str, '\n') == first->str + first->len - 1;
+    if (!fits) {
+        lw_cu_line(printer, "{");
+        g_string_append(out, first->str);
+    }
+    const char *test = optional(printer, " ", stmt->expr), *step = optional(printer, " ", stmt->step);
+    lw_cu_line(printer, "for (%s%s;%s) {", fits && first->len ? g_strstrip(first->str) : ";", test, step);
+    lw_cu_contents(printer, stmt->body);
+    lw_cu_line(printer, "}");
+    if (!fits)
+        lw_cu_line(printer, "}");
+    printer->block_names.count = names;
+}
+
+static void print_label(lw_cu_printer *printer, const char *label, const lw_stmt *body)
+{
+    bool prints_nothing = body->kind == LW_STMT_EMPTY || body->kind == LW_STMT_DECLARE;
+    lw_cu_append_line(printer->out, printer->depth - 1,
+                      lw_format(printer->arena, "%s:%s", label, prints_nothing ? ";" : ""));
+    lw_cu_stmt(printer, body);
+}
+
+static const char *case_value(lw_cu_printer *printer, const lw_stmt *stmt, int64_t value)
+{
+    lw_expr constant = {.kind = LW_EXPR_INT, .type = stmt->target->expr->type, .integer = value};
+    return lw_cu_integer(printer, &constant).text;
+}
+
+static void print_case(lw_cu_printer *printer, const lw_stmt *stmt)
+{
+    const char *label = lw_format(printer->arena, "case %s", case_value(printer, stmt, stmt->low));
+    if (stmt->high != stmt->low)
+        label = lw_format(printer->arena, "%s ... %s", label, case_value(printer, stmt, stmt->high));
+    print_label(printer, label, stmt->body);
+}
+
+static void print_braced(lw_cu_printer *printer, const char *keyword, const lw_stmt *stmt)
+{
+    lw_cu_line(printer, "%s (%s) {", keyword, lw_cu_expr(printer, stmt->expr, LW_CU_CONDITIONAL));
+    lw_cu_contents(printer, stmt->body);
+    lw_cu_line(printer, "}");
+}
+
+static void print_return(lw_cu_printer *printer, const lw_stmt *stmt)
+{
+    const lw_type *result = stmt->function->type->target;
+    if (result->kind != LW_TYPE_VOID) {
+        lw_cu_line(printer, "return %s;", stmt->expr ? lw_cu_converted(printer, stmt->expr, result) : "{}");
+        return;
+    }
+    if (stmt->expr)
+        lw_cu_line(printer, "%s;", lw_cu_expr(printer, stmt->expr, LW_CU_COMMA));
+    lw_cu_line(printer, "return;");
+}
+
+void lw_cu_stmt(lw_cu_printer *printer, const lw_stmt *stmt)
+{
+    printer->line = stmt->origin.range.line;
+    if (printer->dialect->stmt && printer->dialect->stmt(printer, stmt))
+        return;
+    switch (stmt->kind) {
+    case LW_STMT_EMPTY:
+        break;
+    case LW_STMT_EXPR:
+        lw_cu_line(printer, "%s;", lw_cu_expr(printer, stmt->expr, LW_CU_COMMA));
+        break;
+    case LW_STMT_DECLARE:
+        LW_EACH(var, stmt->vars)
+            declare(printer, stmt, *var);
+        break;
+    case LW_STMT_BLOCK:
+        lw_cu_line(printer, "{");
+        lw_cu_contents(printer, stmt);
+        lw_cu_line(printer, "}");
+        break;
+    case LW_STMT_IF:
+        print_if(printer, stmt);
+        break;
+    case LW_STMT_FOR:
+        print_for(printer, stmt);
+        break;
+    case LW_STMT_WHILE:
+    case LW_STMT_SWITCH:
+        print_braced(printer, stmt->kind == LW_STMT_WHILE ? "while" : "switch", stmt);
+        break;
+    case LW_STMT_DO:
+        lw_cu_line(printer, "do {");
+        lw_cu_contents(printer, stmt->body);
+        lw_cu_line(printer, "} while (%s);", lw_cu_expr(printer, stmt->expr, LW_CU_CONDITIONAL));
+        break;
+    case LW_STMT_CASE:
+        print_case(printer, stmt);
+        break;
+    case LW_STMT_DEFAULT:
+        print_label(printer, "default", stmt->body);
+        break;
+    case LW_STMT_LABEL:
+        print_label(printer, lw_cu_legal_name(printer->source, stmt->text), stmt->body);
+        break;
+    case LW_STMT_GOTO:
+        if (stmt->target)
+            lw_cu_line(printer, "goto %s;", lw_cu_legal_name(printer->source, stmt->target->text));
+        else
+            lw_cu_refuse(printer->source, "line %u has a computed goto; use a switch", printer->line);
+        break;
+    case LW_STMT_BREAK:
+    case LW_STMT_CONTINUE:
+        lw_cu_line(printer, stmt->kind == LW_STMT_BREAK ? "break;" : "continue;");
+        break;
+    case LW_STMT_RETURN:
+        print_return(printer, stmt);
+        break;
+    case LW_STMT_OPAQUE:
+        lw_cu_refuse(printer->source,
+                     "line %u has %s, which cannot be written in CUDA; move it out of the loop",
+                     printer->line, stmt->text);
+        break;
+    }
+}

@@ -1,0 +1,37 @@
+/* The user's files in a port, whatever its target: src/ has them with edits, and original/ without, both in
+ * their own relative layout. */
+#ifndef LW_ADVISORS_WRITERS_SOURCES_H
+#define LW_ADVISORS_WRITERS_SOURCES_H
+
+#include "advisors/writers/port.h"
+#include "rewrite/edits.h"
+
+#include <gio/gio.h>
+
+typedef struct {
+    lw_arena *arena;
+    const lw_program *program;
+    const char *root; /* the folder, ending in a slash, that src/ and original/ stand for */
+    LW_VEC(const lw_file *) files;
+    GHashTable *edits; /* from a file to its lw_edits */
+} lw_sources;
+
+lw_sources *lw_gather_sources(lw_arena *arena, const lw_program *program);
+/* A file's path below src/ and original/. */
+const char *lw_source_path(const lw_sources *sources, const lw_file *file);
+void lw_edit_source(lw_sources *sources, const lw_file *file, lw_edit edit);
+
+void lw_add_port_file(lw_arena *arena, lw_port *port, const char *path, const char *text);
+/* Adds all that is embedded in a resource's folder, such as "/loopwright/runtime/", below `prefix`. */
+void lw_add_embedded_files(lw_arena *arena, lw_port *port, GResource *resource, const char *folder,
+                           const char *prefix);
+/* Adds src/, original/, and sources.mk with the rules that compile them. */
+bool lw_add_sources(const lw_sources *sources, lw_port *port, GError **error);
+
+/* In compiling.c. Null if a path or a flag cannot be written in a makefile. */
+const char *lw_compiling_rules(const lw_sources *sources, lw_port *port, GError **error);
+/* If flags[*index] names a folder of headers or a file to include, returns the option, sets `*path` to that
+ * place as an absolute path, and moves `*index` to the last word of the two. Otherwise null. */
+const char *lw_path_option(lw_arena *arena, const lw_unit *unit, size_t *index, const char **path);
+
+#endif

@@ -1,0 +1,20 @@
+/* The targets that a plan can be written for. */
+#include "advisors/writers/cuda/cuda.h"
+
+#include "base/error.h"
+
+#include <string.h>
+
+static const lw_target *const targets[] = {&lw_cuda_target};
+
+const lw_target *lw_find_target(const char *name, GError **error)
+{
+    g_autoptr(GString) names = g_string_new("");
+    for (size_t i = 0; i < G_N_ELEMENTS(targets); i++) {
+        if (strcmp(targets[i]->name, name) == 0)
+            return targets[i];
+        g_string_append_printf(names, "%s%s", i ? ", " : "", targets[i]->name);
+    }
+    lw_fail(error, "there is no target '%s'; the targets are: %s", name, names->str);
+    return NULL;
+}
