@@ -42,7 +42,7 @@ bool lw_parse_options(lw_call *call, const GOptionEntry *entries, GError **error
                        takes_flags && is_unknown ? " (compiler flags go last, after --)" : "");
         return false;
     }
-    call->words.count = 0;
+    call->words = (lw_strings){0};
     for (int i = 1; i < count; i++)
         LW_PUSH(call->arena, call->words, words[i]);
     call->store = lw_strdup(call->arena, store ? store : ".loopwright");

@@ -29,9 +29,14 @@ bool lw_parse_input(lw_call *call, const GOptionEntry *entries, size_t skipped, 
     return true;
 }
 
+bool lw_names_input(const lw_request *request)
+{
+    return request->input.paths.count || request->input.build_directory;
+}
+
 lw_session *lw_open_aloud(const lw_call *call, const lw_request *request, GError **error)
 {
-    if (!request->input.paths.count && !request->input.build_directory) {
+    if (!lw_names_input(request)) {
         lw_usage_error(call, error, "name the C files, or a folder that holds them");
         return NULL;
     }

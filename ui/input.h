@@ -11,6 +11,8 @@
 bool lw_parse_input(lw_call *call, const GOptionEntry *entries, size_t skipped, lw_request *request,
                     lw_tier *tier, GError **error);
 
+bool lw_names_input(const lw_request *request);
+
 /* Opens a session, and prints the errors in the user's files to stderr. */
 lw_session *lw_open_aloud(const lw_call *call, const lw_request *request, GError **error);
 

@@ -63,6 +63,15 @@ const char *lw_shell_word(lw_arena *arena, const char *word)
     return is_plain ? word : lw_arena_adopt(arena, g_shell_quote(word), g_free);
 }
 
+const char *lw_command_text(lw_arena *arena, const lw_strings *arguments)
+{
+    lw_strings words = {0};
+    LW_PUSH(arena, words, "loopwright");
+    LW_EACH(argument, *arguments)
+        LW_PUSH(arena, words, lw_shell_word(arena, *argument));
+    return lw_join(arena, &words, " ");
+}
+
 void lw_print(FILE *stream, const char *format, ...)
 {
     va_list arguments;

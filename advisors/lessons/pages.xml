@@ -31,6 +31,7 @@
     <file alias="parallel">parallel.md</file>
     <file alias="peeling">peeling.md</file>
     <file alias="ranges-overlap">ranges-overlap.md</file>
+    <file alias="reading-files">reading-files.md</file>
     <file alias="reduction">reduction.md</file>
     <file alias="scalar-expansion">scalar-expansion.md</file>
     <file alias="scan">scan.md</file>
@@ -50,5 +51,19 @@
     <file alias="unknown-trips">unknown-trips.md</file>
     <file alias="use-jacobi">use-jacobi.md</file>
     <file alias="wavefront">wavefront.md</file>
+    <file alias="syntax-error">reading-files.md</file>
+    <file alias="missing-header">reading-files.md</file>
+    <file alias="nested-function">reading-files.md</file>
+    <file alias="vla-in-struct">reading-files.md</file>
+    <file alias="not-c">reading-files.md</file>
+    <file alias="empty-file">reading-files.md</file>
+    <file alias="unreadable-file">reading-files.md</file>
+    <file alias="too-deep">reading-files.md</file>
+    <file alias="too-large">reading-files.md</file>
+    <file alias="bad-flags">reading-files.md</file>
+    <file alias="parser-failed">reading-files.md</file>
+    <file alias="no-build-record">reading-files.md</file>
+    <file alias="several-mains">reading-files.md</file>
+    <file alias="other-language">reading-files.md</file>
   </gresource>
 </gresources>

@@ -1,1 +1,1 @@
-core_sources += files('places.c', 'session.c')
+core_sources += files('choices.c', 'places.c', 'session.c')

@@ -1,8 +1,10 @@
 /* The pipeline, in the order in which the data flow. */
 #include "session/session.h"
+#include "advisors/advice.h"
 
 #pragma weak lw_find_target
 #pragma weak lw_make_plan
+#pragma weak lw_advise
 
 static void announce(const lw_request *request, const char *activity)
 {
@@ -38,7 +40,7 @@ lw_session *lw_open_session(lw_arena *arena, const lw_request *request, GError *
         return session;
 
     announce(request, "Working out what pays");
-    if (lw_make_plan)
+    if (lw_make_plan && lw_advise)
         session->advised = lw_session_plan(session, (lw_plan_options){0});
     return session;
 }

@@ -38,10 +38,7 @@ static void print_outcome(lw_arena *arena, const lw_plan *plan, const lw_port *p
                           bool all)
 {
     lw_page page = {.arena = arena};
-    lw_describe_port(&page, plan, port);
-    lw_page_gap(&page);
-    lw_page_line(&page, LW_STYLE_HEADING, "Wrote %s, with %s ported.", folder,
-                 lw_counted(arena, plan->regions.count, "loop"));
+    lw_describe_port(&page, plan, port, folder);
     if (plan->regions.count)
         lw_page_line(&page, LW_STYLE_PLAIN,
                      "Next: loopwright verify %s -- ARGS...   (add --emulated without a GPU)",

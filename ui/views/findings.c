@@ -1,24 +1,30 @@
 #include "ui/views/findings.h"
 
+#include "advisors/advice.h"
 #include "ui/text.h"
+#include "ui/views/gains.h"
 #include "ui/views/internals.h"
 #include "ui/views/phrases.h"
 
-void lw_describe_errors(lw_page *page, const lw_program *program)
+static void describe_diagnostics(lw_page *page, const lw_diagnostic *all, size_t count, bool are_errors)
 {
-    const char *last_remedy = NULL;
-    LW_EACH(error, program->errors) {
-        const char *position =
-            error->line ? lw_format(page->arena, ":%u:%u", error->line, error->column) : "";
-        lw_page_line(page, LW_STYLE_BAD, "%s%s: error: %s [%s]", error->path, position, error->message,
-                     error->id);
-        if (error->remedy && g_strcmp0(error->remedy, last_remedy) != 0)
-            lw_page_line(page, LW_STYLE_PLAIN, "    %s", error->remedy);
-        last_remedy = error->remedy;
+    for (size_t i = 0; i < count; i++) {
+        const lw_diagnostic *each = &all[i];
+        const char *position = each->line ? lw_format(page->arena, ":%u:%u", each->line, each->column) : "";
+        lw_page_line(page, are_errors ? LW_STYLE_BAD : LW_STYLE_CAUTION, "%s%s: %s: %s [%s]", each->path, position,
+                     are_errors ? "error" : "note", each->message, each->id);
+        if (each->remedy && (i == 0 || g_strcmp0(each->remedy, all[i - 1].remedy) != 0))
+            lw_page_line(page, LW_STYLE_PLAIN, "    %s", each->remedy);
     }
 }
 
-const char *lw_verdict_totals(lw_arena *arena, const lw_loops *loops)
+void lw_describe_errors(lw_page *page, const lw_program *program)
+{
+    describe_diagnostics(page, program->errors.items, program->errors.count, true);
+    describe_diagnostics(page, program->notes.items, program->notes.count, false);
+}
+
+static const char *verdict_totals(lw_arena *arena, const lw_loops *loops)
 {
     size_t counts[LW_UNKNOWN + 1] = {0};
     LW_EACH(loop, *loops)
@@ -44,6 +50,25 @@ static void list_reasons(lw_page *page, const lw_loop *loop, lw_tier tier)
     }
 }
 
+static void list_prospects(lw_page *page, const lw_plan *plan, const lw_loop *loop, lw_tier tier)
+{
+    const lw_decision *decision = lw_decision_on(plan, loop);
+    const lw_estimate *estimate = lw_estimate_of(plan, loop);
+    bool is_region = lw_is_region(plan, loop);
+    if (loop->verdict < LW_SERIAL || decision->region || tier == LW_EXPERT)
+        lw_page_line(page, is_region ? LW_STYLE_PLAIN : LW_STYLE_FAINT, "    port: %s [%s]",
+                     decision->message, decision->id);
+    if (is_region || estimate->placement == LW_RUN_ON_THREADS || tier == LW_EXPERT)
+        lw_page_line(page, LW_STYLE_PLAIN, "    %s: %s", estimate->is_measured ? "measured" : "estimate",
+                     lw_estimate_text(page->arena, estimate));
+    lw_advices advices = lw_advise(page->arena, plan, loop);
+    LW_EACH(advice, advices)
+        if (tier != LW_NOVICE || !advice->changes_results)
+            lw_page_line(page, LW_STYLE_CODE, "    advice%s: %s [%s]",
+                         advice->changes_results ? " (changes the results)" : "", advice->message,
+                         advice->id);
+}
+
 static void list_loop(lw_page *page, const lw_session *session, const lw_loop *loop, lw_tier tier)
 {
     lw_arena *arena = page->arena;
@@ -58,10 +83,8 @@ static void list_loop(lw_page *page, const lw_session *session, const lw_loop *l
         if (private.count && loop->verdict < LW_SERIAL)
             lw_page_line(page, LW_STYLE_PLAIN, "    private: %s", lw_join(arena, &private, ", "));
     }
-    if (session->advised) {
-        const lw_decision *decision = lw_decision_on(session->advised, loop);
-        lw_page_line(page, LW_STYLE_FAINT, "    port: %s [%s]", decision->message, decision->id);
-    }
+    if (session->advised)
+        list_prospects(page, session->advised, loop, tier);
     if (tier == LW_EXPERT)
         lw_describe_model(page, loop);
 }
@@ -82,7 +105,9 @@ void lw_list_findings(lw_page *page, const lw_session *session, lw_tier tier)
     const lw_loops *loops = lw_all_loops(session->loops);
     LW_EACH(loop, *loops)
         list_loop(page, session, *loop, tier);
-    lw_page_heading(page, lw_verdict_totals(page->arena, loops));
+    lw_page_heading(page, verdict_totals(page->arena, loops));
     if (tier == LW_NOVICE)
         explain_verdicts(page, loops);
+    if (loops->count && session->advised)
+        lw_describe_outlook(page, session->advised, tier);
 }

@@ -6,13 +6,10 @@
 #include "ui/views/page.h"
 #include "ui/views/tier.h"
 
-/* The errors in the user's files, each with its way forward. */
+/* The errors in the user's files, and the notes on how they were read, each with its way forward. */
 void lw_describe_errors(lw_page *page, const lw_program *program);
 
 /* Every loop in compiler-style lines, and then a summary. */
 void lw_list_findings(lw_page *page, const lw_session *session, lw_tier tier);
-
-/* "5 loops: 2 parallel, 3 serial" */
-const char *lw_verdict_totals(lw_arena *arena, const lw_loops *loops);
 
 #endif

@@ -1,9 +1,12 @@
 #include "ui/views/json.h"
 
+#include "advisors/advice.h"
+#include "advisors/estimates.h"
 #include "ir/print.h"
 #include "ui/views/phrases.h"
 
 #include <jansson.h>
+#include <math.h>
 
 enum { FORMAT = 1 };
 
@@ -57,12 +60,11 @@ static json_t *guards_json(const lw_loop *loop)
     return list;
 }
 
-static json_t *private_json(lw_arena *arena, const lw_loop *loop)
+static json_t *texts(lw_strings strings)
 {
     json_t *list = json_array();
-    lw_strings names = lw_private_names(arena, loop);
-    LW_EACH(name, names)
-        json_array_append_new(list, text(*name));
+    LW_EACH(each, strings)
+        json_array_append_new(list, text(*each));
     return list;
 }
 
@@ -82,6 +84,57 @@ static json_t *decision_json(const lw_decision *decision)
                      text(decision->region ? decision->region->loop->id : NULL));
 }
 
+static json_t *advice_json(lw_arena *arena, const lw_plan *plan, const lw_loop *loop)
+{
+    json_t *list = json_array();
+    lw_advices advices = lw_advise(arena, plan, loop);
+    LW_EACH(advice, advices)
+        json_array_append_new(list,
+                              json_pack("{ss so sb sb}", "id", advice->id, "message", text(advice->message),
+                                        "changes_results", advice->changes_results, "can_apply",
+                                        advice->replacement != NULL));
+    return list;
+}
+
+/* JSON has no infinity, and jansson refuses one. */
+static void set_number(json_t *object, const char *key, double value)
+{
+    json_object_set_new(object, key, isfinite(value) ? json_real(value) : json_null());
+}
+
+static json_t *estimate_json(const lw_estimate *estimate)
+{
+    json_t *object = json_pack("{ss ss sb}", "run_on", lw_placement_name(estimate->placement), "sizes",
+                               lw_size_basis_name(estimate->basis), "measured", estimate->is_measured);
+    set_number(object, "speedup", estimate->speedup);
+    set_number(object, "gain_seconds", estimate->gain_seconds);
+    set_number(object, "share", estimate->share);
+    set_number(object, "runs", estimate->runs);
+    set_number(object, "operations", estimate->operations);
+    set_number(object, "bytes", estimate->bytes);
+    set_number(object, "host_seconds", estimate->host_seconds);
+    set_number(object, "threaded_seconds", estimate->threaded_seconds);
+    set_number(object, "kernel_seconds", estimate->kernel_seconds);
+    set_number(object, "transfer_seconds", estimate->transfer_seconds);
+    json_object_set_new(object, "arithmetic", texts(estimate->arithmetic));
+    return object;
+}
+
+static json_t *outlook_json(const lw_outlook *outlook)
+{
+    json_t *ranking = json_array();
+    LW_EACH(estimate, outlook->ranking)
+        json_array_append_new(ranking, text((*estimate)->loop->id));
+    json_t *object = json_pack("{ss so}", "sizes", lw_size_basis_name(outlook->basis), "ranking", ranking);
+    set_number(object, "speedup", outlook->speedup);
+    set_number(object, "host_seconds", outlook->host_seconds);
+    set_number(object, "port_seconds", outlook->port_seconds);
+    set_number(object, "ported_share", outlook->ported_share);
+    set_number(object, "amdahl_bound", outlook->amdahl_bound > 0 ? outlook->amdahl_bound : INFINITY);
+    json_object_set_new(object, "arithmetic", texts(outlook->arithmetic));
+    return object;
+}
+
 static json_t *loop_json(const lw_session *session, const lw_loop *loop)
 {
     g_autoptr(lw_arena) arena = lw_arena_new();
@@ -91,22 +144,25 @@ static json_t *loop_json(const lw_session *session, const lw_loop *loop)
         "column", (int)at.column, "function", text(loop->stmt->function->name), "parent",
         text(loop->parent ? loop->parent->id : NULL), "verdict", lw_verdict_name(loop->verdict));
     json_object_set_new(object, "guards", guards_json(loop));
-    json_object_set_new(object, "private", private_json(arena, loop));
+    json_object_set_new(object, "private", texts(lw_private_names(arena, loop)));
     json_object_set_new(object, "reductions", reductions_json(arena, loop));
     json_object_set_new(object, "reasons", reasons_json(arena, loop));
-    if (session->advised)
-        json_object_set_new(object, "decision", decision_json(lw_decision_on(session->advised, loop)));
+    if (!session->advised)
+        return object;
+    json_object_set_new(object, "decision", decision_json(lw_decision_on(session->advised, loop)));
+    json_object_set_new(object, "advice", advice_json(arena, session->advised, loop));
+    json_object_set_new(object, "estimate", estimate_json(lw_estimate_of(session->advised, loop)));
     return object;
 }
 
-static json_t *errors_json(const lw_program *program)
+static json_t *diagnostics_json(const lw_diagnostic *all, size_t count)
 {
     json_t *list = json_array();
-    LW_EACH(error, program->errors)
+    for (size_t i = 0; i < count; i++)
         json_array_append_new(list,
-                              json_pack("{ss so si si so so}", "id", error->id, "file", text(error->path),
-                                        "line", (int)error->line, "column", (int)error->column, "message",
-                                        text(error->message), "remedy", text(error->remedy)));
+                              json_pack("{ss so si si so so}", "id", all[i].id, "file", text(all[i].path),
+                                        "line", (int)all[i].line, "column", (int)all[i].column, "message",
+                                        text(all[i].message), "remedy", text(all[i].remedy)));
     return list;
 }
 
@@ -115,8 +171,10 @@ void lw_print_json(FILE *stream, const lw_session *session)
     json_t *loops = json_array();
     LW_EACH(loop, *lw_all_loops(session->loops))
         json_array_append_new(loops, loop_json(session, *loop));
-    json_t *root =
-        json_pack("{si so so}", "format", FORMAT, "loops", loops, "errors", errors_json(session->program));
+    const lw_program *program = session->program;
+json_t *root = json_pack("{si so so so}", "format", FORMAT, "loops", loops, "errors", diagnostics_json(program->errors.items, program->errors.count), "notes", diagnostics_json(program->notes.items, program->notes.count));
+    if (session->advised)
+        json_object_set_new(root, "estimate", outlook_json(lw_outlook_of(session->advised)));
     json_dumpf(root, stream, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(4));
     fputc('\n', stream);
     json_decref(root);

@@ -1,5 +1,7 @@
 #include "ui/views/outcome.h"
 
+#include "rewrite/diff.h"
+#include "ui/text.h"
 #include "ui/views/phrases.h"
 
 enum { MOST_LEFT_SHOWN = 10 };
@@ -28,7 +30,7 @@ static void describe_loops_left(lw_page *page, const lw_plan *plan)
                     count - MOST_LEFT_SHOWN);
 }
 
-void lw_describe_port(lw_page *page, const lw_plan *plan, const lw_port *port)
+void lw_describe_port(lw_page *page, const lw_plan *plan, const lw_port *port, const char *folder)
 {
     LW_EACH(region, plan->regions) {
         const lw_loop *loop = (*region)->loop;
@@ -43,4 +45,45 @@ void lw_describe_port(lw_page *page, const lw_plan *plan, const lw_port *port)
     describe_loops_left(page, plan);
     LW_EACH(note, port->notes)
         lw_page_line(page, LW_STYLE_CAUTION, "%s", *note);
+    lw_page_gap(page);
+    lw_page_line(page, LW_STYLE_HEADING, "Wrote %s, with %s ported.", folder,
+                 lw_counted(page->arena, plan->regions.count, "loop"));
+}
+
+void lw_describe_diff(lw_page *page, const char *diff)
+{
+    size_t first = page->paragraphs.count;
+    lw_page_line(page, LW_STYLE_PLAIN, "%s", diff);
+    for (size_t i = first; i < page->paragraphs.count; i++) {
+        lw_paragraph *line = &page->paragraphs.items[i];
+        if (i < first + 2)
+            line->style = LW_STYLE_HEADING;
+        else if (line->text[0] == '+' || line->text[0] == '-')
+            line->style = line->text[0] == '+' ? LW_STYLE_GOOD : LW_STYLE_BAD;
+        else if (line->text[0] == '@')
+            line->style = LW_STYLE_CODE;
+    }
+}
+
+static void describe_edits(lw_page *page, const lw_port_file *file)
+{
+    g_autoptr(GError) error = NULL;
+    const char *diff = lw_unified_diff(page->arena, file->path, file->original->text, file->original->size,
+                                       file->text, file->size, &error);
+    if (!diff)
+        lw_page_say(page, LW_STYLE_BAD, "%s", error->message);
+    else if (*diff)
+        lw_describe_diff(page, diff);
+}
+
+void lw_describe_changes(lw_page *page, const lw_port *port)
+{
+    LW_EACH(file, port->files)
+        if (file->original)
+            describe_edits(page, file);
+    LW_EACH(file, port->files)
+        if (file->is_kernel_source) {
+            lw_page_heading(page, lw_format(page->arena, "New file: %s", file->path));
+            lw_page_line(page, LW_STYLE_PLAIN, "%.*s", (int)file->size, file->text);
+        }
 }

@@ -48,6 +48,12 @@ void lw_page_heading(lw_page *page, const char *title)
     lw_page_say(page, LW_STYLE_HEADING, "%s", title);
 }
 
+void lw_let_wrap(lw_page *page)
+{
+    LW_EACH(paragraph, page->paragraphs)
+        paragraph->is_verbatim = false;
+}
+
 lw_page lw_wrap_page(lw_arena *arena, const lw_page *page, int width)
 {
     lw_page wrapped = {.arena = arena};

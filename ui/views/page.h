@@ -36,6 +36,9 @@ void lw_page_line(lw_page *page, lw_style style, const char *format, ...) G_GNUC
 void lw_page_gap(lw_page *page);
 void lw_page_heading(lw_page *page, const char *title);
 
+/* Lets the verbatim lines so far wrap too, for a screen on which no editor has to parse them. */
+void lw_let_wrap(lw_page *page);
+
 /* The page with each paragraph that may wrap broken into lines of `width` columns. */
 lw_page lw_wrap_page(lw_arena *arena, const lw_page *page, int width);
 /* In colour if the stream is a terminal and NO_COLOR is not set. */

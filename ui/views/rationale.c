@@ -1,7 +1,9 @@
 #include "ui/views/rationale.h"
 
+#include "advisors/advice.h"
 #include "ir/print.h"
 #include "ui/text.h"
+#include "ui/views/gains.h"
 #include "ui/views/internals.h"
 #include "ui/views/phrases.h"
 
@@ -65,6 +67,22 @@ static void describe_decision(lw_page *page, const lw_decision *decision, const 
         lw_describe_region(page, decision->region);
 }
 
+static void describe_advice(lw_page *page, const lw_plan *plan, const lw_loop *loop)
+{
+    lw_advices advices = lw_advise(page->arena, plan, loop);
+    if (advices.count)
+        lw_page_heading(page, "Ways forward");
+    LW_EACH(advice, advices) {
+        lw_page_say(page, LW_STYLE_PLAIN, "  %s [%s]", advice->message, advice->id);
+        if (advice->changes_results)
+            lw_page_say(page, LW_STYLE_CAUTION,
+                        "    This changes the results, so it is yours to decide and to write.");
+        if (advice->replacement)
+            lw_page_say(page, LW_STYLE_CODE, "    To see the change: loopwright apply %s %s INPUT",
+                        advice->id, lw_shell_word(page->arena, loop->id));
+    }
+}
+
 void lw_describe_loop(lw_page *page, const lw_plan *plan, const lw_loop *loop, lw_tier tier)
 {
     lw_page_say(page, lw_verdict_style(loop->verdict), "%s: %s in %s", lw_verdict_name(loop->verdict),
@@ -75,8 +93,9 @@ void lw_describe_loop(lw_page *page, const lw_plan *plan, const lw_loop *loop, l
         describe_reason(page, loop, reason);
     if (loop->verdict < LW_SERIAL)
         describe_sharing(page, loop);
-    if (plan)
-        describe_decision(page, lw_decision_on(plan, loop), loop, tier);
+    describe_decision(page, lw_decision_on(plan, loop), loop, tier);
+    describe_advice(page, plan, loop);
+    lw_describe_estimate(page, lw_estimate_of(plan, loop), tier);
     if (tier == LW_EXPERT) {
         lw_page_heading(page, "The model");
         lw_describe_model(page, loop);
@@ -96,7 +115,11 @@ lw_strings lw_lessons_for(lw_arena *arena, const lw_plan *plan, const lw_loop *l
     lw_strings ids = {0};
     LW_EACH(reason, loop->reasons)
         add_once(arena, &ids, reason->id);
-    if (plan)
-        add_once(arena, &ids, lw_decision_on(plan, loop)->id);
+    if (loop->verdict == LW_PARALLEL)
+        add_once(arena, &ids, lw_verdict_name(loop->verdict));
+    lw_advices advices = lw_advise(arena, plan, loop);
+    LW_EACH(advice, advices)
+        add_once(arena, &ids, advice->id);
+    add_once(arena, &ids, lw_decision_on(plan, loop)->id);
     return ids;
 }

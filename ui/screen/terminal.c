@@ -1,0 +1,215 @@
+#include "ui/screen/terminal.h"
+
+#include "ui/text.h"
+
+#define NCURSES_WIDECHAR 1
+#include <curses.h>
+#include <signal.h>
+#include <unistd.h>
+#include <wchar.h>
+
+enum { TICK_MS = 100, ESCAPE_DELAY_MS = 25, STYLE_MASK = 0xff };
+
+static SCREEN *terminal;
+static pid_t owner;
+static bool has_colour, has_unicode;
+static volatile sig_atomic_t signalled_key;
+
+static void on_signal(int number)
+{
+    /* A child that was forked to parse a file has this handler too, and owns no terminal. */
+    bool is_owner = getpid() == owner;
+    if (is_owner && (number == SIGINT || number == SIGTERM || number == SIGHUP)) {
+        signalled_key = number == SIGINT ? LW_CONTROL('c') : LW_KEY_HANG_UP;
+        return;
+    }
+    if (is_owner)
+        endwin();
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void handle_signals(void (*handler)(int))
+{
+    static const int numbers[] = {SIGINT,  SIGTERM, SIGHUP, SIGQUIT, SIGABRT,
+                                  SIGSEGV, SIGBUS,  SIGFPE, SIGTRAP};
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
+        sigaction(numbers[i], &(struct sigaction){.sa_handler = handler, .sa_flags = SA_RESTART}, NULL);
+}
+
+static void choose_colours(void)
+{
+    has_colour = lw_colour_is_wanted() && has_colors() && start_color() == OK && use_default_colors() == OK;
+    if (!has_colour)
+        return;
+    init_pair(LW_STYLE_GOOD, COLOR_GREEN, -1);
+    init_pair(LW_STYLE_CAUTION, COLOR_YELLOW, -1);
+    init_pair(LW_STYLE_BAD, COLOR_RED, -1);
+    init_pair(LW_STYLE_DOUBT, COLOR_MAGENTA, -1);
+    init_pair(LW_STYLE_CODE, COLOR_CYAN, -1);
+}
+
+bool lw_open_terminal(void)
+{
+    if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO) || g_strcmp0(g_getenv("TERM"), "dumb") == 0)
+        return false;
+    terminal = newterm(NULL, stdout, stdin);
+    if (!terminal)
+        return false;
+    owner = getpid();
+    handle_signals(on_signal);
+    has_unicode = g_get_charset(NULL);
+    choose_colours();
+    cbreak();
+    noecho();
+    keypad(stdscr, true);
+    set_escdelay(ESCAPE_DELAY_MS);
+    timeout(TICK_MS);
+    mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
+    mouseinterval(0);
+    return true;
+}
+
+void lw_close_terminal(void)
+{
+    endwin();
+    handle_signals(SIG_DFL);
+    delscreen(terminal);
+    terminal = NULL;
+}
+
+/* ---- Input ---- */
+
+static const struct {
+    int key;
+    wint_t code; /* ncurses's, or 0 for a character */
+    const char *name;
+} named_keys[] = {
+    {LW_KEY_UP, KEY_UP, "Up"},
+    {LW_KEY_DOWN, KEY_DOWN, "Down"},
+    {LW_KEY_LEFT, KEY_LEFT, "Left"},
+    {LW_KEY_RIGHT, KEY_RIGHT, "Right"},
+    {LW_KEY_PAGE_UP, KEY_PPAGE, "PgUp"},
+    {LW_KEY_PAGE_DOWN, KEY_NPAGE, "PgDn"},
+    {LW_KEY_HOME, KEY_HOME, "Home"},
+    {LW_KEY_END, KEY_END, "End"},
+    {LW_KEY_BACKSPACE, KEY_BACKSPACE, "Backspace"},
+    {LW_KEY_BACK_TAB, KEY_BTAB, "Shift-Tab"},
+    {LW_KEY_ENTER, KEY_ENTER, "Enter"},
+    {LW_KEY_RESIZE, KEY_RESIZE, ""},
+    {LW_KEY_ESCAPE, 0, "Esc"},
+    {'\t', 0, "Tab"},
+    {' ', 0, "Space"},
+};
+
+static lw_event mouse_event(void)
+{
+    MEVENT mouse;
+    if (getmouse(&mouse) != OK)
+        return (lw_event){LW_KEY_NONE};
+    int key = mouse.bstate & BUTTON4_PRESSED   ? LW_KEY_WHEEL_UP
+              : mouse.bstate & BUTTON5_PRESSED ? LW_KEY_WHEEL_DOWN
+              : mouse.bstate & BUTTON1_PRESSED ? LW_KEY_CLICK
+                                               : LW_KEY_NONE;
+    return (lw_event){key, mouse.y, mouse.x};
+}
+
+lw_event lw_next_event(void)
+{
+    if (signalled_key) {
+        lw_event event = {.key = signalled_key};
+        signalled_key = 0;
+        return event;
+    }
+    wint_t code;
+    int kind = get_wch(&code);
+    if (kind == ERR)
+        return (lw_event){.key = isatty(STDIN_FILENO) ? LW_KEY_NONE : LW_KEY_HANG_UP};
+    if (kind != KEY_CODE_YES)
+        return (lw_event){.key = code == 0x7f || code == '\b' ? LW_KEY_BACKSPACE : (int)code};
+    if (code == KEY_MOUSE)
+        return mouse_event();
+    for (size_t i = 0; i < G_N_ELEMENTS(named_keys); i++)
+        if (named_keys[i].code == code)
+            return (lw_event){.key = named_keys[i].key};
+    return (lw_event){LW_KEY_NONE};
+}
+
+const char *lw_key_name(lw_arena *arena, int key)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(named_keys); i++)
+        if (named_keys[i].key == key)
+            return named_keys[i].name;
+    return key < ' ' ? lw_format(arena, "Ctrl-%c", key + '@') : lw_format(arena, "%c", key);
+}
+
+/* ---- Output ---- */
+
+lw_box lw_begin_frame(void)
+{
+    erase();
+    return (lw_box){.height = LINES, .width = COLS};
+}
+
+void lw_end_frame(const lw_pen *cursor)
+{
+    if (cursor)
+        move(cursor->row, cursor->left + MIN(cursor->column, cursor->width - 1));
+    curs_set(cursor != NULL);
+    refresh();
+}
+
+void lw_invalidate_terminal(void)
+{
+    clearok(curscr, true);
+}
+
+lw_pen lw_pen_at(lw_box box, int row)
+{
+    return (lw_pen){.row = box.top + row, .left = box.left, .width = box.width};
+}
+
+static void use_ink(int ink)
+{
+    lw_style style = ink & STYLE_MASK;
+    attr_t attributes = (style == LW_STYLE_HEADING || ink & LW_INK_BOLD ? A_BOLD : 0) |
+                        (style == LW_STYLE_FAINT ? A_DIM : 0) | (ink & LW_INK_REVERSE ? A_REVERSE : 0) |
+                        (ink & LW_INK_UNDERLINE ? A_UNDERLINE : 0);
+    attr_set(attributes, has_colour && style >= LW_STYLE_GOOD ? style : 0, NULL);
+}
+
+void lw_put(lw_pen *pen, int ink, const char *text)
+{
+    use_ink(ink);
+    for (const char *at = text; *at && pen->column < pen->width; at = g_utf8_next_char(at)) {
+        wchar_t c = (wchar_t)g_utf8_get_char(at);
+        if (wcwidth(c) < 0 || (c > 0x7f && !has_unicode))
+            c = L'?';
+        int width = wcwidth(c);
+        /* A mark of no width joins the cell before it, which must be the pen's own. */
+        if (pen->column >= (width == 0) && pen->column + width <= pen->width)
+            mvaddnwstr(pen->row, pen->left + pen->column, &c, 1);
+        pen->column += width;
+    }
+}
+
+void lw_pad(lw_pen *pen, int ink, const char *character, int column)
+{
+    while (pen->column < MIN(column, pen->width))
+        lw_put(pen, ink, character);
+}
+
+void lw_put_right(lw_pen *pen, int ink, const char *padding, const char *text)
+{
+    int start = pen->width - lw_text_width(text);
+    if (start >= pen->column) {
+        lw_pad(pen, ink, padding, start);
+        lw_put(pen, ink, text);
+    }
+    lw_pad(pen, ink, padding, pen->width);
+}
+
+const char *lw_glyph(const char *unicode, const char *ascii)
+{
+    return has_unicode ? unicode : ascii;
+}

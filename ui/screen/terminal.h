@@ -1,0 +1,80 @@
+/* The terminal, and the only door to ncurses. However the process ends, short of SIGKILL, the terminal is put
+ * back as it was. */
+#ifndef LW_UI_SCREEN_TERMINAL_H
+#define LW_UI_SCREEN_TERMINAL_H
+
+#include "ui/views/page.h"
+
+/* False if there is no terminal that can move its cursor. */
+bool lw_open_terminal(void);
+void lw_close_terminal(void);
+
+/* ---- Input ---- */
+
+#define LW_CONTROL(letter) ((letter)&0x1f)
+
+/* A key is a Unicode character, or one of these. */
+enum {
+    LW_KEY_NONE = 0,
+    LW_KEY_ENTER = '\n',
+    LW_KEY_ESCAPE = 0x1b,
+    LW_KEY_UP = 0x110000,
+    LW_KEY_DOWN,
+    LW_KEY_LEFT,
+    LW_KEY_RIGHT,
+    LW_KEY_PAGE_UP,
+    LW_KEY_PAGE_DOWN,
+    LW_KEY_HOME,
+    LW_KEY_END,
+    LW_KEY_BACKSPACE,
+    LW_KEY_BACK_TAB,
+    LW_KEY_WHEEL_UP,
+    LW_KEY_WHEEL_DOWN,
+    LW_KEY_CLICK,
+    LW_KEY_RESIZE,
+    LW_KEY_HANG_UP, /* the terminal has gone, or the process was asked to end */
+};
+
+typedef struct {
+    int key;
+    int row, column; /* of the mouse */
+} lw_event;
+
+/* Waits for at most a tenth of a second. SIGINT comes as control-C. */
+lw_event lw_next_event(void);
+const char *lw_key_name(lw_arena *arena, int key);
+
+/* ---- Output ---- */
+
+typedef struct {
+    int top, left, height, width;
+} lw_box;
+
+/* An ink is an lw_style, with any of these added. */
+enum { LW_INK_BOLD = 0x100, LW_INK_REVERSE = 0x200, LW_INK_UNDERLINE = 0x400 };
+
+/* Writes along one row. `column` counts from `left`, and starts below zero if the text is scrolled sideways.
+ */
+typedef struct {
+    int row, left, width, column;
+} lw_pen;
+
+/* Clears the picture, and returns the whole terminal's box. */
+lw_box lw_begin_frame(void);
+/* Shows the picture, with the cursor at a pen, or hidden if that is null. */
+void lw_end_frame(const lw_pen *cursor);
+/* Makes the next frame repaint every cell. */
+void lw_invalidate_terminal(void);
+
+lw_pen lw_pen_at(lw_box box, int row);
+/* Writes printable text, and drops what falls outside the pen's row. */
+void lw_put(lw_pen *pen, int ink, const char *text);
+/* Repeats a character that is one column wide, up to a column. */
+void lw_pad(lw_pen *pen, int ink, const char *character, int column);
+/* Writes text so that it ends where the row does, after padding; nothing but padding if it does not fit. */
+void lw_put_right(lw_pen *pen, int ink, const char *padding, const char *text);
+
+/* The first if the terminal shows Unicode, and otherwise the second. */
+const char *lw_glyph(const char *unicode, const char *ascii);
+
+#endif

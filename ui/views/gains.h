@@ -1,0 +1,21 @@
+/* Estimates in words. Each says that it is one, and what its sizes rest on. */
+#ifndef LW_UI_VIEWS_GAINS_H
+#define LW_UI_VIEWS_GAINS_H
+
+#include "advisors/estimates.h"
+#include "ui/views/page.h"
+#include "ui/views/tier.h"
+
+/* Whether the plan replaces this very loop with kernels. */
+bool lw_is_region(const lw_plan *plan, const lw_loop *loop);
+
+const char *lw_share_text(lw_arena *arena, double share);     /* "62%" */
+const char *lw_speedup_text(lw_arena *arena, double speedup); /* "41x" */
+/* One loop's time, its speed-up and where it should run, on a line. */
+const char *lw_estimate_text(lw_arena *arena, const lw_estimate *estimate);
+
+void lw_describe_estimate(lw_page *page, const lw_estimate *estimate, lw_tier tier);
+/* The plan's regions, the greatest gain first, and what the whole program gains. */
+void lw_describe_outlook(lw_page *page, const lw_plan *plan, lw_tier tier);
+
+#endif
