@@ -79,7 +79,7 @@
 template <class T> struct lw_element_of {
     static constexpr lw_element get()
     {
-        return {LW_BYTES, sizeof(T)};
+        return {LW_BYTES, sizeof(T), 0};
     }
 };
 template <class T> struct lw_element_of<const T> : lw_element_of<T> {
@@ -93,7 +93,7 @@ template <class T, size_t N> struct lw_element_of<const T[N]> : lw_element_of<T>
     template <> struct lw_element_of<type> {                                                                 \
         static constexpr lw_element get()                                                                    \
         {                                                                                                    \
-            return {kind, sizeof(type)};                                                                     \
+            return {kind, sizeof(type), 0};                                                                  \
         }                                                                                                    \
     }
 LW_NUMBER(bool, LW_UNSIGNED);
@@ -111,8 +111,6 @@ LW_NUMBER(unsigned long long, LW_UNSIGNED);
 LW_NUMBER(float, LW_REAL);
 LW_NUMBER(double, LW_REAL);
 #undef LW_NUMBER
-template <> struct lw_element_of<void> : lw_element_of<unsigned char> {
-};
 
 /* An lw_field for a member, which may be nested or an array: LW_FIELD(struct body, pos.x). */
 #define LW_FIELD(type, member)                                                                               \
@@ -122,27 +120,42 @@ template <> struct lw_element_of<void> : lw_element_of<unsigned char> {
             lw_element_of<__typeof__(((type *)0)->member)>::get()                                            \
     }
 
+template <class T> lw_element lw_pointee(T *)
+{
+    return {lw_element_of<T>::get().kind, lw_element_of<T>::get().size, sizeof(T)};
+}
+
+inline lw_element lw_pointee(const void *)
+{
+    return {LW_BYTES, 1, 1};
+}
+
+inline lw_element lw_pointee(void *)
+{
+    return {LW_BYTES, 1, 1};
+}
+
 template <class T> lw_data *lw_use(lw_run *run, const char *name, T *base, unsigned use, int class_number)
 {
-    return lw_use_bytes(run, name, base, lw_element_of<T>::get(), use, class_number);
+    return lw_use_bytes(run, name, base, lw_pointee((T *)0), use, class_number);
 }
 
 /* T is what the rows hold: lw_rows<double>(m_data, "m[]", 0, 8, LW_READ, 2). */
 template <class T>
 lw_data *lw_rows(lw_data *table, const char *name, long offset, long stride, unsigned use, int class_number)
 {
-    return lw_rows_bytes(table, name, offset, stride, lw_element_of<T>::get(), use, class_number);
+    return lw_rows_bytes(table, name, offset, stride, lw_pointee((T *)0), use, class_number);
 }
 
 template <class T> lw_cell *lw_result(lw_run *run, const char *name, T *host)
 {
-    return lw_result_bytes(run, name, host, {lw_element_of<T>::get().kind, sizeof(T)});
+    return lw_result_bytes(run, name, host, {lw_element_of<T>::get().kind, sizeof(T), 0});
 }
 
 template <class T, class U> void lw_final(lw_run *run, const char *name, T *host, U value)
 {
     T converted = (T)value;
-    lw_final_bytes(run, name, host, &converted, {lw_element_of<T>::get().kind, sizeof(T)});
+    lw_final_bytes(run, name, host, &converted, {lw_element_of<T>::get().kind, sizeof(T), 0});
 }
 
 /* A load in an entry expression: s->grid->n is lw_peek(run, &lw_peek(run, &s->grid)->n). */

@@ -61,6 +61,7 @@ typedef enum { LW_BYTES, LW_SIGNED, LW_UNSIGNED, LW_REAL } lw_kind;
 typedef struct {
     lw_kind kind; /* of a number; LW_BYTES for a pointer or a struct */
     size_t size;
+    size_t step; /* of what the pointer points to, which may be an array of these; 0 if just one */
 } lw_element;
 
 /* `count` numbers in a struct. */
@@ -81,7 +82,8 @@ lw_data *lw_rows_bytes(lw_data *table, const char *name, long offset, long strid
 /* Every access lies within these byte offsets from the base, or from each row's, `high` excluded. They may be
  * wider than the allocation. Without bounds, the whole allocation counts. */
 void lw_bounds(lw_data *data, long low, long high, unsigned how);
-/* Lets LW_CHECK compare a written array of structs by its numbers, and not byte for byte. */
+/* Lets LW_CHECK compare a written array of structs by its numbers, and not byte for byte. The list must
+ * be static. */
 void lw_fields(lw_data *data, const lw_field *fields, size_t count);
 
 /* After lw_ready: the device's counterpart of the base. Of rows, only if they are one pointer. */

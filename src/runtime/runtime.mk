@@ -11,10 +11,10 @@
 
 LW_CFLAGS += -O2
 LW_WRAPPED = malloc calloc realloc reallocarray free posix_memalign aligned_alloc memalign valloc \
-	strdup strndup getline getdelim __getdelim
+	strdup strndup getdelim __getdelim main exit atexit
 
-LW_CORE = allocations choice geometry guards heap hooks intervals pool reach report residency run shadow \
-	startup transfers
+LW_CORE = allocations allocators arrays choice geometry guards hooks intervals pool reach report residency \
+	rows run shadow startup support transfers workspace
 LW_CUDA_OBJECTS = $(patsubst %,$(LW_BUILD)/lw_%.o,$(LW_CORE) cuda_device cuda_copies)
 LW_EMULATED_OBJECTS = $(patsubst %,$(LW_BUILD)/lw_%.o,$(LW_CORE) emulated_device emulated_threads emulated_races)
 

@@ -1,0 +1,143 @@
+/* Chooses the side for a run that has an estimate.
+ *
+ * Starting the device and moving data are paid once and used many times, and how many is not known. So a loop
+ * stays where it is until the time that it has lost there would have paid for the move. The costs are an
+ * H100's on PCIe 5. */
+#include "residency.h"
+#include "run.h"
+#include "startup.h"
+
+static const double startup_seconds = 0.25;
+static const double launch_seconds = 4e-6;
+static const double copy_seconds = 8e-6;
+static const double seconds_per_byte = 1 / 12e9;
+static const double seconds_per_row = 1e-7;
+static const double thread_slowness = 12;  /* of one of the device's threads, beside the host's core */
+static const double useful_threads = 2400; /* beyond these, memory sets the pace */
+static const double least_timed = 2e-6;
+
+enum { ALWAYS_TIMED = 16, TIMED_EVERY = 64 };
+
+static double missed_before_start; /* by all sites together */
+static double earned;              /* by running on the device */
+static double wasted;              /* by small loops that ran there since the last one that paid */
+
+static double seconds_on_host(const lw_run *run)
+{
+    return run->host_seconds * (run->history->slowness > 0 ? run->history->slowness : 1);
+}
+
+/* What the device saves if the data are there. */
+static double gain_of(const lw_run *run)
+{
+    double host = seconds_on_host(run);
+    double kernels = host * thread_slowness / LW_MAX(1, LW_MIN(run->threads, useful_threads));
+    return host - kernels - run->launches * launch_seconds - (run->cell_bytes.count ? 2 * copy_seconds : 0);
+}
+
+static double cost_of_moving(size_t bytes, size_t spans)
+{
+    return bytes ? copy_seconds + (double)bytes * seconds_per_byte + (double)spans * seconds_per_row : 0;
+}
+
+/* In seconds. What one side writes will probably have to travel the other way too. */
+typedef struct {
+    double to_device, to_host, each_time;
+} moves;
+
+static void add_moves(moves *total, const lw_data *data)
+{
+    size_t all = 0, current = 0, dirty = 0, count = lw_span_count(data);
+    bool is_written = data->use & LW_WRITE, is_escaped = data->class_number == LW_ESCAPED;
+    for (size_t k = 0; k < count; k++) {
+        lw_span span = lw_span_of(data, k);
+        all += lw_length(span.range);
+        current += lw_bytes_inside(&span.allocation->current, span.range);
+        dirty += lw_bytes_inside(&span.allocation->dirty, span.range);
+    }
+    double up = data->use & LW_OVERWRITTEN && !data->rows ? 0 : cost_of_moving(all - current, count);
+    double back = is_written ? cost_of_moving(all - current, count) : 0;
+    if (lw_goes_to_device(data))
+        *(is_escaped ? &total->each_time : &total->to_device) += up + back;
+    total->to_host += cost_of_moving(dirty, count) + (is_written ? cost_of_moving(current, count) : 0);
+}
+
+static bool is_known_resident(const lw_data *data)
+{
+    return data->rows && data->rows->uploaded == lw_class_numbered(data->class_number)->losses + 1;
+}
+
+bool lw_device_may_pay(lw_run *run)
+{
+    if (!run->has_estimate)
+        return true;
+    double gain = gain_of(run);
+    if (lw_state_of_device() == LW_RUNNING)
+        return gain > 0 || lw_may_be_resident(run) || lw_fail(run, LW_SMALL, NULL);
+    if (gain >= startup_seconds)
+        return true;
+    missed_before_start += LW_MAX(gain, 0);
+    if (missed_before_start >= startup_seconds)
+        lw_start_in_background();
+    return lw_fail(run, LW_SMALL, gain > 0 ? "not yet worth starting the device" : NULL);
+}
+
+/* If the host keeps taking the data back before they have paid their fare, the next move waits longer. */
+static bool is_worth_moving(lw_history *history, double gain, double fare)
+{
+    history->missed += gain;
+    if (gain < fare && history->missed < fare * (1 + history->patience))
+        return false;
+    bool last_move_paid = earned - history->earned_before >= history->paid;
+    history->patience = last_move_paid ? 0 : 2 * history->patience + 3;
+    history->missed = 0;
+    history->paid = fare;
+    history->earned_before = earned;
+    return true;
+}
+
+bool lw_device_pays(lw_run *run)
+{
+    if (!run->has_estimate)
+        return true;
+    moves total = {0};
+    for (size_t k = 0; k < run->arrays.count; k++) {
+        const lw_data *data = run->arrays.items[k];
+        if (is_known_resident(data))
+            total.to_host += cost_of_moving(1, lw_span_count(data));
+        else
+            add_moves(&total, data);
+    }
+    double gain = gain_of(run) - total.each_time, fare = total.to_device - total.to_host;
+    if (lw_state_of_device() != LW_RUNNING && gain - fare < startup_seconds)
+        return lw_fail(run, LW_SMALL, "not worth starting the device");
+    if (gain <= 0) {
+        wasted -= gain;
+        return wasted + fare < 0 || lw_fail(run, LW_SMALL, NULL);
+    }
+    if (fare > 0 && !is_worth_moving(run->history, gain, fare))
+        return lw_fail(run, LW_SMALL, "not yet worth moving the data");
+    earned += gain;
+    wasted = 0;
+    return true;
+}
+
+void lw_before_original_loop(lw_run *run)
+{
+    if (!run->has_estimate || run->failure != LW_SMALL || run->host_seconds <= 0)
+        return;
+    unsigned long count = run->history->fallbacks++;
+    if (count < ALWAYS_TIMED || count % TIMED_EVERY == 0)
+        run->loop_start = lw_now();
+}
+
+void lw_after_original_loop(lw_run *run)
+{
+    double seconds = lw_now() - run->loop_start, *slowness = &run->history->slowness;
+    if (seconds < least_timed && seconds_on_host(run) < least_timed)
+        return;
+    /* An interruption or a first touch of pages only ever lengthens a run, so a longer one counts for less.
+     */
+    double ratio = seconds / run->host_seconds, old = *slowness > 0 ? *slowness : 1;
+    *slowness = ratio < old ? ratio : LW_MIN((old + ratio) / 2, 2 * old);
+}

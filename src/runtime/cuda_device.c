@@ -1,0 +1,144 @@
+/* The back end for a GPU: the first that CUDA_VISIBLE_DEVICES leaves, with all work in the default stream. */
+#include "device.h"
+
+#include "cuda_copies.h"
+#include "support.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+const bool lw_device_is_emulated = false;
+const unsigned lw_device_blocks = 1024;
+
+static const char *last_kernel;
+static cudaEvent_t kernel_start, kernel_end;
+static void (*profiler_mark)(const char *where);
+
+/* A kernel's fault is reported by whichever call next waits for it. */
+static void check(cudaError_t error, const char *action)
+{
+    if (error == cudaSuccess)
+        return;
+    if (error == cudaErrorNoKernelImageForDevice || error == cudaErrorUnsupportedPtxVersion)
+        lw_fatal("this GPU cannot run the kernels as they were built (%s); build the port again on this "
+                 "machine, or "
+                 "run it on the host with LW_DEVICE=none",
+                 cudaGetErrorString(error));
+    lw_fatal("CUDA could not %s: %s. The last kernel was that of %s; `make emulated` or LW_CHECK=1 may show "
+             "more, and "
+             "LW_DEVICE=none runs the original loops",
+             action, cudaGetErrorString(error), last_kernel ? last_kernel : "no loop");
+}
+
+static void find_profiler(void)
+{
+    const char *path = getenv("CUDA_INJECTION64_PATH");
+    void *library = path ? dlopen(path, RTLD_NOW | RTLD_NOLOAD) : NULL;
+    if (library)
+        *(void **)&profiler_mark = dlsym(library, "lw_cupti_mark");
+}
+
+bool lw_device_open(char *text, size_t size)
+{
+    /* Otherwise each kernel is loaded at its first launch, within the program's own timing. */
+    if (lw_set.start == LW_START_EARLY)
+        setenv("CUDA_MODULE_LOADING", "EAGER", 0);
+
+    struct cudaDeviceProp properties;
+    cudaError_t error = cudaSetDevice(0);
+    if (error == cudaSuccess)
+        error = cudaFree(NULL);
+    if (error == cudaSuccess)
+        error = cudaGetDeviceProperties(&properties, 0);
+    if (error == cudaSuccess)
+        error = cudaEventCreate(&kernel_start);
+    if (error == cudaSuccess)
+        error = cudaEventCreate(&kernel_end);
+    snprintf(text, size, "%s", error == cudaSuccess ? properties.name : cudaGetErrorString(error));
+    if (error != cudaSuccess)
+        return false;
+    find_profiler();
+    lw_start_copiers();
+    return true;
+}
+
+char *lw_device_allocate(size_t size)
+{
+    void *block;
+    cudaError_t error = cudaMalloc(&block, size);
+    if (error == cudaErrorMemoryAllocation) {
+        (void)cudaGetLastError();
+        return NULL;
+    }
+    check(error, "allocate memory");
+    return block;
+}
+
+void lw_device_free(char *block, size_t size)
+{
+    (void)size;
+    lw_device_wait();
+    check(cudaFree(block), "free memory");
+}
+
+void lw_device_upload(char *device, const void *host, size_t size)
+{
+    if (lw_suits_copiers(size)) {
+        lw_device_wait();
+        check(lw_copy_in_parallel(device, host, size, cudaMemcpyHostToDevice), "copy to the device");
+    } else {
+        /* From memory that is not pinned, this returns only once it has taken the bytes. */
+        check(cudaMemcpyAsync(device, host, size, cudaMemcpyHostToDevice, 0), "copy to the device");
+    }
+}
+
+void lw_device_download(void *host, const char *device, size_t size)
+{
+    if (lw_suits_copiers(size)) {
+        lw_device_wait();
+        check(lw_copy_in_parallel(host, device, size, cudaMemcpyDeviceToHost), "copy from the device");
+    } else {
+        check(cudaMemcpy(host, device, size, cudaMemcpyDeviceToHost), "copy from the device");
+    }
+}
+
+void lw_device_copy(char *to, const char *from, size_t size)
+{
+    check(cudaMemcpyAsync(to, from, size, cudaMemcpyDeviceToDevice, 0), "copy within the device");
+}
+
+void lw_device_fill(char *to, int byte, size_t size)
+{
+    check(cudaMemsetAsync(to, byte, size, 0), "fill memory");
+}
+
+void lw_device_before_kernel(const char *where, bool is_timed)
+{
+    last_kernel = where;
+    if (is_timed)
+        check(cudaEventRecord(kernel_start, 0), "time a kernel");
+}
+
+double lw_device_after_kernel(bool is_timed)
+{
+    float milliseconds = 0;
+    check(cudaGetLastError(), "launch a kernel");
+    if (is_timed) {
+        check(cudaEventRecord(kernel_end, 0), "time a kernel");
+        check(cudaEventSynchronize(kernel_end), "finish a kernel");
+        check(cudaEventElapsedTime(&milliseconds, kernel_start, kernel_end), "time a kernel");
+    }
+    return milliseconds / 1e3;
+}
+
+void lw_device_wait(void)
+{
+    check(cudaStreamSynchronize(0), "finish its kernels");
+}
+
+void lw_device_mark(const char *where)
+{
+    if (profiler_mark)
+        profiler_mark(where);
+}

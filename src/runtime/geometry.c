@@ -1,0 +1,98 @@
+/* The shapes of grids and blocks. */
+#include "device.h"
+#include "run.h"
+
+enum {
+    WARP = 32,
+    BLOCK = 256,
+    TEAMS_IN_BLOCK = 4,
+    UNKNOWN_EXTENT = 256,
+    BLOCKS_TO_SPREAD = 256, /* with fewer, some multiprocessors would get none */
+    THREADS_TO_FILL = 1 << 17,
+    TRIPS_PER_MEMBER = 4,
+};
+
+static const long most_blocks[3] = {1L << 30, 65535, 65535};
+
+/* The least power of two that covers the extent, or `most`. */
+static unsigned covering(long extent, unsigned most)
+{
+    unsigned threads = 1;
+    while (threads < most && threads < extent)
+        threads *= 2;
+    return threads;
+}
+
+static long usable(long extent)
+{
+    return extent == LW_UNKNOWN_EXTENT ? UNKNOWN_EXTENT : LW_MAX(extent, 1);
+}
+
+static unsigned blocks_along(int axis, long extent, unsigned threads)
+{
+    return (unsigned)LW_MIN((extent - 1) / threads + 1, most_blocks[axis]);
+}
+
+lw_geometry lw_grid(long x, long y, long z)
+{
+    long extents[3] = {usable(x), usable(y), usable(z)};
+    double iterations = (double)extents[0] * (double)extents[1] * (double)extents[2];
+    unsigned block = BLOCK;
+    while (block > WARP && iterations < (double)block * BLOCKS_TO_SPREAD)
+        block /= 2;
+
+    lw_geometry geometry = {0};
+    unsigned *threads = geometry.threads;
+    threads[0] = covering(extents[0], WARP);
+    threads[1] = covering(extents[1], block / threads[0]);
+    threads[2] = covering(extents[2], LW_MIN(block / (threads[0] * threads[1]), 64));
+    threads[0] = block / (threads[1] * threads[2]);
+    for (int axis = 0; axis < 3; axis++)
+        geometry.blocks[axis] = blocks_along(axis, extents[axis], threads[axis]);
+    return geometry;
+}
+
+lw_geometry lw_teams(long iterations, long inner_trips)
+{
+    iterations = usable(iterations);
+    unsigned team = WARP;
+    while (team < BLOCK && iterations < THREADS_TO_FILL / team && inner_trips >= 2L * team * TRIPS_PER_MEMBER)
+        team *= 2;
+    unsigned teams = team == WARP ? covering(iterations / BLOCKS_TO_SPREAD, TEAMS_IN_BLOCK) : 1;
+    return (lw_geometry){{blocks_along(0, iterations, teams), 1, 1}, {team, teams, 1}, true};
+}
+
+lw_geometry lw_single(void)
+{
+    return (lw_geometry){{1, 1, 1}, {1, 1, 1}, false};
+}
+
+void lw_reorders(lw_run *run, lw_geometry *geometry)
+{
+    run->reorders = !lw_set.strict;
+    if (lw_set.strict)
+        *geometry = lw_single();
+}
+
+size_t lw_block_count(const lw_geometry *geometry)
+{
+    return (size_t)geometry->blocks[0] * geometry->blocks[1] * geometry->blocks[2];
+}
+
+size_t lw_owners_in_block(const lw_geometry *geometry)
+{
+    return (size_t)(geometry->has_teams ? 1 : geometry->threads[0]) * geometry->threads[1] *
+           geometry->threads[2];
+}
+
+void lw_limit_blocks(lw_geometry *geometry, size_t most)
+{
+    unsigned *blocks = geometry->blocks;
+    if (blocks[1] == 1 && blocks[2] == 1)
+        blocks[0] = (unsigned)LW_MIN(blocks[0], most);
+    while (lw_block_count(geometry) > most) {
+        int widest = blocks[1] >= blocks[0];
+        widest = blocks[2] >= blocks[widest] ? 2 : widest;
+        blocks[widest] = (blocks[widest] + 1) / 2;
+    }
+}

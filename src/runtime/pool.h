@@ -1,0 +1,18 @@
+/* Device memory, cut from a few large chunks. Blocks that are taken one after another lie side by side. */
+#ifndef LW_POOL_H
+#define LW_POOL_H
+
+#include "support.h"
+
+typedef struct {
+    char *address;     /* null if there is no block */
+    char *start, *end; /* with the padding on each side, which belongs to this block alone */
+    struct lw_chunk *chunk;
+} lw_block;
+
+/* The address is `phase` more than a multiple of 16. False if the device is full. */
+bool lw_take_block(lw_block *block, size_t size, size_t phase);
+/* Kernels that were already launched may go on using it. */
+void lw_return_block(lw_block *block);
+
+#endif

@@ -1,0 +1,65 @@
+/* What a port says of itself: the lines of LW_TRACE, and the file of LW_STATS, whose format is in
+ * docs/runtime.md. All of this needs lw_lock. */
+#ifndef LW_REPORT_H
+#define LW_REPORT_H
+
+#include "support.h"
+
+typedef enum { LW_UP, LW_DOWN } lw_direction;
+
+typedef enum {
+    LW_NO_FAILURE,
+    LW_EMPTY,
+    LW_SMALL,
+    LW_GUARD,
+    LW_POINTER,
+    LW_NO_DEVICE,
+    LW_NO_MEMORY,
+    LW_NESTED,
+    LW_FAILURE_COUNT,
+} lw_failure;
+
+typedef struct {
+    const char *where, *name;
+    unsigned long launches;
+    double seconds;
+} lw_kernel_account;
+
+/* The work done for one region, or for one hook. */
+typedef struct {
+    const char *where;
+    bool is_hook;
+    unsigned long device_runs, fallbacks[LW_FAILURE_COUNT];
+    lw_failure last_failure;
+    const char *last_detail;
+    uint64_t bytes[2];
+    double seconds, copy_seconds;
+    LW_LIST(lw_kernel_account) kernels;
+} lw_account;
+
+lw_account *lw_open_account(const char *where);
+
+/* What happens until lw_end_charging is charged to a region's account, or to a hook. */
+void lw_charge(lw_account *account);
+void lw_charge_hook(const char *where);
+void lw_end_charging(void);
+
+/* Before work on the device that is not a copy. */
+void lw_begin_work(void);
+double lw_begin_copy(void);
+void lw_count_copy(lw_direction direction, size_t size, double start);
+void lw_count_launch(const char *where, const char *kernel);
+void lw_count_kernel_seconds(double seconds);
+/* `detail` may be null. It must last, as a literal does. */
+void lw_count_fallback(lw_failure failure, const char *detail);
+void lw_count_startup_wait(double seconds);
+void lw_count_check(void);
+
+/* LW_CHECK's verdict. Stops the program. */
+__attribute__((noreturn)) void lw_report_difference(const char *message);
+
+/* Fixes the file's place before the program can change its folder. */
+void lw_prepare_stats(void);
+void lw_write_stats(void);
+
+#endif

@@ -1,0 +1,185 @@
+/* One run of a ported loop, as its launcher described it, and the stages that run.c takes it through. */
+#ifndef LW_RUN_H
+#define LW_RUN_H
+
+#include "lw_launch.h"
+#include "report.h"
+#include "rows.h"
+
+struct lw_data {
+    lw_run *run;
+    const char *name;
+    uintptr_t base;
+    lw_element element;
+    unsigned use;
+    int class_number;
+    lw_data *table;
+    long slot_offset, slot_stride;
+    bool has_bounds;
+    long low, high;
+    const lw_field *fields;
+    size_t field_count;
+
+    /* What lw_resolve found: many rows, or one range, which may be empty. */
+    bool is_resolved;
+    lw_row_set *rows;
+    lw_allocation *allocation; /* null if the range needs none */
+    lw_interval range;
+    bool has_unknown_extent; /* of unregistered memory that only guards are about */
+    uintptr_t slot;          /* where the base stands in the table, or 0 */
+};
+
+struct lw_cell {
+    lw_run *run;
+    const char *name;
+    void *host;
+    lw_element element;
+    bool is_final;
+    size_t offset; /* in the run's `finals` or `cell_bytes` */
+};
+
+typedef enum { LW_DISJOINT, LW_DISTINCT_ROWS, LW_NO_REPEATS, LW_ASCENDING } lw_guard_kind;
+
+typedef struct {
+    lw_guard_kind kind;
+    lw_data *first, *second;
+    bool same_is_safe;
+    const char *text;
+} lw_guard;
+
+/* A slab or partials. */
+typedef struct {
+    lw_geometry *geometry;
+    lw_data *scratch;
+    bool is_slab;
+    size_t size;            /* of one copy, or of one block's value */
+    size_t counters_offset; /* in the run's `cell_bytes` */
+    lw_block block;
+    lw_slab slab;
+    lw_partials partials;
+} lw_work;
+
+typedef struct {
+    const lw_data *data;
+    uintptr_t base;
+    long row;
+    lw_interval range;
+    char *bytes;
+} lw_side_copy;
+
+/* What is remembered of a site. */
+typedef struct lw_history {
+    lw_account *account;
+    bool has_noted_sum;
+    /* For choice.c: */
+    double slowness; /* the host's measured time over its estimate; 0 until measured */
+    double missed, patience, paid, earned_before;
+    unsigned long fallbacks;
+} lw_history;
+
+typedef LW_LIST(char) lw_bytes;
+
+/* Each thread has one, which its runs reuse. */
+struct lw_run {
+    lw_history *history;
+    uint64_t number;
+    lw_failure failure;
+    const char *detail;
+    bool bases_are_unknown;
+    long trips;
+    bool reorders, is_checking;
+
+    bool has_estimate;
+    double host_seconds, threads;
+    int launches;
+    double loop_start; /* if the original loop is being timed */
+
+    LW_LIST(lw_data *) arrays;
+    LW_LIST(lw_cell *) cells;
+    LW_LIST(lw_work *) works;
+    LW_LIST(lw_guard) guards;
+    LW_LIST(lw_allocation *) borrowed; /* unregistered memory, for this run only */
+    LW_LIST(lw_side_copy) side_copies;
+    double scale; /* for LW_CHECK: the largest number that the loop reads */
+    lw_bytes cell_bytes, finals;
+    lw_block cell_block;
+
+    LW_LIST(void *) records; /* see lw_new_record */
+    size_t records_used;
+};
+
+/* ---- run.c ---- */
+
+/* Only the first failure is kept. Returns false. */
+bool lw_fail(lw_run *run, lw_failure failure, const char *detail);
+/* A zeroed lw_data, lw_cell or lw_work that lasts until the next run. */
+void *lw_new_record(lw_run *run);
+bool lw_is_in_original_loop(void);
+/* The array of the current run that holds a device address, and the offset from its base; or null. */
+const char *lw_array_at(const char *device, long *offset);
+
+/* ---- reach.c: from pointers to allocations ---- */
+
+bool lw_resolve(lw_run *run);
+lw_interval lw_bounds_from(const lw_data *data, uintptr_t base);
+/* The allocation that a pointer of this array belongs to, or null. False if that cannot be told. */
+bool lw_locate(const lw_data *data, uintptr_t base, lw_allocation **allocation);
+void lw_return_borrowed(lw_run *run);
+
+/* ---- arrays.c: moving them ---- */
+
+typedef struct {
+    lw_allocation *allocation;
+    lw_interval range;
+} lw_span;
+
+/* The memory that an array occupies, as `count` spans. */
+size_t lw_span_count(const lw_data *data);
+lw_span lw_span_of(const lw_data *data, size_t index);
+bool lw_goes_to_device(const lw_data *data);
+bool lw_is_written_there(const lw_data *data);
+
+/* Whether the original loop would need anything fetched or invalidated. */
+bool lw_may_be_resident(const lw_run *run);
+void lw_arrays_to_host(lw_run *run);
+bool lw_give_mirrors(lw_run *run);
+void lw_arrays_to_device(lw_run *run);
+void lw_arrays_after_kernels(lw_run *run);
+
+/* ---- workspace.c: cells, slabs and partials ---- */
+
+/* False if the device is full. Slabs take at most `slab_budget` bytes each, if one warp's copies fit in it.
+ */
+bool lw_give_workspace(lw_run *run, size_t slab_budget);
+void lw_workspace_to_device(lw_run *run);
+void lw_fetch_cells(lw_run *run);
+const char *lw_value_of(const lw_cell *cell);
+void lw_store_cells(lw_run *run);
+/* After lw_fetch_cells under LW_CHECK: the greatest sum of the sizes of a reduction's terms. */
+double lw_magnitude_of_terms(const lw_run *run);
+void lw_return_workspace(lw_run *run);
+
+/* ---- geometry.c ---- */
+
+size_t lw_block_count(const lw_geometry *geometry);
+size_t lw_owners_in_block(const lw_geometry *geometry); /* threads, or teams */
+void lw_limit_blocks(lw_geometry *geometry, size_t most);
+
+/* ---- guards.c ---- */
+
+bool lw_guards_hold(lw_run *run);
+
+/* ---- choice.c: which side is faster ---- */
+
+/* From the sizes alone; and then, once the run is resolved, from where the data are. */
+bool lw_device_may_pay(lw_run *run);
+bool lw_device_pays(lw_run *run);
+void lw_before_original_loop(lw_run *run);
+void lw_after_original_loop(lw_run *run);
+
+/* ---- shadow.c: LW_CHECK ---- */
+
+void lw_keep_side_copies(lw_run *run);
+void lw_compare_side_copies(lw_run *run);
+
+#endif

@@ -1,0 +1,23 @@
+/* The device's start, which takes a quarter of a second, and the program's start and end. */
+#ifndef LW_STARTUP_H
+#define LW_STARTUP_H
+
+#include "support.h"
+
+typedef enum { LW_STOPPED, LW_STARTING, LW_RUNNING, LW_ABSENT } lw_device_state;
+
+typedef struct {
+    bool has_device;
+    char text[256]; /* its name, or why there is none */
+    double seconds; /* for which the program waited */
+} lw_startup;
+
+/* These three need lw_lock. */
+lw_device_state lw_state_of_device(void);
+void lw_start_in_background(void);
+/* Starts the device, or waits until it has started. False if there is none. */
+bool lw_need_device(void);
+
+const lw_startup *lw_startup_so_far(void);
+
+#endif
