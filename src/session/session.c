@@ -2,9 +2,11 @@
 #include "session/session.h"
 #include "advisors/advice.h"
 
-#pragma weak lw_find_target
-#pragma weak lw_make_plan
-#pragma weak lw_advise
+__attribute__((weak)) lw_advices lw_advise(G_GNUC_UNUSED lw_arena *arena, G_GNUC_UNUSED const lw_plan *plan,
+                                           G_GNUC_UNUSED const lw_loop *loop)
+{
+    return (lw_advices){0};
+}
 
 static void announce(const lw_request *request, const char *activity)
 {
@@ -16,11 +18,9 @@ lw_session *lw_open_session(lw_arena *arena, const lw_request *request, GError *
 {
     lw_session *session = LW_NEW(arena, lw_session);
     session->arena = arena;
-    if (lw_find_target) {
-        session->target = lw_find_target(request->target ? request->target : "cuda", error);
-        if (!session->target)
-            return NULL;
-    }
+    session->target = lw_find_target(request->target ? request->target : "cuda", error);
+    if (!session->target)
+        return NULL;
 
     announce(request, "Reading the C files");
     session->program = lw_front_load(arena, &request->input, error);
@@ -40,14 +40,14 @@ lw_session *lw_open_session(lw_arena *arena, const lw_request *request, GError *
         return session;
 
     announce(request, "Working out what pays");
-    if (lw_make_plan && lw_advise)
-        session->advised = lw_session_plan(session, (lw_plan_options){0});
+
+    session->advised = lw_session_plan(session, (lw_plan_options){0});
     return session;
 }
 
 const lw_plan *lw_session_plan(const lw_session *session, lw_plan_options options)
 {
-    options.refusal = session->target ? session->target->refusal : NULL;
+    options.refusal = session->target->refusal;
     return lw_make_plan(session->arena, session->program, session->whole, session->loops, &options);
 }
 

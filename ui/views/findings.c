@@ -11,8 +11,8 @@ static void describe_diagnostics(lw_page *page, const lw_diagnostic *all, size_t
     for (size_t i = 0; i < count; i++) {
         const lw_diagnostic *each = &all[i];
         const char *position = each->line ? lw_format(page->arena, ":%u:%u", each->line, each->column) : "";
-        lw_page_line(page, are_errors ? LW_STYLE_BAD : LW_STYLE_CAUTION, "%s%s: %s: %s [%s]", each->path, position,
-                     are_errors ? "error" : "note", each->message, each->id);
+        lw_page_line(page, are_errors ? LW_STYLE_BAD : LW_STYLE_CAUTION, "%s%s: %s: %s [%s]", each->path,
+                     position, are_errors ? "error" : "note", each->message, each->id);
         if (each->remedy && (i == 0 || g_strcmp0(each->remedy, all[i - 1].remedy) != 0))
             lw_page_line(page, LW_STYLE_PLAIN, "    %s", each->remedy);
     }
@@ -83,8 +83,8 @@ static void list_loop(lw_page *page, const lw_session *session, const lw_loop *l
         if (private.count && loop->verdict < LW_SERIAL)
             lw_page_line(page, LW_STYLE_PLAIN, "    private: %s", lw_join(arena, &private, ", "));
     }
-    if (session->advised)
-        list_prospects(page, session->advised, loop, tier);
+
+    list_prospects(page, session->advised, loop, tier);
     if (tier == LW_EXPERT)
         lw_describe_model(page, loop);
 }
@@ -108,6 +108,6 @@ void lw_list_findings(lw_page *page, const lw_session *session, lw_tier tier)
     lw_page_heading(page, verdict_totals(page->arena, loops));
     if (tier == LW_NOVICE)
         explain_verdicts(page, loops);
-    if (loops->count && session->advised)
+    if (loops->count)
         lw_describe_outlook(page, session->advised, tier);
 }

@@ -147,8 +147,7 @@ static json_t *loop_json(const lw_session *session, const lw_loop *loop)
     json_object_set_new(object, "private", texts(lw_private_names(arena, loop)));
     json_object_set_new(object, "reductions", reductions_json(arena, loop));
     json_object_set_new(object, "reasons", reasons_json(arena, loop));
-    if (!session->advised)
-        return object;
+
     json_object_set_new(object, "decision", decision_json(lw_decision_on(session->advised, loop)));
     json_object_set_new(object, "advice", advice_json(arena, session->advised, loop));
     json_object_set_new(object, "estimate", estimate_json(lw_estimate_of(session->advised, loop)));
@@ -172,9 +171,11 @@ void lw_print_json(FILE *stream, const lw_session *session)
     LW_EACH(loop, *lw_all_loops(session->loops))
         json_array_append_new(loops, loop_json(session, *loop));
     const lw_program *program = session->program;
-json_t *root = json_pack("{si so so so}", "format", FORMAT, "loops", loops, "errors", diagnostics_json(program->errors.items, program->errors.count), "notes", diagnostics_json(program->notes.items, program->notes.count));
-    if (session->advised)
-        json_object_set_new(root, "estimate", outlook_json(lw_outlook_of(session->advised)));
+    json_t *root = json_pack("{si so so so}", "format", FORMAT, "loops", loops, "errors",
+                             diagnostics_json(program->errors.items, program->errors.count), "notes",
+                             diagnostics_json(program->notes.items, program->notes.count));
+
+    json_object_set_new(root, "estimate", outlook_json(lw_outlook_of(session->advised)));
     json_dumpf(root, stream, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(4));
     fputc('\n', stream);
     json_decref(root);
