@@ -298,16 +298,17 @@ void lw_form_classes(lw_keeper *keeper)
             LW_PUSH(scratch, leaders, g);
         g->is_listed = true;
     }
-    LW_EACH(g, leaders)
-        LW_PUSH(keeper->arena, result->classes,
-                (lw_class){.number = (int)result->classes.count,
-                           .name = join_names(keeper->arena, &(*g)->names),
-                           .objects = (*g)->objects});
-    LW_EACH(class, result->classes) {
+    result->classes.items = LW_NEW_ARRAY(keeper->arena, lw_class, leaders.count + 1);
+    result->classes.count = leaders.count;
+    for (size_t i = 0; i < leaders.count; i++) {
+        const group *g = leaders.items[i];
+        lw_class *class = &result->classes.items[i];
+        *class =
+            (lw_class){.number = (int)i, .name = join_names(keeper->arena, &g->names), .objects = g->objects};
         LW_EACH(object, class->objects)
             g_hash_table_insert(result->class_of, (void *)*object, class);
         check_objects(keeper, class);
-        if (leaders.items[class->number]->is_volatile)
+        if (g->is_volatile)
             lw_let_escape(keeper, class, (lw_range){0}, "it is volatile");
     }
 }

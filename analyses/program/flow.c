@@ -1,6 +1,7 @@
 /* The rules for statements and expressions. */
 #include "analyses/program/flow.h"
 
+enum { LARGEST_ALIGNMENT = 4096 };
 enum { MOST_SLOTS = 256 }; /* of a struct that is copied field by field */
 static const int64_t UNBOUNDED = INT64_C(1) << 48;
 
@@ -328,11 +329,9 @@ static lw_node *decay(lw_instance *in, const lw_expr *array)
     lw_node *address = address_of(in, array, true);
     if (array->kind != LW_EXPR_MEMBER)
         return address;
-    /* An array at the end of a struct is often allocated longer than it is declared. */
-    const lw_type *record = array->operands.items[0]->type;
-    bool is_last = array->field->offset + array->type->size + record->align > record->size;
-    return lw_derive(in->solver, address, LW_RULE_ARRAY,
-                     is_last || array->type->size <= 0 ? UNBOUNDED : array->type->size);
+    /* An array of one element, or of none, is how a struct is given a tail of any length. */
+    bool is_tail = array->type->length <= 1 || array->type->size <= 0;
+    return lw_derive(in->solver, address, LW_RULE_ARRAY, is_tail ? UNBOUNDED : array->type->size);
 }
 
 /* ---- Values ---- */
@@ -358,9 +357,43 @@ static lw_node *assign(lw_instance *in, const lw_expr *expr)
     return value;
 }
 
+/* The pointer that an integer is made from by adding and masking, as in ((uintptr_t)p + 63) & ~63; or null.
+ */
+static const lw_expr *pointer_within(const lw_expr *integer)
+{
+    for (;;) {
+        bool adjusts = integer->kind == LW_EXPR_BINARY &&
+                       (integer->op == LW_OP_ADD || integer->op == LW_OP_SUB || integer->op == LW_OP_BIT_AND);
+        if (integer->type->kind == LW_TYPE_POINTER)
+            return integer;
+        if (integer->kind != LW_EXPR_CAST && !(adjusts && !pointer_within(integer->operands.items[1])))
+            return NULL;
+        integer = integer->operands.items[0];
+    }
+}
+
+/* Reads such an integer without letting its pointer escape, and returns where that points. */
+static lw_node *read_adjusted(lw_instance *in, const lw_expr *integer)
+{
+    for (; integer->type->kind != LW_TYPE_POINTER; integer = integer->operands.items[0])
+        if (integer->kind == LW_EXPR_BINARY)
+            lw_flow_value(in, integer->operands.items[1]);
+    return lw_flow_value(in, integer);
+}
+
+static bool tests_alignment(const lw_expr *expr)
+{
+    const lw_expr *right = lw_skip_casts(expr->operands.items[1]);
+    return (expr->op == LW_OP_MOD || expr->op == LW_OP_BIT_AND) && right->kind == LW_EXPR_INT &&
+           right->integer > 0 && right->integer <= LARGEST_ALIGNMENT &&
+           pointer_within(expr->operands.items[0]);
+}
+
 static lw_node *cast(lw_instance *in, const lw_expr *expr)
 {
     const lw_expr *operand = expr->operands.items[0];
+    if (is_pointer(expr->type) && lw_is_integer(operand->type) && pointer_within(operand))
+        return lw_derive(in->solver, read_adjusted(in, operand), LW_RULE_STEP, 1);
     lw_value value = typed_value(in, operand);
     if (lw_skip_casts(operand)->kind == LW_EXPR_INT && lw_skip_casts(operand)->integer == 0)
         return NULL;
@@ -369,6 +402,10 @@ static lw_node *cast(lw_instance *in, const lw_expr *expr)
 
 static lw_node *binary(lw_instance *in, const lw_expr *expr)
 {
+    if (tests_alignment(expr)) {
+        read_adjusted(in, expr->operands.items[0]);
+        return NULL;
+    }
     lw_value left = typed_value(in, expr->operands.items[0]);
     lw_node *right = lw_flow_value(in, expr->operands.items[1]);
     if (expr->op == LW_OP_COMMA)

@@ -36,7 +36,7 @@ void lw_flow_escape(lw_instance *in, lw_node *node);
 /* The largest number of bytes known to divide every step of a pointer to the type. */
 int64_t lw_step_size(const lw_type *type);
 
-lw_node *lw_flow_call(lw_instance *in, const lw_expr *call);
+lw_node *lw_flow_call(lw_instance *in, const lw_expr *expr);
 lw_node *lw_function_address(lw_program_facts *facts, const lw_function *function);
 
 #endif

@@ -50,6 +50,11 @@ int main(int argc, char **argv)
     if (compared && compared + 1 - compared == argc)
         stays(compared);
 
+    char *raw = malloc(200);
+    double *rounded = (double *)(((uintptr_t)raw + 63) & ~(uintptr_t)63);
+    assert((uintptr_t)rounded % 64 == 0);
+    may_alias(rounded, raw); no_alias(rounded, as_integer); stays(raw);
+
     char text[8], *end;
     strtod(text, &end);
     may_alias(end, text); may_alias(strchr(text, 'x'), text); no_alias(strchr(text, 'x'), argv[0]); stays(text);
