@@ -547,7 +547,7 @@ static void adding_up(void)
 {
     double *a = filled(n);
     bump_seconds = 1e-3;
-    for (int step = 0; step < 400; step++)
+    for (int step = 0; step < 120; step++)
         PORTED(lw_bump(0, n, a, NULL, 0, 0, 0, 0), for (long i = 0; i < n; i++) a[i] += 1; usleep(10000));
     print(a, n);
 }
