@@ -43,7 +43,7 @@ void lw_show_errors(lw_screen *screen)
 const char *lw_needs_errors(const lw_screen *screen)
 {
     const lw_program *program = screen->session->program;
-return program->errors.count || program->notes.count ? NULL : "the files have none";
+    return program->errors.count || program->notes.count ? NULL : "the files have none";
 }
 
 void lw_next_tier(lw_screen *screen)

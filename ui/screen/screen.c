@@ -70,7 +70,8 @@ static void converse(lw_screen *screen, const typed_ahead *early)
 {
     if (screen->session->program->errors.count)
         lw_show_errors(screen);
-else if (screen->session->program->notes.count) lw_tell(screen, LW_STYLE_CAUTION, "There are notes on how the files were read; ! shows them.");
+    else if (screen->session->program->notes.count)
+        lw_tell(screen, LW_STYLE_CAUTION, "There are notes on how the files were read; ! shows them.");
     lw_draw_screen(screen);
     for (size_t replayed = 0; !screen->is_done;) {
         lw_event event = replayed < early->count ? early->events[replayed++] : lw_next_event();
