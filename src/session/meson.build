@@ -1,1 +1,2 @@
-core_sources += files('choices.c', 'places.c', 'session.c')
+core_sources += files('choices.c', 'evidence.c', 'instrument.c', 'places.c', 'profile.c', 'session.c',
+  'watch.c')

@@ -1,6 +1,7 @@
 /* The pipeline, in the order in which the data flow. */
 #include "session/session.h"
 #include "advisors/advice.h"
+#include "session/evidence.h"
 
 __attribute__((weak)) lw_advices lw_advise(G_GNUC_UNUSED lw_arena *arena, G_GNUC_UNUSED const lw_plan *plan,
                                            G_GNUC_UNUSED const lw_loop *loop)
@@ -36,6 +37,8 @@ lw_session *lw_open_session(lw_arena *arena, const lw_request *request, GError *
 
     announce(request, "Deciding each loop");
     session->loops = lw_analyze_loops(arena, session->program, session->whole);
+    if (!lw_load_evidence(session, request->store, error))
+        return NULL;
     if (request->last_stage == LW_STAGE_LOOPS)
         return session;
 
@@ -48,6 +51,8 @@ lw_session *lw_open_session(lw_arena *arena, const lw_request *request, GError *
 const lw_plan *lw_session_plan(const lw_session *session, lw_plan_options options)
 {
     options.refusal = session->target->refusal;
+    options.machine = session->machine;
+    options.measured = session->measured;
     return lw_make_plan(session->arena, session->program, session->whole, session->loops, &options);
 }
 

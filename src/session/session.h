@@ -25,7 +25,9 @@ typedef struct {
     lw_program_facts *whole;
     const lw_loop_facts *loops;
     const lw_target *target;
-    const lw_plan *advised; /* what pays, with no choice of the user's */
+    const lw_machine *machine;       /* from the store; null if none was calibrated */
+    const lw_measurements *measured; /* likewise */
+    const lw_plan *advised;          /* what pays, with no choice of the user's */
 } lw_session;
 
 /* Errors in the user's files are in the program's errors, and do not fail it. The session lives in `arena`.

@@ -8,3 +8,4 @@ endforeach
 
 test('program', executable('test_program', 'program.c', dependencies: [core, cmocka],
   c_args: '-DLW_INPUTS="@0@"'.format(meson.project_source_root() / 'testsuite/inputs')))
+test('compare', executable('test_compare', 'compare.c', comparison_sources, dependencies: [core, cmocka]))

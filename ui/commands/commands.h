@@ -11,6 +11,7 @@ extern const lw_command lw_port_command;
 extern const lw_command lw_verify_command;
 extern const lw_command lw_import_command;
 extern const lw_command lw_runs_command;
+extern const lw_command lw_profile_command;
 extern const lw_command lw_calibrate_command;
 extern const lw_command lw_dump_command;
 

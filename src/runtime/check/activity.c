@@ -16,6 +16,7 @@ enum {
     COPY_TIME,
     WALL_TIME
 };
+enum { HOOK_UP = 2, HOOK_DOWN };
 enum { TOTAL_KIND = 2, TOTAL_TIME = 5 };
 
 static double number(const lw_row *row, int field)
@@ -55,6 +56,7 @@ lw_activity lw_read_activity(lw_rows manifest, lw_rows statistics)
         .device = device ? device->fields[1] : "none",
         .why_no_device = device ? device->fields[2] : "",
         .regions = lw_zeroed(manifest.count * sizeof *activity.regions),
+        .hooks = lw_zeroed(statistics.count * sizeof *activity.hooks),
         .elapsed_seconds = strtod(lw_row_value(statistics, "elapsed"), NULL),
         .startup_seconds = strtod(lw_row_value(statistics, "startup"), NULL),
         .timed_by = "none",
@@ -63,9 +65,16 @@ lw_activity lw_read_activity(lw_rows manifest, lw_rows statistics)
         if (lw_row_is(row, "region") && !region_at(&activity, row->fields[2]))
             activity.regions[activity.region_count++] = (lw_region_activity){
                 .loop_id = row->fields[1], .site = row->fields[2], .fallback_reason = ""};
-    for (size_t i = 0; i < statistics.count; i++)
-        if (lw_row_is(&statistics.items[i], "region"))
-            add_statistics(&activity, &statistics.items[i]);
+    for (size_t i = 0; i < statistics.count; i++) {
+        const lw_row *row = &statistics.items[i];
+        if (lw_row_is(row, "region"))
+            add_statistics(&activity, row);
+        else if (lw_row_is(row, "hook") && number(row, HOOK_UP) + number(row, HOOK_DOWN) > 0)
+            activity.hooks[activity.hook_count++] =
+                (lw_region_activity){.site = row->fields[SITE],
+                                     .bytes_up = number(row, HOOK_UP),
+                                     .bytes_down = number(row, HOOK_DOWN)};
+    }
     return activity;
 }
 
@@ -78,6 +87,9 @@ static void add_times(lw_activity *activity, const char *site, double kernel_sec
         region->kernel_seconds += kernel_seconds;
         region->copy_seconds += copy_seconds;
     }
+    for (size_t i = 0; i < activity->hook_count && !region; i++)
+        if (strcmp(activity->hooks[i].site, site) == 0)
+            activity->hooks[i].copy_seconds += copy_seconds;
 }
 
 bool lw_time_by_cupti(lw_activity *activity, lw_rows records)

@@ -19,6 +19,9 @@ typedef struct {
     lw_region_activity *regions;
     size_t region_count;
     double device_runs;
+    lw_region_activity
+        *hooks; /* places in the host code that forced copies; only sites, bytes and copy times */
+    size_t hook_count;
     /* On the host's clock: the run from main's start to its end, and the parts spent waiting. */
     double elapsed_seconds, startup_seconds, runtime_seconds;
     /* On the device's clock, if `timed_by` is "cupti" or "events" and not "none". */

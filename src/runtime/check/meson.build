@@ -2,6 +2,7 @@
 core_sources += import('gnome').compile_resources('files', 'files.xml', c_name: 'lw_check_files')
 
 # Each port builds its own checker. These copies are for the compiler's warnings, the linter and the tests.
-executable('lw-check', 'activity.c', 'compare.c', 'fields.c', 'judge.c', 'main.c', 'process.c', 'results.c',
-  'scratch.c', 'summary.c', 'support.c', 'trial.c', dependencies: [cc.find_library('m'), dependency('dl')])
+comparison_sources = files('compare.c', 'fields.c', 'support.c')
+executable('lw-check', comparison_sources, 'activity.c', 'judge.c', 'main.c', 'process.c', 'results.c',
+  'scratch.c', 'summary.c', 'trial.c', dependencies: [cc.find_library('m'), dependency('dl')])
 static_library('check-preload', 'preload_clock.c', 'preload_files.c')

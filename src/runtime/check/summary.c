@@ -134,8 +134,15 @@ static void print_comparison(FILE *out, const lw_bench *bench, const lw_findings
 
 /* ---- The loops ---- */
 
-static void print_region(FILE *out, const lw_findings *found, const lw_region_activity *region, int width,
-                         const char *where)
+static const char *copies(const lw_region_activity *site)
+{
+    const char *up = site->bytes_up > 0 ? lw_text("%s up", amount(site->bytes_up)) : "";
+    const char *down = site->bytes_down > 0 ? lw_text("%s down", amount(site->bytes_down)) : "";
+    return lw_text("%s%s%s%s", up, *up && *down ? " and " : "", down,
+                   site->copy_seconds > 0 ? lw_text(" in %s", duration(site->copy_seconds)) : "");
+}
+
+static void print_region(FILE *out, const lw_region_activity *region, int width, const char *where)
 {
     fprintf(out, "  %-*s  ", width, lw_shown(region->site));
     const char *fallbacks = lw_text("fell back to the host %.0f time%s (%s)", region->fallbacks,
@@ -147,12 +154,10 @@ static void print_region(FILE *out, const lw_findings *found, const lw_region_ac
     fprintf(out, "ran %.0f time%s on %s", region->device_runs, lw_plural(region->device_runs), where);
     if (region->launches != region->device_runs)
         fprintf(out, " (%.0f launches)", region->launches);
-    bool is_timed = strcmp(found->activity.timed_by, "none") != 0;
-    if (is_timed)
+    if (region->kernel_seconds > 0)
         fprintf(out, " in %s", duration(region->kernel_seconds));
     if (region->bytes_up + region->bytes_down > 0)
-        fprintf(out, "; %s up and %s down%s", amount(region->bytes_up), amount(region->bytes_down),
-                is_timed ? lw_text(" in %s", duration(region->copy_seconds)) : "");
+        fprintf(out, "; copied %s", copies(region));
     fputc('\n', out);
     if (region->fallbacks > 0)
         fprintf(out, "  %-*s  and %s\n", width, "", fallbacks);
@@ -180,8 +185,12 @@ static void print_regions(FILE *out, const lw_bench *bench, const lw_findings *f
     }
     fputs("\nPorted loops:\n", out);
     for (size_t i = 0; i < activity->region_count; i++)
-        print_region(out, found, &activity->regions[i], width,
+        print_region(out, &activity->regions[i], width,
                      bench->options.emulated ? "the emulation" : "the GPU");
+    if (activity->hook_count)
+        fputs("Host code that forced copies:\n", out);
+    for (size_t i = 0; i < activity->hook_count; i++)
+        fprintf(out, "  %-*s  %s\n", width, lw_shown(activity->hooks[i].site), copies(&activity->hooks[i]));
     if (too_small)
         SAY(out, "To verify a loop that was too small to pay, give a larger input, or set LW_FORCE=1.");
 }

@@ -1,0 +1,81 @@
+#include "profiles/timings.h"
+
+#include "profiles/database.h"
+
+bool lw_store_profile(lw_store *store, const char *source_hash, const lw_strings *arguments,
+                      const lw_timings *timings, GError **error)
+{
+    lw_begin_writing(store);
+    lw_finish(store,
+              lw_query(store,
+                       "INSERT INTO profiles (started, source_hash, arguments, seconds) "
+                       "VALUES (strftime('%Y-%m-%dT%H:%M:%SZ'), ?, ?, ?)",
+                       "ttd", source_hash, lw_join_arguments(store->arena, arguments), timings->seconds));
+    gint64 number = sqlite3_last_insert_rowid(store->database);
+    LW_EACH(loop, timings->loops)
+        lw_finish(store, lw_query(store, "INSERT INTO profiled_loops VALUES (?, ?, ?, ?, ?)", "itddd", number,
+                                  loop->loop_id, loop->runs, loop->iterations, loop->seconds));
+    return lw_end_transaction(store, error);
+}
+
+/* Returns the profile's arguments, or null if there is no profile. */
+static const char *load_profile(lw_store *store, const char *source_hash, lw_timings *timings)
+{
+    const char *arguments = NULL;
+    gint64 number = 0;
+    sqlite3_stmt *row = lw_query(
+        store,
+        "SELECT number, arguments, seconds FROM profiles WHERE source_hash = ? ORDER BY number DESC LIMIT 1",
+        "t", source_hash);
+    while (lw_next_row(store, row)) {
+        number = sqlite3_column_int64(row, 0);
+        arguments = lw_column_text(store, row, 1);
+        timings->seconds = sqlite3_column_double(row, 2);
+    }
+    row = lw_query(store, "SELECT loop, runs, iterations, seconds FROM profiled_loops WHERE profile = ?", "i",
+                   number);
+    while (lw_next_row(store, row))
+        LW_PUSH(store->arena, timings->loops,
+                (lw_loop_timing){lw_column_text(store, row, 0), .runs = sqlite3_column_double(row, 1),
+                                 .iterations = sqlite3_column_double(row, 2),
+                                 .seconds = sqlite3_column_double(row, 3)});
+    return arguments;
+}
+
+static lw_loop_timing *timing_of(lw_arena *arena, lw_timings *timings, const char *loop_id)
+{
+    LW_EACH(loop, timings->loops)
+        if (g_str_equal(loop->loop_id, loop_id))
+            return loop;
+    LW_PUSH(arena, timings->loops, (lw_loop_timing){.loop_id = loop_id});
+    return &timings->loops.items[timings->loops.count - 1];
+}
+
+/* A region that also fell back was timed for only part of its work, and is left out. The copies that host
+ * code forced are shared evenly among the regions. */
+static void load_port(lw_store *store, const char *source_hash, const char *arguments, lw_timings *timings)
+{
+    sqlite3_stmt *row = lw_query(
+        store,
+        "SELECT loop, device_runs, kernel_seconds, copy_seconds + (SELECT total(seconds) FROM cupti_totals "
+        "WHERE run = number AND kind = 'copy' AND site NOT IN (SELECT site FROM regions WHERE run = number)) "
+        "/ count(*) OVER (), original_seconds FROM regions JOIN runs ON run = number "
+        "WHERE device_runs > 0 AND fallbacks = 0 AND number = (SELECT max(number) FROM runs WHERE "
+        "source_hash = ? "
+        "AND arguments = coalesce(?, arguments) AND timed_by != 'none' AND NOT strict)",
+        "tt", source_hash, arguments);
+    while (lw_next_row(store, row)) {
+        lw_loop_timing *loop = timing_of(store->arena, timings, lw_column_text(store, row, 0));
+        loop->runs = loop->runs ? loop->runs : sqlite3_column_double(row, 1);
+        loop->kernel_seconds = sqlite3_column_double(row, 2);
+        loop->copy_seconds = sqlite3_column_double(row, 3);
+        timings->seconds = timings->seconds ? timings->seconds : sqlite3_column_double(row, 4);
+    }
+}
+
+bool lw_load_timings(lw_store *store, const char *source_hash, lw_timings *timings, GError **error)
+{
+    lw_begin_reading(store);
+    load_port(store, source_hash, load_profile(store, source_hash, timings), timings);
+    return lw_end_transaction(store, error);
+}
