@@ -84,6 +84,15 @@ static history *history_of(uintptr_t address, bool create)
     return pages[slot].bytes ? &pages[slot].bytes[address % PAGE] : NULL;
 }
 
+static void forget(uintptr_t address, size_t size)
+{
+    for (; depth && size--; address++) {
+        history *byte = history_of(address, false);
+        if (byte)
+            *byte = (history){0};
+    }
+}
+
 static bool is_earlier(touch past)
 {
     return past.trip >= first_trip && past.trip < trip;
@@ -173,15 +182,6 @@ void lw_watch_scalar(const volatile void *address, unsigned long size, const cha
 {
     if (depth == 1 && scalar_count < MOST_SCALARS)
         scalars[scalar_count++] = (__typeof__(*scalars)){(uintptr_t)address, size, name};
-}
-
-static void forget(uintptr_t address, size_t size)
-{
-    for (; depth && size--; address++) {
-        history *byte = history_of(address, false);
-        if (byte)
-            *byte = (history){0};
-    }
 }
 
 void lw_watch_forget(struct lw_watch_span *span)

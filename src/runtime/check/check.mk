@@ -56,13 +56,13 @@ check-tools:
 	if [ "$$sum" != "$$(cat $(CHECK_BUILD)/tools.sum 2>/dev/null)" ] || [ ! -x $(CHECK_BUILD)/lw-check ]; then \
 		$(MAKE) -s -B $(CHECK_TOOLS) && echo "$$sum" > $(CHECK_BUILD)/tools.sum; fi
 
-# Builds those of $(WANTED) that were not built from these sources. The sources may have changed and still
-# look older than the objects, and then all is remade.
+# Builds those of $(WANTED) that were not built from these sources. Changed sources may look older than their
+# objects, so a stale binary is remade whole.
 current:
 	@sum=$$($(SOURCE_SUM)); for wanted in $(WANTED); do \
 		if [ -x $$wanted ] && [ "$$sum" = "$$(cat $$wanted.sum 2>/dev/null)" ]; then continue; fi; \
-		if $(MAKE) --no-print-directory -q $$wanted; then again=-B; else again=; fi; \
-		rm -f $$wanted.sum; $(MAKE) --no-print-directory $$again $$wanted || exit; done
+		if [ -e $$wanted ] || [ -e $$wanted.sum ]; then again=-B; else again=; fi; \
+		$(MAKE) --no-print-directory $$again $$wanted || exit; done
 
 source-sum:
 	@$(SOURCE_SUM)

@@ -120,7 +120,7 @@ lw_field lw_take_field(lw_bytes *line)
     if (field.decimals)
         field.unit = pow(10, (exponent ? strtod(exponent + 1, NULL) : 0) - field.decimals);
     /* A run of a checksum, such as 3e999, can be out of range. */
-    if (isinf(field.value) && isdigit((unsigned char)number[field.bytes.size - 1]))
+    if (isinf(field.value) && !strpbrk(number, "iI"))
         field.kind = LW_FIELD_TEXT;
     return field;
 }

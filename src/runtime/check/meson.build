@@ -6,3 +6,11 @@ comparison_sources = files('compare.c', 'fields.c', 'support.c')
 executable('lw-check', comparison_sources, 'activity.c', 'judge.c', 'main.c', 'process.c', 'results.c',
   'scratch.c', 'summary.c', 'trial.c', dependencies: [cc.find_library('m'), dependency('dl')])
 static_library('check-preload', 'preload_clock.c', 'preload_files.c')
+
+nvcc = find_program('nvcc', required: false)
+if nvcc.found()
+  cuda_headers = ['-isystem', import('fs').parent(nvcc.full_path()) / '../include']
+  if cc.has_header('cupti.h', args: cuda_headers)
+    static_library('check-cupti', 'cupti.c', c_args: cuda_headers)
+  endif
+endif
