@@ -58,6 +58,11 @@ const char *lw_take_string(lw_lowering *l, CXString string)
     return text;
 }
 
+const char *lw_digest(lw_lowering *l, const GString *text)
+{
+    return lw_arena_adopt(l->arena, g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, -1), g_free);
+}
+
 const char *lw_cursor_name(lw_lowering *l, CXCursor cursor)
 {
     const char *name = lw_take_string(l, clang_getCursorSpelling(cursor));

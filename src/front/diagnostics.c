@@ -123,10 +123,11 @@ static const lw_source *own_source(lw_lowering *l)
     return (const lw_source *)l->image->files.items[0];
 }
 
+/* An error in its head is not within a function: calls to it may then be dropped too. */
 static bool contains(const lw_function *function, const compiler_error *error)
 {
-    const lw_range *range = &function->origin.range;
-    return function->body && error->source && range->file == &error->source->entry.file &&
+    const lw_range *range = function->body ? &function->body->origin.range : NULL;
+    return range && error->source && range->file == &error->source->entry.file &&
            range->begin <= error->offset && error->offset < range->end;
 }
 
@@ -162,8 +163,22 @@ static void mark_all_after(lw_lowering *l, const compiler_error *error)
     }
 }
 
+/* With a brace too many or too few, a function may seem to end before the error that it causes. */
+static void mark_last_before(lw_lowering *l, const compiler_error *error)
+{
+    lw_function_entry *last = NULL;
+    LW_EACH(each, l->image->functions) {
+        const lw_range *range = &(*each)->function.origin.range;
+        if ((*each)->function.body && (const lw_source *)range->file == error->source &&
+            range->begin <= error->offset && (!last || range->begin > last->function.origin.range.begin))
+            last = *each;
+    }
+    if (last)
+        mark(l, last, error);
+}
+
 /* Returns whether the error reaches all later code. */
-static bool mark_touched(lw_lowering *l, const compiler_error *error, bool has_stray_brace)
+static bool mark_touched(lw_lowering *l, const compiler_error *error, bool braces_mismatch)
 {
     bool is_contained = false;
     LW_EACH(each, l->image->functions)
@@ -171,27 +186,25 @@ static bool mark_touched(lw_lowering *l, const compiler_error *error, bool has_s
             mark(l, *each, error);
             is_contained = true;
         }
-    /* A brace too many ends a function early, and nothing says which. */
-    if (has_stray_brace)
-        LW_EACH(each, l->image->functions)
-            mark(l, *each, error);
+    if (braces_mismatch)
+        mark_last_before(l, error);
     bool is_preprocessing =
         is_missing_header(error->shown.message) || (error->source && is_in_directive(error));
     if (!is_contained || is_preprocessing)
         mark_all_after(l, error);
-    return has_stray_brace || !is_contained || is_preprocessing;
+    return !is_contained || is_preprocessing;
 }
 
 void lw_collect_errors(lw_lowering *l)
 {
     compiler_errors errors = read_errors(l, true);
     bool lacks_brace = any_says(&errors, "expected '}'");
-    bool has_stray_brace = any_says(&errors, "extraneous closing brace");
+    bool braces_mismatch = lacks_brace || any_says(&errors, "extraneous closing brace");
     bool rest_is_marked = false;
     LW_EACH(error, errors) {
         name_error(l, error, lacks_brace);
         if (!rest_is_marked)
-            rest_is_marked = mark_touched(l, error, has_stray_brace);
+            rest_is_marked = mark_touched(l, error, braces_mismatch);
     }
     const char *language = !errors.count                       ? NULL
                            : looks_like_cxx(own_source(l))     ? "C++"

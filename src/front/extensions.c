@@ -108,10 +108,6 @@ const lw_expr *lw_lower_sizeof(lw_lowering *l, CXCursor cursor, const lw_origin 
     g_auto(lw_cursors) children;
     lw_expr_children(cursor, &children);
     for (size_t i = 0; !type && i < children.count; i++) {
-        /* The outermost length is shown a second time. */
-        if (i > 0 && i + 1 == children.count &&
-            lw_cursor_key(children.items[i]) == lw_cursor_key(children.items[i - 1]))
-            break;
         const lw_expr *operand = lw_lower_expr(l, children.items[i]);
         if (operand->type->kind == LW_TYPE_ARRAY && children.count == 1 && !lw_has_effects(operand))
             type = operand->type;

@@ -59,6 +59,43 @@ static void note_several_mains(lw_arena *arena, lw_program *program)
                     "to port one, name only its files"});
 }
 
+/* Drops each image whose file was only found in a folder, and is included by one that is kept. */
+static void drop_included(lw_jobs *jobs, lw_image **images)
+{
+    g_autoptr(GHashTable) guesses = g_hash_table_new(g_str_hash, g_str_equal);
+    LW_EACH(job, *jobs)
+        if (job->is_guess)
+            g_hash_table_insert(guesses, (char *)job->real_path, job);
+    for (size_t i = 0; i < jobs->count; i++)
+        for (size_t header = 1; images[i] && header < images[i]->files.count; header++) {
+            lw_job *included = g_hash_table_lookup(guesses, images[i]->files.items[header]->file.real_path);
+            if (included) {
+                images[included - jobs->items] = NULL;
+                included->failure.id = NULL;
+            }
+        }
+}
+
+static void link_jobs(lw_arena *arena, lw_jobs *jobs, lw_program *program)
+{
+    lw_image **images = (lw_image **)lw_alloc(arena, jobs->count * sizeof(void *));
+    for (size_t i = 0; i < jobs->count; i++)
+        images[i] = take_image(arena, &jobs->items[i]);
+    drop_included(jobs, images);
+    lw_linker *linker = lw_linker_new(arena, program);
+    GHashTable *seen = lw_string_map(arena);
+    for (size_t i = 0; i < jobs->count; i++) {
+        if (images[i]) {
+            LW_EACH(each, images[i]->errors)
+                add_error(arena, program, seen, each);
+            lw_linker_add(linker, images[i]);
+        } else if (jobs->items[i].failure.id)
+            add_error(arena, program, seen, &jobs->items[i].failure);
+        g_bytes_unref(jobs->items[i].image);
+    }
+    lw_linker_finish(linker);
+}
+
 const lw_program *lw_front_load(lw_arena *arena, const lw_input *input, GError **error)
 {
     lw_program *program = LW_NEW(arena, lw_program);
@@ -66,21 +103,9 @@ const lw_program *lw_front_load(lw_arena *arena, const lw_input *input, GError *
     if (!lw_find_jobs(arena, input, program, &jobs, error))
         return NULL;
     lw_run_jobs(arena, &jobs, LW_PARSE_SECONDS);
-
-    lw_linker *linker = lw_linker_new(arena, program);
-    GHashTable *seen = lw_string_map(arena);
-    LW_EACH(job, jobs) {
-        g_autoptr(GBytes) serial = job->image;
-        lw_image *image = take_image(arena, job);
-        if (!image) {
-            add_error(arena, program, seen, &job->failure);
-            continue;
-        }
-        LW_EACH(each, image->errors)
-            add_error(arena, program, seen, each);
-        lw_linker_add(linker, image);
-    }
-    lw_linker_finish(linker);
+    link_jobs(arena, &jobs, program);
     note_several_mains(arena, program);
+    LW_EACH(note, program->notes)
+        program->is_whole &= strcmp(note->id, LW_NOTE_OTHER_LANGUAGE) != 0;
     return program;
 }

@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     lw_record record;
     uint32_t id;
+    int64_t size;       /* does not travel */
     const char *layout; /* equal for records that are defined alike */
     const lw_record *linked;
 } lw_record_entry;

@@ -14,6 +14,7 @@ typedef struct {
     const char *home;      /* loopwright's own working folder */
     const char *compiler;
     lw_strings flags;
+    bool is_guess;         /* it was only found in a folder, and may be a piece that another file includes */
     GBytes *image;         /* the result: a serial image, or else */
     lw_diagnostic failure; /* why there is none */
 } lw_job;

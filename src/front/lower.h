@@ -33,6 +33,7 @@ typedef struct {
     GHashTable *types, *pointers, *records; /* by clang's type, by target, and by declaration */
     GHashTable *locals, *typedefs;          /* by declaration */
     GHashTable *globals, *functions;        /* by name */
+    GHashTable *exposed;                    /* the names that attributes give */
     const lw_type *int_type;
     lw_body_state body;
     int depth;
@@ -54,6 +55,7 @@ void lw_expr_children(CXCursor cursor, lw_cursors *children); /* those that are 
 /* A key that is the same for every cursor on one declaration or statement. */
 void *lw_cursor_key(CXCursor cursor);
 const char *lw_take_string(lw_lowering *l, CXString string);
+const char *lw_digest(lw_lowering *l, const GString *text);
 const char *lw_cursor_name(lw_lowering *l, CXCursor cursor);
 /* A declaration with macros expanded; a function's body is included only if asked for. */
 const char *lw_declaration_text(lw_lowering *l, CXCursor cursor, bool with_body);
@@ -94,6 +96,7 @@ const lw_type *lw_decayed_type(lw_lowering *l, const lw_type *type);
 const lw_type *lw_value_type(lw_lowering *l, CXCursor cursor);
 const lw_type *lw_qualified_like(lw_lowering *l, const lw_type *type, const lw_type *model);
 bool lw_is_variably_modified(const lw_type *type);
+const char *lw_layout_of(lw_lowering *l, const lw_record *record); /* fills in its entry's `layout` */
 /* The field of that name, or the anonymous member that holds it; null if there is neither. */
 const lw_field *lw_field_towards(const lw_type *type, const char *name);
 
@@ -104,6 +107,7 @@ lw_var *lw_var_of(lw_lowering *l, CXCursor declaration);
 lw_function_entry *lw_function_of(lw_lowering *l, CXCursor declaration);
 /* `stmt` is the DECLARE that holds it, or null at file scope. */
 void lw_lower_declaration(lw_lowering *l, CXCursor cursor, lw_stmt *stmt);
+void lw_mark_exposed(lw_lowering *l); /* once every declaration is lowered */
 
 /* ---- exprs.c ---- */
 

@@ -24,9 +24,16 @@ typedef struct {
     lw_lowering *l;
     lw_strings extra_flags;
     LW_VEC(struct CXUnsavedFile) edited;
-    GHashTable *originals; /* the texts of the edited files, by real path */
+    GHashTable *originals;       /* the texts of the edited files, by real path */
+    const char *compiler_macros; /* null until they are needed */
     bool for_target;
 } parser;
+
+static const char *name_for_clang(const lw_job *job)
+{
+    bool looks_like_flag = *job->path == '-' || *job->path == '@';
+    return looks_like_flag || strcmp(job->directory, job->home) != 0 ? job->real_path : job->path;
+}
 
 static CXTranslationUnit run_clang(parser *p)
 {
@@ -37,41 +44,49 @@ static CXTranslationUnit run_clang(parser *p)
         LW_PUSH(arena, flags, own_flags[i]);
     LW_EACH(flag, p->extra_flags)
         LW_PUSH(arena, flags, *flag);
-    const lw_job *job = p->l->job;
-    const char *path = strcmp(job->directory, job->home) != 0 || *job->path == '-' || *job->path == '@'
-                           ? job->real_path
-                           : job->path;
+    const char *path = name_for_clang(p->l->job);
     return clang_parseTranslationUnit(
         clang_createIndex(0, 0), path, flags.items, (int)flags.count, p->edited.items, p->edited.count,
         CXTranslationUnit_DetailedPreprocessingRecord | CXTranslationUnit_KeepGoing);
 }
 
-/* What the user's compiler prints, or null. */
-static const char *ask_compiler(lw_lowering *l, const char *first, const char *second, const char *third)
+/* What the user's compiler prints as it preprocesses nothing, with `flag`; empty if it cannot be run. */
+static const char *ask_compiler(lw_lowering *l, const char *flag)
 {
-    const char *words[] = {l->job->compiler, first, second, third, third ? "/dev/null" : NULL, NULL};
-    char *out = NULL;
-    int status = 0;
-    g_spawn_sync(NULL, (char **)words, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL,
-                 &out, NULL, &status, NULL);
-    return status == 0 ? lw_arena_adopt(l->arena, out, g_free) : NULL;
+    const char *words[] = {l->job->compiler, flag, "-E", "-xc", "/dev/null", NULL};
+    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "LC_ALL", "C", TRUE);
+    g_autofree char *out = NULL;
+    g_autofree char *log = NULL;
+    if (!g_spawn_sync(NULL, (char **)words, environment, G_SPAWN_SEARCH_PATH, NULL, NULL, &out, &log, NULL,
+                      NULL))
+        return "";
+    return lw_format(l->arena, "%s%s", out, log);
 }
 
 /* ---- Headers that only the user's compiler has ---- */
+
+static void add_header_folder(parser *p, const char *folder)
+{
+    /* clang's <stdatomic.h> defers to the next of that name, but cannot read gcc's. This sends it back. */
+    static const char detour[] =
+        "#undef __CLANG_STDATOMIC_H\n#undef __STDC_HOSTED__\n#include <stdatomic.h>\n"
+        "#define __STDC_HOSTED__ 1\n";
+    lw_arena *arena = p->l->arena;
+    const char *atomics = lw_format(arena, "%s/stdatomic.h", folder);
+    if (strstr(folder, "/gcc/") && g_file_test(atomics, G_FILE_TEST_EXISTS))
+        LW_PUSH(arena, p->edited, (struct CXUnsavedFile){atomics, detour, strlen(detour)});
+    LW_PUSH(arena, p->extra_flags, lw_format(arena, "-idirafter%s", folder));
+}
 
 static bool add_compiler_headers(parser *p)
 {
     if (!lw_misses_header(p->l))
         return false;
     /* A wrapper such as mpicc adds folders of its own. */
-    const char *words[] = {p->l->job->compiler, "-E", "-v", "-xc", "/dev/null", NULL};
-    g_autofree char *log = NULL;
-    g_spawn_sync(NULL, (char **)words, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL,
-                 NULL, &log, NULL, NULL);
-    const char *list = log ? strstr(log, "#include <...>") : NULL;
+    const char *list = strstr(ask_compiler(p->l, "-v"), "#include <...>");
     g_auto(GStrv) lines = g_strsplit(list ? list : "", "\n", -1);
     for (size_t i = 1; list && lines[i] && *lines[i] == ' '; i++)
-        LW_PUSH(p->l->arena, p->extra_flags, lw_format(p->l->arena, "-idirafter%s", lines[i] + 1));
+        add_header_folder(p, lines[i] + 1);
     return list != NULL;
 }
 
@@ -114,32 +129,12 @@ static bool asks_identity(const char *text)
     return strstr(text, "__clang_") || strstr(text, "__llvm__");
 }
 
-static void edit_user_file(CXFile file, G_GNUC_UNUSED CXSourceLocation *stack, G_GNUC_UNUSED unsigned depth,
-                           CXClientData data)
+static void define_stand_ins(parser *p)
 {
-    parser *p = data;
-    lw_lowering *l = p->l;
-    if (clang_Location_isInSystemHeader(clang_getLocationForOffset(l->tu, file, 0)))
-        return;
-    size_t size = 0;
-    const char *text = clang_getFileContents(l->tu, file, &size);
-    const char *name = lw_take_string(l, clang_getFileName(file));
-    const char *real_path = lw_real_path(l->arena, name, l->job->directory);
-    if (!text || g_hash_table_contains(p->originals, real_path) || !asks_identity(text))
-        return;
-    char *edited = memcpy(lw_alloc(l->arena, size + 1), text, size);
-    if (!put_stand_ins(edited))
-        return;
-    g_hash_table_insert(p->originals, (char *)real_path, memcpy(lw_alloc(l->arena, size + 1), text, size));
-    LW_PUSH(l->arena, p->edited, (struct CXUnsavedFile){name, edited, size});
-}
-
-static bool define_stand_ins(parser *p)
-{
-    const char *macros = ask_compiler(p->l, "-dM", "-E", "-xc");
-    for (size_t i = 0; macros && i < G_N_ELEMENTS(identity_macros); i++) {
+    p->compiler_macros = ask_compiler(p->l, "-dM");
+    for (size_t i = 0; i < G_N_ELEMENTS(identity_macros); i++) {
         const char *definition = lw_format(p->l->arena, "#define %s ", identity_macros[i]);
-        const char *value = strstr(macros, definition);
+        const char *value = strstr(p->compiler_macros, definition);
         if (!value)
             continue;
         value += strlen(definition);
@@ -148,17 +143,49 @@ static bool define_stand_ins(parser *p)
         flag[strlen("-D") + STAND_IN_AT] = STAND_IN_MARK;
         LW_PUSH(p->l->arena, p->extra_flags, flag);
     }
-    return macros != NULL;
 }
 
-/* Returns whether more files were edited, which a branch that is now taken may have included. */
+static void hide_identity_in(parser *p, const char *name, const char *text, size_t size)
+{
+    lw_arena *arena = p->l->arena;
+    const char *real_path = lw_real_path(arena, name, p->l->job->directory);
+    if (!text || g_hash_table_contains(p->originals, real_path) || !asks_identity(text))
+        return;
+    if (!p->compiler_macros)
+        define_stand_ins(p);
+    char *edited = memcpy(lw_alloc(arena, size + 1), text, size);
+    if (!strstr(p->compiler_macros, "#define ") || !put_stand_ins(edited))
+        return;
+    g_hash_table_insert(p->originals, (char *)real_path, memcpy(lw_alloc(arena, size + 1), text, size));
+    LW_PUSH(arena, p->edited, (struct CXUnsavedFile){name, edited, size});
+}
+
+static void visit_inclusion(CXFile file, G_GNUC_UNUSED CXSourceLocation *stack, G_GNUC_UNUSED unsigned depth,
+                            CXClientData data)
+{
+    parser *p = data;
+    if (clang_Location_isInSystemHeader(clang_getLocationForOffset(p->l->tu, file, 0)))
+        return;
+    size_t size = 0;
+    const char *text = clang_getFileContents(p->l->tu, file, &size);
+    hide_identity_in(p, lw_take_string(p->l, clang_getFileName(file)), text, size);
+}
+
+/* Returns whether more files were edited. The branches that they then take may include others. */
 static bool hide_identity(parser *p)
 {
     size_t before = p->edited.count;
-    clang_getInclusions(p->l->tu, edit_user_file, p);
-    if (before == 0 && p->edited.count > 0 && !define_stand_ins(p))
-        p->edited.count = 0;
+    clang_getInclusions(p->l->tu, visit_inclusion, p);
     return p->edited.count > before;
+}
+
+/* The unit's own file is known without a first parse. */
+static void hide_identity_at_once(parser *p)
+{
+    g_autofree char *text = NULL;
+    gsize size = 0;
+    if (g_file_get_contents(p->l->job->real_path, &text, &size, NULL))
+        hide_identity_in(p, name_for_clang(p->l->job), text, size);
 }
 
 static void parse_again(parser *p)
@@ -170,6 +197,7 @@ static void parse_again(parser *p)
 static void parse(parser *p)
 {
     lw_lowering *l = p->l;
+    hide_identity_at_once(p);
     l->tu = run_clang(p);
     if (!l->tu) {
         p->for_target = false;
@@ -230,6 +258,7 @@ lw_image *lw_parse(lw_arena *arena, const lw_job *job)
                      .locals = lw_pointer_map(arena),
                      .typedefs = lw_pointer_map(arena),
                      .globals = lw_string_map(arena),
+                     .exposed = lw_string_map(arena),
                      .functions = lw_string_map(arena)};
     parser p = {.l = &l, .originals = lw_string_map(arena), .for_target = true};
     if (chdir(job->directory) == 0)
@@ -243,7 +272,10 @@ lw_image *lw_parse(lw_arena *arena, const lw_job *job)
     CXCursor unit = clang_getTranslationUnitCursor(l.tu);
     clang_visitChildren(unit, note_macro, &l);
     clang_visitChildren(unit, lower_top_level, &l);
+    lw_mark_exposed(&l);
     lw_collect_errors(&l);
+    LW_EACH(each, l.image->records)
+        lw_layout_of(&l, &(*each)->record);
     LW_EACH(each, l.image->files) {
         const char *original = g_hash_table_lookup(p.originals, (*each)->file.real_path);
         (*each)->file.text = original ? original : (*each)->file.text;

@@ -23,15 +23,24 @@ static const char *find_attribute(const char *attributes, const char *name)
     return NULL;
 }
 
-/* The function that an attribute such as cleanup(f) or alias("f") names is called in ways that do not show.
- */
-static void expose_named_function(lw_lowering *l, const char *arguments)
+/* What an attribute such as cleanup(f) or alias("f") names is used in ways that do not show. */
+static void expose_named_symbol(lw_lowering *l, const char *arguments)
 {
     arguments += strspn(arguments, "(\"");
-    g_autofree char *name = g_strndup(arguments, strcspn(arguments, "\")"));
-    lw_function_entry *entry = g_hash_table_lookup(l->functions, name);
-    if (entry)
-        entry->uses_as_value++;
+    g_hash_table_add(l->exposed, lw_format(l->arena, "%.*s", (int)strcspn(arguments, "\")"), arguments));
+}
+
+void lw_mark_exposed(lw_lowering *l)
+{
+    LW_EACH(each, l->image->functions)
+        (*each)->uses_as_value += g_hash_table_contains(l->exposed, (*each)->function.name);
+    LW_EACH(each, l->image->vars) {
+        lw_var *var = &(*each)->var;
+        if (!var->function && g_hash_table_contains(l->exposed, var->name)) {
+            var->address_taken = true;
+            var->type = lw_qualified_like(l, var->type, &(lw_type){.is_volatile = true});
+        }
+    }
 }
 
 /* ---- Variables ---- */
@@ -70,8 +79,11 @@ static const lw_type *global_type(lw_lowering *l, CXCursor cursor)
 {
     const lw_type *type = lw_lower_type(l, clang_getCursorType(cursor));
     const char *attributes = attributes_of(l, cursor);
-    bool is_alias = find_attribute(attributes, "alias") || strstr(attributes, " asm(");
-    return lw_qualified_like(l, type, &(lw_type){.is_volatile = is_alias});
+    const char *label = strstr(attributes, " asm(");
+    const char *other_name = label ? strchr(label, '(') : find_attribute(attributes, "alias");
+    if (other_name)
+        expose_named_symbol(l, other_name);
+    return lw_qualified_like(l, type, &(lw_type){.is_volatile = other_name != NULL});
 }
 
 lw_var *lw_var_of(lw_lowering *l, CXCursor declaration)
@@ -101,8 +113,11 @@ static void lower_global(lw_lowering *l, CXCursor cursor)
 {
     CXCursor init = clang_Cursor_getVarDeclInitializer(cursor);
     bool has_init = !clang_Cursor_isNull(init);
-    if (!has_init && clang_Cursor_getStorageClass(cursor) == CX_SC_Extern)
+    if (!has_init && clang_Cursor_getStorageClass(cursor) == CX_SC_Extern) {
+        if (clang_Cursor_hasAttrs(cursor))
+            lw_var_of(l, cursor); /* other units may use it as an alias */
         return;
+    }
     lw_var *var = lw_var_of(l, cursor);
     if (has_init || !((lw_var_entry *)var)->is_defined)
         var->origin = lw_origin_of(l, cursor);
@@ -119,7 +134,7 @@ static void lower_global(lw_lowering *l, CXCursor cursor)
 /* The call at the end of the scope is not modelled, so the variable escapes where it is declared. */
 static void add_cleanup(lw_lowering *l, lw_var *var, const char *arguments)
 {
-    expose_named_function(l, arguments);
+    expose_named_symbol(l, arguments);
     lw_expr *cleanup = lw_new_opaque(l, "cleanup attribute", var->type, &var->origin);
     lw_expr *place = lw_new_expr(l, LW_EXPR_VAR, var->type, &var->origin);
     place->var = var;
@@ -175,7 +190,7 @@ static void read_attributes(lw_lowering *l, CXCursor cursor, lw_function_entry *
     entry->yields |= find_attribute(attributes, "weak") || clang_Cursor_isFunctionInlined(cursor);
     const char *alias = find_attribute(attributes, "alias");
     if (alias)
-        expose_named_function(l, alias);
+        expose_named_symbol(l, alias);
 }
 
 lw_function_entry *lw_function_of(lw_lowering *l, CXCursor declaration)
@@ -243,6 +258,7 @@ static lw_exprs lower_parameters(lw_lowering *l, CXCursor cursor, lw_function *f
 }
 
 typedef struct {
+    lw_lowering *l;
     const lw_function *function;
     GString *text;
     bool is_own; /* it depends on something that each unit has for itself */
@@ -261,7 +277,7 @@ static bool fingerprint_expr(const lw_expr *expr, void *data)
     g_string_append_printf(f->text, " %d:%d:%d", expr->type->kind, (int)expr->type->size,
                            expr->type->is_signed);
     if (expr->type->record)
-        g_string_append(f->text, ((const lw_record_entry *)expr->type->record)->layout);
+        g_string_append(f->text, lw_layout_of(f->l, expr->type->record));
     if (expr->kind == LW_EXPR_INT)
         g_string_append_printf(f->text, "=%lld", (long long)expr->integer);
     if (expr->kind == LW_EXPR_VAR)
@@ -282,11 +298,9 @@ static const char *fingerprint(lw_lowering *l, CXCursor cursor, const lw_functio
         return NULL;
     g_autoptr(GString) text = g_string_new(lw_declaration_text(l, cursor, true));
     g_string_append_printf(text, "%s:%u", range->file->real_path, range->begin);
-    fingerprinter f = {function, text, false};
+    fingerprinter f = {l, function, text, false};
     lw_walk_stmt(function->body, &(lw_visitor){fingerprint_stmt, fingerprint_expr, &f});
-    return f.is_own ? NULL
-                    : lw_arena_adopt(l->arena,
-                                     g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, -1), g_free);
+    return f.is_own ? NULL : lw_digest(l, text);
 }
 
 static void lower_function(lw_lowering *l, CXCursor cursor)

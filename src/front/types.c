@@ -114,20 +114,23 @@ static enum CXVisitorResult add_field(CXCursor cursor, CXClientData data)
     return CXVisit_Continue;
 }
 
-static const char *layout_of(lw_lowering *l, const lw_record *record, CXType type)
+const char *lw_layout_of(lw_lowering *l, const lw_record *record)
 {
+    lw_record_entry *entry = (lw_record_entry *)record;
+    if (entry->layout)
+        return entry->layout;
+    entry->layout = ""; /* after an error, a record may hold itself */
     g_autoptr(GString) text = g_string_new(record->name);
-    g_string_append_printf(text, " %d %lld", record->is_union, clang_Type_getSizeOf(type));
+    g_string_append_printf(text, " %d %" PRId64, record->is_union, entry->size);
     LW_EACH(field, record->fields) {
         const lw_type *element = field->type;
         while (element->kind == LW_TYPE_ARRAY)
             element = element->target;
-        const char *inner = element->record ? ((const lw_record_entry *)element->record)->layout : NULL;
-        g_string_append_printf(text, ";%s %" PRId64 " %d %d %s",
-                               lw_type_text(l->arena, field->type, field->name), field->offset,
-                               field->bit_offset, field->bit_width, inner ? inner : "");
+        g_string_append_printf(
+            text, ";%s %" PRId64 " %d %d %s", lw_type_text(l->arena, field->type, field->name), field->offset,
+            field->bit_offset, field->bit_width, element->record ? lw_layout_of(l, element->record) : "");
     }
-    return lw_arena_adopt(l->arena, g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, -1), g_free);
+    return entry->layout = lw_digest(l, text);
 }
 
 static void lower_record(lw_lowering *l, CXType type, lw_type *result)
@@ -146,8 +149,9 @@ static void lower_record(lw_lowering *l, CXType type, lw_type *result)
                                 .is_union = declaration.kind == CXCursor_UnionDecl,
                                 .is_complete = result->size >= 0};
     result->record = &entry->record;
-    clang_Type_visitFields(type, add_field, &(record_builder){l, &entry->record});
-    entry->layout = layout_of(l, &entry->record, type);
+    entry->size = result->size;
+    if (entry->record.is_complete)
+        clang_Type_visitFields(type, add_field, &(record_builder){l, &entry->record});
 }
 
 /* ---- Types that are known without their declarations ---- */
@@ -216,7 +220,7 @@ const lw_type *lw_lower_type(lw_lowering *l, CXType type)
                                    .is_volatile = clang_isVolatileQualifiedType(type),
                                    .is_restrict = clang_isRestrictQualifiedType(type),
                                    .length = -1});
-    /* Only records are cached while incomplete, so a cycle never meets a pointer that has no target yet. */
+    /* Only a record is cached before its parts are known, so a cycle never meets a pointer with no target. */
     switch (type.kind) {
     case CXType_Pointer:
         result->kind = LW_TYPE_POINTER;

@@ -105,6 +105,19 @@ static void print_real(GString *out, double value)
     g_string_append_printf(out, "%s%s", digits, strpbrk(digits, ".en") ? "" : ".0");
 }
 
+static void print_string(GString *out, const lw_expr *string)
+{
+    const char *end = string->text + string->type->size;
+    while (end > string->text && !end[-1])
+        end--;
+    g_string_append_c(out, '"');
+    for (const char *part = string->text; part < end; part += strlen(part) + 1) {
+        g_autofree char *escaped = g_strescape(part, NULL);
+        g_string_append_printf(out, "%s%s", part > string->text ? "\\000" : "", escaped);
+    }
+    g_string_append_c(out, '"');
+}
+
 static void print_member(lw_arena *arena, GString *out, const lw_expr *expr)
 {
     const lw_expr *base = expr->operands.items[0];
@@ -136,10 +149,9 @@ static void print_operation(lw_arena *arena, GString *out, const lw_expr *expr)
 
 static void print_leaf(lw_arena *arena, GString *out, const lw_expr *expr)
 {
-    if (expr->kind == LW_EXPR_STRING) {
-        g_autofree char *escaped = g_strescape(expr->text, NULL);
-        g_string_append_printf(out, "\"%s\"", escaped);
-    } else if (expr->kind == LW_EXPR_VAR)
+    if (expr->kind == LW_EXPR_STRING)
+        print_string(out, expr);
+    else if (expr->kind == LW_EXPR_VAR)
         g_string_append(out, expr->var->name);
     else if (expr->kind == LW_EXPR_FUNCTION)
         g_string_append(out, expr->function->name);
