@@ -25,9 +25,6 @@ static const char *token_of(lw_lowering *l, const lw_expr *literal)
         length = lw_skip_quoted(text) - text;
     if (!length || text[length] == '\\' || memchr(text, '\n', length))
         return NULL;
-    bool is_float = literal->kind == LW_EXPR_FLOAT && literal->type->size == sizeof(float);
-    if (is_float && g_ascii_tolower(text[length - 1]) != 'f') /* -fsingle-precision-constant */
-        return NULL;
     return lw_format(l->arena, "%.*s", (int)length, text);
 }
 
@@ -50,6 +47,12 @@ const lw_expr *lw_fold(lw_lowering *l, CXCursor cursor, const lw_origin *origin)
     if (expr && (cursor.kind == CXCursor_IntegerLiteral || cursor.kind == CXCursor_FloatingLiteral ||
                  cursor.kind == CXCursor_CharacterLiteral))
         expr->text = token_of(l, expr);
+    /* clang casts such a constant to float, but loses that cast when another follows. */
+    if (expr && cursor.kind == CXCursor_FloatingLiteral && type->size == sizeof(double) &&
+        l->has_single_constants) {
+        expr->real = (float)expr->real;
+        expr->text = NULL;
+    }
     return expr;
 }
 

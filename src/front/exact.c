@@ -62,10 +62,16 @@ static void add_expr_children(GArray *children, const lw_expr *expr)
         add(children, NULL, *operand);
 }
 
+static bool is_made_block(const lw_stmt *stmt)
+{
+    return stmt->kind == LW_STMT_BLOCK && stmt->text;
+}
+
 static edges shared_edges(node self)
 {
     if (self.stmt)
-        return (edges){self.stmt->kind == LW_STMT_EXPR, self.stmt->body && self.stmt->kind != LW_STMT_DO};
+        return (edges){self.stmt->kind == LW_STMT_EXPR,
+                       (self.stmt->body && self.stmt->kind != LW_STMT_DO) || is_made_block(self.stmt)};
     switch (self.expr->kind) {
     case LW_EXPR_LOAD:
     case LW_EXPR_DECAY:
@@ -131,9 +137,15 @@ static edges clean_edges(const family *parent, const node *children, size_t coun
     return clean;
 }
 
-static bool ends_with_semicolon(const lw_stmt *stmt)
+/* The parenthesis or semicolon that closes an expression in a statement may have come from the same macro. */
+static bool hides_closing_token(const lw_stmt *stmt, const lw_range *range)
 {
-    return stmt->kind == LW_STMT_EXPR || stmt->kind == LW_STMT_RETURN || stmt->kind == LW_STMT_DECLARE;
+    if (!lw_ends_in_macro(range))
+        return false;
+    char next = *lw_skip_blanks(range->file->text + range->end);
+    if (stmt->kind == LW_STMT_FOR)
+        return next != ')' && next != ';';
+    return !stmt->body || next != ')';
 }
 
 static void settle(node self, const lw_file *file, edges clean)
@@ -154,9 +166,10 @@ static void settle(node self, const lw_file *file, edges clean)
     for (size_t i = 0; i < count; i++) {
         const node *children = &g_array_index(stack, node, first);
         edges child_clean = clean_edges(&parent, children, count, i);
-        /* The statement's own semicolon may be in the macro too. */
-        if (self.stmt && ends_with_semicolon(self.stmt) && lw_ends_in_macro(&origin_of(children[i])->range))
+        if (self.stmt && children[i].expr && hides_closing_token(self.stmt, &origin_of(children[i])->range))
             child_clean.end = false;
+        if (self.stmt && is_made_block(self.stmt) && origin_of(children[i])->from_macro)
+            child_clean.begin = false;
         settle(children[i], file, child_clean);
     }
     g_array_set_size(stack, first);

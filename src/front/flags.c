@@ -65,6 +65,17 @@ void lw_sort_flags(lw_arena *arena, lw_strings words, lw_strings *compile, lw_st
     }
 }
 
+bool lw_is_switched_on(lw_strings flags, const char *name)
+{
+    bool is_on = false;
+    LW_EACH(flag, flags)
+        if (g_str_has_prefix(*flag, "-f") && strcmp(*flag + strlen("-f"), name) == 0)
+            is_on = true;
+        else if (g_str_has_prefix(*flag, "-fno-") && strcmp(*flag + strlen("-fno-"), name) == 0)
+            is_on = false;
+    return is_on;
+}
+
 static bool changes_meaning(const char *flag)
 {
     return starts_with_any(flag, LIST("-I", "-D", "-U", "-Wp,-D", "-Wp,-U", "-Wp,-I",

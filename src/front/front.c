@@ -6,17 +6,6 @@
 
 #include <string.h>
 
-static bool overflow_wraps(lw_strings flags)
-{
-    bool wraps = false;
-    LW_EACH(flag, flags)
-        if (strcmp(*flag, "-fwrapv") == 0 || strcmp(*flag, "-fno-strict-overflow") == 0)
-            wraps = true;
-        else if (strcmp(*flag, "-fno-wrapv") == 0)
-            wraps = false;
-    return wraps;
-}
-
 /* An error in a header is the same error in each unit that includes it. */
 static void add_error(lw_arena *arena, lw_program *program, GHashTable *seen, const lw_diagnostic *error)
 {
@@ -30,8 +19,10 @@ static lw_image *take_image(lw_arena *arena, lw_job *job)
     lw_image *image = job->image ? lw_image_read(arena, job->image) : NULL;
     if (image) {
         image->unit = LW_NEW(arena, lw_unit);
-        *image->unit = (lw_unit){
-            .directory = job->directory, .flags = job->flags, .overflow_wraps = overflow_wraps(job->flags)};
+        *image->unit = (lw_unit){.directory = job->directory,
+                                 .flags = job->flags,
+                                 .overflow_wraps = lw_is_switched_on(job->flags, "wrapv") ||
+                                                   lw_is_switched_on(job->flags, "no-strict-overflow")};
     } else if (!job->failure.id)
         job->failure = (lw_diagnostic){LW_ERROR_PARSER_FAILED,
                                        job->path,

@@ -115,7 +115,7 @@ static int compare_names(const void *a, const void *b)
 static bool is_generated(finder *f, const char *folder)
 {
     return g_str_has_suffix(folder, "CMakeFiles") ||
-           g_file_test(join(f, folder, "port.json"), G_FILE_TEST_EXISTS);
+           g_file_test(join(f, folder, "check/manifest"), G_FILE_TEST_EXISTS);
 }
 
 static void add_tree(finder *f, const char *folder)

@@ -57,6 +57,8 @@ bool lw_record_make(lw_arena *arena, const char *folder, lw_jobs *entries, lw_st
 
 /* Sorts the words of a compiler's command line. Input files, and flags that name outputs, are dropped. */
 void lw_sort_flags(lw_arena *arena, lw_strings words, lw_strings *compile, lw_strings *link);
+/* Whether -fNAME is given, and no -fno-NAME after it. */
+bool lw_is_switched_on(lw_strings flags, const char *name);
 /* Those of the user's flags that change how the text is read, in clang's spelling. */
 void lw_parser_flags(lw_arena *arena, lw_strings flags, bool for_target, lw_strings *out);
 

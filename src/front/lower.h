@@ -38,6 +38,7 @@ typedef struct {
     lw_body_state body;
     int depth;
     bool too_deep;
+    bool has_single_constants; /* -fsingle-precision-constant */
 } lw_lowering;
 
 /* ---- cursors.c ---- */

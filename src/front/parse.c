@@ -265,6 +265,7 @@ lw_image *lw_parse(lw_arena *arena, const lw_job *job)
         parse(&p);
     if (!l.tu)
         return NULL;
+    l.has_single_constants = lw_is_switched_on(job->flags, "single-precision-constant");
     l.int_type = lw_copy_type(&l, &lw_type_int);
     if (!lw_source_of(&l, clang_getFile(l.tu, job->real_path)))
         return NULL;

@@ -46,7 +46,14 @@ static void end_with(lw_stmt *stmt, const lw_stmt *last)
     stmt->origin.exact &= is_same_file && last->origin.exact;
 }
 
-/* The empty range at the end of a statement. */
+/* The empty ranges at the start and at the end of a statement. */
+static lw_origin before(const lw_stmt *stmt)
+{
+    lw_origin origin = stmt->origin;
+    origin.range.end = origin.range.begin;
+    return origin;
+}
+
 static lw_origin after(const lw_stmt *stmt)
 {
     lw_origin origin = stmt->origin;
@@ -122,7 +129,7 @@ static void read_case_label(lw_lowering *l, lw_stmt *stmt, const lw_cursors *chi
 /* The point where a statement starts. Its whole extent would take as long to find as the run is long. */
 static lw_origin start_of_part(lw_lowering *l, const lw_stmt *run, const lw_cursors *children)
 {
-    return children->count > 1 ? lw_origin_of(l, children->items[0]) : after(run);
+    return children->count > 1 ? lw_origin_of(l, children->items[0]) : before(run);
 }
 
 /* case 1: case 2: S   becomes   { case 1: ; case 2: ; S } */
@@ -153,6 +160,7 @@ static void lower_if_run(lw_lowering *l, lw_stmt *block, CXCursor cursor)
             add_made_stmt(l, block, LW_STMT_IF, start_of_part(l, block, &children));
         test->expr = lw_lower_value(l, children.items[0]);
         lw_stmt *arm = add_made_stmt(l, test, LW_STMT_BLOCK, test->origin);
+        arm->text = "arm";
         last = lower_within(l, arm, children.items[1]);
         LW_PUSH(l->arena, arm->children, last);
         LW_PUSH(l->arena, exits, add_made_stmt(l, arm, LW_STMT_GOTO, after(last)));
@@ -303,7 +311,8 @@ const lw_stmt *lw_lower_stmt(lw_lowering *l, CXCursor cursor)
         lower_parts(l, stmt, cursor, &children);
     else {
         (cursor.kind == CXCursor_IfStmt ? lower_if_run : lower_label_run)(l, stmt, cursor);
-        stmt->origin.exact = false; /* it has no braces */
+        stmt->text = "run";
+        stmt->origin.exact = false;
     }
     l->body.parent = parent;
     l->depth -= levels;
@@ -327,11 +336,8 @@ void lw_lower_body(lw_lowering *l, CXCursor cursor, lw_exprs lengths)
     lw_function *function = l->body.function;
     lw_stmt *body = new_stmt(l, LW_STMT_BLOCK, lw_origin_of(l, cursor));
     function->body = l->body.parent = body;
-    if (lengths.count) {
-        lw_origin entry = body->origin;
-        entry.range.end = entry.range.begin;
-        add_made_stmt(l, body, LW_STMT_DECLARE, entry)->lengths = lengths;
-    }
+    if (lengths.count)
+        add_made_stmt(l, body, LW_STMT_DECLARE, before(body))->lengths = lengths;
     g_auto(lw_cursors) children;
     lw_children(cursor, &children);
     lower_parts(l, body, cursor, &children);

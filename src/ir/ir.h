@@ -178,7 +178,8 @@ typedef enum {
     LW_STMT_EMPTY,
     LW_STMT_EXPR,    /* expr */
     LW_STMT_DECLARE, /* vars, each with its own initialiser; empty for a typedef or a tag */
-    LW_STMT_BLOCK,   /* children */
+    LW_STMT_BLOCK,   /* children. One with `text` has no braces: it lays out a long run of `else if` or cases.
+                      */
     LW_STMT_IF,      /* expr, body, otherwise (may be null) */
     LW_STMT_FOR,     /* init, expr, step (each may be null), body */
     LW_STMT_WHILE,   /* expr, body */
@@ -273,7 +274,7 @@ typedef struct {
     lw_vars globals;        /* everything with static or global storage, in functions too */
     LW_VEC(lw_diagnostic) errors;
     LW_VEC(lw_diagnostic) notes; /* what the user should know of how the input was read; not failures */
-    const char *compiler; /* the user's, from compile_commands.json; else "cc" */
+    const char *compiler;        /* the user's, from compile_commands.json; else "cc" */
     lw_strings link_flags;
     const lw_function *main; /* null if there is none, or more than one */
     bool is_whole;           /* it has one main and no errors, so no code of the user's is unseen */

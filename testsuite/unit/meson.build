@@ -2,6 +2,9 @@ cmocka = dependency('cmocka', required: false, disabler: true)
 
 foreach name : [
   'arena',
+  'linking',
+  'lowering',
+  'origins',
 ]
   test(name, executable('test_' + name, name + '.c', dependencies: [core, cmocka]))
 endforeach
