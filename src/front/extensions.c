@@ -47,8 +47,7 @@ const lw_expr *lw_lower_unexposed(lw_lowering *l, CXCursor cursor, const lw_orig
         return lower_short_conditional(l, cursor, children.items, origin);
 
     const char *text = lw_spelled_text(origin);
-    const char *name =
-        lw_format(l->arena, "%.*s", (int)strspn(text, "_0123456789" G_CSET_a_2_z G_CSET_A_2_Z), text);
+    const char *name = lw_format(l->arena, "%.*s", (int)(lw_skip_token(text) - text), text);
     int64_t choice = 0;
     if (strcmp(name, "__builtin_choose_expr") == 0 && children.count == 3 &&
         lw_evaluate_integer(children.items[0], &choice))

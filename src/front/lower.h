@@ -4,6 +4,7 @@
 
 #include "front/image.h"
 #include "front/jobs.h"
+#include "front/scan.h"
 
 #include <clang-c/Index.h>
 
@@ -74,10 +75,6 @@ lw_origin lw_origin_of(lw_lowering *l, CXCursor cursor);
 const char *lw_spelled_text(const lw_origin *origin);
 bool lw_ends_in_macro(const lw_range *range);
 void lw_take_semicolon(lw_origin *origin);
-/* Past blanks, comments and line splices. */
-const char *lw_skip_blanks(const char *text);
-/* Past one character, or a whole string or character literal. */
-const char *lw_skip_quoted(const char *text);
 
 /* ---- exact.c ---- */
 

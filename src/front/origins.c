@@ -58,51 +58,6 @@ void lw_note_macro_use(lw_lowering *l, CXCursor expansion)
     g_hash_table_add(source->macro_ends, GUINT_TO_POINTER(end));
 }
 
-/* ---- Reading text ---- */
-
-static size_t splice_length(const char *text)
-{
-    if (text[0] != '\\')
-        return 0;
-    return text[1] == '\n' ? 2 : g_str_has_prefix(text + 1, "\r\n") ? 3 : 0;
-}
-
-const char *lw_skip_blanks(const char *text)
-{
-    for (;;) {
-        if (g_ascii_isspace(*text) || splice_length(text))
-            text++;
-        else if (text[0] == '/' && text[1] == '*') {
-            const char *end = strstr(text + 2, "*/");
-            text = end ? end + 2 : strchr(text, 0);
-        } else if (text[0] == '/' && text[1] == '/') {
-            while (*text && *text != '\n' && *text != '\r')
-                text += MAX(splice_length(text), 1);
-        } else
-            return text;
-    }
-}
-
-const char *lw_skip_quoted(const char *text)
-{
-    char quote = *text;
-    if (quote == '"' || quote == '\'')
-        for (text++; *text && *text != quote; text++)
-            text += text[0] == '\\' && text[1];
-    return text + (*text != 0);
-}
-
-static const char *skip_arguments(const char *text)
-{
-    int depth = 0;
-    do {
-        text = lw_skip_blanks(text);
-        depth += (*text == '(') - (*text == ')');
-        text = lw_skip_quoted(text);
-    } while (depth > 0 && *text);
-    return text;
-}
-
 /* ---- Ranges ---- */
 
 typedef void locator(CXSourceLocation, CXFile *, unsigned *line, unsigned *column, unsigned *offset);
@@ -150,19 +105,11 @@ static bool find_end(lw_lowering *l, CXSourceLocation location, lw_range *range)
         clang_getFileLocation(location, NULL, NULL, NULL, &argument);
         /* After `#define A B`, the invocation A(x) is recorded without its arguments. */
         for (end = macro_end(source, end); end < argument && source->contents[end];)
-            end = skip_arguments(source->contents + end) - source->contents;
+            end = lw_skip_arguments(source->contents + end) - source->contents;
         g_hash_table_add(source->macro_ends, GUINT_TO_POINTER(end));
     }
     range->end = MAX(end, range->begin);
     return end > range->begin;
-}
-
-static size_t token_length(const char *text)
-{
-    const char *end = text;
-    while (g_ascii_isalnum(*end) || *end == '_')
-        end++;
-    return (end > text ? end : lw_skip_quoted(text)) - text;
 }
 
 lw_origin lw_origin_of(lw_lowering *l, CXCursor cursor)
@@ -180,7 +127,8 @@ lw_origin lw_origin_of(lw_lowering *l, CXCursor cursor)
         lw_range spelling = locate(l, start, clang_getSpellingLocation);
         if (spelling.file) {
             origin.spelling = spelling;
-            origin.spelling.end += token_length(lw_spelled_text(&origin));
+            const char *token = lw_spelled_text(&origin);
+            origin.spelling.end += lw_skip_token(token) - token;
         }
     }
     return origin;

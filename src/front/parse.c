@@ -92,26 +92,15 @@ static bool add_compiler_headers(parser *p)
 
 /* ---- The compiler's identity ---- */
 
-static bool is_name_part(char c)
-{
-    return g_ascii_isalnum(c) || c == '_';
-}
-
 static bool put_stand_ins(char *text)
 {
     bool changed = false;
-    char *at = text;
-    while (*(at = (char *)lw_skip_blanks(at))) {
-        size_t length = 0;
-        while (is_name_part(at[length]))
-            length++;
+    for (const char *at = lw_skip_blanks(text); *at; at = lw_skip_blanks(lw_skip_token(at)))
         for (size_t i = 0; *at == '_' && i < G_N_ELEMENTS(identity_macros); i++)
-            if (length == strlen(identity_macros[i]) && strncmp(at, identity_macros[i], length) == 0) {
-                at[STAND_IN_AT] = STAND_IN_MARK;
+            if (lw_token_is(at, identity_macros[i])) {
+                text[at - text + STAND_IN_AT] = STAND_IN_MARK;
                 changed = true;
             }
-        at = length ? at + length : (char *)lw_skip_quoted(at);
-    }
     return changed;
 }
 

@@ -1,10 +1,10 @@
 /* Names the files that are not C for what they are, before the parser sees them. */
 #include "front/ids.h"
 #include "front/jobs.h"
+#include "front/scan.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
-#include <stdio.h>
 #include <string.h>
 
 static const struct {
@@ -54,21 +54,39 @@ static bool refuse_unreadable(lw_arena *arena, lw_job *job)
                   "check the path and the file's permissions");
 }
 
-static bool sniff_start(lw_arena *arena, lw_job *job)
+/* clang counts brackets, but takes quadratic time over `while (a) while (b) ...` before it runs out of stack.
+ */
+static bool nests_too_deep_without_braces(const char *text)
 {
-    char start[8192] = {0};
-    FILE *file = g_fopen(job->real_path, "rbe");
-    if (!file)
+    int depth = 0;
+    for (text = lw_skip_blanks(text); *text && depth <= LW_MAX_DEPTH; text = lw_skip_blanks(text))
+        if (lw_token_is(text, "while") || lw_token_is(text, "for") || lw_token_is(text, "if")) {
+            text = lw_skip_arguments(lw_skip_token(text));
+            depth++;
+        } else {
+            depth = lw_token_is(text, "do") ? depth + 1 : 0;
+            text = lw_skip_token(text);
+        }
+    return depth > LW_MAX_DEPTH;
+}
+
+static bool sniff_text(lw_arena *arena, lw_job *job)
+{
+    g_autofree char *text = NULL;
+    gsize size = 0;
+    if (!g_file_get_contents(job->real_path, &text, &size, NULL))
         return refuse_unreadable(arena, job);
-    size_t size = fread(start, 1, sizeof start - 1, file);
-    (void)fclose(file);
-    if (g_str_has_prefix(start, "\xFF\xFE") || g_str_has_prefix(start, "\xFE\xFF"))
+    if (g_str_has_prefix(text, "\xFF\xFE") || g_str_has_prefix(text, "\xFE\xFF"))
         return refuse(job, LW_ERROR_NOT_C, "this is UTF-16 text, which C compilers do not read",
                       "convert it, as in `iconv -f UTF-16 -t UTF-8`");
-    if (strlen(start) < size)
-        return refuse_as(arena, job, "a binary file");
-    if (size < sizeof start - 1 && strspn(start, " \t\r\n\f\v\xEF\xBB\xBF") == size)
+    if (strlen(text) < size)
+        return refuse_as(arena, job, "a binary file (it holds a zero byte)");
+    if (strspn(text, " \t\r\n\f\v\xEF\xBB\xBF") == size)
         return refuse(job, LW_ERROR_EMPTY_FILE, "the file is empty", "name a file that holds C source");
+    if (nests_too_deep_without_braces(text))
+        return refuse(job, LW_ERROR_TOO_DEEP,
+                      lw_format(arena, "statements are nested past the limit of %d levels", LW_MAX_DEPTH),
+                      "split the deepest nest into functions");
     return true;
 }
 
@@ -83,11 +101,9 @@ bool lw_sniff(lw_arena *arena, lw_job *job)
     const char *language = lw_language_of(job->path);
     if (language && strcmp(language, "C") != 0)
         return refuse_as(arena, job, lw_format(arena, "%s source", language));
-    if (!sniff_start(arena, job))
-        return false;
     if (status.st_size > (goffset)LW_MAX_SOURCE_MIB << 20)
         return refuse(job, LW_ERROR_TOO_LARGE,
                       lw_format(arena, "the file is larger than the limit of %d MiB", LW_MAX_SOURCE_MIB),
                       "split it, or move its data to a file that the program reads");
-    return true;
+    return sniff_text(arena, job);
 }
