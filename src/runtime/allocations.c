@@ -7,6 +7,7 @@
 
 #include <pthread.h>
 #include <search.h>
+#include <string.h>
 
 enum {
     GRAIN = 16,
@@ -65,9 +66,8 @@ static void clear_marks(lw_interval range)
     while (range.low < range.high) {
         uintptr_t end = LW_MIN(range.high, (range.low | ((1 << LEAF_BITS) - 1)) + 1);
         mark *marks = mark_at(range.low, false);
-        for (size_t k = 0; marks && k < (end - range.low + GRAIN - 1) / GRAIN; k++)
-            if (marks[k])
-                marks[k] = 0;
+        if (marks)
+            memset(marks, 0, (end - range.low + GRAIN - 1) / GRAIN * sizeof(mark));
         range.low = end;
     }
 }

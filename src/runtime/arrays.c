@@ -47,19 +47,14 @@ static void note_host_changes(const lw_data *data)
 
 /* ---- For the original loop ---- */
 
-static bool host_needs_something(const lw_data *data)
-{
-    if (data->class_number == LW_ESCAPED)
-        return data->is_resolved;
-    const lw_class *class = lw_class_numbered(data->class_number);
-    return class->may_be_dirty || (data->use & LW_WRITE && class->is_watched);
-}
-
 bool lw_may_be_resident(const lw_run *run)
 {
-    for (size_t k = 0; k < run->arrays.count; k++)
-        if (host_needs_something(run->arrays.items[k]))
+    const lw_history *history = run->history;
+    for (size_t k = 0; lw_is_watching && k < history->uses.count; k++) {
+        const lw_class *class = lw_class_numbered(history->uses.items[k].class_number);
+        if (class->may_be_dirty || (history->uses.items[k].is_written && class->is_watched))
             return true;
+    }
     return false;
 }
 

@@ -7,12 +7,17 @@
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+
+enum { RING_SIZE = 1 << 20, RING_LIMIT = 64 << 10 };
 
 const bool lw_device_is_emulated = false;
 const unsigned lw_device_blocks = 1024;
 
 static const char *last_kernel;
 static cudaEvent_t kernel_start, kernel_end;
+static void *ring; /* pinned, so that a small upload need not wait for the kernels before it */
+static size_t ring_used;
 static void (*profiler_mark)(const char *where);
 
 /* A kernel's fault is reported by whichever call next waits for it. */
@@ -55,6 +60,8 @@ bool lw_device_open(char *text, size_t size)
         error = cudaEventCreate(&kernel_start);
     if (error == cudaSuccess)
         error = cudaEventCreate(&kernel_end);
+    if (error == cudaSuccess)
+        error = cudaHostAlloc(&ring, RING_SIZE, cudaHostAllocDefault);
     snprintf(text, size, "%s", error == cudaSuccess ? properties.name : cudaGetErrorString(error));
     if (error != cudaSuccess)
         return false;
@@ -87,9 +94,14 @@ void lw_device_upload(char *device, const void *host, size_t size)
     if (lw_suits_copiers(size)) {
         lw_device_wait();
         check(lw_copy_in_parallel(device, host, size, cudaMemcpyHostToDevice), "copy to the device");
+    } else if (size <= RING_LIMIT) {
+        if (ring_used + size > RING_SIZE)
+            lw_device_wait();
+        const void *staged = memcpy((char *)ring + ring_used, host, size);
+        ring_used += LW_ROUND_UP(size, 64);
+        check(cudaMemcpyAsync(device, staged, size, cudaMemcpyHostToDevice, 0), "copy to the device");
     } else {
-        /* From memory that is not pinned, this returns only once it has taken the bytes. */
-        check(cudaMemcpyAsync(device, host, size, cudaMemcpyHostToDevice, 0), "copy to the device");
+        check(cudaMemcpy(device, host, size, cudaMemcpyHostToDevice), "copy to the device");
     }
 }
 
@@ -135,6 +147,7 @@ double lw_device_after_kernel(bool is_timed)
 void lw_device_wait(void)
 {
     check(cudaStreamSynchronize(0), "finish its kernels");
+    ring_used = 0;
 }
 
 void lw_device_mark(const char *where)

@@ -126,16 +126,16 @@ static void class_hook(int number, bool is_written, const char *site)
     leave();
 }
 
-void lw_host_reads_class(int number, const char *site)
+void lw_host_reads_class(int class_number, const char *site)
 {
     if (lw_may_be_dirty)
-        class_hook(number, false, site);
+        class_hook(class_number, false, site);
 }
 
-void lw_host_writes_class(int number, const char *site)
+void lw_host_writes_class(int class_number, const char *site)
 {
     if (lw_is_watching)
-        class_hook(number, true, site);
+        class_hook(class_number, true, site);
 }
 
 /* A program that times its whole computation should see the cost of fetching the results. One that reads the

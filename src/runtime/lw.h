@@ -38,8 +38,8 @@ void lw_host_overwrites_range(const volatile void *lw_first, long lw_bytes, cons
 
 /* Every allocation of a class. Classes are numbered from 0. */
 #define LW_EVERY_CLASS (-1)
-void lw_host_reads_class(int lw_class, const char *lw_site);
-void lw_host_writes_class(int lw_class, const char *lw_site);
+void lw_host_reads_class(int lw_class_number, const char *lw_site);
+void lw_host_writes_class(int lw_class_number, const char *lw_site);
 
 /* Before a clock is read: waits for the kernels and their results. */
 void lw_host_timer(const char *lw_site);

@@ -26,6 +26,8 @@
  *         long trips = n - 2L;
  *         lw_trips(run, trips);
  *         lw_expect(run, 2e-9 * trips, trips, 1);
+ *         if (lw_leaves_early(run))
+ *             return 0;
  *
  *         lw_data *prev_data = lw_use(run, "prev", prev, LW_READ, 0);
  *         lw_bounds(prev_data, 0, 8L * n, LW_REACHED);

@@ -39,6 +39,9 @@ void lw_trips(lw_run *run, long trips);
 /* Lets the runtime choose the faster side. `threads` is how many can work at once. A launcher that does not
  * call this always prefers the device. */
 void lw_expect(lw_run *run, double host_seconds, double threads, int launches);
+/* A short cut for small loops that run very often, to be called before the arrays are described. True: the
+ * run is over, as if lw_ready had been false. The site's arrays must have the same classes on every run. */
+bool lw_leaves_early(lw_run *run);
 
 /* ---- Arrays ---- */
 

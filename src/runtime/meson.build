@@ -48,3 +48,17 @@ runtime_files = [
   'workspace.c',
   'wrapped.h',
 ]
+
+# Each port builds its own runtime. This copy is for the compiler's warnings and the linter.
+runtime_sources = []
+runtime_flags = []
+nvcc = find_program('nvcc', required: false)
+foreach file : runtime_files
+  if file.endswith('.c') and (nvcc.found() or not file.startswith('cuda_'))
+    runtime_sources += file
+  endif
+endforeach
+if nvcc.found()
+  runtime_flags += ['-isystem', import('fs').parent(nvcc.full_path()) / '..' / 'include']
+endif
+static_library('runtime', runtime_sources, c_args: runtime_flags, build_by_default: false)

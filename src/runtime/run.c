@@ -207,18 +207,50 @@ static void prepare_original_loop(lw_run *run)
     original_loops++;
 }
 
+static void fall_back(lw_run *run)
+{
+    lw_count_fallback(run->failure, run->detail);
+    prepare_original_loop(run);
+    lw_before_original_loop(run);
+    leave_launcher(run);
+}
+
+bool lw_leaves_early(lw_run *run)
+{
+    if (!run->history->is_described || lw_may_be_resident(run))
+        return false;
+    if (!run->failure && has_device(run, false) && lw_device_may_pay(run))
+        return false;
+    fall_back(run);
+    return true;
+}
+
+static void remember_uses(const lw_run *run)
+{
+    for (size_t k = 0; k < run->arrays.count; k++) {
+        const lw_data *data = run->arrays.items[k];
+        lw_class_use use = {data->class_number, data->use & LW_WRITE};
+        size_t known = 0;
+        for (; known < run->history->uses.count; known++)
+            if (run->history->uses.items[known].class_number == use.class_number)
+                break;
+        if (known == run->history->uses.count)
+            LW_APPEND(run->history->uses, use);
+        run->history->uses.items[known].is_written |= use.is_written;
+    }
+    run->history->is_described = true;
+}
+
 bool lw_ready(lw_run *run)
 {
+    remember_uses(run);
     if (goes_to_device(run)) {
         run->history->account->device_runs++;
         lw_arrays_to_device(run);
         lw_workspace_to_device(run);
         return true;
     }
-    lw_count_fallback(run->failure, run->detail);
-    prepare_original_loop(run);
-    lw_before_original_loop(run);
-    leave_launcher(run);
+    fall_back(run);
     return false;
 }
 

@@ -67,10 +67,16 @@ typedef struct {
     char *bytes;
 } lw_side_copy;
 
+typedef struct {
+    int class_number;
+    bool is_written;
+} lw_class_use;
+
 /* What is remembered of a site. */
 typedef struct lw_history {
     lw_account *account;
-    bool has_noted_sum;
+    bool is_described, has_noted_sum;
+    LW_LIST(lw_class_use) uses; /* by its arrays */
     /* For choice.c: */
     double slowness; /* the host's measured time over its estimate; 0 until measured */
     double missed, patience, paid, earned_before;

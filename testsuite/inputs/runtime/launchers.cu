@@ -28,6 +28,8 @@ int lw_smooth(long n, const double *from, double *to, int class_number)
     BEGIN("smooth:1", n - 2);
     if (smooth_seconds >= 0)
         lw_expect(run, smooth_seconds, n, 1);
+    if (lw_leaves_early(run))
+        return 0;
     lw_data *from_data = lw_use(run, "from", from, LW_READ, class_number);
     lw_bounds(from_data, 0, 8 * n, LW_REACHED);
     lw_data *to_data = lw_use(run, "to", to, LW_WRITE, class_number);
@@ -47,6 +49,8 @@ int lw_bump(long low, long high, double *a, const double *extra, int has_extra, 
     BEGIN("bump:2", high - low);
     if (bump_seconds >= 0)
         lw_expect(run, bump_seconds, high - low, 1);
+    if (lw_leaves_early(run))
+        return 0;
     lw_data *a_data = lw_use(run, "a", a, UPDATE | use, class_number);
     if (has_bounds)
         lw_bounds(a_data, 8 * low, 8 * high, use);
