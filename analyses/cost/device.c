@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { WARP = 32, CACHE_LINE = 128, MOST_BODIES = 200 };
+enum { WARP = 32, CACHE_LINE = 128, MOST_BODIES = 200, LARGEST_TEAM = 256, LEAST_TRIPS_PER_MEMBER = 4 };
 
 /* Instructions. */
 static const double division_instructions = 12, maths_instructions = 1.2, thread_start_instructions = 20;
@@ -25,6 +25,7 @@ typedef struct {
     lw_path path;
     int bodies;
     double extents[3];
+    double team_size; /* 1 without teams */
     double footprint;
 
     double operations, instruction_seconds, lines, thread_cycles;
@@ -82,7 +83,7 @@ static spread spread_of(const kernel *state, double iterations)
         double trips = fmax(lw_trips(state->costs, team_loop), 1);
         body.lane_loop = team_loop;
         body.lanes = trips / ceil(trips / WARP);
-        body.thread_steps /= body.lanes;
+        body.thread_steps /= trips / ceil(trips / state->team_size);
     }
     body.warp_steps /= body.lanes;
     return body;
@@ -183,10 +184,23 @@ static void add_loop(kernel *state, const lw_loop *loop, const lw_body *code, do
     state->path.depth--;
 }
 
+/* A warp, or more where the teams are too few to fill the device and have enough to share. */
+static double team_size(const kernel *state, double teams)
+{
+    double trips = 0;
+    LW_EACH(loop, state->layout->team_loops)
+        trips = fmax(trips, lw_trips(state->costs, *loop));
+    double size = state->layout->team_loops.count ? WARP : 1;
+    while (size < LARGEST_TEAM && teams * size < state->costs->machine->device_threads / 2 &&
+           trips >= 2 * size * LEAST_TRIPS_PER_MEMBER)
+        size *= 2;
+    return size;
+}
+
 static double count_threads(kernel *state)
 {
     const lw_layout *layout = state->layout;
-    double threads = layout->team_loops.count ? WARP : 1;
+    double threads = 1;
     for (size_t axis = 0; axis < layout->rank; axis++) {
         state->extents[axis] = 1;
         LW_EACH(loop, layout->axes[axis])
@@ -194,7 +208,8 @@ static double count_threads(kernel *state)
                 state->extents[axis], lw_trips(state->costs, *loop == layout->loop ? layout->whole : *loop));
         threads *= state->extents[axis];
     }
-    return threads;
+    state->team_size = team_size(state, threads);
+    return threads * state->team_size;
 }
 
 /* The host waits for a kernel that hands a scalar back. */

@@ -1,0 +1,183 @@
+"""Advice for serial loops. Whatever is applied must keep the program's output, and free a loop."""
+
+import os
+import random
+
+import pytest
+from conftest import assert_same_output, run
+
+# The loop under test starts at line 15.
+FRAME = """#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#define W 20
+static double x[700], y[700], z[700], u[W + 4][W + 4], flat[700];
+static int counts[700];
+int main(int argc, char **argv)
+{
+    int n = atoi(argv[1]), m = n < W ? n : W, k = n / 3, kept = 0, i, j;
+    double s = 1, t = 2, sum = 0;
+    for (i = 0; i < 700; i++) {
+        x[i] = i % 7 + 1, y[i] = i % 5 - 2, z[i] = i % 3, counts[i] = i % 4, flat[i] = i % 11;
+        u[i % (W + 4)][i / 30] = i % 13;
+    }
+    LOOP
+    for (i = 0; i < 700; i++)
+        sum += (i % 17 + 1) * (x[i] + 2 * y[i] + 3 * z[i] + counts[i] + flat[i] + u[i % (W + 4)][i / 30]);
+    printf("%.12g %.12g %d\\n", sum, s, kept);
+    return 0;
+}
+"""
+INDEPENDENT = {"parallel", "reduction", "guarded"}
+NEST = "for (i = 1; i <= m; i++) for (j = 1; j <= m; j++) "
+
+FREED = [
+    ("interchange", NEST + "u[i][j] = 0.5 * u[i - 1][j] + 1;"),
+    ("wavefront", NEST + "u[i][j] = 0.25 * (u[i - 1][j] + u[i][j - 1] + u[i + 1][j] + u[i][j + 1]);"),
+    ("wavefront", NEST + "{ t = u[i - 1][j + 1] + u[i][j - 1]; u[i][j] = 0.5 * t; }"),
+    ("wavefront", "for (int p = 1; p < m; p++) for (int q = 1; q < m; q++)"
+                  " flat[p * m + q] = 0.5 * (flat[(p - 1) * m + q] + flat[p * m + q - 1]);"),
+    ("distribution", 'for (i = 0; i < n; i++) { y[i] = 2 * x[i]; printf("%g\\n", y[i]); }'),
+    ("distribution", "for (i = 1; i < n; i++) { y[i] = sqrt(x[i]); z[i] = 0.5 * z[i - 1] + y[i]; }"),
+    ("distribution", "for (i = 2; i <= n; i++) { const double r = rand() % 9; y[i] = exp(r) * x[i]; }"),
+    ("scalar-expansion", "for (i = 0; i < n; i++) { t = x[i]; x[i] = t - s; s = t; }"),
+    ("scalar-expansion", "for (i = 1; i < n; i++) { s = 0.9 * s + x[i]; y[i] = exp(-s); }"),
+    ("scan", "for (i = 0; i < n; i++) { s += x[i]; y[i] = s; }"),
+    ("scan", "for (i = 3; i < n; i++) { y[i] = kept; if (x[i] > 3) kept++; }"),
+    ("scan", "for (i = 1; i < n; i++) y[i] = y[i - 1] + 2 * x[i];"),
+    ("scan", "for (int p = 0; p < n; p++) counts[p + 1] += counts[p];"),
+    ("array-expansion", "for (i = 0; i < n; i++) x[i] = x[i + 1] - x[i + 2] + y[i];"),
+    ("peeling", "for (i = 0; i < n; i++) x[i] = x[0] + y[i];"),
+    ("peeling", "for (i = 0; i < n; i++) x[i] = x[n - 1] + y[i];"),
+    ("peeling", "for (int p = 1; p < n; p++) x[p] = x[k] + y[p];"),
+]
+
+NEAR_MISSES = [
+    ("interchange", NEST + "u[i][j] = 0.5 * u[i - 1][j + 1] + 1;"),
+    ("interchange", "for (i = 1; i <= m; i++) for (j = 1; j <= i; j++) u[i][j] = 0.5 * u[i - 1][j] + 1;"),
+    ("wavefront", NEST + "u[i][j] = 0.5 * (u[j][i] + u[i][j - 1]);"),
+    ("wavefront", NEST + "{ s = 0.5 * s + u[i - 1][j]; u[i][j] = s + u[i][j - 1]; }"),
+    ("wavefront", "for (i = 1; i < m; i++) for (j = 0; j < m; j++)"
+                  " flat[i * m + j] = 0.5 * (flat[(i - 1) * m + j] + flat[i * m + j - 1]);"),
+    ("distribution", 'for (i = 0; i < n; i++) { y[i] = 2 * x[i]; printf("%g\\n", y[i + 1]); }'),
+    ("distribution", "for (i = 1; i < n; i++) { y[i] = sqrt(z[i - 1]); z[i] = y[i] + 1; }"),
+    ("distribution", 'for (i = 0; i < n; i++) { y[i] = 1; if (x[i] > 6) break; printf("%d\\n", i); }'),
+    ("scalar-expansion", "for (i = 1; i < n; i++) { x[i] = s + 1; s = 0.5 * x[i]; }"),
+    ("scan", "for (i = 0; i < n; i++) { if (s < 50) s += x[i]; y[i] = s; }"),
+    ("scan", "for (i = 0; i < n; i++) { kept += 0.5 * y[i]; z[i] = kept; }"),
+    ("scan", "for (i = 2; i < n; i++) y[i] = y[i - 1] + y[i - 2];"),
+    ("array-expansion", "for (i = 1; i < n; i++) x[i] = x[i + 1] - x[i - 1];"),
+    ("peeling", "for (i = 1; i < n; i++) x[i] = x[0] + x[i - 1];"),
+]
+
+
+def program(loop):
+    return FRAME.replace("LOOP", loop)
+
+
+def applicable(lw, text, line=15):
+    return [advice["id"] for advice in lw.analyze(text).at(line)["advice"] if advice["can_apply"]]
+
+
+def outputs(lw, name, sizes):
+    run("cc", "-std=gnu11", "-O0", "-w", "input.c", "-o", name, "-lm", cwd=lw.folder)
+    return [run(lw.folder / name, size).stdout for size in sizes]
+
+
+def apply_and_compare(lw, text, advice, sizes=(0, 1, 2, 19, 256, 257, 600)):
+    lw.write("input.c", text)
+    before = outputs(lw, "before", sizes)
+    lw("apply", "--write", advice, "input.c:15", "input.c")
+    changed = (lw.folder / "input.c").read_text()
+    assert changed != text
+    for expected, actual in zip(before, outputs(lw, "after", sizes), strict=True):
+        assert_same_output(expected, actual, 1e-9)
+    return changed
+
+
+@pytest.mark.parametrize(("advice", "loop"), FREED)
+def test_applied_advice_keeps_the_results_and_frees_a_loop(lw, advice, loop):
+    text = program(loop)
+    assert lw.analyze(text).at(15)["verdict"] not in INDEPENDENT
+    changed = apply_and_compare(lw, text, advice)
+    last = 15 + changed.count("\n") - text.count("\n")
+    new = [each for each in lw.analyze(changed) if 15 <= each["line"] <= last]
+    candidates = {"distribution": new, "peeling": new, "interchange": new[:1]}.get(advice, new[-1:])
+    assert any(each["verdict"] in INDEPENDENT for each in candidates), changed
+
+
+@pytest.mark.parametrize(("advice", "loop"), NEAR_MISSES)
+def test_a_near_miss_is_not_offered(lw, advice, loop):
+    assert advice not in applicable(lw, program(loop))
+
+
+@pytest.mark.parametrize(("advice", "loop"), [
+    ("use-jacobi", NEST + "u[i][j] = 0.25 * (u[i - 1][j] + u[i][j - 1] + u[i + 1][j] + u[i][j + 1]);"),
+    ("counter-rng", "for (i = 0; i < n; i++) y[i] = rand();"),
+])
+def test_what_changes_results_is_advice_only(lw, advice, loop):
+    found = next(each for each in lw.analyze(program(loop)).at(15)["advice"] if each["id"] == advice)
+    assert found["changes_results"]
+    assert not found["can_apply"]
+
+
+def test_an_unproven_overlap_leaves_the_change_to_the_user(lw):
+    (advice,) = lw.analyze("""#include <stdio.h>
+void show(int n, double *out, const double *in)
+{
+    for (int i = 0; i < n; i++) {
+        out[i] = 2 * i;
+        printf("%g\\n", in[i]);
+    }
+}
+""").at(4)["advice"]
+    assert not advice["can_apply"]
+    assert "not proven" in advice["message"]
+
+
+def test_an_index_that_is_read_later_leaves_the_change_to_the_user(lw):
+    assert not applicable(lw, program("for (i = 0; i < n; i++) x[i] = x[0] + y[i];\n kept = i;"))
+
+
+def test_comments_survive(lw):
+    changed = apply_and_compare(lw, program("""for (i = 0; i < n; i++) {
+        /* Double it. */
+        y[i] = 2 * x[i]; // exactly
+        printf("%g\\n", y[i]);
+    }"""), "distribution")
+    assert "/* Double it. */" in changed
+    assert "y[i] = 2 * x[i]; // exactly\n" in changed
+
+
+def random_loop(chance):
+    nested = chance.random() < 0.3
+
+    def shifted(index):
+        return index + chance.choice(["", "", " - 1", " + 1"])
+
+    def place():
+        if chance.random() < 0.25:
+            return chance.choice(["t"] if nested else ["s", "t"])
+        if nested:
+            return chance.choice([f"u[{shifted('i')}][{shifted('j')}]"] * 4 + [f"flat[({shifted('i')}) * 23 + j]"])
+        return f"{chance.choice('xyz')}[{chance.choice([shifted('i')] * 6 + ['1', 'k'])}]"
+
+    def statement():
+        if not nested and chance.random() < 0.1:
+            return f'printf("%.9g\\n", {place()});'
+        guard = f"if ({place()} > 1.4142) " if chance.random() < 0.15 else ""
+        return guard + chance.choice([f"{place()} = 0.25 * {place()} + 0.5 * {place()};", f"{place()} += 0.001 * {place()};"])
+
+    body = " ".join(statement() for _ in range(chance.randint(1, 3)))
+    return (NEST if nested else "for (i = 1; i < n; i++) ") + "{ " + body + " }"
+
+
+def test_random_loops_keep_their_results(lw):
+    chance = random.Random(int(os.environ.get("LW_TEST_SEED", "1")))
+    applied = 0
+    for _ in range(int(os.environ.get("LW_TEST_PROGRAMS", "30"))):
+        text = program(random_loop(chance))
+        for advice in applicable(lw, text):
+            apply_and_compare(lw, text, advice, sizes=(0, 2, 300))
+            applied += 1
+    assert applied >= 5

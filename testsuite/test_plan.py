@@ -1,0 +1,130 @@
+"""Which loops become regions, how they are mapped, and what they are expected to gain."""
+
+import re
+
+import pytest
+from conftest import INPUTS
+
+HEAD = "#include <math.h>\n#include <stdio.h>\n#include <stdlib.h>\n"
+
+
+def sweep(size, steps, work="0.5 * a[i] + 1"):
+    """The parallel loop is at line 9."""
+    return HEAD + f"""int main(int argc, char **argv)
+{{
+    const int n = {size};
+    double *a = calloc(n, sizeof *a), *b = calloc(n, sizeof *b);
+    for (int t = 0; t < {steps}; t++) {{
+        for (int i = 0; i < n; i++)
+            b[i] = {work};
+        double *swap = a; a = b; b = swap;
+    }}
+    printf("%g\\n", a[3]);
+    return 0;
+}}
+"""
+
+
+def test_mappings_and_decisions(lw):
+    source = INPUTS / "plan" / "mappings.c"
+    loops = lw.analyze(source)
+    labels = [(number, found) for number, line in enumerate(source.read_text().split("\n"), 1)
+              if (found := re.search(r"for \(.*/\* ([a-z-]+)(?:: (.*))? \*/", line))]
+    assert len(labels) > 20
+    wrong = [(number, decision) for number, label in labels
+             if (decision := loops.at(number)["decision"])["id"] != label[1]
+             or (label[2] or "") not in decision["message"]]
+    assert not wrong
+
+
+@pytest.mark.parametrize(("size", "steps", "work", "decision"), [
+    (20_000_000, 200, "0.5 * a[i] + 1", "on-gpu"),
+    (20_000_000, 1, "0.5 * a[i] + 1", "transfers-dominate"),
+    (1_000_000, 1, "sin(a[i]) + exp(a[i])", "startup-dominates"),
+    (1_000_000, 1000, "sin(a[i]) + exp(a[i])", "on-gpu"),
+    (100, 100_000_000, "0.5 * a[i] + 1", "too-small"),
+    ("atoi(argv[1])", 1, "0.5 * a[i] + 1", "on-gpu"),
+])
+def test_only_what_pays_is_taken(lw, size, steps, work, decision):
+    assert lw.analyze(sweep(size, steps, work)).at(9)["decision"]["id"] == decision
+
+
+def test_an_assumed_size_is_said_to_be(lw):
+    known = lw.analyze(sweep(20_000_000, 200)).at(9)
+    unknown = lw.analyze(sweep("atoi(argv[1])", 200)).at(9)
+    assert (known["estimate"]["sizes"], unknown["estimate"]["sizes"]) == ("constant", "assumed")
+    assert "assumed" in unknown["estimate"]["arithmetic"][0]
+    assert "assumed" not in " ".join(known["estimate"]["arithmetic"])
+    assert "known only at run time" in unknown["decision"]["message"]
+
+
+def test_the_speedup_is_its_arithmetic(lw):
+    estimate = lw.analyze(sweep(20_000_000, 200)).at(9)["estimate"]
+    assert estimate["runs"] == 200
+    assert estimate["run_on"] == "gpu"
+    assert estimate["speedup"] == pytest.approx(
+        estimate["host_seconds"] / (estimate["kernel_seconds"] + estimate["transfer_seconds"]), rel=0.01)
+
+
+def test_threads_are_advised_where_the_gpu_cannot_pay(lw):
+    assert lw.analyze(sweep(1_000_000, 1, "sin(a[i]) + exp(a[i])")).at(9)["estimate"]["run_on"] == "cpu-threads"
+    assert lw.analyze(sweep(100, 1)).at(9)["estimate"]["run_on"] == "stay"
+
+
+def test_triangular_nests_are_counted_through_arguments(lw):
+    loops = lw.analyze("""static double a[600][600];
+static void nest(int n)
+{
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < i; j++)
+            for (int k = 0; k < j; k++)
+                a[i][j] -= a[i][k] * a[j][k];
+}
+int main(void)
+{
+    for (int t = 0; t < 3; t++)
+        nest(600);
+    return a[5][4] > 0;
+}
+""")
+    assert loops.at(6)["estimate"]["runs"] == pytest.approx(3 * 600 * 599 / 2, rel=0.01)
+    flops, steps = 2, 2
+    assert loops.at(6)["estimate"]["operations"] == pytest.approx(3 * 600**3 / 6 * (flops + steps), rel=0.02)
+
+
+def test_walking_columns_costs_the_cpu_more_than_walking_rows(lw):
+    loops = lw.analyze("""static double a[4000][4000];
+int main(void)
+{
+    for (int i = 0; i < 4000; i++)
+        for (int j = 0; j < 4000; j++)
+            a[i][j] += 1;
+    for (int i = 0; i < 4000; i++)
+        for (int j = 0; j < 4000; j++)
+            a[j][i] += 1;
+    return a[1][2] > 0;
+}
+""")
+    assert loops.at(7)["estimate"]["host_seconds"] > 2 * loops.at(4)["estimate"]["host_seconds"]
+
+
+TWO_LOOPS = HEAD + """int main(void)
+{
+    static double a[40], b[40];
+    for (int i = 0; i < 40; i++)
+        a[i] = i;
+    for (int i = 0; i < 40; i++)
+        b[i] = 2 * a[i];
+    printf("%g\\n", b[7]);
+    return 0;
+}
+"""
+
+
+@pytest.mark.parametrize(("options", "kernels"), [
+    (("--all",), [7, 9]),
+    (("--all", "--loop", "input.c:9"), [9]),
+    (("--all", "--skip", "input.c:9"), [7]),
+])
+def test_the_users_choices_decide_the_regions(lw, options, kernels):
+    assert lw.port(TWO_LOOPS, options).compare().kernels == kernels
