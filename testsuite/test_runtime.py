@@ -50,6 +50,8 @@ def reasons(trace):
 @each_device
 @pytest.mark.parametrize("check", ["0", "1"])
 @pytest.mark.parametrize(("scenario", "size", "kernels", "fallbacks"), [
+    ("steps", 300, 50, []),
+    ("escaped", 300, 50, []),
     ("variables", 300, 7, []),
     ("heap", 300, 16, []),
     ("heap", 5000, 16, []),

@@ -105,7 +105,7 @@ static void timers(void)
 
 static void escaped(void)
 {
-    steps_with(LW_ESCAPED, 0);
+    steps_with(LW_ESCAPED, 1);
 }
 
 static void missing_hook(void)
