@@ -72,6 +72,9 @@ typedef struct lw_scalar {
      * the scalar holds when that iteration starts: before the test of a for or while, which may change it.
      * `final` is what it holds after the loop; it is null if the loop has no `trips`. */
     const lw_expr *value, *final;
+    /* In the other roles: an entry expression for what the for's first clause sets it to, which then counts
+     * as its value from before the loop. Null if the clause leaves it alone. */
+    const lw_expr *initial;
     bool always_assigned; /* PRIVATE: every iteration sets it, so the last one's value stays */
     lw_combine combine;
     /* MIN and MAX: if not null, what is compared in the scalar's stead, as `fabs(x[p])` is for p. */
@@ -120,11 +123,13 @@ typedef struct {
     bool is_invariant; /* the same address in every iteration, which the loop never writes */
 } lw_access;
 
-/* An update of shared memory that commutes with the others there, and must be atomic. */
+/* An update of shared memory that commutes with the others there, and must be atomic. `old_value` is the LOAD
+ * of the same element in the right side. It is null for `+=` and `++`, and for the plain assignment in
+ * `if (x > a[k]) a[k] = x`, whose test may stay as it is. */
 typedef struct {
     const lw_expr *assignment; /* the ASSIGN or STEP; its value is not used */
     lw_combine combine;
-    const lw_expr *old_value; /* the LOAD of the same element in its right side; null for `+=` and `++` */
+    const lw_expr *old_value; /* see below */
 } lw_update;
 
 /* ---- Guards ---- */

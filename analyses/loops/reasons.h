@@ -32,6 +32,7 @@
 #define LW_REASON_UNKNOWN_SCALAR "unknown-scalar" /* perhaps carried, perhaps private or a reduction */
 #define LW_REASON_UNKNOWN_SCRATCH "unknown-scratch"
 #define LW_REASON_UNKNOWN_TRIPS "unknown-trips"
+#define LW_REASON_RUNS_ONCE "runs-once" /* do ... while (0) */
 #define LW_REASON_ALLOCATES "allocates"
 #define LW_REASON_BUDGET "budget"
 #define LW_REASON_COMPILE_ERROR "compile-error"

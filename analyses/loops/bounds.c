@@ -1,0 +1,148 @@
+/* Symbolic bounds: each varying atom in turn, the deepest first, gives way to one of its own limits. */
+#include "analyses/loops/terms.h"
+
+#include "ir/tree.h"
+
+enum { MOST_STEPS = 200 };
+
+typedef struct {
+    int depth;
+    const lw_level *level;
+    int steps;
+} search;
+
+static const lw_term *bound(search *s, const lw_term *term, bool upper);
+
+static const lw_term *resolve_atom(const lw_atom *atom, G_GNUC_UNUSED void *data)
+{
+    const lw_term *known = atom->definition ? lw_term_resolve(atom->definition) : NULL;
+    return known && known->count == 0 ? lw_term_constant(atom->term->table, known->constant) : NULL;
+}
+
+const lw_term *lw_term_resolve(const lw_term *term)
+{
+    return term->count ? lw_term_rewrite(term, resolve_atom, NULL) : term;
+}
+
+/* Code inside a loop runs only if that loop makes a trip, which says something of the sizes. */
+static bool follows_from_trips(const lw_term *term, const lw_level *level)
+{
+    for (; level; level = level->parent)
+        if (level->trips && lw_term_sub(term, level->trips)->least >= -1)
+            return true;
+    return false;
+}
+
+bool lw_term_is_nonnegative(const lw_term *term, const lw_level *level)
+{
+    if (term->least >= 0 || lw_term_resolve(term)->least >= 0 || follows_from_trips(term, level))
+        return true;
+    LW_EACH(monomial, *term) {
+        if (monomial->coefficient < 0)
+            return false;
+        for (int i = 0; i < monomial->degree; i++)
+            if (monomial->atoms[i]->term->least < 0 && !follows_from_trips(monomial->atoms[i]->term, level))
+                return false;
+    }
+    return term->constant >= 0;
+}
+
+static const lw_term *wider(const lw_term *a, const lw_term *b, bool upper)
+{
+    if (!a || !b)
+        return NULL;
+    return upper ? lw_term_max(a, b) : lw_term_min(a, b);
+}
+
+/* Either operand of a minimum is an upper limit of it, so one will do if the other has none. */
+static const lw_term *limit_of_extreme(search *s, const lw_atom *atom, bool upper)
+{
+    const lw_term *a = bound(s, atom->operands[0], upper), *b = bound(s, atom->operands[1], upper);
+    bool is_max = atom->kind == LW_ATOM_MAX;
+    if (is_max != upper && (!a || !b))
+        return a ? a : b;
+    return wider(a, b, is_max);
+}
+
+static const lw_term *limit_of_remainder(search *s, const lw_atom *atom, bool upper)
+{
+    const lw_term *dividend = atom->operands[0], *divisor = atom->operands[1];
+    const lw_term *low = bound(s, dividend, false);
+    if (!upper && (dividend->least >= 0 || (low && lw_term_is_nonnegative(low, s->level))))
+        return lw_term_constant(dividend->table, 0);
+    if (!lw_term_is_nonnegative(divisor, s->level))
+        divisor = lw_term_max(divisor, lw_term_times(divisor, -1));
+    return lw_term_times(lw_term_plus(divisor, -1), upper ? 1 : -1);
+}
+
+static const lw_term *limit(search *s, const lw_atom *atom, bool upper)
+{
+    const lw_term *a = atom->operands[0], *b = atom->operands[1];
+    const lw_level *level = atom->key;
+    lw_terms *table = atom->term->table;
+    switch (atom->kind) {
+    case LW_ATOM_COUNTER:
+        if (!upper)
+            return lw_term_constant(table, 0);
+        return level->trips ? lw_term_plus(level->trips, -1) : NULL;
+    case LW_ATOM_DIV:
+        if (b->depth > s->depth || !lw_term_is_nonnegative(b, s->level))
+            return NULL;
+        a = bound(s, a, upper);
+        return a ? lw_term_div(a, b, &lw_type_long) : NULL;
+    case LW_ATOM_MOD:
+        return limit_of_remainder(s, atom, upper);
+    case LW_ATOM_MIN:
+    case LW_ATOM_MAX:
+        return limit_of_extreme(s, atom, upper);
+    case LW_ATOM_SELECT:
+        return wider(bound(s, b, upper), bound(s, atom->operands[2], upper), upper);
+    default:
+        if (!lw_is_integer(atom->type) || atom->type->size > 2)
+            return NULL;
+        return lw_term_constant(table, (int64_t)(upper ? atom->term->most : atom->term->least));
+    }
+}
+
+/* Among the deepest atoms a counter goes last, because the others may mention it. */
+static const lw_atom *deepest_atom(const lw_term *term)
+{
+    const lw_atom *deepest = NULL;
+    LW_EACH(monomial, *term)
+        for (int i = 0; i < monomial->degree; i++) {
+            const lw_atom *atom = monomial->atoms[i];
+            if (atom->depth == term->depth && (!deepest || atom->term->size > deepest->term->size))
+                deepest = atom;
+        }
+    return deepest;
+}
+
+static const lw_term *bound_at_limit(search *s, const lw_term *slope, const lw_term *rest,
+                                     const lw_term *value, bool upper)
+{
+    return value ? bound(s, lw_term_add(lw_term_mul(slope, value), rest), upper) : NULL;
+}
+
+/* In slope * atom + rest the slope may mention the atom again; its sign is all that matters. */
+static const lw_term *bound(search *s, const lw_term *term, bool upper)
+{
+    if (term->depth <= s->depth)
+        return term;
+    if (s->steps++ > MOST_STEPS)
+        return NULL;
+    const lw_atom *atom = deepest_atom(term);
+    const lw_term *slope = NULL, *rest = NULL;
+    lw_term_divide(term, atom->term, &slope, &rest);
+    if (lw_term_is_nonnegative(slope, s->level))
+        return bound_at_limit(s, slope, rest, limit(s, atom, upper), upper);
+    if (lw_term_is_nonnegative(lw_term_times(slope, -1), s->level))
+        return bound_at_limit(s, slope, rest, limit(s, atom, !upper), upper);
+    return wider(bound_at_limit(s, slope, rest, limit(s, atom, false), upper),
+                 bound_at_limit(s, slope, rest, limit(s, atom, true), upper), upper);
+}
+
+const lw_term *lw_term_bound(const lw_term *term, bool upper, int depth, const lw_level *level)
+{
+    search s = {.depth = depth, .level = level};
+    return bound(&s, term, upper);
+}

@@ -1,0 +1,337 @@
+/* The test of one pair of touches. Proof comes first, then a guard that would usually pass, then a witness.
+ */
+#include "analyses/loops/dependence.h"
+
+#include "analyses/loops/entry.h"
+#include "analyses/loops/reasons.h"
+#include "ir/print.h"
+#include "ir/tree.h"
+
+typedef enum {
+    BARE, /* the loops' bounds alone, which decide most pairs */
+    FULL, /* conditions, declared lengths and the context too */
+} detail;
+
+/* What a guard on an array of indices lets the solver take for granted. */
+typedef struct {
+    const lw_memory *indices; /* null for nothing */
+    lw_guard_kind kind;
+} premise;
+
+typedef struct {
+    const lw_pair *pair;
+    lw_arena *arena;
+    lw_system system;
+    premise premise;
+    lw_needs needs;
+    bool gave_up;
+} test;
+
+static lw_problem *new_problem(const test *t)
+{
+    const lw_nest *nest = t->pair->nest;
+    return lw_problem_new(nest->facts->solver, nest->terms, t->pair->relation.shared_depth);
+}
+
+static const char *relation_text(const lw_pair *pair, lw_problem *p)
+{
+    const lw_relation *relation = &pair->relation;
+    if (!relation->first)
+        return "true";
+    const char *first = lw_value_text(p, relation->first->counter, LW_FIRST);
+    const char *second = lw_value_text(p, relation->second->counter, LW_SECOND);
+    bool is_symmetric = pair->first == pair->second;
+    return lw_format(p->arena, "0 %s %s - %s", relation->only_earlier || is_symmetric ? "<" : "!=", second,
+                     first);
+}
+
+static const char *domain_text(const lw_touch *touch, lw_problem *p, lw_side side, detail level)
+{
+    const char *runs = lw_levels_text(p, touch->level, side);
+    if (level == BARE)
+        return runs;
+    const char *taken = lw_path_text(p, touch->path, side);
+    return lw_format(p->arena, "%s and %s and %s", runs, taken,
+                     lw_subscripts_text(p, touch->subscripts, side));
+}
+
+static const lw_memory *indexed_memory(const lw_nest *nest, const lw_atom *atom)
+{
+    if (!atom || atom->kind != LW_ATOM_LOAD || atom->type->kind != LW_TYPE_INT)
+        return NULL;
+    return g_hash_table_lookup(nest->memory_of, lw_term_base(atom->operands[0]));
+}
+
+static const char *premise_text(const test *t, lw_problem *p)
+{
+    LW_VEC(lw_variable) loads = {0};
+    LW_EACH(variable, p->variables)
+        if (t->premise.indices &&
+            indexed_memory(t->pair->nest, lw_term_atom(variable->term)) == t->premise.indices)
+            LW_PUSH(p->arena, loads, *variable);
+    const char *text = "true";
+    LW_EACH(a, loads)
+        for (const lw_variable *b = loads.items; b < a; b++) {
+            const char *x = lw_value_text(p, lw_term_atom(a->term)->operands[0], a->side);
+            const char *y = lw_value_text(p, lw_term_atom(b->term)->operands[0], b->side);
+            const char *form =
+                t->premise.kind == LW_GUARD_ASCENDING
+                    ? "%1$s and ((0 < %3$s - %2$s and %4$s <= %5$s) or (0 = %3$s - %2$s and %4$s = %5$s)"
+                      " or (0 > %3$s - %2$s and %4$s >= %5$s))"
+                    : "%1$s and (0 = %3$s - %2$s or %4$s != %5$s)";
+            text = lw_format(p->arena, form, text, x, y, a->name, b->name);
+        }
+    return text;
+}
+
+/* That both touches happen, in iterations that count, and that `event` holds. The root's counters are named
+ * first, so that a sample keeps them small. */
+static const char *formula_of(const test *t, lw_problem *p, const char *relation, const char *event,
+                              detail level)
+{
+    const char *first = domain_text(t->pair->first, p, LW_FIRST, level);
+    const char *second = domain_text(t->pair->second, p, LW_SECOND, level);
+    const char *given = premise_text(t, p);
+    if (level == FULL)
+        lw_problem_add_context(p, t->pair->nest->context);
+    return lw_format(p->arena, "%s and %s and %s and %s and %s", event, relation, first, second, given);
+}
+
+/* Whether the touches can meet, or with a split, whether that can overflow. */
+static bool is_possible(test *t, const lw_split *split)
+{
+    lw_answer answer = LW_YES;
+    for (detail level = BARE; level <= FULL && answer != LW_NO; level++) {
+        g_autoptr(lw_problem) p = new_problem(t);
+        const char *relation = relation_text(t->pair, p);
+        const char *event = split ? lw_overflow_text(p, split) : lw_system_text(p, &t->system);
+        answer = lw_problem_solve(p, formula_of(t, p, relation, event, level));
+    }
+    t->gave_up |= answer == LW_GAVE_UP;
+    return answer != LW_NO;
+}
+
+static const char *long_running_text(lw_problem *p, const lw_touch *touch, lw_side side, int least)
+{
+    const char *text = lw_levels_text(p, touch->level, side);
+    for (const lw_level *level = touch->level; level; level = level->parent)
+        if (!level->trips || level->trips->count > 0)
+            text = lw_format(p->arena, "%s and %d <= %s", text, level->parent ? MIN(least, 8) : least,
+                             lw_value_text(p, level->counter, side));
+    return text;
+}
+
+/* A guard is worth having only if it can hold while the loops are as long as they can be. */
+static bool is_plausible(const test *t, const lw_term *guard)
+{
+    static const int lengths[] = {1 << 20, 100, 1};
+    for (size_t i = 0; i < G_N_ELEMENTS(lengths); i++) {
+        g_autoptr(lw_problem) p = new_problem(t);
+        const char *holds = lw_condition_text(p, guard, LW_FIRST);
+        const char *first = long_running_text(p, t->pair->first, LW_FIRST, lengths[i]);
+        const char *second = long_running_text(p, t->pair->second, LW_SECOND, lengths[i]);
+        const char *taken = lw_path_text(p, t->pair->first->path, LW_FIRST);
+        const char *runs = lw_format(p->arena, "%s and %s and %s and %s", first, second, taken,
+                                     lw_path_text(p, t->pair->second->path, LW_SECOND));
+        lw_problem_add_context(p, t->pair->nest->context);
+        if (lw_problem_solve(p, runs) != LW_NO)
+            return lw_problem_solve(p, lw_format(p->arena, "%s and %s", runs, holds)) == LW_YES;
+    }
+    return false;
+}
+
+static bool need_condition(test *t, const lw_term *guard)
+{
+    if (!guard || !is_plausible(t, guard))
+        return false;
+    const lw_touch *writer = t->pair->first->is_write ? t->pair->first : t->pair->second;
+    LW_PUSH(t->arena, t->needs,
+            (lw_need){.reason = LW_REASON_SIZE_DEPENDENT, .condition = guard, .cause = writer->place});
+    return true;
+}
+
+static bool is_inexact_atom(const lw_atom *atom, const void *data)
+{
+    const lw_level *level = atom->key;
+    if (atom->depth <= *(const int *)data)
+        return false;
+    if (atom->kind == LW_ATOM_COUNTER)
+        return atom->depth > 1 && (!level->is_exact || level->trips->from_data);
+    return atom->kind <= LW_ATOM_APPLY || (atom->kind == LW_ATOM_DIV && atom->operands[1]->count > 0);
+}
+
+static bool is_exact(const lw_term *term, int depth)
+{
+    LW_EACH(monomial, *term)
+        if (monomial->degree > 1 && lw_term_factors(term, monomial)->depth > depth)
+            return false;
+    return !lw_term_find(term, is_inexact_atom, &depth);
+}
+
+/* The touch, if any, whose subscript the solver cannot follow; a solution is then no proof of anything. */
+static const lw_touch *inexact_touch(const test *t)
+{
+    int depth = t->pair->relation.shared_depth;
+    LW_EACH(equation, t->system.equations) {
+        if (!is_exact(equation->first, depth))
+            return t->pair->first;
+        if (!is_exact(equation->second, depth))
+            return t->pair->second;
+    }
+    return NULL;
+}
+
+/* Where only some sizes make the touches meet, as in a[i] = a[i + m], the guard rules those out. */
+static bool guard_sizes(test *t)
+{
+    if (inexact_touch(t))
+        return false;
+    g_autoptr(lw_problem) p = new_problem(t);
+    const char *relation = relation_text(t->pair, p);
+    const char *meet = formula_of(t, p, relation, lw_system_text(p, &t->system), FULL);
+    return need_condition(t, lw_problem_exclude(p, meet, "true"));
+}
+
+static bool is_index(const lw_atom *atom, const void *nest)
+{
+    return atom->depth > 0 && indexed_memory(nest, atom);
+}
+
+static bool is_dense_list(const lw_memory *memory, const lw_type *type)
+{
+    LW_EACH(touch, memory->touches)
+        if (!lw_same_type((*touch)->type, type))
+            return false;
+    return memory->low && !memory->has_rows && !memory->array.is_written;
+}
+
+static bool is_range_end(const lw_touch *touch, const lw_atom *start)
+{
+    for (const lw_level *level = touch->level; level; level = level->parent)
+        if (level->trips && lw_term_mentions(level->trips, start))
+            return true;
+    return false;
+}
+
+/* Updates that commute need no promise that the indices differ, which would seldom be kept. */
+static bool guard_indices(test *t)
+{
+    const lw_pair *pair = t->pair;
+    const lw_atom *index = NULL;
+    LW_EACH(equation, t->system.equations)
+        index = index ? index : lw_term_find(equation->first, is_index, pair->nest);
+    const lw_memory *indices = indexed_memory(pair->nest, index);
+    if (!indices || !is_dense_list(indices, index->type))
+        return false;
+    bool is_range = is_range_end(pair->first, index);
+    if (!is_range && lw_updates_commute(pair->first->update, pair->second->update))
+        return false;
+    t->premise = (premise){indices, is_range ? LW_GUARD_ASCENDING : LW_GUARD_NO_REPEATS};
+    bool helps = !is_possible(t, NULL);
+    if (helps)
+        LW_PUSH(t->arena, t->needs,
+                (lw_need){.reason = is_range ? LW_REASON_RANGES_OVERLAP : LW_REASON_INDEX_REPEATS,
+                          .kind = t->premise.kind,
+                          .first = indices,
+                          .element_type = index->type,
+                          .cause = pair->first->place});
+    t->premise.indices = NULL;
+    return helps;
+}
+
+static bool has_witness(const test *t, const lw_split *split, lw_reason *reason)
+{
+    if (!t->pair->wants_witness || inexact_touch(t))
+        return false;
+    g_autoptr(lw_problem) p = new_problem(t);
+    const char *relation = relation_text(t->pair, p);
+    const char *event = split ? lw_spill_text(p, &t->system, split) : lw_system_text(p, &t->system);
+    return lw_find_witness(t->pair, p, formula_of(t, p, relation, event, FULL), reason);
+}
+
+static lw_outcome fail(const test *t, const lw_split *split, lw_reason *reason)
+{
+    if (has_witness(t, split, reason))
+        return LW_DEPENDENT;
+    if (!t->pair->wants_witness)
+        return LW_UNDECIDED;
+    lw_arena *arena = t->pair->nest->facts->arena;
+    const lw_touch *unclear = inexact_touch(t), *first = t->pair->first, *second = t->pair->second;
+    const char *a = lw_expr_text(arena, first->place), *b = lw_expr_text(arena, second->place);
+    const char *question = lw_same_expr(first->place, second->place)
+                               ? lw_format(arena, "%s may be the same element in two iterations", a)
+                               : lw_format(arena, "%s in one iteration may be %s in another", a, b);
+    const char *cause = "the subscripts are beyond what the analysis can solve";
+    if (t->gave_up)
+        cause = "deciding that went over the solver's budget";
+    else if (unclear && (unclear->offset->from_data || unclear->base->term->from_data))
+        cause = "that depends on data that are known only at run time";
+    *reason = (lw_reason){t->gave_up ? LW_REASON_BUDGET : LW_REASON_UNKNOWN_SUBSCRIPT,
+                          (unclear ? unclear : first)->place->origin.range,
+                          lw_format(arena, "%s: %s.", question, cause), NULL};
+    return LW_UNDECIDED;
+}
+
+static bool is_proven(test *t)
+{
+    LW_EACH(split, t->system.splits)
+        if (is_possible(t, split))
+            return false;
+    return t->system.splits.count > 0 && !is_possible(t, NULL);
+}
+
+static lw_outcome decide(test *t, lw_reason *reason)
+{
+    const lw_pair *pair = t->pair;
+    t->system = lw_system_of(t->arena, pair, false);
+    if (is_possible(t, NULL)) {
+        test by_rows = {.pair = pair, .arena = t->arena, .system = lw_system_of(t->arena, pair, true)};
+        if (by_rows.system.splits.count > t->system.splits.count && is_proven(&by_rows))
+            return LW_INDEPENDENT;
+        bool commute = lw_updates_commute(pair->first->update, pair->second->update);
+        if (!pair->may_guard || !((!commute && guard_sizes(t)) || guard_indices(t)))
+            return fail(t, NULL, reason);
+    }
+    LW_EACH(split, t->system.splits)
+        if (is_possible(t, split) && !(pair->may_guard && need_condition(t, lw_split_guard(pair, split))))
+            return fail(t, split, reason);
+    return LW_INDEPENDENT;
+}
+
+static bool may_differ_in_row(const lw_pair *pair)
+{
+    const lw_atom *first = pair->first->base;
+    return !pair->displacement && (first != pair->second->base || first->depth > pair->relation.shared_depth);
+}
+
+/* The commonest pair: the same element twice, moving by at least its own size from one iteration to the next.
+ */
+static bool moves_in_step(const lw_pair *pair)
+{
+    const lw_touch *a = pair->first, *b = pair->second;
+    const lw_level *level = pair->relation.first;
+    const lw_term *slope = NULL, *rest = NULL;
+    return level && level == pair->relation.second && !pair->displacement && a->offset == b->offset &&
+           lw_term_linear(a->offset, lw_term_atom(level->counter), &slope, &rest) &&
+           rest->depth <= pair->relation.shared_depth && slope->count == 0 &&
+           ABS(slope->constant) >= MAX(a->type->size, b->type->size);
+}
+
+lw_outcome lw_test_pair(const lw_pair *pair, lw_needs *needs, lw_reason *reason)
+{
+    g_autoptr(lw_arena) arena = lw_arena_new();
+    test t = {.pair = pair, .arena = arena};
+    bool is_plain = moves_in_step(pair) || (!pair->displacement && lw_never_meet(pair->first, pair->second));
+    lw_outcome outcome = is_plain ? LW_INDEPENDENT : decide(&t, reason);
+    if (outcome != LW_INDEPENDENT)
+        return outcome;
+    if (may_differ_in_row(pair))
+        LW_PUSH(arena, t.needs,
+                (lw_need){.reason = LW_REASON_SHARED_ROWS,
+                          .kind = LW_GUARD_DISTINCT_ROWS,
+                          .first = pair->first->memory,
+                          .cause = pair->first->place});
+    LW_EACH(need, t.needs)
+        LW_PUSH(pair->nest->arena, *needs, *need);
+    return LW_INDEPENDENT;
+}

@@ -1,0 +1,69 @@
+/* Whether two touches of one array can reach the same byte in different iterations. */
+#ifndef LW_ANALYSES_LOOPS_DEPENDENCE_H
+#define LW_ANALYSES_LOOPS_DEPENDENCE_H
+
+#include "analyses/loops/problem.h"
+
+/* Which pairs of iterations count: those in which the first touch's counter of `first` differs from the
+ * second touch's counter of `second`. With no levels, all do. */
+typedef struct {
+    const lw_level *first, *second;
+    bool only_earlier; /* the first counter is the lower */
+    int shared_depth;  /* the loops down to this depth are in the same iteration */
+} lw_relation;
+
+typedef struct {
+    lw_nest *nest;
+    lw_relation relation;
+    const lw_touch *first, *second;
+    const lw_term *displacement; /* of the second's base from the first's, if their memories differ */
+    bool may_guard;              /* on sizes and indices; that rows are distinct may always be needed */
+    bool wants_witness;
+} lw_pair;
+
+typedef enum { LW_INDEPENDENT, LW_DEPENDENT, LW_UNDECIDED } lw_outcome;
+
+/* If the touches are independent, appends the guards that this rests on. If not, and the pair wants a
+ * witness, sets `*reason`; without one, a dependence is never told from an undecided pair. */
+lw_outcome lw_test_pair(const lw_pair *pair, lw_needs *needs, lw_reason *reason);
+/* Whether the touches fall on different members, or on different elements of a stride. */
+bool lw_never_meet(const lw_touch *a, const lw_touch *b);
+
+/* ---- equations.c ---- */
+
+/* That two sums are at most so far apart: least <= first - second <= most. */
+typedef struct {
+    const lw_term *first, *second;
+    int64_t least, most;
+} lw_equation;
+
+/* `a[i * n + j]` is two-dimensional as long as the difference of the j's stays below the stride n. */
+typedef struct {
+    const lw_term *stride;
+    size_t outer, inner_from, inner_to; /* indices of equations: one that counts strides, and those within */
+    lw_equation within;
+} lw_split;
+
+/* Linear equations that together say that two touches meet, provided that no split overflows. */
+typedef struct {
+    LW_VEC(lw_equation) equations;
+    LW_VEC(lw_split) splits;
+} lw_system;
+
+/* With `splits_invariants`, a product of invariants counts as a row's offset too. */
+lw_system lw_system_of(lw_arena *arena, const lw_pair *pair, bool splits_invariants);
+const char *lw_system_text(lw_problem *problem, const lw_system *system);
+const char *lw_overflow_text(lw_problem *problem, const lw_split *split);
+/* That the touches meet because one of them has run into the next row of this split. */
+const char *lw_spill_text(lw_problem *problem, const lw_system *system, const lw_split *split);
+/* An invariant condition under which the split never overflows, or null. */
+const lw_term *lw_split_guard(const lw_pair *pair, const lw_split *split);
+
+/* ---- witness.c ---- */
+
+/* Looks for two iterations that satisfy `formula`, and words the reason. */
+bool lw_find_witness(const lw_pair *pair, lw_problem *problem, const char *formula, lw_reason *reason);
+/* "i = 1", or "iteration 2" for a loop with no index. The text is in the facts' arena. */
+const char *lw_iteration_text(const lw_nest *nest, int64_t counter);
+
+#endif

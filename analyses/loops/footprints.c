@@ -1,0 +1,152 @@
+/* Which bytes of each array a nest may touch, and whether it surely does. */
+#include "analyses/loops/entry.h"
+#include "analyses/loops/model.h"
+
+#include "ir/tree.h"
+
+typedef struct {
+    const lw_touch *touch;
+    const lw_term *low, *high;
+} span;
+typedef LW_VEC(span) spans;
+
+static bool is_not_counter(const lw_atom *atom, G_GNUC_UNUSED const void *data)
+{
+    return atom->depth > 0 && atom->kind != LW_ATOM_COUNTER;
+}
+
+/* Whether the touch happens at every point of a box of counters, and is linear in each. */
+static bool fills_box(const lw_touch *touch)
+{
+    for (const lw_level *level = touch->level; level; level = level->parent) {
+        const lw_term *slope = NULL, *rest = NULL;
+        if (!level->is_exact || !lw_is_computable(level->trips) ||
+            !lw_term_linear(touch->offset, lw_term_atom(level->counter), &slope, &rest) || slope->depth > 0)
+            return false;
+    }
+    return !touch->path && !touch->before_loop && !lw_term_find(touch->offset, is_not_counter, NULL);
+}
+
+/* The condition under which the loops inside the root, around this touch, all make a trip. */
+static const lw_term *runs_at_all(const lw_touch *touch)
+{
+    lw_terms *table = touch->offset->table;
+    const lw_term *all = lw_term_constant(table, 1);
+    for (const lw_level *level = touch->level; level->parent; level = level->parent)
+        all = lw_term_and(lw_term_less(lw_term_constant(table, 0), level->trips), all);
+    return all;
+}
+
+static bool runs_whenever(const lw_touch *touch, const lw_touch *other)
+{
+    for (const lw_level *level = touch->level; level->parent; level = level->parent) {
+        const lw_level *match = other->level;
+        while (match && (!match->is_exact || match->trips != level->trips))
+            match = match->parent;
+        if (!match && level->trips->least < 1)
+            return false;
+    }
+    return true;
+}
+
+/* A sure touch that reaches `end` whenever any touch of the array happens; or null. */
+static const lw_touch *sure_to_reach(const spans *all, const lw_term *end, bool is_high)
+{
+    LW_EACH(candidate, *all) {
+        bool fits = (is_high ? candidate->high : candidate->low) == end && fills_box(candidate->touch);
+        LW_EACH(other, *all)
+            fits = fits && runs_whenever(candidate->touch, other->touch);
+        if (fits)
+            return candidate->touch;
+    }
+    return NULL;
+}
+
+/* Whether each loop's stride is the whole extent of those with smaller strides. */
+static bool is_dense(const lw_touch *touch)
+{
+    const lw_term *covered = lw_term_constant(touch->offset->table, touch->type->size);
+    int moving = 0, matched = 0;
+    for (int round = 0; round < touch->level->depth; round++)
+        for (const lw_level *level = touch->level; level; level = level->parent) {
+            const lw_term *slope = NULL, *rest = NULL;
+            lw_term_linear(touch->offset, lw_term_atom(level->counter), &slope, &rest);
+            moving += round == 0 && !lw_term_is(slope, 0);
+            if (lw_term_resolve(slope) == covered && !lw_term_is(lw_term_resolve(level->trips), 1)) {
+                covered = lw_term_mul(covered, lw_term_resolve(level->trips));
+                matched++;
+            }
+        }
+    return moving == matched;
+}
+
+static bool has_same_levels(const lw_touch *a, const lw_touch *b)
+{
+    return a->level == b->level && a->offset == b->offset && a->type->size == b->type->size;
+}
+
+/* The first touch writes it all, and every read is of the element that this has just written. */
+static bool is_overwritten(const lw_memory *memory, const spans *all)
+{
+    const span *first = &all->items[0];
+    if (!first->touch->is_write || !fills_box(first->touch) || !is_dense(first->touch) ||
+        first->low != memory->low || first->high != memory->high)
+        return false;
+    LW_EACH(other, *all) {
+        const lw_touch *touch = other->touch;
+        bool rereads =
+            has_same_levels(touch, first->touch) ||
+            (touch->offset == first->touch->offset && touch->type->size == first->touch->type->size &&
+             lw_level_contains(first->touch->level, touch->level));
+        if ((!touch->is_write && !rereads) || !runs_whenever(first->touch, touch))
+            return false;
+    }
+    return true;
+}
+
+static bool find_spans(lw_nest *nest, lw_memory *memory, spans *all)
+{
+    LW_EACH(each, memory->touches) {
+        const lw_touch *touch = *each;
+        span found = {touch, lw_term_bound(touch->offset, false, 0, touch->level),
+                      lw_term_bound(lw_term_plus(touch->offset, touch->type->size), true, 0, touch->level)};
+        if (!lw_is_computable(found.low) || !lw_is_computable(found.high))
+            return false;
+        memory->low = memory->low ? lw_term_min(memory->low, found.low) : found.low;
+        memory->high = memory->high ? lw_term_max(memory->high, found.high) : found.high;
+        LW_PUSH(nest->arena, *all, found);
+    }
+    return lw_is_computable(memory->low) && lw_is_computable(memory->high);
+}
+
+static void find_footprint(lw_nest *nest, lw_memory *memory)
+{
+    lw_array *array = &memory->array;
+    spans all = {0};
+    const lw_term *high = NULL;
+    if (find_spans(nest, memory, &all)) {
+        const lw_touch *lowest = sure_to_reach(&all, memory->low, false);
+        array->bounds_are_reached = lowest && sure_to_reach(&all, memory->high, true) && !memory->has_rows;
+        array->is_overwritten = array->bounds_are_reached && is_overwritten(memory, &all);
+        high = array->bounds_are_reached
+                   ? lw_term_select(runs_at_all(lowest), memory->high, memory->low, &lw_type_long)
+                   : memory->high;
+    } else if (array->is_storage && array->root->type->size >= 0) {
+        memory->low = lw_term_constant(nest->terms, 0);
+        high = memory->high = lw_term_constant(nest->terms, array->root->type->size);
+    }
+    if (!lw_is_computable(high)) {
+        memory->low = memory->high = NULL;
+        array->bounds_are_reached = array->is_overwritten = false;
+        return;
+    }
+    array->low = lw_entry_value(nest->arena, memory->low, &lw_type_long, NULL);
+    array->high = lw_entry_value(nest->arena, high, &lw_type_long, NULL);
+}
+
+void lw_find_footprints(lw_nest *nest)
+{
+    LW_EACH(memory, nest->memories)
+        if ((*memory)->base && !(*memory)->is_private)
+            find_footprint(nest, *memory);
+}

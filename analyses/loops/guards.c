@@ -1,0 +1,106 @@
+/* From needs to guards, with their words. */
+#include "analyses/loops/entry.h"
+#include "analyses/loops/judge.h"
+#include "analyses/loops/reasons.h"
+
+#include "ir/print.h"
+#include "ir/tree.h"
+
+#include <string.h>
+
+static const char *text_of(lw_arena *arena, const lw_need *need)
+{
+    switch (need->kind) {
+    case LW_GUARD_DISJOINT:
+        return lw_format(arena, "%s and %s do not overlap%s", need->first->array.name,
+                         need->second->array.name, need->same_is_safe ? ", or are the same array" : "");
+    case LW_GUARD_DISTINCT_ROWS:
+        return lw_format(arena, "the rows %s do not overlap each other", need->first->array.name);
+    case LW_GUARD_NO_REPEATS:
+        return lw_format(arena, "%s holds no value twice", need->first->array.name);
+    case LW_GUARD_ASCENDING:
+        return lw_format(arena, "the values in %s never decrease", need->first->array.name);
+    default:
+        return need->text ? need->text
+                          : lw_expr_text(arena, lw_entry_value(arena, need->condition, &lw_type_long, NULL));
+    }
+}
+
+void lw_add_guard(lw_arena *arena, lw_guards *guards, lw_guard guard)
+{
+    LW_EACH(known, *guards)
+        if (known->kind == guard.kind && known->first == guard.first && known->second == guard.second &&
+            (!guard.condition || lw_same_expr(known->condition, guard.condition))) {
+            known->same_is_safe &= guard.same_is_safe;
+            return;
+        }
+    LW_PUSH(arena, *guards, guard);
+}
+
+/* A size_t offset that is really a negative number would pass a test that it is large. */
+static const lw_term *with_sane_sizes(const lw_term *condition, const lw_term *part)
+{
+    LW_EACH(monomial, *part)
+        for (int i = 0; i < monomial->degree; i++) {
+            const lw_atom *atom = monomial->atoms[i];
+            if (atom->type->kind == LW_TYPE_INT && atom->type->size == 8 && !atom->type->is_signed)
+                condition = lw_term_and(
+                    condition, lw_term_at_least(lw_term_constant(part->table, INT64_C(1) << 60), atom->term));
+            for (int j = 0; atom->kind >= LW_ATOM_NONNEGATIVE && j < 2 && atom->operands[j]; j++)
+                condition = with_sane_sizes(condition, atom->operands[j]);
+        }
+    return condition;
+}
+
+static bool is_needless(const lw_need *need)
+{
+    return need->kind == LW_GUARD_CONDITION && lw_term_is(need->condition, 1);
+}
+
+bool lw_make_guards(const lw_nest *nest, const lw_needs *needs, lw_guards *guards)
+{
+    LW_EACH(need, *needs) {
+        if (is_needless(need))
+            continue;
+        lw_guard guard = {.kind = need->kind,
+                          .first = need->first ? &need->first->array : NULL,
+                          .second = need->second ? &need->second->array : NULL,
+                          .same_is_safe = need->same_is_safe,
+                          .element_type = need->element_type};
+        if (need->condition) {
+            const lw_term *condition = with_sane_sizes(need->condition, need->condition);
+            guard.condition = lw_entry_value(nest->arena, condition, &lw_type_long, NULL);
+            if (!guard.condition)
+                return false;
+        }
+        guard.text = text_of(nest->arena, need);
+        lw_add_guard(nest->arena, guards, guard);
+    }
+    return true;
+}
+
+static const char *doubt_of(const lw_need *need)
+{
+    static const char *const doubts[][2] = {
+        {LW_REASON_MAY_OVERLAP, "may be reached through another name too"},
+        {LW_REASON_SHARED_ROWS, "goes through a table of pointers, two of which may lead to the same place"},
+        {LW_REASON_INDEX_WRAPS, "is computed in a type that may wrap round"},
+        {LW_REASON_INDEX_REPEATS, "takes its subscript from an array, which may repeat a value"},
+        {LW_REASON_RANGES_OVERLAP, "runs over a range that an array gives, and two ranges may overlap"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(doubts); i++)
+        if (strcmp(doubts[i][0], need->reason) == 0)
+            return doubts[i][1];
+    return "is shared between iterations for some sizes";
+}
+
+void lw_explain_needs(lw_judgement *j, lw_reasons *reasons)
+{
+    lw_arena *arena = j->nest->arena;
+    g_autoptr(GHashTable) said = g_hash_table_new(g_str_hash, g_str_equal);
+    LW_EACH(need, j->needs)
+        if (!is_needless(need) && g_hash_table_add(said, (void *)text_of(arena, need)))
+            lw_add_reason(j, reasons, need->reason, need->cause->origin.range,
+                          "%s %s. The port checks before the loop that %s.", lw_expr_text(arena, need->cause),
+                          doubt_of(need), text_of(arena, need));
+}

@@ -1,0 +1,46 @@
+/* The steps from a nest's model to its verdict. */
+#ifndef LW_ANALYSES_LOOPS_JUDGE_H
+#define LW_ANALYSES_LOOPS_JUDGE_H
+
+#include "analyses/loops/dependence.h"
+
+typedef LW_VEC(lw_reason) lw_reasons;
+
+typedef struct {
+    lw_nest *nest;
+    lw_loop *loop;
+    lw_reasons serial, unknown, reductions;
+    lw_needs needs;
+    int pairs_tested;
+} lw_judgement;
+
+/* The facts of a loop statement, or of a piece of `whole_loop`. Its id and its family are left unset. */
+lw_loop *lw_judge_loop(lw_loop_facts *facts, const lw_stmt *stmt, const lw_loop *whole_loop);
+void lw_add_reason(lw_judgement *j, lw_reasons *list, const char *id, lw_range at, const char *format, ...)
+    G_GNUC_PRINTF(5, 6);
+
+void lw_tidy_subscripts(lw_nest *nest);
+
+/* Fills in the loop's scalars and inputs, and marks the touches of cells. */
+void lw_judge_scalars(lw_judgement *j);
+/* Tests each written array against itself, and fills in the loop's updates. */
+void lw_judge_arrays(lw_judgement *j);
+/* Tests the arrays against each other and against the variables, and adds the guards that keep them apart. */
+void lw_judge_overlaps(lw_judgement *j);
+
+/* Whether each iteration uses the array afresh: yes, no, or LW_GAVE_UP for "perhaps". If yes, sets its role.
+ */
+lw_answer lw_try_scratch(lw_nest *nest, lw_memory *memory);
+
+/* The touches of a memory in the loop, less those that repeat an earlier one. */
+lw_touches lw_distinct_touches(lw_nest *nest, const lw_memory *memory);
+/* Whether two touches of one memory can overlap at all, in any iterations. */
+bool lw_may_meet(lw_nest *nest, const lw_touch *a, const lw_touch *b);
+
+/* Appends the guards for `needs` that are not there yet. Fails if one cannot be computed before the loop. */
+bool lw_make_guards(const lw_nest *nest, const lw_needs *needs, lw_guards *guards);
+void lw_add_guard(lw_arena *arena, lw_guards *guards, lw_guard guard);
+/* Explains each of the judgement's needs in the loop's reasons. */
+void lw_explain_needs(lw_judgement *j, lw_reasons *reasons);
+
+#endif

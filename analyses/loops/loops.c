@@ -1,0 +1,115 @@
+/* The list of a program's loops. */
+#include "analyses/loops/judge.h"
+
+#include "ir/tree.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    lw_loop_facts *facts;
+    GHashTable *id_counts;
+    const lw_function *in_context; /* the function whose contexts were found last */
+} listing;
+
+const char *lw_verdict_name(lw_verdict verdict)
+{
+    static const char *const names[] = {"parallel", "reduction", "guarded", "serial", "unknown"};
+    return names[verdict];
+}
+
+bool lw_runs_once(const lw_stmt *loop)
+{
+    const lw_expr *test = loop->kind == LW_STMT_DO ? lw_skip_casts(loop->expr) : NULL;
+    return test && test->kind == LW_EXPR_INT && test->integer == 0;
+}
+
+static const char *new_id(listing *list, lw_range at)
+{
+    lw_arena *arena = list->facts->arena;
+    char *id = lw_format(arena, "%s:%u:%u", at.file->path, at.line, at.column);
+    int count = GPOINTER_TO_INT(g_hash_table_lookup(list->id_counts, id)) + 1;
+    g_hash_table_insert(list->id_counts, id, GINT_TO_POINTER(count));
+    return count == 1 ? id : lw_format(arena, "%s#%d", id, count);
+}
+
+static bool add_loop(const lw_stmt *stmt, void *data)
+{
+    listing *list = data;
+    lw_loop_facts *facts = list->facts;
+    const lw_file *file = stmt->origin.range.file;
+    if (!lw_is_loop(stmt) || !file || file->is_system)
+        return true;
+    if (list->in_context != stmt->function && !stmt->function->error && !lw_runs_once(stmt)) {
+        lw_find_contexts(facts, stmt->function);
+        list->in_context = stmt->function;
+    }
+    lw_loop *loop = lw_judge_loop(facts, stmt, NULL), *parent = NULL;
+    for (const lw_stmt *outer = stmt->parent; outer && !parent; outer = outer->parent)
+        parent = g_hash_table_lookup(facts->by_stmt, outer);
+    loop->id = new_id(list, stmt->origin.range);
+    loop->parent = parent;
+    if (parent)
+        LW_PUSH(facts->arena, parent->children, loop);
+    LW_PUSH(facts->arena, facts->loops, loop);
+    g_hash_table_insert(facts->by_stmt, (void *)stmt, loop);
+    return true;
+}
+
+static int by_position(const void *left, const void *right)
+{
+    const lw_function *a = *(const lw_function *const *)left, *b = *(const lw_function *const *)right;
+    return a->body->id < b->body->id ? -1 : 1;
+}
+
+lw_loop_facts *lw_analyze_loops(lw_arena *arena, const lw_program *program, lw_program_facts *whole)
+{
+    lw_loop_facts *facts = LW_NEW(arena, lw_loop_facts);
+    *facts = (lw_loop_facts){.arena = arena,
+                             .program = program,
+                             .whole = whole,
+                             .solver = lw_solver_new(arena),
+                             .updates = lw_update_table_new(arena, whole),
+                             .wild_labels = lw_pointer_map(arena),
+                             .contexts = lw_pointer_map(arena),
+                             .by_stmt = lw_pointer_map(arena)};
+    LW_EACH(unit, program->units)
+        facts->overflow_wraps |= (*unit)->overflow_wraps;
+    lw_functions defined = {0};
+    LW_EACH(function, program->functions)
+        if ((*function)->body)
+            LW_PUSH(arena, defined, *function);
+    if (defined.count > 0)
+        qsort(defined.items, defined.count, sizeof(const lw_function *), by_position);
+    listing list = {facts, lw_string_map(arena), NULL};
+    LW_EACH(function, defined)
+        lw_walk_stmt((*function)->body, &(lw_visitor){.stmt = add_loop, .data = &list});
+    return facts;
+}
+
+const lw_loops *lw_all_loops(const lw_loop_facts *facts)
+{
+    return &facts->loops;
+}
+
+const lw_loop *lw_loop_of(const lw_loop_facts *facts, const lw_stmt *stmt)
+{
+    return g_hash_table_lookup(facts->by_stmt, stmt);
+}
+
+const lw_level *lw_level_of(const lw_nest *nest, const lw_stmt *loop)
+{
+    if (loop == nest->original || loop == nest->stmt)
+        return nest->root;
+    LW_EACH(level, nest->levels)
+        if ((*level)->stmt == loop)
+            return *level;
+    return NULL;
+}
+
+bool lw_level_contains(const lw_level *outer, const lw_level *inner)
+{
+    while (inner && inner != outer)
+        inner = inner->parent;
+    return inner != NULL;
+}

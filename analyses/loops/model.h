@@ -1,0 +1,178 @@
+/* The model of one loop nest, which the walk builds and the tests read, and what all nests share. */
+#ifndef LW_ANALYSES_LOOPS_MODEL_H
+#define LW_ANALYSES_LOOPS_MODEL_H
+
+#include "analyses/loops/loops.h"
+#include "analyses/loops/terms.h"
+#include "analyses/loops/updates.h"
+
+typedef struct lw_solver lw_solver;
+typedef struct lw_binding lw_binding;
+
+struct lw_loop_facts {
+    lw_arena *arena;
+    const lw_program *program;
+    lw_program_facts *whole;
+    bool overflow_wraps; /* some unit is compiled with -fwrapv */
+    lw_solver *solver;
+    lw_update_table *updates;
+    GHashTable *wild_labels; /* from each function to the set of labels that the walk cannot follow */
+    GHashTable *contexts;    /* from each loop statement to its lw_context */
+    GHashTable *by_stmt;
+    lw_loops loops;
+};
+
+/* The conditions under which control reaches a point, the latest first. Null is "always". */
+typedef struct lw_path {
+    const lw_term *condition;
+    const struct lw_path *older;
+    int length;
+} lw_path;
+
+/* What the function's earlier code says about the moment when a loop starts. Its terms have their own
+ * table, and are all fixed as far as the loop is concerned. */
+typedef struct {
+    lw_terms *terms;
+    const lw_binding *bindings;
+    const lw_path *path;
+    const lw_level *level;
+} lw_context;
+
+typedef struct lw_subscript {
+    const lw_expr *node; /* the INDEX */
+    const lw_term *index;
+    const lw_term *extent; /* the declared length, below which C obliges the index to stay; or null */
+    const struct lw_subscript *outer;
+} lw_subscript;
+
+typedef struct lw_memory lw_memory;
+
+/* One read or write of memory, at one point of the walk. */
+typedef struct {
+    const lw_expr *place;
+    const lw_stmt *stmt; /* in the loop's own function */
+    const lw_type *type;
+    const lw_atom *base;   /* null if the walk lost track of the pointer */
+    const lw_term *offset; /* in bytes */
+    const lw_objects *objects;
+    const lw_subscript *subscripts;
+    const lw_level *level;
+    const lw_path *path;
+    const lw_update_form *update; /* that it is part of */
+    size_t order;                 /* later in the text is greater */
+    bool is_write;
+    bool is_pure;     /* the walk took it that the loop never changes what is read */
+    bool before_loop; /* in the for's first clause */
+    bool in_callee;
+    bool is_private; /* each iteration has its own */
+    lw_memory *memory;
+    bool is_cell; /* a use of one of the loop's scalars */
+} lw_touch;
+typedef LW_VEC(lw_touch *) lw_touches;
+
+/* An lw_array and how it is touched. */
+struct lw_memory {
+    lw_array array;
+    const lw_atom *base; /* one of the pointers to it */
+    lw_memory *table;
+    bool has_rows; /* there are several such pointers, or one that varies */
+    bool is_private;
+    lw_touches touches;
+    const lw_term *low, *high;
+};
+
+typedef enum {
+    LW_NOT_EXPOSED,
+    LW_PERHAPS_EXPOSED,
+    LW_EXPOSED, /* some read may see a value from before the iteration */
+} lw_exposure;
+
+/* How the nest uses one scalar variable from outside. */
+typedef struct {
+    const lw_var *var;
+    lw_exposure exposure;
+    const lw_expr *exposed_read;
+    bool is_input;       /* its value from before the loop statement is used */
+    bool has_plain_read; /* one that is not part of an update of itself */
+    lw_exprs writes;
+    LW_VEC(const lw_level *) write_levels;
+    const lw_update_form *update; /* that its first write is part of */
+    bool has_mixed_writes;        /* they are not all updates that commute */
+    bool is_suspect;              /* some read is nearly part of an update */
+    bool is_regular;              /* it moves by steps that the counters alone decide */
+    bool always_assigned;
+    const lw_term *initial;       /* what the first clause sets it to, or null */
+    const lw_term *value, *final; /* if it has a closed form */
+} lw_usage;
+
+/* A guard before it has an expression. */
+typedef struct {
+    const char *reason; /* its id */
+    lw_guard_kind kind;
+    const lw_term *condition;
+    const char *text; /* if the condition would not speak for itself */
+    const lw_memory *first, *second;
+    bool same_is_safe;
+    const lw_type *element_type;
+    const lw_expr *cause; /* the access or the test that needs it */
+} lw_need;
+typedef LW_VEC(lw_need) lw_needs;
+
+typedef struct lw_nest {
+    lw_loop_facts *facts;
+    lw_arena *arena;
+    const lw_stmt *stmt;       /* the loop, or a piece of it */
+    const lw_stmt *original;   /* the program's own statement */
+    const lw_context *context; /* null if nothing is known */
+    GHashTable *clobbered;     /* the places whose loads turned out not to be pure */
+
+    lw_terms *terms;
+    const lw_level *root;
+    LW_VEC(const lw_level *) levels;
+    lw_touches touches;
+    LW_VEC(const lw_atom *) pointers; /* all that are loaded from outside */
+    LW_VEC(lw_usage *) usages;
+    GHashTable *locals;          /* from each variable declared inside to the level of its declaration */
+    GHashTable *variable_writes; /* the assignments that have set a variable, or private memory */
+    lw_functions callees;
+    lw_needs assumptions; /* on which the model itself rests */
+    lw_reason ordered;    /* the first exit or side effect; its id is null if there is none */
+    lw_reason obstacle;   /* the first thing that was not understood */
+    const lw_term *test;
+    bool sets_errno;
+    bool uses_foreign_local; /* of a piece: one that another piece declares */
+    bool is_unportable;      /* it can be judged, but the facts do not say enough to rewrite it */
+
+    LW_VEC(lw_memory *) memories;
+    GHashTable *memory_of; /* from a base atom */
+
+    /* What keeps the memories apart from each other and from the variables, with the assumptions. It is all
+     * that is needed if `is_separated`. */
+    lw_needs separations;
+    lw_needs neighbours; /* memories that may overlap, but were shown not to clash in the root's own order */
+    bool is_separated;
+    lw_touches listed; /* one for each of the loop's accesses */
+    lw_loops pieces;
+} lw_nest;
+
+/* Records the context of each loop in a function. */
+void lw_find_contexts(lw_loop_facts *facts, const lw_function *function);
+/* Fills in a nest of which the fields up to `clobbered` are set, as far as `is_unportable`. */
+void lw_walk_nest(lw_nest *nest);
+/* The context's term in the nest's table, made of the variables that hold its parts where possible. */
+const lw_term *lw_import_term(const lw_nest *nest, const lw_term *term);
+
+/* Groups the touches into memories. */
+void lw_find_memories(lw_nest *nest);
+/* Works out the bounds of each memory, and fills in its array. */
+void lw_find_footprints(lw_nest *nest);
+/* If the context shows that two memories lie in one allocation, how far the second's base is past the
+ * first's; else null. */
+const lw_term *lw_displacement(const lw_nest *nest, const lw_memory *first, const lw_memory *second);
+
+/* Whether it is the `do ... while (0)` that wraps a macro. */
+bool lw_runs_once(const lw_stmt *loop);
+const lw_level *lw_level_of(const lw_nest *nest, const lw_stmt *loop); /* null if it never runs */
+bool lw_level_contains(const lw_level *outer, const lw_level *inner);
+
+#endif

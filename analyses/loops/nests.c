@@ -1,0 +1,422 @@
+#include "analyses/loops/nests.h"
+
+#include "analyses/loops/entry.h"
+#include "analyses/loops/judge.h"
+#include "ir/tree.h"
+
+typedef LW_VEC(const lw_level *) levels;
+
+typedef struct {
+    const lw_loop *root;
+    lw_nest *nest;
+    levels axes[3];
+    size_t rank;
+    bool spreads_root;
+    lw_needs needs;
+} grid;
+
+const lw_expr *lw_most_trips(const lw_loop *root, const lw_loop *inner, bool *is_uniform)
+{
+    const lw_level *level = lw_level_of(root->nest, inner->stmt);
+    *is_uniform = level && level->is_exact && level->trips->depth == 0;
+    if (!level || !level->trips)
+        return NULL;
+    return lw_entry_value(root->nest->arena, lw_term_bound(level->trips, true, 0, level->parent),
+                          &lw_type_long, NULL);
+}
+
+static bool moves_with(const lw_atom *atom, const void *data)
+{
+    const lw_level *level = data;
+    return atom->term == level->counter || (atom->kind == LW_ATOM_UNKNOWN && atom->depth == level->depth &&
+                                            (!atom->operands[0] || atom->operands[0]->depth >= level->depth));
+}
+
+/* A subscript that is wrapped or clamped at the edges moves as the plain one does everywhere else. */
+static const lw_term *away_from_edges(const lw_atom *atom, void *data)
+{
+    const lw_term *a = atom->operands[0], *b = atom->operands[1], *c = atom->operands[2], *plain = NULL;
+    if (atom->kind == LW_ATOM_MOD || (atom->kind == LW_ATOM_WRAP && !lw_term_base(a)))
+        plain = a;
+    else if (atom->kind == LW_ATOM_MIN || atom->kind == LW_ATOM_MAX)
+        plain = a->depth >= b->depth ? a : b;
+    else if (atom->kind == LW_ATOM_SELECT && !a->from_data)
+        plain = b->depth >= c->depth ? b : c;
+    return plain ? lw_term_rewrite(plain, away_from_edges, data) : NULL;
+}
+
+lw_stride lw_stride_along(const lw_loop *root, const lw_access *access, const lw_loop *inner)
+{
+    const lw_touch *touch = root->nest->listed.items[access - root->accesses.items];
+    const lw_level *level = lw_level_of(root->nest, inner->stmt);
+    const lw_term *slope = NULL, *rest = NULL;
+    if (!level || !lw_level_contains(level, touch->level))
+        return (lw_stride){LW_STRIDE_CONSTANT, 0};
+    if (touch->base && lw_term_find(touch->base->term, moves_with, level))
+        return (lw_stride){LW_STRIDE_ROW, 0};
+    const lw_term *offset = lw_term_rewrite(touch->offset, away_from_edges, NULL);
+    if (!lw_term_linear(offset, lw_term_atom(level->counter), &slope, &rest) ||
+        lw_term_find(rest, moves_with, level))
+        return (lw_stride){LW_STRIDE_IRREGULAR, 0};
+    slope = lw_term_resolve(slope);
+    return slope->count == 0 ? (lw_stride){LW_STRIDE_CONSTANT, slope->constant}
+                             : (lw_stride){LW_STRIDE_ROW, 0};
+}
+
+static const lw_level *level_around(const levels *axis, const lw_level *inner)
+{
+    LW_EACH(level, *axis)
+        if (lw_level_contains(*level, inner))
+            return *level;
+    return NULL;
+}
+
+static bool is_on_every_axis(const grid *g, const lw_level *level)
+{
+    for (size_t axis = 0; axis < g->rank; axis++)
+        if (!level_around(&g->axes[axis], level))
+            return false;
+    return true;
+}
+
+static bool lists(const lw_exprs *list, const lw_expr *expr)
+{
+    LW_EACH(each, *list)
+        if (*each == expr)
+            return true;
+    return false;
+}
+
+static bool is_atomic_in(const lw_loop *loop, const lw_touch *touch)
+{
+    LW_EACH(update, loop->updates)
+        if (touch->update && update->assignment == touch->update->assignment)
+            return true;
+    return false;
+}
+
+static bool is_cell_of(const lw_loop *loop, const lw_touch *touch)
+{
+    LW_EACH(scalar, loop->scalars)
+        if (lists(&(*scalar)->uses, touch->place))
+            return true;
+    return false;
+}
+
+/* Whether `loop`'s own facts already see to it that these two do not clash. */
+static bool is_provided_for(const lw_loop *loop, const lw_touch *a, const lw_touch *b)
+{
+    return (is_cell_of(loop, a) && is_cell_of(loop, b)) ||
+           (is_atomic_in(loop, a) && is_atomic_in(loop, b) && lw_updates_commute(a->update, b->update) &&
+            lw_same_type(a->type, b->type));
+}
+
+static bool are_independent(lw_nest *nest, lw_relation relation, const lw_touch *a, const lw_touch *b,
+                            lw_needs *needs)
+{
+    lw_pair pair = {.nest = nest, .relation = relation, .first = a, .second = b, .may_guard = true};
+    return lw_test_pair(&pair, needs, NULL) == LW_INDEPENDENT;
+}
+
+/* Adds what keeps the nest's arrays apart. Arrays that may be the same in the root's order may not in
+ * another. */
+static bool finish_guards(lw_nest *nest, lw_needs *needs, bool keeps_order, lw_guards *guards)
+{
+    LW_EACH(need, nest->separations) {
+        LW_PUSH(nest->arena, *needs, *need);
+        needs->items[needs->count - 1].same_is_safe &= keeps_order;
+    }
+    LW_EACH(need, nest->neighbours)
+        LW_PUSH(nest->arena, *needs, *need);
+    return nest->is_separated && lw_make_guards(nest, needs, guards);
+}
+
+static bool pair_fits_grid(grid *g, const lw_touch *write, const lw_touch *other)
+{
+    if (g->spreads_root && is_provided_for(g->root, write, other))
+        return true;
+    for (size_t axis = 0; axis < g->rank; axis++) {
+        lw_relation relation = {.first = level_around(&g->axes[axis], write->level),
+                                .second = level_around(&g->axes[axis], other->level)};
+        if (relation.first == g->nest->root)
+            continue;
+        if (!relation.second)
+            relation.first = NULL;
+        /* Different iterations of a root that is spread are already known not to clash. */
+        relation.shared_depth = g->spreads_root ? 1 : 0;
+        if (!are_independent(g->nest, relation, write, other, &g->needs))
+            return false;
+    }
+    return true;
+}
+
+/* A thread's own memory must not be shared out along an axis, since the other threads would not see it. */
+static bool own_memory_fits_grid(const grid *g, const lw_memory *memory)
+{
+    const lw_level *home = memory->base ? g_hash_table_lookup(g->nest->locals, memory->base->key) : NULL;
+    LW_EACH(touch, memory->touches)
+        for (size_t axis = 0; (*touch)->is_write && axis < g->rank; axis++) {
+            const lw_level *spread = level_around(&g->axes[axis], (*touch)->level);
+            if (spread && spread != g->nest->root && !lw_level_contains(spread, home))
+                return false;
+        }
+    return true;
+}
+
+static bool memory_fits_grid(grid *g, const lw_memory *memory)
+{
+    if (memory->is_private)
+        return own_memory_fits_grid(g, memory);
+    if (!memory->array.is_written)
+        return true;
+    if (!memory->base || memory->array.role == LW_ARRAY_SCRATCH)
+        return memory->base && g->spreads_root && g->rank == 1;
+    lw_touches touches = lw_distinct_touches(g->nest, memory);
+    LW_EACH(write, touches) {
+        if (!(*write)->is_write)
+            continue;
+        if (!is_on_every_axis(g, (*write)->level))
+            return false;
+        LW_EACH(other, touches)
+            if ((!(*other)->is_write || other >= write) && !pair_fits_grid(g, *write, *other))
+                return false;
+    }
+    return true;
+}
+
+static const lw_scalar *reduction_of(const lw_loop *loop, const lw_var *var)
+{
+    LW_EACH(scalar, loop->scalars)
+        if ((*scalar)->var == var && (*scalar)->role == LW_SCALAR_REDUCTION)
+            return *scalar;
+    return NULL;
+}
+
+static bool scalars_fit_axis(const grid *g, const lw_loop *spread)
+{
+    LW_EACH(each, spread->scalars) {
+        const lw_scalar *scalar = *each;
+        bool is_fine = !scalar->var; /* a cell is judged as memory */
+        if (scalar->role == LW_SCALAR_INDUCTION || scalar->role == LW_SCALAR_PRIVATE)
+            is_fine = !scalar->live_out;
+        else if (scalar->var && scalar->role == LW_SCALAR_REDUCTION && !scalar->key)
+            is_fine = g->spreads_root && reduction_of(g->root, scalar->var);
+        if (!is_fine || scalar->role == LW_SCALAR_COMPANION)
+            return false;
+    }
+    return true;
+}
+
+/* An update outside an axis would be made by every thread along it. */
+static bool root_scalars_fit_grid(const grid *g)
+{
+    LW_EACH(usage, g->nest->usages) {
+        if (!reduction_of(g->root, (*usage)->var))
+            continue;
+        LW_EACH(level, (*usage)->write_levels)
+            if (!g->spreads_root || !is_on_every_axis(g, *level))
+                return false;
+    }
+    LW_EACH(scalar, g->root->scalars) {
+        bool is_plain = (*scalar)->role == LW_SCALAR_INDUCTION || !(*scalar)->live_out;
+        if (!g->spreads_root && !is_plain)
+            return false;
+    }
+    return true;
+}
+
+static bool is_independent(const lw_loop *loop)
+{
+    return loop->trips && loop->verdict != LW_SERIAL && loop->verdict != LW_UNKNOWN;
+}
+
+/* A loop's entry expressions are evaluated where it stands, and so must be sound there without guards of its
+ * own, which is so if the root's model counts it too. */
+static bool add_axis_loop(grid *g, size_t axis, const lw_loop *loop)
+{
+    const lw_level *level = lw_level_of(g->nest, loop->stmt);
+    if (!level || !level->is_exact || !loop->trips)
+        return false;
+    LW_PUSH(g->nest->arena, g->axes[axis], level);
+    g->spreads_root |= level == g->nest->root;
+    return true;
+}
+
+bool lw_grid_is_legal(const lw_loop *root, const lw_loops *axes, size_t rank, lw_guards *guards)
+{
+    grid g = {.root = root, .nest = root->nest, .rank = rank};
+    for (size_t axis = 0; axis < rank; axis++)
+        LW_EACH(loop, axes[axis])
+            if (!add_axis_loop(&g, axis, *loop))
+                return false;
+    if (g.spreads_root && !is_independent(root))
+        return false;
+    lw_guards all = {0};
+    LW_EACH(guard, root->guards)
+        if (g.spreads_root)
+            lw_add_guard(g.nest->arena, &all, *guard);
+    if (!g.spreads_root || rank > 1) {
+        for (size_t axis = 0; axis < rank; axis++)
+            LW_EACH(loop, axes[axis])
+                if (lw_level_of(g.nest, (*loop)->stmt) != g.nest->root && !scalars_fit_axis(&g, *loop))
+                    return false;
+        if (!root_scalars_fit_grid(&g))
+            return false;
+        LW_EACH(memory, g.nest->memories)
+            if (!memory_fits_grid(&g, *memory))
+                return false;
+        if (!finish_guards(g.nest, &g.needs, false, &all))
+            return false;
+    }
+    *guards = all;
+    return true;
+}
+
+static bool has_scratch(const lw_loop *loop)
+{
+    LW_EACH(array, loop->arrays)
+        if ((*array)->role == LW_ARRAY_SCRATCH)
+            return true;
+    return false;
+}
+
+static bool memory_fits_inner(lw_nest *nest, const lw_memory *memory, const lw_loop *inner, lw_needs *needs)
+{
+    const lw_level *level = lw_level_of(nest, inner->stmt);
+    if (!memory->array.is_written ||
+        (memory->is_private && memory->base &&
+         lw_level_contains(level, g_hash_table_lookup(nest->locals, memory->base->key))))
+        return true;
+    lw_relation carried = {level, level, .shared_depth = level->depth - 1};
+    lw_touches touches = lw_distinct_touches(nest, memory);
+    LW_EACH(write, touches)
+        LW_EACH(other, touches)
+            if ((*write)->is_write && (!(*other)->is_write || other >= write) &&
+                lw_level_contains(level, (*write)->level) && lw_level_contains(level, (*other)->level) &&
+                !is_provided_for(inner, *write, *other) &&
+                (!memory->base || !are_independent(nest, carried, *write, *other, needs)))
+                return false;
+    return true;
+}
+
+bool lw_inner_is_independent(const lw_loop *root, const lw_loop *inner, lw_guards *guards)
+{
+    lw_nest *nest = root->nest;
+    const lw_level *level = lw_level_of(nest, inner->stmt);
+    lw_needs needs = {0};
+    if (!is_independent(inner) || !level || !level->is_exact)
+        return false;
+    if (inner->verdict != LW_GUARDED)
+        return true;
+    LW_EACH(memory, nest->memories)
+        if (has_scratch(inner) || !memory_fits_inner(nest, *memory, inner, &needs))
+            return false;
+    return finish_guards(nest, &needs, false, guards);
+}
+
+static const lw_stmts *statements_of(const lw_loop *loop)
+{
+    return loop->stmt->body->kind == LW_STMT_BLOCK ? &loop->stmt->body->children : NULL;
+}
+
+static bool comes_before(const lw_loop *root, const lw_touch *touch, size_t index)
+{
+    for (size_t i = 0; i < index; i++)
+        if (lw_stmt_contains(statements_of(root)->items[i], touch->stmt))
+            return true;
+    return false;
+}
+
+/* A piece stands alone if it takes no value from a variable that another piece sets. */
+static bool stands_alone(const lw_loop *root, const lw_loop *piece, const lw_loop *other)
+{
+    if (!piece->trips || !other->trips || piece->nest->uses_foreign_local)
+        return false;
+    LW_EACH(each, piece->scalars) {
+        const lw_scalar *scalar = *each;
+        if (!scalar->var || (root->index && scalar->var == root->index->var))
+            continue;
+        bool is_shared = false;
+        LW_EACH(usage, other->nest->usages)
+            is_shared |= (*usage)->var == scalar->var && ((*usage)->exposure != LW_NOT_EXPOSED ||
+                                                          (scalar->live_out && (*usage)->writes.count > 0));
+        if (is_shared && scalar->writes.count > 0)
+            return false;
+    }
+    return true;
+}
+
+typedef struct {
+    const lw_stmt *loop;
+    bool found;
+} jump_search;
+
+static bool find_jump(const lw_stmt *stmt, void *data)
+{
+    jump_search *search = data;
+    search->found |=
+        stmt->kind == LW_STMT_GOTO || (stmt->kind == LW_STMT_CONTINUE && stmt->target == search->loop);
+    return true;
+}
+
+static bool steps_in_header(const lw_loop *root)
+{
+    const lw_range body = root->nest->original->body->origin.range;
+    for (size_t i = 0; root->index && i < root->index->writes.count; i++) {
+        lw_range write = root->index->writes.items[i]->origin.range;
+        if (write.file != body.file || (write.begin >= body.begin && write.begin < body.end))
+            return false;
+    }
+    return root->index != NULL;
+}
+
+bool lw_split_is_legal(const lw_loop *root, size_t index, lw_guards *guards)
+{
+    lw_nest *nest = root->nest;
+    const lw_stmts *body = statements_of(root);
+    jump_search jumps = {nest->original, false};
+    lw_walk_stmt(root->stmt->body, &(lw_visitor){.stmt = find_jump, .data = &jumps});
+    if (!body || index == 0 || index >= body->count || jumps.found || !steps_in_header(root))
+        return false;
+    const lw_loop *first = lw_loop_piece(root, 0, index),
+                  *second = lw_loop_piece(root, index, body->count - index);
+    if (!stands_alone(root, first, second) || !stands_alone(root, second, first))
+        return false;
+    lw_needs needs = {0};
+    lw_relation backwards = {nest->root, nest->root, .only_earlier = true};
+    LW_EACH(memory, nest->memories) {
+        if ((*memory)->is_private || !(*memory)->array.is_written)
+            continue;
+        lw_touches touches = lw_distinct_touches(nest, *memory);
+        LW_EACH(late, touches)
+            LW_EACH(early, touches)
+                if (((*late)->is_write || (*early)->is_write) && !comes_before(root, *late, index) &&
+                    comes_before(root, *early, index) &&
+                    (!(*memory)->base || !are_independent(nest, backwards, *late, *early, &needs)))
+                    return false;
+    }
+    return finish_guards(nest, &needs, false, guards);
+}
+
+const lw_loop *lw_loop_piece(const lw_loop *root, size_t first, size_t count)
+{
+    lw_nest *nest = root->nest;
+    LW_EACH(known, nest->pieces)
+        if (statements_of(*known)->items == statements_of(root)->items + first &&
+            statements_of(*known)->count == count)
+            return *known;
+    lw_stmt *stmt = LW_NEW(nest->arena, lw_stmt), *body = LW_NEW(nest->arena, lw_stmt);
+    *body = *root->stmt->body;
+    body->children = (lw_stmts){statements_of(root)->items + first, count, count};
+    *stmt = *root->stmt;
+    stmt->body = body;
+    lw_loop *piece = lw_judge_loop(nest->facts, stmt, root);
+    piece->id = root->id;
+    piece->parent = root->parent;
+    LW_EACH(child, root->children)
+        LW_EACH(kept, body->children)
+            if (lw_stmt_contains(*kept, (*child)->stmt))
+                LW_PUSH(nest->arena, piece->children, *child);
+    LW_PUSH(nest->arena, nest->pieces, piece);
+    return piece;
+}

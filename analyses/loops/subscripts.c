@@ -1,0 +1,79 @@
+/* Tidying the subscripts of written arrays, so that the dependence test can read them. */
+#include "analyses/loops/entry.h"
+#include "analyses/loops/judge.h"
+#include "analyses/loops/reasons.h"
+
+#include "ir/print.h"
+#include "ir/tree.h"
+
+#include <math.h>
+
+static const lw_atom *varying_atom(const lw_term *term, lw_atom_kind kind, size_t skip)
+{
+    LW_EACH(monomial, *term)
+        for (int i = 0; i < monomial->degree; i++)
+            if (monomial->atoms[i]->kind == kind && monomial->atoms[i]->depth > 0 && skip-- == 0)
+                return monomial->atoms[i];
+    return NULL;
+}
+
+/* `i / n * n + i % n` is i. */
+static void rejoin_divisions(lw_touch *touch)
+{
+    const lw_atom *remainder = NULL;
+    for (size_t skip = 0; (remainder = varying_atom(touch->offset, LW_ATOM_MOD, skip));) {
+        const lw_term *a = remainder->operands[0], *b = remainder->operands[1];
+        const lw_term *rest = lw_term_sub(a, lw_term_mul(b, lw_term_div(a, b, remainder->type)));
+        const lw_term *joined = lw_term_substitute(touch->offset, remainder->term, rest);
+        if (joined->size < touch->offset->size)
+            touch->offset = joined;
+        else
+            skip++;
+    }
+}
+
+/* The invariant condition under which `margin` is never negative at the touch; null if there is none. */
+static const lw_term *keeps_margin(const lw_nest *nest, const lw_touch *touch, const lw_term *margin)
+{
+    const lw_term *zero = lw_term_constant(nest->terms, 0);
+    if (lw_is_certain(nest->facts->solver, nest->context, touch->level, touch->path,
+                      lw_term_at_least(margin, zero)))
+        return lw_term_constant(nest->terms, 1);
+    const lw_term *least = lw_term_bound(margin, false, 0, touch->level);
+    return lw_is_computable(least) && least->most >= 0 ? lw_term_at_least(least, zero) : NULL;
+}
+
+/* An unsigned subscript could wrap at 2^32. It is taken not to, by proof or under a guard. */
+static void drop_conversions(lw_nest *nest, lw_touch *touch)
+{
+    const lw_atom *wrap = NULL;
+    for (size_t skip = 0; (wrap = varying_atom(touch->offset, LW_ATOM_WRAP, skip));) {
+        double least = 0, most = 0;
+        lw_type_range(wrap->type, &least, &most);
+        const lw_term *value = wrap->operands[0], *above = NULL, *below = NULL;
+        if (wrap->type->size == 4) {
+            above = keeps_margin(nest, touch, lw_term_plus(value, -(int64_t)least));
+            below = keeps_margin(nest, touch, lw_term_plus(lw_term_times(value, -1), (int64_t)most));
+        }
+        if (!above || !below) {
+            skip++;
+            continue;
+        }
+        touch->offset = lw_term_substitute(touch->offset, wrap->term, value);
+        LW_PUSH(nest->arena, nest->assumptions,
+                (lw_need){.reason = LW_REASON_INDEX_WRAPS,
+                          .condition = lw_term_and(above, below),
+                          .text = lw_format(nest->arena, "the subscript of %s does not wrap round",
+                                            lw_expr_text(nest->arena, touch->place)),
+                          .cause = touch->place});
+    }
+}
+
+void lw_tidy_subscripts(lw_nest *nest)
+{
+    LW_EACH(touch, nest->touches)
+        if ((*touch)->memory->array.is_written && !(*touch)->is_private) {
+            drop_conversions(nest, *touch);
+            rejoin_divisions(*touch);
+        }
+}

@@ -1,0 +1,200 @@
+/* How many iterations a loop makes, from its test as a function of its counter. */
+#include "analyses/loops/entry.h"
+#include "analyses/loops/problem.h"
+#include "analyses/loops/reasons.h"
+#include "analyses/loops/walk.h"
+
+#include "ir/print.h"
+#include "ir/tree.h"
+
+#include <math.h>
+
+typedef struct {
+    lw_walker *w;
+    const lw_level *level;
+    bool must_end; /* only the test can end the loop, and programs are taken to end */
+} counting;
+
+/* The first counter for which a test fails, or less if that is 0. Null if it is not known. */
+typedef struct {
+    const lw_term *trips, *runs;
+    bool is_exact;
+} count;
+
+static const lw_term *number(const counting *c, int64_t value)
+{
+    return lw_term_constant(c->w->terms, value);
+}
+
+static bool is_linear(const counting *c, const lw_term *term, const lw_term **slope, const lw_term **start)
+{
+    return lw_term_linear(term, lw_term_atom(c->level->counter), slope, start) &&
+           (*slope)->depth < c->level->depth && (*start)->depth < c->level->depth && !lw_term_is(*slope, 0);
+}
+
+/* Whether `margin` is never negative, if need be by a guard. */
+static bool ensure(const counting *c, const lw_term *margin, const lw_term *given)
+{
+    lw_walker *w = c->w;
+    const lw_term *holds = lw_term_or(lw_term_not(given), lw_term_at_least(margin, number(c, 0)));
+    if (lw_is_certain(w->facts->solver, w->nest ? w->nest->context : NULL, c->level->parent, w->state.path,
+                      holds))
+        return true;
+    const lw_term *least = lw_term_bound(margin, false, 0, c->level->parent);
+    if (!w->nest || !lw_is_computable(least) || least->most < 0)
+        return false;
+    if (w->recording)
+        LW_PUSH(w->arena, w->nest->assumptions,
+                (lw_need){.reason = LW_REASON_INDEX_WRAPS,
+                          .condition = lw_term_at_least(least, number(c, 0)),
+                          .text = lw_format(w->arena, "nothing in %s wraps round",
+                                            lw_expr_text(w->arena, c->level->stmt->expr)),
+                          .cause = c->level->stmt->expr});
+    return true;
+}
+
+/* Whether a converted value stays within its type until the test fails. */
+static bool stays_in_range(const counting *c, const lw_atom *wrap, const count *found)
+{
+    const lw_term *value = lw_term_unwrap(wrap->operands[0], wrap->type->size, c->level->depth - 1);
+    const lw_term *slope = NULL, *start = NULL, *yes = number(c, 1);
+    double least = 0, most = 0;
+    lw_type_range(wrap->type, &least, &most);
+    if (!is_linear(c, value, &slope, &start))
+        return false;
+    bool rises = slope->most > 0;
+    const lw_term *last = lw_term_add(start, lw_term_mul(slope, found->trips));
+    const lw_term *runs = lw_term_less(number(c, 0), found->trips);
+    /* An index that climbs by one and passes its type's limit would never meet a bound that it had not met.
+     */
+    bool ends_first = c->must_end && lw_term_is(slope, 1);
+    bool low_fits =
+        isinf(least) || (ensure(c, lw_term_plus(start, -(int64_t)least), yes) &&
+                         (slope->least >= 0 || ensure(c, lw_term_plus(last, -(int64_t)least), runs)));
+    return low_fits && (isinf(most) || (ensure(c, lw_term_sub(number(c, (int64_t)most), start), yes) &&
+                                        (!rises || ends_first ||
+                                         ensure(c, lw_term_sub(number(c, (int64_t)most), last), runs))));
+}
+
+static bool never_wraps(const counting *c, const lw_term *term, const count *found)
+{
+    LW_EACH(monomial, *term)
+        for (int i = 0; i < monomial->degree; i++) {
+            const lw_atom *atom = monomial->atoms[i];
+            if (atom->kind == LW_ATOM_WRAP && atom->depth == c->level->depth &&
+                !stays_in_range(c, atom, found))
+                return false;
+        }
+    return true;
+}
+
+static const lw_atom *varying_wrap(const counting *c, const lw_term *term, int64_t coefficient)
+{
+    LW_EACH(monomial, *term) {
+        const lw_atom *atom = monomial->atoms[0];
+        if (monomial->degree == 1 && monomial->coefficient == coefficient && atom->kind == LW_ATOM_WRAP &&
+            atom->depth == c->level->depth && !atom->type->is_signed &&
+            lw_term_sub(term, lw_term_times(atom->term, coefficient))->depth < c->level->depth)
+            return atom;
+    }
+    return NULL;
+}
+
+/* `for (u = n - 1; u < n; u--)` ends when its unsigned index falls below zero and comes back huge. */
+static count count_to_wrap(const counting *c, const lw_term *margin)
+{
+    const lw_atom *index = varying_wrap(c, margin, -1);
+    const lw_term *slope = NULL, *start = NULL;
+    if (!index || !is_linear(c, index->operands[0], &slope, &start) || slope->count > 0 ||
+        slope->constant > 0)
+        return (count){0};
+    const lw_term *largest = lw_term_add(margin, index->term), *first = lw_term_wrap(start, index->type);
+    if (index->type->size < 8 &&
+        !ensure(c, lw_term_sub(lw_term_plus(slope, (int64_t)index->term->most), largest), number(c, 1)))
+        return (count){0};
+    const lw_term *trips = lw_term_plus(lw_term_div(first, lw_term_times(slope, -1), &lw_type_long), 1);
+    const lw_term *starts = lw_term_at_least(largest, first);
+    const lw_term *positive =
+        lw_term_at_least(lw_term_add(first, lw_term_mul(slope, c->level->counter)), number(c, 0));
+    return (count){lw_term_select(starts, trips, number(c, 0), &lw_type_long), lw_term_and(starts, positive),
+                   true};
+}
+
+static count count_while_nonnegative(const counting *c, const lw_term *margin)
+{
+    const lw_term *plain = lw_term_unwrap(margin, 1, c->level->depth - 1), *slope = NULL, *start = NULL;
+    if (!is_linear(c, plain, &slope, &start))
+        return (count){0};
+    if (slope->least >= 0)
+        return count_to_wrap(c, margin);
+    const lw_term *step = lw_term_times(slope, -1), *forwards = lw_term_less(number(c, 0), step);
+    if (!lw_term_is(forwards, 1) && !c->must_end)
+        return (count){0};
+    const lw_term *trips = lw_term_div(lw_term_add(start, step), step, &lw_type_long);
+    count found = {lw_term_select(forwards, trips, number(c, 0), &lw_type_long),
+                   lw_term_and(forwards, lw_term_at_least(plain, number(c, 0))), true};
+    return never_wraps(c, margin, &found) ? found : (count){0};
+}
+
+static count count_until_zero(const counting *c, const lw_term *gap)
+{
+    const lw_term *plain = lw_term_unwrap(gap, 1, c->level->depth - 1), *slope = NULL, *start = NULL;
+    if (!c->must_end || !is_linear(c, plain, &slope, &start) || slope->count > 0)
+        return (count){0};
+    const lw_term *trips = lw_term_div(start, lw_term_times(slope, -1), &lw_type_long);
+    count found = {trips, lw_term_less(c->level->counter, trips), true};
+    if (plain == gap)
+        return found;
+    /* An index that may wrap can meet its bound the long way round. */
+    bool is_unit = lw_term_is(slope, 1) || lw_term_is(slope, -1);
+    return is_unit && ensure(c, trips, number(c, 1)) && never_wraps(c, gap, &found) ? found : (count){0};
+}
+
+static count count_while(const counting *c, const lw_term *test);
+
+static count count_while_both(const counting *c, const lw_term *first, const lw_term *second)
+{
+    counting either = *c;
+    either.must_end = false;
+    count a = count_while(&either, first), b = count_while(&either, second);
+    if (a.trips && b.trips)
+        return (count){lw_term_min(a.trips, b.trips), lw_term_and(a.runs, b.runs), a.is_exact && b.is_exact};
+    const lw_term *other = a.trips ? second : first;
+    count found = a.trips ? a : b;
+    if (!found.trips || other->depth >= c->level->depth)
+        return (count){found.trips, found.runs, false};
+    return (count){lw_term_select(other, found.trips, number(c, 0), &lw_type_long),
+                   lw_term_and(other, found.runs), found.is_exact};
+}
+
+static count count_while(const counting *c, const lw_term *test)
+{
+    const lw_atom *atom = lw_term_atom(test);
+    if (lw_term_is(test, 0))
+        return (count){test, test, true};
+    if (!atom || atom->depth < c->level->depth)
+        return (count){0};
+    if (atom->kind == LW_ATOM_AND)
+        return count_while_both(c, atom->operands[0], atom->operands[1]);
+    if (atom->kind == LW_ATOM_NONNEGATIVE)
+        return count_while_nonnegative(c, atom->operands[0]);
+    const lw_atom *zero = atom->kind == LW_ATOM_NOT ? lw_term_as(atom->operands[0], LW_ATOM_ZERO) : NULL;
+    return zero ? count_until_zero(c, zero->operands[0]) : (count){0};
+}
+
+void lw_count_trips(lw_walker *w, lw_level *level, const lw_term *test, bool has_exits)
+{
+    counting c = {w, level, !has_exits};
+    count found = count_while(&c, test);
+    if (!found.trips)
+        return;
+    level->is_exact = found.is_exact && !has_exits;
+    level->trips = found.trips;
+    level->runs = found.runs;
+    /* A do has one iteration more than its test has successes. So, for what the test itself touches, has any
+     * loop whose path is left to say that the test succeeded. */
+    if (level->stmt->kind == LW_STMT_DO || !level->is_exact) {
+        level->trips = lw_term_plus(lw_term_max(found.trips, number(&c, 0)), 1);
+        level->runs = lw_term_less(level->counter, level->trips);
+    }
+}

@@ -1,0 +1,155 @@
+/* A dependence in words: two iterations, the element that they share, and the sizes for which they do. */
+#include "analyses/loops/dependence.h"
+
+#include "analyses/loops/entry.h"
+#include "analyses/loops/reasons.h"
+#include "ir/print.h"
+#include "ir/tree.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+typedef struct {
+    lw_arena *arena;
+    lw_problem *problem;
+    const lw_touch *touch;
+    lw_side side;
+} sighting;
+
+const char *lw_iteration_text(const lw_nest *nest, int64_t counter)
+{
+    lw_arena *arena = nest->facts->arena;
+    const lw_level *root = nest->root;
+    const lw_expr *value = NULL;
+    if (root && root->index && lw_is_scalar(root->index->type)) {
+        const lw_term *term =
+            lw_term_substitute(root->index_value, root->counter, lw_term_constant(nest->terms, counter));
+        term = lw_term_resolve(term)->count == 0 ? lw_term_resolve(term) : term;
+        const lw_atom *own =
+            lw_term_as(lw_term_substitute(root->index_value, root->counter, lw_term_constant(nest->terms, 0)),
+                       LW_ATOM_VAR);
+        if (term->count == 0 || !own || own->key != root->index)
+            value = lw_entry_value(arena, term, lw_term_base(term) ? root->index->type : &lw_type_long, NULL);
+    }
+    return value ? lw_format(arena, "%s = %s", root->index->name, lw_expr_text(arena, value))
+                 : lw_format(arena, "iteration %" PRId64, counter + 1);
+}
+
+static void name_atoms(lw_problem *p, const lw_term *term, lw_side side)
+{
+    LW_EACH(monomial, *term)
+        for (int i = 0; i < monomial->degree; i++)
+            lw_value_text(p, monomial->atoms[i]->term, side);
+}
+
+static const lw_term *subscript_at(const lw_touch *touch, const lw_expr *node)
+{
+    for (const lw_subscript *subscript = touch->subscripts; subscript; subscript = subscript->outer)
+        if (subscript->node == node)
+            return subscript->index;
+    return NULL;
+}
+
+/* The place with the sampled numbers for its subscripts, as far as they are known. */
+static const lw_expr *with_numbers(const sighting *s, const lw_expr *place)
+{
+    if (place->kind != LW_EXPR_INDEX && place->kind != LW_EXPR_MEMBER && place->kind != LW_EXPR_DECAY)
+        return place;
+    lw_expr *copy = LW_NEW(s->arena, lw_expr);
+    *copy = *place;
+    copy->operands = (lw_exprs){0};
+    LW_PUSH(s->arena, copy->operands, with_numbers(s, place->operands.items[0]));
+    if (place->kind != LW_EXPR_INDEX)
+        return copy;
+    const lw_term *index = subscript_at(s->touch, place);
+    int64_t value = 0;
+    bool is_known = index && lw_problem_sampled(s->problem, index, s->side, &value);
+    LW_PUSH(s->arena, copy->operands, is_known ? lw_make_long(s->arena, value) : place->operands.items[1]);
+    return copy;
+}
+
+static const char *iteration_of(const lw_nest *nest, const sighting *s)
+{
+    int64_t value = 0;
+    const lw_level *root = nest->root;
+    if (root->index && lw_is_integer(root->index->type) &&
+        lw_problem_sampled(s->problem, root->index_value, s->side, &value))
+        return lw_format(s->arena, "%s = %" PRId64, root->index->name, value);
+    lw_problem_sampled(s->problem, root->counter, s->side, &value);
+    return lw_iteration_text(nest, value);
+}
+
+static const char *sizes_text(const lw_nest *nest, const lw_problem *p)
+{
+    lw_arena *arena = nest->facts->arena;
+    const char *text = NULL;
+    LW_EACH(variable, p->variables) {
+        const lw_atom *atom = lw_term_atom(variable->term);
+        if (!atom || variable->term->table != nest->terms || !lw_is_integer(atom->type) ||
+            (atom->kind != LW_ATOM_VAR && atom->kind != LW_ATOM_LOAD) || !lw_is_computable(atom->term))
+            continue;
+        const char *name = lw_expr_text(arena, lw_entry_value(arena, atom->term, atom->type, NULL));
+        text =
+            lw_format(arena, "%s%s%s = %" PRId64, text ? text : "", text ? ", " : "", name, variable->sample);
+    }
+    return text;
+}
+
+static const char *as_iteration(lw_arena *arena, const char *text)
+{
+    return g_str_has_prefix(text, "iteration ") ? text : lw_format(arena, "iteration %s", text);
+}
+
+static lw_reason word(const lw_nest *nest, const sighting *earlier, const sighting *later)
+{
+    lw_arena *arena = earlier->arena;
+    lw_witness *witness = LW_NEW(arena, lw_witness);
+    const sighting *plainer = earlier->touch->in_callee || !earlier->touch->subscripts ? later : earlier;
+    *witness = (lw_witness){
+        .first_iteration = iteration_of(nest, earlier),
+        .second_iteration = iteration_of(nest, later),
+        .element = lw_expr_text(arena, with_numbers(plainer, plainer->touch->place)),
+        .given = sizes_text(nest, earlier->problem),
+        .first = earlier->touch->place,
+        .second = later->touch->place,
+        .first_writes = earlier->touch->is_write,
+        .second_writes = later->touch->is_write,
+    };
+    const char *id = LW_REASON_OUTPUT_DEPENDENCE, *verb = "writes it again";
+    if (!witness->second_writes) {
+        id = LW_REASON_FLOW_DEPENDENCE;
+        verb = "then reads it";
+    } else if (!witness->first_writes) {
+        id = LW_REASON_ANTI_DEPENDENCE;
+        verb = "then overwrites it";
+    }
+    char *message = lw_format(
+        arena, "%s %s %s as %s, and %s %s as %s.", as_iteration(arena, witness->first_iteration),
+        witness->first_writes ? "writes" : "reads", witness->element, lw_expr_text(arena, witness->first),
+        as_iteration(arena, witness->second_iteration), verb, lw_expr_text(arena, witness->second));
+    message[0] = 'I';
+    return (lw_reason){id, later->touch->place->origin.range, message, witness};
+}
+
+bool lw_find_witness(const lw_pair *pair, lw_problem *p, const char *formula, lw_reason *reason)
+{
+    const lw_nest *nest = pair->nest;
+    lw_arena *arena = nest->facts->arena;
+    sighting both[] = {{arena, p, pair->first, LW_FIRST}, {arena, p, pair->second, LW_SECOND}};
+    int64_t counters[2] = {0};
+    for (int i = 0; i < 2; i++)
+        for (const lw_subscript *each = both[i].touch->subscripts; each; each = each->outer)
+            name_atoms(p, each->index, both[i].side);
+    /* A value that flows from a write to a read is the easiest to follow, so that direction is tried first.
+     */
+    const char *flows = lw_format(p->arena, "%s and 0 %c %s - %s", formula, pair->first->is_write ? '<' : '>',
+                                  lw_value_text(p, nest->root->counter, LW_SECOND),
+                                  lw_value_text(p, nest->root->counter, LW_FIRST));
+    if (!lw_problem_sample(p, flows) && !lw_problem_sample(p, formula))
+        return false;
+    for (int i = 0; i < 2; i++)
+        lw_problem_sampled(p, nest->root->counter, both[i].side, &counters[i]);
+    int earlier = counters[0] > counters[1];
+    *reason = word(nest, &both[earlier], &both[!earlier]);
+    return true;
+}
