@@ -13,6 +13,7 @@ typedef struct {
     const char *contents; /* a system header's too */
     size_t size;
     GHashTable *macro_end_by_begin, *macro_ends;  /* the offsets of macro invocations */
+    GHashTable *semicolon_ends;                   /* of those whose definition ends in a semicolon */
     uint32_t first_included_at, last_included_at; /* the offsets in the unit's own file that lead here */
 } lw_source;
 

@@ -16,6 +16,7 @@ static lw_source *new_source(lw_lowering *l, CXFile file)
     source->contents = contents ? contents : "";
     source->macro_end_by_begin = lw_pointer_map(l->arena);
     source->macro_ends = lw_pointer_map(l->arena);
+    source->semicolon_ends = lw_pointer_map(l->arena);
     source->entry.file = (lw_file){.path = is_own ? l->job->path : lw_shown_path(l->arena, l->job, name),
                                    .real_path = real_path,
                                    .text = is_system ? NULL : source->contents,
@@ -43,6 +44,15 @@ lw_source *lw_source_of(lw_lowering *l, CXFile file)
     return source;
 }
 
+static bool ends_in_semicolon(lw_lowering *l, CXCursor definition)
+{
+    CXFile file = NULL;
+    unsigned end = 0;
+    clang_getExpansionLocation(clang_getRangeEnd(clang_getCursorExtent(definition)), &file, NULL, NULL, &end);
+    const lw_source *source = lw_source_of(l, file);
+    return source && end > 0 && source->contents[end - 1] == ';';
+}
+
 void lw_note_macro_use(lw_lowering *l, CXCursor expansion)
 {
     CXSourceRange extent = clang_getCursorExtent(expansion);
@@ -56,6 +66,8 @@ void lw_note_macro_use(lw_lowering *l, CXCursor expansion)
         return;
     g_hash_table_insert(source->macro_end_by_begin, GUINT_TO_POINTER(begin), GUINT_TO_POINTER(end));
     g_hash_table_add(source->macro_ends, GUINT_TO_POINTER(end));
+    if (ends_in_semicolon(l, clang_getCursorReferenced(expansion)))
+        g_hash_table_add(source->semicolon_ends, GUINT_TO_POINTER(end));
 }
 
 /* ---- Ranges ---- */
@@ -157,6 +169,8 @@ void lw_take_semicolon(lw_origin *origin)
     const char *next = lw_skip_blanks(source->contents + origin->range.end);
     if (*next == ';')
         origin->range.end = next + 1 - source->contents;
-    else if (!lw_ends_in_macro(&origin->range))
-        origin->exact = false;
+    else if (*next == '#' || macro_end(source, next - source->contents)) /* it may come later */
+        origin->exact &= g_hash_table_contains(source->semicolon_ends, GUINT_TO_POINTER(origin->range.end));
+    else
+        origin->exact &= lw_ends_in_macro(&origin->range);
 }

@@ -67,7 +67,7 @@ static bool survey_expr(const lw_expr *expr, void *data)
         return true;
     }
     if (!lw_is_place(expr) && expr->kind != LW_EXPR_FUNCTION && lw_is_scalar(expr->type))
-        wrap(s, &expr->origin, "(987654321,", ")");
+        wrap(s, &expr->origin, "(987654321,(", "))");
     g_string_append_printf(s->shape, " %d/%d/%zu", expr->kind, expr->op, expr->operands.count);
     return true;
 }
@@ -138,7 +138,8 @@ LW_TEST(exact_ranges_hold_their_node_and_nothing_else)
         "  FIRST_THEN a[i]++;\n FOR(i, n) SWAP(a[i], j);\n FOR(i, n) BEGIN j--; END\n"
         "  FOR(i, n) BEGIN j--; LAST\n if (n) j++; ELSE_FOR j--;\n do j++; UNTIL(j > n);\n"
         "  j = n PLUS_ONE; j = TWICE n; j = LOOSE * 2; j = 2 * LOOSE; j = N * 2; j = i MINUS_N;\n"
-        "  j = ID(i) + ID(i + n) * ID(g)(ID(1), MAX(i, a[n]));\n j = 1 SEMICOLON\n"
+        "  j = ID(i) + ID(i + n) * ID(g)(ID(1), MAX(i, a[n]));\n j = N SEMICOLON\n"
+        "  j = N\n#if 0\n + 1\n#endif\n ;\n"
         "  while (n) /* ; */ n-- /* ; */ // ;\n ;\n switch (n) { case 1: FOR(i, n) break; }\n"
         "  again: if (j) goto again; else if (i) RETURN N; else RETURN LOOSE;\n}\n";
     g_autofree char *text = g_strconcat(macros, body, NULL);
