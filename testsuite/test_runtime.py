@@ -60,6 +60,7 @@ def reasons(trace):
     ("keeps_errno", 10, 1, []),
     ("pointers", 300, 7, []),
     ("far_before", 1, 0, ["pointer"]),
+    ("adjacent", 1, 2, ["pointer"]),
     ("unregistered", 300, 1, ["pointer"]),
     ("peeks", 300, 3, ["pointer"] * 3),
     ("changing_rows", 300, 6, ["guard"] * 2),

@@ -45,6 +45,11 @@ static bool locate_before(const lw_data *data, uintptr_t base, lw_allocation **a
     return is_bounded && here && here == next && here == lw_find(bounds.low + lw_length(bounds) / 2);
 }
 
+bool lw_looks_back(const lw_data *data)
+{
+    return data->has_bounds && data->low < 0 && data->low < data->high && data->low / 2 + data->high / 2 <= 0;
+}
+
 bool lw_locate(const lw_data *data, uintptr_t base, lw_allocation **allocation)
 {
     *allocation = NULL;
@@ -52,12 +57,11 @@ bool lw_locate(const lw_data *data, uintptr_t base, lw_allocation **allocation)
         return true;
     if (data->use & LW_BEFORE)
         return locate_before(data, base, allocation);
-    /* The end of one variable may be the start of the next. */
-    bool looks_back = data->has_bounds && data->low < 0 && data->high <= 0;
-    *allocation = looks_back ? NULL : lw_find(base);
+    *allocation = lw_find(base);
     if (!*allocation)
         *allocation = lw_find(base - 1);
-    return true;
+    /* The start of one variable may be the end of another. */
+    return !(lw_looks_back(data) && starts_at(*allocation, base) && lw_find(base - 1));
 }
 
 /* Unregistered memory gets an allocation for this run. Arrays that overlap must share it. */

@@ -105,7 +105,7 @@ static lw_row_key key_of(const lw_data *data)
         .class_number = data->class_number,
         .step = data->use & LW_BEFORE ? (long)LW_MAX(data->element.step, data->element.size) : 0,
     };
-    if (data->has_bounds && (data->use & LW_BEFORE || (data->low < 0 && data->high <= 0))) {
+    if (data->has_bounds && (data->use & LW_BEFORE || lw_looks_back(data))) {
         key.low = data->low;
         key.high = data->high;
     }

@@ -128,6 +128,8 @@ const char *lw_array_at(const char *device, long *offset);
 
 bool lw_resolve(lw_run *run);
 lw_interval lw_bounds_from(const lw_data *data, uintptr_t base);
+/* Whether the bounds lie mostly before the base. */
+bool lw_looks_back(const lw_data *data);
 /* The allocation that a pointer of this array belongs to, or null. False if that cannot be told. */
 bool lw_locate(const lw_data *data, uintptr_t base, lw_allocation **allocation);
 void lw_return_borrowed(lw_run *run);

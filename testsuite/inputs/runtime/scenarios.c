@@ -199,8 +199,8 @@ static void variables(void)
     on_stack(0);
     on_stack(1);
     bump_with(0, 64, first_global, NULL, 0, 0, 0, 0);
-    bump_with(-64, 0, second_global + 64, NULL, 0, 0, 1, 0);
-    bump_with(-64, 0, first_global + 64, NULL, 0, 0, 1, 0);
+    bump_with(-64, 0, second_global + 64, NULL, 0, LW_REACHED, 1, 0);
+    bump_with(-64, 0, first_global + 64, NULL, 0, LW_REACHED, 1, 0);
     lw_host_reads_class(0, "globals");
     print_unhooked(first_global, 64);
     print_unhooked(second_global, 64);
@@ -304,6 +304,18 @@ static void far_before(void)
     bump_with(100, 300, a - 100, NULL, 0, LW_BEFORE, 0, 0);
     print(a, 200);
     print(other, 200);
+}
+
+static void adjacent(void)
+{
+    static double both[2][8];
+    lw_track(both[0], sizeof both[0], NULL);
+    lw_track(both[1], sizeof both[1], NULL);
+    bump_with(-8, 0, both[1], NULL, 0, 0, 1, 0); /* either may be meant */
+    bump_with(-8, 0, both[1], NULL, 0, LW_REACHED, 1, 0);
+    bump_with(0, 4, both[1], NULL, 0, 0, 1, 0);
+    print(both[0], 8);
+    print(both[1], 8);
 }
 
 static void unregistered(void)
@@ -653,47 +665,31 @@ static void planted(void)
     print(a, 100);
 }
 
+#define S(scenario)                                                                                          \
+    {                                                                                                        \
+#scenario, scenario                                                                                  \
+    }
+static const struct {
+    const char *name;
+    void (*run)(void);
+} scenarios[] = {S(steps),        S(corner),        S(timers),        S(escaped),
+                 S(missing_hook), S(random_ranges), S(copies),        S(variables),
+                 S(heap),         S(threads),       S(processes),     S(keeps_errno),
+                 S(pointers),     S(far_before),    S(adjacent),      S(unregistered),
+                 S(peeks),        S(rows),          S(changing_rows), S(junk_slots),
+                 S(cube),         S(bodies),        S(overlap),       S(indices),
+                 S(nested),       S(crowded),       S(tiny),          S(small_between_large),
+                 S(adding_up),    S(reductions),    S(float_sum),     S(teams),
+                 S(scratch),      S(grids),         S(planted)};
+
 int main(int count, char **arguments)
 {
-#define RUN(scenario)                                                                                        \
-    if (strcmp(arguments[1], #scenario) == 0)                                                                \
-    return scenario(), 0
-    if (count != 3)
-        return 2;
-    n = atol(arguments[2]);
-    RUN(steps);
-    RUN(corner);
-    RUN(timers);
-    RUN(escaped);
-    RUN(missing_hook);
-    RUN(random_ranges);
-    RUN(copies);
-    RUN(variables);
-    RUN(heap);
-    RUN(threads);
-    RUN(processes);
-    RUN(keeps_errno);
-    RUN(pointers);
-    RUN(far_before);
-    RUN(unregistered);
-    RUN(peeks);
-    RUN(rows);
-    RUN(changing_rows);
-    RUN(junk_slots);
-    RUN(cube);
-    RUN(bodies);
-    RUN(overlap);
-    RUN(indices);
-    RUN(nested);
-    RUN(crowded);
-    RUN(tiny);
-    RUN(small_between_large);
-    RUN(adding_up);
-    RUN(reductions);
-    RUN(float_sum);
-    RUN(teams);
-    RUN(scratch);
-    RUN(grids);
-    RUN(planted);
+    for (size_t k = 0; count == 3 && k < sizeof scenarios / sizeof *scenarios; k++) {
+        if (strcmp(arguments[1], scenarios[k].name) == 0) {
+            n = atol(arguments[2]);
+            scenarios[k].run();
+            return 0;
+        }
+    }
     return 2;
 }
