@@ -34,6 +34,5 @@ core = declare_dependency(link_with: core_library, include_directories: includes
   dependencies: core_dependencies)
 
 subdir('ui')
-loopwright = executable('loopwright', 'src/main.c', ui_sources, dependencies: [core, ui_dependencies],
-  link_whole: core_library, link_args: ['-no-pie', '-Wl,--unresolved-symbols=ignore-all'])
+executable('loopwright', 'src/main.c', ui_sources, dependencies: [core, ui_dependencies])
 subdir('testsuite/unit')

@@ -20,6 +20,12 @@ each_device = pytest.mark.parametrize(
     "gpu", [pytest.param(False, id="emulated"), pytest.param(True, id="gpu", marks=pytest.mark.gpu)])
 
 
+def pytest_configure():
+    """Each port compiles the same runtime in a folder of its own, which ccache does only once."""
+    os.environ["PATH"] = "/usr/lib/ccache:" + os.environ["PATH"]
+    os.environ["CCACHE_NOHASHDIR"] = "1"
+
+
 def has_gpu():
     if not shutil.which("nvidia-smi"):
         return False

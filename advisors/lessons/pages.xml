@@ -33,6 +33,7 @@
     <file alias="ranges-overlap">ranges-overlap.md</file>
     <file alias="reading-files">reading-files.md</file>
     <file alias="reduction">reduction.md</file>
+    <file alias="runs-once">runs-once.md</file>
     <file alias="scalar-expansion">scalar-expansion.md</file>
     <file alias="scan">scan.md</file>
     <file alias="scatter-update">scatter-update.md</file>

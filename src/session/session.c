@@ -1,13 +1,6 @@
 /* The pipeline, in the order in which the data flow. */
 #include "session/session.h"
-#include "advisors/advice.h"
 #include "session/evidence.h"
-
-__attribute__((weak)) lw_advices lw_advise(G_GNUC_UNUSED lw_arena *arena, G_GNUC_UNUSED const lw_plan *plan,
-                                           G_GNUC_UNUSED const lw_loop *loop)
-{
-    return (lw_advices){0};
-}
 
 static void announce(const lw_request *request, const char *activity)
 {

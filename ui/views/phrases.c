@@ -60,8 +60,8 @@ const char *lw_witness_text(lw_arena *arena, const lw_witness *witness)
     if (!witness->first_iteration || !witness->second_iteration)
         return lw_format(arena, "%s%s keeps the iterations in order", given, witness->element);
     if (!witness->first_writes && !witness->second_writes)
-        return lw_format(arena, "%s%s puts %s before %s", given, witness->element, witness->first_iteration,
-                         witness->second_iteration);
+        return lw_format(arena, "%s%s must come before %s, because of %s", given, witness->first_iteration,
+                         witness->second_iteration, witness->element);
     return lw_format(arena, "%s%s %s %s, and then %s %s it", given, witness->first_iteration,
                      witness->first_writes ? "writes" : "reads", witness->element, witness->second_iteration,
                      witness->second_writes ? "overwrites" : "reads");

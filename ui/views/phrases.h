@@ -12,7 +12,7 @@ lw_range lw_reason_place(const lw_loop *loop, const lw_reason *reason);
 const char *lw_loop_header(lw_arena *arena, const lw_loop *loop);
 /* What a verdict means, in one plain sentence. */
 const char *lw_verdict_meaning(lw_verdict verdict);
-/* "iteration i = 1 writes a[1], and then iteration i = 2 reads it" */
+/* "i = 1 writes a[1], and then i = 2 reads it" */
 const char *lw_witness_text(lw_arena *arena, const lw_witness *witness);
 
 /* The names of the scalars and scratch arrays of which each thread gets a copy. */
