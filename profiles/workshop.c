@@ -64,7 +64,7 @@ bool lw_workshop_write(const lw_workshop *workshop, const char *name, const char
     const char *path = lw_workshop_path(workshop, name);
     g_autofree char *folder = g_path_get_dirname(path);
     g_mkdir_with_parents(folder, 0700);
-    return g_file_set_contents_full(path, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0600, error);
+    return g_file_set_contents_full(path, bytes, (gssize)size, G_FILE_SET_CONTENTS_CONSISTENT, 0600, error);
 }
 
 bool lw_workshop_unpack(const lw_workshop *workshop, GResource *resource, const char *name, GError **error)

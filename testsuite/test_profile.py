@@ -1,0 +1,107 @@
+"""profile, its watch on one loop, and calibrate."""
+
+import json
+import re
+import shutil
+import sqlite3
+
+import pytest
+from conftest import INPUTS
+
+PROGRAM = ["main.c", "parts/work.c", "--", "-Iparts"]
+
+
+def place(file, label):
+    lines = (INPUTS / "profile" / file).read_text().splitlines()
+    return f"{file}:{next(number for number, text in enumerate(lines, 1) if f'/* {label} */' in text)}"
+
+
+@pytest.fixture
+def folder(lw):
+    shutil.copytree(INPUTS / "profile", lw.folder, dirs_exist_ok=True)
+    return lw.folder
+
+
+def test_counts_are_exact_and_time_goes_to_the_loops_that_take_it(lw, folder):
+    assert "Not measured" in lw("profile", "--args", "40", *PROGRAM).stdout
+    database = sqlite3.connect(folder / ".loopwright/store.sqlite")
+    rows = {loop.rsplit(":", 1)[0]: rest
+            for loop, *rest in database.execute("SELECT loop, runs, iterations, seconds FROM profiled_loops")}
+    database.close()
+    for file, label, counts in [
+        ("main.c", "steps", [1, 40]), ("main.c", "tiny", [40, 120]), ("main.c", "recursive", [16, 15]),
+        ("main.c", "left by goto", [1, 7]), ("main.c", "empty", [1, 0]), ("main.c", "left by exit", [1, 4]),
+        ("parts/work.c", "heavy", [40, 36000000]), ("parts/work.h", "light", [40, 4000000]),
+    ]:
+        assert rows[place(file, label)][:2] == counts, label
+    steps, heavy, light = (rows[place(*loop)][2] for loop in
+                           [("main.c", "steps"), ("parts/work.c", "heavy"), ("parts/work.h", "light")])
+    assert steps >= heavy > light
+    assert not (folder / "result.dat").exists()
+
+
+def test_estimates_use_the_profile_until_the_source_changes(lw):
+    source = """#include <math.h>
+        #include <stdio.h>
+        #include <stdlib.h>
+        int main(int argc, char **argv) {
+            int n = atoi(argv[1]); double sum = 0;
+            for (int i = 0; i < n; i++) sum += sin(i);
+            printf("%g\\n", sum);
+        }"""
+    lw.write("sum.c", source)
+    explain = ("explain", "sum.c:6", "sum.c")
+    assert "in all, measured" not in lw(*explain).stdout
+    lw("profile", "--args", "5000000", "sum.c")
+    assert "in all, measured" in lw(*explain).stdout
+    assert " 5000000 " in lw("profile", "sum.c").stdout
+    lw.write("sum.c", source.replace("sin", "cos"))
+    assert "in all, measured" not in lw(*explain).stdout
+
+
+def test_a_program_that_cannot_be_run_is_named_as_that(lw, folder):
+    assert "crashed" in lw("profile", *PROGRAM, status=2).stderr
+    assert "name all its files" in lw("profile", "main.c", status=2).stderr
+    assert "no main function" in lw("profile", *PROGRAM[1:], status=2).stderr
+    assert "--args takes words" in lw("profile", "--args", "'", *PROGRAM, status=2).stderr
+
+
+@pytest.mark.parametrize("label, clean, conflict", [
+    ("update", "2 runs, 100 iterations",
+     r"iteration 12 writes an element at watched.c:27 .* iteration 30 reads the same element at watched.c:26"),
+    ("scatter", "1 run, 50 iterations", r"iteration 12 writes .* iteration 30 writes .* only reuse"),
+    ("carried", "1 run, 50 iterations", r"iteration 29 writes last .* iteration 30 reads last"),
+])
+def test_a_watch_finds_the_first_real_conflict_or_none(lw, folder, label, clean, conflict):
+    def watch(arguments):
+        return " ".join(lw("profile", "--watch", place("watched.c", label), "--args", arguments, "watched.c").stdout.split())
+
+    assert re.search(f"Saw no conflict .* {clean}", watch(""))
+    assert re.search(conflict, watch("clash"))
+
+
+def test_a_device_profile_travels_and_changes_the_estimates(lw):
+    lw("calibrate", "--host-only", "-o", "device.json", "--store", "elsewhere")
+    profile = json.loads((lw.folder / "device.json").read_text())
+    assert profile["figures"]["host_cores"] >= 1
+    assert profile["figures"]["host_bandwidth"] > 0
+
+    lw.write("big.c", """#include <math.h>
+        #include <stdio.h>
+        int main(void) { double sum = 0; for (int i = 0; i < 1000000000; i++) sum += sin(i); printf("%g", sum); }""")
+
+    def speedup():
+        return json.loads(lw("analyze", "--json", "big.c").stdout)["loops"][0]["estimate"]["speedup"]
+
+    lw("import", "device.json")
+    before = speedup()
+    profile["figures"]["device_double_flops"] = 1e9
+    lw("import", lw.write("slow.json", json.dumps({**profile, "name": "A slow card"})))
+    assert speedup() < before / 10
+
+
+@pytest.mark.gpu
+def test_calibrate_measures_the_gpu(lw):
+    lw("calibrate", "-o", "device.json")
+    figures = json.loads((lw.folder / "device.json").read_text())["figures"]
+    assert {"startup_seconds", "launch_seconds", "device_bandwidth", "device_double_flops"} <= set(figures)
