@@ -1,0 +1,136 @@
+"""The CUDA writer: what it prints, where it edits, what it refuses, and the folder that it makes."""
+
+import os
+import signal
+import subprocess
+import time
+
+import pytest
+from conftest import INPUTS, PROGRAM, each_device, run
+
+PORTS = INPUTS / "ports"
+SQUARES = """#include <stdio.h>
+int main(void)
+{
+    static double x[100];
+    for (int i = 0; i < 100; i++)
+        x[i] = i * i;
+    printf("%g\\n", x[99]);
+    return 0;
+}
+"""
+
+
+def marked_lines(source):
+    return {number for number, line in enumerate(source.read_text().split("\n"), 1) if "/* kernel */" in line}
+
+
+def contents(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@each_device
+@pytest.mark.parametrize(("name", "flags"), [
+    ("language", ()), ("shapes", ()), ("results", ()), ("placement", ("-std=c89", "-pedantic"))])
+def test_marked_loops_run_as_kernels_with_the_same_results(lw, name, flags, gpu):
+    source = PORTS / f"{name}.c"
+    port = lw.port(source, flags=(*flags, "-lm"))
+    assert marked_lines(source) <= set(port.compare(gpu=gpu, tolerance=1e-7).kernels)
+    for size in (0, 1, 257):
+        port.compare(size, gpu=gpu, tolerance=1e-7)
+    assert marked_lines(source) <= set(port.compare(gpu=gpu, env={"LW_CHECK": "1"}).kernels)
+
+
+@pytest.mark.nvcc
+def test_nvcc_compiles_the_awkward_kernels(lw):
+    port = lw.port(PORTS / "language.c")
+    done = run("make", "-C", port.folder, "ARCH=-arch=sm_75", "build/objects/cuda/language.o")
+    assert "warning" not in done.stderr
+
+
+def test_functions_and_hidden_globals_of_other_files_reach_the_kernel(lw):
+    port = lw.port({
+        "include/model.h": "double response(int i);\nvoid tune(double value);\n",
+        "lib/model.c": """#include "model.h"
+            static double gain, offsets[3] = {1, 2, 3};
+            static double shape(int i) { return offsets[i % 3]; }
+            void tune(double value) { gain = value; offsets[1] = -value; }
+            double response(int i) { return gain * shape(i); }""",
+        "app/model.c": """#include <stdio.h>
+            #include "model.h"
+            static double gain = 7, y[50];
+            static double shape(int i) { return gain + i; }
+            int main(int argc, char **argv) {
+                tune(argc + 1);
+                for (int i = 0; i < 50; i++) y[i] = response(i) * shape(i);
+                printf("%g %g\\n", y[1], y[48]);
+            }""",
+    }, flags=("-Iinclude",))
+    port.original()
+    for folder in ("include", "lib", "app"):
+        (lw.folder / folder).rename(lw.folder / f"{folder}.gone")
+    assert port.compare().kernels == [7]
+
+
+def test_odd_paths_and_flags_survive_make_and_edits_keep_the_files_bytes(lw):
+    text = ('#include "a b$#.h"\n/* caf\xe9 */\n' + SQUARES.replace('"%g\\n",', '"%s %g\\n", WORD,')).rstrip()
+    original = b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode("latin-1")
+    name = "it's a $(dir) #1/*x:y%;\".c"
+    port = lw.port({name: original, "in c$#/a b$#.h": "\n"}, flags=("-Iin c$#", '-DWORD="a $b #c \'d\' \\\\"'))
+    assert port.compare().kernels == [7]
+    edited, = (path.read_bytes() for path in (port.folder / "src").rglob("*.c"))
+    assert edited.startswith(b"\xef\xbb\xbf#include")
+    assert edited.count(b"\n") == edited.count(b"\r\n")
+    assert set(original[3:].split(b"\r\n")) <= set(edited.split(b"\r\n"))
+
+
+@pytest.mark.parametrize(("before", "loop", "cause"), [
+    ("", "for (int i = 0; i < n; i++) x[i] = i / 3.0L;", "long double"),
+    ("static int f(int k) { return k < 2 ? 1 : k * f(k - 1); }",
+     "for (int i = 0; i < n; i++) x[i] = f(i % 5);", "recurs"),
+    ("static double *p[9];", "for (int i = 0; i < n; i++) p[i] = x + i; x[0] = *p[1];", "stores pointers"),
+    ("#define CLEAR n--; for (int i = 0; i < n; i++) x[i] = 0;", "CLEAR", "macro"),
+    ("", "for (int i = 0; i < n; i++) x[i] = sqrt(x[i]); n = errno;", "errno"),
+])
+def test_what_cannot_be_written_exactly_is_refused_by_name(lw, before, loop, cause):
+    lw.write("a.c", f"#include <errno.h>\n#include <math.h>\n{before}\nstatic double x[9];\n"
+                    f"int main(int n, char **argv) {{\n{loop}\nreturn n + x[1]; }}\n")
+    assert cause in lw("port", "--loop", "a.c:6", "-o", "port", "a.c", status=2).stderr
+    assert not (lw.folder / "port").exists()
+
+
+def test_make_says_what_to_do_without_the_toolkit(lw):
+    done = run("make", "-C", lw.port(SQUARES).folder, "NVCC=no-such-nvcc", status=2)
+    assert "no-such-nvcc was not found" in done.stderr
+    assert "make emulated" in done.stderr
+
+
+def test_a_port_replaces_only_its_own_unedited_files(lw):
+    lw.write("a.c", SQUARES)
+    lw.write("b.c", SQUARES)
+    lw.write("mine/notes.txt", "keep")
+    assert "did not write" in lw("port", "--all", "-o", "mine", "a.c", status=2).stderr
+    assert os.listdir(lw.folder / "mine") == ["notes.txt"]
+
+    lw("port", "--all", "-o", "port", "a.c")
+    notes = lw.write("port/notes.txt", "keep")
+    lw("port", "--all", "-o", "port", "b.c")
+    assert notes.exists()
+    assert os.listdir(lw.folder / "port/kernels") == ["b.cu"]
+
+    lw.write("port/kernels/b.cu", "/* tuned */")
+    before = contents(lw.folder / "port")
+    assert "kernels/b.cu has been edited" in lw("port", "--all", "-o", "port", "b.c", status=2).stderr
+    assert contents(lw.folder / "port") == before
+
+
+def test_a_kill_while_saving_leaves_a_folder_that_can_be_written_again(lw):
+    lw.write("a.c", SQUARES)
+    lw("port", "--all", "-o", "whole", "a.c")
+    with subprocess.Popen([PROGRAM, "port", "--all", "-o", "port", "a.c"], cwd=lw.folder,
+                          stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as child:
+        while child.poll() is None and not (lw.folder / "port/src").exists():
+            time.sleep(0.0002)
+        child.send_signal(signal.SIGKILL)
+    lw("port", "--all", "-o", "port", "a.c")
+    assert contents(lw.folder / "whole").items() <= contents(lw.folder / "port").items()
