@@ -7,4 +7,4 @@ core_sources += files('compiling.c', 'save.c', 'sources.c', 'targets.c', 'cuda/a
 cuda_file_list = configure_file(input: 'cuda/files.xml.in', output: 'cuda_files.xml',
   configuration: {'RUNTIME_FILES': '</file><file>'.join(runtime_files)})
 core_sources += import('gnome').compile_resources('cuda_files', cuda_file_list, c_name: 'lw_cuda_files',
-  source_dir: ['cuda', '../../src/runtime'])
+  source_dir: ['cuda/files', '../../src/runtime'])

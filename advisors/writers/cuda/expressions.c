@@ -396,7 +396,7 @@ lw_cu_code lw_cu_print(lw_cu_printer *printer, const lw_expr *expr)
 {
     const char *stand_in = g_hash_table_lookup(printer->replaced, expr);
     if (stand_in)
-        return (lw_cu_code){stand_in, LW_CU_PREFIX};
+        return (lw_cu_code){stand_in, LW_CU_PRIMARY};
     lw_cu_code own = printer->dialect->expr ? printer->dialect->expr(printer, expr) : (lw_cu_code){0};
     return own.text ? own : print_node(printer, expr);
 }

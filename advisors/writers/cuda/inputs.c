@@ -189,8 +189,8 @@ static lw_cu_binding own_variable(lw_cu_kernel *kernel, const lw_scalar *scalar)
 {
     const lw_var *var = scalar->var;
     const char *name = lw_cu_outer_name(kernel->printer, var->name);
-    bool is_set_anew = kernel->root_axis >= 0 && !kernel->runs_first_clause &&
-                       (scalar->role == LW_SCALAR_INDUCTION || scalar->role == LW_SCALAR_PRIVATE);
+    bool is_set_anew =
+        kernel->root_axis >= 0 && (scalar->role == LW_SCALAR_INDUCTION || scalar->role == LW_SCALAR_PRIVATE);
     add_to_prologue(kernel, var->type, name, NULL);
     if (!is_set_anew && is_input(kernel->loop, var))
         LW_PUSH(kernel->printer->arena, kernel->resets,
@@ -363,15 +363,9 @@ static const char *steady_size(lw_cu_kernel *kernel, const lw_var *var, const lw
     return lw_format(arena, "%s * %s", element, lw_cu_expr(kernel->launcher->printer, length, LW_CU_PREFIX));
 }
 
-bool lw_cu_declare_specially(lw_cu_printer *printer, const lw_var *var)
+bool lw_cu_declare_on_slab(lw_cu_printer *printer, const lw_var *var)
 {
     lw_cu_kernel *kernel = printer->owner;
-    if (kernel->runs_first_clause && lw_cu_scalar_of(kernel->loop, var)) {
-        const char *name = lw_cu_binding_of(printer, var).name;
-        if (var->init)
-            lw_cu_line(printer, "%s = %s;", name, lw_cu_initializer(printer, var->type, var->init));
-        return true;
-    }
     bool fits = !lw_cu_is_variable_array(var->type) && var->type->size <= LW_CU_MOST_LOCAL_BYTES;
     const char *size = fits || var->init || kernel->plan->mapping == LW_MAPPING_TEAMS ||
                                lw_cu_may_be_jumped_over(var->declaration)

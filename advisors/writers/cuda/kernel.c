@@ -160,7 +160,7 @@ static void define(const lw_cu_kernel *kernel)
 const lw_cu_kernel *lw_cu_write_kernel(lw_cu_launcher *launcher, const lw_kernel *plan, const char *name)
 {
     static const lw_cu_dialect dialect = {lw_cu_import, lw_cu_import_length, lw_cu_import_load, lw_cu_share,
-                                          lw_cu_declare_specially};
+                                          lw_cu_declare_on_slab};
     lw_cu_source *source = launcher->printer->source;
     lw_arena *arena = source->arena;
     lw_cu_kernel *kernel = LW_NEW(arena, lw_cu_kernel);

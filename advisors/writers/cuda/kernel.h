@@ -42,7 +42,6 @@ typedef struct {
     lw_strings iteration_start, iteration_end; /* lines for each iteration of the outermost loop */
     lw_strings resets; /* lines that give variables their values from before the loop */
 
-    bool runs_first_clause; /* of a for that is shared out, as written */
     bool at_entry;          /* an entry expression of the outermost loop is being printed */
     GHashTable *snapshots;  /* likewise for an inner loop: from variables to copies of their earlier values */
     GHashTable *starts;     /* from variables to the parameters with their values from before the loop */
@@ -69,7 +68,7 @@ int lw_cu_axis_of(const lw_cu_kernel *kernel, const lw_stmt *loop); /* -1 if it 
 lw_cu_binding lw_cu_import(lw_cu_printer *printer, const lw_var *var);
 const char *lw_cu_import_length(lw_cu_printer *printer, const lw_type *array);
 lw_cu_code lw_cu_import_load(lw_cu_printer *printer, const lw_expr *expr);
-bool lw_cu_declare_specially(lw_cu_printer *printer, const lw_var *var);
+bool lw_cu_declare_on_slab(lw_cu_printer *printer, const lw_var *var);
 /* The parameter that holds a variable's value from before the loop. */
 const char *lw_cu_start_of(lw_cu_kernel *kernel, const lw_var *var);
 /* Whether each thread has its own copy of the array. */

@@ -257,7 +257,8 @@ static lw_cu_result declare_result(lw_cu_kernel *kernel, const lw_scalar *scalar
         start = lw_format(printer->arena, " = *%s", result.cell);
     } else {
         lw_cu_bind(printer, scalar->var, (lw_cu_binding){.name = result.name});
-        if (!is_set_by_last_iteration(kernel, scalar) && !lw_cu_is_enclosed(kernel->loop, scalar->var))
+        if (!is_set_by_last_iteration(kernel, scalar) && !scalar->initial &&
+            !lw_cu_is_enclosed(kernel->loop, scalar->var))
             start = lw_format(printer->arena, " = %s", lw_cu_start_of(kernel, scalar->var));
     }
     lw_cu_append_line(printer->prologue, 1,

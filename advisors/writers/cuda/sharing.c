@@ -30,40 +30,6 @@ static bool does_more_than_count(const lw_cu_printer *printer, const lw_loop *lo
     return lw_cu_any_in_expr(expr, is_beyond_counting, &(header){printer->source->plan->whole, loop});
 }
 
-static bool first_clause_only_counts(const lw_cu_printer *printer, const lw_loop *loop)
-{
-    const lw_stmt *init = loop->stmt->init;
-    if (init)
-        LW_EACH(var, init->vars)
-            if (!is_induction(lw_cu_scalar_of(loop, *var)))
-                return false;
-    return !lw_cu_any_in_stmt(init, is_beyond_counting, &(header){printer->source->plan->whole, loop});
-}
-
-static bool touches_memory(const lw_expr *expr, const void *data)
-{
-    const lw_cu_printer *printer = data;
-    if (expr->kind != LW_EXPR_LOAD && !lw_cu_is_write(expr))
-        return expr->kind == LW_EXPR_CALL;
-    const lw_expr *place = expr->operands.items[0];
-    return place->kind != LW_EXPR_VAR && !g_hash_table_contains(printer->replaced, place);
-}
-
-/* Every thread runs the first clause, unless the closed forms make that needless. */
-static void print_first_clause(lw_cu_kernel *kernel, const lw_loop *loop)
-{
-    if (first_clause_only_counts(kernel->printer, loop))
-        return;
-    if (lw_cu_any_in_stmt(loop->stmt->init, touches_memory, kernel->printer))
-        lw_cu_refuse(
-            kernel->printer->source,
-            "the first clause of the for at line %u does more than set variables; move that before it",
-            loop->stmt->origin.range.line);
-    kernel->runs_first_clause = true;
-    lw_cu_stmt(kernel->printer, loop->stmt->init);
-    kernel->runs_first_clause = false;
-}
-
 /* ---- Closed forms ---- */
 
 /* An entry expression of the loop, which reads variables as they were before it. */
@@ -83,8 +49,9 @@ static const char *entry_text(lw_cu_kernel *kernel, GHashTable *snapshots, const
 static bool closed_forms_read(const lw_loop *loop, const lw_var *var)
 {
     LW_EACH(scalar, loop->scalars)
-        if (is_induction(*scalar) && (lw_cu_any_in_expr((*scalar)->value, lw_cu_is_variable, var) ||
-                                      lw_cu_any_in_expr((*scalar)->final, lw_cu_is_variable, var)))
+        if (lw_cu_any_in_expr((*scalar)->value, lw_cu_is_variable, var) ||
+            lw_cu_any_in_expr((*scalar)->final, lw_cu_is_variable, var) ||
+            lw_cu_any_in_expr((*scalar)->initial, lw_cu_is_variable, var))
             return true;
     return false;
 }
@@ -104,6 +71,57 @@ static GHashTable *take_snapshots(lw_cu_printer *printer, const lw_loop *loop)
     return snapshots;
 }
 
+/* Assigns to a scalar of the loop, and declares it if it is the loop's alone. */
+static void set_variable(lw_cu_kernel *kernel, const lw_loop *loop, const lw_var *var, const char *value)
+{
+    lw_cu_printer *printer = kernel->printer;
+    bool is_own = loop == kernel->loop || (var->declaration && var->declaration == loop->stmt->init);
+    if (!is_own || g_hash_table_contains(printer->bindings, var)) {
+        lw_cu_line(printer, "%s = %s;", lw_cu_binding_of(printer, var).name, value);
+        return;
+    }
+    const char *name = lw_cu_block_name(printer, var->name);
+    lw_cu_bind(printer, var, (lw_cu_binding){.name = name});
+    lw_cu_line(printer, "%s = %s;", lw_cu_declaration(printer->source, var->type, name), value);
+}
+
+static bool is_beyond_first_values(const lw_expr *expr, const void *data)
+{
+    const header *h = data;
+    const lw_expr *place = lw_cu_is_write(expr) ? expr->operands.items[0] : NULL;
+    const lw_scalar *scalar =
+        place && place->kind == LW_EXPR_VAR ? lw_cu_scalar_of(h->loop, place->var) : NULL;
+    return !(scalar && scalar->initial) && is_beyond_counting(expr, data);
+}
+
+/* The for's first clause is not run. The facts say what it sets. */
+static void print_first_clause(lw_cu_kernel *kernel, const lw_loop *loop, GHashTable *snapshots)
+{
+    lw_cu_printer *printer = kernel->printer;
+    const lw_stmt *init = loop->stmt->init;
+    if (!init)
+        return;
+    bool is_known =
+        !lw_cu_any_in_stmt(init, is_beyond_first_values, &(header){printer->source->plan->whole, loop});
+    LW_EACH(var, init->vars) {
+        const lw_scalar *scalar = lw_cu_scalar_of(loop, *var);
+        if ((*var)->init)
+            is_known &= scalar && (is_induction(scalar) || scalar->initial);
+        else if (!is_induction(scalar) && lw_is_scalar((*var)->type))
+            set_variable(kernel, loop, *var, "0");
+    }
+    if (!is_known)
+        lw_cu_refuse(
+            printer->source,
+            "the first clause of the for at line %u does more than set variables; move that before it",
+            loop->stmt->origin.range.line);
+    LW_EACH(scalar, loop->scalars) {
+        const lw_var *var = (*scalar)->var;
+        if (var && (*scalar)->initial && !is_induction(*scalar))
+            set_variable(kernel, loop, var, entry_text(kernel, snapshots, (*scalar)->initial, var->type));
+    }
+}
+
 static bool is_needed(const lw_cu_printer *printer, const lw_loop *loop, const lw_var *var)
 {
     const lw_stmt *stmt = loop->stmt;
@@ -117,16 +135,8 @@ static void set_inductions(lw_cu_kernel *kernel, const lw_loop *loop, GHashTable
     lw_cu_printer *printer = kernel->printer;
     LW_EACH(scalar, loop->scalars) {
         const lw_var *var = (*scalar)->var;
-        if (!is_induction(*scalar) || !is_needed(printer, loop, var))
-            continue;
-        const char *value = entry_text(kernel, snapshots, (*scalar)->value, var->type);
-        bool is_own = loop == kernel->loop || (var->declaration && var->declaration == loop->stmt->init);
-        if (is_own && !g_hash_table_contains(printer->bindings, var)) {
-            const char *name = lw_cu_block_name(printer, var->name);
-            lw_cu_bind(printer, var, (lw_cu_binding){.name = name});
-            lw_cu_line(printer, "%s = %s;", lw_cu_declaration(printer->source, var->type, name), value);
-        } else
-            lw_cu_line(printer, "%s = %s;", lw_cu_binding_of(printer, var).name, value);
+        if (is_induction(*scalar) && is_needed(printer, loop, var))
+            set_variable(kernel, loop, var, entry_text(kernel, snapshots, (*scalar)->value, var->type));
     }
 }
 
@@ -206,7 +216,7 @@ void lw_cu_open_axis(lw_cu_kernel *kernel, size_t axis, const char *trips)
 static void print_root(lw_cu_kernel *kernel)
 {
     size_t axis = (size_t)kernel->root_axis;
-    print_first_clause(kernel, kernel->loop);
+    print_first_clause(kernel, kernel->loop, NULL);
     lw_cu_start_results(kernel);
     lw_cu_open_axis(kernel, axis, lw_cu_extent(kernel, axis));
     lw_cu_bind(kernel->printer, kernel->loop->counter,
@@ -243,7 +253,7 @@ static void print_on_axis(lw_cu_kernel *kernel, const lw_loop *loop, size_t axis
     bool is_full = fills_axis(kernel, loop, axis);
     const char *trips = is_full ? lw_cu_extent(kernel, axis) : count_trips(printer, loop);
     GHashTable *snapshots = take_snapshots(printer, loop);
-    print_first_clause(kernel, loop);
+    print_first_clause(kernel, loop, snapshots);
     if (!self->is_outermost)
         lw_cu_open_axis(kernel, axis, trips);
     else if (is_full)
@@ -285,7 +295,7 @@ static void print_in_team(lw_cu_kernel *kernel, const lw_loop *loop)
     const char *trips = kernel->team_trips = count_trips(printer, loop);
     const char *number = lw_cu_block_name(printer, lw_format(printer->arena, "nth_%s", index_name(loop)));
     GHashTable *snapshots = take_snapshots(printer, loop);
-    print_first_clause(kernel, loop);
+    print_first_clause(kernel, loop, snapshots);
     lw_cu_results results = lw_cu_start_team_results(kernel, loop, number);
     bool writes = writes_shared_memory(kernel, loop);
     LW_EACH(array, loop->arrays)
