@@ -3,12 +3,13 @@
 import re
 
 import pytest
-from conftest import CASES, each_device
+from conftest import CASES, INPUTS, each_device
 
 LABEL = re.compile(r"/\* expect: ([a-z|]+) \*/")
 INDEPENDENT = {"parallel", "reduction"}
 SIZES = [[], [0], [1], [257]]
-each_case = pytest.mark.parametrize("source", sorted(CASES.glob("*.c")), ids=lambda path: path.stem)
+SOURCES = sorted([*CASES.glob("*.c"), *(INPUTS / "verdicts").glob("*.c")])
+each_case = pytest.mark.parametrize("source", SOURCES, ids=lambda path: path.stem)
 
 
 def labels(source):

@@ -7,6 +7,9 @@
 #include "ir/print.h"
 #include "ir/tree.h"
 
+/* In atoms. Nobody could read a larger one, and it would seldom pass. */
+enum { LARGEST_GUARD = 24 };
+
 typedef enum {
     BARE, /* the loops' bounds alone, which decide most pairs */
     FULL, /* conditions, declared lengths and the context too */
@@ -100,6 +103,8 @@ static const char *formula_of(const test *t, lw_problem *p, const char *relation
 /* Whether the touches can meet, or with a split, whether that can overflow. */
 static bool is_possible(test *t, const lw_split *split)
 {
+    if (split ? lw_plainly_fits(t->pair, split) : lw_plainly_differ(t->pair, &t->system))
+        return false;
     lw_answer answer = LW_YES;
     for (detail level = BARE; level <= FULL && answer != LW_NO; level++) {
         g_autoptr(lw_problem) p = new_problem(t);
@@ -113,7 +118,7 @@ static bool is_possible(test *t, const lw_split *split)
 
 static const char *long_running_text(lw_problem *p, const lw_touch *touch, lw_side side, int least)
 {
-    const char *text = lw_levels_text(p, touch->level, side);
+    const char *text = domain_text(touch, p, side, FULL);
     for (const lw_level *level = touch->level; level; level = level->parent)
         if (!level->trips || level->trips->count > 0)
             text = lw_format(p->arena, "%s and %d <= %s", text, level->parent ? MIN(least, 8) : least,
@@ -130,9 +135,7 @@ static bool is_plausible(const test *t, const lw_term *guard)
         const char *holds = lw_condition_text(p, guard, LW_FIRST);
         const char *first = long_running_text(p, t->pair->first, LW_FIRST, lengths[i]);
         const char *second = long_running_text(p, t->pair->second, LW_SECOND, lengths[i]);
-        const char *taken = lw_path_text(p, t->pair->first->path, LW_FIRST);
-        const char *runs = lw_format(p->arena, "%s and %s and %s and %s", first, second, taken,
-                                     lw_path_text(p, t->pair->second->path, LW_SECOND));
+        const char *runs = lw_format(p->arena, "%s and %s", first, second);
         lw_problem_add_context(p, t->pair->nest->context);
         if (lw_problem_solve(p, runs) != LW_NO)
             return lw_problem_solve(p, lw_format(p->arena, "%s and %s", runs, holds)) == LW_YES;
@@ -142,7 +145,7 @@ static bool is_plausible(const test *t, const lw_term *guard)
 
 static bool need_condition(test *t, const lw_term *guard)
 {
-    if (!guard || !is_plausible(t, guard))
+    if (!guard || guard->size > LARGEST_GUARD || !is_plausible(t, guard))
         return false;
     const lw_touch *writer = t->pair->first->is_write ? t->pair->first : t->pair->second;
     LW_PUSH(t->arena, t->needs,
@@ -304,24 +307,12 @@ static bool may_differ_in_row(const lw_pair *pair)
     return !pair->displacement && (first != pair->second->base || first->depth > pair->relation.shared_depth);
 }
 
-/* The commonest pair: the same element twice, moving by at least its own size from one iteration to the next.
- */
-static bool moves_in_step(const lw_pair *pair)
-{
-    const lw_touch *a = pair->first, *b = pair->second;
-    const lw_level *level = pair->relation.first;
-    const lw_term *slope = NULL, *rest = NULL;
-    return level && level == pair->relation.second && !pair->displacement && a->offset == b->offset &&
-           lw_term_linear(a->offset, lw_term_atom(level->counter), &slope, &rest) &&
-           rest->depth <= pair->relation.shared_depth && slope->count == 0 &&
-           ABS(slope->constant) >= MAX(a->type->size, b->type->size);
-}
-
 lw_outcome lw_test_pair(const lw_pair *pair, lw_needs *needs, lw_reason *reason)
 {
     g_autoptr(lw_arena) arena = lw_arena_new();
     test t = {.pair = pair, .arena = arena};
-    bool is_plain = moves_in_step(pair) || (!pair->displacement && lw_never_meet(pair->first, pair->second));
+    bool is_plain =
+        !pair->displacement && (lw_never_meet(pair->first, pair->second) || lw_subscripts_differ(pair));
     lw_outcome outcome = is_plain ? LW_INDEPENDENT : decide(&t, reason);
     if (outcome != LW_INDEPENDENT)
         return outcome;

@@ -40,7 +40,8 @@ typedef struct {
 /* `a[i * n + j]` is two-dimensional as long as the difference of the j's stays below the stride n. */
 typedef struct {
     const lw_term *stride;
-    size_t outer, inner_from, inner_to; /* indices of equations: one that counts strides, and those within */
+    size_t inner,
+        outer; /* the equations from `inner` on are within a stride, and from `outer` on count them */
     lw_equation within;
 } lw_split;
 
@@ -56,8 +57,19 @@ const char *lw_system_text(lw_problem *problem, const lw_system *system);
 const char *lw_overflow_text(lw_problem *problem, const lw_split *split);
 /* That the touches meet because one of them has run into the next row of this split. */
 const char *lw_spill_text(lw_problem *problem, const lw_system *system, const lw_split *split);
+/* How far apart the touches can be within one stride, or null. */
+const lw_term *lw_split_width(const lw_pair *pair, const lw_split *split);
 /* An invariant condition under which the split never overflows, or null. */
 const lw_term *lw_split_guard(const lw_pair *pair, const lw_split *split);
+
+/* ---- cheap.c: each is true only if it is certain, and spares the solver the commonest pairs ---- */
+
+/* Whether the touches subscript one array alike, and differ in a dimension. */
+bool lw_subscripts_differ(const lw_pair *pair);
+/* Whether some equation has no solution. */
+bool lw_plainly_differ(const lw_pair *pair, const lw_system *system);
+/* Whether the split never overflows. */
+bool lw_plainly_fits(const lw_pair *pair, const lw_split *split);
 
 /* ---- witness.c ---- */
 

@@ -141,9 +141,9 @@ static void add_equation(builder *b, lw_equation equation)
     divide(equation.second, stride, &rows.second, &split.within.second);
     size_t index = b->system.splits.count;
     LW_PUSH(b->arena, b->system.splits, split);
-    split.inner_from = b->system.equations.count;
+    split.inner = b->system.equations.count;
     add_equation(b, split.within);
-    split.outer = split.inner_to = b->system.equations.count;
+    split.outer = b->system.equations.count;
     add_equation(b, rows);
     b->system.splits.items[index] = split;
 }
@@ -222,7 +222,7 @@ const char *lw_overflow_text(lw_problem *p, const lw_split *split)
 /* The equation at `outer` is the innermost of those that count strides, so a carry of one lands there. */
 const char *lw_spill_text(lw_problem *p, const lw_system *system, const lw_split *split)
 {
-    if (split->inner_to != split->inner_from + 1)
+    if (split->outer != split->inner + 1)
         return "false";
     const char *stride = lw_value_text(p, split->stride, LW_FIRST), *cases[2];
     for (int down = 0; down < 2; down++) {
@@ -231,7 +231,7 @@ const char *lw_spill_text(lw_problem *p, const lw_system *system, const lw_split
             const char *shift = "";
             if (i == split->outer)
                 shift = down ? " + 1" : " - 1";
-            else if (i == split->inner_from)
+            else if (i == split->inner)
                 shift = lw_format(p->arena, " %c %s", down ? '-' : '+', stride);
             cases[down] = lw_format(p->arena, "%s and %s", cases[down],
                                     equation_text(p, &system->equations.items[i], shift));
@@ -249,14 +249,21 @@ static const lw_term *reach(const lw_pair *pair, const lw_term *high, const lw_t
     return high && low ? lw_term_sub(high, low) : NULL;
 }
 
-const lw_term *lw_split_guard(const lw_pair *pair, const lw_split *split)
+const lw_term *lw_split_width(const lw_pair *pair, const lw_split *split)
 {
     const lw_equation *within = &split->within;
     const lw_term *up = reach(pair, within->first, pair->first, within->second, pair->second);
     const lw_term *down = reach(pair, within->second, pair->second, within->first, pair->first);
     if (!up || !down)
         return NULL;
-    const lw_term *width = lw_term_max(lw_term_plus(up, -within->least), lw_term_plus(down, within->most));
+    return lw_term_max(lw_term_plus(up, -within->least), lw_term_plus(down, within->most));
+}
+
+const lw_term *lw_split_guard(const lw_pair *pair, const lw_split *split)
+{
+    const lw_term *width = lw_split_width(pair, split);
+    if (!width)
+        return NULL;
     const lw_term *unit = primitive(split->stride), *zero = lw_term_constant(unit->table, 0);
     if (width->most < (double)lw_gcd(lw_term_content(split->stride), split->stride->constant) &&
         lw_is_computable(unit))

@@ -96,20 +96,3 @@ const lw_loop *lw_loop_of(const lw_loop_facts *facts, const lw_stmt *stmt)
 {
     return g_hash_table_lookup(facts->by_stmt, stmt);
 }
-
-const lw_level *lw_level_of(const lw_nest *nest, const lw_stmt *loop)
-{
-    if (loop == nest->original || loop == nest->stmt)
-        return nest->root;
-    LW_EACH(level, nest->levels)
-        if ((*level)->stmt == loop)
-            return *level;
-    return NULL;
-}
-
-bool lw_level_contains(const lw_level *outer, const lw_level *inner)
-{
-    while (inner && inner != outer)
-        inner = inner->parent;
-    return inner != NULL;
-}

@@ -42,6 +42,8 @@ typedef struct lw_subscript {
     const lw_expr *node; /* the INDEX */
     const lw_term *index;
     const lw_term *extent; /* the declared length, below which C obliges the index to stay; or null */
+    const lw_term *stride;
+    const lw_term *array, *element; /* their addresses */
     const struct lw_subscript *outer;
 } lw_subscript;
 
@@ -172,6 +174,9 @@ const lw_term *lw_displacement(const lw_nest *nest, const lw_memory *first, cons
 
 /* Whether it is the `do ... while (0)` that wraps a macro. */
 bool lw_runs_once(const lw_stmt *loop);
+lw_level *lw_new_level(lw_arena *arena, lw_terms *terms, const lw_level *parent, const lw_stmt *loop);
+/* A level whose counter goes through so many bytes. */
+const lw_level *lw_byte_level(lw_arena *arena, const lw_level *parent, const lw_term *bytes);
 const lw_level *lw_level_of(const lw_nest *nest, const lw_stmt *loop); /* null if it never runs */
 bool lw_level_contains(const lw_level *outer, const lw_level *inner);
 

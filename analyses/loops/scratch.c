@@ -58,34 +58,38 @@ static bool runs_surely(const lw_level *level)
 static const char *covers_text(lw_nest *nest, lw_problem *p, const lw_touch *read, const lw_touch *write,
                                bool surely)
 {
-    bool is_bytewise = write->type->size < read->type->size;
-    if (is_bytewise && surely && write->level->stmt)
-        return NULL;
     lw_pair pair = {.nest = nest, .relation.shared_depth = 1, .first = read, .second = write};
     lw_system system = lw_system_of(p->arena, &pair, false);
-    if (surely && !is_bytewise) {
-        system.equations.items[0].least = MAX(system.equations.items[0].least, 0);
-        system.equations.items[0].most =
-            MIN(system.equations.items[0].most, write->type->size - read->type->size);
-    }
+    lw_equation *within = &system.equations.items[0];
+    within->least = MAX(within->least, 0);
+    within->most = MIN(within->most, write->type->size - read->type->size);
     const char *same = lw_system_text(p, &system), *runs = lw_levels_text(p, write->level, LW_SECOND);
     const char *taken = lw_path_text(p, write->path, LW_SECOND), *first = precedes_text(p, write, read);
-    if (surely && is_bytewise) {
-        /* memset and memcpy write a run of bytes, so it is enough that the run holds both ends of the read.
-         */
-        const lw_term *start = lw_term_sub(write->offset, write->level->counter);
-        same = lw_format(p->arena, "0 <= %1$s - %2$s and 0 <= %2$s + %3$s - %1$s - %4$d",
-                         lw_value_text(p, read->offset, LW_FIRST), lw_value_text(p, start, LW_SECOND),
-                         lw_value_text(p, write->level->trips, LW_SECOND), (int)read->type->size);
-    }
     bool is_sure = !p->has_opaque[LW_SECOND] && runs_surely(write->level);
     const char *text =
         lw_exists_text(p, lw_format(p->arena, "%s and %s and %s and %s", same, runs, taken, first));
     return surely && !is_sure ? NULL : text;
 }
 
+/* A read that is wider than some write, as of a struct set member by member, is taken a byte at a time. */
+static const lw_touch *in_written_units(lw_nest *nest, const lw_touches *touches, const lw_touch *read)
+{
+    LW_EACH(write, *touches)
+        if ((*write)->is_write && (*write)->type->size < read->type->size && !lw_never_meet(read, *write)) {
+            lw_touch *byte = LW_NEW(nest->arena, lw_touch);
+            *byte = *read;
+            byte->level =
+                lw_byte_level(nest->arena, read->level, lw_term_constant(nest->terms, read->type->size));
+            byte->offset = lw_term_add(read->offset, byte->level->counter);
+            byte->type = &lw_type_char;
+            return byte;
+        }
+    return read;
+}
+
 static bool is_covered(lw_nest *nest, const lw_touches *touches, const lw_touch *read, bool surely)
 {
+    read = in_written_units(nest, touches, read);
     g_autoptr(lw_problem) p = lw_problem_new(nest->facts->solver, nest->terms, 1);
     const char *runs = lw_levels_text(p, read->level, LW_FIRST),
                *taken = lw_path_text(p, read->path, LW_FIRST);

@@ -62,13 +62,7 @@ static lw_place bytes_at(const call *c, size_t argument, const lw_term *offset)
 static void move_bytes(lw_walker *w, const call *c, bool has_source)
 {
     const lw_level *outer = w->level;
-    lw_level *level = LW_NEW(w->arena, lw_level);
-    *level = (lw_level){.parent = outer, .depth = lw_walk_depth(w) + 1, .is_exact = true};
-    level->counter = lw_term_of(
-        w->terms,
-        (lw_atom){.kind = LW_ATOM_COUNTER, .type = &lw_type_long, .key = level, .depth = level->depth});
-    level->trips = lw_term_unwrap(c->arguments[2], 8, -1);
-    level->runs = lw_term_less(level->counter, level->trips);
+    const lw_level *level = lw_byte_level(w->arena, outer, lw_term_unwrap(c->arguments[2], 8, -1));
     const lw_binding *before = w->state.bindings;
     w->level = level;
     if (has_source)

@@ -1,4 +1,5 @@
 /* The values of expressions, and the addresses of places. */
+#include "analyses/loops/problem.h"
 #include "analyses/loops/reasons.h"
 #include "analyses/loops/walk.h"
 
@@ -123,10 +124,12 @@ static const lw_term *trusted_extent(lw_walker *w, const lw_place *array, const 
         return NULL;
     const lw_term *low = lw_term_bound(index, false, 0, w->level);
     const lw_term *high = lw_term_bound(index, true, 0, w->level);
-    if ((low && lw_term_resolve(low)->most < 0) ||
-        (high && lw_term_resolve(lw_term_sub(high, extent))->least >= 0))
-        return NULL;
-    return extent;
+    const lw_term *within = constant(w, 1);
+    if (low && lw_term_resolve(low)->most < 0)
+        within = lw_term_at_least(index, constant(w, 0));
+    if (high && lw_term_resolve(lw_term_sub(high, extent))->least >= 0)
+        within = lw_term_and(within, lw_term_less(index, extent));
+    return lw_is_certain(w->facts->solver, w->nest->context, w->level, w->state.path, within) ? extent : NULL;
 }
 
 static lw_place place_of(lw_walker *w, const lw_expr *expr);
@@ -141,8 +144,13 @@ static lw_place element_of(lw_walker *w, const lw_expr *expr)
     lw_place element = {advance(w, whole.address, pointer->type, index), expr, NULL};
     if (lw_is_modelling(w)) {
         lw_subscript *subscript = LW_NEW(w->arena, lw_subscript);
-        *subscript =
-            (lw_subscript){expr, index, is_array ? trusted_extent(w, &whole, index) : NULL, whole.subscripts};
+        *subscript = (lw_subscript){.node = expr,
+                                    .index = index,
+                                    .extent = is_array ? trusted_extent(w, &whole, index) : NULL,
+                                    .stride = size_of(w, pointer->type->target),
+                                    .array = whole.address,
+                                    .element = element.address,
+                                    .outer = whole.subscripts};
         element.subscripts = subscript;
     }
     return element;

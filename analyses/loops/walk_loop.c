@@ -359,11 +359,7 @@ static void note_context(const lw_walker *w, const lw_stmt *stmt)
 
 static lw_level *new_level(lw_walker *w, const lw_stmt *stmt)
 {
-    lw_level *level = LW_NEW(w->arena, lw_level);
-    *level = (lw_level){.stmt = stmt, .parent = w->level, .depth = lw_walk_depth(w) + 1};
-    level->counter = lw_term_of(
-        w->terms,
-        (lw_atom){.kind = LW_ATOM_COUNTER, .type = &lw_type_long, .key = level, .depth = level->depth});
+    lw_level *level = lw_new_level(w->arena, w->terms, w->level, stmt);
     if (lw_is_modelling(w) && w->calls == 0)
         LW_PUSH(w->arena, w->nest->levels, level);
     return level;
