@@ -65,7 +65,7 @@ void lw_parser_flags(lw_arena *arena, lw_strings flags, bool for_target, lw_stri
 /* ---- workers.c ---- */
 
 /* Gives each job that has not failed its image or its failure. The arena owns the failures only. */
-void lw_run_jobs(lw_arena *arena, lw_jobs *jobs, int seconds_each);
+void lw_run_jobs(lw_arena *arena, lw_jobs *jobs, double seconds_each);
 
 /* ---- parse.c ---- */
 
