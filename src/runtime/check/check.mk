@@ -13,7 +13,7 @@ CHECK_SOURCE := $(patsubst %/,%,$(dir $(lastword $(MAKEFILE_LIST))))
 CHECK_BUILD := build/check
 CHECK_TOOLS := $(CHECK_BUILD)/lw-check $(CHECK_BUILD)/preload.so
 CHECK_CC ?= cc
-CHECK_CFLAGS := -std=gnu11 -D_GNU_SOURCE -O1
+CHECK_CFLAGS := -std=gnu11 -D_GNU_SOURCE
 RESULTS ?= results.json
 WORKDIR ?= $(or $(PWD),.)
 
@@ -68,6 +68,9 @@ source-sum:
 	@$(SOURCE_SUM)
 
 CHECK_PARTS := activity compare fields judge main process results scratch summary support trial
+
+# Every port builds the checker, so only the files that see each byte of output are worth optimising.
+$(CHECK_BUILD)/compare.o $(CHECK_BUILD)/fields.o $(CHECK_BUILD)/cupti.so: CHECK_CFLAGS += -O1
 
 $(CHECK_BUILD)/%.o: $(CHECK_SOURCE)/%.c
 	@mkdir -p $(@D)
