@@ -178,17 +178,21 @@ static void write_finals(lw_cu_launcher *launcher)
     }
 }
 
-static void write_expectation(lw_cu_launcher *launcher, const lw_cu_kernel *kernel)
+/* Comes first, so that a loop which is too small to pay costs little each time that it is reached. */
+static void write_expectation(lw_cu_launcher *launcher)
 {
     lw_cu_printer *printer = launcher->printer;
+    const lw_kernel *kernel = &launcher->region->kernels.items[0];
     lw_strings factors = {0};
-    LW_PUSH(printer->arena, factors, kernel->plan->mapping == LW_MAPPING_TEAMS ? "32.0" : "1.0");
-    for (size_t axis = 0; axis < kernel->plan->rank; axis++)
-        if (kernel->plan->extents[axis])
-            LW_PUSH(printer->arena, factors, kernel->axes[axis].host_extent);
+    LW_PUSH(printer->arena, factors, kernel->mapping == LW_MAPPING_TEAMS ? "32.0" : "1.0");
+    for (size_t axis = 0; kernel->mapping != LW_MAPPING_SINGLE && axis < kernel->rank; axis++)
+        if (kernel->extents[axis])
+            LW_PUSH(printer->arena, factors, lw_cu_expr(printer, kernel->extents[axis], LW_CU_PREFIX));
     lw_cu_line(printer, "lw_expect(run, %s, %s, %zu);",
                lw_cu_expr(printer, launcher->region->host_seconds, LW_CU_ASSIGNMENT),
                lw_cu_join(printer->arena, &factors, " * "), launcher->region->kernels.count);
+    lw_cu_line(printer, "if (lw_leaves_early(run))");
+    lw_cu_line(printer, "    return 0;");
 }
 
 /* Kernels run one after another, so two of them cannot both build up one result. */
@@ -211,6 +215,8 @@ static void write_body(lw_cu_launcher *launcher, const char *stem)
     lw_cu_line(printer, "lw_run *run = lw_begin(&site);");
     launcher->trips = lw_cu_evaluate(launcher, "trips", region->loop->trips);
     lw_cu_line(printer, "lw_trips(run, %s);", launcher->trips);
+    if (region->host_seconds)
+        write_expectation(launcher);
 
     LW_VEC(const lw_cu_kernel *) kernels = {0};
     LW_EACH(plan, region->kernels) {
@@ -221,8 +227,6 @@ static void write_body(lw_cu_launcher *launcher, const char *stem)
     }
     lw_cu_write_guards(launcher);
     write_finals(launcher);
-    if (region->host_seconds && kernels.count)
-        write_expectation(launcher, kernels.items[0]);
     lw_cu_line(printer, "if (!lw_ready(run))");
     lw_cu_line(printer, "    return 0;");
     LW_EACH(kernel, kernels)

@@ -57,6 +57,10 @@ $(BUILD)/emulated/%.o: kernels/%.cu $(RUNTIME_HEADERS) $(SETTINGS)
 	@mkdir -p $(@D)
 	$(CXX) $(EMULATED_CXXFLAGS) $(LW_EMULATED_FLAGS) -c $< -o $@ $(VARIANT_CXXFLAGS)
 
+# The runtime is the same in every port, so ccache, where there is one, saves most of the build.
+CCACHE := $(shell command -v ccache)
+$(LW_BUILD)/%.o: CC := $(CCACHE) $(CC)
+
 $(HOST_OBJECTS): lw_port.h runtime/lw.h
 $(CUDA_OBJECTS): | toolkit
 
