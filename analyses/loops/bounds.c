@@ -54,16 +54,6 @@ static const lw_term *wider(const lw_term *a, const lw_term *b, bool upper)
     return upper ? lw_term_max(a, b) : lw_term_min(a, b);
 }
 
-/* Either operand of a minimum is an upper limit of it, so one will do if the other has none. */
-static const lw_term *limit_of_extreme(search *s, const lw_atom *atom, bool upper)
-{
-    const lw_term *a = bound(s, atom->operands[0], upper), *b = bound(s, atom->operands[1], upper);
-    bool is_max = atom->kind == LW_ATOM_MAX;
-    if (is_max != upper && (!a || !b))
-        return a ? a : b;
-    return wider(a, b, is_max);
-}
-
 static const lw_term *limit_of_remainder(search *s, const lw_atom *atom, bool upper)
 {
     const lw_term *dividend = atom->operands[0], *divisor = atom->operands[1];
@@ -92,11 +82,7 @@ static const lw_term *limit(search *s, const lw_atom *atom, bool upper)
         return a ? lw_term_div(a, b, &lw_type_long) : NULL;
     case LW_ATOM_MOD:
         return limit_of_remainder(s, atom, upper);
-    case LW_ATOM_MIN:
-    case LW_ATOM_MAX:
-        return limit_of_extreme(s, atom, upper);
-    case LW_ATOM_SELECT:
-        return wider(bound(s, b, upper), bound(s, atom->operands[2], upper), upper);
+
     default:
         if (!lw_is_integer(atom->type) || atom->type->size > 2)
             return NULL;
@@ -123,6 +109,20 @@ static const lw_term *bound_at_limit(search *s, const lw_term *slope, const lw_t
     return value ? bound(s, lw_term_add(lw_term_mul(slope, value), rest), upper) : NULL;
 }
 
+/* Each alternative is bounded together with the rest of the term, with which it may cancel. Either operand of
+ * a minimum is an upper limit of it, so there the tighter of the two will do. */
+static const lw_term *bound_choice(search *s, const lw_atom *atom, const lw_term *slope, const lw_term *rest,
+                                   bool upper)
+{
+    const lw_term *const *choices = atom->operands + (atom->kind == LW_ATOM_SELECT);
+    const lw_term *a = bound_at_limit(s, slope, rest, choices[0], upper);
+    const lw_term *b = bound_at_limit(s, slope, rest, choices[1], upper);
+    const lw_term *growth = lw_term_times(slope, (atom->kind == LW_ATOM_MIN) == upper ? 1 : -1);
+    if (atom->kind == LW_ATOM_SELECT || !lw_term_is_nonnegative(growth, s->level))
+        return wider(a, b, upper);
+    return a && b ? wider(a, b, !upper) : a ? a : b;
+}
+
 /* In slope * atom + rest the slope may mention the atom again; its sign is all that matters. */
 static const lw_term *bound(search *s, const lw_term *term, bool upper)
 {
@@ -133,6 +133,8 @@ static const lw_term *bound(search *s, const lw_term *term, bool upper)
     const lw_atom *atom = deepest_atom(term);
     const lw_term *slope = NULL, *rest = NULL;
     lw_term_divide(term, atom->term, &slope, &rest);
+    if (atom->kind == LW_ATOM_MIN || atom->kind == LW_ATOM_MAX || atom->kind == LW_ATOM_SELECT)
+        return bound_choice(s, atom, slope, rest, upper);
     if (lw_term_is_nonnegative(slope, s->level))
         return bound_at_limit(s, slope, rest, limit(s, atom, upper), upper);
     if (lw_term_is_nonnegative(lw_term_times(slope, -1), s->level))

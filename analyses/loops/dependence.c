@@ -8,7 +8,7 @@
 #include "ir/tree.h"
 
 /* In atoms. Nobody could read a larger one, and it would seldom pass. */
-enum { LARGEST_GUARD = 24 };
+enum { LARGEST_GUARD = 14 };
 
 typedef enum {
     BARE, /* the loops' bounds alone, which decide most pairs */
