@@ -124,6 +124,41 @@ static const lw_expr *rebuilt(const attempt *a, const lw_expr *model, const lw_e
     return expr;
 }
 
+/* A macro's or an enumerator's name may not be in scope, so a number is written out, with its type. */
+static const lw_expr *make_number(const attempt *a, int64_t value, const lw_type *type)
+{
+    lw_arena *arena = a->view->keeper->scratch;
+    if (value < -INT32_MAX || (value < 0 && !type->is_signed))
+        return NULL;
+    lw_expr *expr = lw_make_expr(arena, LW_EXPR_INT, type, NULL, NULL);
+    expr->integer = value;
+    expr->text = lw_format(arena, value < 0 ? "(%" PRId64 "%s%s)" : "%" PRId64 "%s%s", value,
+                           !type->is_signed && type->size >= 4 ? "U" : "", type->size == 8 ? "L" : "");
+    return expr;
+}
+
+static bool is_number(const lw_expr *expr, int64_t value)
+{
+    while (expr->kind == LW_EXPR_CAST && expr->type->kind == LW_TYPE_INT && expr->type->size >= 4)
+        expr = expr->operands.items[0];
+    return expr->kind == LW_EXPR_INT && expr->integer == value;
+}
+
+/* Putting a loop's first value in for its index leaves sums such as `k + 0` and `1 - 1`. */
+static const lw_expr *tidied(const attempt *a, const lw_expr *sum)
+{
+    if (!sum || (sum->op != LW_OP_ADD && sum->op != LW_OP_SUB) || !lw_same_type(sum->type, &lw_type_int))
+        return sum;
+    const lw_expr *left = sum->operands.items[0], *right = sum->operands.items[1];
+    int64_t value = 0;
+    if (left->kind == LW_EXPR_INT && right->kind == LW_EXPR_INT &&
+        lw_constant_value(a->view->keeper->facts, sum, &value))
+        return make_number(a, value, sum->type);
+    if (is_number(right, 0))
+        return left;
+    return sum->op == LW_OP_ADD && is_number(left, 0) ? right : sum;
+}
+
 static bool can_be_written(const lw_viewpoint *view, const char *name)
 {
     return name && *name && !g_hash_table_contains(view->keeper->macro_names, name);
@@ -200,6 +235,9 @@ static const lw_expr *substitute(const attempt *a, const lw_expr *value, const l
         return NULL;
     while (value->kind == LW_EXPR_CAST && value->is_implicit)
         value = value->operands.items[0];
+    if (value->kind == LW_EXPR_INT && value->integer >= 0 && value->integer <= INT32_MAX &&
+        type->kind == LW_TYPE_INT && type->size >= 4)
+        return make_number(a, value->integer, type);
     if (lw_is_integer(type) && lw_is_integer(value->type) && !lw_same_type(value->type, type))
         return lw_make_expr(a->view->keeper->scratch, LW_EXPR_CAST, type, value, NULL);
     return lw_same_type(value->type, type) ? value : NULL;
@@ -226,21 +264,6 @@ static const lw_expr *restate_load(attempt *a, term t, bool is_linear)
         !dare(a))
         return NULL;
     return rebuilt(a, t.expr, restated, NULL);
-}
-
-/* A macro's or an enumerator's name may not be in scope, so the number is written out, with its type. */
-static const lw_expr *restate_integer(const attempt *a, const lw_expr *number)
-{
-    const lw_type *type = number->type;
-    lw_arena *arena = a->view->keeper->scratch;
-    if (number->integer < -INT32_MAX || (number->integer < 0 && !type->is_signed))
-        return NULL;
-    lw_expr *expr = lw_make_expr(arena, LW_EXPR_INT, type, NULL, NULL);
-    expr->integer = number->integer;
-    expr->text =
-        lw_format(arena, number->integer < 0 ? "(%" PRId64 "%s%s)" : "%" PRId64 "%s%s", number->integer,
-                  !type->is_signed && type->size >= 4 ? "U" : "", type->size == 8 ? "L" : "");
-    return expr;
 }
 
 static const lw_expr *restate_binary(attempt *a, term t, bool is_linear)
@@ -276,7 +299,7 @@ static const lw_expr *restate_value(attempt *a, term t, bool is_linear)
         return NULL;
     switch (expr->kind) {
     case LW_EXPR_INT:
-        return restate_integer(a, expr);
+        return make_number(a, expr->integer, expr->type);
     case LW_EXPR_LOAD:
         return restate_load(a, t, is_linear);
     case LW_EXPR_ADDRESS:
@@ -287,7 +310,7 @@ static const lw_expr *restate_value(attempt *a, term t, bool is_linear)
     case LW_EXPR_UNARY:
         return rebuilt(a, expr, restate_value(a, part(t, 0), false), NULL);
     case LW_EXPR_BINARY:
-        return restate_binary(a, t, is_linear);
+        return tidied(a, restate_binary(a, t, is_linear));
     default:
         return NULL;
     }
@@ -305,12 +328,6 @@ void lw_note_access(lw_viewpoint *view, const lw_expr *place)
 }
 
 /* ---- Loops ---- */
-
-static bool is_number(const lw_expr *expr, int64_t value)
-{
-    expr = lw_skip_casts(expr);
-    return expr->kind == LW_EXPR_INT && expr->integer == value;
-}
 
 /* The variable that the step adds one to, or null. */
 static const lw_var *stepped_var(const lw_expr *step)

@@ -1,0 +1,91 @@
+"""Data stays on the device, and the host never sees a stale copy. The emulation poisons what the device owns."""
+
+import os
+import re
+
+import pytest
+from conftest import INPUTS, each_device
+from host_programs import make_program
+
+HERE = INPUTS / "residency"
+HOOK = re.compile(r"lw_host_\w+\(.*?\"\)")
+GRID_BYTES = 64 * 64 * 8
+
+
+def hooks_in(port, name="input.c"):
+    return [re.sub(r',? ?"[^"]*"\)$', ")", hook) for hook in HOOK.findall((port.folder / "src" / name).read_text())]
+
+
+def escaped_in(port):
+    """The arrays that launchers treat as escaped."""
+    text = "".join(path.read_text() for path in port.folder.glob("kernels/*.cu"))
+    return set(re.findall(r'lw_(?:use|rows)\w*\([^;"]*"([^"]*)"[^;]*LW_ESCAPED', text))
+
+
+@each_device
+def test_every_kind_of_host_access_sees_the_valid_copy(lw, gpu):
+    port = lw.port(HERE / "accesses.c")
+    assert escaped_in(port) == set()
+    for size in (40, 1000):
+        assert len(port.compare(size, gpu=gpu).kernels) > 60
+
+
+@each_device
+def test_arrays_that_cannot_be_hooked_move_at_every_launch(lw, gpu):
+    port = lw.port(HERE / "escapes.c")
+    assert escaped_in(port) == {"at_exit", "signalled", "as_integer", "same_expression", "in_macro", "on_stack"}
+    assert len(port.compare(gpu=gpu).kernels) == 14
+
+
+@each_device
+def test_a_time_loop_across_files_moves_its_arrays_once(lw, gpu):
+    port = lw.port({path.name: path.read_text() for path in (HERE / "solver").iterdir()})
+    short, long = port.compare(10, gpu=gpu), port.compare(30, gpu=gpu)
+    assert len(long.kernels) >= 60 and not long.fallbacks
+    # Each step reads two values and writes one, and every tenth prints a row.
+    assert sum(long.downloads) - sum(short.downloads) < GRID_BYTES / 4
+    assert sum(long.uploads) - sum(short.uploads) < GRID_BYTES / 4
+    assert sum(short.uploads) < 5 * GRID_BYTES
+    assert sum(short.downloads) < 1.5 * GRID_BYTES
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("LW_HOST_PROGRAMS", "2"))))
+def test_random_host_code_never_sees_a_stale_copy(lw, seed):
+    assert lw.port(make_program(seed)).compare().kernels
+
+
+FRAME = """#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+struct grid { int n; double *u; };
+static void step(int n, double *u, const double *v)
+{
+    for (int i = 0; i < n; i++)
+        u[i] += v[i];
+}
+static void show(const double *x, int i) { printf("%%g", x[i]); }
+int main(int argc, char **argv)
+{
+    int n = 9 * argc;
+    double *u = calloc(n, 8), *v = calloc(n, 8);
+    struct grid grid = {n, u}, *g = argc ? &grid : NULL;
+    u[0] = v[0] = clock();
+    step(n, u, v);
+    %s
+}
+"""
+
+
+@pytest.mark.parametrize(("code", "hooks"), [
+    ('printf("%g", v[1]); free(u);', []),
+    ("v[1] = 0;", ["lw_host_overwrites_range(&v[1], sizeof(double))"]),
+    ("u[n / 3] += 1;", ["lw_host_writes_range(&u[n / 3], sizeof(double))"]),
+    ("for (int i = 0; i < n; i++) show(u, i);", ["lw_host_reads_range(u, n * sizeof(double))"]),
+    ("for (int i = 0; i < n; i += 2) show(u, i); show(u, 0);", ["lw_host_reads(u)"]),
+    ("for (double *p = u; p < u + n; p++) show(p, 0);", ["lw_host_reads_class(1)"]),
+    ("for (int i = 0; i < g->n; i += 2) show(g->u, i);", ["lw_host_reads(g->u)"]),
+    ("for (int i = 0; i < n; i += 2) show(g->u, i);", ["lw_host_reads_class(1)"]),
+    ("return clock() > 0;", ["lw_host_timer()"]),
+])
+def test_hooks_are_few_and_narrow(lw, code, hooks):
+    assert hooks_in(lw.port(FRAME % code)) == hooks
