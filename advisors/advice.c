@@ -56,14 +56,16 @@ static const char *generator_in(const lw_plan *plan, const lw_loop *loop)
 lw_advices lw_advise(lw_arena *arena, const lw_plan *plan, const lw_loop *loop)
 {
     lw_advices advices = {0};
-    if (lw_is_independent(loop))
+    if (loop->verdict == LW_PARALLEL || loop->verdict == LW_REDUCTION)
         return advices;
     const lw_plain_loop *plain = lw_plain_loop_of(arena, plan->whole, loop->stmt);
     for (size_t i = 0; plain && i < G_N_ELEMENTS(transformations); i++) {
         g_autoptr(GString) code = g_string_new(NULL);
         lw_draft draft = {.arena = arena, .plan = plan, .loop = loop, .plain = plain, .code = code};
         draft.obstacle = lw_textual_obstacle(&draft);
-        if (transformations[i](&draft))
+        /* A guard fails whenever the iteration that peeling would take out is among the loop's. */
+        bool is_needed = loop->verdict != LW_GUARDED || transformations[i] == lw_try_peeling;
+        if (is_needed && transformations[i](&draft))
             LW_PUSH(arena, advices, finished(&draft));
     }
     const lw_expr *relaxed = plain ? relaxed_in_place(plain) : NULL;

@@ -205,10 +205,13 @@ static const lw_candidate *best_kernel(lw_planner *planner, lw_layout part, cons
         if (!is_plain && (illegal.count >= MOST_QUESTIONS || repeats_illegal_grid(each, &illegal)))
             continue;
         lw_candidate *candidate = new_candidate(arena, part.whole);
-        if (is_legal(arena, kernel, &candidate->region.guards)) {
+        bool legal = is_legal(arena, kernel, &candidate->region.guards);
+        kernel->why = lw_mapping_text(arena, kernel, &each->cost);
+        g_debug("%s: %s, %.3g s: %s", part.whole->id, legal ? "legal" : "illegal", each->cost.seconds,
+                kernel->why);
+        if (legal) {
             for (size_t axis = 0; axis < kernel->rank; axis++)
                 kernel->extents[axis] = extent_of(arena, part.loop, &kernel->axes[axis]);
-            kernel->why = lw_mapping_text(arena, kernel, &each->cost);
             add_kernel(arena, candidate, *kernel, each->cost);
             if (!is_refused(planner, candidate, refusal))
                 return candidate;

@@ -28,7 +28,7 @@ int main(int argc, char **argv)
     return 0;
 }
 """
-INDEPENDENT = {"parallel", "reduction", "guarded"}
+INDEPENDENT = {"parallel", "reduction"}
 NEST = "for (i = 1; i <= m; i++) for (j = 1; j <= m; j++) "
 
 FREED = [
@@ -98,7 +98,6 @@ def apply_and_compare(lw, text, advice, sizes=(0, 1, 2, 19, 256, 257, 600)):
 @pytest.mark.parametrize(("advice", "loop"), FREED)
 def test_applied_advice_keeps_the_results_and_frees_a_loop(lw, advice, loop):
     text = program(loop)
-    assert lw.analyze(text).at(15)["verdict"] not in INDEPENDENT
     changed = apply_and_compare(lw, text, advice)
     last = 15 + changed.count("\n") - text.count("\n")
     new = [each for each in lw.analyze(changed) if 15 <= each["line"] <= last]

@@ -135,7 +135,7 @@ static double add_sites(kernel *state, const spread *body, const lw_body *code)
         if (across.is_irregular)
             lines = fmax(lines / 2, 1);
         if (is_atomic(state, site))
-            add_atomic(state, body, site, lines);
+            add_atomic(state, body, site, across.bytes == 0 ? body->lanes : lines); /* one cell: in turn */
         else if (along.bytes == 0)
             continue; /* it stays in a register */
         state->lines += body->warp_steps * site->times * lines;

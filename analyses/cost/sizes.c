@@ -207,6 +207,8 @@ static lw_size calls_of(lw_costs *costs, const lw_function *function)
     }
     if (function == costs->program->main)
         sum.value = 1;
+    else if (costs->program->main && !lw_is_reachable(costs->whole, function))
+        sum = (lw_size){0, LW_SIZE_CONSTANT};
     else if (open || !costs->program->main)
         sum = (lw_size){fmax(sum.value, 1), LW_SIZE_ASSUMED};
     return *known = sum;

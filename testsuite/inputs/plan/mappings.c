@@ -112,7 +112,7 @@ int main(void)
         matrix_times_vector();
         parts_differ();
         calls_a_loop();
-        for (int i = 0; i < N; i++) /* stays-with-data: One thread for each i */
+        for (int i = 0; i < 500; i++) /* stays-with-data: One thread for each i */
             x[i] = y[i];
         for (int i = 1; i < 8; i++) /* stays-with-data: One thread runs the loop as written */
             x[i] = 0.5 * x[i - 1] + y[i];
