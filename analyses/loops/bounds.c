@@ -3,6 +3,8 @@
 
 #include "ir/tree.h"
 
+#include <math.h>
+
 enum { MOST_STEPS = 200 };
 
 typedef struct {
@@ -25,26 +27,29 @@ const lw_term *lw_term_resolve(const lw_term *term)
 }
 
 /* Code inside a loop runs only if that loop makes a trip, which says something of the sizes. */
-static bool follows_from_trips(const lw_term *term, const lw_level *level)
+static double least_within(const lw_term *term, const lw_level *level)
 {
+    double least = fmax(term->least, lw_term_resolve(term)->least);
     for (; level; level = level->parent)
-        if (level->trips && lw_term_sub(term, level->trips)->least >= -1)
-            return true;
-    return false;
+        if (level->trips)
+            least = fmax(least, 1 + lw_term_sub(term, level->trips)->least);
+    return least;
 }
 
 bool lw_term_is_nonnegative(const lw_term *term, const lw_level *level)
 {
-    if (term->least >= 0 || lw_term_resolve(term)->least >= 0 || follows_from_trips(term, level))
-        return true;
+    if (term->least >= 0 || term->most < 0)
+        return term->least >= 0;
+    double total = (double)term->constant;
     LW_EACH(monomial, *term) {
-        if (monomial->coefficient < 0)
-            return false;
-        for (int i = 0; i < monomial->degree; i++)
-            if (monomial->atoms[i]->term->least < 0 && !follows_from_trips(monomial->atoms[i]->term, level))
-                return false;
+        double part = monomial->coefficient < 0 ? -INFINITY : (double)monomial->coefficient;
+        for (int i = 0; i < monomial->degree && part >= 0; i++) {
+            double least = least_within(monomial->atoms[i]->term, level);
+            part = least < 0 ? -INFINITY : part * least;
+        }
+        total += part;
     }
-    return term->constant >= 0;
+    return total >= 0 || least_within(term, level) >= 0;
 }
 
 static const lw_term *wider(const lw_term *a, const lw_term *b, bool upper)

@@ -104,6 +104,40 @@ static bool is_overwritten(const lw_memory *memory, const spans *all)
     return true;
 }
 
+static const lw_term *end_of(const span *each, bool is_high)
+{
+    return is_high ? each->high : each->low;
+}
+
+/* Whether `end` is at least as far out as the span's own, whenever its touch happens. */
+static bool covers(const lw_term *end, const span *each, bool is_high)
+{
+    const lw_term *lead = lw_term_sub(end, end_of(each, is_high));
+    return lw_term_is_nonnegative(is_high ? lead : lw_term_times(lead, -1), each->touch->level);
+}
+
+/* The fewest ends that cover all the spans, chosen greedily, make the shortest expression. */
+static const lw_term *outermost(lw_nest *nest, const spans *all, bool is_high)
+{
+    const lw_term *total = NULL;
+    for (spans open = *all; open.count > 0;) {
+        const lw_term *end = end_of(&open.items[0], is_high);
+        const span *holder = &open.items[0];
+        LW_EACH(each, open)
+            if (end_of(each, is_high) != end && covers(end_of(each, is_high), holder, is_high)) {
+                holder = each;
+                end = end_of(each, is_high);
+            }
+        spans rest = {0};
+        LW_EACH(each, open)
+            if (!covers(end, each, is_high))
+                LW_PUSH(nest->arena, rest, *each);
+        open = rest;
+        total = !total ? end : is_high ? lw_term_max(total, end) : lw_term_min(total, end);
+    }
+    return total;
+}
+
 static bool find_spans(lw_nest *nest, lw_memory *memory, spans *all)
 {
     LW_EACH(each, memory->touches) {
@@ -112,10 +146,10 @@ static bool find_spans(lw_nest *nest, lw_memory *memory, spans *all)
                       lw_term_bound(lw_term_plus(touch->offset, touch->type->size), true, 0, touch->level)};
         if (!lw_is_computable(found.low) || !lw_is_computable(found.high))
             return false;
-        memory->low = memory->low ? lw_term_min(memory->low, found.low) : found.low;
-        memory->high = memory->high ? lw_term_max(memory->high, found.high) : found.high;
         LW_PUSH(nest->arena, *all, found);
     }
+    memory->low = outermost(nest, all, false);
+    memory->high = outermost(nest, all, true);
     return lw_is_computable(memory->low) && lw_is_computable(memory->high);
 }
 

@@ -309,7 +309,8 @@ static void recognise_plain(match *m, const lw_expr *assignment)
     if (found) {
         form.old_value = m->old_values.items[0];
         record(m, form);
-    } else if (inner->kind == LW_EXPR_CALL || inner->kind == LW_EXPR_CONDITIONAL) {
+    } else if ((inner->kind == LW_EXPR_CALL && inner->operands.count > 2) ||
+               inner->kind == LW_EXPR_CONDITIONAL) {
         /* A choice or a call may hide a reduction that these patterns miss. */
         lw_walk_expr(value, &(lw_visitor){.expr = collect_old_value, .data = m});
         record(m, (lw_update_form){.assignment = assignment});
