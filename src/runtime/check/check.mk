@@ -30,11 +30,11 @@ else ifeq ($(VARIANT),-wide)
 VARIANT_CFLAGS = -O2 -fno-tree-vectorize -mfpmath=387 -fexcess-precision=fast
 endif
 
-# Copying a folder loses its times, so a binary is known to be current by the sum of the sources beside it.
-SOURCE_SUM = find . -path ./build -prune -o -type f \( -name '*.[chi]' -o -name '*.cu' -o -name '*.cuh' \
+# Copying a folder loses its times, so a binary is known to be current by the sums of its sources, kept beside it.
+SOURCE_SUMS = find . -path ./build -prune -o -type f \( -name '*.[chi]' -o -name '*.cu' -o -name '*.cuh' \
 	-o -name '*.inc' -o -name '*.def' -o -name '*.mk' -o -name Makefile \) -print0 \
-	| LC_ALL=C sort -z | xargs -0 sha256sum | sha256sum
-RECORD_SOURCES = @$(SOURCE_SUM) > $@.sum
+	| LC_ALL=C sort -z | xargs -0 sha256sum
+RECORD_SOURCES = @$(SOURCE_SUMS) > $@.sum
 
 .PHONY: check check-build check-tools current source-sum
 
@@ -56,16 +56,17 @@ check-tools:
 	if [ "$$sum" != "$$(cat $(CHECK_BUILD)/tools.sum 2>/dev/null)" ] || [ ! -x $(CHECK_BUILD)/lw-check ]; then \
 		$(MAKE) -s -B $(CHECK_TOOLS) && echo "$$sum" > $(CHECK_BUILD)/tools.sum; fi
 
-# Builds those of $(WANTED) that were not built from these sources. Changed sources may look older than their
-# objects, so a stale binary is remade whole.
+# Builds those of $(WANTED) that were not built from these sources. A changed source may look older than its
+# object, so it is touched.
 current:
-	@sum=$$($(SOURCE_SUM)); for wanted in $(WANTED); do \
-		if [ -x $$wanted ] && [ "$$sum" = "$$(cat $$wanted.sum 2>/dev/null)" ]; then continue; fi; \
-		if [ -e $$wanted ] || [ -e $$wanted.sum ]; then again=-B; else again=; fi; \
-		$(MAKE) --no-print-directory $$again $$wanted || exit; done
+	@for wanted in $(WANTED); do \
+		if [ -x $$wanted ] && $(SOURCE_SUMS) | cmp -s - $$wanted.sum; then continue; fi; \
+		if [ -f $$wanted.sum ]; then \
+			$(SOURCE_SUMS) | grep -vxFf $$wanted.sum | cut -c67- | xargs -r -d '\n' touch -c; fi; \
+		rm -f $$wanted; $(MAKE) --no-print-directory $$wanted || exit; done
 
 source-sum:
-	@$(SOURCE_SUM)
+	@$(SOURCE_SUMS) | sha256sum
 
 CHECK_PARTS := activity compare fields judge main process results scratch summary support trial
 

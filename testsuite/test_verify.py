@@ -1,0 +1,86 @@
+"""verify on real ports: it passes a right one, and fails each planted fault."""
+
+import re
+import shutil
+
+import pytest
+from conftest import INPUTS, Loopwright, each_device, run
+
+NUMBERS = " ".join(str(i * i % 97) for i in range(600))
+
+
+@pytest.fixture(scope="module")
+def smooth(tmp_path_factory):
+    """One port for all the faults, so that its runtime and checker are built once."""
+    lw = Loopwright(tmp_path_factory.mktemp("smooth"))
+    shutil.copy(INPUTS / "verify/smooth.c", lw.folder)
+    lw("port", "--all", "-o", "port", "smooth.c")
+    return lw
+
+
+def verify(lw, gpu, *words, **options):
+    return " ".join(lw("verify", *([] if gpu else ["--emulated"]), *words, **options).stdout.split())
+
+
+def verify_with_fault(lw, gpu, file, right, wrong):
+    path = lw.folder / "port" / file
+    text = path.read_text()
+    planted, count = re.subn(right, wrong, text)
+    assert count == 1
+    path.write_text(planted)
+    try:
+        return verify(lw, gpu, "port", stdin=NUMBERS, status=1)
+    finally:
+        path.write_text(text)
+
+
+@each_device
+def test_the_port_as_written_is_verified(smooth, gpu):
+    summary = verify(smooth, gpu, "port", stdin=NUMBERS)
+    assert "600 numbers, all equal" in summary
+    assert f"smooth.c:10 ran 1 time on the {'GPU' if gpu else 'emulation'}" in summary
+    assert re.search(r"forced copies: smooth.c:13 4.7\d kB down", summary)
+    assert ("CUPTI timed" if gpu else "No speed was measured") in summary
+
+
+@each_device
+def test_a_wrong_index(smooth, gpu):
+    summary = verify_with_fault(smooth, gpu, "kernels/smooth.cu", r"a\[i \+ 1\]", "a[i == 300 ? i : i + 1]")
+    assert "stdout, line 301, column 1" in summary
+    assert "Rounding does not explain" in summary
+    assert re.search(r"a kernel differs: .*smooth.c:10.* b\[300\]", summary)
+
+
+@each_device
+def test_a_race(smooth, gpu):
+    summary = verify_with_fault(smooth, gpu, "kernels/smooth.cu", r"b\[i\] = ([^;]*);",
+                                r"b[1] = \1; if (i > 1) b[i] = b[1];")
+    assert "the results differ" in summary
+    assert gpu or "lw: race" in summary
+
+
+@each_device
+def test_a_missing_transfer(smooth, gpu):
+    summary = verify_with_fault(smooth, gpu, "src/smooth.c", r"lw_host_reads\w*\(.*\);", "")
+    assert "stdout, line 2, column 1" in summary
+    assert "missing transfer" in summary
+
+
+@pytest.mark.gpu
+def test_make_check_brings_cupti_records_to_the_store(smooth):
+    run("make", "check", cwd=smooth.folder / "port", stdin=NUMBERS)
+    smooth("import", "--store", "imported", "port/results.json")
+    shown = smooth("runs", "--store", "imported", 1).stdout
+    assert re.search(r"kernel +smooth.c:10 ", shown)
+    assert re.search(r"4800 +copy +smooth.c:10 +h2d", shown)
+    assert re.search(r"call +smooth.c:10 +cuda\w*Launch", shown)
+
+
+@each_device
+def test_rounding_is_told_from_error(lw, gpu):
+    folder = lw.port(INPUTS / "verify/roundoff.c").folder
+    assert "The port is the more accurate" in verify(lw, gpu, folder)
+    summary = verify(lw, gpu, folder, "--", "chaos", status=1)
+    assert "the program is ill-conditioned" in summary
+    assert "the port matches the original" in summary
+    assert "in the strict mode" in verify(lw, gpu, "--strict", folder)
