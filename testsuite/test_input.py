@@ -73,6 +73,7 @@ def test_files_that_are_missing_or_too_large_are_refused(lw):
 def test_bad_flags_are_named(lw):
     lw.write("a.c", SCALE)
     assert "[bad-flags]" in lw("analyze", "a.c", "--", "-std=c1066", status=2).stderr
+    assert "name source files before `--`" in lw("analyze", "a.c", "--", "b.c", status=2).stderr
 
 
 @pytest.mark.parametrize("before", ['#include "absent.h"\nreal carry;', "real carry;", "void carry_on(real *x) {}"])
@@ -151,6 +152,21 @@ def test_a_makefile_is_run_in_a_copy(lw):
 
 
 @needs_bear
+def test_a_makefile_s_port_links_what_the_original_does(lw):
+    lw.write("project/lib/scale.c", SCALE)
+    lw.write("project/main.c", "#include <stdio.h>\nvoid scale(int, double *);\ndouble start(void), a[9];\n"
+                               'int main(void) { a[3] = start(); scale(9, a); printf("%g\\n", a[3]); }\n')
+    lw.write("start.c", "double start(void) { return 21; }")
+    run("cc", "-c", "start.c", cwd=lw.folder)
+    run("ar", "rc", "project/libstart.a", "start.o", cwd=lw.folder)
+    lw.write("project/Makefile", "program: main.o libscale.a\n\t@$(CC) -o $@ main.o -L. -lscale -lstart\n"
+                                 "libscale.a: lib/scale.o\n\t$(AR) rc $@ $^\n")
+    lw("port", "--all", "-o", "port", "project")
+    run("make", "-C", lw.folder / "port", "emulated")
+    assert run(lw.folder / "port/program-emulated").stdout == "42\n"
+
+
+@needs_bear
 @pytest.mark.parametrize(("rule", "words"), [("all: absent.o\n", "No rule to make target"),
                                              ("all:\n\ttouch {}/made\n", "could change your files")])
 def test_a_makefile_that_cannot_be_used_falls_back_to_the_c_files(lw, rule, words):
@@ -173,3 +189,20 @@ def test_a_folder_of_programs_is_analysed_like_each_alone(lw):
     for joint, apart in zip(together, alone, strict=True):
         assert apart[2] != "serial" or joint[2] in ("serial", "unknown")
     assert "3 files define main" in notes
+
+
+@pytest.mark.parametrize("statement", [
+    '__asm__("" : : : "memory")', "__atomic_fetch_add(&total, 1, 0)", "__real__ *z += 1", "(*v)[0] += 1",
+    "int t __attribute__((cleanup(count))) = 0", "a[i] = total++ ?: 1", "_Generic(i, int: total++, default: 0)",
+    "double t[total += a[i]]", "(void)sizeof(int[total += a[i]])", "a[i] = first; alias = i",
+])
+def test_an_extension_does_not_hide_a_dependence(lw, statement):
+    text = ('int total = 1; extern int alias __attribute__((alias("first"))); int first = 1;\n'
+            "static void count(int *t) { total++; } typedef float four __attribute__((vector_size(16)));\n"
+            "void f(int n, int *restrict a, _Complex double *restrict z, four *restrict v) {\n"
+            f"for (int i = 0; i < n; i++) {{ a[i] = total; {statement}; }} }}\n")
+    assert lw.analyze(text).at(4)["verdict"] in ("serial", "unknown")
+
+
+def test_a_loop_with_an_error_in_it_is_still_listed(lw):
+    assert lw.analyze(SCALE.replace("*= 2", "*= FACTOR"), status=2).verdicts == ["unknown"]

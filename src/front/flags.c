@@ -26,7 +26,8 @@ static bool takes_next_word(const char *flag)
 static bool is_for_linker(const char *flag)
 {
     if (*flag != '-')
-        return g_str_has_suffix(flag, ".a") || g_str_has_suffix(flag, ".so") || strstr(flag, ".so.");
+        return g_str_has_suffix(flag, ".o") || g_str_has_suffix(flag, ".a") ||
+               g_str_has_suffix(flag, ".so") || strstr(flag, ".so.");
     return starts_with_any(flag, LIST("-l", "-L", "-Wl,", "-static", "-fuse-ld=")) ||
            g_strv_contains(LIST("-Xlinker", "-rdynamic", "-pie", "-no-pie", "-s", "-u", "-T", "-z"), flag);
 }

@@ -57,8 +57,8 @@ typedef struct {
 
 /* The serial form is private to one build of loopwright. */
 GBytes *lw_image_write(lw_image *image);
-/* Null if the bytes end early. File texts point into `bytes`; a MEMBER holds its field's index in `integer`.
+/* Null if the bytes end early. File texts point into `serial`; a MEMBER holds its field's index in `integer`.
  */
-lw_image *lw_image_read(lw_arena *arena, GBytes *bytes);
+lw_image *lw_image_read(lw_arena *arena, GBytes *serial);
 
 #endif

@@ -214,6 +214,11 @@ bool lw_find_jobs(lw_arena *arena, const lw_input *input, lw_program *program, l
     g_autofree char *home = g_get_current_dir();
     finder f = {arena, program, jobs, lw_real_path(arena, home, "/"), .taken = lw_string_map(arena)};
     program->compiler = "cc";
+    LW_EACH(word, input->flags)
+        if (**word != '-' && g_str_has_suffix(*word, ".c") &&
+            (word == input->flags.items || !g_str_has_prefix(word[-1], "-i")))
+            return lw_fail(error, "%s stands among the compiler's flags; name source files before `--`",
+                           *word);
     lw_sort_flags(arena, input->flags, &f.flags, &program->link_flags);
     if (input->build_directory && !read_given_database(&f, input->build_directory, error))
         return false;

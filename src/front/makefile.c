@@ -156,7 +156,8 @@ static void add_link_flags(recording *r, lw_strings words, GHashTable *built, lw
     lw_sort_flags(r->arena, words, &for_compiler, &found);
     LW_EACH(each, found) {
         const char *flag = in_original(r, *each);
-        if (g_hash_table_contains(built, *flag == '-' ? flag : base_name(flag)))
+        if (g_str_has_suffix(flag, ".o") ||
+            g_hash_table_contains(built, *flag == '-' ? flag : base_name(flag)))
             continue;
         if (g_str_has_prefix(flag, "-L"))
             flag = lw_format(r->arena, "-L%s", lw_real_path(r->arena, flag + 2, r->folder));

@@ -7,8 +7,9 @@
 #include <unistd.h>
 
 static const char *const own_flags[] = {
-    "-xc", "-Wno-everything", /* which also lets old C through */
-    "-ferror-limit=0", "-fno-spell-checking", "-fbracket-depth=1000", "-resource-dir=" LW_CLANG_RESOURCES,
+    "-xc", "-Wno-everything",              /* which also lets old C through */
+    "-ferror-limit=0", "-fspell-checking", /* with which more loops outlive an unknown name */
+    "-fbracket-depth=1000", "-resource-dir", LW_CLANG_RESOURCES,
     /* glibc then has plain calls where it would have tables and checking variants. */
     "-D__NO_CTYPE", "-U_FORTIFY_SOURCE", "-D__malloc__(...)=__malloc__", /* for gcc's omp.h */
 };

@@ -72,17 +72,17 @@ LW_TEST(records_that_are_defined_alike_are_shared)
 LW_TEST(a_header_s_function_is_one_if_it_means_the_same_everywhere)
 {
     g_autoptr(lw_arena) arena = lw_arena_new();
+    const char *header =
+        "static inline int same(int n) { return n + 1; } static int outer(int n) { return same(n); }\n"
+        "static int by_macro(void) { return SIZE; } static int by_type(void) { return sizeof(real); }\n"
+        "static int counts(void) { static int calls; return calls++; } inline int c99(void) { return 1; "
+        "}";
     const lw_program *program = without_errors(load_files(
         arena,
-        LW_LIST(
-            "h.h",
-            "static inline int same(int n) { return n + 1; } static int outer(int n) { return same(n); }\n"
-            "static int by_macro(void) { return SIZE; } static int by_type(void) { return sizeof(real); }\n"
-            "static int counts(void) { static int calls; return calls++; } inline int c99(void) { return 1; "
-            "}",
-            "a.c", "#define SIZE 1\ntypedef float real;\n#include \"h.h\"\nint a(void) { return outer(1); }",
-            "b.c",
-            "#define SIZE 2\ntypedef double real;\n#include \"h.h\"\nint b(void) { return outer(1); }"),
+        LW_LIST("h.h", header, "a.c",
+                "#define SIZE 1\ntypedef float real;\n#include \"h.h\"\nint a(void) { return outer(1); }",
+                "b.c",
+                "#define SIZE 2\ntypedef double real;\n#include \"h.h\"\nint b(void) { return outer(1); }"),
         NULL));
     assert_ptr_equal(lw_direct_callee(returned_by(program, "a")),
                      lw_direct_callee(returned_by(program, "b")));
