@@ -86,8 +86,8 @@ def test_odd_paths_and_flags_survive_make_and_edits_keep_the_files_bytes(lw):
 
 @pytest.mark.parametrize(("before", "loop", "cause"), [
     ("", "for (int i = 0; i < n; i++) x[i] = i / 3.0L;", "long double"),
-    ("static int f(int k) { return k < 2 ? 1 : k * f(k - 1); }",
-     "for (int i = 0; i < n; i++) x[i] = f(i % 5);", "recurs"),
+    ("struct bits { int a : 3, b : 3; };",
+     "for (int i = 0; i < n; i++) { struct bits s = {1, i}; x[i] = s.b; }", "bit-field"),
     ("static double *p[9];", "for (int i = 0; i < n; i++) p[i] = x + i; x[0] = *p[1];", "stores pointers"),
     ("#define CLEAR n--; for (int i = 0; i < n; i++) x[i] = 0;", "CLEAR", "macro"),
     ("", "for (int i = 0; i < n; i++) x[i] = sqrt(x[i]); n = errno;", "errno"),

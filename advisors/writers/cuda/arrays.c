@@ -198,12 +198,17 @@ static bool is_describable(lw_cu_launcher *launcher, const lw_array *array)
     return !source->refusal;
 }
 
+void lw_cu_check_arrays(const lw_cu_kernel *kernel)
+{
+    LW_EACH(array, kernel->loop->arrays)
+        is_describable(kernel->launcher, *array);
+}
+
 void lw_cu_describe_arrays(const lw_cu_kernel *kernel)
 {
     lw_cu_launcher *launcher = kernel->launcher;
-    LW_EACH(array, kernel->loop->arrays)
-        if (!is_describable(launcher, *array))
-            return;
+    if (launcher->printer->source->refusal)
+        return;
     LW_EACH(each, kernel->loop->arrays) {
         const lw_array *array = *each;
         bool is_used = g_hash_table_contains(kernel->on_device, array);

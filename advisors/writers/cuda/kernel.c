@@ -185,6 +185,7 @@ const lw_cu_kernel *lw_cu_write_kernel(lw_cu_launcher *launcher, const lw_kernel
     LW_EACH(loop, plan->team_loops)
         note_updates(kernel, *loop);
 
+    lw_cu_check_arrays(kernel);
     name_axes(kernel);
     lw_cu_prepare_scratch(kernel);
     lw_cu_prepare_results(kernel);

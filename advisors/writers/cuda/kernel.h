@@ -77,6 +77,7 @@ void lw_cu_prepare_scratch(lw_cu_kernel *kernel);
 
 /* ---- arrays.c ---- */
 
+void lw_cu_check_arrays(const lw_cu_kernel *kernel); /* refuses those that cannot be described */
 void lw_cu_describe_arrays(const lw_cu_kernel *kernel);
 void lw_cu_write_guards(lw_cu_launcher *launcher);
 
