@@ -1,0 +1,232 @@
+"""Random loops, in the many forms that C allows, and what fills them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from .expressions import Scope
+from .indices import Index, constant
+from .marks import assign, block, do_loop, for_loop, fresh, modified, read, twin, while_loop
+from .statements import Statements
+from .storage import Array, Place, is_unsigned
+
+INDEX_TYPES = ["int"] * 6 + ["long", "unsigned", "size_t", "short", "unsigned short"]
+
+
+@dataclass
+class Header:
+    index: Index
+    trips: int
+    around: Callable[[list[str]], list[str]]
+    may_continue: bool = True
+
+
+class Nests(Statements):
+    def bound(self, scope: Scope) -> Index:
+        size = self.m if scope.loops and (self.n.high > 12 or self.chance(0.7)) else self.n
+        outer = scope.loops[-1].natural() if scope.loops else size
+        return self.one_of(
+            (10, lambda: size),
+            (2, lambda: self.small(2, 8)),
+            (1, lambda: size // 2),
+            (0.5, lambda: size.extreme("<", self.small(3, 8))),
+            (3 if outer.high < 20 else 0, lambda: outer + self.rng.randint(0, 1)),
+            (0.7 if self.n.high < 50 else 0, lambda: self.mapped(outer + 1 if scope.loops else self.small(0))),
+            (0.5, lambda: self.from_data(scope.inner())))
+
+    def start(self, scope: Scope) -> Index:
+        outer = scope.loops[-1].natural() if scope.loops else self.m
+        return self.one_of(
+            (10, lambda: constant(0)),
+            (3, lambda: self.small(1, 2)),
+            (2, lambda: outer + self.rng.randint(0, 1)),
+            (0.5, lambda: outer.bits("&", 1)),
+            (0.5, lambda: self.mapped(outer)))
+
+    def header(self, scope: Scope) -> Header:
+        rng, type_ = self.rng, self.rng.choice(INDEX_TYPES)
+        start, end = self.start(scope), self.bound(scope)
+        step = rng.choice([constant(1)] * 6 + [constant(2), constant(3), self.step])
+        form = rng.choices(["up", "down", "countdown", "wrap", "narrow", "while", "do", "doubling", "skipping"],
+                           [14, 3, 1, 0.7, 0.5, 2, 1, 0.2, 0.3])[0]
+        if form == "down":
+            type_ = rng.choice(["int", "long"])
+        type_ = {"wrap": rng.choice(["unsigned", "size_t"]), "narrow": "unsigned char"}.get(form, type_)
+        declared = form not in ("while", "do", "skipping") and self.chance(0.7)
+        name = self.name("i") if declared else self.local("i", type_)
+        i, changed = (name, name) if declared else (read(name), modified(name))
+
+        def first(value: Index) -> str:
+            return f"{type_} {name} = {value.text}" if declared else assign(name, value.text)
+
+        def header(low: int, high: int, around: Callable[[list[str]], list[str]]) -> Header:
+            index = Index(i, low, max(low, high), type_ in ("unsigned", "size_t"))
+            return Header(index, end.high + 2, around, form not in ("while", "do"))
+
+        def counted(low: int, high: int, value: Index, test: str, advance: str) -> Header:
+            return header(low, high, lambda body: for_loop(first(value), test, advance, body))
+
+        up = f"{changed}++" if step.high == 1 else f"{changed} += {step.text}"
+        down = f"--{changed}" if step.high == 1 else f"{changed} -= {step.text}"
+        below = f"{i} < {end.text}"
+        if form == "down":
+            return counted(start.low, end.high - 1, end.signed() + -1, f"{i} >= {start.signed().text}", down)
+        if form == "countdown":
+            return counted(0, end.high - 1, end, f"{changed}-- > 0", "")
+        if form == "wrap":
+            return counted(0, end.high - 1, end + -1, f"{i} < ({type_}){end.operand}", down)
+        if form == "narrow":
+            return counted(0, 255, constant(251), f"{i} != (unsigned char)({end.text} + 251)", f"{changed}++")
+        if form == "doubling":
+            return counted(1, end.high - 1, constant(1), below, f"{changed} *= 2")
+        if form == "skipping":
+            extra = block(f"if ({self.condition(Scope([Index(i, 0, max(end.high, start.high))]))})", [f"{changed}++;"])
+            return header(start.low, end.high - 1, lambda body: for_loop(first(start), below, up, body + extra))
+        if form == "do":
+            return header(start.low, max(start.high, end.high - 1),
+                          lambda body: [first(start) + ";", *do_loop(below, [*body, up + ";"])])
+        if form == "while":
+            test, before, after = rng.choice([(below, [], [up + ";"]), (below, [up + ";"], []),
+                                              (f"{changed}++ < {end.text}", [], []),
+                                              ("1", block(f"if ({i} >= {end.text})", ["break;"]), [up + ";"])])
+            return header(start.low, end.high - 1 + (0 if after else step.high),
+                          lambda body: [first(start) + ";", *while_loop(test, [*before, *body, *after])])
+        tests = [below] * 6 + [f"{i} <= {end.text}", f"{end.text} > {i}", f"{i} + 1 < {end.text}",
+                               f"2 * {i} < {end.text}", f"{below} && {i} < {self.invariant().natural().text}"]
+        if start.high == 0 and step.high == 1:
+            tests.append(f"{i} != {end.text}")
+        test = rng.choice(tests)
+        return counted(start.low, end.high - (" <= " not in test), start, test, up)
+
+    def induction(self, scope: Scope, trips: int) -> tuple[str, list[str]]:
+        """Adds a counter or a walking pointer to the scope. Returns what starts it and what advances it."""
+        step = self.rng.choice([constant(1)] * 4 + [constant(2), constant(-1), self.step, self.stride, self.m])
+        start = self.rng.choice([constant(0), self.invariant(), self.subscript(Scope(scope.loops[:-1]))])
+        span = Index("", start.low + min(0, step.low) * trips, start.high + max(0, step.high) * trips)
+        array = self.flat_array(self.targets if self.chance(0.7) else self.arrays)
+        if array and self.chance(0.4):
+            lift = max(0, -span.low)
+            array.reach(span + lift, 2)
+            name = self.local("p", f"{array.type} *")
+            scope.cursors += [Place(f"{read(name)}[{self.rng.choice([0, 0, 0, 1])}]", array.type) for _ in range(2)]
+            first = f"{array.base} + {(start + lift).operand}"
+        else:
+            name = self.local("k", self.rng.choice(["int", "long"] + ["unsigned"] * (span.low >= 0)))
+            scope.derived.append(Index(read(name), span.low, span.high, is_unsigned(self.locals[-1].type)))
+            first = start.text
+        advance = [f"{modified(name, '+')} += {step.signed().text};"]
+        if self.risks(0.2):
+            advance = block(f"if ({self.condition(scope.inner())})", advance)
+        return assign(name, first) + ";", advance
+
+    def previous(self, scope: Scope) -> tuple[str, list[str]]:
+        """Adds a variable that holds the index of the iteration before."""
+        name, i, first = self.local("k", "int"), scope.loops[-1], self.invariant()
+        scope.derived.append(Index(read(name), min(i.low, first.low), max(i.high, first.high)))
+        return assign(name, first.text) + ";", [assign(name, i.text) + ";"]
+
+    def loop(self, outer: Scope, shared: list[str] | None = None) -> list[str]:
+        """`shared` advances an induction variable of the enclosing loop."""
+        header, scope = self.header(outer), outer.inner()
+        scope.loops.append(header.index)
+        scope.trips *= header.trips
+        scope.may_continue = header.may_continue
+        if self.chance(0.85):
+            scope.subscripts.clear()
+        nested = len(scope.loops) < 3 and scope.trips < 300 and self.chance(0.35 if not outer.loops else 0.12)
+        first, advance = "", shared or []
+        deep = nested and self.chance(0.5)
+        if not shared and self.chance(0.2):
+            first, advance = self.induction(scope, header.trips * (10 if deep else 1))
+        elif not shared and self.chance(0.03):
+            first, advance = self.previous(scope)
+        count = self.rng.choice([0, 0, 1, 2] if nested else [1, 1, 2, 2, 3])
+        parts: list[list[str]] = [self.statement(scope) for _ in range(count)]
+        if nested:
+            parts.append(self.loop(scope, advance if deep else None))
+            parts += [self.statement(scope)] if self.chance(0.3) else []
+        elif not self.chance(0.6):
+            parts.append(self.store(scope))
+        if advance and not (nested and deep):
+            parts.insert(self.rng.choice([0, len(parts), len(parts)]), advance)
+        return [first] * bool(first) + header.around([line for part in parts for line in part])
+
+    def sweep(self, length: Index, body: Callable[[Index], list[str]], start: int = 0) -> list[str]:
+        name = self.name("j")
+        return for_loop(f"int {name} = {start}", f"{name} < {length.signed().text}", f"{name}++",
+                        body(Index(name, start, max(start, length.high - 1))))
+
+    def scratch(self, scope: Scope) -> list[str]:
+        """Fills an array and reads it back, though perhaps more of it than was filled."""
+        array = self.flat_array([each for each in self.arrays if each not in self.targets])
+        length, lines = self.rng.choice([self.small(2, 4), self.m, self.width]), []
+        if not array or self.chance(0.25):
+            array = Array(self.name("tmp"), "unsigned", "flat", "local")
+            lines = [f"unsigned {array.name}[12] = {{0}};{fresh(array.name)}"]
+
+        def at(index: Index) -> Place:
+            return array.element(index, index, self.rng)
+
+        def fill(j: Index) -> list[str]:
+            line = [self.setting(at(j), f"{self.term(outside)} * 3u + {j.text}")]
+            return block(f"if ({self.condition(Scope([*scope.loops, j]))})", line) if self.risks(0.15) else line
+
+        def use(j: Index) -> list[str]:
+            index = self.rng.choice([j, j, length - j + -1]).natural() if not self.risks(0.15) else j + 1
+            return [f"{modified(total, '+')} += {at(index if index.high < 12 else j).load()};"]
+
+        outside, total = Scope(scope.loops, scope.derived, scope.values), self.name("x")
+        arrays, self.arrays = self.arrays, [each for each in self.arrays if each is not array]
+        lines += self.sweep(length, fill, int(self.risks(0.1)))
+        self.arrays = arrays
+        lines += [f"unsigned {total} = 0;{fresh(total)}", *self.sweep(length, use)]
+        return [*lines, self.setting(self.target(scope), f"{read(total)} / 2")]
+
+    def row_call(self, scope: Scope) -> list[str]:
+        """Hands a stretch of an array to a function with a loop, or to the C library."""
+        array = self.flat_array(self.targets)
+        if not array:
+            return self.store(scope)
+        length = self.rng.choice([self.m, self.width, self.small(1, 3)])
+        start = self.variable(scope) * (self.small(1, 3) if self.risks(0.3) else length)
+        row = f"{array.base} + ({array.reach(start, length.high + 1)})"
+        if self.chance(0.25):
+            size = f"{length.text} * sizeof({array.type})"
+            return [f"«touch({twin(row)},{size},0,1,0);»memset({row}, 0, {size});"]
+        place = Place("p[j]", array.type)
+        body = self.one_of((2, lambda: [self.setting(place, "x / 2 + j")]), (1, lambda: self.commuting(place, "x")),
+                           (1, lambda: [self.setting(place, f"x * 3 + {Place('p[j + 1]', array.type).load()} / 2")]))
+        name = self.helper("row", f"void @({array.type} *p, int count, unsigned x)",
+                           for_loop("int j = 0", "j < count", "j++", body))
+        return [f"{name}({row}, {length.text}, {self.value(scope)});"]
+
+    def branch(self, scope: Scope) -> list[str]:
+        lines = block(f"if ({self.condition(scope)})", self.statement(scope.inner()))
+        return lines + block("else", self.statement(scope.inner())) if self.chance(0.4) else lines
+
+    def statement(self, scope: Scope) -> list[str]:
+        return self.one_of(
+            (20, lambda: self.simple(scope)),
+            (3.5, lambda: self.branch(scope)),
+            (1.5, lambda: self.jump(scope)),
+            (0.6, lambda: self.switch(scope)),
+            (0.4, lambda: self.skip(scope)),
+            (1 if len(scope.loops) == 1 else 0, lambda: self.scratch(scope)),
+            (0.7 if scope.trips < 300 else 0, lambda: self.row_call(scope)))
+
+    def pointer_loop(self, scope: Scope, array: Array) -> list[str]:
+        name, start = self.name("p"), self.small(0, 2)
+        array.reach(self.n + start, 2)
+        scope.loops.append(Index(f"({name} - {array.base})", start.low, self.n.high + start.high))
+        scope.cursors += [Place(f"(*{name})", array.type), Place(f"{name}[{int(self.risks(0.3))}]", array.type)]
+        scope.trips, scope.may_continue = self.n.high, True
+        return for_loop(f"{array.type} *{name} = {array.base} + {start.text}",
+                        f"{name} {self.rng.choice(['<', '!='])} {array.base} + n + {start.text}", f"{name}++",
+                        self.statement(scope) + self.store(scope))
+
+    def nest(self) -> list[str]:
+        self.targets = self.rng.sample(self.arrays, self.rng.choice([1, 1, 2]))
+        scope, array = Scope(exit_label=self.name("done")), self.flat_array(self.targets)
+        lines = self.pointer_loop(scope, array) if array and self.chance(0.05) else self.loop(scope)
+        if any(f"goto {scope.exit_label};" in line for line in lines):
+            lines.append(f"{scope.exit_label}:;")
+        return block(f"if ({self.condition(Scope())})", lines) if self.chance(0.06) else lines
