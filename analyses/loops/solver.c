@@ -1,5 +1,7 @@
 #include "analyses/loops/solver.h"
 
+#include "analyses/loops/search.h"
+
 #include <isl/constraint.h>
 #include <isl/ctx.h>
 #include <isl/ilp.h>
@@ -31,11 +33,31 @@ lw_solver *lw_solver_new(lw_arena *arena)
     return lw_arena_adopt(arena, solver, free_solver);
 }
 
-static isl_set *start(lw_solver *solver, const char *set)
+static void renew_budget(lw_solver *solver)
 {
     isl_ctx_reset_error(solver->isl);
     isl_ctx_reset_operations(solver->isl);
+}
+
+static isl_set *start(lw_solver *solver, const char *set)
+{
+    renew_budget(solver);
     return isl_set_read_from_str(solver->isl, set);
+}
+
+static lw_answer decide(lw_solver *solver, const char *set)
+{
+    g_autoptr(lw_arena) arena = lw_arena_new();
+    int width = 0;
+    const lw_formula *formula = lw_read_formula(arena, set, &width);
+    if (formula) {
+        renew_budget(solver);
+        return lw_search(solver->isl, formula, width, LW_NEW_ARRAY(arena, lw_wide, width));
+    }
+    isl_set *points = start(solver, set);
+    isl_bool is_empty = isl_set_is_empty(points);
+    isl_set_free(points);
+    return is_empty == isl_bool_error ? LW_GAVE_UP : is_empty ? LW_NO : LW_YES;
 }
 
 lw_answer lw_solver_has_point(lw_solver *solver, const char *set)
@@ -43,10 +65,7 @@ lw_answer lw_solver_has_point(lw_solver *solver, const char *set)
     int known = GPOINTER_TO_INT(g_hash_table_lookup(solver->answers, set));
     if (known)
         return (lw_answer)(known - 1);
-    isl_set *points = start(solver, set);
-    isl_bool is_empty = isl_set_is_empty(points);
-    isl_set_free(points);
-    lw_answer answer = is_empty == isl_bool_error ? LW_GAVE_UP : is_empty ? LW_NO : LW_YES;
+    lw_answer answer = decide(solver, set);
     g_debug("%s: %s", answer == LW_GAVE_UP ? "gave up" : answer == LW_NO ? "empty" : "has points", set);
     g_hash_table_insert(solver->answers, g_strdup(set), GINT_TO_POINTER(answer + 1));
     return answer;
