@@ -70,12 +70,12 @@ static void write_bounds(lw_cu_launcher *launcher, const lw_array *array, const 
     }
     if (!array->low)
         return;
-    const char *low = lw_cu_expr(printer, array->low, LW_CU_ASSIGNMENT);
+    const char *low = lw_cu_converted(printer, array->low, &lw_type_long);
     const char *how = !array->bounds_are_reached ? "0"
                       : array->is_overwritten    ? "LW_REACHED | LW_OVERWRITTEN"
                                                  : "LW_REACHED";
     lw_cu_line(printer, "lw_bounds(%s, %s, %s, %s);", data, low,
-               lw_cu_expr(printer, array->high, LW_CU_ASSIGNMENT), how);
+               lw_cu_converted(printer, array->high, &lw_type_long), how);
 }
 
 /* Lists the numbers in a struct. False if it has parts that cannot be listed. */

@@ -39,6 +39,17 @@ lw_cu_code lw_cu_cast(lw_cu_printer *printer, const lw_type *type, const lw_expr
     return cast_code(printer, type, lw_cu_print(printer, value));
 }
 
+/* A value that C++ will widen to a long by itself, without the casts and suffixes that the analysis added. */
+static lw_cu_code print_unwidened(lw_cu_printer *printer, const lw_expr *expr)
+{
+    if (expr->id || !lw_same_type(expr->type, &lw_type_long))
+        return lw_cu_print(printer, expr);
+    if (expr->kind == LW_EXPR_INT && expr->integer > INT32_MIN && expr->integer <= INT32_MAX)
+        return (lw_cu_code){lw_format(printer->arena, "%d", (int)expr->integer), LW_CU_PREFIX};
+    bool widens = expr->kind == LW_EXPR_CAST && lw_same_type(operand(expr, 0)->type, &lw_type_int);
+    return lw_cu_print(printer, widens ? operand(expr, 0) : expr);
+}
+
 const char *lw_cu_converted(lw_cu_printer *printer, const lw_expr *value, const lw_type *type)
 {
     if (type->kind == LW_TYPE_POINTER) {
@@ -48,7 +59,7 @@ const char *lw_cu_converted(lw_cu_printer *printer, const lw_expr *value, const 
         if (strcmp(from, to) != 0 && !adds_const)
             return lw_cu_cast(printer, type, value).text;
     }
-    return lw_cu_expr(printer, value, LW_CU_ASSIGNMENT);
+    return lw_cu_wrap(printer->arena, print_unwidened(printer, value), LW_CU_ASSIGNMENT);
 }
 
 static lw_cu_code print_cast(lw_cu_printer *printer, const lw_expr *expr)
@@ -122,7 +133,7 @@ static lw_cu_code split_index(lw_cu_printer *printer, const lw_expr *expr, lw_cu
     bool is_row = array && array->kind == LW_EXPR_INDEX && lw_cu_is_variable_array(array->type);
     lw_cu_code base =
         is_row ? split_index(printer, array, offset) : lw_cu_print(printer, array ? array : pointer);
-    lw_cu_code index = scaled(printer, pointer->type, lw_cu_print(printer, operand(expr, 1)));
+    lw_cu_code index = scaled(printer, pointer->type, print_unwidened(printer, operand(expr, 1)));
     *offset = is_row ? sum_of(printer->arena, *offset, index) : index;
     return base;
 }
@@ -214,13 +225,8 @@ static lw_cu_code print_beside(lw_cu_printer *printer, const lw_expr *expr, cons
 {
     bool other_is_wide = lw_same_type(other->type, &lw_type_long) && other->kind != LW_EXPR_INT &&
                          (other->kind != LW_EXPR_CAST || !other->is_implicit || !other->id);
-    if (!other_is_wide || expr->id || !lw_same_type(expr->type, &lw_type_long))
-        return lw_cu_print(printer, expr);
-    if (expr->kind == LW_EXPR_INT && expr->integer > INT32_MIN && expr->integer <= INT32_MAX)
-        return (lw_cu_code){lw_format(printer->arena, "%d", (int)expr->integer), LW_CU_PREFIX};
-    bool widens = expr->kind == LW_EXPR_CAST && other->kind != LW_EXPR_CAST &&
-                  lw_same_type(operand(expr, 0)->type, &lw_type_int);
-    return lw_cu_print(printer, widens ? operand(expr, 0) : expr);
+    bool may_narrow = other_is_wide && (expr->kind == LW_EXPR_INT || other->kind != LW_EXPR_CAST);
+    return may_narrow ? print_unwidened(printer, expr) : lw_cu_print(printer, expr);
 }
 
 static lw_cu_code print_binary(lw_cu_printer *printer, const lw_expr *expr)

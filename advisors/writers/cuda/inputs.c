@@ -109,9 +109,9 @@ static const char *private_base(lw_cu_kernel *kernel, const lw_array *array, con
     add_to_prologue(kernel, type, name, own);
     if (array->live_out) {
         const char *shared = shared_base(kernel, array, type, lw_format(arena, "%s_shared", stem));
-        LW_PUSH(arena, kernel->iteration_start,
-                lw_format(arena, "if (%s == %s - 1) %s = %s; /* the last iteration's values stay */",
-                          kernel->axes[0].coordinate, lw_cu_extent(kernel, 0), name, shared));
+        LW_PUSH(
+            arena, kernel->iteration_start,
+            lw_format(arena, "if (%s) %s = %s; /* its values stay */", lw_cu_is_last(kernel), name, shared));
     }
     return name;
 }
@@ -135,7 +135,7 @@ void lw_cu_prepare_scratch(lw_cu_kernel *kernel)
         if (!lw_cu_is_private(kernel, array) || !array->root)
             continue;
         if (kernel->plan->mapping == LW_MAPPING_TEAMS || !array->base ||
-            (array->live_out && kernel->plan->rank > 1))
+            (array->live_out && !lw_cu_innermost(kernel)))
             lw_cu_refuse(printer->source,
                          "this mapping cannot give each iteration its own %s; declare it in the loop",
                          array->name);

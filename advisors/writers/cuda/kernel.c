@@ -41,6 +41,47 @@ const char *lw_cu_extent(lw_cu_kernel *kernel, size_t axis)
     return self->extent;
 }
 
+bool lw_cu_fills_axis(const lw_cu_kernel *kernel, const lw_loop *loop, size_t axis)
+{
+    bool is_uniform = false;
+    const lw_expr *most = lw_most_trips(kernel->loop, loop, &is_uniform),
+                  *extent = kernel->plan->extents[axis];
+    return most && extent && is_uniform && lw_same_expr(most, extent);
+}
+
+const lw_loop *lw_cu_innermost(const lw_cu_kernel *kernel)
+{
+    const lw_loop *innermost = kernel->loop;
+    for (size_t axis = 0; axis < kernel->plan->rank; axis++) {
+        const lw_loops *loops = &kernel->plan->axes[axis];
+        const lw_loop *loop = loops->items[0];
+        if ((int)axis == kernel->root_axis)
+            continue;
+        if (loops->count > 1 || !lw_cu_fills_axis(kernel, loop, axis))
+            return NULL;
+        if (innermost == kernel->loop || lw_stmt_contains(innermost->stmt, loop->stmt))
+            innermost = loop;
+        else if (!lw_stmt_contains(loop->stmt, innermost->stmt))
+            return NULL;
+    }
+    /* Under a condition, the last iteration might not run. */
+    for (const lw_stmt *stmt = innermost->stmt; stmt->id != kernel->loop->stmt->id; stmt = stmt->parent)
+        if (stmt->parent->id != kernel->loop->stmt->id && stmt->parent->kind != LW_STMT_BLOCK &&
+            lw_cu_axis_of(kernel, stmt->parent) < 0)
+            return NULL;
+    return innermost;
+}
+
+const char *lw_cu_is_last(lw_cu_kernel *kernel)
+{
+    lw_arena *arena = kernel->printer->arena;
+    lw_strings tests = {0};
+    for (size_t axis = kernel->plan->rank; axis-- > 0;)
+        LW_PUSH(arena, tests,
+                lw_format(arena, "%s == %s - 1", kernel->axes[axis].coordinate, lw_cu_extent(kernel, axis)));
+    return lw_cu_join(arena, &tests, " && ");
+}
+
 static bool is_within_plain_loop(const lw_cu_kernel *kernel, const lw_loop *loop)
 {
     for (loop = loop->parent; loop && loop->stmt->id > kernel->loop->stmt->id; loop = loop->parent)

@@ -18,7 +18,6 @@ typedef struct {
     const char *name;
     const char *when; /* holds the number of the iteration that last set it, if that matters */
     const char *cell; /* the parameter through which the kernel returns it; in a team, its place in memory */
-    bool is_atomic;   /* other teams update that place too */
 } lw_cu_result;
 typedef LW_VEC(lw_cu_result) lw_cu_results;
 
@@ -39,8 +38,9 @@ typedef struct {
     const lw_loop *team_loop; /* that is being printed */
     const char *team_trips;
     lw_cu_results results;
-    lw_strings iteration_start, iteration_end; /* lines for each iteration of the outermost loop */
-    lw_strings resets; /* lines that give variables their values from before the loop */
+    lw_strings iteration_start; /* lines for each iteration of lw_cu_innermost */
+    lw_strings iteration_end;   /* and of the outermost loop */
+    lw_strings resets;          /* lines that give variables their values from before the loop */
 
     bool at_entry;          /* an entry expression of the outermost loop is being printed */
     GHashTable *snapshots;  /* likewise for an inner loop: from variables to copies of their earlier values */
@@ -62,6 +62,11 @@ const char *lw_cu_add_parameter(lw_cu_kernel *kernel, const char *type, const ch
                                 const char *argument);
 const char *lw_cu_extent(lw_cu_kernel *kernel, size_t axis);
 int lw_cu_axis_of(const lw_cu_kernel *kernel, const lw_stmt *loop); /* -1 if it is on none */
+/* Whether a loop always makes as many trips as its axis's extent. */
+bool lw_cu_fills_axis(const lw_cu_kernel *kernel, const lw_loop *loop, size_t axis);
+/* If the axes are one rectangular nest, its innermost loop, where lw_cu_is_last tells the last iteration. */
+const lw_loop *lw_cu_innermost(const lw_cu_kernel *kernel);
+const char *lw_cu_is_last(lw_cu_kernel *kernel);
 
 /* ---- inputs.c ---- */
 

@@ -21,31 +21,37 @@ bool lw_cu_is_enclosed(const lw_loop *loop, const lw_var *var)
             (var->declaration && var->declaration->id >= loop->stmt->id));
 }
 
-typedef struct {
-    const lw_var *var;
-    bool found;
-} namesake_search;
-
-static bool find_namesake(const lw_stmt *stmt, void *data)
+static const lw_var *last_named(const lw_vars *vars, const char *name, const lw_var *otherwise)
 {
-    namesake_search *search = data;
-    LW_EACH(var, stmt->vars)
-        search->found |= *var != search->var && strcmp((*var)->name, search->var->name) == 0;
-    return !search->found;
+    LW_EACH(var, *vars)
+        if (strcmp((*var)->name, name) == 0)
+            otherwise = *var;
+    return otherwise;
+}
+
+/* The function's own variable that a name means just before a statement; null if it has none. */
+static const lw_var *local_named(const lw_stmt *stmt, const char *name)
+{
+    for (const lw_stmt *scope = stmt->parent; scope; scope = scope->parent) {
+        const lw_var *found = scope->init ? last_named(&scope->init->vars, name, NULL) : NULL;
+        LW_EACH(child, scope->children)
+            if ((*child)->id < stmt->id)
+                found = last_named(&(*child)->vars, name, found);
+        if (found)
+            return found;
+    }
+    return last_named(&stmt->function->parameters, name, NULL);
 }
 
 static bool is_hidden(const lw_stmt *loop, const lw_var *var)
 {
-    if (lw_cu_any_in_stmt(loop, lw_cu_is_variable, var) || lw_is_automatic(var) ||
-        (var->function && var->storage == LW_STORAGE_STATIC))
+    if (lw_cu_any_in_stmt(loop, lw_cu_is_variable, var))
         return false;
+    const lw_var *local = local_named(loop, var->name);
+    if (local || var->function)
+        return local != var;
     const lw_range *defined = &var->origin.range, *used = &loop->function->origin.range;
-    namesake_search search = {var, var->unit != loop->function->unit || defined->file != used->file ||
-                                       defined->begin > used->begin};
-    LW_EACH(parameter, loop->function->parameters)
-        search.found |= strcmp((*parameter)->name, var->name) == 0;
-    lw_walk_stmt(loop->function->body, &(lw_visitor){.stmt = find_namesake, .data = &search});
-    return search.found;
+    return var->unit != loop->function->unit || defined->file != used->file || defined->begin > used->begin;
 }
 
 static bool is_result(const lw_region *region, const lw_var *var)
@@ -88,6 +94,8 @@ static lw_cu_binding import_variable(lw_cu_printer *printer, const lw_var *var)
     }
     lw_cu_argument argument = {
         .var = var, .is_result = is_result(region, var), .is_hidden = is_hidden(region->loop->stmt, var)};
+    if (argument.is_hidden && var->function)
+        lw_cu_refuse(printer->source, "it depends on a %s that another of that name hides; rename one of them", var->name);
     if (argument.is_hidden && !var->unit)
         lw_cu_refuse(printer->source,
                      "it uses %s, which none of the given files defines; add the file that does", var->name);

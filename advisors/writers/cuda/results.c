@@ -299,8 +299,7 @@ void lw_cu_prepare_results(lw_cu_kernel *kernel)
         lw_cu_result result = declare_result(kernel, scalar);
         if (is_set_by_last_iteration(kernel, scalar))
             LW_PUSH(arena, kernel->iteration_end,
-                    lw_format(arena, "if (%s == %s - 1%s) *%s = %s;", kernel->axes[0].coordinate,
-                              lw_cu_extent(kernel, 0),
+                    lw_format(arena, "if (%s%s) *%s = %s;", lw_cu_is_last(kernel),
                               kernel->plan->mapping == LW_MAPPING_TEAMS ? " && lw_member() == 0" : "",
                               result.cell, result.name));
         else if (is_shared ? scalar->role == LW_SCALAR_PRIVATE || is_placed_extreme(kernel->loop, scalar)
@@ -372,8 +371,16 @@ void lw_cu_finish_results(lw_cu_kernel *kernel)
 
 /* ---- The results of a loop that a team shares ---- */
 
-/* A cell in memory is read by all members, and written by one. If other teams update it too, they start from
- * nothing instead, and add their total atomically. */
+/* A cell that other teams update too stays in memory, where each update is atomic already. */
+static bool is_updated_atomically(const lw_cu_kernel *kernel, const lw_scalar *scalar)
+{
+    LW_EACH(write, scalar->writes)
+        if (!scalar->var && g_hash_table_contains(kernel->context.updates, *write))
+            return true;
+    return false;
+}
+
+/* Any other cell is read by all members, and written by one. */
 static lw_cu_result team_cell(lw_cu_kernel *kernel, const lw_scalar *cell)
 {
     lw_cu_printer *printer = kernel->printer;
@@ -381,18 +388,14 @@ static lw_cu_result team_cell(lw_cu_kernel *kernel, const lw_scalar *cell)
     result.name = cell->uses.count ? g_hash_table_lookup(printer->replaced, cell->uses.items[0]) : NULL;
     if (result.name)
         return result;
-    LW_EACH(write, cell->writes)
-        result.is_atomic |= g_hash_table_remove(kernel->context.updates, *write);
     const lw_var *home = lw_cu_variable_at(cell->place);
-    if ((result.is_atomic && !identity_of(cell)) || (home && lw_cu_is_enclosed(kernel->loop, home)))
+    if (home && lw_cu_is_enclosed(kernel->loop, home))
         lw_cu_refuse(printer->source, "a team cannot combine its members' values of %s; use a variable",
                      cell->name);
     result.cell = lw_cu_expr(printer, cell->place, LW_CU_PREFIX);
     result.name = lw_cu_block_name(printer, lw_cu_name_from(printer->arena, cell->name));
     stand_in(printer, cell, result.name);
-    const char *start = result.is_atomic && identity_of(cell)
-                            ? identity_of(cell)
-                            : lw_format(printer->arena, "%s > 0 ? %s : 0", kernel->team_trips, result.cell);
+    const char *start = lw_format(printer->arena, "%s > 0 ? %s : 0", kernel->team_trips, result.cell);
     lw_cu_line(printer, "%s = %s;", lw_cu_declaration(printer->source, type_of(cell), result.name), start);
     return result;
 }
@@ -403,7 +406,7 @@ lw_cu_results lw_cu_start_team_results(lw_cu_kernel *kernel, const lw_loop *loop
     lw_cu_results results = {0};
     LW_EACH(each, loop->scalars) {
         const lw_scalar *scalar = *each;
-        if (!is_needed(loop, scalar) || !can_return(kernel, scalar))
+        if (!is_needed(loop, scalar) || is_updated_atomically(kernel, scalar) || !can_return(kernel, scalar))
             continue;
         lw_cu_result result =
             scalar->var
@@ -439,10 +442,6 @@ void lw_cu_finish_team_results(lw_cu_kernel *kernel, const lw_cu_results *result
         if (!result->cell)
             continue;
         lw_cu_line(printer, "if (lw_member() == 0 && %s > 0) {", kernel->team_trips);
-        if (result->is_atomic)
-            lw_cu_line(printer, "lw_atomic(&%s, %s, %s);", result->cell,
-                       lw_cu_combiner(result->scalar->combine), result->name);
-        else
             lw_cu_line(printer, "%s = %s;", result->cell, result->name);
         lw_cu_line(printer, "}");
         lw_cu_line(printer, "lw_team_wait();");

@@ -173,7 +173,7 @@ static void print_iteration(lw_cu_kernel *kernel, const lw_loop *loop, GHashTabl
         lw_cu_refuse(printer->source,
                      "the test of the loop at line %u has side effects; move them into its body",
                      stmt->origin.range.line);
-    if (is_root)
+    if (kernel->iteration_start.count && loop == lw_cu_innermost(kernel))
         print_lines(printer, &kernel->iteration_start);
     set_inductions(kernel, loop, snapshots);
     if (stmt->kind != LW_STMT_DO && lw_cu_assigns(stmt->expr))
@@ -232,39 +232,40 @@ static const char *index_name(const lw_loop *loop)
 
 static const char *count_trips(lw_cu_printer *printer, const lw_loop *loop)
 {
-    const char *value = lw_cu_expr(printer, loop->trips, LW_CU_ASSIGNMENT);
+    const char *value = lw_cu_converted(printer, loop->trips, &lw_type_long);
     const char *name = lw_cu_block_name(printer, lw_format(printer->arena, "%s_count", index_name(loop)));
     lw_cu_line(printer, "long %s = %s;", name, value);
     return name;
 }
 
-static bool fills_axis(const lw_cu_kernel *kernel, const lw_loop *loop, size_t axis)
+/* Whether the braces around the statement hold nothing else. */
+static bool stands_alone(const lw_stmt *stmt)
 {
-    bool is_uniform = false;
-    const lw_expr *most = lw_most_trips(kernel->loop, loop, &is_uniform),
-                  *extent = kernel->plan->extents[axis];
-    return most && extent && is_uniform && lw_same_expr(most, extent);
+    const lw_stmt *body = stmt->parent->kind == LW_STMT_BLOCK && stmt->parent->children.count == 1 ? stmt->parent : stmt;
+    return body->parent && body->parent->kind == LW_STMT_FOR;
 }
 
 static void print_on_axis(lw_cu_kernel *kernel, const lw_loop *loop, size_t axis)
 {
     lw_cu_printer *printer = kernel->printer;
     const lw_cu_axis *self = &kernel->axes[axis];
-    bool is_full = fills_axis(kernel, loop, axis);
+    bool is_full = lw_cu_fills_axis(kernel, loop, axis);
     const char *trips = is_full ? lw_cu_extent(kernel, axis) : count_trips(printer, loop);
     GHashTable *snapshots = take_snapshots(printer, loop);
     print_first_clause(kernel, loop, snapshots);
+    bool needs_block = !self->is_outermost || !is_full || !stands_alone(loop->stmt);
     if (!self->is_outermost)
         lw_cu_open_axis(kernel, axis, trips);
-    else if (is_full)
-        lw_cu_line(printer, "{");
-    else
+    else if (!is_full)
         lw_cu_line(printer, "if (%s < %s) {", self->coordinate, trips);
+    else if (needs_block)
+        lw_cu_line(printer, "{");
     size_t names = printer->block_names.count;
     lw_cu_bind(printer, loop->counter, (lw_cu_binding){.name = self->coordinate});
     print_iteration(kernel, loop, snapshots, !self->is_outermost);
     printer->block_names.count = names;
-    lw_cu_line(printer, "}");
+    if (needs_block)
+        lw_cu_line(printer, "}");
     set_finals(kernel, loop, snapshots);
 }
 
