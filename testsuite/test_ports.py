@@ -31,7 +31,8 @@ def contents(folder):
 
 @each_device
 @pytest.mark.parametrize(("name", "flags"), [
-    ("language", ()), ("shapes", ()), ("results", ()), ("placement", ("-std=c89", "-pedantic"))])
+    ("language", ()), ("shapes", ()), ("results", ()), ("pointers", ()),
+    ("placement", ("-std=c89", "-pedantic"))])
 def test_marked_loops_run_as_kernels_with_the_same_results(lw, name, flags, gpu):
     source = PORTS / f"{name}.c"
     port = lw.port(source, flags=(*flags, "-lm"))
@@ -86,8 +87,7 @@ def test_odd_paths_and_flags_survive_make_and_edits_keep_the_files_bytes(lw):
 
 @pytest.mark.parametrize(("before", "loop", "cause"), [
     ("", "for (int i = 0; i < n; i++) x[i] = i / 3.0L;", "long double"),
-    ("struct bits { int a : 3, b : 3; };",
-     "for (int i = 0; i < n; i++) { struct bits s = {1, i}; x[i] = s.b; }", "bit-field"),
+    ("", "for (int i = 0; i < n; i++) x[i] = (long)&x[i] % 16;", "integer of a pointer"),
     ("static double *p[9];", "for (int i = 0; i < n; i++) p[i] = x + i; x[0] = *p[1];", "stores pointers"),
     ("#define CLEAR n--; for (int i = 0; i < n; i++) x[i] = 0;", "CLEAR", "macro"),
     ("", "for (int i = 0; i < n; i++) x[i] = sqrt(x[i]); n = errno;", "errno"),

@@ -70,14 +70,28 @@ static bool has_openmp(const lw_unit *unit)
     return false;
 }
 
+static const char *added_optimisation(const lw_unit *unit)
+{
+    LW_EACH(flag, unit->flags)
+        if (matches("-O", *flag))
+            return "";
+    return " -O3";
+}
+
+const char *lw_command_text(lw_arena *arena, const lw_program *program, const lw_unit *unit)
+{
+    const char *text = program->compiler;
+    LW_EACH(flag, unit->flags)
+        text = lw_format(arena, "%s %s", text, *flag);
+    return lw_format(arena, "%s%s", text, added_optimisation(unit));
+}
+
 static const char *compile_flags(const lw_sources *sources, const lw_unit *unit)
 {
     g_autoptr(GString) out = g_string_new("");
-    bool optimises = false;
     for (size_t i = 0; i < unit->flags.count; i++) {
         const char *flag = unit->flags.items[i], *path = NULL;
         const char *option = lw_path_option(sources->arena, unit, &i, &path);
-        optimises |= matches("-O", flag);
         if (option) {
             add_word(out, option);
             add_word(out, moved_path(sources, path));
@@ -88,7 +102,7 @@ static const char *compile_flags(const lw_sources *sources, const lw_unit *unit)
         else if (!matches("-M(M?D?|P|[FTQ].+)$|-Wp,-M|-Werror|-pedantic-errors$", flag))
             add_word(out, flag);
     }
-    return lw_format(sources->arena, "%s%s", out->str, optimises ? "" : " -O3");
+    return lw_format(sources->arena, "%s%s", out->str, added_optimisation(unit));
 }
 
 static void add_link_flags(const lw_sources *sources, GString *out)

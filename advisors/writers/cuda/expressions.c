@@ -67,7 +67,8 @@ static lw_cu_code print_cast(lw_cu_printer *printer, const lw_expr *expr)
     const lw_type *from = operand(expr, 0)->type, *to = expr->type;
     const char *name = lw_cu_type(printer->source, to);
     bool from_pointer = from->kind == LW_TYPE_POINTER, to_pointer = to->kind == LW_TYPE_POINTER;
-    if (from_pointer && to->kind == LW_TYPE_INT)
+    /* The analysis makes such casts too, but only to subtract addresses within one array. */
+    if (from_pointer && to->kind == LW_TYPE_INT && expr->id)
         return lw_cu_refuse(printer->source,
                             "line %u makes an integer of a pointer, and addresses differ on the GPU; use an "
                             "index instead",

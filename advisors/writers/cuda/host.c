@@ -66,10 +66,12 @@ static void put_before(lw_cu_host *host, const lw_stmt *stmt, const char *text)
 static void put_after(lw_cu_host *host, const lw_stmt *stmt, int order, const char *text)
 {
     const lw_range *at = &stmt->origin.range;
-    /* The offset depends only on where the statement ends, so that those which end together close in order. */
+    /* The offset depends only on where the statement ends, so that those which end together close in order.
+     */
     uint32_t offset = host->keeps_lines ? at->end : lw_skip_line_tail(at->file, at->end);
     bool ends_line = !host->keeps_lines && offset < at->file->size && strchr("\r\n", at->file->text[offset]);
-    const char *space = ends_line ? lw_format(host->arena, "\n%s", lw_indentation_at(host->arena, at->file, at->begin)) : " ";
+    const char *space =
+        ends_line ? lw_format(host->arena, "\n%s", lw_indentation_at(host->arena, at->file, at->begin)) : " ";
     insert(host, at->file, offset, order, lw_format(host->arena, "%s%s", space, text));
 }
 

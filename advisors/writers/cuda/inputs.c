@@ -56,6 +56,8 @@ static bool is_unaliased(const lw_cu_kernel *kernel, const lw_array *array)
 
 static bool may_restrict(const lw_cu_kernel *kernel, const lw_array *array)
 {
+    if (!array->is_read && !array->is_written)
+        return false;
     /* A team's members pass values through memory, and a table is a second way to its rows. */
     if (array->is_written && kernel->plan->mapping == LW_MAPPING_TEAMS)
         return false;

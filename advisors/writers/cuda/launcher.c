@@ -95,7 +95,8 @@ static lw_cu_binding import_variable(lw_cu_printer *printer, const lw_var *var)
     lw_cu_argument argument = {
         .var = var, .is_result = is_result(region, var), .is_hidden = is_hidden(region->loop->stmt, var)};
     if (argument.is_hidden && var->function)
-        lw_cu_refuse(printer->source, "it depends on a %s that another of that name hides; rename one of them", var->name);
+        lw_cu_refuse(printer->source,
+                     "it depends on a %s that another of that name hides; rename one of them", var->name);
     if (argument.is_hidden && !var->unit)
         lw_cu_refuse(printer->source,
                      "it uses %s, which none of the given files defines; add the file that does", var->name);

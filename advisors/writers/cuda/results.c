@@ -442,7 +442,7 @@ void lw_cu_finish_team_results(lw_cu_kernel *kernel, const lw_cu_results *result
         if (!result->cell)
             continue;
         lw_cu_line(printer, "if (lw_member() == 0 && %s > 0) {", kernel->team_trips);
-            lw_cu_line(printer, "%s = %s;", result->cell, result->name);
+        lw_cu_line(printer, "%s = %s;", result->cell, result->name);
         lw_cu_line(printer, "}");
         lw_cu_line(printer, "lw_team_wait();");
     }

@@ -241,7 +241,8 @@ static const char *count_trips(lw_cu_printer *printer, const lw_loop *loop)
 /* Whether the braces around the statement hold nothing else. */
 static bool stands_alone(const lw_stmt *stmt)
 {
-    const lw_stmt *body = stmt->parent->kind == LW_STMT_BLOCK && stmt->parent->children.count == 1 ? stmt->parent : stmt;
+    const lw_stmt *body =
+        stmt->parent->kind == LW_STMT_BLOCK && stmt->parent->children.count == 1 ? stmt->parent : stmt;
     return body->parent && body->parent->kind == LW_STMT_FOR;
 }
 
