@@ -24,7 +24,7 @@ int main(int argc, char **argv)
     for (int i = 0; i < N; i++) {
         t = i;
         for (int k = 0; k < steps; k++)
-            t = cos(t);
+            t += cos(i + k);
         a[i] = t;
     }
     for (int i = 1; i < N; i++)
@@ -53,7 +53,7 @@ def test_json_holds_the_documented_fields(lw, sample):
     loops = {loop["line"]: loop for loop in report["loops"]}
     assert report["format"] == 1
     assert {line: loop["verdict"] for line, loop in loops.items()} == {
-        HALVE: "guarded", HEAVY: "parallel", INNER: "serial", FILTER: "serial", SUM: "reduction"}
+        HALVE: "guarded", HEAVY: "parallel", INNER: "reduction", FILTER: "serial", SUM: "reduction"}
     assert {key: loops[HALVE][key] for key in ("id", "file", "column", "function", "parent")} == {
         "id": "sample.c:7:5", "file": "sample.c", "column": 5, "function": "halve", "parent": None}
     assert loops[INNER]["parent"] == loops[HEAVY]["id"]
@@ -71,7 +71,7 @@ def test_text_has_compiler_style_lines_and_creates_no_file(lw, sample):
     done = lw("analyze", sample)
     assert "sample.c:20:5: serial: for (int i = 1; i < N; i++) in main\n" in done.stdout
     assert re.search(r"^sample\.c:21:\d+: note: .* \[flow-dependence\]$", done.stdout, re.MULTILINE)
-    assert "5 loops: 1 parallel, 1 reduction, 1 guarded, 2 serial\n" in done.stdout
+    assert "5 loops: 1 parallel, 2 reduction, 1 guarded, 1 serial\n" in done.stdout
     assert done.stderr == ""
     assert lw(sample).stdout == done.stdout, "without a terminal, the bare command is analyze"
     lw("explain", f"{sample}:{SUM}", sample)
@@ -184,7 +184,7 @@ def test_apply_changes_the_file_only_when_told_to(lw):
 
 
 @each_device
-@pytest.mark.parametrize("name, size, hot_line", [("heat", [33, 5], 20), ("dft", [100], 22), ("blur", [33, 9, 2], 26)])
+@pytest.mark.parametrize("name, size, hot_line", [("heat", [33, 5], 20), ("dft", [100], 22), ("blur", [33, 9, 2], 25)])
 def test_each_bundled_program_ports_its_hot_loop(lw, name, size, hot_line, gpu):
     source = EXAMPLES / f"{name}.c"
     assert lw.analyze(source).at(hot_line)["decision"]["id"] == "on-gpu"

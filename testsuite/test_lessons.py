@@ -1,7 +1,7 @@
 """Every id has a lesson, and the code in each lesson gets the verdicts that it claims.
 
-A claim is a comment on a loop's line: `/* VERDICT */`, or `/* VERDICT: ID */` where the id is one of the loop's
-reasons, its decision or a piece of its advice.
+A claim is a comment on a loop's line: `/* VERDICT */`, `/* VERDICT: ID */` or `/* [ID] */`. The id is one of the
+loop's reasons, its decision or a piece of its advice.
 """
 
 import re
@@ -12,7 +12,7 @@ from conftest import ROOT
 PAGES = sorted((ROOT / "advisors" / "lessons" / "pages").glob("*.md"))
 ID_HEADERS = ["analyses/loops/reasons.h", "advisors/ids.h", "src/front/ids.h"]
 PRELUDE = "#include <math.h>\n#include <stdio.h>\n#include <stdlib.h>\n"
-CLAIM = re.compile(r"/\* (parallel|reduction|guarded|serial|unknown)(?:: ([a-z-]+))? \*/")
+CLAIM = re.compile(r"/\* (parallel|reduction|guarded|serial|unknown)?(?:(?:: |\[)([a-z-]+)\]?)? \*/")
 # A small piece of code cannot bring these about. test_commands.py does so for the first two, with options.
 WITHOUT_OWN_CLAIM = {"not-chosen", "dropped", "budget", "reading-files"}
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda path: path.stem)
@@ -46,7 +46,7 @@ def test_lesson(lw, page):
         for number, (verdict, name) in ((number, found.groups()) for number, found in claims):
             loop = loops.at(number)
             ids = [each["id"] for each in [*loop["reasons"], loop["decision"], *loop["advice"]]]
-            assert loop["verdict"] == verdict, (ids, code)
+            assert verdict in (None, loop["verdict"]), (ids, code)
             assert name is None or name in ids, code
             claimed |= {verdict, name}
     assert page.stem in claimed | WITHOUT_OWN_CLAIM

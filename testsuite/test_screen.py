@@ -12,7 +12,7 @@ import pytest
 from conftest import PROGRAM, run
 from test_commands import SAMPLE
 
-PATIENCE = 120  # seconds; only a failing test waits so long
+PATIENCE = int(os.environ.get("P",120))  # seconds; only a failing test waits so long
 
 
 class Terminal:
@@ -26,7 +26,7 @@ class Terminal:
     def start(self, *arguments, size=(80, 24), env="LC_ALL=C.UTF-8", ready="in the port"):
         """Runs loopwright, and then prints its exit status and whether the terminal's modes are as before."""
         command = shlex.join(["sh", "-c", 'echo $$ >pid; exec "$@"', "sh", str(PROGRAM), *arguments])
-        script = (f"trap : INT; modes=$(stty -g); env -u NO_COLOR {env} {command}; status=$?; "
+        script = (f"trap : INT; modes=$(stty -g); env -u NO_COLOR TERM=screen {env} {command}; status=$?; "
                   '[ "$(stty -g)" = "$modes" ] && echo "restored, status $status"; read line')
         self.tmux("new-session", "-d", "-x", size[0], "-y", size[1], "-c", self.lw.folder, script)
         return self.wait_for(ready)
@@ -34,10 +34,10 @@ class Terminal:
     def text(self, *options):
         return self.tmux("capture-pane", "-p", *options)
 
-    def wait_for(self, pattern):
+    def wait_for(self, pattern, until=lambda: True):
         """The screen, once it matches and has stopped changing."""
         deadline, last = time.monotonic() + PATIENCE, None
-        while (text := self.text()) != last or not re.search(pattern, text, re.MULTILINE):
+        while (text := self.text()) != last or not re.search(pattern, text, re.MULTILINE) or not until():
             assert time.monotonic() < deadline, f"no {pattern!r} in\n{text}"
             last = text
             time.sleep(0.03)
@@ -48,7 +48,8 @@ class Terminal:
         return self.wait_for(see)
 
     def mouse(self, button, column, row, see):
-        return self.press("-l", f"\x1b[<{button};{column};{row}M\x1b[<{button};{column};{row}m", see=see)
+        press, release = (f"\x1b[M{32 + code:c}{32 + column:c}{32 + row:c}" for code in (button, 3))
+        return self.press("-l", press + (release if button == 0 else ""), see=see)
 
     def pid(self):
         return int((self.lw.folder / "pid").read_text())
@@ -77,10 +78,10 @@ def test_the_first_screen_shows_loops_source_and_reason(terminal):
     screen = terminal.start("sample.c")
     assert listed(screen)[:2] == [14, 16], "the nest that gains most is first"
     assert re.search(r"^>\* parallel  main: for \(int i = 0; i < N; i\+\+\) .* \d+%  +[\d.]+x$", screen, re.M)
-    assert re.search(r"serial    └ for \(int k", screen)
+    assert re.search(r"reduction └ for \(int k", screen)
     assert "  14 par┃    for (int i = 0; i < N; i++) {" in screen
     assert "Each thread has its own t." in screen
-    assert screen.splitlines()[23] == " ? help  q quit  Enter why  a accept  d diff  p port  v verify  Tab pane"
+    assert screen.splitlines()[23] == " ? help  q quit  Enter why  a accept  d diff  p port  v verify  Tab pane  w gain"
     terminal.press("q", see="restored, status 0")
     assert sorted(path.name for path in terminal.lw.folder.iterdir()) == ["pid", "sample.c"]
 
@@ -105,7 +106,7 @@ def test_moving_sorting_folding_and_filtering(terminal):
     terminal.press("Up", see=selected(14))
     assert listed(terminal.press("h", see=r"\[\+\]")) == [7, 14, 20, 24]
     terminal.press("l", "G", see=" 5/5 ")
-    assert listed(terminal.press("/serial", "Enter", see=r"matching serial[\s\S]*\? help")) == [14, 16, 20]
+    assert listed(terminal.press("/reduc", "Enter", see=r"matching reduc[\s\S]*\? help")) == [14, 16, 24]
     terminal.press("/", "zz", "Enter", see="No loop matches")
     terminal.press("a", see="`accept` is off: no loop is selected")
     assert len(listed(terminal.press("Escape", see=r"source order\]"))) == 5
@@ -151,15 +152,14 @@ def test_from_a_serial_file_to_a_verified_port(terminal):
 
 
 def test_a_verification_runs_in_the_background_and_can_be_cancelled(terminal):
-    marker = terminal.lw.folder / "running"
+    marker = terminal.socket.with_name("running")  # outside the working folder, of which a run gets a copy
     terminal.lw.write("slow.c", "#include <stdio.h>\n#include <unistd.h>\ndouble a[9];\nint main(int c, char **v) {\n"
                                 'for (int i = 0; i < 9; i++) a[i] = i;\nFILE *f = fopen(v[1], "w");\n'
                                 'fprintf(f, "%d", getpid()); fclose(f); sleep(300); return a[0]; }\n')
     terminal.start("slow.c")
     terminal.press("a", "v", "Enter", see="[Aa]rguments")
     terminal.press(shlex.quote(str(marker)), "Enter", see="Verifying")
-    while not (marker.exists() and marker.read_text()):
-        terminal.wait_for("Verifying")
+    terminal.wait_for("Verifying", until=lambda: marker.exists() and marker.read_text())
     terminal.press("Escape", see=r"\[Loops[\s\S]*Verifying[\s\S]*c cancel")
     terminal.press("p", see="`port` is off: a verification is running")
     terminal.press("c", see="The verification was cancelled")

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { VERDICT_END = 13, FIGURES_WIDTH = 12 };
+enum { VERDICT_END = 13, FIGURES_WIDTH = 13 };
 
 /* The loop of a nest that the advised plan gains most from, or null if it ports none. */
 static const lw_loop *best_region(const lw_plan *plan, const lw_loop *loop)
