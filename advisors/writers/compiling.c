@@ -78,7 +78,7 @@ static const char *added_optimisation(const lw_unit *unit)
     return " -O3";
 }
 
-const char *lw_command_text(lw_arena *arena, const lw_program *program, const lw_unit *unit)
+const char *lw_build_line(lw_arena *arena, const lw_program *program, const lw_unit *unit)
 {
     const char *text = program->compiler;
     LW_EACH(flag, unit->flags)

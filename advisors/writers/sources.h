@@ -31,7 +31,7 @@ bool lw_add_sources(const lw_sources *sources, lw_port *port, GError **error);
 /* In compiling.c. Null if a path or a flag cannot be written in a makefile. */
 const char *lw_compiling_rules(const lw_sources *sources, lw_port *port, GError **error);
 /* The compiler and flags that build a unit, for people. */
-const char *lw_command_text(lw_arena *arena, const lw_program *program, const lw_unit *unit);
+const char *lw_build_line(lw_arena *arena, const lw_program *program, const lw_unit *unit);
 /* If flags[*index] names a folder of headers or a file to include, returns the option, sets `*path` to that
  * place as an absolute path, and moves `*index` to the last word of the two. Otherwise null. */
 const char *lw_path_option(lw_arena *arena, const lw_unit *unit, size_t *index, const char **path);

@@ -139,7 +139,7 @@ static const char *manifest(const writing *w)
     GString *out = g_string_assign(lw_cu_new_text(w->arena), "format\t1\ntarget\tcuda");
     add_field(out, "\nname", unit->file->path);
     add_field(out, "\nprecision", w->uses_float ? "single" : "double");
-    add_field(out, "\nflags", lw_command_text(w->arena, program, unit));
+    add_field(out, "\nflags", lw_build_line(w->arena, program, unit));
     add_field(out, "\nsource", lw_source_hash(w->arena, program));
     LW_EACH(region, w->plan->regions) {
         add_field(out, "\nregion", (*region)->loop->id);
