@@ -72,12 +72,18 @@ static lw_answer sample(search *s)
     return answer;
 }
 
-static const lw_formula *failed_choice(const search *s)
+static lw_answer try_case(search *s, const lw_formula *formula);
+
+/* A choice is off the stack while its options are tried, since an option may leave choices of its own. */
+static lw_answer try_options(search *s, size_t index)
 {
-    LW_EACH(choice, s->choices)
-        if (!lw_formula_holds(*choice, s->point, s->width))
-            return *choice;
-    return NULL;
+    const lw_formula *choice = s->choices.items[index];
+    lw_answer answer = LW_NO;
+    s->choices.items[index] = NULL;
+    for (size_t i = 0; answer == LW_NO && i < choice->parts.count; i++)
+        answer = try_case(s, choice->parts.items[i]);
+    s->choices.items[index] = choice;
+    return answer;
 }
 
 static lw_answer try_case(search *s, const lw_formula *formula)
@@ -85,11 +91,11 @@ static lw_answer try_case(search *s, const lw_formula *formula)
     size_t equalities = s->equalities.count, inequalities = s->inequalities.count, choices = s->choices.count;
     require(s, formula);
     lw_answer answer = sample(s);
-    const lw_formula *choice = answer == LW_YES ? failed_choice(s) : NULL;
-    if (choice)
-        answer = LW_NO;
-    for (size_t i = 0; choice && answer == LW_NO && i < choice->parts.count; i++)
-        answer = try_case(s, choice->parts.items[i]);
+    for (size_t i = 0; answer == LW_YES && i < s->choices.count; i++)
+        if (s->choices.items[i] && !lw_formula_holds(s->choices.items[i], s->point, s->width)) {
+            answer = try_options(s, i);
+            break;
+        }
     s->equalities.count = equalities;
     s->inequalities.count = inequalities;
     s->choices.count = choices;
