@@ -63,7 +63,7 @@ const char *lw_shell_word(lw_arena *arena, const char *word)
     return is_plain ? word : lw_arena_adopt(arena, g_shell_quote(word), g_free);
 }
 
-const char *lw_command_text(lw_arena *arena, const lw_strings *arguments)
+const char *lw_loopwright_command(lw_arena *arena, const lw_strings *arguments)
 {
     lw_strings words = {0};
     LW_PUSH(arena, words, "loopwright");

@@ -22,7 +22,7 @@ const char *lw_counted(lw_arena *arena, size_t count, const char *noun);
 /* A word of a command that the user may paste into a shell, quoted only if it must be. */
 const char *lw_shell_word(lw_arena *arena, const char *word);
 /* "loopwright" and then such words. */
-const char *lw_command_text(lw_arena *arena, const lw_strings *arguments);
+const char *lw_loopwright_command(lw_arena *arena, const lw_strings *arguments);
 
 /* printf through lw_printable. */
 void lw_print(FILE *stream, const char *format, ...) G_GNUC_PRINTF(2, 3);

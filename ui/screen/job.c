@@ -36,7 +36,7 @@ bool lw_start_job(lw_job *job, const lw_strings *arguments, GError **error)
     job->group = identifier ? (pid_t)g_ascii_strtoll(identifier, NULL, 10) : 0;
     job->started = g_get_monotonic_time();
     job->output = g_string_new(NULL);
-    g_string_printf(job->output, "$ %s\n", lw_command_text(arena, arguments));
+    g_string_printf(job->output, "$ %s\n", lw_loopwright_command(arena, arguments));
     return true;
 }
 

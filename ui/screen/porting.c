@@ -262,5 +262,5 @@ const char *lw_equivalent_command(const lw_screen *screen)
         LW_PUSH(arena, words, "--");
     LW_EACH(flag, input->flags)
         LW_PUSH(arena, words, *flag);
-    return lw_command_text(arena, &words);
+    return lw_loopwright_command(arena, &words);
 }
