@@ -71,6 +71,13 @@ static void describe_grid(GString *text, const lw_kernel *kernel)
     }
 }
 
+static void append_assumptions(GString *text, const lw_loops *loops)
+{
+    LW_EACH(loop, *loops)
+        if ((*loop)->assumption)
+            g_string_append_printf(text, " %s", (*loop)->assumption);
+}
+
 const char *lw_mapping_text(lw_arena *arena, const lw_kernel *kernel, const lw_device_cost *cost)
 {
     if (kernel->mapping == LW_MAPPING_SINGLE)
@@ -92,5 +99,8 @@ const char *lw_mapping_text(lw_arena *arena, const lw_kernel *kernel, const lw_d
                                ". %.0f%% of the accesses are scattered across neighbouring threads; no legal "
                                "mapping was estimated to be faster.",
                                100 * (1 - cost->coalesced_share));
+    append_assumptions(text, &kernel->team_loops);
+    for (size_t axis = 0; axis < kernel->rank; axis++)
+        append_assumptions(text, &kernel->axes[axis]);
     return lw_strdup(arena, text->str);
 }

@@ -7,6 +7,7 @@ bool lw_parse_input(lw_call *call, const GOptionEntry *entries, size_t skipped, 
 {
     g_autofree char *build_directory = NULL;
     g_autofree char *tier_name = NULL;
+    g_auto(GStrv) assumed = NULL;
     LW_VEC(GOptionEntry) all = {0};
     for (; entries && entries->long_name; entries++)
         LW_PUSH(call->arena, all, *entries);
@@ -17,6 +18,10 @@ bool lw_parse_input(lw_call *call, const GOptionEntry *entries, size_t skipped, 
     LW_PUSH(call->arena, all,
             (GOptionEntry){"build-dir", 'p', 0, G_OPTION_ARG_FILENAME, &build_directory,
                            "Take files and flags from BUILD_DIR/compile_commands.json", "BUILD_DIR"});
+    LW_PUSH(call->arena, all,
+            (GOptionEntry){"assume", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &assumed,
+                           "Take this unknown loop's iterations as independent; may be repeated",
+                           "FILE:LINE"});
     LW_PUSH(call->arena, all, (GOptionEntry){0});
     if (!lw_parse_options(call, all.items, error) || (tier && !lw_tier_named(tier_name, tier, error)))
         return false;
@@ -24,6 +29,8 @@ bool lw_parse_input(lw_call *call, const GOptionEntry *entries, size_t skipped, 
     *request = (lw_request){.input.flags = call->trailing, .store = call->store};
     for (size_t i = skipped; i < call->words.count; i++)
         LW_PUSH(call->arena, request->input.paths, call->words.items[i]);
+    for (char **place = assumed; place && *place; place++)
+        LW_PUSH(call->arena, request->assumed, lw_strdup(call->arena, *place));
     if (build_directory)
         request->input.build_directory = lw_strdup(call->arena, build_directory);
     return true;

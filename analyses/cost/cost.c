@@ -42,9 +42,3 @@ const lw_loop_measurement *lw_measurement_of(const lw_costs *costs, const lw_loo
 {
     return g_hash_table_lookup(costs->measurements, loop->id);
 }
-
-bool lw_is_independent(const lw_loop *loop)
-{
-    return loop->trips &&
-           (loop->verdict == LW_PARALLEL || loop->verdict == LW_REDUCTION || loop->verdict == LW_GUARDED);
-}

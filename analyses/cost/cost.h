@@ -48,9 +48,6 @@ const lw_loop *lw_driver_of(lw_costs *costs, const lw_loop *loop);
 
 /* ---- Work ---- */
 
-/* Whether the verdict lets the loop's iterations run side by side. */
-bool lw_is_independent(const lw_loop *loop);
-
 typedef struct {
     const lw_loop *loop;
     double runs; /* in each iteration of the loop around it */

@@ -76,6 +76,8 @@ static void test_pair(findings *found, lw_touch *a, lw_touch *b, bool is_final)
         LW_PUSH(nest->arena, found->atomic, b);
         return;
     }
+    if (outcome == LW_UNDECIDED && is_final && found->j->trusts_subscripts)
+        return;
     if (outcome == LW_DEPENDENT && is_near_miss(a, b)) {
         outcome = LW_UNDECIDED;
         reason =

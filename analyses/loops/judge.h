@@ -12,10 +12,12 @@ typedef struct {
     lw_reasons serial, unknown, reductions;
     lw_needs needs;
     int pairs_tested;
+    bool trusts_subscripts; /* a pair that cannot be decided counts as independent */
 } lw_judgement;
 
 /* The facts of a loop statement, or of a piece of `whole_loop`. Its id and its family are left unset. */
-lw_loop *lw_judge_loop(lw_loop_facts *facts, const lw_stmt *stmt, const lw_loop *whole_loop);
+lw_loop *lw_judge_loop(lw_loop_facts *facts, const lw_stmt *stmt, const lw_loop *whole_loop,
+                       bool trusts_subscripts);
 void lw_add_reason(lw_judgement *j, lw_reasons *list, const char *id, lw_range at, const char *format, ...)
     G_GNUC_PRINTF(5, 6);
 

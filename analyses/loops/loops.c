@@ -1,6 +1,7 @@
 /* The list of a program's loops. */
 #include "analyses/loops/judge.h"
 
+#include "base/error.h"
 #include "ir/tree.h"
 
 #include <stdlib.h>
@@ -44,7 +45,7 @@ static bool add_loop(const lw_stmt *stmt, void *data)
         lw_find_contexts(facts, stmt->function);
         list->in_context = stmt->function;
     }
-    lw_loop *loop = lw_judge_loop(facts, stmt, NULL), *parent = NULL;
+    lw_loop *loop = lw_judge_loop(facts, stmt, NULL, false), *parent = NULL;
     for (const lw_stmt *outer = stmt->parent; outer && !parent; outer = outer->parent)
         parent = g_hash_table_lookup(facts->by_stmt, outer);
     loop->id = new_id(list, stmt->origin.range);
@@ -95,4 +96,40 @@ const lw_loops *lw_all_loops(const lw_loop_facts *facts)
 const lw_loop *lw_loop_of(const lw_loop_facts *facts, const lw_stmt *stmt)
 {
     return g_hash_table_lookup(facts->by_stmt, stmt);
+}
+
+bool lw_is_independent(const lw_loop *loop)
+{
+    return loop->trips && (loop->assumption || (loop->verdict != LW_SERIAL && loop->verdict != LW_UNKNOWN));
+}
+
+bool lw_assume_independent(lw_loop_facts *facts, const lw_loop *loop, GError **error)
+{
+    if (lw_is_independent(loop))
+        return true;
+    lw_loop *listed = g_hash_table_lookup(facts->by_stmt, loop->stmt);
+    lw_loop *trusted = lw_judge_loop(facts, loop->stmt, NULL, true);
+    if (trusted->verdict == LW_SERIAL)
+        return lw_fail(error, "the loop at %s cannot be assumed independent, because it is not. %s", loop->id,
+                       trusted->reasons.items[0].message);
+    if (!lw_is_independent(trusted))
+        return lw_fail(error,
+                       "an assumption settles only what subscripts leave open, and the loop at %s has "
+                       "more in its way. %s",
+                       loop->id,
+                       trusted->verdict == LW_UNKNOWN
+                           ? trusted->reasons.items[0].message
+                           : "Its number of iterations is not known before it starts.");
+    trusted->id = loop->id;
+    trusted->parent = loop->parent;
+    trusted->children = loop->children;
+    trusted->verdict = loop->verdict;
+    trusted->reasons = loop->reasons;
+    trusted->assumption =
+        lw_format(facts->arena,
+                  "ASSUMED by the user, not proven: no two iterations of the loop at line %u "
+                  "touch the same element. LW_CHECK=1 tests that on a given input.",
+                  loop->stmt->origin.range.line);
+    *listed = *trusted;
+    return true;
 }

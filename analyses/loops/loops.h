@@ -165,6 +165,8 @@ struct lw_loop {
     lw_verdict verdict;
     LW_VEC(lw_reason) reasons; /* the one that matters most is first */
     lw_guards guards;
+    /* What the user has vouched for, so that a loop whose verdict is unknown may be ported; or null. */
+    const char *assumption;
 
     /* If the loop is counted, these are set and the lists below are complete, whatever the verdict:
      * it has no exit but its test, no ordered side effect, and nothing that was not understood. */
@@ -188,5 +190,11 @@ typedef struct lw_loop_facts lw_loop_facts;
 lw_loop_facts *lw_analyze_loops(lw_arena *arena, const lw_program *program, lw_program_facts *whole);
 const lw_loops *lw_all_loops(const lw_loop_facts *facts); /* in source order, parents first */
 const lw_loop *lw_loop_of(const lw_loop_facts *facts, const lw_stmt *stmt); /* null if it is not listed */
+
+/* Whether the loop is counted, and its verdict or an assumption lets its iterations run side by side. */
+bool lw_is_independent(const lw_loop *loop);
+/* Takes the user's word that the subscripts which left the verdict unknown never clash. The verdict stays.
+ * Fails, and changes nothing, if anything else is in the way. */
+bool lw_assume_independent(lw_loop_facts *facts, const lw_loop *loop, GError **error);
 
 #endif

@@ -163,6 +163,28 @@ static bool own_memory_fits_grid(const grid *g, const lw_memory *memory)
     return true;
 }
 
+static bool has_scratch_at(const lw_loop *loop, const lw_array *wanted)
+{
+    LW_EACH(array, loop->arrays)
+        if ((*array)->role == LW_ARRAY_SCRATCH && (*array)->root == wanted->root)
+            return true;
+    return false;
+}
+
+/* A thread's copy serves if each loop on an axis uses the array afresh too, and nothing outside them does. */
+static bool scratch_fits_grid(const grid *g, const lw_memory *memory)
+{
+    for (size_t axis = 0; axis < g->rank; axis++)
+        LW_EACH(level, g->axes[axis])
+            if (*level != g->nest->root &&
+                !has_scratch_at(lw_loop_of(g->nest->facts, (*level)->stmt), &memory->array))
+                return false;
+    LW_EACH(touch, memory->touches)
+        if (!is_on_every_axis(g, (*touch)->level))
+            return false;
+    return !memory->array.live_out;
+}
+
 static bool memory_fits_grid(grid *g, const lw_memory *memory)
 {
     if (memory->is_private)
@@ -170,7 +192,7 @@ static bool memory_fits_grid(grid *g, const lw_memory *memory)
     if (!memory->array.is_written)
         return true;
     if (!memory->base || memory->array.role == LW_ARRAY_SCRATCH)
-        return memory->base && g->spreads_root && g->rank == 1;
+        return memory->base && g->spreads_root && scratch_fits_grid(g, memory);
     lw_touches touches = lw_distinct_touches(g->nest, memory);
     LW_EACH(write, touches) {
         if (!(*write)->is_write)
@@ -225,11 +247,6 @@ static bool root_scalars_fit_grid(const grid *g)
     return true;
 }
 
-static bool is_independent(const lw_loop *loop)
-{
-    return loop->trips && loop->verdict != LW_SERIAL && loop->verdict != LW_UNKNOWN;
-}
-
 /* A loop's entry expressions are evaluated where it stands, and so must be sound there without guards of its
  * own, which is so if the root's model counts it too. */
 static bool add_axis_loop(grid *g, size_t axis, const lw_loop *loop)
@@ -249,7 +266,7 @@ bool lw_grid_is_legal(const lw_loop *root, const lw_loops *axes, size_t rank, lw
         LW_EACH(loop, axes[axis])
             if (!add_axis_loop(&g, axis, *loop))
                 return false;
-    if (g.spreads_root && !is_independent(root))
+    if (g.spreads_root && !lw_is_independent(root))
         return false;
     lw_guards all = {0};
     LW_EACH(guard, root->guards)
@@ -304,9 +321,9 @@ bool lw_inner_is_independent(const lw_loop *root, const lw_loop *inner, lw_guard
     lw_nest *nest = root->nest;
     const lw_level *level = lw_level_of(nest, inner->stmt);
     lw_needs needs = {0};
-    if (!is_independent(inner) || !level || !level->is_exact)
+    if (!lw_is_independent(inner) || !level || !level->is_exact)
         return false;
-    if (inner->verdict != LW_GUARDED)
+    if (inner->guards.count == 0)
         return true;
     LW_EACH(memory, nest->memories)
         if (has_scratch(inner) || !memory_fits_inner(nest, *memory, inner, &needs))
@@ -410,7 +427,7 @@ const lw_loop *lw_loop_piece(const lw_loop *root, size_t first, size_t count)
     body->children = (lw_stmts){statements_of(root)->items + first, count, count};
     *stmt = *root->stmt;
     stmt->body = body;
-    lw_loop *piece = lw_judge_loop(nest->facts, stmt, root);
+    lw_loop *piece = lw_judge_loop(nest->facts, stmt, root, false);
     piece->id = root->id;
     piece->parent = root->parent;
     LW_EACH(child, root->children)

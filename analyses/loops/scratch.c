@@ -115,24 +115,76 @@ static bool is_covered(lw_nest *nest, const lw_touches *touches, const lw_touch 
     return read->offset->from_data || depends_on_sizes;
 }
 
+typedef struct {
+    lw_program_facts *whole;
+    const lw_memory *memory;
+    bool found;
+} reader_search;
+
+static bool is_own_place(const lw_memory *memory, const lw_expr *place)
+{
+    LW_EACH(touch, memory->touches)
+        if ((*touch)->place == place && !(*touch)->in_callee)
+            return true;
+    return false;
+}
+
+static bool find_reading_expr(const lw_expr *expr, void *data)
+{
+    reader_search *search = data;
+    const lw_function *callee = expr->kind == LW_EXPR_CALL ? lw_direct_callee(expr) : NULL;
+    const lw_objects *read = NULL;
+    if (expr->kind == LW_EXPR_LOAD || expr->kind == LW_EXPR_STEP ||
+        (expr->kind == LW_EXPR_ASSIGN && expr->op)) {
+        if (!is_own_place(search->memory, expr->operands.items[0]))
+            read = lw_objects_at(search->whole, expr->operands.items[0]);
+    } else if (expr->kind == LW_EXPR_OPAQUE || (expr->kind == LW_EXPR_CALL && !(callee && callee->body))) {
+        read = lw_effects_of_expr(search->whole, expr)->reads;
+    }
+    search->found |= read && lw_objects_may_overlap(read, search->memory->array.objects);
+    return !search->found;
+}
+
+static bool find_reading_stmt(const lw_stmt *stmt, void *data)
+{
+    reader_search *search = data;
+    search->found |= stmt->kind == LW_STMT_OPAQUE;
+    return !search->found;
+}
+
+/* Memory on the heap is dead only if nothing in the program but this loop ever reads it. */
 static bool is_live(const lw_nest *nest, const lw_memory *memory)
 {
-    return !memory->array.is_storage ||
-           lw_is_live_after(nest->facts->whole, nest->original, memory->array.root);
+    const lw_program *program = nest->facts->program;
+    reader_search search = {nest->facts->whole, memory, !program->is_whole};
+    if (memory->array.is_storage)
+        return lw_is_live_after(search.whole, nest->original, memory->array.root);
+    LW_EACH(object, *memory->array.objects)
+        search.found |= (*object)->escapes || (*object)->kind != LW_OBJECT_HEAP;
+    LW_EACH(function, program->functions)
+        if (!search.found && (*function)->body &&
+            lw_objects_may_overlap(lw_effects_of_function(search.whole, *function)->reads,
+                                   memory->array.objects))
+            lw_walk_stmt((*function)->body, &(lw_visitor){find_reading_stmt, find_reading_expr, &search});
+    return search.found;
 }
 
 lw_answer lw_try_scratch(lw_nest *nest, lw_memory *memory)
 {
-    bool has_plain_write = false, all_repeated = true, all_covered = true;
+    bool moves = false, has_plain_write = false, all_repeated = true, all_covered = true;
     lw_touches touches = {0};
     LW_EACH(each, memory->touches) {
         const lw_touch *touch = *each;
-        if (touch->before_loop || (touch->is_write && lw_term_find(touch->offset, is_root_counter, NULL)))
+        if (touch->before_loop)
             return LW_NO;
+        moves |= touch->is_write && lw_term_find(touch->offset, is_root_counter, NULL);
         has_plain_write |= touch->is_write && (!touch->update || touch->update->combine == LW_COMBINE_NONE);
         LW_PUSH(nest->arena, touches, *each);
     }
     if (!has_plain_write || memory->base->depth > 0)
+        return LW_NO;
+    bool live_out = is_live(nest, memory);
+    if (moves && (live_out || !memory->array.is_read))
         return LW_NO;
     LW_EACH(read, touches) {
         if ((*read)->is_write || is_covered(nest, &touches, *read, true))
@@ -146,7 +198,6 @@ lw_answer lw_try_scratch(lw_nest *nest, lw_memory *memory)
         all_repeated &= !(*touch)->is_write || is_repeated(*touch) ||
                         ((*touch)->update && (*touch)->update->combine != LW_COMBINE_NONE &&
                          !(*touch)->update->is_tested);
-    bool live_out = is_live(nest, memory);
     if (!all_covered || (live_out && !all_repeated) || memory->has_rows || memory->table)
         return LW_GAVE_UP;
     memory->array.role = LW_ARRAY_SCRATCH;

@@ -242,13 +242,15 @@ static bool is_undecidable(lw_loop_facts *facts, lw_loop *loop)
     return true;
 }
 
-lw_loop *lw_judge_loop(lw_loop_facts *facts, const lw_stmt *stmt, const lw_loop *whole_loop)
+lw_loop *lw_judge_loop(lw_loop_facts *facts, const lw_stmt *stmt, const lw_loop *whole_loop,
+                       bool trusts_subscripts)
 {
     lw_loop *loop = LW_NEW(facts->arena, lw_loop);
     loop->stmt = stmt;
     if (is_undecidable(facts, loop))
         return loop;
-    lw_judgement j = {.nest = build_model(facts, stmt, whole_loop), .loop = loop};
+    lw_judgement j = {
+        .nest = build_model(facts, stmt, whole_loop), .loop = loop, .trusts_subscripts = trusts_subscripts};
     loop->counter = whole_loop ? whole_loop->counter : lw_make_var(j.nest->arena, "iteration", &lw_type_long);
     examine(&j);
     pronounce(&j);

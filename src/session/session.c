@@ -29,7 +29,13 @@ lw_session *lw_open_session(lw_arena *arena, const lw_request *request, GError *
         return session;
 
     announce(request, "Deciding each loop");
-    session->loops = lw_analyze_loops(arena, session->program, session->whole);
+    lw_loop_facts *loops = lw_analyze_loops(arena, session->program, session->whole);
+    session->loops = loops;
+    LW_EACH(place, request->assumed) {
+        const lw_loop *loop = lw_find_loop(session, *place, error);
+        if (!loop || !lw_assume_independent(loops, loop, error))
+            return NULL;
+    }
     if (!lw_load_evidence(session, request->store, error))
         return NULL;
     if (request->last_stage == LW_STAGE_LOOPS)

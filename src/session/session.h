@@ -12,6 +12,7 @@ typedef struct {
     lw_input input;
     const char *store;  /* read if it exists, and never created */
     const char *target; /* null for the default */
+    lw_strings assumed; /* loops, as lw_find_loop takes them, that the user vouches for */
     lw_stage last_stage;
     /* If not null, is told of each stage as it starts. `activity` is a string literal. */
     void (*progress)(const char *activity, void *data);

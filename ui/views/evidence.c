@@ -131,6 +131,11 @@ void lw_describe_watch(lw_page *page, const lw_session *session, const lw_loop *
         lw_page_say(page, LW_STYLE_PLAIN,
                     "That holds for this input, and proves nothing of another, so the verdict is still %s.",
                     lw_verdict_name(loop->verdict));
+        if (loop->verdict == LW_UNKNOWN)
+            lw_page_say(
+                page, LW_STYLE_PLAIN,
+                "If you know that it holds for every input, `loopwright port --assume %s` takes your word.",
+                lw_shell_word(arena, loop->id));
     }
     if (!watch->conflict_run || watch->second.writes)
         describe_blind_spots(page, session, loop, watch);

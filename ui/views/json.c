@@ -144,6 +144,7 @@ static json_t *loop_json(const lw_session *session, const lw_loop *loop)
         "column", (int)at.column, "function", text(loop->stmt->function->name), "parent",
         text(loop->parent ? loop->parent->id : NULL), "verdict", lw_verdict_name(loop->verdict));
     json_object_set_new(object, "guards", guards_json(loop));
+    json_object_set_new(object, "assumption", text(loop->assumption));
     json_object_set_new(object, "private", texts(lw_private_names(arena, loop)));
     json_object_set_new(object, "reductions", reductions_json(arena, loop));
     json_object_set_new(object, "reasons", reasons_json(arena, loop));

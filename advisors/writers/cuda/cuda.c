@@ -145,6 +145,9 @@ static const char *manifest(const writing *w)
         add_field(out, "\nregion", (*region)->loop->id);
         add_field(out, "", lw_cu_where(w->arena, (*region)->loop));
     }
+    LW_EACH(loop, *lw_all_loops(w->plan->loops))
+        if ((*loop)->assumption && lw_decision_on(w->plan, *loop)->region)
+            add_field(out, "\nassumed", lw_cu_where(w->arena, *loop));
     return g_string_append_c(out, '\n')->str;
 }
 

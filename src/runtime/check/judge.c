@@ -291,6 +291,23 @@ static lw_outcome make_up_for_output(judge *self)
     return LW_VERIFIED;
 }
 
+static lw_outcome test_assumptions(judge *self)
+{
+    lw_rows manifest = self->bench->manifest;
+    for (const lw_row *row = manifest.items; row < manifest.items + manifest.count; row++)
+        if (strcmp(row->fields[0], "assumed") == 0)
+            NOTE(self, "The loop at %s is assumed to be independent, not proven.", lw_shown(row->fields[1]));
+    shadow check = run_shadow_check(self);
+    if (check.difference)
+        NOTE(self, "Run beside its original loop (LW_CHECK=1), a kernel differs: %s", check.difference);
+    else if (check.runs > 0)
+        NOTE(self, "For this input each kernel matched its original loop (LW_CHECK=1), in %.0f run%s.",
+             check.runs, lw_plural(check.runs));
+    else
+        NOTE(self, "The run with LW_CHECK=1 did not finish, so only the output has tested that.");
+    return check.difference ? LW_DIFFERENT : LW_VERIFIED;
+}
+
 /* ---- Speed ---- */
 
 /* A race may show in any run, so one that is made for its timing is compared too. */
@@ -396,6 +413,8 @@ static lw_outcome settle(judge *self)
         return LW_NO_KERNEL;
     if (self->bench->options.emulated && !self->bench->options.strict && result->reals)
         probe_conditioning(self);
+    if (lw_find_row(self->bench->manifest, "assumed"))
+        return test_assumptions(self);
     return shows_little(result) ? make_up_for_output(self) : LW_VERIFIED;
 }
 
