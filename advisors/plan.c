@@ -11,8 +11,9 @@ enum { MOST_PASSES = 6 };
 
 /* One region is simpler than several, so the loops within must beat it by this much. */
 static const double inner_handicap = 1.25, inner_handicap_for_all = 4;
-/* A size test that fails costs little, but not so little that it belongs in a hot loop. */
-static const double most_hopeful_runs = 1e4;
+/* A size test that fails costs little, but not so little that it belongs in a hot loop, or around a
+ * short one. */
+static const double most_hopeful_runs = 1e4, least_hopeful_operations = 1000;
 
 lw_weighing *lw_weighing_of(lw_planner *planner, const lw_loop *loop)
 {
@@ -128,7 +129,8 @@ static bool should_take(lw_planner *planner, const lw_loop *loop, double seconds
         return seconds <= rival * inner_handicap;
     if (is_forced(planner) || seconds < rival)
         return true;
-    return lw_host_cost_of(planner->costs, loop)->basis == LW_SIZE_ASSUMED &&
+    const lw_host_cost *host = lw_host_cost_of(planner->costs, loop);
+    return host->basis == LW_SIZE_ASSUMED && host->operations >= least_hopeful_operations &&
            lw_rests_on_assumptions(planner, loop) &&
            lw_runs_of(planner->costs, loop).value <= most_hopeful_runs;
 }

@@ -22,7 +22,7 @@ lw_costs *lw_analyze_costs(lw_arena *arena, const lw_program *program, lw_progra
         .host_costs = lw_pointer_map(arena),
     };
     if (measured) {
-        costs->measured_program_seconds = measured->program_seconds;
+        costs->program_seconds = (lw_size){measured->program_seconds, LW_SIZE_MEASURED};
         LW_EACH(each, measured->loops) {
             lw_loop_measurement *copy = LW_NEW(arena, lw_loop_measurement);
             *copy = *each;

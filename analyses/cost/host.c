@@ -214,9 +214,9 @@ double lw_threaded_seconds(lw_costs *costs, const lw_loop *loop)
 
 lw_size lw_program_seconds(lw_costs *costs)
 {
-    if (costs->measured_program_seconds > 0)
-        return (lw_size){costs->measured_program_seconds, LW_SIZE_MEASURED};
-    lw_size sum = {0, LW_SIZE_CONSTANT};
+    if (costs->program_seconds.value > 0)
+        return costs->program_seconds;
+    lw_size sum = {1 / costs->machine->host_clock, LW_SIZE_CONSTANT};
     LW_EACH(loop, *lw_all_loops(costs->loops)) {
         lw_size runs = lw_runs_of(costs, *loop);
         lw_size trips = lw_mean_trips(costs, *loop);
@@ -224,7 +224,7 @@ lw_size lw_program_seconds(lw_costs *costs)
         if (runs.value > 0)
             sum.basis = lw_less_trusted(sum.basis, trips.basis);
     }
-    return sum;
+    return costs->program_seconds = sum;
 }
 
 /* ---- The time at sizes that only the run knows ---- */

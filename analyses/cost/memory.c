@@ -1,6 +1,7 @@
 /* How accesses move through memory, and how many bytes a loop touches. */
 #include "analyses/cost/model.h"
 #include "analyses/loops/nests.h"
+#include "ir/tree.h"
 
 #include <math.h>
 
@@ -10,6 +11,28 @@ enum { LONGEST_RECORD = 4 * LW_LINE_BYTES };
 enum { LONGEST_WINDOW = 64 };
 enum { MOST_BODIES = 200 };
 
+static bool reads_indices(const lw_loop *loop)
+{
+    LW_EACH(access, loop->accesses)
+        if (!access->is_write && !access->is_invariant && access->place->type->kind == LW_TYPE_INT &&
+            access->place->type->size >= (int64_t)sizeof(int))
+            return true;
+    return false;
+}
+
+/* A subscript that is not affine, yet comes from no index array, mostly wraps round or is clamped at an edge.
+ * It then moves by an element in the innermost long loop, and by a row in the others. */
+static double guessed_stride(lw_costs *costs, const lw_loop *loop, const lw_access *access)
+{
+    LW_EACH(child, loop->children)
+        if (lw_stmt_contains((*child)->stmt, access->stmt) && lw_trips(costs, *child) > LONGEST_WINDOW)
+            return LW_PAGE_BYTES;
+    const lw_type *element = access->array->type ? access->array->type->target : NULL;
+    return (double)(element && element->kind == LW_TYPE_RECORD && element->size > 0
+                        ? element->size
+                        : MAX(access->place->type->size, 1));
+}
+
 static GHashTable *motions_of(lw_costs *costs, const lw_loop *loop)
 {
     GHashTable *motions = g_hash_table_lookup(costs->motions, loop);
@@ -17,12 +40,15 @@ static GHashTable *motions_of(lw_costs *costs, const lw_loop *loop)
         return motions;
     motions = lw_pointer_map(costs->arena);
     g_hash_table_insert(costs->motions, (void *)loop, motions);
+    bool is_indirect = reads_indices(loop);
     LW_EACH(access, loop->accesses) {
         lw_stride stride = lw_stride_along(loop, access, loop);
         lw_motion *motion = LW_NEW(costs->arena, lw_motion);
         motion->array = access->array;
-        motion->is_irregular = stride.kind == LW_STRIDE_IRREGULAR;
+        motion->is_irregular = stride.kind == LW_STRIDE_IRREGULAR && is_indirect;
         motion->bytes = stride.kind == LW_STRIDE_CONSTANT ? fabs((double)stride.bytes) : LW_PAGE_BYTES;
+        if (stride.kind == LW_STRIDE_IRREGULAR && !is_indirect)
+            motion->bytes = guessed_stride(costs, loop, access);
         g_hash_table_insert(motions, (void *)access->place, motion);
     }
     return motions;

@@ -12,7 +12,7 @@ struct lw_costs {
     lw_program_facts *whole;
     const lw_loop_facts *loops;
     const lw_machine *machine;
-    double measured_program_seconds;
+    lw_size program_seconds;  /* 0 until it is asked for, unless it was measured */
     GHashTable *measurements; /* by loop id */
     /* The answers so far, by loop or by function. */
     GHashTable *bodies, *trips, *runs, *outer_loops, *nest_heights, *motions, *footprints, *host_costs;
