@@ -222,25 +222,34 @@ static const lw_formula *read_list(reader *r, bool is_or, bool negated)
     return simplest(group);
 }
 
-const lw_formula *lw_read_formula(lw_arena *arena, const char *set, int *width)
+static void read_names(reader *r, const char *end)
 {
-    reader r = {.arena = arena, .at = set, .failed = strstr(set, "exists") != NULL};
-    expect(&r, "{ [");
-    while (!r.failed && !takes(&r, "] :")) {
-        size_t length = word_length(r.at);
-        LW_PUSH(arena, r.names, lw_format(arena, "%.*s", (int)length, r.at));
-        r.at += length;
-        r.failed |= length == 0;
-        takes(&r, ",");
+    while (!r->failed && !takes(r, end)) {
+        size_t length = word_length(r->at);
+        LW_PUSH(r->arena, r->names, lw_format(r->arena, "%.*s", (int)length, r->at));
+        r->at += length;
+        r->failed |= length == 0;
+        takes(r, ",");
     }
+}
+
+lw_question lw_read_question(lw_arena *arena, const char *set)
+{
+    reader r = {.arena = arena, .at = set};
+    expect(&r, "{ [");
+    read_names(&r, "] :");
+    int coordinates = (int)r.names.count;
+    bool is_quantified = takes(&r, "exists (");
+    if (is_quantified)
+        read_names(&r, ":");
+    r.failed |= strstr(r.at, "exists") != NULL;
     r.width = 1 + (int)r.names.count;
     for (const char *mod = strstr(set, "mod "); mod; mod = strstr(mod + 1, "mod "))
         r.width++;
     r.whole = new_formula(&r, LW_FORMULA_ALL, NULL);
     join(&r, r.whole, read_list(&r, true, false));
-    expect(&r, "}");
-    *width = r.width;
-    return r.failed ? NULL : r.whole;
+    expect(&r, is_quantified ? ") }" : "}");
+    return (lw_question){r.failed ? NULL : r.whole, coordinates, r.width};
 }
 
 bool lw_formula_holds(const lw_formula *formula, const lw_wide *point, int width)

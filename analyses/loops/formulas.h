@@ -17,9 +17,14 @@ struct lw_formula {
     const lw_wide *row; /* the others */
 };
 
-/* Reads "{ [v0, v1] : ... }", and sets the length of its rows. Each `mod` adds a variable after the named
- * ones. Null if the text has a quantifier, or anything else that only isl can read. */
-const lw_formula *lw_read_formula(lw_arena *arena, const char *set, int *width);
+typedef struct {
+    const lw_formula *formula; /* null if the text has a quantifier inside, which only isl can read */
+    int coordinates;           /* the first variables; the others are quantified, or stand for quotients */
+    int width;                 /* of a row */
+} lw_question;
+
+/* Reads "{ [v0, v1] : ... }" or "{ [v0] : exists (v1 : ...) }". */
+lw_question lw_read_question(lw_arena *arena, const char *set);
 /* Also false where the arithmetic would overflow. */
 bool lw_formula_holds(const lw_formula *formula, const lw_wide *point, int width);
 

@@ -7,8 +7,14 @@
 #include "analyses/loops/solver.h"
 
 struct isl_ctx;
+struct isl_set;
 
-/* Sets the `width` numbers of `point` if the answer is yes. Gives up when isl's budget is spent. */
-lw_answer lw_search(struct isl_ctx *isl, const lw_formula *formula, int width, lw_wide *point);
+/* Each of these gives up when isl's budget is spent. */
+lw_answer lw_search(struct isl_ctx *isl, lw_question question);
+/* As lw_solver_small_point. */
+bool lw_search_small_point(struct isl_ctx *isl, lw_question question, int64_t *point);
+/* A union of at most `most` convex sets that holds all the points' coordinates, and as little else as can be
+ * said without a division. Null if there is none. */
+struct isl_set *lw_search_cover(struct isl_ctx *isl, lw_question question, int most);
 
 #endif

@@ -4,12 +4,11 @@
 
 #include <isl/constraint.h>
 #include <isl/ctx.h>
-#include <isl/ilp.h>
 #include <isl/options.h>
 #include <isl/set.h>
 #include <isl/val.h>
 
-enum { OPERATIONS = 400000, MOST_PIECES = 4 };
+enum { OPERATIONS = 400000, MOST_PIECES = 4, MOST_CASES = 10 };
 
 struct lw_solver {
     isl_ctx *isl;
@@ -33,28 +32,21 @@ lw_solver *lw_solver_new(lw_arena *arena)
     return lw_arena_adopt(arena, solver, free_solver);
 }
 
-static void renew_budget(lw_solver *solver)
+/* Each question has its own budget. */
+static lw_question start(lw_solver *solver, lw_arena *arena, const char *set)
 {
     isl_ctx_reset_error(solver->isl);
     isl_ctx_reset_operations(solver->isl);
-}
-
-static isl_set *start(lw_solver *solver, const char *set)
-{
-    renew_budget(solver);
-    return isl_set_read_from_str(solver->isl, set);
+    return lw_read_question(arena, set);
 }
 
 static lw_answer decide(lw_solver *solver, const char *set)
 {
     g_autoptr(lw_arena) arena = lw_arena_new();
-    int width = 0;
-    const lw_formula *formula = lw_read_formula(arena, set, &width);
-    if (formula) {
-        renew_budget(solver);
-        return lw_search(solver->isl, formula, width, LW_NEW_ARRAY(arena, lw_wide, width));
-    }
-    isl_set *points = start(solver, set);
+    lw_question question = start(solver, arena, set);
+    if (question.formula)
+        return lw_search(solver->isl, question);
+    isl_set *points = isl_set_read_from_str(solver->isl, set);
     isl_bool is_empty = isl_set_is_empty(points);
     isl_set_free(points);
     return is_empty == isl_bool_error ? LW_GAVE_UP : is_empty ? LW_NO : LW_YES;
@@ -81,18 +73,18 @@ static bool take_integer(isl_val *value, int64_t *number)
 
 bool lw_solver_small_point(lw_solver *solver, const char *set, int64_t *point)
 {
-    isl_set *points = start(solver, set);
-    bool found = points != NULL;
-    for (int i = 0; found && i < isl_set_dim(points, isl_dim_set); i++) {
-        isl_ctx_reset_operations(solver->isl);
-        found = take_integer(
-                    isl_set_dim_min_val(isl_set_lower_bound_si(isl_set_copy(points), isl_dim_set, i, 0), i),
-                    &point[i]) ||
-                take_integer(isl_set_dim_max_val(isl_set_copy(points), i), &point[i]);
-        points = isl_set_fix_val(points, isl_dim_set, i, isl_val_int_from_si(solver->isl, point[i]));
-    }
-    isl_set_free(points);
-    return found;
+    g_autoptr(lw_arena) arena = lw_arena_new();
+    lw_question question = start(solver, arena, set);
+    return question.formula && lw_search_small_point(solver->isl, question, point);
+}
+
+/* The set, or a wider one without divisions. Null if that has too many pieces. */
+static isl_set *cover_of(lw_solver *solver, const char *set)
+{
+    g_autoptr(lw_arena) arena = lw_arena_new();
+    lw_question question = start(solver, arena, set);
+    return isl_set_coalesce(question.formula ? lw_search_cover(solver->isl, question, MOST_CASES)
+                                             : isl_set_remove_divs(isl_set_read_from_str(solver->isl, set)));
 }
 
 typedef struct {
@@ -132,9 +124,9 @@ static isl_stat negate_piece(isl_basic_set *piece, void *data)
 const lw_term *lw_solver_outside(lw_solver *solver, const char *set, const char *known,
                                  const lw_term *const *coordinates)
 {
-    isl_set *points = isl_set_coalesce(isl_set_remove_divs(start(solver, set)));
-    isl_set *given = isl_set_remove_divs(isl_set_read_from_str(solver->isl, known));
-    points = isl_set_coalesce(isl_set_remove_divs(isl_set_gist(points, given)));
+    isl_set *points = cover_of(solver, set), *given = points ? cover_of(solver, known) : NULL;
+    if (given)
+        points = isl_set_coalesce(isl_set_remove_divs(isl_set_gist(points, given)));
     complement c = {coordinates, lw_term_constant(coordinates[0]->table, 1), NULL};
     bool is_short = points && isl_set_n_basic_set(points) <= MOST_PIECES &&
                     isl_set_foreach_basic_set(points, negate_piece, &c) == isl_stat_ok;
