@@ -8,11 +8,11 @@ struct lw_visit {
     short was_active; /* by recursion */
 };
 
-static __inline__ __attribute__((always_inline)) struct lw_visit lw_enter(int loop)
+static __inline__ __attribute__((always_inline)) struct lw_visit lw_enter(int loop, int may_recur)
 {
     struct lw_visit visit;
     visit.loop = loop;
-    visit.was_active = lw_active[loop];
+    visit.was_active = may_recur ? lw_active[loop] : 0;
     lw_active[loop] = 1;
     return visit;
 }
@@ -26,6 +26,7 @@ static __inline__ __attribute__((always_inline)) void lw_leave(struct lw_visit *
 #define LW_COUNTERS(n) static unsigned long lw_runs_##n, lw_trips_##n;
 #define LW_HAND_IN(n) lw_hand_in(n, lw_runs_##n, lw_trips_##n);
 
-#define LW_TIME(n) struct lw_visit lw_visit_##n __attribute__((cleanup(lw_leave))) = lw_enter(n);
+#define LW_TIME(n, may_recur)                                                                                \
+    struct lw_visit lw_visit_##n __attribute__((cleanup(lw_leave))) = lw_enter(n, may_recur);
 #define LW_RUN(n) lw_runs_##n++;
 #define LW_TRIP(n) lw_trips_##n++;

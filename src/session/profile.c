@@ -56,8 +56,10 @@ static void add_probes(lw_instrumented *copy, lw_profile *profile)
             LW_PUSH(arena, profile->hidden, loop);
             continue;
         }
-        const char *timer =
-            nest_iterations(copy->session, loop) > TINY_NEST ? lw_format(arena, "LW_TIME(%zu) ", i) : "";
+        bool may_recur = lw_is_recursive(copy->session->whole, loop->stmt->function);
+        const char *timer = nest_iterations(copy->session, loop) > TINY_NEST
+                                ? lw_format(arena, "LW_TIME(%zu, %d) ", i, may_recur)
+                                : "";
         lw_enclose(copy, loop->stmt, lw_format(arena, "%sLW_RUN(%zu)", timer, i));
         if (lw_can_enclose(loop->stmt->body))
             lw_enclose(copy, loop->stmt->body, lw_format(arena, "LW_TRIP(%zu)", i));

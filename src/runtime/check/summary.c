@@ -225,7 +225,7 @@ static void print_breakdown(FILE *out, const lw_findings *found)
         print_share(out, "kernels", activity->kernel_seconds, whole);
         print_share(out, "transfers", activity->copy_seconds, whole);
     }
-    print_share(out, device > 0 ? "launches, allocation and guards" : "the ported loops",
+    print_share(out, device > 0 ? "launches, staging and the like" : "the ported loops",
                 fmax(0, activity->runtime_seconds - device), whole);
     print_share(out, "host code", host_seconds(activity), whole);
     print_share(out, "loading and shutting down", fmax(0, whole - activity->elapsed_seconds), whole);

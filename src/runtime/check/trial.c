@@ -17,8 +17,9 @@ static void read_manifest(lw_bench *bench)
     const char *folder = lw_shown(bench->options.port_folder);
     bench->manifest = lw_read_rows(lw_port_path(bench, "check/manifest"));
     if (!bench->manifest.count)
-        lw_give_up("%s is not a port's folder: it has no check/manifest. `loopwright port -o DIR` writes one.",
-                   folder);
+        lw_give_up(
+            "%s is not a port's folder: it has no check/manifest. `loopwright port -o DIR` writes one.",
+            folder);
     if (strcmp(lw_row_value(bench->manifest, "format"), "1") != 0)
         lw_give_up("%s/check/manifest is damaged, or is another version's. Run `loopwright port` again.",
                    folder);
@@ -176,7 +177,7 @@ static double time_limit(const lw_bench *bench, lw_side side)
         return DEFAULT_TIME_LIMIT;
     if (side == LW_RUN_ORIGINAL)
         return 10 + 20 * bench->original_seconds;
-    return 60 + (bench->options.emulated ? 3000 : 100) * bench->original_seconds;
+    return 120 + (bench->options.emulated ? 3000 : 300) * bench->original_seconds;
 }
 
 static lw_words environment_for(const lw_bench *bench, const lw_trial *trial, lw_words settings)
