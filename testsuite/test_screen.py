@@ -2,6 +2,7 @@
 
 import os
 import re
+import select
 import shlex
 import signal
 import tempfile
@@ -34,10 +35,10 @@ class Terminal:
     def text(self, *options):
         return self.tmux("capture-pane", "-p", *options)
 
-    def wait_for(self, pattern, until=lambda: True):
+    def wait_for(self, pattern):
         """The screen, once it matches and has stopped changing."""
         deadline, last = time.monotonic() + PATIENCE, None
-        while (text := self.text()) != last or not re.search(pattern, text, re.MULTILINE) or not until():
+        while (text := self.text()) != last or not re.search(pattern, text, re.MULTILINE):
             assert time.monotonic() < deadline, f"no {pattern!r} in\n{text}"
             last = text
             time.sleep(0.03)
@@ -110,7 +111,7 @@ def test_moving_sorting_folding_and_filtering(terminal):
     terminal.press("/", "zz", "Enter", see="No loop matches")
     terminal.press("a", see="`accept` is off: no loop is selected")
     assert len(listed(terminal.press("Escape", see=r"source order\]"))) == 5
-    terminal.press("Tab", "g", see=r"\[sample\.c\].* 1-\d+/27 [\s\S]*#include <math.h>")
+    terminal.press("Tab", "g", see=r"\[sample\.c\].* 1-\d+/27$[\s\S]*#include <math.h>")
     terminal.press("t", see=" expert$")
     terminal.press("?", see=r"j Down +down")
     terminal.press(":", "nonsense", "Enter", see="is not a command")
@@ -152,19 +153,22 @@ def test_from_a_serial_file_to_a_verified_port(terminal):
 
 
 def test_a_verification_runs_in_the_background_and_can_be_cancelled(terminal):
-    marker = terminal.socket.with_name("running")  # outside the working folder, of which a run gets a copy
-    terminal.lw.write("slow.c", "#include <stdio.h>\n#include <unistd.h>\ndouble a[9];\nint main(int c, char **v) {\n"
-                                'for (int i = 0; i < 9; i++) a[i] = i;\nFILE *f = fopen(v[1], "w");\n'
-                                'fprintf(f, "%d", getpid()); fclose(f); sleep(300); return a[0]; }\n')
-    terminal.start("slow.c")
-    terminal.press("a", "v", "Enter", see="[Aa]rguments")
-    terminal.press(shlex.quote(str(marker)), "Enter", see="Verifying")
-    terminal.wait_for("Verifying", until=lambda: marker.exists() and marker.read_text())
-    terminal.press("Escape", see=r"\[Loops[\s\S]*Verifying[\s\S]*c cancel")
-    terminal.press("p", see="`port` is off: a verification is running")
-    terminal.press("c", see="The verification was cancelled")
-    status = Path("/proc", marker.read_text(), "status")
-    assert not status.exists() or "zombie" in status.read_text(), "the user's program was left running"
+    # The program writes to a pipe and then sleeps, so the pipe is open for just as long as the program lives.
+    pipe = terminal.socket.with_name("pipe")
+    os.mkfifo(pipe)
+    terminal.lw.write("slow.c", "#include <fcntl.h>\n#include <unistd.h>\ndouble a[9];\nint main(int c, char **v) {\n"
+                                "for (int i = 0; i < 9; i++) a[i] = i;\n"
+                                'write(open(v[1], O_WRONLY), "!", 1); sleep(300); return a[0]; }\n')
+    with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as program:
+        terminal.start("slow.c")
+        terminal.press("a", "v", "Enter", see="[Aa]rguments")
+        terminal.press(shlex.quote(str(pipe)), "Enter", see="Verifying")
+        assert select.select([program], [], [], PATIENCE)[0] and program.read(1) == b"!"
+        terminal.press("Escape", see=r"\[Loops[\s\S]*Verifying[\s\S]*c cancel")
+        terminal.press("p", see="`port` is off: a verification is running")
+        assert program.read(1) is None, "the program is still running"
+        terminal.press("c", see="The verification was cancelled")
+        assert select.select([program], [], [], PATIENCE)[0] and program.read(1) == b"", "it was left running"
 
 
 def test_a_folder_of_the_users_is_not_overwritten(terminal):
