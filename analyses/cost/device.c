@@ -14,6 +14,8 @@ static const double operation_latency = 4, division_latency = 130, near_load_lat
 static const double cache_latency = 200, memory_latency = 450, team_join_latency = 300;
 /* Each processor's share, in each cycle. */
 static const double lines_served = 0.8, atomic_lines_served = 0.1;
+/* Lines that a warp uses only a part of crowd the near cache, and some are fetched again. */
+static const double scatter_penalty = 0.4;
 /* How much faster than memory the shared cache is. */
 static const double cache_speed_up = 1.7;
 /* Limits overlap, but never wholly; this also ranks kernels that share their worst limit. */
@@ -138,7 +140,7 @@ static double add_sites(kernel *state, const spread *body, const lw_body *code)
             add_atomic(state, body, site, across.bytes == 0 ? body->lanes : lines); /* one cell: in turn */
         else if (along.bytes == 0)
             continue; /* it stays in a register */
-        state->lines += body->warp_steps * site->times * lines;
+        state->lines += body->warp_steps * site->times * (lines + scatter_penalty * fmax(lines - fewest, 0));
         state->accesses += body->iterations * site->times;
         state->coalesced_accesses += lines <= fewest ? body->iterations * site->times : 0;
         bool is_near = body->serial_loop != body->lane_loop && along.bytes <= lw_site_bytes(site);

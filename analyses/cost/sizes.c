@@ -114,14 +114,27 @@ static bool constant_trips(lw_costs *costs, const lw_loop *loop, double *mean)
 
 /* ---- Assumed trips ---- */
 
+static bool holds_independent_loop(lw_costs *costs, const lw_loop *loop, int depth)
+{
+    LW_EACH(inner, *lw_loops_within(costs, loop))
+        if (lw_is_independent(inner->loop) ||
+            (depth > 0 && holds_independent_loop(costs, inner->loop, depth - 1)))
+            return true;
+    return false;
+}
+
 /* The trips of a loop whose kind suggests them; 0 for one that runs over the problem's size. */
 static double assumed_by_kind(lw_costs *costs, const lw_loop *loop)
 {
     bool is_uniform = false;
-    if (!lw_is_independent(loop) && lw_loops_within(costs, loop)->count && !outer_loop(costs, loop))
+    bool drives_others = !lw_is_independent(loop) && holds_independent_loop(costs, loop, 2);
+    if (drives_others && !outer_loop(costs, loop))
         return ASSUMED_TIME_STEPS;
     if (!lw_has_bound(loop))
         return ASSUMED_WITHOUT_BOUND;
+    /* Reading options and files would otherwise seem to outweigh the computation. */
+    if (!loop->trips && !drives_others)
+        return ASSUMED_FROM_DATA;
     if (loop->trips && loop->parent && loop->parent->trips && !lw_most_trips(loop->parent, loop, &is_uniform))
         return ASSUMED_FROM_DATA;
     return 0;
