@@ -8,7 +8,7 @@ enum { WARP = 32, CACHE_LINE = 128, MOST_BODIES = 200, LARGEST_TEAM = 256, LEAST
 
 /* Instructions. */
 static const double division_instructions = 12, maths_instructions = 1.2, thread_start_instructions = 20;
-static const double team_join_instructions = 24;
+static const double team_join_instructions = 24, access_instructions = 2;
 /* Cycles that one thread waits. */
 static const double operation_latency = 4, division_latency = 130, near_load_latency = 40;
 static const double cache_latency = 200, memory_latency = 450, team_join_latency = 300;
@@ -18,6 +18,7 @@ static const double lines_served = 0.8, atomic_lines_served = 0.1;
 static const double scatter_penalty = 0.4;
 /* How much faster than memory the shared cache is. */
 static const double cache_speed_up = 1.7;
+static const double half_bandwidth_occupancy = 0.1;
 /* Limits overlap, but never wholly; this also ranks kernels that share their worst limit. */
 static const double unhidden_share = 0.15;
 
@@ -120,6 +121,15 @@ static void add_atomic(kernel *state, const spread *body, const lw_site *site, d
         body->iterations * site->times / addresses * costs->machine->device_atomic_seconds;
 }
 
+static void add_instructions(kernel *state, double warp_steps, double doubles, double others)
+{
+    const lw_machine *machine = state->costs->machine;
+    /* Most operations fuse in pairs, as the rates assume. */
+    state->instruction_seconds += warp_steps * WARP *
+                                  fmax(1.5 * doubles / machine->device_double_flops,
+                                       1.5 * (doubles + others) / machine->device_float_flops);
+}
+
 /* Adds the body's accesses, and returns the cycles that a thread waits for them in each step. */
 static double add_sites(kernel *state, const spread *body, const lw_body *code)
 {
@@ -127,6 +137,8 @@ static double add_sites(kernel *state, const spread *body, const lw_body *code)
     double far = state->footprint > machine->device_cache_bytes ? memory_latency : cache_latency;
     double latency = 0;
     LW_EACH(site, code->sites) {
+        if (lw_motion_along(state->costs, site, state->path.loops[0]).is_invariant)
+            continue; /* the host passes it */
         lw_motion across = {0}, along = {.bytes = LW_PAGE_BYTES};
         if (body->lane_loop)
             across = lw_motion_along(state->costs, site, body->lane_loop);
@@ -141,21 +153,13 @@ static double add_sites(kernel *state, const spread *body, const lw_body *code)
         else if (along.bytes == 0)
             continue; /* it stays in a register */
         state->lines += body->warp_steps * site->times * (lines + scatter_penalty * fmax(lines - fewest, 0));
+        add_instructions(state, body->warp_steps, 0, site->times * access_instructions);
         state->accesses += body->iterations * site->times;
         state->coalesced_accesses += lines <= fewest ? body->iterations * site->times : 0;
         bool is_near = body->serial_loop != body->lane_loop && along.bytes <= lw_site_bytes(site);
         latency = fmax(latency, (is_near ? near_load_latency + far / 8 : far) + lines);
     }
     return latency;
-}
-
-static void add_instructions(kernel *state, double warp_steps, double doubles, double others)
-{
-    const lw_machine *machine = state->costs->machine;
-    /* Most operations fuse in pairs, as the rates assume. */
-    state->instruction_seconds += warp_steps * WARP *
-                                  fmax(1.5 * doubles / machine->device_double_flops,
-                                       1.5 * (doubles + others) / machine->device_float_flops);
 }
 
 static void add_loop(kernel *state, const lw_loop *loop, const lw_body *code, double runs)
@@ -169,8 +173,7 @@ static void add_loop(kernel *state, const lw_loop *loop, const lw_body *code, do
     bool is_single_precision = count->floats > count->doubles;
     state->operations += body.iterations * lw_operation_count(count);
     add_instructions(state, body.warp_steps, count->doubles + (is_single_precision ? 0 : slow),
-                     count->floats + count->integers + 2 * (count->loads + count->stores) +
-                         (is_single_precision ? slow : 0));
+                     count->floats + count->integers + (is_single_precision ? slow : 0));
     double cycles =
         (count->doubles + count->floats + count->integers + 2 * count->maths) * operation_latency +
         count->divisions * division_latency;
@@ -251,13 +254,16 @@ lw_device_cost lw_device_cost_of(lw_costs *costs, const lw_layout *layout)
     double busy = CLAMP(threads / (4 * WARP), 1, machine->device_processors);
     double busy_cycles = busy * machine->device_clock;
     bool is_cached = state.footprint < machine->device_cache_bytes / 2;
+    /* Memory reaches its bandwidth only with many loads in flight. */
+    double starvation = 1 + half_bandwidth_occupancy * machine->device_threads / threads;
     lw_device_cost cost = {
         .threads = threads,
         .operations = state.operations,
         .memory_bytes = state.footprint,
         .launch_seconds = launch_seconds(machine, layout->loop),
         .arithmetic_seconds = state.instruction_seconds * machine->device_processors / busy,
-        .memory_seconds = state.footprint / machine->device_bandwidth / (is_cached ? cache_speed_up : 1),
+        .memory_seconds =
+            state.footprint * starvation / machine->device_bandwidth / (is_cached ? cache_speed_up : 1),
         .cache_seconds = state.lines / lines_served / busy_cycles,
         .thread_seconds =
             state.thread_cycles / machine->device_clock * fmax(threads / machine->device_threads, 1),

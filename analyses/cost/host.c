@@ -56,11 +56,15 @@ static double vector_width(lw_costs *costs, const lw_loop *loop, const lw_body *
     return fmax(vector_bytes / widest, 1);
 }
 
-static double issue_cycles(const lw_operations *operations)
+static double issue_cycles(lw_costs *costs, const lw_loop *loop, const lw_body *body)
 {
+    const lw_operations *operations = &body->operations;
+    double loads = operations->loads;
+    LW_EACH(site, body->sites)
+        loads -= lw_motion_along(costs, site, loop).is_invariant ? site->times : 0;
     double reals = operations->doubles + operations->floats;
-    double all = reals + operations->integers + operations->loads + operations->stores;
-    double plain = fmax(fmax(reals / 2, operations->loads / 2), fmax(operations->stores, all / 4));
+    double all = reals + operations->integers + loads + operations->stores;
+    double plain = fmax(fmax(reals / 2, loads / 2), fmax(operations->stores, all / 4));
     return fmax(plain, operations->divisions * division_cycles) + operations->branches * branch_cycles +
            (operations->maths + operations->library) * maths_cycles;
 }
@@ -129,7 +133,7 @@ static iteration_cost cost_of_iteration(lw_costs *costs, const lw_loop *loop, co
     const lw_machine *machine = costs->machine;
     traffic moved = traffic_of(costs, loop, body);
     double page_misses = pow(moved.pages, 2) / (pow(moved.pages, 2) + pow(remembered_pages, 2));
-    double cycles = issue_cycles(&body->operations) / vector_width(costs, loop, body) +
+    double cycles = issue_cycles(costs, loop, body) / vector_width(costs, loop, body) +
                     moved.gathers * gather_cycles + (double)body->inner.count * loop_start_cycles;
     double seconds[LIMIT_COUNT] = {
         [ARITHMETIC] = cycles / machine->host_clock,

@@ -45,6 +45,7 @@ static GHashTable *motions_of(lw_costs *costs, const lw_loop *loop)
         lw_stride stride = lw_stride_along(loop, access, loop);
         lw_motion *motion = LW_NEW(costs->arena, lw_motion);
         motion->array = access->array;
+        motion->is_invariant = access->is_invariant;
         motion->is_irregular = stride.kind == LW_STRIDE_IRREGULAR && is_indirect;
         motion->bytes = stride.kind == LW_STRIDE_CONSTANT ? fabs((double)stride.bytes) : LW_PAGE_BYTES;
         if (stride.kind == LW_STRIDE_IRREGULAR && !is_indirect)
@@ -117,7 +118,8 @@ bool lw_follows_another_site(lw_costs *costs, const lw_body *body, const lw_site
 typedef struct {
     lw_costs *costs;
     lw_path path;
-    GHashTable *iteration, *run; /* from each array to its bytes */
+    /* From each array to its bytes: the most of any site, and the sum over the sites. */
+    GHashTable *iteration, *run, *summed;
     int bodies;
 } survey;
 
@@ -158,7 +160,9 @@ static void survey_loop(survey *state, const lw_loop *loop)
         double planes = planes_written(costs, body, state->path.loops[0], loop, site);
         double *run = bytes_of(costs->arena, state->run, array);
         double *iteration = bytes_of(costs->arena, state->iteration, array);
-        *run = fmax(*run, planes * lw_site_span(costs, site, &state->path, 0));
+        double span = lw_site_span(costs, site, &state->path, 0);
+        *run = fmax(*run, planes * span);
+        *bytes_of(costs->arena, state->summed, array) += span;
         *iteration = fmax(*iteration, planes * lw_site_span(costs, site, &state->path, 1));
     }
     LW_EACH(inner, body->inner)
@@ -175,10 +179,15 @@ const lw_footprint *lw_footprint_of(lw_costs *costs, const lw_loop *loop)
     footprint->by_array = lw_pointer_map(costs->arena);
     g_hash_table_insert(costs->footprints, (void *)loop, footprint);
     g_autoptr(GHashTable) iteration = g_hash_table_new(NULL, NULL);
-    survey_loop(&(survey){.costs = costs, .iteration = iteration, .run = footprint->by_array}, loop);
+    g_autoptr(GHashTable) summed = g_hash_table_new(NULL, NULL);
+    survey_loop(
+        &(survey){.costs = costs, .summed = summed, .iteration = iteration, .run = footprint->by_array},
+        loop);
     LW_EACH(array, loop->arrays) {
         double *run = bytes_of(costs->arena, footprint->by_array, *array);
-        *run = fmin(*run, array_limit(costs, loop, *array));
+        /* Sites that could fill the array's bounds between them are taken to do so. */
+        double limit = array_limit(costs, loop, *array);
+        *run = limit <= fmax(*run, *bytes_of(costs->arena, summed, *array)) ? limit : *run;
         footprint->run_bytes += *run;
         footprint->iteration_bytes += fmin(*run, *bytes_of(costs->arena, iteration, *array));
     }

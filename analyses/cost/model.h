@@ -85,6 +85,7 @@ typedef struct {
     const lw_array *array; /* null for the iteration's own variables, and for a cell that it reduces into */
     double bytes;          /* never negative; a page if it moves by rows of unknown length */
     bool is_irregular;
+    bool is_invariant; /* its value too, so it is loaded once before the loop */
 } lw_motion;
 
 lw_motion lw_motion_along(lw_costs *costs, const lw_site *site, const lw_loop *loop);
