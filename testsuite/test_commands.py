@@ -197,3 +197,11 @@ def test_links_in_the_docs_lead_somewhere():
              for link in re.findall(r"\]\(([\w./-]+)[#)]", page.read_text())]
     assert links
     assert [link for link in links if not link.exists()] == []
+
+
+def test_an_assumption_is_shown_wherever_the_loop_is(lw):
+    lw.write("map.c", "void f(int n, const int *restrict next, double *restrict a)\n"
+                      "{ for (int i = 0; i < n; i++) a[i] = a[next[i]]; }\n")
+    for command in (["analyze"], ["explain", "map.c:2"], ["port", "--all", "-o", "out"]):
+        assert "not proven" not in lw(*command, "map.c").stdout
+        assert "not proven" in lw(*command, "--assume", "map.c:2", "map.c").stdout

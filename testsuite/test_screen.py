@@ -202,7 +202,7 @@ def test_odd_bytes_stay_text(terminal):
     screen = terminal.start(name)
     assert "─ red^[[31m.c ─" in screen
     assert "   3 par┃        for (int i = 0; i < 9; i++) /* 熱 ^[[2J caf\ufffd */\n" in screen
-    assert f"   4    ┃                a[i] = i; /* {'熱' * 21}\n   5     }}\n" in screen
+    assert re.search(r"^   4    ┃ {16}a\[i\] = i; /\* 熱{20} ?…\n   5     }$", screen, re.MULTILINE)
 
 
 def test_errors_come_first_and_set_the_exit_status(terminal):

@@ -97,6 +97,7 @@ static void draw_pane(lw_arena *arena, lw_screen *screen, lw_pane pane, lw_box b
     lw_put(&pen, has_focus ? ink | LW_INK_BOLD : LW_STYLE_PLAIN,
            lw_format(arena, has_focus ? "[%s]" : " %s ",
                      lw_printable(arena, pane_title(arena, screen, pane), -1)));
+    lw_mark_cut(&pen, ink);
     pen.width = box.width;
     lw_put_right(&pen, ink, rule, where);
 }

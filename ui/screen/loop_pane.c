@@ -197,6 +197,7 @@ static void draw_row(const lw_loop_pane *pane, lw_pen pen, const lw_choices *cho
         lw_put(&pen, LW_STYLE_HEADING | emphasis,
                lw_printable(arena, lw_format(arena, "%s: ", loop->stmt->function->name), -1));
     lw_put(&pen, emphasis, lw_printable(arena, lw_loop_header(arena, loop), -1));
+    lw_mark_cut(&pen, emphasis);
     lw_pad(&pen, emphasis, " ", pen.width);
     pen.width = whole_width - FIGURES_WIDTH;
     lw_put(&pen, emphasis ? emphasis : LW_STYLE_FAINT, place);

@@ -1,6 +1,6 @@
 #include "ui/screen/navigation.h"
 
-enum { WHEEL_ROWS = 3, SIDEWAYS_COLUMNS = 16, FAR = 1 << 29 };
+enum { WHEEL_ROWS = 3, SIDEWAYS_COLUMNS = 16 };
 
 static void move_in(lw_screen *screen, lw_pane pane, int rows)
 {
@@ -60,12 +60,12 @@ void lw_go_page_up(lw_screen *screen)
 
 void lw_go_top(lw_screen *screen)
 {
-    move(screen, -FAR);
+    move(screen, -LW_FAR);
 }
 
 void lw_go_bottom(lw_screen *screen)
 {
-    move(screen, FAR);
+    move(screen, LW_FAR);
 }
 
 static void focus_on(lw_screen *screen, lw_pane pane)

@@ -26,11 +26,8 @@ void lw_draw_pager(lw_pager *pager, lw_box box)
         const lw_paragraph *line = &lines.paragraphs.items[pager->scroll.top + row];
         lw_pen pen = lw_pen_at(box, row);
         pen.column = 1 - pager->scroll.left;
-        bool is_cut = pen.column + lw_text_width(line->text) > box.width;
+
         lw_put(&pen, line->style, line->text);
-        if (is_cut) {
-            pen.column = box.width - 1;
-            lw_put(&pen, LW_STYLE_FAINT, ">");
-        }
+        lw_mark_cut(&pen, LW_STYLE_FAINT);
     }
 }

@@ -232,6 +232,8 @@ void lw_follow_job(lw_screen *screen)
     lw_poll_job(&screen->job);
     if (screen->job.output->len > seen && screen->overlay.title && screen->overlay_is_job) {
         lw_scroll scroll = screen->overlay.scroll;
+        if (scroll.top + screen->boxes[LW_PANE_OVERLAY].height >= scroll.count)
+            scroll.top = LW_FAR;
         lw_show_job_output(screen);
         screen->overlay.scroll = scroll;
     }
@@ -252,6 +254,8 @@ const char *lw_equivalent_command(const lw_screen *screen)
         LW_PUSH(arena, words, lw_format(arena, "--loop=%s", (*loop)->id));
     LW_EACH(loop, options->dropped)
         LW_PUSH(arena, words, lw_format(arena, "--skip=%s", (*loop)->id));
+    LW_EACH(place, screen->request->assumed)
+        LW_PUSH(arena, words, lw_format(arena, "--assume=%s", *place));
     LW_PUSH(arena, words, "-o");
     LW_PUSH(arena, words, suggested_folder(screen));
     LW_EACH(path, input->paths)

@@ -4,6 +4,9 @@
 
 #include "ui/screen/terminal.h"
 
+/* More rows than anything has, so that scrolling by it reaches the end. */
+enum { LW_FAR = 1 << 29 };
+
 /* Whoever draws sets `count`, and brings `top` back within it. */
 typedef struct {
     int top, left;

@@ -131,7 +131,7 @@ static void draw_code(lw_pen pen, const listing *shown, const marks *marked, con
     g_autoptr(lw_arena) arena = lw_arena_new();
     const char *text = shown->file->text;
     int origin = pen.column;
-    for (uint32_t at = line->begin, end; at < line->end && pen.column < pen.width; at = end) {
+    for (uint32_t at = line->begin, end; at < line->end && pen.column <= pen.width; at = end) {
         end = at + 1;
         if (text[at] == '\t') {
             pen.column += LW_TAB_WIDTH - (pen.column - origin) % LW_TAB_WIDTH;
@@ -142,6 +142,7 @@ static void draw_code(lw_pen pen, const listing *shown, const marks *marked, con
             end++;
         lw_put(&pen, ink, lw_printable(arena, text + at, end - at));
     }
+    lw_mark_cut(&pen, LW_STYLE_FAINT);
 }
 
 /* The first row to show: a little above the loop, or lower if that would hide what the reason points at. */
@@ -165,7 +166,10 @@ void lw_draw_source_pane(lw_source_pane *pane, lw_box box, const lw_loop *loop)
         int index = pane->scroll.top + row;
         lw_pen pen = lw_pen_at(box, row);
         draw_margin(&pen, shown, loop, &marked, index);
-        lw_pen code = {pen.row, pen.left + pen.column, pen.width - pen.column, -pane->scroll.left};
+        lw_pen code = {.row = pen.row,
+                       .left = pen.left + pen.column,
+                       .width = pen.width - pen.column,
+                       .column = -pane->scroll.left};
         draw_code(code, shown, &marked, &shown->lines.items[index]);
     }
 }

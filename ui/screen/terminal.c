@@ -181,16 +181,28 @@ static void use_ink(int ink)
 void lw_put(lw_pen *pen, int ink, const char *text)
 {
     use_ink(ink);
-    for (const char *at = text; *at && pen->column < pen->width; at = g_utf8_next_char(at)) {
+    for (const char *at = text; *at && pen->column <= pen->width; at = g_utf8_next_char(at)) {
         wchar_t c = (wchar_t)g_utf8_get_char(at);
         if (wcwidth(c) < 0 || (c > 0x7f && !has_unicode))
             c = L'?';
         int width = wcwidth(c);
         /* A mark of no width joins the cell before it, which must be the pen's own. */
-        if (pen->column >= (width == 0) && pen->column + width <= pen->width)
+        if (pen->column >= (width == 0) && pen->column + width <= pen->width) {
             mvaddnwstr(pen->row, pen->left + pen->column, &c, 1);
+            pen->last_drawn = width ? pen->column : pen->last_drawn;
+        }
         pen->column += width;
     }
+}
+
+void lw_mark_cut(lw_pen *pen, int ink)
+{
+    if (pen->column <= pen->width)
+        return;
+    /* Half of a wide character cannot be overwritten. */
+    pen->column = pen->last_drawn;
+    lw_pad(pen, ink, " ", pen->width - 1);
+    lw_put(pen, ink, lw_glyph("…", ">"));
 }
 
 void lw_pad(lw_pen *pen, int ink, const char *character, int column)

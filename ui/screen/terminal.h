@@ -57,6 +57,7 @@ enum { LW_INK_BOLD = 0x100, LW_INK_REVERSE = 0x200, LW_INK_UNDERLINE = 0x400 };
  */
 typedef struct {
     int row, left, width, column;
+    int last_drawn; /* the column where the last character that fitted starts */
 } lw_pen;
 
 /* Clears the picture, and returns the whole terminal's box. */
@@ -69,6 +70,8 @@ void lw_invalidate_terminal(void);
 lw_pen lw_pen_at(lw_box box, int row);
 /* Writes printable text, and drops what falls outside the pen's row. */
 void lw_put(lw_pen *pen, int ink, const char *text);
+/* If text has run past the pen's row, ends the row with a mark that says so. */
+void lw_mark_cut(lw_pen *pen, int ink);
 /* Repeats a character that is one column wide, up to a column. */
 void lw_pad(lw_pen *pen, int ink, const char *character, int column);
 /* Writes text so that it ends where the row does, after padding; nothing but padding if it does not fit. */

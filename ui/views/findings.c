@@ -76,9 +76,12 @@ static void list_loop(lw_page *page, const lw_session *session, const lw_loop *l
                  lw_place_text(arena, loop->stmt->origin.range), lw_verdict_name(loop->verdict),
                  lw_loop_header(arena, loop), loop->stmt->function->name);
     list_reasons(page, loop, tier);
+    if (loop->assumption)
+        lw_page_line(page, LW_STYLE_CAUTION, "    assumed, and not proven: %s", loop->assumption);
     if (tier >= LW_INTERMEDIATE) {
         LW_EACH(guard, loop->guards)
-            lw_page_line(page, LW_STYLE_PLAIN, "    checked first: %s", guard->text);
+            if (!lw_reasons_name_guard(loop, guard))
+                lw_page_line(page, LW_STYLE_PLAIN, "    checked first: %s", guard->text);
         lw_strings private = lw_private_names(arena, loop);
         if (private.count && loop->verdict < LW_SERIAL)
             lw_page_line(page, LW_STYLE_PLAIN, "    private: %s", lw_join(arena, &private, ", "));

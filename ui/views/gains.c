@@ -36,7 +36,7 @@ const char *lw_estimate_text(lw_arena *arena, const lw_estimate *estimate)
         [LW_RUN_ON_THREADS] = "on the CPU's threads",
         [LW_RUN_ON_GPU] = "on the GPU",
     };
-    const char *speedup = estimate->speedup > 0 ? lw_format(arena, ", speed-up %s on the GPU",
+    const char *speedup = estimate->speedup > 0 ? lw_format(arena, ", speed-up %s if ported",
                                                             lw_speedup_text(arena, estimate->speedup))
                                                 : "";
     return lw_format(arena, "%s, %s of the program%s; best run %s", time_text(arena, estimate->host_seconds),

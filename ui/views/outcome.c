@@ -39,6 +39,8 @@ void lw_describe_port(lw_page *page, const lw_plan *plan, const lw_port *port, c
                      loop->stmt->function->name);
         LW_EACH(kernel, (*region)->kernels)
             lw_page_say(page, LW_STYLE_PLAIN, "    %s", kernel->why);
+        if (loop->assumption)
+            lw_page_say(page, LW_STYLE_CAUTION, "    assumed, and not proven: %s", loop->assumption);
         LW_EACH(guard, (*region)->guards)
             lw_page_say(page, LW_STYLE_PLAIN, "    checked first: %s", guard->text);
     }

@@ -2,6 +2,8 @@
 
 #include "ir/print.h"
 
+#include <string.h>
+
 enum { LONGEST_HEADER = 72 };
 
 const char *lw_place_text(lw_arena *arena, lw_range range)
@@ -56,15 +58,23 @@ const char *lw_verdict_meaning(lw_verdict verdict)
 
 const char *lw_witness_text(lw_arena *arena, const lw_witness *witness)
 {
-    const char *given = witness->given ? lw_format(arena, "with %s, ", witness->given) : "";
+    const char *given = witness->given ? lw_format(arena, " (with %s)", witness->given) : "";
     if (!witness->first_iteration || !witness->second_iteration)
-        return lw_format(arena, "%s%s keeps the iterations in order", given, witness->element);
+        return lw_format(arena, "%s keeps the iterations in order%s", witness->element, given);
     if (!witness->first_writes && !witness->second_writes)
-        return lw_format(arena, "%s%s must come before %s, because of %s", given, witness->first_iteration,
-                         witness->second_iteration, witness->element);
-    return lw_format(arena, "%s%s %s %s, and then %s %s it", given, witness->first_iteration,
+        return lw_format(arena, "%s must come before %s, because of %s%s", witness->first_iteration,
+                         witness->second_iteration, witness->element, given);
+    return lw_format(arena, "%s %s %s, and then %s %s it%s", witness->first_iteration,
                      witness->first_writes ? "writes" : "reads", witness->element, witness->second_iteration,
-                     witness->second_writes ? "overwrites" : "reads");
+                     witness->second_writes ? "overwrites" : "reads", given);
+}
+
+bool lw_reasons_name_guard(const lw_loop *loop, const lw_guard *guard)
+{
+    LW_EACH(reason, loop->reasons)
+        if (strstr(reason->message, guard->text))
+            return true;
+    return false;
 }
 
 lw_strings lw_private_names(lw_arena *arena, const lw_loop *loop)

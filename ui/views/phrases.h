@@ -15,6 +15,9 @@ const char *lw_verdict_meaning(lw_verdict verdict);
 /* "i = 1 writes a[1], and then i = 2 reads it" */
 const char *lw_witness_text(lw_arena *arena, const lw_witness *witness);
 
+/* Whether one of the loop's reasons already spells the guard out. */
+bool lw_reasons_name_guard(const lw_loop *loop, const lw_guard *guard);
+
 /* The names of the scalars and scratch arrays of which each thread gets a copy. */
 lw_strings lw_private_names(lw_arena *arena, const lw_loop *loop);
 

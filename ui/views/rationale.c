@@ -29,8 +29,10 @@ static void draw_witness(lw_page *page, const lw_witness *witness)
 static void describe_reason(lw_page *page, const lw_loop *loop, const lw_reason *reason)
 {
     lw_range at = lw_reason_place(loop, reason);
-    const char *place = at.file == loop->stmt->origin.range.file ? lw_format(page->arena, "Line %u", at.line)
-                                                                 : lw_place_text(page->arena, at);
+    lw_range whole = loop->stmt->origin.range;
+    bool is_inside = at.file == whole.file && at.begin >= whole.begin && at.begin < whole.end;
+    const char *place =
+        is_inside ? lw_format(page->arena, "Line %u", at.line) : lw_place_text(page->arena, at);
     lw_page_say(page, LW_STYLE_PLAIN, "  %s: %s [%s]", place, reason->message, reason->id);
     const lw_witness *witness = reason->witness;
     if (witness && witness->first && witness->second && witness->first_iteration && witness->second_iteration)
@@ -42,7 +44,8 @@ static void describe_reason(lw_page *page, const lw_loop *loop, const lw_reason 
 static void describe_sharing(lw_page *page, const lw_loop *loop)
 {
     LW_EACH(guard, loop->guards)
-        lw_page_say(page, LW_STYLE_PLAIN, "  Checked before the loop: %s.", guard->text);
+        if (!lw_reasons_name_guard(loop, guard))
+            lw_page_say(page, LW_STYLE_PLAIN, "  Checked before the loop: %s.", guard->text);
     lw_strings private = lw_private_names(page->arena, loop);
     if (private.count)
         lw_page_say(page, LW_STYLE_PLAIN, "  Each thread has its own %s.",
@@ -91,7 +94,9 @@ void lw_describe_loop(lw_page *page, const lw_plan *plan, const lw_loop *loop, l
         lw_page_say(page, LW_STYLE_PLAIN, "  %s", lw_verdict_meaning(loop->verdict));
     LW_EACH(reason, loop->reasons)
         describe_reason(page, loop, reason);
-    if (loop->verdict < LW_SERIAL)
+    if (loop->assumption)
+        lw_page_say(page, LW_STYLE_CAUTION, "  Assumed on your word, and not proven: %s", loop->assumption);
+    if (loop->verdict < LW_SERIAL || loop->assumption)
         describe_sharing(page, loop);
     describe_decision(page, lw_decision_on(plan, loop), loop, tier);
     describe_advice(page, plan, loop);
