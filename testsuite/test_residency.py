@@ -89,3 +89,11 @@ int main(int argc, char **argv)
 ])
 def test_hooks_are_few_and_narrow(lw, code, hooks):
     assert hooks_in(lw.port(FRAME % code)) == hooks
+
+
+@pytest.mark.parametrize(("helper", "escapes"), [("void helper(void);", True), ("void helper(void) {}", False)])
+def test_a_missing_function_is_named_as_the_reason_for_an_escape(lw, helper, escapes):
+    source = helper + "double u[9];\nint main(void) { for (int i = 0; i < 9; i++) u[i] = i; helper(); }\n"
+    done = lw("port", "--all", "-o", "port", lw.write("input.c", source))
+    assert ("helper has no source" in " ".join((done.stdout + done.stderr).split())) == escapes
+    assert ("LW_ESCAPED" in (lw.folder / "port/kernels/input.cu").read_text()) == escapes

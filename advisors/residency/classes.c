@@ -199,6 +199,10 @@ static void check_objects(lw_keeper *keeper, lw_class *class)
         const lw_object *object = *each;
         const char *obstacle = obstacle_of(keeper, object);
         lw_range at = object->var ? object->var->origin.range : (lw_range){0};
+        const char *missing = lw_what_is_missing(keeper->facts);
+        if (object->escapes && missing)
+            obstacle =
+                lw_format(keeper->scratch, "%s (part of the program is unseen: %s)", obstacle, missing);
         if (obstacle)
             lw_let_escape(keeper, class, object->site ? object->site->origin.range : at,
                           lw_format(keeper->scratch, "%s %s", object->name, obstacle));

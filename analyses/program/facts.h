@@ -55,7 +55,7 @@ typedef struct {
 struct lw_program_facts {
     lw_arena *arena;
     const lw_program *program;
-    bool is_closed; /* no unseen code knows the program's names */
+    const char *missing; /* see lw_what_is_missing */
     bool calls_setjmp, reads_errno, reads_float_flags;
 
     /* By id. */

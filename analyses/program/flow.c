@@ -68,7 +68,7 @@ static bool is_exposed(const lw_program_facts *facts, const lw_var *var)
         return true;
     if (lw_is_automatic(var))
         return false;
-    return !var->unit || (var->storage == LW_STORAGE_GLOBAL ? !facts->is_closed : var->unit->has_errors);
+    return !var->unit || (var->storage == LW_STORAGE_GLOBAL ? facts->missing != NULL : var->unit->has_errors);
 }
 
 /* Such a variable needs no storage: one node holds its value. */

@@ -363,7 +363,7 @@ static void enter_roots(lw_program_facts *facts)
             enter_from_outside(facts, function);
             if (function->runs_unasked)
                 lw_add_function(facts->arena, &facts->exit_handlers, function);
-        } else if (function->is_static ? function->unit->has_errors : !facts->is_closed) {
+        } else if (function->is_static ? function->unit->has_errors : facts->missing != NULL) {
             lw_flow(&facts->solver, lw_function_address(facts, function), facts->solver.escaped);
         }
     }

@@ -52,8 +52,9 @@ static void note_function(survey *s, const lw_function *function)
     if (!library) {
         /* What a system header declares cannot know the program's names; anything else may. */
         const lw_file *file = function->origin.range.file;
-        if (!function->body && !(file && file->is_system) && !g_str_has_prefix(function->name, "__"))
-            s->facts->is_closed = false;
+        if (!s->facts->missing && !function->body && !(file && file->is_system) &&
+            !g_str_has_prefix(function->name, "__"))
+            s->facts->missing = lw_format(s->facts->arena, "%s has no source", function->name);
         return;
     }
     if (library->effects & 1U << LW_EFFECT_SETJMP)
@@ -125,7 +126,10 @@ lw_program_facts *lw_analyze_program(lw_arena *arena, const lw_program *program)
     lw_program_facts *facts = LW_NEW(arena, lw_program_facts);
     facts->arena = arena;
     facts->program = program;
-    facts->is_closed = program->is_whole;
+    if (program->errors.count > 0)
+        facts->missing = lw_format(arena, "%s has an error", program->errors.items[0].path);
+    else if (!program->is_whole)
+        facts->missing = "there is no single main";
     facts->vars = LW_NEW_ARRAY(arena, lw_var_facts, program->var_count + 1);
     facts->functions = LW_NEW_ARRAY(arena, lw_function_facts, program->functions.count + 1);
     facts->exprs = LW_NEW_ARRAY(arena, lw_expr_facts, program->expr_count + 1);
@@ -142,4 +146,9 @@ lw_program_facts *lw_analyze_program(lw_arena *arena, const lw_program *program)
     lw_close_call_graph(facts);
     expose_to_threads(facts);
     return facts;
+}
+
+const char *lw_what_is_missing(const lw_program_facts *facts)
+{
+    return facts->missing;
 }

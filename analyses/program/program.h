@@ -9,6 +9,8 @@ typedef struct lw_program_facts lw_program_facts;
 
 /* The facts live in `arena`, and grow there as questions are asked. */
 lw_program_facts *lw_analyze_program(lw_arena *arena, const lw_program *program);
+/* Why unseen code may use the program's external names: "solve has no source". Null if none can. */
+const char *lw_what_is_missing(const lw_program_facts *facts);
 
 /* ---- Objects ---- */
 
