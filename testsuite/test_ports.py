@@ -73,6 +73,28 @@ def test_functions_and_hidden_globals_of_other_files_reach_the_kernel(lw):
     assert port.compare().kernels == [7]
 
 
+def test_a_header_is_edited_and_a_small_serial_loop_runs_where_its_data_are(lw):
+    port = lw.port({
+        "sweep.h": """static inline void sweep(int n, double *u) {
+            for (int i = 0; i < n; i++) u[i] = 0.5 * u[i] + i; }""",
+        "main.c": """#include <stdio.h>
+            #include "sweep.h"
+            enum { N = 20000 };
+            static double u[N], v[N], w[N];
+            int main(void) {
+                double carried = 1;
+                int k;
+                for (int t = 0; t < 3; t++) {
+                    sweep(N, u), sweep(N, v), sweep(N, w);
+                    for (k = 0; k < 4; k++) u[k + 1] = v[k + 1] = w[k + 1] = carried += u[k] + v[k] + w[k];
+                }
+                printf("%.12g %.12g %d\\n", u[3], carried, k);
+            }""",
+    })
+    assert port.compare().kernels == [2, 2, 2, 10] * 3
+    assert "lw_single()" in (port.folder / "kernels/main.cu").read_text()
+
+
 def test_odd_paths_and_flags_survive_make_and_edits_keep_the_files_bytes(lw):
     text = ('#include "a b$#.h"\n/* caf\xe9 */\n' + SQUARES.replace('"%g\\n",', '"%s %g\\n", WORD,')).rstrip()
     original = b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode("latin-1")

@@ -36,12 +36,12 @@ static bool shares_its_text(const lw_plan *plan, const lw_loop *loop)
 static const char *refusal(G_GNUC_UNUSED lw_arena *arena, const lw_plan *plan, const lw_region *region)
 {
     const lw_loop *loop = region->loop;
-    if (!loop->stmt->origin.exact)
-        return "the loop is only a part of what a macro expands to, so no call can be put around it; write "
-               "that "
-               "use of the macro out";
     if (shares_its_text(plan, loop))
-        return "the loop is in a file that is included more than once; move its function to one .c file";
+        return "the loop's text is compiled more than once, so one edit cannot serve; move it to a .c file";
+    if (!loop->stmt->origin.exact)
+        return "the loop is entangled with a macro or an #include, so no call can be put around it; write "
+               "the "
+               "loop out where it is used";
     if (loop->sets_live_errno)
         return "a maths call in it may set errno, which later code reads, and the GPU has no errno; test the "
                "results with isnan or isinf instead";

@@ -230,10 +230,17 @@ void lw_cu_add_residency(lw_cu_host *host, const lw_residency *residency)
 
 const char *lw_cu_finish_host(lw_cu_host *host)
 {
-    LW_EACH(file, host->sources->files)
-        if (g_hash_table_contains(host->sources->edits, *file))
-            insert(host, *file, lw_text_start(*file), ORDER_HEADER,
+    /* An edited header may be included in mid-function, so its unit is the one that includes ours. */
+    GHashTable *edited = host->sources->edits, *done = lw_pointer_map(host->arena);
+    LW_EACH(each, host->sources->program->units) {
+        const lw_unit *unit = *each;
+        bool is_edited = g_hash_table_contains(edited, unit->file);
+        LW_EACH(header, unit->headers)
+            is_edited |= g_hash_table_contains(edited, *header);
+        if (is_edited && g_hash_table_add(done, (void *)unit->file))
+            insert(host, unit->file, lw_text_start(unit->file), ORDER_HEADER,
                    host->keeps_lines ? "#include \"lw_port.h\"\n#line 1\n" : "#include \"lw_port.h\"\n");
+    }
     return lw_format(
         host->arena,
         "/* The launchers in kernels/. Each returns 1 if it has run its loop on the GPU, and 0 if the\n"

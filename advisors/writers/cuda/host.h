@@ -16,7 +16,7 @@ typedef struct {
 lw_cu_host *lw_cu_new_host(lw_sources *sources);
 void lw_cu_call_launcher(lw_cu_host *host, const lw_cu_launcher *launcher);
 void lw_cu_add_residency(lw_cu_host *host, const lw_residency *residency);
-/* Makes every edited file include lw_port.h, and returns that header. */
+/* Makes every unit with edits include lw_port.h, and returns that header. */
 const char *lw_cu_finish_host(lw_cu_host *host);
 
 #endif

@@ -88,9 +88,10 @@ static void set_variable(lw_cu_kernel *kernel, const lw_loop *loop, const lw_var
 static bool is_beyond_first_values(const lw_expr *expr, const void *data)
 {
     const header *h = data;
-    const lw_expr *place = lw_cu_is_write(expr) ? expr->operands.items[0] : NULL;
-    const lw_scalar *scalar =
-        place && place->kind == LW_EXPR_VAR ? lw_cu_scalar_of(h->loop, place->var) : NULL;
+    if (!lw_cu_is_write(expr))
+        return is_beyond_counting(expr, data);
+    const lw_expr *place = expr->operands.items[0];
+    const lw_scalar *scalar = place->kind == LW_EXPR_VAR ? lw_cu_scalar_of(h->loop, place->var) : NULL;
     return !(scalar && scalar->initial) && is_beyond_counting(expr, data);
 }
 

@@ -70,5 +70,35 @@ int main(int argc, char **argv)
         sum += y[i];
     }
     printf("sum %.12g i %d\n", sum, i);
+
+    for (int a = 0, half = n / 2; a < n; y[a] += half, a++) { /* kernel */
+        if (a & 1)
+            continue;
+        y[a] *= 2;
+    }
+    show("steps", y, n);
+
+    double triangle[n + 1][n + 2], last = 3;
+    for (i = 0; i < n; i++) /* kernel */
+        for (k = 0; k <= i; k++)
+            triangle[i][k] = last = i * k;
+    printf("last %g at %d\n", last, k);
+
+    for (i = 0; i < n; i++) { /* kernel */
+        switch (i % 3) {
+        case 0:
+            for (k = 0; k < i; k++)
+                y[i] += triangle[i][k];
+            break;
+        case 1:
+            continue;
+        default:
+            goto skip;
+        }
+        y[i] *= 0.5;
+    skip:
+        y[i] += 2;
+    }
+    show("jumps", y, n);
     return 0;
 }
