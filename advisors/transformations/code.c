@@ -185,9 +185,15 @@ const char *lw_operand_of(const lw_draft *draft, const lw_expr *expr)
     return is_loose(expr) ? lw_format(draft->arena, "(%s)", text) : text;
 }
 
-static bool is_zero(const lw_expr *expr)
+const char *lw_grouped(lw_arena *arena, const char *text)
 {
-    return as_written(expr)->kind == LW_EXPR_INT && as_written(expr)->integer == 0 &&
+    return text[strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_")] ? lw_format(arena, "(%s)", text)
+                                                                           : text;
+}
+
+static bool is_number(const lw_expr *expr, int64_t value)
+{
+    return as_written(expr)->kind == LW_EXPR_INT && as_written(expr)->integer == value &&
            !as_written(expr)->origin.from_macro;
 }
 
@@ -199,7 +205,7 @@ const char *lw_end_of(const lw_draft *draft, const lw_plain_header *header)
 
 static const char *less_low(const lw_draft *draft, const lw_plain_header *header, const char *value)
 {
-    if (is_zero(header->low))
+    if (is_number(header->low, 0))
         return value;
     /* The index's own conversion of its start counts, as that of an unsigned or a real start would. */
     bool converts = !lw_same_type(as_written(header->low)->type, header->index->type) &&
@@ -212,6 +218,8 @@ static const char *less_low(const lw_draft *draft, const lw_plain_header *header
 
 const char *lw_count_of(const lw_draft *draft, const lw_plain_header *header)
 {
+    if (header->includes_high && is_number(header->low, 1))
+        return lw_text_of(draft, header->high);
     return less_low(draft, header, lw_end_of(draft, header));
 }
 

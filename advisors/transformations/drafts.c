@@ -1,5 +1,6 @@
 /* Questions that several transformations ask of a loop. */
 #include "advisors/transformations/transformations.h"
+#include "ir/tree.h"
 
 lw_meeting lw_conflict(lw_draft *draft, const lw_reference *first, const lw_reference *second,
                        const lw_var *inner)
@@ -41,6 +42,24 @@ const lw_scalar *lw_scalar_of(const lw_loop *loop, const lw_var *var)
         if (loop->trips && (*scalar)->var == var)
             return *scalar;
     return NULL;
+}
+
+bool lw_is_signed_as_written(const lw_expr *expr)
+{
+    const lw_type *type = lw_skip_casts(expr)->type;
+    return type->kind == LW_TYPE_INT && type->is_signed;
+}
+
+bool lw_may_trap(const lw_expr *expr)
+{
+    bool divides = expr->op == LW_OP_DIV || expr->op == LW_OP_MOD;
+    if (expr->kind == LW_EXPR_DEREF || expr->kind == LW_EXPR_INDEX ||
+        (divides && lw_skip_casts(expr->operands.items[1])->kind != LW_EXPR_INT))
+        return true;
+    LW_EACH(operand, expr->operands)
+        if (lw_may_trap(*operand))
+            return true;
+    return false;
 }
 
 bool lw_vars_include(const lw_vars *vars, const lw_var *var)

@@ -69,6 +69,20 @@ static bool read_nest(lw_draft *draft, nest *found)
     return found->outer_carries;
 }
 
+/* The original evaluates the inner bounds only if the outer loop runs. */
+static void open_nest(lw_draft *draft, const lw_plain_header *inner)
+{
+    lw_emit(draft, "{");
+    if (lw_may_trap(inner->low) || lw_may_trap(inner->high))
+        lw_emit(draft, "if (%s > 0) {", lw_count_of(draft, &draft->plain->header));
+}
+
+static void close_nest(lw_draft *draft)
+{
+    while (draft->depth > 0 && !draft->obstacle)
+        lw_emit(draft, "}");
+}
+
 bool lw_try_interchange(lw_draft *draft)
 {
     nest found;
@@ -80,11 +94,11 @@ bool lw_try_interchange(lw_draft *draft)
                                "Values pass from one %s to the next, but never between values of %s. With "
                                "the two loops swapped, the outer one is independent.",
                                outer->index->name, inner->index->name);
+    open_nest(draft, inner);
     lw_emit_for(draft, inner, NULL, NULL);
     lw_emit_for(draft, outer, NULL, NULL);
     lw_emit_statements(draft, found.inner, 0, found.inner->statements.count);
-    lw_emit(draft, "}");
-    lw_emit(draft, "}");
+    close_nest(draft);
     return true;
 }
 
@@ -93,44 +107,35 @@ static const char *times_skew(lw_arena *arena, int64_t skew, const char *value)
     return skew == 1 ? value : lw_format(arena, "%" G_GINT64_FORMAT " * %s", skew, value);
 }
 
-static const char *over_skew(lw_arena *arena, int64_t skew, const char *value)
-{
-    return skew == 1 ? value : lw_format(arena, "(%s) / %" G_GINT64_FORMAT, value, skew);
-}
-
+/* Every row is tested for a point on the diagonal. That keeps the bounds simple, for the reader and for the
+ * analysis, and costs a device only idle threads. */
 static void emit_wavefront(lw_draft *draft, const nest *found)
 {
     lw_arena *arena = draft->arena;
     const lw_plain_header *outer = &draft->plain->header, *inner = &found->inner->header;
-    const char *row = outer->index->name, *column = inner->index->name, *type = outer->index->type->name;
-    const char *rows = lw_fresh_name(draft, row, "count"), *columns = lw_fresh_name(draft, column, "count");
-    const char *wave = lw_fresh_name(draft, row, "wave"), *first = lw_fresh_name(draft, row, "first"),
-               *end = lw_fresh_name(draft, row, "end"), *low = lw_operand_of(draft, outer->low);
-    const char *reach = over_skew(arena, found->skew, wave);
-    lw_emit(draft, "{");
+    const char *column = inner->index->name, *wave = lw_fresh_name(draft, outer->index->name, "wave");
+    const char *low = lw_operand_of(draft, inner->low), *type = inner->index->type->name;
+    const char *rows = times_skew(arena, found->skew, lw_grouped(arena, lw_count_of(draft, outer)));
+    open_nest(draft, inner);
     lw_emit(draft, "/* A wavefront: the points of one diagonal need only those of earlier diagonals. */");
-    lw_emit(draft, "const long %s = %s;", rows, lw_count_of(draft, outer));
-    lw_emit(draft, "const long %s = %s > 0 ? %s : 0;", columns, rows, lw_count_of(draft, inner));
-    lw_emit(draft, "long %s;", wave);
-    lw_emit(draft, "for (%s = 0; %s < %s + %s; %s++) {", wave, wave,
-            times_skew(arena, found->skew, lw_format(arena, "(%s - 1)", rows)), columns, wave);
-    lw_emit(draft, "const %s %s = %s + (%s < %s ? 0 : %s + 1);", type, first, low, wave, columns,
-            over_skew(arena, found->skew, lw_format(arena, "%s - %s", wave, columns)));
-    lw_emit(draft, "const %s %s = %s + (%s < %s ? %s + 1 : %s);", type, end, low, reach, rows, reach, rows);
-    lw_emit_for(draft, outer, first, end);
+    lw_emit(draft, "%s %s;", type, wave);
+    lw_emit(draft, "for (%s = 0; %s < %s + %s; %s++) {", wave, wave, rows,
+            lw_grouped(arena, lw_count_of(draft, inner)), wave);
+    lw_emit_for(draft, outer, NULL, NULL);
     lw_emit(draft, "%s = %s + %s - %s;",
-            inner->stmt->init->vars.count ? lw_type_text(arena, inner->index->type, column) : column,
-            lw_operand_of(draft, inner->low), lw_format(arena, "(%s)%s", inner->index->type->name, wave),
-            times_skew(arena, found->skew, lw_format(arena, "(%s)", lw_position_of(draft, outer))));
+            inner->stmt->init->vars.count ? lw_type_text(arena, inner->index->type, column) : column, low,
+            wave, times_skew(arena, found->skew, lw_grouped(arena, lw_position_of(draft, outer))));
+    lw_emit(draft, "if (%s >= %s && %s %s %s) {", column, low, column, inner->includes_high ? "<=" : "<",
+            lw_text_of(draft, inner->high));
     lw_emit_statements(draft, found->inner, 0, found->inner->statements.count);
-    for (int level = 0; level < 3; level++)
-        lw_emit(draft, "}");
+    close_nest(draft);
 }
 
 bool lw_try_wavefront(lw_draft *draft)
 {
     nest found;
-    if (!read_nest(draft, &found) || !found.inner_carries || found.skew > STEEPEST_SKEW)
+    if (!read_nest(draft, &found) || !found.inner_carries || found.skew > STEEPEST_SKEW ||
+        !lw_is_signed_as_written(found.inner->header.low))
         return false;
     LW_EACH(statement, found.inner->statements)
         LW_EACH(var, (*statement)->vars)

@@ -103,10 +103,8 @@ bool lw_try_peeling(lw_draft *draft)
 {
     const lw_plain_loop *plain = draft->plain;
     const lw_expr *pivot = draft->loop->trips ? find_pivot(draft) : NULL;
-    /* In the comparisons that are written, an unsigned pivot or start would not mean what it did. */
-    if (!pivot || !lw_skip_casts(pivot)->type->is_signed ||
-        lw_skip_casts(plain->header.low)->type->kind != LW_TYPE_INT ||
-        !lw_skip_casts(plain->header.low)->type->is_signed || is_left_over(draft->loop->stmt))
+    if (!pivot || lw_may_trap(pivot) || !lw_is_signed_as_written(pivot) ||
+        !lw_is_signed_as_written(plain->header.low) || is_left_over(draft->loop->stmt))
         return false;
     draft->id = LW_ADVICE_PEELING;
     draft->message = lw_format(draft->arena,

@@ -53,8 +53,8 @@ void lw_emit_scan(lw_draft *draft, const lw_scan *scan)
 
 const char *lw_scan_total(const lw_draft *draft, const lw_scan *scan, const char *position)
 {
-    return lw_format(draft->arena, "%s[(%s) / %d] + %s[%s]", scan->bases, position, BLOCK, scan->steps,
-                     position);
+    return lw_format(draft->arena, "%s[%s / %d] + %s[%s]", scan->bases, lw_grouped(draft->arena, position),
+                     BLOCK, scan->steps, position);
 }
 
 /* ---- a[i] = a[i - 1] + step ---- */

@@ -48,6 +48,10 @@ const lw_scalar *lw_scalar_of(const lw_loop *loop, const lw_var *var); /* null i
  * `given`, and reads in `saved`, are taken to have been dealt with. Both may be null. */
 bool lw_statements_are_free(lw_draft *draft, size_t first, size_t end, const lw_vars *given,
                             const lw_exprs *saved);
+/* Whether an expression is a signed integer before any conversion, and so compares as an index does. */
+bool lw_is_signed_as_written(const lw_expr *expr);
+/* Whether evaluating an expression where the original did not could stop the program. */
+bool lw_may_trap(const lw_expr *expr);
 bool lw_vars_include(const lw_vars *vars, const lw_var *var);
 
 /* ---- code.c: writing C ---- */
@@ -72,6 +76,7 @@ const char *lw_count_of(const lw_draft *draft,
                         const lw_plain_header *header); /* a long; it may be negative */
 const char *lw_position_of(const lw_draft *draft,
                            const lw_plain_header *header); /* of the iteration, from 0 */
+const char *lw_grouped(lw_arena *arena, const char *text); /* in parentheses, unless it is one word */
 const char *lw_fresh_name(const lw_draft *draft, const char *stem, const char *suffix);
 
 /* An array on the heap that lasts as long as the new code. */
