@@ -58,6 +58,24 @@ def test_an_assumed_size_is_said_to_be(lw):
     assert "known only at run time" in unknown["decision"]["message"]
 
 
+@pytest.mark.parametrize(("default", "assumed"), [(16384, 16384), (10, 2000)])
+def test_loops_over_one_input_get_one_size(lw, default, assumed):
+    loops = lw.analyze(HEAD + f"""int main(int argc, char **argv)
+{{
+    int n = argc > 1 ? atoi(argv[1]) : {default};
+    double *x = calloc(n, sizeof *x), sum = 0;
+    for (int i = 0; i < n; i++)
+        x[i] = i;
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++)
+            sum += x[i] * x[j];
+    return sum > 0;
+}}
+""")
+    assert loops.at(8)["estimate"]["arithmetic"][0].startswith(f"Size: {assumed} (assumed) iterations")
+    assert loops.at(11)["estimate"]["runs"] == assumed
+
+
 def test_the_speedup_is_its_arithmetic(lw):
     estimate = lw.analyze(sweep(20_000_000, 200)).at(9)["estimate"]
     assert estimate["runs"] == 200

@@ -12,8 +12,9 @@ struct lw_costs {
     lw_program_facts *whole;
     const lw_loop_facts *loops;
     const lw_machine *machine;
-    lw_size program_seconds;  /* 0 until it is asked for, unless it was measured */
-    GHashTable *measurements; /* by loop id */
+    lw_size program_seconds;    /* 0 until it is asked for, unless it was measured */
+    GHashTable *measurements;   /* by loop id */
+    GHashTable *assumed_inputs; /* null until a size must be assumed */
     /* The answers so far, by loop or by function. */
     GHashTable *bodies, *trips, *runs, *outer_loops, *nest_heights, *motions, *footprints, *host_costs;
 };
@@ -59,8 +60,17 @@ typedef struct lw_moment {
     const struct lw_moment *outer;
 } lw_moment;
 
-/* These fail if the text of the program does not fix the value. `around` may be null. */
-bool lw_trips_at(lw_costs *costs, const lw_loop *loop, const lw_moment *around, double *trips);
+/* Stands in for the inputs: the variables and members whose values the text does not fix. An input that has a
+ * default, as in `argc > 1 ? atoi(argv[1]) : 4096`, gets no less than that. */
+typedef struct {
+    GHashTable *values;       /* from a variable or a field to a double */
+    double probe;             /* if not 0, what every input gets instead */
+    LW_VEC(const void *) met; /* the inputs that were probed */
+} lw_guesses;
+
+/* These fail if the text of the program does not fix the value. `around` and `guesses` may be null. */
+bool lw_trips_at(lw_costs *costs, const lw_loop *loop, const lw_moment *around, lw_guesses *guesses,
+                 double *trips);
 /* An entry expression of `loop`, halfway through each of the loops around it. */
 bool lw_typical_value(lw_costs *costs, const lw_loop *loop, const lw_expr *expr, double *value);
 /* Whether the loop steps an index towards a bound, even if it may do more than a counted loop may. */

@@ -10,7 +10,7 @@ static const double assumed_by_depth[] = {1e6, 2000, 256, 48, 12, 4};
 enum { ASSUMED_TIME_STEPS = 100, ASSUMED_FROM_DATA = 32, ASSUMED_WITHOUT_BOUND = 8 };
 
 enum { MOST_SAMPLED_LOOPS = 3 };
-static const double most_runs = 1e15;
+static const double most_runs = 1e15, most_assumed_trips = 1e9;
 
 lw_size_basis lw_less_trusted(lw_size_basis a, lw_size_basis b)
 {
@@ -72,6 +72,7 @@ const lw_loop *lw_driver_of(lw_costs *costs, const lw_loop *loop)
 /* ---- Trips that the text fixes ---- */
 
 typedef struct {
+    lw_guesses *guesses; /* may be null */
     double runs, iterations;
 } tally;
 
@@ -82,7 +83,9 @@ static bool sample_trips(lw_costs *costs, const lw_path *path, size_t level, con
 {
     static const double points[] = {0.2113248654, 0.7886751346};
     double trips = 0;
-    bool is_known = lw_trips_at(costs, path->loops[level], around, &trips);
+    if (sum->guesses)
+        sum->guesses->met.count = 0;
+    bool is_known = lw_trips_at(costs, path->loops[level], around, sum->guesses, &trips);
     if (level + 1 == path->depth) {
         sum->runs += weight;
         sum->iterations += weight * trips;
@@ -98,14 +101,14 @@ static bool sample_trips(lw_costs *costs, const lw_path *path, size_t level, con
     return true;
 }
 
-static bool constant_trips(lw_costs *costs, const lw_loop *loop, double *mean)
+static bool mean_trips(lw_costs *costs, const lw_loop *loop, lw_guesses *guesses, double *mean)
 {
     lw_path path = {0};
     for (const lw_loop *each = loop; each && path.depth < LW_DEEPEST_PATH; each = each->parent)
         path.depth++;
     for (size_t i = path.depth; i-- > 0; loop = loop->parent)
         path.loops[i] = loop;
-    tally sum = {0};
+    tally sum = {.guesses = guesses};
     if (!sample_trips(costs, &path, 0, NULL, 1, &sum))
         return false;
     *mean = sum.runs > 0 ? sum.iterations / sum.runs : 0;
@@ -143,7 +146,7 @@ static double assumed_by_kind(lw_costs *costs, const lw_loop *loop)
 static bool runs_over_the_size(lw_costs *costs, const lw_loop *loop)
 {
     double unused = 0;
-    return !constant_trips(costs, loop, &unused) && assumed_by_kind(costs, loop) == 0;
+    return !mean_trips(costs, loop, NULL, &unused) && assumed_by_kind(costs, loop) == 0;
 }
 
 /* The most loops over the problem's size that are running at once from `loop` inwards. */
@@ -163,7 +166,7 @@ static size_t nest_height(lw_costs *costs, const lw_loop *loop)
     return *height;
 }
 
-static double assumed_trips(lw_costs *costs, const lw_loop *loop)
+static double assumed_by_place(lw_costs *costs, const lw_loop *loop)
 {
     double by_kind = assumed_by_kind(costs, loop);
     if (by_kind > 0)
@@ -178,6 +181,40 @@ static double assumed_trips(lw_costs *costs, const lw_loop *loop)
     return assumed_by_depth[CLAMP(depth, 1, G_N_ELEMENTS(assumed_by_depth)) - 1];
 }
 
+/* Lowers the inputs in a loop's bounds to what would give it the trips that its place suggests. */
+static void assume_inputs_of(lw_costs *costs, const lw_loop *loop)
+{
+    lw_guesses probing = {.probe = 1000};
+    double trips = 0, by_kind = assumed_by_kind(costs, loop);
+    if ((by_kind > 0 && by_kind != ASSUMED_TIME_STEPS) || !mean_trips(costs, loop, &probing, &trips) ||
+        trips < 2)
+        return;
+    double degree = fmax(round(log(trips) / log(probing.probe)), 1);
+    LW_EACH(input, probing.met) {
+        double value = round(pow(assumed_by_place(costs, loop), 1 / degree));
+        double *assumed = g_hash_table_lookup(costs->assumed_inputs, *input);
+        if (!assumed) {
+            assumed = LW_NEW(costs->arena, double);
+            *assumed = value;
+            g_hash_table_insert(costs->assumed_inputs, (void *)*input, assumed);
+        }
+        *assumed = fmin(*assumed, value);
+    }
+}
+
+/* An input has one assumed value in the whole program, so that loops over it agree. */
+static double assumed_trips(lw_costs *costs, const lw_loop *loop)
+{
+    if (!costs->assumed_inputs) {
+        costs->assumed_inputs = lw_pointer_map(costs->arena);
+        LW_EACH(each, *lw_all_loops(costs->loops))
+            assume_inputs_of(costs, *each);
+    }
+    double trips = 0;
+    bool follows = mean_trips(costs, loop, &(lw_guesses){.values = costs->assumed_inputs}, &trips);
+    return follows && trips >= 2 && trips <= most_assumed_trips ? trips : assumed_by_place(costs, loop);
+}
+
 /* ---- Answers ---- */
 
 lw_size lw_mean_trips(lw_costs *costs, const lw_loop *loop)
@@ -189,7 +226,7 @@ lw_size lw_mean_trips(lw_costs *costs, const lw_loop *loop)
     const lw_loop_measurement *seen = lw_measurement_of(costs, loop);
     if (seen && seen->runs > 0 && seen->iterations > 0)
         *size = (lw_size){seen->iterations / seen->runs, LW_SIZE_MEASURED};
-    else if (constant_trips(costs, loop, &size->value))
+    else if (mean_trips(costs, loop, NULL, &size->value))
         size->basis = LW_SIZE_CONSTANT;
     else
         *size = (lw_size){assumed_trips(costs, loop), LW_SIZE_ASSUMED};

@@ -12,6 +12,7 @@ typedef struct {
     int *look_ups;
     const lw_moment *around;
     const lw_moment *own; /* the moment whose counter the expression may read */
+    lw_guesses *guesses;
 } evaluation;
 
 /* for (index = start; index < bound; index += step), in either direction. */
@@ -92,10 +93,11 @@ static bool trips_at(evaluation at, const lw_loop *loop, double *trips)
     return true;
 }
 
-bool lw_trips_at(lw_costs *costs, const lw_loop *loop, const lw_moment *around, double *trips)
+bool lw_trips_at(lw_costs *costs, const lw_loop *loop, const lw_moment *around, lw_guesses *guesses,
+                 double *trips)
 {
     int look_ups = 0;
-    return trips_at((evaluation){costs, &look_ups, around, NULL}, loop, trips);
+    return trips_at((evaluation){costs, &look_ups, around, NULL, guesses}, loop, trips);
 }
 
 /* Evaluates halfway through `loop`, which may be null, and through the loops around it. */
@@ -118,7 +120,7 @@ static bool evaluate_halfway(evaluation at, const lw_loop *loop, const lw_expr *
 bool lw_typical_value(lw_costs *costs, const lw_loop *loop, const lw_expr *expr, double *value)
 {
     int look_ups = 0;
-    return evaluate_halfway((evaluation){costs, &look_ups, NULL, NULL}, loop->parent, expr, value);
+    return evaluate_halfway((evaluation){costs, &look_ups, NULL, NULL, NULL}, loop->parent, expr, value);
 }
 
 /* The largest argument that any caller passes, if all are known. */
@@ -160,6 +162,44 @@ static bool evaluate_index(evaluation at, const lw_moment *moment, const lw_var 
     return true;
 }
 
+static bool evaluate_definition(evaluation at, const lw_var *var, double *value)
+{
+    if (!var->id || !lw_is_automatic(var) || ++*at.look_ups > MOST_LOOK_UPS ||
+        !lw_is_never_reassigned(at.costs->whole, var))
+        return false;
+    if (var->storage == LW_STORAGE_PARAMETER)
+        return evaluate_parameter(at, var, value);
+    return var->init && evaluate(at, var->init, value);
+}
+
+static double default_in(const lw_expr *init)
+{
+    init = lw_skip_casts(init);
+    if (init->kind == LW_EXPR_CONDITIONAL)
+        return fmax(default_in(init->operands.items[1]), default_in(init->operands.items[2]));
+    return init->kind == LW_EXPR_INT ? (double)init->integer : 0;
+}
+
+static bool guess_input(evaluation at, const lw_expr *place, double *value)
+{
+    const void *input = place->kind == LW_EXPR_VAR ? (const void *)place->var : (const void *)place->field;
+    if (!at.guesses || (place->kind != LW_EXPR_VAR && place->kind != LW_EXPR_MEMBER))
+        return false;
+    /* The count of arguments decides between a default and an argument, and is no size. */
+    if (place->kind == LW_EXPR_VAR && place->var->storage == LW_STORAGE_PARAMETER &&
+        place->var->function == at.costs->program->main)
+        return false;
+    if (at.guesses->probe > 0) {
+        LW_PUSH(at.costs->arena, at.guesses->met, input);
+        *value = at.guesses->probe;
+        return true;
+    }
+    const double *assumed = g_hash_table_lookup(at.guesses->values, input);
+    double by_default = place->kind == LW_EXPR_VAR && place->var->init ? default_in(place->var->init) : 0;
+    *value = fmax(assumed ? *assumed : 0, by_default);
+    return *value > 1;
+}
+
 static bool evaluate_load(evaluation at, const lw_expr *load, double *value)
 {
     const lw_var *var = var_of(load);
@@ -175,12 +215,7 @@ static bool evaluate_load(evaluation at, const lw_expr *load, double *value)
         *value = (double)constant;
         return true;
     }
-    if (!var || !var->id || !lw_is_automatic(var) || ++*at.look_ups > MOST_LOOK_UPS ||
-        !lw_is_never_reassigned(at.costs->whole, var))
-        return false;
-    if (var->storage == LW_STORAGE_PARAMETER)
-        return evaluate_parameter(at, var, value);
-    return var->init && evaluate(at, var->init, value);
+    return (var && evaluate_definition(at, var, value)) || guess_input(at, load->operands.items[0], value);
 }
 
 static double apply(lw_op op, double left, double right)
