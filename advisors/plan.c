@@ -13,7 +13,7 @@ enum { MOST_PASSES = 6 };
 static const double inner_handicap = 1.25, inner_handicap_for_all = 4;
 /* A size test that fails costs little, but not so little that it belongs in a hot loop, or around a
  * short one. */
-static const double most_hopeful_runs = 1e4, least_hopeful_operations = 1000;
+static const double most_hopeful_runs = 1e4, least_hopeful_operations = 1000, least_hopeful_trips = 40;
 
 lw_weighing *lw_weighing_of(lw_planner *planner, const lw_loop *loop)
 {
@@ -130,7 +130,9 @@ static bool should_take(lw_planner *planner, const lw_loop *loop, double seconds
     if (is_forced(planner) || seconds < rival)
         return true;
     const lw_host_cost *host = lw_host_cost_of(planner->costs, loop);
-    return host->basis == LW_SIZE_ASSUMED && host->operations >= least_hopeful_operations &&
+    lw_size trips = lw_mean_trips(planner->costs, loop);
+    bool may_be_long = trips.basis == LW_SIZE_ASSUMED && trips.value >= least_hopeful_trips;
+    return host->basis == LW_SIZE_ASSUMED && (may_be_long || host->operations >= least_hopeful_operations) &&
            lw_rests_on_assumptions(planner, loop) &&
            lw_runs_of(planner->costs, loop).value <= most_hopeful_runs;
 }

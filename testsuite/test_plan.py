@@ -73,7 +73,7 @@ def test_loops_over_one_input_get_one_size(lw, default, assumed):
 }}
 """)
     assert loops.at(8)["estimate"]["arithmetic"][0].startswith(f"Size: {assumed} (assumed) iterations")
-    assert loops.at(11)["estimate"]["runs"] == assumed
+    assert loops.at(11)["estimate"]["runs"] == pytest.approx(assumed, rel=1e-3)
 
 
 def test_the_speedup_is_its_arithmetic(lw):

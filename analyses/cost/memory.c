@@ -78,22 +78,37 @@ static double array_limit(lw_costs *costs, const lw_loop *loop, const lw_array *
     return INFINITY;
 }
 
+/* The trips of a loop further out that moves a site as loop `level` does, if one of the two is short; else 0.
+ */
+static double trips_alongside(lw_costs *costs, const lw_site *site, const lw_path *path, size_t from,
+                              size_t level)
+{
+    double stride = lw_motion_along(costs, site, path->loops[level]).bytes;
+    for (size_t i = from; i < level && stride > 0; i++) {
+        double trips = fmax(lw_trips(costs, path->loops[i]), 1);
+        if (lw_motion_along(costs, site, path->loops[i]).bytes == stride &&
+            fmin(trips, lw_trips(costs, path->loops[level])) <= LONGEST_WINDOW)
+            return trips;
+    }
+    return 0;
+}
+
 double lw_site_span(lw_costs *costs, const lw_site *site, const lw_path *path, size_t from)
 {
     double element = lw_site_bytes(site), spacing = INFINITY, count = 1;
-    double last_stride = 0, last_trips = 0;
-    for (size_t i = from; i < path->depth; i++) {
+    bool has_window = false;
+    for (size_t i = path->depth; i-- > from;) {
         lw_motion motion = lw_motion_along(costs, site, path->loops[i]);
         double trips = fmax(lw_trips(costs, path->loops[i]), 1);
         if (motion.bytes == 0)
             continue;
-        bool slides = motion.bytes == last_stride && motion.bytes != LW_PAGE_BYTES &&
-                      fmin(trips, last_trips) <= LONGEST_WINDOW;
-        count *= slides ? (trips + last_trips) / last_trips : trips;
+        /* Rows of unknown length may be planes, unless the columns have shown that this is a window. */
+        double alongside =
+            motion.bytes != LW_PAGE_BYTES || has_window ? trips_alongside(costs, site, path, from, i) : 0;
+        has_window |= alongside > 0;
+        count *= alongside > 0 ? (trips + alongside) / alongside : trips;
         /* Indices that come from data mostly lead to neighbours, as those of a mesh do. */
         spacing = fmin(spacing, motion.is_irregular ? element : motion.bytes);
-        last_stride = motion.bytes;
-        last_trips = trips;
     }
     if (count == 1)
         return element;

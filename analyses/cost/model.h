@@ -61,7 +61,7 @@ typedef struct lw_moment {
 } lw_moment;
 
 /* Stands in for the inputs: the variables and members whose values the text does not fix. An input that has a
- * default, as in `argc > 1 ? atoi(argv[1]) : 4096`, gets no less than that. */
+ * default, as in `argc > 1 ? atoi(argv[1]) : 4096`, is guided by it. */
 typedef struct {
     GHashTable *values;       /* from a variable or a field to a double */
     double probe;             /* if not 0, what every input gets instead */

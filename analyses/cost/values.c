@@ -6,6 +6,8 @@
 #include <math.h>
 
 enum { MOST_LOOK_UPS = 64 };
+/* An input that is assumed to be this small, such as a radius or a count of steps, keeps its default. */
+enum { LARGEST_MINOR_INPUT = 100 };
 
 typedef struct {
     lw_costs *costs;
@@ -196,7 +198,8 @@ static bool guess_input(evaluation at, const lw_expr *place, double *value)
     }
     const double *assumed = g_hash_table_lookup(at.guesses->values, input);
     double by_default = place->kind == LW_EXPR_VAR && place->var->init ? default_in(place->var->init) : 0;
-    *value = fmax(assumed ? *assumed : 0, by_default);
+    bool is_small = !assumed || *assumed <= LARGEST_MINOR_INPUT;
+    *value = is_small && by_default > 1 ? by_default : fmax(assumed ? *assumed : 0, by_default);
     return *value > 1;
 }
 
