@@ -19,13 +19,14 @@ class Scope:
     values: list[Place] = field(default_factory=list)  # scalars that this iteration has set
     cursors: list[Place] = field(default_factory=list)  # what walking pointers point to
     subscripts: dict[str, tuple[Index, Index]] = field(default_factory=dict)  # the usual one for each array
+    views: list[Array] = field(default_factory=list)
     trips: int = 1  # the most that the body can run, all told
     may_continue: bool = False
     exit_label: str = ""
 
     def inner(self) -> "Scope":
         return replace(self, loops=[*self.loops], derived=[*self.derived], values=[*self.values],
-                       cursors=[*self.cursors], subscripts={**self.subscripts})
+                       cursors=[*self.cursors], views=[*self.views], subscripts={**self.subscripts})
 
 
 class Expressions:
@@ -41,6 +42,7 @@ class Expressions:
         self.stride, self.shift = Index("stride", -2, 3), Index("d", -3, self.m.high + 2)
         self.map_length = self.n.high + 3
         self.uses_map = False
+        self.settings: list[Index] = []  # sizes that the function works out, and may change
         self.definitions: dict[str, list[str]] = {}
         common = rng.choice(["unsigned", "unsigned", "double", *TYPES])
         self.arrays = [self.new_array(name, common) for name in "abce"[:rng.randint(2, 4)]]
@@ -74,6 +76,8 @@ class Expressions:
         return name
 
     def invariant(self) -> Index:
+        if self.settings and self.chance(0.3):
+            return self.rng.choice(self.settings)
         return self.rng.choice([self.small(0), self.small(), self.small(1, 9), self.n, self.m, self.shift])
 
     def variable(self, scope: Scope) -> Index:
@@ -96,7 +100,9 @@ class Expressions:
         return Index(f"{self.source(scope).load()} % {bins}", 0, bins - 1, unsigned=True, atomic=False)
 
     def called(self, index: Index) -> Index:
+        settings, self.settings = self.settings, []
         result = self.distorted(Index("x", index.low, index.high), Scope(), closed=True)
+        self.settings = settings
         name = self.helper("at", "int @(int x, int n, int m, int d, int stride, int w)", [f"return {result.text};"])
         return Index(f"{name}({index.text}, n, m, d, stride, w)", result.low, result.high)
 
@@ -166,12 +172,12 @@ class Expressions:
     def source(self, scope: Scope) -> Place:
         if scope.cursors and self.chance(0.3):
             return self.rng.choice(scope.cursors)
-        return self.element(self.rng.choice(self.arrays), scope)
+        return self.element(self.rng.choice(self.arrays + scope.views), scope)
 
     def target(self, scope: Scope) -> Place:
         if scope.cursors and self.chance(0.5):
             return self.rng.choice(scope.cursors)
-        return self.element(self.rng.choice(self.targets), scope)
+        return self.element(self.rng.choice(self.targets + scope.views), scope)
 
     def flat_array(self, among: list[Array]) -> Array | None:
         flat = [array for array in among if array.layout == "flat"]
@@ -195,7 +201,19 @@ class Expressions:
             (2, lambda: f"(unsigned){self.variable(scope).operand}"),
             (6 if scope.values else 0, lambda: self.rng.choice(scope.values).load()),
             (0.4 * self.risk, lambda: self.rng.choice(self.scalars).load()),
-            (0.5, lambda: self.fetched(scope)))
+            (0.5, lambda: self.fetched(scope)),
+            (0.3, lambda: self.mixed(self.term(scope))))
+
+    def mixed(self, value: str) -> str:
+        """Passes a value through a function without effects."""
+        own = f"mix{len(self.definitions)}$"
+        name = self.helper("mix", "unsigned @(unsigned x)", self.rng.choice([
+            ["x ^= x >> 3;", "return x * 9u + 2;"],
+            [f"return x % 4 ? {own}(x - 1) * 3 : x / 2;"],
+            ["static const unsigned table[] = {4, 9, 2};", "return table[x % 3];"],
+            ["struct cell both = {x, {1, 2}, x / 2}, copy = both;", "return copy.v[x % 3] + copy.y;"],
+            ["return (unsigned)sqrt(x % 1000);"]]))
+        return f"{name}({value})"
 
     def value(self, scope: Scope) -> str:
         """An unsigned. No form is a commutative update of one of its terms."""
@@ -203,8 +221,7 @@ class Expressions:
             (3, lambda: f"{self.term(scope)} * 3u + 1"),
             (4, lambda: f"{self.term(scope)} * 5u + ({self.term(scope)} >> 1)"),
             (1, lambda: f"({self.condition(scope)} ? {self.term(scope)} / 2 : 7u - {self.term(scope)})"),
-            (0.5, lambda: self.helper("mix", "unsigned @(unsigned x)", ["x ^= x >> 3;", "return x * 9u + 2;"])
-             + f"({self.term(scope)})"))
+            (0.3, lambda: self.mixed(self.term(scope))))
 
     def condition(self, scope: Scope) -> str:
         rng, i = self.rng, self.variable(scope)

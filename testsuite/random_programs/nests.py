@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from .expressions import Scope
 from .indices import Index, constant
-from .marks import assign, block, do_loop, for_loop, fresh, modified, read, twin, while_loop
+from .marks import assign, block, do_loop, for_loop, fresh, modified, plain, read, twin, while_loop, within
 from .statements import Statements
 from .storage import Array, Place, is_unsigned
 
@@ -27,6 +27,7 @@ class Nests(Statements):
         return self.one_of(
             (10, lambda: size),
             (2, lambda: self.small(2, 8)),
+            (4 if self.settings and scope.trips < 50 else 0, lambda: self.rng.choice(self.settings)),
             (1, lambda: size // 2),
             (0.5, lambda: size.extreme("<", self.small(3, 8))),
             (3 if outer.high < 20 else 0, lambda: outer + self.rng.randint(0, 1)),
@@ -48,6 +49,9 @@ class Nests(Statements):
         step = rng.choice([constant(1)] * 6 + [constant(2), constant(3), self.step])
         form = rng.choices(["up", "down", "countdown", "wrap", "narrow", "while", "do", "doubling", "skipping"],
                            [14, 3, 1, 0.7, 0.5, 2, 1, 0.2, 0.3])[0]
+        is_fixed = plain(end.text) == end.text  # an end that moves could be stepped over
+        if form == "narrow" and not is_fixed:
+            form = "up"
         if form == "down":
             type_ = rng.choice(["int", "long"])
         type_ = {"wrap": rng.choice(["unsigned", "size_t"]), "narrow": "unsigned char"}.get(form, type_)
@@ -92,7 +96,9 @@ class Nests(Statements):
                           lambda body: [first(start) + ";", *while_loop(test, [*before, *body, *after])])
         tests = [below] * 6 + [f"{i} <= {end.text}", f"{end.text} > {i}", f"{i} + 1 < {end.text}",
                                f"2 * {i} < {end.text}", f"{below} && {i} < {self.invariant().natural().text}"]
-        if start.high == 0 and step.high == 1:
+        if self.chance(0.15):
+            tests.append(f"{below} && {self.condition(Scope([Index(i, start.low, max(end.high, start.high))]))}")
+        if start.high == 0 and step.high == 1 and is_fixed:
             tests.append(f"{i} != {end.text}")
         test = rng.choice(tests)
         return counted(start.low, end.high - (" <= " not in test), start, test, up)
@@ -103,17 +109,24 @@ class Nests(Statements):
         start = self.rng.choice([constant(0), self.invariant(), self.subscript(Scope(scope.loops[:-1]))])
         span = Index("", start.low + min(0, step.low) * trips, start.high + max(0, step.high) * trips)
         array = self.flat_array(self.targets if self.chance(0.7) else self.arrays)
+        checked = ""
         if array and self.chance(0.4):
             lift = max(0, -span.low)
             array.reach(span + lift, 2)
             name = self.local("p", f"{array.type} *")
-            scope.cursors += [Place(f"{read(name)}[{self.rng.choice([0, 0, 0, 1])}]", array.type) for _ in range(2)]
+            self.walkers[name] = array.base
+            checked = f"«({twin(within(0, span.high + lift, f'{name} - {array.base}'))},»{read(name)}«)»"
+            scope.cursors += [Place(f"{checked}[{self.rng.choice([0, 0, 0, 1])}]", array.type) for _ in range(2)]
             first = f"{array.base} + {(start + lift).operand}"
         else:
             name = self.local("k", self.rng.choice(["int", "long"] + ["unsigned"] * (span.low >= 0)))
             scope.derived.append(Index(read(name), span.low, span.high, is_unsigned(self.locals[-1].type)))
             first = start.text
         advance = [f"{modified(name, '+')} += {step.signed().text};"]
+        if array and step.text == "1" and self.chance(0.4):
+            value, counter = self.value(Scope(scope.loops)), Index(f"{modified(name)}++", span.low, span.high)
+            place = f"*{modified(name)}++" if checked else f"{array.base}[{array.reach(counter)}]"
+            advance = [f"«{twin(checked)};»{self.setting(Place(place, array.type), value)}"]
         if self.risks(0.2):
             advance = block(f"if ({self.condition(scope.inner())})", advance)
         return assign(name, first) + ";", advance
@@ -183,7 +196,7 @@ class Nests(Statements):
 
     def row_call(self, scope: Scope) -> list[str]:
         """Hands a stretch of an array to a function with a loop, or to the C library."""
-        array = self.flat_array(self.targets)
+        array = self.flat_array(self.targets + scope.views)
         if not array:
             return self.store(scope)
         length = self.rng.choice([self.m, self.width, self.small(1, 3)])
@@ -226,7 +239,11 @@ class Nests(Statements):
     def nest(self) -> list[str]:
         self.targets = self.rng.sample(self.arrays, self.rng.choice([1, 1, 2]))
         scope, array = Scope(exit_label=self.name("done")), self.flat_array(self.targets)
+        before = self.setting_change(scope) if self.chance(0.3) else []
+        before += self.view(scope) if self.chance(0.25) else []
+        before += self.setting_change(scope) if self.settings and self.chance(0.3) else []
         lines = self.pointer_loop(scope, array) if array and self.chance(0.05) else self.loop(scope)
         if any(f"goto {scope.exit_label};" in line for line in lines):
             lines.append(f"{scope.exit_label}:;")
-        return block(f"if ({self.condition(Scope())})", lines) if self.chance(0.06) else lines
+        test = self.rng.choice([self.condition(Scope()), f"{self.invariant().text} >= {self.invariant().text}"])
+        return before + (block(f"if ({test})", lines) if self.chance(0.1) else lines)

@@ -36,7 +36,7 @@ class Generator(Nests):
         top = ["«scalar_count = 0;»"]
         for each in self.scalars + self.locals:
             if not each.text.endswith("$"):
-                top.append(f"{each.type} {each.text} = {0 if '*' in each.type else self.rng.randint(0, 40)};")
+                top.append(f"{each.type} {each.text} = {0 if '*' in each.type else self.rng.randint(0, 12)};")
                 top[-1] += fresh(each.text)
             top[-1] += f"«scalar(&{each.text});»"
         end = []
@@ -46,7 +46,7 @@ class Generator(Nests):
                 if self.chance(0.8):
                     end.append(printing(array.name, array.type, (array.high + 1) * array.row_size))
         live = [each.load() for each in self.scalars + self.locals if "*" not in each.type and self.chance(0.7)]
-        live += [f"({each.text} ? (unsigned)*{each.text} : 0)" for each in self.locals if "*" in each.type]
+        live += [f"({name} ? (unsigned)({name} - {base}) : 0)" for name, base in self.walkers.items() if self.chance(0.7)]
         result = " + ".join(f"{value} * {2 * place + 1}u" for place, value in enumerate(live)) or "0"
         parameters = [f"{self.size_type} n, {self.size_type} m, {SIZES}"]
         parameters += [array.declarator(array.name) for array in arrays if array.home == "parameter"]
@@ -137,7 +137,7 @@ class Generator(Nests):
         body = self.body()
         arrays = [array for array in self.arrays if array.used]
         work = self.work(body, arrays)
-        top = [f"static {each.type} {each.text} = 3;" for each in self.scalars if each.text.endswith("$")]
+        top = [f"static {each.type} {each.text} = 3;" for each in self.scalars + self.locals if "$" in each.text]
         top += [f"static {array.declarator(array.base)};" for array in arrays if array.home in ("global", "pointer")]
         fields = [f"{array.declarator(array.name)};" for array in arrays if array.home == "field"]
         top += block("struct all$", fields, "};") if fields else []

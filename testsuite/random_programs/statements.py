@@ -4,14 +4,15 @@ from random import Random
 
 from .expressions import Expressions, Scope
 from .indices import Index
-from .marks import ORDERED, assign, block, fresh, modified, read
-from .storage import Place, is_real, is_unsigned
+from .marks import ORDERED, assign, block, fresh, modified, plain, read, twin
+from .storage import Place, View, is_real, is_unsigned
 
 
 class Statements(Expressions):
     def __init__(self, rng: Random) -> None:
         super().__init__(rng)
         self.locals: list[Place] = []  # declared at the top of the function, beside `scalars`
+        self.walkers: dict[str, str] = {}  # from each pointer among them to the array that it walks
         self.names = 0
 
     def name(self, stem: str) -> str:
@@ -56,6 +57,68 @@ class Statements(Expressions):
         scope.values.append(Place(name, "unsigned"))
         return [line]
 
+    def view(self, scope: Scope) -> list[str]:
+        """Declares a pointer into an array, or into one of two."""
+        first = self.flat_array(self.targets + scope.views)
+        if not first:
+            return []
+        second = self.flat_array([each for each in self.arrays if each.type == first.type])
+        row = self.variable(scope) * self.rng.choice([self.m, self.width, self.small(1, 8)])
+        origins = [(array, self.rng.choice([self.small(0, 2), self.invariant(), *[row] * len(scope.loops)]).natural())
+                   for array in [first] + ([second] if second and self.chance(0.3) else [])]
+        view = View(self.name("q"), first.type, "flat", "parameter", origins=origins)
+        view.reach(self.small(0, 0))
+        pointers = [f"{array.base} + {offset.operand}" for array, offset in origins]
+        value = pointers[0] if len(pointers) == 1 else f"{self.condition(scope)} ? {pointers[0]} : {pointers[1]}"
+        scope.views.append(view)
+        return [f"{view.declarator(view.name)} = {value};"]
+
+    def setting_change(self, scope: Scope) -> list[str]:
+        """Sets a size, in a way that the analysis may or may not see through."""
+        if not self.settings or not scope.loops and self.chance(0.3):
+            name = self.name("h") + self.rng.choice(["", "", "$"])
+            self.locals.append(Place(name, "int"))
+            self.settings.append(Index(read(name), 0, max(self.n.high, 12)))
+        size = self.rng.choice(self.settings)
+        name = plain(size.text)
+        options = [self.small(0, 8), self.n, self.n // 2, self.m, self.m + 1, self.width, self.variable(scope)]
+        value = self.rng.choice([each for each in options if each.low >= 0 and each.high <= size.high])
+        if self.chance(0.2):
+            setter = self.helper("resize", "void @(int *out, int x)", [assign("*out", "x") + ";"])
+            return [f"{setter}(&{name}, {value.text});"]
+        line = [assign(name, value.text) + ";"]
+        return block(f"if ({self.condition(scope)})", line) if self.chance(0.25) else line
+
+    def copy(self, scope: Scope) -> list[str]:
+        """Copies a whole struct or the bytes of an element, or stores one byte."""
+        array = self.rng.choice(self.targets)
+        if array.layout == "cells":
+            to, source = (f"{array.base}[{array.reach(self.usual(array, scope) + self.rng.randint(0, int(i)))}]"
+                          for i in (0, self.risks(0.5)))
+            return [assign(to, read(source)) + ";"]
+        place, other = self.element(array, scope), self.element(array, scope)
+        if is_unsigned(array.type) and self.chance(0.5):
+            byte = f"((unsigned char *)&{place.text})[{self.rng.choice(['0', f'sizeof({array.type}) - 1'])}]"
+            return [assign(byte, self.value(scope)) + ";"]
+        size = f"sizeof({array.type})"
+        return [f"«touch(&{twin(other.text)},{size},1,0,0);touch(&{twin(place.text)},{size},0,1,0);»"
+                f"memmove(&{place.text}, &{other.text}, {size});"]
+
+    def logical(self, scope: Scope) -> list[str]:
+        name, operator = self.local("all", self.rng.choice(["int", "_Bool"])), self.rng.choice(["&&", "||"])
+        kind = "a" if operator == "&&" else "o"
+        sides = [read(name, kind), f"({self.condition(scope)})"]
+        self.rng.shuffle(sides)
+        return [assign(name, f" {operator} ".join(sides), kind) + ";"]
+
+    def inside_expression(self, scope: Scope) -> list[str]:
+        """An assignment whose value is used, or that only one arm of an operator makes."""
+        scalar, name = self.rng.choice(self.scalars), self.name("x")
+        change = self.rng.choice([assign(scalar.text, scalar.fitted(self.value(scope))), f"{modified(scalar.text)}++"])
+        value = self.rng.choice([f"(unsigned)({change})", f"{self.condition(scope)} && ({change})",
+                                 f"{self.condition(scope)} ? (unsigned)({change}) : 2u"])
+        return [f"unsigned {name} = {value};", self.setting(self.target(scope), f"{name} / 2")]
+
     def out_parameter(self, place: Place, scope: Scope) -> str:
         out = Place("*out", place.type)
         body = self.one_of(
@@ -99,6 +162,8 @@ class Statements(Expressions):
             (1, lambda: block(f"if ({old} < 90)", [add])),
             (1, lambda: [add, self.setting(self.target(scope), f"{place.load()} / 2")]),
             (1, lambda: [add, *self.commuting(place, "3u")]),
+            (1, lambda: [f"{modified(place.text, '+')} += {place.fitted(place.load())};"]),
+            (1, lambda: [assign(place.text, f"(unsigned char)(unsigned){old} / 2 + ({value})") + ";"]),
             (1, lambda: [add, *block(f"if ({self.condition(scope)})", [assign(place.text, "1") + ";"])]),
             (1, lambda: block(f"if (({value}) > {old})", [assign(place.text, f"({value}) / 2") + ";"])),
             (1, lambda: self.extreme(place, self.value(scope), self.store(scope))),
@@ -169,6 +234,11 @@ class Statements(Expressions):
             (0.7, lambda: self.argmax(scope)),
             (0.5, lambda: self.flag(scope)),
             (0.4, lambda: self.swap(scope)),
+            (1.2, lambda: self.view(scope) + self.store(scope)),
+            (0.6, lambda: self.copy(scope)),
+            (0.3, lambda: self.logical(scope)),
+            (0.4, lambda: self.inside_expression(scope)),
+            (0.3 if self.settings else 0, lambda: self.setting_change(scope)),
             (0.2, lambda: self.remap(scope)))
 
     def switch(self, scope: Scope) -> list[str]:

@@ -106,6 +106,19 @@ class Array:
         return f"{self.element_type} {pointer}"
 
 
+@dataclass
+class View(Array):
+    """A local pointer into one of several flat arrays, each at an offset that is never negative."""
+
+    origins: list[tuple[Array, Index]] = field(default_factory=list)
+
+    def reach(self, index: Index, length: int = 1) -> str:
+        index = index.natural()
+        for array, offset in self.origins:
+            array.reach(offset + index, length)
+        return within(index.low, index.high, index.text)
+
+
 def filling(name: str, type_: str, count: int, rng: Random) -> str:
     if count > NOISE - 100:
         raise TooLarge
