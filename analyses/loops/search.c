@@ -7,10 +7,13 @@
 #include <isl/val.h>
 #include <string.h>
 
+/* A cover makes a guard, which is of no use unless it is simple. */
+enum { MOST_SAMPLES = 600, MOST_SAMPLES_FOR_COVER = 50 };
+
 typedef struct {
     lw_arena *arena;
     isl_ctx *isl;
-    int width;
+    int width, samples_left;
     lw_wide *point;
     lw_formulas equalities, inequalities, choices; /* stacks of what the current case requires */
 } search;
@@ -67,6 +70,8 @@ static isl_basic_set *current_case(const search *s)
 
 static lw_answer sample(search *s)
 {
+    if (s->samples_left-- <= 0)
+        return LW_GAVE_UP;
     isl_point *point = isl_basic_set_sample_point(current_case(s));
     isl_bool is_empty = isl_point_is_void(point);
     lw_answer answer = is_empty == isl_bool_error ? LW_GAVE_UP : is_empty ? LW_NO : LW_YES;
@@ -110,7 +115,11 @@ static lw_answer try_case(search *s, const lw_formula *formula)
 
 static search new_search(lw_arena *arena, isl_ctx *isl, int width)
 {
-    return (search){.arena = arena, .isl = isl, .width = width, .point = LW_NEW_ARRAY(arena, lw_wide, width)};
+    return (search){.arena = arena,
+                    .isl = isl,
+                    .width = width,
+                    .samples_left = MOST_SAMPLES,
+                    .point = LW_NEW_ARRAY(arena, lw_wide, width)};
 }
 
 lw_answer lw_search(isl_ctx *isl, lw_question question)
@@ -230,6 +239,7 @@ isl_set *lw_search_cover(isl_ctx *isl, lw_question question, int most)
 {
     g_autoptr(lw_arena) arena = lw_arena_new();
     search s = new_search(arena, isl, question.width);
+    s.samples_left = MOST_SAMPLES_FOR_COVER;
     isl_set *cover = isl_set_empty(isl_space_set_alloc(isl, 0, question.coordinates));
     lw_answer answer = LW_YES;
     while (cover && (answer = try_case(&s, question.formula)) == LW_YES && most-- > 0) {

@@ -9,7 +9,7 @@
 struct isl_ctx;
 struct isl_set;
 
-/* Each of these gives up when isl's budget is spent. */
+/* Each of these gives up when its own budget or isl's is spent. */
 lw_answer lw_search(struct isl_ctx *isl, lw_question question);
 /* As lw_solver_small_point. */
 bool lw_search_small_point(struct isl_ctx *isl, lw_question question, int64_t *point);
