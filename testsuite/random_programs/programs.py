@@ -24,7 +24,7 @@ class Program:
 class Generator(Nests):
     def body(self) -> list[str]:
         lines: list[str] = []
-        for _ in range(self.rng.choice([1, 2, 2, 3])):
+        for _ in range(self.rng.choice([1, 1, 1, 2, 2])):
             lines += self.nest()
             if self.chance(0.3):
                 lines += self.remap(Scope()) if self.uses_map and self.chance(0.4) else self.simple(Scope())
