@@ -252,7 +252,8 @@ def test_an_interruption_ends_the_program_and_leaves_the_store_whole(lw, stand_i
 @pytest.fixture
 def results(lw, stand_in):
     folder = stand_in(RESULT)
-    done = run("make", "-C", folder, "check", "EMULATED=1", "ARGS=5 'caf\udce9 x'", env={"PWD": str(lw.folder)})
+    work = lw.write("it's $here/input", "").parent
+    done = run("make", "-C", folder, "check", "EMULATED=1", "ARGS=5 'caf\udce9 x'", env={"PWD": str(work)})
     assert "Verified" in done.stdout
     return folder / "results.json"
 

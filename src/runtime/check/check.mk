@@ -15,7 +15,7 @@ CHECK_TOOLS := $(CHECK_BUILD)/lw-check $(CHECK_BUILD)/preload.so
 CHECK_CC ?= cc
 CHECK_CFLAGS := -std=gnu11 -D_GNU_SOURCE
 RESULTS ?= results.json
-WORKDIR ?= $(or $(PWD),.)
+WORKDIR ?= $(or $(value PWD),.)
 
 # Other ways to round. A difference that they cause in the original is not held against the port.
 ifeq ($(VARIANT),-strict)

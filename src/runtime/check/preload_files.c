@@ -91,8 +91,9 @@ static bool start_of(int folder, char *start)
 /* Devices, the checker's own files and the CUDA driver's cache. */
 static bool is_exempt(const char *path)
 {
-    return is_within(path, "/dev") || is_within(path, "/proc") || is_within(path, "/sys") ||
-           is_within(path, base) || strstr(path, "/.nv/");
+    bool is_device = is_within(path, "/dev") && !is_within(path, "/dev/shm");
+    return is_device || is_within(path, "/proc") || is_within(path, "/sys") || is_within(path, base) ||
+           strstr(path, "/.nv/");
 }
 
 /* False if the path is to be used as it is. */
