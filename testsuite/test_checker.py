@@ -291,7 +291,8 @@ def test_bad_files_are_refused_whole(lw, results):
         (json.dumps({**good, "outcome": "great"}), '"outcome"'),
         (json.dumps({**good, "port_seconds": -1}), '"port_seconds"'),
         (json.dumps({**good, "regions": [*good["regions"], {"loop": 1}]}), '"loop"'),
-        (json.dumps({"kind": "loopwright-device", "format": 1, "name": "", "measured": "", "figures": {"x": 0}}), '"x"'),
+        (json.dumps({"kind": "loopwright-device", "format": 1, "name": "", "measured": "", "figures": {"x": 0}}),
+         '"x"'),
     ]:
         assert message in lw("import", lw.write("bad.json", content), status=2).stderr
     assert "cannot read" in lw("import", "absent.json", status=2).stderr
@@ -302,7 +303,8 @@ def test_a_kill_during_an_import_stores_none_of_it(lw, results):
     lw("import", results)
     record = {"site": "s" * 400, "kind": "call", "name": "n", "start_seconds": 0, "seconds": 0, "bytes": 0, "grid": "",
               "block": "", "registers": 0}
-    big = lw.write("big.json", json.dumps({**json.loads(results.read_text()), "id": "2", "cupti_records": [record] * 40000}))
+    good = json.loads(results.read_text())
+    big = lw.write("big.json", json.dumps({**good, "id": "2", "cupti_records": [record] * 40000}))
     store = lw.folder / ".loopwright/store.sqlite"
     child = subprocess.Popen([PROGRAM, "import", big], cwd=lw.folder, stdout=subprocess.DEVNULL)
     wait_until(lambda: store.stat().st_size > 1 << 20)
@@ -326,7 +328,8 @@ def test_old_new_locked_full_and_damaged_stores(lw, results):
 
     store = lw.folder / ".loopwright/store.sqlite"
     other = lw.write("other.json", json.dumps({**json.loads(results.read_text()), "id": "2", "summary": "x" * 900000}))
-    full = run("sh", "-c", 'trap "" XFSZ; ulimit -f 400; exec "$@"', "sh", PROGRAM, "import", other, cwd=lw.folder, status=2)
+    full = run("sh", "-c", 'trap "" XFSZ; ulimit -f 400; exec "$@"', "sh", PROGRAM, "import", other, cwd=lw.folder,
+               status=2)
     assert "Make room" in full.stderr
     holder = sqlite3.connect(store)
     holder.execute("BEGIN EXCLUSIVE")

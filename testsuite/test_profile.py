@@ -74,7 +74,8 @@ def test_a_program_that_cannot_be_run_is_named_as_that(lw, folder):
 ])
 def test_a_watch_finds_the_first_real_conflict_or_none(lw, folder, label, clean, conflict):
     def watch(arguments):
-        return " ".join(lw("profile", "--watch", place("watched.c", label), "--args", arguments, "watched.c").stdout.split())
+        done = lw("profile", "--watch", place("watched.c", label), "--args", arguments, "watched.c")
+        return " ".join(done.stdout.split())
 
     assert re.search(f"Saw no conflict .* {clean}", watch(""))
     assert re.search(conflict, watch("clash"))

@@ -45,7 +45,8 @@ def measure(arguments: str, words: list[str]) -> None:
             report = output_of([str(PROGRAM), "profile", "--args", arguments, *words], folder)
             profiled.append(float(re.findall(r"took ([\d.]+) s", report)[0]))
     overhead = min(profiled) / min(plain) - 1
-    print(f"{Path(words[0]).name:16} {arguments:12} {min(plain):6.3f} s, profiled {min(profiled):6.3f} s: {overhead:+.0%}",
+    name = Path(words[0]).name
+    print(f"{name:16} {arguments:12} {min(plain):6.3f} s, profiled {min(profiled):6.3f} s: {overhead:+.0%}",
           flush=True)
 
 
