@@ -76,6 +76,15 @@ def test_loops_over_one_input_get_one_size(lw, default, assumed):
     assert loops.at(11)["estimate"]["runs"] == pytest.approx(assumed, rel=1e-3)
 
 
+def test_a_profile_replaces_the_assumption(lw):
+    source = sweep("atoi(argv[1])", 3)
+    assert lw.analyze(source).at(9)["decision"]["id"] == "on-gpu"
+    lw("profile", "--args", "50", "input.c", "--", "-lm")
+    loop = lw.analyze(source, flags=["-lm"]).at(9)
+    assert loop["decision"]["region"] is None
+    assert loop["estimate"]["arithmetic"][0].startswith("Size: 50 iterations")
+
+
 def test_the_speedup_is_its_arithmetic(lw):
     estimate = lw.analyze(sweep(20_000_000, 200)).at(9)["estimate"]
     assert estimate["runs"] == 200
