@@ -165,7 +165,8 @@ def random_loop(chance):
         if not nested and chance.random() < 0.1:
             return f'printf("%.9g\\n", {place()});'
         guard = f"if ({place()} > 1.4142) " if chance.random() < 0.15 else ""
-        return guard + chance.choice([f"{place()} = 0.25 * {place()} + 0.5 * {place()};", f"{place()} += 0.001 * {place()};"])
+        forms = [f"{place()} = 0.25 * {place()} + 0.5 * {place()};", f"{place()} += 0.001 * {place()};"]
+        return guard + chance.choice(forms)
 
     body = " ".join(statement() for _ in range(chance.randint(1, 3)))
     return (NEST if nested else "for (i = 1; i < n; i++) ") + "{ " + body + " }"
