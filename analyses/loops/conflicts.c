@@ -82,7 +82,7 @@ static void test_pair(findings *found, lw_touch *a, lw_touch *b, bool is_final)
         outcome = LW_UNDECIDED;
         reason =
             (lw_reason){LW_REASON_UNKNOWN_SCALAR, reason.at,
-                        lw_format(nest->facts->arena,
+                        lw_format(nest->arena,
                                   "%s carries a value between iterations, in a way that may be a reduction "
                                   "but is not a known one.",
                                   lw_expr_text(nest->arena, a->place)),
@@ -160,7 +160,7 @@ static void judge_array(lw_judgement *j, lw_memory *memory)
                       memory->array.name);
     } else if (found.outcome != LW_INDEPENDENT) {
         lw_reasons *list = found.outcome == LW_DEPENDENT ? &j->serial : &j->unknown;
-        LW_PUSH(nest->facts->arena, *list, found.blocker);
+        LW_PUSH(nest->arena, *list, found.blocker);
     } else {
         LW_EACH(need, found.needs)
             LW_PUSH(nest->arena, j->needs, *need);

@@ -258,7 +258,7 @@ static lw_outcome fail(const test *t, const lw_split *split, lw_reason *reason)
         return LW_DEPENDENT;
     if (!t->pair->wants_witness)
         return LW_UNDECIDED;
-    lw_arena *arena = t->pair->nest->facts->arena;
+    lw_arena *arena = t->pair->nest->arena;
     const lw_touch *unclear = inexact_touch(t), *first = t->pair->first, *second = t->pair->second;
     const char *a = lw_expr_text(arena, first->place), *b = lw_expr_text(arena, second->place);
     const char *question = lw_same_expr(first->place, second->place)

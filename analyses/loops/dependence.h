@@ -75,7 +75,7 @@ bool lw_plainly_fits(const lw_pair *pair, const lw_split *split);
 
 /* Looks for two iterations that satisfy `formula`, and words the reason. */
 bool lw_find_witness(const lw_pair *pair, lw_problem *problem, const char *formula, lw_reason *reason);
-/* "i = 1", or "iteration 2" for a loop with no index. The text is in the facts' arena. */
+/* "i = 1", or "iteration 2" for a loop with no index.  */
 const char *lw_iteration_text(const lw_nest *nest, int64_t counter);
 
 #endif

@@ -15,9 +15,8 @@ typedef struct {
     bool trusts_subscripts; /* a pair that cannot be decided counts as independent */
 } lw_judgement;
 
-/* The facts of a loop statement, or of a piece of `whole_loop`. Its id and its family are left unset. */
-lw_loop *lw_judge_loop(lw_loop_facts *facts, const lw_stmt *stmt, const lw_loop *whole_loop,
-                       bool trusts_subscripts);
+/* A new model with its facts, in an arena of its own. */
+lw_nest *lw_model_and_judge(const struct lw_recipe *recipe);
 void lw_add_reason(lw_judgement *j, lw_reasons *list, const char *id, lw_range at, const char *format, ...)
     G_GNUC_PRINTF(5, 6);
 
@@ -44,5 +43,12 @@ bool lw_make_guards(const lw_nest *nest, const lw_needs *needs, lw_guards *guard
 void lw_add_guard(lw_arena *arena, lw_guards *guards, lw_guard guard);
 /* Explains each of the judgement's needs in the loop's reasons. */
 void lw_explain_needs(lw_judgement *j, lw_reasons *reasons);
+
+/* Whether two touches are independent in `relation`, given the needs that this appends. */
+bool lw_are_independent(lw_nest *nest, lw_relation relation, const lw_touch *a, const lw_touch *b,
+                        lw_needs *needs);
+/* Appends the lasting guards for `needs`, and for all that keeps the root's arrays apart when its iterations
+ * are regrouped. Fails if they cannot be kept apart. */
+bool lw_finish_guards(const lw_loop *root, lw_needs *needs, lw_guards *guards);
 
 #endif

@@ -1,5 +1,6 @@
 /* The list of a program's loops. */
 #include "analyses/loops/judge.h"
+#include "analyses/loops/publish.h"
 
 #include "base/error.h"
 #include "ir/tree.h"
@@ -73,7 +74,9 @@ lw_loop_facts *lw_analyze_loops(lw_arena *arena, const lw_program *program, lw_p
                              .updates = lw_update_table_new(arena, whole),
                              .wild_labels = lw_pointer_map(arena),
                              .contexts = lw_pointer_map(arena),
-                             .by_stmt = lw_pointer_map(arena)};
+                             .by_stmt = lw_pointer_map(arena),
+                             .pointer_types = lw_pointer_map(arena)};
+    lw_arena_adopt(arena, facts, (GDestroyNotify)lw_drop_models);
     LW_EACH(unit, program->units)
         facts->overflow_wraps |= (*unit)->overflow_wraps;
     lw_functions defined = {0};

@@ -181,7 +181,7 @@ struct lw_loop {
     lw_functions callees; /* with bodies, each after those that it calls */
     bool sets_live_errno; /* a maths call in it may set errno, and later code may look */
 
-    struct lw_nest *nest; /* the analysis's own model, for the questions in nests.h */
+    struct lw_recipe *recipe; /* the analysis's own, for the questions in nests.h */
 };
 
 typedef struct lw_loop_facts lw_loop_facts;

@@ -1,6 +1,6 @@
 /* Grouping touches by the path through which they reach memory. */
 #include "analyses/loops/entry.h"
-#include "analyses/loops/model.h"
+#include "analyses/loops/publish.h"
 
 #include "ir/print.h"
 #include "ir/tree.h"
@@ -104,7 +104,8 @@ static const lw_expr *spelling(const lw_nest *nest, const lw_atom *pointer)
     if (pointer->kind == LW_ATOM_ADDRESS)
         return NULL;
     const lw_expr *value = lw_entry_value(nest->arena, pointer->term, pointer->type, NULL);
-    return value || !pointer->source ? value : lw_make_load(nest->arena, pointer->source);
+    return lw_lasting_expr(nest->facts,
+                           value || !pointer->source ? value : lw_make_load(nest->arena, pointer->source));
 }
 
 static void place_pointer(lw_nest *nest, const atoms *all, const lw_atom *pointer)

@@ -20,6 +20,8 @@ struct lw_loop_facts {
     GHashTable *contexts;    /* from each loop statement to its lw_context */
     GHashTable *by_stmt;
     lw_loops loops;
+    GQueue models;                     /* of lw_nest */
+    GHashTable *nodes, *pointer_types; /* that the facts share */
 };
 
 /* The conditions under which control reaches a point, the latest first. Null is "always". */
@@ -154,7 +156,9 @@ typedef struct lw_nest {
     lw_needs neighbours; /* memories that may overlap, but were shown not to clash in the root's own order */
     bool is_separated;
     lw_touches listed; /* one for each of the loop's accesses */
-    lw_loops pieces;
+    struct lw_recipe *recipe;
+    GList use;     /* its place among the kept models */
+    lw_loop *loop; /* the facts, in the nest's arena */
 } lw_nest;
 
 /* Records the context of each loop in a function. */

@@ -2,6 +2,7 @@
 
 #include "analyses/loops/entry.h"
 #include "analyses/loops/judge.h"
+#include "analyses/loops/publish.h"
 #include "ir/tree.h"
 
 typedef LW_VEC(const lw_level *) levels;
@@ -17,12 +18,14 @@ typedef struct {
 
 const lw_expr *lw_most_trips(const lw_loop *root, const lw_loop *inner, bool *is_uniform)
 {
-    const lw_level *level = lw_level_of(root->nest, inner->stmt);
+    const lw_nest *nest = lw_nest_of(root);
+    const lw_level *level = lw_level_of(nest, inner->stmt);
     *is_uniform = level && level->is_exact && level->trips->depth == 0;
     if (!level || !level->trips)
         return NULL;
-    return lw_entry_value(root->nest->arena, lw_term_bound(level->trips, true, 0, level->parent),
-                          &lw_type_long, NULL);
+    return lw_lasting_expr(nest->facts,
+                           lw_entry_value(nest->arena, lw_term_bound(level->trips, true, 0, level->parent),
+                                          &lw_type_long, NULL));
 }
 
 static bool moves_with(const lw_atom *atom, const void *data)
@@ -47,8 +50,9 @@ static const lw_term *away_from_edges(const lw_atom *atom, void *data)
 
 lw_stride lw_stride_along(const lw_loop *root, const lw_access *access, const lw_loop *inner)
 {
-    const lw_touch *touch = root->nest->listed.items[access - root->accesses.items];
-    const lw_level *level = lw_level_of(root->nest, inner->stmt);
+    const lw_nest *nest = lw_nest_of(root);
+    const lw_touch *touch = nest->listed.items[access - root->accesses.items];
+    const lw_level *level = lw_level_of(nest, inner->stmt);
     const lw_term *slope = NULL, *rest = NULL;
     if (!level || !lw_level_contains(level, touch->level))
         return (lw_stride){LW_STRIDE_CONSTANT, 0};
@@ -111,24 +115,27 @@ static bool is_provided_for(const lw_loop *loop, const lw_touch *a, const lw_tou
             lw_same_type(a->type, b->type));
 }
 
-static bool are_independent(lw_nest *nest, lw_relation relation, const lw_touch *a, const lw_touch *b,
-                            lw_needs *needs)
+bool lw_are_independent(lw_nest *nest, lw_relation relation, const lw_touch *a, const lw_touch *b,
+                        lw_needs *needs)
 {
     lw_pair pair = {.nest = nest, .relation = relation, .first = a, .second = b, .may_guard = true};
     return lw_test_pair(&pair, needs, NULL) == LW_INDEPENDENT;
 }
 
-/* Adds what keeps the nest's arrays apart. Arrays that may be the same in the root's order may not in
- * another. */
-static bool finish_guards(lw_nest *nest, lw_needs *needs, bool keeps_order, lw_guards *guards)
+bool lw_finish_guards(const lw_loop *root, lw_needs *needs, lw_guards *guards)
 {
+    lw_nest *nest = lw_nest_of(root);
+    lw_guards made = {0};
     LW_EACH(need, nest->separations) {
         LW_PUSH(nest->arena, *needs, *need);
-        needs->items[needs->count - 1].same_is_safe &= keeps_order;
+        needs->items[needs->count - 1].same_is_safe = false;
     }
     LW_EACH(need, nest->neighbours)
         LW_PUSH(nest->arena, *needs, *need);
-    return nest->is_separated && lw_make_guards(nest, needs, guards);
+    if (!nest->is_separated || !lw_make_guards(nest, needs, &made))
+        return false;
+    lw_add_lasting_guards(nest, root, &made, guards);
+    return true;
 }
 
 static bool pair_fits_grid(grid *g, const lw_touch *write, const lw_touch *other)
@@ -144,7 +151,7 @@ static bool pair_fits_grid(grid *g, const lw_touch *write, const lw_touch *other
             relation.first = NULL;
         /* Different iterations of a root that is spread are already known not to clash. */
         relation.shared_depth = g->spreads_root ? 1 : 0;
-        if (!are_independent(g->nest, relation, write, other, &g->needs))
+        if (!lw_are_independent(g->nest, relation, write, other, &g->needs))
             return false;
     }
     return true;
@@ -261,7 +268,7 @@ static bool add_axis_loop(grid *g, size_t axis, const lw_loop *loop)
 
 bool lw_grid_is_legal(const lw_loop *root, const lw_loops *axes, size_t rank, lw_guards *guards)
 {
-    grid g = {.root = root, .nest = root->nest, .rank = rank};
+    grid g = {.root = root, .nest = lw_nest_of(root), .rank = rank};
     for (size_t axis = 0; axis < rank; axis++)
         LW_EACH(loop, axes[axis])
             if (!add_axis_loop(&g, axis, *loop))
@@ -271,7 +278,7 @@ bool lw_grid_is_legal(const lw_loop *root, const lw_loops *axes, size_t rank, lw
     lw_guards all = {0};
     LW_EACH(guard, root->guards)
         if (g.spreads_root)
-            lw_add_guard(g.nest->arena, &all, *guard);
+            lw_add_guard(g.nest->facts->arena, &all, *guard);
     if (!g.spreads_root || rank > 1) {
         for (size_t axis = 0; axis < rank; axis++)
             LW_EACH(loop, axes[axis])
@@ -282,7 +289,7 @@ bool lw_grid_is_legal(const lw_loop *root, const lw_loops *axes, size_t rank, lw
         LW_EACH(memory, g.nest->memories)
             if (!memory_fits_grid(&g, *memory))
                 return false;
-        if (!finish_guards(g.nest, &g.needs, false, &all))
+        if (!lw_finish_guards(root, &g.needs, &all))
             return false;
     }
     *guards = all;
@@ -311,14 +318,14 @@ static bool memory_fits_inner(lw_nest *nest, const lw_memory *memory, const lw_l
             if ((*write)->is_write && (!(*other)->is_write || other >= write) &&
                 lw_level_contains(level, (*write)->level) && lw_level_contains(level, (*other)->level) &&
                 !is_provided_for(inner, *write, *other) &&
-                (!memory->base || !are_independent(nest, carried, *write, *other, needs)))
+                (!memory->base || !lw_are_independent(nest, carried, *write, *other, needs)))
                 return false;
     return true;
 }
 
 bool lw_inner_is_independent(const lw_loop *root, const lw_loop *inner, lw_guards *guards)
 {
-    lw_nest *nest = root->nest;
+    lw_nest *nest = lw_nest_of(root);
     const lw_level *level = lw_level_of(nest, inner->stmt);
     lw_needs needs = {0};
     if (!lw_is_independent(inner) || !level || !level->is_exact)
@@ -328,112 +335,5 @@ bool lw_inner_is_independent(const lw_loop *root, const lw_loop *inner, lw_guard
     LW_EACH(memory, nest->memories)
         if (has_scratch(inner) || !memory_fits_inner(nest, *memory, inner, &needs))
             return false;
-    return finish_guards(nest, &needs, false, guards);
-}
-
-static const lw_stmts *statements_of(const lw_loop *loop)
-{
-    return loop->stmt->body->kind == LW_STMT_BLOCK ? &loop->stmt->body->children : NULL;
-}
-
-static bool comes_before(const lw_loop *root, const lw_touch *touch, size_t index)
-{
-    for (size_t i = 0; i < index; i++)
-        if (lw_stmt_contains(statements_of(root)->items[i], touch->stmt))
-            return true;
-    return false;
-}
-
-/* A piece stands alone if it takes no value from a variable that another piece sets. */
-static bool stands_alone(const lw_loop *root, const lw_loop *piece, const lw_loop *other)
-{
-    if (!piece->trips || !other->trips || piece->nest->uses_foreign_local)
-        return false;
-    LW_EACH(each, piece->scalars) {
-        const lw_scalar *scalar = *each;
-        if (!scalar->var || (root->index && scalar->var == root->index->var))
-            continue;
-        bool is_shared = false;
-        LW_EACH(usage, other->nest->usages)
-            is_shared |= (*usage)->var == scalar->var && ((*usage)->exposure != LW_NOT_EXPOSED ||
-                                                          (scalar->live_out && (*usage)->writes.count > 0));
-        if (is_shared && scalar->writes.count > 0)
-            return false;
-    }
-    return true;
-}
-
-typedef struct {
-    const lw_stmt *loop;
-    bool found;
-} jump_search;
-
-static bool find_jump(const lw_stmt *stmt, void *data)
-{
-    jump_search *search = data;
-    search->found |=
-        stmt->kind == LW_STMT_GOTO || (stmt->kind == LW_STMT_CONTINUE && stmt->target == search->loop);
-    return true;
-}
-
-static bool steps_in_header(const lw_loop *root)
-{
-    const lw_range body = root->nest->original->body->origin.range;
-    for (size_t i = 0; root->index && i < root->index->writes.count; i++) {
-        lw_range write = root->index->writes.items[i]->origin.range;
-        if (write.file != body.file || (write.begin >= body.begin && write.begin < body.end))
-            return false;
-    }
-    return root->index != NULL;
-}
-
-bool lw_split_is_legal(const lw_loop *root, size_t index, lw_guards *guards)
-{
-    lw_nest *nest = root->nest;
-    const lw_stmts *body = statements_of(root);
-    jump_search jumps = {nest->original, false};
-    lw_walk_stmt(root->stmt->body, &(lw_visitor){.stmt = find_jump, .data = &jumps});
-    if (!body || index == 0 || index >= body->count || jumps.found || !steps_in_header(root))
-        return false;
-    const lw_loop *first = lw_loop_piece(root, 0, index),
-                  *second = lw_loop_piece(root, index, body->count - index);
-    if (!stands_alone(root, first, second) || !stands_alone(root, second, first))
-        return false;
-    lw_needs needs = {0};
-    lw_relation backwards = {nest->root, nest->root, .only_earlier = true};
-    LW_EACH(memory, nest->memories) {
-        if ((*memory)->is_private || !(*memory)->array.is_written)
-            continue;
-        lw_touches touches = lw_distinct_touches(nest, *memory);
-        LW_EACH(late, touches)
-            LW_EACH(early, touches)
-                if (((*late)->is_write || (*early)->is_write) && !comes_before(root, *late, index) &&
-                    comes_before(root, *early, index) &&
-                    (!(*memory)->base || !are_independent(nest, backwards, *late, *early, &needs)))
-                    return false;
-    }
-    return finish_guards(nest, &needs, false, guards);
-}
-
-const lw_loop *lw_loop_piece(const lw_loop *root, size_t first, size_t count)
-{
-    lw_nest *nest = root->nest;
-    LW_EACH(known, nest->pieces)
-        if (statements_of(*known)->items == statements_of(root)->items + first &&
-            statements_of(*known)->count == count)
-            return *known;
-    lw_stmt *stmt = LW_NEW(nest->arena, lw_stmt), *body = LW_NEW(nest->arena, lw_stmt);
-    *body = *root->stmt->body;
-    body->children = (lw_stmts){statements_of(root)->items + first, count, count};
-    *stmt = *root->stmt;
-    stmt->body = body;
-    lw_loop *piece = lw_judge_loop(nest->facts, stmt, root, false);
-    piece->id = root->id;
-    piece->parent = root->parent;
-    LW_EACH(child, root->children)
-        LW_EACH(kept, body->children)
-            if (lw_stmt_contains(*kept, (*child)->stmt))
-                LW_PUSH(nest->arena, piece->children, *child);
-    LW_PUSH(nest->arena, nest->pieces, piece);
-    return piece;
+    return lw_finish_guards(root, &needs, guards);
 }

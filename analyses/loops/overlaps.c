@@ -103,7 +103,7 @@ static void judge_two(lw_judgement *j, const lw_memory *a, const lw_memory *b)
     lw_reason reason = {0};
     lw_outcome outcome = displacement ? test_together(j, a, b, displacement, &reason) : LW_UNDECIDED;
     if (outcome == LW_DEPENDENT)
-        LW_PUSH(nest->facts->arena, j->serial, reason);
+        LW_PUSH(nest->arena, j->serial, reason);
     if (outcome == LW_DEPENDENT)
         return;
     lw_need apart = {

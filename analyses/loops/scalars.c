@@ -209,7 +209,7 @@ static void explain_carried(census *c, const lw_usage *usage)
         lw_add_reason(j, &j->unknown, LW_REASON_UNKNOWN_SCALAR, at, "%s %s.", name, doubt);
         return;
     }
-    lw_witness *witness = LW_NEW(c->nest->facts->arena, lw_witness);
+    lw_witness *witness = LW_NEW(c->nest->arena, lw_witness);
     *witness = (lw_witness){
         .first_iteration = lw_iteration_text(c->nest, 0),
         .second_iteration = lw_iteration_text(c->nest, 1),

@@ -3,6 +3,9 @@
 
 #include "ir/tree.h"
 
+/* Beyond this, the solver would only run out of its budget. */
+enum { MOST_TOUCHES = 96 };
+
 static bool is_iteration_dependent(const lw_atom *atom, G_GNUC_UNUSED const void *data)
 {
     const lw_level *level = atom->key;
@@ -87,8 +90,33 @@ static const lw_touch *in_written_units(lw_nest *nest, const lw_touches *touches
     return read;
 }
 
+static bool plainly_covers(const lw_touch *write, const lw_touch *read)
+{
+    const lw_path *path = read->path;
+    while (path && path != write->path)
+        path = path->older;
+    return write->order < read->order && path == write->path && write->offset == read->offset &&
+           write->type->size >= read->type->size && lw_level_contains(write->level, read->level);
+}
+
+static bool may_precede(const lw_touch *write, const lw_touch *read)
+{
+    return write->order < read->order || (write->level->depth > 1 && read->level->depth > 1 &&
+                                          level_at(write->level, 2) == level_at(read->level, 2));
+}
+
 static bool is_covered(lw_nest *nest, const lw_touches *touches, const lw_touch *read, bool surely)
 {
+    bool has_earlier_write = false;
+    LW_EACH(write, *touches) {
+        if ((*write)->is_write && plainly_covers(*write, read))
+            return true;
+        has_earlier_write |= (*write)->is_write && !lw_never_meet(read, *write) && may_precede(*write, read);
+    }
+    if (!has_earlier_write)
+        return false;
+    if (touches->count > MOST_TOUCHES)
+        return !surely;
     read = in_written_units(nest, touches, read);
     g_autoptr(lw_problem) p = lw_problem_new(nest->facts->solver, nest->terms, 1);
     const char *runs = lw_levels_text(p, read->level, LW_FIRST),
@@ -96,7 +124,7 @@ static bool is_covered(lw_nest *nest, const lw_touches *touches, const lw_touch 
     const char *formula = lw_format(p->arena, "%s and %s and %s", runs, taken,
                                     lw_subscripts_text(p, read->subscripts, LW_FIRST));
     LW_EACH(write, *touches) {
-        const char *covers = (*write)->is_write && !lw_never_meet(read, *write)
+        const char *covers = (*write)->is_write && !lw_never_meet(read, *write) && may_precede(*write, read)
                                  ? covers_text(nest, p, read, *write, surely)
                                  : NULL;
         if (covers)

@@ -1,4 +1,5 @@
 /* The state of the walk: what variables hold, under which conditions, and how two states join. */
+#include "analyses/loops/publish.h"
 #include "analyses/loops/walk.h"
 
 #include "ir/tree.h"
@@ -65,6 +66,7 @@ static const lw_term *outside_value(lw_loop_facts *facts, lw_terms *terms, const
     lw_atom atom = {.kind = LW_ATOM_VAR, .type = var->type, .key = var};
     const lw_term *value = lw_term_of(terms, atom);
     int64_t constant = 0;
+    g_autoptr(lw_arena) scratch = lw_arena_new();
     if (mark)
         value = lw_term_of(terms, (lw_atom){.kind = LW_ATOM_UNKNOWN,
                                             .type = var->type,
@@ -72,7 +74,8 @@ static const lw_term *outside_value(lw_loop_facts *facts, lw_terms *terms, const
                                             .operands = {value},
                                             .depth = mark->depth});
     if (lw_is_integer(var->type) &&
-        lw_constant_value(facts->whole, lw_make_load(facts->arena, lw_make_place(facts->arena, var)),
+        lw_constant_value(facts->whole,
+                          lw_lasting_expr(facts, lw_make_load(scratch, lw_make_place(scratch, var))),
                           &constant) &&
         (constant >= 0 || var->type->is_signed))
         return lw_term_constant(terms, constant);

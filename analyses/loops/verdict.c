@@ -1,6 +1,7 @@
 /* The whole judgement of one loop, from its walk to its verdict. */
 #include "analyses/loops/entry.h"
 #include "analyses/loops/judge.h"
+#include "analyses/loops/publish.h"
 #include "analyses/loops/reasons.h"
 
 #include "ir/print.h"
@@ -13,7 +14,7 @@ enum { MOST_WALKS = 5, MOST_TOUCHES = 3000 };
 
 void lw_add_reason(lw_judgement *j, lw_reasons *list, const char *id, lw_range at, const char *format, ...)
 {
-    lw_arena *arena = j->nest->facts->arena;
+    lw_arena *arena = j->nest->arena;
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);
@@ -53,10 +54,16 @@ static bool finds_clobbered_loads(lw_nest *nest)
     return found;
 }
 
+static void add_to_set(void *key, G_GNUC_UNUSED void *value, void *set)
+{
+    g_hash_table_add(set, key);
+}
+
 /* A piece runs after the pieces before it, so whatever the whole loop clobbers is not pure in it either. */
 static lw_nest *build_model(lw_loop_facts *facts, const lw_stmt *stmt, const lw_loop *whole_loop)
 {
-    const lw_stmt *original = whole_loop ? whole_loop->nest->original : stmt;
+    const lw_nest *whole = whole_loop ? lw_nest_of(whole_loop) : NULL;
+    const lw_stmt *original = whole ? whole->original : stmt;
     lw_arena *arena = lw_arena_new();
     lw_nest *nest = LW_NEW(arena, lw_nest);
     lw_nest start = {facts,
@@ -64,7 +71,9 @@ static lw_nest *build_model(lw_loop_facts *facts, const lw_stmt *stmt, const lw_
                      stmt,
                      original,
                      g_hash_table_lookup(facts->contexts, original),
-                     .clobbered = whole_loop ? whole_loop->nest->clobbered : lw_pointer_map(arena)};
+                     .clobbered = lw_pointer_map(arena)};
+    if (whole)
+        g_hash_table_foreach(whole->clobbered, add_to_set, start.clobbered);
     for (int walks = 0; walks < MOST_WALKS; walks++) {
         *nest = start;
         lw_walk_nest(nest);
@@ -90,18 +99,18 @@ static bool is_moving_load(const lw_atom *atom, G_GNUC_UNUSED const void *data)
 
 static void add_ordered(lw_judgement *j, lw_reason reason)
 {
-    lw_witness *witness = LW_NEW(j->nest->facts->arena, lw_witness);
+    lw_witness *witness = LW_NEW(j->nest->arena, lw_witness);
     *witness = *reason.witness;
     witness->first_iteration = lw_iteration_text(j->nest, 0);
     witness->second_iteration = lw_iteration_text(j->nest, 1);
     reason.witness = witness;
-    LW_PUSH(j->nest->facts->arena, j->serial, reason);
+    LW_PUSH(j->nest->arena, j->serial, reason);
 }
 
 static void judge_trips(lw_judgement *j)
 {
     const lw_nest *nest = j->nest;
-    lw_arena *arena = nest->facts->arena;
+    lw_arena *arena = nest->arena;
     const lw_expr *test = nest->stmt->expr;
     if (nest->root->is_exact || j->serial.count > 0 || nest->obstacle.id)
         return;
@@ -141,7 +150,7 @@ static void examine(lw_judgement *j)
         return;
     }
     if (nest->obstacle.id) {
-        LW_PUSH(nest->facts->arena, j->unknown, nest->obstacle);
+        LW_PUSH(nest->arena, j->unknown, nest->obstacle);
         nest->touches.count = 0;
         lw_judge_scalars(j);
         keep_certain_reasons(j, 0);
@@ -166,7 +175,7 @@ static void examine(lw_judgement *j)
 static void add_reasons(lw_judgement *j, const lw_reasons *reasons)
 {
     LW_EACH(reason, *reasons)
-        LW_PUSH(j->nest->facts->arena, j->loop->reasons, *reason);
+        LW_PUSH(j->nest->arena, j->loop->reasons, *reason);
 }
 
 static void pronounce(lw_judgement *j)
@@ -206,54 +215,27 @@ static void list_arrays(lw_nest *nest, lw_loop *loop)
     }
 }
 
-/* The model is kept only where something may still be asked of it. */
-static void complete(lw_judgement *j)
+static void complete(lw_nest *nest, lw_loop *loop)
 {
-    lw_nest *nest = j->nest;
-    lw_loop *loop = j->loop;
     if (nest->root->is_exact && !nest->is_unportable && !nest->obstacle.id)
         loop->trips = lw_entry_value(nest->arena, nest->root->trips, &lw_type_long, NULL);
     if (!loop->trips && (loop->verdict == LW_SERIAL || loop->verdict == LW_UNKNOWN)) {
         *loop = (lw_loop){.stmt = loop->stmt, .verdict = loop->verdict, .reasons = loop->reasons};
-        lw_arena_free(nest->arena);
         return;
     }
     list_arrays(nest, loop);
     loop->callees = nest->callees;
     loop->sets_live_errno = nest->sets_errno && lw_errno_is_live_after(nest->facts->whole, nest->original);
-    loop->nest = nest;
-    lw_arena_adopt(nest->facts->arena, nest->arena, (GDestroyNotify)lw_arena_free);
 }
 
-static bool is_undecidable(lw_loop_facts *facts, lw_loop *loop)
+lw_nest *lw_model_and_judge(const struct lw_recipe *recipe)
 {
-    const lw_stmt *stmt = loop->stmt;
-    lw_reason reason = {LW_REASON_RUNS_ONCE, stmt->origin.range,
-                        "The body runs exactly once, so there are no iterations to share out.", NULL};
-    if (stmt->function->error) {
-        reason.id = LW_REASON_COMPILE_ERROR;
-        reason.message = lw_format(facts->arena, "An error may have changed what this function means: %s",
-                                   stmt->function->error);
-    } else if (!lw_runs_once(stmt)) {
-        return false;
-    }
-    loop->verdict = LW_UNKNOWN;
-    LW_PUSH(facts->arena, loop->reasons, reason);
-    return true;
-}
-
-lw_loop *lw_judge_loop(lw_loop_facts *facts, const lw_stmt *stmt, const lw_loop *whole_loop,
-                       bool trusts_subscripts)
-{
-    lw_loop *loop = LW_NEW(facts->arena, lw_loop);
-    loop->stmt = stmt;
-    if (is_undecidable(facts, loop))
-        return loop;
-    lw_judgement j = {
-        .nest = build_model(facts, stmt, whole_loop), .loop = loop, .trusts_subscripts = trusts_subscripts};
-    loop->counter = whole_loop ? whole_loop->counter : lw_make_var(j.nest->arena, "iteration", &lw_type_long);
+    lw_nest *nest = build_model(recipe->facts, recipe->stmt, recipe->whole_loop);
+    nest->loop = LW_NEW(nest->arena, lw_loop);
+    *nest->loop = (lw_loop){.stmt = recipe->stmt, .counter = recipe->counter};
+    lw_judgement j = {.nest = nest, .loop = nest->loop, .trusts_subscripts = recipe->trusts_subscripts};
     examine(&j);
     pronounce(&j);
-    complete(&j);
-    return loop;
+    complete(nest, nest->loop);
+    return nest;
 }

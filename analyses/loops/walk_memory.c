@@ -20,9 +20,9 @@ void lw_note_ordered(lw_walker *w, const char *id, lw_range at, const char *what
     w->nest->is_unportable = true;
     if (!w->level || w->nest->ordered.id)
         return;
-    lw_witness *witness = LW_NEW(w->facts->arena, lw_witness);
-    witness->element = lw_strdup(w->facts->arena, what);
-    w->nest->ordered = (lw_reason){id, at, lw_strdup(w->facts->arena, message), witness};
+    lw_witness *witness = LW_NEW(w->arena, lw_witness);
+    witness->element = lw_strdup(w->arena, what);
+    w->nest->ordered = (lw_reason){id, at, lw_strdup(w->arena, message), witness};
 }
 
 void lw_note_obstacle(lw_walker *w, const char *id, lw_range at, const char *message)
@@ -31,7 +31,7 @@ void lw_note_obstacle(lw_walker *w, const char *id, lw_range at, const char *mes
         return;
     w->nest->is_unportable = true;
     if (w->level && !w->nest->obstacle.id)
-        w->nest->obstacle = (lw_reason){id, at, lw_strdup(w->facts->arena, message), NULL};
+        w->nest->obstacle = (lw_reason){id, at, lw_strdup(w->arena, message), NULL};
 }
 
 lw_usage *lw_usage_of(lw_walker *w, const lw_var *var)

@@ -18,7 +18,7 @@ typedef struct {
 
 const char *lw_iteration_text(const lw_nest *nest, int64_t counter)
 {
-    lw_arena *arena = nest->facts->arena;
+    lw_arena *arena = nest->arena;
     const lw_level *root = nest->root;
     const lw_expr *value = NULL;
     if (root && root->index && lw_is_scalar(root->index->type)) {
@@ -81,7 +81,7 @@ static const char *iteration_of(const lw_nest *nest, const sighting *s)
 
 static const char *sizes_text(const lw_nest *nest, const lw_problem *p)
 {
-    lw_arena *arena = nest->facts->arena;
+    lw_arena *arena = nest->arena;
     const char *text = NULL;
     LW_EACH(variable, p->variables) {
         const lw_atom *atom = lw_term_atom(variable->term);
@@ -134,7 +134,7 @@ static lw_reason word(const lw_nest *nest, const sighting *earlier, const sighti
 bool lw_find_witness(const lw_pair *pair, lw_problem *p, const char *formula, lw_reason *reason)
 {
     const lw_nest *nest = pair->nest;
-    lw_arena *arena = nest->facts->arena;
+    lw_arena *arena = nest->arena;
     sighting both[] = {{arena, p, pair->first, LW_FIRST}, {arena, p, pair->second, LW_SECOND}};
     int64_t counters[2] = {0};
     for (int i = 0; i < 2; i++)
