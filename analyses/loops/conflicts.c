@@ -172,6 +172,7 @@ static void judge_array(lw_judgement *j, lw_memory *memory)
 void lw_judge_arrays(lw_judgement *j)
 {
     LW_EACH(memory, j->nest->memories)
-        if ((*memory)->base && (*memory)->array.is_written && !(*memory)->is_private && j->serial.count < 3)
+        if ((*memory)->base && (*memory)->array.is_written && !(*memory)->is_private && j->serial.count < 2 &&
+            j->unknown.count < 3)
             judge_array(j, *memory);
 }

@@ -38,7 +38,9 @@ static lw_nest *use(struct lw_recipe *recipe)
 
 lw_nest *lw_nest_of(const lw_loop *loop)
 {
-    return use(loop->recipe);
+    lw_nest *nest = use(loop->recipe);
+    lw_solver_renew(nest->facts->solver);
+    return nest;
 }
 
 static lw_loop *undecidable(lw_loop_facts *facts, const lw_stmt *stmt, const char *id, const char *message)

@@ -29,7 +29,8 @@ void lw_add_lasting_guards(const lw_nest *nest, const lw_loop *loop, const lw_gu
 /* The facts of a loop statement, or of a piece of `whole_loop`. Its id and its family are left unset. */
 lw_loop *lw_judge_loop(lw_loop_facts *facts, const lw_stmt *stmt, const lw_loop *whole_loop,
                        bool trusts_subscripts);
-/* The model of a counted loop. It stays valid while a few hundred others are used. */
+/* The model of a counted loop. It stays valid while a few hundred others are used. The solver gets a new
+ * budget for the questions that follow. */
 lw_nest *lw_nest_of(const lw_loop *loop);
 /* For the end of the facts' life: the recipes may be gone already. */
 void lw_drop_models(lw_loop_facts *facts);

@@ -226,7 +226,7 @@ lw_answer lw_try_scratch(lw_nest *nest, lw_memory *memory)
         all_repeated &= !(*touch)->is_write || is_repeated(*touch) ||
                         ((*touch)->update && (*touch)->update->combine != LW_COMBINE_NONE &&
                          !(*touch)->update->is_tested);
-    if (!all_covered || (live_out && !all_repeated) || memory->has_rows || memory->table)
+    if (!all_covered || (live_out && !all_repeated) || memory->has_rows)
         return LW_GAVE_UP;
     memory->array.role = LW_ARRAY_SCRATCH;
     memory->array.live_out = live_out;

@@ -7,13 +7,11 @@
 #include <isl/val.h>
 #include <string.h>
 
-/* A cover makes a guard, which is of no use unless it is simple. */
-enum { MOST_SAMPLES = 600, MOST_SAMPLES_FOR_COVER = 50 };
-
 typedef struct {
     lw_arena *arena;
     isl_ctx *isl;
-    int width, samples_left;
+    long *work, most_work;
+    int width;
     lw_wide *point;
     lw_formulas equalities, inequalities, choices; /* stacks of what the current case requires */
 } search;
@@ -70,8 +68,9 @@ static isl_basic_set *current_case(const search *s)
 
 static lw_answer sample(search *s)
 {
-    if (s->samples_left-- <= 0)
+    if (*s->work > s->most_work)
         return LW_GAVE_UP;
+    *s->work += 100 + (long)(s->equalities.count + s->inequalities.count) * s->width;
     isl_point *point = isl_basic_set_sample_point(current_case(s));
     isl_bool is_empty = isl_point_is_void(point);
     lw_answer answer = is_empty == isl_bool_error ? LW_GAVE_UP : is_empty ? LW_NO : LW_YES;
@@ -113,19 +112,20 @@ static lw_answer try_case(search *s, const lw_formula *formula)
     return answer;
 }
 
-static search new_search(lw_arena *arena, isl_ctx *isl, int width)
+static search new_search(lw_arena *arena, isl_ctx *isl, long *work, int width)
 {
     return (search){.arena = arena,
                     .isl = isl,
+                    .work = work,
+                    .most_work = LW_MOST_WORK,
                     .width = width,
-                    .samples_left = MOST_SAMPLES,
                     .point = LW_NEW_ARRAY(arena, lw_wide, width)};
 }
 
-lw_answer lw_search(isl_ctx *isl, lw_question question)
+lw_answer lw_search(isl_ctx *isl, long *work, lw_question question)
 {
     g_autoptr(lw_arena) arena = lw_arena_new();
-    search s = new_search(arena, isl, question.width);
+    search s = new_search(arena, isl, work, question.width);
     return try_case(&s, question.formula);
 }
 
@@ -170,16 +170,17 @@ static void minimize(search *s, int column, lw_wide *best)
     require(s, fixed);
 }
 
-bool lw_search_small_point(isl_ctx *isl, lw_question question, int64_t *point)
+bool lw_search_small_point(isl_ctx *isl, long *work, lw_question question, int64_t *point)
 {
     g_autoptr(lw_arena) arena = lw_arena_new();
-    search s = new_search(arena, isl, question.width);
+    search s = new_search(arena, isl, work, question.width);
     lw_wide *best = LW_NEW_ARRAY(arena, lw_wide, s.width);
     if (!improves(&s, question.formula, best))
         return false;
     require(&s, question.formula);
     for (int i = 0; i < question.coordinates; i++) {
-        minimize(&s, i + 1, best);
+        if (*work <= LW_MOST_WORK)
+            minimize(&s, i + 1, best);
         if (best[i + 1] < -(lw_wide)UINT32_MAX || best[i + 1] > UINT32_MAX)
             return false;
         point[i] = (int64_t)best[i + 1];
@@ -190,7 +191,7 @@ bool lw_search_small_point(isl_ctx *isl, lw_question question, int64_t *point)
 /* The convex part of a formula that has the point which was just found. */
 static isl_basic_set *case_around(const search *found, const lw_formula *formula)
 {
-    search s = new_search(found->arena, found->isl, found->width);
+    search s = new_search(found->arena, found->isl, found->work, found->width);
     require(&s, formula);
     for (size_t i = 0; i < s.choices.count; i++) {
         const lw_formulas *options = &s.choices.items[i]->parts;
@@ -235,11 +236,11 @@ static bool exclude(search *s, isl_basic_set *piece)
     return fits;
 }
 
-isl_set *lw_search_cover(isl_ctx *isl, lw_question question, int most)
+isl_set *lw_search_cover(isl_ctx *isl, long *work, lw_question question, int most)
 {
     g_autoptr(lw_arena) arena = lw_arena_new();
-    search s = new_search(arena, isl, question.width);
-    s.samples_left = MOST_SAMPLES_FOR_COVER;
+    search s = new_search(arena, isl, work, question.width);
+    s.most_work /= 6; /* a cover makes a guard, which is of no use unless it is simple */
     isl_set *cover = isl_set_empty(isl_space_set_alloc(isl, 0, question.coordinates));
     lw_answer answer = LW_YES;
     while (cover && (answer = try_case(&s, question.formula)) == LW_YES && most-- > 0) {

@@ -8,11 +8,20 @@
 #include <isl/set.h>
 #include <isl/val.h>
 
-enum { OPERATIONS = 400000, MOST_PIECES = 4, MOST_CASES = 10 };
+#include <string.h>
+
+enum { OPERATIONS = 100000, WORK_FOR_A_LOOP = 4 * LW_MOST_WORK, MOST_MEMOS = 20000 };
+enum { MOST_PIECES = 4, MOST_CASES = 10, MOST_ALTERNATIVES = 8, LONGEST_QUANTIFIED = 6000 };
+
+typedef struct {
+    lw_answer answer;
+    long work;
+} memo;
 
 struct lw_solver {
     isl_ctx *isl;
-    GHashTable *answers; /* from a set's text to its lw_answer, plus one */
+    GHashTable *answers; /* from a set's text to its memo */
+    long spent;
 };
 
 static void free_solver(void *data)
@@ -26,13 +35,23 @@ lw_solver *lw_solver_new(lw_arena *arena)
 {
     lw_solver *solver = LW_NEW(arena, lw_solver);
     solver->isl = isl_ctx_alloc();
-    solver->answers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    solver->answers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     isl_options_set_on_error(solver->isl, ISL_ON_ERROR_CONTINUE);
     isl_ctx_set_max_operations(solver->isl, OPERATIONS);
     return lw_arena_adopt(arena, solver, free_solver);
 }
 
-/* Each question has its own budget. */
+void lw_solver_renew(lw_solver *solver)
+{
+    solver->spent = 0;
+}
+
+static bool is_spent(const lw_solver *solver)
+{
+    return solver->spent > WORK_FOR_A_LOOP;
+}
+
+/* Each question has a budget of its own too. */
 static lw_question start(lw_solver *solver, lw_arena *arena, const char *set)
 {
     isl_ctx_reset_error(solver->isl);
@@ -40,27 +59,54 @@ static lw_question start(lw_solver *solver, lw_arena *arena, const char *set)
     return lw_read_question(arena, set);
 }
 
-static lw_answer decide(lw_solver *solver, const char *set)
+/* isl multiplies out the alternatives as it reads, and its budget does not stop that in time. */
+static isl_set *read_quantified(lw_solver *solver, long *work, const char *set)
+{
+    int alternatives = 0;
+    for (const char *at = set; (at = strstr(at, " or ")); at++)
+        alternatives++;
+    if (alternatives > MOST_ALTERNATIVES || strlen(set) > LONGEST_QUANTIFIED)
+        return NULL;
+    *work += 10 * (long)strlen(set);
+    isl_set *points = isl_set_read_from_str(solver->isl, set);
+    *work += points ? 0 : LW_MOST_WORK;
+    return points;
+}
+
+static lw_answer decide(lw_solver *solver, long *work, const char *set)
 {
     g_autoptr(lw_arena) arena = lw_arena_new();
     lw_question question = start(solver, arena, set);
     if (question.formula)
-        return lw_search(solver->isl, question);
-    isl_set *points = isl_set_read_from_str(solver->isl, set);
+        return lw_search(solver->isl, work, question);
+    isl_set *points = read_quantified(solver, work, set);
     isl_bool is_empty = isl_set_is_empty(points);
     isl_set_free(points);
     return is_empty == isl_bool_error ? LW_GAVE_UP : is_empty ? LW_NO : LW_YES;
 }
 
+/* A remembered answer costs what it did at first, so that no verdict depends on the loops before it. */
 lw_answer lw_solver_has_point(lw_solver *solver, const char *set)
 {
-    int known = GPOINTER_TO_INT(g_hash_table_lookup(solver->answers, set));
-    if (known)
-        return (lw_answer)(known - 1);
-    lw_answer answer = decide(solver, set);
-    g_debug("%s: %s", answer == LW_GAVE_UP ? "gave up" : answer == LW_NO ? "empty" : "has points", set);
-    g_hash_table_insert(solver->answers, g_strdup(set), GINT_TO_POINTER(answer + 1));
-    return answer;
+    if (is_spent(solver))
+        return LW_GAVE_UP;
+    memo *known = g_hash_table_lookup(solver->answers, set);
+    if (!known) {
+        if (g_hash_table_size(solver->answers) >= MOST_MEMOS)
+            g_hash_table_remove_all(solver->answers);
+        known = g_new0(memo, 1);
+        known->answer = decide(solver, &known->work, set);
+        if (known->answer == LW_GAVE_UP)
+            known->work = MAX(known->work, LW_MOST_WORK / 2);
+        g_debug("%s: %s",
+                known->answer == LW_GAVE_UP ? "gave up"
+                : known->answer == LW_NO    ? "empty"
+                                            : "has points",
+                set);
+        g_hash_table_insert(solver->answers, g_strdup(set), known);
+    }
+    solver->spent += known->work;
+    return known->answer;
 }
 
 static bool take_integer(isl_val *value, int64_t *number)
@@ -75,7 +121,10 @@ bool lw_solver_small_point(lw_solver *solver, const char *set, int64_t *point)
 {
     g_autoptr(lw_arena) arena = lw_arena_new();
     lw_question question = start(solver, arena, set);
-    return question.formula && lw_search_small_point(solver->isl, question, point);
+    long work = 0;
+    bool found = question.formula && lw_search_small_point(solver->isl, &work, question, point);
+    solver->spent += work;
+    return found;
 }
 
 /* The set, or a wider one without divisions. Null if that has too many pieces. */
@@ -83,8 +132,13 @@ static isl_set *cover_of(lw_solver *solver, const char *set)
 {
     g_autoptr(lw_arena) arena = lw_arena_new();
     lw_question question = start(solver, arena, set);
-    return isl_set_coalesce(question.formula ? lw_search_cover(solver->isl, question, MOST_CASES)
-                                             : isl_set_remove_divs(isl_set_read_from_str(solver->isl, set)));
+    long work = 0;
+    isl_set *cover = NULL;
+    if (!is_spent(solver))
+        cover = question.formula ? lw_search_cover(solver->isl, &work, question, MOST_CASES)
+                                 : isl_set_remove_divs(read_quantified(solver, &work, set));
+    solver->spent += work;
+    return isl_set_coalesce(cover);
 }
 
 typedef struct {

@@ -9,6 +9,9 @@ typedef enum { LW_NO, LW_YES, LW_GAVE_UP } lw_answer;
 
 lw_solver *lw_solver_new(lw_arena *arena);
 
+/* Starts a new budget for the questions about one loop. When it is spent, they all give up. */
+void lw_solver_renew(lw_solver *solver);
+
 lw_answer lw_solver_has_point(lw_solver *solver, const char *set);
 /* Finds a point whose coordinates, in their order, are as near to 0 as they can be. */
 bool lw_solver_small_point(lw_solver *solver, const char *set, int64_t *point);

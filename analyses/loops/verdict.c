@@ -64,6 +64,7 @@ static lw_nest *build_model(lw_loop_facts *facts, const lw_stmt *stmt, const lw_
 {
     const lw_nest *whole = whole_loop ? lw_nest_of(whole_loop) : NULL;
     const lw_stmt *original = whole ? whole->original : stmt;
+    lw_solver_renew(facts->solver);
     lw_arena *arena = lw_arena_new();
     lw_nest *nest = LW_NEW(arena, lw_nest);
     lw_nest start = {facts,

@@ -1,6 +1,7 @@
 /* Walking a loop. A trial pass starts with an unknown in each cell that the loop changes, and so shows which
  * cells move by a fixed step, and what the test is. The pass that counts then starts from closed forms. */
 #include "analyses/loops/reasons.h"
+#include "analyses/loops/solver.h"
 #include "analyses/loops/walk.h"
 
 #include "ir/print.h"
@@ -397,8 +398,10 @@ void lw_run_loop(lw_walker *w, const lw_stmt *stmt)
         lw_land(w, LW_STMT_BREAK, stmt);
         return;
     }
-    if (!w->nest && w->recording)
+    if (!w->nest && w->recording) {
         note_context(w, stmt);
+        lw_solver_renew(w->facts->solver);
+    }
     if (stmt->init)
         lw_run_stmt(w, stmt->init);
     if (lw_is_modelling(w) && !loop.is_root)
