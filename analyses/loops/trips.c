@@ -13,6 +13,7 @@ typedef struct {
     lw_walker *w;
     const lw_level *level;
     bool must_end; /* only the test can end the loop, and programs are taken to end */
+    lw_term_list *in_range;
 } counting;
 
 /* The first counter for which a test fails, or less if that is 0. Null if it is not known. */
@@ -78,12 +79,17 @@ static bool stays_in_range(const counting *c, const lw_atom *wrap, const count *
 
 static bool never_wraps(const counting *c, const lw_term *term, const count *found)
 {
+    size_t known = c->in_range->count;
     LW_EACH(monomial, *term)
         for (int i = 0; i < monomial->degree; i++) {
             const lw_atom *atom = monomial->atoms[i];
-            if (atom->kind == LW_ATOM_WRAP && atom->depth == c->level->depth &&
-                !stays_in_range(c, atom, found))
+            if (atom->kind != LW_ATOM_WRAP || atom->depth != c->level->depth)
+                continue;
+            if (!stays_in_range(c, atom, found)) {
+                c->in_range->count = known;
                 return false;
+            }
+            LW_PUSH(c->w->arena, *c->in_range, atom->term);
         }
     return true;
 }
@@ -182,12 +188,13 @@ static count count_while(const counting *c, const lw_term *test)
     return zero ? count_until_zero(c, zero->operands[0]) : (count){0};
 }
 
-void lw_count_trips(lw_walker *w, lw_level *level, const lw_term *test, bool has_exits)
+lw_term_list lw_count_trips(lw_walker *w, lw_level *level, const lw_term *test, bool has_exits)
 {
-    counting c = {w, level, !has_exits};
+    lw_term_list in_range = {0};
+    counting c = {w, level, !has_exits, &in_range};
     count found = count_while(&c, test);
     if (!found.trips)
-        return;
+        return (lw_term_list){0};
     level->is_exact = found.is_exact && !has_exits;
     level->trips = found.trips;
     level->runs = found.runs;
@@ -197,4 +204,5 @@ void lw_count_trips(lw_walker *w, lw_level *level, const lw_term *test, bool has
         level->trips = lw_term_plus(lw_term_max(found.trips, number(&c, 0)), 1);
         level->runs = lw_term_less(level->counter, level->trips);
     }
+    return in_range;
 }

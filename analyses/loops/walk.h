@@ -123,7 +123,8 @@ void lw_run_stmt(lw_walker *w, const lw_stmt *stmt);
 /* Joins into the current state the jumps that `kind` makes to `target`. */
 void lw_land(lw_walker *w, lw_stmt_kind kind, const lw_stmt *target);
 void lw_run_loop(lw_walker *w, const lw_stmt *loop);
-/* Sets the level's trips, runs and is_exact from its test, which is a term in its counter. */
-void lw_count_trips(lw_walker *w, lw_level *level, const lw_term *test, bool has_exits);
+/* Sets the level's trips, runs and is_exact from its test, which is a term in its counter. Returns the
+ * conversions in the test that change no value for as long as the loop runs. */
+lw_term_list lw_count_trips(lw_walker *w, lw_level *level, const lw_term *test, bool has_exits);
 
 #endif

@@ -214,6 +214,17 @@ static void find_closed_forms(loop_walk *loop, const pass *trial)
         }
 }
 
+/* A narrow index that the test keeps within its type is as good as a wide one. */
+static void drop_needless_wraps(loop_walk *loop, lw_term_list in_range)
+{
+    loop->iteration = loop->level->counter;
+    LW_EACH(each, loop->changed)
+        LW_EACH(wrap, in_range)
+            if (each->wraps && each->start.type->size < lw_type_int.size &&
+                closed_form(loop, each) == *wrap && lw_term_atom(*wrap)->operands[0] == each->plain)
+                each->wraps = false;
+}
+
 static const lw_term *unknown_value(lw_walker *w, const cell *c, bool keeps_base)
 {
     if (keeps_base)
@@ -411,8 +422,10 @@ void lw_run_loop(lw_walker *w, const lw_stmt *stmt)
     pass trial = run_trials(&loop);
     find_closed_forms(&loop, &trial);
     w->state = loop.entry;
-    lw_count_trips(w, loop.level, in_iteration(&loop, trial.test, loop.level->counter),
-                   w->jumps.count > loop.first_jump || !trial.end.reachable);
+    lw_term_list in_range =
+        lw_count_trips(w, loop.level, in_iteration(&loop, trial.test, loop.level->counter),
+                       w->jumps.count > loop.first_jump || !trial.end.reachable);
+    drop_needless_wraps(&loop, in_range);
     pass last = w->recording ? run_for_real(&loop) : trial;
     if (loop.is_root)
         finish_root(&loop, &trial, &last);
