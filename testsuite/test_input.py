@@ -4,7 +4,6 @@ import json
 import shutil
 
 import pytest
-
 from conftest import CASES, run
 
 SCALE = "void scale(int n, double *a)\n{\n\tfor (int i = 0; i < n; i++) /* caf@ */\n\t\ta[i] *= 2;\n}\n"

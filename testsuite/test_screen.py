@@ -13,7 +13,7 @@ import pytest
 from conftest import PROGRAM, run
 from test_commands import SAMPLE
 
-PATIENCE = int(os.environ.get("P",120))  # seconds; only a failing test waits so long
+PATIENCE = 120  # seconds; only a failing test waits so long
 
 
 class Terminal:
