@@ -73,7 +73,7 @@ int main(int argc, char **argv)
             cells[i].values[j] = model.rows[i][j] + model.pairs[i][1];
     show("cells", n > 3 ? cells[3].values : y, n > 3 ? 3 : 0);
 
-    for (int i = 0; i < n; i++) {
+    for (int i = 0; i < n; i++) { /* kernel */
         for (int k = 0; k < 8; k++)
             m->work[k] = y[i] * k;
         y[i] = m->work[2] + m->work[7];
