@@ -156,3 +156,21 @@ def test_a_kill_while_saving_leaves_a_folder_that_can_be_written_again(lw):
         child.send_signal(signal.SIGKILL)
     lw("port", "--all", "-o", "port", "a.c")
     assert contents(lw.folder / "whole").items() <= contents(lw.folder / "port").items()
+
+
+def test_a_case_range_is_spelt_out_or_refused(lw):
+    """nvcc compiles `case 1 ... 3` as `case 1`, which the emulation cannot show."""
+    source = """#include <stdio.h>
+int y[100];
+int main(void)
+{
+    for (int i = 0; i < 100; i++)
+        switch (i) { case 1 ... HIGH: y[i] = 1; }
+    printf("%d\\n", y[3]);
+    return 0;
+}
+"""
+    path = lw.write("range.c", source)
+    lw("port", "--all", "-o", "narrow", path, "--", "-DHIGH=3")
+    assert "case 1: case 2: case 3:" in (lw.folder / "narrow" / "kernels" / "range.cu").read_text()
+    assert "too wide" in lw("port", "--loop", "range.c:5", "-o", "wide", path, "--", "-DHIGH=9999", status=2).stderr

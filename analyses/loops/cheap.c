@@ -39,8 +39,8 @@ static bool are_alike(const lw_subscript *a, const lw_subscript *b, int shared_d
 {
     if (!a || !b || a->stride != b->stride || a->stride->depth > shared_depth)
         return false;
-    if (!a->outer && !b->outer)
-        return a->array == b->array && a->array->depth <= shared_depth;
+    if (!a->outer || !b->outer)
+        return a->outer == b->outer && a->array == b->array && a->array->depth <= shared_depth;
     return a->extent && a->extent == b->extent && are_alike(a->outer, b->outer, shared_depth) &&
            lw_term_sub(a->array, a->outer->element) == lw_term_sub(b->array, b->outer->element);
 }

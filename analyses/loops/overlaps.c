@@ -129,7 +129,7 @@ static void judge_variable(lw_judgement *j, const lw_usage *usage, const lw_memo
         !lw_objects_may_include(memory->array.objects, lw_object_of_var(whole, var)))
         return;
     const lw_expr *cause = memory->touches.items[0]->place;
-    if (!memory->low || memory->has_rows) {
+    if (!memory->base || !memory->low || memory->has_rows) {
         lw_add_reason(j, &j->unknown, LW_REASON_UNKNOWN_POINTER, cause->origin.range,
                       "%s may point at the variable %s, which the loop also uses by name.",
                       memory->array.name, var->name);

@@ -442,7 +442,9 @@ const lw_atom *lw_term_find(const lw_term *term, bool (*test)(const lw_atom *ato
 {
     LW_EACH(monomial, *term)
         for (int i = 0; i < monomial->degree; i++) {
-            const lw_atom *atom = monomial->atoms[i], *found = test(atom, data) ? atom : NULL;
+            const lw_atom *atom = monomial->atoms[i], *found = NULL;
+            if (test(atom, data))
+                return atom;
             for (int j = 0; !found && j < LW_MAX_OPERANDS && atom->operands[j]; j++)
                 found = lw_term_find(atom->operands[j], test, data);
             if (found)

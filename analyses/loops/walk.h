@@ -107,7 +107,7 @@ void lw_note_obstacle(lw_walker *w, const char *id, lw_range at, const char *mes
 const lw_term *lw_evaluate(lw_walker *w, const lw_expr *expr);
 const lw_term *lw_evaluate_condition(lw_walker *w, const lw_expr *expr);
 void lw_evaluate_and_drop(lw_walker *w, const lw_expr *expr);
-const lw_term *lw_evaluate_call(lw_walker *w, const lw_expr *call);
+const lw_term *lw_evaluate_call(lw_walker *w, const lw_expr *expr);
 /* A pure operation, shaped like `model`, on at most LW_MAX_OPERANDS values. */
 const lw_term *lw_apply_operation(lw_walker *w, const lw_expr *model, const lw_term *const *operands,
                                   size_t count);
@@ -122,7 +122,7 @@ void lw_note_effects(lw_walker *w, const lw_effects *effects);
 void lw_run_stmt(lw_walker *w, const lw_stmt *stmt);
 /* Joins into the current state the jumps that `kind` makes to `target`. */
 void lw_land(lw_walker *w, lw_stmt_kind kind, const lw_stmt *target);
-void lw_run_loop(lw_walker *w, const lw_stmt *loop);
+void lw_run_loop(lw_walker *w, const lw_stmt *stmt);
 /* Sets the level's trips, runs and is_exact from its test, which is a term in its counter. Returns the
  * conversions in the test that change no value for as long as the loop runs. */
 lw_term_list lw_count_trips(lw_walker *w, lw_level *level, const lw_term *test, bool has_exits);

@@ -142,11 +142,19 @@ static const char *case_value(lw_cu_printer *printer, const lw_stmt *stmt, int64
     return lw_cu_integer(printer, &constant).text;
 }
 
+/* nvcc accepts GNU's `case 1 ... 3` and then miscompiles it, so a range is spelt out. */
 static void print_case(lw_cu_printer *printer, const lw_stmt *stmt)
 {
+    enum { WIDEST_RANGE = 256 };
+    uint64_t others = (uint64_t)stmt->high - (uint64_t)stmt->low;
     const char *label = lw_format(printer->arena, "case %s", case_value(printer, stmt, stmt->low));
-    if (stmt->high != stmt->low)
-        label = lw_format(printer->arena, "%s ... %s", label, case_value(printer, stmt, stmt->high));
+    if (others >= WIDEST_RANGE)
+        lw_cu_refuse(printer->source,
+                     "CUDA has no case ranges, and the one at line %u is too wide to spell out; use an if",
+                     stmt->origin.range.line);
+    for (uint64_t i = 1; i <= others && others < WIDEST_RANGE; i++)
+        label = lw_format(printer->arena, "%s: case %s", label,
+                          case_value(printer, stmt, (int64_t)((uint64_t)stmt->low + i)));
     print_label(printer, label, stmt->body);
 }
 
