@@ -197,6 +197,19 @@ static bool is_live(const lw_nest *nest, const lw_memory *memory)
     return search.found;
 }
 
+/* A loop that reads only what it has just written takes nothing from its own earlier runs, unless it can
+ * reach the same variable by another name. */
+static bool only_this_loop_reads(const lw_nest *nest, const lw_memory *memory)
+{
+    if (!memory->array.is_storage || nest->stmt->body != nest->original->body)
+        return false;
+    LW_EACH(other, nest->memories)
+        if (*other != memory && (*other)->array.is_read &&
+            lw_objects_may_overlap((*other)->array.objects, memory->array.objects))
+            return false;
+    return !lw_is_live_outside(nest->facts->whole, nest->original, memory->array.root);
+}
+
 lw_answer lw_try_scratch(lw_nest *nest, lw_memory *memory)
 {
     bool moves = false, has_plain_write = false, all_repeated = true, all_covered = true;
@@ -226,6 +239,8 @@ lw_answer lw_try_scratch(lw_nest *nest, lw_memory *memory)
         all_repeated &= !(*touch)->is_write || is_repeated(*touch) ||
                         ((*touch)->update && (*touch)->update->combine != LW_COMBINE_NONE &&
                          !(*touch)->update->is_tested);
+    if (all_covered && live_out && only_this_loop_reads(nest, memory))
+        live_out = false;
     if (!all_covered || (live_out && !all_repeated) || memory->has_rows)
         return LW_GAVE_UP;
     memory->array.role = LW_ARRAY_SCRATCH;

@@ -24,6 +24,7 @@ typedef struct {
     lw_arena *scratch;
     const lw_var *var; /* null for errno */
     const lw_object *object;
+    const lw_stmt *skipped; /* passed over as if it read nothing */
     bool outlives_function, has_aliases;
     LW_VEC(point) pending;
     bool in_callee; /* of the point in hand */
@@ -327,7 +328,9 @@ static bool is_read_after(search *s, const lw_stmt *stmt)
     while (s->pending.count > 0 && !s->is_read) {
         point at = s->pending.items[--s->pending.count];
         s->in_callee = at.in_callee;
-        if (at.phase == AT_START)
+        if (at.phase == AT_START && at.stmt == s->skipped)
+            go(s, at.stmt, AT_END);
+        else if (at.phase == AT_START)
             start(s, at.stmt);
         else if (at.phase == AT_END)
             end(s, at.stmt);
@@ -339,14 +342,24 @@ static bool is_read_after(search *s, const lw_stmt *stmt)
     return s->is_read;
 }
 
-bool lw_is_live_after(lw_program_facts *facts, const lw_stmt *stmt, const lw_var *var)
+static bool is_live(lw_program_facts *facts, const lw_stmt *stmt, const lw_var *var, const lw_stmt *skipped)
 {
-    search s = {.facts = facts, .var = var, .object = lw_var_object(facts, var)};
+    search s = {.facts = facts, .var = var, .object = lw_var_object(facts, var), .skipped = skipped};
     s.outlives_function = !lw_is_automatic(var);
     s.has_aliases = s.outlives_function || var->address_taken;
     if (!s.outlives_function && var->function != stmt->function)
         return var->id != 0;
     return var->type->is_volatile || s.object->escapes || is_read_after(&s, stmt);
+}
+
+bool lw_is_live_after(lw_program_facts *facts, const lw_stmt *stmt, const lw_var *var)
+{
+    return is_live(facts, stmt, var, NULL);
+}
+
+bool lw_is_live_outside(lw_program_facts *facts, const lw_stmt *stmt, const lw_var *var)
+{
+    return is_live(facts, stmt, var, stmt);
 }
 
 bool lw_errno_is_live_after(lw_program_facts *facts, const lw_stmt *stmt)

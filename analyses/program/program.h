@@ -133,6 +133,8 @@ char lw_argument_letter(const lw_library_function *function, size_t index);
 
 /* Whether the value that `var` holds when `stmt` ends normally may be read later. */
 bool lw_is_live_after(lw_program_facts *facts, const lw_stmt *stmt, const lw_var *var);
+/* The same, but later runs of `stmt` itself, which must always end normally, do not count as reading. */
+bool lw_is_live_outside(lw_program_facts *facts, const lw_stmt *stmt, const lw_var *var);
 /* Whether errno or the floating-point flags, as `stmt` leaves them, may be tested later. Code that we
  * cannot see is taken not to test them. */
 bool lw_errno_is_live_after(lw_program_facts *facts, const lw_stmt *stmt);
