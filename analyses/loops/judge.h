@@ -28,6 +28,10 @@ void lw_judge_scalars(lw_judgement *j);
 void lw_judge_arrays(lw_judgement *j);
 /* Tests the arrays against each other and against the variables, and adds the guards that keep them apart. */
 void lw_judge_overlaps(lw_judgement *j);
+/* Marks the separations in which the second array is only read, and only where the first is touched too, as
+ * in `r[i][j] = v[i][j] - ...`. If the two are one array, that adds no pair of touches to those already
+ * tested. */
+void lw_find_mirrors(lw_judgement *j);
 
 /* Whether each iteration uses the array afresh: yes, no, or LW_GAVE_UP for "perhaps". If yes, sets its role.
  */
@@ -49,6 +53,6 @@ bool lw_are_independent(lw_nest *nest, lw_relation relation, const lw_touch *a, 
                         lw_needs *needs);
 /* Appends the lasting guards for `needs`, and for all that keeps the root's arrays apart when its iterations
  * are regrouped. Fails if they cannot be kept apart. */
-bool lw_finish_guards(const lw_loop *root, lw_needs *needs, lw_guards *guards);
+bool lw_finish_guards(const lw_loop *root, lw_needs *needs, bool allows_mirrors, lw_guards *guards);
 
 #endif

@@ -117,6 +117,7 @@ typedef struct {
     const char *text; /* if the condition would not speak for itself */
     const lw_memory *first, *second;
     bool same_is_safe;
+    bool is_mirror; /* see lw_find_mirrors */
     const lw_type *element_type;
     const lw_expr *cause; /* the access or the test that needs it */
 } lw_need;

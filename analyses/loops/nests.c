@@ -122,13 +122,13 @@ bool lw_are_independent(lw_nest *nest, lw_relation relation, const lw_touch *a, 
     return lw_test_pair(&pair, needs, NULL) == LW_INDEPENDENT;
 }
 
-bool lw_finish_guards(const lw_loop *root, lw_needs *needs, lw_guards *guards)
+bool lw_finish_guards(const lw_loop *root, lw_needs *needs, bool allows_mirrors, lw_guards *guards)
 {
     lw_nest *nest = lw_nest_of(root);
     lw_guards made = {0};
     LW_EACH(need, nest->separations) {
         LW_PUSH(nest->arena, *needs, *need);
-        needs->items[needs->count - 1].same_is_safe = false;
+        needs->items[needs->count - 1].same_is_safe = allows_mirrors && need->is_mirror;
     }
     LW_EACH(need, nest->neighbours)
         LW_PUSH(nest->arena, *needs, *need);
@@ -290,7 +290,7 @@ bool lw_grid_is_legal(const lw_loop *root, const lw_loops *axes, size_t rank, lw
         LW_EACH(memory, g.nest->memories)
             if (!memory_fits_grid(&g, *memory))
                 return false;
-        if (!lw_finish_guards(root, &g.needs, &all))
+        if (!lw_finish_guards(root, &g.needs, true, &all))
             return false;
     }
     *guards = all;
@@ -336,5 +336,5 @@ bool lw_inner_is_independent(const lw_loop *root, const lw_loop *inner, lw_guard
     LW_EACH(memory, nest->memories)
         if (has_scratch(inner) || !memory_fits_inner(nest, *memory, inner, &needs))
             return false;
-    return lw_finish_guards(root, &needs, guards);
+    return lw_finish_guards(root, &needs, false, guards);
 }

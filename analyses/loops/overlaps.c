@@ -39,7 +39,7 @@ static bool is_plainly_used(const lw_memory *memory)
     LW_EACH(touch, memory->touches)
         if ((*touch)->is_cell || (*touch)->before_loop)
             return false;
-    return memory->array.role == LW_ARRAY_SHARED && !memory->has_rows;
+    return memory->array.role == LW_ARRAY_SHARED;
 }
 
 /* Tests two memories as one, with the second's base `displacement` bytes past the first's. */
@@ -47,7 +47,7 @@ static lw_outcome test_together(lw_judgement *j, const lw_memory *a, const lw_me
                                 const lw_term *displacement, lw_reason *reason)
 {
     lw_nest *nest = j->nest;
-    if (!is_plainly_used(a) || !is_plainly_used(b))
+    if (!is_plainly_used(a) || !is_plainly_used(b) || a->has_rows || b->has_rows)
         return LW_UNDECIDED;
     lw_touches firsts = lw_distinct_touches(nest, a), seconds = lw_distinct_touches(nest, b);
     lw_outcome worst = LW_INDEPENDENT;
@@ -163,4 +163,49 @@ void lw_judge_overlaps(lw_judgement *j)
             if (((*usage)->var->address_taken || !lw_is_automatic((*usage)->var)) && j->unknown.count < 3)
                 judge_variable(j, *usage, *a);
     }
+}
+
+/* ---- Updates in place ---- */
+
+static bool is_on_path(const lw_path *start, const lw_path *path)
+{
+    while (path && path != start)
+        path = path->older;
+    return path == start;
+}
+
+/* Whether `written` is touched wherever `read` is, once the pointer `from` is replaced by `to`. */
+static bool has_twin(const lw_memory *written, const lw_touch *read, const lw_term *from, const lw_term *to)
+{
+    const lw_term *base = lw_term_substitute(read->base->term, from, to);
+    LW_EACH(each, written->touches) {
+        const lw_touch *twin = *each;
+        if (twin->base->term == base && twin->offset == read->offset && twin->level == read->level &&
+            twin->type->size == read->type->size && is_on_path(twin->path, read->path))
+            return true;
+    }
+    return false;
+}
+
+static bool only_mirrors(const lw_memory *read, const lw_memory *written)
+{
+    if (read->array.is_written || !is_plainly_used(written) || !is_plainly_used(read) ||
+        !assumes_nothing_of(written) || !assumes_nothing_of(read))
+        return false;
+    const lw_memory *from = read, *to = written;
+    for (; from->has_rows && to->has_rows; from = from->table, to = to->table)
+        if (!from->table || !to->table)
+            return false;
+    LW_EACH(touch, read->touches)
+        if (from->has_rows || to->has_rows || !has_twin(written, *touch, from->base->term, to->base->term))
+            return false;
+    return true;
+}
+
+void lw_find_mirrors(lw_judgement *j)
+{
+    LW_EACH(need, j->nest->separations)
+        if (need->kind == LW_GUARD_DISJOINT && j->loop->updates.count == 0 &&
+            only_mirrors(need->second, need->first))
+            need->same_is_safe = need->is_mirror = true;
 }

@@ -87,7 +87,7 @@ bool lw_split_is_legal(const lw_loop *root, size_t index, lw_guards *guards)
                     (!(*memory)->base || !lw_are_independent(nest, backwards, *late, *early, &needs)))
                     return false;
     }
-    return lw_finish_guards(root, &needs, guards);
+    return lw_finish_guards(root, &needs, false, guards);
 }
 
 const lw_loop *lw_loop_piece(const lw_loop *root, size_t first, size_t count)

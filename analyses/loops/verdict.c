@@ -168,6 +168,7 @@ static void examine(lw_judgement *j)
     nest->is_separated = j->unknown.count == scalar_doubts;
     j->needs = (lw_needs){0};
     lw_judge_arrays(j);
+    lw_find_mirrors(j);
     LW_EACH(need, nest->separations)
         LW_PUSH(nest->arena, j->needs, *need);
     judge_trips(j);
