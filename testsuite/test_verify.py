@@ -48,6 +48,7 @@ def test_a_wrong_index(smooth, gpu):
     summary = verify_with_fault(smooth, gpu, "kernels/smooth.cu", r"a\[i \+ 1\]", "a[i == 300 ? i : i + 1]")
     assert "stdout, line 301, column 1" in summary
     assert "Rounding does not explain" in summary
+    assert "memory that it has not set" not in summary
     assert re.search(r"a kernel differs: .*smooth.c:10.* b\[300\]", summary)
 
 
@@ -84,3 +85,26 @@ def test_rounding_is_told_from_error(lw, gpu):
     assert "the program is ill-conditioned" in summary
     assert "the port matches the original" in summary
     assert "in the strict mode" in verify(lw, gpu, "--strict", folder)
+
+
+UNSET = r"""
+#include <stdio.h>
+#include <stdlib.h>
+int main(void)
+{
+    double *a = malloc(50 * sizeof *a), *b = malloc(50 * sizeof *b);
+    for (int i = 0; i < 50; i++) a[i] = i;
+    for (int i = 0; i < 50; i += 2) printf("%g\n", a[i]);
+    long *marks = malloc(30 * sizeof *marks);
+    for (int i = 0; i < 30; i++) printf("%ld\n", marks[i]);
+    return !b;
+}
+"""
+
+
+def test_a_program_that_relies_on_a_clean_heap(lw):
+    lw.write("unset.c", UNSET)
+    lw("port", "--all", "-o", "port", "unset.c")
+    assert "all equal" in verify(lw, False, "port")
+    summary = verify_with_fault(lw, False, "kernels/unset.cu", r"a\[i\] = ", "a[i] = 1 + ")
+    assert "may read memory that it has not set" in summary

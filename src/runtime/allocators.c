@@ -15,9 +15,21 @@ static void *registered(void *block, size_t size)
     return block;
 }
 
+/* Many old programs read parts of a block that they never set, and work because a young heap is all zeros.
+ * The runtime and the driver leave junk in it, so early blocks are cleared; a budget bounds the cost. */
+static bool is_heap_young(size_t size)
+{
+    enum { LEAST_CHARGE = 256, ALWAYS_FRESH_PAGES = 32 << 20, BUDGET = 64 << 20 };
+    static _Atomic size_t spent;
+    if (size > ALWAYS_FRESH_PAGES || spent >= BUDGET)
+        return false;
+    spent += size + LEAST_CHARGE;
+    return true;
+}
+
 void *lw_wrapped_malloc(size_t size)
 {
-    return registered(lw_libc_malloc(size), size);
+    return registered(is_heap_young(size) ? lw_libc_calloc(1, size) : lw_libc_malloc(size), size);
 }
 
 void *lw_wrapped_calloc(size_t count, size_t size)

@@ -266,6 +266,19 @@ static void locate_fault(judge *self)
         NOTE(self, "The port's own results change from run to run, which points to a race.");
 }
 
+/* The port's heap is laid out differently, which brings out a fault that the original gets away with. */
+static void look_for_unset_memory(judge *self)
+{
+    lw_progress("Running the original with junk in new heap blocks");
+    const lw_trial *trial =
+        lw_try(self->bench, LW_RUN_ORIGINAL, self->original_name, lw_setting("MALLOC_PERTURB_=165"));
+    if (ended_alike(trial, self->found.original) && !compare_but_for_clocks(self, trial).differences)
+        return;
+    NOTE(self, "The original itself behaves differently when new and freed heap blocks hold junk "
+               "(MALLOC_PERTURB_=165), so it may read memory that it has not set, or has freed. valgrind "
+               "finds the line; calloc in place of malloc often mends it.");
+}
+
 static bool shows_little(const lw_comparison *result)
 {
     return (!result->reals && result->numbers < FEW_NUMBERS) || result->not_numbers > result->numbers / 2 ||
@@ -444,9 +457,12 @@ lw_findings lw_judge(lw_bench *bench)
     if (found->port->ending.kind != LW_EXITED) {
         found->outcome = LW_PORT_FAILED;
         quote_errors(&self, found->port, "port");
+        look_for_unset_memory(&self);
         return *found;
     }
     found->outcome = settle(&self);
+    if (found->outcome == LW_DIFFERENT)
+        look_for_unset_memory(&self);
     bool is_worth_timing = found->outcome == LW_VERIFIED || found->outcome == LW_ILL_CONDITIONED;
     if (!bench->options.emulated && is_worth_timing && time_whole_runs(&self))
         time_device(&self);
