@@ -41,8 +41,10 @@ void lw_describe_port(lw_page *page, const lw_plan *plan, const lw_port *port, c
             lw_page_say(page, LW_STYLE_PLAIN, "    %s", kernel->why);
         if (loop->assumption)
             lw_page_say(page, LW_STYLE_CAUTION, "    assumed, and not proven: %s", loop->assumption);
+        g_autoptr(GHashTable) said = g_hash_table_new(g_str_hash, g_str_equal);
         LW_EACH(guard, (*region)->guards)
-            lw_page_say(page, LW_STYLE_PLAIN, "    checked first: %s", guard->text);
+            if (g_hash_table_add(said, (char *)guard->text))
+                lw_page_say(page, LW_STYLE_PLAIN, "    checked first: %s", guard->text);
     }
     describe_loops_left(page, plan);
     LW_EACH(note, port->notes)
