@@ -7,9 +7,10 @@ from typing import TypeVar
 
 from .indices import Index, constant
 from .marks import read, within
-from .storage import TYPES, Array, Place, is_unsigned
+from .storage import TYPES, Array, Place, TooLarge, is_unsigned
 
 T = TypeVar("T")
+MOST_CHOICES = 90
 
 
 @dataclass
@@ -34,6 +35,8 @@ class Expressions:
 
     def __init__(self, rng: Random) -> None:
         self.rng = rng
+        self.choices_left = MOST_CHOICES
+        self.taste: dict[object, float] = {}
         self.risk = rng.choice([0.3, 0.6, 1.0, 1.6])
         self.size_type = rng.choice(["int", "int", "int", "long", "unsigned", "size_t"])
         self.n = Index("n", 0, rng.choice([9, 9, 12, 12, 12, 40, 270]), is_unsigned(self.size_type))
@@ -64,7 +67,15 @@ class Expressions:
         return self.chance(probability * self.risk)
 
     def one_of(self, *choices: tuple[float, Callable[[], T]]) -> T:
-        return self.rng.choices([make for _, make in choices], [weight for weight, _ in choices])[0]()
+        """Each program has its own taste among the choices, so that rare ones meet each other."""
+        self.choices_left -= 1
+        if self.choices_left < 0:
+            raise TooLarge
+        for _, make in choices:
+            if make.__code__ not in self.taste:
+                self.taste[make.__code__] = self.rng.choice([0.2, 0.5, 1, 1, 1, 2, 6])
+        weights = [weight * self.taste[make.__code__] for weight, make in choices]
+        return self.rng.choices([make for _, make in choices], weights)[0]()
 
     def small(self, low: int = 1, high: int = 4) -> Index:
         return constant(self.rng.randint(low, high))

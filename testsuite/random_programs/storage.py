@@ -15,7 +15,7 @@ CALLS = 3
 
 
 class TooLarge(Exception):
-    """An array would be longer than the table of initial values."""
+    """The program, or one of its arrays, has outgrown its limit."""
 
 
 def is_real(type_: str) -> bool:
