@@ -22,6 +22,7 @@ typedef struct {
     const lw_term *test;
     lw_state tested; /* as the test leaves things */
     lw_state end;
+    bool test_roams; /* the test touches memory at an address that changes with the iteration */
 } pass;
 
 typedef struct {
@@ -41,6 +42,16 @@ static const lw_stmt *jump_target(const loop_walk *loop)
     return loop->is_root ? loop->w->nest->original : loop->stmt;
 }
 
+static bool has_roamed(const lw_walker *w, size_t first_touch)
+{
+    for (size_t i = first_touch; w->nest && i < w->nest->touches.count; i++) {
+        const lw_touch *touch = w->nest->touches.items[i];
+        if (!touch->base || MAX(touch->base->depth, touch->offset->depth) >= w->level->depth)
+            return true;
+    }
+    return false;
+}
+
 static pass run_body(loop_walk *loop)
 {
     lw_walker *w = loop->w;
@@ -49,8 +60,10 @@ static pass run_body(loop_walk *loop)
     w->jumps.count = loop->first_jump;
     w->stores++;
     if (stmt->kind != LW_STMT_DO) {
+        size_t first_touch = w->nest ? w->nest->touches.count : 0;
         if (stmt->expr)
             result.test = lw_evaluate_condition(w, stmt->expr);
+        result.test_roams = has_roamed(w, first_touch);
         result.tested = w->state;
         if (!loop->level->is_exact && !(loop->is_root && w->recording))
             lw_assume(w, result.test);
@@ -389,7 +402,7 @@ static pass run_for_real(loop_walk *loop)
 }
 
 /* A loop that makes no trip still runs its test, which is therefore also recorded outside it. */
-static void run_first_test(lw_walker *w, const lw_stmt *stmt)
+static void run_lone_test(lw_walker *w, const lw_stmt *stmt)
 {
     lw_state before = w->state;
     size_t jumps = w->jumps.count;
@@ -397,6 +410,18 @@ static void run_first_test(lw_walker *w, const lw_stmt *stmt)
         lw_evaluate_condition(w, stmt->expr);
     w->state = before;
     w->jumps.count = jumps;
+}
+
+/* The test that fails belongs to no iteration of an exact level, and may touch what none of them does. */
+static void run_last_test(loop_walk *loop)
+{
+    lw_walker *w = loop->w;
+    w->state = loop->entry;
+    loop->iteration = lw_term_max(loop->level->trips, lw_term_constant(w->terms, 0));
+    LW_EACH(each, loop->changed)
+        bind_cell(w, each, each->plain ? closed_form(loop, each) : unknown_value(w, each, each->keeps_base),
+                  each->start.assigned);
+    run_lone_test(w, loop->stmt);
 }
 
 void lw_run_loop(lw_walker *w, const lw_stmt *stmt)
@@ -416,7 +441,7 @@ void lw_run_loop(lw_walker *w, const lw_stmt *stmt)
     if (stmt->init)
         lw_run_stmt(w, stmt->init);
     if (lw_is_modelling(w) && !loop.is_root)
-        run_first_test(w, stmt);
+        run_lone_test(w, stmt);
     loop.entry = w->state;
     w->level = loop.level = new_level(w, stmt);
     pass trial = run_trials(&loop);
@@ -430,6 +455,8 @@ void lw_run_loop(lw_walker *w, const lw_stmt *stmt)
     if (loop.is_root)
         finish_root(&loop, &trial, &last);
     w->level = loop.level->parent;
+    if (!loop.is_root && last.test_roams && loop.level->is_exact)
+        run_last_test(&loop);
     if (!loop.is_root)
         finish_inner(&loop, &trial, &last);
 }

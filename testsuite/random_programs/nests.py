@@ -101,6 +101,9 @@ class Nests(Statements):
         if start.high == 0 and step.high == 1 and is_fixed:
             tests.append(f"{i} != {end.text}")
         test = rng.choice(tests)
+        if self.chance(0.03):
+            seen = Scope([*scope.loops, Index(i, start.low, max(start.high, end.high + step.high))])
+            return counted(start.low, end.high, start, f"{self.store(seen)[0].removesuffix(';')}, {test}", up)
         return counted(start.low, end.high - (" <= " not in test), start, test, up)
 
     def induction(self, scope: Scope, trips: int) -> tuple[str, list[str]]:
