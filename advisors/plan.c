@@ -11,6 +11,8 @@ enum { MOST_PASSES = 6 };
 
 /* One region is simpler than several, so the loops within must beat it by this much. */
 static const double inner_handicap = 1.25, inner_handicap_for_all = 4;
+/* For the errors of the estimates. */
+static const double safety_margin = 2;
 /* A size test that fails costs little, but not so little that it belongs in a hot loop, or around a
  * short one. */
 static const double most_hopeful_runs = 1e4, least_hopeful_operations = 1000, least_hopeful_trips = 40;
@@ -281,15 +283,32 @@ static bool bar_for_startup(lw_planner *planner)
     return true;
 }
 
+/* A size test knows only the run in hand, and so leaves the first runs on the host. That is needless where
+ * the text fixes every size and the gain is well beyond the start-up. */
+static bool surely_pays(lw_planner *planner)
+{
+    double gain = 0;
+    LW_EACH(each, planner->reached) {
+        if (!(*each)->choice.is_taken)
+            continue;
+        if (!lw_has_fixed_size(planner->costs, (*each)->loop))
+            return false;
+        double net = net_gain(planner, *each);
+        gain += lw_runs_unconditionally(planner->costs, (*each)->loop) ? net : fmin(net, 0);
+    }
+    return gain > safety_margin * lw_machine_of(planner->costs)->startup_seconds;
+}
+
 static void make_regions(lw_planner *planner)
 {
+    bool tests_sizes = !planner->options.all && !surely_pays(planner);
     LW_EACH(loop, *lw_all_loops(planner->plan->loops)) {
         lw_choice *choice = &lw_weighing_of(planner, *loop)->choice;
         if (!choice->is_reached || !choice->is_taken)
             continue;
         lw_region *region = LW_NEW(planner->arena, lw_region);
         *region = choice->candidate->region;
-        region->host_seconds = planner->options.all ? NULL : lw_host_seconds_expr(planner->costs, *loop);
+        region->host_seconds = tests_sizes ? lw_host_seconds_expr(planner->costs, *loop) : NULL;
         choice->region = region;
         LW_PUSH(planner->arena, planner->plan->regions, region);
     }

@@ -8,6 +8,9 @@
 
 enum { MOST_OBJECTS = 16 };
 
+/* The machine's bandwidths are those of plain copies. A port stages large ones through pinned buffers. */
+static const double least_staged_bytes = 4e6, staging_speed_up = 2;
+
 typedef struct {
     double bytes;
     bool goes_up, is_written;
@@ -72,6 +75,8 @@ static uses uses_of(lw_planner *planner, const lw_loop *loop, const lw_loop *ove
 
 static double moving_seconds(const lw_machine *machine, double bytes, bool up, bool down)
 {
+    if (bytes >= least_staged_bytes)
+        bytes /= staging_speed_up;
     return (up ? machine->copy_seconds + bytes / machine->upload_bandwidth : 0) +
            (down ? machine->copy_seconds + bytes / machine->download_bandwidth : 0);
 }

@@ -85,6 +85,16 @@ def test_a_profile_replaces_the_assumption(lw):
     assert loop["estimate"]["arithmetic"][0].startswith("Size: 50 iterations")
 
 
+@pytest.mark.parametrize(("size", "steps", "tested"), [
+    (20_000_000, 500, False),
+    ("atoi(argv[1])", 500, True),
+    (20_000_000, "atoi(argv[1])", True),
+])
+def test_only_sizes_that_may_vary_are_tested_at_run_time(lw, size, steps, tested):
+    port = lw.port(sweep(size, steps), options=())
+    assert ("lw_expect" in (port.folder / "kernels" / "input.cu").read_text()) == tested
+
+
 def test_the_speedup_is_its_arithmetic(lw):
     estimate = lw.analyze(sweep(20_000_000, 200)).at(9)["estimate"]
     assert estimate["runs"] == 200

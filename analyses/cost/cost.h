@@ -42,6 +42,10 @@ typedef struct {
 
 lw_size lw_mean_trips(lw_costs *costs, const lw_loop *loop);
 lw_size lw_runs_of(lw_costs *costs, const lw_loop *loop); /* in the whole program */
+/* Whether the text fixes the trips of the loop, and of all loops within and around it. */
+bool lw_has_fixed_size(lw_costs *costs, const lw_loop *loop);
+/* Whether no if or switch stands between main and the loop, on some way through its callers. */
+bool lw_runs_unconditionally(lw_costs *costs, const lw_loop *loop);
 /* The outermost loop that is running whenever `loop` is, through the callers of its function. It may be
  * `loop`. */
 const lw_loop *lw_driver_of(lw_costs *costs, const lw_loop *loop);

@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+enum { MOST_BYTES_IN_REGISTERS = 256 };
 enum { WARP = 32, CACHE_LINE = 128, MOST_BODIES = 200, LARGEST_TEAM = 256, LEAST_TRIPS_PER_MEMBER = 4 };
 
 /* Instructions. */
@@ -13,7 +14,7 @@ static const double team_join_instructions = 24, access_instructions = 2;
 static const double operation_latency = 4, division_latency = 130, near_load_latency = 40;
 static const double cache_latency = 200, memory_latency = 450, team_join_latency = 300;
 /* Each processor's share, in each cycle. */
-static const double lines_served = 0.8, atomic_lines_served = 0.1;
+static const double lines_served = 0.7, atomic_lines_served = 0.1;
 /* Lines that a warp uses only a part of crowd the near cache, and some are fetched again. */
 static const double scatter_penalty = 0.4;
 /* How much faster than memory the shared cache is. */
@@ -144,6 +145,15 @@ static double add_sites(kernel *state, const spread *body, const lw_body *code)
             across = lw_motion_along(state->costs, site, body->lane_loop);
         if (body->serial_loop)
             along = lw_motion_along(state->costs, site, body->serial_loop);
+        /* Each thread's copy of a scratch array lies apart, and what it stores there it must load again. */
+        const lw_array *array = lw_motion_along(state->costs, site, state->path.loops[0]).array;
+        bool is_scratch =
+            array && array->role == LW_ARRAY_SCRATCH &&
+            lw_bytes_touched(state->costs, state->path.loops[0], array) > MOST_BYTES_IN_REGISTERS;
+        if (is_scratch)
+            across.bytes = along.bytes = LW_PAGE_BYTES;
+        else if (body->serial_loop && !body->serial_loop->trips)
+            along.bytes = lw_site_bytes(site); /* a search, of which the facts say nothing */
         double fewest = ceil(body->lanes * lw_site_bytes(site) / CACHE_LINE);
         double lines = CLAMP(ceil(body->lanes * across.bytes / CACHE_LINE), 1, body->lanes);
         if (across.is_irregular)
@@ -157,7 +167,7 @@ static double add_sites(kernel *state, const spread *body, const lw_body *code)
         state->accesses += body->iterations * site->times;
         state->coalesced_accesses += lines <= fewest ? body->iterations * site->times : 0;
         bool is_near = body->serial_loop != body->lane_loop && along.bytes <= lw_site_bytes(site);
-        latency = fmax(latency, (is_near ? near_load_latency + far / 8 : far) + lines);
+        latency = fmax(latency, (is_near ? near_load_latency + far / 8 : far) * (1 + 2 * is_scratch) + lines);
     }
     return latency;
 }

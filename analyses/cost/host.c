@@ -11,7 +11,7 @@
 static const double division_cycles = 4.5, maths_cycles = 1.2, branch_cycles = 1.5, loop_start_cycles = 6;
 /* A walk down a column meets a new line and a new page at each step. Once it spans more pages than the
  * processor can remember, each step waits for the page tables. */
-static const double column_step_cycles = 1.5, page_miss_cycles = 14, remembered_pages = 2000;
+static const double column_step_cycles = 1.5, page_miss_cycles = 10, remembered_pages = 2000;
 static const double gather_cycles = 2;
 /* Of the baseline instruction set: no flags are assumed. */
 static const double vector_bytes = 16;

@@ -34,7 +34,7 @@ typedef struct {
     double device_atomic_seconds; /* each of many atomic additions to one address */
 } lw_machine;
 
-/* An H100 80GB HBM3 and its host. */
+/* What `loopwright calibrate` measured on an H200 with a 16-core Xeon. */
 extern const lw_machine lw_default_machine;
 
 /* Sets the figure whose field has this name. False if there is none, or if `value` is not positive. */

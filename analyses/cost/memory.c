@@ -122,7 +122,9 @@ bool lw_follows_another_site(lw_costs *costs, const lw_body *body, const lw_site
         lw_motion theirs = lw_motion_along(costs, other, loop);
         /* Several stores of single elements are to separate planes, as a lattice's populations are. */
         bool are_planes = site->is_write && other->is_write && motion.bytes == lw_site_bytes(site);
-        if (theirs.array == motion.array && theirs.bytes == motion.bytes)
+        bool keep_together = !loop->parent || lw_motion_along(costs, other, loop->parent).bytes ==
+                                                  lw_motion_along(costs, site, loop->parent).bytes;
+        if (theirs.array == motion.array && theirs.bytes == motion.bytes && keep_together)
             return !are_planes || site->times < 1;
     }
     return false;

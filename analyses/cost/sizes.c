@@ -1,6 +1,7 @@
 /* How many iterations each loop makes, and how often it runs: measured, worked out, or else assumed. */
 #include "analyses/cost/model.h"
 #include "analyses/loops/nests.h"
+#include "analyses/loops/reasons.h"
 
 #include <math.h>
 
@@ -280,4 +281,50 @@ lw_size lw_runs_of(lw_costs *costs, const lw_loop *loop)
     if (seen && (seen->runs > 0 || (seen->host_seconds == 0 && seen->kernel_seconds == 0)))
         return (lw_size){seen->runs, LW_SIZE_MEASURED};
     return runs_of_stmt(costs, loop->stmt->parent);
+}
+
+/* ---- Certainty ---- */
+
+static bool has_fixed_trips(lw_costs *costs, const lw_loop *loop)
+{
+    LW_EACH(reason, loop->reasons)
+        if (g_str_equal(reason->id, LW_REASON_EARLY_EXIT))
+            return false;
+    double unused = 0;
+    return mean_trips(costs, loop, NULL, &unused);
+}
+
+static bool is_fixed_inwards(lw_costs *costs, const lw_loop *loop, int depth)
+{
+    LW_EACH(inner, *lw_loops_within(costs, loop))
+        if (depth == LW_DEEPEST_PATH || !is_fixed_inwards(costs, inner->loop, depth + 1))
+            return false;
+    return has_fixed_trips(costs, loop);
+}
+
+bool lw_has_fixed_size(lw_costs *costs, const lw_loop *loop)
+{
+    for (const lw_loop *outer = outer_loop(costs, loop); outer; outer = outer_loop(costs, outer))
+        if (!has_fixed_trips(costs, outer))
+            return false;
+    return is_fixed_inwards(costs, loop, 0);
+}
+
+static bool is_unconditional(lw_costs *costs, const lw_stmt *stmt, GHashTable *visited)
+{
+    for (const lw_stmt *outer = stmt->parent; outer; outer = outer->parent)
+        if (outer->kind == LW_STMT_IF || outer->kind == LW_STMT_SWITCH)
+            return false;
+    bool open = false;
+    if (g_hash_table_add(visited, (void *)stmt->function))
+        LW_EACH(site, *lw_callers(costs->whole, stmt->function, &open))
+            if (site->stmt && is_unconditional(costs, site->stmt, visited))
+                return true;
+    return stmt->function == costs->program->main;
+}
+
+bool lw_runs_unconditionally(lw_costs *costs, const lw_loop *loop)
+{
+    g_autoptr(GHashTable) visited = g_hash_table_new(NULL, NULL);
+    return is_unconditional(costs, loop->stmt, visited);
 }
