@@ -58,17 +58,20 @@ static lw_place bytes_at(const call *c, size_t argument, const lw_term *offset)
                       NULL};
 }
 
-/* The bytes of memcpy, memmove and memset are the iterations of a loop of their own. */
+/* The bytes of memcpy, memmove and memset are the iterations of a loop of their own. Reading and writing
+ * have one each, since memmove reads nothing that it has written. */
 static void move_bytes(lw_walker *w, const call *c, bool has_source)
 {
     const lw_level *outer = w->level;
-    const lw_level *level = lw_byte_level(w->arena, outer, lw_term_unwrap(c->arguments[2], 8, -1));
+    const lw_term *bytes = lw_term_unwrap(c->arguments[2], 8, -1);
     const lw_binding *before = w->state.bindings;
-    w->level = level;
-    if (has_source)
-        lw_read_place(w, bytes_at(c, 1, level->counter), &lw_type_char, NULL);
-    lw_write_place(w, bytes_at(c, 0, level->counter), &lw_type_char, lw_walk_unknown(w, &lw_type_char, NULL),
-                   NULL);
+    if (has_source) {
+        w->level = lw_byte_level(w->arena, outer, bytes);
+        lw_read_place(w, bytes_at(c, 1, w->level->counter), &lw_type_char, NULL);
+    }
+    w->level = lw_byte_level(w->arena, outer, bytes);
+    lw_write_place(w, bytes_at(c, 0, w->level->counter), &lw_type_char,
+                   lw_walk_unknown(w, &lw_type_char, NULL), NULL);
     w->level = outer;
     const lw_binding *changed = w->state.bindings;
     w->state.bindings = before;

@@ -31,6 +31,10 @@ def assign(place: str, value: str, update: str = "") -> str:
     return f"«ASSIGN({ord(update) if update else 0},»{place}«,» =«,» {value}«)»"
 
 
+def move(to: str, source: str, size: str) -> str:
+    return f"«touch({twin(source)},{size},1,0,0);touch({twin(to)},{size},0,1,0);»memmove({to}, {source}, {size});"
+
+
 def within(low: int, high: int, index: str) -> str:
     return f"«WITHIN({low},{high},»{index}«)»"
 

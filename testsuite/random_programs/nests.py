@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from .expressions import Scope
 from .indices import Index, constant
-from .marks import assign, block, do_loop, for_loop, fresh, modified, plain, read, twin, while_loop, within
+from .marks import assign, block, do_loop, for_loop, fresh, modified, move, plain, read, twin, while_loop, within
 from .statements import Statements
 from .storage import Array, Place, is_unsigned
 
@@ -89,9 +89,10 @@ class Nests(Statements):
             return header(start.low, max(start.high, end.high - 1),
                           lambda body: [first(start) + ";", *do_loop(below, [*body, up + ";"])])
         if form == "while":
-            test, before, after = rng.choice([(below, [], [up + ";"]), (below, [up + ";"], []),
-                                              (f"{changed}++ < {end.text}", [], []),
-                                              ("1", block(f"if ({i} >= {end.text})", ["break;"]), [up + ";"])])
+            shapes: list[tuple[str, list[str], list[str]]] = [
+                (below, [], [up + ";"]), (below, [up + ";"], []), (f"{changed}++ < {end.text}", [], []),
+                ("1", block(f"if ({i} >= {end.text})", ["break;"]), [up + ";"])]
+            test, before, after = rng.choice(shapes)
             return header(start.low, end.high - 1 + (0 if after else step.high),
                           lambda body: [first(start) + ";", *while_loop(test, [*before, *body, *after])])
         tests = [below] * 6 + [f"{i} <= {end.text}", f"{end.text} > {i}", f"{i} + 1 < {end.text}",
@@ -173,10 +174,10 @@ class Nests(Statements):
 
     def scratch(self, scope: Scope) -> list[str]:
         """Fills an array and reads it back, though perhaps more of it than was filled."""
-        array = self.flat_array([each for each in self.arrays if each not in self.targets])
+        spare = self.flat_array([each for each in self.arrays if each not in self.targets])
+        array = spare if spare and self.chance(0.75) else Array(self.name("tmp"), "unsigned", "flat", "local")
         length, lines = self.rng.choice([self.small(2, 4), self.m, self.width]), []
-        if not array or self.chance(0.25):
-            array = Array(self.name("tmp"), "unsigned", "flat", "local")
+        if array is not spare:
             lines = [f"unsigned {array.name}[12] = {{0}};{fresh(array.name)}"]
 
         def at(index: Index) -> Place:
@@ -194,6 +195,9 @@ class Nests(Statements):
         arrays, self.arrays = self.arrays, [each for each in self.arrays if each is not array]
         lines += self.sweep(length, fill, int(self.risks(0.1)))
         self.arrays = arrays
+        if self.chance(0.2):
+            to, source = (f"{array.base} + {array.reach(self.small(0, 2), 4)}" for _ in range(2))
+            lines.append(move(to, source, f"{self.rng.randint(1, 4)} * sizeof({array.type})"))
         lines += [f"unsigned {total} = 0;{fresh(total)}", *self.sweep(length, use)]
         return [*lines, self.setting(self.target(scope), f"{read(total)} / 2")]
 
@@ -208,9 +212,9 @@ class Nests(Statements):
         if self.chance(0.25):
             size = f"{length.text} * sizeof({array.type})"
             return [f"«touch({twin(row)},{size},0,1,0);»memset({row}, 0, {size});"]
-        place = Place("p[j]", array.type)
+        place, following = Place("p[j]", array.type), Place("p[j + 1]", array.type)
         body = self.one_of((2, lambda: [self.setting(place, "x / 2 + j")]), (1, lambda: self.commuting(place, "x")),
-                           (1, lambda: [self.setting(place, f"x * 3 + {Place('p[j + 1]', array.type).load()} / 2")]))
+                           (1, lambda: [self.setting(place, f"x * 3 + {following.load()} / 2")]))
         name = self.helper("row", f"void @({array.type} *p, int count, unsigned x)",
                            for_loop("int j = 0", "j < count", "j++", body))
         return [f"{name}({row}, {length.text}, {self.value(scope)});"]

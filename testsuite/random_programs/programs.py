@@ -46,7 +46,8 @@ class Generator(Nests):
                 if self.chance(0.8):
                     end.append(printing(array.name, array.type, (array.high + 1) * array.row_size))
         live = [each.load() for each in self.scalars + self.locals if "*" not in each.type and self.chance(0.7)]
-        live += [f"({name} ? (unsigned)({name} - {base}) : 0)" for name, base in self.walkers.items() if self.chance(0.7)]
+        live += [f"({name} ? (unsigned)({name} - {base}) : 0)"
+                 for name, base in self.walkers.items() if self.chance(0.7)]
         result = " + ".join(f"{value} * {2 * place + 1}u" for place, value in enumerate(live)) or "0"
         parameters = [f"{self.size_type} n, {self.size_type} m, {SIZES}"]
         parameters += [array.declarator(array.name) for array in arrays if array.home == "parameter"]

@@ -4,7 +4,7 @@ from random import Random
 
 from .expressions import Expressions, Scope
 from .indices import Index
-from .marks import ORDERED, assign, block, fresh, modified, plain, read, twin
+from .marks import ORDERED, assign, block, fresh, modified, move, plain, read
 from .storage import Place, View, is_real, is_unsigned
 
 
@@ -100,9 +100,7 @@ class Statements(Expressions):
         if is_unsigned(array.type) and self.chance(0.5):
             byte = f"((unsigned char *)&{place.text})[{self.rng.choice(['0', f'sizeof({array.type}) - 1'])}]"
             return [assign(byte, self.value(scope)) + ";"]
-        size = f"sizeof({array.type})"
-        return [f"«touch(&{twin(other.text)},{size},1,0,0);touch(&{twin(place.text)},{size},0,1,0);»"
-                f"memmove(&{place.text}, &{other.text}, {size});"]
+        return [move(f"&{place.text}", f"&{other.text}", f"sizeof({array.type})")]
 
     def logical(self, scope: Scope) -> list[str]:
         name, operator = self.local("all", self.rng.choice(["int", "_Bool"])), self.rng.choice(["&&", "||"])
@@ -193,11 +191,11 @@ class Statements(Expressions):
         if not array or self.chance(0.3):
             return [self.out_parameter(self.target(scope), scope)]
         offset = self.rng.randint(0, 1)
-        place = Place(f"p[at + {offset}]", array.type)
+        place, first = Place(f"p[at + {offset}]", array.type), Place("p[at]", array.type)
         body = self.one_of(
             (2, lambda: [self.setting(place, "x / 2")]),
-            (1, lambda: ["p += at;", self.setting(Place(f"p[{offset}]", array.type), "x / 2")]),
-            (1, lambda: [self.setting(place, f"x * 3 + {Place('p[at]', array.type).load()} / 2")]),
+            (1, lambda: ["p += at;", self.setting(Place(f"p[{offset}]", place.type), "x / 2")]),
+            (1, lambda: [self.setting(place, f"x * 3 + {first.load()} / 2")]),
             (2, lambda: self.commuting(place, "x")))
         shared = [scalar for scalar in self.scalars if scalar.text.endswith("$")]
         if shared and self.chance(0.4):
