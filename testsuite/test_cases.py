@@ -50,3 +50,28 @@ def test_ports(lw, source, gpu):
     loops = lw.analyze(source)
     independent = [line for line, right in labels(source).items() if right & INDEPENDENT]
     assert [line for line in independent if not nest_lines(loops, loops.at(line)) & launched] == []
+
+
+def test_a_program_with_more_loops_than_are_kept_in_memory_is_still_planned(lw):
+    """The first function's models are dropped before the planner asks for them."""
+    nest = """void f{0}(int n, double *a, const double *b)
+{{
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++)
+            a[i * n + j] = b[j * n + i] + {0};
+}}
+"""
+    source = "#include <stdio.h>\n#include <stdlib.h>\n" + "".join(nest.format(k) for k in range(230)) + """
+int main(void)
+{
+    double *a = calloc(800, sizeof *a);
+    f0(20, a, a + 400);
+    f1(20, a + 400, a);
+    f0(20, a, a + 400);
+    f0(20, a + 1, a);
+    printf("%g %g\\n", a[7], a[777]);
+    return 0;
+}
+"""
+    trace = lw.port(source).compare()
+    assert trace.kernels.count(5) == 2 and len(trace.fallbacks) == 1

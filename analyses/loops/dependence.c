@@ -171,23 +171,25 @@ static bool is_exact(const lw_term *term, int depth)
     return !lw_term_find(term, is_inexact_atom, &depth);
 }
 
-/* The touch, if any, whose subscript the solver cannot follow; a solution is then no proof of anything. */
-static const lw_touch *inexact_touch(const test *t)
+/* Where the solver cannot follow a subscript, a solution is no proof of anything. */
+static bool is_exact_system(const test *t)
 {
     int depth = t->pair->relation.shared_depth;
-    LW_EACH(equation, t->system.equations) {
-        if (!is_exact(equation->first, depth))
-            return t->pair->first;
-        if (!is_exact(equation->second, depth))
-            return t->pair->second;
-    }
-    return NULL;
+    LW_EACH(equation, t->system.equations)
+        if (!is_exact(equation->first, depth) || !is_exact(equation->second, depth))
+            return false;
+    return true;
+}
+
+static bool moves_by_data(const lw_touch *touch)
+{
+    return touch->offset->from_data || touch->base->term->from_data;
 }
 
 /* Where only some sizes make the touches meet, as in a[i] = a[i + m], the guard rules those out. */
 static bool guard_sizes(test *t)
 {
-    if (inexact_touch(t))
+    if (!is_exact_system(t))
         return false;
     g_autoptr(lw_problem) p = new_problem(t);
     const char *relation = relation_text(t->pair, p);
@@ -244,7 +246,7 @@ static bool guard_indices(test *t)
 
 static bool has_witness(const test *t, const lw_split *split, lw_reason *reason)
 {
-    if (!t->pair->wants_witness || inexact_touch(t))
+    if (!t->pair->wants_witness || !is_exact_system(t))
         return false;
     g_autoptr(lw_problem) p = new_problem(t);
     const char *relation = relation_text(t->pair, p);
@@ -259,7 +261,8 @@ static lw_outcome fail(const test *t, const lw_split *split, lw_reason *reason)
     if (!t->pair->wants_witness)
         return LW_UNDECIDED;
     lw_arena *arena = t->pair->nest->arena;
-    const lw_touch *unclear = inexact_touch(t), *first = t->pair->first, *second = t->pair->second;
+    const lw_touch *first = t->pair->first, *second = t->pair->second;
+    const lw_touch *unclear = moves_by_data(second) ? second : first;
     const char *a = lw_expr_text(arena, first->place), *b = lw_expr_text(arena, second->place);
     const char *question = lw_same_expr(first->place, second->place)
                                ? lw_format(arena, "%s may be the same element in two iterations", a)
@@ -267,11 +270,10 @@ static lw_outcome fail(const test *t, const lw_split *split, lw_reason *reason)
     const char *cause = "the subscripts are beyond what the analysis can solve";
     if (t->gave_up)
         cause = "deciding that went over the solver's budget";
-    else if (unclear && (unclear->offset->from_data || unclear->base->term->from_data))
+    else if (moves_by_data(unclear))
         cause = "that depends on data that are known only at run time";
     *reason = (lw_reason){t->gave_up ? LW_REASON_BUDGET : LW_REASON_UNKNOWN_SUBSCRIPT,
-                          (unclear ? unclear : first)->place->origin.range,
-                          lw_format(arena, "%s: %s.", question, cause), NULL};
+                          unclear->place->origin.range, lw_format(arena, "%s: %s.", question, cause), NULL};
     return LW_UNDECIDED;
 }
 

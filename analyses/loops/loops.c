@@ -11,7 +11,7 @@
 typedef struct {
     lw_loop_facts *facts;
     GHashTable *id_counts;
-    const lw_function *in_context; /* the function whose contexts were found last */
+
 } listing;
 
 const char *lw_verdict_name(lw_verdict verdict)
@@ -42,10 +42,7 @@ static bool add_loop(const lw_stmt *stmt, void *data)
     const lw_file *file = stmt->origin.range.file;
     if (!lw_is_loop(stmt) || !file || file->is_system)
         return true;
-    if (list->in_context != stmt->function && !stmt->function->error && !lw_runs_once(stmt)) {
-        lw_find_contexts(facts, stmt->function);
-        list->in_context = stmt->function;
-    }
+
     lw_loop *loop = lw_judge_loop(facts, stmt, NULL, false), *parent = NULL;
     for (const lw_stmt *outer = stmt->parent; outer && !parent; outer = outer->parent)
         parent = g_hash_table_lookup(facts->by_stmt, outer);
@@ -73,7 +70,7 @@ lw_loop_facts *lw_analyze_loops(lw_arena *arena, const lw_program *program, lw_p
                              .solver = lw_solver_new(arena),
                              .updates = lw_update_table_new(arena, whole),
                              .wild_labels = lw_pointer_map(arena),
-                             .contexts = lw_pointer_map(arena),
+
                              .by_stmt = lw_pointer_map(arena),
                              .pointer_types = lw_pointer_map(arena)};
     lw_arena_adopt(arena, facts, (GDestroyNotify)lw_drop_models);
@@ -85,7 +82,7 @@ lw_loop_facts *lw_analyze_loops(lw_arena *arena, const lw_program *program, lw_p
             LW_PUSH(arena, defined, *function);
     if (defined.count > 0)
         qsort(defined.items, defined.count, sizeof(const lw_function *), by_position);
-    listing list = {facts, lw_string_map(arena), NULL};
+    listing list = {facts, lw_string_map(arena)};
     LW_EACH(function, defined)
         lw_walk_stmt((*function)->body, &(lw_visitor){.stmt = add_loop, .data = &list});
     return facts;

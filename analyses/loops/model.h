@@ -16,8 +16,8 @@ struct lw_loop_facts {
     bool overflow_wraps; /* some unit is compiled with -fwrapv */
     lw_solver *solver;
     lw_update_table *updates;
-    GHashTable *wild_labels; /* from each function to the set of labels that the walk cannot follow */
-    GHashTable *contexts;    /* from each loop statement to its lw_context */
+    GHashTable *wild_labels;      /* from each function to the set of labels that the walk cannot follow */
+    struct lw_contexts *contexts; /* those used last */
     GHashTable *by_stmt;
     lw_loops loops;
     GQueue models;                     /* of lw_nest */
@@ -162,8 +162,15 @@ typedef struct lw_nest {
     lw_loop *loop; /* the facts, in the nest's arena */
 } lw_nest;
 
-/* Records the context of each loop in a function. */
-void lw_find_contexts(lw_loop_facts *facts, const lw_function *function);
+/* The context of each loop in a function. It is reference-counted, and the nests share it. */
+typedef struct lw_contexts {
+    const lw_function *function;
+    lw_arena *arena;
+    GHashTable *by_loop;
+} lw_contexts;
+
+/* Fills in `by_loop`. */
+void lw_find_contexts(lw_loop_facts *facts, lw_contexts *contexts);
 /* Fills in a nest of which the fields up to `clobbered` are set, as far as `is_unportable`. */
 void lw_walk_nest(lw_nest *nest);
 /* The context's term in the nest's table, made of the variables that hold its parts where possible. */

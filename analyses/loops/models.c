@@ -7,6 +7,30 @@
 
 enum { MOST_MODELS = 400 };
 
+static void free_contexts(void *contexts)
+{
+    lw_arena_free(((lw_contexts *)contexts)->arena);
+}
+
+static void release_contexts(void *contexts)
+{
+    if (contexts)
+        g_rc_box_release_full(contexts, free_contexts);
+}
+
+const lw_context *lw_context_of(lw_loop_facts *facts, lw_arena *holder, const lw_stmt *loop)
+{
+    if (!facts->contexts || facts->contexts->function != loop->function) {
+        release_contexts(facts->contexts);
+        lw_arena *arena = lw_arena_new();
+        facts->contexts = g_rc_box_new(lw_contexts);
+        *facts->contexts = (lw_contexts){loop->function, arena, lw_pointer_map(arena)};
+        lw_find_contexts(facts, facts->contexts);
+    }
+    lw_arena_adopt(holder, g_rc_box_acquire(facts->contexts), release_contexts);
+    return g_hash_table_lookup(facts->contexts->by_loop, loop);
+}
+
 static void drop(lw_nest *nest)
 {
     g_queue_unlink(&nest->facts->models, &nest->use);
@@ -16,6 +40,7 @@ static void drop(lw_nest *nest)
 
 void lw_drop_models(lw_loop_facts *facts)
 {
+    release_contexts(facts->contexts);
     while (facts->models.length > 0)
         lw_arena_free(((lw_nest *)g_queue_pop_tail_link(&facts->models)->data)->arena);
 }

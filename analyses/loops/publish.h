@@ -32,6 +32,8 @@ lw_loop *lw_judge_loop(lw_loop_facts *facts, const lw_stmt *stmt, const lw_loop 
 /* The model of a counted loop. It stays valid while a few hundred others are used. The solver gets a new
  * budget for the questions that follow. */
 lw_nest *lw_nest_of(const lw_loop *loop);
+/* The context of a loop, which lasts as long as `holder`; null if nothing is known. */
+const lw_context *lw_context_of(lw_loop_facts *facts, lw_arena *holder, const lw_stmt *loop);
 /* For the end of the facts' life: the recipes may be gone already. */
 void lw_drop_models(lw_loop_facts *facts);
 

@@ -64,15 +64,11 @@ static lw_nest *build_model(lw_loop_facts *facts, const lw_stmt *stmt, const lw_
 {
     const lw_nest *whole = whole_loop ? lw_nest_of(whole_loop) : NULL;
     const lw_stmt *original = whole ? whole->original : stmt;
-    lw_solver_renew(facts->solver);
     lw_arena *arena = lw_arena_new();
+    const lw_context *context = lw_context_of(facts, arena, original);
+    lw_solver_renew(facts->solver);
     lw_nest *nest = LW_NEW(arena, lw_nest);
-    lw_nest start = {facts,
-                     arena,
-                     stmt,
-                     original,
-                     g_hash_table_lookup(facts->contexts, original),
-                     .clobbered = lw_pointer_map(arena)};
+    lw_nest start = {facts, arena, stmt, original, context, .clobbered = lw_pointer_map(arena)};
     if (whole)
         g_hash_table_foreach(whole->clobbered, add_to_set, start.clobbered);
     for (int walks = 0; walks < MOST_WALKS; walks++) {

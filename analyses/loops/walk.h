@@ -42,7 +42,8 @@ typedef struct {
     lw_loop_facts *facts;
     lw_arena *arena;
     lw_terms *terms;
-    lw_nest *nest; /* null when walking for contexts */
+    lw_nest *nest;        /* null when walking for contexts */
+    GHashTable *contexts; /* where they go */
     lw_state state;
     const lw_level *level;
     bool recording;       /* false in the trial pass over a loop */

@@ -379,7 +379,7 @@ static void note_context(const lw_walker *w, const lw_stmt *stmt)
 {
     lw_context *context = LW_NEW(w->arena, lw_context);
     *context = (lw_context){w->terms, w->state.bindings, w->state.path, w->level};
-    g_hash_table_insert(w->facts->contexts, (void *)stmt, context);
+    g_hash_table_insert(w->contexts, (void *)stmt, context);
 }
 
 static lw_level *new_level(lw_walker *w, const lw_stmt *stmt)

@@ -252,11 +252,15 @@ static void walk(lw_walker w, const lw_stmt *stmt)
     lw_run_stmt(&w, stmt);
 }
 
-void lw_find_contexts(lw_loop_facts *facts, const lw_function *function)
+void lw_find_contexts(lw_loop_facts *facts, lw_contexts *contexts)
 {
+    const lw_function *function = contexts->function;
     if (g_hash_table_size(wild_labels(facts, function)) == 0 &&
         !lw_effects_of_function(facts->whole, function)->causes[LW_EFFECT_SETJMP].what)
-        walk((lw_walker){.facts = facts, .arena = facts->arena, .terms = lw_terms_new(facts->arena)},
+        walk((lw_walker){.facts = facts,
+                         .arena = contexts->arena,
+                         .terms = lw_terms_new(contexts->arena),
+                         .contexts = contexts->by_loop},
              function->body);
 }
 
