@@ -108,3 +108,30 @@ def test_a_program_that_relies_on_a_clean_heap(lw):
     assert "all equal" in verify(lw, False, "port")
     summary = verify_with_fault(lw, False, "kernels/unset.cu", r"a\[i\] = ", "a[i] = 1 + ")
     assert "may read memory that it has not set" in summary
+
+
+NEAR_TIES = r"""
+#include <stdio.h>
+static double x[500], square[500];
+static int above[500];
+int main(void)
+{
+    for (int i = 0; i < 500; i++) {
+        x[i] = i ? x[i - 1] + 0.1 : 0.1;
+        square[i] = x[i] * x[i];
+    }
+    for (int i = 0; i < 500; i++)
+        above[i] = x[i] * x[i] - square[i] > 0;
+    printf("%d\n", above[7] < 2);
+}
+"""
+
+
+@pytest.mark.parametrize(("in_strict", "said"), [("x[i] * x[i] - square[i]", "In the strict mode every kernel matches"),
+                                                 ("1", "The output hides it")], ids=["rounding", "fault"])
+def test_a_hidden_difference_is_tried_in_the_strict_mode(lw, in_strict, said):
+    """The emulation does not fuse, so the kernel is given the multiply-add that a GPU would make."""
+    lw.write("ties.c", NEAR_TIES)
+    lw("port", "--all", "-o", "port", "ties.c")
+    fused = f"\n#ifdef LW_STRICT\n{in_strict}\n#else\nfma(x[i], x[i], -square[i])\n#endif\n"
+    assert said in verify_with_fault(lw, False, "kernels/ties.cu", r"x\[i\] \* x\[i\] - square\[i\]", fused)

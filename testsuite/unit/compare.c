@@ -109,6 +109,9 @@ LW_TEST(a_variant_explains_only_as_far_as_it_moves)
 {
     assert_int_equal(compare("1.000", "1.200", NULL, "0.900").explained, 1);
     assert_int_equal(compare("1.000", "1.200", NULL, "1.001").explained, 0);
+    lw_comparison mixed = compare("0.100 0.200", "0.110 0.250", NULL, "0.090 0.200");
+    assert_float_equal(mixed.worst_explained, 0.01, 1e-6);
+    assert_float_equal(mixed.worst_unexplained, 0.05, 1e-6);
     assert_int_equal(compare("1.000 2.000", "1.200 2.000", NULL, "1.000 9.000").explained, 0);
     assert_int_equal(compare("2.2e-16", "4.4e-16", NULL, NULL).large, 0);
     assert_int_equal(compare("2.2e-01", "4.4e-01", NULL, NULL).large, 1);

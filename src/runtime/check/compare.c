@@ -121,6 +121,8 @@ static void add_field_difference(comparer *self, const field_set *fields, double
     bool is_real = original->kind == LW_FIELD_REAL || fields->port.kind == LW_FIELD_REAL;
     bool is_explained = variant >= 0 && apart <= same_order * moved;
     self->result->explained += is_explained;
+    double *worst = is_explained ? &self->result->worst_explained : &self->result->worst_unexplained;
+    *worst = fmax(*worst, apart / fmax(size, 1));
     self->result->large += !is_real || isinf(apart) || apart > self->rules->small * fmax(size, 1);
     if (self->result->differences++ == 0)
         self->result->first = (lw_difference){

@@ -44,6 +44,8 @@ typedef struct {
     size_t inexact;                     /* the same within the tolerance or the last digit, but not equal */
     size_t ignored;
     size_t differences, large, explained;
+    /* The greatest differences of each kind: relative, or for values under 1 absolute. */
+    double worst_explained, worst_unexplained;
     double largest_relative;   /* of the inexact */
     const char *first_ignored; /* a line, or a place */
     const char *unsteady;      /* an output that a witness wrote at another length, and so says nothing of */

@@ -13,6 +13,8 @@ enum { SHOWN_ERRORS = 600, FEW_NUMBERS = 10, MOST_REPEATS = 2 };
 static const double brief_seconds = 2;
 /* By chance, a few values of an ill-conditioned result hardly move in any variant. */
 static const double explained_share = 0.95;
+/* Values that were rounded to integers flip in some variants and not in others. */
+static const double explained_share_if_strict_matches = 0.5;
 
 typedef struct {
     const char *suffix; /* see check.mk */
@@ -141,9 +143,15 @@ static const lw_trial *add_variant(judge *self, const variant *which)
     return trial;
 }
 
+static bool is_mostly_explained(const lw_comparison *result, double share)
+{
+    return (double)result->explained >= share * (double)result->differences;
+}
+
 static bool is_noise(const lw_comparison *result)
 {
-    return !result->large && result->explained == result->differences;
+    return !result->large && is_mostly_explained(result, explained_share) &&
+           result->worst_unexplained <= result->worst_explained;
 }
 
 static void note_movement(judge *self)
@@ -209,7 +217,9 @@ static lw_outcome weigh_rounding(judge *self)
                                   "That is rounding: it is small, and it goes away in the strict mode.");
 
     note_movement(self);
-    bool is_explained = (double)result->explained >= explained_share * (double)result->differences;
+    bool is_explained = is_mostly_explained(result, explained_share) ||
+                        (matches && is_mostly_explained(result, explained_share_if_strict_matches) &&
+                         result->worst_unexplained <= 2 * result->worst_explained);
     if (is_explained)
         NOTE(self, "The program is ill-conditioned with this input: its results depend on how each operation "
                    "is rounded, so this comparison can neither confirm nor refute the port.");
@@ -242,14 +252,29 @@ typedef struct {
     const char *difference;
 } shadow;
 
-static shadow run_shadow_check(judge *self)
+static shadow run_shadow_check_of(judge *self, const char *name)
 {
     lw_progress("Running each kernel beside its original loop");
-    const lw_trial *trial = lw_try(self->bench, LW_RUN_PORT, self->port_name, lw_setting("LW_CHECK=1"));
+    const lw_trial *trial = lw_try(self->bench, LW_RUN_PORT, name, lw_setting("LW_CHECK=1"));
     lw_rows statistics = statistics_of(trial);
     const lw_row *difference = lw_find_row(statistics, "differs");
     return (shadow){trial->ending.kind == LW_EXITED ? strtod(lw_row_value(statistics, "checked"), NULL) : 0,
                     difference ? lw_shown(difference->fields[1]) : NULL};
+}
+
+static shadow run_shadow_check(judge *self)
+{
+    return run_shadow_check_of(self, self->port_name);
+}
+
+/* A near tie, as between two distances, may go the other way when a multiply-add is fused. */
+static bool is_rounding_in_shadow(judge *self)
+{
+    const char *name = lw_program_name(self->bench, LW_RUN_PORT, unfused.suffix);
+    if (self->bench->options.strict || lw_build(self->bench, name))
+        return false;
+    shadow check = run_shadow_check_of(self, name);
+    return check.runs > 0 && !check.difference;
 }
 
 static void locate_fault(judge *self)
@@ -288,6 +313,15 @@ static bool shows_little(const lw_comparison *result)
 static lw_outcome make_up_for_output(judge *self)
 {
     shadow check = run_shadow_check(self);
+    if (check.difference && is_rounding_in_shadow(self)) {
+        NOTE(self,
+             "The output has few values to compare, and run beside its original loop (LW_CHECK=1) a kernel "
+             "differs: %s. In the strict mode every kernel matches, so the program is ill-conditioned with "
+             "this "
+             "input. --strict (STRICT=1 for make) verifies that build.",
+             check.difference);
+        return LW_ILL_CONDITIONED;
+    }
     if (check.difference) {
         NOTE(self, "The output hides it, but run beside its original loop (LW_CHECK=1) a kernel differs: %s",
              check.difference);
