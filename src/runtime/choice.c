@@ -11,7 +11,8 @@ static const double startup_seconds = 0.25;
 static const double launch_seconds = 4e-6;
 static const double copy_seconds = 8e-6;
 static const double seconds_per_byte = 1 / 12e9;
-static const double seconds_per_row = 1e-7;
+static const double seconds_per_row = 4e-7;
+static const double seconds_per_packed_byte = 1 / 4e9; /* rows are gathered, and may be hashed, by one core */
 static const double thread_slowness = 12;  /* of one of the device's threads, beside the host's core */
 static const double useful_threads = 2400; /* beyond these, memory sets the pace */
 static const double least_timed = 2e-6;
@@ -37,7 +38,8 @@ static double gain_of(const lw_run *run)
 
 static double cost_of_moving(size_t bytes, size_t spans)
 {
-    return bytes ? copy_seconds + (double)bytes * seconds_per_byte + (double)spans * seconds_per_row : 0;
+    double per_byte = seconds_per_byte + (spans > 1 ? seconds_per_packed_byte : 0);
+    return bytes ? copy_seconds + (double)bytes * per_byte + (double)spans * seconds_per_row : 0;
 }
 
 /* In seconds. What one side writes will probably have to travel the other way too. */

@@ -77,18 +77,29 @@ static void merge_classes(lw_class *from, lw_class *into)
 
 /* ---- Doubtful allocations ---- */
 
+static inline uint64_t mixed(uint64_t hash, const char *bytes, size_t size)
+{
+    uint64_t word = 0;
+    memcpy(&word, bytes, size);
+    hash = (hash ^ word) * 0x9E3779B97F4A7C15U;
+    return hash ^ hash >> 29;
+}
+
+/* Four chains, because one would wait for each multiplication. */
 static uint64_t hash_of(const lw_allocation *allocation)
 {
-    uint64_t hash = 0;
-    for (uintptr_t at = allocation->extent.low; at < allocation->extent.high; at += sizeof hash) {
-        uint64_t word = 0;
-        if (allocation->extent.high - at >= sizeof word)
-            memcpy(&word, (void *)at, sizeof word);
-        else
-            memcpy(&word, (void *)at, allocation->extent.high - at);
-        hash = (hash ^ word) * 0x9E3779B97F4A7C15U;
-        hash ^= hash >> 29;
+    const char *at = (const char *)allocation->extent.low, *end = (const char *)allocation->extent.high;
+    uint64_t chains[4] = {0}, hash = 0;
+    for (; (size_t)(end - at) >= sizeof chains; at += sizeof chains) {
+        chains[0] = mixed(chains[0], at, WORD);
+        chains[1] = mixed(chains[1], at + WORD, WORD);
+        chains[2] = mixed(chains[2], at + 2 * WORD, WORD);
+        chains[3] = mixed(chains[3], at + 3 * WORD, WORD);
     }
+    for (int k = 0; k < 4; k++)
+        hash = mixed(hash, (const char *)&chains[k], WORD);
+    for (size_t size; (size = LW_MIN((size_t)(end - at), (size_t)WORD)); at += size)
+        hash = mixed(hash, at, size);
     return hash;
 }
 
