@@ -52,17 +52,21 @@ static bool is_cell_use(const lw_touch *touch)
            !touch->before_loop;
 }
 
-/* A cell is a fixed address that nothing but updates ever touch. */
+/* A cell is a fixed address that nothing but updates ever touch. A port stores its result even where none of
+ * them has run, so their conditions are no help in keeping other touches away. */
 static void consider_cell(census *c, const lw_touch *first)
 {
     lw_arena *arena = c->nest->arena;
     lw_usage *usage = LW_NEW(arena, lw_usage);
     candidate cell = {.usage = usage};
     *usage = (lw_usage){.exposure = LW_EXPOSED, .update = first->update};
+    lw_touch always = *first;
+    always.path = NULL;
+    always.level = c->nest->root;
     LW_EACH(each, first->memory->touches) {
         lw_touch *touch = *each;
         if (!is_same_cell(touch, first)
-                ? lw_may_meet(c->nest, first, touch)
+                ? lw_may_meet(c->nest, &always, touch)
                 : !is_cell_use(touch) || (touch->is_write && touch->order < first->order))
             return;
         if (!is_same_cell(touch, first))
