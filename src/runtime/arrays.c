@@ -64,11 +64,13 @@ void lw_arrays_to_host(lw_run *run)
         return;
     if (!run->bases_are_unknown)
         lw_resolve(run);
+    /* The trips and the bounds were worked out on the assumption that the guards hold. */
+    bool may_stray = run->fails_condition || run->failure == LW_GUARD;
     for (size_t k = 0; k < run->arrays.count; k++) {
         const lw_data *data = run->arrays.items[k];
         if (data->is_resolved)
             queue_downloads(data);
-        else if (data->class_number != LW_ESCAPED)
+        if ((!data->is_resolved || may_stray) && data->class_number != LW_ESCAPED)
             lw_class_to_host(lw_class_numbered(data->class_number), data->use & LW_WRITE);
     }
     lw_settle();

@@ -13,6 +13,7 @@ static void add_guard(lw_guard guard)
 
 void lw_guard_condition(lw_run *run, bool holds, const char *text)
 {
+    run->fails_condition |= !holds;
     if (!holds)
         lw_fail(run, LW_GUARD, text);
 }

@@ -93,6 +93,7 @@ struct lw_run {
     const char *detail;
     bool bases_are_unknown;
     long trips;
+    bool fails_condition; /* of a guard, even if `failure` was already something else */
     bool reorders, is_checking;
 
     bool has_estimate;
