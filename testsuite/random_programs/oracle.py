@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 LONG_ENOUGH = 6  # iterations, for a run to say something about a serial verdict
-SCALAR_NAME = re.compile(r"[stuv](_\d+)?|(i|j|k|p|x|h|at|all)\d+(_\d+)?")
+SCALAR_NAME = re.compile(r"[stuv](_\d+)?|(i|j|k|x|h|at|all)\d+(_\d+)?")
 
 
 @dataclass(frozen=True)
