@@ -95,6 +95,11 @@ def test_only_sizes_that_may_vary_are_tested_at_run_time(lw, size, steps, tested
     assert ("lw_expect" in (port.folder / "kernels" / "input.cu").read_text()) == tested
 
 
+def test_a_loop_under_a_periodic_test_runs_that_seldom(lw):
+    source = sweep(1000, 600).replace("        for (int i", "        if (t % 200 == 0) for (int i")
+    assert lw.analyze(source).at(9)["estimate"]["runs"] == 3
+
+
 def test_the_speedup_is_its_arithmetic(lw):
     estimate = lw.analyze(sweep(20_000_000, 200)).at(9)["estimate"]
     assert estimate["runs"] == 200

@@ -272,6 +272,8 @@ static lw_size runs_of_stmt(lw_costs *costs, const lw_stmt *stmt)
         return calls_of(costs, stmt->function);
     lw_size runs = lw_runs_of(costs, around);
     lw_size trips = lw_mean_trips(costs, around);
+    for (; stmt != around->stmt; stmt = stmt->parent)
+        trips.value /= lw_period_of(costs, stmt);
     return (lw_size){fmin(runs.value * trips.value, most_runs), lw_less_trusted(runs.basis, trips.basis)};
 }
 

@@ -167,6 +167,18 @@ static void count_expr(counter at, const lw_expr *expr)
         count_expr(at, *operand);
 }
 
+double lw_period_of(lw_costs *costs, const lw_stmt *stmt)
+{
+    if (stmt->kind != LW_STMT_IF || stmt->otherwise ||
+        (stmt->expr->op != LW_OP_EQ && stmt->expr->op != LW_OP_NOT))
+        return 1;
+    const lw_expr *tested = lw_skip_casts(stmt->expr->operands.items[0]);
+    int64_t period = 0;
+    bool is_periodic = tested->kind == LW_EXPR_BINARY && tested->op == LW_OP_MOD &&
+                       lw_constant_value(costs->whole, tested->operands.items[1], &period);
+    return is_periodic && period > 1 ? (double)period : 1;
+}
+
 static void count_iteration(counter at, const lw_stmt *loop)
 {
     count_expr(at, loop->expr);
@@ -193,7 +205,7 @@ static void count_stmt(counter at, const lw_stmt *stmt)
             count_expr(at, lw_is_automatic(*var) ? (*var)->init : NULL);
     if (stmt->kind == LW_STMT_IF || stmt->kind == LW_STMT_SWITCH) {
         at.body->operations.branches += at.times;
-        at = scaled(at, branch_odds);
+        at = scaled(at, fmin(branch_odds, 1 / lw_period_of(at.costs, stmt)));
     }
     count_stmt(at, stmt->body);
     count_stmt(at, stmt->otherwise);
