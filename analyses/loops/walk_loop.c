@@ -42,14 +42,19 @@ static const lw_stmt *jump_target(const loop_walk *loop)
     return loop->is_root ? loop->w->nest->original : loop->stmt;
 }
 
-static bool has_roamed(const lw_walker *w, size_t first_touch)
+/* Takes note of the touches that the test has just made. */
+static void review_test(const loop_walk *loop, size_t first_touch, pass *result)
 {
+    lw_walker *w = loop->w;
     for (size_t i = first_touch; w->nest && i < w->nest->touches.count; i++) {
         const lw_touch *touch = w->nest->touches.items[i];
-        if (!touch->base || MAX(touch->base->depth, touch->offset->depth) >= w->level->depth)
-            return true;
+        result->test_roams |=
+            !touch->base || MAX(touch->base->depth, touch->offset->depth) >= w->level->depth;
+        if (loop->is_root && loop->level->is_exact && touch->is_write && !touch->is_private)
+            lw_note_obstacle(
+                w, LW_REASON_UNKNOWN_CONSTRUCT, touch->place->origin.range,
+                "The loop's test stores to memory, which it does once more than there are iterations.");
     }
-    return false;
 }
 
 static pass run_body(loop_walk *loop)
@@ -63,7 +68,7 @@ static pass run_body(loop_walk *loop)
         size_t first_touch = w->nest ? w->nest->touches.count : 0;
         if (stmt->expr)
             result.test = lw_evaluate_condition(w, stmt->expr);
-        result.test_roams = has_roamed(w, first_touch);
+        review_test(loop, first_touch, &result);
         result.tested = w->state;
         if (!loop->level->is_exact && !(loop->is_root && w->recording))
             lw_assume(w, result.test);

@@ -19,6 +19,8 @@ int main(int argc, char **argv)
             a[2 * i + j] = 3 * next + 1;
         b[i] = next;
     }
+    for (int i = 0; a[i < n ? i : 0] = i, i < n; i++) /* expect: unsafe */
+        b[i] += 2;
     unsigned sum = 0;
     for (int i = 0; i < 4000; i++) /* expect: serial */
         sum = 31 * sum + a[i] + 2 * b[i];
