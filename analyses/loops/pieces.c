@@ -18,12 +18,25 @@ static bool comes_before(const lw_loop *root, const lw_touch *touch, size_t inde
     return false;
 }
 
+/* A piece's cells are loaded before all the pieces run, and stored after them all. */
+static bool shares_cells(const lw_nest *piece, const lw_nest *other)
+{
+    LW_EACH(touch, piece->touches)
+        LW_EACH(memory, other->memories)
+            if ((*touch)->is_cell && (*memory)->touches.count > 0 &&
+                (*memory)->array.root == (*touch)->memory->array.root)
+                return true;
+    return false;
+}
+
 /* A piece stands alone if it takes no value from a variable that another piece sets. */
 static bool stands_alone(const lw_loop *root, const lw_loop *piece, const lw_loop *other)
 {
     if (!piece->trips || !other->trips || lw_nest_of(piece)->uses_foreign_local)
         return false;
     const lw_nest *others = lw_nest_of(other);
+    if (shares_cells(lw_nest_of(piece), others))
+        return false;
     LW_EACH(each, piece->scalars) {
         const lw_scalar *scalar = *each;
         if (!scalar->var || (root->index && scalar->var == root->index->var))
