@@ -65,8 +65,17 @@ static bool is_result(const lw_region *region, const lw_var *var)
     return found;
 }
 
+static bool is_address_of(const lw_expr *expr, const void *var)
+{
+    return expr->kind == LW_EXPR_ADDRESS && lw_cu_is_variable(expr->operands.items[0], var);
+}
+
+/* A guard that a pointer does not point at a variable needs the variable itself, not a copy. */
 static bool is_in_memory(const lw_region *region, const lw_var *var)
 {
+    LW_EACH(guard, region->guards)
+        if (guard->condition && lw_cu_any_in_expr(guard->condition, is_address_of, var))
+            return true;
     return !lw_is_scalar(var->type) || lw_cu_array_of(region->loop, var, true);
 }
 

@@ -21,6 +21,28 @@ static void ring(int n)
         b[i + 1] = 5 * a[i] + i;
 }
 
+/* Split in two, the first half would keep b[4] to itself while the second stores it. */
+static void gather_then_store(int n, int count)
+{
+    for (int i = 0; i < n; i++) { /* expect: parallel|reduction */
+        for (int j = 0; j < count; j++)
+            b[4] += a[j];
+        if (count == 0)
+            b[i] = i + 1;
+    }
+}
+
+/* The guard must compare the pointer with the variable's own address. */
+static void running_total(int n, int is_aliased)
+{
+    unsigned seen = 1, other = 2, *total = is_aliased ? &seen : &other;
+    for (int i = 0; i < n; i++) { /* expect: guarded */
+        b[i] ^= seen;
+        *total += a[i];
+    }
+    a[0] = seen + other;
+}
+
 int main(int argc, char **argv)
 {
     int n = argc > 1 ? atoi(argv[1]) % 900 : 700;
@@ -31,6 +53,8 @@ int main(int argc, char **argv)
         }
         ring(n % 50 + 10 * round);
         gather_or_store(n, round % 2);
+        running_total(n, round % 2);
+        gather_then_store(n / 50, 3 - round);
     }
     unsigned sum = 0;
     for (int i = 0; i < 1000; i++) /* expect: serial */
