@@ -241,6 +241,6 @@ class Expressions:
             (2, lambda: f"{i.operand} % {rng.randint(2, 3)} {rng.choice(['==', '!='])} {rng.randint(0, 1)}"),
             (3, lambda: f"{i.text} {rng.choice(['<', '>', '==', '!=', '>=', '<='])} "
                         f"{rng.choice([self.invariant(), self.n + -1, self.n // 2, self.variable(scope)]).text}"),
-            (1, lambda: f"{rng.choice([self.shift, self.stride, self.m]).text} > {rng.randint(0, 2)}"),
+            (2, lambda: f"{rng.choice([self.shift, self.stride, self.m]).text} > {rng.randint(0, 2)}"),
             (1.2, lambda: f"({self.condition(scope)} {rng.choice(['&&', '||'])} {self.condition(scope)})"),
             (0.3, lambda: f"!({self.condition(scope)})"))

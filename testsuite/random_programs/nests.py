@@ -247,6 +247,7 @@ class Nests(Statements):
         self.targets = self.rng.sample(self.arrays, self.rng.choice([1, 1, 2]))
         scope, array = Scope(exit_label=self.name("done")), self.flat_array(self.targets)
         before = self.setting_change(scope) if self.chance(0.3) else []
+        before += self.scalar_pointer(scope) if self.chance(0.08) else []
         before += self.view(scope) if self.chance(0.25) else []
         before += self.setting_change(scope) if self.settings and self.chance(0.3) else []
         lines = self.pointer_loop(scope, array) if array and self.chance(0.05) else self.loop(scope)

@@ -73,6 +73,14 @@ class Statements(Expressions):
         scope.views.append(view)
         return [f"{view.declarator(view.name)} = {value};"]
 
+    def scalar_pointer(self, scope: Scope) -> list[str]:
+        """Declares a pointer to one of two scalars."""
+        first, name = self.rng.choice(self.scalars), self.name("r")
+        second = self.rng.choice([each for each in self.scalars if each.type == first.type])
+        line = f"{first.type} *{name} = {self.condition(scope)} ? &{first.text} : &{second.text};"
+        scope.cursors.append(Place(f"(*{name})", first.type))
+        return [line]
+
     def setting_change(self, scope: Scope) -> list[str]:
         """Sets a size, in a way that the analysis may or may not see through."""
         if not self.settings or not scope.loops and self.chance(0.3):
