@@ -87,10 +87,28 @@ static bool writes_local_array(const lw_loop *root, const lw_loop *loop)
     return false;
 }
 
+static bool has_cell(const lw_loop *loop, const lw_expr *use)
+{
+    LW_EACH(scalar, loop->scalars)
+        LW_EACH(each, (*scalar)->uses)
+            if (*each == use)
+                return true;
+    return false;
+}
+
+/* A team loads and stores its loop's cells whether or not it updates them, unless they are the kernel's. */
+static bool would_touch_more(const lw_loop *root, const lw_loop *loop)
+{
+    LW_EACH(scalar, loop->scalars)
+        if ((*scalar)->may_be_untouched && !has_cell(root, (*scalar)->uses.items[0]))
+            return true;
+    return false;
+}
+
 static bool can_be_shared(lw_planner *planner, const lw_loop *root, const lw_loop *loop)
 {
     return lw_is_independent(loop) && lw_mean_trips(planner->costs, loop).value >= SHORTEST_TEAM_LOOP &&
-           !writes_local_array(root, loop);
+           !writes_local_array(root, loop) && !would_touch_more(root, loop);
 }
 
 static void gather_team_loops(lw_planner *planner, const lw_loop *root, const lw_loop *loop, bool innermost,

@@ -68,6 +68,7 @@ typedef struct lw_scalar {
     lw_exprs writes;      /* the ASSIGN and STEP nodes that set it; they may be in called functions */
     lw_scalar_role role;
     bool live_out;
+    bool may_be_untouched; /* of a cell: an iteration may run without using it, so it may not even exist */
     /* INDUCTION: entry expressions of the scalar's type. `value` also reads the loop's `counter`, and is what
      * the scalar holds when that iteration starts: before the test of a for or while, which may change it.
      * `final` is what it holds after the loop; it is null if the loop has no `trips`. */

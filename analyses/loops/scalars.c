@@ -189,8 +189,10 @@ static void describe_cell(census *c, const candidate *cell, lw_scalar *scalar)
         lw_entry_place(c->nest->arena, lw_term_add(first->base->term, first->offset), first->type);
     scalar->live_out = true;
     c->nest->is_unportable |= !scalar->place;
+    scalar->may_be_untouched = true;
     LW_EACH(touch, cell->touches) {
         (*touch)->is_cell = true;
+        scalar->may_be_untouched &= (*touch)->path || (*touch)->level != c->nest->root;
         add_once(c->nest->arena, &scalar->uses, (*touch)->place);
     }
 }

@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static unsigned a[1000], b[1000];
+static unsigned a[1000], b[1000], c[1000];
 
 /* One arm gathers into an element that the other arm stores. */
 static void gather_or_store(int n, int gathers)
@@ -43,6 +43,21 @@ static void running_total(int n, int is_aliased)
     a[0] = seen + other;
 }
 
+/* The inner loops' sums go to elements that are not every iteration's to touch, or that may not exist. */
+static void sums_of_some(int n, unsigned *optional)
+{
+    for (int i = 0; i < n; i++) /* expect: parallel */
+        for (int j = 0; j < 50; j++)
+            if (i % 2 == 0)
+                b[i / 2] += a[j];
+    for (int i = 0; i < n; i++) { /* expect: parallel */
+        for (int j = 0; j < 50; j++)
+            if (optional)
+                optional[i] += a[j];
+        b[i] += 1;
+    }
+}
+
 int main(int argc, char **argv)
 {
     int n = argc > 1 ? atoi(argv[1]) % 900 : 700;
@@ -55,10 +70,11 @@ int main(int argc, char **argv)
         gather_or_store(n, round % 2);
         running_total(n, round % 2);
         gather_then_store(n / 50, 3 - round);
+        sums_of_some(n / 2, round % 2 ? c : NULL);
     }
     unsigned sum = 0;
     for (int i = 0; i < 1000; i++) /* expect: serial */
-        sum = 31 * sum + a[i] + 2 * b[i];
+        sum = 31 * sum + a[i] + 2 * b[i] + 3 * c[i];
     printf("%u\n", sum);
     return 0;
 }
