@@ -27,15 +27,15 @@ def estimates(loopwright: str, words: list[str]) -> dict[str, Any]:
     return {loop["id"]: loop for loop in json.loads(run(loopwright, "analyze", "--json", *words))["loops"]}
 
 
-def runtime_seconds(port: Path, arguments: list[str], events: bool) -> dict[str, float]:
-    """The time in the runtime for each region, and under "-" for the copies that host code asks for."""
+def runtime_seconds(port: Path, arguments: list[str], events: bool) -> dict[str, tuple[float, float]]:
+    """Each region's time in the runtime and in its kernels; under "-", that of the copies for host code."""
     statistics = port / "statistics"
     with open(Path(tempfile.gettempdir(), "loopwright-benchmark.lock"), "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)  # several of these may run at once, but not on the GPU
         run(port / "program", *arguments, env={"LW_FORCE": "1", "LW_START": "early", "LW_STATS": str(statistics),
                                                **({"LW_EVENTS": "1"} if events else {})})
     rows = [line.split("\t") for line in statistics.read_text().splitlines()]
-    return {row[1]: float(row[10]) for row in rows if row[0] == "region"}
+    return {row[1]: (float(row[10]), float(row[8])) for row in rows if row[0] == "region"}
 
 
 def main() -> None:
@@ -53,12 +53,15 @@ def main() -> None:
         run("make", "-j4", "-C", port)
         # Launches return before their kernels end, so only a run that waits for each tells the regions apart.
         apart = runtime_seconds(port, shlex.split(options.args), events=True)
-        total = sum(runtime_seconds(port, shlex.split(options.args), events=False).values())
-    apart.pop("-", 0)
+        together = runtime_seconds(port, shlex.split(options.args), events=False)
+    apart.pop("-", None)
+    # A program that never reads its results never waits for them, so the kernels' own time is a floor.
+    total = max(sum(wall for wall, _ in together.values()), sum(kernels for _, kernels in apart.values()))
+    walls = {site: wall for site, (wall, _) in apart.items()}
     for name, loop in profiled.items():
         estimate, site = loop["estimate"], f"{loop['file']}:{loop['line']}"
-        if loop["decision"]["region"] == name and apart.get(site) and estimate["share"] >= SMALLEST_SHARE:
-            measured = estimate["host_seconds"] / (total * apart[site] / sum(apart.values()))
+        if loop["decision"]["region"] == name and walls.get(site) and estimate["share"] >= SMALLEST_SHARE:
+            measured = estimate["host_seconds"] / (total * walls[site] / sum(walls.values()))
             print(f"{Path(site).name:<34} from the source {unprofiled[name]['estimate']['speedup']:8.1f}"
                   f"  after a profile {estimate['speedup']:8.1f}  measured {measured:8.1f}")
 
