@@ -104,7 +104,10 @@ static findings test_pairs(lw_judgement *j, const lw_touches *touches, bool is_f
             for (lw_touch **b = both_write ? a : touches->items; b < touches->items + touches->count; b++) {
                 if (!(*a)->is_write || (*b)->is_write != both_write || (*a)->is_cell || (*b)->is_cell)
                     continue;
-                if (j->pairs_tested++ > MOST_PAIRS) {
+                lw_pair pair = {
+                    j->nest, {.first = j->nest->root, .second = j->nest->root}, .first = *a, .second = *b};
+                if (!lw_never_meet(*a, *b) && !lw_subscripts_differ(&pair) &&
+                    j->pairs_tested++ > MOST_PAIRS) {
                     found.outcome = LW_UNDECIDED;
                     found.blocker =
                         (lw_reason){LW_REASON_BUDGET, (*a)->place->origin.range,

@@ -55,7 +55,9 @@ typedef struct {
     lw_state switched; /* on entering the innermost switch */
     const lw_term *selector;
     LW_VEC(lw_jump) jumps;
-    GHashTable *lengths; /* from a variable_length to its term */
+    lw_place decayed;        /* the array that last became a pointer */
+    LW_VEC(lw_place) passed; /* those that are arguments of the calls being followed */
+    GHashTable *lengths;     /* from a variable_length to its term */
     GHashTable *copies;  /* from the term of a private struct's value to the binding that finds its parts */
     GHashTable *changed; /* from a loop to the cells that it has been seen to change */
     GHashTable *usages;  /* by variable */

@@ -284,13 +284,21 @@ const lw_term *lw_evaluate_call(lw_walker *w, const lw_expr *expr)
     call c = {expr, LW_NEW_ARRAY(w->arena, const lw_term *, expr->operands.count), expr->operands.count - 1};
     if (!function)
         lw_evaluate(w, expr->operands.items[0]);
-    for (size_t i = 0; i < c.count; i++)
-        c.arguments[i] = lw_evaluate(w, expr->operands.items[i + 1]);
+    size_t passed_before = w->passed.count;
+    for (size_t i = 0; i < c.count; i++) {
+        const lw_expr *argument = expr->operands.items[i + 1];
+        c.arguments[i] = lw_evaluate(w, argument);
+        while (argument->kind == LW_EXPR_CAST)
+            argument = argument->operands.items[0];
+        if (argument->kind == LW_EXPR_DECAY && w->decayed.subscripts)
+            LW_PUSH(w->arena, w->passed, w->decayed);
+    }
     const lw_term *value = lw_walk_unknown(w, expr->type, expr);
     if (!w->nest)
         lw_forget_objects(w, lw_effects_of_expr(w->facts->whole, expr)->writes);
     else if (w->state.reachable)
         value = function ? enter(w, &c, function) : enter_any(w, &c);
+    w->passed.count = passed_before;
     if (function && function->is_noreturn) {
         lw_note_effects(w, &(lw_effects){.causes[LW_EFFECT_EXIT] = {function->name, expr->origin.range}});
         w->state.reachable = false;

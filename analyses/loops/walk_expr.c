@@ -112,6 +112,13 @@ static bool is_last_member(const lw_expr *place)
     return place->field == &record->fields.items[record->fields.count - 1];
 }
 
+static bool is_plainly_within(lw_walker *w, const lw_term *index, const lw_term *extent)
+{
+    const lw_term *low = lw_term_bound(index, false, 0, w->level);
+    const lw_term *high = lw_term_bound(index, true, 0, w->level);
+    return extent && low && high && low->least >= 0 && lw_term_sub(extent, high)->least > 0;
+}
+
 /* Old code runs off the end of a row on purpose, as in a[0][k], and off a struct's last member. Where the
  * text shows that, C's rule that a subscript stays within its array is not relied upon. */
 static const lw_term *trusted_extent(lw_walker *w, const lw_place *array, const lw_term *index)
@@ -121,7 +128,7 @@ static const lw_term *trusted_extent(lw_walker *w, const lw_place *array, const 
         return NULL;
     const lw_subscript *row = array->subscripts;
     if (row && row->node == array->expr && lw_term_is(row->index, 0) && index->depth > 0)
-        return NULL;
+        return is_plainly_within(w, index, extent) ? extent : NULL;
     const lw_term *low = lw_term_bound(index, false, 0, w->level);
     const lw_term *high = lw_term_bound(index, true, 0, w->level);
     const lw_term *within = constant(w, 1);
@@ -134,6 +141,18 @@ static const lw_term *trusted_extent(lw_walker *w, const lw_place *array, const 
 
 static lw_place place_of(lw_walker *w, const lw_expr *expr);
 
+/* The array that a caller passed as this pointer, if the index stays within it; else null. */
+static const lw_place *passed_array(lw_walker *w, const lw_type *type, const lw_term *address,
+                                    const lw_term *index)
+{
+    LW_EACH(array, w->passed)
+        if (array->address == address && type->target->size > 0 &&
+            array->expr->type->target->size == type->target->size && array->expr->type->size > 0 &&
+            is_plainly_within(w, index, length_of(w, array->expr->type)))
+            return array;
+    return NULL;
+}
+
 static lw_place element_of(lw_walker *w, const lw_expr *expr)
 {
     const lw_expr *pointer = operand(expr, 0);
@@ -143,10 +162,13 @@ static lw_place element_of(lw_walker *w, const lw_expr *expr)
     const lw_term *index = lw_evaluate(w, operand(expr, 1));
     lw_place element = {advance(w, whole.address, pointer->type, index), expr, NULL};
     if (lw_is_modelling(w)) {
+        const lw_place *passed = is_array ? NULL : passed_array(w, pointer->type, whole.address, index);
+        if (passed)
+            whole = *passed;
         lw_subscript *subscript = LW_NEW(w->arena, lw_subscript);
         *subscript = (lw_subscript){.node = expr,
                                     .index = index,
-                                    .extent = is_array ? trusted_extent(w, &whole, index) : NULL,
+                                    .extent = is_array || passed ? trusted_extent(w, &whole, index) : NULL,
                                     .stride = size_of(w, pointer->type->target),
                                     .array = whole.address,
                                     .element = element.address,
@@ -482,7 +504,8 @@ const lw_term *lw_evaluate(lw_walker *w, const lw_expr *expr)
         return lw_read_place(w, place_of(w, expr), expr->type, NULL);
     case LW_EXPR_ADDRESS:
     case LW_EXPR_DECAY:
-        return place_of(w, operand(expr, 0)).address;
+        w->decayed = place_of(w, operand(expr, 0));
+        return w->decayed.address;
     case LW_EXPR_CAST:
         if (!expr->is_implicit)
             evaluate_lengths(w, expr->type, expr->origin.range);
