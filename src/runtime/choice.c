@@ -13,6 +13,8 @@ static const double copy_seconds = 8e-6;
 static const double seconds_per_byte = 1 / 12e9;
 static const double seconds_per_row = 4e-7;
 static const double seconds_per_packed_byte = 1 / 4e9; /* rows are gathered, and may be hashed, by one core */
+/* All that the first use of a table costs: finding each row, and a round trip. Measured on an H200's host. */
+static const double first_use_per_row = 2e-6, first_use_per_byte = 2.5e-9;
 static const double thread_slowness = 12;  /* of one of the device's threads, beside the host's core */
 static const double useful_threads = 2400; /* beyond these, memory sets the pace */
 static const double least_timed = 2e-6;
@@ -69,11 +71,45 @@ static bool is_known_resident(const lw_data *data)
     return data->rows && data->rows->uploaded == lw_class_numbered(data->class_number)->losses + 1;
 }
 
+static double bytes_within_bounds(const lw_data *data)
+{
+    return data->has_bounds ? LW_MAX((double)data->high - (double)data->low, 0) : 0;
+}
+
+static double count_rows(const lw_data *data)
+{
+    if (!data->table)
+        return 1;
+    double slots = data->slot_stride ? bytes_within_bounds(data->table) / (double)data->slot_stride : 1;
+    return count_rows(data->table) * slots;
+}
+
+/* Merely finding many rows is costly, so this goes by the bounds alone. Loops share their tables, and one
+ * that went to the device would make the others find their rows too, so they all wait together. */
+static bool waits_for_rows(lw_run *run, double gain)
+{
+    static double missed, greatest_fare;
+    double fare = 0;
+    for (size_t k = 0; k < run->arrays.count; k++) {
+        const lw_data *data = run->arrays.items[k];
+        if (count_rows(data) > 1)
+            fare += count_rows(data) * (first_use_per_row + bytes_within_bounds(data) * first_use_per_byte);
+    }
+    run->history->has_rows |= fare > 0;
+    if (!run->history->has_rows)
+        return false;
+    greatest_fare = LW_MAX(greatest_fare, fare);
+    missed += LW_MAX(gain, 0);
+    return missed < greatest_fare;
+}
+
 bool lw_device_may_pay(lw_run *run)
 {
     if (!run->has_estimate)
         return true;
     double gain = gain_of(run);
+    if (waits_for_rows(run, gain))
+        return lw_fail(run, LW_SMALL, "not yet worth gathering the rows");
     if (lw_state_of_device() == LW_RUNNING)
         return gain > 0 || lw_may_be_resident(run) || lw_fail(run, LW_SMALL, NULL);
     if (gain >= startup_seconds)

@@ -81,6 +81,7 @@ typedef struct lw_history {
     double slowness; /* the host's measured time over its estimate; 0 until measured */
     double missed, patience, paid, earned_before;
     unsigned long fallbacks;
+    bool has_rows;
 } lw_history;
 
 typedef LW_LIST(char) lw_bytes;
