@@ -175,21 +175,36 @@ static void weigh_host_loop(ledger *books, lw_weighing *weighing)
     enter_region(books, loop);
 }
 
+typedef struct {
+    lw_planner *planner;
+    uses elements;
+} loose_code;
+
+static bool is_always_run(const lw_stmt *stmt, G_GNUC_UNUSED void *data)
+{
+    return !lw_is_loop(stmt) && stmt->kind != LW_STMT_IF && stmt->kind != LW_STMT_SWITCH;
+}
+
+static bool note_element(const lw_expr *expr, void *data)
+{
+    loose_code *code = data;
+    bool is_write = expr->kind == LW_EXPR_ASSIGN || expr->kind == LW_EXPR_STEP;
+    if ((!is_write && expr->kind != LW_EXPR_LOAD) || expr->operands.items[0]->kind != LW_EXPR_INDEX)
+        return true;
+    const lw_objects *objects = lw_objects_at(code->planner->plan->whole, expr->operands.items[0]);
+    if (objects->count)
+        LW_PUSH(code->planner->arena, code->elements,
+                (use){objects->items[0], sizeof(double), !is_write || expr->op != LW_OP_NONE, is_write});
+    return true;
+}
+
 /* The statements that stand between the inner loops of a host loop move single elements. */
 static void weigh_loose_statements(ledger *books, const lw_loop *loop)
 {
     lw_planner *planner = books->planner;
-    uses all = {0};
-    LW_EACH(access, loop->accesses) {
-        bool is_loose = access->array->objects->count && !access->is_conditional && !loop->callees.count;
-        LW_EACH(child, loop->children)
-            is_loose &= !lw_stmt_contains((*child)->stmt, access->stmt);
-        if (is_loose)
-            LW_PUSH(
-                planner->arena, all,
-                (use){access->array->objects->items[0], sizeof(double), !access->is_write, access->is_write});
-    }
-    book_interruption(books, lw_driver_of(planner->costs, loop), &all,
+    loose_code code = {.planner = planner};
+    lw_walk_stmt(loop->stmt->body, &(lw_visitor){is_always_run, note_element, &code});
+    book_interruption(books, lw_driver_of(planner->costs, loop), &code.elements,
                       lw_runs_of(planner->costs, loop).value * lw_mean_trips(planner->costs, loop).value);
 }
 

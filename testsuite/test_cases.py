@@ -7,6 +7,7 @@ from conftest import CASES, INPUTS, each_device
 
 LABEL = re.compile(r"/\* expect: ([a-z|]+) \*/")
 INDEPENDENT = {"parallel", "reduction"}
+REFUSED = {"false-friends": [35]}  # it stores pointers, which a kernel cannot
 SIZES = [[], [0], [1], [257]]
 SOURCES = sorted([*CASES.glob("*.c"), *(INPUTS / "verdicts").glob("*.c")])
 each_case = pytest.mark.parametrize("source", SOURCES, ids=lambda path: path.stem)
@@ -49,7 +50,8 @@ def test_ports(lw, source, gpu):
     launched = {line for size in SIZES for line in port.compare(*size, gpu=gpu, tolerance=tolerance).kernels}
     loops = lw.analyze(source)
     independent = [line for line, right in labels(source).items() if right & INDEPENDENT]
-    assert [line for line in independent if not nest_lines(loops, loops.at(line)) & launched] == []
+    left = [line for line in independent if not nest_lines(loops, loops.at(line)) & launched]
+    assert left == REFUSED.get(source.stem, [])
 
 
 def test_a_program_with_more_loops_than_are_kept_in_memory_is_still_planned(lw):

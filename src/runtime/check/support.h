@@ -26,7 +26,7 @@ _Noreturn void lw_give_up(const char *format, ...) LW_PRINTF(1, 2);
 void lw_progress(const char *format, ...) LW_PRINTF(1, 2);
 
 void *lw_zeroed(size_t size) __attribute__((returns_nonnull));
-char *lw_text(const char *format, ...) LW_PRINTF(1, 2) __attribute__((returns_nonnull));
+char *lw_text(const char *format, ...) LW_PRINTF(1, 2) __attribute__((nonnull(1), returns_nonnull));
 void lw_append(lw_words *words, const char *word);
 void lw_sort(lw_words *words);
 const char *lw_plural(double count); /* "s" or "" */
