@@ -86,6 +86,33 @@ int lw_verify_port(lw_store *store, const lw_workshop *workshop, const char *fol
     return *number ? status : -1;
 }
 
+static GBytes *bytes_of(const char *path)
+{
+    char *text = NULL;
+    gsize size = 0;
+    bool is_read = g_file_test(path, G_FILE_TEST_IS_REGULAR) && g_file_get_contents(path, &text, &size, NULL);
+    return is_read ? g_bytes_new_take(text, size) : NULL;
+}
+
+lw_strings lw_files_changed_since_port(lw_arena *arena, const char *folder)
+{
+    lw_strings changed = {0};
+    g_autofree char *manifest = NULL;
+    if (!g_file_get_contents(lw_format(arena, "%s/check/manifest", folder), &manifest, NULL, NULL))
+        return changed;
+    g_auto(GStrv) rows = g_strsplit(manifest, "\n", -1);
+    for (char **row = rows; *row; row++) {
+        g_auto(GStrv) fields = g_strsplit(*row, "\t", -1);
+        if (g_strv_length(fields) != 3 || !g_str_equal(fields[0], "copied"))
+            continue;
+        g_autoptr(GBytes) now = bytes_of(fields[1]);
+        g_autoptr(GBytes) then = bytes_of(lw_format(arena, "%s/original/%s", folder, fields[2]));
+        if (now && then && !g_bytes_equal(now, then))
+            LW_PUSH(arena, changed, lw_strdup(arena, fields[1]));
+    }
+    return changed;
+}
+
 const char *lw_run_in_scratch(lw_store *store, const lw_workshop *workshop, const char *program,
                               const char *subject, lw_run_options *options, GError **error)
 {

@@ -25,6 +25,10 @@ typedef struct {
 int lw_verify_port(lw_store *store, const lw_workshop *workshop, const char *folder,
                    const lw_verify_options *options, gint64 *number, GError **error);
 
+/* The user's files that no longer match the copies that the port in `folder` was written from. They are
+ * sought under the names that `port` was given, and one that is not there is passed over. */
+lw_strings lw_files_changed_since_port(lw_arena *arena, const char *folder);
+
 /* Runs the workshop's file `program` once, and returns what it wrote to $LW_STATS. `subject` is the name
  * under which its arguments are remembered, and `options` is left with those that were used. */
 const char *lw_run_in_scratch(lw_store *store, const lw_workshop *workshop, const char *program,

@@ -135,3 +135,15 @@ def test_a_hidden_difference_is_tried_in_the_strict_mode(lw, in_strict, said):
     lw("port", "--all", "-o", "port", "ties.c")
     fused = f"\n#ifdef LW_STRICT\n{in_strict}\n#else\nfma(x[i], x[i], -square[i])\n#endif\n"
     assert said in verify_with_fault(lw, False, "kernels/ties.cu", r"x\[i\] \* x\[i\] - square\[i\]", fused)
+
+
+@pytest.mark.parametrize("changed", ["smooth.c", None])
+def test_a_port_of_files_that_have_since_changed_is_called_out_of_date(smooth, changed):
+    source = smooth.folder / "smooth.c"
+    text = source.read_text()
+    source.write_text(text + ("int added;\n" if changed else ""))
+    try:
+        summary = verify(smooth, False, "port", stdin=NUMBERS)
+    finally:
+        source.write_text(text)
+    assert re.findall(r"out of date: (\S+) no longer", summary) == ([changed] if changed else [])

@@ -2,6 +2,20 @@
 #include "profiles/checker.h"
 #include "ui/commands/commands.h"
 #include "ui/text.h"
+#include "ui/views/page.h"
+
+static void warn_if_out_of_date(lw_arena *arena, const char *folder)
+{
+    lw_strings changed = lw_files_changed_since_port(arena, folder);
+    if (!changed.count)
+        return;
+    lw_page page = {.arena = arena};
+    lw_page_say(&page, LW_STYLE_CAUTION,
+                "The port is out of date: %s no longer %s what it was written from. This run was of the "
+                "copies in %s/original. Run `loopwright port` again to take in the changes.",
+                lw_join(arena, &changed, ", "), changed.count == 1 ? "matches" : "match", folder);
+    lw_print_page(stdout, &page);
+}
 
 static lw_exit verify(lw_call *call, GError **error)
 {
@@ -47,8 +61,10 @@ static lw_exit verify(lw_call *call, GError **error)
     const lw_workshop *workshop = store ? lw_open_workshop(call->arena, error) : NULL;
     gint64 number = 0;
     int status = workshop ? lw_verify_port(store, workshop, folder, &options, &number, error) : -1;
-    if (number)
+    if (number) {
+        warn_if_out_of_date(call->arena, folder);
         lw_print(stderr, "Stored as run %" G_GINT64_FORMAT " in %s.\n", number, call->store);
+    }
     return status >= LW_EXIT_DONE && status <= LW_EXIT_NO_KERNEL ? (lw_exit)status : LW_EXIT_BAD_INPUT;
 }
 

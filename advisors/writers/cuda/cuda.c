@@ -132,7 +132,7 @@ static void add_field(GString *out, const char *key, const char *value)
 }
 
 /* What `make check` records about the port. */
-static const char *manifest(const writing *w)
+static const char *manifest(const writing *w, const lw_sources *sources)
 {
     const lw_program *program = w->plan->program;
     const lw_unit *unit = program->main ? program->main->unit : program->units.items[0];
@@ -141,6 +141,10 @@ static const char *manifest(const writing *w)
     add_field(out, "\nprecision", w->uses_float ? "single" : "double");
     add_field(out, "\nflags", lw_build_line(w->arena, program, unit));
     add_field(out, "\nsource", lw_source_hash(w->arena, program));
+    LW_EACH(file, sources->files) {
+        add_field(out, "\ncopied", (*file)->path);
+        add_field(out, "", lw_source_path(sources, *file));
+    }
     LW_EACH(region, w->plan->regions) {
         add_field(out, "\nregion", (*region)->loop->id);
         add_field(out, "", lw_cu_where(w->arena, (*region)->loop));
@@ -190,7 +194,7 @@ static const lw_port *write_port(lw_arena *arena, const lw_plan *plan, GError **
     if (!lw_add_sources(sources, w.port, error))
         return NULL;
     lw_add_port_file(arena, w.port, "kernels.mk", kernel_settings(&w));
-    lw_add_port_file(arena, w.port, "check/manifest", manifest(&w));
+    lw_add_port_file(arena, w.port, "check/manifest", manifest(&w, sources));
     lw_add_embedded_files(arena, w.port, lw_cuda_files_get_resource(), "/loopwright/cuda/", "");
     lw_add_embedded_files(arena, w.port, lw_cuda_files_get_resource(), "/loopwright/runtime/", "runtime/");
     lw_add_embedded_files(arena, w.port, lw_check_files_get_resource(), "/loopwright/check/", "check/");
