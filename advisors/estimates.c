@@ -237,8 +237,10 @@ static void explain_outlook(lw_arena *arena, lw_outlook *outlook, const lw_machi
         return;
     if (outlook->amdahl_bound > 0)
         LW_PUSH(arena, outlook->arithmetic,
-                lw_format(arena, "Amdahl's bound: 1 / (1 - %.4f) = %.1f, however fast the kernels are.",
-                          outlook->ported_share, outlook->amdahl_bound));
+                lw_format(arena,
+                          "Amdahl's bound: %s / %s left on the CPU = %.*f, however fast the kernels are.",
+                          total, lw_seconds_text(arena, outlook->host_seconds - ported),
+                          outlook->amdahl_bound < 100, outlook->amdahl_bound));
     LW_PUSH(arena, outlook->arithmetic,
             lw_format(arena,
                       "Speed-up: %s / (%s left on the CPU + %s of kernels and transfers + %s of start-up) = "

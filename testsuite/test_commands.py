@@ -205,3 +205,36 @@ def test_an_assumption_is_shown_wherever_the_loop_is(lw):
     for command in (["analyze"], ["explain", "map.c:2"], ["port", "--all", "-o", "out"]):
         assert "not proven" not in lw(*command, "map.c").stdout
         assert "not proven" in lw(*command, "--assume", "map.c:2", "map.c").stdout
+
+
+FILL = "double a[99];\nvoid fill(void) { for (int i = 0; i < 99; i++) a[i] = i; }\n"
+CHAIN = "double a[99];\nint main(void) { for (int i = 1; i < 99; i++) a[i] = a[i - 1] * a[i] + 1; }\n"
+
+
+@pytest.mark.parametrize(("text", "status", "words"), [
+    (FILL, 0, "the file that has main"),
+    (FILL + "int main(void) { fill() }", 2, "The input has errors"),
+    (CHAIN, 0, "serial or unknown: 1 loop")])
+def test_port_offers_no_next_step_that_cannot_help(lw, text, status, words):
+    lw.write("a.c", text)
+    for options in (["--all"], []):
+        said = " ".join(lw("port", *options, "-o", "port", "a.c", status=status).stdout.split())
+        assert words in said
+        assert "loopwright verify" not in said
+        assert "--all" not in said
+
+
+def test_an_error_is_not_taken_to_mean_that_nothing_pays(lw):
+    lw.write("a.c", '#include "generated.h"\n' + SAMPLE)
+    done = lw("analyze", "a.c", status=2)
+    assert "build once first" in " ".join(done.stderr.split())
+    assert "until the errors in the input are corrected" in done.stdout
+    assert "expected to pay" not in done.stdout
+
+
+def test_amdahl_s_bound_follows_from_the_figures_beside_it(lw):
+    said = " ".join(lw("analyze", EXAMPLES / "heat.c").stdout.split())
+    total, total_unit, left, left_unit, bound = re.search(
+        r"Amdahl's bound: (\S+) (\w+) / (\S+) (\w+) left on the CPU = ([\d.]+),", said).groups()
+    seconds = {"s": 1, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
+    assert float(bound) == pytest.approx(float(total) * seconds[total_unit] / float(left) / seconds[left_unit], 0.1)

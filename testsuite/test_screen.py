@@ -209,7 +209,7 @@ def test_errors_come_first_and_set_the_exit_status(terminal):
     terminal.lw.write("bad.c", '#include "absent.h"\n')
     assert "absent.h" in terminal.start("bad.c", ready=r"1 error \(!\)")
     terminal.press("Escape", see="No loop was found")
-    terminal.press("j", "l", "s", "w", see="No loop is expected to pay")
+    terminal.press("j", "l", "s", "w", see="until the errors in the input")
     terminal.press("q", see="restored, status 2")
 
 

@@ -77,7 +77,7 @@ static void name_error(lw_lowering *l, compiler_error *error, bool lacks_brace)
         describe(
             shown, LW_ERROR_MISSING_HEADER, NULL,
             "name the header's folder last on the command line, as in `-- -I DIR`, or give `-p BUILD_DIR` "
-            "for a compile_commands.json");
+            "for a compile_commands.json; if your build generates this header, build once first");
     else if (!error->source)
         describe(shown, LW_ERROR_BAD_FLAGS, NULL,
                  "correct the compiler flags after `--`, or in compile_commands.json");

@@ -34,16 +34,31 @@ static const lw_plan *plan_for(const lw_session *session, bool all, char **chose
     return plan;
 }
 
+static bool has_safe_loop(const lw_plan *plan)
+{
+    LW_EACH(loop, *lw_all_loops(plan->loops))
+        if ((*loop)->verdict < LW_SERIAL)
+            return true;
+    return false;
+}
+
 static void print_outcome(lw_arena *arena, const lw_plan *plan, const lw_port *port, const char *folder,
                           bool all)
 {
     lw_page page = {.arena = arena};
     lw_describe_port(&page, plan, port, folder);
-    if (plan->regions.count)
+    if (plan->program->errors.count)
+        lw_page_say(&page, LW_STYLE_CAUTION,
+                    "The input has errors, so the port may not build, and no loop that they may touch is "
+                    "ported. Correct them, and port again.");
+    else if (!plan->program->main)
+        lw_page_say(&page, LW_STYLE_PLAIN,
+                    "To verify it, port again with the file that has main, and no other main.");
+    else if (plan->regions.count)
         lw_page_line(&page, LW_STYLE_PLAIN,
                      "Next: loopwright verify %s -- ARGS...   (add --emulated without a GPU)",
                      lw_shell_word(arena, folder));
-    else if (!all)
+    else if (!all && has_safe_loop(plan))
         lw_page_say(&page, LW_STYLE_PLAIN, "--all ports every safe loop, whether or not it pays.");
     lw_print_page(stdout, &page);
 }

@@ -86,6 +86,12 @@ void lw_describe_outlook(lw_page *page, const lw_plan *plan, lw_tier tier)
                     "  The whole program: from %s to %s with the GPU's start-up, a speed-up of %s.",
                     time_text(arena, outlook->host_seconds), time_text(arena, outlook->port_seconds),
                     lw_speedup_text(arena, outlook->speedup));
+        if (outlook->speedup < 1)
+            lw_page_say(page, LW_STYLE_PLAIN, "  At these sizes the GPU does not pay.");
+    } else if (plan->program->errors.count) {
+        lw_page_say(page, LW_STYLE_PLAIN,
+                    "  No gain can be seen until the errors in the input are corrected.");
+        return;
     } else {
         lw_page_say(page, LW_STYLE_PLAIN, "  No loop is expected to pay on the GPU.");
     }

@@ -30,6 +30,17 @@ static void describe_loops_left(lw_page *page, const lw_plan *plan)
                     count - MOST_LEFT_SHOWN);
 }
 
+static void describe_unsafe_loops(lw_page *page, const lw_plan *plan)
+{
+    size_t count = 0;
+    LW_EACH(loop, *lw_all_loops(plan->loops))
+        count += (*loop)->verdict >= LW_SERIAL && !lw_decision_on(plan, *loop)->region;
+    if (count)
+        lw_page_say(page, LW_STYLE_FAINT,
+                    "Left on the host as serial or unknown: %s; `loopwright analyze` says why.",
+                    lw_counted(page->arena, count, "loop"));
+}
+
 void lw_describe_port(lw_page *page, const lw_plan *plan, const lw_port *port, const char *folder)
 {
     LW_EACH(region, plan->regions) {
@@ -47,6 +58,7 @@ void lw_describe_port(lw_page *page, const lw_plan *plan, const lw_port *port, c
                 lw_page_say(page, LW_STYLE_PLAIN, "    checked first: %s", guard->text);
     }
     describe_loops_left(page, plan);
+    describe_unsafe_loops(page, plan);
     LW_EACH(note, port->notes)
         lw_page_line(page, LW_STYLE_CAUTION, "%s", *note);
     lw_page_gap(page);
