@@ -98,7 +98,7 @@ def test_an_original_that_crashes_is_bad_input(lw, stand_in):
 
 def test_output_with_no_values_is_backed_by_the_shadow_check(lw, stand_in):
     folder = stand_in('puts("done");')
-    assert "all 3 runs matched" in verify(lw, folder)
+    assert "matched it in 3 runs" in verify(lw, folder)
     statistics = "device\temulation\nregion\tport.c:1\t3\t3\ndiffers\tport.c:1 a[4] is 2\n"
     assert "a[4] is 2" in verify(lw, folder, env={"STATISTICS": statistics}, status=1)
 

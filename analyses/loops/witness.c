@@ -100,6 +100,12 @@ static const char *as_iteration(lw_arena *arena, const char *text)
     return g_str_has_prefix(text, "iteration ") ? text : lw_format(arena, "iteration %s", text);
 }
 
+static const char *spelt_as(lw_arena *arena, const lw_expr *place, const char *element)
+{
+    const char *text = lw_expr_text(arena, place);
+    return strcmp(text, element) == 0 ? "" : lw_format(arena, " as %s", text);
+}
+
 static lw_reason word(const lw_nest *nest, const sighting *earlier, const sighting *later)
 {
     lw_arena *arena = earlier->arena;
@@ -124,9 +130,10 @@ static lw_reason word(const lw_nest *nest, const sighting *earlier, const sighti
         verb = "then overwrites it";
     }
     char *message = lw_format(
-        arena, "%s %s %s as %s, and %s %s as %s.", as_iteration(arena, witness->first_iteration),
-        witness->first_writes ? "writes" : "reads", witness->element, lw_expr_text(arena, witness->first),
-        as_iteration(arena, witness->second_iteration), verb, lw_expr_text(arena, witness->second));
+        arena, "%s %s %s%s, and %s %s%s.", as_iteration(arena, witness->first_iteration),
+        witness->first_writes ? "writes" : "reads", witness->element,
+        spelt_as(arena, witness->first, witness->element), as_iteration(arena, witness->second_iteration),
+        verb, spelt_as(arena, witness->second, witness->element));
     message[0] = 'I';
     return (lw_reason){id, later->touch->place->origin.range, message, witness};
 }

@@ -330,7 +330,7 @@ static lw_outcome make_up_for_output(judge *self)
     if (check.runs > 0)
         NOTE(self,
              "The output has few values to compare, so each kernel was also run beside its original loop "
-             "(LW_CHECK=1): all %.0f run%s matched.",
+             "(LW_CHECK=1), and matched it in %.0f run%s.",
              check.runs, lw_plural(check.runs));
     else
         NOTE(self, "The output has few values to compare, and the run with LW_CHECK=1 did not finish, so "
@@ -425,9 +425,11 @@ static void build_or_give_up(const judge *self, const char *name, const char *wh
     lw_progress("Building the %s", what);
     const char *log = lw_build(self->bench, name);
     if (log)
-        lw_give_up("the %s does not build. `make %s` in its folder ends:\n%s\nIf this machine has no "
-                   "compiler, build on another and copy the whole folder here.",
-                   what, name, log);
+        lw_give_up(
+            "the %s does not build. `make %s` in its folder ends:\n%s\nA missing library or file belongs in "
+            "the input or the flags of `loopwright port`. "
+            "A missing compiler can be avoided by building elsewhere and copying the whole folder here.",
+            what, name, log);
 }
 
 static lw_outcome settle(judge *self)
