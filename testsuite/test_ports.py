@@ -174,3 +174,11 @@ int main(void)
     lw("port", "--all", "-o", "narrow", path, "--", "-DHIGH=3")
     assert "case 1: case 2: case 3:" in (lw.folder / "narrow" / "kernels" / "range.cu").read_text()
     assert "too wide" in lw("port", "--loop", "range.c:5", "-o", "wide", path, "--", "-DHIGH=9999", status=2).stderr
+
+
+def test_the_emulation_builds_where_there_is_no_nvcc(lw):
+    port = lw.port(PORTS / "language.c")
+    assert "was not found" in run("make", "NVCC=no-such-nvcc", cwd=port.folder, status=2).stderr
+    run("make", "clean", cwd=port.folder)
+    run("make", "emulated", "NVCC=no-such-nvcc", cwd=port.folder)
+    assert run(port.folder / "program-emulated").stdout.startswith("names ")

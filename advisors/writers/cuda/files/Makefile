@@ -62,7 +62,7 @@ CCACHE := $(shell command -v ccache)
 $(LW_BUILD)/%.o: CC := $(CCACHE) $(CC)
 
 $(HOST_OBJECTS): lw_port.h runtime/lw.h
-$(CUDA_OBJECTS): | toolkit
+$(filter-out $(EMULATED_OBJECTS),$(CUDA_OBJECTS)): | toolkit
 
 toolkit:
 	@command -v $(firstword $(NVCC)) >/dev/null || { \
