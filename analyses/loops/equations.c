@@ -171,11 +171,6 @@ bool lw_never_meet(const lw_touch *a, const lw_touch *b)
     return equation.least > equation.most;
 }
 
-static const lw_term *slot_of(const lw_atom *row)
-{
-    return lw_term_sub(row->operands[0], lw_term_base(row->operands[0])->term);
-}
-
 lw_system lw_system_of(lw_arena *arena, const lw_pair *pair, bool splits_invariants)
 {
     builder b = {.arena = arena, .pair = pair, .splits_invariants = splits_invariants};
@@ -185,7 +180,7 @@ lw_system lw_system_of(lw_arena *arena, const lw_pair *pair, bool splits_invaria
     add_equation(&b, overlap_of(first->offset, first->type->size, offset, second->type->size));
     for (const lw_atom *x = first->base, *y = second->base; !pair->displacement && x->kind == LW_ATOM_LOAD;
          x = lw_term_base(x->operands[0]), y = lw_term_base(y->operands[0]))
-        add_equation(&b, (lw_equation){slot_of(x), slot_of(y), 0, 0});
+        add_equation(&b, (lw_equation){lw_slot_of(x), lw_slot_of(y), 0, 0});
     return b.system;
 }
 

@@ -14,11 +14,6 @@ static const lw_atom *table_base(const lw_atom *pointer)
     return pointer->kind == LW_ATOM_LOAD ? lw_term_base(pointer->operands[0]) : NULL;
 }
 
-static const lw_term *slot_of(const lw_atom *pointer)
-{
-    return lw_term_sub(pointer->operands[0], table_base(pointer)->term);
-}
-
 static int indirections(const lw_atom *pointer)
 {
     return table_base(pointer) ? 1 + indirections(table_base(pointer)) : 0;
@@ -72,14 +67,14 @@ static int64_t slot_stride(const lw_nest *nest, const atoms *all, const lw_memor
     int64_t stride = 0;
     LW_EACH(pointer, *all)
         if (table_base(*pointer) && memory_of(nest, table_base(*pointer)) == table)
-            stride = lw_gcd(stride, lw_term_content(slot_of(*pointer)));
+            stride = lw_gcd(stride, lw_term_content(lw_slot_of(*pointer)));
     return stride;
 }
 
 static lw_memory *memory_in_table(lw_nest *nest, const atoms *all, const lw_atom *pointer)
 {
     lw_memory *table = memory_of(nest, table_base(pointer));
-    int64_t stride = slot_stride(nest, all, table), offset = slot_of(pointer)->constant;
+    int64_t stride = slot_stride(nest, all, table), offset = lw_slot_of(pointer)->constant;
     if (stride > 0)
         offset = (offset % stride + stride) % stride;
     LW_EACH(known, nest->memories)

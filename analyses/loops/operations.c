@@ -96,10 +96,14 @@ const lw_term *lw_term_max(const lw_term *a, const lw_term *b)
     return extreme(LW_ATOM_MAX, a, b);
 }
 
-/* Whether it may be too large for a long, which is what entry expressions compute in. */
 static bool is_huge(const lw_atom *atom, G_GNUC_UNUSED const void *data)
 {
     return atom->kind == LW_ATOM_WRAP && atom->type->size == 8 && !atom->type->is_signed;
+}
+
+bool lw_term_may_be_huge(const lw_term *term)
+{
+    return lw_term_find(term, is_huge, NULL);
 }
 
 const lw_term *lw_term_select(const lw_term *test, const lw_term *yes, const lw_term *no, const lw_type *type)
@@ -112,7 +116,7 @@ const lw_term *lw_term_select(const lw_term *test, const lw_term *yes, const lw_
             return test;
         if (lw_term_is(yes, 0) && lw_term_is(no, 1))
             return lw_term_not(test);
-        if (is_number && !lw_term_find(test, is_huge, NULL)) {
+        if (is_number && !lw_term_may_be_huge(test)) {
             if (test == lw_term_at_least(yes, no) || test == lw_term_less(no, yes))
                 return lw_term_max(yes, no);
             if (test == lw_term_at_least(no, yes) || test == lw_term_less(yes, no))
@@ -165,7 +169,7 @@ static bool fits(const lw_term *term, const lw_type *type)
 {
     double least = 0, most = 0;
     lw_type_range(type, &least, &most);
-    if (type->size == 8 && (!is_modest(term) || lw_term_find(term, is_huge, NULL)))
+    if (type->size == 8 && (!is_modest(term) || lw_term_may_be_huge(term)))
         return false;
     const lw_term *low = term->least >= least ? term : lw_term_bound(term, false, 0, NULL);
     const lw_term *high = term->most <= most ? term : lw_term_bound(term, true, 0, NULL);

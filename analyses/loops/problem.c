@@ -196,11 +196,6 @@ const char *lw_condition_text(lw_problem *p, const lw_term *condition, lw_side s
     }
 }
 
-static bool is_wide_conversion(const lw_atom *atom, G_GNUC_UNUSED const void *data)
-{
-    return atom->kind == LW_ATOM_WRAP && atom->type->size == 8 && !atom->type->is_signed;
-}
-
 const char *lw_levels_text(lw_problem *p, const lw_level *level, lw_side side)
 {
     if (!level)
@@ -210,7 +205,7 @@ const char *lw_levels_text(lw_problem *p, const lw_level *level, lw_side side)
     if (level->runs)
         add(text, lw_condition_text(p, level->runs, side));
     /* A negative size that became a size_t would keep the loop going for centuries. */
-    if (level->is_exact && lw_term_find(level->trips, is_wide_conversion, NULL))
+    if (level->is_exact && lw_term_may_be_huge(level->trips))
         add(text, lw_format(p->arena, "%s < %.0f", lw_value_text(p, level->trips, side), ldexp(1, 60)));
     return text->str;
 }

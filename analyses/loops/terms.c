@@ -380,6 +380,11 @@ const lw_atom *lw_term_base(const lw_term *address)
     return NULL;
 }
 
+const lw_term *lw_slot_of(const lw_atom *load)
+{
+    return lw_term_sub(load->operands[0], lw_term_base(load->operands[0])->term);
+}
+
 int64_t lw_gcd(int64_t a, int64_t b)
 {
     return b == 0 ? llabs(a) : lw_gcd(b, a % b);

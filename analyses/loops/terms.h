@@ -100,6 +100,7 @@ bool lw_term_is(const lw_term *term, int64_t value);
 const lw_atom *lw_term_atom(const lw_term *term);                  /* null unless it is just one atom */
 const lw_atom *lw_term_as(const lw_term *term, lw_atom_kind kind); /* the same, if it is of that kind */
 const lw_atom *lw_term_base(const lw_term *address);               /* its pointer atom, or null */
+const lw_term *lw_slot_of(const lw_atom *load);                    /* how far past its base a LOAD reads */
 int64_t lw_term_content(const lw_term *term); /* the coefficients' greatest common divisor; 0 if none */
 int64_t lw_gcd(int64_t a, int64_t b);
 
@@ -131,6 +132,8 @@ const lw_term *lw_term_wrap(const lw_term *term, const lw_type *type);
  * The result is the same modulo that width. */
 const lw_term *lw_term_unwrap(const lw_term *term, int64_t size, int depth);
 const lw_term *lw_term_as_integer(const lw_term *address);
+/* Whether a conversion in it may give more than a long holds, which is what entry expressions compute in. */
+bool lw_term_may_be_huge(const lw_term *term);
 
 const lw_term *lw_term_at_least(const lw_term *a, const lw_term *b);
 const lw_term *lw_term_less(const lw_term *a, const lw_term *b);
