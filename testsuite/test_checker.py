@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import sqlite3
@@ -354,9 +355,23 @@ LAUNCHES = """void *dlopen(), *dlsym(), *driver = dlopen("libcuda.so.1", 2);
 """
 
 
+def toolkit():
+    return Path(re.search("TOP=(.*)", run("nvcc", "--dryrun", "any.o").stderr)[1])
+
+
+@pytest.mark.nvcc
+def test_the_toolkit_is_found_when_nvcc_is_a_script_that_stands_elsewhere(lw):
+    script = lw.folder / "nvcc"
+    script.write_text(f'#!/bin/sh\nexec {shutil.which("nvcc")} "$@"\n')
+    script.chmod(0o755)
+    folder = lw.port(ROOT / "docs/examples/dft.c").folder
+    commands = run("make", "-n", "-C", folder, f"NVCC={script}", "CUDA_HOME=", "build/check/cupti.so").stdout
+    assert f"-I{toolkit()}/include" in commands
+
+
 @pytest.mark.nvcc
 def test_cupti_records_go_against_their_loops_and_events_stand_in(lw, stand_in):
-    headers = Path(shutil.which("nvcc")).resolve().parent.parent / "include"
+    headers = toolkit() / "include"
     if "CUpti_ActivityKernel10" not in "".join(path.read_text() for path in headers.glob("cupti_activity.h")):
         pytest.skip("needs the headers of CUPTI 13")
     libraries = lw.folder / "cuda/lib64"

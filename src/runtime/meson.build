@@ -53,12 +53,18 @@ runtime_files = [
 runtime_sources = []
 runtime_flags = []
 nvcc = find_program('nvcc', required: false)
+if nvcc.found()
+  # The nvcc on PATH may be a script that stands far from the toolkit, so it is asked where that is.
+  foreach line : run_command(nvcc, '--dryrun', 'any.o', check: false).stderr().split('\n')
+    if line.startswith('#$ TOP=')
+      runtime_flags += ['-isystem', line.split('TOP=')[1] / 'include']
+    endif
+  endforeach
+endif
+has_cuda = cc.has_header('cuda_runtime_api.h', args: runtime_flags)
 foreach file : runtime_files
-  if file.endswith('.c') and (nvcc.found() or not file.startswith('cuda_'))
+  if file.endswith('.c') and (has_cuda or not file.startswith('cuda_'))
     runtime_sources += file
   endif
 endforeach
-if nvcc.found()
-  runtime_flags += ['-isystem', import('fs').parent(nvcc.full_path()) / '..' / 'include']
-endif
 static_library('runtime', runtime_sources, c_args: runtime_flags, build_by_default: false)

@@ -83,7 +83,8 @@ $(CHECK_BUILD)/lw-check: $(CHECK_PARTS:%=$(CHECK_BUILD)/%.o)
 $(CHECK_BUILD)/preload.so: $(CHECK_BUILD)/preload_files.o $(CHECK_BUILD)/preload_clock.o
 	$(CHECK_CC) -shared $^ -o $@ -ldl
 
-CHECK_CUDA = $(or $(CUDA_HOME),$(abspath $(dir $(realpath $(shell command -v $(or $(NVCC),nvcc))))..))
+# The nvcc on PATH may be a script that stands far from the toolkit, so it is asked where that is.
+CHECK_CUDA = $(or $(CUDA_HOME),$(shell $(or $(NVCC),nvcc) --dryrun any.o 2>&1 | sed -n 's/^.. TOP=//p'))
 CHECK_CUPTI_FOLDERS = $(CHECK_CUDA) $(CHECK_CUDA)/extras/CUPTI /usr/local/cuda
 
 $(CHECK_BUILD)/cupti.so: $(CHECK_SOURCE)/cupti.c
