@@ -12,6 +12,8 @@ typedef struct {
      */
     const char *replacement;
     lw_range replaces;
+    const char *plugin; /* the plug-in that gave it, whose rewrite is not proven; or null */
+    lw_range at;        /* of a plug-in's advice */
 } lw_advice;
 typedef LW_VEC(lw_advice) lw_advices;
 

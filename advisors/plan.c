@@ -323,6 +323,7 @@ const lw_plan *lw_make_plan(lw_arena *arena, const lw_program *program, lw_progr
                       .whole = whole,
                       .loops = loops,
                       .decisions = lw_pointer_map(arena),
+                      .plugin_findings = options->plugin_findings,
                       .planner = planner};
     *planner = (lw_planner){
         .arena = arena,
@@ -342,6 +343,11 @@ const lw_plan *lw_make_plan(lw_arena *arena, const lw_program *program, lw_progr
     make_regions(planner);
     lw_record_decisions(planner);
     return plan;
+}
+
+const lw_plan_options *lw_options_of(const lw_plan *plan)
+{
+    return &plan->planner->options;
 }
 
 const lw_decision *lw_decision_on(const lw_plan *plan, const lw_loop *loop)

@@ -26,14 +26,16 @@ typedef struct {
     /* Entry expressions: the most trips of each axis's loops; null if the data decide them. */
     const lw_expr *extents[LW_MAX_AXES];
     lw_loops team_loops;
-    const char *why; /* a sentence on the mapping, for the user and for the kernel's comment */
+    unsigned block[LW_MAX_AXES]; /* the threads of a block along each axis, or of a team; 0 unless set */
+    const char *why;             /* a sentence on the mapping, for the user and for the kernel's comment */
 } lw_kernel;
 
 /* One loop statement that the port replaces with kernels, which run in order. */
 typedef struct {
     const lw_loop *loop;
     LW_VEC(lw_kernel) kernels;
-    lw_guards guards; /* all are checked before the first kernel */
+    lw_guards guards;  /* all are checked before the first kernel */
+    lw_guards assumed; /* the user has vouched for these, so only LW_CHECK tests them */
     /* An entry expression of type double: the original's expected seconds. Null if sizes are not to be
      * tested. The runtime weighs it against the launch, the transfers and, at first, the start-up. */
     const lw_expr *host_seconds;
@@ -52,22 +54,39 @@ typedef struct {
     lw_program_facts *whole;
     const lw_loop_facts *loops;
     lw_regions regions;
-    GHashTable *decisions;      /* from each lw_loop to its lw_decision */
-    struct lw_planner *planner; /* what was weighed, for estimates.h */
+    GHashTable *decisions;                            /* from each lw_loop to its lw_decision */
+    const struct lw_plugin_findings *plugin_findings; /* may be null */
+    struct lw_planner *planner;                       /* what was weighed, for estimates.h */
 } lw_plan;
+
+/* An expert's word on one loop; see settings.h. */
+typedef struct {
+    const lw_loop *loop;
+    const char *name, *value;
+} lw_setting;
+typedef LW_VEC(lw_setting) lw_settings;
 
 typedef struct {
     bool all;        /* every loop that is safe, whether or not it pays, and no size tests */
     lw_loops chosen; /* if not empty, just these */
     lw_loops dropped;
-    const lw_machine *machine;       /* null for lw_default_machine */
-    const lw_measurements *measured; /* may be null */
+    /* Regions whether or not they pay, beside the loops that do. So is a loop whose mapping or block is set.
+     */
+    lw_loops accepted;
+    lw_settings settings; /* one that is illegal is left out, and lw_effects_of_settings says why */
+    /* May be null. A plan for the same lw_loop_facts, which must outlive this one. What it worked out is
+     * reused as far as it still holds, and that makes planning many times quicker. */
+    const lw_plan *earlier;
+    const lw_machine *machine;                        /* null for lw_default_machine */
+    const lw_measurements *measured;                  /* may be null */
+    const struct lw_plugin_findings *plugin_findings; /* likewise */
     /* The writer's veto: why it cannot write a region, or null if it can. */
     const char *(*refusal)(lw_arena *arena, const lw_plan *plan, const lw_region *region);
 } lw_plan_options;
 
 const lw_plan *lw_make_plan(lw_arena *arena, const lw_program *program, lw_program_facts *whole,
                             const lw_loop_facts *loops, const lw_plan_options *options);
+const lw_plan_options *lw_options_of(const lw_plan *plan);
 const lw_decision *lw_decision_on(const lw_plan *plan, const lw_loop *loop);
 
 #endif

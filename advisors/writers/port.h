@@ -4,13 +4,44 @@
 
 #include "advisors/plan.h"
 
+/* The decision behind some generated code. */
+typedef struct {
+    const char *lesson;
+    const char *why;     /* one sentence */
+    const lw_loop *loop; /* the region that needs it; null if it serves the whole file */
+    const lw_file *file; /* with `line`, the user's code that it came from or is there for; may be null */
+    uint32_t line;
+} lw_line_cause;
+
+typedef struct {
+    const char *text; /* within the file's, and without the line's end */
+    size_t length;
+    uint32_t original_line;     /* in an edited file, the line that it is or was made from; 0 if it is new */
+    const lw_line_cause *cause; /* null if the line is the user's, unchanged, or is blank */
+} lw_port_line;
+
 typedef struct {
     const char *path; /* within the port's folder */
     const char *text;
     size_t size;
     const lw_file *original; /* if it is one of the user's files, with edits */
     bool is_kernel_source;
+    LW_VEC(lw_port_line) lines; /* of an edited file or a kernel source; line n is at n - 1 */
 } lw_port_file;
+
+/* One row of a side-by-side view. A line's number is 0, and its text null, where that side has a gap. */
+typedef struct {
+    const lw_file *file; /* the original's; it may change from row to row in a kernel source */
+    uint32_t original_line, ported_line;
+    const char *original_text;
+    size_t original_length;
+    const lw_port_line *ported;
+} lw_line_pair;
+typedef LW_VEC(lw_line_pair) lw_line_pairs;
+
+/* Every line of a file that has `lines`. An edited file has every line of its original beside it. A kernel
+ * source has each original line beside the first of a run of lines that it caused. */
+lw_line_pairs lw_align_lines(lw_arena *arena, const lw_port_file *file);
 
 typedef struct {
     LW_VEC(lw_port_file) files;
@@ -24,6 +55,8 @@ typedef struct {
     const lw_port *(*write)(lw_arena *arena, const lw_plan *plan, GError **error);
 } lw_target;
 
+/* In turn from 0, and then null. */
+const lw_target *lw_target_at(size_t index);
 /* Null, with an error that lists the targets, if there is none of that name. */
 const lw_target *lw_find_target(const char *name, GError **error);
 

@@ -7,6 +7,11 @@
 
 static const lw_target *const targets[] = {&lw_cuda_target};
 
+const lw_target *lw_target_at(size_t index)
+{
+    return index < G_N_ELEMENTS(targets) ? targets[index] : NULL;
+}
+
 const lw_target *lw_find_target(const char *name, GError **error)
 {
     g_autoptr(GString) names = g_string_new("");
