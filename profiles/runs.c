@@ -141,13 +141,30 @@ gint64 lw_store_run(lw_store *store, const lw_document *results, bool *is_new, G
     return lw_end_transaction(store, error) ? number : 0;
 }
 
+static void load_regions(lw_store *store, lw_run *run)
+{
+    sqlite3_stmt *row = lw_query(
+        store,
+        "SELECT loop, site, device_runs, launches, fallbacks, fallback_reason, bytes_up, bytes_down, "
+        "kernel_seconds, copy_seconds FROM regions WHERE run = ? ORDER BY rowid",
+        "i", run->number);
+    while (lw_next_row(store, row))
+        LW_PUSH(store->arena, run->regions,
+                (lw_run_region){lw_column_text(store, row, 0), lw_column_text(store, row, 1),
+                                sqlite3_column_double(row, 2), sqlite3_column_double(row, 3),
+                                sqlite3_column_double(row, 4), lw_column_text(store, row, 5),
+                                sqlite3_column_double(row, 6), sqlite3_column_double(row, 7),
+                                sqlite3_column_double(row, 8), sqlite3_column_double(row, 9)});
+}
+
 bool lw_load_runs(lw_store *store, gint64 number, lw_runs *runs, GError **error)
 {
     lw_begin_reading(store);
     sqlite3_stmt *row =
         lw_query(store,
                  "SELECT number, started, host, program, device, flags, source_hash, arguments, outcome, "
-                 "original_seconds, port_seconds, summary FROM runs WHERE ? IN (0, number) ORDER BY number",
+                 "original_seconds, port_seconds, summary, port_hash, target, emulated, strict, timed_by, "
+                 "original_part_seconds, port_part_seconds FROM runs WHERE ? IN (0, number) ORDER BY number",
                  "i", number);
     while (lw_next_row(store, row))
         LW_PUSH(store->arena, *runs,
@@ -164,21 +181,42 @@ bool lw_load_runs(lw_store *store, gint64 number, lw_runs *runs, GError **error)
                     .original_seconds = sqlite3_column_double(row, 9),
                     .port_seconds = sqlite3_column_double(row, 10),
                     .summary = lw_column_text(store, row, 11),
+                    .port_hash = lw_column_text(store, row, 12),
+                    .target = lw_column_text(store, row, 13),
+                    .is_emulated = sqlite3_column_int(row, 14),
+                    .is_strict = sqlite3_column_int(row, 15),
+                    .timed_by = lw_column_text(store, row, 16),
+                    .original_part_seconds = sqlite3_column_double(row, 17),
+                    .port_part_seconds = sqlite3_column_double(row, 18),
                 });
+    LW_EACH(run, *runs)
+        load_regions(store, run);
     return lw_end_transaction(store, error);
 }
 
-bool lw_load_cupti_totals(lw_store *store, gint64 run, lw_cupti_totals *totals, GError **error)
+bool lw_load_cupti(lw_store *store, lw_run *run, GError **error)
 {
+    run->totals.count = run->records.count = 0;
     lw_begin_reading(store);
     sqlite3_stmt *row = lw_query(store,
-                                 "SELECT site, kind, name, count, seconds, bytes FROM cupti_totals WHERE run "
-                                 "= ? ORDER BY seconds DESC",
-                                 "i", run);
+                                 "SELECT site, kind, name, count, seconds, bytes FROM cupti_totals "
+                                 "WHERE run = ? ORDER BY seconds DESC",
+                                 "i", run->number);
     while (lw_next_row(store, row))
-        LW_PUSH(store->arena, *totals,
+        LW_PUSH(store->arena, run->totals,
                 (lw_cupti_total){lw_column_text(store, row, 0), lw_column_text(store, row, 1),
                                  lw_column_text(store, row, 2), sqlite3_column_double(row, 3),
                                  sqlite3_column_double(row, 4), sqlite3_column_double(row, 5)});
+    row = lw_query(store,
+                   "SELECT site, kind, name, start_seconds, seconds, bytes, grid, block, registers "
+                   "FROM cupti_records WHERE run = ? ORDER BY start_seconds",
+                   "i", run->number);
+    while (lw_next_row(store, row))
+        LW_PUSH(store->arena, run->records,
+                (lw_cupti_record){lw_column_text(store, row, 0), lw_column_text(store, row, 1),
+                                  lw_column_text(store, row, 2), sqlite3_column_double(row, 3),
+                                  sqlite3_column_double(row, 4), sqlite3_column_double(row, 5),
+                                  lw_column_text(store, row, 6), lw_column_text(store, row, 7),
+                                  sqlite3_column_int(row, 8)});
     return lw_end_transaction(store, error);
 }

@@ -11,15 +11,39 @@ typedef struct {
 } lw_cupti_total;
 typedef LW_VEC(lw_cupti_total) lw_cupti_totals;
 
+/* One kernel, copy or call. Only the first few of each total are kept. */
+typedef struct {
+    const char *site, *kind, *name;
+    double start, seconds, bytes;
+    const char *grid, *block; /* a kernel's: "32x8x1" */
+    int registers;
+} lw_cupti_record;
+
+/* What became of one ported loop. */
+typedef struct {
+    const char *loop_id, *site; /* "heat.c:20:5" and "heat.c:20" */
+    double device_runs, launches, fallbacks;
+    const char *fallback_reason;
+    double bytes_up, bytes_down;
+    double kernel_seconds, copy_seconds; /* 0 unless a GPU was timed */
+} lw_run_region;
+
 typedef struct {
     gint64 number;
     const char *started; /* ISO 8601, in UTC */
-    const char *host, *program, *device, *flags, *source_hash;
+    const char *host, *program, *device, *flags, *source_hash, *port_hash, *target;
     lw_strings arguments;
+    bool is_emulated, is_strict;
     /* "verified", "no-kernel", "ill-conditioned", "different", "port-failed" or "original-failed" */
     const char *outcome;
-    double original_seconds, port_seconds; /* 0 if no speed was measured */
-    const char *summary;                   /* as the checker printed it */
+    const char *timed_by;                            /* "cupti", "events" or "none" */
+    double original_seconds, port_seconds;           /* 0 if no speed was measured */
+    double original_part_seconds, port_part_seconds; /* of the ported loops alone; likewise */
+    const char *summary;                             /* as the checker printed it */
+    LW_VEC(lw_run_region) regions;
+    /* These are empty until lw_load_cupti. */
+    lw_cupti_totals totals;          /* the longest first */
+    LW_VEC(lw_cupti_record) records; /* the earliest first */
 } lw_run;
 typedef LW_VEC(lw_run) lw_runs;
 
@@ -29,7 +53,6 @@ gint64 lw_store_run(lw_store *store, const lw_document *results, bool *is_new, G
 
 /* The run with this number, or with 0 all of them, oldest first. They live in the store's arena. */
 bool lw_load_runs(lw_store *store, gint64 number, lw_runs *runs, GError **error);
-/* The longest first. */
-bool lw_load_cupti_totals(lw_store *store, gint64 run, lw_cupti_totals *totals, GError **error);
+bool lw_load_cupti(lw_store *store, lw_run *run, GError **error);
 
 #endif

@@ -26,11 +26,11 @@ static void print_list(lw_arena *arena, const lw_runs *runs)
                  run->device, command_line(arena, run));
 }
 
-static bool print_run(lw_arena *arena, lw_store *store, const lw_run *run, GError **error)
+static bool print_run(lw_arena *arena, lw_store *store, lw_run *run, GError **error)
 {
-    lw_cupti_totals totals = {0};
-    if (!lw_load_cupti_totals(store, run->number, &totals, error))
+    if (!lw_load_cupti(store, run, error))
         return false;
+    lw_cupti_totals totals = run->totals;
     lw_print(stdout, "%s\n  started  %s on %s\n  flags    %s\n  source   %s\n\n%s", command_line(arena, run),
              run->started, run->host, run->flags, run->source_hash, run->summary);
     if (totals.count)

@@ -1,0 +1,14 @@
+/* Stored runs in words: the list, one run, and two compared. */
+#ifndef LW_UI_VIEWS_HISTORY_H
+#define LW_UI_VIEWS_HISTORY_H
+
+#include "profiles/runs.h"
+#include "ui/views/page.h"
+
+/* A heading line, and then exactly one line for each run, in the list's order. */
+void lw_describe_runs(lw_page *page, const lw_runs *runs, int width);
+void lw_describe_run(lw_page *page, const lw_run *run);
+/* What differs in source, flags, arguments, device and outcome, and then the times, loop by loop. */
+void lw_compare_runs(lw_page *page, const lw_run *before, const lw_run *after, int width);
+
+#endif
