@@ -39,6 +39,20 @@ static const char *const migrations[] = {
     "CREATE INDEX profiled_loops_by_profile ON profiled_loops (profile);"
     "CREATE TABLE devices (number INTEGER PRIMARY KEY, name TEXT, measured TEXT);"
     "CREATE TABLE device_figures (device INTEGER NOT NULL REFERENCES devices, name TEXT, value REAL);",
+
+    "CREATE TABLE preferences (name TEXT PRIMARY KEY, value TEXT);"
+    "CREATE TABLE programs (number INTEGER PRIMARY KEY, anchor TEXT NOT NULL UNIQUE);"
+    "CREATE TABLE steps ("
+    "  number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, program INTEGER NOT NULL REFERENCES programs,"
+    "  title TEXT, is_undone INTEGER NOT NULL DEFAULT 0);"
+    "CREATE TABLE decisions ("
+    "  step TEXT NOT NULL REFERENCES steps (id), subject TEXT, file TEXT, function TEXT, line INTEGER,"
+    "  marks TEXT, name TEXT, value TEXT, seal TEXT);"
+    "CREATE INDEX decisions_by_step ON decisions (step);"
+    "CREATE TABLE changes (number INTEGER PRIMARY KEY, title TEXT, made TEXT, is_complete INTEGER);"
+    "CREATE TABLE changed_files ("
+    "  change INTEGER NOT NULL REFERENCES changes, path TEXT, before BLOB, mode INTEGER, after_hash TEXT,"
+    "  is_users INTEGER);",
 };
 
 /* ---- Statements ---- */
@@ -192,6 +206,18 @@ static void close_store(void *data)
     sqlite3_close(store->database);
 }
 
+static lw_store *connect_to(lw_arena *arena, const char *folder, bool is_on_disk, int flags)
+{
+    lw_store *store = lw_arena_adopt(arena, LW_NEW(arena, lw_store), close_store);
+    store->arena = arena;
+    store->folder = lw_arena_adopt(arena, g_canonicalize_filename(folder, NULL), g_free);
+    store->path = lw_arena_adopt(arena, database_path(store->folder), g_free);
+    if (check(store, sqlite3_open_v2(is_on_disk ? store->path : ":memory:", &store->database,
+                                     SQLITE_OPEN_READWRITE | flags, NULL)))
+        sqlite3_busy_timeout(store->database, PATIENCE_MILLISECONDS);
+    return store;
+}
+
 lw_store *lw_open_store(lw_arena *arena, const char *folder, GError **error)
 {
     if (g_mkdir_with_parents(folder, 0777) != 0) {
@@ -199,13 +225,27 @@ lw_store *lw_open_store(lw_arena *arena, const char *folder, GError **error)
                 g_strerror(errno));
         return NULL;
     }
-    lw_store *store = lw_arena_adopt(arena, LW_NEW(arena, lw_store), close_store);
-    store->arena = arena;
-    store->folder = lw_arena_adopt(arena, g_canonicalize_filename(folder, NULL), g_free);
-    store->path = lw_arena_adopt(arena, database_path(store->folder), g_free);
-    if (check(store, sqlite3_open(store->path, &store->database)))
-        sqlite3_busy_timeout(store->database, PATIENCE_MILLISECONDS);
+    lw_store *store = connect_to(arena, folder, true, SQLITE_OPEN_CREATE);
     return migrate(store, error) ? store : NULL;
+}
+
+lw_store *lw_read_store(lw_arena *arena, const char *folder, GError **error)
+{
+    lw_store *store = connect_to(arena, folder, lw_store_exists(folder), 0);
+    lw_begin_reading(store);
+    size_t version = schema_version(store);
+    if (!lw_end_transaction(store, error))
+        return NULL;
+    if (version == G_N_ELEMENTS(migrations))
+        return store;
+    /* An older store may be read-only, or still serve an older loopwright, so a copy is brought up to date.
+     */
+    lw_store *copy = connect_to(arena, folder, false, 0);
+    sqlite3_backup *backup = sqlite3_backup_init(copy->database, "main", store->database, "main");
+    int code = backup ? sqlite3_backup_step(backup, -1) : SQLITE_NOMEM;
+    sqlite3_backup_finish(backup);
+    check(copy, code);
+    return migrate(copy, error) ? copy : NULL;
 }
 
 /* ---- Arguments and input ---- */

@@ -11,6 +11,9 @@ bool lw_store_exists(const char *folder);
 /* Creates the store if there is none, and brings an older one up to date. It is closed with the arena. */
 lw_store *lw_open_store(lw_arena *arena, const char *folder, GError **error);
 
+/* The same for one who only reads: no file is made or changed. If there is no store, it reads as empty. */
+lw_store *lw_read_store(lw_arena *arena, const char *folder, GError **error);
+
 /* How a program was run. */
 typedef struct {
     lw_strings arguments;

@@ -150,6 +150,14 @@ class Loopwright:
         return Port(folder, sources, flags)
 
 
+@pytest.fixture(autouse=True)
+def state_home(tmp_path_factory, monkeypatch):
+    """No test sees the preferences of the user, or of another test."""
+    folder = tmp_path_factory.mktemp("state")
+    monkeypatch.setenv("XDG_STATE_HOME", str(folder))
+    return folder
+
+
 @pytest.fixture
 def lw(tmp_path):
     assert PROGRAM.exists(), f"{PROGRAM} is missing: run ./dev build, or set LOOPWRIGHT"

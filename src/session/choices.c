@@ -20,6 +20,8 @@ struct lw_choices {
 
 lw_choices *lw_new_choices(const lw_session *session)
 {
+    if (session->choices)
+        return session->choices;
     step *first = LW_NEW(session->arena, step);
     first->plan = session->advised;
     lw_choices *choices = LW_NEW(session->arena, lw_choices);

@@ -1,5 +1,6 @@
 /* The pipeline, in the order in which the data flow. */
 #include "session/session.h"
+#include "session/choices.h"
 #include "session/evidence.h"
 
 static void announce(const lw_request *request, const char *activity)
@@ -44,6 +45,7 @@ lw_session *lw_open_session(lw_arena *arena, const lw_request *request, GError *
     announce(request, "Working out what pays");
 
     session->advised = lw_session_plan(session, (lw_plan_options){0});
+    session->choices = lw_new_choices(session);
     return session;
 }
 

@@ -3,17 +3,28 @@
 #define LW_SESSION_SESSION_H
 
 #include "advisors/writers/port.h"
+#include "base/progress.h"
 #include "front/front.h"
 
 /* What is known once a stage has run. LW_STAGE_PLAN is zero, so that a request runs them all by default. */
 typedef enum { LW_STAGE_PLAN, LW_STAGE_IR, LW_STAGE_EFFECTS, LW_STAGE_LOOPS } lw_stage;
 
+typedef struct lw_choices lw_choices;
+
+/* What one session hands to the next: the parsed files, so that only those that changed are parsed again, and
+ * any decisions that the store would not take. It is in memory, and must outlive its sessions. */
+typedef struct lw_cache lw_cache;
+lw_cache *lw_new_cache(lw_arena *arena);
+
 typedef struct {
     lw_input input;
-    const char *store;  /* read if it exists, and never created */
-    const char *target; /* null for the default */
-    lw_strings assumed; /* loops, as lw_find_loop takes them, that the user vouches for */
+    const char *store;      /* read if it exists, and created by the first decision */
+    const char *target;     /* null for the default */
+    lw_strings assumed;     /* loops, as lw_find_loop takes them, that the user vouches for */
+    bool ignores_decisions; /* none is read from the store, and none is saved there */
     lw_stage last_stage;
+    lw_cache *cache;     /* may be null */
+    lw_progress watcher; /* if it cancels, lw_open_session fails */
     /* If not null, is told of each stage as it starts. `activity` is a string literal. */
     void (*progress)(const char *activity, void *data);
     void *data;
@@ -28,12 +39,19 @@ typedef struct {
     const lw_target *target;
     const lw_machine *machine;       /* from the store; null if none was calibrated */
     const lw_measurements *measured; /* likewise */
-    const lw_plan *advised;          /* what pays, with no choice of the user's */
+    const lw_plan *advised;          /* what pays, with the user's assumptions and no other decision */
+    lw_choices *choices;             /* see choices.h; lw_chosen_plan gives the plan to show and to port */
+    const lw_request *request;
 } lw_session;
 
 /* Errors in the user's files are in the program's errors, and do not fail it. The session lives in `arena`.
  */
 lw_session *lw_open_session(lw_arena *arena, const lw_request *request, GError **error);
+
+/* The program as it would be with `text` in place of the bytes `replaces`. It touches no file, and has none
+ * of the user's decisions. It must not outlive `session`. */
+lw_session *lw_session_with_edit(lw_arena *arena, const lw_session *session, lw_range replaces,
+                                 const char *text, GError **error);
 
 /* Another plan for the session's target. The options' `refusal` is ignored. */
 const lw_plan *lw_session_plan(const lw_session *session, lw_plan_options options);
