@@ -21,10 +21,11 @@ each_page = pytest.mark.parametrize("page", PAGES, ids=lambda path: path.stem)
 def test_every_id_has_a_lesson_and_every_page_is_built_in(lw):
     ids = {name for header in ID_HEADERS
            for name in re.findall(r'#define LW_\w+ "([a-z-]+)"', (ROOT / header).read_text())}
-    listed = {line.split()[0] for line in lw("explain").stdout.splitlines()}
+    listed = {line.split()[0] for line in lw("explain").stdout.splitlines() if line.startswith("  ")}
     assert len(ids) > 40
-    assert ids - listed == set()
-    assert listed - ids == {page.stem for page in PAGES} - ids
+    assert listed == {page.stem for page in PAGES}
+    for name in ids - listed:
+        assert f"`{name}`" in lw("explain", name).stdout
 
 
 @each_page

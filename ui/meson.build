@@ -30,6 +30,7 @@ ui_sources = files(
   'views/evidence.c',
   'views/findings.c',
   'views/gains.c',
+  'views/glossary.c',
   'views/internals.c',
   'views/json.c',
   'views/lesson.c',

@@ -7,21 +7,42 @@
 #include <string.h>
 
 #define FOLDER "/loopwright/lessons/"
+#define TITLE_MARK "# "
+/* In this folder, an id is one more name for the page on reading files. */
+#define DIAGNOSTICS "diagnostics"
+#define DIAGNOSTICS_PAGE "reading-files"
 
-const lw_lesson *lw_find_lesson(lw_arena *arena, const char *id, GError **error)
+enum { LONGEST_COMPARED = 64 };
+
+static const struct {
+    const char *folder, *title;
+} topics[] = {
+    {"independent", "Loops whose iterations can run at once"},
+    {"guarded", "Loops that need a test first"},
+    {"serial", "Loops that must run in order"},
+    {"unknown", "Code that loopwright cannot decide"},
+    {"advice", "Ways to free a loop"},
+    {"decisions", "Why a loop is ported, or is not"},
+    {"performance", "What makes a GPU fast or slow"},
+    {"tuning", "Tuning a port"},
+};
+
+static GHashTable *added; /* from an id to its Markdown; null until there is one */
+
+/* Embedded text ends in a NUL, and lasts as long as the process. */
+static const char *embedded(const char *folder, const char *id)
 {
-    g_autoptr(GBytes) bytes =
-        g_resource_lookup_data(lw_lessons_get_resource(), lw_format(arena, FOLDER "%s", id), 0, NULL);
-    if (!bytes) {
-        lw_fail(error, "there is no lesson `%s`; `loopwright explain` lists them", id);
-        return NULL;
-    }
-    const char *title = (const char *)g_bytes_get_data(bytes, NULL) + strlen("# ");
-    int length = (int)strcspn(title, "\n");
-    lw_lesson *lesson = LW_NEW(arena, lw_lesson);
-    lesson->title = lw_format(arena, "%.*s", length, title);
-    lesson->body = lw_strdup(arena, title + length);
-    return lesson;
+    g_autofree char *path = g_strconcat(FOLDER, folder, "/", id, NULL);
+    g_autoptr(GBytes) bytes = g_resource_lookup_data(lw_lessons_get_resource(), path, 0, NULL);
+    return bytes ? g_bytes_get_data(bytes, NULL) : NULL;
+}
+
+static const char *markdown_of(const char *id)
+{
+    const char *markdown = added ? g_hash_table_lookup(added, id) : NULL;
+    for (size_t i = 0; !markdown && i < G_N_ELEMENTS(topics); i++)
+        markdown = embedded(topics[i].folder, id);
+    return markdown ? markdown : embedded(DIAGNOSTICS, id);
 }
 
 static int by_name(const void *a, const void *b)
@@ -29,12 +50,97 @@ static int by_name(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-lw_strings lw_lesson_ids(lw_arena *arena)
+static void add_topic(lw_arena *arena, lw_topics *all, const char *title, const char *const *ids)
 {
-    g_auto(GStrv) names = g_resource_enumerate_children(lw_lessons_get_resource(), FOLDER, 0, NULL);
-    qsort(names, g_strv_length(names), sizeof *names, by_name);
-    lw_strings ids = {0};
-    for (char **name = names; *name; name++)
-        LW_PUSH(arena, ids, lw_strdup(arena, *name));
-    return ids;
+    lw_topic topic = {.title = title};
+    for (; ids && *ids; ids++)
+        LW_PUSH(arena, topic.ids, lw_strdup(arena, *ids));
+    if (!topic.ids.count)
+        return;
+    qsort(topic.ids.items, topic.ids.count, sizeof *topic.ids.items, by_name);
+    LW_PUSH(arena, *all, topic);
+}
+
+lw_topics lw_lesson_topics(lw_arena *arena)
+{
+    lw_topics all = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(topics); i++) {
+        g_auto(GStrv) ids = g_resource_enumerate_children(
+            lw_lessons_get_resource(), lw_format(arena, FOLDER "%s", topics[i].folder), 0, NULL);
+        add_topic(arena, &all, topics[i].title, (const char *const *)ids);
+    }
+    g_autofree void **ids = added ? g_hash_table_get_keys_as_array(added, NULL) : NULL;
+    add_topic(arena, &all, "From plug-ins", (const char *const *)ids);
+    return all;
+}
+
+/* The fewest letters to insert, delete or replace. `b` is shorter than LONGEST_COMPARED. */
+static size_t edits_between(const char *a, const char *b)
+{
+    size_t row[LONGEST_COMPARED], length = strlen(b);
+    for (size_t j = 0; j <= length; j++)
+        row[j] = j;
+    for (; *a; a++) {
+        size_t diagonal = row[0]++;
+        for (size_t j = 1; j <= length; j++) {
+            size_t replacing = diagonal + (*a != g_ascii_tolower(b[j - 1]));
+            diagonal = row[j];
+            row[j] = MIN(replacing, MIN(row[j], row[j - 1]) + 1);
+        }
+    }
+    return row[length];
+}
+
+/* The id that `typed` is a slip for, or else one that holds it; or null. */
+static const char *nearest_id(lw_arena *arena, const char *typed)
+{
+    size_t length = strlen(typed), fewest = length / 3 + 1;
+    const char *nearest = NULL, *holder = NULL;
+    if (length < 3 || length >= LONGEST_COMPARED)
+        return NULL;
+    lw_topics all = lw_lesson_topics(arena);
+    LW_EACH(topic, all)
+        LW_EACH(id, topic->ids) {
+            size_t edits = edits_between(*id, typed);
+            if (edits < fewest) {
+                fewest = edits;
+                nearest = *id;
+            }
+            if (!holder && strstr(*id, typed))
+                holder = *id;
+        }
+    return nearest ? nearest : holder;
+}
+
+const lw_lesson *lw_find_lesson(lw_arena *arena, const char *id, GError **error)
+{
+    const char *markdown = markdown_of(id);
+    if (!markdown) {
+        const char *nearest = error ? nearest_id(arena, id) : NULL;
+        lw_fail(error, "there is no lesson `%s`; %s`loopwright explain` lists them", id,
+                nearest ? lw_format(arena, "did you mean `%s`? ", nearest) : "");
+        return NULL;
+    }
+    const char *title = markdown + strlen(TITLE_MARK);
+    int length = (int)strcspn(title, "\n");
+    lw_lesson *lesson = LW_NEW(arena, lw_lesson);
+    lesson->id = embedded(DIAGNOSTICS, id) ? DIAGNOSTICS_PAGE : lw_strdup(arena, id);
+    lesson->title = lw_format(arena, "%.*s", length, title);
+    lesson->body = lw_strdup(arena, title + length);
+    return lesson;
+}
+
+bool lw_add_lesson(const char *id, const char *markdown, GError **error)
+{
+    if (!g_utf8_validate(id, -1, NULL) ||
+        !g_regex_match_simple("^[a-z][a-z0-9]*(-[a-z0-9]+)*$", id, G_REGEX_DOLLAR_ENDONLY, 0))
+        return lw_fail(error, "`%s` cannot be a lesson's id; use lower-case words joined by hyphens", id);
+    if (markdown_of(id))
+        return lw_fail(error, "there is a lesson `%s` already; choose another id", id);
+    if (!g_utf8_validate(markdown, -1, NULL) || !g_str_has_prefix(markdown, TITLE_MARK))
+        return lw_fail(error, "the lesson `%s` must be UTF-8, and begin with `# ` and its title", id);
+    if (!added)
+        added = g_hash_table_new(g_str_hash, g_str_equal);
+    g_hash_table_insert(added, g_strdup(id), g_strdup(markdown));
+    return true;
 }

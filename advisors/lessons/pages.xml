@@ -1,48 +1,34 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <gresources>
-  <gresource prefix="/loopwright/lessons">
-    <file alias="allocates">allocates.md</file>
+  <gresource prefix="/loopwright/lessons/independent">
+    <file alias="last-value">last-value.md</file>
+    <file alias="parallel">parallel.md</file>
+    <file alias="reduction">reduction.md</file>
+    <file alias="scatter-update">scatter-update.md</file>
+  </gresource>
+  <gresource prefix="/loopwright/lessons/guarded">
+    <file alias="index-repeats">index-repeats.md</file>
+    <file alias="index-wraps">index-wraps.md</file>
+    <file alias="may-overlap">may-overlap.md</file>
+    <file alias="ranges-overlap">ranges-overlap.md</file>
+    <file alias="shared-rows">shared-rows.md</file>
+    <file alias="size-dependent">size-dependent.md</file>
+  </gresource>
+  <gresource prefix="/loopwright/lessons/serial">
     <file alias="anti-dependence">anti-dependence.md</file>
-    <file alias="array-expansion">array-expansion.md</file>
-    <file alias="budget">budget.md</file>
-    <file alias="called-from-region">called-from-region.md</file>
-    <file alias="cannot-write">cannot-write.md</file>
     <file alias="carried-scalar">carried-scalar.md</file>
-    <file alias="compile-error">compile-error.md</file>
-    <file alias="counter-rng">counter-rng.md</file>
-    <file alias="distribution">distribution.md</file>
-    <file alias="dropped">dropped.md</file>
     <file alias="early-exit">early-exit.md</file>
     <file alias="flow-dependence">flow-dependence.md</file>
     <file alias="hidden-state">hidden-state.md</file>
-    <file alias="holds-regions">holds-regions.md</file>
-    <file alias="index-repeats">index-repeats.md</file>
-    <file alias="index-wraps">index-wraps.md</file>
     <file alias="input-output">input-output.md</file>
-    <file alias="inside-region">inside-region.md</file>
-    <file alias="interchange">interchange.md</file>
-    <file alias="last-value">last-value.md</file>
-    <file alias="may-overlap">may-overlap.md</file>
-    <file alias="never-runs">never-runs.md</file>
-    <file alias="not-chosen">not-chosen.md</file>
-    <file alias="not-independent">not-independent.md</file>
-    <file alias="on-gpu">on-gpu.md</file>
     <file alias="output-dependence">output-dependence.md</file>
-    <file alias="parallel">parallel.md</file>
-    <file alias="peeling">peeling.md</file>
-    <file alias="ranges-overlap">ranges-overlap.md</file>
+  </gresource>
+  <gresource prefix="/loopwright/lessons/unknown">
+    <file alias="allocates">allocates.md</file>
+    <file alias="budget">budget.md</file>
+    <file alias="compile-error">compile-error.md</file>
     <file alias="reading-files">reading-files.md</file>
-    <file alias="reduction">reduction.md</file>
     <file alias="runs-once">runs-once.md</file>
-    <file alias="scalar-expansion">scalar-expansion.md</file>
-    <file alias="scan">scan.md</file>
-    <file alias="scatter-update">scatter-update.md</file>
-    <file alias="shared-rows">shared-rows.md</file>
-    <file alias="size-dependent">size-dependent.md</file>
-    <file alias="startup-dominates">startup-dominates.md</file>
-    <file alias="stays-with-data">stays-with-data.md</file>
-    <file alias="too-small">too-small.md</file>
-    <file alias="transfers-dominate">transfers-dominate.md</file>
     <file alias="unknown-call">unknown-call.md</file>
     <file alias="unknown-construct">unknown-construct.md</file>
     <file alias="unknown-pointer">unknown-pointer.md</file>
@@ -50,8 +36,34 @@
     <file alias="unknown-scratch">unknown-scratch.md</file>
     <file alias="unknown-subscript">unknown-subscript.md</file>
     <file alias="unknown-trips">unknown-trips.md</file>
+  </gresource>
+  <gresource prefix="/loopwright/lessons/advice">
+    <file alias="array-expansion">array-expansion.md</file>
+    <file alias="counter-rng">counter-rng.md</file>
+    <file alias="distribution">distribution.md</file>
+    <file alias="interchange">interchange.md</file>
+    <file alias="peeling">peeling.md</file>
+    <file alias="scalar-expansion">scalar-expansion.md</file>
+    <file alias="scan">scan.md</file>
     <file alias="use-jacobi">use-jacobi.md</file>
     <file alias="wavefront">wavefront.md</file>
+  </gresource>
+  <gresource prefix="/loopwright/lessons/decisions">
+    <file alias="called-from-region">called-from-region.md</file>
+    <file alias="cannot-write">cannot-write.md</file>
+    <file alias="dropped">dropped.md</file>
+    <file alias="holds-regions">holds-regions.md</file>
+    <file alias="inside-region">inside-region.md</file>
+    <file alias="never-runs">never-runs.md</file>
+    <file alias="not-chosen">not-chosen.md</file>
+    <file alias="not-independent">not-independent.md</file>
+    <file alias="on-gpu">on-gpu.md</file>
+    <file alias="startup-dominates">startup-dominates.md</file>
+    <file alias="stays-with-data">stays-with-data.md</file>
+    <file alias="too-small">too-small.md</file>
+    <file alias="transfers-dominate">transfers-dominate.md</file>
+  </gresource>
+  <gresource prefix="/loopwright/lessons/diagnostics">
     <file alias="syntax-error">reading-files.md</file>
     <file alias="missing-header">reading-files.md</file>
     <file alias="nested-function">reading-files.md</file>

@@ -5,9 +5,13 @@
 
 void lw_list_lessons(lw_page *page)
 {
-    lw_strings ids = lw_lesson_ids(page->arena);
-    LW_EACH(id, ids)
-        lw_page_line(page, LW_STYLE_PLAIN, "%-24s %s", *id, lw_find_lesson(page->arena, *id, NULL)->title);
+    lw_topics topics = lw_lesson_topics(page->arena);
+    LW_EACH(topic, topics) {
+        lw_page_heading(page, topic->title);
+        LW_EACH(id, topic->ids)
+            lw_page_line(page, LW_STYLE_PLAIN, "  %-20s %s", *id,
+                         lw_find_lesson(page->arena, *id, NULL)->title);
+    }
 }
 
 static void end_prose(lw_page *page, lw_strings *prose)

@@ -88,6 +88,12 @@ static void describe_advice(lw_page *page, const lw_plan *plan, const lw_loop *l
 
 void lw_describe_loop(lw_page *page, const lw_plan *plan, const lw_loop *loop, lw_tier tier)
 {
+    lw_describe_loop_within(page, plan, loop, tier, LW_NARROWEST_PICTURE);
+}
+
+void lw_describe_loop_within(lw_page *page, const lw_plan *plan, const lw_loop *loop, lw_tier tier,
+                             G_GNUC_UNUSED int width)
+{
     lw_page_say(page, lw_verdict_style(loop->verdict), "%s: %s in %s", lw_verdict_name(loop->verdict),
                 lw_loop_header(page->arena, loop), loop->stmt->function->name);
     if (tier == LW_NOVICE || !loop->reasons.count)
