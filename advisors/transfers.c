@@ -1,6 +1,7 @@
 /* Estimates what a plan moves between host and device. Each object goes up once, unless a kernel fills it,
  * and comes back once if a kernel writes it. Host code that touches it between the launches of one outer
- * loop moves it again each time, unless that code runs on the device too. */
+ * loop moves it again each time, unless that code runs on the device too. So does host code that stands
+ * between two of its kernels in the program's order. */
 #include "advisors/planner.h"
 #include "ir/tree.h"
 
@@ -11,8 +12,23 @@ enum { MOST_OBJECTS = 16 };
 /* The machine's bandwidths are those of plain copies. A port stages large ones through pinned buffers. */
 static const double least_staged_bytes = 4e6, staging_speed_up = 2;
 
+/* Measured on an H200 and its host. Device memory comes in chunks, and a kernel's first launch is slow. */
+static const double seconds_per_chunk = 2.5e-4, chunk_bytes = 16e6, first_launch_seconds = 1.5e-4;
+
+/* One core finds each row of a table, and packs the rows for each copy. */
+static const double seconds_to_find_row = 1.2e-6, seconds_to_pack_row = 4e-7, packing_bandwidth = 2.5e9;
+
 typedef struct {
     double bytes;
+    double rows; /* 0 unless the bytes lie in rows that were allocated one by one */
+} load;
+
+typedef struct datum {
+    load size;
+    /* A host access to a row cannot name its allocation, so all that shares a pointer with it moves too.
+     * These form a ring. */
+    struct datum *partner;
+    size_t first_use, last_use; /* as places in the order in which the planner reached the loops */
     bool goes_up, is_written;
     GHashTable *drivers; /* the outer loops whose kernels use it */
     double repeated_seconds, repeated_bytes;
@@ -23,11 +39,12 @@ typedef struct {
     lw_planner *planner;
     const lw_machine *machine;
     GHashTable *data; /* by object */
+    size_t place;     /* of the loop in hand, among those that the planner reached */
 } ledger;
 
 typedef struct {
     const lw_object *object;
-    double bytes;
+    load size;
     bool is_needed, is_written;
 } use;
 typedef LW_VEC(use) uses;
@@ -37,12 +54,22 @@ static bool is_region(const lw_weighing *weighing)
     return weighing->choice.is_taken;
 }
 
-static double bytes_of(lw_costs *costs, const lw_loop *over, const lw_array *array)
+static load larger(load a, load b)
+{
+    return (load){fmax(a.bytes, b.bytes), fmax(a.rows, b.rows)};
+}
+
+static load load_of(lw_costs *costs, const lw_loop *loop, const lw_array *array)
+{
+    return (load){lw_bytes_touched(costs, loop, array), lw_rows_touched(costs, loop, array)};
+}
+
+static load load_over(lw_costs *costs, const lw_loop *over, const lw_array *array)
 {
     LW_EACH(each, over->arrays)
         if (g_str_equal((*each)->name, array->name))
-            return lw_bytes_touched(costs, over, *each);
-    return 0;
+            return load_of(costs, over, *each);
+    return (load){0};
 }
 
 /* What a loop uses during a run of `over`, which is itself or a loop around it. A pointer that may lead to
@@ -55,8 +82,7 @@ static uses uses_of(lw_planner *planner, const lw_loop *loop, const lw_loop *ove
         size_t count = MIN(array->objects->count, MOST_OBJECTS);
         if (array->role == LW_ARRAY_SCRATCH || (!array->is_read && !array->is_written))
             continue;
-        double bytes =
-            fmax(bytes_of(planner->costs, over, array), lw_bytes_touched(planner->costs, loop, array));
+        load size = larger(load_over(planner->costs, over, array), load_of(planner->costs, loop, array));
         for (size_t i = 0; i < count; i++) {
             use *found = NULL;
             LW_EACH(known, all)
@@ -65,7 +91,8 @@ static uses uses_of(lw_planner *planner, const lw_loop *loop, const lw_loop *ove
                 LW_PUSH(planner->arena, all, (use){.object = array->objects->items[i]});
                 found = &all.items[all.count - 1];
             }
-            found->bytes += bytes / (double)count;
+            found->size.bytes += size.bytes / (double)count;
+            found->size.rows += size.rows / (double)count;
             found->is_needed |= !array->is_overwritten;
             found->is_written |= array->is_written;
         }
@@ -73,23 +100,31 @@ static uses uses_of(lw_planner *planner, const lw_loop *loop, const lw_loop *ove
     return all;
 }
 
-static double moving_seconds(const lw_machine *machine, double bytes, bool up, bool down)
+static double moving_seconds(const lw_machine *machine, load size, bool up, bool down)
 {
-    if (bytes >= least_staged_bytes)
-        bytes /= staging_speed_up;
-    return (up ? machine->copy_seconds + bytes / machine->upload_bandwidth : 0) +
-           (down ? machine->copy_seconds + bytes / machine->download_bandwidth : 0);
+    double bytes = size.bytes >= least_staged_bytes ? size.bytes / staging_speed_up : size.bytes;
+    double packing = size.rows > 1 ? size.rows * seconds_to_pack_row + size.bytes / packing_bandwidth : 0;
+    return (up ? machine->copy_seconds + packing + bytes / machine->upload_bandwidth : 0) +
+           (down ? machine->copy_seconds + packing + bytes / machine->download_bandwidth : 0);
+}
+
+/* A place on the device, and the journey there and back. Rows go up even if a kernel will fill them. */
+static double first_use_seconds(const lw_machine *machine, load size, bool is_needed, bool is_written)
+{
+
+    return seconds_per_chunk * fmin(size.bytes / chunk_bytes, 1) + size.rows * seconds_to_find_row +
+           moving_seconds(machine, size, is_needed || size.rows > 1, is_written);
 }
 
 double lw_lone_transfer_seconds(lw_planner *planner, const lw_loop *loop, double *bytes)
 {
     uses all = uses_of(planner, loop, loop);
-    double seconds = 0;
+    double seconds = first_launch_seconds;
     *bytes = 0;
     LW_EACH(each, all) {
         seconds +=
-            moving_seconds(lw_machine_of(planner->costs), each->bytes, each->is_needed, each->is_written);
-        *bytes += each->bytes * (each->is_needed + each->is_written);
+            first_use_seconds(lw_machine_of(planner->costs), each->size, each->is_needed, each->is_written);
+        *bytes += each->size.bytes * (each->is_needed + each->is_written);
     }
     return seconds;
 }
@@ -97,6 +132,29 @@ double lw_lone_transfer_seconds(lw_planner *planner, const lw_loop *loop, double
 static double total_host_seconds(lw_costs *costs, const lw_loop *loop)
 {
     return lw_host_cost_of(costs, loop)->seconds * lw_runs_of(costs, loop).value;
+}
+
+static void join_rings(datum *a, datum *b)
+{
+    const datum *each = a;
+    do {
+        if (each == b)
+            return;
+        each = each->partner;
+    } while (each != a);
+    datum *next = a->partner;
+    a->partner = b->partner;
+    b->partner = next;
+}
+
+static void join_partners(ledger *books, const lw_array *array)
+{
+    datum *first = NULL;
+    for (size_t i = 0; i < MIN(array->objects->count, MOST_OBJECTS); i++) {
+        datum *entry = g_hash_table_lookup(books->data, array->objects->items[i]);
+        if (entry && entry->size.rows > 1)
+            join_rings(first ? first : (first = entry), entry);
+    }
 }
 
 static void enter_region(ledger *books, const lw_loop *loop)
@@ -111,17 +169,44 @@ static void enter_region(ledger *books, const lw_loop *loop)
         if (!entry) {
             entry = LW_NEW(planner->arena, datum);
             entry->goes_up = each->is_needed;
+            entry->partner = entry;
+            entry->first_use = books->place;
             entry->drivers = lw_pointer_map(planner->arena);
             g_hash_table_insert(books->data, (void *)each->object, entry);
         }
-        entry->bytes = fmax(entry->bytes, each->bytes);
+        entry->size = larger(entry->size, each->size);
+        entry->last_use = MAX(entry->last_use, books->place);
         entry->is_written |= each->is_written;
         entry->users_seconds += total_host_seconds(planner->costs, loop);
         g_hash_table_add(entry->drivers, (void *)lw_driver_of(planner->costs, loop));
     }
+    LW_EACH(array, loop->arrays)
+        join_partners(books, *array);
 }
 
 /* ---- Host code between kernels ---- */
+
+static double book_trip(ledger *books, datum *entry, load size, const use *cause, double times)
+{
+    bool down = entry->is_written && (cause->is_needed || size.rows > 1);
+    double once = moving_seconds(books->machine, size, cause->is_written, down);
+    entry->repeated_seconds += times * once;
+    entry->repeated_bytes += times * size.bytes * (cause->is_written + down);
+    return once;
+}
+
+static double book_use(ledger *books, datum *entry, const use *cause, double times)
+{
+    if (cause->size.rows <= 1)
+        return book_trip(books, entry, (load){fmin(cause->size.bytes, entry->size.bytes), 0}, cause, times);
+    double seconds = 0;
+    datum *each = entry;
+    do {
+        seconds += book_trip(books, each, each->size, cause, times);
+        each = each->partner;
+    } while (each != entry);
+    return seconds;
+}
 
 /* The seconds that these uses cost each time that they come between the kernels of `driver`. They are booked
  * `times` times. */
@@ -130,16 +215,36 @@ static double book_interruption(ledger *books, const lw_loop *driver, const uses
     double seconds = 0;
     LW_EACH(each, *all) {
         datum *entry = g_hash_table_lookup(books->data, each->object);
-        if (!entry || !g_hash_table_contains(entry->drivers, driver))
-            continue;
-        bool down = entry->is_written && each->is_needed;
-        double bytes = fmin(each->bytes, entry->bytes);
-        double once = moving_seconds(books->machine, bytes, each->is_written, down);
-        entry->repeated_seconds += times * once;
-        entry->repeated_bytes += times * bytes * (each->is_written + down);
-        seconds += once;
+        if (entry && g_hash_table_contains(entry->drivers, driver))
+            seconds += book_use(books, entry, each, times);
     }
     return seconds;
+}
+
+static bool is_in_use(const ledger *books, const datum *entry)
+{
+    bool before = false, after = false;
+    const datum *each = entry;
+    do {
+        before |= each->first_use < books->place;
+        after |= each->last_use > books->place;
+        each = each->partner;
+    } while (each != entry);
+    return before && after;
+}
+
+/* A nest that launches nothing, and runs after one of an array's kernels and before another. */
+static void weigh_interlude(ledger *books, const lw_loop *loop)
+{
+    uses all = uses_of(books->planner, loop, loop);
+    LW_EACH(each, all) {
+        datum *entry = g_hash_table_lookup(books->data, each->object);
+        if (entry && is_in_use(books, entry)) {
+            use cause = *each;
+            cause.size.rows = entry->size.rows;
+            book_use(books, entry, &cause, lw_runs_of(books->planner->costs, loop).value);
+        }
+    }
 }
 
 static const lw_candidate *cheapest_on_device(lw_planner *planner, const lw_loop *loop, double limit)
@@ -156,8 +261,10 @@ static void weigh_host_loop(ledger *books, lw_weighing *weighing)
 {
     lw_planner *planner = books->planner;
     const lw_loop *loop = weighing->loop, *driver = lw_driver_of(planner->costs, loop);
-    if (driver == loop)
+    if (driver == loop) {
+        weigh_interlude(books, loop);
         return;
+    }
     uses all = uses_of(planner, loop, loop);
     double moving = book_interruption(books, driver, &all, 0);
     if (moving == 0)
@@ -194,7 +301,7 @@ static bool note_element(const lw_expr *expr, void *data)
     const lw_objects *objects = lw_objects_at(code->planner->plan->whole, expr->operands.items[0]);
     if (objects->count)
         LW_PUSH(code->planner->arena, code->elements,
-                (use){objects->items[0], sizeof(double), !is_write || expr->op != LW_OP_NONE, is_write});
+                (use){objects->items[0], {sizeof(double), 0}, !is_write || expr->op != LW_OP_NONE, is_write});
     return true;
 }
 
@@ -213,6 +320,7 @@ static void weigh_host_code(ledger *books)
     lw_planner *planner = books->planner;
     LW_EACH(each, planner->reached) {
         const lw_loop *loop = (*each)->loop;
+        books->place = (size_t)(each - planner->reached.items);
         lw_choice *choice = &(*each)->choice;
         const lw_choice *outer = loop->parent ? &lw_weighing_of(planner, loop->parent)->choice : NULL;
         if (outer && (outer->is_taken || !outer->is_reached))
@@ -231,6 +339,7 @@ static void take_share(ledger *books, lw_weighing *weighing)
 {
     lw_planner *planner = books->planner;
     uses all = uses_of(planner, weighing->loop, weighing->loop);
+    weighing->choice.transfer_seconds = first_launch_seconds;
     LW_EACH(each, all) {
         const datum *entry = g_hash_table_lookup(books->data, each->object);
         if (entry->users_seconds <= 0)
@@ -238,9 +347,9 @@ static void take_share(ledger *books, lw_weighing *weighing)
         double share = total_host_seconds(planner->costs, weighing->loop) / entry->users_seconds;
         weighing->choice.transfer_seconds +=
             share * (entry->repeated_seconds +
-                     moving_seconds(books->machine, entry->bytes, entry->goes_up, entry->is_written));
+                     first_use_seconds(books->machine, entry->size, entry->goes_up, entry->is_written));
         weighing->choice.transfer_bytes +=
-            share * (entry->repeated_bytes + entry->bytes * (entry->goes_up + entry->is_written));
+            share * (entry->repeated_bytes + entry->size.bytes * (entry->goes_up + entry->is_written));
     }
     const lw_loop_measurement *seen = lw_measurement_of(planner->costs, weighing->loop);
     if (seen && seen->kernel_seconds > 0)
@@ -250,10 +359,10 @@ static void take_share(ledger *books, lw_weighing *weighing)
 void lw_weigh_transfers(lw_planner *planner)
 {
     g_autoptr(GHashTable) data = g_hash_table_new(NULL, NULL);
-    ledger books = {planner, lw_machine_of(planner->costs), data};
-    LW_EACH(each, planner->reached)
-        if (is_region(*each))
-            enter_region(&books, (*each)->loop);
+    ledger books = {.planner = planner, .machine = lw_machine_of(planner->costs), .data = data};
+    for (; books.place < planner->reached.count; books.place++)
+        if (is_region(planner->reached.items[books.place]))
+            enter_region(&books, planner->reached.items[books.place]->loop);
     if (!g_hash_table_size(data))
         return;
     weigh_host_code(&books);

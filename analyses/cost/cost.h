@@ -67,6 +67,8 @@ const lw_functions *lw_calls_of_loop(lw_costs *costs, const lw_loop *loop);
 
 /* The bytes of one of loop's arrays that a run touches. */
 double lw_bytes_touched(lw_costs *costs, const lw_loop *loop, const lw_array *array);
+/* The separate allocations that those bytes lie in, if the array is the rows of a table; else 0. */
+double lw_rows_touched(lw_costs *costs, const lw_loop *loop, const lw_array *array);
 
 /* ---- The host ---- */
 

@@ -15,6 +15,7 @@ struct lw_costs {
     lw_size program_seconds;    /* 0 until it is asked for, unless it was measured */
     GHashTable *measurements;   /* by loop id */
     GHashTable *assumed_inputs; /* null until a size must be assumed */
+    GHashTable *piecemeal;      /* the objects that are allocated in loops; null until rows are priced */
     /* The answers so far, by loop or by function. */
     GHashTable *bodies, *trips, *runs, *outer_loops, *nest_heights, *motions, *footprints, *host_costs;
 };
