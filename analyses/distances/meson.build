@@ -1,1 +1,1 @@
-core_sources += files('distances.c', 'references.c')
+core_sources += files('access_functions.c', 'coordinates.c', 'distances.c', 'references.c', 'relations.c')

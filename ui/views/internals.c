@@ -1,7 +1,10 @@
 #include "ui/views/internals.h"
 
+#include "advisors/planner.h"
 #include "ir/print.h"
 #include "ui/text.h"
+#include "ui/views/dependences.h"
+#include "ui/views/figure.h"
 
 static void describe_objects(lw_page *page, const char *label, const lw_objects *objects)
 {
@@ -73,7 +76,7 @@ static void describe_accesses(lw_page *page, const lw_loop *loop, const lw_array
                     lw_join(page->arena, &places, ", "));
 }
 
-static void describe_array(lw_page *page, const lw_loop *loop, const lw_array *array)
+static void describe_array(lw_page *page, const lw_array *array)
 {
     lw_arena *arena = page->arena;
     const char *bounds = array->low ? lw_format(arena, "bytes %s to %s", lw_expr_text(arena, array->low),
@@ -82,11 +85,9 @@ static void describe_array(lw_page *page, const lw_loop *loop, const lw_array *a
     lw_page_say(page, LW_STYLE_PLAIN, "    array %s: %s%s%s", array->name, bounds,
                 array->role == LW_ARRAY_SCRATCH ? ", scratch" : "",
                 array->is_overwritten ? ", wholly overwritten" : "");
-    describe_accesses(page, loop, array, true);
-    describe_accesses(page, loop, array, false);
 }
 
-void lw_describe_model(lw_page *page, const lw_loop *loop)
+static void describe_model(lw_page *page, const lw_loop *loop, bool with_accesses)
 {
     lw_arena *arena = page->arena;
     lw_page_say(page, LW_STYLE_PLAIN, "    trips: %s",
@@ -94,13 +95,23 @@ void lw_describe_model(lw_page *page, const lw_loop *loop)
     LW_EACH(scalar, loop->scalars)
         lw_page_say(page, LW_STYLE_PLAIN, "    scalar %s: %s%s", (*scalar)->name, role_text(arena, *scalar),
                     (*scalar)->live_out ? "; used after the loop" : "");
-    LW_EACH(array, loop->arrays)
-        describe_array(page, loop, *array);
+    LW_EACH(array, loop->arrays) {
+        describe_array(page, *array);
+        if (with_accesses) {
+            describe_accesses(page, loop, *array, true);
+            describe_accesses(page, loop, *array, false);
+        }
+    }
     LW_EACH(update, loop->updates)
         lw_page_say(page, LW_STYLE_PLAIN, "    atomic %s: %s", lw_combine_name(update->combine),
                     lw_expr_text(arena, update->assignment));
     LW_EACH(callee, loop->callees)
         lw_page_say(page, LW_STYLE_PLAIN, "    calls %s", (*callee)->name);
+}
+
+void lw_describe_model(lw_page *page, const lw_loop *loop)
+{
+    describe_model(page, loop, true);
 }
 
 static const char *loop_ids(lw_arena *arena, const lw_loops *loops)
@@ -132,4 +143,69 @@ void lw_describe_region(lw_page *page, const lw_region *region)
             lw_page_say(page, LW_STYLE_PLAIN, "      each team shares %s",
                         loop_ids(arena, &kernel->team_loops));
     }
+}
+
+static void describe_term(lw_page *page, const char *name, lw_figure figure, const char *remark)
+{
+    lw_page_line(page, LW_STYLE_PLAIN, "  %-12s %9s  ", name, lw_figure_text(page->arena, figure));
+    lw_page_span(page, LW_STYLE_FAINT, "%s", remark);
+}
+
+static void describe_device_terms(lw_page *page, const lw_plan *plan, const lw_loop *loop)
+{
+    lw_arena *arena = page->arena;
+    const lw_machine *machine = lw_machine_of(plan->planner->costs);
+    lw_loop_figures figures = lw_figures_of(plan, loop);
+    bool is_timed = figures.kernels.basis == LW_BASIS_MEASURED;
+    describe_term(page, "kernels", figures.kernels,
+                  is_timed ? "by CUPTI, without the launches"
+                           : lw_format(arena, "at %s/s and %.1f Tflop/s; %s a launch",
+                                       lw_bytes_text(arena, machine->device_bandwidth),
+                                       machine->device_double_flops / 1e12,
+                                       lw_seconds_text(arena, machine->launch_seconds)));
+    describe_term(page, "transfers", figures.transfers,
+                  is_timed ? "by CUPTI, without the host's staging"
+                           : lw_format(arena, "at %s/s up and %s/s down; %s a copy",
+                                       lw_bytes_text(arena, machine->upload_bandwidth),
+                                       lw_bytes_text(arena, machine->download_bandwidth),
+                                       lw_seconds_text(arena, machine->copy_seconds)));
+}
+
+static void describe_cost_terms(lw_page *page, const lw_plan *plan, const lw_loop *loop)
+{
+    lw_arena *arena = page->arena;
+    const lw_machine *machine = lw_machine_of(plan->planner->costs);
+    const lw_estimate *estimate = lw_estimate_of(plan, loop);
+    const char *limit = lw_host_cost_of(plan->planner->costs, loop)->limit;
+    lw_figure host = lw_figures_of(plan, loop).host;
+    lw_page_heading(page, "Cost terms, over the whole program (~ is an estimate)");
+    lw_page_say(page, LW_STYLE_PLAIN, "  The model counts %s operations and %s from memory%s.",
+                lw_count_text(arena, estimate->operations), lw_bytes_text(arena, estimate->bytes),
+                estimate->bytes >= 1
+                    ? lw_format(arena, ", or %.3g operations a byte", estimate->operations / estimate->bytes)
+                    : "");
+    describe_term(page, "one core", host,
+                  host.basis == LW_BASIS_MEASURED
+                      ? "measured"
+                      : lw_format(arena, "at %.1f GHz and %s/s; limited by %s", machine->host_clock / 1e9,
+                                  lw_bytes_text(arena, machine->host_bandwidth),
+                                  limit ? limit : "arithmetic"));
+    if (estimate->threaded_seconds > 0)
+        describe_term(page, lw_format(arena, "%.0f cores", machine->host_cores),
+                      lw_seconds(estimate->threaded_seconds, MIN(host.basis, LW_BASIS_ESTIMATED)),
+                      lw_format(arena, "at %s/s; %s a fork",
+                                lw_bytes_text(arena, machine->host_total_bandwidth),
+                                lw_seconds_text(arena, machine->host_fork_seconds)));
+    if (estimate->kernel_seconds > 0)
+        describe_device_terms(page, plan, loop);
+    lw_page_say(page, LW_STYLE_FAINT, "  The rates are those of %s.", machine->name);
+}
+
+void lw_describe_internals(lw_page *page, const lw_plan *plan, const lw_loop *loop)
+{
+    lw_page_heading(page, "The model");
+    describe_model(page, loop, false);
+    lw_describe_access_functions(page, loop);
+    lw_describe_dependences(page, loop);
+    describe_cost_terms(page, plan, loop);
 }

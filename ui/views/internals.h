@@ -12,4 +12,8 @@ void lw_describe_model(lw_page *page, const lw_loop *loop);
 /* A region's kernels, with their axes, and its guards. */
 void lw_describe_region(lw_page *page, const lw_region *region);
 
+/* The expert's view of one loop, under headings: its model, its access functions, its dependences with their
+ * relations and vectors, and the cost model's terms. */
+void lw_describe_internals(lw_page *page, const lw_plan *plan, const lw_loop *loop);
+
 #endif
