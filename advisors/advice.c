@@ -1,3 +1,4 @@
+#include "advisors/plugins/plugins.h"
 #include "advisors/transformations/transformations.h"
 #include "ir/print.h"
 
@@ -53,7 +54,7 @@ static const char *generator_in(const lw_plan *plan, const lw_loop *loop)
     return what && strstr(what, "rand") && !g_str_has_prefix(what, "srand") ? what : NULL;
 }
 
-lw_advices lw_advise(lw_arena *arena, const lw_plan *plan, const lw_loop *loop)
+static lw_advices built_in_advice(lw_arena *arena, const lw_plan *plan, const lw_loop *loop)
 {
     lw_advices advices = {0};
     if (loop->verdict == LW_PARALLEL || loop->verdict == LW_REDUCTION)
@@ -91,5 +92,14 @@ lw_advices lw_advise(lw_arena *arena, const lw_plan *plan, const lw_loop *loop)
                                 "as Philox, computes each number from the seed and the index alone. It draws "
                                 "different numbers and so changes the results: this is advice only.",
                                 generator)});
+    return advices;
+}
+
+lw_advices lw_advise(lw_arena *arena, const lw_plan *plan, const lw_loop *loop)
+{
+    lw_advices advices = built_in_advice(arena, plan, loop);
+    lw_advices added = lw_plugin_advice_on(plan->plugin_findings, loop);
+    LW_EACH(advice, added)
+        LW_PUSH(arena, advices, *advice);
     return advices;
 }

@@ -1,1 +1,1 @@
-core_sources += files('arena.c', 'error.c')
+core_sources += files('arena.c', 'error.c', 'words.c')
