@@ -46,9 +46,23 @@ lw_size lw_runs_of(lw_costs *costs, const lw_loop *loop); /* in the whole progra
 bool lw_has_fixed_size(lw_costs *costs, const lw_loop *loop);
 /* Whether no if or switch stands between main and the loop, on some way through its callers. */
 bool lw_runs_unconditionally(lw_costs *costs, const lw_loop *loop);
+/* The loop around `loop`, or else the one that most deeply surrounds a call of its function; or null. */
+const lw_loop *lw_outer_loop(lw_costs *costs, const lw_loop *loop);
 /* The outermost loop that is running whenever `loop` is, through the callers of its function. It may be
  * `loop`. */
 const lw_loop *lw_driver_of(lw_costs *costs, const lw_loop *loop);
+
+/* A variable or a member that decides some trips, and whose value the text does not fix. */
+typedef struct {
+    const char *name;
+    double value; /* that the estimates take; 0 if they go by the loop's kind instead */
+} lw_unknown;
+typedef LW_VEC(lw_unknown) lw_unknowns;
+
+/* Those in the unmeasured bounds of the loop, and of the loops within and around it. */
+lw_unknowns lw_unknowns_of(lw_arena *arena, lw_costs *costs, const lw_loop *loop);
+/* Gives one of them a value, for the whole program. It must come before every other question. */
+void lw_give_unknown(lw_costs *costs, const lw_loop *loop, const char *name, double value);
 
 /* ---- Work ---- */
 
@@ -99,6 +113,7 @@ typedef struct {
     const lw_loops *axes;
     size_t rank;
     lw_loops team_loops;
+    const unsigned *block; /* the threads of a block along each axis, or of a team; null for the usual */
 } lw_layout;
 
 /* One launch. It takes as long as the slowest of its limits, after the launch itself. */

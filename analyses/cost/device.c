@@ -7,6 +7,9 @@
 enum { MOST_BYTES_IN_REGISTERS = 256 };
 enum { WARP = 32, CACHE_LINE = 128, MOST_BODIES = 200, LARGEST_TEAM = 256, LEAST_TRIPS_PER_MEMBER = 4 };
 
+/* What one processor can hold at once. */
+enum { RESIDENT_BLOCKS = 32, RESIDENT_THREADS = 2048 };
+
 /* Instructions. */
 static const double division_instructions = 12, maths_instructions = 1.2, thread_start_instructions = 20;
 static const double team_join_instructions = 24, access_instructions = 2;
@@ -77,7 +80,7 @@ static spread spread_of(const kernel *state, double iterations)
             body.warp_steps *= state->extents[axis];
         if (axis == 0 && !layout->team_loops.count) {
             body.lane_loop = loop;
-            body.lanes = CLAMP(state->extents[0], 1, WARP);
+            body.lanes = CLAMP(state->extents[0], 1, layout->block ? MIN(layout->block[0], WARP) : WARP);
         }
         if (loop == own)
             body.serial_loop = NULL;
@@ -202,6 +205,8 @@ static void add_loop(kernel *state, const lw_loop *loop, const lw_body *code, do
 /* A warp, or more where the teams are too few to fill the device and have enough to share. */
 static double team_size(const kernel *state, double teams)
 {
+    if (state->layout->block && state->layout->team_loops.count)
+        return state->layout->block[0];
     double trips = 0;
     LW_EACH(loop, state->layout->team_loops)
         trips = fmax(trips, lw_trips(state->costs, *loop));
@@ -225,6 +230,31 @@ static double count_threads(kernel *state)
     }
     state->team_size = team_size(state, threads);
     return threads * state->team_size;
+}
+
+/* What blocks of the user's choosing change. */
+typedef struct {
+    double blocks;
+    double rows_in_warp; /* a warp's instructions serve so many runs of lanes along the first axis */
+    double resident;     /* the share of the device's threads that can be at work at once */
+} packing;
+
+static packing packing_of(const kernel *state, double threads)
+{
+    const lw_layout *layout = state->layout;
+    if (!layout->block)
+        return (packing){INFINITY, 1, 1};
+    if (layout->team_loops.count)
+        return (packing){threads / state->team_size, 1, 1};
+    double size = 1, blocks = 1;
+    for (size_t axis = 0; axis < layout->rank; axis++) {
+        size *= layout->block[axis];
+        blocks *= ceil(state->extents[axis] / layout->block[axis]);
+    }
+    double warps = ceil(size / WARP), at_work = threads / blocks;
+    return (packing){blocks, size / warps / MIN(layout->block[0], WARP),
+                     fmin(RESIDENT_BLOCKS, floor(RESIDENT_THREADS / (warps * WARP))) * at_work /
+                         RESIDENT_THREADS};
 }
 
 /* The host waits for a kernel that hands a scalar back. */
@@ -261,22 +291,26 @@ lw_device_cost lw_device_cost_of(lw_costs *costs, const lw_layout *layout)
     add_instructions(&state, threads / WARP, 0, thread_start_instructions);
 
     /* A few threads keep only a few processors busy. */
-    double busy = CLAMP(threads / (4 * WARP), 1, machine->device_processors);
+    packing packed = packing_of(&state, threads);
+    double busy = CLAMP(fmin(threads / (4 * WARP), packed.blocks), 1, machine->device_processors);
+    double resident = packed.resident * machine->device_threads;
     double busy_cycles = busy * machine->device_clock;
     bool is_cached = state.footprint < machine->device_cache_bytes / 2;
     /* Memory reaches its bandwidth only with many loads in flight. */
-    double starvation = 1 + half_bandwidth_occupancy * machine->device_threads / threads;
+    double starvation =
+        1 + half_bandwidth_occupancy * (machine->device_threads / threads +
+                                        fmax(fmin(threads, machine->device_threads) / resident - 1, 0));
     lw_device_cost cost = {
         .threads = threads,
         .operations = state.operations,
         .memory_bytes = state.footprint,
         .launch_seconds = launch_seconds(machine, layout->loop),
-        .arithmetic_seconds = state.instruction_seconds * machine->device_processors / busy,
+        .arithmetic_seconds =
+            state.instruction_seconds / packed.rows_in_warp * machine->device_processors / busy,
         .memory_seconds =
             state.footprint * starvation / machine->device_bandwidth / (is_cached ? cache_speed_up : 1),
         .cache_seconds = state.lines / lines_served / busy_cycles,
-        .thread_seconds =
-            state.thread_cycles / machine->device_clock * fmax(threads / machine->device_threads, 1),
+        .thread_seconds = state.thread_cycles / machine->device_clock * fmax(threads / resident, 1),
         .atomic_seconds =
             fmax(state.atomic_lines / atomic_lines_served / busy_cycles, state.contended_seconds),
         .coalesced_share = state.accesses > 0 ? state.coalesced_accesses / state.accesses : 1,

@@ -14,8 +14,9 @@ struct lw_costs {
     const lw_machine *machine;
     lw_size program_seconds;    /* 0 until it is asked for, unless it was measured */
     GHashTable *measurements;   /* by loop id */
-    GHashTable *assumed_inputs; /* null until a size must be assumed */
+    GHashTable *assumed_inputs; /* from lw_input_at to a double; null until a size must be assumed */
     GHashTable *piecemeal;      /* the objects that are allocated in loops; null until rows are priced */
+    GHashTable *given_inputs;   /* the same for the values that the user gave */
     /* The answers so far, by loop or by function. */
     GHashTable *bodies, *trips, *runs, *outer_loops, *nest_heights, *motions, *footprints, *host_costs;
 };
@@ -66,10 +67,14 @@ typedef struct lw_moment {
 /* Stands in for the inputs: the variables and members whose values the text does not fix. An input that has a
  * default, as in `argc > 1 ? atoi(argv[1]) : 4096`, is guided by it. */
 typedef struct {
-    GHashTable *values;       /* from a variable or a field to a double */
-    double probe;             /* if not 0, what every input gets instead */
-    LW_VEC(const void *) met; /* the inputs that were probed */
+    double probe;   /* if not 0, what every input gets instead */
+    lw_exprs met;   /* the places of the inputs that were probed */
+    bool is_guided; /* an input had a value from the user */
 } lw_guesses;
+
+const void *lw_input_at(const lw_expr *place); /* the variable or the field */
+/* What an input is taken to be; 0 if nothing suggests a value. */
+double lw_guess_of(const lw_costs *costs, const lw_expr *place);
 
 /* These fail if the text of the program does not fix the value. `around` and `guesses` may be null. */
 bool lw_trips_at(lw_costs *costs, const lw_loop *loop, const lw_moment *around, lw_guesses *guesses,

@@ -58,14 +58,14 @@ static surrounding around_function(lw_costs *costs, const lw_function *function)
     return *known;
 }
 
-static const lw_loop *outer_loop(lw_costs *costs, const lw_loop *loop)
+const lw_loop *lw_outer_loop(lw_costs *costs, const lw_loop *loop)
 {
     return loop->parent ? loop->parent : around_function(costs, loop->stmt->function).loop;
 }
 
 const lw_loop *lw_driver_of(lw_costs *costs, const lw_loop *loop)
 {
-    for (const lw_loop *outer = loop; outer; outer = outer_loop(costs, outer))
+    for (const lw_loop *outer = loop; outer; outer = lw_outer_loop(costs, outer))
         loop = outer;
     return loop;
 }
@@ -132,7 +132,7 @@ static double assumed_by_kind(lw_costs *costs, const lw_loop *loop)
 {
     bool is_uniform = false;
     bool drives_others = !lw_is_independent(loop) && holds_independent_loop(costs, loop, 2);
-    if (drives_others && !outer_loop(costs, loop))
+    if (drives_others && !lw_outer_loop(costs, loop))
         return ASSUMED_TIME_STEPS;
     if (!lw_has_bound(loop))
         return ASSUMED_WITHOUT_BOUND;
@@ -174,7 +174,7 @@ static double assumed_by_place(lw_costs *costs, const lw_loop *loop)
         return by_kind;
     /* Loops in one nest get one size, so that siblings such as the two over a row agree. */
     size_t depth = nest_height(costs, loop);
-    for (const lw_loop *outer = outer_loop(costs, loop); outer; outer = outer_loop(costs, outer)) {
+    for (const lw_loop *outer = lw_outer_loop(costs, loop); outer; outer = lw_outer_loop(costs, outer)) {
         size_t height = nest_height(costs, outer);
         if (runs_over_the_size(costs, outer))
             depth = MAX(depth + 1, height);
@@ -193,27 +193,89 @@ static void assume_inputs_of(lw_costs *costs, const lw_loop *loop)
     double degree = fmax(round(log(trips) / log(probing.probe)), 1);
     LW_EACH(input, probing.met) {
         double value = round(pow(assumed_by_place(costs, loop), 1 / degree));
-        double *assumed = g_hash_table_lookup(costs->assumed_inputs, *input);
+        double *assumed = g_hash_table_lookup(costs->assumed_inputs, lw_input_at(*input));
         if (!assumed) {
             assumed = LW_NEW(costs->arena, double);
             *assumed = value;
-            g_hash_table_insert(costs->assumed_inputs, (void *)*input, assumed);
+            g_hash_table_insert(costs->assumed_inputs, (void *)lw_input_at(*input), assumed);
         }
         *assumed = fmin(*assumed, value);
     }
 }
 
 /* An input has one assumed value in the whole program, so that loops over it agree. */
+static void assume_inputs(lw_costs *costs)
+{
+    if (costs->assumed_inputs)
+        return;
+    costs->assumed_inputs = lw_pointer_map(costs->arena);
+    LW_EACH(each, *lw_all_loops(costs->loops))
+        assume_inputs_of(costs, *each);
+}
+
 static double assumed_trips(lw_costs *costs, const lw_loop *loop)
 {
-    if (!costs->assumed_inputs) {
-        costs->assumed_inputs = lw_pointer_map(costs->arena);
-        LW_EACH(each, *lw_all_loops(costs->loops))
-            assume_inputs_of(costs, *each);
-    }
+    assume_inputs(costs);
     double trips = 0;
-    bool follows = mean_trips(costs, loop, &(lw_guesses){.values = costs->assumed_inputs}, &trips);
-    return follows && trips >= 2 && trips <= most_assumed_trips ? trips : assumed_by_place(costs, loop);
+    lw_guesses guesses = {0};
+    bool follows = mean_trips(costs, loop, &guesses, &trips);
+    return follows && (guesses.is_guided || (trips >= 2 && trips <= most_assumed_trips))
+               ? trips
+               : assumed_by_place(costs, loop);
+}
+
+/* ---- Inputs that the user may give ---- */
+
+static bool has_measured_trips(const lw_costs *costs, const lw_loop *loop)
+{
+    const lw_loop_measurement *seen = lw_measurement_of(costs, loop);
+    return seen && seen->runs > 0 && seen->iterations > 0;
+}
+
+static void add_inputs(lw_arena *arena, lw_costs *costs, const lw_loop *loop, bool inwards, lw_exprs *places)
+{
+    lw_guesses probing = {.probe = 1000};
+    double trips = 0;
+    if (!has_measured_trips(costs, loop) && mean_trips(costs, loop, &probing, &trips))
+        LW_EACH(place, probing.met)
+            LW_PUSH(arena, *places, *place);
+    for (size_t i = 0; inwards && i < loop->children.count; i++)
+        add_inputs(arena, costs, loop->children.items[i], true, places);
+}
+
+static lw_exprs inputs_near(lw_arena *arena, lw_costs *costs, const lw_loop *loop)
+{
+    lw_exprs places = {0};
+    for (const lw_loop *each = loop; each; each = lw_outer_loop(costs, each))
+        add_inputs(arena, costs, each, each == loop, &places);
+    return places;
+}
+
+static const char *input_name(const lw_expr *place)
+{
+    return place->kind == LW_EXPR_VAR ? place->var->name : place->field->name;
+}
+
+lw_unknowns lw_unknowns_of(lw_arena *arena, lw_costs *costs, const lw_loop *loop)
+{
+    assume_inputs(costs);
+    lw_unknowns unknowns = {0};
+    GHashTable *seen = lw_string_map(arena);
+    lw_exprs places = inputs_near(arena, costs, loop);
+    LW_EACH(place, places)
+        if (g_hash_table_add(seen, (void *)input_name(*place)))
+            LW_PUSH(arena, unknowns, (lw_unknown){input_name(*place), lw_guess_of(costs, *place)});
+    return unknowns;
+}
+
+void lw_give_unknown(lw_costs *costs, const lw_loop *loop, const char *name, double value)
+{
+    double *given = LW_NEW(costs->arena, double);
+    *given = value;
+    lw_exprs places = inputs_near(costs->arena, costs, loop);
+    LW_EACH(place, places)
+        if (g_str_equal(input_name(*place), name))
+            g_hash_table_insert(costs->given_inputs, (void *)lw_input_at(*place), given);
 }
 
 /* ---- Answers ---- */
@@ -225,7 +287,7 @@ lw_size lw_mean_trips(lw_costs *costs, const lw_loop *loop)
         return *size;
     size = LW_NEW(costs->arena, lw_size);
     const lw_loop_measurement *seen = lw_measurement_of(costs, loop);
-    if (seen && seen->runs > 0 && seen->iterations > 0)
+    if (has_measured_trips(costs, loop))
         *size = (lw_size){seen->iterations / seen->runs, LW_SIZE_MEASURED};
     else if (mean_trips(costs, loop, NULL, &size->value))
         size->basis = LW_SIZE_CONSTANT;
@@ -306,7 +368,7 @@ static bool is_fixed_inwards(lw_costs *costs, const lw_loop *loop, int depth)
 
 bool lw_has_fixed_size(lw_costs *costs, const lw_loop *loop)
 {
-    for (const lw_loop *outer = outer_loop(costs, loop); outer; outer = outer_loop(costs, outer))
+    for (const lw_loop *outer = lw_outer_loop(costs, loop); outer; outer = lw_outer_loop(costs, outer))
         if (!has_fixed_trips(costs, outer))
             return false;
     return is_fixed_inwards(costs, loop, 0);

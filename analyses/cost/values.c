@@ -182,9 +182,25 @@ static double default_in(const lw_expr *init)
     return init->kind == LW_EXPR_INT ? (double)init->integer : 0;
 }
 
+const void *lw_input_at(const lw_expr *place)
+{
+    return place->kind == LW_EXPR_VAR ? (const void *)place->var : (const void *)place->field;
+}
+
+double lw_guess_of(const lw_costs *costs, const lw_expr *place)
+{
+    const double *given = g_hash_table_lookup(costs->given_inputs, lw_input_at(place));
+    if (given)
+        return *given;
+    const double *assumed = g_hash_table_lookup(costs->assumed_inputs, lw_input_at(place));
+    double by_default = place->kind == LW_EXPR_VAR && place->var->init ? default_in(place->var->init) : 0;
+    bool is_small = !assumed || *assumed <= LARGEST_MINOR_INPUT;
+    double value = is_small && by_default > 1 ? by_default : fmax(assumed ? *assumed : 0, by_default);
+    return value > 1 ? value : 0;
+}
+
 static bool guess_input(evaluation at, const lw_expr *place, double *value)
 {
-    const void *input = place->kind == LW_EXPR_VAR ? (const void *)place->var : (const void *)place->field;
     if (!at.guesses || (place->kind != LW_EXPR_VAR && place->kind != LW_EXPR_MEMBER))
         return false;
     /* The count of arguments decides between a default and an argument, and is no size. */
@@ -192,15 +208,13 @@ static bool guess_input(evaluation at, const lw_expr *place, double *value)
         place->var->function == at.costs->program->main)
         return false;
     if (at.guesses->probe > 0) {
-        LW_PUSH(at.costs->arena, at.guesses->met, input);
+        LW_PUSH(at.costs->arena, at.guesses->met, place);
         *value = at.guesses->probe;
         return true;
     }
-    const double *assumed = g_hash_table_lookup(at.guesses->values, input);
-    double by_default = place->kind == LW_EXPR_VAR && place->var->init ? default_in(place->var->init) : 0;
-    bool is_small = !assumed || *assumed <= LARGEST_MINOR_INPUT;
-    *value = is_small && by_default > 1 ? by_default : fmax(assumed ? *assumed : 0, by_default);
-    return *value > 1;
+    at.guesses->is_guided |= g_hash_table_contains(at.costs->given_inputs, lw_input_at(place));
+    *value = lw_guess_of(at.costs, place);
+    return *value > 0;
 }
 
 static bool evaluate_load(evaluation at, const lw_expr *load, double *value)

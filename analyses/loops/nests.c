@@ -3,6 +3,7 @@
 #include "analyses/loops/entry.h"
 #include "analyses/loops/judge.h"
 #include "analyses/loops/publish.h"
+#include "analyses/loops/reasons.h"
 #include "ir/tree.h"
 
 typedef LW_VEC(const lw_level *) levels;
@@ -14,6 +15,10 @@ typedef struct {
     size_t rank;
     bool spreads_root;
     lw_needs needs;
+    /* What was being looked at last, and so what is in the way after a failure. */
+    const char *scalar;
+    const lw_memory *memory;
+    lw_pair clash;
 } grid;
 
 const lw_expr *lw_most_trips(const lw_loop *root, const lw_loop *inner, bool *is_uniform)
@@ -151,8 +156,10 @@ static bool pair_fits_grid(grid *g, const lw_touch *write, const lw_touch *other
             relation.first = NULL;
         /* Different iterations of a root that is spread are already known not to clash. */
         relation.shared_depth = g->spreads_root ? 1 : 0;
-        if (!lw_are_independent(g->nest, relation, write, other, &g->needs))
+        if (!lw_are_independent(g->nest, relation, write, other, &g->needs)) {
+            g->clash = (lw_pair){g->nest, relation, write, other, .wants_witness = true};
             return false;
+        }
     }
     return true;
 }
@@ -222,10 +229,11 @@ static const lw_scalar *reduction_of(const lw_loop *loop, const lw_var *var)
     return NULL;
 }
 
-static bool scalars_fit_axis(const grid *g, const lw_loop *spread)
+static bool scalars_fit_axis(grid *g, const lw_loop *spread)
 {
     LW_EACH(each, spread->scalars) {
         const lw_scalar *scalar = *each;
+        g->scalar = scalar->name;
         bool is_fine = !scalar->var; /* a cell is judged as memory */
         if (scalar->role == LW_SCALAR_INDUCTION || scalar->role == LW_SCALAR_PRIVATE)
             is_fine = !scalar->live_out;
@@ -238,16 +246,18 @@ static bool scalars_fit_axis(const grid *g, const lw_loop *spread)
 }
 
 /* An update outside an axis would be made by every thread along it. */
-static bool root_scalars_fit_grid(const grid *g)
+static bool root_scalars_fit_grid(grid *g)
 {
     LW_EACH(usage, g->nest->usages) {
         if (!reduction_of(g->root, (*usage)->var))
             continue;
+        g->scalar = (*usage)->var->name;
         LW_EACH(level, (*usage)->write_levels)
             if (!g->spreads_root || !is_on_every_axis(g, *level))
                 return false;
     }
     LW_EACH(scalar, g->root->scalars) {
+        g->scalar = (*scalar)->name;
         bool is_plain = (*scalar)->role == LW_SCALAR_INDUCTION || !(*scalar)->live_out;
         if (!g->spreads_root && !is_plain)
             return false;
@@ -267,34 +277,82 @@ static bool add_axis_loop(grid *g, size_t axis, const lw_loop *loop)
     return true;
 }
 
-bool lw_grid_is_legal(const lw_loop *root, const lw_loops *axes, size_t rank, lw_guards *guards)
+static bool check_grid(grid *g, const lw_loops *axes, lw_guards *guards)
 {
-    grid g = {.root = root, .nest = lw_nest_of(root), .rank = rank};
+    const lw_loop *root = g->root;
+    size_t rank = g->rank;
     for (size_t axis = 0; axis < rank; axis++)
         LW_EACH(loop, axes[axis])
-            if (!add_axis_loop(&g, axis, *loop))
+            if (!add_axis_loop(g, axis, *loop))
                 return false;
-    if (g.spreads_root && !lw_is_independent(root))
+    if (g->spreads_root && !lw_is_independent(root))
         return false;
     lw_guards all = {0};
     LW_EACH(guard, root->guards)
-        if (g.spreads_root)
-            lw_add_guard(g.nest->facts->arena, &all, *guard);
-    if (!g.spreads_root || rank > 1) {
+        if (g->spreads_root)
+            lw_add_guard(g->nest->facts->arena, &all, *guard);
+    if (!g->spreads_root || rank > 1) {
         for (size_t axis = 0; axis < rank; axis++)
             LW_EACH(loop, axes[axis])
-                if (lw_level_of(g.nest, (*loop)->stmt) != g.nest->root && !scalars_fit_axis(&g, *loop))
+                if (lw_level_of(g->nest, (*loop)->stmt) != g->nest->root && !scalars_fit_axis(g, *loop))
                     return false;
-        if (!root_scalars_fit_grid(&g))
+        if (!root_scalars_fit_grid(g))
             return false;
-        LW_EACH(memory, g.nest->memories)
-            if (!memory_fits_grid(&g, *memory))
+        g->scalar = NULL;
+        LW_EACH(memory, g->nest->memories) {
+            g->memory = *memory;
+            if (!memory_fits_grid(g, *memory))
                 return false;
-        if (!lw_finish_guards(root, &g.needs, true, &all))
+        }
+        g->memory = NULL;
+        if (!lw_finish_guards(root, &g->needs, true, &all))
             return false;
     }
     *guards = all;
     return true;
+}
+
+bool lw_grid_is_legal(const lw_loop *root, const lw_loops *axes, size_t rank, lw_guards *guards)
+{
+    return check_grid(&(grid){.root = root, .nest = lw_nest_of(root), .rank = rank}, axes, guards);
+}
+
+static lw_reason lasting_clash(lw_arena *arena, const lw_pair *clash)
+{
+    lw_needs unused = {0};
+    lw_reason reason = {.id = LW_REASON_BUDGET, .message = "The solver could not tell that they never do."};
+    lw_test_pair(clash, &unused, &reason);
+    reason.message =
+        lw_format(arena, "Threads never wait for each other, and two of them %s share an element. %s",
+                  reason.witness ? "would" : "may", reason.message);
+    if (reason.witness) {
+        lw_witness *copy = LW_NEW(arena, lw_witness);
+        *copy = *reason.witness;
+        const char **texts[] = {&copy->first_iteration, &copy->second_iteration, &copy->element,
+                                &copy->given};
+        for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+            *texts[i] = *texts[i] ? lw_strdup(arena, *texts[i]) : NULL;
+        reason.witness = copy;
+    }
+    return reason;
+}
+
+lw_reason lw_why_not_grid(lw_arena *arena, const lw_loop *root, const lw_loops *axes, size_t rank)
+{
+    grid g = {.root = root, .nest = lw_nest_of(root), .rank = rank};
+    lw_guards unused = {0};
+    check_grid(&g, axes, &unused);
+    if (g.clash.nest)
+        return lasting_clash(arena, &g.clash);
+    const char *message = "Its bounds or its pointers cannot be checked once, before the nest.";
+    if (g.memory)
+        message =
+            lw_format(arena, "The nest needs all of its %s in one thread, or writes it outside these loops.",
+                      g.memory->array.name);
+    else if (g.scalar)
+        message = lw_format(
+            arena, "Each thread would hold only its own part of %s, and the nest needs the whole.", g.scalar);
+    return (lw_reason){.id = LW_REASON_CARRIED_SCALAR, .at = root->stmt->origin.range, .message = message};
 }
 
 static bool has_scratch(const lw_loop *loop)

@@ -33,6 +33,9 @@ lw_stride lw_stride_along(const lw_loop *root, const lw_access *access, const lw
  * On success `*guards` holds all that must be checked, root's own guards included. */
 bool lw_grid_is_legal(const lw_loop *root, const lw_loops *axes, size_t rank, lw_guards *guards);
 
+/* Why that is not so. The reason has a witness if two threads are known to touch one element. */
+lw_reason lw_why_not_grid(lw_arena *arena, const lw_loop *root, const lw_loops *axes, size_t rank);
+
 /* Whether `inner` is independent in every iteration of `root`, given guards that can be checked before
  * `root`. They are appended to `*guards`. Its reductions and updates are those in its own facts. */
 bool lw_inner_is_independent(const lw_loop *root, const lw_loop *inner, lw_guards *guards);

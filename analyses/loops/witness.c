@@ -14,6 +14,7 @@ typedef struct {
     lw_problem *problem;
     const lw_touch *touch;
     lw_side side;
+    const lw_level *axis; /* the inner loop on which the two differ, if the question is about one */
 } sighting;
 
 const char *lw_iteration_text(const lw_nest *nest, int64_t counter)
@@ -68,7 +69,7 @@ static const lw_expr *with_numbers(const sighting *s, const lw_expr *place)
     return copy;
 }
 
-static const char *iteration_of(const lw_nest *nest, const sighting *s)
+static const char *root_iteration_of(const lw_nest *nest, const sighting *s)
 {
     int64_t value = 0;
     const lw_level *root = nest->root;
@@ -77,6 +78,20 @@ static const char *iteration_of(const lw_nest *nest, const sighting *s)
         return lw_format(s->arena, "%s = %" PRId64, root->index->name, value);
     lw_problem_sampled(s->problem, root->counter, s->side, &value);
     return lw_iteration_text(nest, value);
+}
+
+static const char *iteration_of(const lw_nest *nest, const sighting *s)
+{
+    const char *outer = root_iteration_of(nest, s);
+    int64_t value = 0;
+    if (!s->axis || !lw_problem_sampled(s->problem, s->axis->index_value, s->side, &value))
+        return outer;
+    return lw_format(s->arena, "%s, %s = %" PRId64, outer, s->axis->index->name, value);
+}
+
+static const lw_level *named_axis(const lw_nest *nest, const lw_level *level)
+{
+    return level && level != nest->root && level->index && lw_is_integer(level->index->type) ? level : NULL;
 }
 
 static const char *sizes_text(const lw_nest *nest, const lw_problem *p)
@@ -142,11 +157,15 @@ bool lw_find_witness(const lw_pair *pair, lw_problem *p, const char *formula, lw
 {
     const lw_nest *nest = pair->nest;
     lw_arena *arena = nest->arena;
-    sighting both[] = {{arena, p, pair->first, LW_FIRST}, {arena, p, pair->second, LW_SECOND}};
+    sighting both[] = {{arena, p, pair->first, LW_FIRST, named_axis(nest, pair->relation.first)},
+                       {arena, p, pair->second, LW_SECOND, named_axis(nest, pair->relation.second)}};
     int64_t counters[2] = {0};
-    for (int i = 0; i < 2; i++)
+    for (int i = 0; i < 2; i++) {
         for (const lw_subscript *each = both[i].touch->subscripts; each; each = each->outer)
             name_atoms(p, each->index, both[i].side);
+        if (both[i].axis)
+            name_atoms(p, both[i].axis->index_value, both[i].side);
+    }
     /* A value that flows from a write to a read is the easiest to follow, so that direction is tried first.
      */
     const char *flows = lw_format(p->arena, "%s and 0 %c %s - %s", formula, pair->first->is_write ? '<' : '>',
@@ -156,7 +175,8 @@ bool lw_find_witness(const lw_pair *pair, lw_problem *p, const char *formula, lw
         return false;
     for (int i = 0; i < 2; i++)
         lw_problem_sampled(p, nest->root->counter, both[i].side, &counters[i]);
-    int earlier = counters[0] > counters[1];
+    int earlier =
+        counters[0] == counters[1] ? pair->first->order > pair->second->order : counters[0] > counters[1];
     *reason = word(nest, &both[earlier], &both[!earlier]);
     return true;
 }

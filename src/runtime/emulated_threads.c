@@ -73,7 +73,7 @@ static size_t draw(shuffle *order)
 
 static void start_warp_phase(void)
 {
-    lanes = new_shuffle(LW_MIN(block_size, WARP));
+    lanes = new_shuffle(LW_MIN(block_size - (unsigned)warp * WARP, WARP));
     lw_stamp.warp_phase = lw_stamp.now + 1;
 }
 
@@ -137,7 +137,7 @@ static bool start_next_lanes(void)
     return true;
 }
 
-/* Sets `running` to the thread whose turn it is, or to NONE. The sides of a block are powers of two. */
+/* Sets `running` to the thread whose turn it is, or to NONE. */
 static void pick_thread(void)
 {
     if (!lanes.left && !start_next_lanes()) {
@@ -147,9 +147,8 @@ static void pick_thread(void)
     running = warp * WARP + (int)draw(&lanes);
     lw_stamp.now++;
     const lw_triple *sides = &lw_emulated.threads;
-    unsigned row = (unsigned)running >> __builtin_ctz(sides->x);
-    lw_emulated.thread =
-        (lw_triple){(unsigned)running & (sides->x - 1), row & (sides->y - 1), row >> __builtin_ctz(sides->y)};
+    unsigned row = (unsigned)running / sides->x;
+    lw_emulated.thread = (lw_triple){(unsigned)running % sides->x, row % sides->y, row / sides->y};
 }
 
 /* ---- Fibers ---- */
@@ -227,6 +226,8 @@ void lw_emulated_exchange(void *value, size_t size, unsigned bits)
     static char offers[2][WARP * LW_EXCHANGE_LIMIT];
     char *offered = offers[warp_barriers % 2];
     unsigned lane = (unsigned)running % WARP;
+    if (block_size % WARP)
+        lw_fatal("the kernel of %s reduces, so its blocks must be whole warps", lw_emulated_where);
     memcpy(offered + lane * size, value, size);
     lw_emulated_wait_for_warp();
     memcpy(value, offered + (lane ^ bits) * size, size);
@@ -258,10 +259,8 @@ void lw_emulate(const lw_geometry *geometry, void (*thread)(void *), void *closu
     lw_emulated.blocks = (lw_triple){geometry->blocks[0], geometry->blocks[1], geometry->blocks[2]};
     lw_emulated.threads = (lw_triple){geometry->threads[0], geometry->threads[1], geometry->threads[2]};
     block_size = geometry->threads[0] * geometry->threads[1] * geometry->threads[2];
-    bool is_whole_warps =
-        block_size >= WARP && block_size <= MOST_THREADS && !(block_size & (block_size - 1));
-    if (!lw_block_count(geometry) || (block_size != 1 && !is_whole_warps))
-        lw_fatal("the kernel of %s needs a block of one thread, or of 32, 64 ... 1024", lw_emulated_where);
+    if (!lw_block_count(geometry) || !block_size || block_size > MOST_THREADS)
+        lw_fatal("the kernel of %s needs a block of 1 to 1024 threads", lw_emulated_where);
 
     lw_watch_kernel((lw_interval){(uintptr_t)stacks, (uintptr_t)stacks + stack_bytes}, closure);
     blocks = new_shuffle(lw_block_count(geometry));

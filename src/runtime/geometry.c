@@ -33,6 +33,14 @@ static unsigned blocks_along(int axis, long extent, unsigned threads)
     return (unsigned)LW_MIN((extent - 1) / threads + 1, most_blocks[axis]);
 }
 
+lw_geometry lw_grid_in_blocks(long x, long y, long z, unsigned block_x, unsigned block_y, unsigned block_z)
+{
+    return (lw_geometry){{blocks_along(0, usable(x), block_x), blocks_along(1, usable(y), block_y),
+                          blocks_along(2, usable(z), block_z)},
+                         {block_x, block_y, block_z},
+                         false};
+}
+
 lw_geometry lw_grid(long x, long y, long z)
 {
     long extents[3] = {usable(x), usable(y), usable(z)};
@@ -41,15 +49,19 @@ lw_geometry lw_grid(long x, long y, long z)
     while (block > WARP && iterations < (double)block * BLOCKS_TO_SPREAD)
         block /= 2;
 
-    lw_geometry geometry = {0};
-    unsigned *threads = geometry.threads;
+    unsigned threads[3];
     threads[0] = covering(extents[0], WARP);
     threads[1] = covering(extents[1], block / threads[0]);
     threads[2] = covering(extents[2], LW_MIN(block / (threads[0] * threads[1]), 64));
     threads[0] = block / (threads[1] * threads[2]);
-    for (int axis = 0; axis < 3; axis++)
-        geometry.blocks[axis] = blocks_along(axis, extents[axis], threads[axis]);
-    return geometry;
+    return lw_grid_in_blocks(x, y, z, threads[0], threads[1], threads[2]);
+}
+
+lw_geometry lw_teams_of(long iterations, unsigned members)
+{
+    iterations = usable(iterations);
+    unsigned teams = members == WARP ? covering(iterations / BLOCKS_TO_SPREAD, TEAMS_IN_BLOCK) : 1;
+    return (lw_geometry){{blocks_along(0, iterations, teams), 1, 1}, {members, teams, 1}, true};
 }
 
 lw_geometry lw_teams(long iterations, long inner_trips)
@@ -58,8 +70,7 @@ lw_geometry lw_teams(long iterations, long inner_trips)
     unsigned team = WARP;
     while (team < BLOCK && iterations < THREADS_TO_FILL / team && inner_trips >= 2L * team * TRIPS_PER_MEMBER)
         team *= 2;
-    unsigned teams = team == WARP ? covering(iterations / BLOCKS_TO_SPREAD, TEAMS_IN_BLOCK) : 1;
-    return (lw_geometry){{blocks_along(0, iterations, teams), 1, 1}, {team, teams, 1}, true};
+    return lw_teams_of(iterations, team);
 }
 
 lw_geometry lw_single(void)

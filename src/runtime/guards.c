@@ -3,16 +3,34 @@
 #include "residency.h"
 #include "run.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+bool lw_tests_assumptions(lw_run *run)
+{
+    run->tests_assumptions = lw_set.check;
+    return run->tests_assumptions;
+}
+
+static void report_assumption(const lw_run *run, const char *text)
+{
+    static char message[1024];
+    snprintf(message, sizeof message, "check %s: it was assumed that %s, and on this input that is not so",
+             run->history->account->where, text);
+    lw_report_difference(message);
+}
+
 static void add_guard(lw_guard guard)
 {
+    guard.is_assumed = guard.first->run->tests_assumptions;
     LW_APPEND(guard.first->run->guards, guard);
 }
 
 void lw_guard_condition(lw_run *run, bool holds, const char *text)
 {
+    if (!holds && run->tests_assumptions && !run->failure)
+        report_assumption(run, text);
     run->fails_condition |= !holds;
     if (!holds)
         lw_fail(run, LW_GUARD, text);
@@ -20,22 +38,22 @@ void lw_guard_condition(lw_run *run, bool holds, const char *text)
 
 void lw_guard_disjoint(lw_data *first, lw_data *second, bool same_is_safe, const char *text)
 {
-    add_guard((lw_guard){LW_DISJOINT, first, second, same_is_safe, text});
+    add_guard((lw_guard){LW_DISJOINT, first, second, same_is_safe, text, false});
 }
 
 void lw_guard_distinct_rows(lw_data *rows, const char *text)
 {
-    add_guard((lw_guard){LW_DISTINCT_ROWS, rows, NULL, false, text});
+    add_guard((lw_guard){LW_DISTINCT_ROWS, rows, NULL, false, text, false});
 }
 
 void lw_guard_no_repeats(lw_data *indices, const char *text)
 {
-    add_guard((lw_guard){LW_NO_REPEATS, indices, NULL, false, text});
+    add_guard((lw_guard){LW_NO_REPEATS, indices, NULL, false, text, false});
 }
 
 void lw_guard_ascending(lw_data *indices, const char *text)
 {
-    add_guard((lw_guard){LW_ASCENDING, indices, NULL, false, text});
+    add_guard((lw_guard){LW_ASCENDING, indices, NULL, false, text, false});
 }
 
 /* ---- Answers already found ---- */
@@ -296,8 +314,13 @@ static bool holds(const lw_guard *guard)
 
 bool lw_guards_hold(lw_run *run)
 {
-    for (size_t k = 0; k < run->guards.count; k++)
-        if (!holds(&run->guards.items[k]))
-            return lw_fail(run, LW_GUARD, run->guards.items[k].text);
+    for (size_t k = 0; k < run->guards.count; k++) {
+        const lw_guard *guard = &run->guards.items[k];
+        if (holds(guard))
+            continue;
+        if (guard->is_assumed)
+            report_assumption(run, guard->text);
+        return lw_fail(run, LW_GUARD, guard->text);
+    }
     return true;
 }

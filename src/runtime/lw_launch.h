@@ -100,6 +100,9 @@ void lw_guard_distinct_rows(lw_data *rows, const char *text);
 /* These two are about the integers within the bounds. */
 void lw_guard_no_repeats(lw_data *indices, const char *text);
 void lw_guard_ascending(lw_data *indices, const char *text);
+/* True under LW_CHECK. The guards that follow are then those that the user has vouched for, and one that
+ * fails stops the program. */
+bool lw_tests_assumptions(lw_run *run);
 
 /* ---- Scalars that the loop leaves behind ---- */
 
@@ -127,6 +130,10 @@ lw_geometry lw_grid(long x, long y, long z);
 /* A team for each iteration: a warp, or a block if the iterations are few and their inner loops long. */
 lw_geometry lw_teams(long iterations, long inner_trips);
 lw_geometry lw_single(void);
+/* The same with blocks of the user's choosing, of at most 1024 threads. A kernel that combines its threads'
+ * values needs whole warps, and so does a team. */
+lw_geometry lw_grid_in_blocks(long x, long y, long z, unsigned block_x, unsigned block_y, unsigned block_z);
+lw_geometry lw_teams_of(long iterations, unsigned members);
 /* For a kernel that reorders floating-point sums or products. Under LW_STRICT it gets one thread. */
 void lw_reorders(lw_run *run, lw_geometry *geometry);
 

@@ -1,5 +1,6 @@
 /* Which iterations a thread runs, and how threads combine their results. The order of combining depends only
- * on the geometry, so a run gives the same bits each time. A block is one thread, or a power of two of warps.
+ * on the geometry, so a run gives the same bits each time. A block that reduces is one thread, or whole
+ * warps.
  *
  * Every thread of the team, block or grid must make the same calls of the functions that wait or reduce, so a
  * kernel that has them must not return early. The values may be of any plain type, structs included. */

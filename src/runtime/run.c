@@ -63,7 +63,7 @@ lw_run *lw_begin(lw_site *site)
     run->detail = NULL;
     run->trips = 1;
     run->loop_start = 0;
-    run->fails_condition = false;
+    run->fails_condition = run->tests_assumptions = false;
     run->bases_are_unknown = run->reorders = run->is_checking = run->has_estimate = false;
     run->arrays.count = run->cells.count = run->works.count = run->guards.count = 0;
     run->cell_bytes.count = run->finals.count = run->records_used = 0;

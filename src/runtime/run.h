@@ -45,6 +45,7 @@ typedef struct {
     lw_data *first, *second;
     bool same_is_safe;
     const char *text;
+    bool is_assumed;
 } lw_guard;
 
 /* A slab or partials. */
@@ -95,6 +96,7 @@ struct lw_run {
     bool bases_are_unknown;
     long trips;
     bool fails_condition; /* of a guard, even if `failure` was already something else */
+    bool tests_assumptions;
     bool reorders, is_checking;
 
     bool has_estimate;
