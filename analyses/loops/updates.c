@@ -43,11 +43,6 @@ bool lw_updates_commute(const lw_update_form *a, const lw_update_form *b)
             (a->combine == b->combine && !a->key && !b->key && !a->companions.count && !b->companions.count));
 }
 
-static const lw_expr *operand(const lw_expr *expr, size_t index)
-{
-    return expr->operands.items[index];
-}
-
 static bool has_no_effect(lw_update_table *table, const lw_expr *expr)
 {
     if (expr->kind == LW_EXPR_ASSIGN || expr->kind == LW_EXPR_STEP || expr->kind == LW_EXPR_STATEMENTS ||
@@ -73,14 +68,14 @@ static bool holds_every_value(const lw_type *wide, const lw_type *narrow)
 
 static const lw_expr *skip_widening(const lw_expr *expr)
 {
-    while (expr->kind == LW_EXPR_CAST && holds_every_value(expr->type, operand(expr, 0)->type))
-        expr = operand(expr, 0);
+    while (expr->kind == LW_EXPR_CAST && holds_every_value(expr->type, lw_operand(expr, 0)->type))
+        expr = lw_operand(expr, 0);
     return expr;
 }
 
 static bool is_old_value(const match *m, const lw_expr *expr)
 {
-    return expr->kind == LW_EXPR_LOAD && lw_same_expr(operand(expr, 0), m->target);
+    return expr->kind == LW_EXPR_LOAD && lw_same_expr(lw_operand(expr, 0), m->target);
 }
 
 static bool take_old_value(match *m, const lw_expr *expr)
@@ -134,8 +129,8 @@ static bool take_from_chain(match *m, const lw_expr *expr, lw_combine combine)
 {
     bool is_logical = combine == LW_COMBINE_AND || combine == LW_COMBINE_OR;
     if (expr->kind == LW_EXPR_CAST && stores_faithfully(m->target->type, expr->type, combine) &&
-        (!is_logical || holds_every_value(expr->type, operand(expr, 0)->type)))
-        return take_from_chain(m, operand(expr, 0), combine);
+        (!is_logical || holds_every_value(expr->type, lw_operand(expr, 0)->type)))
+        return take_from_chain(m, lw_operand(expr, 0), combine);
     if (take_old_value(m, expr))
         return true;
     if (expr->kind != LW_EXPR_BINARY || combine_of(expr->op, expr->type) != combine ||
@@ -144,8 +139,8 @@ static bool take_from_chain(match *m, const lw_expr *expr, lw_combine combine)
     if (is_logical && !has_no_effect(m->table, expr))
         return false;
     bool commutes = expr->op != LW_OP_SUB && expr->op != LW_OP_DIV;
-    return take_from_chain(m, operand(expr, 0), combine) ||
-           (commutes && take_from_chain(m, operand(expr, 1), combine));
+    return take_from_chain(m, lw_operand(expr, 0), combine) ||
+           (commutes && take_from_chain(m, lw_operand(expr, 1), combine));
 }
 
 static bool read_ordering(const lw_expr *test, ordering *found)
@@ -153,8 +148,8 @@ static bool read_ordering(const lw_expr *test, ordering *found)
     if (test->kind != LW_EXPR_BINARY || test->op < LW_OP_LT || test->op > LW_OP_GE)
         return false;
     bool left_is_larger = test->op == LW_OP_GT || test->op == LW_OP_GE;
-    *found = (ordering){skip_widening(operand(test, left_is_larger ? 0 : 1)),
-                        skip_widening(operand(test, left_is_larger ? 1 : 0)),
+    *found = (ordering){skip_widening(lw_operand(test, left_is_larger ? 0 : 1)),
+                        skip_widening(lw_operand(test, left_is_larger ? 1 : 0)),
                         test->op == LW_OP_LE || test->op == LW_OP_GE};
     return true;
 }
@@ -192,8 +187,8 @@ static bool compares_parameters(const lw_function *function, const lw_expr *test
         return false;
     const lw_expr *sides[] = {order.larger, order.smaller};
     for (int i = 0; i < 2; i++)
-        if (sides[i]->kind != LW_EXPR_LOAD || operand(sides[i], 0)->kind != LW_EXPR_VAR ||
-            operand(sides[i], 0)->var->storage != LW_STORAGE_PARAMETER ||
+        if (sides[i]->kind != LW_EXPR_LOAD || lw_operand(sides[i], 0)->kind != LW_EXPR_VAR ||
+            lw_operand(sides[i], 0)->var->storage != LW_STORAGE_PARAMETER ||
             !lw_same_type(sides[i]->type, function->type->target))
             return false;
     return true;
@@ -210,8 +205,8 @@ static lw_combine extreme_of_function(const lw_function *function)
     const lw_stmts *body = &function->body->children;
     const lw_stmt *first = body->items[0];
     const lw_expr *choice = returned(first);
-    if (choice && choice->kind == LW_EXPR_CONDITIONAL && compares_parameters(function, operand(choice, 0)))
-        return extreme_of_choice(operand(choice, 0), operand(choice, 1), operand(choice, 2));
+    if (choice && choice->kind == LW_EXPR_CONDITIONAL && compares_parameters(function, lw_operand(choice, 0)))
+        return extreme_of_choice(lw_operand(choice, 0), lw_operand(choice, 1), lw_operand(choice, 2));
     if (first->kind != LW_STMT_IF || !compares_parameters(function, first->expr))
         return LW_COMBINE_NONE;
     const lw_stmt *otherwise = first->otherwise || body->count < 2 ? first->otherwise : body->items[1];
@@ -222,9 +217,9 @@ static lw_combine extreme_of_function(const lw_function *function)
 static const lw_expr *skip_monotone(const lw_expr *expr)
 {
     expr = skip_widening(expr);
-    if (expr->kind == LW_EXPR_CAST && operand(expr, 0)->type->kind == LW_TYPE_FLOAT &&
+    if (expr->kind == LW_EXPR_CAST && lw_operand(expr, 0)->type->kind == LW_TYPE_FLOAT &&
         expr->type->kind != LW_TYPE_BOOL)
-        return skip_widening(operand(expr, 0));
+        return skip_widening(lw_operand(expr, 0));
     return expr;
 }
 
@@ -238,15 +233,16 @@ static bool take_from_extreme(match *m, const lw_expr *expr, lw_combine *combine
     if (expr->kind == LW_EXPR_CALL && expr->operands.count == 3)
         found = extreme_of_function(lw_direct_callee(expr));
     else if (expr->kind == LW_EXPR_CONDITIONAL && has_no_effect(m->table, expr))
-        found = extreme_of_choice(operand(expr, 0), operand(expr, 1), operand(expr, 2));
+        found = extreme_of_choice(lw_operand(expr, 0), lw_operand(expr, 1), lw_operand(expr, 2));
     if (found == LW_COMBINE_NONE || (*combine != LW_COMBINE_NONE && *combine != found))
         return false;
     *combine = found;
-    if (!take_from_extreme(m, operand(expr, 1), combine) && !take_from_extreme(m, operand(expr, 2), combine))
+    if (!take_from_extreme(m, lw_operand(expr, 1), combine) &&
+        !take_from_extreme(m, lw_operand(expr, 2), combine))
         return false;
-    const lw_expr *test = operand(expr, 0);
-    return expr->kind == LW_EXPR_CALL || take_from_extreme(m, operand(test, 0), combine) ||
-           take_from_extreme(m, operand(test, 1), combine);
+    const lw_expr *test = lw_operand(expr, 0);
+    return expr->kind == LW_EXPR_CALL || take_from_extreme(m, lw_operand(test, 0), combine) ||
+           take_from_extreme(m, lw_operand(test, 1), combine);
 }
 
 static void record(const match *m, lw_update_form form)
@@ -264,10 +260,11 @@ static void record(const match *m, lw_update_form form)
 static const lw_expr *skip_conversion_to_target(const lw_expr *value)
 {
     return value->kind == LW_EXPR_CAST && lw_is_integer(value->type) && value->type->kind != LW_TYPE_BOOL &&
-                   lw_is_integer(operand(value, 0)->type) && operand(value, 0)->kind == LW_EXPR_CONDITIONAL &&
-                   holds_every_value(value->type, skip_widening(operand(operand(value, 0), 1))->type) &&
-                   holds_every_value(value->type, skip_widening(operand(operand(value, 0), 2))->type)
-               ? operand(value, 0)
+                   lw_is_integer(lw_operand(value, 0)->type) &&
+                   lw_operand(value, 0)->kind == LW_EXPR_CONDITIONAL &&
+                   holds_every_value(value->type, skip_widening(lw_operand(lw_operand(value, 0), 1))->type) &&
+                   holds_every_value(value->type, skip_widening(lw_operand(lw_operand(value, 0), 2))->type)
+               ? lw_operand(value, 0)
                : skip_monotone(value);
 }
 
@@ -275,12 +272,12 @@ static const lw_expr *skip_conversion_to_target(const lw_expr *value)
 static bool take_from_either_arm(match *m, const lw_expr *choice, lw_combine *combine)
 {
     for (size_t arm = 1; arm <= 2 && *combine == LW_COMBINE_NONE; arm++) {
-        const lw_expr *value = lw_skip_casts(operand(choice, arm));
+        const lw_expr *value = lw_skip_casts(lw_operand(choice, arm));
         if (value->kind == LW_EXPR_BINARY)
             *combine = combine_of(value->op, value->type);
     }
-    return *combine != LW_COMBINE_NONE && take_from_chain(m, operand(choice, 1), *combine) &&
-           take_from_chain(m, operand(choice, 2), *combine);
+    return *combine != LW_COMBINE_NONE && take_from_chain(m, lw_operand(choice, 1), *combine) &&
+           take_from_chain(m, lw_operand(choice, 2), *combine);
 }
 
 static bool collect_old_value(const lw_expr *expr, void *data)
@@ -290,7 +287,7 @@ static bool collect_old_value(const lw_expr *expr, void *data)
 
 static void recognise_plain(match *m, const lw_expr *assignment)
 {
-    const lw_expr *value = operand(assignment, 1), *inner = lw_skip_casts(value);
+    const lw_expr *value = lw_operand(assignment, 1), *inner = lw_skip_casts(value);
     lw_update_form form = {.assignment = assignment};
     bool found = false;
     if (inner->kind == LW_EXPR_BINARY) {
@@ -322,7 +319,7 @@ void lw_recognise_assignment(lw_update_table *table, const lw_expr *expr)
     if ((expr->kind != LW_EXPR_ASSIGN && expr->kind != LW_EXPR_STEP) ||
         !g_hash_table_add(table->seen, (void *)expr))
         return;
-    match m = {.table = table, .target = operand(expr, 0)};
+    match m = {.table = table, .target = lw_operand(expr, 0)};
     if (m.target->kind == LW_EXPR_MEMBER && m.target->field->bit_width > 0)
         return;
     if (expr->op == LW_OP_NONE) {
@@ -348,7 +345,7 @@ static bool is_key_of(match *m, const lw_expr *key, const lw_expr *candidate, co
         (key->kind == LW_EXPR_MEMBER && key->field != candidate->field))
         return false;
     for (size_t i = 0; i < key->operands.count; i++)
-        if (!is_key_of(m, operand(key, i), operand(candidate, i), value))
+        if (!is_key_of(m, lw_operand(key, i), lw_operand(candidate, i), value))
             return false;
     return true;
 }
@@ -374,18 +371,18 @@ static bool leads(match *m, const lw_expr *test, const lw_expr *value, lw_update
 {
     ordering order;
     if (test->kind == LW_EXPR_BINARY && test->op == LW_OP_AND)
-        return leads(m, operand(test, 0), value, form) || leads(m, operand(test, 1), value, form);
+        return leads(m, lw_operand(test, 0), value, form) || leads(m, lw_operand(test, 1), value, form);
     return read_ordering(test, &order) && leads_by(m, &order, value, form);
 }
 
 static bool collect_assignments(lw_update_table *table, const lw_expr *expr, lw_exprs *found)
 {
     if (expr->kind == LW_EXPR_BINARY && expr->op == LW_OP_COMMA)
-        return collect_assignments(table, operand(expr, 0), found) &&
-               collect_assignments(table, operand(expr, 1), found);
+        return collect_assignments(table, lw_operand(expr, 0), found) &&
+               collect_assignments(table, lw_operand(expr, 1), found);
     LW_PUSH(table->arena, *found, expr);
-    return expr->kind == LW_EXPR_ASSIGN && expr->op == LW_OP_NONE && has_no_effect(table, operand(expr, 0)) &&
-           has_no_effect(table, operand(expr, 1));
+    return expr->kind == LW_EXPR_ASSIGN && expr->op == LW_OP_NONE &&
+           has_no_effect(table, lw_operand(expr, 0)) && has_no_effect(table, lw_operand(expr, 1));
 }
 
 static bool only_assigns(lw_update_table *table, const lw_stmt *stmt, lw_exprs *found)
@@ -400,9 +397,9 @@ static bool only_assigns(lw_update_table *table, const lw_stmt *stmt, lw_exprs *
 static bool recognise_leader(lw_update_table *table, const lw_stmt *stmt, const lw_exprs *assignments,
                              const lw_expr *leader)
 {
-    match m = {.table = table, .target = operand(leader, 0)};
+    match m = {.table = table, .target = lw_operand(leader, 0)};
     lw_update_form form = {.assignment = leader, .is_tested = true};
-    const lw_expr *value = operand(leader, 1);
+    const lw_expr *value = lw_operand(leader, 1);
     if (!leads(&m, stmt->expr, assignments->count == 1 ? skip_monotone(value) : skip_widening(value),
                &form) ||
         (form.key && skip_monotone(value) != skip_widening(value)))
@@ -431,8 +428,8 @@ static bool collect_compared(const lw_expr *expr, void *data)
     match *m = data;
     bool compares = expr->kind == LW_EXPR_BINARY && expr->op >= LW_OP_LT && expr->op <= LW_OP_NE;
     for (size_t side = 0; compares && side < 2; side++)
-        if (skip_widening(operand(expr, side))->kind == LW_EXPR_LOAD)
-            LW_PUSH(m->table->arena, m->old_values, skip_widening(operand(expr, side)));
+        if (skip_widening(lw_operand(expr, side))->kind == LW_EXPR_LOAD)
+            LW_PUSH(m->table->arena, m->old_values, skip_widening(lw_operand(expr, side)));
     return true;
 }
 

@@ -7,11 +7,6 @@
 
 static const lw_type any_pointer = {.kind = LW_TYPE_POINTER, .size = 8, .align = 8, .target = &lw_type_char};
 
-static const lw_expr *operand(const lw_expr *expr, size_t index)
-{
-    return expr->operands.items[index];
-}
-
 static const lw_term *constant(const lw_walker *w, int64_t value)
 {
     return lw_term_constant(w->terms, value);
@@ -30,8 +25,8 @@ const lw_term *lw_apply_operation(lw_walker *w, const lw_expr *model, const lw_t
 static bool is_lasting(lw_walker *w, const lw_expr *expr)
 {
     if (expr->kind == LW_EXPR_LOAD)
-        return operand(expr, 0)->kind == LW_EXPR_VAR && lw_is_automatic(operand(expr, 0)->var) &&
-               lw_is_never_reassigned(w->facts->whole, operand(expr, 0)->var);
+        return lw_operand(expr, 0)->kind == LW_EXPR_VAR && lw_is_automatic(lw_operand(expr, 0)->var) &&
+               lw_is_never_reassigned(w->facts->whole, lw_operand(expr, 0)->var);
     if (expr->kind != LW_EXPR_INT && expr->kind != LW_EXPR_CAST && expr->kind != LW_EXPR_BINARY)
         return false;
     LW_EACH(each, expr->operands)
@@ -108,7 +103,7 @@ static bool is_last_member(const lw_expr *place)
 {
     if (place->kind != LW_EXPR_MEMBER)
         return false;
-    const lw_record *record = operand(place, 0)->type->record;
+    const lw_record *record = lw_operand(place, 0)->type->record;
     return place->field == &record->fields.items[record->fields.count - 1];
 }
 
@@ -155,11 +150,11 @@ static const lw_place *passed_array(lw_walker *w, const lw_type *type, const lw_
 
 static lw_place element_of(lw_walker *w, const lw_expr *expr)
 {
-    const lw_expr *pointer = operand(expr, 0);
-    bool is_array = pointer->kind == LW_EXPR_DECAY && operand(pointer, 0)->kind != LW_EXPR_STRING;
+    const lw_expr *pointer = lw_operand(expr, 0);
+    bool is_array = pointer->kind == LW_EXPR_DECAY && lw_operand(pointer, 0)->kind != LW_EXPR_STRING;
     lw_place whole =
-        is_array ? place_of(w, operand(pointer, 0)) : (lw_place){.address = lw_evaluate(w, pointer)};
-    const lw_term *index = lw_evaluate(w, operand(expr, 1));
+        is_array ? place_of(w, lw_operand(pointer, 0)) : (lw_place){.address = lw_evaluate(w, pointer)};
+    const lw_term *index = lw_evaluate(w, lw_operand(expr, 1));
     lw_place element = {advance(w, whole.address, pointer->type, index), expr, NULL};
     if (lw_is_modelling(w)) {
         const lw_place *passed = is_array ? NULL : passed_array(w, pointer->type, whole.address, index);
@@ -187,11 +182,11 @@ static lw_place place_of(lw_walker *w, const lw_expr *expr)
     case LW_EXPR_VAR:
         return (lw_place){address_of(w, expr->var), expr, NULL};
     case LW_EXPR_DEREF:
-        return (lw_place){lw_evaluate(w, operand(expr, 0)), expr, NULL};
+        return (lw_place){lw_evaluate(w, lw_operand(expr, 0)), expr, NULL};
     case LW_EXPR_INDEX:
         return element_of(w, expr);
     case LW_EXPR_MEMBER: {
-        lw_place record = place_of(w, operand(expr, 0));
+        lw_place record = place_of(w, lw_operand(expr, 0));
         return (lw_place){lw_term_plus(record.address, expr->field->offset), expr, record.subscripts};
     }
     case LW_EXPR_STRING:
@@ -225,7 +220,7 @@ void lw_declare_local(lw_walker *w, const lw_var *var, const lw_term *value)
         return;
     bool is_list = init->kind == LW_EXPR_INIT;
     for (size_t i = 0; i < (is_list ? init->operands.count : 1); i++) {
-        const lw_expr *part = is_list ? operand(init, i) : init;
+        const lw_expr *part = is_list ? lw_operand(init, i) : init;
         const lw_term *stored = lw_evaluate(w, part);
         lw_place place = {lw_term_plus(address_of(w, var), is_list ? init->offsets[i] : 0),
                           lw_make_place(w->arena, var), NULL};
@@ -339,7 +334,7 @@ static bool is_modelled(const lw_type *type)
 /* `model` is a BINARY whose operands have the values a and b. */
 static const lw_term *operate(lw_walker *w, const lw_expr *model, const lw_term *a, const lw_term *b)
 {
-    const lw_type *left = operand(model, 0)->type, *right = operand(model, 1)->type;
+    const lw_type *left = lw_operand(model, 0)->type, *right = lw_operand(model, 1)->type;
     const lw_term *result = NULL, *both[] = {a, b};
     if (!is_modelled(left) || !is_modelled(right))
         return lw_apply_operation(w, model, both, 2);
@@ -364,11 +359,11 @@ const lw_term *lw_evaluate_condition(lw_walker *w, const lw_expr *expr)
 
 static const lw_term *evaluate_logical(lw_walker *w, const lw_expr *expr)
 {
-    const lw_term *first = lw_evaluate_condition(w, operand(expr, 0));
+    const lw_term *first = lw_evaluate_condition(w, lw_operand(expr, 0));
     const lw_term *goes_on = expr->op == LW_OP_AND ? first : lw_term_not(first);
     lw_state before = w->state;
     lw_assume(w, goes_on);
-    const lw_term *second = lw_evaluate_condition(w, operand(expr, 1));
+    const lw_term *second = lw_evaluate_condition(w, lw_operand(expr, 1));
     lw_state after = w->state;
     w->state = before;
     if (after.bindings != before.bindings || !after.reachable) {
@@ -380,14 +375,14 @@ static const lw_term *evaluate_logical(lw_walker *w, const lw_expr *expr)
 
 static const lw_term *evaluate_choice(lw_walker *w, const lw_expr *expr)
 {
-    const lw_term *test = lw_evaluate_condition(w, operand(expr, 0));
+    const lw_term *test = lw_evaluate_condition(w, lw_operand(expr, 0));
     lw_state before = w->state;
     lw_assume(w, test);
-    const lw_term *yes = lw_evaluate(w, operand(expr, 1));
+    const lw_term *yes = lw_evaluate(w, lw_operand(expr, 1));
     lw_state after = w->state;
     w->state = before;
     lw_assume(w, lw_term_not(test));
-    const lw_term *no = lw_evaluate(w, operand(expr, 2));
+    const lw_term *no = lw_evaluate(w, lw_operand(expr, 2));
     lw_join_state(w, after);
     return lw_term_select(test, yes, no, expr->type);
 }
@@ -397,18 +392,18 @@ static const lw_term *evaluate_binary(lw_walker *w, const lw_expr *expr)
     if (expr->op == LW_OP_AND || expr->op == LW_OP_OR)
         return evaluate_logical(w, expr);
     if (expr->op == LW_OP_COMMA) {
-        lw_evaluate_and_drop(w, operand(expr, 0));
-        return lw_evaluate(w, operand(expr, 1));
+        lw_evaluate_and_drop(w, lw_operand(expr, 0));
+        return lw_evaluate(w, lw_operand(expr, 1));
     }
-    const lw_term *left = lw_evaluate(w, operand(expr, 0));
-    return operate(w, expr, left, lw_evaluate(w, operand(expr, 1)));
+    const lw_term *left = lw_evaluate(w, lw_operand(expr, 0));
+    return operate(w, expr, left, lw_evaluate(w, lw_operand(expr, 1)));
 }
 
 static const lw_term *evaluate_unary(lw_walker *w, const lw_expr *expr)
 {
     if (expr->op == LW_OP_NOT)
-        return lw_term_not(lw_evaluate_condition(w, operand(expr, 0)));
-    const lw_term *value = lw_evaluate(w, operand(expr, 0));
+        return lw_term_not(lw_evaluate_condition(w, lw_operand(expr, 0)));
+    const lw_term *value = lw_evaluate(w, lw_operand(expr, 0));
     if (!is_modelled(expr->type))
         return lw_apply_operation(w, expr, &value, 1);
     return result_in(w, expr->type,
@@ -419,7 +414,7 @@ static const lw_term *evaluate_unary(lw_walker *w, const lw_expr *expr)
 static const lw_term *updated(lw_walker *w, const lw_expr *expr, const lw_term *old, const lw_type *wide,
                               const lw_expr *amount_expr, const lw_term *amount)
 {
-    const lw_type *type = operand(expr, 0)->type;
+    const lw_type *type = lw_operand(expr, 0)->type;
     lw_expr *model = lw_make_expr(w->arena, LW_EXPR_BINARY, wide,
                                   lw_make_expr(w->arena, LW_EXPR_INT, wide, NULL, NULL), amount_expr);
     model->op = expr->op;
@@ -428,12 +423,13 @@ static const lw_term *updated(lw_walker *w, const lw_expr *expr, const lw_term *
 
 static const lw_term *evaluate_assignment(lw_walker *w, const lw_expr *expr)
 {
-    lw_place place = place_of(w, operand(expr, 0));
+    lw_place place = place_of(w, lw_operand(expr, 0));
     const lw_type *type = place.expr->type;
-    const lw_term *value = lw_evaluate(w, operand(expr, 1));
+    const lw_term *value = lw_evaluate(w, lw_operand(expr, 1));
     if (expr->op != LW_OP_NONE)
-        value = updated(w, expr, lw_read_place(w, place, type, expr),
-                        type->kind == LW_TYPE_POINTER ? type : expr->operand_type, operand(expr, 1), value);
+        value =
+            updated(w, expr, lw_read_place(w, place, type, expr),
+                    type->kind == LW_TYPE_POINTER ? type : expr->operand_type, lw_operand(expr, 1), value);
     lw_write_place(w, place, type, value, expr);
     bool is_cut = place.expr->kind == LW_EXPR_MEMBER && place.expr->field->bit_width > 0;
     return is_cut ? lw_walk_unknown(w, type, expr) : value;
@@ -441,7 +437,7 @@ static const lw_term *evaluate_assignment(lw_walker *w, const lw_expr *expr)
 
 static const lw_term *evaluate_step(lw_walker *w, const lw_expr *expr)
 {
-    lw_place place = place_of(w, operand(expr, 0));
+    lw_place place = place_of(w, lw_operand(expr, 0));
     const lw_type *type = place.expr->type;
     const lw_type *wide = lw_is_integer(type) && type->size < lw_type_int.size ? &lw_type_int : type;
     const lw_term *old = lw_read_place(w, place, type, expr);
@@ -499,17 +495,18 @@ const lw_term *lw_evaluate(lw_walker *w, const lw_expr *expr)
     case LW_EXPR_FUNCTION:
         return lw_apply_operation(w, expr, NULL, 0);
     case LW_EXPR_LOAD:
-        return lw_read_place(w, place_of(w, operand(expr, 0)), expr->type, expr);
+        return lw_read_place(w, place_of(w, lw_operand(expr, 0)), expr->type, expr);
     case LW_EXPR_MEMBER:
         return lw_read_place(w, place_of(w, expr), expr->type, NULL);
     case LW_EXPR_ADDRESS:
     case LW_EXPR_DECAY:
-        w->decayed = place_of(w, operand(expr, 0));
+        w->decayed = place_of(w, lw_operand(expr, 0));
         return w->decayed.address;
     case LW_EXPR_CAST:
         if (!expr->is_implicit)
             evaluate_lengths(w, expr->type, expr->origin.range);
-        return lw_convert_value(w, lw_evaluate(w, operand(expr, 0)), operand(expr, 0)->type, expr->type);
+        return lw_convert_value(w, lw_evaluate(w, lw_operand(expr, 0)), lw_operand(expr, 0)->type,
+                                expr->type);
     case LW_EXPR_UNARY:
         return evaluate_unary(w, expr);
     case LW_EXPR_BINARY:
@@ -542,10 +539,10 @@ const lw_term *lw_evaluate(lw_walker *w, const lw_expr *expr)
 void lw_evaluate_and_drop(lw_walker *w, const lw_expr *expr)
 {
     if (expr->kind == LW_EXPR_BINARY && expr->op == LW_OP_COMMA) {
-        lw_evaluate_and_drop(w, operand(expr, 0));
-        lw_evaluate_and_drop(w, operand(expr, 1));
+        lw_evaluate_and_drop(w, lw_operand(expr, 0));
+        lw_evaluate_and_drop(w, lw_operand(expr, 1));
     } else if (expr->kind == LW_EXPR_CAST && expr->type->kind == LW_TYPE_VOID) {
-        lw_evaluate_and_drop(w, operand(expr, 0));
+        lw_evaluate_and_drop(w, lw_operand(expr, 0));
     } else {
         if (w->nest)
             lw_recognise_assignment(w->facts->updates, expr);

@@ -12,6 +12,11 @@ bool lw_is_scalar(const lw_type *type);                /* an integer, a real or 
 bool lw_holds_pointers(const lw_type *type);           /* is one, or has one as an element or member */
 const lw_type *lw_pointer_to(lw_arena *arena, const lw_type *target);
 
+static inline const lw_expr *lw_operand(const lw_expr *expr, size_t index)
+{
+    return expr->operands.items[index];
+}
+
 bool lw_is_loop(const lw_stmt *stmt);
 bool lw_is_place(const lw_expr *expr);
 bool lw_is_automatic(const lw_var *var); /* a local or a parameter */

@@ -6,11 +6,6 @@
 
 #include <string.h>
 
-static const lw_expr *operand(const lw_expr *expr, size_t index)
-{
-    return expr->operands.items[index];
-}
-
 const char *lw_cu_wrap(lw_arena *arena, lw_cu_code code, int least)
 {
     return code.precedence < least ? lw_format(arena, "(%s)", code.text) : code.text;
@@ -46,8 +41,8 @@ static lw_cu_code print_unwidened(lw_cu_printer *printer, const lw_expr *expr)
         return lw_cu_print(printer, expr);
     if (expr->kind == LW_EXPR_INT && expr->integer > INT32_MIN && expr->integer <= INT32_MAX)
         return (lw_cu_code){lw_format(printer->arena, "%d", (int)expr->integer), LW_CU_PREFIX};
-    bool widens = expr->kind == LW_EXPR_CAST && lw_same_type(operand(expr, 0)->type, &lw_type_int);
-    return lw_cu_print(printer, widens ? operand(expr, 0) : expr);
+    bool widens = expr->kind == LW_EXPR_CAST && lw_same_type(lw_operand(expr, 0)->type, &lw_type_int);
+    return lw_cu_print(printer, widens ? lw_operand(expr, 0) : expr);
 }
 
 const char *lw_cu_converted(lw_cu_printer *printer, const lw_expr *value, const lw_type *type)
@@ -64,7 +59,7 @@ const char *lw_cu_converted(lw_cu_printer *printer, const lw_expr *value, const 
 
 static lw_cu_code print_cast(lw_cu_printer *printer, const lw_expr *expr)
 {
-    const lw_type *from = operand(expr, 0)->type, *to = expr->type;
+    const lw_type *from = lw_operand(expr, 0)->type, *to = expr->type;
     const char *name = lw_cu_type(printer->source, to);
     bool from_pointer = from->kind == LW_TYPE_POINTER, to_pointer = to->kind == LW_TYPE_POINTER;
     /* The analysis makes such casts too, but only to subtract addresses within one array. */
@@ -77,7 +72,8 @@ static lw_cu_code print_cast(lw_cu_printer *printer, const lw_expr *expr)
         return lw_cu_refuse(printer->source, "line %u casts to a union; assign to its member", printer->line);
     bool is_unwritten = to_pointer ? strcmp(name, lw_cu_type(printer->source, from)) == 0
                                    : expr->is_implicit && expr->id && !from_pointer;
-    return is_unwritten ? lw_cu_print(printer, operand(expr, 0)) : lw_cu_cast(printer, to, operand(expr, 0));
+    return is_unwritten ? lw_cu_print(printer, lw_operand(expr, 0))
+                        : lw_cu_cast(printer, to, lw_operand(expr, 0));
 }
 
 /* ---- Places ---- */
@@ -119,22 +115,22 @@ static bool is_made_const(lw_cu_printer *printer, const lw_expr *place)
     if (place->kind == LW_EXPR_VAR)
         return lw_cu_binding_of(printer, place->var).is_const;
     if (place->kind == LW_EXPR_MEMBER)
-        return is_made_const(printer, operand(place, 0));
+        return is_made_const(printer, lw_operand(place, 0));
     if (place->kind == LW_EXPR_INDEX || place->kind == LW_EXPR_DEREF)
-        return operand(place, 0)->kind == LW_EXPR_DECAY &&
-               is_made_const(printer, operand(operand(place, 0), 0));
+        return lw_operand(place, 0)->kind == LW_EXPR_DECAY &&
+               is_made_const(printer, lw_operand(lw_operand(place, 0), 0));
     return place->kind == LW_EXPR_STRING;
 }
 
 /* Splits an INDEX into a pointer and one offset, which takes in the variable-length dimensions before it. */
 static lw_cu_code split_index(lw_cu_printer *printer, const lw_expr *expr, lw_cu_code *offset)
 {
-    const lw_expr *pointer = operand(expr, 0);
-    const lw_expr *array = pointer->kind == LW_EXPR_DECAY ? operand(pointer, 0) : NULL;
+    const lw_expr *pointer = lw_operand(expr, 0);
+    const lw_expr *array = pointer->kind == LW_EXPR_DECAY ? lw_operand(pointer, 0) : NULL;
     bool is_row = array && array->kind == LW_EXPR_INDEX && lw_cu_is_variable_array(array->type);
     lw_cu_code base =
         is_row ? split_index(printer, array, offset) : lw_cu_print(printer, array ? array : pointer);
-    lw_cu_code index = scaled(printer, pointer->type, print_unwidened(printer, operand(expr, 1)));
+    lw_cu_code index = scaled(printer, pointer->type, print_unwidened(printer, lw_operand(expr, 1)));
     *offset = is_row ? sum_of(printer->arena, *offset, index) : index;
     return base;
 }
@@ -152,13 +148,13 @@ static lw_cu_code print_index(lw_cu_printer *printer, const lw_expr *expr)
 
 static lw_cu_code print_member(lw_cu_printer *printer, const lw_expr *expr)
 {
-    const lw_expr *base = operand(expr, 0);
+    const lw_expr *base = lw_operand(expr, 0);
     while (base->kind == LW_EXPR_MEMBER && !*base->field->name)
-        base = operand(base, 0);
+        base = lw_operand(base, 0);
     lw_cu_complete(printer->source, base->type);
     bool arrow = base->kind == LW_EXPR_DEREF ||
                  (base->kind == LW_EXPR_VAR && lw_cu_binding_of(printer, base->var).is_indirect);
-    lw_cu_code record = base->kind == LW_EXPR_DEREF ? lw_cu_print(printer, operand(base, 0))
+    lw_cu_code record = base->kind == LW_EXPR_DEREF ? lw_cu_print(printer, lw_operand(base, 0))
                         : arrow ? (lw_cu_code){lw_cu_binding_of(printer, base->var).name, LW_CU_PRIMARY}
                                 : lw_cu_print(printer, base);
     return (lw_cu_code){lw_format(printer->arena, "%s%s%s", lw_cu_wrap(printer->arena, record, LW_CU_POSTFIX),
@@ -181,7 +177,7 @@ static lw_cu_code print_lasting_literal(lw_cu_printer *printer, const lw_expr *e
 
 static lw_cu_code print_load(lw_cu_printer *printer, const lw_expr *expr)
 {
-    const lw_expr *place = operand(expr, 0);
+    const lw_expr *place = lw_operand(expr, 0);
     if (expr->type->kind != LW_TYPE_POINTER)
         lw_cu_type(printer->source, expr->type); /* refuses what the device lacks */
     if (place->kind != LW_EXPR_LITERAL || place->type->kind != LW_TYPE_RECORD)
@@ -233,7 +229,7 @@ static lw_cu_code print_beside(lw_cu_printer *printer, const lw_expr *expr, cons
 static lw_cu_code print_binary(lw_cu_printer *printer, const lw_expr *expr)
 {
     lw_arena *arena = printer->arena;
-    const lw_expr *a = operand(expr, 0), *b = operand(expr, 1);
+    const lw_expr *a = lw_operand(expr, 0), *b = lw_operand(expr, 1);
     bool converts_both = expr->op <= LW_OP_MOD || is_comparison(expr->op);
     lw_cu_code left = converts_both ? print_beside(printer, a, b) : lw_cu_print(printer, a);
     lw_cu_code right = converts_both ? print_beside(printer, b, a) : lw_cu_print(printer, b);
@@ -258,7 +254,7 @@ static lw_cu_code print_binary(lw_cu_printer *printer, const lw_expr *expr)
 
 static lw_cu_code print_assignment(lw_cu_printer *printer, const lw_expr *expr)
 {
-    const lw_expr *place = operand(expr, 0), *value = operand(expr, 1);
+    const lw_expr *place = lw_operand(expr, 0), *value = lw_operand(expr, 1);
     const char *left = lw_cu_expr(printer, place, LW_CU_PREFIX), *right = NULL;
     if (expr->op == LW_OP_NONE)
         right = lw_cu_converted(printer, value, place->type);
@@ -274,12 +270,12 @@ static lw_cu_code print_assignment(lw_cu_printer *printer, const lw_expr *expr)
 static lw_cu_code print_step(lw_cu_printer *printer, const lw_expr *expr)
 {
     lw_arena *arena = printer->arena;
-    const lw_type *type = operand(expr, 0)->type;
+    const lw_type *type = lw_operand(expr, 0)->type;
     const char *sign = lw_op_text(expr->op), *twice = expr->op == LW_OP_ADD ? "++" : "--";
     if (type->kind == LW_TYPE_BOOL)
         return lw_cu_refuse(printer->source, "line %u applies %s to a _Bool, which C++ forbids; assign to it",
                             printer->line, twice);
-    lw_cu_code place = lw_cu_print(printer, operand(expr, 0));
+    lw_cu_code place = lw_cu_print(printer, lw_operand(expr, 0));
     if (type->kind == LW_TYPE_POINTER) {
         const char *unit = scaled(printer, type, (lw_cu_code){"1", LW_CU_PRIMARY}).text;
         const char *moved = lw_format(arena, "%s %s= %s", place.text, sign, unit);
@@ -309,9 +305,9 @@ static lw_cu_code print_write(lw_cu_printer *printer, const lw_expr *expr)
 
 static lw_cu_code print_conditional(lw_cu_printer *printer, const lw_expr *expr)
 {
-    const char *test = lw_cu_expr(printer, operand(expr, 0), LW_CU_CONDITIONAL + 1), *arms[2];
+    const char *test = lw_cu_expr(printer, lw_operand(expr, 0), LW_CU_CONDITIONAL + 1), *arms[2];
     for (size_t i = 0; i < 2; i++) {
-        const lw_expr *arm = operand(expr, i + 1);
+        const lw_expr *arm = lw_operand(expr, i + 1);
         arms[i] = expr->type->kind == LW_TYPE_VOID ? lw_cu_cast(printer, expr->type, arm).text
                                                    : lw_cu_expr(printer, arm, LW_CU_CONDITIONAL);
     }
@@ -345,7 +341,7 @@ static lw_cu_code print_node(lw_cu_printer *printer, const lw_expr *expr)
     case LW_EXPR_VAR:
         return print_variable(printer, expr->var);
     case LW_EXPR_DEREF: {
-        lw_cu_code pointer = lw_cu_print(printer, operand(expr, 0));
+        lw_cu_code pointer = lw_cu_print(printer, lw_operand(expr, 0));
         return lw_cu_is_variable_array(expr->type) ? pointer : prefixed(arena, "*", pointer);
     }
     case LW_EXPR_INDEX:
@@ -367,15 +363,15 @@ static lw_cu_code print_node(lw_cu_printer *printer, const lw_expr *expr)
     case LW_EXPR_LOAD:
         return print_load(printer, expr);
     case LW_EXPR_ADDRESS:
-        return lw_cu_address_of(printer, operand(expr, 0));
+        return lw_cu_address_of(printer, lw_operand(expr, 0));
     case LW_EXPR_DECAY: {
-        lw_cu_code array = lw_cu_print(printer, operand(expr, 0));
-        return is_made_const(printer, operand(expr, 0)) ? cast_code(printer, expr->type, array) : array;
+        lw_cu_code array = lw_cu_print(printer, lw_operand(expr, 0));
+        return is_made_const(printer, lw_operand(expr, 0)) ? cast_code(printer, expr->type, array) : array;
     }
     case LW_EXPR_CAST:
         return print_cast(printer, expr);
     case LW_EXPR_UNARY:
-        return prefixed(arena, lw_op_text(expr->op), lw_cu_print(printer, operand(expr, 0)));
+        return prefixed(arena, lw_op_text(expr->op), lw_cu_print(printer, lw_operand(expr, 0)));
     case LW_EXPR_BINARY:
         return print_binary(printer, expr);
     case LW_EXPR_ASSIGN:
