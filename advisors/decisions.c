@@ -70,13 +70,17 @@ static lw_decision on_barred(const recorder *state, const lw_weighing *barred)
     lw_arena *arena = state->arena;
     lw_costs *costs = state->planner->costs;
     const char *cost = lw_seconds_text(arena, barred->barred_seconds);
+    double startup = lw_machine_of(costs)->startup_seconds;
     if (g_str_equal(barred->barred, LW_DECISION_STARTUP_DOMINATES))
         return (lw_decision){
             .id = barred->barred,
             .message = lw_format(arena,
                                  "It stays on the CPU: all the program's kernels together would save about "
-                                 "%s, and starting the GPU takes %s.",
-                                 cost, lw_seconds_text(arena, lw_machine_of(costs)->startup_seconds))};
+                                 "%s, and starting the GPU takes %s.%s",
+                                 cost, lw_seconds_text(arena, startup),
+                                 barred->barred_seconds > startup
+                                     ? " Transfers twice as slow as estimated would wipe out the difference."
+                                     : "")};
     double total = lw_host_cost_of(costs, barred->loop)->seconds * lw_runs_of(costs, barred->loop).value;
     return (lw_decision){.id = barred->barred,
                          .message = lw_format(arena,

@@ -261,9 +261,10 @@ static bool bar_for_transfers(lw_planner *planner)
     return barred_any;
 }
 
+/* Transfers are the least certain part of an estimate, so the gain must survive an error in them. */
 static bool bar_for_startup(lw_planner *planner)
 {
-    double gain = 0;
+    double gain = 0, doubt = 0;
     bool has_regions = false;
     LW_EACH(each, planner->reached) {
         if (!(*each)->choice.is_taken)
@@ -271,9 +272,10 @@ static bool bar_for_startup(lw_planner *planner)
         if (lw_rests_on_assumptions(planner, (*each)->loop))
             return false;
         gain += net_gain(planner, *each);
+        doubt += (safety_margin - 1) * (*each)->choice.transfer_seconds;
         has_regions = true;
     }
-    if (!has_regions || gain > lw_machine_of(planner->costs)->startup_seconds)
+    if (!has_regions || gain - doubt > lw_machine_of(planner->costs)->startup_seconds)
         return false;
     LW_EACH(each, planner->reached)
         if ((*each)->choice.is_taken) {
@@ -335,8 +337,9 @@ const lw_plan *lw_make_plan(lw_arena *arena, const lw_program *program, lw_progr
     };
     host_walk walk = {planner, outermost_loops(planner)};
     make_pass(&walk);
-    for (int pass = 1; pass < MOST_PASSES && !is_forced(planner); pass++) {
-        if (!bar_for_transfers(planner) && !bar_for_startup(planner))
+    for (int pass = 1; pass < 2 * MOST_PASSES && !is_forced(planner); pass++) {
+        bool barred_any = pass < MOST_PASSES && bar_for_transfers(planner);
+        if (!barred_any && !bar_for_startup(planner))
             break;
         make_pass(&walk);
     }

@@ -47,7 +47,7 @@ static lw_loop_timing *timing_of(lw_arena *arena, lw_timings *timings, const cha
     LW_EACH(loop, timings->loops)
         if (g_str_equal(loop->loop_id, loop_id))
             return loop;
-    LW_PUSH(arena, timings->loops, (lw_loop_timing){.loop_id = loop_id});
+    LW_PUSH(arena, timings->loops, (lw_loop_timing){.loop_id = loop_id, .iterations = -1});
     return &timings->loops.items[timings->loops.count - 1];
 }
 

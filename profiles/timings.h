@@ -4,7 +4,7 @@
 
 #include "profiles/store.h"
 
-/* Totals over one run of the program. Zero means that it was not measured. */
+/* Totals over one run of the program. Zero seconds, and negative iterations, were not measured. */
 typedef struct {
     const char *loop_id;
     double runs, iterations, seconds;    /* in the original */

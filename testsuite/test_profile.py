@@ -59,6 +59,28 @@ def test_estimates_use_the_profile_until_the_source_changes(lw):
     assert "in all, measured" not in lw(*explain).stdout
 
 
+def test_a_profile_tells_how_seldom_a_branch_is_taken(lw):
+    source = """#include <math.h>
+        #include <stdio.h>
+        #include <stdlib.h>
+        static double a[1000][1000];
+        int main(int argc, char **argv) {
+            int n = atoi(argv[1]);
+            for (int i = 0; i < n; i++)
+                if (i % n == n - 1)
+                    for (int j = 0; j < n; j++) a[i][j] = sin(j);
+            if (argc > 2)
+                for (int j = 0; j < n; j++) a[0][j] = cos(j);
+            printf("%g\\n", a[n - 1][1]);
+        }"""
+    guessed = lw.analyze(source)
+    lw("profile", "--args", "1000", "input.c")
+    seen = lw.analyze(source)
+    assert seen.at(7)["estimate"]["operations"] < guessed.at(7)["estimate"]["operations"] / 100
+    assert guessed.at(11)["estimate"]["runs"] > 0 == seen.at(11)["estimate"]["runs"]
+    assert "never ran when the program was profiled" in seen.at(11)["decision"]["message"]
+
+
 def test_a_program_that_cannot_be_run_is_named_as_that(lw, folder):
     assert "crashed" in lw("profile", *PROGRAM, status=2).stderr
     assert "name all its files" in lw("profile", "main.c", status=2).stderr

@@ -1,4 +1,4 @@
-"""A port leaves a table of many small rows on the host until its loops would have paid for gathering them."""
+"""Rows that are allocated one by one are costly to move, and both the plan and the port allow for that."""
 
 from conftest import run
 
@@ -29,3 +29,43 @@ def test_short_rows_wait_and_long_ones_do_not(lw):
 
     assert "not yet worth gathering the rows" in trace(20000, 2)
     assert "rows" not in trace(200, 5000)
+
+
+GRID = r"""
+#include <stdio.h>
+#include <stdlib.h>
+enum { N = 4000000, M = 4 };
+int main(void)
+{
+    double **rows = malloc(N * sizeof *rows), *block = calloc(N, M * sizeof *block);
+    for (int i = 0; i < N; i++)
+        rows[i] = ROW;
+    for (int step = 0; step < 100; step++)
+        for (int i = 0; i < N; i++)
+            for (int j = 0; j < M; j++)
+                rows[i][j] = 0.5 * rows[i][j] + step;
+    printf("%g\n", rows[7][1]);
+}
+"""
+
+
+def test_the_plan_prices_separate_rows_above_rows_in_one_block(lw):
+    assert lw.analyze(GRID, ["-DROW=block + i * M"]).at(11)["decision"]["region"]
+    assert not lw.analyze(GRID, ["-DROW=calloc(M, 8)"]).at(11)["decision"]["region"]
+
+
+def test_a_host_loop_between_two_kernels_adds_a_round_trip(lw):
+    def transfers(array):
+        loops = lw.analyze(f"""#include <math.h>
+            #include <stdio.h>
+            enum {{ N = 50000000 }};
+            static double a[N], b[N];
+            int main(void) {{
+                for (int i = 0; i < N; i++) a[i] = sin(i) * cos(i);
+                for (int i = 1; i < N; i++) {array}[i] += {array}[i - 1];
+                for (int i = 0; i < N; i++) a[i] = sin(a[i]) * cos(i);
+                printf("%g %g\\n", a[5], b[5]);
+            }}""")
+        return loops.at(6)["estimate"]["transfer_seconds"] + loops.at(8)["estimate"]["transfer_seconds"]
+
+    assert transfers("a") > 2 * transfers("b")

@@ -7,11 +7,12 @@
 #include "analyses/cost/machine.h"
 #include "analyses/loops/loops.h"
 
-/* What was seen of one loop over a whole run of the program. A zero was not measured, but a loop whose
+/* What was seen of one loop over a whole run of the program. Zero seconds were not measured, and a loop whose
  * figures are all zero never ran. */
 typedef struct {
     const char *loop_id;
-    double runs, iterations;
+    double runs;
+    double iterations; /* negative if they were not counted */
     double host_seconds;
     double kernel_seconds, transfer_seconds; /* in a port in which the loop is a region */
 } lw_loop_measurement;

@@ -290,11 +290,12 @@ lw_device_cost lw_device_cost_of(lw_costs *costs, const lw_layout *layout)
              1);
     add_instructions(&state, threads / WARP, 0, thread_start_instructions);
 
-    /* A few threads keep only a few processors busy. */
+    /* A few threads go a warp to each processor, which then uses all its cache but a quarter of its units. */
     packing packed = packing_of(&state, threads);
     double busy = CLAMP(fmin(threads / (4 * WARP), packed.blocks), 1, machine->device_processors);
     double resident = packed.resident * machine->device_threads;
-    double busy_cycles = busy * machine->device_clock;
+    double busy_cycles =
+        CLAMP(fmin(threads / WARP, packed.blocks), 1, machine->device_processors) * machine->device_clock;
     bool is_cached = state.footprint < machine->device_cache_bytes / 2;
     /* Memory reaches its bandwidth only with many loads in flight. */
     double starvation =

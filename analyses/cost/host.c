@@ -185,7 +185,8 @@ static const host_record *record_of(lw_costs *costs, const lw_loop *loop)
         sum.run.seconds += runs * part->run.seconds;
         sum.run.operations += runs * part->run.operations;
         sum.run.memory_bytes += runs * part->run.memory_bytes;
-        sum.run.basis = lw_less_trusted(sum.run.basis, part->run.basis);
+        if (inner->runs > 0)
+            sum.run.basis = lw_less_trusted(sum.run.basis, part->run.basis);
         for (limit each = ARITHMETIC; each < LIMIT_COUNT; each++)
             sum.seconds_by_limit[each] += runs * part->seconds_by_limit[each];
     }

@@ -229,7 +229,7 @@ static double assumed_trips(lw_costs *costs, const lw_loop *loop)
 static bool has_measured_trips(const lw_costs *costs, const lw_loop *loop)
 {
     const lw_loop_measurement *seen = lw_measurement_of(costs, loop);
-    return seen && seen->runs > 0 && seen->iterations > 0;
+    return seen && seen->runs > 0 && seen->iterations >= 0;
 }
 
 static void add_inputs(lw_arena *arena, lw_costs *costs, const lw_loop *loop, bool inwards, lw_exprs *places)

@@ -213,12 +213,28 @@ static void count_stmt(counter at, const lw_stmt *stmt)
         count_stmt(at, *child);
 }
 
+/* A profile tells how often the conditions let an iteration reach each inner loop. One in a called function
+ * may have other callers, so its count is only a limit. */
+static void take_measured_runs(lw_costs *costs, const lw_loop *loop, lw_body *body)
+{
+    const lw_loop_measurement *outer = lw_measurement_of(costs, loop);
+    if (!outer || outer->iterations <= 0)
+        return;
+    LW_EACH(inner, body->inner) {
+        const lw_loop_measurement *seen = lw_measurement_of(costs, inner->loop);
+        if (seen)
+            inner->runs =
+                fmin(seen->runs / outer->iterations, inner->loop->parent == loop ? INFINITY : inner->runs);
+    }
+}
+
 const lw_body *lw_body_of_loop(lw_costs *costs, const lw_loop *loop)
 {
     lw_body *body = g_hash_table_lookup(costs->bodies, loop);
     if (!body) {
         body = LW_NEW(costs->arena, lw_body);
         count_iteration((counter){costs, body, 1}, loop->stmt);
+        take_measured_runs(costs, loop, body);
         g_hash_table_insert(costs->bodies, (void *)loop, body);
     }
     return body;
@@ -243,6 +259,7 @@ const lw_body *lw_body_of_piece(lw_costs *costs, const lw_loop *loop, size_t fir
     lw_body *body = LW_NEW(costs->arena, lw_body);
     for (size_t i = first; i < first + count; i++)
         count_stmt((counter){costs, body, 1}, loop->stmt->body->children.items[i]);
+    take_measured_runs(costs, loop, body);
     return body;
 }
 

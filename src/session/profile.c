@@ -88,6 +88,24 @@ static void read_report(const lw_session *session, const lw_probe_report *report
     }
 }
 
+/* That a loop with a probe never ran is evidence too. */
+static lw_timings timings_of(const lw_session *session, const lw_profile *profile)
+{
+    lw_timings timings = {.seconds = profile->seconds};
+    size_t next = 0;
+    LW_EACH(loop, *lw_all_loops(session->loops)) {
+        lw_loop_profile seen = {0};
+        if (next < profile->loops.count && profile->loops.items[next].loop == *loop)
+            seen = profile->loops.items[next++];
+        if (lw_can_enclose((*loop)->stmt))
+            LW_PUSH(
+                session->arena, timings.loops,
+                (lw_loop_timing){(*loop)->id, .runs = seen.runs, .seconds = seen.seconds,
+                                 .iterations = lw_can_enclose((*loop)->stmt->body) ? seen.iterations : -1});
+    }
+    return timings;
+}
+
 const lw_profile *lw_profile_program(const lw_session *session, lw_store *store, const lw_workshop *workshop,
                                      lw_run_options options, GError **error)
 {
@@ -102,11 +120,7 @@ const lw_profile *lw_profile_program(const lw_session *session, lw_store *store,
         return NULL;
     read_report(session, &report, profile);
 
-    lw_timings timings = {.seconds = profile->seconds};
-    LW_EACH(seen, profile->loops)
-        LW_PUSH(arena, timings.loops,
-                (lw_loop_timing){seen->loop->id, .runs = seen->runs, .iterations = seen->iterations,
-                                 .seconds = seen->seconds});
+    lw_timings timings = timings_of(session, profile);
     return lw_store_profile(store, lw_source_hash(arena, session->program), &options.arguments, &timings,
                             error)
                ? profile
