@@ -269,7 +269,8 @@ static bool bar_for_startup(lw_planner *planner)
     LW_EACH(each, planner->reached) {
         if (!(*each)->choice.is_taken)
             continue;
-        if (lw_rests_on_assumptions(planner, (*each)->loop))
+        if (lw_rests_on_assumptions(planner, (*each)->loop) &&
+            lw_runs_of(planner->costs, (*each)->loop).value > 0)
             return false;
         gain += net_gain(planner, *each);
         doubt += (safety_margin - 1) * (*each)->choice.transfer_seconds;
