@@ -1,0 +1,13 @@
+/* Child processes that run a library which may crash or hang. */
+#ifndef LW_BASE_CHILD_H
+#define LW_BASE_CHILD_H
+
+#include <stdbool.h>
+
+/* To be called just after fork. The child drops its parent's signal handlers, and ends with its parent or
+ * after `seconds` of processor time. */
+void lw_enter_child(double seconds);
+/* Whether a status from waitpid says that it came to that limit. */
+bool lw_ran_out_of_time(int status);
+
+#endif
