@@ -43,6 +43,8 @@ typedef struct {
 
 lw_size lw_mean_trips(lw_costs *costs, const lw_loop *loop);
 lw_size lw_runs_of(lw_costs *costs, const lw_loop *loop); /* in the whole program */
+/* How often a statement runs, or for a loop its body. Only a periodic test is taken to skip it. */
+lw_size lw_runs_of_stmt(lw_costs *costs, const lw_stmt *stmt);
 /* Whether the text fixes the trips of the loop, and of all loops within and around it. */
 bool lw_has_fixed_size(lw_costs *costs, const lw_loop *loop);
 /* Whether no if or switch stands between main and the loop, on some way through its callers. */

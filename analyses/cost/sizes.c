@@ -302,8 +302,6 @@ double lw_trips(lw_costs *costs, const lw_loop *loop)
     return lw_mean_trips(costs, loop).value;
 }
 
-static lw_size runs_of_stmt(lw_costs *costs, const lw_stmt *stmt);
-
 static lw_size calls_of(lw_costs *costs, const lw_function *function)
 {
     lw_size *known = g_hash_table_lookup(costs->runs, function);
@@ -315,7 +313,7 @@ static lw_size calls_of(lw_costs *costs, const lw_function *function)
     bool open = false;
     lw_size sum = {0, LW_SIZE_MEASURED};
     LW_EACH(site, *lw_callers(costs->whole, function, &open)) {
-        lw_size each = site->stmt ? runs_of_stmt(costs, site->stmt) : (lw_size){1, LW_SIZE_CONSTANT};
+        lw_size each = site->stmt ? lw_runs_of_stmt(costs, site->stmt) : (lw_size){1, LW_SIZE_CONSTANT};
         sum = (lw_size){fmin(sum.value + each.value, most_runs), lw_less_trusted(sum.basis, each.basis)};
     }
     if (function == costs->program->main)
@@ -327,7 +325,7 @@ static lw_size calls_of(lw_costs *costs, const lw_function *function)
     return *known = sum;
 }
 
-static lw_size runs_of_stmt(lw_costs *costs, const lw_stmt *stmt)
+lw_size lw_runs_of_stmt(lw_costs *costs, const lw_stmt *stmt)
 {
     const lw_loop *around = lw_loop_around(costs, stmt);
     if (!around)
@@ -344,7 +342,7 @@ lw_size lw_runs_of(lw_costs *costs, const lw_loop *loop)
     const lw_loop_measurement *seen = lw_measurement_of(costs, loop);
     if (seen && (seen->runs > 0 || (seen->host_seconds == 0 && seen->kernel_seconds == 0)))
         return (lw_size){seen->runs, LW_SIZE_MEASURED};
-    return runs_of_stmt(costs, loop->stmt->parent);
+    return lw_runs_of_stmt(costs, loop->stmt->parent);
 }
 
 /* ---- Certainty ---- */
