@@ -82,7 +82,7 @@ def test_tiers_say_different_things(lw, sample):
     novice, usual, expert = (lw("analyze", "--tier", tier, sample).stdout
                              for tier in ("novice", "intermediate", "expert"))
     assert usual == lw("analyze", sample).stdout
-    assert ["one pass through the loop" in text for text in (novice, usual, expert)] == [True, False, False]
+    assert ["one pass through a loop" in text for text in (novice, usual, expert)] == [True, False, False]
     assert ["private: t" in text for text in (novice, usual, expert)] == [False, True, True]
     assert ["scalar sum: sum reduction" in text for text in (novice, usual, expert)] == [False, False, True]
 
@@ -90,7 +90,7 @@ def test_tiers_say_different_things(lw, sample):
 @pytest.mark.parametrize("place", ["sample.c:20", "./sample.c:20", "sample.c:20:5"])
 def test_explain_gives_one_loop_its_witness(lw, sample, place):
     text = lw("explain", place, sample).stdout
-    assert re.search(r"writes a\[i\], line 21\n.*both are a\[\d+\].*\n.*reads  a\[i - 1\], line 21", text)
+    assert re.search(r"i = 1  read  write\n +[v▼]\n  i = 2 +read +write", text)
     assert "loopwright explain flow-dependence" in text
 
 

@@ -2,6 +2,7 @@
 
 #include "advisors/lessons/lesson_pages.h"
 #include "base/error.h"
+#include "base/words.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,8 +12,6 @@
 /* In this folder, an id is one more name for the page on reading files. */
 #define DIAGNOSTICS "diagnostics"
 #define DIAGNOSTICS_PAGE "reading-files"
-
-enum { LONGEST_COMPARED = 64 };
 
 static const struct {
     const char *folder, *title;
@@ -74,42 +73,14 @@ lw_topics lw_lesson_topics(lw_arena *arena)
     return all;
 }
 
-/* The fewest letters to insert, delete or replace. `b` is shorter than LONGEST_COMPARED. */
-static size_t edits_between(const char *a, const char *b)
-{
-    size_t row[LONGEST_COMPARED], length = strlen(b);
-    for (size_t j = 0; j <= length; j++)
-        row[j] = j;
-    for (; *a; a++) {
-        size_t diagonal = row[0]++;
-        for (size_t j = 1; j <= length; j++) {
-            size_t replacing = diagonal + (*a != g_ascii_tolower(b[j - 1]));
-            diagonal = row[j];
-            row[j] = MIN(replacing, MIN(row[j], row[j - 1]) + 1);
-        }
-    }
-    return row[length];
-}
-
-/* The id that `typed` is a slip for, or else one that holds it; or null. */
 static const char *nearest_id(lw_arena *arena, const char *typed)
 {
-    size_t length = strlen(typed), fewest = length / 3 + 1;
-    const char *nearest = NULL, *holder = NULL;
-    if (length < 3 || length >= LONGEST_COMPARED)
-        return NULL;
+    lw_strings ids = {0};
     lw_topics all = lw_lesson_topics(arena);
     LW_EACH(topic, all)
-        LW_EACH(id, topic->ids) {
-            size_t edits = edits_between(*id, typed);
-            if (edits < fewest) {
-                fewest = edits;
-                nearest = *id;
-            }
-            if (!holder && strstr(*id, typed))
-                holder = *id;
-        }
-    return nearest ? nearest : holder;
+        LW_EACH(id, topic->ids)
+            LW_PUSH(arena, ids, *id);
+    return lw_nearest_word(typed, &ids);
 }
 
 const lw_lesson *lw_find_lesson(lw_arena *arena, const char *id, GError **error)
@@ -132,8 +103,7 @@ const lw_lesson *lw_find_lesson(lw_arena *arena, const char *id, GError **error)
 
 bool lw_add_lesson(const char *id, const char *markdown, GError **error)
 {
-    if (!g_utf8_validate(id, -1, NULL) ||
-        !g_regex_match_simple("^[a-z][a-z0-9]*(-[a-z0-9]+)*$", id, G_REGEX_DOLLAR_ENDONLY, 0))
+    if (!lw_is_id(id))
         return lw_fail(error, "`%s` cannot be a lesson's id; use lower-case words joined by hyphens", id);
     if (markdown_of(id))
         return lw_fail(error, "there is a lesson `%s` already; choose another id", id);

@@ -1,10 +1,31 @@
+#include "session/choices.h"
 #include "ui/commands/commands.h"
 #include "ui/input.h"
 #include "ui/text.h"
+#include "ui/views/glossary.h"
 #include "ui/views/lesson.h"
 #include "ui/views/rationale.h"
 
 #include <string.h>
+
+#define GLOSSARY "glossary"
+
+enum { TABLE_WIDTH = 78 };
+
+static void print(lw_page *page, lw_tier tier)
+{
+    if (tier == LW_NOVICE)
+        lw_explain_terms(page, NULL);
+    lw_print_page(stdout, page);
+}
+
+static void suggest_lessons(lw_page *page, const lw_plan *plan, const lw_loop *loop)
+{
+    lw_strings lessons = lw_lessons_for(page->arena, plan, loop);
+    lw_page_heading(page, "To learn more");
+    LW_EACH(id, lessons)
+        lw_page_line(page, LW_STYLE_PLAIN, "  loopwright explain %s", *id);
+}
 
 static lw_exit explain_loop(const lw_call *call, const lw_request *request, lw_tier tier, GError **error)
 {
@@ -12,15 +33,33 @@ static lw_exit explain_loop(const lw_call *call, const lw_request *request, lw_t
     const lw_loop *loop = session ? lw_find_loop(session, call->words.items[0], error) : NULL;
     if (!loop)
         return LW_EXIT_BAD_INPUT;
+    const lw_plan *plan = lw_chosen_plan(session->choices);
     lw_page page = {.arena = call->arena};
     lw_page_heading(&page, loop->id);
-    lw_describe_loop(&page, session->advised, loop, tier);
-    lw_strings lessons = lw_lessons_for(call->arena, session->advised, loop);
-    lw_page_heading(&page, "To learn more");
-    LW_EACH(id, lessons)
-        lw_page_line(&page, LW_STYLE_PLAIN, "  loopwright explain %s", *id);
-    lw_print_page(stdout, &page);
+    lw_describe_loop_within(&page, plan, loop, tier, TABLE_WIDTH);
+    suggest_lessons(&page, plan, loop);
+    print(&page, tier);
     return lw_input_status(session);
+}
+
+static lw_exit explain_idea(const lw_call *call, const char *id, lw_tier tier, GError **error)
+{
+    lw_page page = {.arena = call->arena};
+    if (!id) {
+        lw_list_lessons(&page, lw_load_preferences(call->arena));
+        lw_page_say(&page, LW_STYLE_PLAIN,
+                    "`loopwright explain ID` shows one, and `loopwright explain " GLOSSARY "` the terms.");
+        lw_print_page(stdout, &page);
+    } else if (g_str_equal(id, GLOSSARY)) {
+        lw_describe_glossary(&page);
+        lw_print_page(stdout, &page);
+    } else if (lw_show_lesson(&page, id, error)) {
+        lw_note_lesson_met(lw_load_preferences(call->arena), id);
+        print(&page, tier);
+    } else {
+        return LW_EXIT_BAD_INPUT;
+    }
+    return LW_EXIT_DONE;
 }
 
 static lw_exit explain(lw_call *call, GError **error)
@@ -34,13 +73,7 @@ static lw_exit explain(lw_call *call, GError **error)
     if (call->words.count > 1)
         return lw_usage_error(call, error, "`%s` is not FILE:LINE, and a lesson takes no input",
                               call->words.items[0]);
-    lw_page page = {.arena = call->arena};
-    if (!call->words.count)
-        lw_list_lessons(&page);
-    else if (!lw_show_lesson(&page, call->words.items[0], error))
-        return LW_EXIT_BAD_INPUT;
-    lw_print_page(stdout, &page);
-    return LW_EXIT_DONE;
+    return explain_idea(call, call->words.count ? call->words.items[0] : NULL, tier, error);
 }
 
 const lw_command lw_explain_command = {"explain", "[ID] | FILE:LINE INPUT",

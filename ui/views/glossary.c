@@ -73,6 +73,16 @@ static bool is_prose(const lw_paragraph *paragraph)
            paragraph->style != LW_STYLE_HEADING;
 }
 
+/* The text without its pieces of code, where a variable may be named like a term. */
+static const char *words_of(lw_arena *arena, const lw_paragraph *paragraph)
+{
+    char *words = lw_strdup(arena, paragraph->text);
+    LW_EACH(span, paragraph->spans)
+        if (span->style == LW_STYLE_CODE)
+            memset(words + span->start, ' ', span->end - span->start);
+    return words;
+}
+
 void lw_explain_terms(lw_page *page, lw_explained *explained)
 {
     lw_explained none = {0};
@@ -81,7 +91,7 @@ void lw_explain_terms(lw_page *page, lw_explained *explained)
     LW_EACH(paragraph, bare.paragraphs) {
         LW_PUSH(page->arena, page->paragraphs, *paragraph);
         if (is_prose(paragraph))
-            define_terms_in(page, paragraph->text, (int)strspn(paragraph->text, " ") + 2,
+            define_terms_in(page, words_of(page->arena, paragraph), (int)strspn(paragraph->text, " ") + 2,
                             explained ? explained : &none);
     }
 }

@@ -42,8 +42,7 @@ const char *lw_loop_header(lw_arena *arena, const lw_loop *loop)
 const char *lw_verdict_meaning(lw_verdict verdict)
 {
     static const char *const meanings[] = {
-        [LW_PARALLEL] =
-            "No iteration (one pass through the loop) needs another's result, so all can run at once.",
+        [LW_PARALLEL] = "No iteration needs another's result, so all can run at once.",
         [LW_REDUCTION] =
             "The iterations share only a running result, such as a sum or a maximum. They can run "
             "at once, and their parts be combined afterwards.",
