@@ -1,6 +1,7 @@
 #include "profiles/database.h"
 
 #include "base/error.h"
+#include "base/paths.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -197,6 +198,12 @@ bool lw_store_exists(const char *folder)
 {
     g_autofree char *path = database_path(folder);
     return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+const char *lw_store_home(lw_arena *arena, const char *folder)
+{
+    g_autofree char *absolute = g_canonicalize_filename(folder, lw_real_path(arena, ".", "."));
+    return lw_real_path(arena, lw_folder_of(arena, absolute), "/");
 }
 
 static void close_store(void *data)

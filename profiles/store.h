@@ -8,6 +8,8 @@
 typedef struct lw_store lw_store;
 
 bool lw_store_exists(const char *folder);
+/* The real path of the folder that holds the store. Paths in the store start there, so both can be moved. */
+const char *lw_store_home(lw_arena *arena, const char *folder);
 /* Creates the store if there is none, and brings an older one up to date. It is closed with the arena. */
 lw_store *lw_open_store(lw_arena *arena, const char *folder, GError **error);
 

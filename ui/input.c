@@ -1,5 +1,6 @@
 #include "ui/input.h"
 
+#include "advisors/plugins/plugins.h"
 #include "ui/views/findings.h"
 
 bool lw_parse_input(lw_call *call, const GOptionEntry *entries, size_t skipped, lw_request *request,
@@ -8,6 +9,8 @@ bool lw_parse_input(lw_call *call, const GOptionEntry *entries, size_t skipped, 
     g_autofree char *build_directory = NULL;
     g_autofree char *tier_name = NULL;
     g_auto(GStrv) assumed = NULL;
+    g_auto(GStrv) plugin_files = NULL;
+    gboolean ignores_decisions = false;
     LW_VEC(GOptionEntry) all = {0};
     for (; entries && entries->long_name; entries++)
         LW_PUSH(call->arena, all, *entries);
@@ -22,18 +25,27 @@ bool lw_parse_input(lw_call *call, const GOptionEntry *entries, size_t skipped, 
             (GOptionEntry){"assume", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &assumed,
                            "Take this unknown loop's iterations as independent; may be repeated",
                            "FILE:LINE"});
+    LW_PUSH(call->arena, all,
+            (GOptionEntry){"no-decisions", 0, 0, G_OPTION_ARG_NONE, &ignores_decisions,
+                           "Neither apply the stored decisions nor add to them", NULL});
+    LW_PUSH(call->arena, all,
+            (GOptionEntry){"plugin", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &plugin_files,
+                           "Add the analyses, advice and lessons of this plug-in; may be repeated", "FILE"});
     LW_PUSH(call->arena, all, (GOptionEntry){0});
     if (!lw_parse_options(call, all.items, error) || (tier && !lw_tier_named(tier_name, tier, error)))
         return false;
 
-    *request = (lw_request){.input.flags = call->trailing, .store = call->store};
+    *request = (lw_request){
+        .input.flags = call->trailing, .store = call->store, .ignores_decisions = ignores_decisions};
     for (size_t i = skipped; i < call->words.count; i++)
         LW_PUSH(call->arena, request->input.paths, call->words.items[i]);
     for (char **place = assumed; place && *place; place++)
         LW_PUSH(call->arena, request->assumed, lw_strdup(call->arena, *place));
     if (build_directory)
         request->input.build_directory = lw_strdup(call->arena, build_directory);
-    return true;
+    if (plugin_files)
+        request->plugins = lw_load_plugins(call->arena, plugin_files, error);
+    return !plugin_files || request->plugins;
 }
 
 bool lw_names_input(const lw_request *request)
@@ -51,6 +63,9 @@ lw_session *lw_open_aloud(const lw_call *call, const lw_request *request, GError
     if (session) {
         lw_page page = {.arena = call->arena};
         lw_describe_errors(&page, session->program);
+        if (session->store_trouble)
+            lw_page_line(&page, LW_STYLE_CAUTION, "warning: going on without what is stored: %s",
+                         session->store_trouble);
         lw_print_page(stderr, &page);
     }
     return session;

@@ -11,7 +11,7 @@
 typedef struct {
     lw_loop_facts *facts;
     GHashTable *id_counts;
-
+    lw_stmts found;
 } listing;
 
 const char *lw_verdict_name(lw_verdict verdict)
@@ -35,14 +35,18 @@ static const char *new_id(listing *list, lw_range at)
     return count == 1 ? id : lw_format(arena, "%s#%d", id, count);
 }
 
-static bool add_loop(const lw_stmt *stmt, void *data)
+static bool find_loop(const lw_stmt *stmt, void *data)
 {
     listing *list = data;
-    lw_loop_facts *facts = list->facts;
     const lw_file *file = stmt->origin.range.file;
-    if (!lw_is_loop(stmt) || !file || file->is_system)
-        return true;
+    if (lw_is_loop(stmt) && file && !file->is_system)
+        LW_PUSH(list->facts->arena, list->found, stmt);
+    return true;
+}
 
+static void add_loop(listing *list, const lw_stmt *stmt)
+{
+    lw_loop_facts *facts = list->facts;
     lw_loop *loop = lw_judge_loop(facts, stmt, NULL, false), *parent = NULL;
     for (const lw_stmt *outer = stmt->parent; outer && !parent; outer = outer->parent)
         parent = g_hash_table_lookup(facts->by_stmt, outer);
@@ -52,7 +56,6 @@ static bool add_loop(const lw_stmt *stmt, void *data)
         LW_PUSH(facts->arena, parent->children, loop);
     LW_PUSH(facts->arena, facts->loops, loop);
     g_hash_table_insert(facts->by_stmt, (void *)stmt, loop);
-    return true;
 }
 
 static int by_position(const void *left, const void *right)
@@ -61,7 +64,8 @@ static int by_position(const void *left, const void *right)
     return a->body->id < b->body->id ? -1 : 1;
 }
 
-lw_loop_facts *lw_analyze_loops(lw_arena *arena, const lw_program *program, lw_program_facts *whole)
+lw_loop_facts *lw_analyze_loops(lw_arena *arena, const lw_program *program, lw_program_facts *whole,
+                                const lw_progress *progress)
 {
     lw_loop_facts *facts = LW_NEW(arena, lw_loop_facts);
     *facts = (lw_loop_facts){.arena = arena,
@@ -82,9 +86,14 @@ lw_loop_facts *lw_analyze_loops(lw_arena *arena, const lw_program *program, lw_p
             LW_PUSH(arena, defined, *function);
     if (defined.count > 0)
         qsort(defined.items, defined.count, sizeof(const lw_function *), by_position);
-    listing list = {facts, lw_string_map(arena)};
+    listing list = {.facts = facts, .id_counts = lw_string_map(arena)};
     LW_EACH(function, defined)
-        lw_walk_stmt((*function)->body, &(lw_visitor){.stmt = add_loop, .data = &list});
+        lw_walk_stmt((*function)->body, &(lw_visitor){.stmt = find_loop, .data = &list});
+    for (size_t i = 0; i < list.found.count; i++) {
+        if (!lw_proceed(progress, "Deciding each loop", i, list.found.count))
+            return NULL;
+        add_loop(&list, list.found.items[i]);
+    }
     return facts;
 }
 
@@ -130,6 +139,14 @@ bool lw_assume_independent(lw_loop_facts *facts, const lw_loop *loop, GError **e
                   "ASSUMED by the user, not proven: no two iterations of the loop at line %u "
                   "touch the same element. LW_CHECK=1 tests that on a given input.",
                   loop->stmt->origin.range.line);
+    trusted->unassumed = memcpy(LW_NEW(facts->arena, lw_loop), listed, sizeof *listed);
     *listed = *trusted;
     return true;
+}
+
+void lw_retract_assumption(lw_loop_facts *facts, const lw_loop *loop)
+{
+    lw_loop *listed = g_hash_table_lookup(facts->by_stmt, loop->stmt);
+    if (listed->unassumed)
+        *listed = *listed->unassumed;
 }

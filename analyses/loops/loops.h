@@ -8,6 +8,7 @@
 #define LW_ANALYSES_LOOPS_LOOPS_H
 
 #include "analyses/program/program.h"
+#include "base/progress.h"
 
 typedef struct lw_loop lw_loop;
 typedef LW_VEC(const lw_loop *) lw_loops;
@@ -183,12 +184,14 @@ struct lw_loop {
     bool sets_live_errno; /* a maths call in it may set errno, and later code may look */
 
     struct lw_recipe *recipe; /* the analysis's own, for the questions in nests.h */
+    const lw_loop *unassumed; /* likewise */
 };
 
 typedef struct lw_loop_facts lw_loop_facts;
 
-/* Decides every loop in the user's files. The facts live in `arena`. */
-lw_loop_facts *lw_analyze_loops(lw_arena *arena, const lw_program *program, lw_program_facts *whole);
+/* Decides every loop in the user's files. The facts live in `arena`. Null if `progress` cancels. */
+lw_loop_facts *lw_analyze_loops(lw_arena *arena, const lw_program *program, lw_program_facts *whole,
+                                const lw_progress *progress);
 const lw_loops *lw_all_loops(const lw_loop_facts *facts); /* in source order, parents first */
 const lw_loop *lw_loop_of(const lw_loop_facts *facts, const lw_stmt *stmt); /* null if it is not listed */
 
@@ -197,5 +200,7 @@ bool lw_is_independent(const lw_loop *loop);
 /* Takes the user's word that the subscripts which left the verdict unknown never clash. The verdict stays.
  * Fails, and changes nothing, if anything else is in the way. */
 bool lw_assume_independent(lw_loop_facts *facts, const lw_loop *loop, GError **error);
+/* Gives the loop the facts that it had before any assumption. */
+void lw_retract_assumption(lw_loop_facts *facts, const lw_loop *loop);
 
 #endif

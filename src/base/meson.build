@@ -1,1 +1,1 @@
-core_sources += files('arena.c', 'child.c', 'error.c', 'words.c')
+core_sources += files('arena.c', 'child.c', 'error.c', 'paths.c', 'words.c')

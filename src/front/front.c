@@ -1,7 +1,8 @@
 #include "front/front.h"
 
+#include "base/error.h"
+#include "front/cache.h"
 #include "front/ids.h"
-#include "front/jobs.h"
 #include "front/link.h"
 
 #include <string.h>
@@ -14,10 +15,11 @@ static void add_error(lw_arena *arena, lw_program *program, GHashTable *seen, co
         LW_PUSH(arena, program->errors, *error);
 }
 
-static lw_image *take_image(lw_arena *arena, lw_job *job)
+static lw_image *take_image(lw_arena *arena, lw_unit_cache *cache, lw_job *job)
 {
     lw_image *image = job->image ? lw_image_read(arena, job->image) : NULL;
     if (image) {
+        lw_remember_image(cache, job, image);
         image->unit = LW_NEW(arena, lw_unit);
         *image->unit = (lw_unit){.directory = job->directory,
                                  .flags = job->flags,
@@ -67,11 +69,11 @@ static void drop_included(lw_jobs *jobs, lw_image **images)
         }
 }
 
-static void link_jobs(lw_arena *arena, lw_jobs *jobs, lw_program *program)
+static void link_jobs(lw_arena *arena, lw_unit_cache *cache, lw_jobs *jobs, lw_program *program)
 {
     lw_image **images = (lw_image **)lw_alloc(arena, jobs->count * sizeof(void *));
     for (size_t i = 0; i < jobs->count; i++)
-        images[i] = take_image(arena, &jobs->items[i]);
+        images[i] = take_image(arena, cache, &jobs->items[i]);
     drop_included(jobs, images);
     lw_linker *linker = lw_linker_new(arena, program);
     GHashTable *seen = lw_string_map(arena);
@@ -93,8 +95,14 @@ const lw_program *lw_front_load(lw_arena *arena, const lw_input *input, GError *
     lw_jobs jobs = {0};
     if (!lw_find_jobs(arena, input, program, &jobs, error))
         return NULL;
-    lw_run_jobs(arena, &jobs, LW_PARSE_SECONDS);
-    link_jobs(arena, &jobs, program);
+    lw_recall_images(input->cache, &jobs);
+    if (!lw_run_jobs(arena, &jobs, LW_PARSE_SECONDS, input->progress)) {
+        LW_EACH(job, jobs)
+            g_bytes_unref(job->image);
+        lw_fail(error, "the analysis was cancelled");
+        return NULL;
+    }
+    link_jobs(arena, input->cache, &jobs, program);
     note_several_mains(arena, program);
     LW_EACH(note, program->notes)
         program->is_whole &= strcmp(note->id, LW_NOTE_OTHER_LANGUAGE) != 0;

@@ -1,7 +1,7 @@
 /* Which files to parse, and with which flags. */
 #include "base/error.h"
+#include "front/cache.h"
 #include "front/ids.h"
-#include "front/jobs.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,15 +13,9 @@ typedef struct {
     const char *home;
     lw_strings flags; /* from the command line */
     lw_jobs database;
+    const lw_input *input;
     GHashTable *taken; /* the real paths of the files and folders seen so far */
 } finder;
-
-const char *lw_real_path(lw_arena *arena, const char *path, const char *from)
-{
-    g_autofree char *joined = g_path_is_absolute(path) ? g_strdup(path) : g_build_filename(from, path, NULL);
-    const char *real = lw_arena_adopt(arena, realpath(joined, NULL), free);
-    return real ? real : lw_strdup(arena, joined);
-}
 
 /* The rest of `path` below `folder`, or null if it lies elsewhere. */
 static const char *below(const char *folder, const char *path)
@@ -63,6 +57,7 @@ static void add_job(finder *f, const char *path, const lw_job *entry, bool is_na
 {
     lw_job job = entry ? *entry : (lw_job){.directory = f->home, .compiler = f->program->compiler};
     job.home = f->home;
+    job.draft = f->input->draft;
     job.is_guess = !entry && !is_named;
     job.path = lw_strdup(f->arena, path);
     job.real_path = lw_real_path(f->arena, path, f->home);
@@ -106,11 +101,6 @@ static const char *join(finder *f, const char *folder, const char *name)
     return lw_arena_adopt(f->arena, g_build_filename(folder, name, NULL), g_free);
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 /* A port holds an edited copy of the program, and CMake's folder holds its probes. */
 static bool is_generated(finder *f, const char *folder)
 {
@@ -121,23 +111,20 @@ static bool is_generated(finder *f, const char *folder)
 static void add_tree(finder *f, const char *folder)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, &error);
-    if (!listing)
+    lw_strings names = lw_names_in(f->arena, folder, &error);
+    if (error)
         LW_PUSH(f->arena, f->program->errors,
                 (lw_diagnostic){LW_ERROR_UNREADABLE_FILE, folder, 0, 0, lw_strdup(f->arena, error->message),
                                 "check the folder's permissions"});
-    if (!listing || !g_hash_table_add(f->taken, (char *)lw_real_path(f->arena, folder, f->home)))
+    if (error || !g_hash_table_add(f->taken, (char *)lw_real_path(f->arena, folder, f->home)))
         return;
-    g_autoptr(GPtrArray) paths = g_ptr_array_new();
-    for (const char *name = g_dir_read_name(listing); name; name = g_dir_read_name(listing))
-        if (*name != '.')
-            g_ptr_array_add(paths, (char *)join(f, folder, name));
-    g_ptr_array_sort(paths, compare_names);
-    for (guint i = 0; i < paths->len; i++)
-        if (!g_file_test(paths->pdata[i], G_FILE_TEST_IS_DIR))
-            add_found_file(f, paths->pdata[i], NULL);
-        else if (!is_generated(f, paths->pdata[i]))
-            add_tree(f, paths->pdata[i]);
+    LW_EACH(name, names) {
+        const char *path = join(f, folder, *name);
+        if (!g_file_test(path, G_FILE_TEST_IS_DIR))
+            add_found_file(f, path, NULL);
+        else if (!is_generated(f, path))
+            add_tree(f, path);
+    }
 }
 
 /* Adds the entries that lie in the folder, and the others if asked to. Returns whether it added any. */
@@ -174,9 +161,10 @@ static bool add_built_files(finder *f, const char *folder)
         return false;
     g_autoptr(GError) error = NULL;
     lw_jobs entries = {0};
-    bool is_read = database ? lw_read_database(f->arena, database, &entries, &error)
-                            : lw_record_make(f->arena, lw_real_path(f->arena, folder, f->home), &entries,
-                                             &f->program->link_flags, &error);
+    bool is_read = database
+                       ? lw_read_database(f->arena, database, &entries, &error)
+                       : lw_recall_make(f->input->cache, f->arena, lw_real_path(f->arena, folder, f->home),
+                                        &entries, &f->program->link_flags, &error);
     bool found = add_entries(f, folder, &entries, true);
     if (is_read && found)
         return true;
@@ -212,7 +200,8 @@ static bool read_given_database(finder *f, const char *path, GError **error)
 bool lw_find_jobs(lw_arena *arena, const lw_input *input, lw_program *program, lw_jobs *jobs, GError **error)
 {
     g_autofree char *home = g_get_current_dir();
-    finder f = {arena, program, jobs, lw_real_path(arena, home, "/"), .taken = lw_string_map(arena)};
+    finder f = {
+        arena, program, jobs, lw_real_path(arena, home, "/"), .input = input, .taken = lw_string_map(arena)};
     program->compiler = "cc";
     LW_EACH(word, input->flags)
         if (**word != '-' && g_str_has_suffix(*word, ".c") &&

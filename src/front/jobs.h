@@ -2,6 +2,7 @@
 #ifndef LW_FRONT_JOBS_H
 #define LW_FRONT_JOBS_H
 
+#include "base/paths.h"
 #include "front/front.h"
 #include "front/image.h"
 
@@ -15,6 +16,8 @@ typedef struct {
     const char *compiler;
     lw_strings flags;
     bool is_guess;         /* it was only found in a folder, and may be a piece that another file includes */
+    const lw_file *draft;  /* as in lw_input */
+    bool is_recalled;      /* the image is from the cache */
     GBytes *image;         /* the result: a serial image, or else */
     lw_diagnostic failure; /* why there is none */
 } lw_job;
@@ -25,8 +28,6 @@ typedef LW_VEC(lw_job) lw_jobs;
 
 /* Also sets the program's compiler and link flags, and adds its errors for what cannot be parsed. */
 bool lw_find_jobs(lw_arena *arena, const lw_input *input, lw_program *program, lw_jobs *jobs, GError **error);
-/* The absolute form of a path that starts at `from`, with links resolved if it exists. */
-const char *lw_real_path(lw_arena *arena, const char *path, const char *from);
 /* A path that starts at the job's folder, as the user would write it from loopwright's. */
 const char *lw_shown_path(lw_arena *arena, const lw_job *job, const char *path);
 
@@ -64,8 +65,9 @@ void lw_parser_flags(lw_arena *arena, lw_strings flags, bool for_target, lw_stri
 
 /* ---- workers.c ---- */
 
-/* Gives each job that has not failed its image or its failure. The arena owns the failures only. */
-void lw_run_jobs(lw_arena *arena, lw_jobs *jobs, double seconds_each);
+/* Gives each job that has neither its image or its failure. The arena owns the failures only. False if
+ * `progress` cancels. */
+bool lw_run_jobs(lw_arena *arena, lw_jobs *jobs, double seconds_each, const lw_progress *progress);
 
 /* ---- parse.c ---- */
 

@@ -12,7 +12,7 @@ core_dependencies += declare_dependency(
   dependencies: cc.find_library('clang', dirs: llvm_libraries))
 
 core_sources += files(
-  'constants.c', 'cursors.c', 'database.c', 'diagnostics.c', 'exact.c', 'exprs.c', 'extensions.c', 'flags.c',
+  'cache.c', 'constants.c', 'cursors.c', 'database.c', 'diagnostics.c', 'exact.c', 'exprs.c', 'extensions.c', 'flags.c',
   'for_parts.c', 'front.c', 'initialisers.c', 'inputs.c', 'link.c', 'makefile.c',
   'origins.c', 'parse.c', 'scan.c', 'serial.c',
   'sniff.c', 'stmts.c', 'symbols.c', 'types.c', 'workers.c')

@@ -18,7 +18,7 @@
 
 /* The stack is enough for ten times the nesting that is allowed, and runs out soon on what is far deeper. */
 enum { MOST_WORKERS = 16, STACK_BYTES = 24 << 20, GUARD_BYTES = 1 << 20, SIGNAL_STACK_BYTES = 1 << 16 };
-enum { WAIT_FACTOR = 10 };
+enum { WAIT_FACTOR = 10, POLL_MILLISECONDS = 50 };
 enum { EXIT_NO_PARSER = 70, EXIT_STACK_FULL = 71, EXIT_NO_RESOURCES = 72 };
 
 /* ---- In the child ---- */
@@ -163,7 +163,7 @@ static void finish(pool *p, size_t index)
 
 static void receive(pool *p)
 {
-    if (poll(p->pipes, p->count, -1) <= 0)
+    if (poll(p->pipes, p->count, POLL_MILLISECONDS) <= 0)
         return;
     for (size_t i = p->count; i-- > 0;) {
         if (!p->pipes[i].revents)
@@ -177,16 +177,31 @@ static void receive(pool *p)
     }
 }
 
-void lw_run_jobs(lw_arena *arena, lw_jobs *jobs, double seconds_each)
+static void abandon(pool *p)
+{
+    while (p->count > 0) {
+        kill(p->workers[0].pid, SIGKILL);
+        finish(p, 0);
+    }
+}
+
+bool lw_run_jobs(lw_arena *arena, lw_jobs *jobs, double seconds_each, const lw_progress *progress)
 {
     pool p = {.arena = arena, .seconds = seconds_each};
     size_t most = MIN(g_get_num_processors(), (guint)MOST_WORKERS);
-    LW_EACH(job, *jobs) {
-        while (p.count == most)
+    LW_VEC(lw_job *) due = {0};
+    LW_EACH(job, *jobs)
+        if (!job->failure.id && !job->image)
+            LW_PUSH(arena, due, job);
+    for (size_t started = 0; started < due.count || p.count > 0;) {
+        if (!lw_proceed(progress, "Reading the C files", started - p.count, due.count)) {
+            abandon(&p);
+            return false;
+        }
+        if (started < due.count && p.count < most)
+            start(&p, due.items[started++]);
+        else
             receive(&p);
-        if (!job->failure.id)
-            start(&p, job);
     }
-    while (p.count > 0)
-        receive(&p);
+    return true;
 }

@@ -31,18 +31,25 @@ static const lw_measurements *measurements_of(lw_arena *arena, const lw_timings 
     return measured;
 }
 
-bool lw_load_evidence(lw_session *session, const char *folder, GError **error)
+static bool load(lw_session *session, const char *folder, GError **error)
 {
     if (!folder || !lw_store_exists(folder))
         return true;
     g_autoptr(lw_arena) brief = lw_arena_new();
     lw_device_profile device = {0};
     lw_timings timings = {0};
-    lw_store *store = lw_open_store(brief, folder, error);
+    lw_store *store = lw_read_store(brief, folder, error);
     if (!store || !lw_load_device_profile(store, &device, error) ||
         !lw_load_timings(store, lw_source_hash(brief, session->program), &timings, error))
         return false;
     session->machine = device.figures.count ? machine_of(session->arena, &device) : NULL;
     session->measured = timings.loops.count ? measurements_of(session->arena, &timings) : NULL;
     return true;
+}
+
+void lw_load_evidence(lw_session *session)
+{
+    g_autoptr(GError) failure = NULL;
+    load(session, session->request->store, &failure);
+    session->store_trouble = failure ? lw_strdup(session->arena, failure->message) : NULL;
 }

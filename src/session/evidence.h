@@ -6,8 +6,8 @@
 #include "profiles/checker.h"
 #include "session/session.h"
 
-/* Sets the session's `machine` and `measured` from the store in `folder`, if there is one. */
-bool lw_load_evidence(lw_session *session, const char *folder, GError **error);
+/* Sets the session's `machine` and `measured` from its store, or else its `store_trouble`. */
+void lw_load_evidence(lw_session *session);
 
 /* ---- Profiles ---- */
 

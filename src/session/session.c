@@ -1,52 +1,146 @@
 /* The pipeline, in the order in which the data flow. */
 #include "session/session.h"
+
+#include "advisors/plugins/plugins.h"
+#include "base/error.h"
+#include "rewrite/edits.h"
 #include "session/choices.h"
 #include "session/evidence.h"
+#include "session/ledger.h"
 
-static void announce(const lw_request *request, const char *activity)
+struct lw_cache {
+    lw_unit_cache *units;
+    lw_backlog backlog;
+};
+
+lw_cache *lw_new_cache(lw_arena *arena)
+{
+    lw_cache *cache = LW_NEW(arena, lw_cache);
+    *cache = (lw_cache){lw_new_unit_cache(arena), {.arena = arena}};
+    return cache;
+}
+
+static bool cancelled(GError **error)
+{
+    return lw_fail(error, "the analysis was cancelled");
+}
+
+static bool announce(const lw_request *request, const char *activity, GError **error)
 {
     if (request->progress)
         request->progress(activity, request->data);
+    return lw_proceed(&request->watcher, activity, 0, 0) || cancelled(error);
 }
 
-lw_session *lw_open_session(lw_arena *arena, const lw_request *request, GError **error)
+static bool read_files(lw_session *session, GError **error)
 {
-    lw_session *session = LW_NEW(arena, lw_session);
-    session->arena = arena;
-    session->target = lw_find_target(request->target ? request->target : "cuda", error);
-    if (!session->target)
-        return NULL;
+    const lw_request *request = session->request;
+    lw_input input = request->input;
+    input.cache = request->cache ? request->cache->units : NULL;
+    input.progress = &request->watcher;
+    if (!announce(request, "Finding the C files", error))
+        return false;
+    session->program = lw_front_load(session->arena, &input, error);
+    return session->program != NULL;
+}
 
-    announce(request, "Reading the C files");
-    session->program = lw_front_load(arena, &request->input, error);
-    if (!session->program)
-        return NULL;
-    if (request->last_stage == LW_STAGE_IR)
-        return session;
+static bool follow_pointers(lw_session *session, GError **error)
+{
+    if (!announce(session->request, "Following pointers and calls", error))
+        return false;
+    session->whole = lw_analyze_program(session->arena, session->program);
+    return true;
+}
 
-    announce(request, "Following pointers and calls");
-    session->whole = lw_analyze_program(arena, session->program);
-    if (request->last_stage == LW_STAGE_EFFECTS)
-        return session;
-
-    announce(request, "Deciding each loop");
-    lw_loop_facts *loops = lw_analyze_loops(arena, session->program, session->whole);
+static bool decide_loops(lw_session *session, GError **error)
+{
+    const lw_request *request = session->request;
+    lw_loop_facts *loops =
+        lw_analyze_loops(session->arena, session->program, session->whole, &request->watcher);
+    if (!loops)
+        return cancelled(error);
     session->loops = loops;
     LW_EACH(place, request->assumed) {
         const lw_loop *loop = lw_find_loop(session, *place, error);
         if (!loop || !lw_assume_independent(loops, loop, error))
-            return NULL;
+            return false;
     }
-    if (!lw_load_evidence(session, request->store, error))
-        return NULL;
-    if (request->last_stage == LW_STAGE_LOOPS)
-        return session;
+    lw_load_evidence(session);
+    return true;
+}
 
-    announce(request, "Working out what pays");
-
+static void apply_decisions(lw_session *session)
+{
     session->advised = lw_session_plan(session, (lw_plan_options){0});
     session->choices = lw_new_choices(session);
-    return session;
+}
+
+/* Plug-ins are shown a plan, so the first plans are made before there are findings to put in them. */
+static bool run_plugins(lw_session *session, GError **error)
+{
+    lw_plan *chosen = (lw_plan *)lw_chosen_plan(session->choices);
+    if (!session->request->plugins)
+        return true;
+    session->plugin_findings = lw_run_plugins(session->arena, session->request->plugins, chosen, error);
+    chosen->plugin_findings = ((lw_plan *)session->advised)->plugin_findings = session->plugin_findings;
+    return session->plugin_findings != NULL;
+}
+
+static bool make_plans(lw_session *session, GError **error)
+{
+    if (!announce(session->request, "Working out what pays", error))
+        return false;
+    apply_decisions(session);
+    return run_plugins(session, error);
+}
+
+lw_session *lw_open_session(lw_arena *arena, const lw_request *request, GError **error)
+{
+    static const struct {
+        lw_stage name;
+        bool (*run)(lw_session *session, GError **error);
+    } stages[] = {{LW_STAGE_IR, read_files},
+                  {LW_STAGE_EFFECTS, follow_pointers},
+                  {LW_STAGE_LOOPS, decide_loops},
+                  {LW_STAGE_PLAN, make_plans}};
+    lw_request *own = LW_NEW(arena, lw_request);
+    *own = *request;
+    lw_session *session = LW_NEW(arena, lw_session);
+    *session = (lw_session){.arena = arena,
+                            .request = own,
+                            .target = lw_find_target(request->target ? request->target : "cuda", error)};
+    for (size_t i = 0; session->target && stages[i].run(session, error); i++)
+        if (stages[i].name == request->last_stage) {
+            /* Whoever was watching may be gone before the session is. */
+            own->watcher = (lw_progress){0};
+            own->progress = NULL;
+            return session;
+        }
+    return NULL;
+}
+
+const lw_file *lw_edited_file(lw_arena *arena, lw_range replaces, const char *text, GError **error)
+{
+    lw_edits edits = {0};
+    LW_PUSH(arena, edits, (lw_edit){replaces.begin, replaces.end, text, 0});
+    lw_file *file = LW_NEW(arena, lw_file);
+    *file = *replaces.file;
+    file->text = lw_apply_edits(arena, replaces.file, &edits, &file->size);
+    if (!file->text)
+        lw_fail(error, "the change does not fit in %s; make it by hand", file->path);
+    return file->text ? file : NULL;
+}
+
+lw_session *lw_session_with_edit(lw_arena *arena, const lw_session *session, lw_range replaces,
+                                 const char *text, GError **error)
+{
+    lw_request request = {.input = session->request->input,
+                          .store = session->request->store,
+                          .target = session->request->target,
+                          .ignores_decisions = true,
+                          .cache = session->request->cache};
+    request.input.draft = lw_edited_file(arena, replaces, text, error);
+    return request.input.draft ? lw_open_session(arena, &request, error) : NULL;
 }
 
 const lw_plan *lw_session_plan(const lw_session *session, lw_plan_options options)
@@ -54,6 +148,7 @@ const lw_plan *lw_session_plan(const lw_session *session, lw_plan_options option
     options.refusal = session->target->refusal;
     options.machine = session->machine;
     options.measured = session->measured;
+    options.plugin_findings = session->plugin_findings;
     return lw_make_plan(session->arena, session->program, session->whole, session->loops, &options);
 }
 

@@ -23,8 +23,9 @@ typedef struct {
     lw_strings assumed;     /* loops, as lw_find_loop takes them, that the user vouches for */
     bool ignores_decisions; /* none is read from the store, and none is saved there */
     lw_stage last_stage;
-    lw_cache *cache;     /* may be null */
-    lw_progress watcher; /* if it cancels, lw_open_session fails */
+    const struct lw_plugins *plugins; /* may be null */
+    lw_cache *cache;                  /* may be null */
+    lw_progress watcher;              /* if it cancels, lw_open_session fails */
     /* If not null, is told of each stage as it starts. `activity` is a string literal. */
     void (*progress)(const char *activity, void *data);
     void *data;
@@ -42,13 +43,17 @@ typedef struct {
     const lw_plan *advised;          /* what pays, with the user's assumptions and no other decision */
     lw_choices *choices;             /* see choices.h; lw_chosen_plan gives the plan to show and to port */
     const lw_request *request;
+    const struct lw_plugin_findings *plugin_findings; /* null if there are no plug-ins */
+    const char *store_trouble;                        /* why the store could not be read; null if it could */
 } lw_session;
 
 /* Errors in the user's files are in the program's errors, and do not fail it. The session lives in `arena`.
  */
 lw_session *lw_open_session(lw_arena *arena, const lw_request *request, GError **error);
 
-/* The program as it would be with `text` in place of the bytes `replaces`. It touches no file, and has none
+/* A copy of a file, with `text` in place of the bytes `replaces`. */
+const lw_file *lw_edited_file(lw_arena *arena, lw_range replaces, const char *text, GError **error);
+/* The program as it would be with that edit. It touches no file, and has none
  * of the user's decisions. It must not outlive `session`. */
 lw_session *lw_session_with_edit(lw_arena *arena, const lw_session *session, lw_range replaces,
                                  const char *text, GError **error);

@@ -179,7 +179,7 @@ LW_TEST(a_parser_that_hangs_is_stopped)
     lw_jobs jobs = {0};
     LW_PUSH(arena, jobs,
             (lw_job){.path = pipe, .real_path = pipe, .directory = folder, .home = folder, .compiler = "cc"});
-    lw_run_jobs(arena, &jobs, 0.1);
+    lw_run_jobs(arena, &jobs, 0.1, NULL);
     assert_null(jobs.items[0].image);
     assert_string_equal(jobs.items[0].failure.message, "parsing took longer than the limit of 0.1 seconds");
 }

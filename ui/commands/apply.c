@@ -58,6 +58,11 @@ static bool apply_advice(lw_arena *arena, const lw_advice *advice, bool writes, 
         !g_file_replace_contents(target, text, size, NULL, true, G_FILE_CREATE_NONE, NULL, NULL, error))
         return false;
     print_diff(arena, diff);
+    if (advice->plugin)
+        lw_print(stderr,
+                 "This rewrite is from the plug-in %s, and loopwright has not proven it. Compare the "
+                 "program's output before and after.\n",
+                 advice->plugin);
     if (writes)
         lw_print(stderr, "Changed %s. Its earlier text is in %s~\n", file->path, file->real_path);
     else
