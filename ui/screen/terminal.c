@@ -220,8 +220,3 @@ void lw_put_right(lw_pen *pen, int ink, const char *padding, const char *text)
     }
     lw_pad(pen, ink, padding, pen->width);
 }
-
-const char *lw_glyph(const char *unicode, const char *ascii)
-{
-    return has_unicode ? unicode : ascii;
-}

@@ -77,7 +77,4 @@ void lw_pad(lw_pen *pen, int ink, const char *character, int column);
 /* Writes text so that it ends where the row does, after padding; nothing but padding if it does not fit. */
 void lw_put_right(lw_pen *pen, int ink, const char *padding, const char *text);
 
-/* The first if the terminal shows Unicode, and otherwise the second. */
-const char *lw_glyph(const char *unicode, const char *ascii);
-
 #endif

@@ -134,7 +134,7 @@ lw_styled_texts lw_paragraph_pieces(lw_arena *arena, const lw_paragraph *paragra
     return pieces;
 }
 
-bool lw_unicode_is_wanted(void)
+static bool locale_is_utf8(void)
 {
     locale_t locale = newlocale(LC_CTYPE_MASK, "", (locale_t)0);
     if (!locale)
@@ -144,13 +144,26 @@ bool lw_unicode_is_wanted(void)
     return is_wanted;
 }
 
+bool lw_unicode_is_wanted(void)
+{
+    static _Thread_local enum { UNKNOWN, YES, NO } answer;
+    if (answer == UNKNOWN)
+        answer = locale_is_utf8() ? YES : NO;
+    return answer == YES;
+}
+
+const char *lw_glyph(const char *unicode, const char *ascii)
+{
+    return lw_unicode_is_wanted() ? unicode : ascii;
+}
+
 bool lw_colour_is_wanted(void)
 {
     const char *refusal = g_getenv("NO_COLOR");
     return !(refusal && *refusal) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
 }
 
-static int prose_width(FILE *stream)
+int lw_stream_width(FILE *stream)
 {
     struct winsize size;
     bool is_known = ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
@@ -166,7 +179,7 @@ void lw_print_page(FILE *stream, const lw_page *page)
     };
     bool has_colour = isatty(fileno(stream)) && lw_colour_is_wanted();
     g_autoptr(lw_arena) arena = lw_arena_new();
-    lw_page wrapped = lw_wrap_page(arena, page, prose_width(stream));
+    lw_page wrapped = lw_wrap_page(arena, page, lw_stream_width(stream));
     LW_EACH(line, wrapped.paragraphs) {
         lw_styled_texts pieces = lw_paragraph_pieces(arena, line);
         LW_EACH(piece, pieces) {

@@ -56,6 +56,8 @@ void lw_let_wrap(lw_page *page);
 
 /* The page with each paragraph that may wrap broken into lines of `width` columns. */
 lw_page lw_wrap_page(lw_arena *arena, const lw_page *page, int width);
+/* The columns that a page printed there should keep within. */
+int lw_stream_width(FILE *stream);
 /* In colour if the stream is a terminal and NO_COLOR is not set. */
 void lw_print_page(FILE *stream, const lw_page *page);
 
@@ -71,5 +73,7 @@ lw_style lw_verdict_style(lw_verdict verdict);
 bool lw_colour_is_wanted(void);
 /* Whether the user's locale can show more than ASCII. Ask before drawing with boxes, blocks or arrows. */
 bool lw_unicode_is_wanted(void);
+/* The first if it can, and otherwise the second. */
+const char *lw_glyph(const char *unicode, const char *ascii);
 
 #endif
