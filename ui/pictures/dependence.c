@@ -213,7 +213,8 @@ static void draw_witness(lw_page *page, const lw_reason *reason)
     const lw_witness *witness = reason->witness;
     if (witness->first && witness->second) {
         draw_pair(page, witness, access_text(arena, witness->first, witness->first_writes),
-                  witness->first->kind == LW_EXPR_VAR ? "the same variable" : "the same element",
+                  g_str_equal(reason->id, LW_REASON_CARRIED_SCALAR) ? "the same variable"
+                                                                    : "the same element",
                   access_text(arena, witness->second, witness->second_writes));
         if (witness->given)
             lw_page_say(page, LW_STYLE_FAINT, "  This supposes %s.", witness->given);

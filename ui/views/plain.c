@@ -16,151 +16,114 @@ typedef struct {
 } wording;
 
 static const wording reasons[] = {
-    {LW_REASON_REDUCTION,
-     "{name} collects <result> from all the iterations. The order does not matter, so each "
-     "thread can work out a part of it.<rounding>"},
-    {LW_REASON_SCATTER_UPDATE,
-     "Two iterations may both do {code} (<line>) to the same element. Either may go "
-     "first, so the port makes each update atomic."},
-    {LW_REASON_LAST_VALUE,
-     "Only some iterations set {name} (<line>), and it is used after the loop. The port keeps "
-     "the value from the last one that set it, as your loop does."},
-    {LW_REASON_MAY_OVERLAP,
-     "The loop is safe if {one|its arrays} and {other|its other data} are separate pieces of memory. "
-     "C allows them not to be, so a guard makes sure."},
-    {LW_REASON_SHARED_ROWS,
-     "The loop is safe if the pointers behind {code} (<line>) all lead to separate memory. "
-     "Two of them could be the same, so a guard makes sure."},
-    {LW_REASON_SIZE_DEPENDENT,
-     "Whether two iterations reach the same element at {code} (<line>) depends on numbers that "
-     "are known only when the program runs. A guard looks at them."},
-    {LW_REASON_INDEX_WRAPS,
-     "The loop is safe unless {code} (<line>) counts past the end of its type and starts "
-     "again from the bottom. A guard makes sure that it does not."},
+    {LW_REASON_REDUCTION, "{name} collects <result> from all the iterations. The order does not matter, so "
+                          "each thread can work out a part of it.<rounding>"},
+    {LW_REASON_SCATTER_UPDATE, "With {code} (<line>), two iterations may update the same element. Either may "
+                               "go first, so the port makes each update atomic."},
+    {LW_REASON_LAST_VALUE, "Only some iterations set {name} (<line>), and it is used after the loop. The "
+                           "port keeps the value from the last one that set it, as your loop does."},
+    {LW_REASON_MAY_OVERLAP, "The loop is safe if {one|its arrays} and {other|its other data} are separate "
+                            "pieces of memory. C allows them not to be, so a guard makes sure."},
+    {LW_REASON_SHARED_ROWS, "The loop is safe if the pointers behind {code} (<line>) all lead to separate "
+                            "memory. Two of them could be the same, so a guard makes sure."},
+    {LW_REASON_SIZE_DEPENDENT, "Whether two iterations reach the same element at {code} (<line>) depends on "
+                               "numbers that are known only when the program runs. A guard looks at them."},
+    {LW_REASON_INDEX_WRAPS, "The loop is safe unless {code} (<line>) counts past the end of its type and "
+                            "starts again from the bottom. A guard makes sure that it does not."},
     {LW_REASON_INDEX_REPEATS,
-     "{code} (<line>) looks up its position in {one|another array}. If a number occurs there "
-     "twice, two iterations use one element, so a guard looks for repeats."},
-    {LW_REASON_RANGES_OVERLAP,
-     "At {code} (<line>) each iteration works on a stretch that {one|another array} marks "
-     "out. A guard makes sure that the stretches follow one another."},
-    {LW_REASON_FLOW_DEPENDENCE,
-     "One iteration writes {first}, and a later one reads that element as {second} "
-     "(<line>). The later one has to wait for the value."},
+     "{code} (<line>) looks up its position in {one|another array}. If a number occurs there twice, two "
+     "iterations use one element, so a guard looks for repeats."},
+    {LW_REASON_RANGES_OVERLAP, "At {code} (<line>) each iteration works on a stretch that {one|another "
+                               "array} marks out. A guard makes sure that the stretches follow one another."},
+    {LW_REASON_FLOW_DEPENDENCE, "One iteration writes {first}, and a later one reads that element as "
+                                "{second} (<line>). The later one has to wait for the value."},
     {LW_REASON_ANTI_DEPENDENCE,
-     "One iteration reads {first}, and a later one overwrites that element as {second} "
-     "(<line>). If the later one ran first, the old value would be gone."},
-    {LW_REASON_OUTPUT_DEPENDENCE,
-     "One iteration writes {first}, and a later one writes that element again as "
-     "{second} (<line>). The later value must be the one that stays."},
-    {LW_REASON_CARRIED_SCALAR,
-     "{name} can still hold what an earlier iteration left in it when <line> reads it. So "
-     "each iteration has to wait for the one before."},
-    {LW_REASON_EARLY_EXIT,
-     "{code} (<line>) can stop the loop. Nobody knows whether an iteration should run until "
-     "those before it have."},
-    {LW_REASON_INPUT_OUTPUT,
-     "{name} (<line>) talks to the world outside your program. Iterations that ran at once "
-     "would print or read in a jumbled order."},
-    {LW_REASON_HIDDEN_STATE,
-     "What {name} (<line>) gives depends on when it is used and on what came before. In "
-     "another order, the iterations would get other answers."},
-    {LW_REASON_UNKNOWN_CALL,
-     "Loopwright cannot see all that {code} (<line>) does, so it might change what another "
-     "iteration needs. If you left out the file with that function, add it."},
-    {LW_REASON_UNKNOWN_CONSTRUCT,
-     "{code} (<line>) is a kind of C that loopwright does not follow, so it cannot "
-     "promise that the iterations leave each other alone."},
-    {LW_REASON_UNKNOWN_SUBSCRIPT,
-     "Loopwright cannot work out which element {code} (<line>) is. Two iterations might "
-     "use the same one, while one of them changes it."},
-    {LW_REASON_UNKNOWN_POINTER,
-     "Loopwright cannot tell which array or variable {code} (<line>) belongs to, so it "
-     "cannot tell who else uses that memory."},
+     "One iteration reads {first}, and a later one overwrites that element as {second} (<line>). If the "
+     "later one ran first, the old value would be gone."},
+    {LW_REASON_OUTPUT_DEPENDENCE, "One iteration writes {first}, and a later one writes that element again "
+                                  "as {second} (<line>). The later value must be the one that stays."},
+    {LW_REASON_CARRIED_SCALAR, "{name} can still hold what an earlier iteration left in it when <line> reads "
+                               "it. So each iteration has to wait for the one before."},
+    {LW_REASON_EARLY_EXIT, "{code} (<line>) can stop the loop. Nobody knows whether an iteration should run "
+                           "until those before it have."},
+    {LW_REASON_INPUT_OUTPUT, "{name} (<line>) talks to the world outside your program. Iterations that ran "
+                             "at once would print or read in a jumbled order."},
+    {LW_REASON_HIDDEN_STATE, "What {name} (<line>) gives depends on when it is used and on what came before. "
+                             "In another order, the iterations would get other answers."},
+    {LW_REASON_UNKNOWN_CALL, "Loopwright cannot see all that {code} (<line>) does, so it might change what "
+                             "another iteration needs. If you left out the file with that function, add it."},
+    {LW_REASON_UNKNOWN_CONSTRUCT, "{code} (<line>) is a kind of C that loopwright does not follow, so it "
+                                  "cannot promise that the iterations leave each other alone."},
+    {LW_REASON_UNKNOWN_SUBSCRIPT, "Loopwright cannot work out which element {code} (<line>) is. Two "
+                                  "iterations might use the same one, while one of them changes it."},
+    {LW_REASON_UNKNOWN_POINTER, "Loopwright cannot tell which array or variable {code} (<line>) belongs to, "
+                                "so it cannot tell who else uses that memory."},
     {LW_REASON_UNKNOWN_SCALAR, "{code} (<line>) might still hold what an earlier iteration left in it, and "
                                "loopwright found no safe way to do without that."},
     {LW_REASON_UNKNOWN_SCRATCH,
-     "All the iterations work in the same array, at {code} (<line>). Each could have its "
-     "own copy if none needs what another left there, but that is not certain."},
-    {LW_REASON_UNKNOWN_TRIPS,
-     "A GPU hands out all the iterations at the start, so it must know how many there are. "
-     "Loopwright cannot count those of {code} (<line>) beforehand."},
+     "All the iterations work in the same array, at {code} (<line>). Each could have its own copy if none "
+     "needs what another left there, but that is not certain."},
+    {LW_REASON_UNKNOWN_TRIPS, "A GPU hands out all the iterations at the start, so it must know how many "
+                              "there are. Loopwright cannot count those of {code} (<line>) beforehand."},
     {LW_REASON_RUNS_ONCE,
      "This only looks like a loop: its body runs once in {function}. There is nothing to share out."},
     {LW_REASON_ALLOCATES,
      "{code} (<line>) asks for memory or gives it back, which only the CPU can do for your program."},
-    {LW_REASON_BUDGET,
-     "This loop in {function} is too intricate to check in the time allowed for one loop. The "
-     "loops inside it are checked on their own."},
-    {LW_REASON_COMPILE_ERROR,
-     "Part of {function}, or of something that it uses, did not compile. Correct the first "
-     "error that was listed, and look again."},
+    {LW_REASON_BUDGET, "This loop in {function} is too intricate to check in the time allowed for one loop. "
+                       "The loops inside it are checked on their own."},
+    {LW_REASON_COMPILE_ERROR, "Part of {function}, or of something that it uses, did not compile. Correct "
+                              "the first error that was listed, and look again."},
 };
 
 static const wording decisions[] = {
-    {LW_DECISION_ON_GPU,
-     "This loop moves to the GPU<threads>. Your own loop stays in the port too, for small sizes "
-     "and for machines with no GPU."},
+    {LW_DECISION_ON_GPU, "This loop moves to the GPU<threads>. Your own loop stays in the port too, for "
+                         "small sizes and for machines with no GPU."},
     {LW_DECISION_STAYS_WITH_DATA,
-     "This loop moves to the GPU, though it is no faster there. The loops around it "
-     "keep {arrays|its data} on the GPU, and copying back and forth would take longer."},
+     "This loop moves to the GPU, though it is no faster there. The loops around it keep {arrays|its data} "
+     "on the GPU, and copying back and forth would take longer."},
     {LW_DECISION_INSIDE_REGION,
      "This loop goes to the GPU as a part of the loop on <region>, which is around it."},
-    {LW_DECISION_CALLED_FROM_REGION,
-     "This loop goes to the GPU because a ported loop calls {function}. Each thread "
-     "runs it from start to end, as you wrote it."},
+    {LW_DECISION_CALLED_FROM_REGION, "This loop goes to the GPU because a ported loop calls {function}. Each "
+                                     "thread runs it from start to end, as you wrote it."},
     {LW_DECISION_HOLDS_REGIONS,
      "The CPU keeps counting {index|the steps}, and at each step it hands the loops inside to the GPU."},
     {LW_DECISION_NOT_INDEPENDENT,
-     "Nothing changes: running all values of {index|the loop} at once is not known to give "
-     "the same results."},
-    {LW_DECISION_TOO_SMALL,
-     "Nothing changes. The CPU gets through all values of {index|the loop} sooner than the GPU "
-     "could be asked and answer."},
-    {LW_DECISION_TRANSFERS_DOMINATE,
-     "Nothing changes. The GPU has its own memory, and copying {arrays|the data} "
-     "to it and back would take more time than it saves."},
-    {LW_DECISION_STARTUP_DOMINATES,
-     "Nothing changes. The GPU needs a moment to get ready, and at this size {function} "
-     "and the rest of the program would not win that time back."},
+     "Nothing changes: running every {index|iteration} at once is not known to give the same results."},
+    {LW_DECISION_TOO_SMALL, "Nothing changes. The CPU gets through every {index|iteration} in less time than "
+                            "it takes to ask the GPU and get its answer."},
+    {LW_DECISION_TRANSFERS_DOMINATE, "Nothing changes. The GPU has its own memory, and copying {arrays|the "
+                                     "data} to it and back would take more time than it saves."},
+    {LW_DECISION_STARTUP_DOMINATES, "Nothing changes. The GPU needs a moment to get ready, and at this size "
+                                    "{function} and the rest of the program would not win that time back."},
     {LW_DECISION_CANNOT_WRITE,
-     "Nothing changes. The loop is safe, but loopwright cannot put it into the GPU's "
-     "language<cause>"},
+     "Nothing changes. The loop is safe, but loopwright cannot put it into the GPU's language<cause>"},
     {LW_DECISION_NOT_CHOSEN, "Nothing changes, because you picked other loops than this one in {function}."},
     {LW_DECISION_DROPPED,
      "Nothing changes, because this loop in {function}, or one in or around it, was taken out of the port."},
-    {LW_DECISION_NEVER_RUNS,
-     "Nothing changes. The program was never seen to reach this loop in {function}, so there "
-     "is no time to save."},
+    {LW_DECISION_NEVER_RUNS, "Nothing changes. The program was never seen to reach this loop in {function}, "
+                             "so there is no time to save."},
 };
 
 static const wording advices[] = {
     {LW_ADVICE_INTERCHANGE,
-     "Put the loop over {inner|the other index} outside, and the loop over {index} inside. "
-     "Each thread then takes one {inner|of the former}, and goes through {index} in order."},
-    {LW_ADVICE_DISTRIBUTION,
-     "Cut the loop in two. The lines that are held up by {name|the order} keep a loop to "
-     "themselves, and the others can run for all {index} at once."},
-    {LW_ADVICE_SCALAR_EXPANSION,
-     "Let a quick first loop note in an array what {name|the variable} holds for each "
-     "{index}. The rest of the work can look it up there, in any order."},
-    {LW_ADVICE_ARRAY_EXPANSION,
-     "Copy the old values of {name|the array} first, and read from the copy. Then no "
-     "iteration can spoil what another needs."},
-    {LW_ADVICE_PEELING,
-     "Just one value of {index} is in the others' way. Run that one by itself, and the rest can "
-     "run at once."},
-    {LW_ADVICE_SCAN,
-     "{name|The loop} holds a running total. Totals can be worked out for many blocks at once and "
-     "then joined, which changes only the rounding."},
-    {LW_ADVICE_WAVEFRONT,
-     "Go through {name|the grid} diagonal by diagonal. The points on one diagonal do not need "
-     "each other, so they can run at once."},
-    {LW_ADVICE_USE_JACOBI,
-     "Writing the new values of {name|the grid} to a second array would let all {index} run at "
-     "once. But that is another numerical method."},
-    {LW_ADVICE_COUNTER_RNG,
-     "A generator that makes each random number from {index} alone would need no order. But "
-     "it gives other numbers than {name|yours} does."},
+     "Put the loop over {inner|the other index} outside, and the loop over {index} inside. Each thread then "
+     "takes one {inner|of the former}, and goes through {index} in order."},
+    {LW_ADVICE_DISTRIBUTION, "Cut the loop in two. The lines that are held up by {name|the order} keep a "
+                             "loop to themselves, and the others can run for all {index} at once."},
+    {LW_ADVICE_SCALAR_EXPANSION, "Let a quick first loop note in an array what {name|the variable} holds for "
+                                 "each {index}. The rest of the work can look it up there, in any order."},
+    {LW_ADVICE_ARRAY_EXPANSION, "Copy the old values of {name|the array} first, and read from the copy. Then "
+                                "no iteration can spoil what another needs."},
+    {LW_ADVICE_PEELING, "Just one value of {index} is in the others' way. Run that one by itself, and the "
+                        "rest can run at once."},
+    {LW_ADVICE_SCAN, "{name|The loop} holds a running total. Totals can be worked out for many blocks at "
+                     "once and then joined, which changes only the rounding."},
+    {LW_ADVICE_WAVEFRONT, "Go through {name|the grid} diagonal by diagonal. The points on one diagonal do "
+                          "not need each other, so they can run at once."},
+    {LW_ADVICE_USE_JACOBI, "Writing the new values of {name|the grid} to a second array would let all "
+                           "{index} run at once. But that is another numerical method."},
+    {LW_ADVICE_COUNTER_RNG, "A generator that makes each random number from {index} alone would need no "
+                            "order. But it gives other numbers than {name|yours} does."},
 };
 
 /* ---- Filling a wording in ---- */
@@ -247,7 +210,7 @@ static const lw_scalar *scalar_named_by(const lw_loop *loop, const lw_reason *re
 static const char *culprit_of(const lw_loop *loop, const lw_reason *reason)
 {
     const lw_witness *witness = reason->witness;
-    if (!witness || !witness->first || witness->first->kind == LW_EXPR_VAR)
+    if (!witness || !witness->first || g_str_equal(reason->id, LW_REASON_CARRIED_SCALAR))
         return witness ? witness->element : NULL;
     LW_EACH(access, loop->accesses)
         if (access->place == witness->first)
