@@ -73,6 +73,57 @@ lw_loop_sets lw_inner_axes(lw_arena *arena, const lw_loop *root)
     return covers_below(arena, root, root);
 }
 
+/* ---- Grids ---- */
+
+static bool share_a_loop(const lw_loops *first, const lw_loops *second)
+{
+    LW_EACH(one, *first)
+        LW_EACH(other, *second)
+            if (*one == *other)
+                return true;
+    return false;
+}
+
+bool lw_axes_are_apart(const lw_kernel *kernel)
+{
+    for (size_t i = 0; i < kernel->rank; i++)
+        for (size_t j = 0; j < i; j++)
+            if (share_a_loop(&kernel->axes[i], &kernel->axes[j]))
+                return false;
+    return true;
+}
+
+/* `sets` runs from the outermost inwards, and `bits` picks some. */
+static void add_grids(lw_arena *arena, const lw_loop_sets *sets, unsigned bits, lw_kernels *grids)
+{
+    for (size_t first = sets->count; first-- > 0;) {
+        if (!(bits >> first & 1U))
+            continue;
+        lw_kernel kernel = {.mapping = LW_MAPPING_GRID, .rank = 1, .axes = {sets->items[first]}};
+        for (size_t other = sets->count; other-- > 0;)
+            if (other != first && bits >> other & 1U)
+                kernel.axes[kernel.rank++] = sets->items[other];
+        if (lw_axes_are_apart(&kernel))
+            LW_PUSH(arena, *grids, kernel);
+    }
+}
+
+lw_kernels lw_grids_of(lw_arena *arena, const lw_loop *root)
+{
+    lw_loops alone = {0};
+    LW_PUSH(arena, alone, root);
+    lw_loop_sets sets = {0}, inner = lw_inner_axes(arena, root);
+    if (lw_is_independent(root))
+        LW_PUSH(arena, sets, alone);
+    LW_EACH(set, inner)
+        LW_PUSH(arena, sets, *set);
+    lw_kernels grids = {0};
+    for (unsigned bits = 1; bits < 1U << sets.count; bits++)
+        if (__builtin_popcount(bits) <= LW_MAX_AXES)
+            add_grids(arena, &sets, bits, &grids);
+    return grids;
+}
+
 /* ---- Teams ---- */
 
 /* Each thread of a team has its own copy of what the body declares, so the team cannot fill it together. */
@@ -105,40 +156,60 @@ static bool would_touch_more(const lw_loop *root, const lw_loop *loop)
     return false;
 }
 
-static bool can_be_shared(lw_planner *planner, const lw_loop *root, const lw_loop *loop)
+typedef struct {
+    lw_arena *arena;
+    lw_costs *costs;
+    const lw_loop *root;
+    double least_trips;
+} team_search;
+
+static bool can_be_shared(const team_search *search, const lw_loop *loop)
 {
-    return lw_is_independent(loop) && lw_mean_trips(planner->costs, loop).value >= SHORTEST_TEAM_LOOP &&
-           !writes_local_array(root, loop) && !would_touch_more(root, loop);
+    return lw_is_independent(loop) && lw_mean_trips(search->costs, loop).value >= search->least_trips &&
+           !writes_local_array(search->root, loop) && !would_touch_more(search->root, loop);
 }
 
-static void gather_team_loops(lw_planner *planner, const lw_loop *root, const lw_loop *loop, bool innermost,
-                              lw_loops *found)
+static void gather_team_loops(const team_search *search, const lw_loop *loop, bool innermost, lw_loops *found)
 {
     LW_EACH(child, loop->children) {
         size_t before = found->count;
-        bool can = can_be_shared(planner, root, *child);
+        bool can = can_be_shared(search, *child);
         if (innermost || !can)
-            gather_team_loops(planner, root, *child, innermost, found);
+            gather_team_loops(search, *child, innermost, found);
         if (can && found->count == before)
-            LW_PUSH(planner->arena, *found, *child);
+            LW_PUSH(search->arena, *found, *child);
     }
 }
 
-lw_loop_sets lw_team_choices(lw_planner *planner, const lw_loop *root)
+bool lw_same_loops(const lw_loops *a, const lw_loops *b)
+{
+    bool same = a->count == b->count;
+    for (size_t i = 0; same && i < a->count; i++)
+        same = a->items[i] == b->items[i];
+    return same;
+}
+
+static void add_team_choices(const team_search *search, lw_loop_sets *choices)
+{
+    for (int innermost = 0; innermost < 2; innermost++) {
+        lw_loops found = {0};
+        gather_team_loops(search, search->root, innermost, &found);
+        bool is_new = found.count > 0;
+        LW_EACH(known, *choices)
+            is_new &= !lw_same_loops(known, &found);
+        if (is_new)
+            LW_PUSH(search->arena, *choices, found);
+    }
+}
+
+lw_loop_sets lw_team_choices(lw_arena *arena, lw_costs *costs, const lw_loop *root, bool even_short)
 {
     lw_loop_sets choices = {0};
     LW_EACH(array, root->arrays)
         if ((*array)->role == LW_ARRAY_SCRATCH)
             return choices;
-    lw_loops outermost = {0}, innermost = {0};
-    gather_team_loops(planner, root, root, false, &outermost);
-    gather_team_loops(planner, root, root, true, &innermost);
-    bool differ = outermost.count != innermost.count;
-    for (size_t i = 0; !differ && i < outermost.count; i++)
-        differ = outermost.items[i] != innermost.items[i];
-    if (outermost.count)
-        LW_PUSH(planner->arena, choices, outermost);
-    if (differ)
-        LW_PUSH(planner->arena, choices, innermost);
+    if (even_short)
+        add_team_choices(&(team_search){arena, costs, root, 0}, &choices);
+    add_team_choices(&(team_search){arena, costs, root, SHORTEST_TEAM_LOOP}, &choices);
     return choices;
 }

@@ -118,13 +118,13 @@ static void conclude(const worksheet *sheet, double left_on_host)
 static void work_out_region(const worksheet *sheet, const lw_candidate *candidate, const lw_choice *choice)
 {
     lw_estimate *estimate = sheet->estimate;
-    const lw_loop_measurement *seen = lw_measurement_of(sheet->planner->costs, sheet->loop);
+    const lw_loop_measurement *seen = lw_measured_kernel(sheet->planner, sheet->loop);
     double bytes = choice->transfer_bytes;
     estimate->kernel_seconds = estimate->runs * candidate->seconds;
     estimate->transfer_seconds = choice->region
                                      ? choice->transfer_seconds
                                      : lw_lone_transfer_seconds(sheet->planner, sheet->loop, &bytes);
-    if (seen && seen->kernel_seconds > 0) {
+    if (seen) {
         estimate->transfer_seconds = seen->transfer_seconds;
         estimate->is_measured = seen->host_seconds > 0;
         SAY(sheet, "GPU: %s of kernels and %s of transfers, measured.",
@@ -178,6 +178,9 @@ static lw_placement placement_of(const lw_estimate *estimate, const lw_choice *c
     double on_threads = estimate->threaded_seconds > 0 ? estimate->threaded_seconds : INFINITY;
     bool threads_pay = on_threads * least_useful_speedup < estimate->host_seconds &&
                        estimate->host_seconds - on_threads > least_useful_seconds;
+    /* The port will weigh the real sizes, and guessed ones are no ground for advising against that. */
+    if (choice->region && estimate->basis == LW_SIZE_ASSUMED)
+        return LW_RUN_ON_GPU;
     if (choice->region && (choice->stays_with_data || estimate->gain_seconds > 0)) {
         /* A loop whose data are on the device already should not bring them back for the threads. */
         bool threads_win = threads_pay && on_threads * least_useful_speedup <

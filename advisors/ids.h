@@ -16,6 +16,14 @@
 #define LW_DECISION_DROPPED "dropped"
 #define LW_DECISION_NEVER_RUNS "never-runs"
 
+#define LW_SETTING_MAPPING "mapping"
+#define LW_SETTING_BLOCK "block-size"
+#define LW_SETTING_DATA "data-region"
+#define LW_SETTING_ASSUMED_GUARD "assumed-guard"
+#define LW_SETTING_TYPICAL_SIZE "typical-size"
+
+#define LW_PLACE_CPU_THREADS "cpu-threads"
+
 #define LW_ADVICE_INTERCHANGE "interchange"
 #define LW_ADVICE_DISTRIBUTION "distribution"
 #define LW_ADVICE_SCALAR_EXPANSION "scalar-expansion"

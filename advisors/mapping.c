@@ -1,6 +1,6 @@
 /* Chooses how a loop's iterations are dealt out. Every layout is priced first, and the costly questions, to
  * the dependence analysis and to the writer, are asked from the cheapest layout on until one passes. */
-#include "advisors/planner.h"
+#include "advisors/settings/knobs.h"
 #include "analyses/loops/nests.h"
 #include "ir/tree.h"
 
@@ -19,12 +19,12 @@ typedef struct {
     lw_device_cost cost;
     double rating;
     size_t order;
-    unsigned axis_bits; /* of a grid: which sets it uses, since their order does not bear on legality */
 } option;
 typedef LW_VEC(option) options;
 
 typedef struct {
     lw_planner *planner;
+    lw_arena *scratch;
     lw_layout part; /* the loop or piece in hand */
     options found;
 } search;
@@ -45,75 +45,40 @@ static void add_guards(lw_arena *arena, lw_guards *guards, const lw_guards *more
 
 /* ---- Listing the layouts ---- */
 
-static void add_option(search *state, lw_kernel kernel, unsigned axis_bits)
+static lw_device_cost cost_of(lw_planner *planner, lw_layout part, const lw_kernel *kernel)
 {
-    lw_layout layout = state->part;
-    layout.axes = kernel.axes;
-    layout.rank = kernel.rank;
-    layout.team_loops = kernel.team_loops;
-    kernel.loop = layout.loop;
-    lw_device_cost cost = lw_device_cost_of(state->planner->costs, &layout);
+    part.axes = kernel->axes;
+    part.rank = kernel->rank;
+    part.team_loops = kernel->team_loops;
+    part.block = kernel->block[0] ? kernel->block : NULL;
+    return lw_device_cost_of(planner->costs, &part);
+}
+
+static void add_option(search *state, lw_kernel kernel)
+{
+    kernel.loop = state->part.loop;
+    lw_device_cost cost = cost_of(state->planner, state->part, &kernel);
     double rating = cost.seconds - cost.launch_seconds;
     if (kernel.mapping == LW_MAPPING_TEAMS)
         rating *= team_handicap;
-    LW_PUSH(state->planner->arena, state->found,
-            (option){kernel, cost, rating, state->found.count, axis_bits});
-}
-
-static bool share_a_loop(const lw_loops *first, const lw_loops *second)
-{
-    LW_EACH(one, *first)
-        LW_EACH(other, *second)
-            if (*one == *other)
-                return true;
-    return false;
-}
-
-static bool are_apart(const lw_kernel *kernel)
-{
-    for (size_t i = 0; i < kernel->rank; i++)
-        for (size_t j = 0; j < i; j++)
-            if (share_a_loop(&kernel->axes[i], &kernel->axes[j]))
-                return false;
-    return true;
-}
-
-/* `sets` runs from the outermost inwards. Each chosen set gets a turn as the first axis. */
-static void add_grids(search *state, const lw_loop_sets *sets, unsigned bits)
-{
-    for (size_t first = sets->count; first-- > 0;) {
-        if (!(bits >> first & 1U))
-            continue;
-        lw_kernel kernel = {.mapping = LW_MAPPING_GRID, .rank = 1, .axes = {sets->items[first]}};
-        for (size_t other = sets->count; other-- > 0;)
-            if (other != first && bits >> other & 1U)
-                kernel.axes[kernel.rank++] = sets->items[other];
-        if (are_apart(&kernel))
-            add_option(state, kernel, bits);
-    }
+    LW_PUSH(state->scratch, state->found, (option){kernel, cost, rating, state->found.count});
 }
 
 static void list_options(search *state)
 {
-    lw_arena *arena = state->planner->arena;
+    lw_arena *arena = state->planner->ground->arena;
     const lw_loop *root = state->part.loop;
-    lw_loops alone = {0};
-    LW_PUSH(arena, alone, root);
-    lw_loop_sets sets = {0}, inner = lw_inner_axes(arena, root);
-    if (lw_is_independent(root))
-        LW_PUSH(arena, sets, alone);
-    LW_EACH(set, inner)
-        LW_PUSH(arena, sets, *set);
-    for (unsigned bits = 1; bits < 1U << sets.count; bits++)
-        if (__builtin_popcount(bits) <= LW_MAX_AXES)
-            add_grids(state, &sets, bits);
+    lw_kernels grids = lw_grids_of(arena, root);
+    LW_EACH(grid, grids)
+        add_option(state, *grid);
     if (!lw_is_independent(root))
         return;
-    lw_loop_sets teams = lw_team_choices(state->planner, root);
+    lw_loops alone = {0};
+    LW_PUSH(arena, alone, root);
+    lw_loop_sets teams = lw_team_choices(arena, state->planner->costs, root, false);
     LW_EACH(team, teams)
         add_option(state,
-                   (lw_kernel){.mapping = LW_MAPPING_TEAMS, .rank = 1, .axes = {alone}, .team_loops = *team},
-                   0);
+                   (lw_kernel){.mapping = LW_MAPPING_TEAMS, .rank = 1, .axes = {alone}, .team_loops = *team});
 }
 
 /* ---- Taking the best that is legal ---- */
@@ -121,7 +86,9 @@ static void list_options(search *state)
 static bool is_legal(lw_arena *arena, const lw_kernel *kernel, lw_guards *guards)
 {
     lw_guards needed = {0};
-    if (!lw_grid_is_legal(kernel->loop, kernel->axes, kernel->rank, &needed))
+    if (kernel->mapping == LW_MAPPING_SINGLE
+            ? !lw_one_thread_is_legal(kernel->loop, &needed)
+            : !lw_grid_is_legal(kernel->loop, kernel->axes, kernel->rank, &needed))
         return false;
     add_guards(arena, guards, &needed);
     LW_EACH(loop, kernel->team_loops) {
@@ -151,8 +118,10 @@ static const lw_expr *extent_of(lw_arena *arena, const lw_loop *root, const lw_l
     return extent;
 }
 
-static void add_kernel(lw_arena *arena, lw_candidate *candidate, lw_kernel kernel, lw_device_cost cost)
+static void add_kernel(lw_arena *arena, lw_candidate *candidate, lw_layout part, lw_kernel kernel,
+                       lw_device_cost cost)
 {
+    LW_PUSH(arena, candidate->parts, part);
     LW_PUSH(arena, candidate->region.kernels, kernel);
     LW_PUSH(arena, candidate->costs, cost);
     candidate->seconds += cost.seconds;
@@ -160,9 +129,9 @@ static void add_kernel(lw_arena *arena, lw_candidate *candidate, lw_kernel kerne
 
 static bool is_refused(lw_planner *planner, const lw_candidate *candidate, const char **refusal)
 {
-    const char *why = planner->options.refusal
-                          ? planner->options.refusal(planner->arena, planner->plan, &candidate->region)
-                          : NULL;
+    const char *why = planner->options.refusal ? planner->options.refusal(planner->ground->arena,
+                                                                          planner->plan, &candidate->region)
+                                               : NULL;
     if (why && refusal)
         *refusal = why;
     return why != NULL;
@@ -183,40 +152,59 @@ static int by_rating(const void *first, const void *second)
     return a->order < b->order ? -1 : 1;
 }
 
-static bool repeats_illegal_grid(const option *each, const options *illegal)
+/* The order of the axes does not bear on legality. */
+static bool same_grid(const lw_kernel *a, const lw_kernel *b)
 {
-    LW_EACH(other, *illegal)
-        if (each->axis_bits && other->axis_bits == each->axis_bits)
-            return true;
-    return false;
+    size_t shared = 0;
+    for (size_t i = 0; i < a->rank; i++)
+        for (size_t j = 0; j < b->rank; j++)
+            shared += lw_same_loops(&a->axes[i], &b->axes[j]);
+    return a->mapping == LW_MAPPING_GRID && b->mapping == LW_MAPPING_GRID && shared == a->rank &&
+           shared == b->rank;
+}
+
+static bool is_worth_asking(const lw_kernel *kernel, const lw_kernels *failed)
+{
+    if (kernel->mapping == LW_MAPPING_GRID && kernel->rank == 1 && kernel->axes[0].items[0] == kernel->loop)
+        return true;
+    LW_EACH(other, *failed)
+        if (same_grid(kernel, other))
+            return false;
+    return failed->count < MOST_QUESTIONS;
+}
+
+/* Null if it is illegal. The writer has yet to be asked. */
+static lw_candidate *candidate_of(lw_arena *arena, lw_layout part, lw_kernel kernel, lw_device_cost cost,
+                                  bool is_set)
+{
+    lw_candidate *candidate = new_candidate(arena, part.whole);
+    bool legal = is_legal(arena, &kernel, &candidate->region.guards);
+    kernel.why = lw_mapping_text(arena, &kernel, &cost, is_set);
+    g_debug("%s: %s, %.3g s: %s", part.whole->id, legal ? "legal" : "illegal", cost.seconds, kernel.why);
+    if (!legal)
+        return NULL;
+    for (size_t axis = 0; axis < kernel.rank; axis++)
+        kernel.extents[axis] = extent_of(arena, part.loop, &kernel.axes[axis]);
+    add_kernel(arena, candidate, part, kernel, cost);
+    return candidate;
 }
 
 static const lw_candidate *best_kernel(lw_planner *planner, lw_layout part, const char **refusal)
 {
-    lw_arena *arena = planner->arena;
-    search state = {.planner = planner, .part = part};
+    g_autoptr(lw_arena) scratch = lw_arena_new();
+    search state = {.planner = planner, .scratch = scratch, .part = part};
     list_options(&state);
     if (state.found.count)
         qsort(state.found.items, state.found.count, sizeof(option), by_rating);
-    options illegal = {0};
+    lw_kernels failed = {0};
     LW_EACH(each, state.found) {
-        lw_kernel *kernel = &each->kernel;
-        bool is_plain = each->axis_bits == 1 && lw_is_independent(part.loop);
-        if (!is_plain && (illegal.count >= MOST_QUESTIONS || repeats_illegal_grid(each, &illegal)))
+        if (!is_worth_asking(&each->kernel, &failed))
             continue;
-        lw_candidate *candidate = new_candidate(arena, part.whole);
-        bool legal = is_legal(arena, kernel, &candidate->region.guards);
-        kernel->why = lw_mapping_text(arena, kernel, &each->cost);
-        g_debug("%s: %s, %.3g s: %s", part.whole->id, legal ? "legal" : "illegal", each->cost.seconds,
-                kernel->why);
-        if (legal) {
-            for (size_t axis = 0; axis < kernel->rank; axis++)
-                kernel->extents[axis] = extent_of(arena, part.loop, &kernel->axes[axis]);
-            add_kernel(arena, candidate, *kernel, each->cost);
-            if (!is_refused(planner, candidate, refusal))
-                return candidate;
-        }
-        LW_PUSH(arena, illegal, *each);
+        const lw_candidate *candidate =
+            candidate_of(planner->ground->arena, part, each->kernel, each->cost, false);
+        if (candidate && !is_refused(planner, candidate, refusal))
+            return candidate;
+        LW_PUSH(scratch, failed, each->kernel);
     }
     return NULL;
 }
@@ -235,7 +223,8 @@ static lw_candidate *concatenated(lw_arena *arena, const cut *at, const lw_candi
     const lw_candidate *parts[] = {at->best, rest};
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
         for (size_t k = 0; k < parts[i]->costs.count; k++)
-            add_kernel(arena, both, parts[i]->region.kernels.items[k], parts[i]->costs.items[k]);
+            add_kernel(arena, both, parts[i]->parts.items[k], parts[i]->region.kernels.items[k],
+                       parts[i]->costs.items[k]);
         add_guards(arena, &both->region.guards, &parts[i]->region.guards);
     }
     add_guards(arena, &both->region.guards, &at->guards);
@@ -271,7 +260,7 @@ static const lw_candidate *best_split(lw_planner *planner, const lw_loop *loop)
             const lw_candidate *rest =
                 cuts[start].best ? best_for_piece(planner, loop, cuts[start].index, here->index) : NULL;
             if (rest && (!here->best || cuts[start].best->seconds + rest->seconds < here->best->seconds))
-                here->best = concatenated(planner->arena, &cuts[start], rest);
+                here->best = concatenated(planner->ground->arena, &cuts[start], rest);
         }
     }
     return cuts[count].best;
@@ -302,10 +291,55 @@ const lw_candidate *lw_best_mapping(lw_planner *planner, const lw_loop *loop, co
 
 const lw_candidate *lw_single_mapping(lw_planner *planner, const lw_loop *loop)
 {
-    lw_kernel kernel = {.loop = loop, .mapping = LW_MAPPING_SINGLE};
-    lw_device_cost cost = lw_device_cost_of(planner->costs, &(lw_layout){.loop = loop, .whole = loop});
-    kernel.why = lw_mapping_text(planner->arena, &kernel, &cost);
-    lw_candidate *candidate = new_candidate(planner->arena, loop);
-    add_kernel(planner->arena, candidate, kernel, cost);
-    return is_refused(planner, candidate, NULL) ? NULL : candidate;
+    return lw_attempt_of(planner, loop, LW_MAPPING_BY_ONE, NULL)->candidate;
+}
+
+/* ---- What the user asks for ---- */
+
+static lw_attempt if_writable(lw_planner *planner, const lw_candidate *candidate)
+{
+    const char *why = NULL;
+    if (is_refused(planner, candidate, &why))
+        return (lw_attempt){.refusal =
+                                lw_format(planner->ground->arena, "It cannot be written so: %s.", why)};
+    return (lw_attempt){.candidate = candidate};
+}
+
+lw_attempt lw_try_kernel(lw_planner *planner, const lw_loop *loop, lw_kernel kernel)
+{
+    lw_arena *arena = planner->ground->arena;
+    lw_layout part = {.loop = loop, .whole = loop};
+    kernel.loop = loop;
+    const lw_candidate *candidate = candidate_of(arena, part, kernel, cost_of(planner, part, &kernel), true);
+    if (candidate)
+        return if_writable(planner, candidate);
+    if (kernel.mapping != LW_MAPPING_GRID)
+        return (lw_attempt){.refusal = "It is safe only if its pointers and bounds pass checks that cannot "
+                                       "be made before the nest starts."};
+    lw_reason reason = lw_why_not_grid(arena, loop, kernel.axes, kernel.rank);
+    return (lw_attempt){.refusal = reason.message, .witness = reason.witness};
+}
+
+lw_attempt lw_try_split(lw_planner *planner, const lw_loop *loop)
+{
+    const lw_candidate *split = may_gain_from_split(loop, NULL) ? best_split(planner, loop) : NULL;
+    if (!split)
+        return (lw_attempt){
+            .refusal = "Its body cannot be cut, beside an inner loop, into parts that are each a kernel."};
+    return if_writable(planner, split);
+}
+
+lw_attempt lw_with_block(lw_planner *planner, const lw_candidate *candidate,
+                         const unsigned block[LW_MAX_AXES])
+{
+    lw_arena *arena = planner->ground->arena;
+    lw_candidate *shaped = new_candidate(arena, candidate->region.loop);
+    shaped->region.guards = candidate->region.guards;
+    for (size_t k = 0; k < candidate->parts.count; k++) {
+        lw_kernel kernel = candidate->region.kernels.items[k];
+        memcpy(kernel.block, block, sizeof kernel.block);
+        add_kernel(arena, shaped, candidate->parts.items[k], kernel,
+                   cost_of(planner, candidate->parts.items[k], &kernel));
+    }
+    return if_writable(planner, shaped);
 }

@@ -3,3 +3,5 @@ core_sources += files('axes.c', 'decisions.c', 'estimates.c', 'mapping.c', 'plan
 subdir('residency')
 core_sources += files('advice.c', 'transformations/code.c', 'transformations/distribution.c', 'transformations/drafts.c',
   'transformations/expansion.c', 'transformations/nests.c', 'transformations/peeling.c', 'transformations/scan.c')
+core_sources += files('alternatives.c', 'groundwork.c', 'settings/data.c', 'settings/facts.c', 'settings/layouts.c',
+  'settings/refutation.c', 'settings/settings.c', 'settings/threads.c')

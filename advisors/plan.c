@@ -2,7 +2,7 @@
  * region or as a host loop around others; follows the host code from the program's entries to see which of
  * those choices take effect; and weighs the transfers. Regions that do not pay are barred, and the pass is
  * repeated without them. */
-#include "advisors/planner.h"
+#include "advisors/settings/knobs.h"
 #include "ir/tree.h"
 
 #include <math.h>
@@ -28,34 +28,51 @@ lw_weighing *lw_weighing_of(lw_planner *planner, const lw_loop *loop)
     return weighing;
 }
 
-/* The model's kernel time, corrected by what has been measured. */
-static double corrected_seconds(lw_planner *planner, const lw_loop *loop, const lw_candidate *candidate)
+/* A measured time on the host tells how far off the assumed sizes are. */
+static double modelled_seconds(lw_planner *planner, const lw_candidate *candidate)
+{
+    const lw_host_cost *host = lw_host_cost_of(planner->costs, candidate->region.loop);
+    double launches = 0, seconds = 0;
+    LW_EACH(cost, candidate->costs) {
+        launches += cost->launch_seconds;
+        seconds += cost->seconds;
+    }
+    if (host->basis != LW_SIZE_ASSUMED || host->modelled_seconds <= 0)
+        return seconds;
+    return launches + (seconds - launches) * host->seconds / host->modelled_seconds;
+}
+
+double lw_modelled_total(lw_planner *planner, const lw_candidate *candidate)
+{
+    const lw_loop *loop = candidate->region.loop;
+    const lw_choice *choice = &lw_weighing_of(planner, loop)->choice;
+    double bytes = 0;
+    return lw_runs_of(planner->costs, loop).value * modelled_seconds(planner, candidate) +
+           (choice->region ? choice->transfer_seconds : lw_lone_transfer_seconds(planner, loop, &bytes));
+}
+
+const lw_loop_measurement *lw_measured_kernel(lw_planner *planner, const lw_loop *loop)
 {
     const lw_loop_measurement *seen = lw_measurement_of(planner->costs, loop);
-    if (seen && seen->kernel_seconds > 0)
-        return seen->kernel_seconds / fmax(lw_runs_of(planner->costs, loop).value, 1);
-    /* A measured time tells how far off the assumed sizes are. */
-    const lw_host_cost *host = lw_host_cost_of(planner->costs, loop);
-    if (host->basis != LW_SIZE_ASSUMED || host->modelled_seconds <= 0)
-        return candidate->seconds;
-    double launches = 0;
-    LW_EACH(cost, candidate->costs)
-        launches += cost->launch_seconds;
-    return launches + (candidate->seconds - launches) * host->seconds / host->modelled_seconds;
+    const lw_weighing *weighing = lw_weighing_of(planner, loop);
+    return seen && seen->kernel_seconds > 0 && !weighing->is_tuned && !weighing->copies_data ? seen : NULL;
 }
 
 const lw_candidate *lw_candidate_for(lw_planner *planner, const lw_loop *loop)
 {
     lw_weighing *weighing = lw_weighing_of(planner, loop);
-    if (!weighing->is_mapped) {
-        weighing->is_mapped = true;
-        const lw_candidate *best = lw_best_mapping(planner, loop, &weighing->refusal);
-        if (best) {
-            lw_candidate *corrected = LW_NEW(planner->arena, lw_candidate);
-            *corrected = *best;
-            corrected->seconds = corrected_seconds(planner, loop, best);
-            weighing->candidate = corrected;
-        }
+    if (weighing->is_mapped)
+        return weighing->candidate;
+    weighing->is_mapped = true;
+    const lw_attempt *attempt = lw_attempt_as_set(planner, weighing);
+    weighing->refusal = attempt->refusal;
+    if (attempt->candidate) {
+        const lw_loop_measurement *seen = lw_measured_kernel(planner, loop);
+        lw_candidate *corrected = LW_NEW(planner->arena, lw_candidate);
+        *corrected = *attempt->candidate;
+        corrected->seconds = seen ? seen->kernel_seconds / fmax(lw_runs_of(planner->costs, loop).value, 1)
+                                  : modelled_seconds(planner, corrected);
+        weighing->candidate = corrected;
     }
     return weighing->candidate;
 }
@@ -97,6 +114,10 @@ static bool is_eligible(lw_planner *planner, const lw_loop *loop)
 {
     if (!lw_may_leave_host(planner, loop))
         return false;
+    if (lw_weighing_of(planner, loop)->is_pinned)
+        return true;
+    if (lw_weighing_of(planner, loop)->choice.holds_pinned)
+        return false;
     for (const lw_loop *each = loop; each; each = each->parent)
         if (lw_weighing_of(planner, each)->barred)
             return false;
@@ -123,7 +144,7 @@ static bool was_named(const lw_planner *planner, const lw_loop *loop)
 static bool should_take(lw_planner *planner, const lw_loop *loop, double seconds, const lw_choice *otherwise)
 {
     double rival = lw_host_cost_of(planner->costs, loop)->seconds - otherwise->saving;
-    if (was_named(planner, loop))
+    if (was_named(planner, loop) || lw_weighing_of(planner, loop)->is_pinned)
         return true;
     if (is_forced(planner) && lw_is_independent(loop))
         return !holds_own_region(planner, loop) || seconds <= rival * inner_handicap_for_all;
@@ -151,6 +172,7 @@ static const lw_choice *decide(lw_planner *planner, const lw_loop *loop)
         const lw_choice *part = decide(planner, inner->loop);
         staying.saving += trips * inner->runs * part->saving;
         staying.holds_taken |= part->is_taken || part->holds_taken;
+        staying.holds_pinned |= part->holds_pinned;
     }
     double host_seconds = lw_host_cost_of(planner->costs, loop)->seconds;
     staying.saving = fmin(staying.saving, host_seconds);
@@ -159,6 +181,7 @@ static const lw_choice *decide(lw_planner *planner, const lw_loop *loop)
     if (candidate && should_take(planner, loop, candidate->seconds, &staying))
         *choice = (lw_choice){.is_decided = true,
                               .is_taken = true,
+                              .holds_pinned = lw_weighing_of(planner, loop)->is_pinned,
                               .saving = host_seconds - candidate->seconds,
                               .candidate = candidate};
     return choice;
@@ -251,7 +274,7 @@ static bool bar_for_transfers(lw_planner *planner)
     bool barred_any = false;
     LW_EACH(each, planner->reached) {
         lw_weighing *weighing = *each;
-        if (weighing->choice.is_taken && !weighing->choice.stays_with_data &&
+        if (weighing->choice.is_taken && !weighing->choice.stays_with_data && !weighing->is_pinned &&
             !lw_rests_on_assumptions(planner, weighing->loop) && net_gain(planner, weighing) <= 0) {
             weighing->barred = LW_DECISION_TRANSFERS_DOMINATE;
             weighing->barred_seconds = weighing->choice.transfer_seconds;
@@ -271,6 +294,8 @@ static bool bar_for_startup(lw_planner *planner)
             continue;
         if (lw_rests_on_assumptions(planner, (*each)->loop) &&
             lw_runs_of(planner->costs, (*each)->loop).value > 0)
+            return false;
+        if ((*each)->is_pinned)
             return false;
         gain += net_gain(planner, *each);
         doubt += (safety_margin - 1) * (*each)->choice.transfer_seconds;
@@ -311,9 +336,33 @@ static void make_regions(lw_planner *planner)
             continue;
         lw_region *region = LW_NEW(planner->arena, lw_region);
         *region = choice->candidate->region;
-        region->host_seconds = tests_sizes ? lw_host_seconds_expr(planner->costs, *loop) : NULL;
+        if (tests_sizes && !lw_is_kept_on_device(planner, *loop))
+            region->host_seconds = lw_size_test_of(planner, *loop);
+        region->copies_data = lw_weighing_of(planner, *loop)->copies_data;
+        lw_assume_guards(planner, region);
         choice->region = region;
         LW_PUSH(planner->arena, planner->plan->regions, region);
+    }
+}
+
+/* ---- The user's choices ---- */
+
+static void pin_loops(lw_planner *planner)
+{
+    const lw_plan_options *options = &planner->options;
+    LW_EACH(setting, options->settings)
+        LW_PUSH(planner->arena, lw_weighing_of(planner, setting->loop)->settings, *setting);
+    LW_EACH(loop, options->accepted)
+        lw_weighing_of(planner, *loop)->is_pinned = true;
+    LW_EACH(setting, options->settings) {
+        lw_weighing *weighing = lw_weighing_of(planner, setting->loop);
+        if (g_str_equal(setting->name, LW_KNOB_DATA) && lw_may_leave_host(planner, setting->loop))
+            weighing->is_pinned |= lw_note_data_setting(planner, setting->loop, setting->value);
+    }
+    LW_EACH(setting, options->settings) {
+        lw_weighing *weighing = lw_weighing_of(planner, setting->loop);
+        if (lw_candidate_for(planner, setting->loop))
+            weighing->is_pinned |= weighing->is_tuned;
     }
 }
 
@@ -332,10 +381,12 @@ const lw_plan *lw_make_plan(lw_arena *arena, const lw_program *program, lw_progr
         .arena = arena,
         .plan = plan,
         .options = *options,
-        .costs = lw_analyze_costs(arena, program, whole, loops, options->machine, options->measured),
         .weighings = lw_pointer_map(arena),
         .host_functions = lw_pointer_map(arena),
     };
+    planner->ground = lw_groundwork_for(planner);
+    planner->costs = planner->ground->costs;
+    pin_loops(planner);
     host_walk walk = {planner, outermost_loops(planner)};
     make_pass(&walk);
     for (int pass = 1; pass < 2 * MOST_PASSES && !is_forced(planner); pass++) {
@@ -347,6 +398,12 @@ const lw_plan *lw_make_plan(lw_arena *arena, const lw_program *program, lw_progr
     make_regions(planner);
     lw_record_decisions(planner);
     return plan;
+}
+
+const lw_plan *lw_plan_again(lw_arena *arena, const lw_plan *plan, lw_plan_options options)
+{
+    options.earlier = plan;
+    return lw_make_plan(arena, plan->program, plan->whole, plan->loops, &options);
 }
 
 const lw_plan_options *lw_options_of(const lw_plan *plan)

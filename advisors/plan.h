@@ -29,13 +29,15 @@ typedef struct {
     unsigned block[LW_MAX_AXES]; /* the threads of a block along each axis, or of a team; 0 unless set */
     const char *why;             /* a sentence on the mapping, for the user and for the kernel's comment */
 } lw_kernel;
+typedef LW_VEC(lw_kernel) lw_kernels;
 
 /* One loop statement that the port replaces with kernels, which run in order. */
 typedef struct {
     const lw_loop *loop;
-    LW_VEC(lw_kernel) kernels;
+    lw_kernels kernels;
     lw_guards guards;  /* all are checked before the first kernel */
     lw_guards assumed; /* the user has vouched for these, so only LW_CHECK tests them */
+    bool copies_data;  /* at the user's wish, its arrays move at every launch */
     /* An entry expression of type double: the original's expected seconds. Null if sizes are not to be
      * tested. The runtime weighs it against the launch, the transfers and, at first, the start-up. */
     const lw_expr *host_seconds;
@@ -70,7 +72,7 @@ typedef struct {
     bool all;        /* every loop that is safe, whether or not it pays, and no size tests */
     lw_loops chosen; /* if not empty, just these */
     lw_loops dropped;
-    /* Regions whether or not they pay, beside the loops that do. So is a loop whose mapping or block is set.
+    /* Regions whether or not they pay, beside the loops that do. So is a loop with a setting that is no fact.
      */
     lw_loops accepted;
     lw_settings settings; /* one that is illegal is left out, and lw_effects_of_settings says why */
@@ -86,6 +88,8 @@ typedef struct {
 
 const lw_plan *lw_make_plan(lw_arena *arena, const lw_program *program, lw_program_facts *whole,
                             const lw_loop_facts *loops, const lw_plan_options *options);
+/* Another plan for the same program, which reuses what `plan` worked out and must not outlive it. */
+const lw_plan *lw_plan_again(lw_arena *arena, const lw_plan *plan, lw_plan_options options);
 const lw_plan_options *lw_options_of(const lw_plan *plan);
 const lw_decision *lw_decision_on(const lw_plan *plan, const lw_loop *loop);
 

@@ -38,9 +38,10 @@ typedef struct {
     const lw_expr *expr;
     const char *condition; /* if not null, the hook may only be evaluated when this holds */
     const char *address, *bytes;
-    int class_number; /* CLASS */
-    lw_range at;      /* the access that it is for, which may be in a called function */
-    const char *why;  /* a sentence for the user */
+    int class_number;          /* CLASS */
+    const lw_objects *objects; /* that the access may reach; null for a timer */
+    lw_range at;               /* the access that it is for, which may be in a called function */
+    const char *why;           /* a sentence for the user */
 } lw_hook;
 
 /* A memcpy or memset to be done on whichever side holds the data. The callee's name and the closing

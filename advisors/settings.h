@@ -33,7 +33,7 @@ typedef struct {
 } lw_knob;
 typedef LW_VEC(lw_knob) lw_knobs;
 
-/* The knobs of one loop as `plan` stands; there may be none. */
+/* The knobs of one loop as `plan` stands. Every loop has the first, its mapping. */
 lw_knobs lw_knobs_of(lw_arena *arena, const lw_plan *plan, const lw_loop *loop);
 
 /* Whether `setting` may join the settings of `plan`. The error has the witness, or the limit that is broken,

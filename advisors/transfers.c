@@ -30,6 +30,7 @@ typedef struct datum {
     struct datum *partner;
     size_t first_use, last_use; /* as places in the order in which the planner reached the loops */
     bool goes_up, is_written;
+    bool is_copied;      /* at every launch, as the user has set */
     GHashTable *drivers; /* the outer loops whose kernels use it */
     double repeated_seconds, repeated_bytes;
     double users_seconds; /* on the host, of the regions that use it */
@@ -177,6 +178,7 @@ static void enter_region(ledger *books, const lw_loop *loop)
         entry->size = larger(entry->size, each->size);
         entry->last_use = MAX(entry->last_use, books->place);
         entry->is_written |= each->is_written;
+        entry->is_copied |= lw_weighing_of(planner, loop)->copies_data;
         entry->users_seconds += total_host_seconds(planner->costs, loop);
         g_hash_table_add(entry->drivers, (void *)lw_driver_of(planner->costs, loop));
     }
@@ -215,7 +217,7 @@ static double book_interruption(ledger *books, const lw_loop *driver, const uses
     double seconds = 0;
     LW_EACH(each, *all) {
         datum *entry = g_hash_table_lookup(books->data, each->object);
-        if (entry && g_hash_table_contains(entry->drivers, driver))
+        if (entry && !entry->is_copied && g_hash_table_contains(entry->drivers, driver))
             seconds += book_use(books, entry, each, times);
     }
     return seconds;
@@ -270,7 +272,9 @@ static void weigh_host_loop(ledger *books, lw_weighing *weighing)
     if (moving == 0)
         return;
     double host = lw_host_cost_of(planner->costs, loop)->seconds;
-    const lw_candidate *candidate = cheapest_on_device(planner, loop, host + moving);
+    const lw_candidate *candidate =
+        cheapest_on_device(planner, loop, lw_is_kept_on_device(planner, loop) ? INFINITY : host + moving);
+    weighing->choice.moving_seconds = moving;
     if (!candidate) {
         book_interruption(books, driver, &all, lw_runs_of(planner->costs, loop).value);
         return;
@@ -278,7 +282,6 @@ static void weigh_host_loop(ledger *books, lw_weighing *weighing)
     weighing->choice.is_taken = weighing->choice.stays_with_data = true;
     weighing->choice.candidate = candidate;
     weighing->choice.saving = host - candidate->seconds;
-    weighing->choice.moving_seconds = moving;
     enter_region(books, loop);
 }
 
@@ -342,7 +345,13 @@ static void take_share(ledger *books, lw_weighing *weighing)
     weighing->choice.transfer_seconds = first_launch_seconds;
     LW_EACH(each, all) {
         const datum *entry = g_hash_table_lookup(books->data, each->object);
-        if (entry->users_seconds <= 0)
+        if (entry->is_copied) {
+            double runs = lw_runs_of(planner->costs, weighing->loop).value;
+            weighing->choice.transfer_seconds +=
+                runs * moving_seconds(books->machine, each->size, each->is_needed, each->is_written);
+            weighing->choice.transfer_bytes += runs * each->size.bytes * (each->is_needed + each->is_written);
+        }
+        if (entry->is_copied || entry->users_seconds <= 0)
             continue;
         double share = total_host_seconds(planner->costs, weighing->loop) / entry->users_seconds;
         weighing->choice.transfer_seconds +=
@@ -351,8 +360,8 @@ static void take_share(ledger *books, lw_weighing *weighing)
         weighing->choice.transfer_bytes +=
             share * (entry->repeated_bytes + entry->size.bytes * (entry->goes_up + entry->is_written));
     }
-    const lw_loop_measurement *seen = lw_measurement_of(planner->costs, weighing->loop);
-    if (seen && seen->kernel_seconds > 0)
+    const lw_loop_measurement *seen = lw_measured_kernel(planner, weighing->loop);
+    if (seen)
         weighing->choice.transfer_seconds = seen->transfer_seconds;
 }
 

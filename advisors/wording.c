@@ -38,6 +38,15 @@ const char *lw_index_name(const lw_loop *loop)
     return loop->index ? loop->index->name : "the index";
 }
 
+const char *lw_counter_name(const lw_loop *loop)
+{
+    if (loop->index)
+        return loop->index->name;
+    const lw_expr *step = loop->stmt->step;
+    const lw_expr *place = step && step->operands.count ? step->operands.items[0] : NULL;
+    return place && place->kind == LW_EXPR_VAR ? place->var->name : "loop";
+}
+
 uint32_t lw_line_of(const lw_loop *loop)
 {
     return loop->stmt->origin.range.line;
@@ -57,7 +66,7 @@ static void append_names(GString *text, const lw_loops *loops)
 static void describe_grid(GString *text, const lw_kernel *kernel)
 {
     bool root_is_on_axis = false;
-    g_string_append(text, kernel->rank > 1 ? "One thread for each (" : "One thread for each ");
+    g_string_append(text, kernel->rank > 1 ? "one thread for each (" : "one thread for each ");
     for (size_t axis = kernel->rank; axis-- > 0;) {
         append_names(text, &kernel->axes[axis]);
         g_string_append(text, axis ? ", " : kernel->rank > 1 ? ")" : "");
@@ -78,27 +87,37 @@ static void append_assumptions(GString *text, const lw_loops *loops)
             g_string_append_printf(text, " %s", (*loop)->assumption);
 }
 
-const char *lw_mapping_text(lw_arena *arena, const lw_kernel *kernel, const lw_device_cost *cost)
+const char *lw_layout_text(lw_arena *arena, const lw_kernel *kernel)
 {
     if (kernel->mapping == LW_MAPPING_SINGLE)
-        return "One thread runs the loop as written, so that its data need not leave the GPU.";
+        return "one thread runs the loop as written";
     g_autoptr(GString) text = g_string_new(NULL);
     if (kernel->mapping == LW_MAPPING_TEAMS) {
-        g_string_append_printf(text, "A team of threads for each %s shares out the values of ",
+        g_string_append_printf(text, "a team of threads for each %s shares out the values of ",
                                lw_index_name(kernel->loop));
         append_names(text, &kernel->team_loops);
     } else {
         describe_grid(text, kernel);
     }
+    return lw_strdup(arena, text->str);
+}
+
+const char *lw_mapping_text(lw_arena *arena, const lw_kernel *kernel, const lw_device_cost *cost, bool is_set)
+{
+    g_autoptr(GString) text = g_string_new(lw_layout_text(arena, kernel));
+    text->str[0] = g_ascii_toupper(text->str[0]);
+    if (kernel->mapping == LW_MAPPING_SINGLE)
+        return lw_format(arena, "%s, so that its data need not leave the GPU.", text->str);
     if (cost->memory_bytes == 0)
         g_string_append_c(text, '.');
     else if (cost->coalesced_share > 0.99)
         g_string_append(text, ", so threads side by side touch memory side by side.");
     else
-        g_string_append_printf(text,
-                               ". %.0f%% of the accesses are scattered across neighbouring threads; no legal "
-                               "mapping was estimated to be faster.",
-                               100 * (1 - cost->coalesced_share));
+        g_string_append_printf(text, ". %.0f%% of the accesses are scattered across neighbouring threads%s.",
+                               100 * (1 - cost->coalesced_share),
+                               is_set ? "" : "; no legal mapping was estimated to be faster");
+    if (is_set)
+        g_string_append(text, " The user chose this mapping.");
     append_assumptions(text, &kernel->team_loops);
     for (size_t axis = 0; axis < kernel->rank; axis++)
         append_assumptions(text, &kernel->axes[axis]);

@@ -282,6 +282,16 @@ static void describe(lw_keeper *keeper, GHashTable *seen, group *g, const lw_arr
             LW_PUSH(keeper->arena, g->objects, *object);
 }
 
+static void let_copied_escape(lw_keeper *keeper, const lw_region *region)
+{
+    arrays list = arrays_of(keeper->scratch, region);
+    LW_EACH(array, list)
+        LW_EACH(object, *(*array)->objects)
+            if (lw_tracked_class(keeper, *object))
+                lw_let_escape(keeper, lw_tracked_class(keeper, *object), region->loop->stmt->origin.range,
+                              lw_format(keeper->scratch, "the loop at %s has data=copy", region->loop->id));
+}
+
 void lw_form_classes(lw_keeper *keeper)
 {
     lw_arena *scratch = keeper->scratch;
@@ -315,4 +325,7 @@ void lw_form_classes(lw_keeper *keeper)
         if (g->is_volatile)
             lw_let_escape(keeper, class, (lw_range){0}, "it is volatile");
     }
+    LW_EACH(region, keeper->plan->regions)
+        if ((*region)->copies_data)
+            let_copied_escape(keeper, *region);
 }

@@ -186,12 +186,23 @@ static lw_needs thin(const placer *p, const lw_needs *needs, spot at)
 
 /* ---- Placing ---- */
 
+static const lw_objects *lasting_objects(lw_arena *arena, const lw_objects *objects)
+{
+    if (!objects)
+        return NULL;
+    lw_objects *copy = LW_NEW(arena, lw_objects);
+    LW_EACH(object, *objects)
+        LW_PUSH(arena, *copy, *object);
+    return copy;
+}
+
 static void add_hook(placer *p, const lw_need *need, spot at, const lw_class *class)
 {
     lw_arena *arena = p->keeper->arena;
     lw_hook hook = need->hook;
     hook.stmt = at.stmt;
     hook.expr = at.expr;
+    hook.objects = lasting_objects(arena, need->objects);
     hook.class_number = class ? class->number : 0;
     hook.why = explain(p->keeper, need, class ? class->name : NULL);
     hook.condition = hook.condition ? lw_strdup(arena, hook.condition) : NULL;

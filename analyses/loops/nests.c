@@ -355,6 +355,31 @@ lw_reason lw_why_not_grid(lw_arena *arena, const lw_loop *root, const lw_loops *
     return (lw_reason){.id = LW_REASON_CARRIED_SCALAR, .at = root->stmt->origin.range, .message = message};
 }
 
+static bool is_taken_as_fixed(const lw_memory *memory)
+{
+    LW_EACH(touch, memory->touches)
+        if ((*touch)->is_pure)
+            return true;
+    return false;
+}
+
+bool lw_one_thread_is_legal(const lw_loop *root, lw_guards *guards)
+{
+    lw_nest *nest = lw_nest_of(root);
+    lw_needs needs = {0};
+    lw_guards made = {0};
+    const lw_needs *lists[] = {&nest->separations, &nest->neighbours};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        LW_EACH(need, *lists[i])
+            if (need->kind != LW_GUARD_DISJOINT || is_taken_as_fixed(need->first) ||
+                is_taken_as_fixed(need->second))
+                LW_PUSH(nest->arena, needs, *need);
+    if (!nest->is_separated || !lw_make_guards(nest, &needs, &made))
+        return false;
+    lw_add_lasting_guards(nest, root, &made, guards);
+    return true;
+}
+
 static bool has_scratch(const lw_loop *loop)
 {
     LW_EACH(array, loop->arrays)

@@ -36,6 +36,10 @@ bool lw_grid_is_legal(const lw_loop *root, const lw_loops *axes, size_t rank, lw
 /* Why that is not so. The reason has a witness if two threads are known to touch one element. */
 lw_reason lw_why_not_grid(lw_arena *arena, const lw_loop *root, const lw_loops *axes, size_t rank);
 
+/* Whether one thread may run the nest in order from its facts, whatever its verdict. They take it that what
+ * the loop loads once stays as it is; the guards that make it so are appended to `*guards`. */
+bool lw_one_thread_is_legal(const lw_loop *root, lw_guards *guards);
+
 /* Whether `inner` is independent in every iteration of `root`, given guards that can be checked before
  * `root`. They are appended to `*guards`. Its reductions and updates are those in its own facts. */
 bool lw_inner_is_independent(const lw_loop *root, const lw_loop *inner, lw_guards *guards);

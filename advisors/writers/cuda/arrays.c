@@ -63,8 +63,7 @@ static void write_bounds(lw_cu_launcher *launcher, const lw_array *array, const 
     lw_cu_printer *printer = launcher->printer;
     int64_t size = array->is_storage && !array->table ? array->root->type->size : -1;
     bool is_small = size > 0 && size <= 4096;
-    if (size > 0 &&
-        (!array->low || (is_small && !array->bounds_are_reached && !launcher->region->guards.count))) {
+    if (size > 0 && (!array->low || (is_small && !array->bounds_are_reached && !launcher->guards.count))) {
         lw_cu_line(printer, "lw_bounds(%s, 0, %" PRId64 ", LW_REACHED);", data, size);
         return;
     }
@@ -255,8 +254,26 @@ static void write_guard(lw_cu_launcher *launcher, const lw_guard *guard)
                    guard->kind == LW_GUARD_NO_REPEATS ? "no_repeats" : "ascending", first, text);
 }
 
+static void write_assumed_guards(lw_cu_launcher *launcher)
+{
+    lw_cu_printer *printer = launcher->printer;
+    LW_EACH(guard, launcher->region->assumed) {
+        if (guard->first)
+            data_for_guard(launcher, guard->first);
+        if (guard->second)
+            data_for_guard(launcher, guard->second);
+    }
+    lw_cu_line(printer, "/* ASSUMED by the user, not proven. Only LW_CHECK=1 tests these. */");
+    lw_cu_line(printer, "if (lw_tests_assumptions(run)) {");
+    LW_EACH(guard, launcher->region->assumed)
+        write_guard(launcher, guard);
+    lw_cu_line(printer, "}");
+}
+
 void lw_cu_write_guards(lw_cu_launcher *launcher)
 {
     LW_EACH(guard, launcher->region->guards)
         write_guard(launcher, guard);
+    if (launcher->region->assumed.count)
+        write_assumed_guards(launcher);
 }

@@ -1,6 +1,8 @@
 /* From a plan to a CUDA port: the kernels, the edits that call them, and the folder around both. */
 #include "advisors/writers/cuda/cuda.h"
 
+#include "advisors/ids.h"
+#include "advisors/settings.h"
 #include "advisors/writers/cuda/host.h"
 #include "base/error.h"
 
@@ -15,11 +17,10 @@
 static bool shares_its_text(const lw_plan *plan, const lw_loop *loop)
 {
     const lw_range *at = &loop->stmt->origin.range;
-    if (at->file == loop->stmt->function->unit->file && plan->program->units.count == 1 &&
-        !loop->stmt->origin.from_macro)
-        return false;
-    LW_EACH(other, *lw_all_loops(plan->loops)) {
-        const lw_stmt *stmt = (*other)->stmt;
+    bool is_plain = at->file == loop->stmt->function->unit->file && !loop->stmt->origin.from_macro;
+    const lw_loops *all = lw_all_loops(plan->loops);
+    for (size_t i = 0; !is_plain && i < all->count; i++) {
+        const lw_stmt *stmt = all->items[i]->stmt;
         if (stmt->origin.range.file == at->file && stmt->origin.range.begin == at->begin &&
             stmt->function != loop->stmt->function)
             return true;
@@ -57,6 +58,7 @@ typedef struct {
     lw_arena *arena;
     const lw_plan *plan;
     const lw_residency *residency;
+    lw_setting_effects settings;
     lw_port *port;
     lw_cu_host *host;
     GHashTable *names; /* of launchers and of kernel files */
@@ -81,6 +83,20 @@ static lw_cu_source *start_kernel_file(writing *w, const lw_unit *unit)
     return lw_cu_new_source(w->arena, w->plan, lw_format(w->arena, "from_%s", name));
 }
 
+static const char *heading_of(const writing *w, const lw_unit *unit)
+{
+    GString *text = lw_cu_new_text(w->arena);
+    g_string_printf(text, "Kernels for the loops of %s, each followed by its launcher.", unit->file->path);
+    LW_EACH(effect, w->settings) {
+        const lw_setting *setting = &effect->setting;
+        bool bears_on_all = g_str_equal(effect->lesson, LW_SETTING_TYPICAL_SIZE);
+        if (effect->is_in_force && (bears_on_all || setting->loop->stmt->function->unit == unit))
+            g_string_append_printf(text, " The user set %s=%s at %s. %s", setting->name, setting->value,
+                                   lw_cu_where(w->arena, setting->loop), effect->message);
+    }
+    return text->str;
+}
+
 static bool write_kernels(writing *w, const lw_unit *unit, GError **error)
 {
     lw_cu_source *source = NULL;
@@ -101,12 +117,9 @@ static bool write_kernels(writing *w, const lw_unit *unit, GError **error)
     if (!source)
         return true;
     w->uses_float |= source->uses_float;
-    lw_add_port_file(
-        w->arena, w->port,
-        lw_format(w->arena, "kernels/%s.cu", w->kernel_files.items[w->kernel_files.count - 1]),
-        lw_cu_source_text(source,
-                          lw_format(w->arena, "Kernels for the loops of %s, each followed by its launcher.",
-                                    unit->file->path)));
+    lw_add_port_file(w->arena, w->port,
+                     lw_format(w->arena, "kernels/%s.cu", w->kernel_files.items[w->kernel_files.count - 1]),
+                     lw_cu_source_text(source, heading_of(w, unit)));
     w->port->files.items[w->port->files.count - 1].is_kernel_source = true;
     return true;
 }
@@ -148,7 +161,14 @@ static const char *manifest(const writing *w, const lw_sources *sources)
     LW_EACH(region, w->plan->regions) {
         add_field(out, "\nregion", (*region)->loop->id);
         add_field(out, "", lw_cu_where(w->arena, (*region)->loop));
+        LW_EACH(guard, (*region)->assumed) {
+            add_field(out, "\nassumed", lw_cu_where(w->arena, (*region)->loop));
+            add_field(out, "", guard->text);
+        }
     }
+    LW_EACH(effect, w->settings)
+        if (effect->is_in_force && !effect->is_fact)
+            add_field(out, "\ntuned", effect->setting.loop->id);
     LW_EACH(loop, *lw_all_loops(w->plan->loops))
         if ((*loop)->assumption && lw_decision_on(w->plan, *loop)->region)
             add_field(out, "\nassumed", lw_cu_where(w->arena, *loop));
@@ -183,6 +203,7 @@ static const lw_port *write_port(lw_arena *arena, const lw_plan *plan, GError **
     writing w = {.arena = arena,
                  .plan = plan,
                  .residency = lw_plan_residency(arena, plan),
+                 .settings = lw_effects_of_settings(arena, plan),
                  .port = LW_NEW(arena, lw_port),
                  .host = lw_cu_new_host(sources),
                  .names = lw_string_map(arena)};

@@ -3,6 +3,8 @@
 
 #include "analyses/loops/nests.h"
 
+enum { WARP = 32, MOST_THREADS = 1024, MOST_THREADS_ALONG_Z = 64, THREADS_THAT_ALWAYS_FIT = 256 };
+
 const char *lw_cu_add_parameter(lw_cu_kernel *kernel, const char *type, const char *name,
                                 const char *argument)
 {
@@ -150,11 +152,45 @@ static void print_nest(lw_cu_kernel *kernel)
         lw_cu_line(printer, "}");
 }
 
+static double block_threads(const lw_kernel *plan)
+{
+    return (double)plan->block[0] * plan->block[1] * plan->block[2];
+}
+
+static void check_block(const lw_cu_kernel *kernel)
+{
+    lw_cu_source *source = kernel->printer->source;
+    double threads = block_threads(kernel->plan);
+    if (threads > MOST_THREADS)
+        lw_cu_refuse(source, "a block holds at most %d threads, and this one would have %.0f", MOST_THREADS,
+                     threads);
+    else if (kernel->plan->block[2] > MOST_THREADS_ALONG_Z)
+        lw_cu_refuse(source, "a block has at most %d threads along z", MOST_THREADS_ALONG_Z);
+    else if ((unsigned)threads % WARP && kernel->plan->mapping == LW_MAPPING_TEAMS)
+        lw_cu_refuse(source, "a team is made of whole warps, and %.0f is no multiple of %d", threads, WARP);
+    else if ((unsigned)threads % WARP && kernel->combined)
+        lw_cu_refuse(source,
+                     "the threads combine their values of %s a warp at a time, and %.0f is no multiple of %d",
+                     kernel->combined, threads, WARP);
+}
+
+/* Left alone, the compiler may give each thread more registers than a large block has to share. */
+static const char *launch_bounds(const lw_cu_kernel *kernel)
+{
+    double threads = block_threads(kernel->plan);
+    return threads > THREADS_THAT_ALWAYS_FIT
+               ? lw_format(kernel->printer->arena, "__launch_bounds__(%.0f) ", threads)
+               : "";
+}
+
 static const char *geometry_of(lw_cu_kernel *kernel)
 {
     lw_arena *arena = kernel->printer->arena;
     if (kernel->plan->mapping == LW_MAPPING_SINGLE)
         return "lw_single()";
+    const unsigned *block = kernel->plan->block;
+    if (kernel->plan->mapping == LW_MAPPING_TEAMS && block[0])
+        return lw_format(arena, "lw_teams_of(%s, %u)", kernel->launcher->trips, block[0]);
     if (kernel->plan->mapping == LW_MAPPING_TEAMS) {
         bool is_uniform = false;
         const lw_loops *loops = &kernel->plan->team_loops;
@@ -167,6 +203,9 @@ static const char *geometry_of(lw_cu_kernel *kernel)
     lw_strings extents = {0};
     for (size_t axis = 0; axis < LW_MAX_AXES; axis++)
         LW_PUSH(arena, extents, axis < kernel->plan->rank ? kernel->axes[axis].host_extent : "1");
+    if (block[0])
+        return lw_format(arena, "lw_grid_in_blocks(%s, %u, %u, %u)", lw_cu_join(arena, &extents, ", "),
+                         block[0], block[1], block[2]);
     return lw_format(arena, "lw_grid(%s)", lw_cu_join(arena, &extents, ", "));
 }
 
@@ -193,7 +232,7 @@ static void define(const lw_cu_kernel *kernel)
                                    kernel->launcher->region->loop->stmt->function->name,
                                    kernel->plan->why ? kernel->plan->why : ""));
     lw_cu_append_line(code, 0,
-                      lw_format(arena, "__global__ void %s(%s)", kernel->name,
+                      lw_format(arena, "__global__ void %s%s(%s)", launch_bounds(kernel), kernel->name,
                                 lw_cu_join(arena, &kernel->parameters, ", ")));
     g_string_append_printf(code, "{\n%s%s}\n\n", printer->prologue->str, printer->out->str);
 }
@@ -233,6 +272,7 @@ const lw_cu_kernel *lw_cu_write_kernel(lw_cu_launcher *launcher, const lw_kernel
     choose_outermost_axes(kernel);
     print_nest(kernel);
     lw_cu_finish_results(kernel);
+    check_block(kernel);
     prepare_launch(kernel);
     define(kernel);
     return kernel;

@@ -33,6 +33,8 @@ typedef struct {
     lw_strings setup; /* the launcher's lines that need the geometry and the arrays */
     bool reorders;    /* floating-point sums or products */
 
+    const char *combined; /* a result that the whole grid puts together; null if there is none */
+
     lw_cu_axis axes[LW_MAX_AXES];
     int root_axis;            /* -1 if every thread runs all of the outermost loop's iterations */
     const lw_loop *team_loop; /* that is being printed */

@@ -71,12 +71,12 @@ static bool is_address_of(const lw_expr *expr, const void *var)
 }
 
 /* A guard that a pointer does not point at a variable needs the variable itself, not a copy. */
-static bool is_in_memory(const lw_region *region, const lw_var *var)
+static bool is_in_memory(const lw_cu_launcher *launcher, const lw_var *var)
 {
-    LW_EACH(guard, region->guards)
+    LW_EACH(guard, launcher->guards)
         if (guard->condition && lw_cu_any_in_expr(guard->condition, is_address_of, var))
             return true;
-    return !lw_is_scalar(var->type) || lw_cu_array_of(region->loop, var, true);
+    return !lw_is_scalar(var->type) || lw_cu_array_of(launcher->region->loop, var, true);
 }
 
 static const char *c_type_of(lw_cu_source *source, const lw_cu_argument *argument)
@@ -109,7 +109,7 @@ static lw_cu_binding import_variable(lw_cu_printer *printer, const lw_var *var)
     if (argument.is_hidden && !var->unit)
         lw_cu_refuse(printer->source,
                      "it uses %s, which none of the given files defines; add the file that does", var->name);
-    argument.by_address = argument.is_result || argument.is_hidden || is_in_memory(region, var);
+    argument.by_address = argument.is_result || argument.is_hidden || is_in_memory(launcher, var);
     argument.type = c_type_of(printer->source, &argument);
     binding =
         (lw_cu_binding){.name = lw_cu_outer_name(printer, var->name), .is_indirect = argument.by_address};
@@ -148,7 +148,7 @@ static lw_cu_code print_safely(lw_cu_printer *printer, const lw_expr *expr)
     const lw_cu_launcher *launcher = printer->owner;
     if (expr->kind == LW_EXPR_LOAD) {
         const lw_expr *place = expr->operands.items[0];
-        if (place->kind == LW_EXPR_VAR && !is_in_memory(launcher->region, place->var))
+        if (place->kind == LW_EXPR_VAR && !is_in_memory(launcher, place->var))
             return (lw_cu_code){0};
         if (place->kind == LW_EXPR_MEMBER && place->field->bit_width)
             return lw_cu_refuse(printer->source,
@@ -270,6 +270,10 @@ const lw_cu_launcher *lw_cu_write_region(lw_cu_source *source, const lw_region *
         .printer = printer,
         .data = lw_pointer_map(arena),
     };
+    LW_EACH(guard, region->guards)
+        LW_PUSH(arena, launcher->guards, *guard);
+    LW_EACH(guard, region->assumed)
+        LW_PUSH(arena, launcher->guards, *guard);
     printer->line = region->loop->stmt->origin.range.line;
     lw_cu_outer_name(printer, "run");
     lw_cu_outer_name(printer, "site");

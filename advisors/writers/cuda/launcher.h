@@ -22,6 +22,7 @@ typedef struct {
     const char *name;
     const char *where; /* "heat.c:31" */
     const lw_region *region;
+    lw_guards guards;              /* all that the kernels may rely on, whether checked or assumed */
     const lw_residency *residency; /* null if all memory counts as escaped */
     LW_VEC(lw_cu_argument) arguments;
 

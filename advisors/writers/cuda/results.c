@@ -335,6 +335,7 @@ static void reduce_over_grid(lw_cu_kernel *kernel, const lw_cu_result *result)
     lw_cu_printer *printer = kernel->printer;
     lw_arena *arena = printer->arena;
     bundle b = bundle_of(kernel, &kernel->results, result);
+    kernel->combined = result->scalar->name;
     const char *name = lw_format(arena, "%s_partials", result->name);
     const char *partials = lw_cu_outer_name(kernel->launcher->printer, name);
     LW_PUSH(arena, kernel->setup,

@@ -342,7 +342,10 @@ static lw_outcome test_assumptions(judge *self)
 {
     lw_rows manifest = self->bench->manifest;
     for (const lw_row *row = manifest.items; row < manifest.items + manifest.count; row++)
-        if (strcmp(row->fields[0], "assumed") == 0)
+        if (lw_row_is(row, "assumed") && *row->fields[2])
+            NOTE(self, "At %s it is assumed, not proven, that %s.", lw_shown(row->fields[1]),
+                 lw_shown(row->fields[2]));
+        else if (lw_row_is(row, "assumed"))
             NOTE(self, "The loop at %s is assumed to be independent, not proven.", lw_shown(row->fields[1]));
     shadow check = run_shadow_check(self);
     if (check.difference)
