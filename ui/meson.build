@@ -33,6 +33,7 @@ ui_sources = files(
   'screen/state.c',
   'screen/terminal.c',
   'views/dependences.c',
+  'views/alternatives.c',
   'views/evidence.c',
   'views/figure.c',
   'views/findings.c',
@@ -46,6 +47,7 @@ ui_sources = files(
   'views/phrases.c',
   'views/plain.c',
   'views/rationale.c',
+  'views/settings.c',
   'views/tier.c',
 )
 ui_dependencies = [dependency('jansson'), dependency('ncursesw'), dependency('threads')]
