@@ -1,7 +1,7 @@
 project('loopwright', 'c',
   version: '0.1.0',
   meson_version: '>=1.0.0',
-  default_options: ['c_std=c17', 'warning_level=2', 'werror=true', 'buildtype=debugoptimized'])
+  default_options: ['c_std=c17', 'warning_level=2', 'werror=true', 'buildtype=debugoptimized', 'strip=true'])
 
 add_project_arguments('-D_GNU_SOURCE', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wshadow',
   '-DLW_VERSION="@0@"'.format(meson.project_version()), language: 'c')
@@ -35,5 +35,7 @@ core = declare_dependency(link_with: core_library, include_directories: includes
   dependencies: core_dependencies)
 
 subdir('ui')
-executable('loopwright', 'src/main.c', ui_sources, dependencies: [core, ui_dependencies])
+program = executable('loopwright', 'src/main.c', ui_sources, dependencies: [core, ui_dependencies],
+  install: true, install_rpath: llvm_libraries.startswith('/usr/lib') ? '' : llvm_libraries)
+subdir('src/packaging')
 subdir('testsuite/unit')

@@ -1,7 +1,9 @@
 /* The command line: finds the command, runs it, and prints its error. */
 #include "ui/cli.h"
 
+#include "base/words.h"
 #include "ui/commands/commands.h"
+#include "ui/manual/manual.h"
 #include "ui/text.h"
 
 #include <errno.h>
@@ -16,48 +18,13 @@ static const lw_command *const commands[] = {
 /* Names that are kept for commands to come, so that none is taken for a missing file. */
 static const char *const reserved_names[] = {"report", "check", "jupyter", NULL};
 
-static void print_help(void)
+static lw_commands all_commands(lw_arena *arena)
 {
-    printf("loopwright finds the loops of a serial C program that can run on a GPU, explains each verdict,\n"
-           "writes a CUDA port, and checks that its results are the same.\n\n"
-           "Usage:\n  loopwright %s\n      %s\n",
-           lw_browse_command.operands, lw_browse_command.summary);
+    lw_commands all = {0};
+    LW_PUSH(arena, all, &lw_browse_command);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        printf("  loopwright %s %s\n      %s\n", commands[i]->name, commands[i]->operands,
-               commands[i]->summary);
-    printf("\nINPUT is FILE... or a folder, then -p BUILD_DIR if there is a compile_commands.json, and last\n"
-           "-- CFLAGS... (-I, -D, -std= and -l, as for cc). `loopwright COMMAND --help` lists its options.\n"
-           "Runs are kept in .loopwright/, or in --store DIR. --version prints the version.\n\n"
-           "Exit status: 0 done; 1 the results differ; 2 bad usage or input; 3 the results are the same,\n"
-           "but no kernel ran.\n");
-}
-
-static const lw_command *command_named(const char *name)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        if (g_str_equal(commands[i]->name, name))
-            return commands[i];
-    return NULL;
-}
-
-/* Where a command's name would stand: first, or after a --store. */
-static int command_position(int argc, char **argv)
-{
-    if (argc > 3 && g_str_equal(argv[1], "--store"))
-        return 3;
-    return argc > 2 && g_str_has_prefix(argv[1], "--store=") ? 2 : 1;
-}
-
-static void split_words(lw_call *call, int argc, char **argv, int skipped)
-{
-    for (int i = 1; i < argc; i++) {
-        if (call->has_trailing)
-            LW_PUSH(call->arena, call->trailing, argv[i]);
-        else if (g_str_equal(argv[i], "--"))
-            call->has_trailing = true;
-        else if (i != skipped)
-            LW_PUSH(call->arena, call->words, argv[i]);
-    }
+        LW_PUSH(arena, all, commands[i]);
+    return all;
 }
 
 static bool is_bare_word(const char *word)
@@ -65,30 +32,60 @@ static bool is_bare_word(const char *word)
     return word[0] != '-' && !strpbrk(word, "./") && !g_file_test(word, G_FILE_TEST_EXISTS);
 }
 
-static lw_exit dispatch(lw_arena *arena, int argc, char **argv, GError **error)
+static lw_exit refuse_name(lw_arena *arena, const char *name, GError **error)
 {
-    int position = command_position(argc, argv);
-    const char *name = argv[position];
-    if (g_str_equal(name, "--help") || g_str_equal(name, "-h") || g_str_equal(name, "help")) {
-        print_help();
-        return LW_EXIT_DONE;
+    lw_strings names = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        LW_PUSH(arena, names, commands[i]->name);
+    LW_PUSH(arena, names, "--help");
+    LW_PUSH(arena, names, "--version");
+    const char *nearest = lw_nearest_word(name, &names);
+    if (g_strv_contains(reserved_names, name))
+        lw_fail(error, "this version has no `%s` command; `loopwright --help` lists those that it has", name);
+    else
+        lw_fail(error, "`%s` is neither a command nor a file; %s`loopwright --help` lists the commands", name,
+                nearest ? lw_format(arena, "did you mean `%s`? ", nearest) : "");
+    return LW_EXIT_BAD_INPUT;
+}
+
+/* `topic` is null for all the commands. */
+static lw_exit give_help(lw_arena *arena, const lw_commands *all, const char *topic, GError **error)
+{
+    const lw_command *command = topic ? lw_command_named(all, topic) : NULL;
+    if (command) {
+        lw_options options = lw_command_options(arena, command);
+        lw_print_help(arena, command, &options);
+    } else if (topic && is_bare_word(topic)) {
+        return refuse_name(arena, topic, error);
+    } else {
+        lw_print_overview(arena, all);
     }
+    return LW_EXIT_DONE;
+}
+
+static lw_exit dispatch(lw_arena *arena, const lw_strings *words, GError **error)
+{
+    lw_commands all = all_commands(arena);
+    size_t position = lw_command_position(words);
+    const char *name = words->items[position];
+    lw_strings rest = {words->items + position + 1, words->count - position - 1, 0};
+    const lw_command *named = lw_command_named(&all, name);
+    if (g_str_equal(name, "--help") || g_str_equal(name, "-h") || g_str_equal(name, "help"))
+        return give_help(arena, &all, rest.count ? rest.items[0] : NULL, error);
     if (g_str_equal(name, "--version")) {
         printf("loopwright %s\n", LW_VERSION);
-        return LW_EXIT_DONE;
+    } else if (g_str_equal(name, "--man-page")) {
+        lw_print_man_page(arena, &all);
+    } else if (g_str_equal(name, "--complete")) {
+        lw_print_completions(arena, &all, &rest);
+    } else if (!named && (g_strv_contains(reserved_names, name) || is_bare_word(name))) {
+        return refuse_name(arena, name, error);
+    } else {
+        lw_call call =
+            lw_make_call(arena, named ? named : &lw_browse_command, words, named ? position : G_MAXSIZE);
+        return call.command->run(&call, error);
     }
-    const lw_command *named = command_named(name);
-    if (!named && (g_strv_contains(reserved_names, name) || is_bare_word(name))) {
-        lw_fail(error,
-                g_strv_contains(reserved_names, name)
-                    ? "this version has no `%s` command; `loopwright --help` lists those that it has"
-                    : "`%s` is neither a command nor a file; `loopwright --help` lists the commands",
-                name);
-        return LW_EXIT_BAD_INPUT;
-    }
-    lw_call call = {.arena = arena, .command = named ? named : &lw_browse_command};
-    split_words(&call, argc, argv, named ? position : 0);
-    return call.command->run(&call, error);
+    return LW_EXIT_DONE;
 }
 
 int lw_main(int argc, char **argv)
@@ -101,7 +98,7 @@ int lw_main(int argc, char **argv)
     }
     g_autoptr(lw_arena) arena = lw_arena_new();
     g_autoptr(GError) error = NULL;
-    lw_exit status = dispatch(arena, argc, argv, &error);
+    lw_exit status = dispatch(arena, &(lw_strings){(const char **)argv + 1, (size_t)argc - 1, 0}, &error);
     if ((fflush(stdout) != 0 || ferror(stdout)) && !error) {
         lw_fail(&error, "could not write the results: %s", g_strerror(errno));
         status = LW_EXIT_BAD_INPUT;

@@ -1,0 +1,104 @@
+#include "ui/manual/guide.h"
+
+const char lw_tagline[] = "port serial C to the GPU, and learn how";
+
+const char lw_introduction[] =
+    "loopwright finds the loops of a serial C program that can run on a GPU, explains each verdict, writes a "
+    "CUDA port, and checks that its results are the same.";
+
+const char lw_input_meaning[] =
+    "INPUT is C files or a folder, then `-p BUILD_DIR` if there is a compile_commands.json, and last "
+    "`-- CFLAGS...` (`-I`, `-D`, `-std=` and `-l`, as for cc). Give all of a program's files.";
+
+const lw_definition lw_first_steps[] = {
+    {"heat.c -- -lm", "Look around, with guidance"},
+    {"analyze heat.c", "Print a verdict on every loop"},
+    {"port -o heat-cuda heat.c -- -lm", "Write a port"},
+    {"verify --emulated heat-cuda -- 48 20", "Check its results without a GPU"},
+    {0},
+};
+
+const lw_definition lw_exit_statuses[] = {
+    {"0", "done"},
+    {"1", "the results differ"},
+    {"2", "bad usage or input"},
+    {"3", "the results are the same, but no kernel ran"},
+    {0},
+};
+
+const lw_definition lw_environment[] = {
+    {"NO_COLOR", "If set, nothing is coloured."},
+    {"VISUAL, EDITOR", "The editor that the screen opens."},
+    {"XDG_STATE_HOME", "Where preferences are kept; the default is ~/.local/state."},
+    {"LW_TRACE", "If 1, a port prints each launch, transfer and fall-back to the host."},
+    {"LW_CHECK", "If 1, a port runs each kernel beside its loop, and stops at the first difference."},
+    {0},
+};
+
+const lw_definition lw_known_files[] = {
+    {".loopwright/", "The store: this project's decisions, profiles and runs. `--store` names another."},
+    {"$XDG_STATE_HOME/loopwright/", "Your tier, and the lessons that you have met."},
+    {0},
+};
+
+static const lw_guide guides[] = {
+    {"",
+     "The screen ranks the loops by what they would gain, and shows each one's source and reasons. From it "
+     "you can choose loops, write the port and verify it. `?` lists the keys, and `q` quits.",
+     {{"heat.c -- -lm", "Open a program"},
+      {"--tier novice heat.c -- -lm", "Be led through it step by step"}}},
+    {"analyze",
+     "A loop is parallel, a reduction, guarded (parallel if a test before it passes), serial or unknown. "
+     "Each id in brackets has a lesson, which `loopwright explain ID` shows. No file is created.",
+     {{"analyze heat.c", "List the verdicts"},
+      {"analyze --tier novice heat.c", "Say it in plain words"},
+      {"analyze --json heat.c -- -DNDEBUG", "Print JSON, with a compiler flag"}}},
+    {"explain",
+     "A lesson gives an idea, code before and after, and when it does not apply. FILE:LINE names the "
+     "outermost loop that starts on that line.",
+     {{"explain", "List the lessons"},
+      {"explain may-overlap", "Read one"},
+      {"explain heat.c:20 heat.c", "See why a loop has its verdict"}}},
+    {"apply",
+     "ADVICE is an id that `analyze` gave in brackets for that loop. Your file changes only with `--write`. "
+     "Advice that would change the results is never applied.",
+     {{"apply scan sums.c:4 sums.c", "See the change"}, {"apply --write scan sums.c:4 sums.c", "Make it"}}},
+    {"port",
+     "Your own files are not changed. In DIR, `make` builds the port for a GPU and `make emulated` for the "
+     "CPU, on a machine that need not have loopwright. Each original loop stays as the fall-back.",
+     {{"port -o heat-cuda heat.c -- -lm", "Port the loops that pay"},
+      {"port --loop heat.c:20 -o one-loop heat.c -- -lm", "Port just one"}}},
+    {"verify",
+     "Both programs get ARGS. Their output, exit status and written files are compared: text exactly, and "
+     "real numbers within a tolerance. Only the input that you give is checked.",
+     {{"verify --emulated heat-cuda -- 48 20", "Check a small case without a GPU"},
+      {"verify heat-cuda -- 2048 500", "Check and time a large one on the GPU"}}},
+    {"import",
+     "A port's folder stands alone. Copy it to a machine with a GPU, run `make check ARGS=...` there, and "
+     "bring back the results file that it names.",
+     {{"import results.json", "Store a run from a cluster"}}},
+    {"runs",
+     "`verify` and `import` store a run each, with its outcome, times and device.",
+     {{"runs", "List them"}, {"runs 1", "Show the first"}}},
+    {"profile",
+     "Until then, a size that is known only at run time is assumed. A copy of the program is built and run, "
+     "so give it the arguments that matter to you.",
+     {{"profile --args '256 50' heat.c -- -lm", "Time each loop"},
+      {"profile --args '32 2' --watch heat.c:20 heat.c -- -lm", "Look for a conflict in one"}}},
+    {"calibrate",
+     "Until then, estimates are for an NVIDIA H200. Measuring a GPU takes nvcc.",
+     {{"calibrate -o device.json", "Measure a compute node, to import it elsewhere"},
+      {"calibrate --host-only", "Measure a machine that has no GPU"}}},
+    {"dump",
+     "This is for finding where an answer comes from. The form of what it prints may change.",
+     {{"dump effects heat.c", "See what each function reads and writes"}}},
+};
+
+const lw_guide *lw_guide_to(const lw_command *command)
+{
+    static const lw_guide none = {.details = ""};
+    for (size_t i = 0; i < G_N_ELEMENTS(guides); i++)
+        if (g_str_equal(guides[i].command, command->name))
+            return &guides[i];
+    return &none;
+}
