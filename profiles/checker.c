@@ -107,7 +107,9 @@ lw_strings lw_files_changed_since_port(lw_arena *arena, const char *folder)
             continue;
         g_autoptr(GBytes) now = bytes_of(fields[1]);
         g_autoptr(GBytes) then = bytes_of(lw_format(arena, "%s/original/%s", folder, fields[2]));
-        if (now && then && !g_bytes_equal(now, then))
+        g_autoptr(GBytes) ported = bytes_of(lw_format(arena, "%s/src/%s", folder, fields[2]));
+        bool is_applied = now && ported && g_bytes_equal(now, ported);
+        if (now && then && !g_bytes_equal(now, then) && !is_applied)
             LW_PUSH(arena, changed, lw_strdup(arena, fields[1]));
     }
     return changed;

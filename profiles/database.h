@@ -18,8 +18,9 @@ void lw_begin_reading(lw_store *store);
 void lw_begin_writing(lw_store *store);
 bool lw_end_transaction(lw_store *store, GError **error);
 
-/* `types` has a letter for each parameter that follows: t for text, d for a double, i for a gint64. The
- * statement is null after a failure, and otherwise lasts until lw_next_row returns false. */
+/* `types` has a letter for each parameter that follows: t for text, d for a double, i for a gint64, b for
+ * bytes and then their size_t. The statement is null after a failure, and otherwise lasts until lw_next_row
+ * returns false. */
 sqlite3_stmt *lw_query(lw_store *store, const char *sql, const char *types, ...);
 bool lw_next_row(lw_store *store, sqlite3_stmt *statement);
 /* Runs a statement to its end. Returns the first column of its last row, or 0 if it has no rows. */

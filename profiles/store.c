@@ -50,7 +50,7 @@ static const char *const migrations[] = {
     "  step TEXT NOT NULL REFERENCES steps (id), subject TEXT, file TEXT, function TEXT, line INTEGER,"
     "  marks TEXT, name TEXT, value TEXT, seal TEXT);"
     "CREATE INDEX decisions_by_step ON decisions (step);"
-    "CREATE TABLE changes (number INTEGER PRIMARY KEY, title TEXT, made TEXT, is_complete INTEGER);"
+    "CREATE TABLE changes (number INTEGER PRIMARY KEY, title TEXT, is_complete INTEGER, products TEXT);"
     "CREATE TABLE changed_files ("
     "  change INTEGER NOT NULL REFERENCES changes, path TEXT, before BLOB, mode INTEGER, after_hash TEXT,"
     "  is_users INTEGER);",
@@ -110,6 +110,18 @@ bool lw_end_transaction(lw_store *store, GError **error)
     return false;
 }
 
+static int bind_next(sqlite3_stmt *statement, int index, char type, va_list *values)
+{
+    if (type == 'd')
+        return sqlite3_bind_double(statement, index, va_arg(*values, double));
+    if (type == 'i')
+        return sqlite3_bind_int64(statement, index, va_arg(*values, gint64));
+    const char *bytes = va_arg(*values, const char *);
+    return type == 't'
+               ? sqlite3_bind_text(statement, index, bytes, -1, SQLITE_TRANSIENT)
+               : sqlite3_bind_blob64(statement, index, bytes, va_arg(*values, size_t), SQLITE_TRANSIENT);
+}
+
 sqlite3_stmt *lw_query(lw_store *store, const char *sql, const char *types, ...)
 {
     sqlite3_stmt *statement = NULL;
@@ -118,10 +130,7 @@ sqlite3_stmt *lw_query(lw_store *store, const char *sql, const char *types, ...)
     va_list values;
     va_start(values, types);
     for (int i = 0; types[i]; i++)
-        check(store, types[i] == 't'   ? sqlite3_bind_text(statement, i + 1, va_arg(values, const char *), -1,
-                                                           SQLITE_TRANSIENT)
-                     : types[i] == 'd' ? sqlite3_bind_double(statement, i + 1, va_arg(values, double))
-                                       : sqlite3_bind_int64(statement, i + 1, va_arg(values, gint64)));
+        check(store, bind_next(statement, i + 1, types[i], &values));
     va_end(values);
     return statement;
 }

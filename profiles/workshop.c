@@ -1,15 +1,15 @@
 #include "profiles/workshop.h"
 
 #include "base/error.h"
+#include "base/paths.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <glib/gstdio.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-enum { SHOWN_BYTES = 3000, OPEN_FOLDERS = 32 };
+enum { SHOWN_BYTES = 3000 };
 
 static const int passed_on[] = {SIGINT, SIGTERM, SIGHUP};
 static volatile sig_atomic_t interruption, running;
@@ -21,16 +21,9 @@ static void pass_on(int number)
         kill(-running, number);
 }
 
-static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status, G_GNUC_UNUSED int kind,
-                        G_GNUC_UNUSED struct FTW *place)
-{
-    g_remove(path);
-    return 0;
-}
-
 static void close_workshop(void *folder)
 {
-    nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    lw_remove_tree(folder);
     g_free(folder);
     for (size_t i = 0; i < G_N_ELEMENTS(passed_on); i++)
         signal(passed_on[i], SIG_DFL);

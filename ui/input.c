@@ -1,6 +1,7 @@
 #include "ui/input.h"
 
 #include "advisors/plugins/plugins.h"
+#include "ui/views/decisions.h"
 #include "ui/views/findings.h"
 
 bool lw_parse_input(lw_call *call, const GOptionEntry *entries, size_t skipped, lw_request *request,
@@ -53,7 +54,15 @@ bool lw_names_input(const lw_request *request)
     return request->input.paths.count || request->input.build_directory;
 }
 
-lw_session *lw_open_aloud(const lw_call *call, const lw_request *request, GError **error)
+const char *lw_take_operand(lw_request *request)
+{
+    lw_strings *paths = &request->input.paths;
+    const char *first = paths->items[0];
+    *paths = (lw_strings){paths->items + 1, paths->count - 1, paths->capacity - 1};
+    return first;
+}
+
+lw_session *lw_open_input(const lw_call *call, const lw_request *request, GError **error)
 {
     if (!lw_names_input(request)) {
         lw_usage_error(call, error, "name the C files, or a folder that holds them");
@@ -63,11 +72,18 @@ lw_session *lw_open_aloud(const lw_call *call, const lw_request *request, GError
     if (session) {
         lw_page page = {.arena = call->arena};
         lw_describe_errors(&page, session->program);
-        if (session->store_trouble)
-            lw_page_line(&page, LW_STYLE_CAUTION, "warning: going on without what is stored: %s",
-                         session->store_trouble);
         lw_print_page(stderr, &page);
     }
+    return session;
+}
+
+lw_session *lw_open_aloud(const lw_call *call, const lw_request *request, GError **error)
+{
+    lw_session *session = lw_open_input(call, request, error);
+    lw_page page = {.arena = call->arena};
+    if (session && session->choices)
+        lw_describe_decisions_in_force(&page, session->choices);
+    lw_print_page(stderr, &page);
     return session;
 }
 

@@ -13,7 +13,12 @@ bool lw_parse_input(lw_call *call, const GOptionEntry *entries, size_t skipped, 
 
 bool lw_names_input(const lw_request *request);
 
+/* Takes the first of the request's paths, for a command whose options decide how many operands it has. */
+const char *lw_take_operand(lw_request *request);
+
 /* Opens a session, and prints the errors in the user's files to stderr. */
+lw_session *lw_open_input(const lw_call *call, const lw_request *request, GError **error);
+/* The same, and then says which stored decisions apply, and what is wrong with them or with the store. */
 lw_session *lw_open_aloud(const lw_call *call, const lw_request *request, GError **error);
 
 /* The exit status of a command that did its work on whichever files were good. */

@@ -1,7 +1,11 @@
 #include "base/paths.h"
 
+#include <ftw.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum { OPEN_FOLDERS = 32 };
 
 const char *lw_real_path(lw_arena *arena, const char *path, const char *from)
 {
@@ -48,4 +52,16 @@ lw_strings lw_names_in(lw_arena *arena, const char *folder, GError **error)
     if (names.count)
         qsort(names.items, names.count, sizeof *names.items, compare_names);
     return names;
+}
+
+static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status, G_GNUC_UNUSED int kind,
+                        G_GNUC_UNUSED struct FTW *place)
+{
+    (void)remove(path);
+    return 0;
+}
+
+void lw_remove_tree(const char *path)
+{
+    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }

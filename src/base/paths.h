@@ -1,4 +1,4 @@
-/* Paths that start at another, so that what is stored still holds when a whole folder has been moved. */
+/* Paths and folders. */
 #ifndef LW_BASE_PATHS_H
 #define LW_BASE_PATHS_H
 
@@ -14,5 +14,8 @@ const char *lw_short_path(lw_arena *arena, const char *path);
 
 /* What a folder holds, in order, but for hidden files. */
 lw_strings lw_names_in(lw_arena *arena, const char *folder, GError **error);
+
+/* Removes a file, or a folder with all that it holds, as far as it can. It follows no link. */
+void lw_remove_tree(const char *path);
 
 #endif

@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "front/jobs.h"
 
-#include <ftw.h>
 #include <gio/gio.h>
 #include <glib/gstdio.h>
 #include <signal.h>
@@ -70,13 +69,6 @@ static bool copy_tree(recording *r, const char *folder, int depth, GError **erro
             return false;
     }
     return true;
-}
-
-static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status, G_GNUC_UNUSED int kind,
-                        G_GNUC_UNUSED struct FTW *walk)
-{
-    (void)g_remove(path);
-    return 0;
 }
 
 /* ---- The build ---- */
@@ -214,6 +206,6 @@ bool lw_record_make(lw_arena *arena, const char *folder, lw_jobs *entries, lw_st
         return false;
     recording r = {arena, folder, lw_real_path(arena, scratch, "."), 0};
     bool is_recorded = record(&r, entries, link_flags, error);
-    nftw(scratch, remove_entry, DEEPEST_FOLDER, FTW_DEPTH | FTW_PHYS);
+    lw_remove_tree(scratch);
     return is_recorded;
 }

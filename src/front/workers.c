@@ -1,24 +1,22 @@
 /* libclang can crash or hang, so each file is parsed in a child process, as many at once as there are cores.
  */
+#include "base/child.h"
 #include "front/ids.h"
 #include "front/jobs.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <math.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 /* The stack is enough for ten times the nesting that is allowed, and runs out soon on what is far deeper. */
 enum { MOST_WORKERS = 16, STACK_BYTES = 24 << 20, GUARD_BYTES = 1 << 20, SIGNAL_STACK_BYTES = 1 << 16 };
-enum { WAIT_FACTOR = 10, POLL_MILLISECONDS = 50 };
+enum { POLL_MILLISECONDS = 50 };
 enum { EXIT_NO_PARSER = 70, EXIT_STACK_FULL = 71, EXIT_NO_RESOURCES = 72 };
 
 /* ---- In the child ---- */
@@ -56,17 +54,7 @@ static void *parse_and_send(void *data)
 
 G_GNUC_NORETURN static void run_child(const lw_job *job, int pipe, double seconds)
 {
-    /* The parent's handlers would redraw its screen or tidy its files. */
-    for (int number = 1; number < NSIG; number++)
-        (void)signal(number, SIG_DFL);
-    sigset_t none;
-    sigemptyset(&none);
-    pthread_sigmask(SIG_SETMASK, &none, NULL);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    /* The limit is on processor time, so that a busy machine refuses nothing. The alarm ends a wait. */
-    const struct timeval limit = {(time_t)seconds, (suseconds_t)(fmod(seconds, 1) * G_USEC_PER_SEC)};
-    setitimer(ITIMER_PROF, &(struct itimerval){.it_value = limit}, NULL);
-    alarm((unsigned)ceil(seconds * WAIT_FACTOR));
+    lw_enter_child(seconds);
     g_setenv("LIBCLANG_NOTHREADS", "1", TRUE);
     g_setenv("LIBCLANG_DISABLE_CRASH_RECOVERY", "1", TRUE);
 
@@ -112,7 +100,7 @@ static void explain_exit(pool *p, lw_job *job, int status)
     else if (code == EXIT_NO_PARSER)
         fail(job, LW_ERROR_BAD_FLAGS, "the parser would not start with this file's flags and folder",
              "check the flags after `--`, such as -std=, or the file's entry in compile_commands.json");
-    else if (WIFSIGNALED(status) && (WTERMSIG(status) == SIGPROF || WTERMSIG(status) == SIGALRM))
+    else if (lw_ran_out_of_time(status))
         fail(job, LW_ERROR_TOO_LARGE,
              lw_format(p->arena, "parsing took longer than the limit of %g seconds", p->seconds),
              "split the file, or leave it out");

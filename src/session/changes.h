@@ -20,9 +20,13 @@ typedef struct {
     LW_VEC(lw_file_change) files;
     lw_strings notes; /* for afterwards: how to build the changed tree */
     gint64 undoes;    /* the number of the stored change that this takes back, or 0 */
+    /* What a build leaves in the folder that is added, and so goes when that is undone. Each is a path in it,
+     * whose last part may have a `*`. */
+    lw_strings products;
+    const lw_program *program; /* that they were worked out from; may be null */
 } lw_changes;
 
-/* These three touch no file. */
+/* These touch no file. */
 
 /* The rewrite that a piece of advice offers for `loop`. It must have a replacement. */
 const lw_changes *lw_changes_for_advice(const lw_session *session, const lw_loop *loop,
@@ -32,6 +36,8 @@ const lw_changes *lw_changes_for_port(const lw_session *session, const lw_port *
 /* What takes back the latest change that was made through the store in `folder`. Fails if there is none, or
  * if one of its files has been edited since. */
 const lw_changes *lw_changes_to_undo(lw_arena *arena, const char *folder, GError **error);
+/* The same, but each file that has been edited is kept under another name. */
+const lw_changes *lw_changes_to_force_undo(lw_arena *arena, const char *folder, GError **error);
 
 /* Fails, and changes nothing, if a file is no longer as `before` has it, or cannot be written, or if the
  * store in `folder` cannot take the earlier bytes. Sessions on those files are then out of date. */

@@ -47,9 +47,12 @@ const char *lw_unsaved_reason(const lw_choices *choices);
 
 /* Fails if that would accept a loop that cannot be ported. */
 bool lw_choose(lw_choices *choices, const lw_loop *loop, lw_choice choice, GError **error);
+/* The same for several loops at once. The others of `nest` are left as advised. */
+bool lw_choose_in_nest(lw_choices *choices, const lw_loops *nest, const lw_loops *accepted,
+                       const lw_loops *rejected, GError **error);
 /* Gives the user's word that an unknown loop is independent, or takes it back. The loop's facts and the
  * session's `advised` change with it, so earlier plans must not be used again. */
-bool lw_assume(lw_choices *choices, const lw_loop *loop, bool is_assumed, GError **error);
+bool lw_choose_assumption(lw_choices *choices, const lw_loop *loop, bool is_assumed, GError **error);
 /* See advisors/settings.h. */
 bool lw_decide_setting(lw_choices *choices, lw_setting setting, GError **error);
 /* Takes back all decisions on a loop, or on the whole program if it is null. Fails if there are none. */

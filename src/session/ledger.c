@@ -226,25 +226,25 @@ static const subject *subject_of(const lw_ledger *ledger, lw_arena *arena, GHash
     return known;
 }
 
-static lw_standing standing_of(const lw_ledger *ledger, const lw_entry *entry, const subject *about)
+static lw_ruling ruling_of(const lw_ledger *ledger, const lw_entry *entry, const subject *about)
 {
     const lw_session *session = ledger->session;
     lw_entry fresh = *entry;
     fresh.where = about->latest->where;
-    lw_standing standing = {lw_copy_entry(session->arena, &fresh), about->sighting.loop,
-                            about->sighting.why_lost};
-    if (standing.loop && *entry->seal &&
-        !g_str_equal(entry->seal, lw_seal_of(session->arena, session->whole, standing.loop)))
-        standing.why_aside = "code, a macro, a type or a constant that the loop uses has changed since you "
-                             "vouched for it; say so again if it still holds";
-    return standing;
+    lw_ruling ruling = {lw_copy_entry(session->arena, &fresh), about->sighting.loop,
+                        about->sighting.why_lost};
+    if (ruling.loop && *entry->seal &&
+        !g_str_equal(entry->seal, lw_seal_of(session->arena, session->whole, ruling.loop)))
+        ruling.why_aside = "code, a macro, a type or a constant that the loop uses has changed since you "
+                           "vouched for it; say so again if it still holds";
+    return ruling;
 }
 
-lw_standings lw_standings_after(const lw_ledger *ledger, const lw_steps *steps)
+lw_rulings lw_rulings_after(const lw_ledger *ledger, const lw_steps *steps)
 {
     g_autoptr(lw_arena) brief = lw_arena_new();
     GHashTable *subjects = lw_string_map(brief), *settled = lw_string_map(brief);
-    lw_standings standings = {0};
+    lw_rulings rulings = {0};
     entry_list entries = newest_first(brief, steps);
     LW_EACH(each, entries) {
         const lw_entry *entry = *each;
@@ -252,14 +252,14 @@ lw_standings lw_standings_after(const lw_ledger *ledger, const lw_steps *steps)
         /* Two subjects may have come to be one loop. */
         const char *key = about->sighting.loop ? about->sighting.loop->id : entry->subject;
         if (g_hash_table_add(settled, lw_format(brief, "%s\n%s", key, entry->name)) && *entry->value)
-            LW_PUSH(ledger->session->arena, standings, standing_of(ledger, entry, about));
+            LW_PUSH(ledger->session->arena, rulings, ruling_of(ledger, entry, about));
     }
-    for (size_t i = 0; i < standings.count / 2; i++) {
-        lw_standing newer = standings.items[i];
-        standings.items[i] = standings.items[standings.count - 1 - i];
-        standings.items[standings.count - 1 - i] = newer;
+    for (size_t i = 0; i < rulings.count / 2; i++) {
+        lw_ruling newer = rulings.items[i];
+        rulings.items[i] = rulings.items[rulings.count - 1 - i];
+        rulings.items[rulings.count - 1 - i] = newer;
     }
-    return standings;
+    return rulings;
 }
 
 lw_entry lw_new_entry(const lw_ledger *ledger, const lw_loop *loop, const char *name, const char *value)

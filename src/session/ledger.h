@@ -38,14 +38,17 @@ typedef struct {
     lw_entry entry;
     const lw_loop *loop;   /* null if it is lost */
     const char *why_aside; /* null if it is to be applied */
-} lw_standing;
-typedef LW_VEC(lw_standing) lw_standings;
+} lw_ruling;
+typedef LW_VEC(lw_ruling) lw_rulings;
 
 /* What `steps` come to, oldest first, in the session's arena. */
-lw_standings lw_standings_after(const lw_ledger *ledger, const lw_steps *steps);
+lw_rulings lw_rulings_after(const lw_ledger *ledger, const lw_steps *steps);
 /* An entry for a new step. A null value takes the decision back. */
 lw_entry lw_new_entry(const lw_ledger *ledger, const lw_loop *loop, const char *name, const char *value);
 /* The loop's id, or where it was. `loop` may be null. */
 const char *lw_place_of_entry(const lw_ledger *ledger, const lw_entry *entry, const lw_loop *loop);
+
+/* In choices.c. Makes the session's first plans. */
+lw_choices *lw_open_choices(lw_session *session, lw_ledger *ledger);
 
 #endif

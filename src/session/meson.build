@@ -1,2 +1,16 @@
-core_sources += files('choices.c', 'evidence.c', 'history.c', 'instrument.c', 'places.c', 'profile.c', 'session.c', 'standing.c',
-  'fingerprints.c', 'ledger.c', 'seals.c', 'watch.c')
+core_sources += files(
+  'changes.c',
+  'choices.c',
+  'evidence.c',
+  'fingerprints.c',
+  'history.c',
+  'instrument.c',
+  'ledger.c',
+  'places.c',
+  'profile.c',
+  'replacing.c',
+  'seals.c',
+  'session.c',
+  'standing.c',
+  'watch.c',
+)

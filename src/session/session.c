@@ -71,8 +71,11 @@ static bool decide_loops(lw_session *session, GError **error)
 
 static void apply_decisions(lw_session *session)
 {
-    session->advised = lw_session_plan(session, (lw_plan_options){0});
-    session->choices = lw_new_choices(session);
+    const lw_request *request = session->request;
+    bool keeps_decisions = !request->ignores_decisions;
+    lw_cache *cache = request->cache && keeps_decisions ? request->cache : lw_new_cache(session->arena);
+    lw_ledger *ledger = lw_open_ledger(session, keeps_decisions ? request->store : NULL, &cache->backlog);
+    session->choices = lw_open_choices(session, ledger);
 }
 
 /* Plug-ins are shown a plan, so the first plans are made before there are findings to put in them. */
@@ -154,5 +157,13 @@ const lw_plan *lw_session_plan(const lw_session *session, lw_plan_options option
 
 const lw_port *lw_session_port(const lw_session *session, const lw_plan *plan, GError **error)
 {
+    LW_EACH(file, session->program->files)
+        if (g_str_has_suffix((*file)->real_path, "/lw_port.h")) {
+            lw_fail(error,
+                    "these files hold a port already, since they include %s; port the originals, which "
+                    "`loopwright apply --undo` restores if the port was applied",
+                    (*file)->path);
+            return NULL;
+        }
     return session->target->write(session->arena, plan, error);
 }

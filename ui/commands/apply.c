@@ -1,18 +1,15 @@
-#include "advisors/advice.h"
-#include "rewrite/diff.h"
-#include "rewrite/edits.h"
 #include "ui/commands/commands.h"
-#include "ui/input.h"
 #include "ui/text.h"
+#include "ui/views/decisions.h"
 #include "ui/views/outcome.h"
+#include "ui/wishes.h"
 
-#include <gio/gio.h>
 #include <unistd.h>
 
 static const lw_advice *find_advice(const lw_session *session, const lw_loop *loop, const char *id,
                                     GError **error)
 {
-    lw_advices advices = lw_advise(session->arena, session->advised, loop);
+    lw_advices advices = lw_advise(session->arena, lw_chosen_plan(session->choices), loop);
     lw_strings offered = {0};
     LW_EACH(advice, advices) {
         if (g_str_equal(advice->id, id) && advice->replacement)
@@ -41,56 +38,92 @@ static void print_diff(lw_arena *arena, const char *diff)
     lw_print_page(stdout, &page);
 }
 
-static bool apply_advice(lw_arena *arena, const lw_advice *advice, bool writes, GError **error)
+static void print_outcome(const lw_call *call, const lw_changes *changes, bool is_made)
 {
-    const lw_file *file = advice->replaces.file;
-    lw_edits edits = {0};
-    LW_PUSH(arena, edits, (lw_edit){advice->replaces.begin, advice->replaces.end, advice->replacement, 0});
-    size_t size;
-    const char *text = lw_apply_edits(arena, file, &edits, &size);
-    if (!text)
-        return lw_fail(error, "the change does not fit in %s; make it by hand", file->path);
-    const char *diff = lw_unified_diff(arena, file->path, file->text, file->size, text, size, error);
-    if (!diff)
-        return false;
-    g_autoptr(GFile) target = g_file_new_for_path(file->real_path);
-    if (writes &&
-        !g_file_replace_contents(target, text, size, NULL, true, G_FILE_CREATE_NONE, NULL, NULL, error))
-        return false;
-    print_diff(arena, diff);
-    if (advice->plugin)
-        lw_print(stderr,
-                 "This rewrite is from the plug-in %s, and loopwright has not proven it. Compare the "
-                 "program's output before and after.\n",
-                 advice->plugin);
-    if (writes)
-        lw_print(stderr, "Changed %s. Its earlier text is in %s~\n", file->path, file->real_path);
+    lw_page page = {.arena = call->arena};
+    if (!is_made)
+        lw_page_line(&page, LW_STYLE_PLAIN, "Nothing was changed. --write applies %s:", changes->title);
     else
-        lw_print(stderr, "Nothing was changed. --write makes this change to %s.\n", file->path);
+        lw_page_line(&page, LW_STYLE_PLAIN, "%s %s:", changes->undoes ? "Undid" : "Applied", changes->title);
+    lw_describe_file_changes(&page, changes);
+    LW_EACH(note, changes->notes)
+        lw_page_line(&page, LW_STYLE_PLAIN, "%s", *note);
+    if (is_made && !changes->undoes)
+        lw_page_line(&page, LW_STYLE_PLAIN,
+                     "The earlier text is in the store, and `loopwright apply --undo` restores it.");
+    lw_print_page(stderr, &page);
+}
+
+static bool show_and_make(const lw_call *call, const lw_changes *changes, bool writes, GError **error)
+{
+    const char *diff = changes ? lw_diff_of_changes(call->arena, changes, error) : NULL;
+    if (!diff || (writes && !lw_make_changes(changes, call->store, error)))
+        return false;
+    print_diff(call->arena, diff);
+    fflush(stdout);
+    print_outcome(call, changes, writes);
     return true;
+}
+
+static const lw_changes *rewrite_of(const lw_session *session, const char *id, const char *place,
+                                    GError **error)
+{
+    const lw_loop *loop = lw_find_loop(session, place, error);
+    const lw_advice *advice = loop ? find_advice(session, loop, id, error) : NULL;
+    return advice ? lw_changes_for_advice(session, loop, advice, error) : NULL;
+}
+
+static const lw_changes *port_of(const lw_session *session, const lw_wishes *wishes, GError **error)
+{
+    const lw_plan *plan = lw_wished_plan(session, wishes, error);
+    const lw_port *port = plan ? lw_session_port(session, plan, error) : NULL;
+    return port ? lw_changes_for_port(session, port, error) : NULL;
+}
+
+static lw_exit undo(const lw_call *call, bool forces, GError **error)
+{
+    const lw_changes *changes =
+        (forces ? lw_changes_to_force_undo : lw_changes_to_undo)(call->arena, call->store, error);
+    return show_and_make(call, changes, true, error) ? LW_EXIT_DONE : LW_EXIT_BAD_INPUT;
 }
 
 static lw_exit apply(lw_call *call, GError **error)
 {
-    gboolean writes = false;
+    gboolean writes = false, ports = false, undoes = false, forces = false;
+    g_auto(lw_wishes) wishes = {0};
     const GOptionEntry entries[] = {
-        {"write", 0, 0, G_OPTION_ARG_NONE, &writes, "Change the file, and keep its earlier text as FILE~",
+        {"write", 0, 0, G_OPTION_ARG_NONE, &writes,
+         "Change the files, and keep their earlier text in the store", NULL},
+        {"port", 0, 0, G_OPTION_ARG_NONE, &ports, "Apply the whole port, in place of one piece of advice",
          NULL},
+        {"undo", 0, 0, G_OPTION_ARG_NONE, &undoes, "Take back the last change that was written", NULL},
+        {"force", 0, 0, G_OPTION_ARG_NONE, &forces,
+         "With --undo: go on if a file was edited since, and keep it as FILE.edited", NULL},
         {0},
     };
     lw_request request;
-    if (!lw_parse_input(call, entries, 2, &request, NULL, error))
+    if (!lw_parse_input(call, lw_with_wish_options(call->arena, entries, &wishes), 0, &request, NULL, error))
         return LW_EXIT_BAD_INPUT;
-    if (call->words.count < 2)
+    if (undoes && (ports || call->words.count))
+        return lw_usage_error(call, error, "--undo takes back the last change, and needs no other operand");
+    if ((forces && !undoes) || (lw_has_wishes(&wishes) && !ports))
+        return lw_usage_error(call, error,
+                              "--force goes with --undo, and the options that choose loops with --port");
+    if (undoes)
+        return undo(call, forces, error);
+    if (!ports && call->words.count < 2)
         return lw_usage_error(call, error, "name the advice, and the loop that it is for");
+    const char *id = ports ? NULL : lw_take_operand(&request),
+               *place = ports ? NULL : lw_take_operand(&request);
+    request.target = wishes.target;
     const lw_session *session = lw_open_aloud(call, &request, error);
-    const lw_loop *loop = session ? lw_find_loop(session, call->words.items[1], error) : NULL;
-    const lw_advice *advice = loop ? find_advice(session, loop, call->words.items[0], error) : NULL;
-    if (!advice || !apply_advice(call->arena, advice, writes, error))
+    if (!session)
         return LW_EXIT_BAD_INPUT;
-    return lw_input_status(session);
+    const lw_changes *changes =
+        ports ? port_of(session, &wishes, error) : rewrite_of(session, id, place, error);
+    return show_and_make(call, changes, writes, error) ? lw_input_status(session) : LW_EXIT_BAD_INPUT;
 }
 
-const lw_command lw_apply_command = {"apply", "[--write] ADVICE FILE:LINE INPUT",
-                                     "show, as a diff, the rewrite that a piece of advice offers for a loop",
-                                     apply};
+const lw_command lw_apply_command = {
+    "apply", "[--write] [--port] [--undo] [ADVICE FILE:LINE] INPUT",
+    "show a loop's rewrite or the whole port as a diff, make it in your files, or undo it", apply};

@@ -60,9 +60,18 @@ static const lw_guide guides[] = {
       {"explain may-overlap", "Read one"},
       {"explain heat.c:20 heat.c", "See why a loop has its verdict"}}},
     {"apply",
-     "ADVICE is an id that `analyze` gave in brackets for that loop. Your file changes only with `--write`. "
-     "Advice that would change the results is never applied.",
-     {{"apply scan sums.c:4 sums.c", "See the change"}, {"apply --write scan sums.c:4 sums.c", "Make it"}}},
+     "ADVICE is an id that `analyze` gave in brackets for that loop; `--port` applies the whole port "
+     "instead. Your files change only with `--write`, and `--undo` restores them. Advice that would change "
+     "the results is never applied.",
+     {{"apply scan sums.c:4 sums.c", "See the change"},
+      {"apply --write scan sums.c:4 sums.c", "Make it"},
+      {"apply --undo", "Take it back"}}},
+    {"decisions",
+     "The screen saves its decisions in the same store. They survive edits elsewhere, and one whose loop has "
+     "changed is set aside until that loop comes back.",
+     {{"decisions reject heat.c:11 heat.c", "Keep a loop on the host"},
+      {"decisions heat.c", "List the decisions"},
+      {"decisions undo heat.c", "Take back the last one"}}},
     {"port",
      "Your own files are not changed. In DIR, `make` builds the port for a GPU and `make emulated` for the "
      "CPU, on a machine that need not have loopwright. Each original loop stays as the fall-back.",

@@ -2,6 +2,7 @@
 # make emulated           builds ./program-emulated, which runs the same kernels on the CPU and needs no CUDA
 # make original           builds ./program-original, from the unedited files
 # make strict             builds ./program-strict: no fused multiply-add, and sums in the source's order
+# make link.flags         builds the kernels for another build, whose link command then ends with @link.flags
 # make check ARGS='...'   compares the port with the original and times both; check/check.mk has its options
 
 NVCC = nvcc
@@ -49,6 +50,16 @@ program-original$(VARIANT): $(OBJECTS:%=$(BUILD)/original/%)
 	$(CC) $(LDFLAGS) $^ -o $@ $(LDLIBS) $(VARIANT_CFLAGS)
 	$(RECORD_SOURCES)
 
+RECORD_OBJECTS = for object in $^; do printf '%s/%s\n' "$$PWD" $$object; done | sed 's/[[:space:]"\\'\'']/\\&/g' > $@
+
+link.flags: $(CUDA_OBJECTS)
+	@$(RECORD_OBJECTS)
+	@echo $(CUDA_LIBRARIES) $(LW_CUDA_LINK) -lstdc++ >> $@
+
+link-emulated.flags: $(EMULATED_OBJECTS)
+	@$(RECORD_OBJECTS)
+	@echo $(LW_EMULATED_LINK) -lstdc++ >> $@
+
 $(BUILD)/cuda/%.o: kernels/%.cu $(RUNTIME_HEADERS) $(SETTINGS)
 	@mkdir -p $(@D)
 	$(NVCC) $(NVCCFLAGS) $(LW_CUDA_FLAGS) -c $< -o $@ $(VARIANT_NVCCFLAGS)
@@ -70,6 +81,6 @@ toolkit:
 		echo "'make emulated' builds a program that needs neither CUDA nor a GPU."; exit 1; } >&2
 
 clean:
-	rm -rf build program program-* *.sum
+	rm -rf build program program-* *.sum link*.flags
 
 include check/check.mk

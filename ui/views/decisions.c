@@ -1,0 +1,81 @@
+#include "ui/views/decisions.h"
+
+#include "base/paths.h"
+#include "rewrite/diff.h"
+#include "ui/text.h"
+
+enum { MOST_WARNINGS = 6 };
+
+void lw_describe_decisions(lw_page *page, const lw_choices *choices)
+{
+    const lw_stored_decisions *decisions = lw_list_decisions(choices);
+    if (!decisions->count)
+        lw_page_say(page, LW_STYLE_PLAIN, "There are no decisions on this program.");
+    LW_EACH(each, *decisions) {
+        lw_page_line(page, each->why_aside ? LW_STYLE_CAUTION : LW_STYLE_PLAIN, "%s: %s", each->place,
+                     each->text);
+        if (each->why_aside)
+            lw_page_say(page, LW_STYLE_CAUTION, "    set aside: %s", each->why_aside);
+    }
+    if (lw_next_undo(choices) || lw_next_redo(choices))
+        lw_page_gap(page);
+    if (lw_next_undo(choices))
+        lw_page_line(page, LW_STYLE_FAINT, "To undo: %s", lw_next_undo(choices));
+    if (lw_next_redo(choices))
+        lw_page_line(page, LW_STYLE_FAINT, "To redo: %s", lw_next_redo(choices));
+}
+
+void lw_describe_decisions_in_force(lw_page *page, const lw_choices *choices)
+{
+    const lw_strings *warnings = lw_choices_warnings(choices);
+    size_t applied = 0, count = lw_list_decisions(choices)->count;
+    LW_EACH(each, *lw_list_decisions(choices))
+        applied += !each->why_aside;
+    for (size_t i = 0; i < MIN(warnings->count, MOST_WARNINGS); i++)
+        lw_page_line(page, LW_STYLE_CAUTION, "warning: %s", warnings->items[i]);
+    if (applied < count)
+        lw_page_line(page, LW_STYLE_PLAIN,
+                     "%s set aside, and kept until `loopwright decisions forget INPUT`.",
+                     lw_counted(page->arena, count - applied, "decision"));
+    if (applied)
+        lw_page_line(page, LW_STYLE_PLAIN,
+                     "Applying %s. `loopwright decisions INPUT` lists them, and --no-decisions ignores them.",
+                     lw_counted(page->arena, applied, "stored decision"));
+}
+
+void lw_describe_file_changes(lw_page *page, const lw_changes *changes)
+{
+    lw_arena *arena = page->arena;
+    const char *folder = changes->products.count ? lw_folder_of(arena, changes->products.items[0]) : NULL;
+    size_t within = 0;
+    LW_EACH(file, changes->files) {
+        const char *verb = !file->after                        ? "remove"
+                           : changes->undoes && file->is_users ? "restore"
+                           : file->before                      ? "edit"
+                                                               : "add";
+        if (folder && g_str_has_prefix(file->path, lw_format(arena, "%s/", folder)) &&
+            (!changes->undoes || !file->after))
+            within += file->before || file->after;
+        else if (file->before || file->after)
+            lw_page_line(page, LW_STYLE_PLAIN, "  %-7s %s", verb, file->shown);
+    }
+    if (within)
+        lw_page_line(page, LW_STYLE_PLAIN, "  %-7s %s/ (%s%s)", changes->undoes ? "remove" : "add",
+                     lw_short_path(arena, folder), lw_counted(arena, within, "file"),
+                     changes->undoes ? ", and what was built there" : "");
+}
+
+const char *lw_diff_of_changes(lw_arena *arena, const lw_changes *changes, GError **error)
+{
+    const char *whole = "";
+    LW_EACH(file, changes->files) {
+        if (!file->is_users || !file->before || !file->after)
+            continue;
+        const char *diff = lw_unified_diff(arena, file->shown, file->before, file->before_size, file->after,
+                                           file->after_size, error);
+        if (!diff)
+            return NULL;
+        whole = lw_format(arena, "%s%s", whole, diff);
+    }
+    return whole;
+}
