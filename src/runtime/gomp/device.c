@@ -1,0 +1,180 @@
+/* A device for GCC's OpenACC and OpenMP runtime that needs no GPU. Its kernels are the host's own code, but it
+ * has memory of its own, which starts as junk. A wrong or missing data clause then changes the results, as it
+ * would on a GPU.
+ *
+ * libgomp finds a device by loading a plug-in of a fixed name, so this file is built under the name of the one
+ * for NVIDIA's GPUs. It follows the plug-in interface of GCC 12. */
+#include "device.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { INTERFACE_VERSION = 1, RUNS_OPENMP = 1 << 2, RUNS_OPENACC = 1 << 3, JUNK = 0xF9, ALIGNMENT = 256 };
+
+#define ENTRY(type, name, ...)                                                                               \
+    type GOMP_OFFLOAD_##name(__VA_ARGS__);                                                                   \
+    type GOMP_OFFLOAD_##name(__VA_ARGS__)
+#define UNUSED __attribute__((unused))
+
+static struct {
+    unsigned long launches;
+    size_t bytes_up, bytes_down;
+} totals;
+
+static bool is_tracing(void)
+{
+    const char *value = getenv("LW_TRACE");
+    return value && strcmp(value, "1") == 0;
+}
+
+/* In the form that the checker reads. This runtime cannot tell the loops apart. */
+__attribute__((destructor)) static void write_totals(void)
+{
+    const char *path = getenv("LW_STATS");
+    FILE *file = path ? fopen(path, "w") : NULL;
+    if (!file)
+        return;
+    fprintf(file, "device\temulation\t\nregion\tdirectives\t%lu\t%lu\t0\t-\t%zu\t%zu\t0\t0\t0\n", totals.launches,
+            totals.launches, totals.bytes_up, totals.bytes_down);
+    fclose(file);
+}
+
+/* ---- Identity ---- */
+
+ENTRY(unsigned, version, void)
+{
+    return INTERFACE_VERSION;
+}
+
+ENTRY(const char *, get_name, void)
+{
+    return "nvptx";
+}
+
+ENTRY(unsigned, get_caps, void)
+{
+    return RUNS_OPENMP | RUNS_OPENACC;
+}
+
+ENTRY(int, get_type, void)
+{
+    return LW_GOMP_DEVICE_TYPE;
+}
+
+ENTRY(int, get_num_devices, void)
+{
+    return 1;
+}
+
+/* ---- Memory ---- */
+
+ENTRY(void *, alloc, UNUSED int device, size_t size)
+{
+    void *block = NULL;
+    return posix_memalign(&block, ALIGNMENT, size) == 0 ? memset(block, JUNK, size) : NULL;
+}
+
+ENTRY(bool, free, UNUSED int device, void *block)
+{
+    free(block);
+    return true;
+}
+
+static bool copy(void *to, const void *from, size_t size, const char *direction, size_t *total)
+{
+    if (is_tracing())
+        fprintf(stderr, "lw: copy %s %zu\n", direction, size);
+    *total += size;
+    memcpy(to, from, size);
+    return true;
+}
+
+ENTRY(bool, host2dev, UNUSED int device, void *to, const void *from, size_t size)
+{
+    return copy(to, from, size, "h2d", &totals.bytes_up);
+}
+
+ENTRY(bool, dev2host, UNUSED int device, void *to, const void *from, size_t size)
+{
+    return copy(to, from, size, "d2h", &totals.bytes_down);
+}
+
+ENTRY(bool, dev2dev, UNUSED int device, void *to, const void *from, size_t size)
+{
+    memmove(to, from, size);
+    return true;
+}
+
+/* ---- Kernels ---- */
+
+/* An image is one function of the host's; see launches.c. */
+ENTRY(int, load_image, UNUSED int device, UNUSED unsigned version, const void *image, uintptr_t **ranges)
+{
+    *ranges = calloc(2, sizeof **ranges);
+    if (!*ranges)
+        return -1;
+    (*ranges)[0] = (uintptr_t) * (const lw_gomp_kernel *)image;
+    (*ranges)[1] = (*ranges)[0] + 1;
+    return 1;
+}
+
+static void launch(lw_gomp_kernel kernel, void *arguments)
+{
+    if (is_tracing())
+        fputs("lw: kernel directives\n", stderr);
+    totals.launches++;
+    kernel(arguments);
+}
+
+ENTRY(void, run, UNUSED int device, lw_gomp_kernel kernel, void *arguments, UNUSED void **options)
+{
+    launch(kernel, arguments);
+}
+
+/* An argument that has no address on the device is passed by value. */
+ENTRY(void, openacc_exec, lw_gomp_kernel kernel, size_t count, void **on_host, void **on_device,
+      UNUSED unsigned *geometry, UNUSED void *mapping)
+{
+    void *arguments[count + 1];
+    for (size_t k = 0; k < count; k++)
+        arguments[k] = on_device[k] ? on_device[k] : on_host[k];
+    launch(kernel, (void *)arguments);
+}
+
+/* ---- What libgomp insists on, and a port never needs ---- */
+
+#define SUCCEEDS(name)                                                                                       \
+    ENTRY(bool, name, void)                                                                                  \
+    {                                                                                                        \
+        return true;                                                                                         \
+    }
+#define GIVES_NOTHING(name)                                                                                  \
+    ENTRY(void *, name, void)                                                                                \
+    {                                                                                                        \
+        return NULL;                                                                                         \
+    }
+#define IS_REFUSED(name)                                                                                     \
+    ENTRY(void, name, void)                                                                                  \
+    {                                                                                                        \
+        fputs("lw: the emulation has no asynchronous queues; remove the async or nowait clause\n", stderr);  \
+        abort();                                                                                             \
+    }
+
+SUCCEEDS(init_device)
+SUCCEEDS(fini_device)
+SUCCEEDS(unload_image)
+GIVES_NOTHING(openacc_create_thread_data)
+GIVES_NOTHING(openacc_destroy_thread_data)
+GIVES_NOTHING(openacc_get_property)
+IS_REFUSED(openacc_async_construct)
+IS_REFUSED(openacc_async_destruct)
+IS_REFUSED(openacc_async_test)
+IS_REFUSED(openacc_async_synchronize)
+IS_REFUSED(openacc_async_serialize)
+IS_REFUSED(openacc_async_queue_callback)
+IS_REFUSED(openacc_async_exec)
+IS_REFUSED(openacc_async_dev2host)
+IS_REFUSED(openacc_async_host2dev)
