@@ -242,6 +242,8 @@ def test_the_example_keeps_floats_in_float(lw, precision, statement, operations,
     assert facts(loop) == ({"promoted-operations": str(operations)} if operations else {})
     assert [(each["plugin"], each["can_apply"]) for each in loop["advice"]] == [
         ("precision", bool(rewritten))] * bool(operations)
+    if operations and not rewritten:
+        assert f"such as {statement[7:12]}, is left to you" in loop["advice"][0]["message"]
     if rewritten:
         before = output()
         done = lw("apply", "--write", "--plugin", precision, "double-promotion", "floats.c:10", "floats.c")

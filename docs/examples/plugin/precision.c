@@ -53,7 +53,7 @@ static bool is_maths_call(node call)
 typedef struct {
     int floats, operations;
     bool needs_double; /* it reads a double, or has a constant that no float can hold */
-    bool is_editable;
+    node in_macro;     /* a constant or a call that cannot be edited where it is used */
 } makeup;
 
 static bool fits_a_float(double constant)
@@ -67,14 +67,16 @@ static void take_apart(node expr, makeup *found)
     switch (api->kind(expr)) {
     case LW_API_REAL:
         found->needs_double |= !fits_a_float(api->value(expr));
-        found->is_editable &= api->is_editable(expr);
+        if (!api->is_editable(expr))
+            found->in_macro = expr;
         return;
     case LW_API_CONVERSION:
         found->floats += has_type(api->child(expr, 0), "float");
         return;
     case LW_API_CALL:
         found->needs_double |= !is_maths_call(expr);
-        found->is_editable &= api->is_editable(api->child(expr, 0)) && !api->is_from_macro(expr);
+        if (!api->is_editable(api->child(expr, 0)) || api->is_from_macro(expr))
+            found->in_macro = expr;
         found->operations++;
         first = 1;
         break;
@@ -98,14 +100,14 @@ static node promoted_operand(node parent, makeup *found)
     node operand = api->child(parent, updates);
     if (!(updates || converts) || !has_type(parent, "float") || !has_type(operand, "double"))
         return NULL;
-    *found = (makeup){.floats = updates, .operations = updates, .is_editable = true};
+    *found = (makeup){.floats = updates, .operations = updates};
     take_apart(operand, found);
     return found->floats && found->operations && !found->needs_double ? operand : NULL;
 }
 
 typedef struct {
-    node first;
-    int operations, left_alone;
+    node first, in_macro;
+    int operations;
     lw_api_advice *advice; /* if not null, it receives the edits */
 } survey;
 
@@ -119,8 +121,8 @@ static void search(node here, survey *all)
     if (promoted) {
         all->first = all->first ? all->first : promoted;
         all->operations += found.operations;
-        all->left_alone += !found.is_editable;
-        if (all->advice && found.is_editable)
+        all->in_macro = all->in_macro ? all->in_macro : found.in_macro;
+        if (all->advice && !found.in_macro)
             keep_in_float(all->advice, promoted);
     }
     for (size_t i = 0; i < api->child_count(here); i++)
@@ -168,12 +170,15 @@ static void advise(const lw_api *unused, const lw_api_loop *loop, void *data)
         return;
     survey all = {0};
     search(api->loop_node(loop), &all);
-    char message[512];
+    char macro[160] = "", message[512];
+    const char *use = api->source(all.in_macro);
+    if (use)
+        snprintf(macro, sizeof macro, " What comes through a macro, such as %.*s, is left to you.",
+                 (int)strcspn(use, "("), use);
     snprintf(message, sizeof message,
              "%d operation%s on floats in this loop %s done in double, because a constant lacks its f or a "
              "maths function is the one for doubles. Most GPUs are far slower in double.%s",
-             all.operations, all.operations == 1 ? "" : "s", all.operations == 1 ? "is" : "are",
-             all.left_alone ? " Some of it is inside macros, which are left to you." : "");
+             all.operations, all.operations == 1 ? "" : "s", all.operations == 1 ? "is" : "are", macro);
     all.advice = api->advise(loop, ADVICE, all.first, message);
     search(api->loop_node(loop), &all);
 }
