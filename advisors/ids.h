@@ -22,6 +22,16 @@
 #define LW_SETTING_ASSUMED_GUARD "assumed-guard"
 #define LW_SETTING_TYPICAL_SIZE "typical-size"
 
+/* The causes of generated lines, where no other id says it. */
+#define LW_CAUSE_SIZE_TEST "size-test"
+#define LW_CAUSE_FALL_BACK "fall-back"
+#define LW_CAUSE_RESIDENCY "residency"
+#define LW_CAUSE_PRIVATE_COPY "private-copy"
+#define LW_CAUSE_LAUNCH "launch-overhead"
+#define LW_CAUSE_TRANSFER "transfers"
+#define LW_CAUSE_ATOMIC "atomics"
+#define LW_CAUSE_ROUNDING "rounding"
+
 #define LW_PLACE_CPU_THREADS "cpu-threads"
 
 #define LW_ADVICE_INTERCHANGE "interchange"

@@ -1,6 +1,8 @@
 /* Sorts the objects that kernels reach into classes, and finds those that the runtime cannot follow. */
 #include "advisors/residency/keeper.h"
 
+#include "advisors/estimates.h"
+
 #include <string.h>
 
 enum { MOST_NAMES = 4 }; /* in the name of a class */
@@ -91,6 +93,14 @@ int lw_class_of_array(const lw_residency *residency, const lw_array *array)
         found = class ? class : found;
     }
     return found ? found->number : LW_ESCAPED_CLASS;
+}
+
+const lw_region *lw_region_behind(const lw_residency *residency, const lw_objects *objects)
+{
+    const lw_region *region = NULL;
+    LW_EACH(object, *objects)
+        region = region ? region : g_hash_table_lookup(residency->region_of, *object);
+    return region;
 }
 
 void lw_let_escape(lw_keeper *keeper, lw_class *class, lw_range at, const char *why)
@@ -282,6 +292,23 @@ static void describe(lw_keeper *keeper, GHashTable *seen, group *g, const lw_arr
             LW_PUSH(keeper->arena, g->objects, *object);
 }
 
+/* Later entries win, so the readers go in before the writers, and the busiest of each goes in last. */
+static void note_users(lw_keeper *keeper, bool writers)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    LW_EACH(region, keeper->plan->regions) {
+        arrays list = arrays_of(keeper->scratch, *region);
+        double seconds = lw_estimate_of(keeper->plan, (*region)->loop)->host_seconds;
+        LW_EACH(array, list)
+            LW_EACH(object, *(*array)->objects) {
+                const lw_region *rival = g_hash_table_lookup(keeper->result->region_of, *object);
+                if ((*array)->is_written == writers &&
+                    (g_hash_table_add(seen, (void *)*object) || seconds > lw_estimate_of(keeper->plan, rival->loop)->host_seconds))
+                    g_hash_table_insert(keeper->result->region_of, (void *)*object, (void *)*region);
+            }
+    }
+}
+
 static void let_copied_escape(lw_keeper *keeper, const lw_region *region)
 {
     arrays list = arrays_of(keeper->scratch, region);
@@ -328,4 +355,6 @@ void lw_form_classes(lw_keeper *keeper)
     LW_EACH(region, keeper->plan->regions)
         if ((*region)->copies_data)
             let_copied_escape(keeper, *region);
+ note_users(keeper, false);
+ note_users(keeper, true);
 }

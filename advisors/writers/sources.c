@@ -85,14 +85,14 @@ const char *lw_source_path(const lw_sources *sources, const lw_file *file)
     return place_of(sources->arena, file) + strlen(sources->root);
 }
 
-void lw_edit_source(lw_sources *sources, const lw_file *file, lw_edit edit)
+void lw_edit_source(lw_sources *sources, const lw_file *file, lw_edit edit, const lw_line_cause *cause)
 {
-    lw_edits *edits = g_hash_table_lookup(sources->edits, file);
+ lw_caused_edits *edits = g_hash_table_lookup(sources->edits, file);
     if (!edits) {
-        edits = LW_NEW(sources->arena, lw_edits);
+        edits = LW_NEW(sources->arena, lw_caused_edits);
         g_hash_table_insert(sources->edits, (void *)file, edits);
     }
-    LW_PUSH(sources->arena, *edits, edit);
+    LW_PUSH(sources->arena, *edits, (lw_caused_edit){edit, cause});
 }
 
 void lw_add_port_file(lw_arena *arena, lw_port *port, const char *path, const char *text)
@@ -120,6 +120,18 @@ void lw_add_embedded_files(lw_arena *arena, lw_port *port, GResource *resource, 
     }
 }
 
+static bool make_edits(lw_arena *arena, lw_port_file *copy, const lw_file *file, lw_caused_edits *edits)
+{
+    lw_edits plain = {0};
+    LW_EACH(each, *edits)
+        LW_PUSH(arena, plain, each->edit);
+    copy->original = file;
+    copy->text = lw_apply_edits(arena, file, &plain, &copy->size);
+    if (copy->text)
+        lw_trace_edits(arena, copy, edits);
+    return copy->text != NULL;
+}
+
 bool lw_add_sources(const lw_sources *sources, lw_port *port, GError **error)
 {
     lw_arena *arena = sources->arena;
@@ -133,11 +145,9 @@ bool lw_add_sources(const lw_sources *sources, lw_port *port, GError **error)
             .path = lw_format(arena, "original/%s", path), .text = file->text, .size = file->size};
         LW_PUSH(arena, port->files, copy);
 
-        const lw_edits *edits = g_hash_table_lookup(sources->edits, file);
+        lw_caused_edits *edits = g_hash_table_lookup(sources->edits, file);
         copy.path = lw_format(arena, "src/%s", path);
-        copy.original = edits ? file : NULL;
-        copy.text = edits ? lw_apply_edits(arena, file, edits, &copy.size) : file->text;
-        if (!copy.text)
+        if (edits && !make_edits(arena, &copy, file, edits))
             return lw_fail(error, "two edits to %s overlap; choose fewer loops with --loop", file->path);
         LW_PUSH(arena, port->files, copy);
     }

@@ -9,17 +9,23 @@
 #include <gio/gio.h>
 
 typedef struct {
-    lw_arena *arena;
+    lw_edit edit;
+    const lw_line_cause *cause;
+} lw_caused_edit;
+typedef LW_VEC(lw_caused_edit) lw_caused_edits;
+
+typedef struct {
+ lw_arena *arena;
     const lw_program *program;
     const char *root; /* the folder, ending in a slash, that src/ and original/ stand for */
     LW_VEC(const lw_file *) files;
-    GHashTable *edits; /* from a file to its lw_edits */
+    GHashTable *edits; /* from a file to its lw_caused_edits */
 } lw_sources;
 
 lw_sources *lw_gather_sources(lw_arena *arena, const lw_program *program);
 /* A file's path below src/ and original/. */
 const char *lw_source_path(const lw_sources *sources, const lw_file *file);
-void lw_edit_source(lw_sources *sources, const lw_file *file, lw_edit edit);
+void lw_edit_source(lw_sources *sources, const lw_file *file, lw_edit edit, const lw_line_cause *cause);
 
 void lw_add_port_file(lw_arena *arena, lw_port *port, const char *path, const char *text);
 /* Adds all that is embedded in a resource's folder, such as "/loopwright/runtime/", below `prefix`. */
@@ -27,6 +33,9 @@ void lw_add_embedded_files(lw_arena *arena, lw_port *port, GResource *resource, 
                            const char *prefix);
 /* Adds src/, original/, and sources.mk with the rules that compile them. */
 bool lw_add_sources(const lw_sources *sources, lw_port *port, GError **error);
+
+/* In lines.c. Fills in the lines of a file whose text those edits made, and sorts the edits. */
+void lw_trace_edits(lw_arena *arena, lw_port_file *file, lw_caused_edits *edits);
 
 /* In compiling.c. Null if a path or a flag cannot be written in a makefile. */
 const char *lw_compiling_rules(const lw_sources *sources, lw_port *port, GError **error);

@@ -1,7 +1,10 @@
 #include "ir/print.h"
 #include "ui/commands/commands.h"
 #include "ui/input.h"
+#include "session/choices.h"
+#include "ui/text.h"
 #include "ui/views/internals.h"
+#include "ui/views/settings.h"
 
 static void dump_ir(lw_page *page, const lw_session *session)
 {
@@ -39,6 +42,45 @@ static void dump_plan(lw_page *page, const lw_session *session)
     }
 }
 
+static void dump_settings(lw_page *page, const lw_session *session)
+{
+    LW_EACH(loop, *lw_all_loops(session->loops)) {
+        lw_page_heading(page, (*loop)->id);
+        lw_describe_knobs(page, lw_chosen_plan(session->choices), *loop);
+    }
+}
+
+static void dump_lines(lw_page *page, const lw_port_file *file)
+{
+    lw_page_heading(page, file->path);
+    lw_line_pairs pairs = lw_align_lines(page->arena, file);
+    const lw_line_cause *said = NULL;
+    LW_EACH(pair, pairs) {
+        const lw_line_cause *cause = pair->ported ? pair->ported->cause : NULL;
+        if (!cause)
+            continue;
+        if (cause != said)
+            lw_page_line(page, LW_STYLE_FAINT, "%s, for %s, from line %u: %s", cause->lesson,
+                         cause->loop ? cause->loop->id : "the file", cause->line, cause->why);
+        said = cause;
+        lw_page_line(page, LW_STYLE_CODE, "%5u %s", pair->ported_line,
+                     lw_printable_line(page->arena, pair->ported->text, (gssize)pair->ported->length));
+    }
+}
+
+static void dump_causes(lw_page *page, const lw_session *session)
+{
+    g_autoptr(GError) error = NULL;
+    const lw_port *port = lw_session_port(session, lw_chosen_plan(session->choices), &error);
+    if (!port) {
+        lw_page_say(page, LW_STYLE_BAD, "%s", error->message);
+        return;
+    }
+    LW_EACH(file, port->files)
+        if (file->lines.count)
+            dump_lines(page, file);
+}
+
 static const struct {
     const char *name;
     lw_stage stage;
@@ -48,6 +90,8 @@ static const struct {
     {"effects", LW_STAGE_EFFECTS, dump_effects},
     {"loops", LW_STAGE_LOOPS, dump_loops},
     {"plan", LW_STAGE_PLAN, dump_plan},
+{"settings", LW_STAGE_PLAN, dump_settings},
+{"causes", LW_STAGE_PLAN, dump_causes},
 };
 
 static lw_exit dump(lw_call *call, GError **error)
@@ -70,6 +114,6 @@ static lw_exit dump(lw_call *call, GError **error)
     return lw_usage_error(call, error, "name the stage to dump first");
 }
 
-const lw_command lw_dump_command = {"dump", "ir|effects|loops|plan INPUT",
+const lw_command lw_dump_command = {"dump", "ir|effects|loops|plan|settings|causes INPUT",
                                     "run the analysis as far as one stage, and print that stage's records",
                                     dump};

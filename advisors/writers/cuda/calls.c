@@ -116,7 +116,7 @@ static const char *define(lw_cu_printer *printer, const lw_function *function)
     lw_cu_source *source = printer->source;
     const callee *self = printer->owner;
     const char *parameters = lw_cu_join(printer->arena, &self->parameters, ", ");
-    const char *body = lw_format(printer->arena, "{\n%s%s}\n\n", printer->prologue->str, printer->out->str);
+    const char *body = lw_format(printer->arena, "{\n%s%s%s}\n\n", printer->prologue->str, printer->out->str, printer->cause);
     char *key = lw_format(printer->arena, "%u %s %s", function->id, parameters, body);
     const char *name = g_hash_table_lookup(source->functions, key);
     if (name)
@@ -126,7 +126,8 @@ static const char *define(lw_cu_printer *printer, const lw_function *function)
     const lw_range *at = &function->origin.range;
     const char *head = lw_cu_declaration(source, function->type->target,
                                          lw_format(printer->arena, "%s(%s)", name, parameters));
-    lw_cu_append_comment(source->code, 0,
+    g_string_append(source->code, printer->cause);
+ lw_cu_append_comment(source->code, 0,
                          lw_format(printer->arena, "From %s:%u.%s", at->file->path, at->line,
                                    self->globals.count ? " The globals that it uses are passed to it." : ""));
     lw_cu_append_line(source->code, 0, lw_format(printer->arena, "static __device__ %s", head));
@@ -146,6 +147,9 @@ static const callee *print_callee(lw_cu_printer *caller, const lw_function *func
     lw_cu_printer *printer = lw_cu_new_printer(caller->source, &dialect, self);
     printer->context = caller->context;
     printer->line = function->origin.range.line;
+    printer->at = function->origin.range;
+    printer->source->open_callees++;
+    printer->cause = lw_cu_mark(printer, LW_DECISION_CALLED_FROM_REGION, "A kernel calls %s, so the device has its own copy of it.", function->name);
     LW_EACH(parameter, function->parameters) {
         const char *name = lw_cu_outer_name(printer, (*parameter)->name);
         lw_cu_bind(printer, *parameter, (lw_cu_binding){.name = name});
@@ -162,6 +166,7 @@ static const callee *print_callee(lw_cu_printer *caller, const lw_function *func
         (!body->count || body->items[body->count - 1]->kind != LW_STMT_RETURN))
         lw_cu_line(printer, "return {};");
     self->name = define(printer, function);
+ printer->source->open_callees--;
     return self;
 }
 

@@ -80,7 +80,9 @@ static lw_cu_source *start_kernel_file(writing *w, const lw_unit *unit)
     stem[strcspn(stem, ".")] = '\0';
     const char *name = unique_name(w, lw_cu_identifier(w->arena, *stem ? stem : "kernels"));
     LW_PUSH(w->arena, w->kernel_files, name);
-    return lw_cu_new_source(w->arena, w->plan, lw_format(w->arena, "from_%s", name));
+    lw_cu_source *source = lw_cu_new_source(w->arena, w->plan, lw_format(w->arena, "from_%s", name));
+    source->marks = lw_string_map(w->arena);
+    return source;
 }
 
 static const char *heading_of(const writing *w, const lw_unit *unit)
@@ -117,10 +119,8 @@ static bool write_kernels(writing *w, const lw_unit *unit, GError **error)
     if (!source)
         return true;
     w->uses_float |= source->uses_float;
-    lw_add_port_file(w->arena, w->port,
-                     lw_format(w->arena, "kernels/%s.cu", w->kernel_files.items[w->kernel_files.count - 1]),
-                     lw_cu_source_text(source, heading_of(w, unit)));
-    w->port->files.items[w->port->files.count - 1].is_kernel_source = true;
+const char *path = lw_format(w->arena, "kernels/%s.cu", w->kernel_files.items[w->kernel_files.count - 1]);
+    LW_PUSH(w->arena, w->port->files, lw_cu_traced_file(source, path, lw_cu_source_text(source, heading_of(w, unit))));
     return true;
 }
 
@@ -210,7 +210,7 @@ static const lw_port *write_port(lw_arena *arena, const lw_plan *plan, GError **
     LW_EACH(unit, plan->program->units)
         if (!write_kernels(&w, *unit, error))
             return NULL;
-    lw_cu_add_residency(w.host, w.residency);
+    lw_cu_add_residency(w.host, plan, w.residency);
     lw_add_port_file(arena, w.port, "lw_port.h", lw_cu_finish_host(w.host));
     if (!lw_add_sources(sources, w.port, error))
         return NULL;

@@ -35,7 +35,14 @@ static bool needs_braces(const lw_stmt *stmt)
 
 static void insert(lw_cu_host *host, const lw_file *file, uint32_t offset, int order, const char *text)
 {
-    lw_edit_source(host->sources, file, (lw_edit){offset, offset, text, order});
+    lw_edit_source(host->sources, file, (lw_edit){offset, offset, text, order}, host->cause);
+}
+
+static void because(lw_cu_host *host, const char *lesson, const lw_loop *loop, lw_range at, const char *why)
+{
+    lw_line_cause *cause = LW_NEW(host->arena, lw_line_cause);
+    *cause = (lw_line_cause){lesson, why, loop, at.file, at.line};
+    host->cause = cause;
 }
 
 static const char *next_line(const lw_cu_host *host, const lw_stmt *stmt)
@@ -84,14 +91,16 @@ static void put_at_end(lw_cu_host *host, const lw_file *file, const char *text)
 
 /* ---- Launchers ---- */
 
-static const char *accessor_for(lw_cu_host *host, const lw_var *var)
+static const char *accessor_for(lw_cu_host *host, const lw_loop *loop, const lw_var *var)
 {
     const char *name =
         lw_format(host->arena, "lw_address_of_%s_%u", lw_cu_identifier(host->arena, var->name), var->id);
     if (g_hash_table_add(host->accessors, (void *)var)) {
         g_string_append_printf(host->prototypes, "void *%s(void);\n", name);
+        because(host, LW_DECISION_ON_GPU, loop, var->origin.range,
+                lw_format(host->arena, "The kernel for %s uses %s, which cannot be named from there.", loop->id, var->name));
         put_at_end(host, var->unit->file,
-                   lw_format(host->arena, "void *%s(void) { return (void *)&%s; }", name, var->name));
+ lw_format(host->arena, "void *%s(void) { return (void *)&%s; }", name, var->name));
     }
     return lw_format(host->arena, "%s()", name);
 }
@@ -111,13 +120,13 @@ typedef struct {
     GString *declarations, *taken, *given;
 } copies;
 
-static const char *argument_text(lw_cu_host *host, const lw_cu_argument *argument, const copies *c)
+static const char *argument_text(lw_cu_host *host, const lw_loop *loop, const lw_cu_argument *argument, const copies *c)
 {
     const lw_var *var = argument->var;
     if (argument->array)
         return length_text(host->arena, argument);
     if (argument->is_hidden)
-        return accessor_for(host, var);
+        return accessor_for(host, loop, var);
     if (!argument->by_address || var->type->kind == LW_TYPE_ARRAY)
         return var->name;
     if (!var->is_register)
@@ -139,7 +148,7 @@ void lw_cu_call_launcher(lw_cu_host *host, const lw_cu_launcher *launcher)
     lw_strings types = {0}, arguments = {0};
     LW_EACH(argument, launcher->arguments) {
         LW_PUSH(arena, types, argument->type);
-        LW_PUSH(arena, arguments, argument_text(host, argument, &c));
+        LW_PUSH(arena, arguments, argument_text(host, launcher->region->loop, argument, &c));
     }
     lw_cu_append_line(host->prototypes, 0,
                       lw_format(arena, "int %s(%s);", launcher->name,
@@ -149,7 +158,11 @@ void lw_cu_call_launcher(lw_cu_host *host, const lw_cu_launcher *launcher)
     bool braced = needs_braces(loop) || c.declarations->len;
     const char *test = c.taken->len ? lw_format(arena, "if (%s) { %s} else {", call, c.taken->str)
                                     : lw_format(arena, "if (!%s) {", call);
+    because(host, LW_DECISION_ON_GPU, launcher->region->loop, loop->origin.range,
+            "This runs the loop on the GPU, and the original below runs only if it declines.");
     put_before(host, loop, lw_format(arena, "%s%s%s", braced ? "{ " : "", c.declarations->str, test));
+    because(host, LW_CAUSE_FALL_BACK, launcher->region->loop, loop->origin.range,
+            "The original loop stays as the fall-back, and this tells the runtime that it has ended.");
     put_after(host, loop, -depth_of(loop),
               lw_format(arena, "%slw_after_loop(); }%s", c.given->str, braced ? " }" : ""));
 }
@@ -217,21 +230,34 @@ static void track(lw_cu_host *host, const lw_var *var)
         put_at_end(host, var->unit->file, text);
 }
 
-void lw_cu_add_residency(lw_cu_host *host, const lw_residency *residency)
+void lw_cu_add_residency(lw_cu_host *host, const lw_plan *plan, const lw_residency *residency)
 {
-    GHashTable *braced = lw_pointer_map(host->arena);
-    LW_EACH(hook, residency->hooks)
+    lw_arena *arena = host->arena;
+    GHashTable *braced = lw_pointer_map(arena);
+    LW_EACH(hook, residency->hooks) {
+        const lw_region *region = hook->objects ? lw_region_behind(residency, hook->objects) : NULL;
+        because(host, LW_CAUSE_RESIDENCY, region ? region->loop : NULL, hook->at.file ? hook->at : hook->stmt->origin.range, hook->why);
         add_hook(host, hook, braced);
-    LW_EACH(copy, residency->copies)
+    }
+    LW_EACH(copy, residency->copies) {
+        const lw_region *region = lw_region_behind(residency, lw_points_to(plan->whole, copy->call->operands.items[1]));
+        because(host, LW_CAUSE_RESIDENCY, region ? region->loop : NULL, copy->call->origin.range,
+                lw_format(arena, "Kernels use this memory, so the %s is done on whichever side holds it.", copy->is_fill ? "memset" : "memcpy"));
         add_copy(host, copy);
-    LW_EACH(var, residency->variables)
+    }
+    LW_EACH(var, residency->variables) {
+        const lw_region *region = g_hash_table_lookup(residency->region_of, lw_object_of_var(plan->whole, *var));
+        because(host, LW_CAUSE_RESIDENCY, region ? region->loop : NULL, (*var)->origin.range,
+                lw_format(arena, "A kernel uses %s, so the runtime must know where it lies and how large it is.", (*var)->name));
         track(host, *var);
+    }
 }
 
 const char *lw_cu_finish_host(lw_cu_host *host)
 {
     /* An edited header may be included in mid-function, so its unit is the one that includes ours. */
     GHashTable *edited = host->sources->edits, *done = lw_pointer_map(host->arena);
+    because(host, LW_DECISION_ON_GPU, NULL, (lw_range){0}, "This declares the launchers and the hooks that the file now calls.");
     LW_EACH(each, host->sources->program->units) {
         const lw_unit *unit = *each;
         bool is_edited = g_hash_table_contains(edited, unit->file);

@@ -146,7 +146,7 @@ static void print_nest(lw_cu_kernel *kernel)
 
     GString *resets = lw_cu_new_text(printer->arena);
     LW_EACH(line, kernel->resets)
-        lw_cu_append_line(resets, printer->depth, *line);
+ lw_cu_append_line(resets, printer->depth, *line);
     g_string_insert(printer->out, start, resets->str);
     while (printer->depth > depth)
         lw_cu_line(printer, "}");
@@ -215,18 +215,20 @@ static void prepare_launch(lw_cu_kernel *kernel)
     if (!kernel->parameters.count)
         lw_cu_add_parameter(kernel, "long", "trips", kernel->launcher->trips);
     lw_cu_describe_arrays(kernel);
+    host->cause = kernel->plan->block[0] ? lw_cu_mark(host, LW_SETTING_BLOCK, "This sizes the grid, in blocks of the shape that the user set.")
+        : lw_cu_mark(host, LW_SETTING_MAPPING, "This shapes the grid and its blocks from the sizes of this run.");
     lw_cu_line(host, "lw_geometry %s = %s;", kernel->geometry, geometry_of(kernel));
     if (kernel->reorders)
-        lw_cu_line(host, "lw_reorders(run, &%s);", kernel->geometry);
+        lw_cu_line(host, "%slw_reorders(run, &%s);", lw_cu_mark(host, LW_CAUSE_ROUNDING, "The kernel combines reals in another order, which LW_STRICT=1 forbids."), kernel->geometry);
     LW_EACH(line, kernel->setup)
         lw_cu_line(host, "%s", *line);
 }
 
-static void define(const lw_cu_kernel *kernel)
+static void define(const lw_cu_kernel *kernel, const char *frame)
 {
     const lw_cu_printer *printer = kernel->printer;
     lw_arena *arena = printer->arena;
-    GString *code = printer->source->code;
+    GString *code = g_string_append(printer->source->code, frame);
     lw_cu_append_comment(code, 0,
                          lw_format(arena, "The loop at %s, in %s. %s", kernel->launcher->where,
                                    kernel->launcher->region->loop->stmt->function->name,
@@ -234,7 +236,7 @@ static void define(const lw_cu_kernel *kernel)
     lw_cu_append_line(code, 0,
                       lw_format(arena, "__global__ void %s%s(%s)", launch_bounds(kernel), kernel->name,
                                 lw_cu_join(arena, &kernel->parameters, ", ")));
-    g_string_append_printf(code, "{\n%s%s}\n\n", printer->prologue->str, printer->out->str);
+    g_string_append_printf(code, "{\n%s%s%s}\n\n", printer->prologue->str, printer->out->str, frame);
 }
 
 const lw_cu_kernel *lw_cu_write_kernel(lw_cu_launcher *launcher, const lw_kernel *plan, const char *name)
@@ -259,6 +261,9 @@ const lw_cu_kernel *lw_cu_write_kernel(lw_cu_launcher *launcher, const lw_kernel
     };
     kernel->printer->context = &kernel->context;
     kernel->printer->line = launcher->printer->line;
+    const char *frame = lw_cu_mark(kernel->printer, LW_DECISION_ON_GPU, "The loop at %s becomes this kernel, which every thread runs.", launcher->where);
+    kernel->printer->cause = frame;
+    launcher->printer->cause = lw_cu_mark(launcher->printer, LW_SETTING_MAPPING, "The grid needs to know how far this axis goes.");
     kernel->root_axis = lw_cu_axis_of(kernel, plan->loop->stmt);
     if (kernel->root_axis >= 0)
         note_updates(kernel, plan->loop);
@@ -274,6 +279,6 @@ const lw_cu_kernel *lw_cu_write_kernel(lw_cu_launcher *launcher, const lw_kernel
     lw_cu_finish_results(kernel);
     check_block(kernel);
     prepare_launch(kernel);
-    define(kernel);
+    define(kernel, frame);
     return kernel;
 }

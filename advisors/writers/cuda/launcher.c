@@ -189,7 +189,8 @@ static void write_finals(lw_cu_launcher *launcher)
         const lw_scalar *scalar = *each;
         if (scalar->role != LW_SCALAR_INDUCTION || !scalar->live_out)
             continue;
-        const char *address = lw_cu_address_of(printer, scalar->place).text;
+        printer->cause = lw_cu_mark(printer, LW_REASON_LAST_VALUE, "%s is read after the loop, so it gets the value that the loop would have left.", scalar->name);
+ const char *address = lw_cu_address_of(printer, scalar->place).text;
         lw_cu_line(printer, "lw_final(run, %s, %s, %s);",
                    lw_cu_quote(printer->arena, scalar->name, strlen(scalar->name)), address,
                    lw_cu_expr(printer, scalar->final, LW_CU_ASSIGNMENT));
@@ -201,7 +202,8 @@ static void write_expectation(lw_cu_launcher *launcher)
 {
     lw_cu_printer *printer = launcher->printer;
     const lw_kernel *kernel = &launcher->region->kernels.items[0];
-    lw_strings factors = {0};
+    printer->cause = lw_cu_mark(printer, LW_CAUSE_SIZE_TEST, "This estimates the loop's time on the CPU, and leaves it there if the GPU would not win.");
+ lw_strings factors = {0};
     LW_PUSH(printer->arena, factors, kernel->mapping == LW_MAPPING_TEAMS ? "32.0" : "1.0");
     for (size_t axis = 0; kernel->mapping != LW_MAPPING_SINGLE && axis < kernel->rank; axis++)
         if (kernel->extents[axis])
@@ -245,13 +247,16 @@ static void write_body(lw_cu_launcher *launcher, const char *stem)
     }
     lw_cu_write_guards(launcher);
     write_finals(launcher);
+    printer->cause = lw_cu_mark(printer, LW_CAUSE_FALL_BACK, "If a guard fails, the GPU would not pay or there is none, the original loop runs.");
     lw_cu_line(printer, "if (!lw_ready(run))");
     lw_cu_line(printer, "    return 0;");
-    LW_EACH(kernel, kernels)
-        lw_cu_line(printer, "LW_LAUNCH(run, %s, %s, %s, %s);", where,
+    printer->cause = lw_cu_mark(printer, LW_CAUSE_LAUNCH, "This starts the kernel, and does not wait for it.");
+ LW_EACH(kernel, kernels)
+ lw_cu_line(printer, "LW_LAUNCH(run, %s, %s, %s, %s);", where,
                    lw_cu_qualified(printer, (*kernel)->name), (*kernel)->geometry,
                    lw_cu_join(arena, &(*kernel)->arguments, ", "));
-    lw_cu_line(printer, "return lw_end(run);");
+    printer->cause = lw_cu_mark(printer, LW_CAUSE_RESIDENCY, "This fetches the scalar results, and notes which arrays are now newer on the device.");
+ lw_cu_line(printer, "return lw_end(run);");
 }
 
 const lw_cu_launcher *lw_cu_write_region(lw_cu_source *source, const lw_region *region, const char *name,
@@ -260,7 +265,8 @@ const lw_cu_launcher *lw_cu_write_region(lw_cu_source *source, const lw_region *
     static const lw_cu_dialect dialect = {
         .import = import_variable, .import_length = import_length, .expr = print_safely};
     lw_arena *arena = source->arena;
-    lw_cu_launcher *launcher = LW_NEW(arena, lw_cu_launcher);
+    source->loop = region->loop;
+ lw_cu_launcher *launcher = LW_NEW(arena, lw_cu_launcher);
     lw_cu_printer *printer = lw_cu_new_printer(source, &dialect, launcher);
     *launcher = (lw_cu_launcher){
         .name = lw_format(arena, "lw_%s", name),
@@ -277,7 +283,11 @@ const lw_cu_launcher *lw_cu_write_region(lw_cu_source *source, const lw_region *
     printer->line = region->loop->stmt->origin.range.line;
     lw_cu_outer_name(printer, "run");
     lw_cu_outer_name(printer, "site");
+    const char *frame = lw_cu_mark(printer, LW_DECISION_ON_GPU, "The host calls this launcher in place of the loop at %s.", launcher->where);
+    printer->cause = frame;
     write_body(launcher, name);
+
+    g_string_append(source->code, frame);
 
     lw_cu_append_comment(source->code, 0,
                          lw_format(arena,
@@ -286,6 +296,6 @@ const lw_cu_launcher *lw_cu_write_region(lw_cu_source *source, const lw_region *
     lw_cu_append_line(source->code, 0,
                       lw_format(arena, "extern \"C\" int %s(%s)", launcher->name,
                                 lw_cu_join(arena, &launcher->parameters, ", ")));
-    g_string_append_printf(source->code, "{\n%s%s}\n\n", printer->prologue->str, printer->out->str);
+    g_string_append_printf(source->code, "{\n%s%s%s}\n\n", printer->prologue->str, printer->out->str, frame);
     return launcher;
 }

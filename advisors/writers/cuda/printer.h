@@ -4,8 +4,10 @@
 #ifndef LW_ADVISORS_WRITERS_CUDA_PRINTER_H
 #define LW_ADVISORS_WRITERS_CUDA_PRINTER_H
 
-#include "advisors/plan.h"
+#include "advisors/ids.h"
 #include "advisors/writers/cuda/inspect.h"
+#include "advisors/writers/port.h"
+#include "analyses/loops/reasons.h"
 #include "ir/tree.h"
 
 typedef struct {
@@ -17,6 +19,10 @@ typedef struct {
     GHashTable *records, *enumerators, *functions, *capitals;
     GString *undefs, *tags, *constants, *types, *code; /* the file's parts, in order */
     bool uses_float;
+const lw_loop *loop; /* the region's that is being written */
+    int open_callees; /* the called functions that are being printed */
+ GHashTable *marks; /* from each cause, as text, to its mark; null if no causes are kept */
+    LW_VEC(const lw_line_cause *) causes;
 } lw_cu_source;
 
 /* How tightly text binds, as in lw_precedence. */
@@ -73,7 +79,9 @@ struct lw_cu_printer {
     GString *prologue; /* declarations that go before `out` */
     int depth;
     uint32_t line;           /* of the statement being printed */
-    GHashTable *outer_names; /* of the parameters and the prologue */
+    lw_range at; /* of the innermost statement that is still open, or of the whole */
+ const char *cause; /* the mark of the lines that bring none of their own */
+ GHashTable *outer_names; /* of the parameters and the prologue */
     lw_strings block_names;  /* of the open blocks */
     GHashTable *bindings;    /* from lw_var to lw_cu_binding */
     GHashTable *lengths;     /* from a type's variable_length to the name of its flat length */
@@ -84,7 +92,7 @@ struct lw_cu_printer {
 /* ---- source.c ---- */
 
 lw_cu_source *lw_cu_new_source(lw_arena *arena, const lw_plan *plan, const char *space);
-const char *lw_cu_source_text(const lw_cu_source *source, const char *heading);
+const char *lw_cu_source_text(lw_cu_source *source, const char *heading); /* with its marks */
 lw_cu_printer *lw_cu_new_printer(lw_cu_source *source, const lw_cu_dialect *dialect, void *owner);
 GString *lw_cu_new_text(lw_arena *arena);
 
@@ -94,11 +102,21 @@ lw_cu_code lw_cu_refuse(lw_cu_source *source, const char *format, ...) G_GNUC_PR
 /* Adds a line at the printer's depth, folded if it is long. A line that ends in { opens a block, and one that
  * starts with } closes one. */
 void lw_cu_line(lw_cu_printer *printer, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void lw_cu_prologue_line(lw_cu_printer *printer, const char *text);
 void lw_cu_append_line(GString *out, int depth, const char *text);
 /* Any text as a comment, and as a string literal. */
 void lw_cu_append_comment(GString *out, int depth, const char *text);
 const char *lw_cu_quote(lw_arena *arena, const char *bytes, size_t size);
 const char *lw_cu_join(lw_arena *arena, const lw_strings *items, const char *separator);
+
+/* ---- causes.c: a line's text may start with a mark, which says why the line is there ---- */
+
+const char *lw_cu_mark_for(lw_cu_source *source, lw_line_cause cause);
+/* For the code that the printer is at. `format` gives one sentence. */
+const char *lw_cu_mark(const lw_cu_printer *printer, const char *lesson, const char *format, ...) G_GNUC_PRINTF(3, 4);
+const char *lw_cu_unmarked(const char *line);
+/* The file without its marks, and with their causes in its lines. */
+lw_port_file lw_cu_traced_file(const lw_cu_source *source, const char *path, const char *marked);
 
 /* ---- names.c: each returns `wanted` if it is free, and otherwise something close ---- */
 

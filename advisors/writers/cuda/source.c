@@ -36,20 +36,24 @@ lw_cu_source *lw_cu_new_source(lw_arena *arena, const lw_plan *plan, const char 
     return source;
 }
 
-const char *lw_cu_source_text(const lw_cu_source *source, const char *heading)
+const char *lw_cu_source_text(lw_cu_source *source, const char *heading)
 {
-    GString *out = lw_cu_new_text(source->arena);
+    const char *frame = lw_cu_mark_for(source, (lw_line_cause){.lesson = LW_DECISION_ON_GPU,
+        .why = "Kernels are CUDA C++, so they have a file of their own, in which the program's names cannot clash with CUDA's."});
+    const char *types = lw_cu_mark_for(source, (lw_line_cause){.lesson = LW_DECISION_ON_GPU,
+        .why = "The kernels use this type or constant, and do not include the program's headers, so it is declared again."});
+    GString *out = g_string_assign(lw_cu_new_text(source->arena), frame);
     lw_cu_append_comment(out, 0, heading);
     g_string_append(out, "#include \"lw_kernel.cuh\"\n\n");
     if (source->undefs->len)
         g_string_append_printf(out, "/* The program's own names, which a header may have taken. */\n%s\n",
                                source->undefs->str);
-    g_string_append_printf(out, "namespace %s {\n\n", source->space);
+    g_string_append_printf(out, "namespace %s {\n\n%s", source->space, types);
     if (source->constants->len)
         g_string_append_printf(out, "enum {\n%s};\n\n", source->constants->str);
     if (source->tags->len)
         g_string_append_printf(out, "%s\n", source->tags->str);
-    g_string_append_printf(out, "%s%s} /* namespace %s */\n", source->types->str, source->code->str,
+    g_string_append_printf(out, "%s%s%s} /* namespace %s */\n", source->types->str, source->code->str, frame,
                            source->space);
     return out->str;
 }
@@ -66,6 +70,8 @@ lw_cu_printer *lw_cu_new_printer(lw_cu_source *source, const lw_cu_dialect *dial
         .out = lw_cu_new_text(arena),
         .prologue = lw_cu_new_text(arena),
         .depth = 1,
+.at = source->loop->stmt->origin.range,
+.cause = "",
         .outer_names = lw_string_map(arena),
         .bindings = lw_pointer_map(arena),
         .lengths = lw_pointer_map(arena),
@@ -110,6 +116,9 @@ static size_t fold_point(const char *text, size_t room)
 
 void lw_cu_append_line(GString *out, int depth, const char *text)
 {
+    const char *mark = text;
+    text = lw_cu_unmarked(text);
+    g_string_append_len(out, mark, text - mark);
     int indent = *text ? depth * INDENT : 0;
     const char *end = text + strlen(text);
     bool is_one_line = !strchr(text, '\n');
@@ -130,9 +139,16 @@ void lw_cu_line(lw_cu_printer *printer, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    printer->depth -= text[0] == '}';
+    printer->depth -= *lw_cu_unmarked(text) == '}';
+ g_string_append(printer->out, printer->cause);
     lw_cu_append_line(printer->out, printer->depth, text);
     printer->depth += g_str_has_suffix(text, "{");
+}
+
+void lw_cu_prologue_line(lw_cu_printer *printer, const char *text)
+{
+    g_string_append(printer->prologue, printer->cause);
+    lw_cu_append_line(printer->prologue, 1, text);
 }
 
 void lw_cu_append_comment(GString *out, int depth, const char *text)
