@@ -1,5 +1,6 @@
 core_sources += files('axes.c', 'decisions.c', 'estimates.c', 'mapping.c', 'plan.c', 'transfers.c',
   'wording.c')
+core_sources += files('limits.c', 'movement.c', 'occupancy.c')
 subdir('residency')
 core_sources += files('advice.c', 'transformations/code.c', 'transformations/distribution.c', 'transformations/drafts.c',
   'transformations/expansion.c', 'transformations/nests.c', 'transformations/peeling.c', 'transformations/scan.c')

@@ -54,6 +54,8 @@ static const char *const migrations[] = {
     "CREATE TABLE changed_files ("
     "  change INTEGER NOT NULL REFERENCES changes, path TEXT, before BLOB, mode INTEGER, after_hash TEXT,"
     "  is_users INTEGER);",
+
+    "CREATE TABLE compilations (text_hash TEXT PRIMARY KEY, output TEXT);",
 };
 
 /* ---- Statements ---- */

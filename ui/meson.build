@@ -15,7 +15,10 @@ ui_sources = files(
   'commands/dump.c',
   'commands/explain.c',
   'commands/calibrate.c',
+  'commands/figure_options.c',
+  'commands/graph.c',
   'commands/import.c',
+  'commands/kernels.c',
   'commands/port.c',
   'commands/profile.c',
   'commands/runs.c',
@@ -41,13 +44,16 @@ ui_sources = files(
   'views/decisions.c',
   'views/dependences.c',
   'views/alternatives.c',
+  'views/copies.c',
   'views/evidence.c',
   'views/figure.c',
   'views/findings.c',
   'views/gains.c',
   'views/glossary.c',
+  'views/history.c',
   'views/internals.c',
   'views/json.c',
+  'views/kernels.c',
   'views/lesson.c',
   'views/outcome.c',
   'views/page.c',
@@ -58,3 +64,5 @@ ui_sources = files(
   'views/tier.c',
 )
 ui_dependencies = [dependency('jansson'), dependency('ncursesw'), dependency('threads')]
+subdir('charts')
+subdir('graphs')

@@ -29,7 +29,7 @@ bool lw_load_history(lw_arena *arena, const char *store, const lw_program *progr
     *history = (lw_history){0};
     if (!store || !lw_store_exists(store))
         return true;
-    lw_store *opened = lw_open_store(arena, store, error);
+    lw_store *opened = lw_read_store(arena, store, error);
     if (!opened || !lw_load_runs(opened, 0, &history->all, error))
         return false;
     const char *hash = program && history->all.count ? lw_source_hash(arena, program) : NULL;
@@ -49,7 +49,7 @@ const lw_run *lw_load_run(lw_arena *arena, const char *store, gint64 number, GEr
 {
     lw_runs found = {0};
     if (number > 0 && lw_store_exists(store)) {
-        lw_store *opened = lw_open_store(arena, store, error);
+        lw_store *opened = lw_read_store(arena, store, error);
         if (!opened || !lw_load_runs(opened, number, &found, error) ||
             (found.count && !lw_load_cupti(opened, found.items, error)))
             return NULL;

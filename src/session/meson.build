@@ -9,7 +9,7 @@ core_sources += files(
   'places.c',
   'profile.c',
   'replacing.c',
-  'seals.c',
+  'registers.c', 'seals.c',
   'session.c',
   'standing.c',
   'watch.c',

@@ -14,6 +14,7 @@ typedef struct {
 
 /* Null if `run` is null or has no CUPTI records. */
 const lw_timeline *lw_timeline_of(lw_arena *arena, const lw_run *run);
+double lw_timeline_end(const lw_timeline *timeline);
 
 /* A window `factor` times as long about the same middle, or one moved on by `share` of its length. Both stay
  * within the run, and take a null timeline. */

@@ -12,6 +12,8 @@ extern const lw_command lw_port_command;
 extern const lw_command lw_verify_command;
 extern const lw_command lw_import_command;
 extern const lw_command lw_runs_command;
+extern const lw_command lw_graph_command;
+extern const lw_command lw_kernels_command;
 extern const lw_command lw_profile_command;
 extern const lw_command lw_calibrate_command;
 extern const lw_command lw_dump_command;

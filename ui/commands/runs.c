@@ -1,76 +1,117 @@
-#include "profiles/runs.h"
-#include "base/error.h"
+#include "session/history.h"
+#include "ui/charts/timeline.h"
 #include "ui/commands/commands.h"
+#include "ui/commands/figure_options.h"
 #include "ui/text.h"
+#include "ui/views/history.h"
 
-enum { SHOWN_TOTALS = 20 };
+#include <math.h>
 
-static const char *command_line(lw_arena *arena, const lw_run *run)
+typedef struct {
+    const lw_call *call;
+    lw_page *page;
+    int width;
+    const char *output;
+    double from, to; /* in milliseconds; negative unless given */
+} query;
+
+static const lw_run *run_named(const lw_call *call, const char *word, GError **error)
 {
-    lw_strings words = {0};
-    LW_PUSH(arena, words, run->program);
-    LW_EACH(argument, run->arguments)
-        LW_PUSH(arena, words, lw_shell_word(arena, *argument));
-    return lw_join(arena, &words, " ");
+    gint64 number = 0;
+    if (g_ascii_string_to_signed(word, 10, 1, G_MAXINT64, &number, NULL))
+        return lw_load_run(call->arena, call->store, number, error);
+    lw_usage_error(call, error, "give a run's number, and not `%s`", word);
+    return NULL;
 }
 
-static void print_list(lw_arena *arena, const lw_runs *runs)
+static bool list(const query *asked, GError **error)
 {
-    lw_print(stdout, "%4s  %-20s  %-15s  %8s  %-22s  %s\n", "run", "started", "outcome", "speed-up", "device",
-             "program");
-    LW_EACH(run, *runs)
-        lw_print(stdout, "%4" G_GINT64_FORMAT "  %-20s  %-15s  %8s  %-22s  %s\n", run->number, run->started,
-                 run->outcome,
-                 run->port_seconds > 0 ? lw_format(arena, "%.2f", run->original_seconds / run->port_seconds)
-                                       : "-",
-                 run->device, command_line(arena, run));
-}
-
-static bool print_run(lw_arena *arena, lw_store *store, lw_run *run, GError **error)
-{
-    if (!lw_load_cupti(store, run, error))
+    lw_history history;
+    if (!lw_load_history(asked->call->arena, asked->call->store, NULL, &history, error))
         return false;
-    lw_cupti_totals totals = run->totals;
-    lw_print(stdout, "%s\n  started  %s on %s\n  flags    %s\n  source   %s\n\n%s", command_line(arena, run),
-             run->started, run->host, run->flags, run->source_hash, run->summary);
-    if (totals.count)
-        lw_print(stdout, "\nWhat CUPTI recorded, the longest first:\n  %10s %9s %13s  %-6s  %-20s  %s\n",
-                 "ms", "count", "bytes", "kind", "loop", "name");
-    for (const lw_cupti_total *total = totals.items;
-         total && total < totals.items + MIN(totals.count, SHOWN_TOTALS); total++)
-        lw_print(stdout, "  %10.3f %9.0f %13.0f  %-6s  %-20s  %s\n", 1e3 * total->seconds, total->count,
-                 total->bytes, total->kind, total->site, total->name);
+    if (history.all.count)
+        lw_describe_runs(asked->page, &history.all, asked->width);
+    else
+        lw_page_line(asked->page, LW_STYLE_PLAIN,
+                     "%s has no runs; `loopwright verify` and `loopwright import` add them.",
+                     asked->call->store);
     return true;
+}
+
+static bool show(const query *asked, GError **error)
+{
+    const lw_run *run = run_named(asked->call, asked->call->words.items[0], error);
+    if (run)
+        lw_describe_run(asked->page, run);
+    return run != NULL;
+}
+
+static bool compare(const query *asked, GError **error)
+{
+    const lw_call *call = asked->call;
+    const lw_run *before = run_named(call, call->words.items[1], error);
+    const lw_run *after = before ? run_named(call, call->words.items[2], error) : NULL;
+    if (after)
+        lw_compare_runs(asked->page, before, after, asked->width);
+    return after != NULL;
+}
+
+static bool draw_timeline(const query *asked, GError **error)
+{
+    const lw_call *call = asked->call;
+    lw_history history = {0};
+    if (call->words.count > 1 ? !(history.on_gpu = run_named(call, call->words.items[1], error))
+                              : !lw_load_history(call->arena, call->store, NULL, &history, error))
+        return false;
+    const lw_timeline *timeline = lw_timeline_of(call->arena, history.on_gpu);
+    lw_window window = {0};
+    if (timeline && (asked->from >= 0 || asked->to >= 0)) {
+        double end = lw_timeline_end(timeline);
+        window = (lw_window){fmax(asked->from, 0) / 1e3, asked->to >= 0 ? fmin(asked->to / 1e3, end) : end};
+        if (window.end <= window.start)
+            return lw_fail(error, "--from must come before --to, and before the run's end at %.1f ms",
+                           1e3 * end);
+    }
+    if (!asked->output) {
+        lw_draw_timeline(asked->page, timeline, window, asked->width);
+        return true;
+    }
+    return timeline ? lw_write_figure(asked->output, lw_timeline_svg(call->arena, timeline, window), error)
+                    : lw_fail(error, "there is no run with CUPTI's records to draw. %s", lw_how_to_measure);
 }
 
 static lw_exit runs(lw_call *call, GError **error)
 {
-    gint64 number = 0;
-    if (!lw_parse_options(call, NULL, error))
+    g_autofree char *output = NULL;
+    lw_page page = {.arena = call->arena};
+    query asked = {call, &page, .from = -1, .to = -1};
+    const GOptionEntry entries[] = {
+        {"from", 0, 0, G_OPTION_ARG_DOUBLE, &asked.from, "Start the timeline at this many milliseconds",
+         "MS"},
+        {"to", 0, 0, G_OPTION_ARG_DOUBLE, &asked.to, "End it at this many", "MS"},
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Write the timeline to FILE.svg", "FILE"},
+        {"width", 0, 0, G_OPTION_ARG_INT, &asked.width, "Draw within this many columns", "N"},
+        {0},
+    };
+    if (!lw_parse_options(call, entries, error) || !lw_settle_width(call, &asked.width, error))
         return LW_EXIT_BAD_INPUT;
-    if (call->words.count > 1 || (call->words.count && !g_ascii_string_to_signed(call->words.items[0], 10, 1,
-                                                                                 G_MAXINT64, &number, NULL)))
-        return lw_usage_error(call, error, "give one run's number, or none to list them");
-    lw_runs found = {0};
-    lw_store *store = NULL;
-    if (lw_store_exists(call->store)) {
-        store = lw_open_store(call->arena, call->store, error);
-        if (!store || !lw_load_runs(store, number, &found, error))
-            return LW_EXIT_BAD_INPUT;
-    }
-    if (number && !found.count) {
-        lw_fail(error, "%s has no run %s; `loopwright runs` lists them", call->store, call->words.items[0]);
+    asked.output = output;
+    size_t count = call->words.count;
+    bool compares = count && g_str_equal(call->words.items[0], "compare");
+    bool draws = count && g_str_equal(call->words.items[0], "timeline");
+    if (compares ? count != 3 : count > (draws ? 2 : 1))
+        return lw_usage_error(call, error,
+                              compares ? "give the numbers of two runs" : "give one run's number, or none");
+    if (!draws && (output || asked.from >= 0 || asked.to >= 0))
+        return lw_usage_error(call, error, "--from, --to and -o go with `timeline`");
+    if (output && !g_str_has_suffix(output, ".svg"))
+        return lw_usage_error(call, error, "the name after -o must end in .svg");
+    if (!(compares ? compare : draws ? draw_timeline : count ? show : list)(&asked, error))
         return LW_EXIT_BAD_INPUT;
-    }
-    if (number)
-        return print_run(call->arena, store, found.items, error) ? LW_EXIT_DONE : LW_EXIT_BAD_INPUT;
-    if (found.count)
-        print_list(call->arena, &found);
-    else
-        lw_print(stdout, "%s has no runs; `loopwright verify` and `loopwright import` add them.\n",
-                 call->store);
+    lw_print_page(stdout, &page);
     return LW_EXIT_DONE;
 }
 
-const lw_command lw_runs_command = {"runs", "[NUMBER]",
-                                    "list the stored runs, or show one with its CUPTI totals", runs};
+const lw_command lw_runs_command = {"runs", "[NUMBER] | compare NUMBER NUMBER | timeline [NUMBER]",
+                                    "list the stored runs, show one, compare two, or draw one's timeline",
+                                    runs};

@@ -88,7 +88,16 @@ static const lw_guide guides[] = {
      {{"import results.json", "Store a run from a cluster"}}},
     {"runs",
      "`verify` and `import` store a run each, with its outcome, times and device.",
-     {{"runs", "List them"}, {"runs 1", "Show the first"}}},
+     {{"runs", "List them"}, {"runs 1", "Show the first"}, {"runs timeline", "Draw the latest on a GPU"}}},
+    {"graph",
+     "In the terminal a large graph is folded to its 100 heaviest nodes. A file has all of it.",
+     {{"graph heat.c:20 heat.c", "One loop's dependences"},
+      {"graph calls -o calls.svg heat.c", "The calls, weighted by time"}}},
+    {"kernels",
+     "The figures are estimates unless they say that they were measured. Registers come from a run on a GPU, "
+     "or from `--compile`, which takes nvcc but no GPU.",
+     {{"kernels heat.c", "Every loop in the plan"},
+      {"kernels --tier expert --loop heat.c:20 heat.c", "One, in full"}}},
     {"profile",
      "Until then, a size that is known only at run time is assumed. A copy of the program is built and run, "
      "so give it the arguments that matter to you.",

@@ -5,6 +5,9 @@
 #include "profiles/runs.h"
 #include "ui/views/page.h"
 
+/* A sentence for a view that lacks a run on a GPU. */
+extern const char lw_how_to_measure[];
+
 /* A heading line, and then exactly one line for each run, in the list's order. */
 void lw_describe_runs(lw_page *page, const lw_runs *runs, int width);
 void lw_describe_run(lw_page *page, const lw_run *run);

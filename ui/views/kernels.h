@@ -4,9 +4,12 @@
 #ifndef LW_UI_VIEWS_KERNELS_H
 #define LW_UI_VIEWS_KERNELS_H
 
+#include "advisors/limits.h"
 #include "session/history.h"
 #include "session/session.h"
 #include "ui/views/page.h"
+
+const char *lw_limit_name(lw_limit_kind kind); /* "memory bandwidth" */
 
 /* Which arrays go up and come down, how many bytes, how often, and the host lines that force copies. */
 void lw_describe_movement(lw_page *page, const lw_plan *plan, const lw_loop *loop, const lw_run *run);

@@ -1,0 +1,162 @@
+/* The call graph, weighted by time. Only loops are timed, so a function's time is that of its loops, with a
+ * part of that of each function that it calls outside them. Callers share a function by their counts. */
+#include "advisors/planner.h"
+#include "ir/tree.h"
+#include "ui/graphs/graph.h"
+#include "ui/text.h"
+#include "ui/views/gains.h"
+
+#include <math.h>
+
+static const double least_shown_share = 0.001, least_hot_share = 0.1;
+
+typedef struct routine routine;
+
+typedef struct {
+    routine *callee;
+    double count, count_outside_loops;
+} call;
+
+struct routine {
+    size_t node;
+    LW_VEC(call) calls;
+    double times_called;
+    double seconds; /* with all that it calls, once `is_summed` */
+    bool is_summed;
+    size_t regions;
+};
+
+static bool is_in_loop(const lw_stmt *stmt)
+{
+    while (stmt && !lw_is_loop(stmt))
+        stmt = stmt->parent;
+    return stmt != NULL;
+}
+
+static void add_calls_of(lw_arena *arena, const lw_plan *plan, routine *routines, const lw_function *function)
+{
+    routine *callee = &routines[function->id];
+    bool is_open = false;
+    LW_EACH(site, *lw_callers(plan->whole, function, &is_open)) {
+        if (!site->stmt)
+            continue;
+        routine *caller = &routines[site->stmt->function->id];
+        if (!caller->calls.count || caller->calls.items[caller->calls.count - 1].callee != callee)
+            LW_PUSH(arena, caller->calls, (call){.callee = callee});
+        call *made = &caller->calls.items[caller->calls.count - 1];
+        double count = lw_runs_of_stmt(plan->planner->costs, site->stmt).value;
+        made->count += count;
+        made->count_outside_loops += is_in_loop(site->stmt) ? 0 : count;
+        callee->times_called += count;
+    }
+}
+
+static double part_of(const routine *callee, double count)
+{
+    return callee->times_called > 0 ? callee->seconds * count / callee->times_called : 0;
+}
+
+/* Within a cycle, a function that is still being summed counts with what it has so far. */
+static void sum_up(routine *caller)
+{
+    caller->is_summed = true;
+    LW_EACH(each, caller->calls) {
+        if (!each->callee->is_summed)
+            sum_up(each->callee);
+        if (each->callee != caller)
+            caller->seconds += part_of(each->callee, each->count_outside_loops);
+    }
+}
+
+static lw_node node_of(lw_arena *arena, const lw_function *function, const routine *each, double total)
+{
+    double share = fmin(each->seconds / total, 1);
+    lw_node node = {.title = function->name, .weight = share, .style = LW_STYLE_FAINT};
+    if (share >= least_shown_share) {
+        node.share = share;
+        node.style = share >= least_hot_share ? LW_STYLE_CAUTION : LW_STYLE_PLAIN;
+        LW_PUSH(
+            arena, node.details,
+            lw_format(arena, "%s, %s", lw_share_text(arena, share), lw_seconds_text(arena, share * total)));
+    }
+    if (each->regions) {
+        node.style = LW_STYLE_GOOD;
+        LW_PUSH(arena, node.details,
+                lw_format(arena, "%s to the GPU", lw_counted(arena, each->regions, "loop")));
+    }
+    return node;
+}
+
+static void add_notes(lw_arena *arena, lw_graph *graph, lw_size_basis basis)
+{
+    static const char *const sources[] = {
+        [LW_SIZE_MEASURED] = "Times are the original's, from its profile. Loops too short for the profile to "
+                             "time are estimated.",
+        [LW_SIZE_CONSTANT] = "Times are estimated from the sizes in the source; `loopwright profile` "
+                             "measures them.",
+        [LW_SIZE_ASSUMED] =
+            "Times are estimated from assumed sizes, and may be far off; `loopwright profile` "
+            "measures them.",
+    };
+    graph->title = basis == LW_SIZE_MEASURED ? "Calls, by measured time" : "Calls, by estimated time";
+    LW_PUSH(arena, graph->notes, sources[basis]);
+    LW_PUSH(arena, graph->notes,
+            "A function's time takes in all that it calls. Only loops are timed, so a function with no loop "
+            "below it has no figure, nor has one under 0.1%. Library functions are left out.");
+}
+
+/* A port's run gives the program's time too, but nothing of where the original spent it. */
+static lw_size_basis basis_of(const lw_plan *plan)
+{
+    lw_size_basis basis = LW_SIZE_CONSTANT;
+    LW_EACH(loop, *lw_all_loops(plan->loops)) {
+        const lw_loop_measurement *seen = lw_measurement_of(plan->planner->costs, *loop);
+        if (seen && seen->host_seconds > 0)
+            return LW_SIZE_MEASURED;
+        if (lw_mean_trips(plan->planner->costs, *loop).basis == LW_SIZE_ASSUMED)
+            basis = LW_SIZE_ASSUMED;
+    }
+    return basis;
+}
+
+const lw_graph *lw_call_graph(lw_arena *arena, const lw_plan *plan)
+{
+    const lw_functions *functions = &plan->program->functions;
+    lw_costs *costs = plan->planner->costs;
+    routine *routines = LW_NEW_ARRAY(arena, routine, functions->count + 1);
+    LW_EACH(loop, *lw_all_loops(plan->loops)) {
+        routine *owner = &routines[(*loop)->stmt->function->id];
+        owner->regions += lw_is_region(plan, *loop);
+        if (!(*loop)->parent)
+            owner->seconds += lw_host_cost_of(costs, *loop)->seconds * lw_runs_of(costs, *loop).value;
+    }
+    lw_functions shown = {0};
+    LW_EACH(function, *functions)
+        if ((*function)->body &&
+            !((*function)->origin.range.file && (*function)->origin.range.file->is_system)) {
+            routines[(*function)->id].node = shown.count;
+            LW_PUSH(arena, shown, *function);
+            add_calls_of(arena, plan, routines, *function);
+        }
+    double total = lw_program_seconds(costs).value;
+    LW_EACH(function, shown)
+        if (!routines[(*function)->id].is_summed)
+            sum_up(&routines[(*function)->id]);
+
+    lw_graph *graph = LW_NEW(arena, lw_graph);
+    graph->is_hierarchy = true;
+    LW_EACH(function, shown) {
+        const routine *caller = &routines[(*function)->id];
+        LW_PUSH(arena, graph->nodes, node_of(arena, *function, caller, total));
+        LW_EACH(each, caller->calls) {
+            lw_edge edge = {caller->node, each->callee->node,
+                            .weight = part_of(each->callee, each->count) / total};
+            edge.style = edge.weight >= least_hot_share ? LW_STYLE_PLAIN : LW_STYLE_FAINT;
+            if (each->callee == caller)
+                LW_PUSH(arena, edge.label, "recursive");
+            LW_PUSH(arena, graph->edges, edge);
+        }
+    }
+    add_notes(arena, graph, basis_of(plan));
+    return graph;
+}
