@@ -63,6 +63,22 @@
     <file alias="too-small">too-small.md</file>
     <file alias="transfers-dominate">transfers-dominate.md</file>
   </gresource>
+  <gresource prefix="/loopwright/lessons/performance">
+    <file alias="atomics">atomics.md</file>
+    <file alias="coalescing">coalescing.md</file>
+    <file alias="divergence">divergence.md</file>
+    <file alias="launch-overhead">launch-overhead.md</file>
+    <file alias="occupancy">occupancy.md</file>
+    <file alias="roofline">roofline.md</file>
+    <file alias="rounding">rounding.md</file>
+    <file alias="shared-memory">shared-memory.md</file>
+    <file alias="transfers">transfers.md</file>
+  </gresource>
+  <gresource prefix="/loopwright/lessons/tuning">
+    <file alias="block-size">block-size.md</file>
+    <file alias="data-region">data-region.md</file>
+    <file alias="mapping">mapping.md</file>
+  </gresource>
   <gresource prefix="/loopwright/lessons/diagnostics">
     <file alias="syntax-error">reading-files.md</file>
     <file alias="missing-header">reading-files.md</file>

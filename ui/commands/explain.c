@@ -2,9 +2,11 @@
 #include "ui/commands/commands.h"
 #include "ui/input.h"
 #include "ui/text.h"
+#include "ui/views/alternatives.h"
 #include "ui/views/glossary.h"
 #include "ui/views/lesson.h"
 #include "ui/views/rationale.h"
+#include "ui/views/settings.h"
 
 #include <string.h>
 
@@ -27,6 +29,22 @@ static void suggest_lessons(lw_page *page, const lw_plan *plan, const lw_loop *l
         lw_page_line(page, LW_STYLE_PLAIN, "  loopwright explain %s", *id);
 }
 
+/* What the user could do otherwise, which a novice is spared. */
+static void describe_options(lw_page *page, const lw_session *session, const lw_plan *plan,
+                             const lw_loop *loop, lw_tier tier)
+{
+    lw_page_gap(page);
+    lw_describe_alternatives(page, lw_weigh_alternatives(page->arena, session, plan, loop), TABLE_WIDTH);
+    if (tier != LW_EXPERT)
+        return;
+    lw_describe_knobs(page, plan, loop);
+    if (!lw_knobs_of(page->arena, plan, loop).count)
+        return;
+    lw_page_gap(page);
+    lw_page_say(page, LW_STYLE_CODE, "To set one: loopwright port --set %s -o DIR INPUT",
+                lw_shell_word(page->arena, lw_format(page->arena, "%s:NAME=VALUE", loop->id)));
+}
+
 static lw_exit explain_loop(const lw_call *call, const lw_request *request, lw_tier tier, GError **error)
 {
     const lw_session *session = lw_open_aloud(call, request, error);
@@ -37,6 +55,8 @@ static lw_exit explain_loop(const lw_call *call, const lw_request *request, lw_t
     lw_page page = {.arena = call->arena};
     lw_page_heading(&page, loop->id);
     lw_describe_loop_within(&page, plan, loop, tier, TABLE_WIDTH);
+    if (tier != LW_NOVICE)
+        describe_options(&page, session, plan, loop, tier);
     suggest_lessons(&page, plan, loop);
     print(&page, tier);
     return lw_input_status(session);
