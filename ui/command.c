@@ -41,6 +41,15 @@ const char *lw_command_title(lw_arena *arena, const lw_command *command)
     return g_strchomp(lw_format(arena, "loopwright %s", command->name));
 }
 
+lw_strings lw_command_forms(lw_arena *arena, const lw_command *command)
+{
+    g_auto(GStrv) pieces = g_strsplit(command->operands, " | ", -1);
+    lw_strings forms = {0};
+    for (char **piece = pieces; *piece; piece++)
+        LW_PUSH(arena, forms, lw_strdup(arena, *piece));
+    return forms;
+}
+
 bool lw_takes_input(const lw_command *command)
 {
     return strstr(command->operands, "INPUT") != NULL;

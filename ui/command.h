@@ -45,6 +45,8 @@ lw_call lw_make_call(lw_arena *arena, const lw_command *command, const lw_string
 
 /* "loopwright port", or "loopwright" alone for the command that has no name. */
 const char *lw_command_title(lw_arena *arena, const lw_command *command);
+/* Its operands, split where " | " parts one way of using it from another. */
+lw_strings lw_command_forms(lw_arena *arena, const lw_command *command);
 bool lw_takes_input(const lw_command *command);
 /* A command's options, but for where their values go. */
 lw_options lw_command_options(lw_arena *arena, const lw_command *command);

@@ -96,6 +96,17 @@ static bool fits(const char *placeholder, const char *word)
     return false;
 }
 
+/* The index after the placeholder that closes the bracket which the one at `index` opens. */
+static size_t past_brackets(const lw_strings *placeholders, size_t index)
+{
+    int depth = 0;
+    do {
+        for (const char *c = placeholders->items[index++]; *c; c++)
+            depth += (*c == '[') - (*c == ']');
+    } while (depth > 0 && index < placeholders->count);
+    return index;
+}
+
 static void offer_operands(lw_arena *arena, const lw_strings *placeholders, size_t next,
                            const lw_strings *typed, size_t used)
 {
@@ -107,7 +118,7 @@ static void offer_operands(lw_arena *arena, const lw_strings *placeholders, size
     else if (fits(placeholder, typed->items[used]))
         offer_operands(arena, placeholders, next + 1, typed, used + 1);
     if (placeholder[0] == '[')
-        offer_operands(arena, placeholders, next + 1, typed, used);
+        offer_operands(arena, placeholders, past_brackets(placeholders, next), typed, used);
 }
 
 static void complete_command(lw_arena *arena, const lw_command *command, const lw_strings *before,
@@ -127,8 +138,8 @@ static void complete_command(lw_arena *arena, const lw_command *command, const l
             offer("--version", "Print the version");
     } else {
         lw_strings typed = operands_among(arena, &options, before);
-        g_auto(GStrv) forms = g_strsplit(command->operands, " | ", -1);
-        for (char **form = forms; *form; form++) {
+        lw_strings forms = lw_command_forms(arena, command);
+        LW_EACH(form, forms) {
             lw_strings placeholders = placeholders_of(arena, &options, *form);
             offer_operands(arena, &placeholders, 0, &typed, 0);
         }

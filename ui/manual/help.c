@@ -25,12 +25,18 @@ static void print_paragraph(lw_arena *arena, const char *text)
     print_hanging(arena, "", 0, text);
 }
 
-static void print_usage(lw_arena *arena, const char *prefix, const lw_command *command)
+/* `label` stands before the first form. */
+static void print_usage(lw_arena *arena, const char *label, const lw_command *command)
 {
-    const char *start = lw_format(arena, "%s%s ", prefix, lw_command_title(arena, command));
-    lw_strings lines = lw_wrap(arena, command->operands, WIDTH - (int)strlen(start));
-    LW_EACH(line, lines)
-        printf("%-*s%s\n", (int)strlen(start), line == lines.items ? start : "", *line);
+    int indent = (int)strlen(label), further = indent + (int)strlen("loopwright ");
+    lw_strings forms = lw_command_forms(arena, command);
+    LW_EACH(form, forms) {
+        const char *whole = lw_format(arena, "%s %s", lw_command_title(arena, command), *form);
+        const char *first = lw_wrap(arena, whole, WIDTH - indent).items[0];
+        printf("%-*s%s\n", indent, form == forms.items ? label : "", first);
+        if (whole[strlen(first)])
+            print_hanging(arena, "", further, whole + strlen(first) + 1);
+    }
 }
 
 static void print_examples(const char *heading, const lw_definition *examples)

@@ -30,7 +30,9 @@ static void print_definitions(lw_arena *arena, const char *prefix, const lw_defi
 
 static void print_usage(lw_arena *arena, const lw_command *command)
 {
-    printf("\\fB%s\\fR %s\n", lw_command_title(arena, command), roff(arena, command->operands));
+    lw_strings forms = lw_command_forms(arena, command);
+    LW_EACH(form, forms)
+        printf("\\fB%s\\fR %s\n.br\n", lw_command_title(arena, command), roff(arena, *form));
 }
 
 static void print_option(lw_arena *arena, const GOptionEntry *option)
@@ -92,10 +94,8 @@ void lw_print_man_page(lw_arena *arena, const lw_commands *commands)
 {
     printf(".TH LOOPWRIGHT 1 \"\" \"loopwright %s\" \"User Commands\"\n.nr HY 0\n.nh\n.ad l\n", LW_VERSION);
     printf(".SH NAME\nloopwright \\- %s\n.SH SYNOPSIS\n", lw_tagline);
-    LW_EACH(command, *commands) {
+    LW_EACH(command, *commands)
         print_usage(arena, *command);
-        puts(".br");
-    }
     printf("\\fBloopwright \\-\\-version\\fR\n.SH DESCRIPTION\n%s\n", roff(arena, lw_introduction));
     puts("Results go to standard output, and progress and errors to standard error.");
     print_definitions(arena, "loopwright ", lw_first_steps);
