@@ -50,23 +50,40 @@ static void add_region(lw_arena *arena, const lw_plan *plan, const lw_residency 
     }
 }
 
+static const char *site_of(lw_arena *arena, const lw_hook *hook)
+{
+    return lw_site_text(arena, hook->at.file ? hook->at : hook->stmt->origin.range);
+}
+
+static bool is_for(const lw_hook *hook, const lw_class *class)
+{
+    if (hook->kind == LW_HOOK_CLASS)
+        return hook->class_number == class->number;
+    return hook->objects && !class->escape && lw_objects_may_overlap(hook->objects, &class->objects);
+}
+
 static void add_hook(lw_arena *arena, const lw_plan *plan, const lw_hook *hook, lw_moved_data *data)
 {
-    lw_range at = hook->at.file ? hook->at : hook->stmt->origin.range;
-    const char *site = lw_site_text(arena, at);
+    const char *site = site_of(arena, hook);
+    bool brings_down = false;
+    LW_EACH(kernel, data->kernels)
+        brings_down |= kernel->writes && hook->use != LW_HOST_OVERWRITES;
+    if (!brings_down && hook->use == LW_HOST_READS)
+        return;
     lw_host_touch *touch = NULL;
     LW_EACH(known, data->hosts)
         touch = g_str_equal(known->site, site) ? known : touch;
     if (!touch) {
-        LW_PUSH(arena, data->hosts, (lw_host_touch){at, site, hook->stmt->function, .is_partial = true});
+        LW_PUSH(arena, data->hosts, (lw_host_touch){site, .is_partial = true});
         touch = &data->hosts.items[data->hosts.count - 1];
     }
     const lw_stmt *repeated = lw_is_loop(hook->stmt) && !hook->expr ? hook->stmt->parent : hook->stmt;
     double times = lw_runs_of_stmt(plan->planner->costs, repeated).value;
-    touch->times = fmin(touch->times + times, data->launches);
+    if (touch->last != hook->stmt)
+        touch->times = fmin(touch->times + times, data->launches);
+    touch->last = hook->stmt;
     touch->sends_up |= hook->use != LW_HOST_READS;
-    LW_EACH(kernel, data->kernels)
-        touch->brings_down |= kernel->writes && hook->use != LW_HOST_OVERWRITES;
+    touch->brings_down |= brings_down;
     touch->is_partial &= hook->kind == LW_HOOK_RANGE;
 }
 
@@ -83,11 +100,15 @@ lw_movement lw_movement_of(lw_arena *arena, const lw_plan *plan)
             add_region(arena, plan, residency, region->loop, by_class);
     }
     LW_EACH(hook, residency->hooks)
-        if (hook->kind != LW_HOOK_TIMER)
-            add_hook(arena, plan, hook, &by_class[hook->class_number]);
+        LW_EACH(class, residency->classes)
+            if (is_for(hook, class))
+                add_hook(arena, plan, hook, &by_class[class->number]);
     lw_movement movement = {0};
     for (size_t i = 0; i < residency->classes.count; i++)
         if (by_class[i].kernels.count)
-            LW_PUSH(arena, movement, by_class[i]);
+            LW_PUSH(arena, movement.data, by_class[i]);
+    LW_EACH(hook, residency->hooks)
+        if (hook->kind == LW_HOOK_TIMER)
+            LW_PUSH(arena, movement.clocks, site_of(arena, hook));
     return movement;
 }

@@ -7,11 +7,11 @@
 
 /* A host line that touches data which the device may hold. */
 typedef struct {
-    lw_range at;
     const char *site; /* "heat.c:58", as a port's records name it */
-    const lw_function *function;
+
     bool brings_down, sends_up; /* the latter by making the device's copy stale */
     bool is_partial;            /* only the elements that it touches move */
+    const lw_stmt *last;        /* before which it was last announced */
     double times;               /* at most: it copies only if a kernel ran since it last did */
 } lw_host_touch;
 
@@ -32,9 +32,11 @@ typedef struct {
     LW_VEC(lw_kernel_touch) kernels;
     LW_VEC(lw_host_touch) hosts;
 } lw_moved_data;
-typedef LW_VEC(lw_moved_data) lw_movement;
+typedef struct {
+    LW_VEC(lw_moved_data) data; /* one for each class that some region reads or writes */
+    lw_strings clocks;          /* the sites at which a clock is read, where results may be fetched early */
+} lw_movement;
 
-/* One entry for each class that some region reads or writes. */
 lw_movement lw_movement_of(lw_arena *arena, const lw_plan *plan);
 /* What one loop reads and writes, whether or not it is in the plan. */
 typedef LW_VEC(lw_kernel_touch) lw_kernel_touches;

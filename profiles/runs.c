@@ -164,7 +164,9 @@ bool lw_load_runs(lw_store *store, gint64 number, lw_runs *runs, GError **error)
         lw_query(store,
                  "SELECT number, started, host, program, device, flags, source_hash, arguments, outcome, "
                  "original_seconds, port_seconds, summary, port_hash, target, emulated, strict, timed_by, "
-                 "original_part_seconds, port_part_seconds FROM runs WHERE ? IN (0, number) ORDER BY number",
+                 "original_part_seconds, port_part_seconds, arguments != (SELECT arguments FROM profiles "
+                 "WHERE source_hash = runs.source_hash ORDER BY number DESC LIMIT 1) FROM runs WHERE ? IN "
+                 "(0, number) ORDER BY number",
                  "i", number);
     while (lw_next_row(store, row))
         LW_PUSH(store->arena, *runs,
@@ -188,6 +190,7 @@ bool lw_load_runs(lw_store *store, gint64 number, lw_runs *runs, GError **error)
                     .timed_by = lw_column_text(store, row, 16),
                     .original_part_seconds = sqlite3_column_double(row, 17),
                     .port_part_seconds = sqlite3_column_double(row, 18),
+                    .differs_from_profile = sqlite3_column_int(row, 19),
                 });
     LW_EACH(run, *runs)
         load_regions(store, run);
@@ -219,4 +222,12 @@ bool lw_load_cupti(lw_store *store, lw_run *run, GError **error)
                                   lw_column_text(store, row, 6), lw_column_text(store, row, 7),
                                   sqlite3_column_int(row, 8)});
     return lw_end_transaction(store, error);
+}
+
+const lw_run_region *lw_region_in_run(const lw_run *run, const char *loop_id)
+{
+    LW_EACH(region, run->regions)
+        if (g_str_equal(region->loop_id, loop_id))
+            return region;
+    return NULL;
 }

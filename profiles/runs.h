@@ -34,6 +34,7 @@ typedef struct {
     const char *host, *program, *device, *flags, *source_hash, *port_hash, *target;
     lw_strings arguments;
     bool is_emulated, is_strict;
+    bool differs_from_profile; /* the latest profile of its sources had other arguments */
     /* "verified", "no-kernel", "ill-conditioned", "different", "port-failed" or "original-failed" */
     const char *outcome;
     const char *timed_by;                            /* "cupti", "events" or "none" */
@@ -54,5 +55,7 @@ gint64 lw_store_run(lw_store *store, const lw_document *results, bool *is_new, G
 /* The run with this number, or with 0 all of them, oldest first. They live in the store's arena. */
 bool lw_load_runs(lw_store *store, gint64 number, lw_runs *runs, GError **error);
 bool lw_load_cupti(lw_store *store, lw_run *run, GError **error);
+
+const lw_run_region *lw_region_in_run(const lw_run *run, const char *loop_id); /* may be null */
 
 #endif

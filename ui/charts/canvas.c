@@ -39,6 +39,12 @@ const char *lw_padded(lw_arena *arena, const char *bytes, int width)
     return lw_format(arena, "%s%*s", text, MAX(width - lw_text_width(text), 0), "");
 }
 
+const char *lw_without_folders(const char *site)
+{
+    const char *slash = strrchr(site, '/');
+    return slash ? slash + 1 : site;
+}
+
 const char *lw_bar(lw_arena *arena, double share, int width)
 {
     static const char *const parts[] = {" ", "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█"};

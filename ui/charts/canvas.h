@@ -10,6 +10,8 @@ const char *lw_fitted(lw_arena *arena, const char *bytes, int width);
 const char *lw_fitted_end(lw_arena *arena, const char *bytes, int width);
 /* lw_fitted, and then spaces up to `width`. */
 const char *lw_padded(lw_arena *arena, const char *bytes, int width);
+/* "heat.c:20" for "src/heat.c:20". */
+const char *lw_without_folders(const char *site);
 /* Exactly `width` columns, of which `share` are filled. Any share above 0 shows. */
 const char *lw_bar(lw_arena *arena, double share, int width);
 

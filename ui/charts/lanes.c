@@ -222,36 +222,77 @@ static const char *work_text(lw_arena *arena, const lw_cupti_record *record)
                      record->site);
 }
 
-static const char *longest_gap_text(lw_arena *arena, const lw_run *run, const idleness *found)
+typedef struct {
+    double seconds;
+    const char *chief; /* the one that took the most of them; null if there was none */
+} calls;
+
+static calls calls_in(lw_arena *arena, const lw_run *run, lw_window window)
+{
+    g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    calls found = {0};
+    double most = 0;
+    LW_EACH(record, run->records) {
+        double seconds = fmin(end_of(record), window.end) - fmax(record->start, window.start);
+        if (seconds <= 0 || !g_str_equal(record->kind, "call"))
+            continue;
+        if (!g_hash_table_contains(by_name, record->name))
+            g_hash_table_insert(by_name, (void *)record->name, g_new0(double, 1));
+        double *sum = g_hash_table_lookup(by_name, record->name);
+        found.seconds += seconds;
+        *sum += seconds;
+        found.chief = *sum > most ? record->name : found.chief;
+        most = fmax(most, *sum);
+    }
+    /* CUPTI puts the call's version after its name. */
+    found.chief = found.chief ? lw_format(arena, "%.*s", (int)strcspn(found.chief, "_"), found.chief) : NULL;
+    return found;
+}
+
+static const char *longest_gap_text(lw_arena *arena, const lw_run *run, const idleness *found,
+                                    double calls_known_until)
 {
     lw_window gap = found->longest;
-    const char *cause = "The host was mostly outside CUDA then: in your code, or preparing data.";
-    LW_EACH(record, run->records)
-        if (g_str_equal(record->kind, "call") &&
-            fmin(end_of(record), gap.end) - fmax(record->start, gap.start) > (gap.end - gap.start) / 2)
-            cause = lw_format(arena, "The host spent most of it in %.*s.", (int)strcspn(record->name, "_"),
-                              record->name);
+    calls inside = calls_in(arena, run, gap);
+    const char *cause =
+        inside.seconds > (gap.end - gap.start) / 2
+            ? lw_format(arena, "The host spent most of it in CUDA, chiefly in %s.", inside.chief)
+        : gap.end > calls_known_until
+            ? "What the host did then is not recorded."
+            : "The host was mostly outside CUDA then: in your code, or preparing data.";
     return lw_format(arena, "The longest gap is %s, from %s to %s. %s",
                      lw_seconds_text(arena, gap.end - gap.start),
                      found->before ? work_text(arena, found->before) : "the start",
                      found->after ? work_text(arena, found->after) : "the end", cause);
 }
 
-static void explain_idleness(lw_arena *arena, lw_strings *notes, const lw_run *run, lw_window window,
-                             bool is_cut)
+static void explain_idleness(lw_arena *arena, lw_strings *notes, const lw_timeline *timeline,
+                             lw_window window, bool is_cut)
 {
+    const lw_run *run = timeline->run;
     idleness found = idleness_in(run, window);
     double length = window.end - window.start;
     LW_PUSH(
         arena, *notes,
         lw_format(arena,
-                  "The GPU was busy for %s of %s %s. Gaps of up to 20 us, about what a launch costs, take "
-                  "%s; longer ones, in which it waits for the host, take %s.",
-                  lw_share_text(arena, found.busy / length), is_cut ? "the first, fully recorded" : "these",
-                  lw_seconds_text(arena, length), lw_share_text(arena, found.short_gaps / length),
+                  "From %.1f ms to %.1f ms%s the GPU was busy for %s of the time. Gaps of up to 20 us, about "
+                  "what a launch costs, took %s; longer ones, in which it waited for the host, took %s.",
+                  1e3 * window.start, 1e3 * window.end, is_cut ? ", as far as the records are whole," : "",
+                  lw_share_text(arena, found.busy / length), lw_share_text(arena, found.short_gaps / length),
                   lw_share_text(arena, found.long_gaps / length)));
+    double calls_known_until = INFINITY;
+    LW_EACH(lane, timeline->lanes)
+        calls_known_until = lane->is_on_host ? lane->known_until : calls_known_until;
     if (found.long_gaps > 0)
-        LW_PUSH(arena, *notes, longest_gap_text(arena, run, &found));
+        LW_PUSH(arena, *notes, longest_gap_text(arena, run, &found, calls_known_until));
+    calls made = calls_in(arena, run, window);
+    if (made.chief)
+        LW_PUSH(arena, *notes,
+                lw_format(arena,
+                          "The host was in CUDA for %s%s of that time, chiefly in %s. A call that waits for "
+                          "a kernel counts, and recording makes each call slower.",
+                          calls_known_until < window.end ? "at least " : "",
+                          lw_share_text(arena, fmin(made.seconds / length, 1)), made.chief));
 }
 
 lw_strings lw_explain_gaps(lw_arena *arena, const lw_timeline *timeline, lw_window window)
@@ -264,9 +305,9 @@ lw_strings lw_explain_gaps(lw_arena *arena, const lw_timeline *timeline, lw_wind
         if (!lane->is_on_host && lane->records.count)
             first_work = fmin(first_work, lane->records.items[0]->start);
     }
-    if (known_until > window.start)
-        explain_idleness(arena, &notes, timeline->run,
-                         (lw_window){window.start, fmin(window.end, known_until)}, known_until < window.end);
+    lw_window known = {fmax(window.start, first_work), fmin(window.end, known_until)};
+    if (known.end > known.start)
+        explain_idleness(arena, &notes, timeline, known, known_until < window.end);
     LW_PUSH(arena, notes,
             lw_format(arena,
                       "Time counts from the loading of CUDA. The GPU's first work came after %s, of "

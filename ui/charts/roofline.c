@@ -37,65 +37,69 @@ static bool has_point(const lw_limits *limits)
     return limits && limits->operations > 0 && limits->bytes > 0;
 }
 
-static point point_of(lw_arena *arena, const lw_limits *limits, char letter)
+/* The mean seconds of one run's kernels, or 0. A measured time over a guessed count of operations, or over
+ * that of other sizes, would be no measurement. */
+static double measured_seconds(const lw_limits *limits, const lw_run *run)
 {
-    double seconds = 0;
+    const lw_run_region *region = run ? lw_region_in_run(run, limits->loop->id) : NULL;
+    if (!region || limits->basis == LW_SIZE_ASSUMED || run->differs_from_profile ||
+        region->device_runs <= region->fallbacks)
+        return 0;
+    return region->kernel_seconds / region->device_runs;
+}
+
+/* The chart is of the kernels alone, without their launches and transfers. */
+static point point_of(lw_arena *arena, const lw_limits *limits, const lw_run *run, char letter)
+{
+    double seconds = 0, measured = measured_seconds(limits, run);
     const lw_kernel_limits *slowest = limits->kernels.items;
     LW_EACH(kernel, limits->kernels) {
         seconds += kernel->cost.seconds - kernel->cost.launch_seconds;
         slowest = kernel->cost.seconds > slowest->cost.seconds ? kernel : slowest;
     }
-    /* A measured time over a guessed count of operations would be no measurement. */
-    bool is_measured = limits->measured_seconds > 0 && limits->basis != LW_SIZE_ASSUMED;
+    const lw_limit *chief = slowest->limits.items;
+    while ((chief->kind == LW_LIMIT_TRANSFERS || chief->kind == LW_LIMIT_LAUNCH) &&
+           chief + 1 < slowest->limits.items + slowest->limits.count)
+        chief++;
     return (point){letter,
-                   lw_site_text(arena, limits->loop->stmt->origin.range),
-                   lw_limit_name(slowest->limits.items[0].kind),
+                   lw_without_folders(lw_site_text(arena, limits->loop->stmt->origin.range)),
+                   lw_limit_name(chief->kind),
                    limits->operations / limits->bytes,
                    limits->operations / seconds,
-                   is_measured ? limits->operations / limits->measured_seconds : 0};
+                   measured > 0 ? limits->operations / measured : 0};
 }
 
 static void choose_ranges(lw_roofline *chart)
 {
     const lw_machine *machine = chart->machine;
     double top = fmax(machine->device_float_flops, machine->device_double_flops);
-    lw_point low = {0.15, top / 200}, high = {3 * top / machine->device_bandwidth, top};
+    lw_point low = {0.15, top / 100}, high = {4 * top / machine->device_bandwidth, top};
     LW_EACH(each, chart->points) {
-        low = (lw_point){fmin(low.x, each->intensity),
-                         fmin(low.y, fmin(each->estimated, each->measured > 0 ? each->measured : top))};
-        high = (lw_point){fmax(high.x, each->intensity), fmax(high.y, fmax(each->estimated, each->measured))};
+        double measured = each->measured > 0 ? each->measured : each->estimated;
+        low = (lw_point){fmin(low.x, each->intensity), fmin(low.y, fmin(each->estimated, measured))};
+        high = (lw_point){fmax(high.x, each->intensity), fmax(high.y, fmax(each->estimated, measured))};
     }
-    chart->low = (lw_point){floor(log10(low.x) - 0.1), floor(log10(low.y) - 0.1)};
-    chart->high = (lw_point){ceil(log10(high.x) + 0.2), ceil(log10(high.y) + 0.15)};
-}
-
-/* The plan's measurements are of the latest run with the profile's arguments, which may not be `run`. */
-static bool is_from(const lw_run *run, const lw_limits *limits)
-{
-    LW_EACH(region, run->regions)
-        if (g_str_equal(region->loop_id, limits->loop->id))
-            return fabs(region->kernel_seconds / (limits->measured_seconds * limits->runs) - 1) < 1e-9;
-    return false;
+    chart->low = (lw_point){log10(low.x) - 0.25, log10(low.y) - 0.3};
+    chart->high = (lw_point){log10(high.x) + 0.25, log10(high.y) + 0.3};
 }
 
 static const char *source_text(lw_arena *arena, const lw_roofline *chart, const lw_run *run,
-                               const lw_limits *timed)
+                               bool has_measured)
 {
-    if (!timed && !run)
+    if (!run)
         return lw_format(arena, "Every point is an estimate, since no run on a GPU is stored. %s",
                          lw_how_to_measure);
-    if (!timed)
-        return "Every point is an estimate. A measured one needs a loop that never fell back to the host, "
-               "and "
-               "its true sizes: run `loopwright profile` with the arguments of the run.";
-    bool is_known = run && is_from(run, timed);
+    if (!has_measured)
+        return "Every point is an estimate. A measured one needs a loop that mostly ran on the GPU, and its "
+               "true sizes: run `loopwright profile` with the arguments of the run.";
     return lw_format(
-        arena, "A measured point is the operations counted in the source, over the kernels' time %s.%s",
-        is_known ? lw_format(arena, "in run %" G_GINT64_FORMAT ", on %s", run->number, run->device)
-                 : "in a stored run with the profile's arguments",
-        is_known && !g_str_equal(run->device, chart->machine->name)
-            ? " The roofs are another device's; `loopwright calibrate` measures that one's."
-            : "");
+        arena,
+        "A measured point is the operations of a mean run, counted in the source, over its kernels' "
+        "mean time in run %" G_GINT64_FORMAT ", on %s.%s",
+        run->number, run->device,
+        g_str_equal(run->device, chart->machine->name)
+            ? ""
+            : " The roofs are another device's; `loopwright calibrate` measures that one's.");
 }
 
 const lw_roofline *lw_roofline_of(lw_arena *arena, const lw_plan *plan, const lw_run *run)
@@ -103,16 +107,15 @@ const lw_roofline *lw_roofline_of(lw_arena *arena, const lw_plan *plan, const lw
     lw_roofline *chart = LW_NEW(arena, lw_roofline);
     chart->machine = lw_machine_of(plan->planner->costs);
     chart->title = lw_format(arena, "Roofline of %s", chart->machine->name);
-    const lw_limits *timed = NULL;
-    bool assumes = false;
+    bool has_measured = false, assumes = false;
     LW_EACH(estimate, lw_outlook_of(plan)->ranking) {
         const lw_limits *limits =
             chart->points.count < MOST_POINTS ? lw_limits_of(arena, plan, (*estimate)->loop) : NULL;
         if (!has_point(limits))
             continue;
-        point made = point_of(arena, limits, (char)('a' + chart->points.count));
+        point made = point_of(arena, limits, run, (char)('a' + chart->points.count));
         LW_PUSH(arena, chart->points, made);
-        timed = made.measured > 0 ? limits : timed;
+        has_measured |= made.measured > 0;
         assumes |= limits->basis == LW_SIZE_ASSUMED;
     }
     if (!chart->points.count) {
@@ -121,14 +124,14 @@ const lw_roofline *lw_roofline_of(lw_arena *arena, const lw_plan *plan, const lw
         return chart;
     }
     choose_ranges(chart);
-    LW_PUSH(arena, chart->notes, source_text(arena, chart, run, timed));
+    LW_PUSH(arena, chart->notes, source_text(arena, chart, run, has_measured));
     if (assumes)
         LW_PUSH(arena, chart->notes, "Some sizes are assumed; `loopwright profile` measures them.");
     LW_PUSH(
         arena, chart->notes,
-        "Under the slope, memory sets the most that a loop can do; under the flat roofs, arithmetic does. A "
-        "point far below its roof has another limit. One may pass the slope if its data stay in the cache, "
-        "or a roof since integer operations count too. [roofline]");
+        "Under the slope, memory sets the most that a kernel can do; under the flat roofs, arithmetic does. "
+        "A point far below its roof has another limit. One may pass the slope if its data stay in the cache, "
+        "or a roof since integer operations count too. Launches and transfers are left out. [roofline]");
     if (chart->points.count < plan->regions.count)
         LW_PUSH(arena, chart->notes,
                 lw_format(arena, "These are the %zu of the plan's %zu loops that gain the most.",
@@ -208,11 +211,11 @@ static void draw_axes(const plot *p)
     lw_canvas_line(p->canvas, (lw_cell){AXIS_COLUMNS, 0}, (lw_cell){AXIS_COLUMNS, ROWS}, LW_STYLE_FAINT);
     lw_canvas_line(p->canvas, (lw_cell){AXIS_COLUMNS, ROWS}, (lw_cell){AXIS_COLUMNS + p->columns, ROWS},
                    LW_STYLE_FAINT);
-    for (int power = (int)chart->low.y; power <= chart->high.y; power++)
+    for (int power = (int)ceil(chart->low.y); power <= chart->high.y; power++)
         lw_canvas_text(p->canvas, (lw_cell){0, cell_of(p, 1, pow(10, power)).y}, LW_STYLE_FAINT,
                        lw_format(p->arena, "%*s %s", AXIS_COLUMNS - 1, rate_text(p->arena, pow(10, power)),
                                  lw_glyph("┤", "+")));
-    for (int power = (int)chart->low.x; power <= chart->high.x; power++) {
+    for (int power = (int)ceil(chart->low.x); power <= chart->high.x; power++) {
         const char *text = lw_format(p->arena, "%g", pow(10, power));
         int x = cell_of(p, pow(10, power), 1).x, length = lw_text_width(text);
         lw_canvas_text(p->canvas, (lw_cell){x, ROWS}, LW_STYLE_FAINT, lw_glyph("┬", "+"));
@@ -236,27 +239,17 @@ static void draw_roof(const plot *p, double flops)
     }
 }
 
+/* Their names stand in the corner above the slope, which no point reaches. */
 static void draw_roofs(const plot *p)
 {
     const lw_machine *machine = p->chart->machine;
-    const struct {
-        const char *name;
-        double flops;
-    } roofs[] = {{"float", machine->device_float_flops}, {"double", machine->device_double_flops}};
-    for (int i = 0; i < 2; i++)
-        draw_roof(p, roofs[i].flops);
-    for (int i = 0, last = -1; i < 2; i++) {
-        const char *text =
-            lw_format(p->arena, " %s", roof_text(p->arena, roofs[i].name, roofs[i].flops, "op"));
-        last = MAX(cell_of(p, 1, roofs[i].flops).y, last + 1);
-        lw_canvas_text(p->canvas, (lw_cell){AXIS_COLUMNS + 1 + p->columns - lw_text_width(text), last},
-                       LW_STYLE_CAUTION, text);
-    }
-    const char *text = roof_text(p->arena, "memory", machine->device_bandwidth, "B");
-    lw_cell at = cell_of(p, 1, machine->device_bandwidth);
-    lw_canvas_text(p->canvas,
-                   (lw_cell){MAX(at.x - lw_text_width(text) + 2, AXIS_COLUMNS + 2), MAX(at.y - 2, 0)},
-                   LW_STYLE_CAUTION, text);
+    draw_roof(p, machine->device_float_flops);
+    draw_roof(p, machine->device_double_flops);
+    const char *names[] = {roof_text(p->arena, "roofs: float", machine->device_float_flops, "op"),
+                           roof_text(p->arena, "      double", machine->device_double_flops, "op"),
+                           roof_text(p->arena, "slope: memory", machine->device_bandwidth, "B")};
+    for (int i = 0; i < (int)G_N_ELEMENTS(names); i++)
+        lw_canvas_text(p->canvas, (lw_cell){AXIS_COLUMNS + 2, i}, LW_STYLE_CAUTION, names[i]);
 }
 
 typedef struct {
@@ -357,13 +350,13 @@ static lw_point pixel_of(const lw_roofline *chart, double intensity, double rate
 static void add_grid(lw_svg *svg, const lw_roofline *chart)
 {
     enum { RIGHT = PLOT_LEFT + PLOT_WIDTH, BOTTOM = PLOT_TOP + PLOT_HEIGHT };
-    for (int power = (int)chart->low.y; power <= chart->high.y; power++) {
+    for (int power = (int)ceil(chart->low.y); power <= chart->high.y; power++) {
         double y = pixel_of(chart, 1, pow(10, power)).y;
         lw_svg_line(svg, (lw_point){PLOT_LEFT, y}, (lw_point){RIGHT, y}, lw_svg_grid);
         lw_svg_label(svg, (lw_point){PLOT_LEFT - 6, y}, LW_UP_TO_POINT, LW_STYLE_FAINT,
                      rate_text(svg->arena, pow(10, power)));
     }
-    for (int power = (int)chart->low.x; power <= chart->high.x; power++) {
+    for (int power = (int)ceil(chart->low.x); power <= chart->high.x; power++) {
         double x = pixel_of(chart, pow(10, power), 1).x;
         lw_svg_line(svg, (lw_point){x, PLOT_TOP}, (lw_point){x, BOTTOM}, lw_svg_grid);
         lw_svg_label(svg, (lw_point){x, BOTTOM + 12}, LW_ABOUT_POINT, LW_STYLE_FAINT,

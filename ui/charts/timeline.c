@@ -9,7 +9,14 @@
 #include <math.h>
 
 enum { LEVELS = 8, WIDEST_NAME = 22, TOTAL_COLUMNS = 7, COUNT_COLUMNS = 8, TICK_COLUMNS = 11 };
-enum { PLOT_WIDTH = 720, LANE_HEIGHT = 24, BAR_HEIGHT = 18, OVERVIEW_HEIGHT = 34, TICK_PIXELS = 90 };
+enum {
+    PLOT_WIDTH = 720,
+    LANE_HEIGHT = 24,
+    BAR_HEIGHT = 18,
+    LEAST_BAR = 5,
+    OVERVIEW_HEIGHT = 34,
+    TICK_PIXELS = 90
+};
 
 typedef struct {
     double share; /* of the window, before it */
@@ -41,11 +48,16 @@ static const char *title_of(lw_arena *arena, const lw_timeline *timeline)
                      timeline->run->device);
 }
 
+static const char *name_of(lw_arena *arena, const lw_lane *lane)
+{
+    return lw_fitted_end(arena, lw_without_folders(lane->name), WIDEST_NAME);
+}
+
 static int name_columns(lw_arena *arena, const lw_timeline *timeline)
 {
     int columns = 0;
     LW_EACH(lane, timeline->lanes)
-        columns = MAX(columns, lw_text_width(lw_fitted_end(arena, lane->name, WIDEST_NAME)));
+        columns = MAX(columns, lw_text_width(name_of(arena, lane)));
     return columns;
 }
 
@@ -81,7 +93,7 @@ static void draw_lane(lw_arena *arena, lw_canvas *canvas, const lw_lane *lane, l
     static const char *const blocks[LEVELS + 1] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "▇"};
     static const char *const letters[LEVELS + 1] = {" ", "_", "_", "=", "=", "=", "#", "#", "#"};
     const double *bins = lw_bin_lane(arena, lane, window, columns);
-    lw_canvas_text(canvas, (lw_cell){0, at.y}, lane->style, lw_fitted_end(arena, lane->name, WIDEST_NAME));
+    lw_canvas_text(canvas, (lw_cell){0, at.y}, lane->style, name_of(arena, lane));
     lw_canvas_text(canvas, (lw_cell){at.x - 1, at.y}, LW_STYLE_FAINT, lw_glyph("│", "|"));
     for (int i = 0; i < columns; i++) {
         int level = level_of(bins[i]);
@@ -153,10 +165,9 @@ static void add_lane(lw_svg *svg, const lw_lane *lane, lw_window window, lw_poin
     lw_arena *arena = svg->arena;
     const double *bins = lw_bin_lane(arena, lane, window, PLOT_WIDTH);
     double middle = at.y + LANE_HEIGHT / 2.0, base = middle + BAR_HEIGHT / 2.0;
-    lw_svg_label(svg, (lw_point){at.x - 8, middle}, LW_UP_TO_POINT, lane->style,
-                 lw_fitted_end(arena, lane->name, WIDEST_NAME));
+    lw_svg_label(svg, (lw_point){at.x - 8, middle}, LW_UP_TO_POINT, lane->style, name_of(arena, lane));
     for (int first = 0, end = 0; first < PLOT_WIDTH; first = end) {
-        int level = level_of(bins[first]), height = 2 + (BAR_HEIGHT - 2) * level / LEVELS;
+        int level = level_of(bins[first]), height = LEAST_BAR + (BAR_HEIGHT - LEAST_BAR) * level / LEVELS;
         while (end < PLOT_WIDTH && level_of(bins[end]) == level)
             end++;
         if (level > 0)

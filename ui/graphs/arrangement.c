@@ -68,7 +68,8 @@ lw_arrangement lw_boxes_and_links(lw_arena *arena, const lw_graph *graph, int co
         ranks = edge->label.count && edge->from != edge->to ? 2 : ranks;
     LW_EACH(edge, graph->edges)
         if (edge->from == edge->to) {
-            all.boxes.items[edge->from].loop = edge;
+            if (!all.boxes.items[edge->from].loop || edge->style == graph->nodes.items[edge->from].style)
+                all.boxes.items[edge->from].loop = edge;
             add_label(arena, &all.boxes.items[edge->from], edge, loop_mark, columns);
         } else {
             add_links(arena, &all, edge, !graph->is_hierarchy && edge->from > edge->to, ranks, columns);

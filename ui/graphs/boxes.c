@@ -18,7 +18,7 @@ typedef struct item item;
 typedef struct port {
     item *owner;
     lw_style style;
-    bool has_arrow, has_far_arrow;
+    bool has_arrow, has_far_arrow, has_track;
     LW_VEC(struct port *) others; /* at the lines' other ends */
     int place;                    /* across */
     int track;                    /* of a port that lines leave */
@@ -221,34 +221,59 @@ static void place_across(drawing *d)
 
 /* ---- Along ---- */
 
-static void span_of(const port *leaving, int *low, int *high)
+static void widen_span(const port *leaving, int *low, int *high)
 {
-    *low = *high = leaving->place;
+    *low = MIN(*low, leaving->place);
+    *high = MAX(*high, leaving->place);
     LW_EACH(other, leaving->others) {
         *low = MIN(*low, (*other)->place);
         *high = MAX(*high, (*other)->place);
     }
 }
 
+/* The port at which all its lines arrive, or null if they part. */
+static const port *sole_target(const port *leaving)
+{
+    return leaving->others.count == 1 ? leaving->others.items[0] : NULL;
+}
+
+typedef LW_VEC(port *) ports;
+
+/* Lines that go to one port and nowhere else can share a track. */
+static ports sharers_of(const drawing *d, port *leaving)
+{
+    ports sharers = {0};
+    if (!sole_target(leaving)) {
+        LW_PUSH(d->arena, sharers, leaving);
+        return sharers;
+    }
+    LW_EACH(other, sole_target(leaving)->others)
+        if (sole_target(*other))
+            LW_PUSH(d->arena, sharers, *other);
+    return sharers;
+}
+
 /* Each bent line takes the first track that is free from where it starts. */
 static void choose_tracks(const drawing *d, rank *row)
 {
-    LW_VEC(int) taken_to = {0};
+    int taken_to[MOST_TRACKS + 1] = {0};
     LW_EACH(each, row->items)
         LW_EACH(leaving, (*each)->sides[1]) {
-            int low = 0, high = 0;
-            span_of(*leaving, &low, &high);
-            size_t track = 0;
-            while (track < taken_to.count && taken_to.items[track] >= low)
-                track++;
-            if (low == high)
+            ports sharers = sharers_of(d, *leaving);
+            int low = (*leaving)->place, high = low, track = 0;
+            LW_EACH(sharer, sharers)
+                widen_span(*sharer, &low, &high);
+            if (low == high || (*leaving)->has_track)
                 continue;
-            if (track == taken_to.count)
-                LW_PUSH(d->arena, taken_to, 0);
-            taken_to.items[track] = high;
-            (*leaving)->track = (int)track;
+            while (track < MIN(row->tracks, MOST_TRACKS) && taken_to[track] >= low)
+                track++;
+            taken_to[track] = high;
+            row->tracks = MAX(row->tracks, track + 1);
+            LW_EACH(sharer, sharers) {
+                (*sharer)->track = track;
+                (*sharer)->has_track = true;
+            }
         }
-    row->tracks = (int)taken_to.count;
 }
 
 static bool has_arrows(const rank *row, int side)
@@ -319,9 +344,9 @@ static int end_of(const drawing *d, const port *end, int side)
 
 static void draw_lines(const drawing *d, const port *leaving)
 {
-    int low = 0, high = 0, start = end_of(d, leaving, 1);
+    int low = leaving->place, high = low, start = end_of(d, leaving, 1);
     int track = track_at(d, &d->ranks[leaving->owner->rank], leaving->track);
-    span_of(leaving, &low, &high);
+    widen_span(leaving, &low, &high);
     if (low < high) {
         draw_line(d, leaving->place, start, leaving->place, track, leaving->style);
         draw_line(d, low, track, high, track, leaving->style);
@@ -382,7 +407,7 @@ bool lw_draw_boxes(lw_page *page, const lw_graph *graph, int width)
     const struct {
         bool is_sideways;
         int columns;
-    } attempts[] = {{false, width - 4}, {false, width / 2 - 6}, {true, width / 2 - 6}, {true, width / 4}};
+    } attempts[] = {{false, width - 10}, {false, width / 2 - 6}, {true, width / 2 - 6}, {true, width / 4}};
     g_autoptr(lw_arena) arena = lw_arena_new();
     for (size_t i = 0; i < G_N_ELEMENTS(attempts) && graph->edges.count <= MOST_EDGES; i++) {
         lw_arrangement all =

@@ -7,7 +7,7 @@
 #include "ui/text.h"
 #include "ui/views/phrases.h"
 
-enum { LONGEST_STATEMENT = 140, LONGEST_PLACE = 32, MOST_LABEL_LINES = 3 };
+enum { LONGEST_STATEMENT = 140, LONGEST_PLACE = 32, MOST_LABEL_LINES = 5 };
 /* A few statements alone would show little, so their arrays stand beside them. */
 enum { FEW_STATEMENTS = 4, FEW_ARRAYS = 8 };
 
@@ -108,7 +108,8 @@ static void add_step_nodes(builder *b)
         LW_PUSH(b->arena, b->graph->nodes,
                 (lw_node){.title = lw_format(
                               b->arena, "%u: %s", each->stmt->origin.range.line,
-                              lw_fitted(b->arena, step_text(b->arena, each->stmt), LONGEST_STATEMENT))});
+                              lw_fitted(b->arena, step_text(b->arena, each->stmt), LONGEST_STATEMENT)),
+                          .nickname = lw_format(b->arena, "line %u", each->stmt->origin.range.line)});
 }
 
 /* From 1; 0 if the place belongs to no step. One in a called function belongs to the call's. */
@@ -238,15 +239,15 @@ static void tie_memory(builder *b, const lw_dependence *each)
     const char *line = lw_format(arena, "%s%s %s%s%s, %s", each->doubt ? "maybe " : "", kind, source,
                                  g_str_equal(source, sink) ? "" : " to ",
                                  g_str_equal(source, sink) ? "" : sink, distance_text(arena, each));
-    lw_style style = each->carrier > 0 ? INNER : each->doubt ? POSSIBLE : CARRIED;
-    if (each->carrier == 0 && (each->is_reorderable || each->is_privatised)) {
-        style = REMOVED;
-        line = lw_format(arena,
-                         each->is_privatised ? "%s is a work array's, and each thread has its own"
-                                             : "updates of %s, in any order",
-                         source);
+    size_t from = step_of(b, each->source), to = step_of(b, each->sink);
+    if (each->is_privatised && each->is_flow) {
+        tie(b, from, from, REMOVED, lw_format(arena, "each thread has its own %s", source));
+        tie(b, from, from < to ? to : 0, WITHIN, NULL);
+    } else if (each->is_reorderable && each->carrier == 0) {
+        tie(b, from, to, REMOVED, lw_format(arena, "updates of %s, in any order", source));
+    } else if (!each->is_privatised) {
+        tie(b, from, to, each->carrier > 0 ? INNER : each->doubt ? POSSIBLE : CARRIED, line);
     }
-    tie(b, step_of(b, each->source), step_of(b, each->sink), style, line);
 }
 
 /* A call or an exit that orders the iterations ties its statement to itself. */

@@ -9,7 +9,8 @@
 
 typedef struct {
     const char *title;
-    lw_strings details; /* further lines in its box */
+    const char *nickname; /* for a list of neighbours; null if the title will do */
+    lw_strings details;   /* further lines in its box */
     lw_style style;
     double weight; /* the heaviest nodes are those that a fold keeps */
     double share;  /* if above 0, is drawn as a bar; at most 1 */

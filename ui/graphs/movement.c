@@ -18,11 +18,10 @@ typedef struct {
     GHashTable *hosts, *loops; /* from a site and from a loop to the number of its node */
 } builder;
 
-static size_t add_node(builder *b, GHashTable *numbers, const void *key, lw_node node)
+static void add_node(builder *b, GHashTable *numbers, const void *key, lw_node node)
 {
     g_hash_table_insert(numbers, (void *)key, GSIZE_TO_POINTER(b->graph->nodes.count));
     LW_PUSH(b->arena, b->graph->nodes, node);
-    return b->graph->nodes.count - 1;
 }
 
 static void add_measured(const builder *b, lw_node *node, const char *site)
@@ -36,7 +35,8 @@ static void add_host(builder *b, const lw_moved_data *data, const lw_host_touch 
 {
     if (g_hash_table_contains(b->hosts, touch->site))
         return;
-    lw_node node = {lw_format(b->arena, "host %s", touch->site), .weight = data->bytes * touch->times,
+    lw_node node = {lw_format(b->arena, "host %s", lw_without_folders(touch->site)),
+                    .weight = data->bytes * touch->times,
                     .style = touch->times > 1 ? LW_STYLE_CAUTION : LW_STYLE_PLAIN};
     LW_PUSH(b->arena, node.details, lw_times_text(b->arena, touch->times));
     add_measured(b, &node, touch->site);
@@ -51,7 +51,7 @@ static void add_data(builder *b, const lw_moved_data *data)
             lw_format(b->arena, "%s, %s", lw_bytes_text(b->arena, data->bytes),
                       data->escape           ? "moves at each launch"
                       : data->starts_on_host ? "sent up"
-                                             : "made there"));
+                                             : "made on the GPU"));
     LW_PUSH(b->arena, b->graph->nodes, node);
 }
 
@@ -59,12 +59,14 @@ static void add_loop(builder *b, const lw_loop *loop)
 {
     const char *site = lw_site_text(b->arena, loop->stmt->origin.range);
     const lw_estimate *estimate = lw_estimate_of(b->plan, loop);
-    lw_node node = {lw_format(b->arena, "GPU %s", site), .style = LW_STYLE_GOOD,
-                    .weight = estimate->bytes + estimate->runs};
+    lw_node node = {lw_format(b->arena, "GPU %s", lw_without_folders(site)), lw_without_folders(site),
+                    .style = LW_STYLE_GOOD, .weight = estimate->bytes + estimate->runs};
     LW_PUSH(b->arena, node.details,
             lw_format(b->arena, "%s run%s", lw_count_text(b->arena, estimate->runs),
                       estimate->runs == 1 ? "" : "s"));
     add_measured(b, &node, site);
+    if (lw_stayed_on_host(b->run, loop))
+        LW_PUSH(b->arena, node.details, "measured: stayed on the host");
     add_node(b, b->loops, loop, node);
 }
 
@@ -104,7 +106,7 @@ static void add_notes(const builder *b, const lw_movement *movement)
     const char *others = lw_other_copies_text(b->arena, b->run, movement);
     if (others)
         LW_PUSH(b->arena, *notes, others);
-    LW_EACH(data, *movement)
+    LW_EACH(data, movement->data)
         if (data->escape)
             LW_PUSH(b->arena, *notes, data->escape);
 }
@@ -118,16 +120,16 @@ const lw_graph *lw_movement_graph(lw_arena *arena, const lw_plan *plan, const lw
         return b.graph;
     }
     lw_movement movement = lw_movement_of(arena, plan);
-    LW_EACH(data, movement)
+    LW_EACH(data, movement.data)
         LW_EACH(touch, data->hosts)
             add_host(&b, data, touch);
     size_t first_data = b.graph->nodes.count;
-    LW_EACH(data, movement)
+    LW_EACH(data, movement.data)
         add_data(&b, data);
     LW_EACH(region, plan->regions)
         add_loop(&b, (*region)->loop);
-    for (size_t i = 0; i < movement.count; i++)
-        add_edges(&b, &movement.items[i], first_data + i);
+    for (size_t i = 0; i < movement.data.count; i++)
+        add_edges(&b, &movement.data.items[i], first_data + i);
     add_notes(&b, &movement);
     return b.graph;
 }

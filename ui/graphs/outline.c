@@ -44,10 +44,8 @@ const lw_graph *lw_fold_graph(lw_arena *arena, const lw_graph *graph, size_t mos
             LW_PUSH(arena, folded->edges, kept);
         }
     LW_PUSH(arena, folded->notes,
-            lw_format(arena,
-                      "Folded to the %zu nodes that matter most, of %zu. `loopwright graph` with -o FILE.svg "
-                      "or -o FILE.dot writes them all.",
-                      most, count));
+            lw_format(arena, "Folded to the %zu nodes that matter most, of %zu. A file has them all.", most,
+                      count));
     LW_EACH(note, graph->notes)
         LW_PUSH(arena, folded->notes, *note);
     return folded;
@@ -139,25 +137,53 @@ static void add_trees(const outline *out)
             }
 }
 
-static void add_neighbour(const outline *out, size_t number, const lw_edge *edge, bool is_last)
+/* Edges of one node that look alike and have no label share a line. */
+typedef struct {
+    const char *arrow;
+    const lw_edge *edge;
+    lw_strings neighbours;
+} bundle;
+typedef LW_VEC(bundle) bundles;
+
+static const char *arrow_of(const lw_edge *edge)
+{
+    if (edge->from == edge->to)
+        return lw_glyph("─↺", "-@");
+    if (edge->is_mutual)
+        return lw_glyph("◀▶", "<>");
+    return edge->from < edge->to ? lw_glyph("─▶", "->") : lw_glyph("◀─", "<-");
+}
+
+static void add_to_bundles(const outline *out, bundles *all, const lw_edge *edge)
 {
     lw_arena *arena = out->page->arena;
-    const char *arrow = edge->from == edge->to ? lw_glyph("─↺", "-@")
-                        : edge->is_mutual      ? lw_glyph("◀▶", "<>")
-                        : edge->from == number ? lw_glyph("─▶", "->")
-                                               : lw_glyph("◀─", "<-");
-    lw_page_line(out->page, LW_STYLE_FAINT, " %s", branch(is_last));
-    add_piece(out, edge->style, arrow);
-    add_piece(out, LW_STYLE_PLAIN,
-              lw_format(arena, " %s",
-                        edge->from == edge->to ? "itself"
-                                               : out->graph->nodes.items[MAX(edge->from, edge->to)].title));
-    LW_EACH(line, edge->label) {
-        lw_strings pieces = lw_wrap(arena, lw_printable_line(arena, *line, -1), MAX(out->width - 8, 8));
-        LW_EACH(piece, pieces) {
-            lw_page_line(out->page, LW_STYLE_FAINT, " %s     ", stem(is_last));
-            add_piece(out, edge->style, *piece);
-        }
+    bundle *found = NULL;
+    LW_EACH(each, *all)
+        if (g_str_equal(each->arrow, arrow_of(edge)) && each->edge->style == edge->style &&
+            !each->edge->label.count && !edge->label.count)
+            found = each;
+    if (!found) {
+        LW_PUSH(arena, *all, (bundle){arrow_of(edge), .edge = edge});
+        found = &all->items[all->count - 1];
+    }
+    const lw_node *other = &out->graph->nodes.items[MAX(edge->from, edge->to)];
+    if (edge->from != edge->to)
+        LW_PUSH(arena, found->neighbours, other->nickname ? other->nickname : other->title);
+}
+
+static void add_bundle(const outline *out, const bundle *each, bool is_last)
+{
+    lw_arena *arena = out->page->arena;
+    const char *names = lw_join(arena, &each->neighbours, ", ");
+    const char *text = lw_format(arena, "%s%s%s", names, *names && each->edge->label.count ? ": " : "",
+                                 lw_join(arena, &each->edge->label, "\n"));
+    lw_strings lines = lw_wrap(arena, lw_printable(arena, text, -1), MAX(out->width - 6, 8));
+    LW_EACH(line, lines) {
+        bool is_first = line == lines.items;
+        lw_page_line(out->page, LW_STYLE_FAINT, " %s", is_first ? branch(is_last) : stem(is_last));
+        add_piece(out, each->edge->style, is_first ? each->arrow : "  ");
+        add_piece(out, each->edge->label.count ? each->edge->style : LW_STYLE_PLAIN,
+                  lw_format(arena, " %s", *line));
     }
 }
 
@@ -171,12 +197,12 @@ static void add_list(const outline *out)
                      lw_fitted(arena, node->title, out->width));
         LW_EACH(detail, node->details)
             add_piece(out, LW_STYLE_FAINT, lw_format(arena, "  %s", *detail));
-        edges own = {0};
+        bundles own = {0};
         LW_EACH(edge, out->graph->edges)
             if (MIN(edge->from, edge->to) == number)
-                LW_PUSH(arena, own, edge);
+                add_to_bundles(out, &own, edge);
         for (size_t i = 0; i < own.count; i++)
-            add_neighbour(out, number, own.items[i], i + 1 == own.count);
+            add_bundle(out, &own.items[i], i + 1 == own.count);
     }
 }
 
@@ -187,9 +213,12 @@ void lw_draw_graph(lw_page *page, const lw_graph *graph, int width)
     if (graph->nodes.count && !lw_draw_boxes(page, graph, width)) {
         outline out = {page, graph, width, LW_NEW_ARRAY(page->arena, bool, graph->nodes.count)};
         (graph->is_hierarchy ? add_trees : add_list)(&out);
-    }
-    if (graph->nodes.count)
         lw_page_gap(page);
+        lw_page_say(page, LW_STYLE_FAINT,
+                    "Boxes would not fit here; `loopwright graph` with -o FILE.svg draws them.");
+    } else if (graph->nodes.count) {
+        lw_page_gap(page);
+    }
     LW_EACH(note, graph->notes)
         lw_page_say(page, graph->nodes.count ? LW_STYLE_FAINT : LW_STYLE_PLAIN, "%s", *note);
 }

@@ -34,6 +34,12 @@ const char *lw_copies_text(lw_arena *arena, const lw_run *run, const char *site)
     return parts.count ? lw_join(arena, &parts, ", ") : NULL;
 }
 
+bool lw_stayed_on_host(const lw_run *run, const lw_loop *loop)
+{
+    const lw_run_region *region = run ? lw_region_in_run(run, loop->id) : NULL;
+    return region && region->fallbacks > 0 && region->device_runs == 0;
+}
+
 const char *lw_other_copies_text(lw_arena *arena, const lw_run *run, const lw_movement *movement)
 {
     if (!run)
@@ -41,20 +47,23 @@ const char *lw_other_copies_text(lw_arena *arena, const lw_run *run, const lw_mo
     g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
     LW_EACH(region, run->regions)
         g_hash_table_add(known, (void *)region->site);
-    LW_EACH(data, *movement)
+    LW_EACH(data, movement->data)
         LW_EACH(touch, data->hosts)
             g_hash_table_add(known, (void *)touch->site);
     lw_strings parts = {0};
     LW_EACH(total, run->totals) {
         const char *copies =
             g_hash_table_add(known, (void *)total->site) ? lw_copies_text(arena, run, total->site) : NULL;
+        bool is_clock = false;
+        LW_EACH(site, movement->clocks)
+            is_clock |= g_str_equal(*site, total->site);
         if (copies)
             LW_PUSH(arena, parts,
-                    lw_format(arena, "%s (%s)", g_str_equal(total->site, "-") ? "no one line" : total->site,
-                              copies));
+                    lw_format(arena, "%s at %s%s", copies,
+                              g_str_equal(total->site, "-") ? "no one line" : total->site,
+                              is_clock ? ", before it read the clock" : ""));
     }
-    return parts.count ? lw_format(arena, "The run also made copies at %s.", lw_join(arena, &parts, ", "))
-                       : NULL;
+    return parts.count ? lw_format(arena, "The run also copied %s.", lw_join(arena, &parts, "; ")) : NULL;
 }
 
 const char *lw_copies_source(lw_arena *arena, const lw_run *run)

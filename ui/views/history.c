@@ -193,14 +193,6 @@ static void add_amounts(const table *out, const char *label, const char *(*text)
         add_change(out, before, after, (const char *const[]){"less", "more"}, false);
 }
 
-static const lw_run_region *region_in(const lw_run *run, const char *loop_id)
-{
-    LW_EACH(region, run->regions)
-        if (g_str_equal(region->loop_id, loop_id))
-            return region;
-    return NULL;
-}
-
 static const char *use_of(lw_arena *arena, const lw_run_region *region)
 {
     if (!region)
@@ -243,9 +235,9 @@ void lw_compare_runs(lw_page *page, const lw_run *before, const lw_run *after, i
     add_change(&out, speedup_of(before), speedup_of(after), (const char *const[]){"less", "more"}, true);
     lw_page_gap(page);
     LW_EACH(region, before->regions)
-        compare_region(&out, region, region_in(after, region->loop_id));
+        compare_region(&out, region, lw_region_in_run(after, region->loop_id));
     LW_EACH(region, after->regions)
-        if (!region_in(before, region->loop_id))
+        if (!lw_region_in_run(before, region->loop_id))
             compare_region(&out, NULL, region);
     if (!g_str_equal(before->source_hash, after->source_hash)) {
         lw_page_gap(page);

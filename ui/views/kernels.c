@@ -38,7 +38,7 @@ static const lw_limits *start_section(lw_page *page, const char *title, const lw
 
 static const lw_moved_data *data_of(const lw_movement *movement, const lw_array *array)
 {
-    LW_EACH(data, *movement)
+    LW_EACH(data, movement->data)
         LW_EACH(touch, data->kernels)
             if (touch->array == array)
                 return data;
@@ -99,7 +99,7 @@ static void describe_causes(lw_page *page, const lw_loop *loop, const lw_movemen
                             const lw_run *run)
 {
     size_t count = 0;
-    LW_EACH(data, *movement) {
+    LW_EACH(data, movement->data) {
         bool is_used = false;
         LW_EACH(touch, data->kernels)
             is_used |= touch->loop == loop;
@@ -136,6 +136,9 @@ void lw_describe_movement(lw_page *page, const lw_plan *plan, const lw_loop *loo
     const char *copies = lw_copies_text(arena, run, lw_site_text(arena, limits->loop->stmt->origin.range));
     if (copies)
         lw_page_say(page, LW_STYLE_GOOD, "Measured at the loop's own launches: %s.", copies);
+    if (lw_stayed_on_host(run, limits->loop))
+        lw_page_say(page, LW_STYLE_CAUTION,
+                    "In the measured run the loop stayed on the host, so what it writes went up afterwards.");
     const char *others = limits->is_planned ? lw_other_copies_text(arena, run, &movement) : NULL;
     if (others)
         lw_page_say(page, LW_STYLE_PLAIN, "%s", others);
