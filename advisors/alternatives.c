@@ -90,7 +90,8 @@ static void add_loop(tally *sum, const lw_plan *plan, const lw_loop *loop)
     const lw_estimate *estimate = lw_estimate_of(plan, loop);
     const char *host_limit = lw_host_cost_of(plan->planner->costs, loop)->limit;
     if (lw_decision_on(plan, loop)->region) {
-        add_time(sum, estimate->kernel_seconds, choice->region ? kernel_limit(choice->candidate) : "its caller's kernel");
+        add_time(sum, estimate->kernel_seconds,
+                 choice->region ? kernel_limit(choice->candidate) : "its caller's kernel");
         add_time(sum, estimate->transfer_seconds, "transfers");
         return;
     }
@@ -140,7 +141,8 @@ static lw_loops decided(const weighing_up *w, const lw_loops *before, const lw_l
     return after;
 }
 
-static const lw_plan *plan_with(const weighing_up *w, const lw_alternative *alternative, const lw_target *target)
+static const lw_plan *plan_with(const weighing_up *w, const lw_alternative *alternative,
+                                const lw_target *target)
 {
     lw_plan_options options = *lw_options_of(w->plan);
     options.accepted = decided(w, &options.accepted, &alternative->accept);
@@ -151,13 +153,15 @@ static const lw_plan *plan_with(const weighing_up *w, const lw_alternative *alte
 
 static void refuse(lw_alternative *alternative, const char *why)
 {
-    *alternative = (lw_alternative){.name = alternative->name, .lesson = alternative->lesson, .note = why, .is_refused = true};
+    *alternative = (lw_alternative){
+        .name = alternative->name, .lesson = alternative->lesson, .note = why, .is_refused = true};
 }
 
 static const char *why_not_region(const weighing_up *w, const lw_plan *plan, const lw_loop *loop)
 {
     const lw_decision *decision = lw_decision_on(plan, loop);
-    if (g_str_equal(decision->id, LW_DECISION_CANNOT_WRITE) || lw_candidate_for(plan->planner, loop) || !loop->reasons.count)
+    if (g_str_equal(decision->id, LW_DECISION_CANNOT_WRITE) || lw_candidate_for(plan->planner, loop) ||
+        !loop->reasons.count)
         return lw_strdup(w->arena, decision->message);
     return lw_format(w->arena, "The loop at line %u %s. %s", lw_line_of(loop),
                      loop->verdict == LW_SERIAL ? "must run in order" : "is not known to be independent",
@@ -175,25 +179,35 @@ static void weigh_porting(const weighing_up *w, lw_alternative *alternative, con
         return;
     }
     const lw_decision *decision = lw_decision_on(trial, alternative->accept.items[0]);
-    lw_loops now = regions_of(w->scratch, w->plan, &w->result->nest), then = regions_of(w->scratch, trial, &w->result->nest);
-    alternative->is_current = lw_same_loops(&now, &then) && lw_options_of(trial)->refusal == lw_options_of(w->plan)->refusal;
+    lw_loops now = regions_of(w->scratch, w->plan, &w->result->nest),
+             then = regions_of(w->scratch, trial, &w->result->nest);
+    alternative->is_current =
+        lw_same_loops(&now, &then) && lw_options_of(trial)->refusal == lw_options_of(w->plan)->refusal;
     alternative->note = decision->region->kernels.count > 1 ? lw_strdup(w->arena, decision->message)
                                                             : decision->region->kernels.items[0].why;
     if (then.count > 1)
-        alternative->note = lw_format(w->arena, "%zu loops become kernels. At line %u: %s", then.count,
-                                      lw_line_of(decision->region->loop), alternative->note);
+        alternative->note = lw_format(w->arena, "The kernel at line %u is one of %zu. %s",
+                                      lw_line_of(decision->region->loop), then.count, alternative->note);
     set_estimate(w, alternative, tally_of(alternative->is_current ? w->plan : trial, w->root));
+    if (alternative->speedup < 1 && decision->region->host_seconds && w->result->basis == LW_SIZE_ASSUMED)
+        alternative->note = lw_format(
+            w->arena, "%s It loses at the assumed sizes; the port weighs the real ones in each run.",
+            alternative->note);
 }
 
 static lw_alternative staying(const weighing_up *w, const char *name)
 {
-    lw_alternative alternative = {.name = name, .lesson = LW_DECISION_DROPPED, .action = LW_CHOOSE_BY_DECIDING};
+    lw_alternative alternative = {
+        .name = name, .lesson = LW_DECISION_DROPPED, .action = LW_CHOOSE_BY_DECIDING};
     LW_PUSH(w->arena, alternative.reject, w->root);
     alternative.is_current = !regions_of(w->scratch, w->plan, &w->result->nest).count;
     tally sum = tally_of(alternative.is_current ? w->plan : plan_with(w, &alternative, NULL), w->root);
     set_estimate(w, &alternative, sum);
     if (lw_decision_on(w->plan, w->root)->region && alternative.is_current)
         alternative.note = lw_decision_on(w->plan, w->root)->message;
+    else if (sum.seconds < 0.99 * w->host_seconds)
+        alternative.note =
+            "The nest stays on one core, and launches the kernels of the functions that it calls.";
     else if (sum.seconds > 1.01 * w->host_seconds)
         alternative.note = "The nest stays on one core, and its data move to and from the kernels around it.";
     else
@@ -206,8 +220,9 @@ static const char *level_name(lw_arena *arena, const lw_loops *level)
     const lw_loop *first = level->items[0];
     if (level->count > 1)
         return lw_format(arena, "%zu loops from line %u", level->count, lw_line_of(first));
-    return first->stmt->step || first->index ? lw_format(arena, "loop %s, line %u", lw_counter_name(first), lw_line_of(first))
-                                             : lw_format(arena, "loop at line %u", lw_line_of(first));
+    return first->stmt->step || first->index
+               ? lw_format(arena, "loop %s, line %u", lw_counter_name(first), lw_line_of(first))
+               : lw_format(arena, "loop at line %u", lw_line_of(first));
 }
 
 static lw_crossroads which_loop(const weighing_up *w)
@@ -216,14 +231,18 @@ static lw_crossroads which_loop(const weighing_up *w)
     lw_loops level = {0};
     bool has_current = false;
     for (int depth = 0; gather_level(w->arena, w->root, depth, &level); depth++, level = (lw_loops){0}) {
-        lw_alternative alternative = {.name = level_name(w->arena, &level), .lesson = LW_DECISION_ON_GPU,
-                                      .action = LW_CHOOSE_BY_DECIDING, .accept = level};
+        lw_alternative alternative = {.name = level_name(w->arena, &level),
+                                      .lesson = LW_DECISION_ON_GPU,
+                                      .action = LW_CHOOSE_BY_DECIDING,
+                                      .accept = level};
         weigh_porting(w, &alternative, NULL);
         alternative.is_current &= !has_current;
         has_current |= alternative.is_current;
         LW_PUSH(w->arena, question.alternatives, alternative);
     }
-    lw_alternative mixed = {.name = "as planned", .lesson = LW_DECISION_ON_GPU, .action = LW_CHOOSE_BY_DECIDING,
+    lw_alternative mixed = {.name = "as planned",
+                            .lesson = LW_DECISION_ON_GPU,
+                            .action = LW_CHOOSE_BY_DECIDING,
                             .accept = regions_of(w->arena, w->plan, &w->result->nest)};
     if (!has_current && mixed.accept.count) {
         weigh_porting(w, &mixed, NULL);
@@ -270,24 +289,30 @@ static lw_alternative on_threads(const weighing_up *w)
     add_time(&sum, seconds - shared->threaded_seconds, "the other loops");
     sum.seconds = seconds;
     set_estimate(w, &alternative, sum);
-    alternative.note = lw_format(w->arena, "Threads share the loop at line %u. This is for comparison: no target writes it.",
-                                 lw_line_of(busiest));
+    alternative.note =
+        lw_format(w->arena, "Threads share the loop at line %u. This is for comparison: no target writes it.",
+                  lw_line_of(busiest));
     return alternative;
 }
 
 /* The regions that the nest has, or else the level that does best on the target. */
 static lw_alternative on_target(const weighing_up *w, const lw_target *target)
 {
-    lw_alternative blank = {.name = target->name, .lesson = LW_DECISION_ON_GPU, .action = LW_CHOOSE_BY_TARGET, .target = target->name};
+    lw_alternative blank = {.name = target->name,
+                            .lesson = LW_DECISION_ON_GPU,
+                            .action = LW_CHOOSE_BY_TARGET,
+                            .target = target->name};
     lw_alternative best = blank;
     best.accept = regions_of(w->arena, w->plan, &w->result->nest);
     bool has_regions = best.accept.count > 0;
     if (has_regions)
         weigh_porting(w, &best, target);
     lw_alternative each = blank;
-    for (int depth = 0; !best.is_current && gather_level(w->arena, w->root, depth, &each.accept); depth++, each = blank) {
+    for (int depth = 0; !best.is_current && gather_level(w->arena, w->root, depth, &each.accept);
+         depth++, each = blank) {
         weigh_porting(w, &each, target);
-        if ((!has_regions && depth == 0) || (!each.is_refused && (best.is_refused || each.seconds < best.seconds)))
+        if ((!has_regions && depth == 0) ||
+            (!each.is_refused && (best.is_refused || each.seconds < best.seconds)))
             best = each;
     }
     return best;
@@ -314,7 +339,8 @@ static lw_loops rewritten_loops(lw_arena *arena, const lw_plan *plan, const lw_a
         lw_range at = (*loop)->stmt->origin.range, old = advice->replaces;
         if (!g_str_equal(at.file->real_path, old.file->real_path))
             continue;
-        if (at.begin >= old.begin && at.file->size - at.end >= old.file->size - old.end && !lw_is_within_any(*loop, &found))
+        if (at.begin >= old.begin && at.file->size - at.end >= old.file->size - old.end &&
+            !lw_is_within_any(*loop, &found))
             LW_PUSH(arena, found, *loop);
     }
     return found;
@@ -322,7 +348,8 @@ static lw_loops rewritten_loops(lw_arena *arena, const lw_plan *plan, const lw_a
 
 /* Loops have other places after a rewrite, so the profile does not fit them, and sizes would be guessed anew.
  * Both programs are therefore modelled, at the sizes of the first, and scaled to what was measured. */
-static tally tally_rewritten(const weighing_up *w, const lw_plan *rewritten, const lw_loop *loop, const lw_advice *advice)
+static tally tally_rewritten(const weighing_up *w, const lw_plan *rewritten, const lw_loop *loop,
+                             const lw_advice *advice)
 {
     lw_plan_options options = *lw_options_of(w->plan);
     options.measured = NULL;
@@ -332,8 +359,9 @@ static tally tally_rewritten(const weighing_up *w, const lw_plan *rewritten, con
     options = (lw_plan_options){.machine = options.machine, .refusal = options.refusal};
     LW_EACH(each, loops)
         LW_EACH(size, sizes)
-            LW_PUSH(w->scratch, options.settings, (lw_setting){*each, lw_format(w->scratch, LW_KNOB_SIZE "%s", size->name),
-                                                               lw_format(w->scratch, "%.0f", size->value)});
+            LW_PUSH(w->scratch, options.settings,
+                    (lw_setting){*each, lw_format(w->scratch, LW_KNOB_SIZE "%s", size->name),
+                                 lw_format(w->scratch, "%.0f", size->value)});
     const lw_plan *after = lw_plan_again(w->scratch, rewritten, options);
     tally sum = {0};
     LW_EACH(each, loops)
@@ -343,34 +371,48 @@ static tally tally_rewritten(const weighing_up *w, const lw_plan *rewritten, con
     return sum;
 }
 
-static void estimate_rewriting(const weighing_up *w, lw_alternative *alternative, const lw_replanner *replanner)
+static void estimate_rewriting(const weighing_up *w, lw_alternative *alternative,
+                               const lw_replanner *replanner)
 {
     /* A whole second program is too much to keep for each piece of advice. */
     g_autoptr(lw_arena) scratch = lw_arena_new();
     weighing_up own = *w;
     own.scratch = scratch;
-    const lw_plan *rewritten = replanner ? replanner->plan(scratch, alternative->advice, replanner->data) : NULL;
-    tally sum = rewritten ? tally_rewritten(&own, rewritten, alternative->loop, alternative->advice) : (tally){0};
+    const lw_plan *rewritten =
+        replanner ? replanner->plan(scratch, alternative->advice, replanner->data) : NULL;
+    tally sum =
+        rewritten ? tally_rewritten(&own, rewritten, alternative->loop, alternative->advice) : (tally){0};
     if (sum.seconds > 0)
-        add_time(&sum, fmax(tally_of(w->plan, w->root).seconds - tally_of(w->plan, alternative->loop).seconds, 0), "the other loops");
+        add_time(&sum,
+                 fmax(tally_of(w->plan, w->root).seconds - tally_of(w->plan, alternative->loop).seconds, 0),
+                 "the other loops");
     set_estimate(w, alternative, sum);
     if (!alternative->seconds)
-        alternative->note = lw_format(w->arena, "%s There is no estimate, because the rewritten program %s.", alternative->note,
-                                      rewritten ? "never runs it" : replanner ? "could not be analysed" : "was not analysed");
+        alternative->note = lw_format(w->arena, "%s There is no estimate, because the rewritten program %s.",
+                                      alternative->note,
+                                      rewritten   ? "never runs it"
+                                      : replanner ? "could not be analysed"
+                                                  : "was not analysed");
 }
 
 static lw_crossroads which_transformation(const weighing_up *w, const lw_replanner *replanner)
 {
     lw_crossroads question = {.question = "Whether to rewrite it first"};
-    lw_alternative written = {.name = "as written", .lesson = lw_decision_on(w->plan, w->root)->id, .is_current = true,
+    lw_alternative written = {.name = "as written",
+                              .lesson = lw_decision_on(w->plan, w->root)->id,
+                              .is_current = true,
                               .note = "The source stays as it is."};
     set_estimate(w, &written, tally_of(w->plan, w->root));
     LW_PUSH(w->arena, question.alternatives, written);
     LW_EACH(loop, w->result->nest) {
         lw_advices advices = lw_advise(w->arena, w->plan, *loop);
         LW_EACH(advice, advices) {
-            lw_alternative alternative = {.name = lw_format(w->arena, "%s, line %u", advice->id, lw_line_of(*loop)),
-                                          .lesson = advice->id, .note = advice->message, .loop = *loop, .advice = advice};
+            lw_alternative alternative = {
+                .name = lw_format(w->arena, "%s, line %u", advice->id, lw_line_of(*loop)),
+                .lesson = advice->id,
+                .note = advice->message,
+                .loop = *loop,
+                .advice = advice};
             if (advice->replacement) {
                 alternative.action = LW_CHOOSE_BY_REWRITING;
                 estimate_rewriting(w, &alternative, replanner);
@@ -391,7 +433,8 @@ const lw_alternatives *lw_alternatives_of(lw_arena *arena, const lw_plan *plan, 
     gather(arena, w.root, &w.result->nest);
     lw_crossroads loops = which_loop(&w), rewrites = which_transformation(&w, replanner);
     LW_PUSH(arena, w.result->questions, loops);
-    LW_PUSH(arena, w.result->questions, which_place(&w, loops.alternatives.items[loops.alternatives.count - 1]));
+    LW_PUSH(arena, w.result->questions,
+            which_place(&w, loops.alternatives.items[loops.alternatives.count - 1]));
     if (rewrites.alternatives.count > 1)
         LW_PUSH(arena, w.result->questions, rewrites);
     return w.result;

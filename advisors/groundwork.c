@@ -20,7 +20,9 @@ static const char *fingerprint(const lw_planner *planner)
     const lw_plan_options *options = &planner->options;
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
     add_bytes(sum, (const void *)&options->refusal, sizeof options->refusal);
-    add_bytes(sum, options->machine ? options->machine : &lw_default_machine, sizeof(lw_machine));
+    const lw_machine *machine = options->machine ? options->machine : &lw_default_machine;
+    add_text(sum, machine->name);
+    add_bytes(sum, &machine->host_cores, sizeof *machine - offsetof(lw_machine, host_cores));
     if (options->measured) {
         add_bytes(sum, &options->measured->program_seconds, sizeof(double));
         LW_EACH(seen, options->measured->loops) {
@@ -70,6 +72,7 @@ lw_groundwork *lw_groundwork_for(const lw_planner *planner)
     if (!ground) {
         ground = new_groundwork(arena, planner);
         ground->family = family;
+        ground->rulings = kin ? kin->rulings : lw_string_map(arena);
         g_hash_table_insert(family, lw_strdup(arena, key), ground);
     }
     return ground;

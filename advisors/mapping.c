@@ -4,6 +4,7 @@
 #include "analyses/loops/nests.h"
 #include "ir/tree.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -127,11 +128,11 @@ static void add_kernel(lw_arena *arena, lw_candidate *candidate, lw_layout part,
     candidate->seconds += cost.seconds;
 }
 
-static bool is_refused(lw_planner *planner, const lw_candidate *candidate, const char **refusal)
+static bool is_refused(lw_planner *planner, const lw_region *region, const char **refusal)
 {
-    const char *why = planner->options.refusal ? planner->options.refusal(planner->ground->arena,
-                                                                          planner->plan, &candidate->region)
-                                               : NULL;
+    const char *why = planner->options.refusal
+                          ? planner->options.refusal(planner->ground->arena, planner->plan, region)
+                          : NULL;
     if (why && refusal)
         *refusal = why;
     return why != NULL;
@@ -173,19 +174,65 @@ static bool is_worth_asking(const lw_kernel *kernel, const lw_kernels *failed)
     return failed->count < MOST_QUESTIONS;
 }
 
-/* Null if it is illegal. The writer has yet to be asked. */
-static lw_candidate *candidate_of(lw_arena *arena, lw_layout part, lw_kernel kernel, lw_device_cost cost,
-                                  bool is_set)
+/* What the dependence analysis and the writer say of one kernel. */
+typedef struct {
+    bool is_legal;
+    lw_guards guards;
+    const lw_expr *extents[LW_MAX_AXES];
+    const char *refusal;
+} ruling;
+
+/* An assumption gives a loop another recipe, and so another key. */
+static char *key_of(const lw_planner *planner, const lw_kernel *kernel)
 {
-    lw_candidate *candidate = new_candidate(arena, part.whole);
-    bool legal = is_legal(arena, &kernel, &candidate->region.guards);
-    kernel.why = lw_mapping_text(arena, &kernel, &cost, is_set);
-    g_debug("%s: %s, %.3g s: %s", part.whole->id, legal ? "legal" : "illegal", cost.seconds, kernel.why);
-    if (!legal)
-        return NULL;
+    GString *key = g_string_new(NULL);
+    g_string_printf(key, "%" PRIxPTR " %d %p", (uintptr_t)planner->options.refusal, kernel->mapping,
+                    (void *)kernel->loop->recipe);
+    for (size_t axis = 0; axis <= kernel->rank; axis++) {
+        g_string_append_c(key, ';');
+        LW_EACH(loop, *(axis < kernel->rank ? &kernel->axes[axis] : &kernel->team_loops))
+            g_string_append_printf(key, " %p", (void *)(*loop)->recipe);
+    }
+    return g_string_free(key, false);
+}
+
+static const ruling *ruling_on(lw_planner *planner, const lw_loop *whole, lw_kernel kernel)
+{
+    lw_arena *arena = planner->ground->arena;
+    g_autofree char *key = key_of(planner, &kernel);
+    ruling *found = g_hash_table_lookup(planner->ground->rulings, key);
+    if (found)
+        return found;
+    found = LW_NEW(arena, ruling);
+    g_hash_table_insert(planner->ground->rulings, lw_strdup(arena, key), found);
+    found->is_legal = is_legal(arena, &kernel, &found->guards);
+    if (!found->is_legal)
+        return found;
     for (size_t axis = 0; axis < kernel.rank; axis++)
-        kernel.extents[axis] = extent_of(arena, part.loop, &kernel.axes[axis]);
-    add_kernel(arena, candidate, part, kernel, cost);
+        found->extents[axis] = kernel.extents[axis] = extent_of(arena, kernel.loop, &kernel.axes[axis]);
+    is_refused(planner, &(lw_region){.loop = whole, .kernels = {&kernel, 1}, .guards = found->guards},
+               &found->refusal);
+    return found;
+}
+
+/* Null if it is illegal, or if the writer refuses it; only the latter sets `*refusal`. */
+static lw_candidate *candidate_of(lw_planner *planner, lw_layout part, const option *each, bool is_set,
+                                  const char **refusal)
+{
+    lw_arena *arena = planner->ground->arena;
+    lw_kernel kernel = each->kernel;
+    const ruling *verdict = ruling_on(planner, part.whole, kernel);
+    kernel.why = lw_mapping_text(arena, &kernel, &each->cost, is_set);
+    g_debug("%s: %s, %.3g s: %s", part.whole->id, verdict->is_legal ? "legal" : "illegal", each->cost.seconds,
+            kernel.why);
+    if (verdict->refusal && refusal)
+        *refusal = verdict->refusal;
+    if (!verdict->is_legal || verdict->refusal)
+        return NULL;
+    lw_candidate *candidate = new_candidate(arena, part.whole);
+    candidate->region.guards = verdict->guards;
+    memcpy((void *)kernel.extents, (const void *)verdict->extents, sizeof kernel.extents);
+    add_kernel(arena, candidate, part, kernel, each->cost);
     return candidate;
 }
 
@@ -200,9 +247,8 @@ static const lw_candidate *best_kernel(lw_planner *planner, lw_layout part, cons
     LW_EACH(each, state.found) {
         if (!is_worth_asking(&each->kernel, &failed))
             continue;
-        const lw_candidate *candidate =
-            candidate_of(planner->ground->arena, part, each->kernel, each->cost, false);
-        if (candidate && !is_refused(planner, candidate, refusal))
+        const lw_candidate *candidate = candidate_of(planner, part, each, false, refusal);
+        if (candidate)
             return candidate;
         LW_PUSH(scratch, failed, each->kernel);
     }
@@ -284,7 +330,7 @@ const lw_candidate *lw_best_mapping(lw_planner *planner, const lw_loop *loop, co
     const lw_candidate *whole = best_kernel(planner, (lw_layout){.loop = loop, .whole = loop}, refusal);
     const lw_candidate *split = may_gain_from_split(loop, whole) ? best_split(planner, loop) : NULL;
     if (split && (!whole || split->seconds * split_handicap < whole->seconds) &&
-        !is_refused(planner, split, NULL))
+        !is_refused(planner, &split->region, NULL))
         return split;
     return whole;
 }
@@ -296,13 +342,16 @@ const lw_candidate *lw_single_mapping(lw_planner *planner, const lw_loop *loop)
 
 /* ---- What the user asks for ---- */
 
+static lw_attempt unwritable(lw_planner *planner, const char *why)
+{
+    return (lw_attempt){.refusal = lw_format(planner->ground->arena, "It cannot be written so: %s.", why)};
+}
+
 static lw_attempt if_writable(lw_planner *planner, const lw_candidate *candidate)
 {
     const char *why = NULL;
-    if (is_refused(planner, candidate, &why))
-        return (lw_attempt){.refusal =
-                                lw_format(planner->ground->arena, "It cannot be written so: %s.", why)};
-    return (lw_attempt){.candidate = candidate};
+    return is_refused(planner, &candidate->region, &why) ? unwritable(planner, why)
+                                                         : (lw_attempt){.candidate = candidate};
 }
 
 lw_attempt lw_try_kernel(lw_planner *planner, const lw_loop *loop, lw_kernel kernel)
@@ -310,9 +359,11 @@ lw_attempt lw_try_kernel(lw_planner *planner, const lw_loop *loop, lw_kernel ker
     lw_arena *arena = planner->ground->arena;
     lw_layout part = {.loop = loop, .whole = loop};
     kernel.loop = loop;
-    const lw_candidate *candidate = candidate_of(arena, part, kernel, cost_of(planner, part, &kernel), true);
-    if (candidate)
-        return if_writable(planner, candidate);
+    const char *why = NULL;
+    const lw_candidate *candidate = candidate_of(
+        planner, part, &(option){.kernel = kernel, .cost = cost_of(planner, part, &kernel)}, true, &why);
+    if (candidate || why)
+        return why ? unwritable(planner, why) : (lw_attempt){.candidate = candidate};
     if (kernel.mapping != LW_MAPPING_GRID)
         return (lw_attempt){.refusal = "It is safe only if its pointers and bounds pass checks that cannot "
                                        "be made before the nest starts."};

@@ -192,6 +192,8 @@ static const lw_choice *decide(lw_planner *planner, const lw_loop *loop)
 typedef struct {
     lw_planner *planner;
     GHashTable *outermost; /* from each function to its outermost loops */
+    const lw_progress *progress;
+    bool is_cancelled;
 } host_walk;
 
 static void reach_function(host_walk *walk, const lw_function *function);
@@ -200,6 +202,12 @@ static void reach_loop(host_walk *walk, const lw_loop *loop)
 {
     lw_planner *planner = walk->planner;
     lw_weighing *weighing = lw_weighing_of(planner, loop);
+    walk->is_cancelled =
+        walk->is_cancelled || (!loop->parent && !weighing->is_mapped &&
+                               !lw_proceed(walk->progress, "Working out what pays", planner->reached.count,
+                                           lw_all_loops(planner->plan->loops)->count));
+    if (walk->is_cancelled)
+        return;
     decide(planner, loop);
     weighing->choice.is_reached = true;
     LW_PUSH(planner->arena, planner->reached, weighing);
@@ -387,8 +395,12 @@ const lw_plan *lw_make_plan(lw_arena *arena, const lw_program *program, lw_progr
     planner->ground = lw_groundwork_for(planner);
     planner->costs = planner->ground->costs;
     pin_loops(planner);
-    host_walk walk = {planner, outermost_loops(planner)};
+    planner->options.progress = NULL; /* it may not last, and no plan made from these options wants it */
+    host_walk walk = {planner, outermost_loops(planner), options->progress, false};
     make_pass(&walk);
+    if (walk.is_cancelled)
+        return NULL;
+    walk.progress = NULL;
     for (int pass = 1; pass < 2 * MOST_PASSES && !is_forced(planner); pass++) {
         bool barred_any = pass < MOST_PASSES && bar_for_transfers(planner);
         if (!barred_any && !bar_for_startup(planner))

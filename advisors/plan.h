@@ -4,6 +4,7 @@
 #define LW_ADVISORS_PLAN_H
 
 #include "analyses/cost/cost.h"
+#include "base/progress.h"
 
 typedef enum {
     /* Threads that never wait for each other; see lw_grid_is_legal. */
@@ -79,6 +80,7 @@ typedef struct {
     /* May be null. A plan for the same lw_loop_facts, which must outlive this one. What it worked out is
      * reused as far as it still holds, and that makes planning many times quicker. */
     const lw_plan *earlier;
+    const lw_progress *progress;                      /* may be null. If it cancels, there is no plan. */
     const lw_machine *machine;                        /* null for lw_default_machine */
     const lw_measurements *measured;                  /* may be null */
     const struct lw_plugin_findings *plugin_findings; /* likewise */

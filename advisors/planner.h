@@ -23,6 +23,8 @@ typedef struct {
 typedef struct {
     lw_arena *arena;    /* of the first plan; all that is tried goes there */
     GHashTable *family; /* from a fingerprint of the machine, the evidence and the facts to its groundwork */
+    GHashTable
+        *rulings; /* on kernels, by the analysis and the writer; no size bears on them, so all share it */
     lw_costs *costs;
     GHashTable *best, *attempts, *host_seconds;
 } lw_groundwork;

@@ -59,12 +59,13 @@ typedef struct {
     /* To be registered: a parameter at the start of its function's body, a variable with a `declaration` just
      * after that, and any other at the end of its unit's file. */
     lw_vars variables;
-    GHashTable *class_of; /* from an object to its lw_class */
-GHashTable *region_of; /* from an object to the lw_region that has most to do with it */
+    GHashTable *class_of;  /* from an object to its lw_class */
+    GHashTable *region_of; /* from an object to the lw_region that has most to do with it */
 } lw_residency;
 
 const lw_residency *lw_plan_residency(lw_arena *arena, const lw_plan *plan);
-/* The region that a hook on these objects is chiefly for: the busiest that writes one, or else that reads one.
+/* The region that a hook on these objects is chiefly for: the busiest that writes one, or else that reads
+ * one.
  */
 const lw_region *lw_region_behind(const lw_residency *residency, const lw_objects *objects);
 /* The number of the class of an array of a region's loop or of one of its kernels', or LW_ESCAPED_CLASS. */

@@ -303,7 +303,8 @@ static void note_users(lw_keeper *keeper, bool writers)
             LW_EACH(object, *(*array)->objects) {
                 const lw_region *rival = g_hash_table_lookup(keeper->result->region_of, *object);
                 if ((*array)->is_written == writers &&
-                    (g_hash_table_add(seen, (void *)*object) || seconds > lw_estimate_of(keeper->plan, rival->loop)->host_seconds))
+                    (g_hash_table_add(seen, (void *)*object) ||
+                     seconds > lw_estimate_of(keeper->plan, rival->loop)->host_seconds))
                     g_hash_table_insert(keeper->result->region_of, (void *)*object, (void *)*region);
             }
     }
@@ -355,6 +356,6 @@ void lw_form_classes(lw_keeper *keeper)
     LW_EACH(region, keeper->plan->regions)
         if ((*region)->copies_data)
             let_copied_escape(keeper, *region);
- note_users(keeper, false);
- note_users(keeper, true);
+    note_users(keeper, false);
+    note_users(keeper, true);
 }

@@ -20,7 +20,7 @@ const lw_residency *lw_plan_residency(lw_arena *arena, const lw_plan *plan)
     g_autoptr(lw_arena) scratch = lw_arena_new();
     lw_residency *result = LW_NEW(arena, lw_residency);
     result->class_of = lw_pointer_map(arena);
- result->region_of = lw_pointer_map(arena);
+    result->region_of = lw_pointer_map(arena);
     if (plan->regions.count == 0)
         return result;
     lw_keeper keeper = {

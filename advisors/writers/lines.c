@@ -118,7 +118,8 @@ static const stretches *lines_of_file(aligner *state, const lw_file *file)
     return lines;
 }
 
-static void add_pair(aligner *state, const lw_file *file, uint32_t line, const lw_port_line *ported, size_t number)
+static void add_pair(aligner *state, const lw_file *file, uint32_t line, const lw_port_line *ported,
+                     size_t number)
 {
     lw_line_pair pair = {.file = file, .ported_line = (uint32_t)number, .ported = ported};
     if (line && line <= lines_of_file(state, file)->count) {
@@ -156,7 +157,8 @@ static void align_kernels(aligner *state, const lw_port_file *file)
     for (size_t i = 0; i < file->lines.count; i++) {
         const lw_port_line *line = &file->lines.items[i];
         const lw_line_cause *cause = line->cause;
-        bool is_new = cause && cause->file && !only_closes(line) && (cause->file != shown.file || cause->line != shown.line);
+        bool is_new = cause && cause->file && !only_closes(line) &&
+                      (cause->file != shown.file || cause->line != shown.line);
         if (is_new || !cause)
             shown = cause ? *cause : (lw_line_cause){.file = shown.file};
         add_pair(state, shown.file, is_new ? shown.line : 0, line, i + 1);

@@ -87,7 +87,7 @@ const char *lw_source_path(const lw_sources *sources, const lw_file *file)
 
 void lw_edit_source(lw_sources *sources, const lw_file *file, lw_edit edit, const lw_line_cause *cause)
 {
- lw_caused_edits *edits = g_hash_table_lookup(sources->edits, file);
+    lw_caused_edits *edits = g_hash_table_lookup(sources->edits, file);
     if (!edits) {
         edits = LW_NEW(sources->arena, lw_caused_edits);
         g_hash_table_insert(sources->edits, (void *)file, edits);

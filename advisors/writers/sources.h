@@ -15,7 +15,7 @@ typedef struct {
 typedef LW_VEC(lw_caused_edit) lw_caused_edits;
 
 typedef struct {
- lw_arena *arena;
+    lw_arena *arena;
     const lw_program *program;
     const char *root; /* the folder, ending in a slash, that src/ and original/ stand for */
     LW_VEC(const lw_file *) files;

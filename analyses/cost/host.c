@@ -20,9 +20,9 @@ typedef enum { ARITHMETIC, CHAIN, MEMORY, COLUMNS, LIMIT_COUNT } limit;
 
 static const char *const limit_names[LIMIT_COUNT] = {
     [ARITHMETIC] = "arithmetic",
-    [CHAIN] = "each step's wait for the one before",
+    [CHAIN] = "each step awaiting the last",
     [MEMORY] = "memory traffic",
-    [COLUMNS] = "accesses that jump from row to row",
+    [COLUMNS] = "jumps from row to row",
 };
 
 /* One iteration, without the loops within it. */

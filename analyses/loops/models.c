@@ -97,7 +97,9 @@ lw_loop *lw_judge_loop(lw_loop_facts *facts, const lw_stmt *stmt, const lw_loop 
     };
     lw_loop *loop = lw_lasting_loop(use(recipe));
     loop->recipe = recipe;
-    if (!loop->trips)
+    if (loop->trips)
+        lw_answer_in_advance(recipe->nest);
+    else
         drop(recipe->nest);
     return loop;
 }

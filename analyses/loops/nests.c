@@ -21,16 +21,19 @@ typedef struct {
     lw_pair clash;
 } grid;
 
+static lw_trip_bound bound_of(const lw_loop *root, const lw_loop *inner)
+{
+    LW_EACH(bound, root->recipe->bounds)
+        if (bound->loop == (inner == root || inner == root->recipe->whole_loop ? NULL : inner->stmt))
+            return *bound;
+    return (lw_trip_bound){0};
+}
+
 const lw_expr *lw_most_trips(const lw_loop *root, const lw_loop *inner, bool *is_uniform)
 {
-    const lw_nest *nest = lw_nest_of(root);
-    const lw_level *level = lw_level_of(nest, inner->stmt);
-    *is_uniform = level && level->is_exact && level->trips->depth == 0;
-    if (!level || !level->trips)
-        return NULL;
-    return lw_lasting_expr(nest->facts,
-                           lw_entry_value(nest->arena, lw_term_bound(level->trips, true, 0, level->parent),
-                                          &lw_type_long, NULL));
+    lw_trip_bound bound = bound_of(root, inner);
+    *is_uniform = bound.is_uniform;
+    return bound.most;
 }
 
 static bool moves_with(const lw_atom *atom, const void *data)
@@ -53,11 +56,8 @@ static const lw_term *away_from_edges(const lw_atom *atom, void *data)
     return plain ? lw_term_rewrite(plain, away_from_edges, data) : NULL;
 }
 
-lw_stride lw_stride_along(const lw_loop *root, const lw_access *access, const lw_loop *inner)
+static lw_stride stride_of(const lw_touch *touch, const lw_level *level)
 {
-    const lw_nest *nest = lw_nest_of(root);
-    const lw_touch *touch = nest->listed.items[access - root->accesses.items];
-    const lw_level *level = lw_level_of(nest, inner->stmt);
     const lw_term *slope = NULL, *rest = NULL;
     if (!level || !lw_level_contains(level, touch->level))
         return (lw_stride){LW_STRIDE_CONSTANT, 0};
@@ -70,6 +70,34 @@ lw_stride lw_stride_along(const lw_loop *root, const lw_access *access, const lw
     slope = lw_term_resolve(slope);
     return slope->count == 0 ? (lw_stride){LW_STRIDE_CONSTANT, slope->constant}
                              : (lw_stride){LW_STRIDE_ROW, 0};
+}
+
+lw_stride lw_stride_along(const lw_loop *root, const lw_access *access, const lw_loop *inner)
+{
+    size_t index = (size_t)(access - root->accesses.items);
+    if (inner == root)
+        return root->recipe->strides.items[index];
+    const lw_nest *nest = lw_nest_of(root);
+    return stride_of(nest->listed.items[index], lw_level_of(nest, inner->stmt));
+}
+
+void lw_answer_in_advance(const lw_nest *nest)
+{
+    lw_loop_facts *facts = nest->facts;
+    LW_EACH(each, nest->levels) {
+        const lw_level *level = *each;
+        bool is_own = level == nest->root || (level->stmt && level->stmt->function == nest->stmt->function);
+        if (!level->trips || !is_own)
+            continue;
+        const lw_term *most = lw_term_bound(level->trips, true, 0, level->parent);
+        LW_PUSH(
+            facts->arena, nest->recipe->bounds,
+            (lw_trip_bound){level == nest->root ? NULL : level->stmt,
+                            lw_lasting_expr(facts, lw_entry_value(nest->arena, most, &lw_type_long, NULL)),
+                            level->is_exact && level->trips->depth == 0, level->is_exact});
+    }
+    LW_EACH(touch, nest->listed)
+        LW_PUSH(facts->arena, nest->recipe->strides, stride_of(*touch, lw_level_of(nest, nest->stmt)));
 }
 
 static const lw_level *level_around(const levels *axis, const lw_level *inner)
@@ -314,6 +342,13 @@ static bool check_grid(grid *g, const lw_loops *axes, lw_guards *guards)
 
 bool lw_grid_is_legal(const lw_loop *root, const lw_loops *axes, size_t rank, lw_guards *guards)
 {
+    /* The verdict is all that the plainest grid needs, which spares building the model again. */
+    if (rank == 1 && axes[0].count == 1 && axes[0].items[0] == root) {
+        *guards = (lw_guards){0};
+        LW_EACH(guard, root->guards)
+            lw_add_guard(root->recipe->facts->arena, guards, *guard);
+        return lw_is_independent(root) && bound_of(root, root).is_exact;
+    }
     return check_grid(&(grid){.root = root, .nest = lw_nest_of(root), .rank = rank}, axes, guards);
 }
 

@@ -4,6 +4,13 @@
 #define LW_ANALYSES_LOOPS_PUBLISH_H
 
 #include "analyses/loops/model.h"
+#include "analyses/loops/nests.h"
+
+typedef struct {
+    const lw_stmt *loop; /* null for the root */
+    const lw_expr *most; /* see lw_most_trips */
+    bool is_uniform, is_exact;
+} lw_trip_bound;
 
 /* How to build a loop's model, and the model while it is kept. */
 struct lw_recipe {
@@ -14,7 +21,13 @@ struct lw_recipe {
     const lw_var *counter;
     lw_loops pieces;
     lw_nest *nest;
+    /* What every plan asks of every counted loop, answered while the first model was at hand. */
+    LW_VEC(lw_trip_bound) bounds;
+    LW_VEC(lw_stride) strides; /* of each access, along the loop itself */
 };
+
+/* In nests.c. Fills in those answers. */
+void lw_answer_in_advance(const lw_nest *nest);
 
 /* ---- publish.c ---- */
 

@@ -153,13 +153,26 @@ static lw_reason word(const lw_nest *nest, const sighting *earlier, const sighti
     return (lw_reason){id, later->touch->place->origin.range, message, witness};
 }
 
+/* The outermost loop around both in which the sampled iterations differ decides, and else the text does. */
+static bool second_comes_first(const lw_pair *pair, lw_problem *p)
+{
+    bool is_so = pair->first->order > pair->second->order;
+    for (const lw_level *level = pair->first->level; level; level = level->parent) {
+        int64_t first = 0, second = 0;
+        if (lw_level_contains(level, pair->second->level) &&
+            lw_problem_sampled(p, level->counter, LW_FIRST, &first) &&
+            lw_problem_sampled(p, level->counter, LW_SECOND, &second) && first != second)
+            is_so = first > second;
+    }
+    return is_so;
+}
+
 bool lw_find_witness(const lw_pair *pair, lw_problem *p, const char *formula, lw_reason *reason)
 {
     const lw_nest *nest = pair->nest;
     lw_arena *arena = nest->arena;
     sighting both[] = {{arena, p, pair->first, LW_FIRST, named_axis(nest, pair->relation.first)},
                        {arena, p, pair->second, LW_SECOND, named_axis(nest, pair->relation.second)}};
-    int64_t counters[2] = {0};
     for (int i = 0; i < 2; i++) {
         for (const lw_subscript *each = both[i].touch->subscripts; each; each = each->outer)
             name_atoms(p, each->index, both[i].side);
@@ -173,10 +186,7 @@ bool lw_find_witness(const lw_pair *pair, lw_problem *p, const char *formula, lw
                                   lw_value_text(p, nest->root->counter, LW_FIRST));
     if (!lw_problem_sample(p, flows) && !lw_problem_sample(p, formula))
         return false;
-    for (int i = 0; i < 2; i++)
-        lw_problem_sampled(p, nest->root->counter, both[i].side, &counters[i]);
-    int earlier =
-        counters[0] == counters[1] ? pair->first->order > pair->second->order : counters[0] > counters[1];
+    int earlier = second_comes_first(pair, p);
     *reason = word(nest, &both[earlier], &both[!earlier]);
     return true;
 }

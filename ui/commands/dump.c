@@ -1,7 +1,7 @@
 #include "ir/print.h"
+#include "session/choices.h"
 #include "ui/commands/commands.h"
 #include "ui/input.h"
-#include "session/choices.h"
 #include "ui/text.h"
 #include "ui/views/internals.h"
 #include "ui/views/settings.h"
@@ -90,8 +90,8 @@ static const struct {
     {"effects", LW_STAGE_EFFECTS, dump_effects},
     {"loops", LW_STAGE_LOOPS, dump_loops},
     {"plan", LW_STAGE_PLAN, dump_plan},
-{"settings", LW_STAGE_PLAN, dump_settings},
-{"causes", LW_STAGE_PLAN, dump_causes},
+    {"settings", LW_STAGE_PLAN, dump_settings},
+    {"causes", LW_STAGE_PLAN, dump_causes},
 };
 
 static lw_exit dump(lw_call *call, GError **error)

@@ -128,15 +128,25 @@ static const char *mark_of(const lw_cu_launcher *launcher, const lw_array *array
 {
     const lw_cu_printer *printer = launcher->printer;
     if (!on_device)
-        return lw_cu_mark(printer, LW_CAUSE_FALL_BACK, "No kernel gets %s itself, but a guard or the original loop may need it on the host.", array->name);
+        return lw_cu_mark(
+            printer, LW_CAUSE_FALL_BACK,
+            "No kernel gets %s itself, but a guard or the original loop may need it on the host.",
+            array->name);
     if (array->role == LW_ARRAY_SCRATCH)
-        return lw_cu_mark(printer, LW_CAUSE_PRIVATE_COPY, "%s is work space, and this tells the runtime how large a copy of it is.", array->name);
-    return lw_cu_mark(printer, LW_CAUSE_TRANSFER, "The loop %s %s, and this tells the runtime which bytes, so that only those move.",
-                      array->is_overwritten ? "fills" : array->is_written ? "writes" : array->is_read ? "reads" : "compares", array->name);
+        return lw_cu_mark(printer, LW_CAUSE_PRIVATE_COPY,
+                          "%s is work space, and this tells the runtime how large a copy of it is.",
+                          array->name);
+    return lw_cu_mark(printer, LW_CAUSE_TRANSFER,
+                      "The loop %s %s, and this tells the runtime which bytes, so that only those move.",
+                      array->is_overwritten ? "fills"
+                      : array->is_written   ? "writes"
+                      : array->is_read      ? "reads"
+                                            : "compares",
+                      array->name);
 }
 
 static const char *describe_rows(lw_cu_launcher *launcher, const lw_cu_kernel *kernel, const lw_array *array,
- const char *table, bool on_device);
+                                 const char *table, bool on_device);
 
 static const char *finish(lw_cu_launcher *launcher, const lw_cu_kernel *kernel, const lw_array *array,
                           const char *data, bool on_device)
@@ -165,7 +175,7 @@ static const char *describe_rows(lw_cu_launcher *launcher, const lw_cu_kernel *k
                      array->name);
     const char *data = lw_cu_outer_name(printer, lw_format(printer->arena, "%s_rows", array->root->name));
     printer->cause = mark_of(launcher, array, on_device);
- lw_cu_line(printer, "lw_data *%s = lw_rows<%s>(%s, %s, %" PRId64 ", %" PRId64 ", %s, %s);", data,
+    lw_cu_line(printer, "lw_data *%s = lw_rows<%s>(%s, %s, %" PRId64 ", %" PRId64 ", %s, %s);", data,
                has_sized_elements(array) ? lw_cu_type(printer->source, element_of(array)) : "void", table,
                quoted(launcher, array->name), array->slot_offset, array->slot_stride,
                use_of(launcher, kernel, array, on_device), class_of(launcher, array));
@@ -190,7 +200,7 @@ static const char *describe(lw_cu_launcher *launcher, const lw_cu_kernel *kernel
                              : "const void *",
                          base);
     printer->cause = mark_of(launcher, array, on_device);
- lw_cu_line(printer, "lw_data *%s = lw_use(run, %s, %s, %s, %s);", data, quoted(launcher, array->name),
+    lw_cu_line(printer, "lw_data *%s = lw_use(run, %s, %s, %s, %s);", data, quoted(launcher, array->name),
                base, use_of(launcher, kernel, array, on_device), class_of(launcher, array));
     return finish(launcher, kernel, array, data, on_device);
 }
@@ -245,16 +255,21 @@ static const char *data_for_guard(lw_cu_launcher *launcher, const lw_array *arra
 
 static const char *guard_mark(const lw_cu_printer *printer, const lw_guard *guard, bool is_assumed)
 {
-    static const char *const lessons[] = {[LW_GUARD_CONDITION] = LW_REASON_SIZE_DEPENDENT, [LW_GUARD_DISJOINT] = LW_REASON_MAY_OVERLAP,
-        [LW_GUARD_DISTINCT_ROWS] = LW_REASON_SHARED_ROWS, [LW_GUARD_NO_REPEATS] = LW_REASON_INDEX_REPEATS, [LW_GUARD_ASCENDING] = LW_REASON_RANGES_OVERLAP};
+    static const char *const lessons[] = {[LW_GUARD_CONDITION] = LW_REASON_SIZE_DEPENDENT,
+                                          [LW_GUARD_DISJOINT] = LW_REASON_MAY_OVERLAP,
+                                          [LW_GUARD_DISTINCT_ROWS] = LW_REASON_SHARED_ROWS,
+                                          [LW_GUARD_NO_REPEATS] = LW_REASON_INDEX_REPEATS,
+                                          [LW_GUARD_ASCENDING] = LW_REASON_RANGES_OVERLAP};
     if (is_assumed)
-        return lw_cu_mark(printer, LW_SETTING_ASSUMED_GUARD, "The user vouched that %s, so only LW_CHECK=1 tests it.", guard->text);
-    return lw_cu_mark(printer, lessons[guard->kind], "The kernel is right only if %s, which is checked here.", guard->text);
+        return lw_cu_mark(printer, LW_SETTING_ASSUMED_GUARD,
+                          "The user vouched that %s, so only LW_CHECK=1 tests it.", guard->text);
+    return lw_cu_mark(printer, lessons[guard->kind], "The kernel is right only if %s, which is checked here.",
+                      guard->text);
 }
 
 static void write_guard(lw_cu_launcher *launcher, const lw_guard *guard, bool is_assumed)
 {
- lw_cu_printer *printer = launcher->printer;
+    lw_cu_printer *printer = launcher->printer;
     const char *first = guard->first ? data_for_guard(launcher, guard->first) : NULL;
     const char *second = guard->second ? data_for_guard(launcher, guard->second) : NULL;
     printer->cause = guard_mark(printer, guard, is_assumed);
@@ -265,7 +280,8 @@ static void write_guard(lw_cu_launcher *launcher, const lw_guard *guard, bool is
         return;
     }
     if (guard->kind == LW_GUARD_DISJOINT)
-        lw_cu_line(printer, "lw_guard_disjoint(%s, %s, %s, %s);", first, second, guard->same_is_safe ? "true" : "false", text);
+        lw_cu_line(printer, "lw_guard_disjoint(%s, %s, %s, %s);", first, second,
+                   guard->same_is_safe ? "true" : "false", text);
     else if (guard->kind == LW_GUARD_DISTINCT_ROWS)
         lw_cu_line(printer, "lw_guard_distinct_rows(%s, %s);", first, text);
     else if (guard->element_type && !lw_same_type(guard->element_type, element_of(guard->first)))
@@ -287,10 +303,10 @@ static void write_assumed_guards(lw_cu_launcher *launcher)
             data_for_guard(launcher, guard->second);
     }
     printer->cause = guard_mark(printer, &launcher->region->assumed.items[0], true);
- lw_cu_line(printer, "/* ASSUMED by the user, not proven. Only LW_CHECK=1 tests these. */");
+    lw_cu_line(printer, "/* ASSUMED by the user, not proven. Only LW_CHECK=1 tests these. */");
     lw_cu_line(printer, "if (lw_tests_assumptions(run)) {");
     LW_EACH(guard, launcher->region->assumed)
- write_guard(launcher, guard, true);
+        write_guard(launcher, guard, true);
     lw_cu_line(printer, "}");
 }
 

@@ -108,9 +108,11 @@ lw_cu_code lw_cu_atomic(lw_cu_printer *printer, const lw_update *update)
             "line %u would need an atomic update of a bit-field or a pointer; use a whole integer",
             printer->line);
     const char *address = lw_cu_wrap(printer->arena, lw_cu_address_of(printer, place), LW_CU_ASSIGNMENT);
-    printer->cause = lw_cu_mark(printer, LW_CAUSE_ATOMIC, "Several threads may update %s at once, so each update is atomic.", lw_expr_text(printer->arena, place));
+    printer->cause = lw_cu_mark(printer, LW_CAUSE_ATOMIC,
+                                "Several threads may update %s at once, so each update is atomic.",
+                                lw_expr_text(printer->arena, place));
     lw_combine combine = LW_COMBINE_NONE;
- const char *term = plain_term(printer, update, &combine);
+    const char *term = plain_term(printer, update, &combine);
     if (term)
         return (lw_cu_code){
             lw_format(printer->arena, "lw_atomic(%s, %s, %s)", address, lw_cu_combiner(combine), term),

@@ -116,7 +116,8 @@ static const char *define(lw_cu_printer *printer, const lw_function *function)
     lw_cu_source *source = printer->source;
     const callee *self = printer->owner;
     const char *parameters = lw_cu_join(printer->arena, &self->parameters, ", ");
-    const char *body = lw_format(printer->arena, "{\n%s%s%s}\n\n", printer->prologue->str, printer->out->str, printer->cause);
+    const char *body = lw_format(printer->arena, "{\n%s%s%s}\n\n", printer->prologue->str, printer->out->str,
+                                 printer->cause);
     char *key = lw_format(printer->arena, "%u %s %s", function->id, parameters, body);
     const char *name = g_hash_table_lookup(source->functions, key);
     if (name)
@@ -127,7 +128,7 @@ static const char *define(lw_cu_printer *printer, const lw_function *function)
     const char *head = lw_cu_declaration(source, function->type->target,
                                          lw_format(printer->arena, "%s(%s)", name, parameters));
     g_string_append(source->code, printer->cause);
- lw_cu_append_comment(source->code, 0,
+    lw_cu_append_comment(source->code, 0,
                          lw_format(printer->arena, "From %s:%u.%s", at->file->path, at->line,
                                    self->globals.count ? " The globals that it uses are passed to it." : ""));
     lw_cu_append_line(source->code, 0, lw_format(printer->arena, "static __device__ %s", head));
@@ -149,7 +150,8 @@ static const callee *print_callee(lw_cu_printer *caller, const lw_function *func
     printer->line = function->origin.range.line;
     printer->at = function->origin.range;
     printer->source->open_callees++;
-    printer->cause = lw_cu_mark(printer, LW_DECISION_CALLED_FROM_REGION, "A kernel calls %s, so the device has its own copy of it.", function->name);
+    printer->cause = lw_cu_mark(printer, LW_DECISION_CALLED_FROM_REGION,
+                                "A kernel calls %s, so the device has its own copy of it.", function->name);
     LW_EACH(parameter, function->parameters) {
         const char *name = lw_cu_outer_name(printer, (*parameter)->name);
         lw_cu_bind(printer, *parameter, (lw_cu_binding){.name = name});
@@ -166,7 +168,7 @@ static const callee *print_callee(lw_cu_printer *caller, const lw_function *func
         (!body->count || body->items[body->count - 1]->kind != LW_STMT_RETURN))
         lw_cu_line(printer, "return {};");
     self->name = define(printer, function);
- printer->source->open_callees--;
+    printer->source->open_callees--;
     return self;
 }
 

@@ -13,8 +13,9 @@ const char *lw_cu_mark_for(lw_cu_source *source, lw_line_cause cause)
     if (!source->marks)
         return "";
     /* Kernels share a function only if its text comes out the same for each, marks and all. */
-    g_autofree char *key = g_strdup_printf("%p %p %u %s %s", source->open_callees ? NULL : (const void *)cause.loop,
-                                           (const void *)cause.file, cause.line, cause.lesson, cause.why);
+    g_autofree char *key =
+        g_strdup_printf("%p %p %u %s %s", source->open_callees ? NULL : (const void *)cause.loop,
+                        (const void *)cause.file, cause.line, cause.lesson, cause.why);
     char *mark = g_hash_table_lookup(source->marks, key);
     if (!mark) {
         lw_line_cause *kept = LW_NEW(source->arena, lw_line_cause);
@@ -35,8 +36,8 @@ const char *lw_cu_mark(const lw_cu_printer *printer, const char *lesson, const c
     va_start(arguments, format);
     g_autofree char *why = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    return lw_cu_mark_for(printer->source,
-                          (lw_line_cause){lesson, why, printer->source->loop, printer->at.file, printer->at.line});
+    return lw_cu_mark_for(printer->source, (lw_line_cause){lesson, why, printer->source->loop,
+                                                           printer->at.file, printer->at.line});
 }
 
 const char *lw_cu_unmarked(const char *line)

@@ -119,8 +119,9 @@ static bool write_kernels(writing *w, const lw_unit *unit, GError **error)
     if (!source)
         return true;
     w->uses_float |= source->uses_float;
-const char *path = lw_format(w->arena, "kernels/%s.cu", w->kernel_files.items[w->kernel_files.count - 1]);
-    LW_PUSH(w->arena, w->port->files, lw_cu_traced_file(source, path, lw_cu_source_text(source, heading_of(w, unit))));
+    const char *path = lw_format(w->arena, "kernels/%s.cu", w->kernel_files.items[w->kernel_files.count - 1]);
+    LW_PUSH(w->arena, w->port->files,
+            lw_cu_traced_file(source, path, lw_cu_source_text(source, heading_of(w, unit))));
     return true;
 }
 

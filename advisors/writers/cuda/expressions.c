@@ -168,7 +168,7 @@ static lw_cu_code print_lasting_literal(lw_cu_printer *printer, const lw_expr *e
     lw_arena *arena = printer->arena;
     const char *name = lw_cu_outer_name(printer, "literal");
     lw_cu_prologue_line(printer,
-                      lw_format(arena, "%s;", lw_cu_declaration(printer->source, expr->type, name)));
+                        lw_format(arena, "%s;", lw_cu_declaration(printer->source, expr->type, name)));
     const char *setting = lw_format(arena, "({ %s = %s; memcpy(&%s, &lw_value, sizeof %s); })",
                                     lw_cu_declaration(printer->source, expr->type, "lw_value"),
                                     lw_cu_initializer(printer, expr->type, expr->var->init), name, name);

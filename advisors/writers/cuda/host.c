@@ -98,9 +98,10 @@ static const char *accessor_for(lw_cu_host *host, const lw_loop *loop, const lw_
     if (g_hash_table_add(host->accessors, (void *)var)) {
         g_string_append_printf(host->prototypes, "void *%s(void);\n", name);
         because(host, LW_DECISION_ON_GPU, loop, var->origin.range,
-                lw_format(host->arena, "The kernel for %s uses %s, which cannot be named from there.", loop->id, var->name));
+                lw_format(host->arena, "The kernel for %s uses %s, which cannot be named from there.",
+                          loop->id, var->name));
         put_at_end(host, var->unit->file,
- lw_format(host->arena, "void *%s(void) { return (void *)&%s; }", name, var->name));
+                   lw_format(host->arena, "void *%s(void) { return (void *)&%s; }", name, var->name));
     }
     return lw_format(host->arena, "%s()", name);
 }
@@ -120,7 +121,8 @@ typedef struct {
     GString *declarations, *taken, *given;
 } copies;
 
-static const char *argument_text(lw_cu_host *host, const lw_loop *loop, const lw_cu_argument *argument, const copies *c)
+static const char *argument_text(lw_cu_host *host, const lw_loop *loop, const lw_cu_argument *argument,
+                                 const copies *c)
 {
     const lw_var *var = argument->var;
     if (argument->array)
@@ -236,19 +238,25 @@ void lw_cu_add_residency(lw_cu_host *host, const lw_plan *plan, const lw_residen
     GHashTable *braced = lw_pointer_map(arena);
     LW_EACH(hook, residency->hooks) {
         const lw_region *region = hook->objects ? lw_region_behind(residency, hook->objects) : NULL;
-        because(host, LW_CAUSE_RESIDENCY, region ? region->loop : NULL, hook->at.file ? hook->at : hook->stmt->origin.range, hook->why);
+        because(host, LW_CAUSE_RESIDENCY, region ? region->loop : NULL,
+                hook->at.file ? hook->at : hook->stmt->origin.range, hook->why);
         add_hook(host, hook, braced);
     }
     LW_EACH(copy, residency->copies) {
-        const lw_region *region = lw_region_behind(residency, lw_points_to(plan->whole, copy->call->operands.items[1]));
+        const lw_region *region =
+            lw_region_behind(residency, lw_points_to(plan->whole, copy->call->operands.items[1]));
         because(host, LW_CAUSE_RESIDENCY, region ? region->loop : NULL, copy->call->origin.range,
-                lw_format(arena, "Kernels use this memory, so the %s is done on whichever side holds it.", copy->is_fill ? "memset" : "memcpy"));
+                lw_format(arena, "Kernels use this memory, so the %s is done on whichever side holds it.",
+                          copy->is_fill ? "memset" : "memcpy"));
         add_copy(host, copy);
     }
     LW_EACH(var, residency->variables) {
-        const lw_region *region = g_hash_table_lookup(residency->region_of, lw_object_of_var(plan->whole, *var));
+        const lw_region *region =
+            g_hash_table_lookup(residency->region_of, lw_object_of_var(plan->whole, *var));
         because(host, LW_CAUSE_RESIDENCY, region ? region->loop : NULL, (*var)->origin.range,
-                lw_format(arena, "A kernel uses %s, so the runtime must know where it lies and how large it is.", (*var)->name));
+                lw_format(arena,
+                          "A kernel uses %s, so the runtime must know where it lies and how large it is.",
+                          (*var)->name));
         track(host, *var);
     }
 }
@@ -257,7 +265,8 @@ const char *lw_cu_finish_host(lw_cu_host *host)
 {
     /* An edited header may be included in mid-function, so its unit is the one that includes ours. */
     GHashTable *edited = host->sources->edits, *done = lw_pointer_map(host->arena);
-    because(host, LW_DECISION_ON_GPU, NULL, (lw_range){0}, "This declares the launchers and the hooks that the file now calls.");
+    because(host, LW_DECISION_ON_GPU, NULL, (lw_range){0},
+            "This declares the launchers and the hooks that the file now calls.");
     LW_EACH(each, host->sources->program->units) {
         const lw_unit *unit = *each;
         bool is_edited = g_hash_table_contains(edited, unit->file);

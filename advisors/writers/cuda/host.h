@@ -8,10 +8,10 @@
 typedef struct {
     lw_arena *arena;
     lw_sources *sources;
-    bool keeps_lines;      /* the program may print __LINE__, so no line may move */
-    GString *prototypes;   /* for lw_port.h */
-    GHashTable *accessors; /* the variables that have one */
-const lw_line_cause *cause; /* of the edits that are being made */
+    bool keeps_lines;           /* the program may print __LINE__, so no line may move */
+    GString *prototypes;        /* for lw_port.h */
+    GHashTable *accessors;      /* the variables that have one */
+    const lw_line_cause *cause; /* of the edits that are being made */
 } lw_cu_host;
 
 lw_cu_host *lw_cu_new_host(lw_sources *sources);

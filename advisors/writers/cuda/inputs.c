@@ -22,15 +22,16 @@ static const char *add_typed(lw_cu_kernel *kernel, const lw_type *type, const ch
 
 static const char *own_copy(const lw_cu_printer *printer, const char *name)
 {
-    return lw_cu_mark(printer, LW_CAUSE_PRIVATE_COPY, "Each thread has its own %s, so that none overwrites another's.", name);
+    return lw_cu_mark(printer, LW_CAUSE_PRIVATE_COPY,
+                      "Each thread has its own %s, so that none overwrites another's.", name);
 }
 
 static void add_to_prologue(lw_cu_kernel *kernel, const lw_type *type, const char *name, const char *value)
 {
     lw_cu_printer *printer = kernel->printer;
-    lw_cu_prologue_line(printer,
-                      lw_format(printer->arena, "%s%s%s%s;", own_copy(printer, name), lw_cu_declaration(printer->source, type, name),
-                                value ? " = " : "", value ? value : ""));
+    lw_cu_prologue_line(printer, lw_format(printer->arena, "%s%s%s%s;", own_copy(printer, name),
+                                           lw_cu_declaration(printer->source, type, name), value ? " = " : "",
+                                           value ? value : ""));
 }
 
 /* ---- Arrays ---- */
@@ -102,7 +103,8 @@ static const char *part_of_slab(lw_cu_kernel *kernel, const char *stem, const ch
     const char *name = lw_format(arena, "%s_copies", stem);
     const char *slab = lw_cu_outer_name(kernel->launcher->printer, name);
     LW_PUSH(arena, kernel->setup,
-            lw_format(arena, "%sconst lw_slab *%s = %s, &%s);", own_copy(kernel->printer, stem), slab, request, kernel->geometry));
+            lw_format(arena, "%sconst lw_slab *%s = %s, &%s);", own_copy(kernel->printer, stem), slab,
+                      request, kernel->geometry));
     return lw_format(arena, "lw_copy_in(%s, lw_thread_number())",
                      lw_cu_add_parameter(kernel, "lw_slab", name, lw_format(arena, "*%s", slab)));
 }
@@ -118,7 +120,11 @@ static const char *private_base(lw_cu_kernel *kernel, const lw_array *array, con
         const char *shared = shared_base(kernel, array, type, lw_format(arena, "%s_shared", stem));
         LW_PUSH(
             arena, kernel->iteration_start,
-            lw_format(arena, "%sif (%s) %s = %s; /* its values stay */", lw_cu_mark(kernel->printer, LW_REASON_LAST_VALUE, "%s is read after the loop, so the last iteration works in the real one.", stem), lw_cu_is_last(kernel), name, shared));
+            lw_format(arena, "%sif (%s) %s = %s; /* its values stay */",
+                      lw_cu_mark(kernel->printer, LW_REASON_LAST_VALUE,
+                                 "%s is read after the loop, so the last iteration works in the real one.",
+                                 stem),
+                      lw_cu_is_last(kernel), name, shared));
     }
     return name;
 }
@@ -201,7 +207,8 @@ static lw_cu_binding own_variable(lw_cu_kernel *kernel, const lw_scalar *scalar)
     add_to_prologue(kernel, var->type, name, NULL);
     if (!is_set_anew && is_input(kernel->loop, var))
         LW_PUSH(kernel->printer->arena, kernel->resets,
-                lw_format(kernel->printer->arena, "%s%s = %s;", own_copy(kernel->printer, var->name), name, lw_cu_start_of(kernel, var)));
+                lw_format(kernel->printer->arena, "%s%s = %s;", own_copy(kernel->printer, var->name), name,
+                          lw_cu_start_of(kernel, var)));
     return (lw_cu_binding){.name = name};
 }
 
@@ -385,6 +392,6 @@ bool lw_cu_declare_on_slab(lw_cu_printer *printer, const lw_var *var)
     const char *name = lw_cu_block_name(printer, var->name);
     lw_cu_bind(printer, var, (lw_cu_binding){.name = name, .is_indirect = true});
     lw_cu_line(printer, "%s%s = %s;", own_copy(printer, var->name),
- lw_cu_declaration(printer->source, lw_cu_indirect_type(printer->arena, var), name), part);
+               lw_cu_declaration(printer->source, lw_cu_indirect_type(printer->arena, var), name), part);
     return true;
 }

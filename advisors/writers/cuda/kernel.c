@@ -146,7 +146,7 @@ static void print_nest(lw_cu_kernel *kernel)
 
     GString *resets = lw_cu_new_text(printer->arena);
     LW_EACH(line, kernel->resets)
- lw_cu_append_line(resets, printer->depth, *line);
+        lw_cu_append_line(resets, printer->depth, *line);
     g_string_insert(printer->out, start, resets->str);
     while (printer->depth > depth)
         lw_cu_line(printer, "}");
@@ -215,11 +215,17 @@ static void prepare_launch(lw_cu_kernel *kernel)
     if (!kernel->parameters.count)
         lw_cu_add_parameter(kernel, "long", "trips", kernel->launcher->trips);
     lw_cu_describe_arrays(kernel);
-    host->cause = kernel->plan->block[0] ? lw_cu_mark(host, LW_SETTING_BLOCK, "This sizes the grid, in blocks of the shape that the user set.")
-        : lw_cu_mark(host, LW_SETTING_MAPPING, "This shapes the grid and its blocks from the sizes of this run.");
+    host->cause = kernel->plan->block[0]
+                      ? lw_cu_mark(host, LW_SETTING_BLOCK,
+                                   "This sizes the grid, in blocks of the shape that the user set.")
+                      : lw_cu_mark(host, LW_SETTING_MAPPING,
+                                   "This shapes the grid and its blocks from the sizes of this run.");
     lw_cu_line(host, "lw_geometry %s = %s;", kernel->geometry, geometry_of(kernel));
     if (kernel->reorders)
-        lw_cu_line(host, "%slw_reorders(run, &%s);", lw_cu_mark(host, LW_CAUSE_ROUNDING, "The kernel combines reals in another order, which LW_STRICT=1 forbids."), kernel->geometry);
+        lw_cu_line(host, "%slw_reorders(run, &%s);",
+                   lw_cu_mark(host, LW_CAUSE_ROUNDING,
+                              "The kernel combines reals in another order, which LW_STRICT=1 forbids."),
+                   kernel->geometry);
     LW_EACH(line, kernel->setup)
         lw_cu_line(host, "%s", *line);
 }
@@ -261,9 +267,12 @@ const lw_cu_kernel *lw_cu_write_kernel(lw_cu_launcher *launcher, const lw_kernel
     };
     kernel->printer->context = &kernel->context;
     kernel->printer->line = launcher->printer->line;
-    const char *frame = lw_cu_mark(kernel->printer, LW_DECISION_ON_GPU, "The loop at %s becomes this kernel, which every thread runs.", launcher->where);
+    const char *frame =
+        lw_cu_mark(kernel->printer, LW_DECISION_ON_GPU,
+                   "The loop at %s becomes this kernel, which every thread runs.", launcher->where);
     kernel->printer->cause = frame;
-    launcher->printer->cause = lw_cu_mark(launcher->printer, LW_SETTING_MAPPING, "The grid needs to know how far this axis goes.");
+    launcher->printer->cause =
+        lw_cu_mark(launcher->printer, LW_SETTING_MAPPING, "The grid needs to know how far this axis goes.");
     kernel->root_axis = lw_cu_axis_of(kernel, plan->loop->stmt);
     if (kernel->root_axis >= 0)
         note_updates(kernel, plan->loop);

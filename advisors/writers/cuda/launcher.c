@@ -189,8 +189,10 @@ static void write_finals(lw_cu_launcher *launcher)
         const lw_scalar *scalar = *each;
         if (scalar->role != LW_SCALAR_INDUCTION || !scalar->live_out)
             continue;
-        printer->cause = lw_cu_mark(printer, LW_REASON_LAST_VALUE, "%s is read after the loop, so it gets the value that the loop would have left.", scalar->name);
- const char *address = lw_cu_address_of(printer, scalar->place).text;
+        printer->cause = lw_cu_mark(
+            printer, LW_REASON_LAST_VALUE,
+            "%s is read after the loop, so it gets the value that the loop would have left.", scalar->name);
+        const char *address = lw_cu_address_of(printer, scalar->place).text;
         lw_cu_line(printer, "lw_final(run, %s, %s, %s);",
                    lw_cu_quote(printer->arena, scalar->name, strlen(scalar->name)), address,
                    lw_cu_expr(printer, scalar->final, LW_CU_ASSIGNMENT));
@@ -202,8 +204,10 @@ static void write_expectation(lw_cu_launcher *launcher)
 {
     lw_cu_printer *printer = launcher->printer;
     const lw_kernel *kernel = &launcher->region->kernels.items[0];
-    printer->cause = lw_cu_mark(printer, LW_CAUSE_SIZE_TEST, "This estimates the loop's time on the CPU, and leaves it there if the GPU would not win.");
- lw_strings factors = {0};
+    printer->cause = lw_cu_mark(
+        printer, LW_CAUSE_SIZE_TEST,
+        "This estimates the loop's time on the CPU, and leaves it there if the GPU would not win.");
+    lw_strings factors = {0};
     LW_PUSH(printer->arena, factors, kernel->mapping == LW_MAPPING_TEAMS ? "32.0" : "1.0");
     for (size_t axis = 0; kernel->mapping != LW_MAPPING_SINGLE && axis < kernel->rank; axis++)
         if (kernel->extents[axis])
@@ -247,16 +251,21 @@ static void write_body(lw_cu_launcher *launcher, const char *stem)
     }
     lw_cu_write_guards(launcher);
     write_finals(launcher);
-    printer->cause = lw_cu_mark(printer, LW_CAUSE_FALL_BACK, "If a guard fails, the GPU would not pay or there is none, the original loop runs.");
+    printer->cause =
+        lw_cu_mark(printer, LW_CAUSE_FALL_BACK,
+                   "If a guard fails, the GPU would not pay or there is none, the original loop runs.");
     lw_cu_line(printer, "if (!lw_ready(run))");
     lw_cu_line(printer, "    return 0;");
-    printer->cause = lw_cu_mark(printer, LW_CAUSE_LAUNCH, "This starts the kernel, and does not wait for it.");
- LW_EACH(kernel, kernels)
- lw_cu_line(printer, "LW_LAUNCH(run, %s, %s, %s, %s);", where,
+    printer->cause =
+        lw_cu_mark(printer, LW_CAUSE_LAUNCH, "This starts the kernel, and does not wait for it.");
+    LW_EACH(kernel, kernels)
+        lw_cu_line(printer, "LW_LAUNCH(run, %s, %s, %s, %s);", where,
                    lw_cu_qualified(printer, (*kernel)->name), (*kernel)->geometry,
                    lw_cu_join(arena, &(*kernel)->arguments, ", "));
-    printer->cause = lw_cu_mark(printer, LW_CAUSE_RESIDENCY, "This fetches the scalar results, and notes which arrays are now newer on the device.");
- lw_cu_line(printer, "return lw_end(run);");
+    printer->cause =
+        lw_cu_mark(printer, LW_CAUSE_RESIDENCY,
+                   "This fetches the scalar results, and notes which arrays are now newer on the device.");
+    lw_cu_line(printer, "return lw_end(run);");
 }
 
 const lw_cu_launcher *lw_cu_write_region(lw_cu_source *source, const lw_region *region, const char *name,
@@ -266,7 +275,7 @@ const lw_cu_launcher *lw_cu_write_region(lw_cu_source *source, const lw_region *
         .import = import_variable, .import_length = import_length, .expr = print_safely};
     lw_arena *arena = source->arena;
     source->loop = region->loop;
- lw_cu_launcher *launcher = LW_NEW(arena, lw_cu_launcher);
+    lw_cu_launcher *launcher = LW_NEW(arena, lw_cu_launcher);
     lw_cu_printer *printer = lw_cu_new_printer(source, &dialect, launcher);
     *launcher = (lw_cu_launcher){
         .name = lw_format(arena, "lw_%s", name),
@@ -283,7 +292,9 @@ const lw_cu_launcher *lw_cu_write_region(lw_cu_source *source, const lw_region *
     printer->line = region->loop->stmt->origin.range.line;
     lw_cu_outer_name(printer, "run");
     lw_cu_outer_name(printer, "site");
-    const char *frame = lw_cu_mark(printer, LW_DECISION_ON_GPU, "The host calls this launcher in place of the loop at %s.", launcher->where);
+    const char *frame =
+        lw_cu_mark(printer, LW_DECISION_ON_GPU, "The host calls this launcher in place of the loop at %s.",
+                   launcher->where);
     printer->cause = frame;
     write_body(launcher, name);
 

@@ -19,9 +19,9 @@ typedef struct {
     GHashTable *records, *enumerators, *functions, *capitals;
     GString *undefs, *tags, *constants, *types, *code; /* the file's parts, in order */
     bool uses_float;
-const lw_loop *loop; /* the region's that is being written */
-    int open_callees; /* the called functions that are being printed */
- GHashTable *marks; /* from each cause, as text, to its mark; null if no causes are kept */
+    const lw_loop *loop; /* the region's that is being written */
+    int open_callees;    /* the called functions that are being printed */
+    GHashTable *marks;   /* from each cause, as text, to its mark; null if no causes are kept */
     LW_VEC(const lw_line_cause *) causes;
 } lw_cu_source;
 
@@ -79,9 +79,9 @@ struct lw_cu_printer {
     GString *prologue; /* declarations that go before `out` */
     int depth;
     uint32_t line;           /* of the statement being printed */
-    lw_range at; /* of the innermost statement that is still open, or of the whole */
- const char *cause; /* the mark of the lines that bring none of their own */
- GHashTable *outer_names; /* of the parameters and the prologue */
+    lw_range at;             /* of the innermost statement that is still open, or of the whole */
+    const char *cause;       /* the mark of the lines that bring none of their own */
+    GHashTable *outer_names; /* of the parameters and the prologue */
     lw_strings block_names;  /* of the open blocks */
     GHashTable *bindings;    /* from lw_var to lw_cu_binding */
     GHashTable *lengths;     /* from a type's variable_length to the name of its flat length */
@@ -113,7 +113,8 @@ const char *lw_cu_join(lw_arena *arena, const lw_strings *items, const char *sep
 
 const char *lw_cu_mark_for(lw_cu_source *source, lw_line_cause cause);
 /* For the code that the printer is at. `format` gives one sentence. */
-const char *lw_cu_mark(const lw_cu_printer *printer, const char *lesson, const char *format, ...) G_GNUC_PRINTF(3, 4);
+const char *lw_cu_mark(const lw_cu_printer *printer, const char *lesson, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
 const char *lw_cu_unmarked(const char *line);
 /* The file without its marks, and with their causes in its lines. */
 lw_port_file lw_cu_traced_file(const lw_cu_source *source, const char *path, const char *marked);

@@ -45,8 +45,11 @@ static const char *identity_of(const lw_scalar *scalar)
 static const char *mark_of(const lw_cu_printer *printer, const lw_scalar *scalar)
 {
     if (scalar->role == LW_SCALAR_REDUCTION || scalar->role == LW_SCALAR_COMPANION)
-        return lw_cu_mark(printer, LW_REASON_REDUCTION, "Each thread builds up its own %s, and their values are combined at the end.", scalar->name);
-    return lw_cu_mark(printer, LW_REASON_LAST_VALUE, "%s is read after the loop, so the value that was set last is kept.", scalar->name);
+        return lw_cu_mark(printer, LW_REASON_REDUCTION,
+                          "Each thread builds up its own %s, and their values are combined at the end.",
+                          scalar->name);
+    return lw_cu_mark(printer, LW_REASON_LAST_VALUE,
+                      "%s is read after the loop, so the value that was set last is kept.", scalar->name);
 }
 
 static void stand_in(lw_cu_printer *printer, const lw_scalar *cell, const char *name)
@@ -239,8 +242,8 @@ static const char *add_cell(lw_cu_kernel *kernel, const lw_scalar *scalar, const
     const char *address = lw_cu_address_of(host, scalar->place).text;
     const char *name = lw_format(arena, "%s_result", stem), *cell = lw_cu_outer_name(host, name);
     LW_PUSH(arena, kernel->setup,
-            lw_format(arena, "%slw_cell *%s = lw_result(run, %s, %s);", mark_of(kernel->printer, scalar), cell,
-                      lw_cu_quote(arena, scalar->name, strlen(scalar->name)), address));
+            lw_format(arena, "%slw_cell *%s = lw_result(run, %s, %s);", mark_of(kernel->printer, scalar),
+                      cell, lw_cu_quote(arena, scalar->name, strlen(scalar->name)), address));
     return lw_cu_add_parameter(kernel, lw_cu_type(host->source, lw_pointer_to(arena, type_of(scalar))), name,
                                lw_format(arena, "lw_on_device(%s)", cell));
 }
@@ -269,8 +272,8 @@ static lw_cu_result declare_result(lw_cu_kernel *kernel, const lw_scalar *scalar
             start = lw_format(printer->arena, " = %s", lw_cu_start_of(kernel, scalar->var));
     }
     lw_cu_prologue_line(printer,
-                      lw_format(printer->arena, "%s%s;",
-                                lw_cu_declaration(printer->source, type_of(scalar), result.name), start));
+                        lw_format(printer->arena, "%s%s;",
+                                  lw_cu_declaration(printer->source, type_of(scalar), result.name), start));
     return result;
 }
 
@@ -304,7 +307,7 @@ void lw_cu_prepare_results(lw_cu_kernel *kernel)
         if (!is_result || !can_return(kernel, scalar))
             continue;
         kernel->printer->cause = mark_of(kernel->printer, scalar);
- lw_cu_result result = declare_result(kernel, scalar);
+        lw_cu_result result = declare_result(kernel, scalar);
         if (is_set_by_last_iteration(kernel, scalar))
             LW_PUSH(arena, kernel->iteration_end,
                     lw_format(arena, "%sif (%s%s) *%s = %s;", kernel->printer->cause, lw_cu_is_last(kernel),
@@ -325,7 +328,9 @@ static void keep_in_one(lw_cu_printer *printer, const lw_cu_results *results, co
     LW_EACH(result, *results) {
         const char *identity = identity_of(result->scalar);
         if (identity)
-            printer->cause = lw_cu_mark(printer, LW_REASON_REDUCTION, "Only one thread keeps this value of %s, so that it counts once.", result->scalar->name);
+            printer->cause = lw_cu_mark(printer, LW_REASON_REDUCTION,
+                                        "Only one thread keeps this value of %s, so that it counts once.",
+                                        result->scalar->name);
         if (identity && !is_open)
             lw_cu_line(printer, "if (%s) {", is_other);
         if (identity)
@@ -333,8 +338,8 @@ static void keep_in_one(lw_cu_printer *printer, const lw_cu_results *results, co
         is_open |= identity != NULL;
     }
     if (is_open)
- lw_cu_line(printer, "}");
- printer->cause = outer_cause;
+        lw_cu_line(printer, "}");
+    printer->cause = outer_cause;
 }
 
 void lw_cu_start_results(lw_cu_kernel *kernel)
@@ -351,8 +356,8 @@ static void reduce_over_grid(lw_cu_kernel *kernel, const lw_cu_result *result)
     const char *name = lw_format(arena, "%s_partials", result->name);
     const char *partials = lw_cu_outer_name(kernel->launcher->printer, name);
     LW_PUSH(arena, kernel->setup,
-            lw_format(arena, "%sconst lw_partials *%s = lw_partials_for(run, sizeof(%s), &%s);", printer->cause, partials,
-                      b.type, kernel->geometry));
+            lw_format(arena, "%sconst lw_partials *%s = lw_partials_for(run, sizeof(%s), &%s);",
+                      printer->cause, partials, b.type, kernel->geometry));
     const char *parameter =
         lw_cu_add_parameter(kernel, "lw_partials", name, lw_format(arena, "*%s", partials));
     const char *value = pack(printer, result, &b);
@@ -376,7 +381,7 @@ void lw_cu_finish_results(lw_cu_kernel *kernel)
         if (is_shared && (scalar->role == LW_SCALAR_COMPANION || is_set_by_last_iteration(kernel, scalar)))
             continue;
         printer->cause = mark_of(printer, scalar);
- if (is_shared && (result->when || scalar->role == LW_SCALAR_REDUCTION))
+        if (is_shared && (result->when || scalar->role == LW_SCALAR_REDUCTION))
             reduce_over_grid(kernel, result);
         else
             lw_cu_line(printer, "if (lw_is_first_thread()) *%s = %s;", result->cell, result->name);
@@ -424,9 +429,9 @@ lw_cu_results lw_cu_start_team_results(lw_cu_kernel *kernel, const lw_loop *loop
         if (!is_needed(loop, scalar) || is_updated_atomically(kernel, scalar) || !can_return(kernel, scalar))
             continue;
         printer->cause = mark_of(printer, scalar);
- lw_cu_result result =
- scalar->var
- ? (lw_cu_result){.scalar = scalar, .name = lw_cu_binding_of(printer, scalar->var).name}
+        lw_cu_result result =
+            scalar->var
+                ? (lw_cu_result){.scalar = scalar, .name = lw_cu_binding_of(printer, scalar->var).name}
                 : team_cell(kernel, scalar);
         if (scalar->role == LW_SCALAR_PRIVATE || is_placed_extreme(loop, scalar)) {
             lw_exprs writes = telling_writes(printer, loop, scalar);
@@ -438,7 +443,7 @@ lw_cu_results lw_cu_start_team_results(lw_cu_kernel *kernel, const lw_loop *loop
         LW_PUSH(printer->arena, results, result);
     }
     printer->cause = outer_cause;
- keep_in_one(printer, &results, "lw_member() != 0");
+    keep_in_one(printer, &results, "lw_member() != 0");
     return results;
 }
 
@@ -449,7 +454,7 @@ void lw_cu_finish_team_results(lw_cu_kernel *kernel, const lw_cu_results *result
         if (result->scalar->role == LW_SCALAR_COMPANION || printer->source->refusal)
             continue;
         printer->cause = mark_of(printer, result->scalar);
- bundle b = bundle_of(kernel, results, result);
+        bundle b = bundle_of(kernel, results, result);
         const char *value = pack(printer, result, &b);
         lw_cu_line(printer, "%s = lw_team_reduce(%s, %s);", value, value, b.combiner);
         LW_EACH(part, b.parts)
@@ -460,7 +465,7 @@ void lw_cu_finish_team_results(lw_cu_kernel *kernel, const lw_cu_results *result
         if (!result->cell)
             continue;
         printer->cause = mark_of(printer, result->scalar);
- lw_cu_line(printer, "if (lw_member() == 0 && %s > 0) {", kernel->team_trips);
+        lw_cu_line(printer, "if (lw_member() == 0 && %s > 0) {", kernel->team_trips);
         lw_cu_line(printer, "%s = %s;", result->cell, result->name);
         lw_cu_line(printer, "}");
         lw_cu_line(printer, "lw_team_wait();");

@@ -207,8 +207,10 @@ void lw_cu_open_axis(lw_cu_kernel *kernel, size_t axis, const char *trips)
     lw_cu_printer *printer = kernel->printer;
     const char *number = kernel->axes[axis].coordinate;
     printer->cause = lw_cu_mark(printer, LW_SETTING_MAPPING,
-        kernel->plan->mapping == LW_MAPPING_TEAMS ? "Each team takes the values of %s that its number picks." : "Each thread takes the values of %s that its place in the grid picks.",
-        lw_counter_name(kernel->plan->axes[axis].items[0]));
+                                kernel->plan->mapping == LW_MAPPING_TEAMS
+                                    ? "Each team takes the values of %s that its number picks."
+                                    : "Each thread takes the values of %s that its place in the grid picks.",
+                                lw_counter_name(kernel->plan->axes[axis].items[0]));
     /* Most threads make one pass, and unrolling would cost each a long division. */
     lw_cu_line(printer, "#pragma unroll 1");
     if (kernel->plan->mapping == LW_MAPPING_TEAMS)
@@ -233,7 +235,8 @@ static void print_root(lw_cu_kernel *kernel)
 static const char *count_trips(lw_cu_printer *printer, const lw_loop *loop)
 {
     const char *value = lw_cu_converted(printer, loop->trips, &lw_type_long);
-    const char *name = lw_cu_block_name(printer, lw_format(printer->arena, "%s_count", lw_counter_name(loop)));
+    const char *name =
+        lw_cu_block_name(printer, lw_format(printer->arena, "%s_count", lw_counter_name(loop)));
     lw_cu_line(printer, "long %s = %s;", name, value);
     return name;
 }
@@ -295,7 +298,8 @@ static void print_in_team(lw_cu_kernel *kernel, const lw_loop *loop)
 {
     lw_cu_printer *printer = kernel->printer;
     const char *trips = kernel->team_trips = count_trips(printer, loop);
-    const char *number = lw_cu_block_name(printer, lw_format(printer->arena, "nth_%s", lw_counter_name(loop)));
+    const char *number =
+        lw_cu_block_name(printer, lw_format(printer->arena, "nth_%s", lw_counter_name(loop)));
     GHashTable *snapshots = take_snapshots(printer, loop);
     print_first_clause(kernel, loop, snapshots);
     lw_cu_results results = lw_cu_start_team_results(kernel, loop, number);
@@ -373,7 +377,9 @@ static bool print_for_whole_team(lw_cu_kernel *kernel, const lw_stmt *stmt)
         check_team_code(kernel, (*var)->init, false);
     if (stmt->kind != LW_STMT_EXPR || !lw_cu_any_in_expr(stmt->expr, is_shared_store, kernel))
         return false;
-    const char *one = lw_cu_mark(printer, LW_SETTING_MAPPING, "All the members have the same value, so one stores it while the others wait.");
+    const char *one =
+        lw_cu_mark(printer, LW_SETTING_MAPPING,
+                   "All the members have the same value, so one stores it while the others wait.");
     lw_cu_line(printer, "%slw_team_wait();", one);
     lw_cu_line(printer, "%sif (lw_member() == 0) {", one);
     lw_cu_line(printer, "%s;", lw_cu_expr(printer, stmt->expr, LW_CU_COMMA));
@@ -401,7 +407,10 @@ bool lw_cu_share(lw_cu_printer *printer, const lw_stmt *stmt)
         return kernel->plan->mapping == LW_MAPPING_TEAMS && !kernel->team_loop &&
                print_for_whole_team(kernel, stmt);
 
-    printer->cause = lw_cu_mark(printer, LW_SETTING_MAPPING, axis < 0 ? "The members of a team share out the values of %s." : "The loop over %s is spread over the threads.", lw_counter_name(loop));
+    printer->cause = lw_cu_mark(printer, LW_SETTING_MAPPING,
+                                axis < 0 ? "The members of a team share out the values of %s."
+                                         : "The loop over %s is spread over the threads.",
+                                lw_counter_name(loop));
     bool needs_block = stmt != kernel->loop->stmt && lw_cu_may_be_jumped_over(stmt);
     if (needs_block)
         lw_cu_line(printer, "{");

@@ -38,10 +38,14 @@ lw_cu_source *lw_cu_new_source(lw_arena *arena, const lw_plan *plan, const char 
 
 const char *lw_cu_source_text(lw_cu_source *source, const char *heading)
 {
-    const char *frame = lw_cu_mark_for(source, (lw_line_cause){.lesson = LW_DECISION_ON_GPU,
-        .why = "Kernels are CUDA C++, so they have a file of their own, in which the program's names cannot clash with CUDA's."});
-    const char *types = lw_cu_mark_for(source, (lw_line_cause){.lesson = LW_DECISION_ON_GPU,
-        .why = "The kernels use this type or constant, and do not include the program's headers, so it is declared again."});
+    const char *frame = lw_cu_mark_for(
+        source, (lw_line_cause){.lesson = LW_DECISION_ON_GPU,
+                                .why = "Kernels are CUDA C++, so they have a file of their own, in which the "
+                                       "program's names cannot clash with CUDA's."});
+    const char *types = lw_cu_mark_for(
+        source, (lw_line_cause){.lesson = LW_DECISION_ON_GPU,
+                                .why = "The kernels use this type or constant, and do not include the "
+                                       "program's headers, so it is declared again."});
     GString *out = g_string_assign(lw_cu_new_text(source->arena), frame);
     lw_cu_append_comment(out, 0, heading);
     g_string_append(out, "#include \"lw_kernel.cuh\"\n\n");
@@ -70,8 +74,8 @@ lw_cu_printer *lw_cu_new_printer(lw_cu_source *source, const lw_cu_dialect *dial
         .out = lw_cu_new_text(arena),
         .prologue = lw_cu_new_text(arena),
         .depth = 1,
-.at = source->loop->stmt->origin.range,
-.cause = "",
+        .at = source->loop->stmt->origin.range,
+        .cause = "",
         .outer_names = lw_string_map(arena),
         .bindings = lw_pointer_map(arena),
         .lengths = lw_pointer_map(arena),
@@ -140,7 +144,7 @@ void lw_cu_line(lw_cu_printer *printer, const char *format, ...)
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     printer->depth -= *lw_cu_unmarked(text) == '}';
- g_string_append(printer->out, printer->cause);
+    g_string_append(printer->out, printer->cause);
     lw_cu_append_line(printer->out, printer->depth, text);
     printer->depth += g_str_has_suffix(text, "{");
 }

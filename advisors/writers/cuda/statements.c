@@ -31,10 +31,9 @@ bool lw_cu_define_constant(lw_cu_printer *printer, const lw_var *var, lw_cu_bind
         may_be_written(printer->source, var))
         return false;
     *binding = (lw_cu_binding){.name = lw_cu_outer_name(printer, var->name), .is_const = true};
-    lw_cu_prologue_line(printer,
-                      lw_format(printer->arena, "static const %s = %s;",
-                                lw_cu_declaration(printer->source, var->type, binding->name),
-                                lw_cu_initializer(printer, var->type, var->init)));
+    lw_cu_prologue_line(printer, lw_format(printer->arena, "static const %s = %s;",
+                                           lw_cu_declaration(printer->source, var->type, binding->name),
+                                           lw_cu_initializer(printer, var->type, var->init)));
     return true;
 }
 
@@ -120,7 +119,9 @@ static void print_for(lw_cu_printer *printer, const lw_stmt *stmt)
         g_string_append(out, first->str);
     }
     const char *test = optional(printer, " ", stmt->expr), *step = optional(printer, " ", stmt->step);
-    lw_cu_line(printer, "for (%s%s;%s) {", fits && first->len ? g_strstrip(lw_strdup(printer->arena, lw_cu_unmarked(first->str))) : ";", test, step);
+    lw_cu_line(printer, "for (%s%s;%s) {",
+               fits && first->len ? g_strstrip(lw_strdup(printer->arena, lw_cu_unmarked(first->str))) : ";",
+               test, step);
     lw_cu_contents(printer, stmt->body);
     lw_cu_line(printer, "}");
     if (!fits)
@@ -242,11 +243,15 @@ static void print_as_written(lw_cu_printer *printer, const lw_stmt *stmt)
 static const char *mark_of(const lw_cu_printer *printer, const lw_stmt *stmt)
 {
     if (printer->source->open_callees)
-        return lw_cu_mark(printer, LW_DECISION_CALLED_FROM_REGION, "This is line %u of %s, which each thread calls for itself.",
-                          printer->line, stmt->function ? stmt->function->name : "a function");
+        return lw_cu_mark(printer, LW_DECISION_CALLED_FROM_REGION,
+                          "This is line %u of %s, which each thread calls for itself.", printer->line,
+                          stmt->function ? stmt->function->name : "a function");
     if (lw_is_loop(stmt))
-        return lw_cu_mark(printer, LW_DECISION_INSIDE_REGION, "The loop at line %u is on no axis, so a thread runs it in order.", printer->line);
-    return lw_cu_mark(printer, LW_DECISION_ON_GPU, "This is line %u of the loop, which a thread runs for its own iterations.", printer->line);
+        return lw_cu_mark(printer, LW_DECISION_INSIDE_REGION,
+                          "The loop at line %u is on no axis, so a thread runs it in order.", printer->line);
+    return lw_cu_mark(printer, LW_DECISION_ON_GPU,
+                      "This is line %u of the loop, which a thread runs for its own iterations.",
+                      printer->line);
 }
 
 void lw_cu_stmt(lw_cu_printer *printer, const lw_stmt *stmt)
