@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <glib/gstdio.h>
+#include <unistd.h>
 
 enum { APPLICATION_ID = 0x4c575254, PATIENCE_MILLISECONDS = 5000 };
 
@@ -208,7 +209,8 @@ static char *database_path(const char *folder)
 bool lw_store_exists(const char *folder)
 {
     g_autofree char *path = database_path(folder);
-    return g_file_test(path, G_FILE_TEST_EXISTS);
+    /* One in a folder that may not be entered is not to pass for none. */
+    return g_access(path, F_OK) == 0 || errno == EACCES;
 }
 
 const char *lw_store_home(lw_arena *arena, const char *folder)

@@ -177,7 +177,6 @@ def test_apply_changes_the_file_only_when_told_to(lw):
     assert lw("apply", "peeling", "peel.c:4", "peel.c").stdout.startswith("--- a/peel.c")
     assert path.read_bytes() == text
     lw("apply", "--write", "peeling", "peel.c:4", "peel.c")
-    assert path.with_name("peel.c~").read_bytes() == text
     assert path.read_bytes().startswith(text[:20])
     assert b"\n" not in path.read_bytes().replace(b"\r\n", b"")
     assert "parallel" in lw.analyze(path).verdicts

@@ -141,6 +141,11 @@ static const char *summary_of(lw_arena *arena, const lw_steps *steps)
     return lw_strdup(arena, g_checksum_get_string(sum));
 }
 
+static void advise(lw_session *session)
+{
+    session->advised = lw_session_plan(session, (lw_plan_options){.earlier = session->advised});
+}
+
 static const outcome *work_out(lw_choices *choices, const lw_steps *steps)
 {
     lw_session *session = choices->session;
@@ -148,7 +153,7 @@ static const outcome *work_out(lw_choices *choices, const lw_steps *steps)
     *result = (outcome){.steps = summary_of(session->arena, steps),
                         .rulings = lw_rulings_after(choices->ledger, steps)};
     if (apply_assumptions(choices, &result->rulings) || !session->advised)
-        session->advised = lw_session_plan(session, (lw_plan_options){.earlier = session->advised});
+        advise(session);
     do {
         result->options = options_for(session->arena, &result->rulings);
         result->plan = plan_for(choices, result->options);
@@ -179,11 +184,16 @@ static const lw_stored_decisions *list_of(const lw_choices *choices)
     return list;
 }
 
+const char *lw_store_trouble(const lw_choices *choices)
+{
+    return choices->session->store_trouble ? choices->session->store_trouble : choices->ledger->trouble;
+}
+
 static const lw_strings *warnings_of(const lw_choices *choices)
 {
     lw_arena *arena = choices->session->arena;
     const lw_ledger *ledger = choices->ledger;
-    const char *trouble = choices->session->store_trouble ? choices->session->store_trouble : ledger->trouble;
+    const char *trouble = lw_store_trouble(choices);
     lw_strings *warnings = LW_NEW(arena, lw_strings);
     if (trouble)
         LW_PUSH(arena, *warnings, lw_format(arena, "Going on without what is stored: %s", trouble));
@@ -265,7 +275,7 @@ lw_choices *lw_new_choices(const lw_session *session)
 void lw_refresh_choices(lw_choices *choices)
 {
     lw_load_evidence(choices->session);
-    choices->session->advised = NULL;
+    advise(choices->session);
     lw_sync_ledger(choices->ledger);
     settle(choices, NULL);
 }

@@ -37,8 +37,10 @@ const lw_plan_options *lw_chosen_options(const lw_choices *choices);
 /* What undoing and redoing would act on: "accept heat.c:31:5". Null if there is nothing. */
 const char *lw_next_undo(const lw_choices *choices);
 const char *lw_next_redo(const lw_choices *choices);
-/* Sentences for the user: which decisions are set aside, and what is wrong with the store. */
+/* Sentences for the user: what is wrong with the store, and last, one for each decision that is set aside. */
 const lw_strings *lw_choices_warnings(const lw_choices *choices);
+/* Why the store could not be read, which is among those too; null if it could. */
+const char *lw_store_trouble(const lw_choices *choices);
 /* Why some changes are not in the store; null if all are. They hold for this session, and for later ones that
  * have its lw_cache, and are saved with the next change that can be. */
 const char *lw_unsaved_reason(const lw_choices *choices);

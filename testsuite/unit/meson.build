@@ -5,6 +5,7 @@ foreach name : [
   'linking',
   'lowering',
   'origins',
+  'session',
   'edits',
 ]
   test(name, executable('test_' + name, name + '.c', dependencies: [core, cmocka]))

@@ -84,8 +84,8 @@ static const action *take_action(lw_request *request)
 static bool carry_out(const action *wanted, order *o, const char *place, GError **error)
 {
     const lw_session *session = o->session;
-    if (session->store_trouble)
-        return lw_fail(error, "%s", session->store_trouble);
+    if (lw_store_trouble(session->choices))
+        return lw_fail(error, "%s", lw_store_trouble(session->choices));
     o->loop = place ? lw_find_loop(session, place, error) : NULL;
     if ((place && !o->loop) || (wanted->act && !wanted->act(o, error)))
         return false;

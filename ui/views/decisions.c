@@ -6,9 +6,22 @@
 
 enum { MOST_WARNINGS = 6 };
 
+static size_t count_set_aside(const lw_choices *choices)
+{
+    size_t count = 0;
+    LW_EACH(each, *lw_list_decisions(choices))
+        count += each->why_aside != NULL;
+    return count;
+}
+
 void lw_describe_decisions(lw_page *page, const lw_choices *choices)
 {
     const lw_stored_decisions *decisions = lw_list_decisions(choices);
+    const lw_strings *warnings = lw_choices_warnings(choices);
+    for (size_t i = 0; i < warnings->count - count_set_aside(choices); i++)
+        lw_page_say(page, LW_STYLE_CAUTION, "%s", warnings->items[i]);
+    if (lw_unsaved_reason(choices))
+        lw_page_say(page, LW_STYLE_CAUTION, "The latest are not saved: %s", lw_unsaved_reason(choices));
     if (!decisions->count)
         lw_page_say(page, LW_STYLE_PLAIN, "There are no decisions on this program.");
     LW_EACH(each, *decisions) {
@@ -28,15 +41,13 @@ void lw_describe_decisions(lw_page *page, const lw_choices *choices)
 void lw_describe_decisions_in_force(lw_page *page, const lw_choices *choices)
 {
     const lw_strings *warnings = lw_choices_warnings(choices);
-    size_t applied = 0, count = lw_list_decisions(choices)->count;
-    LW_EACH(each, *lw_list_decisions(choices))
-        applied += !each->why_aside;
+    size_t aside = count_set_aside(choices), applied = lw_list_decisions(choices)->count - aside;
     for (size_t i = 0; i < MIN(warnings->count, MOST_WARNINGS); i++)
         lw_page_line(page, LW_STYLE_CAUTION, "warning: %s", warnings->items[i]);
-    if (applied < count)
+    if (aside)
         lw_page_line(page, LW_STYLE_PLAIN,
                      "%s set aside, and kept until `loopwright decisions forget INPUT`.",
-                     lw_counted(page->arena, count - applied, "decision"));
+                     lw_counted(page->arena, aside, "decision"));
     if (applied)
         lw_page_line(page, LW_STYLE_PLAIN,
                      "Applying %s. `loopwright decisions INPUT` lists them, and --no-decisions ignores them.",
