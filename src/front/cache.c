@@ -201,11 +201,12 @@ static void append_copies(lw_arena *arena, const lw_strings *from, lw_strings *t
         LW_PUSH(arena, *to, lw_strdup(arena, *text));
 }
 
-bool lw_recall_make(lw_unit_cache *cache, lw_arena *arena, const char *folder, lw_jobs *entries,
+bool lw_recall_make(const lw_input *input, lw_arena *arena, const char *folder, lw_jobs *entries,
                     lw_strings *link_flags, GError **error)
 {
+    lw_unit_cache *cache = input->cache;
     if (!cache)
-        return lw_record_make(arena, folder, entries, link_flags, error);
+        return lw_record_make(arena, folder, input->progress, entries, link_flags, error);
     g_autoptr(lw_arena) brief = lw_arena_new();
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
     add_tree_state(brief, sum, folder);
@@ -213,7 +214,8 @@ bool lw_recall_make(lw_unit_cache *cache, lw_arena *arena, const char *folder, l
     bool is_recorded = build && g_str_equal(build->state, g_checksum_get_string(sum));
     if (!is_recorded) {
         build = LW_NEW(cache->arena, recorded_build);
-        is_recorded = lw_record_make(cache->arena, folder, &build->entries, &build->link_flags, error);
+        is_recorded =
+            lw_record_make(cache->arena, folder, input->progress, &build->entries, &build->link_flags, error);
         build->state = is_recorded ? lw_strdup(cache->arena, g_checksum_get_string(sum)) : "";
         g_hash_table_insert(cache->builds, lw_strdup(cache->arena, folder), build);
     }

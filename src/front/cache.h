@@ -10,7 +10,7 @@ void lw_recall_images(lw_unit_cache *cache, lw_jobs *jobs);
 void lw_remember_image(lw_unit_cache *cache, const lw_job *job, const lw_image *image);
 
 /* lw_record_make, which is not run again while only the text of C files and headers has changed. */
-bool lw_recall_make(lw_unit_cache *cache, lw_arena *arena, const char *folder, lw_jobs *entries,
+bool lw_recall_make(const lw_input *input, lw_arena *arena, const char *folder, lw_jobs *entries,
                     lw_strings *link_flags, GError **error);
 
 #endif

@@ -161,10 +161,9 @@ static bool add_built_files(finder *f, const char *folder)
         return false;
     g_autoptr(GError) error = NULL;
     lw_jobs entries = {0};
-    bool is_read = database
-                       ? lw_read_database(f->arena, database, &entries, &error)
-                       : lw_recall_make(f->input->cache, f->arena, lw_real_path(f->arena, folder, f->home),
-                                        &entries, &f->program->link_flags, &error);
+    bool is_read = database ? lw_read_database(f->arena, database, &entries, &error)
+                            : lw_recall_make(f->input, f->arena, lw_real_path(f->arena, folder, f->home),
+                                             &entries, &f->program->link_flags, &error);
     bool found = add_entries(f, folder, &entries, true);
     if (is_read && found)
         return true;

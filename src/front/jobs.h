@@ -51,8 +51,8 @@ lw_strings lw_split_command(lw_arena *arena, const char *command);
 
 /* Appends what `make` compiles in a copy of `folder`, and the libraries that it links. If make fails, that is
  * an error, and the entries are those that it came to. */
-bool lw_record_make(lw_arena *arena, const char *folder, lw_jobs *entries, lw_strings *link_flags,
-                    GError **error);
+bool lw_record_make(lw_arena *arena, const char *folder, const lw_progress *progress, lw_jobs *entries,
+                    lw_strings *link_flags, GError **error);
 
 /* ---- flags.c ---- */
 

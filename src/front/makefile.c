@@ -14,6 +14,7 @@ enum {
     MOST_COPIED_MIB = 512,
     DEEPEST_FOLDER = 32,
     MAKE_SECONDS = 120,
+    POLL_MICROSECONDS = 10000,
     TIMED_OUT = 124
 };
 
@@ -21,6 +22,7 @@ typedef struct {
     lw_arena *arena;
     const char *folder, *scratch;
     goffset copied;
+    const lw_progress *progress;
 } recording;
 
 /* ---- The copy ---- */
@@ -97,6 +99,11 @@ static int run_make(recording *r, const char *database, const char *log, GError 
     g_autoptr(GSubprocess) make = g_subprocess_launcher_spawn(
         launcher, error, "timeout", "--kill-after=2", lw_format(r->arena, "%d", MAKE_SECONDS), bear,
         "--output", database, "--", "make", "--always-make", "--keep-going", "--trace", NULL);
+    for (bool runs = make != NULL; runs; runs = g_subprocess_get_identifier(make) != NULL) {
+        if (!lw_proceed(r->progress, "Running make in a copy of the folder", 0, 0))
+            g_subprocess_send_signal(make, SIGTERM);
+        g_usleep(POLL_MICROSECONDS);
+    }
     if (!make || !g_subprocess_wait(make, NULL, error))
         return -1;
     if (g_subprocess_get_if_exited(make) && g_subprocess_get_exit_status(make) != TIMED_OUT)
@@ -198,13 +205,13 @@ static bool record(recording *r, lw_jobs *entries, lw_strings *link_flags, GErro
     return status == 0 || lw_fail(error, "make failed in a copy of the folder (%s)", complaint(r, log));
 }
 
-bool lw_record_make(lw_arena *arena, const char *folder, lw_jobs *entries, lw_strings *link_flags,
-                    GError **error)
+bool lw_record_make(lw_arena *arena, const char *folder, const lw_progress *progress, lw_jobs *entries,
+                    lw_strings *link_flags, GError **error)
 {
     g_autofree char *scratch = g_dir_make_tmp("loopwright-XXXXXX", error);
     if (!scratch)
         return false;
-    recording r = {arena, folder, lw_real_path(arena, scratch, "."), 0};
+    recording r = {arena, folder, lw_real_path(arena, scratch, "."), 0, progress};
     bool is_recorded = record(&r, entries, link_flags, error);
     lw_remove_tree(scratch);
     return is_recorded;

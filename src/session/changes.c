@@ -4,7 +4,7 @@
 
 #include "advisors/writers/sources.h"
 #include "base/error.h"
-#include "base/paths.h"
+#include "front/jobs.h"
 
 #include <string.h>
 
@@ -112,13 +112,22 @@ static void add_makefile(grafting *g)
     LW_EACH(file, g->sources->files)
         add_make_word(out, lw_source_path(g->sources, *file));
     g_string_append(out,
-                    "\n\n$(shell mkdir -p src && copy=$$(pwd -P)/src && cd -P $(YOUR_FOLDER) && \\\n"
+                    "\n\nifndef YOUR_FILES_ARE_COPIED\nexport YOUR_FILES_ARE_COPIED = yes\n"
+                    "$(shell mkdir -p src && copy=$$(pwd -P)/src && cd -P $(YOUR_FOLDER) && \\\n"
                     "\tcp -f --preserve=timestamps --parents -t \"$$copy\" -- $(YOUR_FILES))\n"
                     "ifneq ($(.SHELLSTATUS),0)\n"
                     "$(error cannot copy YOUR_FILES; if one has moved, name it anew here and in sources.mk)\n"
-                    "endif\n\ninclude Makefile\n");
+                    "endif\nendif\n\ninclude Makefile\n");
     add_file(g, g->folder, "GNUmakefile", lw_strdup(g->arena, out->str), out->len);
     g_string_free(out, true);
+}
+
+static bool has_openmp(const lw_program *program)
+{
+    LW_EACH(unit, program->units)
+        if (lw_is_switched_on((*unit)->flags, "openmp"))
+            return true;
+    return false;
 }
 
 static void add_notes(grafting *g)
@@ -135,6 +144,10 @@ static void add_notes(grafting *g)
                       "Your own build now needs the kernels too: run `make link.flags` there, and add "
                       "@%s/link.flags to the end of your link command.",
                       folder));
+    if (has_openmp(g->sources->program))
+        LW_PUSH(g->arena, g->changes->notes,
+                "The port was planned for one host thread, so compile your files without -fopenmp, as that "
+                "Makefile does.");
     LW_PUSH(g->arena, g->changes->notes,
             "A kernel does not follow later edits to its loop. To change a ported loop, undo this first, or "
             "change both.");

@@ -28,6 +28,7 @@ typedef struct {
     const char *folder;
     lw_request request;
     size_t parsed, loops;
+    bool ran_make;
     const char *cancels_at;
 } project;
 
@@ -48,6 +49,7 @@ static bool watch(const char *activity, size_t done, size_t total, void *data)
     assert_true(done <= total);
     p->parsed = strstr(activity, "Reading") ? total : p->parsed;
     p->loops = strstr(activity, "each loop") ? total : p->loops;
+    p->ran_make |= strstr(activity, "make") != NULL;
     return !p->cancels_at || !strstr(activity, p->cancels_at) || !done;
 }
 
@@ -76,6 +78,7 @@ static project *new_project(lw_arena *arena)
 static const lw_session *open_project(project *p)
 {
     p->parsed = 0;
+    p->ran_make = false;
     const lw_session *session = lw_open_session(p->arena, &p->request, NULL);
     assert_non_null(session);
     return session;
@@ -141,6 +144,26 @@ LW_TEST(a_header_that_appears_is_noticed)
     assert_int_equal(length_of_a(open_project(p)), 80);
 }
 
+LW_TEST(make_is_asked_again_only_when_the_build_may_have_changed)
+{
+    g_autoptr(lw_arena) arena = lw_arena_new();
+    project *p = new_project(arena);
+    if (!lw_arena_adopt(arena, g_find_program_in_path("bear"), g_free)) {
+        g_clear_pointer(&arena, lw_arena_free);
+        skip();
+    }
+    p->request.input = (lw_input){0};
+    LW_PUSH(arena, p->request.input.paths, p->folder);
+    put(p, "Makefile", "all:\n\tcc -Iinclude -c main.c\n");
+    open_project(p);
+    assert_true(p->ran_make);
+    put(p, "main.c", lw_format(arena, "\n%s", main_text));
+    assert_int_equal(open_project(p)->program->units.count, 1);
+    assert_false(p->ran_make);
+    put(p, "Makefile", "all:\n\tcc -Iinclude -c main.c mix.c\n");
+    assert_int_equal(open_project(p)->program->units.count, 2);
+}
+
 LW_TEST(an_analysis_can_be_cancelled)
 {
     g_autoptr(lw_arena) arena = lw_arena_new();
@@ -168,6 +191,9 @@ LW_TEST(an_edit_is_tried_without_a_trace)
         lw_session_with_edit(arena, session, loop_at(session, 0)->stmt->origin.range,
                              "for (int i = 1; i < N; i++) a[i] = a[i - 1] * a[i];", NULL);
     assert_int_equal(loop_at(tried, 0)->verdict, LW_SERIAL);
+    const lw_file *header = session->program->units.items[0]->headers.items[0];
+    lw_range whole = {.file = header, .end = header->size};
+    assert_int_equal(length_of_a(lw_session_with_edit(arena, session, whole, "#define N 99\n", NULL)), 99);
     assert_int_equal(loop_at(open_project(p), 0)->verdict, LW_PARALLEL);
     assert_int_equal(p->parsed, 0);
 }
@@ -295,6 +321,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_what_changed_is_parsed_again),
         cmocka_unit_test(a_header_that_appears_is_noticed),
+        cmocka_unit_test(make_is_asked_again_only_when_the_build_may_have_changed),
         cmocka_unit_test(an_analysis_can_be_cancelled),
         cmocka_unit_test(an_edit_is_tried_without_a_trace),
         cmocka_unit_test(an_assumption_comes_and_goes_in_a_live_session),
