@@ -69,7 +69,7 @@ def test_json_holds_the_documented_fields(lw, sample):
 
 def test_text_has_compiler_style_lines_and_creates_no_file(lw, sample):
     done = lw("analyze", sample)
-    assert "sample.c:20:5: serial: for (int i = 1; i < N; i++) in main\n" in done.stdout
+    assert "sample.c:20:5: note: serial: for (int i = 1; i < N; i++) in main\n" in done.stdout
     assert re.search(r"^sample\.c:21:\d+: note: .* \[flow-dependence\]$", done.stdout, re.MULTILINE)
     assert "5 loops: 1 parallel, 2 reduction, 1 guarded, 1 serial\n" in done.stdout
     assert done.stderr == ""
@@ -103,7 +103,7 @@ def test_each_stage_can_be_dumped(lw, sample, stage, expected):
 @pytest.mark.parametrize("arguments, expected", [
     ([], "--help"),
     (["analyse", "sample.c"], "neither a command nor a file"),
-    (["report", "-o", "r.html", "sample.c"], "no `report` command"),
+    (["check", "sample.c"], "no `check` command"),
     (["analyze"], "name the C files"),
     (["analyze", "-DN=1", "sample.c"], "after --"),
     (["analyze", "--tier", "wizard", "sample.c"], "novice, intermediate or expert"),
@@ -154,7 +154,7 @@ def test_escape_codes_and_latin_1_stay_text(lw):
     name = "red\x1b[31m.c"
     lw.write(name, b"void f(int *a) { for (int i = 0; /* caf\xe9 \x1b[2J */ i < 9; i++) a[i] = i; }\n")
     text = lw("analyze", name).stdout
-    assert "red^[[31m.c:1:18: parallel: for (int i = 0; /* caf\ufffd ^[[2J */ i < 9; i++)" in text
+    assert "red^[[31m.c:1:18: note: parallel: for (int i = 0; /* caf\ufffd ^[[2J */ i < 9; i++)" in text
     assert "\x1b" not in text + lw("analyze", "absent" + name, status=2).stderr
     assert json.loads(lw("analyze", "--json", name).stdout)["loops"][0]["file"] == name
 

@@ -40,7 +40,7 @@ def test_the_installed_program_does_the_main_job(prefix, tmp_path):
         return run(prefix / "bin" / "loopwright", *arguments, cwd=tmp_path).stdout
 
     shutil.copy(prefix / "share/doc/loopwright/docs/examples/heat.c", tmp_path)
-    assert "heat.c:20:5: guarded" in installed("analyze", "heat.c")
+    assert "heat.c:20:5: note: guarded" in installed("analyze", "heat.c")
     assert "Before" in installed("explain", "scan")
     installed("port", "-o", "port", "heat.c", "--", "-lm")
     installed("verify", "--emulated", "port", "--", "16", "2")

@@ -21,6 +21,7 @@ ui_sources = files(
   'commands/kernels.c',
   'commands/port.c',
   'commands/profile.c',
+  'commands/report.c',
   'commands/runs.c',
   'commands/verify.c',
   'pictures/algebra.c',
@@ -54,15 +55,18 @@ ui_sources = files(
   'views/internals.c',
   'views/json.c',
   'views/kernels.c',
+  'views/leads.c',
   'views/lesson.c',
   'views/outcome.c',
   'views/page.c',
   'views/phrases.c',
   'views/plain.c',
   'views/rationale.c',
+  'views/sarif.c',
   'views/settings.c',
   'views/tier.c',
 )
 ui_dependencies = [dependency('jansson'), dependency('ncursesw'), dependency('threads')]
 subdir('charts')
 subdir('graphs')
+subdir('report')

@@ -47,7 +47,8 @@ static const char *domain_text(lw_problem *p, const lw_touch *touch, lw_side sid
     if (!with_conditions)
         return runs;
     const char *taken = lw_path_text(p, touch->path, side);
-    return lw_format(p->arena, "%s and %s", runs, taken);
+    return lw_format(p->arena, "%s and %s and %s", runs, taken,
+                     lw_subscripts_text(p, touch->subscripts, side));
 }
 
 /* That both touches happen, and that their iterations first differ at the carrier. */
@@ -77,13 +78,11 @@ static bool is_possible(search *s, const question *q, const lw_split *split)
     g_autoptr(lw_problem) p = new_problem(s, q);
     const char *order = order_text(p, q, true);
     const char *event = split ? lw_overflow_text(p, split) : lw_system_text(p, &q->system);
-    const char *first = lw_subscripts_text(p, q->pair.first->subscripts, LW_FIRST);
-    const char *second = lw_subscripts_text(p, q->pair.second->subscripts, LW_SECOND);
+
     lw_problem_add_context(p, s->nest->context);
     s->questions++;
     lw_solver_renew(p->solver);
-    return lw_problem_solve(p, lw_format(p->arena, "%s and %s and %s and %s", event, order, first, second)) !=
-           LW_NO;
+    return lw_problem_solve(p, lw_format(p->arena, "%s and %s", event, order)) != LW_NO;
 }
 
 /* Null if the variable is not one that the user could name. */

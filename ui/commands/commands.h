@@ -14,6 +14,7 @@ extern const lw_command lw_import_command;
 extern const lw_command lw_runs_command;
 extern const lw_command lw_graph_command;
 extern const lw_command lw_kernels_command;
+extern const lw_command lw_report_command;
 extern const lw_command lw_profile_command;
 extern const lw_command lw_calibrate_command;
 extern const lw_command lw_dump_command;

@@ -82,6 +82,12 @@ static const lw_guide guides[] = {
      "real numbers within a tolerance. Only the input that you give is checked.",
      {{"verify --emulated heat-cuda -- 48 20", "Check a small case without a GPU"},
       {"verify heat-cuda -- 2048 500", "Check and time a large one on the GPU"}}},
+    {"report",
+     "The outcome comes first, then the loops, the charts, what was verified and what is left to do. Give it "
+     "the "
+     "options that you gave `port`, since only a run of the very same port counts as evidence.",
+     {{"report -o heat.html heat.c -- -lm", "One file to hand on"},
+      {"report -o heat.md --tier expert heat.c -- -lm", "Markdown, with everything"}}},
     {"import",
      "A port's folder stands alone. Copy it to a machine with a GPU, run `make check ARGS=...` there, and "
      "bring back the results file that it names.",

@@ -23,7 +23,8 @@ const char *lw_figure_text(lw_arena *arena, lw_figure figure)
     const char *text = figure.kind == LW_FIGURE_SECONDS   ? lw_seconds_text(arena, figure.value)
                        : figure.kind == LW_FIGURE_SPEEDUP ? lw_speedup_text(arena, figure.value)
                                                           : lw_share_text(arena, figure.value);
-    return figure.basis <= LW_BASIS_ESTIMATED ? lw_format(arena, "~%s", text) : text;
+    int bound = *text == '<';
+    return figure.basis <= LW_BASIS_ESTIMATED ? lw_format(arena, "%.*s~%s", bound, text, text + bound) : text;
 }
 
 const char *lw_basis_name(lw_basis basis)
@@ -37,7 +38,7 @@ const char *lw_basis_name(lw_basis basis)
     return names[basis];
 }
 
-static lw_basis basis_of(lw_size_basis sizes)
+lw_basis lw_basis_of_sizes(lw_size_basis sizes)
 {
     return sizes == LW_SIZE_MEASURED   ? LW_BASIS_MEASURED
            : sizes == LW_SIZE_CONSTANT ? LW_BASIS_ESTIMATED
@@ -49,26 +50,26 @@ lw_figure lw_original_seconds(const lw_plan *plan)
     const lw_outlook *outlook = lw_outlook_of(plan);
     /* The outlook stretches the program to hold its regions, whose times may be estimates. */
     bool is_stretched = outlook->host_seconds > lw_program_seconds(plan->planner->costs).value;
-    return lw_seconds(outlook->host_seconds,
-                      MIN(basis_of(outlook->basis), is_stretched ? LW_BASIS_ESTIMATED : LW_BASIS_MEASURED));
+    return lw_seconds(outlook->host_seconds, MIN(lw_basis_of_sizes(outlook->basis),
+                                                 is_stretched ? LW_BASIS_ESTIMATED : LW_BASIS_MEASURED));
 }
 
 lw_figure lw_ported_seconds(const lw_plan *plan)
 {
     const lw_outlook *outlook = lw_outlook_of(plan);
-    return lw_seconds(outlook->port_seconds, MIN(basis_of(outlook->basis), LW_BASIS_ESTIMATED));
+    return lw_seconds(outlook->port_seconds, MIN(lw_basis_of_sizes(outlook->basis), LW_BASIS_ESTIMATED));
 }
 
 lw_loop_figures lw_figures_of(const lw_plan *plan, const lw_loop *loop)
 {
     const lw_estimate *estimate = lw_estimate_of(plan, loop);
     const lw_loop_measurement *seen = lw_measurement_of(plan->planner->costs, loop);
-    lw_basis host = basis_of(estimate->basis);
+    lw_basis host = lw_basis_of_sizes(estimate->basis);
     bool is_timed = lw_is_region(plan, loop) && seen && seen->kernel_seconds > 0;
     lw_basis device = is_timed ? LW_BASIS_MEASURED : MIN(host, LW_BASIS_ESTIMATED);
     return (lw_loop_figures){
         .host = lw_seconds(estimate->host_seconds, host),
-        .share = {estimate->share, LW_FIGURE_SHARE, MIN(host, basis_of(lw_outlook_of(plan)->basis))},
+        .share = {estimate->share, LW_FIGURE_SHARE, MIN(host, lw_basis_of_sizes(lw_outlook_of(plan)->basis))},
         .kernels = lw_seconds(is_timed ? seen->kernel_seconds : estimate->kernel_seconds, device),
         .transfers = lw_seconds(estimate->transfer_seconds, device),
         .speedup = {estimate->speedup, LW_FIGURE_SPEEDUP, MIN(host, device)},

@@ -30,6 +30,9 @@ lw_figure lw_figure_ratio(lw_figure a, lw_figure b, lw_figure_kind kind);
 const char *lw_figure_text(lw_arena *arena, lw_figure figure);
 const char *lw_basis_name(lw_basis basis); /* "estimated" */
 
+/* That of a time on the host whose sizes have this basis. */
+lw_basis lw_basis_of_sizes(lw_size_basis sizes);
+
 /* One loop's totals over a run of the program. */
 typedef struct {
     lw_figure host, share;

@@ -9,7 +9,11 @@
 /* The errors in the user's files, and the notes on how they were read, each with its way forward. */
 void lw_describe_errors(lw_page *page, const lw_program *program);
 
-/* Every loop in compiler-style lines, and then a summary. */
+/* "3 loops: 1 parallel, 2 serial" */
+const char *lw_verdict_totals(lw_arena *arena, const lw_loops *loops);
+
+/* What a port would gain and what it would leave, then every loop in gcc's form of line, and last the next
+ * step. No other line could be taken for one of gcc's. */
 void lw_list_findings(lw_page *page, const lw_session *session, lw_tier tier);
 
 #endif

@@ -1,8 +1,15 @@
 #include "ui/views/gains.h"
 
+#include "advisors/planner.h"
 #include "ui/text.h"
+#include "ui/views/figure.h"
+#include "ui/views/leads.h"
 
 enum { MOST_RANKED = 10 };
+static const double least_visible_speedup = 1.05;
+static const char timed_speedup[] =
+    "counts the kernels and copies of the last run on a GPU, as CUPTI timed them. It leaves "
+    "out the CPU's time for launching and staging.";
 
 bool lw_is_region(const lw_plan *plan, const lw_loop *loop)
 {
@@ -20,15 +27,6 @@ const char *lw_speedup_text(lw_arena *arena, double speedup)
     return speedup < 0.1 ? "<0.1x" : lw_format(arena, "%.*fx", speedup < 10, speedup);
 }
 
-static const char *time_text(lw_arena *arena, double seconds)
-{
-    double scale = seconds >= 1 ? 1 : seconds >= 1e-3 ? 1e3 : 1e6;
-    return lw_format(arena, "%.*f %s", seconds * scale < 10, seconds * scale,
-                     scale == 1     ? "s"
-                     : scale == 1e3 ? "ms"
-                                    : "us");
-}
-
 const char *lw_estimate_text(lw_arena *arena, const lw_estimate *estimate)
 {
     static const char *const places[] = {
@@ -36,11 +34,16 @@ const char *lw_estimate_text(lw_arena *arena, const lw_estimate *estimate)
         [LW_RUN_ON_THREADS] = "on the CPU's threads",
         [LW_RUN_ON_GPU] = "on the GPU",
     };
-    const char *speedup = estimate->speedup > 0 ? lw_format(arena, ", speed-up %s if ported",
-                                                            lw_speedup_text(arena, estimate->speedup))
-                                                : "";
-    return lw_format(arena, "%s, %s of the program%s; best run %s", time_text(arena, estimate->host_seconds),
-                     lw_share_text(arena, estimate->share), speedup, places[estimate->placement]);
+    lw_basis host = lw_basis_of_sizes(estimate->basis);
+    lw_figure speedup = {estimate->speedup, LW_FIGURE_SPEEDUP,
+                         estimate->is_measured ? host : MIN(host, LW_BASIS_ESTIMATED)};
+    bool is_for_data = estimate->placement == LW_RUN_ON_GPU && estimate->speedup < 1;
+    return lw_format(
+        arena, "%s, %s of the program%s; best run %s%s",
+        lw_figure_text(arena, lw_seconds(estimate->host_seconds, host)),
+        lw_figure_text(arena, (lw_figure){estimate->share, LW_FIGURE_SHARE, host}),
+        speedup.value > 0 ? lw_format(arena, ", speed-up %s if ported", lw_figure_text(arena, speedup)) : "",
+        places[estimate->placement], is_for_data ? " all the same, where its data are" : "");
 }
 
 static void describe_arithmetic(lw_page *page, const lw_strings *steps)
@@ -55,49 +58,87 @@ void lw_describe_estimate(lw_page *page, const lw_estimate *estimate, lw_tier ti
                                                 : lw_format(page->arena, "Estimate, from %s sizes",
                                                             lw_size_basis_name(estimate->basis)));
     lw_page_say(page, LW_STYLE_PLAIN, "  %s.", lw_estimate_text(page->arena, estimate));
+    if (estimate->is_measured)
+        lw_page_say(page, LW_STYLE_FAINT, "  The speed-up %s", timed_speedup);
     if (tier != LW_NOVICE)
         describe_arithmetic(page, &estimate->arithmetic);
 }
 
-static void describe_ranking(lw_page *page, const lw_outlook *outlook, size_t most)
+static void describe_row(lw_page *page, const lw_plan *plan, const lw_loop *loop, const char *third)
 {
-    lw_arena *arena = page->arena;
-    lw_page_line(page, LW_STYLE_FAINT, "  %8s %5s %8s  %s", "now", "share", "speed-up", "loop");
+    lw_loop_figures figures = lw_figures_of(plan, loop);
+    lw_range at = loop->stmt->origin.range;
+    lw_page_line(page, LW_STYLE_PLAIN, "  %8s %5s %9s  %s:%u in %s",
+                 lw_figure_text(page->arena, figures.host), lw_figure_text(page->arena, figures.share), third,
+                 at.file->path, at.line, loop->stmt->function->name);
+}
+
+static void describe_ranking(lw_page *page, const lw_plan *plan, size_t most)
+{
+    const lw_outlook *outlook = lw_outlook_of(plan);
+    bool has_timed = false;
+    lw_page_line(page, LW_STYLE_FAINT, "  %8s %5s %9s  %s", "now", "share", "speed-up", "ported loop");
     for (size_t i = 0; i < MIN(outlook->ranking.count, most); i++) {
-        const lw_estimate *estimate = outlook->ranking.items[i];
-        lw_page_line(page, LW_STYLE_PLAIN, "  %8s %5s %8s  %s in %s%s",
-                     time_text(arena, estimate->host_seconds), lw_share_text(arena, estimate->share),
-                     lw_speedup_text(arena, estimate->speedup), estimate->loop->id,
-                     estimate->loop->stmt->function->name, estimate->is_measured ? " (measured)" : "");
+        const lw_loop *loop = outlook->ranking.items[i]->loop;
+        lw_figure speedup = lw_figures_of(plan, loop).speedup;
+        describe_row(page, plan, loop, lw_figure_text(page->arena, speedup));
+        has_timed |= speedup.basis == LW_BASIS_MEASURED;
     }
     if (outlook->ranking.count > most)
         lw_page_line(page, LW_STYLE_FAINT, "  and %zu more", outlook->ranking.count - most);
+    if (has_timed)
+        lw_page_say(page, LW_STYLE_FAINT, "  A speed-up with no ~ %s", timed_speedup);
+}
+
+static void describe_leads(lw_page *page, const lw_plan *plan, size_t most)
+{
+    lw_loops leads = lw_find_leads(page->arena, plan);
+    if (!leads.count)
+        return;
+    lw_page_heading(page, "Costly loops that stay on the CPU");
+    lw_page_line(page, LW_STYLE_FAINT, "  %8s %5s %9s  %s", "now", "share", "verdict", "loop, and why");
+    for (size_t i = 0; i < MIN(leads.count, most); i++) {
+        describe_row(page, plan, leads.items[i], lw_verdict_name(leads.items[i]->verdict));
+        lw_page_span(page, LW_STYLE_FAINT, " [%s]", lw_obstacle_to(plan, leads.items[i]).id);
+    }
+    if (leads.count > most)
+        lw_page_line(page, LW_STYLE_FAINT, "  and %zu more", leads.count - most);
+}
+
+static void describe_whole(lw_page *page, const lw_plan *plan)
+{
+    lw_arena *arena = page->arena;
+    lw_figure before = lw_original_seconds(plan), after = lw_ported_seconds(plan);
+    lw_figure speedup = lw_figure_ratio(before, after, LW_FIGURE_SPEEDUP);
+    lw_page_say(page, LW_STYLE_STRONG,
+                "  The whole program: from %s to %s with the GPU's start-up, a speed-up of %s.",
+                lw_figure_text(arena, before), lw_figure_text(arena, after), lw_figure_text(arena, speedup));
+    if (speedup.value < least_visible_speedup)
+        lw_page_say(page, LW_STYLE_PLAIN, "  At these sizes the GPU does not pay%s.",
+                    lw_outlook_of(plan)->basis == LW_SIZE_ASSUMED
+                        ? ", but at larger ones it may. The port uses it only when a loop is large enough"
+                        : "");
 }
 
 void lw_describe_outlook(lw_page *page, const lw_plan *plan, lw_tier tier)
 {
-    lw_arena *arena = page->arena;
     const lw_outlook *outlook = lw_outlook_of(plan);
-    lw_page_heading(page, lw_format(arena, "What a port would gain, estimated from %s sizes",
+    size_t most = tier == LW_EXPERT ? SIZE_MAX : MOST_RANKED;
+    lw_page_heading(page, lw_format(page->arena,
+                                    "What a port would gain, estimated from %s sizes (~ marks an estimate)",
                                     lw_size_basis_name(outlook->basis)));
-    if (outlook->ranking.count) {
-        describe_ranking(page, outlook, tier == LW_EXPERT ? SIZE_MAX : MOST_RANKED);
-        lw_page_say(page, LW_STYLE_PLAIN,
-                    "  The whole program: from %s to %s with the GPU's start-up, a speed-up of %s.",
-                    time_text(arena, outlook->host_seconds), time_text(arena, outlook->port_seconds),
-                    lw_speedup_text(arena, outlook->speedup));
-        if (outlook->speedup < 1)
-            lw_page_say(page, LW_STYLE_PLAIN, "  At these sizes the GPU does not pay.");
-    } else if (plan->program->errors.count) {
+    if (!outlook->ranking.count && plan->program->errors.count) {
         lw_page_say(page, LW_STYLE_PLAIN,
                     "  No gain can be seen until the errors in the input are corrected.");
         return;
+    }
+    if (outlook->ranking.count) {
+        describe_whole(page, plan);
+        describe_ranking(page, plan, most);
     } else {
         lw_page_say(page, LW_STYLE_PLAIN, "  No loop is expected to pay on the GPU.");
     }
-    if (tier != LW_NOVICE)
+    if (tier != LW_NOVICE && outlook->ranking.count)
         describe_arithmetic(page, &outlook->arithmetic);
-    if (outlook->basis == LW_SIZE_ASSUMED)
-        lw_page_say(page, LW_STYLE_PLAIN,
-                    "  Some sizes are known only at run time. `loopwright profile` measures them.");
+    describe_leads(page, plan, most);
 }

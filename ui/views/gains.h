@@ -15,7 +15,7 @@ const char *lw_speedup_text(lw_arena *arena, double speedup); /* "41x" */
 const char *lw_estimate_text(lw_arena *arena, const lw_estimate *estimate);
 
 void lw_describe_estimate(lw_page *page, const lw_estimate *estimate, lw_tier tier);
-/* The plan's regions, the greatest gain first, and what the whole program gains. */
+/* What the whole program gains, the plan's regions by their gain, and the costly loops that it leaves. */
 void lw_describe_outlook(lw_page *page, const lw_plan *plan, lw_tier tier);
 
 #endif

@@ -4,8 +4,12 @@
 
 #include "session/session.h"
 
+#include <jansson.h>
 #include <stdio.h>
 
 void lw_print_json(FILE *stream, const lw_session *session);
+
+/* A string of any bytes, or for a null pointer null. */
+json_t *lw_json_text(const char *bytes);
 
 #endif
