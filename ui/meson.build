@@ -1,6 +1,7 @@
 ui_sources = files(
   'cli.c',
   'command.c',
+  'editor.c',
   'input.c',
   'text.c',
   'manual/completion.c',
@@ -19,6 +20,7 @@ ui_sources = files(
   'commands/graph.c',
   'commands/import.c',
   'commands/kernels.c',
+  'commands/learn.c',
   'commands/port.c',
   'commands/profile.c',
   'commands/report.c',
@@ -68,5 +70,6 @@ ui_sources = files(
 )
 ui_dependencies = [dependency('jansson'), dependency('ncursesw'), dependency('threads')]
 subdir('charts')
+subdir('course')
 subdir('graphs')
 subdir('report')

@@ -6,6 +6,7 @@
 extern const lw_command lw_browse_command; /* what runs when no command is named */
 extern const lw_command lw_analyze_command;
 extern const lw_command lw_explain_command;
+extern const lw_command lw_learn_command;
 extern const lw_command lw_apply_command;
 extern const lw_command lw_decisions_command;
 extern const lw_command lw_port_command;

@@ -4,6 +4,7 @@
 #include "ui/text.h"
 #include "ui/views/alternatives.h"
 #include "ui/views/glossary.h"
+#include "ui/views/kernels.h"
 #include "ui/views/lesson.h"
 #include "ui/views/rationale.h"
 #include "ui/views/settings.h"
@@ -29,20 +30,36 @@ static void suggest_lessons(lw_page *page, const lw_plan *plan, const lw_loop *l
         lw_page_line(page, LW_STYLE_PLAIN, "  loopwright explain %s", *id);
 }
 
-/* What the user could do otherwise, which a novice is spared. */
-static void describe_options(lw_page *page, const lw_session *session, const lw_plan *plan,
-                             const lw_loop *loop, lw_tier tier)
+static void describe_settings(lw_page *page, const lw_plan *plan, const lw_loop *loop)
 {
-    lw_page_gap(page);
-    lw_describe_alternatives(page, lw_weigh_alternatives(page->arena, session, plan, loop), TABLE_WIDTH);
-    if (tier != LW_EXPERT)
-        return;
     lw_describe_knobs(page, plan, loop);
     if (!lw_knobs_of(page->arena, plan, loop).count)
         return;
     lw_page_gap(page);
     lw_page_say(page, LW_STYLE_CODE, "To set one: loopwright port --set %s -o DIR INPUT",
                 lw_shell_word(page->arena, lw_format(page->arena, "%s:NAME=VALUE", loop->id)));
+}
+
+/* What could be done otherwise, and how the loop would fare on the GPU. A store that cannot be read has been
+ * reported already, and costs only the measured figures. */
+static void describe_options(lw_page *page, const lw_call *call, const lw_session *session,
+                             const lw_loop *loop, lw_tier tier)
+{
+    const lw_plan *plan = lw_chosen_plan(session->choices);
+    lw_page_gap(page);
+    lw_describe_alternatives(page, lw_weigh_alternatives(page->arena, session, plan, loop), TABLE_WIDTH);
+    if (lw_is_independent(loop) || lw_decision_on(plan, loop)->region) {
+        lw_history history;
+        const lw_run *run = lw_load_history(page->arena, call->store, session->program, &history, NULL)
+                                ? history.on_gpu
+                                : NULL;
+        lw_describe_movement(page, plan, loop, run);
+        lw_describe_limits(page, plan, loop);
+        if (tier == LW_EXPERT)
+            lw_describe_occupancy(page, session, plan, loop, run, call->store);
+    }
+    if (tier == LW_EXPERT)
+        describe_settings(page, plan, loop);
 }
 
 static lw_exit explain_loop(const lw_call *call, const lw_request *request, lw_tier tier, GError **error)
@@ -54,9 +71,9 @@ static lw_exit explain_loop(const lw_call *call, const lw_request *request, lw_t
     const lw_plan *plan = lw_chosen_plan(session->choices);
     lw_page page = {.arena = call->arena};
     lw_page_heading(&page, loop->id);
-    lw_describe_loop_within(&page, plan, loop, tier, TABLE_WIDTH);
+    lw_describe_loop_within(&page, plan, loop, tier, MIN(lw_stream_width(stdout), TABLE_WIDTH));
     if (tier != LW_NOVICE)
-        describe_options(&page, session, plan, loop, tier);
+        describe_options(&page, call, session, loop, tier);
     suggest_lessons(&page, plan, loop);
     print(&page, tier);
     return lw_input_status(session);

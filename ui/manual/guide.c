@@ -59,6 +59,10 @@ static const lw_guide guides[] = {
      {{"explain", "List the lessons"},
       {"explain may-overlap", "Read one"},
       {"explain heat.c:20 heat.c", "See why a loop has its verdict"}}},
+    {"learn",
+     "In each step you predict a verdict or edit a small program, and the analyser checks it. The course "
+     "resumes where you left off, and `help` lists what you can type.",
+     {{"learn", "Begin, or go on"}, {"learn --list", "See the steps"}, {"learn 5", "Go to a step"}}},
     {"apply",
      "ADVICE is an id that `analyze` gave in brackets for that loop; `--port` applies the whole port "
      "instead. Your files change only with `--write`, and `--undo` restores them. Advice that would change "

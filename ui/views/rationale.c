@@ -58,10 +58,11 @@ static void describe_sharing_plainly(lw_page *page, const lw_plan *plan, const l
     lw_picture_independence(page, plan->whole, loop, width);
     list_guards_plainly(page, &loop->guards);
     lw_strings private = lw_private_names(page->arena, loop);
-    if (private.count)
-        lw_page_say(page, LW_STYLE_PLAIN,
-                    "  No iteration needs what another left in %s, so each thread gets a copy of its own.",
-                    lw_join(page->arena, &private, ", "));
+    if (!private.count)
+        return;
+    lw_page_say(page, LW_STYLE_PLAIN, "  Each thread gets its own ");
+    lw_page_span(page, LW_STYLE_CODE, "%s", lw_join(page->arena, &private, ", "));
+    lw_page_span(page, LW_STYLE_PLAIN, ", since no iteration needs what another left there.");
 }
 
 static void describe_sharing(lw_page *page, const lw_loop *loop)
@@ -153,15 +154,8 @@ static void describe_plugin_facts(lw_page *page, const lw_plan *plan, const lw_l
                     fact->value);
 }
 
-void lw_describe_loop(lw_page *page, const lw_plan *plan, const lw_loop *loop, lw_tier tier)
+void lw_describe_why(lw_page *page, const lw_plan *plan, const lw_loop *loop, lw_tier tier, int width)
 {
-    lw_describe_loop_within(page, plan, loop, tier, LW_NARROWEST_PICTURE);
-}
-
-void lw_describe_loop_within(lw_page *page, const lw_plan *plan, const lw_loop *loop, lw_tier tier, int width)
-{
-    lw_page_say(page, lw_verdict_style(loop->verdict), "%s: %s in %s", lw_verdict_name(loop->verdict),
-                lw_loop_header(page->arena, loop), loop->stmt->function->name);
     if (!loop->reasons.count || (tier == LW_NOVICE && loop->verdict != LW_SERIAL))
         lw_page_say(page, LW_STYLE_PLAIN, "  %s", lw_verdict_meaning(loop->verdict));
     describe_reasons(page, plan, loop, tier, width);
@@ -171,6 +165,19 @@ void lw_describe_loop_within(lw_page *page, const lw_plan *plan, const lw_loop *
         describe_sharing_plainly(page, plan, loop, width);
     else if (loop->verdict < LW_SERIAL || loop->assumption)
         describe_sharing(page, loop);
+}
+
+void lw_describe_loop(lw_page *page, const lw_plan *plan, const lw_loop *loop, lw_tier tier)
+{
+    lw_describe_loop_within(page, plan, loop, tier, LW_NARROWEST_PICTURE);
+}
+
+void lw_describe_loop_within(lw_page *page, const lw_plan *plan, const lw_loop *loop, lw_tier tier, int width)
+{
+    lw_page_say(page, lw_verdict_style(loop->verdict), "%s: ", lw_verdict_name(loop->verdict));
+    lw_page_span(page, LW_STYLE_CODE, "%s in %s", lw_loop_header(page->arena, loop),
+                 loop->stmt->function->name);
+    lw_describe_why(page, plan, loop, tier, width);
     if (tier != LW_NOVICE)
         describe_plugin_facts(page, plan, loop);
     describe_decision(page, lw_decision_on(plan, loop), loop, tier);

@@ -1,0 +1,30 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/loopwright/course">
+    <file>driver.c</file>
+    <file>independent.c</file>
+    <file>independent.md</file>
+    <file>neighbour.c</file>
+    <file>neighbour.md</file>
+    <file>formula.c</file>
+    <file>formula.md</file>
+    <file>temporary.c</file>
+    <file>temporary.md</file>
+    <file>leftover.c</file>
+    <file>leftover.md</file>
+    <file>total.c</file>
+    <file>total.md</file>
+    <file>overwrite.c</file>
+    <file>overwrite.md</file>
+    <file>pointers.c</file>
+    <file>pointers.md</file>
+    <file>printing.c</file>
+    <file>printing.md</file>
+    <file>library.c</file>
+    <file>library.md</file>
+    <file>nest.c</file>
+    <file>nest.md</file>
+    <file>paying.c</file>
+    <file>paying.md</file>
+  </gresource>
+</gresources>
