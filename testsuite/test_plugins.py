@@ -15,7 +15,7 @@ static float twice(float x) { return x + x; }
 int main(void)
 {
     for (int i = 0; i < 100; i++)
-        a[i] = twice(b[i]) * HALF;
+        a[i] = HALF * twice(b[i]);
     int k = 1;
     do {
         if (k > 50) break;
@@ -73,9 +73,9 @@ def test_a_plugin_built_against_version_1_gets_the_same_answers(lw):
         "loop": "sample.c:6:5 in main, sample.c:6, outer none, parallel, reason none, 1, its data",
         "plan": f"0 {first['estimate']['host_seconds']:.4g}",
         "tree": "6(3(4i(33=0)) 40<(32i 33=100) 39++(32i) "
-                "2(41=(37(32a 32i) 45(40*(45(43twice(36twice 37(32b 32i))) 34=0.5)))))",
+                "2(41=(37(32a 32i) 45(40*(34=0.5 45(43twice(36twice 37(32b 32i))))))))",
         "accesses": "reads b b[i]; writes a a[i];",
-        "type": "float [100]: kind 4, 400 bytes, of float",
+        "type": "float[100]: kind 4, 400 bytes, of float",
         "callee": "1(11return(40+(32x 32x)))",
         "constant": "HALF 1 1",
         "edits": "111100",
@@ -85,7 +85,7 @@ def test_a_plugin_built_against_version_1_gets_the_same_answers(lw):
     assert outer["advice"][-1]["id"] == "tour-idea" and outer["advice"][-1]["changes_results"]
     assert first["advice"][0]["line"] == 7
     diff = lw("apply", "--plugin", "tour.so", "tour-edit", "sample.c:6", "sample.c").stdout
-    assert "+        a[i] = A(B(thrice(1))b)a * HALF;" in diff
+    assert "+        a[i] = HALF * A(B(thrice(1))b)a;" in diff
 
 
 def test_the_header_only_adds_to_version_1(lw):
