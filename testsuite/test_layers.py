@@ -24,7 +24,7 @@ DOORS = {
     r"isl/.*": "analyses",
     r"sqlite3\.h": "profiles",
     r"(ncursesw/)?n?curses\.h": "ui",
-    r"graphviz/.*|gvc\.h|cgraph\.h": "ui",
+    r"graphviz/.*|gvc\.h|cgraph\.h": "ui/graphs",
 }
 NOT_IN_A_PORT = r"glib.*|gio/.*|jansson\.h"
 INCLUDE = re.compile(r'^\s*#\s*include\s*([<"])([^>"]+)', re.MULTILINE)
@@ -45,7 +45,8 @@ def faults(path, text):
         found = next((place for place in places if place.is_file()), None)
         if found and layer_of(found) not in reach(layer):
             yield f"{path.relative_to(ROOT)} may not include {name}"
-        if any(re.fullmatch(library, name) and layer != door for library, door in DOORS.items()):
+        doors = [ROOT / door for library, door in DOORS.items() if re.fullmatch(library, name)]
+        if not all(map(path.is_relative_to, doors)):
             yield f"{path.relative_to(ROOT)} is not the door to {name}"
         if layer == "src/runtime" and re.fullmatch(NOT_IN_A_PORT, name):
             yield f"{path.relative_to(ROOT)} is copied into ports, which lack {name}"
@@ -67,6 +68,7 @@ def test_includes_follow_the_table():
     ("src/runtime/x.c", "<glib.h>"),
     ("advisors/x.c", "<isl/set.h>"),
     ("ui/x.c", "<sqlite3.h>"),
+    ("ui/charts/x.c", "<gvc.h>"),
     ("src/ir/x.c", "<clang-c/Index.h>"),
 ])
 def test_a_wrong_include_is_found(path, include):

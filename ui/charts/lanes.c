@@ -283,8 +283,6 @@ static void explain_idleness(lw_arena *arena, lw_strings *notes, const lw_timeli
     double calls_known_until = INFINITY;
     LW_EACH(lane, timeline->lanes)
         calls_known_until = lane->is_on_host ? lane->known_until : calls_known_until;
-    if (found.long_gaps > 0)
-        LW_PUSH(arena, *notes, longest_gap_text(arena, run, &found, calls_known_until));
     calls made = calls_in(arena, run, window);
     if (made.chief)
         LW_PUSH(arena, *notes,
@@ -293,6 +291,8 @@ static void explain_idleness(lw_arena *arena, lw_strings *notes, const lw_timeli
                           "a kernel counts, and recording makes each call slower.",
                           calls_known_until < window.end ? "at least " : "",
                           lw_share_text(arena, fmin(made.seconds / length, 1)), made.chief));
+    if (found.long_gaps > 0)
+        LW_PUSH(arena, *notes, longest_gap_text(arena, run, &found, calls_known_until));
 }
 
 lw_strings lw_explain_gaps(lw_arena *arena, const lw_timeline *timeline, lw_window window)

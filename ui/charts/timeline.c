@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-enum { LEVELS = 8, WIDEST_NAME = 22, TOTAL_COLUMNS = 7, COUNT_COLUMNS = 8, TICK_COLUMNS = 11 };
+enum { LEVELS = 8, WIDEST_NAME = 22, TOTAL_COLUMNS = 7, COUNT_COLUMNS = 8, TICK_COLUMNS = 8 };
 enum {
     PLOT_WIDTH = 720,
     LANE_HEIGHT = 24,
@@ -30,7 +30,7 @@ static ticks ticks_in(lw_arena *arena, lw_window window, int most)
     double length = window.end - window.start, least = length / MAX(most, 1);
     double power = pow(10, floor(log10(least)));
     double step = power * (least <= power ? 1 : least <= 2 * power ? 2 : least <= 5 * power ? 5 : 10);
-    double unit = step >= 0.1 || window.end > 1000 ? 1 : 1e-3;
+    double unit = window.end >= 10 ? 1 : 1e-3;
     int decimals = (int)fmax(ceil(-log10(step / unit) - 1e-6), 0);
     ticks all = {0};
     double first = ceil(window.start / step);

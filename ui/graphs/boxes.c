@@ -20,6 +20,8 @@ typedef struct port {
     lw_style style;
     bool has_arrow, has_far_arrow, has_track;
     LW_VEC(struct port *) others; /* at the lines' other ends */
+    size_t lines;                 /* that leave it */
+    const struct port *source;    /* if not null, no other port's lines may arrive here */
     int place;                    /* across */
     int track;                    /* of a port that lines leave */
 } port;
@@ -34,6 +36,13 @@ struct item {
     LW_VEC(port *) sides[2];
 };
 
+/* A line from one rank to the next. */
+typedef struct {
+    port *leaving;
+    item *target;
+    port look; /* of its arrival */
+} stretch;
+
 typedef struct {
     LW_VEC(item *) items;
     double level; /* along, in points */
@@ -44,6 +53,7 @@ typedef struct {
     lw_arena *arena;
     const lw_arrangement *all;
     item *boxes;
+    LW_VEC(stretch) stretches;
     rank *ranks;
     int rank_count;
     int across, along; /* the extents */
@@ -102,7 +112,7 @@ static port *port_of(drawing *d, item *owner, int side, port look)
 {
     LW_EACH(each, owner->sides[side])
         if ((*each)->style == look.style && (*each)->has_arrow == look.has_arrow &&
-            (*each)->has_far_arrow == look.has_far_arrow)
+            (*each)->has_far_arrow == look.has_far_arrow && (*each)->source == look.source)
             return *each;
     port *made = LW_NEW(d->arena, port);
     *made = look;
@@ -111,10 +121,21 @@ static port *port_of(drawing *d, item *owner, int side, port look)
     return made;
 }
 
-static void join(drawing *d, port *leaving, port *arriving)
+static void add_stretch(drawing *d, port *leaving, item *target, port look)
 {
-    LW_PUSH(d->arena, leaving->others, arriving);
-    LW_PUSH(d->arena, arriving->others, leaving);
+    leaving->lines++;
+    LW_PUSH(d->arena, d->stretches, (stretch){leaving, target, look});
+}
+
+/* Lines may part or merge between two ranks. If they did both, nobody could tell which goes where. */
+static void join_stretches(drawing *d)
+{
+    LW_EACH(each, d->stretches) {
+        each->look.source = each->leaving->lines > 1 ? each->leaving : NULL;
+        port *arriving = port_of(d, each->target, 0, each->look);
+        LW_PUSH(d->arena, each->leaving->others, arriving);
+        LW_PUSH(d->arena, arriving->others, each->leaving);
+    }
 }
 
 static void make_ports(drawing *d, const lw_link *link)
@@ -133,10 +154,10 @@ static void make_ports(drawing *d, const lw_link *link)
         *passage =
             (item){NULL, number, crossing_of(d, link, d->ranks[number].level, first->wanted), .size = 1};
         LW_PUSH(d->arena, d->ranks[number].items, passage);
-        join(d, leaving, port_of(d, passage, 0, look));
+        add_stretch(d, leaving, passage, look);
         leaving = port_of(d, passage, 1, look);
     }
-    join(d, leaving, port_of(d, last, 0, at_last));
+    add_stretch(d, leaving, last, at_last);
 }
 
 /* ---- Across ---- */
@@ -174,9 +195,10 @@ static bool clashes(const item *each, const rank *before)
     LW_EACH(arriving, each->sides[0])
         LW_EACH(earlier, before->items)
             LW_EACH(leaving, (*earlier)->sides[1]) {
-                bool is_sole = ((*arriving)->others.count == 1 && (*arriving)->others.items[0] == *leaving) ||
-                               ((*leaving)->others.count == 1 && (*leaving)->others.items[0] == *arriving);
-                if ((*leaving)->place == (*arriving)->place && !is_sole)
+                bool is_joined = false;
+                LW_EACH(other, (*arriving)->others)
+                    is_joined |= *other == *leaving;
+                if ((*leaving)->place == (*arriving)->place && !is_joined)
                     return true;
             }
     return false;
@@ -231,25 +253,14 @@ static void widen_span(const port *leaving, int *low, int *high)
     }
 }
 
-/* The port at which all its lines arrive, or null if they part. */
-static const port *sole_target(const port *leaving)
-{
-    return leaving->others.count == 1 ? leaving->others.items[0] : NULL;
-}
-
 typedef LW_VEC(port *) ports;
 
-/* Lines that go to one port and nowhere else can share a track. */
+/* Lines that merge share a track. */
 static ports sharers_of(const drawing *d, port *leaving)
 {
     ports sharers = {0};
-    if (!sole_target(leaving)) {
-        LW_PUSH(d->arena, sharers, leaving);
-        return sharers;
-    }
-    LW_EACH(other, sole_target(leaving)->others)
-        if (sole_target(*other))
-            LW_PUSH(d->arena, sharers, *other);
+    LW_EACH(other, leaving->others.items[0]->others)
+        LW_PUSH(d->arena, sharers, *other);
     return sharers;
 }
 
@@ -385,6 +396,7 @@ static bool draw(lw_page *page, lw_arena *arena, const lw_arrangement *all, int 
     make_boxes(&d);
     LW_EACH(link, all->links)
         make_ports(&d, link);
+    join_stretches(&d);
     place_across(&d);
     if (!place_along(&d))
         return false;
@@ -409,14 +421,19 @@ bool lw_draw_boxes(lw_page *page, const lw_graph *graph, int width)
         int columns;
     } attempts[] = {{false, width - 10}, {false, width / 2 - 6}, {true, width / 2 - 6}, {true, width / 4}};
     g_autoptr(lw_arena) arena = lw_arena_new();
+    int widest = 0; /* of all lines; wrapping at more than this changes nothing */
     for (size_t i = 0; i < G_N_ELEMENTS(attempts) && graph->edges.count <= MOST_EDGES; i++) {
         lw_arrangement all =
             lw_boxes_and_links(arena, graph, MAX(attempts[i].columns, 8), lw_glyph("↺ ", "@ "));
+        if (i > 0 && attempts[i].is_sideways == attempts[i - 1].is_sideways && widest <= attempts[i].columns)
+            continue;
         all.is_sideways = attempts[i].is_sideways;
         all.box_gap = all.is_sideways ? POINTS_PER_CELL / 5 : POINTS_PER_CELL;
         all.rank_gap = 4 * POINTS_PER_CELL;
-        LW_EACH(box, all.boxes)
+        LW_EACH(box, all.boxes) {
             box->size = (lw_point){size_of(box).x * POINTS_PER_CELL, size_of(box).y * POINTS_PER_CELL};
+            widest = MAX(widest, box->columns);
+        }
         if (!lw_arrange(arena, &all, LAYOUT_SECONDS, NULL))
             return false;
         if (draw(page, arena, &all, width))

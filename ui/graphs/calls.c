@@ -1,5 +1,5 @@
-/* The call graph, weighted by time. Only loops are timed, so a function's time is that of its loops, with a
- * part of that of each function that it calls outside them. Callers share a function by their counts. */
+/* The call graph, weighted by time. Only loops are timed. A function's time is its own, and a part of that of
+ * each function that it calls, which the callers share by their counts. */
 #include "advisors/planner.h"
 #include "ir/tree.h"
 #include "ui/graphs/graph.h"
@@ -15,14 +15,15 @@ typedef struct routine routine;
 typedef struct {
     routine *callee;
     double count, count_outside_loops;
+    bool closes_cycle; /* then it takes no part */
 } call;
 
 struct routine {
     size_t node;
     LW_VEC(call) calls;
     double times_called;
-    double seconds; /* with all that it calls, once `is_summed` */
-    bool is_summed;
+    double seconds; /* its own at first, and in the end with all that it calls */
+    bool is_called, is_entered, is_left;
     size_t regions;
 };
 
@@ -47,37 +48,71 @@ static void add_calls_of(lw_arena *arena, const lw_plan *plan, routine *routines
         double count = lw_runs_of_stmt(plan->planner->costs, site->stmt).value;
         made->count += count;
         made->count_outside_loops += is_in_loop(site->stmt) ? 0 : count;
-        callee->times_called += count;
+        callee->is_called |= caller != callee;
     }
 }
 
-static double part_of(const routine *callee, double count)
-{
-    return callee->times_called > 0 ? callee->seconds * count / callee->times_called : 0;
-}
+typedef LW_VEC(routine *) routines_in_order;
 
-/* Within a cycle, a function that is still being summed counts with what it has so far. */
-static void sum_up(routine *caller)
+/* Lists each function after those that it calls. */
+static void visit(lw_arena *arena, routine *caller, routines_in_order *order)
 {
-    caller->is_summed = true;
+    if (caller->is_entered)
+        return;
+    caller->is_entered = true;
     LW_EACH(each, caller->calls) {
-        if (!each->callee->is_summed)
-            sum_up(each->callee);
-        if (each->callee != caller)
-            caller->seconds += part_of(each->callee, each->count_outside_loops);
+        visit(arena, each->callee, order);
+        each->closes_cycle = !each->callee->is_left;
+        each->callee->times_called += each->closes_cycle ? 0 : each->count;
     }
+    caller->is_left = true;
+    LW_PUSH(arena, *order, caller);
 }
 
-static lw_node node_of(lw_arena *arena, const lw_function *function, const routine *each, double total)
+static double part_of(const call *made, double count)
+{
+    const routine *callee = made->callee;
+    return callee->times_called > 0 && !made->closes_cycle ? callee->seconds * count / callee->times_called
+                                                           : 0;
+}
+
+/* A profile times a loop with all that it calls. Estimates are summed from each loop's own time instead, so
+ * that the parts add up even where recursion makes nonsense of the counts. */
+static double seconds_of(lw_costs *costs, const lw_loop *loop, bool is_measured)
+{
+    double seconds = lw_host_cost_of(costs, loop)->seconds, runs = lw_runs_of(costs, loop).value;
+    if (is_measured)
+        return loop->parent ? 0 : seconds * runs;
+    LW_EACH(inner, *lw_loops_within(costs, loop))
+        seconds -=
+            lw_mean_trips(costs, loop).value * inner->runs * lw_host_cost_of(costs, inner->loop)->seconds;
+    return fmax(seconds, 0) * runs;
+}
+
+static void sum_up(lw_arena *arena, routine *routines, const lw_functions *functions, bool is_measured)
+{
+    routines_in_order order = {0};
+    for (int takes_all = 0; takes_all < 2; takes_all++)
+        LW_EACH(function, *functions)
+            if (takes_all || !routines[(*function)->id].is_called)
+                visit(arena, &routines[(*function)->id], &order);
+    LW_EACH(caller, order)
+        LW_EACH(each, (*caller)->calls)
+            (*caller)->seconds += part_of(each, is_measured ? each->count_outside_loops : each->count);
+}
+
+static lw_node node_of(lw_arena *arena, const lw_function *function, const routine *each, double total,
+                       lw_size_basis basis)
 {
     double share = fmin(each->seconds / total, 1);
     lw_node node = {.title = function->name, .weight = share, .style = LW_STYLE_FAINT};
     if (share >= least_shown_share) {
         node.share = share;
         node.style = share >= least_hot_share ? LW_STYLE_CAUTION : LW_STYLE_PLAIN;
-        LW_PUSH(
-            arena, node.details,
-            lw_format(arena, "%s, %s", lw_share_text(arena, share), lw_seconds_text(arena, share * total)));
+        LW_PUSH(arena, node.details,
+                basis == LW_SIZE_ASSUMED ? lw_share_text(arena, share)
+                                         : lw_format(arena, "%s, %s", lw_share_text(arena, share),
+                                                     lw_seconds_text(arena, share * total)));
     }
     if (each->regions) {
         node.style = LW_STYLE_GOOD;
@@ -119,44 +154,47 @@ static lw_size_basis basis_of(const lw_plan *plan)
     return basis;
 }
 
+static bool is_users(const lw_function *function)
+{
+    return function->body && !(function->origin.range.file && function->origin.range.file->is_system);
+}
+
 const lw_graph *lw_call_graph(lw_arena *arena, const lw_plan *plan)
 {
-    const lw_functions *functions = &plan->program->functions;
     lw_costs *costs = plan->planner->costs;
-    routine *routines = LW_NEW_ARRAY(arena, routine, functions->count + 1);
+    lw_size_basis basis = basis_of(plan);
+    routine *routines = LW_NEW_ARRAY(arena, routine, plan->program->functions.count + 1);
+    double total = 0;
     LW_EACH(loop, *lw_all_loops(plan->loops)) {
         routine *owner = &routines[(*loop)->stmt->function->id];
+        double seconds = seconds_of(costs, *loop, basis == LW_SIZE_MEASURED);
         owner->regions += lw_is_region(plan, *loop);
-        if (!(*loop)->parent)
-            owner->seconds += lw_host_cost_of(costs, *loop)->seconds * lw_runs_of(costs, *loop).value;
+        owner->seconds += seconds;
+        total += seconds;
     }
+    total = basis == LW_SIZE_MEASURED || total == 0 ? lw_program_seconds(costs).value : total;
     lw_functions shown = {0};
-    LW_EACH(function, *functions)
-        if ((*function)->body &&
-            !((*function)->origin.range.file && (*function)->origin.range.file->is_system)) {
+    LW_EACH(function, plan->program->functions)
+        if (is_users(*function)) {
             routines[(*function)->id].node = shown.count;
             LW_PUSH(arena, shown, *function);
             add_calls_of(arena, plan, routines, *function);
         }
-    double total = lw_program_seconds(costs).value;
-    LW_EACH(function, shown)
-        if (!routines[(*function)->id].is_summed)
-            sum_up(&routines[(*function)->id]);
+    sum_up(arena, routines, &shown, basis == LW_SIZE_MEASURED);
 
     lw_graph *graph = LW_NEW(arena, lw_graph);
     graph->is_hierarchy = true;
     LW_EACH(function, shown) {
         const routine *caller = &routines[(*function)->id];
-        LW_PUSH(arena, graph->nodes, node_of(arena, *function, caller, total));
+        LW_PUSH(arena, graph->nodes, node_of(arena, *function, caller, total, basis));
         LW_EACH(each, caller->calls) {
-            lw_edge edge = {caller->node, each->callee->node,
-                            .weight = part_of(each->callee, each->count) / total};
+            lw_edge edge = {caller->node, each->callee->node, .weight = part_of(each, each->count) / total};
             edge.style = edge.weight >= least_hot_share ? LW_STYLE_PLAIN : LW_STYLE_FAINT;
             if (each->callee == caller)
                 LW_PUSH(arena, edge.label, "recursive");
             LW_PUSH(arena, graph->edges, edge);
         }
     }
-    add_notes(arena, graph, basis_of(plan));
+    add_notes(arena, graph, basis);
     return graph;
 }

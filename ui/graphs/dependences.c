@@ -1,4 +1,5 @@
 /* The dependence graph of one loop: its statements, and the values and memory that tie them to each other. */
+#include "analyses/distances/distances.h"
 #include "analyses/distances/relations.h"
 #include "ir/print.h"
 #include "ir/tree.h"
@@ -53,6 +54,7 @@ static bool note_place(const lw_expr *expr, void *data)
     return true;
 }
 
+/* Whether it is a for's header, or the first clause of one, that does no more than count. */
 static bool is_counting(const builder *b, const lw_stmt *stmt)
 {
     const lw_stmt *header = stmt->parent && stmt->parent->init == stmt ? stmt->parent : stmt;
@@ -61,7 +63,8 @@ static bool is_counting(const builder *b, const lw_stmt *stmt)
     LW_EACH(access, b->loop->accesses)
         if (access->stmt == stmt)
             return false;
-    return header != b->loop->stmt || b->loop->trips || stmt != header;
+    lw_plain_header plain;
+    return stmt != b->loop->stmt || b->loop->trips || lw_read_plain_header(stmt, &plain);
 }
 
 static bool note_step(const lw_stmt *stmt, void *data)
