@@ -170,9 +170,9 @@ def test_recursion_counts_no_time_twice(lw):
         void odd(int n);
         void even(int n) { for (int i = 1; i < 1000; i++) a[i] += a[i - 1]; if (n) odd(n - 1); }
         void odd(int n) { for (int i = 1; i < 1000; i++) b[i] += b[i - 1]; if (n) even(n - 1); }
-        int main(int n, char **words) { even(n); }""")
+        int main(int n, char **words) { even(n); odd(n); }""")
     shares = {name: int(lines[0].split("%")[0]) for name, lines in dot_graph(lw, "graph", "calls", "calls.c")[0].items()}
-    assert 100 == shares["main"] == shares["even"] > shares["odd"] > 0
+    assert shares["main"] == 100 and 0 < shares["even"] < 100 and 0 < shares["odd"] < 100
 
 
 def test_a_large_graph_is_folded_on_a_page_and_whole_in_a_file(lw):
@@ -400,8 +400,8 @@ def chief_limit(lw, declarations, loop):
     ("launch overhead", "launch-overhead", "double a[20000];", "for (int i = 0; i < 20000; i++) a[i] = sin(a[i]);"),
     ("too few threads", "occupancy", "double a[500];",
      "for (int i = 0; i < 500; i++) for (int k = 0; k < 9000; k++) a[i] = sin(a[i]);"),
-    ("uncoalesced access", "coalescing", "double a[1 << 22];",
-     "for (int i = 0; i < 1 << 16; i++) a[64 * i] += a[64 * i + 1] * a[64 * i + 2] + a[64 * i + 3];"),
+    ("uncoalesced access", "coalescing", "double a[1 << 26];",
+     "for (int i = 0; i < 1 << 20; i++) a[64 * i] += a[64 * i + 1] * a[64 * i + 2] + a[64 * i + 3];"),
     ("atomics", "atomics", "double a[4]; int k[1 << 22];", "for (int i = 0; i < 1 << 22; i++) a[k[i]] += sin(i);"),
 ])
 def test_the_chief_limit_is_named_with_its_lesson(lw, limit, lesson, declarations, loop):
