@@ -210,10 +210,12 @@ bool lw_load_cupti(lw_store *store, lw_run *run, GError **error)
                 (lw_cupti_total){lw_column_text(store, row, 0), lw_column_text(store, row, 1),
                                  lw_column_text(store, row, 2), sqlite3_column_double(row, 3),
                                  sqlite3_column_double(row, 4), sqlite3_column_double(row, 5)});
-    row = lw_query(store,
-                   "SELECT site, kind, name, start_seconds, seconds, bytes, grid, block, registers "
-                   "FROM cupti_records WHERE run = ? ORDER BY start_seconds",
-                   "i", run->number);
+    /* An imported file may hold any number, and a timeline adds these up. */
+    row = lw_query(
+        store,
+        "SELECT site, kind, name, min(start_seconds, 1e9), min(seconds, 1e9), bytes, grid, block, registers "
+        "FROM cupti_records WHERE run = ? ORDER BY start_seconds",
+        "i", run->number);
     while (lw_next_row(store, row))
         LW_PUSH(store->arena, run->records,
                 (lw_cupti_record){lw_column_text(store, row, 0), lw_column_text(store, row, 1),

@@ -371,6 +371,7 @@ def test_occupancy_follows_from_the_recorded_registers(timed):
     # 80 registers for each of 256 threads go three times into 65536.
     assert "registers a thread 80 measured by CUPTI in run 2" in page
     assert "occupancy 38%" in page and "holds 3 blocks" in page
+    assert "Run 2 was of another port" in page
 
 
 @pytest.mark.nvcc

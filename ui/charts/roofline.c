@@ -303,13 +303,14 @@ static void draw_points(const plot *p)
     }
 }
 
-static void add_table_line(lw_page *page, table_row row, bool is_heading)
+static void add_table_line(lw_page *page, table_row row, bool is_heading, int width)
 {
     lw_page_line(page, LW_STYLE_PLAIN, "%s", "");
     for (int i = 0; i < COLUMN_COUNT; i++) {
-        const char *cell = table_widths[i] < 0 && i + 1 < COLUMN_COUNT
-                               ? lw_padded(page->arena, row.cells[i], -table_widths[i])
-                               : row.cells[i];
+        const char *cell = i + 1 == COLUMN_COUNT ? lw_fitted(page->arena, row.cells[i], width)
+                           : table_widths[i] < 0 ? lw_padded(page->arena, row.cells[i], -table_widths[i])
+                                                 : row.cells[i];
+        width -= abs(table_widths[i]) + 2;
         lw_page_span(page, is_heading ? LW_STYLE_FAINT : table_styles[i], "%s%*s", i ? "  " : "",
                      MAX(table_widths[i], 0), cell);
     }
@@ -328,11 +329,11 @@ void lw_draw_roofline(lw_page *page, const lw_roofline *chart, int width)
         lw_page_line(page, LW_STYLE_FAINT, "%*s", AXIS_COLUMNS + 1, "");
         lw_page_span(page, mark_style(false), "%s estimated  ", mark_glyph(false));
         lw_page_span(page, mark_style(true), "%s measured  ", mark_glyph(true));
-        lw_page_span(page, LW_STYLE_FAINT, "operations: a second (up), a byte (across)");
+        lw_page_span(page, LW_STYLE_FAINT, "up: op/s  across: op/byte");
         lw_page_gap(page);
-        add_table_line(page, table_heading, true);
+        add_table_line(page, table_heading, true, width);
         LW_EACH(each, chart->points)
-            add_table_line(page, row_of(arena, each), false);
+            add_table_line(page, row_of(arena, each), false, width);
         lw_page_gap(page);
     }
     LW_EACH(note, chart->notes)

@@ -79,7 +79,7 @@ static void add_link(lw_svg *svg, const lw_arrangement *all, const lw_link *link
     lw_point from = {first->centre.x + first->size.x / 2, first->centre.y};
     lw_point to = {last->centre.x - last->size.x / 2, last->centre.y};
     lw_point points[] = {from, {from.x + all->rank_gap, from.y}, {to.x - all->rank_gap, to.y}, to};
-    lw_svg_add(svg, "<g opacity=\".16\">");
+    lw_svg_add(svg, "<g opacity=\".08\">");
     add_curve(svg, points, G_N_ELEMENTS(points), link->has_arrow, edge->style, 1);
     lw_svg_add(svg, "</g>");
 }

@@ -43,9 +43,11 @@ const lw_graph *lw_fold_graph(lw_arena *arena, const lw_graph *graph, size_t mos
             kept.to = numbers[edge->to] - 1;
             LW_PUSH(arena, folded->edges, kept);
         }
-    LW_PUSH(arena, folded->notes,
-            lw_format(arena, "Folded to the %zu nodes that matter most, of %zu. A file has them all.", most,
-                      count));
+    LW_PUSH(
+        arena, folded->notes,
+        lw_format(arena,
+                  "Folded to the %zu nodes that matter most, of %zu. `loopwright graph -o` writes them all.",
+                  most, count));
     LW_EACH(note, graph->notes)
         LW_PUSH(arena, folded->notes, *note);
     return folded;
@@ -92,7 +94,7 @@ static void add_tree_line(const outline *out, size_t number, const char *indent)
     const lw_node *node = &out->graph->nodes.items[number];
     lw_page_line(out->page, LW_STYLE_PLAIN, "%s", "");
     add_piece(out, node->style, lw_bar(arena, node->share, BAR_COLUMNS));
-    add_piece(out, LW_STYLE_FAINT, lw_format(arena, " %s", lw_fitted_end(arena, indent, out->width / 3)));
+    add_piece(out, LW_STYLE_FAINT, lw_format(arena, " %s", lw_fitted_end(arena, indent, out->width / 2)));
     add_piece(out, node->style == LW_STYLE_PLAIN ? LW_STYLE_STRONG : node->style, node->title);
     LW_EACH(detail, node->details)
         add_piece(out, LW_STYLE_PLAIN, lw_format(arena, "  %s", *detail));
@@ -120,7 +122,7 @@ static void add_tree(const outline *out, const lw_edge *const *parents, size_t n
     }
     if (elsewhere.count) {
         lw_page_line(out->page, LW_STYLE_FAINT, "%*s %s", BAR_COLUMNS, "",
-                     lw_fitted_end(arena, lw_format(arena, "%s%s", indent, branch(true)), out->width / 3));
+                     lw_fitted_end(arena, lw_format(arena, "%s%s", indent, branch(true)), out->width / 2));
         add_piece(out, LW_STYLE_FAINT, lw_format(arena, "also %s", lw_join(arena, &elsewhere, ", ")));
     }
 }

@@ -3,6 +3,7 @@
 #include "advisors/occupancy.h"
 #include "advisors/planner.h"
 #include "session/registers.h"
+#include "session/standing.h"
 #include "ui/charts/canvas.h"
 #include "ui/text.h"
 #include "ui/views/copies.h"
@@ -300,7 +301,7 @@ void lw_describe_limits(lw_page *page, const lw_plan *plan, const lw_loop *loop)
                 limits->machine->name, limits->basis == LW_SIZE_ASSUMED ? ", at assumed sizes" : "",
                 lw_seconds_text(arena, limits->estimated_seconds));
     if (limits->measured_seconds > 0)
-        lw_page_span(page, LW_STYLE_GOOD, " Measured, without the launch: %s.",
+        lw_page_span(page, LW_STYLE_GOOD, " Measured in the latest timed port, without the launch: %s.",
                      lw_seconds_text(arena, limits->measured_seconds));
 }
 
@@ -403,6 +404,18 @@ static void describe_resources(lw_page *page, const lw_limits *all, const lw_ker
                    launch ? product_of(launch->grid) * product_of(launch->block) : kernel->cost.threads);
 }
 
+static void warn_of_other_port(lw_page *page, const lw_session *session, const lw_plan *plan,
+                               const lw_run *run)
+{
+    const lw_port *port = lw_session_port(session, plan, NULL);
+    if (port && lw_standing_of(run, lw_source_hash(page->arena, session->program),
+                               lw_port_hash(page->arena, port)) != LW_OF_THIS_PORT)
+        lw_page_say(page, LW_STYLE_CAUTION,
+                    "Run %" G_GINT64_FORMAT
+                    " was of another port of these sources, whose kernels may have differed.",
+                    run->number);
+}
+
 void lw_describe_occupancy(lw_page *page, const lw_session *session, const lw_plan *plan, const lw_loop *loop,
                            const lw_run *run, const char *store)
 {
@@ -428,4 +441,6 @@ void lw_describe_occupancy(lw_page *page, const lw_session *session, const lw_pl
                 "and needs no GPU; a run on a GPU records them too. [occupancy]",
                 limits->is_planned ? "" : ", once the loop is in the plan");
     }
+    if (recorded.count == limits->kernels.count)
+        warn_of_other_port(page, session, plan, run);
 }
