@@ -331,12 +331,18 @@ static lw_crossroads which_place(const weighing_up *w, lw_alternative as_it_is)
 
 /* ---- Rewriting ---- */
 
-/* The outermost loops of the text that took the place of the advice's. */
-static lw_loops rewritten_loops(lw_arena *arena, const lw_plan *plan, const lw_advice *advice)
+/* The outermost loops of the text that has taken the place of the loop and of what the advice replaces. */
+static lw_loops rewritten_loops(lw_arena *arena, const lw_plan *plan, const lw_loop *original,
+                                const lw_advice *advice)
 {
+    lw_range old = original->stmt->origin.range;
+    if (advice->replaces.file == old.file) {
+        old.begin = MIN(old.begin, advice->replaces.begin);
+        old.end = MAX(old.end, advice->replaces.end);
+    }
     lw_loops found = {0};
     LW_EACH(loop, *lw_all_loops(plan->loops)) {
-        lw_range at = (*loop)->stmt->origin.range, old = advice->replaces;
+        lw_range at = (*loop)->stmt->origin.range;
         if (!g_str_equal(at.file->real_path, old.file->real_path))
             continue;
         if (at.begin >= old.begin && at.file->size - at.end >= old.file->size - old.end &&
@@ -355,7 +361,7 @@ static tally tally_rewritten(const weighing_up *w, const lw_plan *rewritten, con
     options.measured = NULL;
     const lw_plan *modelled = lw_plan_again(w->scratch, w->plan, options);
     lw_unknowns sizes = lw_unknowns_of(w->scratch, modelled->planner->costs, loop);
-    lw_loops loops = rewritten_loops(w->scratch, rewritten, advice);
+    lw_loops loops = rewritten_loops(w->scratch, rewritten, loop, advice);
     options = (lw_plan_options){.machine = options.machine, .refusal = options.refusal};
     LW_EACH(each, loops)
         LW_EACH(size, sizes)

@@ -22,6 +22,7 @@ static const struct {
     {"unknown", "Code that loopwright cannot decide"},
     {"advice", "Ways to free a loop"},
     {"decisions", "Why a loop is ported, or is not"},
+    {"port", "What a port adds to your code"},
     {"performance", "What makes a GPU fast or slow"},
     {"tuning", "Tuning a port"},
 };

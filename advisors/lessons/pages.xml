@@ -75,9 +75,18 @@
     <file alias="transfers">transfers.md</file>
   </gresource>
   <gresource prefix="/loopwright/lessons/tuning">
+    <file alias="assumed-guard">assumed-guard.md</file>
     <file alias="block-size">block-size.md</file>
+    <file alias="cpu-threads">cpu-threads.md</file>
     <file alias="data-region">data-region.md</file>
     <file alias="mapping">mapping.md</file>
+    <file alias="typical-size">typical-size.md</file>
+  </gresource>
+  <gresource prefix="/loopwright/lessons/port">
+    <file alias="fall-back">fall-back.md</file>
+    <file alias="private-copy">private-copy.md</file>
+    <file alias="residency">residency.md</file>
+    <file alias="size-test">size-test.md</file>
   </gresource>
   <gresource prefix="/loopwright/lessons/diagnostics">
     <file alias="syntax-error">reading-files.md</file>

@@ -73,13 +73,15 @@ static void each_alternative_is_priced_as_the_plan_that_choosing_it_gives(G_GNUC
 
     const lw_plan *chosen = lw_session_plan(session, (lw_plan_options){.accepted = inner->accept});
     const lw_estimate *estimate = lw_estimate_of(chosen, loop_at(session, 10));
-    assert_true(fabs(estimate->host_seconds - estimate->gain_seconds - inner->seconds) < 0.02 * inner->seconds);
+    assert_true(fabs(estimate->host_seconds - estimate->gain_seconds - inner->seconds) <
+                0.02 * inner->seconds);
     all = lw_alternatives_of(arena, chosen, loop_at(session, 10), NULL);
     assert_true(named(all, "loop j, line 11")->is_current && !named(all, "loop i, line 10")->is_current);
 
-    const lw_alternative *time = named(lw_alternatives_of(arena, chosen, loop_at(session, 8), NULL), "loop t, line 6");
-    assert_true(time->is_refused && time->action == LW_CHOOSE_NEVER);
-    assert_non_null(strstr(time->note, "t = 0"));
+    const lw_alternative *serial =
+        named(lw_alternatives_of(arena, chosen, loop_at(session, 13), NULL), "loop i, line 13");
+    assert_true(serial->is_refused && serial->action == LW_CHOOSE_NEVER);
+    assert_non_null(strstr(serial->note, "i = 0 reads b[1]"));
 }
 
 static const lw_plan *replan(lw_arena *arena, const lw_advice *advice, const void *session)
@@ -98,9 +100,11 @@ static void a_rewrite_is_estimated_at_the_sizes_of_the_original(G_GNUC_UNUSED vo
 
     double seconds[2];
     for (int i = 0; i < 2; i++) {
-        lw_settings size = lw_with_setting(arena, &(lw_settings){0}, (lw_setting){loop, "size:n", i ? "3e6" : "3e5"});
+        lw_settings size =
+            lw_with_setting(arena, &(lw_settings){0}, (lw_setting){loop, "size:n", i ? "3e6" : "3e5"});
         const lw_plan *plan = lw_plan_again(arena, session->advised, (lw_plan_options){.settings = size});
-        const lw_alternative *rewrite = named(lw_alternatives_of(arena, plan, loop, &(lw_replanner){replan, session}), name);
+        const lw_alternative *rewrite =
+            named(lw_alternatives_of(arena, plan, loop, &(lw_replanner){replan, session}), name);
         assert_true(rewrite->action == LW_CHOOSE_BY_REWRITING && rewrite->speedup > 2);
         seconds[i] = rewrite->seconds;
     }
@@ -138,7 +142,8 @@ static void a_plan_from_an_earlier_one_is_the_same_and_asks_nothing_twice(G_GNUC
         if (step == 0)
             LW_PUSH(arena, options.dropped, loop_at(s, 32));
         else if (step == 1)
-            options.settings = lw_with_setting(arena, &options.settings, (lw_setting){loop_at(s, 7), "size:n", "5000"});
+            options.settings =
+                lw_with_setting(arena, &options.settings, (lw_setting){loop_at(s, 7), "size:n", "5000"});
         else
             options.machine = &slow;
         g_autoptr(lw_arena) brief = lw_arena_new();
@@ -173,7 +178,8 @@ static void check_lines(lw_arena *arena, const lw_port_file *file, GHashTable *l
     LW_EACH(pair, pairs) {
         const lw_port_line *line = pair->ported;
         assert_non_null(line);
-        g_string_append_printf(ported, "%.*s%s", (int)line->length, line->text, line->text[line->length] == '\r' ? "\r\n" : "\n");
+        g_string_append_printf(ported, "%.*s%s", (int)line->length, line->text,
+                               line->text[line->length] == '\r' ? "\r\n" : "\n");
         bool is_same = pair->original_text && pair->original_length == line->length &&
                        memcmp(pair->original_text, line->text, line->length) == 0;
         if (file->original && pair->original_line)
@@ -192,7 +198,8 @@ static void check_lines(lw_arena *arena, const lw_port_file *file, GHashTable *l
 
 static const lw_port *checked_port(const lw_session *session, bool all, GHashTable *lessons)
 {
-    const lw_port *port = lw_session_port(session, lw_session_plan(session, (lw_plan_options){.all = all}), NULL);
+    const lw_port *port =
+        lw_session_port(session, lw_session_plan(session, (lw_plan_options){.all = all}), NULL);
     LW_EACH(file, port->files)
         if (file->original || file->is_kernel_source)
             check_lines(session->arena, file, lessons);
@@ -201,21 +208,25 @@ static const lw_port *checked_port(const lw_session *session, bool all, GHashTab
 
 static void no_added_line_lacks_a_cause_and_no_cause_a_lesson(G_GNUC_UNUSED void **state)
 {
-    static const char *const names[] = {"/ports/results.c", "/ports/language.c", "/ports/placement.c", "/ports/shapes.c",
+    static const char *const names[] = {
+        "/ports/results.c",      "/ports/language.c",     "/ports/placement.c",        "/ports/shapes.c",
         "/residency/accesses.c", "/../cases/histogram.c", "/../cases/scratch-array.c", "/settings/solver.c"};
     g_autoptr(GHashTable) lessons = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         g_autoptr(lw_arena) arena = lw_arena_new();
-        checked_port(open_file(arena, lw_format(arena, "%s%s", LW_INPUTS, names[i])), i + 1 < G_N_ELEMENTS(names), lessons);
+        checked_port(open_file(arena, lw_format(arena, "%s%s", LW_INPUTS, names[i])),
+                     i + 1 < G_N_ELEMENTS(names), lessons);
     }
-    for (const char *const *id = LW_LIST("may-overlap", "size-test", "launch-overhead", "fall-back", "residency", "mapping", "reduction",
-                                         "atomics", "private-copy", "called-from-region", "on-gpu"); *id; id++)
+    for (const char *const *id =
+             LW_LIST("may-overlap", "size-test", "launch-overhead", "fall-back", "residency", "mapping",
+                     "reduction", "atomics", "private-copy", "called-from-region", "on-gpu");
+         *id; id++)
         if (!g_hash_table_contains(lessons, *id))
             fail_msg("no line was caused by %s", *id);
     g_autoptr(lw_arena) arena = lw_arena_new();
     g_autoptr(GList) ids = g_hash_table_get_keys(lessons);
     for (const GList *id = ids; id; id = id->next)
-        if (!lw_find_lesson(arena, id->data))
+        if (!lw_find_lesson(arena, id->data, NULL))
             fail_msg("%s has no lesson", (const char *)id->data);
 }
 
@@ -248,7 +259,7 @@ static void a_cause_names_its_loop_and_its_line(G_GNUC_UNUSED void **state)
         const char *text, *lesson;
         uint32_t loop, line;
     } expected[] = {
-        {"lw_atomic(", "atomics", 6, 7},          {"return (double)2 * x", "called-from-region", 5, 3},
+        {"lw_atomic(", "atomics", 6, 7},          {"* x;", "called-from-region", 5, 3},
         {"reads_range(&a[3]", "residency", 5, 8}, {"reads_range(&bins[0]", "residency", 6, 9},
         {"if (!lw_main_5", "on-gpu", 5, 5},       {"LW_TRACK_GLOBAL(bins)", "residency", 6, 1},
     };

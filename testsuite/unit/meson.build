@@ -11,6 +11,8 @@ foreach name : [
   test(name, executable('test_' + name, name + '.c', dependencies: [core, cmocka]))
 endforeach
 
-test('program', executable('test_program', 'program.c', dependencies: [core, cmocka],
-  c_args: '-DLW_INPUTS="@0@"'.format(meson.project_source_root() / 'testsuite/inputs')))
+foreach name : ['program', 'choosing']
+  test(name, executable('test_' + name, name + '.c', dependencies: [core, cmocka],
+    c_args: '-DLW_INPUTS="@0@"'.format(meson.project_source_root() / 'testsuite/inputs')))
+endforeach
 test('compare', executable('test_compare', 'compare.c', comparison_sources, dependencies: [core, cmocka]))
