@@ -13,6 +13,7 @@
     <file alias="ranges-overlap">ranges-overlap.md</file>
     <file alias="shared-rows">shared-rows.md</file>
     <file alias="size-dependent">size-dependent.md</file>
+    <file alias="unused-branch">unused-branch.md</file>
   </gresource>
   <gresource prefix="/loopwright/lessons/serial">
     <file alias="anti-dependence">anti-dependence.md</file>

@@ -70,6 +70,19 @@ static const lw_term *limit_of_remainder(search *s, const lw_atom *atom, bool up
     return lw_term_times(lw_term_plus(divisor, -1), upper ? 1 : -1);
 }
 
+/* (m * n - 1) / n is m - 1, given that m * n - 1 is not negative. */
+static const lw_term *limit_of_quotient(const search *s, const lw_term *dividend, const lw_term *divisor,
+                                        bool upper)
+{
+    const lw_term *whole = NULL, *rest = NULL;
+    if (!dividend)
+        return NULL;
+    lw_term_divide(dividend, divisor, &whole, &rest);
+    bool falls_short =
+        upper && divisor->count > 0 && lw_term_is(rest, -1) && lw_term_is_nonnegative(dividend, s->level);
+    return falls_short ? lw_term_plus(whole, -1) : lw_term_div(dividend, divisor, &lw_type_long);
+}
+
 static const lw_term *limit(search *s, const lw_atom *atom, bool upper)
 {
     const lw_term *a = atom->operands[0], *b = atom->operands[1];
@@ -81,10 +94,12 @@ static const lw_term *limit(search *s, const lw_atom *atom, bool upper)
             return lw_term_constant(table, 0);
         return level->trips ? lw_term_plus(level->trips, -1) : NULL;
     case LW_ATOM_DIV:
-        if (b->depth > s->depth || !lw_term_is_nonnegative(b, s->level))
+        if (b->depth > s->depth)
             return NULL;
-        a = bound(s, a, upper);
-        return a ? lw_term_div(a, b, &lw_type_long) : NULL;
+        if (!lw_term_is_nonnegative(b, s->level))
+            return wider(limit_of_quotient(s, bound(s, a, false), b, false),
+                         limit_of_quotient(s, bound(s, a, true), b, false), upper);
+        return limit_of_quotient(s, bound(s, a, upper), b, upper);
     case LW_ATOM_MOD:
         return limit_of_remainder(s, atom, upper);
 

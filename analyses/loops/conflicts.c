@@ -50,8 +50,19 @@ static bool can_be_atomic(const lw_touch *a, const lw_touch *b)
            !b->update->cannot_be_atomic && lw_same_type(a->type, b->type) && lw_is_scalar(a->type);
 }
 
+/* As in `if (p[i].v > best.v) best = p[i];`. */
+static bool is_kept_by_test(const lw_touch *write, const lw_touch *other)
+{
+    bool is_compared = other->update && other->update->combine == LW_COMBINE_NONE;
+    return !write->update && write->path && write->path->condition->from_data &&
+           (is_compared || (other->is_write && other->path)) && !lw_moves_with_root(write->offset) &&
+           !lw_moves_with_root(other->offset);
+}
+
 static bool is_near_miss(const lw_touch *a, const lw_touch *b)
 {
+    if (is_kept_by_test(a, b))
+        return true;
     return a->update && b->update &&
            (a->update->combine == LW_COMBINE_NONE || b->update->combine == LW_COMBINE_NONE ||
             lw_updates_commute(a->update, b->update));
@@ -128,6 +139,7 @@ static void add_update(lw_judgement *j, const lw_touch *touch)
         if (known->assignment == form->assignment)
             return;
     LW_PUSH(j->nest->arena, j->loop->updates, (lw_update){form->assignment, form->combine, form->old_value});
+    lw_note_nan_risks(j, form);
     /* The one statement cannot be atomic for one caller and plain for another. */
     j->nest->is_unportable |= g_hash_table_contains(j->nest->variable_writes, form->assignment);
     lw_add_reason(j, &j->reductions, LW_REASON_SCATTER_UPDATE, form->assignment->origin.range,

@@ -153,22 +153,33 @@ static bool need_condition(test *t, const lw_term *guard)
     return true;
 }
 
+static bool is_exact(const lw_term *term, int depth);
+
+static bool has_varying_product(const lw_term *term, int depth)
+{
+    LW_EACH(monomial, *term)
+        if (monomial->degree > 1 && lw_term_factors(term, monomial)->depth > depth)
+            return true;
+    return false;
+}
+
 static bool is_inexact_atom(const lw_atom *atom, const void *data)
 {
     const lw_level *level = atom->key;
     if (atom->depth <= *(const int *)data)
         return false;
     if (atom->kind == LW_ATOM_COUNTER)
-        return atom->depth > 1 && (!level->is_exact || level->trips->from_data);
+        return atom->depth > 1 &&
+               (!level->is_exact || level->trips->from_data || !is_exact(level->trips, *(const int *)data));
+    for (int i = 0; i < LW_MAX_OPERANDS && atom->operands[i]; i++)
+        if (has_varying_product(atom->operands[i], *(const int *)data))
+            return true;
     return atom->kind <= LW_ATOM_APPLY || (atom->kind == LW_ATOM_DIV && atom->operands[1]->count > 0);
 }
 
 static bool is_exact(const lw_term *term, int depth)
 {
-    LW_EACH(monomial, *term)
-        if (monomial->degree > 1 && lw_term_factors(term, monomial)->depth > depth)
-            return false;
-    return !lw_term_find(term, is_inexact_atom, &depth);
+    return !has_varying_product(term, depth) && !lw_term_find(term, is_inexact_atom, &depth);
 }
 
 /* Where the solver cannot follow a subscript, a solution is no proof of anything. */
@@ -290,6 +301,8 @@ static lw_outcome decide(test *t, lw_reason *reason)
     const lw_pair *pair = t->pair;
     t->system = lw_system_of(t->arena, pair, false);
     if (is_possible(t, NULL)) {
+        if (lw_ranges_differ(pair))
+            return LW_INDEPENDENT;
         test by_rows = {.pair = pair, .arena = t->arena, .system = lw_system_of(t->arena, pair, true)};
         if (by_rows.system.splits.count > t->system.splits.count && is_proven(&by_rows))
             return LW_INDEPENDENT;
@@ -298,7 +311,8 @@ static lw_outcome decide(test *t, lw_reason *reason)
             return fail(t, NULL, reason);
     }
     LW_EACH(split, t->system.splits)
-        if (is_possible(t, split) && !(pair->may_guard && need_condition(t, lw_split_guard(pair, split))))
+        if (is_possible(t, split) && !lw_ranges_differ(pair) &&
+            !(pair->may_guard && need_condition(t, lw_split_guard(pair, split))))
             return fail(t, split, reason);
     return LW_INDEPENDENT;
 }

@@ -71,6 +71,12 @@ bool lw_plainly_differ(const lw_pair *pair, const lw_system *system);
 /* Whether the split never overflows. */
 bool lw_plainly_fits(const lw_pair *pair, const lw_split *split);
 
+/* ---- ranges.c ---- */
+
+/* Whether each iteration's touches lie beyond those of the one before, as the rows of a packed triangle do.
+ */
+bool lw_ranges_differ(const lw_pair *pair);
+
 /* ---- witness.c ---- */
 
 /* Looks for two iterations that satisfy `formula`, and words the reason. */

@@ -153,11 +153,34 @@ static bool find_spans(lw_nest *nest, lw_memory *memory, spans *all)
     return lw_is_computable(memory->low) && lw_is_computable(memory->high);
 }
 
+bool lw_plainly_covers(const lw_touch *write, const lw_touch *read)
+{
+    const lw_path *path = read->path;
+    while (path && path != write->path)
+        path = path->older;
+    return write->order < read->order && path == write->path && write->base == read->base &&
+           write->offset == read->offset && write->type->size >= read->type->size &&
+           lw_level_contains(write->level, read->level);
+}
+
+static bool reads_earlier_values(const lw_memory *memory)
+{
+    LW_EACH(read, memory->touches) {
+        bool is_covered = (*read)->is_write;
+        for (lw_touch **write = memory->touches.items; !is_covered && write < read; write++)
+            is_covered = (*write)->is_write && lw_plainly_covers(*write, *read);
+        if (!is_covered)
+            return true;
+    }
+    return false;
+}
+
 static void find_footprint(lw_nest *nest, lw_memory *memory)
 {
     lw_array *array = &memory->array;
     spans all = {0};
     const lw_term *high = NULL;
+    array->is_updated_in_place = array->is_written && reads_earlier_values(memory);
     if (find_spans(nest, memory, &all)) {
         const lw_touch *lowest = sure_to_reach(&all, memory->low, false);
         array->bounds_are_reached = lowest && sure_to_reach(&all, memory->high, true) && !memory->has_rows;

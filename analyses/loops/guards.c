@@ -32,6 +32,7 @@ void lw_add_guard(lw_arena *arena, lw_guards *guards, lw_guard guard)
         if (known->kind == guard.kind && known->first == guard.first && known->second == guard.second &&
             (!guard.condition || lw_same_expr(known->condition, guard.condition))) {
             known->same_is_safe &= guard.same_is_safe;
+            known->hides_code |= guard.hides_code;
             return;
         }
     LW_PUSH(arena, *guards, guard);
@@ -66,6 +67,7 @@ bool lw_make_guards(const lw_nest *nest, const lw_needs *needs, lw_guards *guard
                           .first = need->first ? &need->first->array : NULL,
                           .second = need->second ? &need->second->array : NULL,
                           .same_is_safe = need->same_is_safe,
+                          .hides_code = strcmp(need->reason, LW_REASON_UNUSED_BRANCH) == 0,
                           .element_type = need->element_type};
         if (need->condition) {
             const lw_term *condition = with_sane_sizes(need->condition, need->condition);
@@ -86,6 +88,8 @@ static const char *doubt_of(const lw_need *need)
         {LW_REASON_SHARED_ROWS, "goes through a table of pointers, two of which may lead to the same place"},
         {LW_REASON_INDEX_WRAPS, "is computed in a type that may wrap round"},
         {LW_REASON_INDEX_REPEATS, "takes its subscript from an array, which may repeat a value"},
+        {LW_REASON_UNUSED_BRANCH, "would keep the iterations in order, but it is called only under a "
+                                  "condition that the loop does not change"},
         {LW_REASON_RANGES_OVERLAP, "runs over a range that an array gives, and two ranges may overlap"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(doubts); i++)

@@ -24,6 +24,7 @@ void lw_tidy_subscripts(lw_nest *nest);
 
 /* Fills in the loop's scalars and inputs, and marks the touches of cells. */
 void lw_judge_scalars(lw_judgement *j);
+void lw_note_nan_risks(lw_judgement *j, const lw_update_form *form); /* which may be null */
 /* Tests each written array against itself, and fills in the loop's updates. */
 void lw_judge_arrays(lw_judgement *j);
 /* Tests the arrays against each other and against the variables, and adds the guards that keep them apart. */

@@ -38,3 +38,14 @@ bool lw_level_contains(const lw_level *outer, const lw_level *inner)
         inner = inner->parent;
     return inner != NULL;
 }
+
+static bool moves_with_root(const lw_atom *atom, G_GNUC_UNUSED const void *data)
+{
+    return atom->kind == LW_ATOM_COUNTER ? atom->depth == 1
+                                         : atom->kind == LW_ATOM_UNKNOWN && atom->depth > 0;
+}
+
+bool lw_moves_with_root(const lw_term *term)
+{
+    return lw_term_find(term, moves_with_root, NULL);
+}

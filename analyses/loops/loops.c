@@ -112,6 +112,16 @@ bool lw_is_independent(const lw_loop *loop)
     return loop->trips && (loop->assumption || (loop->verdict != LW_SERIAL && loop->verdict != LW_UNKNOWN));
 }
 
+bool lw_is_never_made(const lw_loop *loop, const lw_expr *call)
+{
+    const lw_function *function = lw_direct_callee(call);
+    LW_EACH(callee, loop->callees)
+        if (*callee == function)
+            return false;
+    const lw_cause *causes = lw_effects_of_call(loop->recipe->facts->whole, call)->causes;
+    return function && (causes[LW_EFFECT_IO].what || causes[LW_EFFECT_EXIT].what || function->is_noreturn);
+}
+
 bool lw_assume_independent(lw_loop_facts *facts, const lw_loop *loop, GError **error)
 {
     if (lw_is_independent(loop))

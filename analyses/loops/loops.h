@@ -82,6 +82,7 @@ typedef struct lw_scalar {
     /* MIN and MAX: if not null, what is compared in the scalar's stead, as `fabs(x[p])` is for p. */
     const lw_expr *key;
     bool last_wins; /* MIN and MAX: on a tie the later iteration's value stays */
+
     const struct lw_scalar *leader;
 } lw_scalar;
 
@@ -107,6 +108,7 @@ typedef struct lw_array {
     const lw_objects *objects;
     bool may_point_before; /* see lw_may_point_before */
     bool is_read, is_written;
+    bool is_updated_in_place; /* it is written, and what it held before may be read */
     bool stores_pointers;
     /* Entry expressions of type long, or both null: every access lies within these byte offsets from the
      * base, or from each row's own, the high one excluded. The bounds may be wider than the allocation. */
@@ -134,6 +136,14 @@ typedef struct {
     const lw_expr *old_value; /* see below */
 } lw_update;
 
+/* A malloc or calloc whose block is freed in the same iteration. Each thread can use one block again and
+ * again. */
+typedef struct {
+    const lw_expr *call;
+    const lw_expr *size; /* an entry expression, in bytes */
+} lw_block_request;
+typedef LW_VEC(lw_block_request) lw_block_requests;
+
 /* ---- Guards ---- */
 
 typedef enum {
@@ -151,7 +161,8 @@ typedef struct {
     const char *text;         /* "next and prev do not overlap" */
     const lw_expr *condition; /* an entry expression */
     const lw_array *first, *second;
-    bool same_is_safe;           /* DISJOINT: it also holds if the two bases are equal */
+    bool same_is_safe; /* DISJOINT: it also holds if the two bases are equal */
+    bool hides_code;   /* CONDITION: if it fails, the loop runs code of which the facts say nothing */
     const lw_type *element_type; /* NO_REPEATS and ASCENDING */
 } lw_guard;
 typedef LW_VEC(lw_guard) lw_guards;
@@ -179,6 +190,10 @@ struct lw_loop {
     LW_VEC(const lw_array *) arrays; /* a table stands before its rows */
     LW_VEC(lw_access) accesses;
     LW_VEC(lw_update) updates;
+    lw_block_requests blocks;
+    /* In `m = m > x ? m : x` a NaN takes the extreme's place, and the next value the NaN's. The reductions
+     * and updates are right in any order only as long as none of these expressions is a NaN. */
+    lw_exprs nan_risks;
     lw_vars inputs;       /* scalar variables from outside whose earlier values are used, pointers included */
     lw_functions callees; /* with bodies, each after those that it calls */
     bool sets_live_errno; /* a maths call in it may set errno, and later code may look */
@@ -197,6 +212,9 @@ const lw_loop *lw_loop_of(const lw_loop_facts *facts, const lw_stmt *stmt); /* n
 
 /* Whether the loop is counted, and its verdict or an assumption lets its iterations run side by side. */
 bool lw_is_independent(const lw_loop *loop);
+/* Whether a call in a counted loop, or in its callees, is one that is never reached while the guards hold. */
+bool lw_is_never_made(const lw_loop *loop, const lw_expr *call);
+
 /* Takes the user's word that the subscripts which left the verdict unknown never clash. The verdict stays.
  * Fails, and changes nothing, if anything else is in the way. */
 bool lw_assume_independent(lw_loop_facts *facts, const lw_loop *loop, GError **error);

@@ -54,6 +54,7 @@ typedef struct lw_memory lw_memory;
 /* One read or write of memory, at one point of the walk. */
 typedef struct {
     const lw_expr *place;
+    const lw_expr *node; /* the LOAD, ASSIGN or STEP, or null */
     const lw_stmt *stmt; /* in the loop's own function */
     const lw_type *type;
     const lw_atom *base;   /* null if the walk lost track of the pointer */
@@ -102,8 +103,11 @@ typedef struct {
     LW_VEC(const lw_level *) write_levels;
     const lw_update_form *update; /* that its first write is part of */
     bool has_mixed_writes;        /* they are not all updates that commute */
-    bool is_suspect;              /* some read is nearly part of an update */
-    bool is_regular;              /* it moves by steps that the counters alone decide */
+    bool accumulates;             /* some update of it is a sum or the like */
+    bool steers;                  /* what it brings into an iteration decides a store or a sum */
+    lw_exprs reads;
+    bool is_suspect; /* some read is nearly part of an update */
+    bool is_regular; /* it moves by steps that the counters alone decide */
     bool always_assigned;
     const lw_term *initial;       /* what the first clause sets it to, or null */
     const lw_term *value, *final; /* if it has a closed form */
@@ -142,8 +146,10 @@ typedef struct lw_nest {
     lw_functions callees;
     lw_needs assumptions; /* on which the model itself rests */
     lw_reason ordered;    /* the first exit or side effect; its id is null if there is none */
+    lw_reason avoided;    /* the first that an assumption keeps from happening */
     lw_reason obstacle;   /* the first thing that was not understood */
     const lw_term *test;
+    lw_block_requests blocks;
     bool sets_errno;
     bool uses_foreign_local; /* of a piece: one that another piece declares */
     bool is_unportable;      /* it can be judged, but the facts do not say enough to rewrite it */
@@ -161,6 +167,14 @@ typedef struct lw_nest {
     GList use;     /* its place among the kept models */
     lw_loop *loop; /* the facts, in the nest's arena */
 } lw_nest;
+
+static inline bool lw_exprs_hold(const lw_exprs *list, const lw_expr *expr)
+{
+    LW_EACH(each, *list)
+        if (*each == expr)
+            return true;
+    return false;
+}
 
 /* The context of each loop in a function. It is reference-counted, and the nests share it. */
 typedef struct lw_contexts {
@@ -180,6 +194,8 @@ const lw_term *lw_import_term(const lw_nest *nest, const lw_term *term);
 void lw_find_memories(lw_nest *nest);
 /* Works out the bounds of each memory, and fills in its array. */
 void lw_find_footprints(lw_nest *nest);
+/* Whether the write comes before the read, at the same address, whenever the read happens. */
+bool lw_plainly_covers(const lw_touch *write, const lw_touch *read);
 /* If the context shows that two memories lie in one allocation, how far the second's base is past the
  * first's; else null. */
 const lw_term *lw_displacement(const lw_nest *nest, const lw_memory *first, const lw_memory *second);
@@ -191,5 +207,7 @@ lw_level *lw_new_level(lw_arena *arena, lw_terms *terms, const lw_level *parent,
 const lw_level *lw_byte_level(lw_arena *arena, const lw_level *parent, const lw_term *bytes);
 const lw_level *lw_level_of(const lw_nest *nest, const lw_stmt *loop); /* null if it never runs */
 bool lw_level_contains(const lw_level *outer, const lw_level *inner);
+/* Whether a value may differ between two iterations of the nest's root, at the same point of each. */
+bool lw_moves_with_root(const lw_term *term);
 
 #endif

@@ -116,14 +116,6 @@ static bool is_on_every_axis(const grid *g, const lw_level *level)
     return true;
 }
 
-static bool lists(const lw_exprs *list, const lw_expr *expr)
-{
-    LW_EACH(each, *list)
-        if (*each == expr)
-            return true;
-    return false;
-}
-
 static bool is_atomic_in(const lw_loop *loop, const lw_touch *touch)
 {
     LW_EACH(update, loop->updates)
@@ -135,7 +127,7 @@ static bool is_atomic_in(const lw_loop *loop, const lw_touch *touch)
 static bool is_cell_of(const lw_loop *loop, const lw_touch *touch)
 {
     LW_EACH(scalar, loop->scalars)
-        if (lists(&(*scalar)->uses, touch->place))
+        if (lw_exprs_hold(&(*scalar)->uses, touch->place))
             return true;
     return false;
 }

@@ -59,8 +59,7 @@ typedef struct {
 static bool find_jump(const lw_stmt *stmt, void *data)
 {
     jump_search *search = data;
-    search->found |=
-        stmt->kind == LW_STMT_GOTO || (stmt->kind == LW_STMT_CONTINUE && stmt->target == search->loop);
+    search->found |= stmt->kind == LW_STMT_GOTO || stmt->target == search->loop;
     return true;
 }
 

@@ -311,10 +311,31 @@ void lw_problem_add_context(lw_problem *p, const lw_context *context)
         add_if_relevant(p, path->condition);
 }
 
+/* A quotient by a size is opaque, but two that are equal have dividends as far apart as their remainders. */
+static const char *division_facts(lw_problem *p)
+{
+    GString *text = new_text(p, "");
+    LW_EACH(rest, p->variables) {
+        const lw_atom *atom = rest->side == LW_FIRST ? lw_term_as(rest->term, LW_ATOM_MOD) : NULL;
+        if (!atom || atom->operands[1]->count == 0 || atom->operands[1]->depth > p->shared_depth)
+            continue;
+        const lw_term *dividend = atom->operands[0],
+                      *quotient = lw_term_div(dividend, atom->operands[1], atom->type);
+        const lw_variable *first = find_variable(p, quotient, LW_FIRST),
+                          *second = find_variable(p, quotient, LW_SECOND);
+        const lw_variable *other_rest = find_variable(p, rest->term, LW_SECOND);
+        if (first && second && other_rest)
+            add(text, lw_format(p->arena, "%s != %s or %s - %s = %s - %s", first->name, second->name,
+                                lw_value_text(p, dividend, LW_FIRST), rest->name,
+                                lw_value_text(p, dividend, LW_SECOND), other_rest->name));
+    }
+    return text->str;
+}
+
 static const char *with_facts(lw_problem *p, const char *formula)
 {
-    return lw_format(p->arena, "(%s)%s%s%s", formula, p->facts[LW_SHARED]->str, p->facts[LW_FIRST]->str,
-                     p->facts[LW_SECOND]->str);
+    return lw_format(p->arena, "(%s)%s%s%s%s", formula, p->facts[LW_SHARED]->str, p->facts[LW_FIRST]->str,
+                     p->facts[LW_SECOND]->str, division_facts(p));
 }
 
 static const char *set_text(lw_problem *p, const char *formula)

@@ -150,6 +150,10 @@ lw_loop *lw_lasting_loop(const lw_nest *nest)
     loop->guards = (lw_guards){0};
     lw_add_lasting_guards(nest, loop, &nest->loop->guards, &loop->guards);
     LASTING_VEC(arena, loop->updates);
+    LASTING_VEC(arena, loop->nan_risks);
+    LASTING_VEC(arena, loop->blocks);
+    LW_EACH(block, loop->blocks)
+        block->size = lw_lasting_expr(nest->facts, block->size);
     LASTING_VEC(arena, loop->inputs);
     LASTING_VEC(arena, loop->callees);
     LASTING_VEC(arena, loop->reasons);

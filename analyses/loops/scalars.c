@@ -32,10 +32,8 @@ static bool is_same_cell(const lw_touch *a, const lw_touch *b)
 
 static void add_once(lw_arena *arena, lw_exprs *list, const lw_expr *expr)
 {
-    LW_EACH(known, *list)
-        if (*known == expr)
-            return;
-    LW_PUSH(arena, *list, expr);
+    if (!lw_exprs_hold(list, expr))
+        LW_PUSH(arena, *list, expr);
 }
 
 static const lw_expr *assignment_to(const lw_touch *write)
@@ -81,16 +79,86 @@ static void consider_cell(census *c, const lw_touch *first)
     LW_PUSH(arena, c->candidates, cell);
 }
 
+static bool is_plain_setting(const lw_touch *touch)
+{
+    return touch->node && !touch->update && touch->path && !touch->in_callee && !touch->before_loop &&
+           !touch->subscripts && lw_is_computable(touch->offset) && lw_is_scalar(touch->type) &&
+           touch->type->kind != LW_TYPE_POINTER;
+}
+
+/* `if (x[i] > 0) *changed = 1;` leaves a last value, as it would in a variable. */
+static void consider_last_value(census *c, const lw_touch *first)
+{
+    lw_arena *arena = c->nest->arena;
+    lw_usage *usage = LW_NEW(arena, lw_usage);
+    candidate cell = {.usage = usage};
+    *usage = (lw_usage){.has_mixed_writes = true};
+    lw_touch always = *first;
+    always.path = NULL;
+    always.level = c->nest->root;
+    LW_EACH(each, first->memory->touches) {
+        lw_touch *touch = *each;
+        if (touch->is_write ? !is_plain_setting(touch) && !is_cell_use(touch)
+                            : !touch->is_pure && !touch->update)
+            return;
+        if (!is_same_cell(touch, first)
+                ? lw_may_meet(c->nest, &always, touch)
+                : !is_plain_setting(touch) || !touch->is_write || touch->order < first->order)
+            return;
+        if (is_same_cell(touch, first)) {
+            LW_PUSH(arena, cell.touches, touch);
+            add_once(arena, &usage->writes, touch->node);
+        }
+    }
+    LW_PUSH(arena, c->candidates, cell);
+}
+
+static bool stays_in_iteration(const lw_nest *nest, const lw_var *carrier)
+{
+    LW_EACH(usage, nest->usages)
+        if ((*usage)->var == carrier)
+            return (*usage)->exposure == LW_NOT_EXPOSED &&
+                   !lw_is_live_after(nest->facts->whole, nest->original, carrier);
+    return g_hash_table_contains(nest->locals, carrier);
+}
+
+/* A variable whose updates pass through temporaries is given the usage of one that is updated directly. */
+static void follow_relay(lw_nest *nest, lw_usage *usage)
+{
+    if (usage->exposure == LW_NOT_EXPOSED || usage->value || !usage->has_plain_read)
+        return;
+    lw_relay relay = lw_find_relay(nest->facts->updates, nest->stmt, usage->var);
+    bool is_whole = relay.combine != LW_COMBINE_NONE;
+    LW_EACH(node, usage->reads)
+        is_whole = is_whole && lw_exprs_hold(&relay.nodes, *node);
+    LW_EACH(node, usage->writes)
+        is_whole = is_whole && lw_exprs_hold(&relay.nodes, *node);
+    LW_EACH(carrier, relay.carriers)
+        is_whole = is_whole && stays_in_iteration(nest, *carrier);
+    if (!is_whole)
+        return;
+    lw_update_form *form = LW_NEW(nest->arena, lw_update_form);
+    *form = (lw_update_form){.combine = relay.combine, .nan_risks = relay.nan_risks};
+    usage->update = form;
+    usage->has_plain_read = usage->has_mixed_writes = usage->is_suspect = false;
+}
+
 static void find_candidates(census *c)
 {
+    LW_EACH(usage, c->nest->usages)
+        if ((*usage)->writes.count > 0)
+            follow_relay(c->nest, *usage);
     LW_EACH(usage, c->nest->usages)
         if ((*usage)->writes.count > 0 || (*usage)->initial)
             LW_PUSH(c->nest->arena, c->candidates, (candidate){.usage = *usage});
     LW_EACH(each, c->nest->touches) {
         const lw_touch *touch = *each;
-        if (touch->is_write && is_cell_use(touch) && touch->base && !touch->is_private &&
-            !touch->memory->has_rows && lw_is_computable(touch->offset) && lw_is_scalar(touch->type))
+        if (!touch->is_write || !touch->base || touch->is_private || touch->memory->has_rows)
+            continue;
+        if (is_cell_use(touch) && lw_is_computable(touch->offset) && lw_is_scalar(touch->type))
             consider_cell(c, touch);
+        else if (is_plain_setting(touch))
+            consider_last_value(c, touch);
     }
 }
 
@@ -197,6 +265,14 @@ static void describe_cell(census *c, const candidate *cell, lw_scalar *scalar)
     }
 }
 
+static bool may_be_reduction(const lw_usage *usage)
+{
+    if (usage->has_plain_read || usage->steers)
+        return false;
+    bool is_replaced = usage->always_assigned && !usage->update;
+    return usage->is_suspect ? !usage->accumulates && !is_replaced : !usage->has_mixed_writes;
+}
+
 static void explain_carried(census *c, const lw_usage *usage)
 {
     lw_judgement *j = c->j;
@@ -209,7 +285,7 @@ static void explain_carried(census *c, const lw_usage *usage)
             "is set under one condition and read under another, so it may keep an earlier iteration's value";
     else if (usage->is_regular)
         doubt = "changes by steps for which no closed form was found";
-    else if (!usage->has_plain_read && (usage->is_suspect || !usage->has_mixed_writes))
+    else if (may_be_reduction(usage))
         doubt = "carries a value between iterations, in a way that may be a reduction but is not a known one";
     if (doubt) {
         lw_add_reason(j, &j->unknown, LW_REASON_UNKNOWN_SCALAR, at, "%s %s.", name, doubt);
@@ -258,6 +334,12 @@ static void explain(census *c, const candidate *each)
                       scalar->name);
 }
 
+void lw_note_nan_risks(lw_judgement *j, const lw_update_form *form)
+{
+    for (size_t i = 0; form && i < form->nan_risks.count; i++)
+        add_once(j->nest->arena, &j->loop->nan_risks, form->nan_risks.items[i]);
+}
+
 void lw_judge_scalars(lw_judgement *j)
 {
     lw_nest *nest = j->nest;
@@ -274,6 +356,9 @@ void lw_judge_scalars(lw_judgement *j)
             scalar->combine = usage->update->combine;
             scalar->key = usage->update->key;
             scalar->last_wins = usage->update->last_wins;
+            lw_note_nan_risks(j, usage->update);
+            LW_EACH(write, usage->writes)
+                lw_note_nan_risks(j, lw_update_at(nest->facts->updates, *write));
         }
         if (usage->var)
             describe_variable(&c, usage, scalar);

@@ -90,15 +90,6 @@ static const lw_touch *in_written_units(lw_nest *nest, const lw_touches *touches
     return read;
 }
 
-static bool plainly_covers(const lw_touch *write, const lw_touch *read)
-{
-    const lw_path *path = read->path;
-    while (path && path != write->path)
-        path = path->older;
-    return write->order < read->order && path == write->path && write->offset == read->offset &&
-           write->type->size >= read->type->size && lw_level_contains(write->level, read->level);
-}
-
 static bool may_precede(const lw_touch *write, const lw_touch *read)
 {
     return write->order < read->order || (write->level->depth > 1 && read->level->depth > 1 &&
@@ -109,7 +100,7 @@ static bool is_covered(lw_nest *nest, const lw_touches *touches, const lw_touch 
 {
     bool has_earlier_write = false;
     LW_EACH(write, *touches) {
-        if ((*write)->is_write && plainly_covers(*write, read))
+        if ((*write)->is_write && lw_plainly_covers(*write, read))
             return true;
         has_earlier_write |= (*write)->is_write && !lw_never_meet(read, *write) && may_precede(*write, read);
     }
@@ -225,7 +216,9 @@ lw_answer lw_try_scratch(lw_nest *nest, lw_memory *memory)
     if (!has_plain_write || memory->base->depth > 0)
         return LW_NO;
     bool live_out = is_live(nest, memory);
-    if (moves && (live_out || !memory->array.is_read))
+    /* Elements that are only written, and used later, are results that the iterations overwrite. */
+    bool holds_results = live_out && !memory->array.is_read && touches.items[0]->subscripts;
+    if (holds_results || (moves && (live_out || !memory->array.is_read)))
         return LW_NO;
     LW_EACH(read, touches) {
         if ((*read)->is_write || is_covered(nest, &touches, *read, true))

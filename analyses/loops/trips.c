@@ -44,13 +44,15 @@ static bool ensure(const counting *c, const lw_term *margin, const lw_term *give
     const lw_term *least = lw_term_bound(margin, false, 0, c->level->parent);
     if (!w->nest || !lw_is_computable(least) || least->most < 0)
         return false;
+    const lw_stmt *exit = lw_leading_exit(c->level->stmt);
+    const lw_expr *test = exit ? exit->expr : c->level->stmt->expr;
     if (w->recording)
-        LW_PUSH(w->arena, w->nest->assumptions,
-                (lw_need){.reason = LW_REASON_INDEX_WRAPS,
-                          .condition = lw_term_at_least(least, number(c, 0)),
-                          .text = lw_format(w->arena, "nothing in %s wraps round",
-                                            lw_expr_text(w->arena, c->level->stmt->expr)),
-                          .cause = c->level->stmt->expr});
+        LW_PUSH(
+            w->arena, w->nest->assumptions,
+            (lw_need){.reason = LW_REASON_INDEX_WRAPS,
+                      .condition = lw_term_at_least(least, number(c, 0)),
+                      .text = lw_format(w->arena, "nothing in %s wraps round", lw_expr_text(w->arena, test)),
+                      .cause = test});
     return true;
 }
 
@@ -205,4 +207,25 @@ lw_term_list lw_count_trips(lw_walker *w, lw_level *level, const lw_term *test, 
         level->runs = lw_term_less(level->counter, level->trips);
     }
     return in_range;
+}
+
+static bool find_more_than_variables(const lw_expr *expr, void *found)
+{
+    bool is_plain = expr->kind == LW_EXPR_VAR || expr->kind == LW_EXPR_INT || expr->kind == LW_EXPR_LOAD ||
+                    expr->kind == LW_EXPR_MEMBER || expr->kind == LW_EXPR_CAST ||
+                    expr->kind == LW_EXPR_UNARY || expr->kind == LW_EXPR_BINARY ||
+                    (expr->kind == LW_EXPR_DEREF && expr->type->kind == LW_TYPE_RECORD);
+    *(bool *)found |= !is_plain || expr->type->kind == LW_TYPE_FLOAT;
+    return true;
+}
+
+const lw_stmt *lw_leading_exit(const lw_stmt *loop)
+{
+    const lw_stmt *first = loop->body->children.count ? loop->body->children.items[0] : NULL;
+    if (loop->kind == LW_STMT_DO || !first || first->kind != LW_STMT_IF || first->otherwise ||
+        lw_unbraced(first->body)->kind != LW_STMT_BREAK)
+        return NULL;
+    bool reads_data = false;
+    lw_walk_expr(first->expr, &(lw_visitor){.expr = find_more_than_variables, .data = &reads_data});
+    return reads_data ? NULL : first;
 }

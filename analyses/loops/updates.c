@@ -1,28 +1,9 @@
-#include "analyses/loops/updates.h"
+/* Updates that are one assignment. */
+#include "analyses/loops/matching.h"
 
 #include "ir/tree.h"
 
 #include <string.h>
-
-struct lw_update_table {
-    lw_arena *arena;
-    lw_program_facts *whole;
-    GHashTable *forms; /* by node */
-    GHashTable *seen;  /* expressions and statements */
-};
-
-/* An update being matched. */
-typedef struct {
-    lw_update_table *table;
-    const lw_expr *target;
-    lw_exprs old_values;
-} match;
-
-/* A comparison turned so that it reads `larger > smaller`, or `>=`. */
-typedef struct {
-    const lw_expr *larger, *smaller;
-    bool or_equal;
-} ordering;
 
 lw_update_table *lw_update_table_new(lw_arena *arena, lw_program_facts *whole)
 {
@@ -43,7 +24,7 @@ bool lw_updates_commute(const lw_update_form *a, const lw_update_form *b)
             (a->combine == b->combine && !a->key && !b->key && !a->companions.count && !b->companions.count));
 }
 
-static bool has_no_effect(lw_update_table *table, const lw_expr *expr)
+bool lw_has_no_effect(lw_update_table *table, const lw_expr *expr)
 {
     if (expr->kind == LW_EXPR_ASSIGN || expr->kind == LW_EXPR_STEP || expr->kind == LW_EXPR_STATEMENTS ||
         expr->kind == LW_EXPR_OPAQUE)
@@ -51,7 +32,7 @@ static bool has_no_effect(lw_update_table *table, const lw_expr *expr)
     if (expr->kind == LW_EXPR_CALL && lw_effects_of_expr(table->whole, expr)->writes->count > 0)
         return false;
     LW_EACH(each, expr->operands)
-        if (!has_no_effect(table, *each))
+        if (!lw_has_no_effect(table, *each))
             return false;
     return true;
 }
@@ -66,22 +47,22 @@ static bool holds_every_value(const lw_type *wide, const lw_type *narrow)
                                                  : wide->is_signed && wide->size > narrow->size);
 }
 
-static const lw_expr *skip_widening(const lw_expr *expr)
+const lw_expr *lw_skip_widening(const lw_expr *expr)
 {
     while (expr->kind == LW_EXPR_CAST && holds_every_value(expr->type, lw_operand(expr, 0)->type))
         expr = lw_operand(expr, 0);
     return expr;
 }
 
-static bool is_old_value(const match *m, const lw_expr *expr)
+bool lw_is_old_value(const lw_match *m, const lw_expr *expr)
 {
     return expr->kind == LW_EXPR_LOAD && lw_same_expr(lw_operand(expr, 0), m->target);
 }
 
-static bool take_old_value(match *m, const lw_expr *expr)
+bool lw_take_old_value(lw_match *m, const lw_expr *expr)
 {
-    expr = skip_widening(expr);
-    if (!is_old_value(m, expr))
+    expr = lw_skip_widening(expr);
+    if (!lw_is_old_value(m, expr))
         return false;
     LW_PUSH(m->table->arena, m->old_values, expr);
     return true;
@@ -124,50 +105,7 @@ static bool stores_faithfully(const lw_type *stored, const lw_type *computed, lw
            (stored->kind != LW_TYPE_INT || computed->size >= stored->size);
 }
 
-/* Finds the old value in a chain of one operation, as in `a + s - b`. */
-static bool take_from_chain(match *m, const lw_expr *expr, lw_combine combine)
-{
-    bool is_logical = combine == LW_COMBINE_AND || combine == LW_COMBINE_OR;
-    if (expr->kind == LW_EXPR_CAST && stores_faithfully(m->target->type, expr->type, combine) &&
-        (!is_logical || holds_every_value(expr->type, lw_operand(expr, 0)->type)))
-        return take_from_chain(m, lw_operand(expr, 0), combine);
-    if (take_old_value(m, expr))
-        return true;
-    if (expr->kind != LW_EXPR_BINARY || combine_of(expr->op, expr->type) != combine ||
-        !stores_faithfully(m->target->type, expr->type, combine))
-        return false;
-    if (is_logical && !has_no_effect(m->table, expr))
-        return false;
-    bool commutes = expr->op != LW_OP_SUB && expr->op != LW_OP_DIV;
-    return take_from_chain(m, lw_operand(expr, 0), combine) ||
-           (commutes && take_from_chain(m, lw_operand(expr, 1), combine));
-}
-
-static bool read_ordering(const lw_expr *test, ordering *found)
-{
-    if (test->kind != LW_EXPR_BINARY || test->op < LW_OP_LT || test->op > LW_OP_GE)
-        return false;
-    bool left_is_larger = test->op == LW_OP_GT || test->op == LW_OP_GE;
-    *found = (ordering){skip_widening(lw_operand(test, left_is_larger ? 0 : 1)),
-                        skip_widening(lw_operand(test, left_is_larger ? 1 : 0)),
-                        test->op == LW_OP_LE || test->op == LW_OP_GE};
-    return true;
-}
-
-static lw_combine extreme_of_choice(const lw_expr *test, const lw_expr *yes, const lw_expr *no)
-{
-    ordering order;
-    if (!yes || !no || !read_ordering(test, &order))
-        return LW_COMBINE_NONE;
-    yes = skip_widening(yes);
-    no = skip_widening(no);
-    if (lw_same_expr(yes, order.larger) && lw_same_expr(no, order.smaller))
-        return LW_COMBINE_MAX;
-    return lw_same_expr(yes, order.smaller) && lw_same_expr(no, order.larger) ? LW_COMBINE_MIN
-                                                                              : LW_COMBINE_NONE;
-}
-
-static const lw_stmt *unbraced(const lw_stmt *stmt)
+const lw_stmt *lw_unbraced(const lw_stmt *stmt)
 {
     while (stmt && stmt->kind == LW_STMT_BLOCK && stmt->children.count == 1)
         stmt = stmt->children.items[0];
@@ -176,14 +114,100 @@ static const lw_stmt *unbraced(const lw_stmt *stmt)
 
 static const lw_expr *returned(const lw_stmt *stmt)
 {
-    stmt = unbraced(stmt);
+    stmt = lw_unbraced(stmt);
     return stmt && stmt->kind == LW_STMT_RETURN ? stmt->expr : NULL;
+}
+
+/* What the function that a call names returns, if it does nothing else; or null. */
+static const lw_expr *formula_of(const lw_expr *call)
+{
+    const lw_function *function = call->kind == LW_EXPR_CALL ? lw_direct_callee(call) : NULL;
+    bool fits = function && function->parameters.count + 1 == call->operands.count;
+    return fits ? returned(function->body) : NULL;
+}
+
+static bool is_fused_add(const lw_expr *expr)
+{
+    const lw_library_function *library =
+        expr->kind == LW_EXPR_CALL ? lw_library_function_of(lw_direct_callee(expr)) : NULL;
+    return library && expr->operands.count == 4 && g_str_has_prefix(library->name, "fma");
+}
+
+static bool take_from_chain(lw_match *m, const lw_expr *expr, lw_combine combine);
+
+/* Whether the function's result is this parameter, used once, combined with something else. */
+static bool passes_through(const lw_match *m, const lw_expr *formula, const lw_var *parameter,
+                           lw_combine combine)
+{
+    lw_match all = {.table = m->table, .target = lw_make_place(m->table->arena, parameter)}, chain = all;
+    lw_take_old_values(&all, formula);
+    return all.old_values.count == 1 && lw_same_type(parameter->type, m->target->type) &&
+           !parameter->address_taken && !lw_is_recursive(m->table->whole, parameter->function) &&
+           lw_has_no_effect(m->table, formula) && take_from_chain(&chain, formula, combine);
+}
+
+static bool take_from_call(lw_match *m, const lw_expr *call, lw_combine combine)
+{
+    if (is_fused_add(call))
+        return combine == LW_COMBINE_SUM && stores_faithfully(m->target->type, call->type, combine) &&
+               take_from_chain(m, lw_operand(call, 3), combine);
+    const lw_expr *formula = formula_of(call);
+    for (size_t i = 1; formula && i < call->operands.count; i++)
+        if (passes_through(m, formula, lw_direct_callee(call)->parameters.items[i - 1], combine) &&
+            take_from_chain(m, lw_operand(call, i), combine))
+            return true;
+    return false;
+}
+
+/* Finds the old value in a chain of one operation, as in `a + s - b`. */
+static bool take_from_chain(lw_match *m, const lw_expr *expr, lw_combine combine)
+{
+    bool is_logical = combine == LW_COMBINE_AND || combine == LW_COMBINE_OR;
+    if (expr->kind == LW_EXPR_CAST && stores_faithfully(m->target->type, expr->type, combine) &&
+        (!is_logical || holds_every_value(expr->type, lw_operand(expr, 0)->type)))
+        return take_from_chain(m, lw_operand(expr, 0), combine);
+    if (lw_take_old_value(m, expr))
+        return true;
+    if (expr->kind == LW_EXPR_CALL)
+        return !is_logical && take_from_call(m, expr, combine);
+    if (expr->kind != LW_EXPR_BINARY || combine_of(expr->op, expr->type) != combine ||
+        !stores_faithfully(m->target->type, expr->type, combine))
+        return false;
+    if (is_logical && !lw_has_no_effect(m->table, expr))
+        return false;
+    bool commutes = expr->op != LW_OP_SUB && expr->op != LW_OP_DIV;
+    return take_from_chain(m, lw_operand(expr, 0), combine) ||
+           (commutes && take_from_chain(m, lw_operand(expr, 1), combine));
+}
+
+bool lw_read_ordering(const lw_expr *test, lw_ordering *found)
+{
+    if (test->kind != LW_EXPR_BINARY || test->op < LW_OP_LT || test->op > LW_OP_GE)
+        return false;
+    bool left_is_larger = test->op == LW_OP_GT || test->op == LW_OP_GE;
+    *found = (lw_ordering){lw_skip_widening(lw_operand(test, left_is_larger ? 0 : 1)),
+                           lw_skip_widening(lw_operand(test, left_is_larger ? 1 : 0)),
+                           test->op == LW_OP_LE || test->op == LW_OP_GE};
+    return true;
+}
+
+static lw_combine extreme_of_choice(const lw_expr *test, const lw_expr *yes, const lw_expr *no)
+{
+    lw_ordering order;
+    if (!yes || !no || !lw_read_ordering(test, &order))
+        return LW_COMBINE_NONE;
+    yes = lw_skip_widening(yes);
+    no = lw_skip_widening(no);
+    if (lw_same_expr(yes, order.larger) && lw_same_expr(no, order.smaller))
+        return LW_COMBINE_MAX;
+    return lw_same_expr(yes, order.smaller) && lw_same_expr(no, order.larger) ? LW_COMBINE_MIN
+                                                                              : LW_COMBINE_NONE;
 }
 
 static bool compares_parameters(const lw_function *function, const lw_expr *test)
 {
-    ordering order;
-    if (!read_ordering(test, &order) || lw_same_expr(order.larger, order.smaller))
+    lw_ordering order;
+    if (!lw_read_ordering(test, &order) || lw_same_expr(order.larger, order.smaller))
         return false;
     const lw_expr *sides[] = {order.larger, order.smaller};
     for (int i = 0; i < 2; i++)
@@ -213,42 +237,59 @@ static lw_combine extreme_of_function(const lw_function *function)
     return extreme_of_choice(first->expr, returned(first->body), returned(otherwise));
 }
 
-/* Rounding to a narrower real, or cutting to an integer, keeps the order of values. */
-static const lw_expr *skip_monotone(const lw_expr *expr)
+const lw_expr *lw_skip_monotone(const lw_expr *expr)
 {
-    expr = skip_widening(expr);
+    expr = lw_skip_widening(expr);
     if (expr->kind == LW_EXPR_CAST && lw_operand(expr, 0)->type->kind == LW_TYPE_FLOAT &&
         expr->type->kind != LW_TYPE_BOOL)
-        return skip_widening(lw_operand(expr, 0));
+        return lw_skip_widening(lw_operand(expr, 0));
     return expr;
 }
 
-/* Finds the old value in nested extremes of one direction. `*combine` is NONE until the first is met. */
-static bool take_from_extreme(match *m, const lw_expr *expr, lw_combine *combine)
+/* The operand of an extreme that is the result only if a comparison holds, as none does with a NaN. fmax
+ * and fmin have none, and give 0. */
+static size_t side_that_must_win(const lw_expr *extreme)
 {
-    if (*combine != LW_COMBINE_NONE && take_old_value(m, expr))
+    if (extreme->kind == LW_EXPR_CONDITIONAL)
+        return 1;
+    const lw_function *function = lw_direct_callee(extreme);
+    if (!function->body)
+        return 0;
+    const lw_stmt *first = function->body->children.items[0];
+    const lw_expr *winner =
+        first->kind == LW_STMT_IF ? returned(first->body) : lw_operand(returned(first), 1);
+    return lw_operand(lw_skip_widening(winner), 0)->var == function->parameters.items[0] ? 1 : 2;
+}
+
+/* Finds the old value in nested extremes of one direction. `*combine` is NONE until the first is met. */
+static bool take_from_extreme(lw_match *m, const lw_expr *expr, lw_combine *combine)
+{
+    if (*combine != LW_COMBINE_NONE && lw_take_old_value(m, expr))
         return true;
-    expr = skip_widening(expr);
+    expr = lw_skip_widening(expr);
     lw_combine found = LW_COMBINE_NONE;
     if (expr->kind == LW_EXPR_CALL && expr->operands.count == 3)
         found = extreme_of_function(lw_direct_callee(expr));
-    else if (expr->kind == LW_EXPR_CONDITIONAL && has_no_effect(m->table, expr))
+    else if (expr->kind == LW_EXPR_CONDITIONAL && lw_has_no_effect(m->table, expr))
         found = extreme_of_choice(lw_operand(expr, 0), lw_operand(expr, 1), lw_operand(expr, 2));
     if (found == LW_COMBINE_NONE || (*combine != LW_COMBINE_NONE && *combine != found))
         return false;
     *combine = found;
-    if (!take_from_extreme(m, lw_operand(expr, 1), combine) &&
-        !take_from_extreme(m, lw_operand(expr, 2), combine))
+    size_t side = take_from_extreme(m, lw_operand(expr, 1), combine) ? 1 : 2;
+    if (side == 2 && !take_from_extreme(m, lw_operand(expr, 2), combine))
         return false;
+    if (expr->type->kind == LW_TYPE_FLOAT && side == side_that_must_win(expr))
+        LW_PUSH(m->table->arena, m->nan_risks, expr);
     const lw_expr *test = lw_operand(expr, 0);
     return expr->kind == LW_EXPR_CALL || take_from_extreme(m, lw_operand(test, 0), combine) ||
            take_from_extreme(m, lw_operand(test, 1), combine);
 }
 
-static void record(const match *m, lw_update_form form)
+void lw_record_form(const lw_match *m, lw_update_form form)
 {
     lw_update_form *kept = LW_NEW(m->table->arena, lw_update_form);
     *kept = form;
+    kept->nan_risks = m->nan_risks;
     if (form.assignment)
         g_hash_table_insert(m->table->forms, (void *)form.assignment, kept);
     LW_EACH(node, m->old_values)
@@ -262,14 +303,15 @@ static const lw_expr *skip_conversion_to_target(const lw_expr *value)
     return value->kind == LW_EXPR_CAST && lw_is_integer(value->type) && value->type->kind != LW_TYPE_BOOL &&
                    lw_is_integer(lw_operand(value, 0)->type) &&
                    lw_operand(value, 0)->kind == LW_EXPR_CONDITIONAL &&
-                   holds_every_value(value->type, skip_widening(lw_operand(lw_operand(value, 0), 1))->type) &&
-                   holds_every_value(value->type, skip_widening(lw_operand(lw_operand(value, 0), 2))->type)
+                   holds_every_value(value->type,
+                                     lw_skip_widening(lw_operand(lw_operand(value, 0), 1))->type) &&
+                   holds_every_value(value->type, lw_skip_widening(lw_operand(lw_operand(value, 0), 2))->type)
                ? lw_operand(value, 0)
-               : skip_monotone(value);
+               : lw_skip_monotone(value);
 }
 
 /* The same operation in both arms, or in one with the old value in the other: `s = c ? s + x : s`. */
-static bool take_from_either_arm(match *m, const lw_expr *choice, lw_combine *combine)
+static bool take_from_either_arm(lw_match *m, const lw_expr *choice, lw_combine *combine)
 {
     for (size_t arm = 1; arm <= 2 && *combine == LW_COMBINE_NONE; arm++) {
         const lw_expr *value = lw_skip_casts(lw_operand(choice, arm));
@@ -282,169 +324,118 @@ static bool take_from_either_arm(match *m, const lw_expr *choice, lw_combine *co
 
 static bool collect_old_value(const lw_expr *expr, void *data)
 {
-    return !take_old_value(data, expr);
+    return !lw_take_old_value(data, expr);
 }
 
-static void recognise_plain(match *m, const lw_expr *assignment)
+void lw_take_old_values(lw_match *m, const lw_expr *expr)
 {
-    const lw_expr *value = lw_operand(assignment, 1), *inner = lw_skip_casts(value);
-    lw_update_form form = {.assignment = assignment};
-    bool found = false;
-    if (inner->kind == LW_EXPR_BINARY) {
-        form.combine = combine_of(inner->op, inner->type);
-        bool is_logical = form.combine == LW_COMBINE_AND || form.combine == LW_COMBINE_OR;
-        found =
-            form.combine != LW_COMBINE_NONE && take_from_chain(m, is_logical ? inner : value, form.combine);
-    } else {
-        found = take_from_extreme(m, skip_conversion_to_target(value), &form.combine);
-        if (!found && value->kind == LW_EXPR_CONDITIONAL) {
-            m->old_values.count = 0;
-            form = (lw_update_form){.assignment = assignment, .cannot_be_atomic = true};
-            found = take_from_either_arm(m, value, &form.combine);
-        }
+    lw_walk_expr(expr, &(lw_visitor){.expr = collect_old_value, .data = m});
+}
+
+/* The operation that a value's outermost node would apply to an old value within it. */
+static lw_combine outermost_combine(const lw_expr *value)
+{
+    const lw_expr *inner = lw_skip_casts(value);
+    if (inner->kind == LW_EXPR_BINARY)
+        return combine_of(inner->op, inner->type);
+    if (is_fused_add(inner))
+        return LW_COMBINE_SUM;
+    const lw_expr *formula = formula_of(inner);
+    return formula && formula->kind == LW_EXPR_BINARY ? combine_of(formula->op, formula->type)
+                                                      : LW_COMBINE_NONE;
+}
+
+bool lw_match_value(lw_match *m, const lw_expr *value, lw_update_form *form)
+{
+    form->combine = outermost_combine(value);
+    bool is_logical = form->combine == LW_COMBINE_AND || form->combine == LW_COMBINE_OR;
+    if (form->combine != LW_COMBINE_NONE)
+        return take_from_chain(m, is_logical ? lw_skip_casts(value) : value, form->combine);
+    if (take_from_extreme(m, skip_conversion_to_target(value), &form->combine))
+        return true;
+    m->old_values.count = m->nan_risks.count = 0;
+    form->combine = LW_COMBINE_NONE;
+    form->cannot_be_atomic = true;
+    return value->kind == LW_EXPR_CONDITIONAL && take_from_either_arm(m, value, &form->combine);
+}
+
+static bool find_choice(const lw_expr *expr, void *found)
+{
+    *(bool *)found |= expr->kind == LW_EXPR_CONDITIONAL || expr->kind == LW_EXPR_CALL;
+    return true;
+}
+
+static bool find_branch(const lw_stmt *stmt, void *found)
+{
+    *(bool *)found |= stmt->kind == LW_STMT_IF || stmt->kind == LW_STMT_SWITCH || lw_is_loop(stmt);
+    return true;
+}
+
+/* Whether the function reads more than once a parameter that is given the old value. */
+static bool reads_twice(const lw_match *m, const lw_expr *call)
+{
+    const lw_function *function = lw_direct_callee(call);
+    for (size_t i = 0; i < function->parameters.count; i++) {
+        lw_match reads = {.table = m->table,
+                          .target = lw_make_place(m->table->arena, function->parameters.items[i])};
+        lw_walk_stmt(function->body, &(lw_visitor){.expr = collect_old_value, .data = &reads});
+        if (reads.old_values.count > 1 && lw_is_old_value(m, lw_skip_casts(lw_operand(call, i + 1))))
+            return true;
     }
-    if (found) {
+    return false;
+}
+
+/* A choice or a call may hide a reduction that the patterns miss. Plain arithmetic does not. */
+static bool may_hide_reduction(const lw_match *m, const lw_expr *value)
+{
+    if (value->kind != LW_EXPR_CALL || value->operands.count <= 2)
+        return value->kind == LW_EXPR_CONDITIONAL;
+    const lw_library_function *library = lw_library_function_of(lw_direct_callee(value));
+    if (library)
+        return g_str_has_prefix(library->name, "hypot") || extreme_of_function(lw_direct_callee(value));
+    const lw_function *function = lw_direct_callee(value);
+    if (!function || !function->body || !lw_is_scalar(value->type) ||
+        function->parameters.count + 1 != value->operands.count)
+        return true;
+    bool chooses = false;
+    lw_walk_stmt(function->body, &(lw_visitor){find_branch, find_choice, &chooses});
+    return chooses || (!formula_of(value) && !reads_twice(m, value));
+}
+
+static void recognise_plain(lw_match *m, const lw_expr *assignment)
+{
+    const lw_expr *value = lw_operand(assignment, 1);
+    lw_update_form form = {.assignment = assignment};
+    if (lw_match_value(m, value, &form)) {
         form.old_value = m->old_values.items[0];
-        record(m, form);
-    } else if ((inner->kind == LW_EXPR_CALL && inner->operands.count > 2) ||
-               inner->kind == LW_EXPR_CONDITIONAL) {
-        /* A choice or a call may hide a reduction that these patterns miss. */
-        lw_walk_expr(value, &(lw_visitor){.expr = collect_old_value, .data = m});
-        record(m, (lw_update_form){.assignment = assignment});
+        lw_record_form(m, form);
+    } else if (may_hide_reduction(m, lw_skip_casts(value)) || lw_is_old_value(m, value)) {
+        lw_take_old_values(m, value);
+        lw_record_form(m, (lw_update_form){.assignment = assignment});
     }
 }
 
 void lw_recognise_assignment(lw_update_table *table, const lw_expr *expr)
 {
+    bool is_sequence = expr->kind == LW_EXPR_BINARY && expr->op == LW_OP_COMMA;
+    bool branches = expr->kind == LW_EXPR_CONDITIONAL ||
+                    (expr->kind == LW_EXPR_BINARY && (expr->op == LW_OP_AND || expr->op == LW_OP_OR));
+    for (size_t i = branches;
+         (branches || is_sequence || expr->kind == LW_EXPR_CAST) && i < expr->operands.count; i++)
+        lw_recognise_assignment(table, lw_operand(expr, i));
     if ((expr->kind != LW_EXPR_ASSIGN && expr->kind != LW_EXPR_STEP) ||
         !g_hash_table_add(table->seen, (void *)expr))
         return;
-    match m = {.table = table, .target = lw_operand(expr, 0)};
+    lw_match m = {.table = table, .target = lw_operand(expr, 0)};
     if (m.target->kind == LW_EXPR_MEMBER && m.target->field->bit_width > 0)
         return;
     if (expr->op == LW_OP_NONE) {
-        if (has_no_effect(table, m.target))
+        if (lw_has_no_effect(table, m.target))
             recognise_plain(&m, expr);
         return;
     }
     const lw_type *computed = expr->kind == LW_EXPR_STEP ? expr->type : expr->operand_type;
     lw_combine combine = combine_of(expr->op, computed);
     if (combine != LW_COMBINE_NONE && stores_faithfully(m.target->type, computed, combine))
-        record(&m, (lw_update_form){.combine = combine, .assignment = expr});
-}
-
-/* Whether `candidate` is `key` with `value` wherever that has the old value. */
-static bool is_key_of(match *m, const lw_expr *key, const lw_expr *candidate, const lw_expr *value)
-{
-    if (is_old_value(m, skip_widening(key)))
-        return lw_same_expr(skip_widening(candidate), value) && take_old_value(m, key);
-    if (key->operands.count == 0)
-        return lw_same_expr(key, candidate);
-    if (key->kind != candidate->kind || key->op != candidate->op ||
-        key->operands.count != candidate->operands.count || !lw_same_type(key->type, candidate->type) ||
-        (key->kind == LW_EXPR_MEMBER && key->field != candidate->field))
-        return false;
-    for (size_t i = 0; i < key->operands.count; i++)
-        if (!is_key_of(m, lw_operand(key, i), lw_operand(candidate, i), value))
-            return false;
-    return true;
-}
-
-static bool leads_by(match *m, const ordering *order, const lw_expr *value, lw_update_form *form)
-{
-    for (int is_max = 0; is_max < 2; is_max++) {
-        const lw_expr *old = is_max ? order->smaller : order->larger;
-        m->old_values.count = 0;
-        if (is_key_of(m, old, is_max ? order->larger : order->smaller, value) && m->old_values.count > 0) {
-            form->combine = is_max ? LW_COMBINE_MAX : LW_COMBINE_MIN;
-            form->key = is_old_value(m, old) ? NULL : old;
-            form->last_wins = order->or_equal;
-            return true;
-        }
-    }
-    m->old_values.count = 0;
-    return false;
-}
-
-/* Whether one conjunct of the test compares the target with the value that it is about to get. */
-static bool leads(match *m, const lw_expr *test, const lw_expr *value, lw_update_form *form)
-{
-    ordering order;
-    if (test->kind == LW_EXPR_BINARY && test->op == LW_OP_AND)
-        return leads(m, lw_operand(test, 0), value, form) || leads(m, lw_operand(test, 1), value, form);
-    return read_ordering(test, &order) && leads_by(m, &order, value, form);
-}
-
-static bool collect_assignments(lw_update_table *table, const lw_expr *expr, lw_exprs *found)
-{
-    if (expr->kind == LW_EXPR_BINARY && expr->op == LW_OP_COMMA)
-        return collect_assignments(table, lw_operand(expr, 0), found) &&
-               collect_assignments(table, lw_operand(expr, 1), found);
-    LW_PUSH(table->arena, *found, expr);
-    return expr->kind == LW_EXPR_ASSIGN && expr->op == LW_OP_NONE &&
-           has_no_effect(table, lw_operand(expr, 0)) && has_no_effect(table, lw_operand(expr, 1));
-}
-
-static bool only_assigns(lw_update_table *table, const lw_stmt *stmt, lw_exprs *found)
-{
-    LW_EACH(child, stmt->children)
-        if (!only_assigns(table, *child, found))
-            return false;
-    return stmt->kind == LW_STMT_BLOCK || stmt->kind == LW_STMT_EMPTY ||
-           (stmt->kind == LW_STMT_EXPR && collect_assignments(table, stmt->expr, found));
-}
-
-static bool recognise_leader(lw_update_table *table, const lw_stmt *stmt, const lw_exprs *assignments,
-                             const lw_expr *leader)
-{
-    match m = {.table = table, .target = lw_operand(leader, 0)};
-    lw_update_form form = {.assignment = leader, .is_tested = true};
-    const lw_expr *value = lw_operand(leader, 1);
-    if (!leads(&m, stmt->expr, assignments->count == 1 ? skip_monotone(value) : skip_widening(value),
-               &form) ||
-        (form.key && skip_monotone(value) != skip_widening(value)))
-        return false;
-    LW_EACH(other, *assignments)
-        if (*other != leader)
-            LW_PUSH(table->arena, form.companions, *other);
-    form.cannot_be_atomic = form.key || form.companions.count > 0;
-    LW_EACH(other, *assignments)
-        g_hash_table_add(table->seen, (void *)*other);
-    record(&m, form);
-    return true;
-}
-
-static bool only_chooses(lw_update_table *table, const lw_stmt *stmt)
-{
-    lw_exprs assignments = {0};
-    stmt = unbraced(stmt);
-    if (stmt && stmt->kind == LW_STMT_IF)
-        return only_chooses(table, stmt->body) && only_chooses(table, stmt->otherwise);
-    return !stmt || stmt->kind == LW_STMT_CONTINUE || only_assigns(table, stmt, &assignments);
-}
-
-static bool collect_compared(const lw_expr *expr, void *data)
-{
-    match *m = data;
-    bool compares = expr->kind == LW_EXPR_BINARY && expr->op >= LW_OP_LT && expr->op <= LW_OP_NE;
-    for (size_t side = 0; compares && side < 2; side++)
-        if (skip_widening(lw_operand(expr, side))->kind == LW_EXPR_LOAD)
-            LW_PUSH(m->table->arena, m->old_values, skip_widening(lw_operand(expr, side)));
-    return true;
-}
-
-void lw_recognise_test(lw_update_table *table, const lw_stmt *stmt)
-{
-    lw_exprs assignments = {0};
-    if (!g_hash_table_add(table->seen, (void *)stmt) || !only_chooses(table, stmt) ||
-        !has_no_effect(table, stmt->expr))
-        return;
-    if (!stmt->otherwise && only_assigns(table, stmt->body, &assignments))
-        LW_EACH(leader, assignments)
-            if (recognise_leader(table, stmt, &assignments, *leader))
-                return;
-    /* A test that only chooses among values may be an extreme, written in a way that is not recognised. */
-    match m = {.table = table};
-    lw_walk_expr(stmt->expr, &(lw_visitor){.expr = collect_compared, .data = &m});
-    record(&m, (lw_update_form){0});
+        lw_record_form(&m, (lw_update_form){.combine = combine, .assignment = expr});
 }

@@ -16,6 +16,7 @@ typedef struct {
     bool cannot_be_atomic;
     const lw_expr *key; /* see lw_scalar */
     bool last_wins;
+    lw_exprs nan_risks;  /* see lw_loop */
     lw_exprs companions; /* the other assignments under that `if` */
 } lw_update_form;
 
@@ -25,8 +26,25 @@ lw_update_table *lw_update_table_new(lw_arena *arena, lw_program_facts *whole);
 void lw_recognise_assignment(lw_update_table *table, const lw_expr *expr);
 void lw_recognise_test(lw_update_table *table, const lw_stmt *stmt);
 
+/* Marks the variables that a comparison or a negation reads, and that no update has claimed, as near misses.
+ */
+void lw_recognise_comparison(lw_update_table *table, const lw_expr *expr);
+
+/* A variable whose updates pass through others, as in `t = s + x; s = t;`. */
+typedef struct {
+    lw_combine combine; /* NONE if the variable is used in any other way */
+    lw_vars carriers;   /* the others */
+    lw_exprs nodes;     /* all that read or write any of them */
+    lw_exprs nan_risks;
+} lw_relay;
+/* Looks at the loop's own text only, once its updates have been recognised. */
+lw_relay lw_find_relay(lw_update_table *table, const lw_stmt *loop, const lw_var *var);
+
 /* The update found so far of which a node is the assignment, a companion, or a read of the old value. */
 const lw_update_form *lw_update_at(const lw_update_table *table, const lw_expr *node);
+
+/* The one statement within any braces, or else the block. It may be null. */
+const lw_stmt *lw_unbraced(const lw_stmt *stmt);
 
 /* Whether two updates of one target may run in either order. Either may be null. */
 bool lw_updates_commute(const lw_update_form *a, const lw_update_form *b);

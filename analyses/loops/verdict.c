@@ -176,6 +176,24 @@ static void add_reasons(lw_judgement *j, const lw_reasons *reasons)
         LW_PUSH(j->nest->arena, j->loop->reasons, *reason);
 }
 
+static bool has_results(const lw_judgement *j)
+{
+    LW_EACH(memory, j->nest->memories)
+        if ((*memory)->array.is_written && !(*memory)->is_private)
+            return true;
+    return j->reductions.count > 0;
+}
+
+/* Where ruling a message out frees nothing, the message is a reason as good as any. */
+static void restore_avoided(lw_judgement *j)
+{
+    lw_nest *nest = j->nest;
+    if (!nest->avoided.id || nest->ordered.id || (j->serial.count + j->unknown.count == 0 && has_results(j)))
+        return;
+    nest->is_unportable = true;
+    add_ordered(j, nest->avoided);
+}
+
 static void pronounce(lw_judgement *j)
 {
     lw_loop *loop = j->loop;
@@ -223,6 +241,7 @@ static void complete(lw_nest *nest, lw_loop *loop)
     }
     list_arrays(nest, loop);
     loop->callees = nest->callees;
+    loop->blocks = nest->blocks;
     loop->sets_live_errno = nest->sets_errno && lw_errno_is_live_after(nest->facts->whole, nest->original);
 }
 
@@ -233,6 +252,7 @@ lw_nest *lw_model_and_judge(const struct lw_recipe *recipe)
     *nest->loop = (lw_loop){.stmt = recipe->stmt, .counter = recipe->counter};
     lw_judgement j = {.nest = nest, .loop = nest->loop, .trusts_subscripts = recipe->trusts_subscripts};
     examine(&j);
+    restore_avoided(&j);
     pronounce(&j);
     complete(nest, nest->loop);
     return nest;

@@ -50,11 +50,14 @@ typedef struct {
     const lw_stmt *stmt;  /* the current one of the nest's own function */
     const lw_var *result; /* holds what the function being followed returns; null outside calls */
     int calls;            /* how many are being followed */
+    bool in_loop_test;
     long steps;
     unsigned stores;   /* so far, to shared memory */
     lw_state switched; /* on entering the innermost switch */
     const lw_term *selector;
     LW_VEC(lw_jump) jumps;
+    const lw_path *ruled_out; /* the guards that keep messages and exits from being reached */
+    lw_vars unfreed;
     lw_place decayed;        /* the array that last became a pointer */
     LW_VEC(lw_place) passed; /* those that are arguments of the calls being followed */
     GHashTable *lengths;     /* from a variable_length to its term */
@@ -120,12 +123,32 @@ void lw_declare_local(lw_walker *w, const lw_var *var, const lw_term *value);
 /* Notes what is ordered or unknown among the effects of code that is not followed. */
 void lw_note_effects(lw_walker *w, const lw_effects *effects);
 
+/* The reason for the first of the effects that is ordered, as one must be. */
+lw_reason lw_ordered_reason(lw_walker *w, const lw_effects *effects);
+const lw_term *lw_address_of(lw_walker *w, const lw_var *var);
+
+/* ---- walk_effects.c ---- */
+
+/* Whether code prints or exits, and has no other side effect. */
+bool lw_only_reports(const lw_effects *effects);
+/* If such a call is never reached, be it under a new guard, ends the current path and returns true. */
+bool lw_rule_out(lw_walker *w, const lw_expr *call, const lw_effects *effects);
+/* The value of a malloc, a calloc or a free of the iteration's own memory. Null for any other call. */
+const lw_term *lw_use_heap(lw_walker *w, const lw_expr *call, const char *name,
+                           const lw_term *const *arguments);
+/* The variable that stands for the block from lw_use_heap into which a pointer points; or null. */
+const lw_var *lw_own_block(const lw_term *pointer);
+/* At the end of the root's iteration. */
+void lw_check_heap(lw_walker *w);
+
 /* ---- walk_stmt.c, walk_loop.c and trips.c ---- */
 
 void lw_run_stmt(lw_walker *w, const lw_stmt *stmt);
 /* Joins into the current state the jumps that `kind` makes to `target`. */
 void lw_land(lw_walker *w, lw_stmt_kind kind, const lw_stmt *target);
 void lw_run_loop(lw_walker *w, const lw_stmt *stmt);
+/* The `if (i >= n) break;` with which a body starts, and which is really part of the test; or null. */
+const lw_stmt *lw_leading_exit(const lw_stmt *loop);
 /* Sets the level's trips, runs and is_exact from its test, which is a term in its counter. Returns the
  * conversions in the test that change no value for as long as the loop runs. */
 lw_term_list lw_count_trips(lw_walker *w, lw_level *level, const lw_term *test, bool has_exits);

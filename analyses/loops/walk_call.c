@@ -34,21 +34,37 @@ static const struct {
     {LW_EFFECT_FREES, false, LW_REASON_ALLOCATES, "frees memory in each iteration"},
 };
 
+static lw_reason reason_for(lw_walker *w, const lw_effects *effects, size_t consequence)
+{
+    lw_cause cause = effects->causes[consequences[consequence].effect];
+    lw_witness *witness = LW_NEW(w->arena, lw_witness);
+    witness->element = strcmp(cause.what, "__errno_location") == 0 ? "errno" : cause.what;
+    return (lw_reason){consequences[consequence].id, cause.at,
+                       lw_format(w->arena, "%s %s.", witness->element, consequences[consequence].consequence),
+                       witness};
+}
+
+lw_reason lw_ordered_reason(lw_walker *w, const lw_effects *effects)
+{
+    size_t first = 0;
+    while (!effects->causes[consequences[first].effect].what)
+        first++;
+    return reason_for(w, effects, first);
+}
+
 void lw_note_effects(lw_walker *w, const lw_effects *effects)
 {
     if (!lw_is_modelling(w))
         return;
     w->nest->sets_errno |= effects->causes[LW_EFFECT_SETS_ERRNO].what != NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(consequences); i++) {
-        lw_cause cause = effects->causes[consequences[i].effect];
-        if (!cause.what)
+        if (!effects->causes[consequences[i].effect].what)
             continue;
-        const char *what = strcmp(cause.what, "__errno_location") == 0 ? "errno" : cause.what;
-        const char *message = lw_format(w->arena, "%s %s.", what, consequences[i].consequence);
+        lw_reason reason = reason_for(w, effects, i);
         if (consequences[i].is_ordered)
-            lw_note_ordered(w, consequences[i].id, cause.at, what, message);
+            lw_note_ordered(w, reason.id, reason.at, reason.witness->element, reason.message);
         else
-            lw_note_obstacle(w, consequences[i].id, cause.at, message);
+            lw_note_obstacle(w, reason.id, reason.at, reason.message);
     }
 }
 
@@ -58,6 +74,15 @@ static lw_place bytes_at(const call *c, size_t argument, const lw_term *offset)
                       NULL};
 }
 
+/* The number variable whose bytes, all of them, an argument points to; or null. */
+static const lw_var *whole_variable(const call *c, size_t argument, const lw_term *bytes)
+{
+    const lw_atom *address = lw_term_as(c->arguments[argument], LW_ATOM_ADDRESS);
+    const lw_var *var = address ? address->key : NULL;
+    bool is_number = var && lw_is_scalar(var->type) && var->type->kind != LW_TYPE_POINTER;
+    return is_number && lw_term_is(bytes, var->type->size) ? var : NULL;
+}
+
 /* The bytes of memcpy, memmove and memset are the iterations of a loop of their own. Reading and writing
  * have one each, since memmove reads nothing that it has written. */
 static void move_bytes(lw_walker *w, const call *c, bool has_source)
@@ -65,9 +90,20 @@ static void move_bytes(lw_walker *w, const call *c, bool has_source)
     const lw_level *outer = w->level;
     const lw_term *bytes = lw_term_unwrap(c->arguments[2], 8, -1);
     const lw_binding *before = w->state.bindings;
-    if (has_source) {
+    const lw_var *source = has_source ? whole_variable(c, 1, bytes) : NULL;
+    if (source) {
+        lw_read_place(w, (lw_place){c->arguments[1], lw_make_place(w->facts->arena, source), NULL},
+                      source->type, NULL);
+    } else if (has_source) {
         w->level = lw_byte_level(w->arena, outer, bytes);
         lw_read_place(w, bytes_at(c, 1, w->level->counter), &lw_type_char, NULL);
+    }
+    const lw_var *filled = whole_variable(c, 0, bytes);
+    if (filled) {
+        w->level = outer;
+        lw_write_place(w, (lw_place){c->arguments[0], lw_make_place(w->facts->arena, filled), NULL},
+                       filled->type, lw_walk_unknown(w, filled->type, NULL), NULL);
+        return;
     }
     w->level = lw_byte_level(w->arena, outer, bytes);
     lw_write_place(w, bytes_at(c, 0, w->level->counter), &lw_type_char,
@@ -129,6 +165,9 @@ static const lw_term *call_library(lw_walker *w, const call *c, const lw_library
 {
     static const char *const copies[] = {"memcpy", "memmove", NULL}, *const fills[] = {"memset", NULL};
     static const char *const magnitudes[] = {"abs", "labs", "llabs", NULL};
+    const lw_term *block = lw_use_heap(w, c->expr, library->name, c->arguments);
+    if (block)
+        return block;
     lw_effects effects = {0};
     for (unsigned effect = 0; effect < LW_EFFECT_COUNT; effect++)
         if (library->effects & 1U << effect)
@@ -167,7 +206,11 @@ static const char *why_not_followed(lw_walker *w, const call *c, const lw_functi
         return "takes other arguments than its parameters";
     if (w->calls >= MOST_NESTED_CALLS || w->steps > MOST_STEPS)
         return "is beyond the budget for following calls";
-    return has_ordered_effect(lw_effects_of_function(w->facts->whole, function)) ? "has side effects" : NULL;
+    lw_effects effects = *lw_effects_of_function(w->facts->whole, function);
+    bool is_ordered = has_ordered_effect(&effects);
+    /* Its messages may yet be ruled out, and its memory be the iteration's own. */
+    effects.causes[LW_EFFECT_ALLOCATES].what = effects.causes[LW_EFFECT_FREES].what = NULL;
+    return is_ordered && (w->nest->ordered.id || !lw_only_reports(&effects)) ? "has side effects" : NULL;
 }
 
 static const lw_term *summarise(lw_walker *w, const call *c, const lw_function *function, const char *why)
@@ -278,10 +321,21 @@ static const lw_term *enter_any(lw_walker *w, const call *c)
     return lw_walk_unknown(w, c->expr->type, c->expr);
 }
 
+/* A call that the walk would not follow is ruled out before its arguments are evaluated, since no kernel
+ * needs those. */
+static bool is_ruled_out(lw_walker *w, const call *c, const lw_function *function)
+{
+    if (!lw_is_modelling(w) || !function || (function->body && !why_not_followed(w, c, function)))
+        return false;
+    return lw_rule_out(w, c->expr, lw_effects_of_call(w->facts->whole, c->expr));
+}
+
 const lw_term *lw_evaluate_call(lw_walker *w, const lw_expr *expr)
 {
     const lw_function *function = lw_direct_callee(expr);
     call c = {expr, LW_NEW_ARRAY(w->arena, const lw_term *, expr->operands.count), expr->operands.count - 1};
+    if (is_ruled_out(w, &c, function))
+        return lw_walk_unknown(w, expr->type, expr);
     if (!function)
         lw_evaluate(w, expr->operands.items[0]);
     size_t passed_before = w->passed.count;

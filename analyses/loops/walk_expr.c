@@ -94,7 +94,7 @@ static const lw_term *advance(lw_walker *w, const lw_term *pointer, const lw_typ
     return lw_term_add(pointer, lw_term_mul(lw_term_unwrap(index, 8, -1), size_of(w, type->target)));
 }
 
-static const lw_term *address_of(lw_walker *w, const lw_var *var)
+const lw_term *lw_address_of(lw_walker *w, const lw_var *var)
 {
     return lw_term_of(w->terms, (lw_atom){.kind = LW_ATOM_ADDRESS, .type = &any_pointer, .key = var});
 }
@@ -178,9 +178,9 @@ static lw_place place_of(lw_walker *w, const lw_expr *expr)
     switch (expr->kind) {
     case LW_EXPR_LITERAL:
         lw_declare_local(w, expr->var, NULL);
-        return (lw_place){address_of(w, expr->var), expr, NULL};
+        return (lw_place){lw_address_of(w, expr->var), expr, NULL};
     case LW_EXPR_VAR:
-        return (lw_place){address_of(w, expr->var), expr, NULL};
+        return (lw_place){lw_address_of(w, expr->var), expr, NULL};
     case LW_EXPR_DEREF:
         return (lw_place){lw_evaluate(w, lw_operand(expr, 0)), expr, NULL};
     case LW_EXPR_INDEX:
@@ -197,7 +197,7 @@ static lw_place place_of(lw_walker *w, const lw_expr *expr)
         /* A struct that is a value gets a variable, so that its members have places. */
         const lw_var *holder = lw_make_var(w->arena, "value", expr->type);
         lw_declare_local(w, holder, lw_evaluate(w, expr));
-        return (lw_place){address_of(w, holder), expr, NULL};
+        return (lw_place){lw_address_of(w, holder), expr, NULL};
     }
     }
 }
@@ -222,7 +222,7 @@ void lw_declare_local(lw_walker *w, const lw_var *var, const lw_term *value)
     for (size_t i = 0; i < (is_list ? init->operands.count : 1); i++) {
         const lw_expr *part = is_list ? lw_operand(init, i) : init;
         const lw_term *stored = lw_evaluate(w, part);
-        lw_place place = {lw_term_plus(address_of(w, var), is_list ? init->offsets[i] : 0),
+        lw_place place = {lw_term_plus(lw_address_of(w, var), is_list ? init->offsets[i] : 0),
                           lw_make_place(w->arena, var), NULL};
         if (lw_is_bound_var(w, var) || in_first_clause)
             lw_write_place(w, place, part->type, stored, NULL);
@@ -276,6 +276,20 @@ static bool is_mask(const lw_term *term)
            (term->constant & (term->constant + 1)) == 0;
 }
 
+/* `2 * i | 1` is a sum, and `i ^ 1` is one with a remainder. Null for any other `|` or `^`. */
+static const lw_term *with_bits(lw_op op, const lw_type *type, const lw_term *value, const lw_term *bits)
+{
+    if (bits->count > 0 || bits->constant <= 0 || bits->constant > INT16_MAX || value->from_data)
+        return NULL;
+    int64_t unit = lw_gcd(lw_term_content(value), value->constant), bit = bits->constant;
+    if (bit < (unit & -unit))
+        return lw_term_add(value, bits);
+    if ((bit & (bit - 1)) != 0)
+        return NULL;
+    const lw_term *held = lw_term_sub(low_bits(value, 2 * bit, type), low_bits(value, bit, type));
+    return lw_term_add(lw_term_add(value, bits), lw_term_times(held, op == LW_OP_BIT_XOR ? -2 : -1));
+}
+
 /* Null if the operation has no model. */
 static const lw_term *integer_operation(const lw_walker *w, lw_op op, const lw_type *type, const lw_term *a,
                                         const lw_term *b)
@@ -303,6 +317,9 @@ static const lw_term *integer_operation(const lw_walker *w, lw_op op, const lw_t
         if (is_mask(a) || is_mask(b))
             return is_mask(b) ? low_bits(a, b->constant + 1, type) : low_bits(b, a->constant + 1, type);
         return NULL;
+    case LW_OP_BIT_OR:
+    case LW_OP_BIT_XOR:
+        return a->count == 0 ? with_bits(op, type, b, a) : with_bits(op, type, a, b);
     default:
         return NULL;
     }
@@ -331,6 +348,12 @@ static bool is_modelled(const lw_type *type)
     return (lw_is_integer(type) && type->size <= 8) || type->kind == LW_TYPE_POINTER;
 }
 
+/* An allocation in a loop is taken to succeed, since a port sets its memory aside before the loop. */
+static bool is_null_test(lw_op op, const lw_term *pointer, const lw_term *other)
+{
+    return (op == LW_OP_EQ || op == LW_OP_NE) && lw_term_is(other, 0) && lw_own_block(pointer);
+}
+
 /* `model` is a BINARY whose operands have the values a and b. */
 static const lw_term *operate(lw_walker *w, const lw_expr *model, const lw_term *a, const lw_term *b)
 {
@@ -338,7 +361,9 @@ static const lw_term *operate(lw_walker *w, const lw_expr *model, const lw_term 
     const lw_term *result = NULL, *both[] = {a, b};
     if (!is_modelled(left) || !is_modelled(right))
         return lw_apply_operation(w, model, both, 2);
-    if (model->op >= LW_OP_LT && model->op <= LW_OP_NE)
+    if (is_null_test(model->op, a, b) || is_null_test(model->op, b, a))
+        result = constant(w, model->op == LW_OP_NE);
+    else if (model->op >= LW_OP_LT && model->op <= LW_OP_NE)
         result = compare(model->op, lw_term_as_integer(a), lw_term_as_integer(b));
     else if (right->kind == LW_TYPE_POINTER)
         result = lw_term_div(lw_term_sub(lw_term_as_integer(a), lw_term_as_integer(b)),
@@ -352,7 +377,11 @@ static const lw_term *operate(lw_walker *w, const lw_expr *model, const lw_term 
 
 const lw_term *lw_evaluate_condition(lw_walker *w, const lw_expr *expr)
 {
+    if (w->nest && !w->in_loop_test)
+        lw_recognise_comparison(w->facts->updates, expr);
     const lw_term *value = lw_evaluate(w, expr);
+    if (lw_own_block(value))
+        return constant(w, 1);
     return is_modelled(expr->type) ? lw_term_truth(value)
                                    : lw_convert_value(w, value, expr->type, &lw_type_condition);
 }
@@ -395,6 +424,8 @@ static const lw_term *evaluate_binary(lw_walker *w, const lw_expr *expr)
         lw_evaluate_and_drop(w, lw_operand(expr, 0));
         return lw_evaluate(w, lw_operand(expr, 1));
     }
+    if (w->nest && !w->in_loop_test)
+        lw_recognise_comparison(w->facts->updates, expr);
     const lw_term *left = lw_evaluate(w, lw_operand(expr, 0));
     return operate(w, expr, left, lw_evaluate(w, lw_operand(expr, 1)));
 }

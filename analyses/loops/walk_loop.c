@@ -12,8 +12,9 @@ typedef struct {
     const lw_term *incoming; /* its unknown in the trial */
     const lw_term *plain;    /* its closed form in the counter, before any wrapping; or null */
     bool wraps;
-    bool is_regular; /* its steps depend on no data, though they may have no closed form */
-    bool keeps_base; /* a pointer that moves, but within one array */
+    bool is_regular;     /* its steps depend on no data, though they may have no closed form */
+    bool is_set_at_once; /* by the first iteration, if that comes to its end */
+    bool keeps_base;     /* a pointer that moves, but within one array */
 } cell;
 typedef LW_VEC(cell) cells;
 
@@ -57,6 +58,31 @@ static void review_test(const loop_walk *loop, size_t first_touch, pass *result)
     }
 }
 
+static const lw_term *evaluate_test(lw_walker *w, const lw_stmt *loop)
+{
+    const lw_stmt *exit = lw_leading_exit(loop);
+    const lw_expr *test = loop->expr;
+    if (exit) {
+        lw_expr *stays = lw_make_expr(w->arena, LW_EXPR_UNARY, &lw_type_int, exit->expr, NULL);
+        stays->op = LW_OP_NOT;
+        test = test ? lw_make_binary(w->arena, LW_OP_AND, test, stays) : stays;
+    }
+    bool outer = w->in_loop_test;
+    w->in_loop_test = true;
+    const lw_term *value = test ? lw_evaluate_condition(w, test) : lw_term_constant(w->terms, 1);
+    w->in_loop_test = outer;
+    return value;
+}
+
+static void run_rest_of_body(lw_walker *w, const lw_stmt *loop)
+{
+    if (!lw_leading_exit(loop))
+        lw_run_stmt(w, loop->body);
+    else
+        for (size_t i = 1; i < loop->body->children.count; i++)
+            lw_run_stmt(w, loop->body->children.items[i]);
+}
+
 static pass run_body(loop_walk *loop)
 {
     lw_walker *w = loop->w;
@@ -66,19 +92,18 @@ static pass run_body(loop_walk *loop)
     w->stores++;
     if (stmt->kind != LW_STMT_DO) {
         size_t first_touch = w->nest ? w->nest->touches.count : 0;
-        if (stmt->expr)
-            result.test = lw_evaluate_condition(w, stmt->expr);
+        result.test = evaluate_test(w, stmt);
         review_test(loop, first_touch, &result);
         result.tested = w->state;
         if (!loop->level->is_exact && !(loop->is_root && w->recording))
             lw_assume(w, result.test);
     }
-    lw_run_stmt(w, stmt->body);
+    run_rest_of_body(w, stmt);
     lw_land(w, LW_STMT_CONTINUE, jump_target(loop));
     if (stmt->step)
         lw_evaluate_and_drop(w, stmt->step);
     if (stmt->kind == LW_STMT_DO) {
-        result.test = lw_evaluate_condition(w, stmt->expr);
+        result.test = evaluate_test(w, stmt);
         result.tested = w->state;
     }
     result.end = w->state;
@@ -224,6 +249,12 @@ static void find_closed_forms(loop_walk *loop, const pass *trial)
         LW_EACH(each, loop->changed)
             progress |= !each->plain && find_closed_form(loop, each, trial);
     }
+    LW_EACH(each, loop->changed) {
+        const lw_term *assigned = lw_look_up(loop->w, trial->end.bindings, each->start).assigned;
+        each->is_set_at_once =
+            !loop->is_root && trial->end.reachable &&
+            lw_term_is(in_iteration(loop, assigned, lw_term_constant(assigned->table, 0)), 1);
+    }
     LW_EACH(each, loop->changed)
         if (!loop->level->index && each->plain && each->plain->depth == loop->level->depth &&
             lw_term_mentions(trial->test, lw_term_atom(each->incoming))) {
@@ -290,6 +321,7 @@ static void finish_root(loop_walk *loop, const pass *trial, const pass *real)
     lw_walker *w = loop->w;
     w->nest->root = loop->level;
     w->nest->test = real->test;
+    lw_check_heap(w);
     for (size_t i = loop->first_jump; i < w->jumps.count; i++)
         note_exit(w, &w->jumps.items[i]);
     LW_EACH(each, loop->changed) {
@@ -354,8 +386,9 @@ static const lw_term *assigned_after(loop_walk *loop, const cell *c, const pass 
     if (!has_breaks && lw_term_is(lw_look_up(w, last->tested.bindings, c->start).assigned, 1))
         return lw_term_constant(w->terms, 1);
     const lw_term *sets_it = lw_walk_unknown(w, &lw_type_condition, NULL);
-    if (loop->level->is_exact && inside->depth < loop->level->depth)
-        sets_it = lw_term_and(lw_term_less(lw_term_constant(w->terms, 0), loop->level->trips), inside);
+    if (loop->level->is_exact && (c->is_set_at_once || inside->depth < loop->level->depth))
+        sets_it = lw_term_and(lw_term_less(lw_term_constant(w->terms, 0), loop->level->trips),
+                              c->is_set_at_once ? lw_term_constant(w->terms, 1) : inside);
     return lw_term_or(c->start.assigned, sets_it);
 }
 
@@ -400,9 +433,10 @@ static pass run_for_real(loop_walk *loop)
     lw_walker *w = loop->w;
     start_iteration(loop);
     loop->iteration = loop->level->counter;
+    const lw_term *is_later = lw_term_less(lw_term_constant(w->terms, 0), loop->iteration);
     LW_EACH(each, loop->changed)
         bind_cell(w, each, each->plain ? closed_form(loop, each) : unknown_value(w, each, each->keeps_base),
-                  each->start.assigned);
+                  each->is_set_at_once ? lw_term_or(each->start.assigned, is_later) : each->start.assigned);
     return run_body(loop);
 }
 
@@ -411,8 +445,8 @@ static void run_lone_test(lw_walker *w, const lw_stmt *stmt)
 {
     lw_state before = w->state;
     size_t jumps = w->jumps.count;
-    if (stmt->expr && stmt->kind != LW_STMT_DO)
-        lw_evaluate_condition(w, stmt->expr);
+    if (stmt->kind != LW_STMT_DO)
+        evaluate_test(w, stmt);
     w->state = before;
     w->jumps.count = jumps;
 }

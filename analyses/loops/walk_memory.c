@@ -1,4 +1,5 @@
 /* Reads and writes: of variables, whose values the walk follows, and of memory, where it records touches. */
+#include "analyses/loops/problem.h"
 #include "analyses/loops/reasons.h"
 #include "analyses/loops/walk.h"
 
@@ -58,23 +59,55 @@ static lw_exposure exposure_of(const lw_walker *w, const lw_term *assigned)
         return LW_NOT_EXPOSED;
     if (assigned->count == 0)
         return LW_EXPOSED;
-    return w->state.path || (assigned->depth != 1 && !assigned->from_data) ? LW_PERHAPS_EXPOSED : LW_EXPOSED;
+    if (lw_is_certain(w->facts->solver, w->nest->context, w->level, w->state.path, assigned))
+        return LW_NOT_EXPOSED;
+    if (assigned->depth > 1 && !assigned->from_data)
+        return LW_EXPOSED; /* in the first pass of an inner loop */
+    return w->state.path || (assigned->depth == 0 && !assigned->from_data) ? LW_PERHAPS_EXPOSED : LW_EXPOSED;
 }
 
 static void note_read(lw_walker *w, const transfer *t, const lw_binding *binding)
 {
     lw_usage *usage = lw_usage_of(w, binding->var);
-    lw_exposure exposure = exposure_of(w, binding->assigned);
+    bool is_settled = usage->exposure == LW_EXPOSED && binding->assigned->count > 0;
+    lw_exposure exposure = is_settled ? LW_EXPOSED : exposure_of(w, binding->assigned);
     usage->is_input |= exposure != LW_NOT_EXPOSED && !usage->initial;
     if (!w->level)
         return;
     const lw_update_form *update = update_at(w, t->node);
+    LW_PUSH(w->arena, usage->reads, t->node);
     usage->has_plain_read |= !update;
     usage->is_suspect |= update && update->combine == LW_COMBINE_NONE;
     if (exposure > usage->exposure) {
         usage->exposure = exposure;
         usage->exposed_read = t->place.expr;
     }
+}
+
+static bool is_earlier_value(const lw_atom *atom, const void *var)
+{
+    return atom->kind == LW_ATOM_UNKNOWN && atom->source && atom->source->kind == LW_EXPR_VAR &&
+           atom->source->var == var;
+}
+
+/* A variable that is only compared may be an extreme, unless its every value leaves a trace. */
+static void note_steering(lw_walker *w, const transfer *t)
+{
+    LW_EACH(each, w->nest->usages) {
+        lw_usage *usage = *each;
+        if (usage->has_plain_read || usage->accumulates || usage->steers || usage->exposure == LW_NOT_EXPOSED)
+            continue;
+        usage->steers = lw_term_find(t->value, is_earlier_value, usage->var) ||
+                        lw_term_find(t->place.address, is_earlier_value, usage->var);
+        for (const lw_path *path = w->state.path; path && !usage->steers; path = path->older)
+            usage->steers = lw_term_find(path->condition, is_earlier_value, usage->var);
+    }
+}
+
+static bool accumulates(const lw_update_form *update)
+{
+    return update && (update->combine == LW_COMBINE_SUM || update->combine == LW_COMBINE_PRODUCT ||
+                      update->combine == LW_COMBINE_BIT_XOR);
 }
 
 static void note_write(lw_walker *w, const transfer *t, const lw_var *var)
@@ -88,6 +121,9 @@ static void note_write(lw_walker *w, const transfer *t, const lw_var *var)
     if (usage->writes.count == 0)
         usage->update = update;
     usage->has_mixed_writes |= !lw_updates_commute(update, usage->update);
+    usage->accumulates |= accumulates(update);
+    if (accumulates(update) && usage->exposure == LW_EXPOSED)
+        note_steering(w, t);
     LW_PUSH(w->arena, usage->write_levels, w->level);
     LW_EACH(known, usage->writes)
         if (*known == t->node)
@@ -113,6 +149,7 @@ static lw_touch *record_touch(lw_walker *w, const transfer *t, const lw_atom *ba
     const lw_update_form *update = update_at(w, t->node);
     *touch = (lw_touch){
         .place = t->place.expr,
+        .node = t->node,
         .stmt = w->stmt,
         .type = t->type,
         .base = base,
@@ -159,7 +196,10 @@ static const lw_term *transfer_variable(lw_walker *w, const transfer *t, const l
         w->nest->uses_foreign_local = true;
     if (lw_is_modelling(w) && t->value)
         g_hash_table_add(w->nest->variable_writes, (void *)t->node);
-    if (is_outer && !is_whole)
+    if (is_outer && !is_whole && !t->value && offset->count == 0) {
+        lw_binding whole = lw_look_up(w, w->state.bindings, (lw_binding){.var = var, .type = var->type});
+        note_read(w, &(transfer){.place = t->place}, &whole);
+    } else if (is_outer && !is_whole)
         lw_note_obstacle(w, LW_REASON_UNKNOWN_CONSTRUCT, t->place.expr->origin.range,
                          lw_format(w->arena, "%s is accessed as another type than its own.", var->name));
     if (offset->count > 0 || (!is_whole && !(w->nest && is_private))) {
@@ -194,6 +234,9 @@ static void transfer_lost(lw_walker *w, const transfer *t)
             clobber(w, var);
         is_private &= is_local && !lw_is_recursive(w->facts->whole, var->function);
     }
+    if (w->nest->blocks.count > 0)
+        lw_note_obstacle(w, LW_REASON_ALLOCATES, w->nest->blocks.items[0].call->origin.range,
+                         "Each iteration allocates memory, and the pointers into it cannot all be followed.");
     if (w->recording)
         record_touch(w, t, NULL, objects)->is_private = is_private;
 }
@@ -227,6 +270,10 @@ static const lw_term *transfer_memory(lw_walker *w, const transfer *t, const lw_
         return lw_walk_unknown(w, t->type, t->place.expr);
     }
     w->stores += t->value != NULL;
+    if (t->value && w->nest->blocks.count > 0 && lw_holds_pointers(t->type))
+        lw_note_obstacle(w, LW_REASON_ALLOCATES, t->place.expr->origin.range,
+                         "Each iteration allocates memory, and may store a pointer to it where it outlives "
+                         "the iteration.");
     if (!is_traceable(base)) {
         bool is_string = base && base->kind == LW_ATOM_APPLY && base->source->kind == LW_EXPR_DECAY;
         if (!is_string)
@@ -237,6 +284,9 @@ static const lw_term *transfer_memory(lw_walker *w, const transfer *t, const lw_
     const lw_term *value = t->value ? t->value : loaded_value(w, t, &is_pure);
     if (w->recording)
         record_touch(w, t, base, objects_of(w, t->place.expr))->is_pure = is_pure;
+    if (w->recording && t->value &&
+        (accumulates(update_at(w, t->node)) || lw_moves_with_root(t->place.address)))
+        note_steering(w, t);
     note_pointer(w, value);
     return value;
 }

@@ -188,6 +188,13 @@ static void run_opaque(lw_walker *w, const lw_stmt *stmt)
             lw_declare_local(w, *var, lw_walk_unknown(w, (*var)->type, NULL));
 }
 
+/* Its label has been noted as an obstacle, and it is no exit. */
+static bool jumps_back_within(const lw_walker *w, const lw_stmt *stmt)
+{
+    return stmt->kind == LW_STMT_GOTO && stmt->target->id < stmt->id && w->nest &&
+           (w->calls > 0 || lw_stmt_contains(w->nest->original, stmt->target));
+}
+
 static void run_reachable(lw_walker *w, const lw_stmt *stmt)
 {
     switch (stmt->kind) {
@@ -207,10 +214,12 @@ static void run_reachable(lw_walker *w, const lw_stmt *stmt)
     case LW_STMT_GOTO:
     case LW_STMT_BREAK:
     case LW_STMT_CONTINUE:
-        if (stmt->target)
-            jump(w, stmt, stmt->target);
-        else
+        if (!stmt->target)
             run_opaque(w, stmt);
+        else if (jumps_back_within(w, stmt))
+            w->state.reachable = false;
+        else
+            jump(w, stmt, stmt->target);
         break;
     case LW_STMT_OPAQUE:
         run_opaque(w, stmt);

@@ -152,4 +152,12 @@ template <class T, class U> __device__ void lw_atomic(T *place, lw_or, U value)
     lw_atomic_update(place, [=](T old) { return old || value; });
 }
 
+/* For an extreme whose result depends on the order once there is a NaN; see lw_nan_flag. */
+template <class T> __device__ T lw_watch_for_nan(T value, int *saw_nan)
+{
+    if (value != value)
+        lw_atomic(saw_nan, lw_bit_or(), 1);
+    return value;
+}
+
 #endif

@@ -149,6 +149,12 @@ lw_data *lw_rows(lw_data *table, const char *name, long offset, long stride, uns
     return lw_rows_bytes(table, name, offset, stride, lw_pointee((T *)0), use, class_number);
 }
 
+/* Stands for the value of a call that is never reached. */
+template <class T> __device__ T lw_nothing()
+{
+    return T();
+}
+
 template <class T> lw_cell *lw_result(lw_run *run, const char *name, T *host)
 {
     return lw_result_bytes(run, name, host, {lw_element_of<T>::get().kind, sizeof(T), 0});

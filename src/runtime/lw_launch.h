@@ -36,6 +36,8 @@ void lw_peek_bytes(lw_run *run, void *value, const void *address, size_t size);
 void lw_cannot_evaluate(lw_run *run);
 /* The loop's trips; with none, it is left to the host. Every launcher calls this. */
 void lw_trips(lw_run *run, long trips);
+/* If `does`, the original loop takes a branch that the kernels lack, and may touch any memory there. */
+void lw_reaches_further(lw_run *run, bool does);
 /* Lets the runtime choose the faster side. `threads` is how many can work at once. A launcher that does not
  * call this always prefers the device. */
 void lw_expect(lw_run *run, double host_seconds, double threads, int launches);
@@ -111,6 +113,9 @@ typedef struct lw_cell lw_cell;
 /* A cell on the device that starts with the value at `host`, where lw_end stores it again. */
 lw_cell *lw_result_bytes(lw_run *run, const char *name, void *host, lw_element element);
 void *lw_device_cell(const lw_cell *cell); /* after lw_ready */
+/* An int for lw_watch_for_nan. If it is raised, lw_end has the original loop run instead; or, where the
+ * kernels have overwritten their own input, warns. */
+lw_cell *lw_nan_flag(lw_run *run, bool keeps_input);
 /* A value that the launcher has worked out itself, which lw_end stores at `host`. */
 void lw_final_bytes(lw_run *run, const char *name, void *host, const void *value, lw_element element);
 

@@ -76,7 +76,7 @@ typedef struct {
 /* What is remembered of a site. */
 typedef struct lw_history {
     lw_account *account;
-    bool is_described, has_noted_sum;
+    bool is_described, has_noted_sum, has_noted_nan;
     LW_LIST(lw_class_use) uses; /* by its arrays */
     /* For choice.c: */
     double slowness; /* the host's measured time over its estimate; 0 until measured */
@@ -97,6 +97,8 @@ struct lw_run {
     long trips;
     bool fails_condition; /* of a guard, even if `failure` was already something else */
     bool tests_assumptions;
+    bool reaches_further, keeps_input;
+    int saw_nan;
     bool reorders, is_checking;
 
     bool has_estimate;
@@ -166,6 +168,7 @@ bool lw_give_workspace(lw_run *run, size_t slab_budget);
 void lw_workspace_to_device(lw_run *run);
 void lw_fetch_cells(lw_run *run);
 const char *lw_value_of(const lw_cell *cell);
+bool lw_nan_was_seen(const lw_run *run); /* after lw_fetch_cells */
 void lw_store_cells(lw_run *run);
 /* After lw_fetch_cells under LW_CHECK: the greatest sum of the sizes of a reduction's terms. */
 double lw_magnitude_of_terms(const lw_run *run);

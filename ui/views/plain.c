@@ -35,6 +35,9 @@ static const wording reasons[] = {
      "iterations use one element, so a guard looks for repeats."},
     {LW_REASON_RANGES_OVERLAP, "At {code} (<line>) each iteration works on a stretch that {one|another "
                                "array} marks out. A guard makes sure that the stretches follow one another."},
+    {LW_REASON_UNUSED_BRANCH,
+     "{code} (<line>) prints or stops the program, which the GPU cannot do. But it runs only if a condition "
+     "holds that is known before the loop, so a guard looks at that."},
     {LW_REASON_FLOW_DEPENDENCE, "One iteration writes {first}, and a later one reads that element as "
                                 "{second} (<line>). The later one has to wait for the value."},
     {LW_REASON_ANTI_DEPENDENCE,

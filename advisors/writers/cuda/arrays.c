@@ -263,8 +263,8 @@ static const char *guard_mark(const lw_cu_printer *printer, const lw_guard *guar
     if (is_assumed)
         return lw_cu_mark(printer, LW_SETTING_ASSUMED_GUARD,
                           "The user vouched that %s, so only LW_CHECK=1 tests it.", guard->text);
-    return lw_cu_mark(printer, lessons[guard->kind], "The kernel is right only if %s, which is checked here.",
-                      guard->text);
+    return lw_cu_mark(printer, guard->hides_code ? LW_REASON_UNUSED_BRANCH : lessons[guard->kind],
+                      "The kernel is right only if %s, which is checked here.", guard->text);
 }
 
 static void write_guard(lw_cu_launcher *launcher, const lw_guard *guard, bool is_assumed)

@@ -216,6 +216,14 @@ static lw_cu_code call_own(lw_cu_printer *printer, const lw_expr *call, const lw
 lw_cu_code lw_cu_call(lw_cu_printer *printer, const lw_expr *call)
 {
     const lw_function *function = lw_direct_callee(call);
+    if (printer->context && lw_is_never_made(printer->context->loop, call))
+        return (lw_cu_code){lw_format(printer->arena, "%s /* %s is never reached here */",
+                                      call->type->kind == LW_TYPE_VOID
+                                          ? "(void)0"
+                                          : lw_format(printer->arena, "lw_nothing<%s>()",
+                                                      lw_cu_type(printer->source, call->type)),
+                                      function->name),
+                            LW_CU_PREFIX};
     if (!function) {
         bool open = false;
         const lw_functions *targets = lw_callees(printer->source->plan->whole, call, &open);

@@ -401,5 +401,12 @@ lw_cu_code lw_cu_print(lw_cu_printer *printer, const lw_expr *expr)
     if (stand_in)
         return (lw_cu_code){stand_in, LW_CU_PRIMARY};
     lw_cu_code own = printer->dialect->expr ? printer->dialect->expr(printer, expr) : (lw_cu_code){0};
-    return own.text ? own : print_node(printer, expr);
+    lw_cu_code code = own.text ? own : print_node(printer, expr);
+    for (size_t i = 0; printer->context && i < printer->context->nan_risks.count; i++)
+        if (printer->context->nan_risks.items[i] == expr)
+            return (lw_cu_code){lw_format(printer->arena, "lw_watch_for_nan(%s, %s)",
+                                          lw_cu_wrap(printer->arena, code, LW_CU_ASSIGNMENT),
+                                          lw_cu_binding_of(printer, printer->context->saw_nan).name),
+                                LW_CU_POSTFIX};
+    return code;
 }

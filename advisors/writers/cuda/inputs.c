@@ -342,9 +342,37 @@ static bool note_host_load(const lw_expr *expr, void *loads)
     return true;
 }
 
+static const char *part_of_slab(lw_cu_kernel *kernel, const char *stem, const char *request);
+
+/* A thread's part of a slab stands in for the memory that each of its iterations allocates and frees. */
+static lw_cu_code print_heap_call(lw_cu_kernel *kernel, const lw_expr *call)
+{
+    lw_cu_printer *printer = kernel->printer;
+    const lw_library_function *library = lw_library_function_of(lw_direct_callee(call));
+    if (!library || !kernel->loop->blocks.count || kernel->plan->mapping == LW_MAPPING_TEAMS ||
+        lw_cu_assigns(call))
+        return (lw_cu_code){0};
+    if (g_str_equal(library->name, "free"))
+        return (lw_cu_code){"(void)0 /* the thread keeps its block */", LW_CU_PREFIX};
+    LW_EACH(block, kernel->loop->blocks) {
+        if (block->call != call)
+            continue;
+        const char *size = lw_cu_evaluate(kernel->launcher, "block_bytes", block->size);
+        const char *part =
+            part_of_slab(kernel, "block", lw_format(printer->arena, "lw_private_bytes(run, %s", size));
+        if (g_str_equal(library->name, "calloc"))
+            part = lw_format(printer->arena, "memset(%s, 0, %s)", part,
+                             lw_cu_add_parameter(kernel, "long", "block_bytes", size));
+        return (lw_cu_code){lw_format(printer->arena, "(void *)%s", part), LW_CU_PREFIX};
+    }
+    return (lw_cu_code){0};
+}
+
 lw_cu_code lw_cu_import_load(lw_cu_printer *printer, const lw_expr *expr)
 {
     lw_cu_kernel *kernel = printer->owner;
+    if (expr->kind == LW_EXPR_CALL)
+        return print_heap_call(kernel, expr);
     if (expr->kind != LW_EXPR_LOAD)
         return (lw_cu_code){0};
     const char *name = kernel->at_entry ? entry_value(kernel, expr) : hoisted_value(kernel, expr);

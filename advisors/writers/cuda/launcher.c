@@ -239,6 +239,10 @@ static void write_body(lw_cu_launcher *launcher, const char *stem)
     lw_cu_line(printer, "lw_run *run = lw_begin(&site);");
     launcher->trips = lw_cu_evaluate(launcher, "trips", region->loop->trips);
     lw_cu_line(printer, "lw_trips(run, %s);", launcher->trips);
+    LW_EACH(guard, region->guards)
+        if (guard->hides_code)
+            lw_cu_line(printer, "lw_reaches_further(run, !%s);",
+                       lw_cu_expr(printer, guard->condition, LW_CU_PREFIX));
     if (region->host_seconds)
         write_expectation(launcher);
 

@@ -1,0 +1,44 @@
+/* What the recognisers of updates share. */
+#ifndef LW_ANALYSES_LOOPS_MATCHING_H
+#define LW_ANALYSES_LOOPS_MATCHING_H
+
+#include "analyses/loops/updates.h"
+
+struct lw_update_table {
+    lw_arena *arena;
+    lw_program_facts *whole;
+    GHashTable *forms; /* by node */
+    GHashTable *seen;  /* expressions and statements */
+};
+
+/* An update being matched. */
+typedef struct {
+    lw_update_table *table;
+    const lw_expr *target;
+    lw_exprs old_values;
+    lw_exprs nan_risks;
+} lw_match;
+
+/* A comparison turned so that it reads `larger > smaller`, or `>=`. */
+typedef struct {
+    const lw_expr *larger, *smaller;
+    bool or_equal;
+} lw_ordering;
+
+bool lw_read_ordering(const lw_expr *test, lw_ordering *found);
+bool lw_has_no_effect(lw_update_table *table, const lw_expr *expr);
+const lw_expr *lw_skip_widening(const lw_expr *expr);
+/* Rounding to a narrower real, or cutting to an integer, also keeps the order of values. */
+const lw_expr *lw_skip_monotone(const lw_expr *expr);
+
+bool lw_is_old_value(const lw_match *m, const lw_expr *expr);
+/* Adds the expression to the match's old values, if it is one. */
+bool lw_take_old_value(lw_match *m, const lw_expr *expr);
+/* Adds all those within an expression. */
+void lw_take_old_values(lw_match *m, const lw_expr *expr);
+/* Whether `value` is the target combined with something else. If so, sets the form's combine. */
+bool lw_match_value(lw_match *m, const lw_expr *value, lw_update_form *form);
+/* Enters the form under its assignments and the match's old values. */
+void lw_record_form(const lw_match *m, lw_update_form form);
+
+#endif
