@@ -45,8 +45,8 @@ def dot_graph(lw, *words):
 # ---- Dependences ----
 
 LOOPS = """#include <stdio.h>
-double a[1000], b[1000], c[1000];
-double f(int n, int *where) {
+double a[1000], b[1000], c[1000], level; static void relax(int i) { level = level / 2 + i; b[i] = level; }
+double f(void) {
     double sum = 0, last = 0;
     for (int i = 3; i < 999; i++) {
         a[i] = b[i - 3];
@@ -63,6 +63,10 @@ double f(int n, int *where) {
     }
     for (int i = 0; i < 1000; i++)
         printf("%g", a[i]);
+    for (int i = 0; i < 1000; i++) {
+        a[i] = 0;
+        relax(i);
+    }
     return sum;
 }
 """
@@ -79,6 +83,7 @@ def labelled_edges(lw, line):
     (10, {("11", "12", ""), ("12", "12", "sum into sum, in any order")}),
     (14, {("16", "15", "flow of last to a later iteration")}),
     (18, {("19", "19", "order matters: printf")}),
+    (20, {("22", "22", "flow of level to a later iteration")}),
 ])
 def test_a_dependence_has_its_kind_ends_and_distance(lw, line, edges):
     assert labelled_edges(lw, line) == edges

@@ -231,15 +231,28 @@ static const char *distance_text(lw_arena *arena, const lw_dependence *dependenc
                      lw_join(arena, &indices, ""));
 }
 
+/* A serial verdict's witness settles what the relations leave in doubt. */
+static bool is_witnessed(const lw_loop *loop, const lw_dependence *dependence)
+{
+    LW_EACH(reason, loop->reasons)
+        if (loop->verdict == LW_SERIAL && dependence->carrier == 0 && reason->witness &&
+            reason->witness->first && reason->witness->second &&
+            lw_same_expr(reason->witness->first, dependence->source) &&
+            lw_same_expr(reason->witness->second, dependence->sink))
+            return true;
+    return false;
+}
+
 static void tie_memory(builder *b, const lw_dependence *each)
 {
     lw_arena *arena = b->arena;
+    bool is_doubtful = each->doubt && !is_witnessed(b->loop, each);
     const char *kind = lw_format(arena, "%s%s%s", each->is_flow ? "+flow" : "", each->is_anti ? "+anti" : "",
                                  each->is_output ? "+output" : "");
     kind += *kind == '+';
     const char *source = lw_fitted(arena, lw_expr_text(arena, each->source), LONGEST_PLACE);
     const char *sink = lw_fitted(arena, lw_expr_text(arena, each->sink), LONGEST_PLACE);
-    const char *line = lw_format(arena, "%s%s %s%s%s, %s", each->doubt ? "maybe " : "", kind, source,
+    const char *line = lw_format(arena, "%s%s %s%s%s, %s", is_doubtful ? "maybe " : "", kind, source,
                                  g_str_equal(source, sink) ? "" : " to ",
                                  g_str_equal(source, sink) ? "" : sink, distance_text(arena, each));
     size_t from = step_of(b, each->source), to = step_of(b, each->sink);
@@ -249,7 +262,7 @@ static void tie_memory(builder *b, const lw_dependence *each)
     } else if (each->is_reorderable && each->carrier == 0) {
         tie(b, from, to, REMOVED, lw_format(arena, "updates of %s, in any order", source));
     } else if (!each->is_privatised) {
-        tie(b, from, to, each->carrier > 0 ? INNER : each->doubt ? POSSIBLE : CARRIED, line);
+        tie(b, from, to, each->carrier > 0 ? INNER : is_doubtful ? POSSIBLE : CARRIED, line);
     }
 }
 
@@ -263,6 +276,50 @@ static void tie_effect(builder *b, const lw_reason *reason)
             found = i + 1;
     }
     tie(b, found, found, CARRIED, lw_format(b->arena, "order matters: %s", reason->witness->element));
+}
+
+typedef struct {
+    lw_arena *arena;
+    const lw_expr *wanted;
+    bool is_found;
+    lw_functions entered;
+} search;
+
+static bool search_expr(const lw_expr *expr, void *data)
+{
+    search *state = data;
+    state->is_found |= expr == state->wanted;
+    const lw_function *callee = expr->kind == LW_EXPR_CALL ? lw_direct_callee(expr) : NULL;
+    LW_EACH(known, state->entered)
+        callee = *known == callee ? NULL : callee;
+    if (callee)
+        LW_PUSH(state->arena, state->entered, callee);
+    return !state->is_found;
+}
+
+/* The first step that holds the place, or calls a function that does; or 0. */
+static size_t step_reaching(const builder *b, const lw_expr *place)
+{
+    size_t number = step_of(b, place);
+    for (size_t i = 0; !number && i < b->steps.count; i++) {
+        search state = {.arena = b->arena, .wanted = place};
+        lw_visitor visitor = {.expr = search_expr, .data = &state};
+        lw_exprs own = lw_own_exprs(b->arena, b->steps.items[i].stmt);
+        LW_EACH(expr, own)
+            lw_walk_expr(*expr, &visitor);
+        for (size_t k = 0; k < state.entered.count && !state.is_found; k++)
+            lw_walk_stmt(state.entered.items[k]->body, &visitor);
+        number = state.is_found ? i + 1 : 0;
+    }
+    return number;
+}
+
+/* For what neither the statements nor the relations show, such as a scalar that a called function carries. */
+static void tie_witness(builder *b, const lw_witness *witness)
+{
+    const char *kind = !witness->first_writes ? "anti" : witness->second_writes ? "output" : "flow";
+    tie(b, step_reaching(b, witness->first), step_reaching(b, witness->second), CARRIED,
+        lw_format(b->arena, "%s of %s to a later iteration", kind, witness->element));
 }
 
 /* ---- Arrays ---- */
@@ -351,9 +408,12 @@ const lw_graph *lw_dependence_graph(lw_arena *arena, G_GNUC_UNUSED const lw_plan
     lw_dependences found = lw_dependences_of(arena, loop);
     LW_EACH(each, found.list)
         tie_memory(&b, each);
+    bool is_shown = has_edge(b.graph, CARRIED);
     LW_EACH(reason, loop->reasons)
         if (reason->witness && !reason->witness->first)
             tie_effect(&b, reason);
+        else if (reason->witness && reason->witness->second && loop->verdict == LW_SERIAL && !is_shown)
+            tie_witness(&b, reason->witness);
     add_notes(&b, &found);
     return b.graph;
 }
