@@ -97,3 +97,21 @@ def test_a_missing_function_is_named_as_the_reason_for_an_escape(lw, helper, esc
     done = lw("port", "--all", "-o", "port", lw.write("input.c", source))
     assert ("helper has no source" in " ".join((done.stdout + done.stderr).split())) == escapes
     assert ("LW_ESCAPED" in (lw.folder / "port/kernels/input.cu").read_text()) == escapes
+
+
+def test_what_only_a_copy_on_the_device_has_written_comes_back(lw):
+    """No kernel writes `saved`, so only the memcpy can call for a hook before it is printed."""
+    port = lw.port("""#include <stdio.h>
+#include <string.h>
+double made[500], saved[500], twice[500];
+int main(void)
+{
+    for (int i = 0; i < 500; i++)
+        made[i] = i;
+    memcpy(saved, made, sizeof saved);
+    for (int i = 0; i < 500; i++)
+        twice[i] = 2 * saved[i];
+    printf("%g %g\\n", saved[7], twice[7]);
+}
+""")
+    assert port.compare().uploads == []

@@ -311,6 +311,9 @@ static void trace_order(lw_keeper *keeper)
 {
     const lw_program *program = keeper->plan->program;
     tracer t = {.keeper = keeper};
+    /* A second tracing must walk every function again, though nothing new reaches its entry. */
+    LW_EACH(function, program->functions)
+        keeper->functions[(*function)->id].is_entered = false;
     enter(&t, lw_escaped_functions(keeper->facts), LW_ANY_TRAFFIC);
     enter(&t, lw_exit_handlers(keeper->facts), LW_ANY_TRAFFIC);
     lw_traffic at_start = {0};
