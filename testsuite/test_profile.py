@@ -88,6 +88,17 @@ def test_a_program_that_cannot_be_run_is_named_as_that(lw, folder):
     assert "--args takes words" in lw("profile", "--args", "'", *PROGRAM, status=2).stderr
 
 
+def test_a_run_that_only_prints_its_usage_is_not_stored(lw):
+    lw.write("a.c", "#include <stdio.h>\ndouble a[5000];\nint main(int argc, char **argv) {\n"
+                    '  if (argc < 2) { for (int i = 0; i < 3; i++) puts("usage"); return 1; }\n'
+                    "  if (argc > 2) return 0;\n"
+                    "  for (int i = 0; i < 5000; i++) a[i] = i;\n  return 1;\n}\n")
+    for arguments in ("", "two words"):
+        assert "no profile was stored" in lw("profile", "--args", arguments, "a.c", status=2).stderr
+    assert lw.analyze(lw.folder / "a.c").at(6)["estimate"]["runs"] > 0
+    assert "Stored in" in lw("profile", "--args", "one", "a.c").stdout
+
+
 @pytest.mark.parametrize("label, clean, conflict", [
     ("update", "2 runs, 100 iterations",
      r"iteration 12 writes an element at watched.c:27 .* iteration 30 reads the same element at watched.c:26"),

@@ -93,7 +93,7 @@ def test_a_bad_store_is_named_left_alone_and_stops_no_analysis(lw, store, spoil,
     spoil(store)
     spoiled = store.read_bytes()
     done = lw("analyze", "p.c")
-    assert "p.c:4:5: parallel" in done.stdout
+    assert "1 parallel" in done.stdout
     assert done.stderr.count(complaint) == 1 and "--store DIR" in done.stderr
     assert complaint in lw(*ACCEPT, status=2).stderr
     assert store.read_bytes() == spoiled

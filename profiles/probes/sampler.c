@@ -5,7 +5,7 @@
  * their own runs and trips, and each file hands those in at exit.
  *
  * It writes lines of tab-separated fields to $LW_STATS:
- *   program SECONDS SAMPLES
+ *   program SECONDS SAMPLES EXIT_STATUS
  *   loop    NUMBER RUNS TRIPS SECONDS SAMPLES */
 #include <errno.h>
 #include <signal.h>
@@ -25,6 +25,7 @@ static unsigned long samples;
 static double first_reading, last_reading;
 static timer_t timer;
 static pid_t owner;
+static int exit_status;
 
 void lw_hand_in(int loop, unsigned long runs, unsigned long trips)
 {
@@ -54,6 +55,12 @@ static void take_sample(int number)
     errno = saved;
 }
 
+static void note_exit(int status, void *data)
+{
+    (void)data;
+    exit_status = status;
+}
+
 /* This timer stands still while the program waits, so its signal cuts no sleep short. */
 __attribute__((constructor(101))) static void start_sampling(void)
 {
@@ -62,6 +69,7 @@ __attribute__((constructor(101))) static void start_sampling(void)
     event._sigev_un._tid = owner = getpid();
     sigaction(event.sigev_signo, &(struct sigaction){.sa_handler = take_sample, .sa_flags = SA_RESTART},
               NULL);
+    on_exit(note_exit, NULL);
     first_reading = last_reading = processor_seconds();
     if (timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer) == 0)
         timer_settime(timer, 0, &(struct itimerspec){period, period}, NULL);
@@ -76,7 +84,8 @@ __attribute__((destructor(101))) static void write_profile(void)
         return;
     timer_delete(timer);
     /* Nanoseconds, because the program may have chosen a locale with a decimal comma. */
-    fprintf(out, "program\t%.0fe-9\t%lu\n", 1e9 * (processor_seconds() - first_reading), samples);
+    fprintf(out, "program\t%.0fe-9\t%lu\t%d\n", 1e9 * (processor_seconds() - first_reading), samples,
+            exit_status);
     for (int i = 0; i < LW_LOOPS; i++)
         fprintf(out, "loop\t%d\t%lu\t%lu\t%.0fe-9\t%lu\n", i, loops[i].runs, loops[i].trips,
                 1e9 * loops[i].seconds, loops[i].samples);

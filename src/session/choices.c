@@ -152,7 +152,7 @@ static const outcome *work_out(lw_choices *choices, const lw_steps *steps)
     outcome *result = LW_NEW(session->arena, outcome);
     *result = (outcome){.steps = summary_of(session->arena, steps),
                         .rulings = lw_rulings_after(choices->ledger, steps)};
-    if (apply_assumptions(choices, &result->rulings) || !session->advised)
+    if (apply_assumptions(choices, &result->rulings))
         advise(session);
     do {
         result->options = options_for(session->arena, &result->rulings);

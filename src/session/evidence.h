@@ -22,9 +22,10 @@ typedef struct {
     LW_VEC(lw_loop_profile) loops; /* those that ran, in source order */
     lw_loops hidden;               /* those that could take no probe */
     double seconds, samples;       /* of processor time */
+    bool has_failed;               /* its exit status was not 0 */
 } lw_profile;
 
-/* Runs the program once, and stores the profile. */
+/* Runs the program once, and stores the profile. Fails if the program stopped before it came to its work. */
 const lw_profile *lw_profile_program(const lw_session *session, lw_store *store, const lw_workshop *workshop,
                                      lw_run_options options, GError **error);
 

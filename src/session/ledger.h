@@ -48,7 +48,7 @@ lw_entry lw_new_entry(const lw_ledger *ledger, const lw_loop *loop, const char *
 /* The loop's id, or where it was. `loop` may be null. */
 const char *lw_place_of_entry(const lw_ledger *ledger, const lw_entry *entry, const lw_loop *loop);
 
-/* In choices.c. Makes the session's first plans. */
+/* In choices.c. The session must have its `advised`. */
 lw_choices *lw_open_choices(lw_session *session, lw_ledger *ledger);
 
 #endif

@@ -1,4 +1,5 @@
 /* Counting and timing each loop of the user's program. profiles/probes/sampler.c is the other half. */
+#include "base/error.h"
 #include "profiles/timings.h"
 #include "session/evidence.h"
 #include "session/instrument.h"
@@ -9,6 +10,9 @@ enum { TINY_NEST = 64 };
 
 /* Fewer samples than this say little about a loop's time. */
 enum { FEWEST_SAMPLES = 3 };
+
+/* A program that fails after fewer iterations than this has only read its arguments, or printed its usage. */
+enum { FEWEST_ITERATIONS_OF_WORK = 1000 };
 
 /* At least TINY_NEST + 1 unless the text fixes it. */
 static int64_t nest_iterations(const lw_session *session, const lw_loop *loop)
@@ -71,9 +75,10 @@ static void read_report(const lw_session *session, const lw_probe_report *report
     const lw_loops *loops = lw_all_loops(session->loops);
     LW_EACH(each, *report) {
         char **line = *each;
-        if (lw_report_line_is(line, "program", 2)) {
+        if (lw_report_line_is(line, "program", 3)) {
             profile->seconds = g_ascii_strtod(line[1], NULL);
             profile->samples = g_ascii_strtod(line[2], NULL);
+            profile->has_failed = !g_str_equal(line[3], "0");
         } else if (lw_report_line_is(line, "loop", 5)) {
             size_t index = g_ascii_strtoull(line[1], NULL, 10);
             lw_loop_profile seen = {.runs = g_ascii_strtod(line[2], NULL),
@@ -86,6 +91,16 @@ static void read_report(const lw_session *session, const lw_probe_report *report
             LW_PUSH(session->arena, profile->loops, seen);
         }
     }
+}
+
+static bool came_to_work(const lw_profile *profile)
+{
+    double iterations = 0;
+    LW_EACH(seen, profile->loops)
+        iterations += lw_can_enclose(seen->loop->stmt->body) ? seen->iterations : FEWEST_ITERATIONS_OF_WORK;
+    if (profile->hidden.count && profile->samples >= FEWEST_SAMPLES)
+        return true;
+    return iterations >= (profile->has_failed ? FEWEST_ITERATIONS_OF_WORK : 1);
 }
 
 /* That a loop with a probe never ran is evidence too. */
@@ -119,6 +134,11 @@ const lw_profile *lw_profile_program(const lw_session *session, lw_store *store,
     if (!lw_run_instrumented(&copy, store, &options, &report, error))
         return NULL;
     read_report(session, &report, profile);
+    if (!came_to_work(profile)) {
+        lw_fail(error, "the program ended before its loops had done any work, so no profile was stored. Give "
+                       "it its arguments with --args 'ARGS...', and any standard input with --input FILE");
+        return NULL;
+    }
 
     lw_timings timings = timings_of(session, profile);
     return lw_store_profile(store, lw_source_hash(arena, session->program), &options.arguments, &timings,

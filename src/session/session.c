@@ -93,6 +93,9 @@ static bool make_plans(lw_session *session, GError **error)
 {
     if (!announce(session->request, "Working out what pays", error))
         return false;
+    session->advised = lw_session_plan(session, (lw_plan_options){.progress = &session->request->watcher});
+    if (!session->advised)
+        return cancelled(error);
     apply_decisions(session);
     return run_plugins(session, error);
 }

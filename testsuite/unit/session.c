@@ -168,7 +168,7 @@ LW_TEST(an_analysis_can_be_cancelled)
 {
     g_autoptr(lw_arena) arena = lw_arena_new();
     project *p = new_project(arena);
-    const char *const moments[] = {"Reading", "each loop"};
+    const char *const moments[] = {"Reading", "each loop", "what pays"};
     for (int i = 0; i < 40; i++) {
         put(p, lw_format(arena, "more%d.c", i), "typedef int number;\n");
         LW_PUSH(arena, p->request.input.paths, path_in(p, lw_format(arena, "more%d.c", i)));
