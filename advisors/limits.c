@@ -149,7 +149,7 @@ const lw_limits *lw_limits_of(lw_arena *arena, const lw_plan *plan, const lw_loo
     double divisor = fmax(runs.value, 1), bytes = 0;
     const lw_loop_measurement *seen = lw_measurement_of(planner->costs, loop);
     all->measured_seconds = seen ? seen->kernel_seconds / divisor : 0;
-    double transfer_seconds = all->measured_seconds > 0 ? seen->transfer_seconds
+    double transfer_seconds = seen && seen->kernel_seconds > 0 ? seen->transfer_seconds
                               : region ? lw_weighing_of(planner, loop)->choice.transfer_seconds
                                        : lw_lone_transfer_seconds(planner, loop, &bytes);
     for (size_t i = 0; i < candidate->costs.count; i++) {

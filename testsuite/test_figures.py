@@ -166,7 +166,8 @@ def test_callers_share_a_function_by_their_counts(lw):
     nodes, edges = dot_graph(lw, "graph", "calls", "calls.c")
     assert {name: lines[0].split(",")[0] for name, lines in nodes.items()} == {
         "main": "100%", "work": "100%", "often": "75%", "seldom": "25%"}
-    assert {edge[:2] for edge in edges} == {("main", "often"), ("main", "seldom"), ("often", "work"), ("seldom", "work")}
+    assert {edge[:2] for edge in edges} == {("main", "often"), ("main", "seldom"),
+                                            ("often", "work"), ("seldom", "work")}
     assert "by estimated time" in shown(lw, "graph", "calls", "calls.c")
 
 
@@ -176,7 +177,8 @@ def test_recursion_counts_no_time_twice(lw):
         void even(int n) { for (int i = 1; i < 1000; i++) a[i] += a[i - 1]; if (n) odd(n - 1); }
         void odd(int n) { for (int i = 1; i < 1000; i++) b[i] += b[i - 1]; if (n) even(n - 1); }
         int main(int n, char **words) { even(n); odd(n); }""")
-    shares = {name: int(lines[0].split("%")[0]) for name, lines in dot_graph(lw, "graph", "calls", "calls.c")[0].items()}
+    nodes, _ = dot_graph(lw, "graph", "calls", "calls.c")
+    shares = {name: int(lines[0].split("%")[0]) for name, lines in nodes.items()}
     assert shares["main"] == 100 and 0 < shares["even"] < 100 and 0 < shares["odd"] < 100
 
 
@@ -394,13 +396,18 @@ def test_nvcc_gives_the_registers_until_the_kernel_changes(lw):
 # ---- Limits ----
 
 def chief_limit(lw, declarations, loop):
-    lw.write("k.c", f"#include <math.h>\nint puts(const char *); {declarations}\nint main(void) {{ for (int t = 0; t < 100000; t++) {{\n{loop}\n"
-                    "if (t == 77) puts(\"\"); } return a[1] > 0; }\n")
+    lw.write("k.c", f"""#include <math.h>
+        int puts(const char *); {declarations}
+        int main(void) {{ for (int t = 0; t < 100000; t++) {{
+            {loop}
+            if (t == 77) puts("");
+        }} return a[1] > 0; }}""")
     return prose(shown(lw, "kernels", "--loop", "k.c:4", "k.c"))
 
 
 @pytest.mark.parametrize("limit, lesson, declarations, loop", [
-    ("memory bandwidth", "roofline", "double a[1 << 24], b[1 << 24];", "for (int i = 0; i < 1 << 24; i++) a[i] += b[i];"),
+    ("memory bandwidth", "roofline", "double a[1 << 24], b[1 << 24];",
+     "for (int i = 0; i < 1 << 24; i++) a[i] += b[i];"),
     ("arithmetic", "roofline", "double a[1 << 22];",
      "for (int i = 0; i < 1 << 22; i++) a[i] = pow(sin(a[i]), cos(a[i])) + exp(tan(a[i])) + atan2(log(a[i]), 3);"),
     ("launch overhead", "launch-overhead", "double a[20000];", "for (int i = 0; i < 20000; i++) a[i] = sin(a[i]);"),

@@ -13,8 +13,8 @@ typedef struct lw_roofline lw_roofline;
 const lw_roofline *lw_roofline_of(lw_arena *arena, const lw_plan *plan, const lw_run *run);
 
 /* The chart, a table of its points, and how to read it. */
-void lw_draw_roofline(lw_page *page, const lw_roofline *roofline, int width);
+void lw_draw_roofline(lw_page *page, const lw_roofline *chart, int width);
 /* The same as one <svg> element with no ids, scripts or style sheets. Null if no loop has a point. */
-const char *lw_roofline_svg(lw_arena *arena, const lw_roofline *roofline);
+const char *lw_roofline_svg(lw_arena *arena, const lw_roofline *chart);
 
 #endif

@@ -22,9 +22,10 @@ static bool give_graph(const destination *to, const lw_graph *graph, GError **er
         lw_print_page(stdout, &page);
         return true;
     }
+    if (g_str_has_suffix(to->output, ".dot"))
+        return lw_write_figure(to->output, lw_graph_dot(to->arena, graph), error);
     g_autoptr(GError) cause = NULL;
-    const char *text = g_str_has_suffix(to->output, ".dot") ? lw_graph_dot(to->arena, graph)
-                                                            : lw_graph_svg(to->arena, graph, &cause);
+    const char *text = lw_graph_svg(to->arena, graph, &cause);
     if (!text)
         return lw_fail(error, "%s. With -o FILE.dot the graph is written without a layout", cause->message);
     return lw_write_figure(to->output, text, error);

@@ -60,6 +60,11 @@ lw_arrangement lw_boxes_and_links(lw_arena *arena, const lw_graph *graph, int co
                   columns);
         LW_EACH(detail, node->details)
             add_lines(arena, &box, *detail, LW_STYLE_PLAIN, columns);
+        LW_EACH(edge, graph->edges)
+            if (edge->from == all.boxes.count && edge->to == edge->from) {
+                box.loop = !box.loop || edge->style == node->style ? edge : box.loop;
+                add_label(arena, &box, edge, loop_mark, columns);
+            }
         LW_PUSH(arena, all.boxes, box);
     }
     /* Labels get ranks of their own, between those of the nodes. */
@@ -67,13 +72,8 @@ lw_arrangement lw_boxes_and_links(lw_arena *arena, const lw_graph *graph, int co
     LW_EACH(edge, graph->edges)
         ranks = edge->label.count && edge->from != edge->to ? 2 : ranks;
     LW_EACH(edge, graph->edges)
-        if (edge->from == edge->to) {
-            if (!all.boxes.items[edge->from].loop || edge->style == graph->nodes.items[edge->from].style)
-                all.boxes.items[edge->from].loop = edge;
-            add_label(arena, &all.boxes.items[edge->from], edge, loop_mark, columns);
-        } else {
+        if (edge->from != edge->to)
             add_links(arena, &all, edge, !graph->is_hierarchy && edge->from > edge->to, ranks, columns);
-        }
     return all;
 }
 

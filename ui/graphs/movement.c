@@ -123,13 +123,13 @@ const lw_graph *lw_movement_graph(lw_arena *arena, const lw_plan *plan, const lw
     LW_EACH(data, movement.data)
         LW_EACH(touch, data->hosts)
             add_host(&b, data, touch);
-    size_t first_data = b.graph->nodes.count;
+    size_t next_data = b.graph->nodes.count;
     LW_EACH(data, movement.data)
         add_data(&b, data);
     LW_EACH(region, plan->regions)
         add_loop(&b, (*region)->loop);
-    for (size_t i = 0; i < movement.data.count; i++)
-        add_edges(&b, &movement.data.items[i], first_data + i);
+    LW_EACH(data, movement.data)
+        add_edges(&b, data, next_data++);
     add_notes(&b, &movement);
     return b.graph;
 }

@@ -195,8 +195,9 @@ static const char *limit_text(lw_arena *arena, const lw_limits *all, const lw_de
     case LW_LIMIT_TRANSFERS:
         return lw_format(
             arena,
-            "Its share of the copies takes %s in all, against %s of kernels. Data that are used more often "
+            "Its share of the copies%s takes %s in all, against %s of kernels. Data that are used more often "
             "once they are on the GPU pay better.",
+            all->measured_seconds > 0 ? "" : ", with the host's work to prepare them,",
             lw_seconds_text(arena, limit.seconds * fmax(all->runs, 1) * (double)all->kernels.count),
             lw_seconds_text(arena,
                             (all->measured_seconds > 0 ? all->measured_seconds : all->estimated_seconds) *
