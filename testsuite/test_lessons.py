@@ -4,7 +4,7 @@ The code gets the verdicts that it claims. A claim is a comment on a loop's line
 or `/* [ID] */`. The id is one of the loop's reasons, its decision or a piece of its advice.
 
 The code before and after is also run, and compared as the line `Results: ...` says. All the C is built as one program
-under the sanitizers, and all the CUDA as another on the runtime's emulation. A whole program runs with each number of
+under AddressSanitizer, and all the CUDA as another on the runtime's emulation. A whole program runs with each number of
 five digits or more divided by 1000. inputs/lessons/driver.h tells how a function is driven.
 """
 
@@ -158,7 +158,7 @@ def results_of_commands(side, folder, builds):
         assert program == "loopwright"
         printed += run(PROGRAM, *words, cwd=place, status=2 if line.endswith("# fails") else 0).stdout
     if not builds:
-        return printed + "".join(path.read_text() for path in sorted(place.glob("*/*.cu"))), {}
+        return printed + "".join(path.read_text() for path in sorted(place.glob("*/kernels/*.cu"))), {}
     [makefile] = place.glob("*-cuda/Makefile")
     run("make", "-C", makefile.parent, "emulated")
     return run(makefile.with_name("program-emulated"), 24, 3, env={"LW_FORCE": "1"}).stdout, {}

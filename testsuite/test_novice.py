@@ -113,6 +113,13 @@ PICTURES = {
         i = 0  writes p[j]
         i = 1  writes p[m + j]
         i = 2  writes p[2 * m + j]""",
+    # Nothing says where m starts.
+    "while (m < n) { y[m] = 1; m++; }": """
+        iteration 1  keeps to its own part of y
+        iteration 2  keeps to its own part of y""",
+    "int k = 5; for (int i = 0; i < n; i++) y[k++] = 1;": """
+               y[5]   y[6]   y[7]
+        i = 0  write""",
     "for (int i = 0; i < n; i++) y[at[i]] = x[i];": """
         i = 2                      write
         No iteration touches what another writes in y, if the tests pass.""",

@@ -1,3 +1,4 @@
+#include "advisors/plugins/plugins.h"
 #include "session/choices.h"
 #include "ui/commands/commands.h"
 #include "ui/input.h"
@@ -26,8 +27,14 @@ static void suggest_lessons(lw_page *page, const lw_plan *plan, const lw_loop *l
 {
     lw_strings lessons = lw_lessons_for(page->arena, plan, loop);
     lw_page_heading(page, "To learn more");
-    LW_EACH(id, lessons)
-        lw_page_line(page, LW_STYLE_PLAIN, "  loopwright explain %s", *id);
+    lw_advices from_plugins = lw_plugin_advice_on(plan->plugin_findings, loop);
+    LW_EACH(id, lessons) {
+        bool needs_plugin = false;
+        LW_EACH(advice, from_plugins)
+            needs_plugin |= g_str_equal(advice->id, *id);
+        lw_page_line(page, LW_STYLE_PLAIN, "  loopwright explain %s%s", *id,
+                     needs_plugin ? " --plugin FILE" : "");
+    }
 }
 
 static void describe_settings(lw_page *page, const lw_plan *plan, const lw_loop *loop)

@@ -118,12 +118,67 @@ static bool is_fixed(const actor *a, const lw_expr *place)
     return is_listed;
 }
 
+static bool is_changed_by_loop(const actor *a, const lw_expr *place)
+{
+    LW_EACH(scalar, a->rehearsal->loop->scalars)
+        if (place->kind == LW_EXPR_VAR && (*scalar)->var == place->var)
+            return true;
+    return false;
+}
+
+/* Something that may change a variable, or let control in from elsewhere. */
+typedef struct {
+    const lw_var *var;
+    bool is_found;
+} disturbance;
+
+static bool note_label(const lw_stmt *stmt, void *data)
+{
+    lw_stmt_kind kind = stmt->kind;
+    ((disturbance *)data)->is_found |=
+        kind == LW_STMT_LABEL || kind == LW_STMT_CASE || kind == LW_STMT_DEFAULT || kind == LW_STMT_OPAQUE;
+    return true;
+}
+
+static bool note_change(const lw_expr *expr, void *data)
+{
+    disturbance *d = data;
+    d->is_found |= variable_set_by(expr) == d->var;
+    return true;
+}
+
+/* The number that the statements just before the loop give a variable; or null. */
+static const lw_expr *starting_value(const actor *a, const lw_var *var)
+{
+    const lw_stmt *loop = a->rehearsal->loop->stmt;
+    const lw_expr *given = NULL;
+    for (size_t i = 0; loop->parent->kind == LW_STMT_BLOCK && loop->parent->children.items[i] != loop; i++) {
+        const lw_stmt *stmt = loop->parent->children.items[i];
+        disturbance d = {.var = var};
+        lw_walk_stmt(stmt, &(lw_visitor){note_label, note_change, &d});
+        if (d.is_found)
+            given = NULL;
+        if (stmt->kind == LW_STMT_EXPR && variable_set_by(stmt->expr) == var && stmt->expr->op == LW_OP_NONE)
+            given = stmt->expr->operands.items[1];
+        else if (stmt == var->declaration && !d.is_found)
+            given = var->init;
+    }
+    int64_t value = 0;
+    bool is_known = given && lw_is_automatic(var) && !var->address_taken &&
+                    lw_constant_value(a->rehearsal->whole, given, &value);
+    return is_known ? lw_number_of_type(a->arena, var->type, value) : NULL;
+}
+
+/* Beside an iteration, the name of a variable that the loop changes would not be read as its starting value.
+ */
 static const lw_expr *earlier_value(actor *a, const lw_expr *place)
 {
     const lw_expr *load = lw_make_load(a->arena, place);
     int64_t value = 0;
     if (lw_constant_value(a->rehearsal->whole, load, &value))
         return lw_number_of_type(a->arena, place->type, value);
+    if (is_changed_by_loop(a, place))
+        return starting_value(a, place->var);
     if (!lw_is_integer(place->type) || !a->rehearsal->supposed.count)
         return load;
     const char *name = lw_expr_text(a->arena, place);

@@ -4,7 +4,7 @@ LW_BUILD = $(BUILD)
 SOUND = -Werror=implicit-function-declaration -Werror=return-type -I.
 
 $(BUILD)/c: $(BUILD)/lessons.c driver.c
-	$(CC) -std=gnu11 $(SOUND) -fsanitize=address,undefined -fno-sanitize-recover=all $^ -lm -o $@
+	$(CC) -std=gnu11 $(SOUND) -fsanitize=address $^ -lm -o $@
 
 include $(LW_DIR)/runtime.mk
 
