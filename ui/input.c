@@ -68,7 +68,10 @@ lw_session *lw_open_input(const lw_call *call, const lw_request *request, GError
         lw_usage_error(call, error, "name the C files, or a folder that holds them");
         return NULL;
     }
-    lw_session *session = lw_open_session(call->arena, request, error);
+    /* A view may try a rewrite, which need not parse every file, or run make, again. */
+    lw_request cached = *request;
+    cached.cache = lw_new_cache(call->arena);
+    lw_session *session = lw_open_session(call->arena, &cached, error);
     if (session) {
         lw_page page = {.arena = call->arena};
         lw_describe_errors(&page, session->program);

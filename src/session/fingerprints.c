@@ -133,6 +133,7 @@ static const char *clues_of_rivals(lw_loop_finder *finder, const lw_loops *twins
 
 static const char *hash_of_span(const lw_loop_finder *finder, const lw_loops *twins)
 {
+    g_assert(twins->items);
     lw_range span = twins->items[0]->stmt->origin.range;
     span.end = twins->items[twins->count - 1]->stmt->origin.range.end;
     return hash_of_range(finder, span);
