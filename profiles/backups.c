@@ -18,15 +18,12 @@ static const char *absolute_path(const lw_store *store, const char *path)
 
 bool lw_store_backup(lw_store *store, lw_backup *backup, GError **error)
 {
-    lw_strings products = {0};
-    LW_EACH(path, backup->products)
-        LW_PUSH(store->arena, products, stored_path(store, *path));
     lw_begin_writing(store);
-    backup->number =
-        lw_finish(store, lw_query(store,
-                                  "INSERT INTO changes (title, is_complete, products) "
-                                  "VALUES (?, 0, ?) RETURNING number",
-                                  "tt", backup->title, lw_join_arguments(store->arena, &products)));
+    backup->number = lw_finish(store, lw_query(store,
+                                               "INSERT INTO changes (title, is_complete, folder) "
+                                               "VALUES (?, 0, ?) RETURNING number",
+                                               "tt", backup->title,
+                                               backup->folder ? stored_path(store, backup->folder) : NULL));
     LW_EACH(file, backup->files)
         lw_finish(store, lw_query(store, "INSERT INTO changed_files VALUES (?, ?, ?, ?, ?, ?)", "itbiti",
                                   backup->number, stored_path(store, file->path), file->before, file->size,
@@ -71,14 +68,13 @@ bool lw_load_last_backup(lw_store *store, lw_backup *backup, GError **error)
     *backup = (lw_backup){0};
     lw_begin_reading(store);
     sqlite3_stmt *row = lw_query(
-        store, "SELECT number, title, is_complete, products FROM changes ORDER BY number DESC LIMIT 1", "");
+        store, "SELECT number, title, is_complete, folder FROM changes ORDER BY number DESC LIMIT 1", "");
     while (lw_next_row(store, row))
         *backup = (lw_backup){.number = sqlite3_column_int64(row, 0),
                               .title = lw_column_text(store, row, 1),
                               .is_complete = sqlite3_column_int(row, 2),
-                              .products = lw_split_arguments(store->arena, lw_column_text(store, row, 3))};
-    LW_EACH(path, backup->products)
-        *path = absolute_path(store, *path);
+                              .folder = lw_column_text(store, row, 3)};
+    backup->folder = backup->folder && *backup->folder ? absolute_path(store, backup->folder) : NULL;
     row = lw_query(
         store,
         "SELECT path, before, mode, after_hash, is_users FROM changed_files WHERE change = ? ORDER BY rowid",

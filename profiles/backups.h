@@ -19,7 +19,7 @@ typedef struct {
     const char *title;
     bool is_complete; /* not while its files are being changed, or changed back */
     LW_VEC(lw_backed_up_file) files;
-    lw_strings products; /* as in lw_changes */
+    const char *folder; /* that it added; may be null */
 } lw_backup;
 
 /* Gives the backup its number. It is stored as not complete. */

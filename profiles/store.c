@@ -51,7 +51,7 @@ static const char *const migrations[] = {
     "  step TEXT NOT NULL REFERENCES steps (id), subject TEXT, file TEXT, function TEXT, line INTEGER,"
     "  marks TEXT, name TEXT, value TEXT, seal TEXT);"
     "CREATE INDEX decisions_by_step ON decisions (step);"
-    "CREATE TABLE changes (number INTEGER PRIMARY KEY, title TEXT, is_complete INTEGER, products TEXT);"
+    "CREATE TABLE changes (number INTEGER PRIMARY KEY, title TEXT, is_complete INTEGER, folder TEXT);"
     "CREATE TABLE changed_files ("
     "  change INTEGER NOT NULL REFERENCES changes, path TEXT, before BLOB, mode INTEGER, after_hash TEXT,"
     "  is_users INTEGER);",

@@ -9,8 +9,6 @@
 #include <string.h>
 
 static const char folder_name[] = "gpu-port", header_name[] = "lw_port.h", edited_prefix[] = "src/";
-/* What building in that folder leaves there. */
-static const char *const products[] = {"src", "build", "program", "program-*", "*.sum", "link*.flags"};
 
 static lw_file_change edit_of(const lw_file *file, const char *text, size_t size)
 {
@@ -175,6 +173,7 @@ const lw_changes *lw_changes_for_port(const lw_session *session, const lw_port *
     g.root = lw_real_path(arena, g.sources->root, "/");
     g.folder = new_folder(arena, session->program, g.root);
     *g.changes = (lw_changes){.title = lw_format(arena, "the port in %s", lw_short_path(arena, g.folder)),
+                              .folder = g.folder,
                               .program = session->program};
     LW_EACH(file, port->files)
         if (file->original)
@@ -186,8 +185,6 @@ const lw_changes *lw_changes_for_port(const lw_session *session, const lw_port *
         if (!g_str_has_prefix(file->path, edited_prefix))
             add_file(&g, g.folder, file->path, file->text, file->size);
     add_makefile(&g);
-    for (size_t i = 0; i < G_N_ELEMENTS(products); i++)
-        LW_PUSH(arena, g.changes->products, lw_format(arena, "%s/%s", g.folder, products[i]));
     add_notes(&g);
     return g.changes;
 }

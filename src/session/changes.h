@@ -18,11 +18,9 @@ typedef struct {
 typedef struct {
     const char *title; /* "the rewrite `split-loop` of heat.c:20:5" */
     LW_VEC(lw_file_change) files;
-    lw_strings notes; /* for afterwards: how to build the changed tree */
-    gint64 undoes;    /* the number of the stored change that this takes back, or 0 */
-    /* What a build leaves in the folder that is added, and so goes when that is undone. Each is a path in it,
-     * whose last part may have a `*`. */
-    lw_strings products;
+    lw_strings notes;          /* for afterwards: how to build the changed tree */
+    gint64 undoes;             /* the number of the stored change that this takes back, or 0 */
+    const char *folder;        /* that a port adds, or null; undoing also removes what was built there */
     const lw_program *program; /* that they were worked out from; may be null */
 } lw_changes;
 

@@ -99,7 +99,7 @@ static const lw_changes *changes_to_undo(lw_arena *arena, const char *folder, bo
         return NULL;
     }
     lw_changes *changes = LW_NEW(arena, lw_changes);
-    *changes = (lw_changes){.title = last.title, .undoes = last.number, .products = last.products};
+    *changes = (lw_changes){.title = last.title, .undoes = last.number, .folder = last.folder};
     LW_EACH(file, last.files)
         if (!add_restoring(arena, changes, file, forces, error))
             return NULL;
@@ -199,15 +199,15 @@ static result replace_files(lw_arena *arena, const lw_changes *changes, GError *
     return ALL_CHANGED;
 }
 
-static void remove_products(lw_arena *arena, const lw_changes *changes)
+/* What building in a port's folder leaves there. */
+static void remove_products(lw_arena *arena, const char *folder)
 {
-    LW_EACH(product, changes->products) {
-        const char *folder = lw_folder_of(arena, *product);
-        lw_strings names = lw_names_in(arena, folder, NULL);
-        LW_EACH(name, names)
-            if (g_pattern_match_simple(*product + strlen(folder) + 1, *name))
+    static const char *const products[] = {"src", "build", "program", "program-*", "*.sum", "link*.flags"};
+    lw_strings names = lw_names_in(arena, folder, NULL);
+    LW_EACH(name, names)
+        for (size_t i = 0; i < G_N_ELEMENTS(products); i++)
+            if (g_pattern_match_simple(products[i], *name))
                 lw_remove_tree(lw_format(arena, "%s/%s", folder, *name));
-    }
 }
 
 /* ---- The whole change ---- */
@@ -235,7 +235,7 @@ static bool check_files(lw_arena *arena, const lw_changes *changes, GError **err
 
 static lw_backup backup_for(lw_arena *arena, const lw_changes *changes)
 {
-    lw_backup backup = {.title = changes->title, .products = changes->products};
+    lw_backup backup = {.title = changes->title, .folder = changes->folder};
     LW_EACH(file, changes->files)
         LW_PUSH(arena, backup.files,
                 (lw_backed_up_file){file->path, file->before, file->before_size,
@@ -284,8 +284,8 @@ static bool undo(lw_arena *arena, lw_store *store, const lw_changes *changes, co
     if (!lw_mark_backup(store, last->number, false, error))
         return conclude(NONE_CHANGED, error);
     result outcome = replace_files(arena, changes, error);
-    if (outcome == ALL_CHANGED)
-        remove_products(arena, changes);
+    if (outcome == ALL_CHANGED && changes->folder)
+        remove_products(arena, changes->folder);
     tidy(arena, changes);
     if (outcome == NONE_CHANGED)
         lw_mark_backup(store, last->number, last->is_complete, NULL);

@@ -57,7 +57,7 @@ void lw_describe_decisions_in_force(lw_page *page, const lw_choices *choices)
 void lw_describe_file_changes(lw_page *page, const lw_changes *changes)
 {
     lw_arena *arena = page->arena;
-    const char *folder = changes->products.count ? lw_folder_of(arena, changes->products.items[0]) : NULL;
+    const char *folder = changes->folder;
     size_t within = 0;
     LW_EACH(file, changes->files) {
         const char *verb = !file->after                        ? "remove"
