@@ -37,6 +37,18 @@ static lw_block *add_chart(lw_reporter *r, lw_block *section, const char *anchor
     return chart;
 }
 
+/* A chart names the run that it draws, but does not know of which port that was. */
+static lw_block *add_device_chart(lw_reporter *r, lw_block *section, const char *anchor, const char *title,
+                                  const char *purpose)
+{
+    lw_block *chart = add_chart(r, section, anchor, title, purpose);
+    if (r->testimony.charted && !r->testimony.timed)
+        lw_ink(lw_add_notice(chart, LW_STYLE_CAUTION),
+               "What this chart calls measured is from run %" G_GINT64_FORMAT ", which was of another port.",
+               r->testimony.charted->number);
+    return chart;
+}
+
 static void report_roofline(lw_reporter *r, lw_block *section)
 {
     const lw_roofline *roofline = lw_roofline_of(r->arena, r->plan, r->testimony.charted);
@@ -61,27 +73,19 @@ static void report_timeline(lw_reporter *r, lw_block *section)
 void lw_report_charts(lw_reporter *r, lw_block *section)
 {
     const lw_run *run = r->testimony.charted;
-    if (run && r->ported.count) {
-        lw_line *line = r->testimony.timed ? lw_add_paragraph(section, LW_STYLE_PLAIN)
-                                           : lw_add_notice(section, LW_STYLE_CAUTION);
-        lw_ink(line, "What these charts call measured on the GPU is from run %" G_GINT64_FORMAT ", ",
-               run->number);
-        lw_ink(lw_ink_circumstances(line, run), ".%s",
-               r->testimony.timed ? "" : " That was a run of another port.");
-    }
     lw_add_graph(r,
                  add_chart(r, section, "calls", "Calls", "Which functions the original spends its time in."),
                  lw_call_graph(r->arena, r->plan));
     if (!r->ported.count)
         return;
     lw_add_graph(r,
-                 add_chart(r, section, "movement", "Data movement",
-                           "Which arrays go to the GPU, and what brings them back. [transfers]"),
+                 add_device_chart(r, section, "movement", "Data movement",
+                                  "Which arrays go to the GPU, and what brings them back. [transfers]"),
                  lw_movement_graph(r->arena, r->plan, run));
     report_roofline(
-        r,
-        add_chart(r, section, "roofline", "Roofline",
-                  "How near each kernel comes to the GPU's limits of bandwidth and arithmetic. [roofline]"));
-    report_timeline(r, add_chart(r, section, "timeline", "Timeline",
-                                 "When the kernels and the transfers took place. [launch-overhead]"));
+        r, add_device_chart(
+               r, section, "roofline", "Roofline",
+               "How near each kernel comes to the GPU's limits of bandwidth and arithmetic. [roofline]"));
+    report_timeline(r, add_device_chart(r, section, "timeline", "Timeline",
+                                        "When the kernels and the transfers took place. [launch-overhead]"));
 }

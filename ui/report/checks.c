@@ -144,6 +144,25 @@ lw_line *lw_ink_circumstances(lw_line *line, const lw_run *run)
     return lw_ink_code(line, arguments_text(line->document->arena, run), NULL);
 }
 
+void lw_report_region_run(const lw_reporter *r, lw_block *parent, const lw_loop *loop)
+{
+    const lw_run *run = r->testimony.verified;
+    const lw_run_region *region = run ? region_in(run, loop) : NULL;
+    if (!region)
+        return;
+    lw_line *line = lw_ink(lw_add_paragraph(parent, LW_STYLE_PLAIN), "In ");
+    lw_ink_link(line, lw_format(r->arena, "run %" G_GINT64_FORMAT, run->number), "checks");
+    lw_ink(line, " it ran %s on the %s", lw_counted(r->arena, (size_t)region->device_runs, "time"),
+           run->is_emulated ? "emulation" : "GPU");
+    if (has_speed(run) && region->kernel_seconds > 0)
+        lw_ink_figure(lw_ink(line, ", where its kernels took "),
+                      lw_run_seconds(r, run, region->kernel_seconds));
+    if (region->fallbacks > 0)
+        lw_ink(line, "; it stayed on the CPU %s (%s)",
+               lw_counted(r->arena, (size_t)region->fallbacks, "time"), region->fallback_reason);
+    lw_ink(line, ".");
+}
+
 static void put_outcome(lw_line *line, const lw_run *run, bool is_evidence)
 {
     lw_style style = is_verified(run) ? LW_STYLE_GOOD : has_failed(run) ? LW_STYLE_BAD : LW_STYLE_CAUTION;

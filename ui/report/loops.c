@@ -14,8 +14,9 @@
 #include "ui/views/settings.h"
 
 enum { MOST_PORTED_IN_FULL = 20, MOST_ROWS = 600, MOST_NOTES = 40 };
-/* Weighing a rewrite analyses the whole program again. */
-enum { MOST_LOOPS_TO_REWEIGH = 200 };
+/* A loop's alternatives take a new plan of the whole program, and those that rewrite it a new analysis. So a
+ * large program gets the former only for the first loops of each list, and the latter for none. */
+enum { MOST_LOOPS_OF_SMALL_PROGRAM = 200, MOST_WEIGHED_IN_LARGE_PROGRAM = 3 };
 
 /* ---- In full ---- */
 
@@ -26,8 +27,11 @@ static void add_fold(lw_reporter *r, lw_block *parent, const char *title, lw_pag
     *page = (lw_page){.arena = r->arena};
 }
 
-static void report_choices(lw_reporter *r, lw_block *section, const lw_loop *loop)
+static void report_choices(lw_reporter *r, lw_block *section, const lw_loop *loop, size_t rank)
 {
+    bool is_small = lw_all_loops(r->plan->loops)->count <= MOST_LOOPS_OF_SMALL_PROGRAM;
+    if (!is_small && rank >= MOST_WEIGHED_IN_LARGE_PROGRAM)
+        return;
     bool is_ported = lw_is_region(r->plan, loop);
     lw_page page = {.arena = r->arena};
     if (is_ported) {
@@ -35,7 +39,7 @@ static void report_choices(lw_reporter *r, lw_block *section, const lw_loop *loo
         lw_describe_limits(&page, r->plan, loop);
         add_fold(r, section, "The data that it moves, and what limits its kernels", &page);
     }
-    bool is_small = lw_all_loops(r->plan->loops)->count <= MOST_LOOPS_TO_REWEIGH;
+
     lw_describe_alternatives(&page,
                              is_small && !is_ported
                                  ? lw_weigh_alternatives(r->arena, r->session, r->plan, loop)
@@ -84,7 +88,7 @@ static void report_rationale(lw_reporter *r, lw_block *section, const lw_loop *l
         add_fold(r, section, "How its figures were worked out", &estimate);
 }
 
-static void report_loop(lw_reporter *r, lw_block *parent, const lw_loop *loop)
+static void report_loop(lw_reporter *r, lw_block *parent, const lw_loop *loop, size_t rank)
 {
     lw_block *section = lw_add_section(parent, LW_BLOCK_SECTION, lw_loop_anchor(r->arena, loop), "");
     lw_range at = loop->stmt->origin.range;
@@ -95,16 +99,20 @@ static void report_loop(lw_reporter *r, lw_block *parent, const lw_loop *loop)
     put_figures(r, lw_ink_badge(line, lw_verdict_style(loop->verdict), lw_verdict_name(loop->verdict)), loop);
     if (!g_str_equal(name, at.file->path))
         lw_ink_styled(line, LW_STYLE_FAINT, lw_format(r->arena, " In %s.", at.file->path));
+    lw_report_region_run(r, section, loop);
     lw_list_loop(r, section, loop);
 
     report_rationale(r, section, loop);
     lw_strings lessons = lw_lessons_for(r->arena, r->plan, loop);
+    if (r->tier == LW_NOVICE) {
+        lw_ink(lw_add_paragraph(section, LW_STYLE_PLAIN), "To learn more: [%s]",
+               lw_join(r->arena, &lessons, "] ["));
+        return;
+    }
     LW_EACH(id, lessons)
         lw_refer_to_lesson(parent->document, *id);
-    if (r->tier == LW_NOVICE)
-        return;
     lw_list_kernels(r, section, loop);
-    report_choices(r, section, loop);
+    report_choices(r, section, loop, rank);
     if (loop->verdict == LW_SERIAL || r->tier == LW_EXPERT) {
         const lw_graph *graph = lw_dependence_graph(r->arena, r->plan, loop);
         if (graph->edges.count)
@@ -246,12 +254,12 @@ void lw_report_loops(lw_reporter *r, lw_block *root)
                r->ported.count > MOST_PORTED_IN_FULL ? " Those that gain least are among the other loops."
                                                      : "");
         for (size_t i = 0; i < MIN(r->ported.count, MOST_PORTED_IN_FULL); i++)
-            report_loop(r, section, r->ported.items[i]);
+            report_loop(r, section, r->ported.items[i], i);
     }
     if (r->leads.count) {
         lw_block *section = lw_add_section(root, LW_BLOCK_SECTION, "hot", "Costly loops left on the CPU");
-        LW_EACH(loop, r->leads)
-            report_loop(r, section, *loop);
+        for (size_t i = 0; i < r->leads.count; i++)
+            report_loop(r, section, r->leads.items[i], i);
     }
     report_the_rest(r, root);
     if (r->ported.count)

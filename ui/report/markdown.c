@@ -3,23 +3,24 @@
 
 #include <string.h>
 
-/* Whether a character could start or end markup there. */
+/* Whether a character could start or end markup there, if `start` were the start of a line. */
 static bool is_special(const char *start, const char *at)
 {
-    bool is_first = at == start + strspn(start, " 0123456789");
+    bool ends_word = at[1] == ' ' || !at[1];
+    bool ends_number = ends_word && at > start && at == start + strspn(start, " 0123456789");
     switch (*at) {
     case '_':
         return at == start || !g_ascii_isalnum(at[-1]) || !g_ascii_isalnum(at[1]);
     case ':':
         return at[1] != ' ' && !g_ascii_isdigit(at[1]);
     case '.':
-        return (is_first && !g_ascii_isdigit(at[1]) && at > start) ||
-               (at - start >= 3 && g_ascii_strncasecmp(at - 3, "www", 3) == 0);
+        return ends_number || (at - start >= 3 && g_ascii_strncasecmp(at - 3, "www", 3) == 0);
+    case ')':
+        return ends_number;
     case '-':
     case '+':
     case '=':
-    case ')':
-        return is_first;
+        return at == start + strspn(start, " ") && (ends_word || at[1] == *at);
     default:
         return strchr("\\`*[]<>&|~#$!", *at);
     }

@@ -167,12 +167,8 @@ bool lw_ink_next_step(const lw_reporter *r, lw_line *line)
     return true;
 }
 
-void lw_report_remaining(lw_reporter *r, lw_block *section)
+static void report_tasks(lw_reporter *r, lw_block *section)
 {
-    lw_strings steps = first_steps(r);
-    lw_block *list = steps.count ? lw_add_block(section, LW_BLOCK_LIST) : NULL;
-    LW_EACH(step, steps)
-        lw_ink(lw_next_line(list), "%s", *step);
     tasks all = find_tasks(r);
     if (!all.count) {
         lw_ink(lw_add_paragraph(section, LW_STYLE_PLAIN),
@@ -186,4 +182,17 @@ void lw_report_remaining(lw_reporter *r, lw_block *section)
     lw_block *table = lw_add_table(section, "rll", "At stake|Where|The way forward, or what is in the way");
     LW_EACH(each, all)
         add_task_row(r, table, each);
+}
+
+void lw_report_remaining(lw_reporter *r, lw_block *section)
+{
+    lw_strings steps = first_steps(r);
+    lw_block *list = steps.count ? lw_add_block(section, LW_BLOCK_LIST) : NULL;
+    LW_EACH(step, steps)
+        lw_ink(lw_next_line(list), "%s", *step);
+    report_tasks(r, section);
+    lw_figure rest = lw_share_beyond_leads(r->plan, &r->leads);
+    if (rest.value > 0)
+        lw_ink(lw_ink_figure(lw_ink(lw_add_paragraph(section, LW_STYLE_PLAIN), "Another "), rest),
+               " of the original's time is spent outside loops, or in many small ones.");
 }

@@ -95,7 +95,11 @@ static void put_title(const lw_reporter *r, lw_block *root)
                           : program->units.count ? program->units.items[0]
                                                  : NULL;
     g_autofree char *name = g_path_get_basename(unit ? unit->file->path : "a program");
-    lw_ink_code(lw_ink(root->line, "Porting "), name, NULL);
+    g_autofree char *place = g_path_get_dirname(unit ? unit->file->real_path : "");
+    g_autofree char *folder = g_path_get_basename(place);
+    bool is_nameless = g_str_equal(name, "main.c");
+    lw_ink_code(lw_ink(root->line, "Porting "),
+                is_nameless ? lw_format(r->arena, "%s/%s", folder, name) : name, NULL);
     lw_ink(root->line, " to the GPU");
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
     g_autofree char *date = g_date_time_format(now, "%F");

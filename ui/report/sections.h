@@ -64,6 +64,8 @@ lw_loop_figures lw_reported_figures(const lw_reporter *r, const lw_loop *loop);
 /* Where a check of this port that gave the right results ran a region's kernels. */
 typedef enum { LW_UNCHECKED, LW_CHECKED_EMULATED, LW_CHECKED_ON_GPU } lw_coverage;
 lw_coverage lw_coverage_of(const lw_reporter *r, const lw_loop *loop);
+/* A paragraph on how a region fared in the run that says most of this port, if there is one. */
+void lw_report_region_run(const lw_reporter *r, lw_block *parent, const lw_loop *loop);
 size_t lw_count_unchecked(const lw_reporter *r);
 void lw_report_checks(lw_reporter *r, lw_block *section);
 

@@ -5,6 +5,7 @@
 #include "session/choices.h"
 #include "ui/text.h"
 #include "ui/views/findings.h"
+#include "ui/views/gains.h"
 
 enum { MOST_RANKED = 12 };
 
@@ -15,7 +16,7 @@ static lw_line *announce(lw_block *section, lw_style style, const char *verdict)
 
 static lw_line *announce_speed(const lw_reporter *r, lw_block *section, const lw_run *run)
 {
-    bool is_faster = lw_run_speedup(r, run).value > 1;
+    bool is_faster = lw_is_a_gain(lw_run_speedup(r, run).value);
     lw_line *line = announce(section, is_faster ? LW_STYLE_GOOD : LW_STYLE_CAUTION,
                              is_faster ? "Verified, and faster." : "Verified, but no faster.");
     lw_ink_circumstances(lw_ink(line, "The port gave the original's results "), run);
@@ -168,9 +169,10 @@ static void report_ranking(lw_reporter *r, lw_block *section)
         lw_ink(line,
                " Some loops gain nothing themselves, and are ported so that their data can stay on the GPU.");
     if (has_timed)
-        lw_ink(line, " A measured time for kernels and transfers is CUPTI's, on the GPU alone. It leaves out "
-                     "the CPU's "
-                     "time for launching and for staging copies, so the ratio overstates the loop's gain.");
+        lw_ink(line, " A measured time for kernels and transfers is CUPTI's, on the GPU alone, with an even "
+                     "share of the "
+                     "copies that other lines forced. It leaves out the CPU's time for launching and for "
+                     "staging copies, so the ratio overstates the loop's gain.");
     lw_explain_line(r, section, line);
 }
 
@@ -211,7 +213,7 @@ void lw_ink_legend(lw_line *line)
     if (bases & 1u << LW_BASIS_OTHER_PORT)
         lw_ink(line, "A figure with † was measured on another port. ");
     if (bases & 1u << LW_BASIS_MEASURED)
-        lw_ink(line, "In the tables, a figure with no mark was measured.");
+        lw_ink(line, "Here and in the tables, a figure with no mark was measured.");
     else
         lw_ink(line, "Nothing has been measured for this port.");
 }

@@ -214,15 +214,16 @@ static void say_next_step(const lister *l)
     lw_arena *arena = l->page->arena;
     const lw_plan *plan = l->plan;
     lw_figure before = lw_original_seconds(plan);
+    lw_figure speedup = lw_figure_ratio(before, lw_ported_seconds(plan), LW_FIGURE_SPEEDUP);
     lw_page_gap(l->page);
-    lw_page_say(l->page, LW_STYLE_STRONG, "A port would take %s",
-                plan->regions.count ? lw_counted(arena, plan->regions.count, "loop") : "no loop");
-    lw_page_span(l->page, LW_STYLE_STRONG, " to the GPU%s.",
-                 plan->regions.count
-                     ? lw_format(arena, ", for a speed-up of %s",
-                                 lw_figure_text(arena, lw_figure_ratio(before, lw_ported_seconds(plan),
-                                                                       LW_FIGURE_SPEEDUP)))
-                     : "");
+    if (!plan->regions.count)
+        lw_page_say(l->page, LW_STYLE_STRONG, "A port would take no loop to the GPU.");
+    else
+        lw_page_say(l->page, LW_STYLE_STRONG, "A port would take %s to the GPU, %s.",
+                    lw_counted(arena, plan->regions.count, "loop"),
+                    lw_is_a_gain(speedup.value)
+                        ? lw_format(arena, "for a speed-up of %s", lw_figure_text(arena, speedup))
+                        : "but would gain nothing at these sizes");
     if (plan->program->errors.count)
         lw_page_say(l->page, LW_STYLE_PLAIN, "Next: correct the errors in the input.");
     else if (before.basis == LW_BASIS_GUESSED && plan->program->main)

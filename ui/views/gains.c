@@ -5,8 +5,8 @@
 #include "ui/views/figure.h"
 #include "ui/views/leads.h"
 
-enum { MOST_RANKED = 10 };
-static const double least_visible_speedup = 1.05;
+enum { FEWEST_RANKED = 3, MOST_RANKED = 10 };
+
 static const char timed_speedup[] =
     "counts the kernels and copies of the last run on a GPU, as CUPTI timed them. It leaves "
     "out the CPU's time for launching and staging.";
@@ -15,6 +15,11 @@ bool lw_is_region(const lw_plan *plan, const lw_loop *loop)
 {
     const lw_region *region = lw_decision_on(plan, loop)->region;
     return region && region->loop == loop;
+}
+
+bool lw_is_a_gain(double speedup)
+{
+    return speedup >= 1.05;
 }
 
 const char *lw_share_text(lw_arena *arena, double share)
@@ -77,32 +82,36 @@ static void describe_ranking(lw_page *page, const lw_plan *plan, size_t most)
 {
     const lw_outlook *outlook = lw_outlook_of(plan);
     bool has_timed = false;
+    size_t shown = 0;
     lw_page_line(page, LW_STYLE_FAINT, "  %8s %5s %9s  %s", "now", "share", "speed-up", "ported loop");
-    for (size_t i = 0; i < MIN(outlook->ranking.count, most); i++) {
-        const lw_loop *loop = outlook->ranking.items[i]->loop;
+    LW_EACH(estimate, outlook->ranking) {
+        bool is_slight = most < SIZE_MAX && shown >= FEWEST_RANKED && (*estimate)->share < 0.01;
+        if (shown == most || is_slight)
+            continue;
+        shown++;
+        const lw_loop *loop = (*estimate)->loop;
         lw_figure speedup = lw_figures_of(plan, loop).speedup;
         describe_row(page, plan, loop, lw_figure_text(page->arena, speedup));
         has_timed |= speedup.basis == LW_BASIS_MEASURED;
     }
-    if (outlook->ranking.count > most)
-        lw_page_line(page, LW_STYLE_FAINT, "  and %zu more", outlook->ranking.count - most);
+    if (shown < outlook->ranking.count)
+        lw_page_line(page, LW_STYLE_FAINT, "  and %zu more", outlook->ranking.count - shown);
     if (has_timed)
         lw_page_say(page, LW_STYLE_FAINT, "  A speed-up with no ~ %s", timed_speedup);
 }
 
-static void describe_leads(lw_page *page, const lw_plan *plan, size_t most)
+static void describe_leads(lw_page *page, const lw_plan *plan, const lw_loops *leads, size_t most)
 {
-    lw_loops leads = lw_find_leads(page->arena, plan);
-    if (!leads.count)
+    if (!leads->count)
         return;
     lw_page_heading(page, "Costly loops that stay on the CPU");
     lw_page_line(page, LW_STYLE_FAINT, "  %8s %5s %9s  %s", "now", "share", "verdict", "loop, and why");
-    for (size_t i = 0; i < MIN(leads.count, most); i++) {
-        describe_row(page, plan, leads.items[i], lw_verdict_name(leads.items[i]->verdict));
-        lw_page_span(page, LW_STYLE_FAINT, " [%s]", lw_obstacle_to(plan, leads.items[i]).id);
+    for (size_t i = 0; i < MIN(leads->count, most); i++) {
+        describe_row(page, plan, leads->items[i], lw_verdict_name(leads->items[i]->verdict));
+        lw_page_span(page, LW_STYLE_FAINT, " [%s]", lw_obstacle_to(plan, leads->items[i]).id);
     }
-    if (leads.count > most)
-        lw_page_line(page, LW_STYLE_FAINT, "  and %zu more", leads.count - most);
+    if (leads->count > most)
+        lw_page_line(page, LW_STYLE_FAINT, "  and %zu more", leads->count - most);
 }
 
 static void describe_whole(lw_page *page, const lw_plan *plan)
@@ -113,7 +122,7 @@ static void describe_whole(lw_page *page, const lw_plan *plan)
     lw_page_say(page, LW_STYLE_STRONG,
                 "  The whole program: from %s to %s with the GPU's start-up, a speed-up of %s.",
                 lw_figure_text(arena, before), lw_figure_text(arena, after), lw_figure_text(arena, speedup));
-    if (speedup.value < least_visible_speedup)
+    if (!lw_is_a_gain(speedup.value))
         lw_page_say(page, LW_STYLE_PLAIN, "  At these sizes the GPU does not pay%s.",
                     lw_outlook_of(plan)->basis == LW_SIZE_ASSUMED
                         ? ", but at larger ones it may. The port uses it only when a loop is large enough"
@@ -140,5 +149,11 @@ void lw_describe_outlook(lw_page *page, const lw_plan *plan, lw_tier tier)
     }
     if (tier != LW_NOVICE && outlook->ranking.count)
         describe_arithmetic(page, &outlook->arithmetic);
-    describe_leads(page, plan, most);
+    lw_loops leads = lw_find_leads(page->arena, plan);
+    describe_leads(page, plan, &leads, most);
+    lw_figure rest = lw_share_beyond_leads(plan, &leads);
+    if (rest.value > 0)
+        lw_page_say(page, LW_STYLE_PLAIN,
+                    "  Another %s of the time is spent outside loops, or in many small ones.",
+                    lw_figure_text(page->arena, rest));
 }

@@ -9,6 +9,9 @@
 /* Whether the plan replaces this very loop with kernels. */
 bool lw_is_region(const lw_plan *plan, const lw_loop *loop);
 
+/* Whether a speed-up is more than "1.0x" when it is shown. */
+bool lw_is_a_gain(double speedup);
+
 const char *lw_share_text(lw_arena *arena, double share);     /* "62%" */
 const char *lw_speedup_text(lw_arena *arena, double speedup); /* "41x" */
 /* One loop's time, its speed-up and where it should run, on a line. */

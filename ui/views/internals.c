@@ -2,9 +2,12 @@
 
 #include "advisors/planner.h"
 #include "ir/print.h"
+#include "ir/tree.h"
 #include "ui/text.h"
 #include "ui/views/dependences.h"
 #include "ui/views/figure.h"
+
+enum { LONGEST_FORMULA = 200 };
 
 static void describe_objects(lw_page *page, const char *label, const lw_objects *objects)
 {
@@ -76,11 +79,63 @@ static void describe_accesses(lw_page *page, const lw_loop *loop, const lw_array
                     lw_join(page->arena, &places, ", "));
 }
 
+/* "min" or "max" if the expression is one, as the analysis spells it out; else null. */
+static const char *extreme_in(const lw_expr *expr)
+{
+    const lw_expr *test = expr->kind == LW_EXPR_CONDITIONAL ? expr->operands.items[0] : NULL;
+    if (!test || test->kind != LW_EXPR_BINARY || (test->op != LW_OP_LT && test->op != LW_OP_GT))
+        return NULL;
+    for (size_t i = 0; i < 2; i++)
+        if (!lw_same_expr(lw_skip_casts(test->operands.items[i]), lw_skip_casts(expr->operands.items[i + 1])))
+            return NULL;
+    return test->op == LW_OP_LT ? "min" : "max";
+}
+
+static const lw_expr *with_extremes(lw_arena *arena, const lw_expr *expr);
+
+static void gather_operands(lw_arena *arena, const lw_expr *expr, const char *extreme, lw_strings *texts)
+{
+    if (g_strcmp0(extreme_in(lw_skip_casts(expr)), extreme) == 0) {
+        gather_operands(arena, lw_skip_casts(expr)->operands.items[1], extreme, texts);
+        gather_operands(arena, lw_skip_casts(expr)->operands.items[2], extreme, texts);
+        return;
+    }
+    const char *text = lw_expr_text(arena, with_extremes(arena, expr));
+    LW_EACH(known, *texts)
+        if (g_str_equal(*known, text))
+            return;
+    LW_PUSH(arena, *texts, text);
+}
+
+/* A copy that prints with min() and max(). In C's own terms each of those doubles the text. */
+static const lw_expr *with_extremes(lw_arena *arena, const lw_expr *expr)
+{
+    const char *extreme = extreme_in(expr);
+    if (extreme) {
+        lw_strings texts = {0};
+        gather_operands(arena, expr, extreme, &texts);
+        const char *name = lw_format(arena, "%s(%s)", extreme, lw_join(arena, &texts, ", "));
+        return lw_make_place(arena, lw_make_var(arena, name, expr->type));
+    }
+    lw_expr *copy = LW_NEW(arena, lw_expr);
+    *copy = *expr;
+    copy->operands = (lw_exprs){0};
+    LW_EACH(operand, expr->operands)
+        LW_PUSH(arena, copy->operands, with_extremes(arena, *operand));
+    return copy;
+}
+
+static const char *formula_text(lw_arena *arena, const lw_expr *expr)
+{
+    const char *text = lw_expr_text(arena, with_extremes(arena, expr));
+    return strlen(text) <= LONGEST_FORMULA ? text : lw_format(arena, "%.*s...", LONGEST_FORMULA, text);
+}
+
 static void describe_array(lw_page *page, const lw_array *array)
 {
     lw_arena *arena = page->arena;
-    const char *bounds = array->low ? lw_format(arena, "bytes %s to %s", lw_expr_text(arena, array->low),
-                                                lw_expr_text(arena, array->high))
+    const char *bounds = array->low ? lw_format(arena, "bytes %s to %s", formula_text(arena, array->low),
+                                                formula_text(arena, array->high))
                                     : "bounds unknown";
     lw_page_say(page, LW_STYLE_PLAIN, "    array %s: %s%s%s", array->name, bounds,
                 array->role == LW_ARRAY_SCRATCH ? ", scratch" : "",
@@ -91,7 +146,7 @@ static void describe_model(lw_page *page, const lw_loop *loop, bool with_accesse
 {
     lw_arena *arena = page->arena;
     lw_page_say(page, LW_STYLE_PLAIN, "    trips: %s",
-                loop->trips ? lw_expr_text(arena, loop->trips) : "not counted");
+                loop->trips ? formula_text(arena, loop->trips) : "not counted");
     LW_EACH(scalar, loop->scalars)
         lw_page_say(page, LW_STYLE_PLAIN, "    scalar %s: %s%s", (*scalar)->name, role_text(arena, *scalar),
                     (*scalar)->live_out ? "; used after the loop" : "");
@@ -131,13 +186,13 @@ void lw_describe_region(lw_page *page, const lw_region *region)
         lw_page_say(page, LW_STYLE_PLAIN, "    guard: %s", guard->text);
     if (region->host_seconds)
         lw_page_say(page, LW_STYLE_PLAIN, "    seconds on the host: %s",
-                    lw_expr_text(arena, region->host_seconds));
+                    formula_text(arena, region->host_seconds));
     LW_EACH(kernel, region->kernels) {
         lw_page_say(page, LW_STYLE_PLAIN, "    kernel on %s", mappings[kernel->mapping]);
         for (size_t axis = 0; axis < kernel->rank; axis++)
             lw_page_say(page, LW_STYLE_PLAIN, "      axis %zu: %s, extent %s", axis,
                         loop_ids(arena, &kernel->axes[axis]),
-                        kernel->extents[axis] ? lw_expr_text(arena, kernel->extents[axis])
+                        kernel->extents[axis] ? formula_text(arena, kernel->extents[axis])
                                               : "set by the data");
         if (kernel->team_loops.count)
             lw_page_say(page, LW_STYLE_PLAIN, "      each team shares %s",

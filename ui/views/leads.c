@@ -50,11 +50,30 @@ static bool holds_region(const lw_plan *plan, const lw_loop *loop)
     return false;
 }
 
+static bool has_profile(const lw_plan *plan)
+{
+    const lw_measurements *measured = lw_options_of(plan)->measured;
+    for (size_t i = 0; measured && i < measured->loops.count; i++)
+        if (measured->loops.items[i].iterations > 0)
+            return true;
+    return false;
+}
+
+/* A loop that the profile did not reach still has an estimate, for other inputs. One in a macro may have had
+ * no probe. */
+static bool is_hot(const lw_plan *plan, const lw_loop *loop, bool is_profiled)
+{
+    if (is_profiled && !loop->stmt->origin.from_macro && !lw_measurement_of(plan->planner->costs, loop))
+        return false;
+    return lw_estimate_of(plan, loop)->share >= least_share;
+}
+
 lw_loops lw_find_leads(lw_arena *arena, const lw_plan *plan)
 {
     lw_loops hot = {0}, leads = {0};
+    bool is_profiled = has_profile(plan);
     LW_EACH(loop, *lw_all_loops(plan->loops))
-        if (!lw_decision_on(plan, *loop)->region && lw_estimate_of(plan, *loop)->share >= least_share)
+        if (!lw_decision_on(plan, *loop)->region && is_hot(plan, *loop, is_profiled))
             LW_PUSH(arena, hot, *loop);
     if (hot.count)
         g_qsort_with_data((const void *)hot.items, (int)hot.count, sizeof(const lw_loop *), longest_first,
@@ -67,6 +86,16 @@ lw_loops lw_find_leads(lw_arena *arena, const lw_plan *plan)
             cover(plan, *loop, covered);
         }
     return leads;
+}
+
+lw_figure lw_share_beyond_leads(const lw_plan *plan, const lw_loops *leads)
+{
+    lw_figure whole = lw_original_seconds(plan);
+    double share = whole.value > 0 ? 1 - lw_outlook_of(plan)->ported_share : 0;
+    LW_EACH(lead, *leads)
+        share -= lw_estimate_of(plan, *lead)->share;
+    /* A loop that is too short to time is estimated even in a profile. */
+    return (lw_figure){share >= 0.2 ? share : 0, LW_FIGURE_SHARE, MIN(whole.basis, LW_BASIS_ESTIMATED)};
 }
 
 bool lw_deserves_warning(const lw_loops *leads, const lw_loop *loop)

@@ -1,4 +1,4 @@
-/* Nests whose dependences are known by hand. A test finds each by its function's name. */
+/* Nests with known dependences. A test finds each by the name of its function. */
 void wavefront(int n, int m, double *a)
 {
     for (int i = 1; i < n; i++)
@@ -66,4 +66,19 @@ void printing(int n, double *a)
         a[i] = a[i - 1];
         puts("step");
     }
+}
+
+double grid[100][100];
+void declared(int n)
+{
+    for (int i = 1; i < n; i++)
+        for (int j = 0; j < n; j++)
+            grid[i][j] = grid[i - 1][j];
+}
+
+void spilling(int n, int m, int stride, double *a)
+{
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < m; j++)
+            a[i * stride + j] = i;
 }
