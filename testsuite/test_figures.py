@@ -347,7 +347,7 @@ def test_only_a_timed_loop_has_a_measured_point(timed):
 
 def test_a_run_of_other_sources_measures_nothing(timed):
     page = shown(timed, "graph", "roofline", "steps.c", "--", "-DOTHER")
-    assert roofline_row(page, SITE)[4] == "-" and "no run on a GPU is stored" in prose(page)
+    assert roofline_row(page, SITE)[4] == "-" and "no run of these sources on a GPU" in prose(page)
 
 
 def test_without_a_run_the_timeline_says_how_to_get_one(lw):

@@ -87,7 +87,8 @@ static const char *source_text(lw_arena *arena, const lw_roofline *chart, const 
                                bool has_measured)
 {
     if (!run)
-        return lw_format(arena, "Every point is an estimate, since no run on a GPU is stored. %s",
+        return lw_format(arena,
+                         "Every point is an estimate, since no run of these sources on a GPU is stored. %s",
                          lw_how_to_measure);
     if (!has_measured)
         return "Every point is an estimate. A measured one needs a loop that mostly ran on the GPU, and its "
@@ -273,7 +274,7 @@ static void add_mark(const plot *p, marks *all, const point *each, bool is_measu
 
 static const char *mark_glyph(bool is_measured)
 {
-    return is_measured ? lw_glyph("●", "*") : lw_glyph("○", "o");
+    return is_measured ? lw_glyph("●", "*") : lw_glyph("○", "O");
 }
 
 static lw_style mark_style(bool is_measured)
@@ -393,7 +394,7 @@ static void add_slope_label(lw_svg *svg, const lw_roofline *chart)
              on = pixel_of(chart, 10 * intensity, 10 * intensity * bandwidth);
     lw_svg_add(svg, "<g transform=\"translate(%.1f %.1f) rotate(%.1f)\">", at.x, at.y,
                atan2(on.y - at.y, on.x - at.x) * 180 / G_PI);
-    lw_svg_label(svg, (lw_point){0, -11}, LW_UP_TO_POINT, LW_STYLE_CAUTION,
+    lw_svg_label(svg, (lw_point){0, -26}, LW_UP_TO_POINT, LW_STYLE_CAUTION,
                  roof_text(svg->arena, "memory", bandwidth, "B"));
     lw_svg_add(svg, "</g>");
 }
