@@ -79,7 +79,8 @@ def test_the_whole_course_with_a_wrong_answer_at_each_step(lw, learn):
     ("leftover", "for (int i = 0; i < n; i++) y[i] = x[i] * x[i] - x[i - 1] * x[i - 1];", "outside its array"),
     ("printing", "for (int i = 0; i < n; i++) y[i] = exp(-x[i]) * sin(x[i]);", "original: point 0"),
     ("printing", r"""for (int i = 0; i < n; i++) y[i] = exp(-x[i]) * sin(x[i]);
-                     for (int i = 0; i < n; i++) printf("point %d: %.12f\n", i, exp(-x[i]) * sin(x[i]));""", "is serial"),
+                     for (int i = 0; i < n; i++) printf("point %d: %.12f\n", i, exp(-x[i]) * sin(x[i]));""",
+     "is serial"),
 ], ids=["deleted", "nearly", "too-far", "undeclared", "unlinked", "endless", "recursive", "wrapped", "before-start",
         "silent", "work-twice"])
 def test_an_edit_that_does_not_do_is_refused_with_the_cause(lw, learn, step, body, complaint):

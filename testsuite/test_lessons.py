@@ -71,7 +71,8 @@ def generated_driver(side, other):
     arguments = [f"{cast}the_{each}" if each in arrays else "0.25" if "double" in declaration else "SIZE"
                  for each, declaration in parameters.items()]
     call = f"{name}({', '.join(arguments)})"
-    lines = [f'{"double" if kind == "reals" else "int"} *the_{each} = {kind}("{each}");' for each, kind in arrays.items()]
+    lines = [f'{"double" if kind == "reals" else "int"} *the_{each} = {kind}("{each}");'
+             for each, kind in arrays.items()]
     lines += [f"{call};" if result.endswith("void") or name == "main" else f"show({call});"]
     if side.language == "cuda":
         lines += ["cudaDeviceSynchronize();"]
@@ -92,7 +93,8 @@ def isolated(side, other):
     outermost = re.sub(r"\(.*", "(", "\n".join(re.findall(r"^\w.*", text, re.MULTILINE)))
     names = set(re.findall(r"(\w+)(?:[(\[;,]| = | \{)", outermost)) - {"struct", "enum"}
     macros = {"AFTER", *re.findall(r"^#define (\w+)", text, re.MULTILINE)}
-    return "".join([f"#define AFTER {int(side.is_after)}\n", *(f"#define {each} {side.key}_{each}\n" for each in sorted(names)),
+    return "".join([f"#define AFTER {int(side.is_after)}\n",
+                    *(f"#define {each} {side.key}_{each}\n" for each in sorted(names)),
                     text, *(f"#undef {each}\n" for each in sorted(names | macros))])
 
 

@@ -123,9 +123,10 @@ static lw_strings leaves_of(const sketch *s, bool with_terms)
 {
     lw_arena *arena = s->rehearsal.arena;
     lw_strings terms = row_values(s), leaves = {0};
+    with_terms &= terms.count == s->rows.count;
     LW_EACH(row, s->rows)
-        with_terms &= terms.count && row->iteration.sightings.items[0].is_sure &&
-                      !row->iteration.sightings.items[0].is_nested;
+        with_terms = with_terms && row->iteration.sightings.items[0].is_sure &&
+                     !row->iteration.sightings.items[0].is_nested;
     for (size_t i = 0; i < s->rows.count; i++) {
         const char *label = s->rows.items[i].iteration.label;
         LW_PUSH(arena, leaves, with_terms ? lw_format(arena, "%s: %s", label, terms.items[i]) : label);

@@ -152,6 +152,8 @@ static const lw_expr *starting_value(const actor *a, const lw_var *var)
 {
     const lw_stmt *loop = a->rehearsal->loop->stmt;
     const lw_expr *given = NULL;
+    if (!lw_is_automatic(var) || var->address_taken)
+        return NULL;
     for (size_t i = 0; loop->parent->kind == LW_STMT_BLOCK && loop->parent->children.items[i] != loop; i++) {
         const lw_stmt *stmt = loop->parent->children.items[i];
         disturbance d = {.var = var};
@@ -164,8 +166,7 @@ static const lw_expr *starting_value(const actor *a, const lw_var *var)
             given = var->init;
     }
     int64_t value = 0;
-    bool is_known = given && lw_is_automatic(var) && !var->address_taken &&
-                    lw_constant_value(a->rehearsal->whole, given, &value);
+    bool is_known = given && lw_constant_value(a->rehearsal->whole, given, &value);
     return is_known ? lw_number_of_type(a->arena, var->type, value) : NULL;
 }
 

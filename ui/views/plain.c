@@ -28,8 +28,9 @@ static const wording reasons[] = {
                             "memory. Two of them could be the same, so a guard makes sure."},
     {LW_REASON_SIZE_DEPENDENT, "Whether two iterations reach the same element at {code} (<line>) depends on "
                                "numbers that are known only when the program runs. A guard looks at them."},
-    {LW_REASON_INDEX_WRAPS, "The loop is safe unless {code} (<line>) counts past the end of its type and "
-                            "starts again from the bottom. A guard makes sure that it does not."},
+    {LW_REASON_INDEX_WRAPS,
+     "The loop is safe unless a whole number in {code} (<line>) counts past the end of its type and starts "
+     "again from the bottom. A guard makes sure that it does not."},
     {LW_REASON_INDEX_REPEATS,
      "{code} (<line>) looks up its position in {one|another array}. If a number occurs there twice, two "
      "iterations use one element, so a guard looks for repeats."},
