@@ -321,10 +321,13 @@ def test_old_new_locked_full_and_damaged_stores(lw, results):
     assert "has no runs" in lw("runs").stdout
     assert not (lw.folder / ".loopwright").exists()
     lw("import", results)
-    for table in ("profiles", "profiled_loops", "devices", "device_figures"):
-        query(lw, f"DROP TABLE {table}")
+    for table, in query(lw, "SELECT name FROM sqlite_master WHERE type = 'table'"):
+        if table not in ("runs", "regions", "cupti_totals", "cupti_records", "invocations"):
+            query(lw, f"DROP TABLE {table}")
     query(lw, "PRAGMA user_version = 1")
     assert "verified" in lw("runs").stdout
+    assert query(lw, "PRAGMA user_version") == [(1,)]
+    lw("import", results)
     assert query(lw, "SELECT count(*) FROM profiles") == [(0,)]
 
     store = lw.folder / ".loopwright/store.sqlite"
