@@ -1,4 +1,5 @@
-ui_sources = files(
+subdir('screen')
+ui_sources = screen_sources + files(
   'cli.c',
   'command.c',
   'editor.c',
@@ -31,19 +32,6 @@ ui_sources = files(
   'pictures/grid.c',
   'pictures/independence.c',
   'pictures/rehearsal.c',
-  'screen/actions.c',
-  'screen/highlight.c',
-  'screen/job.c',
-  'screen/layout.c',
-  'screen/loop_pane.c',
-  'screen/navigation.c',
-  'screen/pager.c',
-  'screen/porting.c',
-  'screen/reading.c',
-  'screen/screen.c',
-  'screen/source_pane.c',
-  'screen/state.c',
-  'screen/terminal.c',
   'views/decisions.c',
   'views/dependences.c',
   'views/alternatives.c',

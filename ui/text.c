@@ -44,6 +44,11 @@ const char *lw_printable_line(lw_arena *arena, const char *bytes, gssize size)
     return lw_arena_adopt(arena, g_string_free(out, false), g_free);
 }
 
+const char *lw_copy_or_null(lw_arena *arena, const char *text)
+{
+    return text ? lw_strdup(arena, text) : NULL;
+}
+
 const char *lw_join(lw_arena *arena, const lw_strings *parts, const char *separator)
 {
     GString *out = g_string_new(NULL);
@@ -97,8 +102,7 @@ int lw_text_width(const char *text)
     return width;
 }
 
-/* Where to cut `text` so that it fits: at its last space that does, or else in the middle of a word. */
-static const char *break_point(const char *text, int width)
+const char *lw_break_point(const char *text, int width)
 {
     const char *space = NULL, *at = text;
     for (int used = 0; *at; at = g_utf8_next_char(at)) {
@@ -119,10 +123,22 @@ lw_strings lw_wrap(lw_arena *arena, const char *text, int width)
         const char *rest = *paragraph + strspn(*paragraph, " ");
         int indent = MIN((int)(rest - *paragraph), width / 2);
         do {
-            const char *end = break_point(rest, width - indent);
+            const char *end = lw_break_point(rest, width - indent);
             LW_PUSH(arena, lines, lw_format(arena, "%*s%.*s", indent, "", (int)(end - rest), rest));
             rest = end + strspn(end, " ");
         } while (*rest);
     }
     return lines;
+}
+
+const char *lw_find_text(const char *at, const char *end, const char *sought)
+{
+    size_t size = sought ? strlen(sought) : 0;
+    if (!size)
+        return NULL;
+    char lower = g_ascii_tolower(*sought), upper = g_ascii_toupper(*sought);
+    for (; at + size <= end; at++)
+        if ((*at == lower || *at == upper) && g_ascii_strncasecmp(at, sought, size) == 0)
+            return at;
+    return NULL;
 }

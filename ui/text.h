@@ -14,6 +14,7 @@ const char *lw_printable(lw_arena *arena, const char *bytes, gssize size);
 const char *lw_printable_line(lw_arena *arena, const char *bytes, gssize size);
 enum { LW_TAB_WIDTH = 8 };
 
+const char *lw_copy_or_null(lw_arena *arena, const char *text);
 /* "a, b, c" */
 const char *lw_join(lw_arena *arena, const lw_strings *parts, const char *separator);
 /* "1 loop", "2 loops" */
@@ -27,6 +28,8 @@ const char *lw_loopwright_command(lw_arena *arena, const lw_strings *arguments);
 /* printf through lw_printable. */
 void lw_print(FILE *stream, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* Where to cut valid UTF-8 so that it fits: at its last space that does, or else in the middle of a word. */
+const char *lw_break_point(const char *text, int width);
 /* Splits valid UTF-8 at newlines and then at spaces, into lines of at most `width` columns. The pieces of a
  * line keep its indent. */
 lw_strings lw_wrap(lw_arena *arena, const char *text, int width);
@@ -34,5 +37,8 @@ lw_strings lw_wrap(lw_arena *arena, const char *text, int width);
 /* The columns that a character, or valid UTF-8 with no tabs, takes on a terminal. */
 int lw_char_width(gunichar c);
 int lw_text_width(const char *text);
+
+/* Where `sought` stands in the bytes from `at` up to `end`, whatever its case; or null. */
+const char *lw_find_text(const char *at, const char *end, const char *sought);
 
 #endif

@@ -1,43 +1,17 @@
 #include "ui/screen/layout.h"
 
-#include "advisors/estimates.h"
 #include "ui/screen/actions.h"
+#include "ui/screen/bars.h"
 #include "ui/text.h"
-#include "ui/views/gains.h"
-#include "ui/views/rationale.h"
 
-enum { SIDE_BY_SIDE_WIDTH = 132, LEAST_WIDTH = 40, LEAST_HEIGHT = 12, MOST_MESSAGE_ROWS = 3 };
-
-static void draw_title(lw_arena *arena, const lw_screen *screen, lw_pen pen)
-{
-    const lw_plan *plan = lw_chosen_plan(screen->choices);
-    size_t errors = screen->session->program->errors.count;
-    lw_put(&pen, LW_INK_REVERSE | LW_INK_BOLD, " loopwright ");
-    if (errors)
-        lw_put(&pen, LW_STYLE_BAD | LW_INK_REVERSE,
-               lw_format(arena, " %s (!) ", lw_counted(arena, errors, "error")));
-    lw_put(&pen, LW_INK_REVERSE,
-           lw_format(arena, " %s, %zu in the port",
-                     lw_counted(arena, lw_all_loops(screen->session->loops)->count, "loop"),
-                     plan->regions.count));
-    if (plan->regions.count)
-        lw_put(
-            &pen, LW_INK_REVERSE,
-            lw_format(arena, ", estimated %s in all", lw_speedup_text(arena, lw_outlook_of(plan)->speedup)));
-    lw_put_right(&pen, LW_INK_REVERSE, " ", lw_format(arena, " %s ", lw_tier_name(screen->tier)));
-}
-
-static const char *pane_title(lw_arena *arena, const lw_screen *screen, lw_pane pane)
-{
-    const lw_loop *loop = lw_selected_loop(&screen->loops);
-    const char *filter = screen->loops.filter;
-    if (pane == LW_PANE_LOOPS)
-        return lw_format(arena, "Loops, %s%s%s", screen->loops.is_ranked ? "by gain" : "in source order",
-                         filter && *filter ? ", matching " : "", filter ? filter : "");
-    if (pane == LW_PANE_SOURCE)
-        return loop ? loop->stmt->origin.range.file->path : "Source";
-    return pane == LW_PANE_REASON ? "Why" : screen->overlay.title;
-}
+enum {
+    LEAST_WIDTH = 80,
+    LEAST_HEIGHT = 24,
+    WIDTH_FOR_TWO_ABOVE = 120, /* the loops beside the source, over the detail */
+    WIDTH_FOR_COLUMNS = 162,   /* the loops over the detail, beside the source */
+    NOTE_ROWS = 3,
+    PATIENCE_US = 100000, /* for which a sheet about another loop may stay */
+};
 
 static const char *position(lw_arena *arena, lw_screen *screen, lw_pane pane)
 {
@@ -46,165 +20,198 @@ static const char *position(lw_arena *arena, lw_screen *screen, lw_pane pane)
         return "";
     if (pane == LW_PANE_LOOPS)
         return lw_format(arena, " %d/%d  time   gain ", screen->loops.cursor + 1, scroll->count);
-    return lw_format(arena, " %d-%d/%d ", scroll->top + 1,
-                     MIN(scroll->top + screen->boxes[pane].height, scroll->count), scroll->count);
+    if (scroll->count <= scroll->height && pane != LW_PANE_SOURCE)
+        return "";
+    return lw_format(arena, " %d-%d/%d ", scroll->top + 1, MIN(scroll->top + scroll->height, scroll->count),
+                     scroll->count);
 }
 
-static void update_reason(lw_screen *screen, const lw_loop *loop)
+static const char *pane_title(lw_arena *arena, const lw_screen *screen, lw_pane pane)
 {
-    const lw_plan *plan = lw_chosen_plan(screen->choices);
-    if (screen->described.loop == loop && screen->described.plan == plan &&
-        screen->described.tier == screen->tier)
-        return;
-    screen->described.loop = loop;
-    screen->described.plan = plan;
-    screen->described.tier = screen->tier;
-    lw_page *page = lw_open_pager(&screen->reason, "");
-    if (loop)
-        lw_describe_loop(page, plan, loop, screen->tier);
+    static const char *const orders[] = {
+        [LW_BY_GAIN] = "gain", [LW_BY_TIME] = "time", [LW_BY_PLACE] = "place"};
+    const lw_row *row = lw_selected_row(&screen->loops);
+    const char *filter = screen->loops.filter;
+    if (pane == LW_PANE_LOOPS)
+        return lw_format(arena, "Loops by %s%s%s", orders[screen->loops.order], filter ? ", matching " : "",
+                         filter ? filter : "");
+    if (pane == LW_PANE_SOURCE)
+        return row ? row->listing->path : "Source";
+    if (pane == LW_PANE_DETAIL)
+        return screen->detail.view->title;
+    const lw_panel *panel = lw_top_overlay(screen);
+    if (panel->view->subject == LW_OF_LOOP && row)
+        return lw_format(arena, "%s: %s", panel->view->title, row->id);
+    return panel->title ? panel->title : panel->view->title;
 }
 
-static void draw_contents(lw_screen *screen, lw_pane pane, lw_box box)
+/* It is in brackets if it has the focus, so that the focus shows without colour. */
+static void draw_label(lw_arena *arena, lw_pen *pen, const char *text, bool has_focus)
 {
-    const lw_loop *loop = lw_selected_loop(&screen->loops);
-    if (pane == LW_PANE_LOOPS) {
-        lw_draw_loop_pane(&screen->loops, box, screen->choices, screen->focus == pane);
-    } else if (pane == LW_PANE_SOURCE && loop) {
-        lw_draw_source_pane(&screen->source, box, loop);
-    } else if (pane == LW_PANE_SOURCE) {
-        screen->source.scroll.count = 0;
-        screen->source.shown = NULL;
-    } else if (pane == LW_PANE_REASON) {
-        update_reason(screen, loop);
-        lw_draw_pager(&screen->reason, box);
-    } else {
-        lw_draw_pager(&screen->overlay, box);
+    lw_put(pen, has_focus ? LW_STYLE_CODE | LW_INK_BOLD : LW_INK_BOLD,
+           lw_format(arena, has_focus ? "[%s]" : " %s ",
+                     lw_printable_line(arena, g_strdelimit(lw_strdup(arena, text), "\n", ' '), -1)));
+}
+
+static void draw_tabs(lw_arena *arena, const lw_screen *screen, lw_pen *pen, bool has_focus)
+{
+    for (const lw_action *each = lw_actions; each->help; each++) {
+        if (!(each->flags & LW_TAB) || each->tier > screen->tier)
+            continue;
+        bool is_shown = each->view == screen->detail.view;
+        const char *label = lw_format(arena,
+                                      is_shown && has_focus ? "[%c %s]"
+                                      : is_shown            ? "<%c %s>"
+                                                            : " %c %s ",
+                                      each->keys[0], each->view->title);
+        lw_put(pen,
+               !is_shown   ? LW_STYLE_FAINT
+               : has_focus ? LW_STYLE_CODE | LW_INK_BOLD
+                           : LW_INK_BOLD,
+               label);
     }
 }
 
-/* A pane's first row is a rule with its title, which is in brackets if it has the focus. */
-static void draw_pane(lw_arena *arena, lw_screen *screen, lw_pane pane, lw_box box)
+static void draw_rule(lw_screen *screen, lw_pane pane, lw_pen pen)
 {
-    screen->boxes[pane] = (lw_box){box.top + 1, box.left, box.height - 1, box.width};
-    draw_contents(screen, pane, screen->boxes[pane]);
-
+    g_autoptr(lw_arena) arena = lw_arena_new();
     bool has_focus = lw_active_pane(screen) == pane;
-    int ink = has_focus ? LW_STYLE_CODE : LW_STYLE_FAINT;
+    int ink = has_focus ? LW_STYLE_CODE : LW_STYLE_FAINT, width = pen.width;
     const char *rule = lw_glyph("─", "-"), *where = position(arena, screen, pane);
-    lw_pen pen = lw_pen_at(box, 0);
-    pen.width -= lw_text_width(where);
     lw_put(&pen, ink, rule);
-    lw_put(&pen, has_focus ? ink | LW_INK_BOLD : LW_STYLE_PLAIN,
-           lw_format(arena, has_focus ? "[%s]" : " %s ",
-                     lw_printable(arena, pane_title(arena, screen, pane), -1)));
-    lw_mark_cut(&pen, ink);
-    pen.width = box.width;
+    if (pane == LW_PANE_DETAIL && screen->tier != LW_NOVICE) {
+        draw_tabs(arena, screen, &pen, has_focus);
+    } else {
+        pen.width -= lw_text_width(where);
+        draw_label(arena, &pen, pane_title(arena, screen, pane), has_focus);
+        lw_mark_cut(&pen, ink);
+        pen.width = width;
+    }
     lw_put_right(&pen, ink, rule, where);
 }
 
-/* Takes rows off the top of a box. */
-static lw_box take_rows(lw_box *box, int rows)
-{
-    lw_box taken = {box->top, box->left, rows, box->width};
-    box->top += rows;
-    box->height -= rows;
-    return taken;
-}
-
-static void draw_panes(lw_arena *arena, lw_screen *screen, lw_box box)
-{
-    if (screen->overlay.title) {
-        draw_pane(arena, screen, LW_PANE_OVERLAY, box);
-        return;
-    }
-    int list_rows = MAX((int)lw_all_loops(screen->session->loops)->count, 1) + 1;
-    if (box.width < SIDE_BY_SIDE_WIDTH) {
-        draw_pane(arena, screen, LW_PANE_LOOPS, take_rows(&box, MIN(list_rows, box.height * 3 / 10)));
-        draw_pane(arena, screen, LW_PANE_SOURCE, take_rows(&box, box.height / 2));
-        draw_pane(arena, screen, LW_PANE_REASON, box);
-        return;
-    }
-    lw_box right = {box.top, box.width / 2 + 1, box.height, box.width - box.width / 2 - 1};
-    for (int row = 0; row < box.height; row++) {
-        lw_pen pen = lw_pen_at(box, row);
-        pen.column = right.left - 1;
-        lw_put(&pen, LW_STYLE_FAINT, row ? lw_glyph("│", "|") : lw_glyph("┬", "+"));
-    }
-    box.width /= 2;
-    draw_pane(arena, screen, LW_PANE_LOOPS, take_rows(&box, MIN(list_rows, box.height * 2 / 5)));
-    draw_pane(arena, screen, LW_PANE_REASON, box);
-    draw_pane(arena, screen, LW_PANE_SOURCE, right);
-}
-
-static const char *status_text(lw_arena *arena, const lw_screen *screen)
-{
-    if (screen->message)
-        return screen->message;
-    if (screen->job.process)
-        return lw_format(arena, "%s: %d s",
-                         screen->job.was_cancelled ? "Stopping (c again kills it)" : "Verifying",
-                         (int)((g_get_monotonic_time() - screen->job.started) / G_USEC_PER_SEC));
-    if (screen->tier != LW_NOVICE || screen->overlay.title)
-        return "";
-    return lw_chosen_plan(screen->choices)->regions.count
-               ? "Next: d shows what would change, and v writes the port and checks its results."
-               : "No loop is expected to pay. To try a safe one anyway, select it and press a.";
-}
-
-static void draw_prompt(lw_arena *arena, const lw_prompt *prompt, lw_pen *pen)
-{
-    const char *text = lw_printable(arena, prompt->text->str, -1);
-    pen->column = MIN(1, pen->width - 1 - lw_text_width(prompt->label) - lw_text_width(text));
-    lw_put(pen, LW_STYLE_HEADING, prompt->label);
-    lw_put(pen, LW_STYLE_PLAIN, text);
-}
-
-void lw_draw_screen(lw_screen *screen)
+static void draw_note(const char *note, lw_box box)
 {
     g_autoptr(lw_arena) arena = lw_arena_new();
-    lw_box box = lw_begin_frame();
-    memset(screen->boxes, 0, sizeof screen->boxes);
-    lw_pen pen = lw_pen_at(box, 0);
-    if (box.width < LEAST_WIDTH || box.height < LEAST_HEIGHT) {
-        lw_put(&pen, LW_STYLE_PLAIN,
-               lw_format(arena, "Enlarge to %dx%d; q quits", LEAST_WIDTH, LEAST_HEIGHT));
-        lw_end_frame(NULL);
-        return;
-    }
-    lw_strings status = lw_wrap(arena, screen->prompt.label ? "" : status_text(arena, screen), box.width - 2);
-    int status_rows = CLAMP((int)status.count, 1, MOST_MESSAGE_ROWS);
-
-    draw_title(arena, screen, lw_pen_at(take_rows(&box, 1), 0));
-    draw_panes(arena, screen, take_rows(&box, box.height - status_rows - 1));
-    for (int row = 0; row < MIN(status_rows, (int)status.count); row++) {
+    lw_pen pen = lw_pen_at(lw_take_top(&box, 1), 0);
+    lw_pad(&pen, LW_STYLE_FAINT, lw_glyph("╌", "."), pen.width);
+    lw_strings lines = lw_wrap(arena, lw_printable_line(arena, note, -1), box.width - 3);
+    for (int row = 0; row < MIN(box.height, (int)lines.count); row++) {
         pen = lw_pen_at(box, row);
         pen.column = 1;
-        lw_put(&pen, (screen->message ? screen->message_style : LW_STYLE_PLAIN) | LW_INK_BOLD,
-               status.items[row]);
+        lw_put(&pen, LW_STYLE_CODE, lines.items[row]);
+        if (row == box.height - 1 && (int)lines.count > box.height)
+            lw_put(&pen, LW_STYLE_FAINT, lw_glyph("…", ">"));
     }
-    lw_draw_key_bar(screen, lw_pen_at(box, status_rows));
-    if (screen->prompt.label) {
-        pen = lw_pen_at(box, 0);
-        draw_prompt(arena, &screen->prompt, &pen);
-    }
-    lw_end_frame(screen->prompt.label ? &pen : NULL);
 }
 
-void lw_draw_waiting(const char *activity, int seconds)
+static void draw_centred(lw_box box, int ink, const char *text)
+{
+    lw_pen pen = lw_pen_at(box, box.height / 2);
+    pen.column = MAX((box.width - lw_text_width(text)) / 2, 0);
+    lw_put(&pen, ink, text);
+}
+
+static void draw_panel(lw_screen *screen, lw_panel *panel, lw_box box, bool has_focus)
+{
+    lw_update_panel(screen, panel, box.width - 2);
+    if (panel->stale_since && g_get_monotonic_time() > panel->stale_since + PATIENCE_US) {
+        if (screen->snapshot)
+            draw_centred(box, LW_STYLE_FAINT, "Working on it...");
+        return;
+    }
+    const lw_item *item = lw_current_item(&panel->pager);
+    if (has_focus && item && item->note && box.height > 2 * NOTE_ROWS)
+        draw_note(item->note, lw_take_bottom(&box, NOTE_ROWS + 1));
+    lw_draw_pager(&panel->pager, box, has_focus, has_focus ? screen->sought : NULL);
+}
+
+/* A pane's first row is a rule with its title. */
+static void draw_pane(lw_screen *screen, lw_pane pane, lw_box box)
+{
+    g_autoptr(lw_arena) arena = lw_arena_new();
+    lw_pen rule = lw_pen_at(lw_take_top(&box, 1), 0);
+    bool has_focus = lw_active_pane(screen) == pane;
+    screen->boxes[pane] = box;
+    if (pane == LW_PANE_LOOPS)
+        lw_draw_loop_pane(&screen->loops, box, has_focus);
+    else if (pane == LW_PANE_SOURCE && !screen->snapshot && lw_current_task(screen->worker))
+        draw_centred(box, LW_STYLE_CODE, lw_progress_text(arena, screen));
+    else if (pane == LW_PANE_SOURCE)
+        lw_draw_source_pane(&screen->source, box, screen->snapshot, lw_selected_row(&screen->loops),
+                            has_focus ? screen->sought : NULL);
+    else
+        draw_panel(screen, pane == LW_PANE_DETAIL ? &screen->detail : lw_top_overlay(screen), box, has_focus);
+    draw_rule(screen, pane, rule);
+}
+
+/* Draws a line down the box at a column, leaves the box with what is left of it, and returns the right. */
+static lw_box split(lw_box *box, int column)
+{
+    for (int row = 0; row < box->height; row++) {
+        lw_pen pen = lw_pen_at(*box, row);
+        pen.column = column;
+        lw_put(&pen, LW_STYLE_FAINT, row ? lw_glyph("│", "|") : lw_glyph("┬", "+"));
+    }
+    lw_box right = {box->top, box->left + column + 1, box->height, box->width - column - 1};
+    box->width = column;
+    return right;
+}
+
+/* The shares go by the terminal's height, so that a message that comes or goes moves only the last pane's
+ * end.
+ */
+static void draw_panes(lw_screen *screen, lw_box box, int height)
+{
+    int list_rows = screen->snapshot ? MAX((int)screen->snapshot->rows.count, 1) + 1 : height;
+    if (box.width >= WIDTH_FOR_COLUMNS) {
+        draw_pane(screen, LW_PANE_SOURCE, split(&box, box.width / 2));
+        draw_pane(screen, LW_PANE_LOOPS, lw_take_top(&box, MIN(list_rows, height / 3)));
+    } else if (box.width >= WIDTH_FOR_TWO_ABOVE) {
+        lw_box above = lw_take_top(&box, height * 2 / 5);
+        draw_pane(screen, LW_PANE_SOURCE, split(&above, above.width * 9 / 20));
+        draw_pane(screen, LW_PANE_LOOPS, above);
+    } else {
+        /* In 24ths of the height. The pane in focus takes room from the others. */
+        static const int shares[][2] = {
+            [LW_PANE_LOOPS] = {6, 7}, [LW_PANE_SOURCE] = {3, 13}, [LW_PANE_DETAIL] = {3, 4}};
+        draw_pane(screen, LW_PANE_LOOPS,
+                  lw_take_top(&box, MIN(list_rows, shares[screen->focus][0] * height / 24)));
+        draw_pane(screen, LW_PANE_SOURCE,
+                  lw_take_top(&box, MIN(shares[screen->focus][1] * height / 24, box.height - 2)));
+    }
+    draw_pane(screen, LW_PANE_DETAIL, box);
+}
+
+static void draw_too_small(lw_box box)
+{
+    g_autoptr(lw_arena) arena = lw_arena_new();
+    lw_strings lines = lw_wrap(
+        arena,
+        lw_format(arena,
+                  "This terminal is %dx%d, and loopwright needs %dx%d. Enlarge it, or press Q to leave.",
+                  box.width, box.height, LEAST_WIDTH, LEAST_HEIGHT),
+        box.width);
+    for (int row = 0; row < MIN(box.height, (int)lines.count); row++) {
+        lw_pen pen = lw_pen_at(box, row);
+        lw_put(&pen, LW_STYLE_PLAIN, lines.items[row]);
+    }
+}
+
+lw_pen lw_draw_screen(lw_screen *screen)
 {
     lw_box box = lw_begin_frame();
-    lw_pen pen = lw_pen_at(box, 0);
-    lw_put(&pen, LW_INK_REVERSE | LW_INK_BOLD, " loopwright ");
-    lw_pad(&pen, LW_INK_REVERSE, " ", box.width);
-
-    char text[128];
-    snprintf(text, sizeof text, "%s... %d s", activity, seconds);
-    pen = lw_pen_at(box, box.height / 2);
-    pen.column = MAX((box.width - lw_text_width(text)) / 2, 0);
-    lw_put(&pen, LW_STYLE_PLAIN, text);
-
-    pen = lw_pen_at(box, box.height - 1);
-    lw_put(&pen, LW_STYLE_CODE | LW_INK_BOLD, " q");
-    lw_put(&pen, LW_STYLE_PLAIN, " quit");
-    lw_end_frame(NULL);
+    int height = box.height;
+    memset(screen->boxes, 0, sizeof screen->boxes);
+    if (box.width < LEAST_WIDTH || height < LEAST_HEIGHT) {
+        draw_too_small(box);
+        return lw_pen_at(box, height - 1);
+    }
+    lw_draw_header(screen, &box);
+    lw_pen cursor = lw_draw_footer(screen, &box);
+    if (screen->overlay_count)
+        draw_pane(screen, LW_PANE_OVERLAY, box);
+    else
+        draw_panes(screen, box, height);
+    return cursor;
 }

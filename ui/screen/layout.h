@@ -5,9 +5,8 @@
 
 #include "ui/screen/state.h"
 
-void lw_draw_screen(lw_screen *screen);
-/* The screen while the analysis runs. It calls nothing that takes one of GLib's locks, because the analysis
- * may fork meanwhile. `activity` is plain ASCII. */
-void lw_draw_waiting(const char *activity, int seconds);
+/* Draws a frame, asks for the sheets that it lacks, and returns the pen at the prompt's cursor. The terminal
+ * shows the frame after lw_end_frame. */
+lw_pen lw_draw_screen(lw_screen *screen);
 
 #endif

@@ -1,226 +1,203 @@
 #include "ui/screen/loop_pane.h"
 
-#include "advisors/estimates.h"
 #include "ui/text.h"
 #include "ui/views/gains.h"
-#include "ui/views/phrases.h"
 
 #include <string.h>
 
-enum { VERDICT_END = 13, FIGURES_WIDTH = 13 };
+enum { VERDICT_END = 13, FIGURES_WIDTH = 13, WIDTH_FOR_FILE_NAMES = 70 };
 
-/* The loop of a nest that the advised plan gains most from, or null if it ports none. */
-static const lw_loop *best_region(const lw_plan *plan, const lw_loop *loop)
+lw_loop_pane lw_new_loop_pane(void)
 {
-    if (lw_is_region(plan, loop))
-        return loop;
-    const lw_loop *best = NULL;
-    LW_EACH(child, loop->children) {
-        const lw_loop *found = best_region(plan, *child);
-        if (found &&
-            (!best || lw_estimate_of(plan, found)->gain_seconds > lw_estimate_of(plan, best)->gain_seconds))
-            best = found;
-    }
-    return best;
+    return (lw_loop_pane){.folded = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                          .rows = g_ptr_array_new()};
 }
 
-static double nest_gain(const lw_plan *plan, const lw_loop *nest)
+void lw_free_loop_pane(lw_loop_pane *pane)
 {
-    const lw_loop *region = best_region(plan, nest);
-    return region ? MAX(lw_estimate_of(plan, region)->gain_seconds, 0) : -1;
+    g_free(pane->filter);
+    g_hash_table_unref(pane->folded);
+    g_ptr_array_unref(pane->rows);
+    lw_clear_bookmark(&pane->wanted);
 }
 
-/* The nests that are ported come first, and the others by the time that they take. */
-static int by_gain(const void *a, const void *b, void *plan)
+static bool matches(const lw_row *row, char **words)
 {
-    const lw_loop *first = *(const lw_loop *const *)a, *second = *(const lw_loop *const *)b;
-    double lead = nest_gain(plan, second) - nest_gain(plan, first);
-    if (lead == 0)
-        lead = lw_estimate_of(plan, second)->host_seconds - lw_estimate_of(plan, first)->host_seconds;
-    return (lead > 0) - (lead < 0);
+    for (; *words; words++)
+        if (!strcasestr(row->keywords, *words))
+            return false;
+    return true;
 }
 
-static bool matches(const lw_loop *loop, const char *text)
+static bool is_folded(const lw_loop_pane *pane, const lw_row *row)
 {
-    g_autoptr(lw_arena) arena = lw_arena_new();
-    const char *fields[] = {lw_verdict_name(loop->verdict), loop->id, loop->stmt->function->name,
-                            lw_loop_header(arena, loop)};
-    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
-        if (strcasestr(fields[i], text))
-            return true;
-    LW_EACH(reason, loop->reasons)
-        if (strcasestr(reason->id, text))
-            return true;
-    return false;
+    return !pane->filter && row->children.count && g_hash_table_contains(pane->folded, row->id);
 }
 
-static bool is_filtered(const lw_loop_pane *pane)
+static void add_rows(lw_loop_pane *pane, const lw_row *row, char **words)
 {
-    return pane->filter && *pane->filter;
-}
-
-static void add_rows(lw_loop_pane *pane, const lw_loop *loop)
-{
-    LW_PUSH(pane->session->arena, pane->rows, loop);
-    size_t count = pane->rows.count;
-    if (is_filtered(pane) || !g_hash_table_contains(pane->folded, loop))
-        LW_EACH(child, loop->children)
-            add_rows(pane, *child);
-    if (is_filtered(pane) && pane->rows.count == count && !matches(loop, pane->filter))
-        pane->rows.count--;
+    g_ptr_array_add(pane->rows, (void *)row);
+    guint count = pane->rows->len;
+    if (!is_folded(pane, row))
+        LW_EACH(child, row->children)
+            add_rows(pane, *child, words);
+    if (pane->rows->len == count && !matches(row, words))
+        g_ptr_array_remove_index(pane->rows, count - 1);
 }
 
 /* Lists the rows anew, and tells if `wanted`, on which it puts the cursor, is among them. */
-static bool list_rows(lw_loop_pane *pane, const lw_loop *wanted)
+static bool list_rows(lw_loop_pane *pane, const lw_row *wanted)
 {
-    pane->rows.count = 0;
-    LW_EACH(nest, *(pane->is_ranked ? &pane->ranked_nests : &pane->nests))
-        add_rows(pane, *nest);
-    for (pane->cursor = 0; pane->cursor < (int)pane->rows.count; pane->cursor++)
-        if (pane->rows.items[pane->cursor] == wanted)
-            return true;
-    pane->cursor = 0;
-    return false;
+    g_auto(GStrv) words = g_strsplit(pane->filter ? pane->filter : "", " ", -1);
+    g_ptr_array_set_size(pane->rows, 0);
+    if (pane->snapshot)
+        LW_EACH(nest, pane->snapshot->nests[pane->order])
+            add_rows(pane, *nest, words);
+    guint index = 0;
+    bool is_listed = g_ptr_array_find(pane->rows, wanted, &index);
+    pane->cursor = (int)index;
+    return is_listed;
 }
 
-lw_loop_pane lw_new_loop_pane(const lw_session *session)
+void lw_show_snapshot(lw_loop_pane *pane, const lw_snapshot *snapshot)
 {
-    lw_loop_pane pane = {.session = session, .is_ranked = true, .folded = lw_pointer_map(session->arena)};
-    LW_EACH(loop, *lw_all_loops(session->loops)) {
-        lw_estimate_of(session->advised, *loop);
-        if (!(*loop)->parent) {
-            LW_PUSH(session->arena, pane.nests, *loop);
-            LW_PUSH(session->arena, pane.ranked_nests, *loop);
-        }
-    }
-    if (!pane.nests.count)
-        return pane;
-    g_qsort_with_data(pane.ranked_nests.items, (int)pane.nests.count, sizeof(lw_loop *), by_gain,
-                      (void *)session->advised);
-    list_rows(&pane, best_region(session->advised, pane.ranked_nests.items[0]));
-    return pane;
+    const lw_row *selected = lw_selected_row(pane);
+    if (selected && !pane->wanted.path)
+        lw_set_bookmark(&pane->wanted, pane->snapshot, selected);
+    pane->snapshot = snapshot;
+    const lw_row *found = lw_find_bookmark(snapshot, &pane->wanted);
+    if (!snapshot->error_count)
+        lw_clear_bookmark(&pane->wanted);
+    list_rows(pane, found ? found : snapshot->best);
 }
 
-const lw_loop *lw_selected_loop(const lw_loop_pane *pane)
+const lw_row *lw_selected_row(const lw_loop_pane *pane)
 {
-    return pane->rows.count ? pane->rows.items[pane->cursor] : NULL;
+    return pane->rows->len ? pane->rows->pdata[pane->cursor] : NULL;
 }
 
-void lw_select_loop(lw_loop_pane *pane, const lw_loop *loop)
+void lw_select_row(lw_loop_pane *pane, const lw_row *row)
 {
-    for (const lw_loop *outer = loop->parent; outer; outer = outer->parent)
-        g_hash_table_remove(pane->folded, outer);
-    if (!list_rows(pane, loop)) {
-        pane->filter = NULL;
-        list_rows(pane, loop);
+    lw_clear_bookmark(&pane->wanted);
+    for (const lw_row *outer = row->parent; outer; outer = outer->parent)
+        g_hash_table_remove(pane->folded, outer->id);
+    if (!list_rows(pane, row)) {
+        g_clear_pointer(&pane->filter, g_free);
+        list_rows(pane, row);
     }
 }
 
 void lw_move_selection(lw_loop_pane *pane, int rows)
 {
-    pane->cursor = CLAMP(pane->cursor + rows, 0, MAX((int)pane->rows.count - 1, 0));
+    if (!pane->rows->len)
+        return;
+    lw_clear_bookmark(&pane->wanted);
+    pane->cursor = CLAMP(pane->cursor + rows, 0, (int)pane->rows->len - 1);
 }
 
 void lw_fold_selection(lw_loop_pane *pane, bool fold)
 {
-    const lw_loop *loop = lw_selected_loop(pane);
-    if (!loop)
+    const lw_row *row = lw_selected_row(pane);
+    if (!row)
         return;
     if (!fold)
-        g_hash_table_remove(pane->folded, loop);
-    else if (loop->children.count && !is_filtered(pane) && !g_hash_table_contains(pane->folded, loop))
-        g_hash_table_add(pane->folded, (void *)loop);
-    else if (loop->parent)
-        loop = loop->parent;
-    list_rows(pane, loop);
+        g_hash_table_remove(pane->folded, row->id);
+    else if (row->children.count && !pane->filter && !is_folded(pane, row))
+        g_hash_table_add(pane->folded, g_strdup(row->id));
+    else if (row->parent)
+        row = row->parent;
+    list_rows(pane, row);
 }
 
 void lw_filter_loops(lw_loop_pane *pane, const char *text)
 {
-    pane->filter = lw_strdup(pane->session->arena, text);
-    const lw_loop *selected = lw_selected_loop(pane);
-    bool is_kept = list_rows(pane, selected) && (!*text || matches(selected, text));
-    for (size_t row = 0; !is_kept && row < pane->rows.count; row++) {
-        pane->cursor = (int)row;
-        is_kept = matches(pane->rows.items[row], text);
+    g_auto(GStrv) words = g_strsplit(text, " ", -1);
+    const lw_row *selected = lw_selected_row(pane);
+    g_free(pane->filter);
+    pane->filter = *text ? g_strdup(text) : NULL;
+    bool is_kept = list_rows(pane, selected) && matches(selected, words);
+    for (guint index = 0; !is_kept && index < pane->rows->len; index++) {
+        pane->cursor = (int)index;
+        is_kept = matches(pane->rows->pdata[index], words);
     }
 }
 
-void lw_rank_loops(lw_loop_pane *pane, bool is_ranked)
+void lw_sort_loops(lw_loop_pane *pane, lw_order order)
 {
-    pane->is_ranked = is_ranked;
-    list_rows(pane, lw_selected_loop(pane));
+    pane->order = order;
+    list_rows(pane, lw_selected_row(pane));
 }
 
-static const char *choice_mark(const lw_choices *choices, const lw_loop *loop)
+static bool is_last_child(const lw_row *row)
 {
-    lw_choice choice = lw_choice_on(choices, loop);
-    if (choice != LW_AS_ADVISED)
-        return choice == LW_ACCEPTED ? "+" : "-";
-    return lw_is_region(lw_chosen_plan(choices), loop) ? "*" : " ";
+    return row->parent->children.items[row->parent->children.count - 1] == row;
 }
 
-static bool is_last_child(const lw_loop *loop)
+static void draw_branches(lw_pen *pen, int ink, const lw_row *row, bool is_own_row)
 {
-    return loop->parent->children.items[loop->parent->children.count - 1] == loop;
-}
-
-static void draw_branches(lw_pen *pen, int ink, const lw_loop *loop, bool is_own_row)
-{
-    if (!loop->parent)
+    if (!row->parent)
         return;
-    draw_branches(pen, ink, loop->parent, false);
+    draw_branches(pen, ink, row->parent, false);
     if (is_own_row)
-        lw_put(pen, ink, is_last_child(loop) ? lw_glyph("└ ", "` ") : lw_glyph("├ ", "| "));
+        lw_put(pen, ink, is_last_child(row) ? lw_glyph("└ ", "` ") : lw_glyph("├ ", "| "));
     else
-        lw_put(pen, ink, is_last_child(loop) ? "  " : lw_glyph("│ ", "| "));
+        lw_put(pen, ink, is_last_child(row) ? "  " : lw_glyph("│ ", "| "));
 }
 
-static void draw_row(const lw_loop_pane *pane, lw_pen pen, const lw_choices *choices, const lw_loop *loop,
-                     int emphasis)
+static void draw_marks(lw_pen *pen, const lw_row *row, int emphasis)
+{
+    const char *mark = row->choice == LW_ACCEPTED   ? "+"
+                       : row->choice == LW_REJECTED ? "-"
+                       : row->is_ported             ? "*"
+                                                    : " ";
+    lw_put(pen, emphasis, emphasis ? ">" : " ");
+    lw_put(pen, LW_INK_BOLD | emphasis, mark);
+    lw_put(pen, emphasis, " ");
+    lw_put(pen, emphasis & LW_INK_REVERSE ? emphasis : (int)lw_verdict_style(row->verdict) | emphasis,
+           row->is_assumed ? "assumed" : lw_verdict_name(row->verdict));
+    lw_pad(pen, emphasis, " ", VERDICT_END);
+}
+
+static void draw_row(const lw_loop_pane *pane, lw_pen pen, const lw_row *row, int emphasis)
 {
     g_autoptr(lw_arena) arena = lw_arena_new();
-    lw_range at = loop->stmt->origin.range;
-    g_autofree char *name = g_path_get_basename(at.file->path);
-    const char *place = lw_printable(arena, lw_format(arena, " %s:%u", name, at.line), -1);
-    int whole_width = pen.width;
+    int whole_width = pen.width, faint = emphasis ? emphasis : LW_STYLE_FAINT;
+    const char *place =
+        lw_format(arena, " %s:%d", whole_width >= WIDTH_FOR_FILE_NAMES ? row->listing->name : "", row->line);
 
-    lw_put(&pen, LW_STYLE_HEADING | emphasis,
-           lw_format(arena, "%s%s ", emphasis ? ">" : " ", choice_mark(choices, loop)));
-    lw_put(&pen, lw_verdict_style(loop->verdict) | emphasis, lw_verdict_name(loop->verdict));
-    lw_pad(&pen, emphasis, " ", VERDICT_END);
+    draw_marks(&pen, row, emphasis);
     pen.width = MAX(whole_width - FIGURES_WIDTH - lw_text_width(place), whole_width / 2);
-    draw_branches(&pen, emphasis, loop, true);
-    if (g_hash_table_contains(pane->folded, loop) && !is_filtered(pane))
+    draw_branches(&pen, faint, row, true);
+    if (is_folded(pane, row))
         lw_put(&pen, emphasis, "[+] ");
-    if (!loop->parent)
-        lw_put(&pen, LW_STYLE_HEADING | emphasis,
-               lw_printable(arena, lw_format(arena, "%s: ", loop->stmt->function->name), -1));
-    lw_put(&pen, emphasis, lw_printable(arena, lw_loop_header(arena, loop), -1));
+    if (!row->parent)
+        lw_put(&pen, LW_INK_BOLD | emphasis,
+               lw_printable(arena, lw_format(arena, "%s: ", row->function), -1));
+    lw_put(&pen, emphasis, row->header);
     lw_mark_cut(&pen, emphasis);
     lw_pad(&pen, emphasis, " ", pen.width);
     pen.width = whole_width - FIGURES_WIDTH;
-    lw_put(&pen, emphasis ? emphasis : LW_STYLE_FAINT, place);
+    lw_put(&pen, faint, place);
+    lw_mark_cut(&pen, faint);
     pen.width = whole_width;
-
-    const lw_estimate *estimate = lw_estimate_of(pane->session->advised, loop);
-    lw_put_right(&pen, emphasis, " ",
-                 lw_format(arena, "%4s %6s ", lw_share_text(arena, estimate->share),
-                           estimate->speedup > 0 ? lw_speedup_text(arena, estimate->speedup) : ""));
+    lw_put(&pen, row->share < 0.01 ? faint : emphasis,
+           lw_format(arena, " %4s ", lw_share_text(arena, row->share)));
+    lw_put_right(&pen, emphasis || row->speedup < 1 ? faint : LW_STYLE_GOOD, " ",
+                 lw_format(arena, "%s ", row->speedup > 0 ? lw_speedup_text(arena, row->speedup) : ""));
 }
 
-void lw_draw_loop_pane(lw_loop_pane *pane, lw_box box, const lw_choices *choices, bool has_focus)
+void lw_draw_loop_pane(lw_loop_pane *pane, lw_box box, bool has_focus)
 {
-    pane->scroll.top = CLAMP(pane->scroll.top, pane->cursor - box.height + 1, pane->cursor);
-    lw_settle_scroll(&pane->scroll, (int)pane->rows.count, box.height);
+    lw_settle_scroll(&pane->scroll, (int)pane->rows->len, box.height);
+    lw_reveal_rows(&pane->scroll, pane->cursor, pane->cursor + 1);
     for (int row = 0; row < box.height && pane->scroll.top + row < pane->scroll.count; row++) {
         int index = pane->scroll.top + row;
         int emphasis = index != pane->cursor ? 0 : has_focus ? LW_INK_REVERSE : LW_INK_BOLD;
-        draw_row(pane, lw_pen_at(box, row), choices, pane->rows.items[index], emphasis);
+        draw_row(pane, lw_pen_at(box, row), pane->rows->pdata[index], emphasis);
     }
-    if (!pane->rows.count) {
+    if (!pane->rows->len && pane->snapshot) {
         lw_pen pen = lw_pen_at(box, 0);
         lw_put(&pen, LW_STYLE_FAINT,
-               is_filtered(pane) ? " No loop matches the filter. Esc clears it." : " No loop was found.");
+               pane->filter ? " No loop matches the filter. Esc clears it." : " No loop was found.");
     }
 }

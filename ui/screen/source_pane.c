@@ -1,188 +1,113 @@
 #include "ui/screen/source_pane.h"
 
-#include "rewrite/edits.h"
-#include "ui/screen/highlight.h"
 #include "ui/text.h"
 
-typedef struct {
-    uint32_t begin, end;  /* without the line's ending */
-    const lw_loop *opens; /* the outermost loop that starts on it */
-} source_line;
-
-typedef struct {
-    const lw_file *file;
-    const uint8_t *styles;
-    LW_VEC(source_line) lines;
-} listing;
-
-/* The accesses of a witness that lie in the file on show. */
-typedef struct {
-    lw_range places[2];
-    bool writes[2];
-    uint32_t blamed_line; /* where the first reason points */
-} marks;
-
-lw_source_pane lw_new_source_pane(lw_arena *arena, const lw_loops *loops)
+static bool touches(uint32_t begin, uint32_t end, const lw_source_line *line)
 {
-    return (lw_source_pane){.arena = arena, .loops = loops, .listings = lw_pointer_map(arena)};
+    return begin < end && begin <= line->end && end > line->begin;
 }
 
-static void split_lines(lw_arena *arena, listing *shown)
+static lw_ink ink_at(const lw_row *loop, uint32_t offset)
 {
-    const char *text = shown->file->text;
-    uint32_t size = shown->file->size;
-    uint32_t begin = lw_text_start(shown->file);
-    while (begin < size) {
-        uint32_t end = begin;
-        while (end < size && text[end] != '\n' && text[end] != '\r')
-            end++;
-        LW_PUSH(arena, shown->lines, (source_line){.begin = begin, .end = end});
-        begin = end + (end + 1 < size && text[end] == '\r' && text[end + 1] == '\n' ? 2 : 1);
-    }
-}
-
-static const listing *listing_of(const lw_source_pane *pane, const lw_file *file)
-{
-    listing *shown = g_hash_table_lookup(pane->listings, file);
-    if (shown)
-        return shown;
-    shown = LW_NEW(pane->arena, listing);
-    shown->file = file;
-    shown->styles = lw_highlight(pane->arena, file->text, file->size);
-    split_lines(pane->arena, shown);
-    LW_EACH(loop, *pane->loops) {
-        lw_range range = (*loop)->stmt->origin.range;
-        if (range.file == file && range.line - 1 < shown->lines.count &&
-            !shown->lines.items[range.line - 1].opens)
-            shown->lines.items[range.line - 1].opens = *loop;
-    }
-    g_hash_table_insert(pane->listings, (void *)file, shown);
-    return shown;
-}
-
-static bool touches(lw_range range, const source_line *line)
-{
-    return range.file && range.begin <= line->end && range.end > line->begin;
-}
-
-static marks marks_of(const lw_loop *loop)
-{
-    marks found = {0};
-    if (!loop->reasons.count || loop->verdict < LW_SERIAL)
-        return found;
-    const lw_file *file = loop->stmt->origin.range.file;
-    const lw_reason *reason = &loop->reasons.items[0];
-    found.blamed_line = reason->at.file == file ? reason->at.line : 0;
-    for (int side = 0; side < 2 && reason->witness; side++) {
-        const lw_expr *place = side ? reason->witness->second : reason->witness->first;
-        if (place && place->origin.range.file == file)
-            found.places[side] = place->origin.range;
-        found.writes[side] = side ? reason->witness->second_writes : reason->witness->first_writes;
-    }
-    return found;
-}
-
-static int ink_at(const listing *shown, const marks *marked, uint32_t offset)
-{
-    for (int side = 0; side < 2; side++)
-        if (offset >= marked->places[side].begin && offset < marked->places[side].end)
-            return LW_STYLE_BAD | LW_INK_BOLD | (marked->writes[side] ? LW_INK_REVERSE : LW_INK_UNDERLINE);
-    return shown->styles[offset];
+    for (const lw_conflict *access = loop->conflicts; access < loop->conflicts + 2; access++)
+        if (offset >= access->begin && offset < access->end)
+            return LW_STYLE_BAD | LW_INK_BOLD | (access->writes ? LW_INK_REVERSE : LW_INK_UNDERLINE);
+    return loop->listing->styles[offset];
 }
 
 /* "w" and "r" for a line that holds the witness's write and read, or "!" for one that the reason points at.
  */
-static const char *conflict_mark(const marks *marked, const source_line *line, uint32_t number)
+static const char *conflict_mark(const lw_row *loop, int index)
 {
     bool writes = false, reads = false;
-    for (int side = 0; side < 2; side++) {
-        writes |= touches(marked->places[side], line) && marked->writes[side];
-        reads |= touches(marked->places[side], line) && !marked->writes[side];
+    for (const lw_conflict *access = loop->conflicts; access < loop->conflicts + 2; access++) {
+        bool is_here = touches(access->begin, access->end, &loop->listing->lines.items[index]);
+        writes |= is_here && access->writes;
+        reads |= is_here && !access->writes;
     }
     if (writes || reads)
         return !reads ? " w " : !writes ? " r " : "w r";
-    return number == marked->blamed_line ? " ! " : "   ";
+    return index + 1 == loop->blamed_line ? " ! " : "   ";
 }
 
-static void draw_margin(lw_pen *pen, const listing *shown, const lw_loop *loop, const marks *marked,
-                        int index)
+static void draw_margin(lw_pen *pen, const lw_snapshot *snapshot, const lw_row *loop, int index)
 {
     static const char *const short_names[] = {
         [LW_PARALLEL] = "par", [LW_REDUCTION] = "red", [LW_GUARDED] = "grd",
         [LW_SERIAL] = "ser",   [LW_UNKNOWN] = "unk",
     };
-    const source_line *line = &shown->lines.items[index];
-    bool is_within = touches(loop->stmt->origin.range, line);
-    bool is_first = (uint32_t)index + 1 == loop->stmt->origin.range.line;
-    const lw_loop *opens = is_first ? loop : line->opens;
+    const lw_source_line *line = &loop->listing->lines.items[index];
+    bool is_within = touches(loop->begin, loop->end, line);
+    bool is_first = index + 1 == loop->line;
+    const lw_row *opens = is_first ? loop : g_hash_table_lookup(snapshot->by_line, line);
     char number[16];
-    g_snprintf(number, sizeof number, "%*d ", shown->lines.count > 9999 ? 6 : 4, index + 1);
+    g_snprintf(number, sizeof number, "%*d ", loop->listing->lines.count > 9999 ? 6 : 4, index + 1);
     lw_put(pen, is_within ? LW_STYLE_PLAIN : LW_STYLE_FAINT, number);
     if (opens)
         lw_put(pen, lw_verdict_style(opens->verdict) | (is_first ? LW_INK_REVERSE : 0),
                short_names[opens->verdict]);
     else
-        lw_put(pen, LW_STYLE_BAD | LW_INK_BOLD, conflict_mark(marked, line, index + 1));
+        lw_put(pen, LW_STYLE_BAD | LW_INK_BOLD, conflict_mark(loop, index));
     lw_put(pen, lw_verdict_style(loop->verdict), is_within ? lw_glyph("┃", "|") : " ");
 }
 
-static void draw_code(lw_pen pen, const listing *shown, const marks *marked, const source_line *line)
+static void draw_code(lw_pen pen, const lw_row *loop, const lw_source_line *line, const char *sought)
 {
-    g_autoptr(lw_arena) arena = lw_arena_new();
-    const char *text = shown->file->text;
-    int origin = pen.column;
-    for (uint32_t at = line->begin, end; at < line->end && pen.column <= pen.width; at = end) {
-        end = at + 1;
-        if (text[at] == '\t') {
-            pen.column += LW_TAB_WIDTH - (pen.column - origin) % LW_TAB_WIDTH;
-            continue;
-        }
-        int ink = ink_at(shown, marked, at);
-        while (end < line->end && text[end] != '\t' && ink_at(shown, marked, end) == ink)
-            end++;
-        lw_put(&pen, ink, lw_printable(arena, text + at, end - at));
-    }
+    /* No character has more bytes than this, so the rest of a very long line would be out of sight. */
+    enum { MOST_BYTES = 4 };
+    size_t size = MIN(line->end - line->begin, (size_t)(pen.width - pen.column + 2) * MOST_BYTES);
+    g_autofree lw_ink *inks = g_new(lw_ink, size + 1);
+    for (size_t i = 0; i < size; i++)
+        inks[i] = ink_at(loop, line->begin + i);
+    lw_put_inked(&pen, loop->listing->text + line->begin, size, inks, sought);
     lw_mark_cut(&pen, LW_STYLE_FAINT);
 }
 
 /* The first row to show: a little above the loop, or lower if that would hide what the reason points at. */
-static int top_for(const lw_loop *loop, const marks *marked, int height)
+static int top_for(const lw_row *loop, int height)
 {
-    int top = (int)loop->stmt->origin.range.line - 1 - height / 4;
-    int blamed = (int)marked->blamed_line - 1;
-    bool is_inside = loop->reasons.count && loop->reasons.items[0].at.begin < loop->stmt->origin.range.end;
-    return is_inside && blamed >= top + height ? blamed - height + 1 + height / 4 : top;
+    int top = loop->line - 1 - height / 5, blamed = loop->blamed_line - 1;
+    bool is_hidden = blamed >= top + height && blamed < (int)loop->listing->lines.count &&
+                     loop->listing->lines.items[blamed].begin < loop->end;
+    return is_hidden ? blamed - height + 1 + height / 5 : top;
 }
 
-void lw_draw_source_pane(lw_source_pane *pane, lw_box box, const lw_loop *loop)
+void lw_draw_source_pane(lw_source_pane *pane, lw_box box, const lw_snapshot *snapshot, const lw_row *loop,
+                         const char *sought)
 {
-    const listing *shown = listing_of(pane, loop->stmt->origin.range.file);
-    marks marked = marks_of(loop);
-    if (loop != pane->shown)
-        pane->scroll = (lw_scroll){.top = top_for(loop, &marked, box.height)};
+    if (loop && (loop != pane->shown || box.height != pane->scroll.height))
+        pane->scroll = (lw_scroll){.top = top_for(loop, box.height)};
     pane->shown = loop;
-    lw_settle_scroll(&pane->scroll, (int)shown->lines.count, box.height);
-    for (int row = 0; row < box.height && pane->scroll.top + row < pane->scroll.count; row++) {
+    lw_settle_scroll(&pane->scroll, loop ? (int)loop->listing->lines.count : 0, box.height);
+    for (int row = 0; loop && row < box.height && pane->scroll.top + row < pane->scroll.count; row++) {
         int index = pane->scroll.top + row;
         lw_pen pen = lw_pen_at(box, row);
-        draw_margin(&pen, shown, loop, &marked, index);
-        lw_pen code = {.row = pen.row,
-                       .left = pen.left + pen.column,
-                       .width = pen.width - pen.column,
-                       .column = -pane->scroll.left};
-        draw_code(code, shown, &marked, &shown->lines.items[index]);
+        draw_margin(&pen, snapshot, loop, index);
+        draw_code(lw_rest_of_row(pen, pane->scroll.left), loop, &loop->listing->lines.items[index], sought);
     }
 }
 
-const lw_loop *lw_loop_at_row(const lw_source_pane *pane, int row)
+static bool line_holds(const void *rows, int row, const char *sought)
+{
+    const lw_listing *listing = rows;
+    const lw_source_line *line = &listing->lines.items[row];
+    return lw_find_text(listing->text + line->begin, listing->text + line->end, sought);
+}
+
+bool lw_search_source(lw_source_pane *pane, const char *text, int direction)
+{
+    return pane->shown && lw_search_rows(&pane->scroll, line_holds, pane->shown->listing, text, direction);
+}
+
+const lw_row *lw_loop_at_row(const lw_source_pane *pane, const lw_snapshot *snapshot, int row)
 {
     if (!pane->shown || pane->scroll.top + row >= pane->scroll.count)
         return NULL;
-    const listing *shown = listing_of(pane, pane->shown->stmt->origin.range.file);
-    const lw_loop *found = NULL;
-    LW_EACH(loop, *pane->loops)
-        if ((*loop)->stmt->origin.range.file == shown->file &&
-            touches((*loop)->stmt->origin.range, &shown->lines.items[pane->scroll.top + row]))
+    const lw_listing *listing = pane->shown->listing;
+    const lw_row *found = NULL;
+    LW_EACH(loop, snapshot->rows)
+        if ((*loop)->listing == listing &&
+            touches((*loop)->begin, (*loop)->end, &listing->lines.items[pane->scroll.top + row]))
             found = *loop;
     return found;
 }

@@ -4,19 +4,19 @@
 #define LW_UI_SCREEN_SOURCE_PANE_H
 
 #include "ui/screen/scroll.h"
+#include "ui/screen/snapshot.h"
 
 typedef struct {
-    lw_arena *arena;
-    const lw_loops *loops;
-    GHashTable *listings; /* from each file that has been shown to its lines and colours */
-    const lw_loop *shown;
+    const lw_row *shown; /* the loop that it was last scrolled to; null makes it scroll again */
     lw_scroll scroll;
 } lw_source_pane;
 
-lw_source_pane lw_new_source_pane(lw_arena *arena, const lw_loops *loops);
-/* Scrolls to `loop` if it is not the one that was drawn last. */
-void lw_draw_source_pane(lw_source_pane *pane, lw_box box, const lw_loop *loop);
+/* `sought`, which may be null, is marked wherever it stands. */
+void lw_draw_source_pane(lw_source_pane *pane, lw_box box, const lw_snapshot *snapshot, const lw_row *loop,
+                         const char *sought);
+/* Goes to the next line that holds `text`; see lw_search_rows. */
+bool lw_search_source(lw_source_pane *pane, const char *text, int direction);
 /* The innermost loop at a row of the pane, or null. */
-const lw_loop *lw_loop_at_row(const lw_source_pane *pane, int row);
+const lw_row *lw_loop_at_row(const lw_source_pane *pane, const lw_snapshot *snapshot, int row);
 
 #endif

@@ -1,62 +1,85 @@
-/* All that the screen knows. Actions change it, and layout.c draws it. */
+/* All that the screen's own thread knows. Actions change it, and layout.c draws it. */
 #ifndef LW_UI_SCREEN_STATE_H
 #define LW_UI_SCREEN_STATE_H
 
+#include "ui/screen/engine.h"
 #include "ui/screen/job.h"
 #include "ui/screen/loop_pane.h"
-#include "ui/screen/pager.h"
+#include "ui/screen/panel.h"
+#include "ui/screen/prompt.h"
 #include "ui/screen/source_pane.h"
-#include "ui/views/tier.h"
 
-/* An overlay fills the terminal while it is open. */
-typedef enum { LW_PANE_LOOPS, LW_PANE_SOURCE, LW_PANE_REASON, LW_PANE_OVERLAY, LW_PANE_COUNT } lw_pane;
+typedef enum { LW_PANE_LOOPS, LW_PANE_SOURCE, LW_PANE_DETAIL, LW_PANE_OVERLAY, LW_PANE_COUNT } lw_pane;
+enum { LW_MOST_OVERLAYS = 8 };
 
-typedef struct lw_screen lw_screen;
+typedef enum { LW_UNCHECKED, LW_SAME, LW_DIFFERENT, LW_NO_KERNEL, LW_CHECK_FAILED } lw_check;
 
-/* A question on the bottom line. Esc drops it. */
+/* What the user has done with the plan as it stands. */
 typedef struct {
-    const char *label; /* null if none is being asked */
-    void (*answer)(lw_screen *screen, const char *text);
-    bool is_live; /* answered at each key, and with nothing on Esc */
-    GString *text;
-} lw_prompt;
+    bool has_read, has_seen_lesson, has_seen_port, has_written, has_reported;
+    lw_check check;
+} lw_milestones;
 
 struct lw_screen {
-    lw_arena *arena; /* the session's */
-    const lw_request *request;
-    const lw_session *session;
-    lw_choices *choices;
+    const char *store;
+    lw_strings input;                  /* the words that name the program to another command */
+    const lw_preferences *preferences; /* as they were at the start */
+    lw_worker *worker;
+    lw_gauge *gauge;
     lw_tier tier;
+    bool has_gpu;
+
+    lw_snapshot *snapshot; /* null until the first analysis ends */
+    guint revision;        /* counts the snapshots */
+    guint requests;        /* counts the sheets that were asked for */
+    int changes_under_way;
 
     lw_pane focus;               /* of the three that are under any overlay */
     lw_box boxes[LW_PANE_COUNT]; /* where each pane's contents were last drawn */
     lw_loop_pane loops;
     lw_source_pane source;
-    lw_pager reason, overlay;
-    struct {
-        const lw_loop *loop;
-        const lw_plan *plan;
-        lw_tier tier;
-    } described;         /* what `reason` holds */
-    bool overlay_is_job; /* the overlay follows the job's output */
-    lw_prompt prompt;
-    const char *message; /* shown until the next key */
-    lw_style message_style;
+    lw_panel detail;
+    lw_panel overlays[LW_MOST_OVERLAYS];
+    int overlay_count;
 
-    const char *folder;    /* for the port; null until the user has named one */
-    const char *arguments; /* for the user's program, as typed; null until then */
+    lw_prompt prompt;
+    char *message; /* shown until the next key */
+    lw_style message_style;
+    char *sought;     /* by the last search */
+    char *marked_run; /* the first of two to compare */
+
+    char *folder;                      /* for the port; null until the user has named one */
+    void (*sequel)(lw_screen *screen); /* what the port is being written for; may be null */
     lw_job job;
+    lw_milestones reached;
+    enum { LW_UNMEASURED, LW_MEASURING_FAILED, LW_MEASURING_OVER } measuring;
+    bool files_changed_last; /* so that is what undo means */
+    GHashTable *answers;     /* to earlier prompts; see lw_recall */
+
     bool is_done;
+    GError *failure; /* that ended it */
 };
 
 void lw_tell(lw_screen *screen, lw_style style, const char *format, ...) G_GNUC_PRINTF(3, 4);
-void lw_ask(lw_screen *screen, lw_prompt prompt, const char *initial_text);
+void lw_ask(lw_screen *screen, lw_question question, const char *initial);
+/* Frees `*text`, and sets it to a copy of `value`, which may be null. */
+void lw_set_text(char **text, const char *value);
 
-void lw_key_to_prompt(lw_screen *screen, int key);
-
-/* Opens an empty overlay, in place of any that is open, and returns its page. */
-lw_page *lw_open_overlay(lw_screen *screen, const char *title);
 lw_pane lw_active_pane(const lw_screen *screen);
+/* Null while the loops or the source have the focus. */
+lw_panel *lw_active_panel(const lw_screen *screen);
+bool lw_is_viewing(const lw_screen *screen, const lw_view *view);
 lw_scroll *lw_scroll_of(lw_screen *screen, lw_pane pane);
+
+/* Takes the snapshot in place of the one before. */
+void lw_adopt_snapshot(lw_screen *screen, lw_snapshot *snapshot);
+/* False if there is no such loop. */
+bool lw_select_id(lw_screen *screen, const char *id);
+
+/* Saves a preference, in the background. */
+void lw_prefer(lw_screen *screen, const char *name, const char *value);
+/* An answer that is kept for this program, from run to run. Null if there has been none. */
+const char *lw_recall(const lw_screen *screen, const char *name);
+void lw_remember(lw_screen *screen, const char *name, const char *value);
 
 #endif

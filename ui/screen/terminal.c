@@ -5,20 +5,23 @@
 #define NCURSES_WIDECHAR 1
 #include <curses.h>
 #include <signal.h>
+#include <string.h>
 #include <unistd.h>
 #include <wchar.h>
 
-enum { TICK_MS = 100, ESCAPE_DELAY_MS = 25, STYLE_MASK = 0xff };
+enum { ESCAPE_DELAY_MS = 25, STYLE_MASK = 0xff };
 
 static SCREEN *terminal;
 static pid_t owner;
 static bool has_colour, has_unicode;
-static volatile sig_atomic_t signalled_key;
+static volatile sig_atomic_t signalled_key, is_lent;
 
 static void on_signal(int number)
 {
     /* A child that was forked to parse a file has this handler too, and owns no terminal. */
     bool is_owner = getpid() == owner;
+    if (is_owner && is_lent && (number == SIGINT || number == SIGQUIT))
+        return;
     if (is_owner && (number == SIGINT || number == SIGTERM || number == SIGHUP)) {
         signalled_key = number == SIGINT ? LW_CONTROL('c') : LW_KEY_HANG_UP;
         return;
@@ -32,7 +35,7 @@ static void on_signal(int number)
 static void handle_signals(void (*handler)(int))
 {
     static const int numbers[] = {SIGINT,  SIGTERM, SIGHUP, SIGQUIT, SIGABRT,
-                                  SIGSEGV, SIGBUS,  SIGFPE, SIGTRAP};
+                                  SIGSEGV, SIGBUS,  SIGFPE, SIGTRAP, SIGILL};
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         sigaction(numbers[i], &(struct sigaction){.sa_handler = handler, .sa_flags = SA_RESTART}, NULL);
 }
@@ -47,6 +50,7 @@ static void choose_colours(void)
     init_pair(LW_STYLE_BAD, COLOR_RED, -1);
     init_pair(LW_STYLE_DOUBT, COLOR_MAGENTA, -1);
     init_pair(LW_STYLE_CODE, COLOR_CYAN, -1);
+    init_pair(LW_STYLE_ACCENT, COLORS >= 16 ? 8 + COLOR_BLUE : COLOR_BLUE, -1);
 }
 
 bool lw_open_terminal(void)
@@ -58,13 +62,13 @@ bool lw_open_terminal(void)
         return false;
     owner = getpid();
     handle_signals(on_signal);
-    has_unicode = g_get_charset(NULL);
+    has_unicode = lw_unicode_is_wanted();
     choose_colours();
     cbreak();
     noecho();
     keypad(stdscr, true);
     set_escdelay(ESCAPE_DELAY_MS);
-    timeout(TICK_MS);
+    nodelay(stdscr, true);
     mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
     mouseinterval(0);
     return true;
@@ -76,6 +80,19 @@ void lw_close_terminal(void)
     handle_signals(SIG_DFL);
     delscreen(terminal);
     terminal = NULL;
+}
+
+void lw_lend_terminal(void)
+{
+    is_lent = true;
+    endwin();
+}
+
+void lw_take_back_terminal(void)
+{
+    is_lent = false;
+    clearok(curscr, true);
+    refresh();
 }
 
 /* ---- Input ---- */
@@ -94,6 +111,7 @@ static const struct {
     {LW_KEY_HOME, KEY_HOME, "Home"},
     {LW_KEY_END, KEY_END, "End"},
     {LW_KEY_BACKSPACE, KEY_BACKSPACE, "Backspace"},
+    {LW_KEY_DELETE, KEY_DC, "Delete"},
     {LW_KEY_BACK_TAB, KEY_BTAB, "Shift-Tab"},
     {LW_KEY_ENTER, KEY_ENTER, "Enter"},
     {LW_KEY_RESIZE, KEY_RESIZE, ""},
@@ -164,18 +182,42 @@ void lw_invalidate_terminal(void)
     clearok(curscr, true);
 }
 
+lw_box lw_take_top(lw_box *box, int rows)
+{
+    lw_box taken = {box->top, box->left, CLAMP(rows, 0, box->height), box->width};
+    box->top += taken.height;
+    box->height -= taken.height;
+    return taken;
+}
+
+lw_box lw_take_bottom(lw_box *box, int rows)
+{
+    lw_box above = lw_take_top(box, box->height - rows), taken = *box;
+    *box = above;
+    return taken;
+}
+
 lw_pen lw_pen_at(lw_box box, int row)
 {
     return (lw_pen){.row = box.top + row, .left = box.left, .width = box.width};
 }
 
+lw_pen lw_rest_of_row(lw_pen pen, int scrolled)
+{
+    return (lw_pen){
+        .row = pen.row, .left = pen.left + pen.column, .width = pen.width - pen.column, .column = -scrolled};
+}
+
 static void use_ink(int ink)
 {
+    static const attr_t of_style[LW_STYLE_COUNT] = {[LW_STYLE_HEADING] = A_BOLD,
+                                                    [LW_STYLE_STRONG] = A_BOLD,
+                                                    [LW_STYLE_FAINT] = A_DIM,
+                                                    [LW_STYLE_MARKED] = A_REVERSE};
     lw_style style = ink & STYLE_MASK;
-    attr_t attributes = (style == LW_STYLE_HEADING || ink & LW_INK_BOLD ? A_BOLD : 0) |
-                        (style == LW_STYLE_FAINT ? A_DIM : 0) | (ink & LW_INK_REVERSE ? A_REVERSE : 0) |
-                        (ink & LW_INK_UNDERLINE ? A_UNDERLINE : 0);
-    attr_set(attributes, has_colour && style >= LW_STYLE_GOOD ? style : 0, NULL);
+    attr_t attributes = of_style[style] | (ink & LW_INK_BOLD ? A_BOLD : 0) |
+                        (ink & LW_INK_REVERSE ? A_REVERSE : 0) | (ink & LW_INK_UNDERLINE ? A_UNDERLINE : 0);
+    attr_set(attributes, has_colour && !of_style[style] ? style : 0, NULL);
 }
 
 void lw_put(lw_pen *pen, int ink, const char *text)
@@ -193,6 +235,37 @@ void lw_put(lw_pen *pen, int ink, const char *text)
         }
         pen->column += width;
     }
+}
+
+void lw_put_inked(lw_pen *pen, const char *bytes, size_t size, lw_ink *inks, const char *sought)
+{
+    for (const char *at = bytes; (at = lw_find_text(at, bytes + size, sought)); at++)
+        for (size_t i = 0; sought[i]; i++)
+            inks[at - bytes + i] = LW_STYLE_CAUTION | LW_INK_REVERSE | LW_INK_UNDERLINE;
+    g_autoptr(lw_arena) arena = lw_arena_new();
+    int origin = pen->column;
+    for (size_t at = 0, end; at < size && pen->column <= pen->width; at = end) {
+        end = at + 1;
+        if (bytes[at] == '\t') {
+            pen->column += LW_TAB_WIDTH - (pen->column - origin) % LW_TAB_WIDTH;
+            continue;
+        }
+        while (end < size && bytes[end] != '\t' && inks[end] == inks[at])
+            end++;
+        lw_put(pen, inks[at], lw_printable(arena, bytes + at, (gssize)(end - at)));
+    }
+}
+
+void lw_put_paragraph(lw_pen *pen, const lw_paragraph *line, lw_ink ink, const char *sought)
+{
+    size_t size = strlen(line->text);
+    g_autofree lw_ink *inks = g_new(lw_ink, size + 1);
+    for (size_t i = 0; i < size; i++)
+        inks[i] = ink ? ink : line->style;
+    LW_EACH(span, line->spans)
+        for (size_t i = span->start; i < span->end && !ink; i++)
+            inks[i] = span->style;
+    lw_put_inked(pen, line->text, size, inks, sought);
 }
 
 void lw_mark_cut(lw_pen *pen, int ink)

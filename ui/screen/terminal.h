@@ -8,6 +8,9 @@
 /* False if there is no terminal that can move its cursor. */
 bool lw_open_terminal(void);
 void lw_close_terminal(void);
+/* Between these two calls the terminal is another program's, and so are the signals that its keys send. */
+void lw_lend_terminal(void);
+void lw_take_back_terminal(void);
 
 /* ---- Input ---- */
 
@@ -27,6 +30,7 @@ enum {
     LW_KEY_HOME,
     LW_KEY_END,
     LW_KEY_BACKSPACE,
+    LW_KEY_DELETE,
     LW_KEY_BACK_TAB,
     LW_KEY_WHEEL_UP,
     LW_KEY_WHEEL_DOWN,
@@ -40,7 +44,7 @@ typedef struct {
     int row, column; /* of the mouse */
 } lw_event;
 
-/* Waits for at most a tenth of a second. SIGINT comes as control-C. */
+/* Never waits, and gives LW_KEY_NONE if nothing has come. SIGINT comes as control-C. */
 lw_event lw_next_event(void);
 const char *lw_key_name(lw_arena *arena, int key);
 
@@ -51,6 +55,7 @@ typedef struct {
 } lw_box;
 
 /* An ink is an lw_style, with any of these added. */
+typedef uint16_t lw_ink;
 enum { LW_INK_BOLD = 0x100, LW_INK_REVERSE = 0x200, LW_INK_UNDERLINE = 0x400 };
 
 /* Writes along one row. `column` counts from `left`, and starts below zero if the text is scrolled sideways.
@@ -67,9 +72,20 @@ void lw_end_frame(const lw_pen *cursor);
 /* Makes the next frame repaint every cell. */
 void lw_invalidate_terminal(void);
 
+/* Each cuts rows off a box, and returns them. */
+lw_box lw_take_top(lw_box *box, int rows);
+lw_box lw_take_bottom(lw_box *box, int rows);
+
 lw_pen lw_pen_at(lw_box box, int row);
+/* A pen for what is left of a row, on text that is scrolled sideways by so many columns. */
+lw_pen lw_rest_of_row(lw_pen pen, int scrolled);
 /* Writes printable text, and drops what falls outside the pen's row. */
 void lw_put(lw_pen *pen, int ink, const char *text);
+/* Writes any bytes of one line, each in its ink. `sought`, which may be null, is marked wherever it stands.
+ */
+void lw_put_inked(lw_pen *pen, const char *bytes, size_t size, lw_ink *inks, const char *sought);
+/* The same for a line of a page. An `ink` other than 0 stands in for all its styles. */
+void lw_put_paragraph(lw_pen *pen, const lw_paragraph *line, lw_ink ink, const char *sought);
 /* If text has run past the pen's row, ends the row with a mark that says so. */
 void lw_mark_cut(lw_pen *pen, int ink);
 /* Repeats a character that is one column wide, up to a column. */

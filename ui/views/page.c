@@ -85,8 +85,12 @@ void lw_let_wrap(lw_page *page)
 }
 
 /* Wrapping drops and adds only spaces, so each line's words are found again in order. */
-static void add_wrapped(lw_page *page, const lw_paragraph *paragraph, int width)
+void lw_page_add_wrapped(lw_page *page, const lw_paragraph *paragraph, int width)
 {
+    if (paragraph->is_verbatim || lw_text_width(paragraph->text) <= width) {
+        LW_PUSH(page->arena, page->paragraphs, *paragraph);
+        return;
+    }
     lw_strings lines = lw_wrap(page->arena, paragraph->text, width);
     size_t from = 0;
     LW_EACH(text, lines) {
@@ -107,12 +111,8 @@ static void add_wrapped(lw_page *page, const lw_paragraph *paragraph, int width)
 lw_page lw_wrap_page(lw_arena *arena, const lw_page *page, int width)
 {
     lw_page wrapped = {.arena = arena};
-    LW_EACH(paragraph, page->paragraphs) {
-        if (paragraph->is_verbatim || lw_text_width(paragraph->text) <= width)
-            LW_PUSH(arena, wrapped.paragraphs, *paragraph);
-        else
-            add_wrapped(&wrapped, paragraph, width);
-    }
+    LW_EACH(paragraph, page->paragraphs)
+        lw_page_add_wrapped(&wrapped, paragraph, width);
     return wrapped;
 }
 

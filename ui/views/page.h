@@ -58,6 +58,7 @@ void lw_let_wrap(lw_page *page);
 lw_page lw_wrap_page(lw_arena *arena, const lw_page *page, int width);
 /* The columns that a page printed there should keep within. */
 int lw_stream_width(FILE *stream);
+void lw_page_add_wrapped(lw_page *page, const lw_paragraph *paragraph, int width);
 /* In colour if the stream is a terminal and NO_COLOR is not set. */
 void lw_print_page(FILE *stream, const lw_page *page);
 

@@ -1,0 +1,56 @@
+"""The screen and the user's files: the editor, the port's folder, and applying to their own tree."""
+
+from screens import screen_fixture, selected  # noqa: F401
+
+# It stands in for a user at an editor: it shows its arguments, and runs the line that is typed as a sed script.
+EDITOR = '#!/bin/sh\necho "editing $*"; read -r script; sed -i "$script" "$2"\n'
+
+
+def edit(screen, line, script, see):
+    screen.press("e", see=rf"editing \+{line} sample\.c\n\s*\Z")
+    return screen.press(script, "Enter", see=see)
+
+
+def test_the_editor_opens_at_the_loop_and_nothing_is_lost(screen, lw):
+    lw.write("editor", EDITOR).chmod(0o755)
+    screen.start("sample.c", env="VISUAL=./editor EDITOR=false")
+    screen.press("x", see="is rejected")
+    screen.press(":sample.c:20", "Enter", see=r"^>  serial")
+    edit(screen, 20, "21s/0.5/)/", see=r"1 error[\s\S]*^>sample\.c:21:[\s\S]*decisions are kept")
+    text = edit(screen, 21, r"21s/) . a.i - 1./2/; 2s/$/\n\n/", see=selected(22))
+    assert ">  parallel" in text.replace("*", " ") and " - parallel" in text
+    screen.press("u", see=selected(16) + r"[\s\S]*Undone")
+    screen.leave()
+
+
+def test_an_editor_that_is_missing_is_named(screen):
+    screen.start("small.c", env="EDITOR=no-such-editor")
+    screen.press("e", see=r"The editor `no-such-editor` failed")
+    screen.leave()
+
+
+def test_a_port_asks_first_and_overwrites_no_folder_of_the_users(screen, lw):
+    kept = lw.write("sample-cuda/Makefile", "mine\n")
+    screen.start("sample.c")
+    screen.press("p", "Enter", see=r"\[Not done\][\s\S]*sample-cuda")
+    assert kept.read_text() == "mine\n"
+    screen.press("p", "2", see="into: sample-cuda2")
+    screen.press("Escape", see=r"\? help")
+    assert not (screen.folder / "sample-cuda2").exists()
+    screen.leave()
+
+
+def test_applying_asks_first_and_can_be_undone(screen):
+    source = screen.folder / "sample.c"
+    before = source.read_text()
+    screen.start("sample.c")
+    screen.press("A", see=r"edit +sample\.c[\s\S]*^ \+[\s\S]*\(y/n\)")
+    screen.press("Enter", "x", "n", see="Your files are unchanged")
+    assert source.read_text() == before
+    screen.press("A", see=r"\(y/n\)")
+    screen.press("y", see="Analysed again")
+    assert "lw_main_14" in source.read_text()
+    screen.press("u", see=r"restore sample\.c[\s\S]*\(y/n\)")
+    screen.press("y", see=r"Undone:[\s\S]*Analysed again")
+    assert source.read_text() == before
+    screen.leave()

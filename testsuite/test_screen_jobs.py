@@ -1,0 +1,78 @@
+"""What the screen runs in the background, and the runs that it then shows."""
+
+import os
+import select
+import signal
+
+import pytest
+from screens import screen_fixture  # noqa: F401
+from terminal import PATIENCE
+
+# It will not take a hint. The pipe that it writes to is open for just as long as it or its child lives.
+STUBBORN = r"""#include <fcntl.h>
+#include <signal.h>
+#include <unistd.h>
+double a[9];
+int main(int argc, char **argv)
+{
+    for (int i = 0; i < 9; i++)
+        a[i] = i;
+    signal(SIGTERM, SIG_IGN);
+    int pipe = open(argv[1], O_WRONLY);
+    if (argc > 2 && fork() == 0)
+        setpgid(0, 0);
+    else
+        write(pipe, "!", 1);
+    sleep(300);
+    return a[0];
+}
+"""
+
+
+@pytest.mark.parametrize("ending", ["cancel", "quit", "kill"])
+def test_a_job_runs_in_the_background_and_all_of_it_ends(screen, lw, ending):
+    pipe = os.path.join(screen.scratch.name, "pipe")
+    os.mkfifo(pipe)
+    lw.write("stubborn.c", STUBBORN)
+    with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as program:
+        screen.start("stubborn.c")
+        screen.press("m", pipe if ending == "kill" else f"{pipe} fork", "Enter", see="Measuring")
+        assert select.select([program], [], [], PATIENCE)[0] and program.read(1) == b"!"
+        screen.press("Escape", see=r"\[Loops[\s\S]*Measuring[\s\S]*c cancel")
+        screen.press("v", see="`verify` is off: something else is running")
+        assert program.read(1) is None, "the program is still running"
+        if ending == "cancel":
+            screen.press("c", see="Measuring was cancelled")
+            screen.leave()
+        elif ending == "quit":
+            screen.press("q", see=r"and leave\? \(y/n\)")
+            screen.press("y", see="restored, status 0")
+        else:
+            os.kill(screen.pid(), signal.SIGKILL)
+        assert select.select([program], [], [], PATIENCE)[0] and program.read(1) == b"", "it was left running"
+
+
+def test_measuring_refreshes_the_estimates_and_shows_output_as_text(screen, lw):
+    lw.write("input", "3\n")
+    lw.write("reads.c", '#include <math.h>\n#include <stdio.h>\nfloat a[9000000];\nint main(void)\n{\n    int n;\n'
+                        '    if (scanf("%d", &n) != 1)\n        return fputs("no \\033[2J size\\n", stderr), 1;\n'
+                        "    for (int i = 0; i < n; i++)\n        a[i] = sin(i);\n    return a[0];\n}\n")
+    screen.start("reads.c", "--", "-lm")
+    screen.press("m", "Enter", see=r"no (\^\[|\S+)\[2J size[\s\S]*Not measured")
+    screen.press("W", see="from assumed sizes")
+    screen.press("m", "< input", "Enter", see="Measured: ")
+    screen.press("W", see="from measured sizes")
+    screen.leave()
+
+
+def test_two_runs_are_compared(screen):
+    screen.start("sample.c", "--", "-lm")
+    screen.press("H", see="No run is stored")
+    screen.press("v", "Enter", see="arguments:")
+    screen.press("short", "Enter", see="Verified: ")
+    screen.press("v", see="arguments: short")
+    screen.press("er", "Enter", see=r"run 2[\s\S]*Verified: ")
+    screen.press("H", see=r"^> *2 ")
+    screen.press("=", see="Run 2 is marked")
+    screen.press("k", "=", see=r"\[Two runs\][\s\S]*short\b[\s\S]*shorter")
+    screen.leave()

@@ -1,0 +1,100 @@
+#include "ui/screen/editing.h"
+
+#include "ui/editor.h"
+#include "ui/screen/change.h"
+#include "ui/screen/views.h"
+
+static bool analyse(lw_engine *engine, lw_change *change, GError **error)
+{
+    const char *before = engine->session ? lw_source_hash(change->arena, engine->session->program) : NULL;
+    bool is_done = lw_analyse(engine, error);
+    if (is_done && before) {
+        bool is_same = g_str_equal(before, lw_source_hash(change->arena, engine->session->program));
+        change->message = is_same ? "Analysed again: the files have not changed." : "Analysed again.";
+        change->value = is_same ? NULL : "changed";
+    }
+    return is_done;
+}
+
+static void greet(lw_screen *screen, const lw_change *change)
+{
+    const lw_snapshot *snapshot = screen->snapshot;
+    if (change->value) {
+        screen->reached = (lw_milestones){0};
+        screen->measuring = LW_UNMEASURED;
+    }
+    if (change->value && screen->tier == LW_NOVICE)
+        lw_close_overlays(screen);
+    if (snapshot->error_count)
+        lw_open_view(screen, &lw_errors_view, NULL);
+    else if (lw_is_viewing(screen, &lw_errors_view))
+        lw_close_overlay(screen);
+
+    if (snapshot->error_count && change->message)
+        lw_tell(screen, LW_STYLE_CAUTION,
+                "The files have errors. Your decisions are kept; e edits the line.");
+    else if (snapshot->warnings.count && !snapshot->error_count)
+        lw_tell(screen, LW_STYLE_CAUTION, "%s (:decisions lists them.)", snapshot->warnings.items[0]);
+    else if (snapshot->note_count && !snapshot->error_count && !change->message)
+        lw_tell(screen, LW_STYLE_CAUTION, "There are notes on how the files were read; ! shows them.");
+}
+
+void lw_start_analysis(lw_screen *screen)
+{
+    screen->gauge->is_cancelled = false;
+    lw_start_change(screen, (lw_change){.activity = "Analysing",
+                                        .make = analyse,
+                                        .then = greet,
+                                        .alters_plan = true,
+                                        .is_dispensable = true});
+}
+
+static bool refresh(lw_engine *engine, G_GNUC_UNUSED lw_change *change, G_GNUC_UNUSED GError **error)
+{
+    lw_refresh_choices(engine->session->choices);
+    return true;
+}
+
+void lw_refresh_estimates(lw_screen *screen)
+{
+    lw_start_change(
+        screen,
+        (lw_change){.activity = "Estimating", .make = refresh, .alters_plan = true, .is_dispensable = true});
+}
+
+/* ---- The editor ---- */
+
+static lw_item place_to_edit(const lw_screen *screen)
+{
+    const lw_item *item = lw_panel_item(lw_active_panel(screen));
+    if (item && item->path)
+        return *item;
+    const lw_row *row = lw_selected_row(&screen->loops);
+    if (!row)
+        return (lw_item){0};
+    const lw_scroll *scroll = &screen->source.scroll;
+    bool is_elsewhere = lw_active_pane(screen) == LW_PANE_SOURCE &&
+                        (row->line <= scroll->top || row->line > scroll->top + scroll->height);
+    return (lw_item){.path = row->listing->path,
+                     .line = is_elsewhere ? scroll->top + scroll->height / 2 : row->line};
+}
+
+const char *lw_needs_line(const lw_screen *screen)
+{
+    return place_to_edit(screen).path ? NULL : "no loop is selected";
+}
+
+void lw_edit_line(lw_screen *screen)
+{
+    g_autoptr(GError) error = NULL;
+    lw_item place = place_to_edit(screen);
+    lw_lend_terminal();
+    bool has_run = lw_run_editor(place.path, place.line, &error);
+    lw_take_back_terminal();
+    if (has_run)
+        lw_start_analysis(screen);
+    else
+        lw_tell(screen, LW_STYLE_CAUTION,
+                "The editor `%s` failed (%s). $VISUAL or $EDITOR names it; r reads the files again.",
+                lw_editor_command(), error->message);
+}

@@ -1,0 +1,16 @@
+/* The actions that read the user's files again: at the start, on request, and after the editor. */
+#ifndef LW_UI_SCREEN_EDITING_H
+#define LW_UI_SCREEN_EDITING_H
+
+#include "ui/screen/state.h"
+
+void lw_start_analysis(lw_screen *screen);
+/* Takes in what has been stored since, such as a profile, and parses nothing. */
+void lw_refresh_estimates(lw_screen *screen);
+
+/* Why there is no line to edit, or null. */
+const char *lw_needs_line(const lw_screen *screen);
+/* Runs $VISUAL or $EDITOR on the item under the cursor, or else on the selected loop. */
+void lw_edit_line(lw_screen *screen);
+
+#endif

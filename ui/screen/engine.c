@@ -1,0 +1,73 @@
+#include "ui/screen/engine.h"
+
+#include "base/error.h"
+
+static bool note_progress(const char *activity, size_t done, size_t total, void *data)
+{
+    lw_gauge *gauge = data;
+    gauge->activity = activity;
+    gauge->done = done;
+    gauge->total = total;
+    return !gauge->is_cancelled;
+}
+
+lw_engine *lw_new_engine(const lw_request *request)
+{
+    lw_arena *arena = lw_arena_new();
+    lw_engine *engine = LW_NEW(arena, lw_engine);
+    engine->arena = arena;
+    engine->request = *request;
+    engine->request.cache = lw_new_cache(arena);
+    engine->request.watcher = (lw_progress){note_progress, &engine->gauge};
+    engine->preferences = lw_load_preferences(arena);
+    return engine;
+}
+
+static void close_session(lw_engine *engine)
+{
+    if (!engine->session)
+        return;
+    lw_release_listings(engine->listings);
+    lw_arena_free(engine->session->arena);
+    engine->offered = NULL;
+}
+
+void lw_free_engine(lw_engine *engine)
+{
+    close_session(engine);
+    lw_arena_free(engine->arena);
+}
+
+bool lw_analyse(lw_engine *engine, GError **error)
+{
+    g_autoptr(lw_arena) arena = lw_arena_new();
+    lw_session *session = lw_open_session(arena, &engine->request, error);
+    engine->gauge.activity = NULL;
+    if (!session)
+        return false;
+    close_session(engine);
+    session->arena = g_steal_pointer(&arena);
+    engine->session = session;
+    engine->listings = lw_new_listings();
+    return true;
+}
+
+lw_snapshot *lw_publish(lw_engine *engine)
+{
+    engine->port = NULL;
+    return lw_take_snapshot(engine->session, engine->listings);
+}
+
+const lw_plan *lw_engine_plan(const lw_engine *engine)
+{
+    return lw_chosen_plan(engine->session->choices);
+}
+
+const lw_port *lw_engine_port(lw_engine *engine, GError **error)
+{
+    if (!lw_engine_plan(engine)->regions.count)
+        lw_fail(error, "no loop is in the port; select a safe one and accept it with a");
+    else if (!engine->port)
+        engine->port = lw_session_port(engine->session, lw_engine_plan(engine), error);
+    return engine->port;
+}

@@ -1,0 +1,139 @@
+/* The views of graphs, charts and stored runs. */
+#include "ui/charts/roofline.h"
+#include "ui/charts/timeline.h"
+#include "ui/graphs/graph.h"
+#include "ui/screen/views.h"
+#include "ui/views/history.h"
+
+static lw_history history_of(lw_page *page, const lw_query *query)
+{
+    g_autoptr(GError) error = NULL;
+    lw_history history = {0};
+    if (lw_load_history(page->arena, query->engine->request.store, query->plan->program, &history, &error))
+        return history;
+    lw_page_say(page, LW_STYLE_CAUTION, "The stored runs cannot be read: %s", error->message);
+    return (lw_history){0};
+}
+
+const lw_run *lw_latest_gpu_run(lw_page *page, const lw_query *query)
+{
+    return history_of(page, query).on_gpu;
+}
+
+static const lw_run *run_numbered(lw_page *page, const lw_query *query, const char *number)
+{
+    g_autoptr(GError) error = NULL;
+    const lw_run *run =
+        lw_load_run(page->arena, query->engine->request.store, g_ascii_strtoll(number, NULL, 10), &error);
+    if (error)
+        lw_page_say(page, LW_STYLE_CAUTION, "%s", error->message);
+    return run;
+}
+
+static void write_timeline(lw_sheet *sheet, const lw_query *query)
+{
+    lw_page *page = &sheet->page;
+    const lw_run *run =
+        *query->argument ? run_numbered(page, query, query->argument) : lw_latest_gpu_run(page, query);
+    const lw_timeline *timeline = lw_timeline_of(page->arena, run);
+    lw_window window = {0};
+    for (const char *move = query->moves; *move; move++)
+        if (*move == '+' || *move == '-')
+            window = lw_zoom_timeline(timeline, window, *move == '+' ? 0.5 : 2);
+        else
+            window = lw_pan_timeline(timeline, window, *move == '>' ? 0.25 : -0.25);
+    lw_draw_timeline(page, timeline, window, query->width);
+}
+
+static void write_roofline(lw_sheet *sheet, const lw_query *query)
+{
+    lw_page *page = &sheet->page;
+    lw_draw_roofline(page, lw_roofline_of(page->arena, query->plan, lw_latest_gpu_run(page, query)),
+                     query->width);
+}
+
+static void write_calls(lw_sheet *sheet, const lw_query *query)
+{
+    lw_draw_graph(&sheet->page, lw_call_graph(sheet->page.arena, query->plan), query->width);
+}
+
+static void write_dependences(lw_sheet *sheet, const lw_query *query)
+{
+    lw_draw_graph(&sheet->page, lw_dependence_graph(sheet->page.arena, query->plan, query->loop),
+                  query->width);
+}
+
+static void write_movement(lw_sheet *sheet, const lw_query *query)
+{
+    lw_page *page = &sheet->page;
+    lw_draw_graph(page, lw_movement_graph(page->arena, query->plan, lw_latest_gpu_run(page, query)),
+                  query->width);
+}
+
+const lw_view lw_timeline_view = {"timeline", "Timeline", LW_OF_PROGRAM, .write = write_timeline};
+const lw_view lw_roofline_view = {"roofline", "Roofline", LW_OF_PROGRAM, .write = write_roofline};
+const lw_view lw_calls_view = {"calls", "Calls", LW_OF_PROGRAM, .write = write_calls};
+const lw_view lw_dependences_view = {"dependences", "Dependences", LW_OF_LOOP, .write = write_dependences};
+const lw_view lw_movement_view = {"movement", "Data movement", LW_OF_PROGRAM, .write = write_movement};
+
+/* ---- The history ---- */
+
+static void write_history(lw_sheet *sheet, const lw_query *query)
+{
+    lw_page *page = &sheet->page;
+    lw_runs runs = history_of(page, query).all;
+    if (!runs.count) {
+        lw_page_say(page, LW_STYLE_FAINT, "No run is stored. v verifies the port, and stores the run.");
+        return;
+    }
+    lw_page table = {.arena = page->arena};
+    lw_describe_runs(&table, &runs, query->width);
+    LW_PUSH(page->arena, page->paragraphs, table.paragraphs.items[0]);
+    for (size_t i = 0; i < runs.count; i++) {
+        lw_begin_item(sheet,
+                      (lw_item){.name = lw_format(page->arena, "%" G_GINT64_FORMAT, runs.items[i].number)});
+        LW_PUSH(page->arena, page->paragraphs, table.paragraphs.items[i + 1]);
+        lw_end_item(sheet);
+    }
+    sheet->start = (int)runs.count - 1;
+}
+
+/* The argument is one run's number, or two. */
+static void write_runs(lw_sheet *sheet, const lw_query *query)
+{
+    const char *second = strchr(query->argument, ' ');
+    const lw_run *one = run_numbered(&sheet->page, query, query->argument);
+    const lw_run *other = second ? run_numbered(&sheet->page, query, second) : NULL;
+    if (one && other && one->number < other->number)
+        lw_compare_runs(&sheet->page, one, other, query->width);
+    else if (one && other)
+        lw_compare_runs(&sheet->page, other, one, query->width);
+    else if (one)
+        lw_describe_run(&sheet->page, one);
+}
+
+static const lw_view run_view = {"run", "Run", LW_OF_PROGRAM, .write = write_runs};
+static const lw_view two_runs_view = {"runs", "Two runs", LW_OF_PROGRAM, .write = write_runs};
+
+static void open_run(lw_screen *screen, const lw_item *item)
+{
+    lw_open_view(screen, &run_view, item->name);
+}
+
+void lw_compare_run(lw_screen *screen)
+{
+    const lw_item *item = lw_panel_item(lw_active_panel(screen));
+    if (!item) {
+        lw_tell(screen, LW_STYLE_CAUTION, "There is no run to compare.");
+    } else if (!screen->marked_run || g_str_equal(screen->marked_run, item->name)) {
+        lw_set_text(&screen->marked_run, item->name);
+        lw_tell(screen, LW_STYLE_PLAIN, "Run %s is marked. Move to another, and press = again.", item->name);
+    } else {
+        g_autofree char *pair = g_strjoin(" ", screen->marked_run, item->name, NULL);
+        lw_set_text(&screen->marked_run, NULL);
+        lw_open_view(screen, &two_runs_view, pair);
+    }
+}
+
+const lw_view lw_history_view = {"history",     "History", LW_OF_PROGRAM,
+                                 write_history, open_run,  .verb = "open"};

@@ -1,0 +1,287 @@
+#include "ui/screen/running.h"
+
+#include "ui/command.h"
+#include "ui/screen/editing.h"
+#include "ui/screen/porting.h"
+#include "ui/text.h"
+
+static bool finds_nvcc(void)
+{
+    g_autofree char *compiler = g_find_program_in_path("nvcc");
+    return compiler != NULL;
+}
+
+bool lw_finds_gpu(void)
+{
+    return g_file_test("/dev/nvidiactl", G_FILE_TEST_EXISTS) && finds_nvcc();
+}
+
+const char *lw_needs_no_job(const lw_screen *screen)
+{
+    return screen->job.process ? "something else is running; c cancels it" : NULL;
+}
+
+const char *lw_needs_main(const lw_screen *screen)
+{
+    return screen->snapshot->has_main ? lw_needs_no_job(screen)
+                                      : "these files have no main, so they cannot be run";
+}
+
+static void write_output(lw_sheet *sheet, const lw_query *query)
+{
+    const GString *output = query->screen->job.output;
+    if (!output) {
+        lw_page_say(&sheet->page, LW_STYLE_FAINT, "Nothing has been run yet. m measures, and v verifies.");
+        return;
+    }
+    lw_page_say(&sheet->page, LW_STYLE_PLAIN, "%s", g_strchomp(lw_strdup(sheet->page.arena, output->str)));
+    sheet->page.paragraphs.items[0].style = LW_STYLE_FAINT;
+}
+
+const lw_view lw_output_view = {
+    .name = "output", .title = "Output", .subject = LW_OF_SCREEN, .write = write_output};
+
+static void start(lw_screen *screen, const lw_job_kind *kind, const lw_strings *words)
+{
+    g_autoptr(GError) error = NULL;
+    if (screen->job.process) {
+        lw_tell(screen, LW_STYLE_CAUTION, "Not started: %s.", lw_needs_no_job(screen));
+    } else if (lw_start_job(&screen->job, kind, words, &error)) {
+        lw_close_overlays(screen);
+        lw_open_view(screen, &lw_output_view, NULL);
+    } else {
+        lw_tell(screen, LW_STYLE_BAD, "Not started: %s", error->message);
+    }
+}
+
+static lw_strings command(lw_arena *arena, const char *name)
+{
+    lw_strings words = {0};
+    LW_PUSH(arena, words, "loopwright");
+    LW_PUSH(arena, words, name);
+    return words;
+}
+
+static void add_words(lw_arena *arena, lw_strings *words, const lw_strings *more)
+{
+    LW_EACH(word, *more)
+        LW_PUSH(arena, *words, *word);
+}
+
+/* Splits what the user typed as a shell would. A closing `< FILE` becomes an option in `words`. */
+static bool parse_arguments(lw_screen *screen, lw_arena *arena, const char *typed, lw_strings *words,
+                            lw_strings *arguments)
+{
+    g_auto(GStrv) parts = NULL;
+    int count = 0;
+    if (!g_shell_parse_argv(lw_format(arena, "program %s", typed), &count, &parts, NULL)) {
+        lw_tell(screen, LW_STYLE_CAUTION, "Not started: the arguments have an unmatched quote or backslash.");
+        return false;
+    }
+    if (count > 2 && g_str_equal(parts[count - 2], "<")) {
+        LW_PUSH(arena, *words, lw_format(arena, "--input=%s", parts[count - 1]));
+        count -= 2;
+    }
+    for (int i = 1; i < count; i++)
+        LW_PUSH(arena, *arguments, lw_strdup(arena, parts[i]));
+    return true;
+}
+
+static void ask_for_arguments(lw_screen *screen, const char *name, const char *hint,
+                              void (*answer)(lw_screen *, const char *))
+{
+    lw_ask(screen, (lw_question){.label = "Your program's arguments: ", .answer = answer, .hint = hint},
+           lw_recall(screen, name));
+}
+
+/* ---- Measuring ---- */
+
+static void profile(lw_screen *screen, const lw_job_kind *kind, const char *typed, const lw_row *watched)
+{
+    g_autoptr(lw_arena) arena = lw_arena_new();
+    lw_strings words = command(arena, "profile"), arguments = {0};
+    if (!parse_arguments(screen, arena, typed, &words, &arguments))
+        return;
+    LW_EACH(argument, arguments)
+        *argument = lw_shell_word(arena, *argument);
+    LW_PUSH(arena, words, lw_format(arena, "--args=%s", lw_join(arena, &arguments, " ")));
+    if (watched)
+        LW_PUSH(arena, words, lw_format(arena, "--watch=%s", watched->id));
+    add_words(arena, &words, &screen->input);
+    lw_remember(screen, "arguments", typed);
+    start(screen, kind, &words);
+}
+
+static void measured(lw_screen *screen, int status)
+{
+    screen->measuring = status ? LW_MEASURING_FAILED : LW_MEASURING_OVER;
+    if (status) {
+        lw_tell(screen, LW_STYLE_BAD, "Not measured: the output (O) says why.");
+        return;
+    }
+    screen->reached = (lw_milestones){0};
+    if (screen->tier == LW_NOVICE && lw_is_viewing(screen, &lw_output_view))
+        lw_close_overlay(screen);
+    lw_tell(screen, LW_STYLE_GOOD, "Measured: the estimates now rest on that run. O shows its figures.");
+    lw_refresh_estimates(screen);
+}
+
+static void measure_with(lw_screen *screen, const char *typed)
+{
+    static const lw_job_kind kind = {"Measuring", measured};
+    profile(screen, &kind, typed, NULL);
+}
+
+void lw_start_measuring(lw_screen *screen)
+{
+    ask_for_arguments(screen, "arguments",
+                      "Give those of a typical run, or none. End with < FILE to give it input.",
+                      measure_with);
+}
+
+static void finished(lw_screen *screen, int status)
+{
+    lw_tell(screen, status ? LW_STYLE_BAD : LW_STYLE_GOOD, "%s %s; O shows the output.",
+            screen->job.kind->activity, status ? "failed" : "is done");
+    lw_refresh_estimates(screen);
+}
+
+static void watch_with(lw_screen *screen, const char *typed)
+{
+    static const lw_job_kind kind = {"Watching", finished};
+    profile(screen, &kind, typed, lw_selected_row(&screen->loops));
+}
+
+void lw_start_watching(lw_screen *screen)
+{
+    ask_for_arguments(screen, "arguments", "Watching a loop is slow, so give those of a small run.",
+                      watch_with);
+}
+
+void lw_start_counting_registers(lw_screen *screen)
+{
+    static const lw_job_kind kind = {"Compiling", finished};
+    g_autoptr(lw_arena) arena = lw_arena_new();
+    lw_strings words = command(arena, "kernels");
+    LW_PUSH(arena, words, "--compile");
+    add_words(arena, &words, &screen->input);
+    start(screen, &kind, &words);
+}
+
+/* ---- Building and verifying ---- */
+
+/* So that no path is taken for an option. */
+static const char *folder_operand(lw_arena *arena, const lw_screen *screen)
+{
+    return lw_format(arena, "%s%s", screen->folder[0] == '-' ? "./" : "", screen->folder);
+}
+
+static void build(lw_screen *screen)
+{
+    static const lw_job_kind kind = {"Building", finished};
+    g_autoptr(lw_arena) arena = lw_arena_new();
+    lw_strings words = {0};
+    LW_PUSH(arena, words, "make");
+    LW_PUSH(arena, words, "-C");
+    LW_PUSH(arena, words, folder_operand(arena, screen));
+    if (!finds_nvcc())
+        LW_PUSH(arena, words, "emulated");
+    start(screen, &kind, &words);
+}
+
+void lw_start_building(lw_screen *screen)
+{
+    lw_with_port(screen, build);
+}
+
+static void verified(lw_screen *screen, int status)
+{
+    static const struct {
+        lw_check check;
+        lw_style style;
+        const char *text;
+    } endings[] = {
+        [LW_EXIT_DONE] = {LW_SAME, LW_STYLE_GOOD, "Verified: the port gives the same results"},
+        [LW_EXIT_DIFFERENT] = {LW_DIFFERENT, LW_STYLE_BAD, "Not verified: the results differ"},
+        [LW_EXIT_BAD_INPUT] = {LW_CHECK_FAILED, LW_STYLE_BAD,
+                               "Not verified: the check could not be finished"},
+        [LW_EXIT_NO_KERNEL] = {LW_NO_KERNEL, LW_STYLE_CAUTION,
+                               "Not verified: the results are the same, but no kernel ran"},
+    };
+    int index = status >= 0 && status <= LW_EXIT_NO_KERNEL ? status : LW_EXIT_BAD_INPUT;
+    /* A decision that was made meanwhile has left the folder behind the plan. */
+    bool is_current = screen->reached.has_written;
+    screen->reached.check = is_current ? endings[index].check : LW_UNCHECKED;
+    lw_tell(screen, endings[index].style, "%s%s.%s%s", endings[index].text,
+            status == LW_EXIT_DONE && !screen->has_gpu ? ", on an emulated GPU" : "",
+            is_current ? "" : " The plan has changed since.",
+            lw_is_viewing(screen, &lw_output_view) ? "" : " O shows the output.");
+    lw_refresh_estimates(screen);
+}
+
+static const char *name_of_verifying_arguments(const lw_screen *screen)
+{
+    return screen->has_gpu ? "arguments" : "small-arguments";
+}
+
+static void verify_with(lw_screen *screen, const char *typed)
+{
+    static const lw_job_kind kind = {"Verifying", verified};
+    g_autoptr(lw_arena) arena = lw_arena_new();
+    lw_strings words = command(arena, "verify"), arguments = {0};
+    if (!parse_arguments(screen, arena, typed, &words, &arguments))
+        return;
+    LW_PUSH(arena, words, lw_format(arena, "--store=%s", screen->store));
+    if (!screen->has_gpu)
+        LW_PUSH(arena, words, "--emulated");
+    LW_PUSH(arena, words, folder_operand(arena, screen));
+    LW_PUSH(arena, words, "--");
+    add_words(arena, &words, &arguments);
+    lw_remember(screen, name_of_verifying_arguments(screen), typed);
+    start(screen, &kind, &words);
+}
+
+static void ask_what_to_verify(lw_screen *screen)
+{
+    ask_for_arguments(screen, name_of_verifying_arguments(screen),
+                      screen->has_gpu
+                          ? "Both programs run with them. End with < FILE to give them input."
+                          : "There is no GPU here, so one is emulated. That is slow: choose a small run.",
+                      verify_with);
+}
+
+void lw_start_verifying(lw_screen *screen)
+{
+    lw_with_port(screen, ask_what_to_verify);
+}
+
+/* ---- Following and stopping ---- */
+
+const char *lw_needs_work(const lw_screen *screen)
+{
+    return screen->job.process || screen->gauge->activity ? NULL : "nothing is running";
+}
+
+void lw_cancel_work(lw_screen *screen)
+{
+    if (screen->job.process)
+        lw_cancel_job(&screen->job);
+    else
+        screen->gauge->is_cancelled = true;
+}
+
+void lw_follow_job(lw_screen *screen)
+{
+    lw_job *job = &screen->job;
+    if (!job->process)
+        return;
+    guint seen = job->revision;
+    lw_poll_job(job);
+    lw_scroll *scroll = lw_is_viewing(screen, &lw_output_view) ? lw_scroll_of(screen, LW_PANE_OVERLAY) : NULL;
+    if (scroll && job->revision != seen && scroll->top + scroll->height >= scroll->count)
+        scroll->top = LW_FAR;
+    if (!job->process && job->cancelled)
+        lw_tell(screen, LW_STYLE_CAUTION, "%s was cancelled.", job->kind->activity);
+    else if (!job->process)
+        job->kind->ended(screen, job->status);
+}

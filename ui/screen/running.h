@@ -1,0 +1,27 @@
+/* The actions that run something in the background. Each lw_needs_ function says why one is off, or returns
+ * null. */
+#ifndef LW_UI_SCREEN_RUNNING_H
+#define LW_UI_SCREEN_RUNNING_H
+
+#include "ui/screen/state.h"
+
+/* Whether this machine can build and run a port for the GPU. */
+bool lw_finds_gpu(void);
+
+const char *lw_needs_no_job(const lw_screen *screen);
+const char *lw_needs_main(const lw_screen *screen);
+void lw_start_measuring(lw_screen *screen);
+void lw_start_watching(lw_screen *screen);
+void lw_start_counting_registers(lw_screen *screen);
+void lw_start_building(lw_screen *screen);
+void lw_start_verifying(lw_screen *screen);
+
+const char *lw_needs_work(const lw_screen *screen);
+/* Stops the job, or else an analysis that is not the first. */
+void lw_cancel_work(lw_screen *screen);
+
+/* Takes in a running job's output, and tells the user when it ends. */
+void lw_follow_job(lw_screen *screen);
+extern const lw_view lw_output_view;
+
+#endif
