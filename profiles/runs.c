@@ -7,7 +7,7 @@
 /* A field of the results file, and the column of the same name. */
 typedef struct {
     const char *name;
-    enum { TEXT, AMOUNT, FLAG, WORDS } type;
+    enum { TEXT, AMOUNT, FLAG, OPTIONAL_FLAG, WORDS } type;
 } column;
 
 static const column run_columns[] = {{"id", TEXT},
@@ -35,17 +35,11 @@ static const column run_columns[] = {{"id", TEXT},
                                      {"summary", TEXT},
                                      {0}};
 
-static const column region_columns[] = {{"loop", TEXT},
-                                        {"site", TEXT},
-                                        {"device_runs", AMOUNT},
-                                        {"launches", AMOUNT},
-                                        {"fallbacks", AMOUNT},
-                                        {"fallback_reason", TEXT},
-                                        {"bytes_up", AMOUNT},
-                                        {"bytes_down", AMOUNT},
-                                        {"kernel_seconds", AMOUNT},
-                                        {"copy_seconds", AMOUNT},
-                                        {0}};
+static const column region_columns[] = {
+    {"loop", TEXT},           {"site", TEXT},           {"device_runs", AMOUNT},
+    {"launches", AMOUNT},     {"fallbacks", AMOUNT},    {"fallback_reason", TEXT},
+    {"bytes_up", AMOUNT},     {"bytes_down", AMOUNT},   {"kernel_seconds", AMOUNT},
+    {"copy_seconds", AMOUNT}, {"tuned", OPTIONAL_FLAG}, {0}};
 
 static const column total_columns[] = {{"site", TEXT},
                                        {"kind", TEXT},
@@ -86,8 +80,9 @@ static bool bind(lw_arena *arena, sqlite3_stmt *statement, int index, const colu
     if (wanted->type == AMOUNT)
         return json_is_number(value) && json_number_value(value) >= 0 &&
                sqlite3_bind_double(statement, index, json_number_value(value)) == SQLITE_OK;
-    if (wanted->type == FLAG)
-        return json_is_boolean(value) && sqlite3_bind_int(statement, index, json_is_true(value)) == SQLITE_OK;
+    if (wanted->type == FLAG || wanted->type == OPTIONAL_FLAG)
+        return (json_is_boolean(value) || (!value && wanted->type == OPTIONAL_FLAG)) &&
+               sqlite3_bind_int(statement, index, json_is_true(value)) == SQLITE_OK;
     const char *text = wanted->type == TEXT ? bytes_of(arena, value) : words_of(arena, value);
     return text && sqlite3_bind_text(statement, index, text, -1, SQLITE_STATIC) == SQLITE_OK;
 }

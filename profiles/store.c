@@ -57,6 +57,8 @@ static const char *const migrations[] = {
     "  is_users INTEGER);",
 
     "CREATE TABLE compilations (text_hash TEXT PRIMARY KEY, output TEXT);",
+
+    "ALTER TABLE regions ADD COLUMN tuned INTEGER NOT NULL DEFAULT 0;",
 };
 
 /* ---- Statements ---- */

@@ -52,7 +52,8 @@ static lw_loop_timing *timing_of(lw_arena *arena, lw_timings *timings, const cha
 }
 
 /* A region that also fell back was timed for only part of its work, and is left out. The copies that host
- * code forced are shared evenly among the regions. */
+ * code forced are shared evenly among the regions. A region with an expert's settings says nothing of the
+ * planner's own kernel. */
 static void load_port(lw_store *store, const char *source_hash, const char *arguments, lw_timings *timings)
 {
     sqlite3_stmt *row = lw_query(
@@ -60,7 +61,8 @@ static void load_port(lw_store *store, const char *source_hash, const char *argu
         "SELECT loop, device_runs, kernel_seconds, copy_seconds + (SELECT total(seconds) FROM cupti_totals "
         "WHERE run = number AND kind = 'copy' AND site NOT IN (SELECT site FROM regions WHERE run = number)) "
         "/ count(*) OVER (), original_seconds FROM regions JOIN runs ON run = number "
-        "WHERE device_runs > 0 AND fallbacks = 0 AND number = (SELECT max(number) FROM runs WHERE "
+        "WHERE device_runs > 0 AND fallbacks = 0 AND NOT tuned AND number = (SELECT max(number) FROM runs "
+        "WHERE "
         "source_hash = ? "
         "AND arguments = coalesce(?, arguments) AND timed_by != 'none' AND NOT strict)",
         "tt", source_hash, arguments);

@@ -219,3 +219,16 @@ int main(void)
 """
     trace = lw.port(source, ["--all", *options((5, "mapping=single"))]).compare()
     assert trace.kernels == [5] and [line for line, _ in trace.fallbacks] == [5]
+
+
+def test_the_times_of_a_tuned_kernel_are_not_taken_for_those_of_the_automatic_one(lw):
+    """The emulation measures nothing, so the kernels' times are made up."""
+    port = lw.port(SOLVER, ["--all", *options((STENCIL, "mapping=single"))])
+    run("make", "-C", port.folder, "check", "EMULATED=1", "ARGS=20")
+    results = json.loads((port.folder / "results.json").read_text())
+    for region in results["regions"]:
+        region["kernel_seconds"] = 123
+    lw("import", lw.write("made-up.json", json.dumps(results | {"emulated": False, "timed_by": "events"})))
+    loops = lw.analyze(SOLVER, flags=["-lm"])
+    assert loops.at(SUM)["estimate"]["kernel_seconds"] == 123
+    assert loops.at(STENCIL)["estimate"]["kernel_seconds"] < 1

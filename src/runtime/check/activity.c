@@ -48,6 +48,14 @@ static void add_statistics(lw_activity *activity, const lw_row *row)
         region->fallback_reason = row->fields[REASON];
 }
 
+static bool is_tuned(lw_rows manifest, const char *loop_id)
+{
+    for (const lw_row *row = manifest.items; row < manifest.items + manifest.count; row++)
+        if (lw_row_is(row, "tuned") && strcmp(row->fields[1], loop_id) == 0)
+            return true;
+    return false;
+}
+
 lw_activity lw_read_activity(lw_rows manifest, lw_rows statistics)
 {
     const lw_row *device = lw_find_row(statistics, "device");
@@ -63,8 +71,11 @@ lw_activity lw_read_activity(lw_rows manifest, lw_rows statistics)
     };
     for (const lw_row *row = manifest.items; row < manifest.items + manifest.count; row++)
         if (lw_row_is(row, "region") && !region_at(&activity, row->fields[2]))
-            activity.regions[activity.region_count++] = (lw_region_activity){
-                .loop_id = row->fields[1], .site = row->fields[2], .fallback_reason = ""};
+            activity.regions[activity.region_count++] =
+                (lw_region_activity){.loop_id = row->fields[1],
+                                     .site = row->fields[2],
+                                     .is_tuned = is_tuned(manifest, row->fields[1]),
+                                     .fallback_reason = ""};
     for (size_t i = 0; i < statistics.count; i++) {
         const lw_row *row = &statistics.items[i];
         if (lw_row_is(row, "region"))

@@ -7,6 +7,7 @@
 
 typedef struct {
     const char *loop_id, *site;
+    bool is_tuned; /* it has an expert's settings */
     double device_runs, launches, fallbacks;
     const char *fallback_reason;
     double bytes_up, bytes_down;

@@ -124,6 +124,7 @@ static void put_region(writer *json, const lw_region_activity *region)
     open_group(json, NULL, '{');
     put_text(json, "loop", region->loop_id);
     put_text(json, "site", region->site);
+    put_flag(json, "tuned", region->is_tuned);
     put_number(json, "device_runs", region->device_runs);
     put_number(json, "launches", region->launches);
     put_number(json, "fallbacks", region->fallbacks);
