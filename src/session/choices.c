@@ -267,11 +267,6 @@ lw_choices *lw_open_choices(lw_session *session, lw_ledger *ledger)
     return choices;
 }
 
-lw_choices *lw_new_choices(const lw_session *session)
-{
-    return session->choices;
-}
-
 void lw_refresh_choices(lw_choices *choices)
 {
     lw_load_evidence(choices->session);

@@ -1,6 +1,6 @@
-/* The user's decisions on top of the advised plan. Each is saved in the store as it is made, and can be
- * undone and redone, also by a later run. One whose loop has changed, or that is no longer legal, is set
- * aside: it is kept and not applied, and comes back if its loop does.
+/* The user's decisions on top of the advised plan, which lw_open_session reads from the store. Each is saved
+ * in the store as it is made, and can be undone and redone, also by a later run. One whose loop has changed,
+ * or that is no longer legal, is set aside: it is kept and not applied, and comes back if its loop does.
  *
  * A change plans again, which takes long in a large program and grows the session's facts. So one thread at a
  * time may make a change, or put any other question to the session. */
@@ -14,9 +14,6 @@ typedef enum {
     LW_ACCEPTED, /* ported even if it is not expected to pay */
     LW_REJECTED, /* left on the host */
 } lw_choice;
-
-/* The session's own: lw_open_session has read them from the store. */
-lw_choices *lw_new_choices(const lw_session *session);
 
 /* ---- Reading. These do no work, and what they return never changes and lasts as long as the session. ----
  */

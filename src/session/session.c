@@ -27,8 +27,6 @@ static bool cancelled(GError **error)
 
 static bool announce(const lw_request *request, const char *activity, GError **error)
 {
-    if (request->progress)
-        request->progress(activity, request->data);
     return lw_proceed(&request->watcher, activity, 0, 0) || cancelled(error);
 }
 
@@ -119,7 +117,6 @@ lw_session *lw_open_session(lw_arena *arena, const lw_request *request, GError *
         if (stages[i].name == request->last_stage) {
             /* Whoever was watching may be gone before the session is. */
             own->watcher = (lw_progress){0};
-            own->progress = NULL;
             return session;
         }
     return NULL;

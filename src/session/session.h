@@ -26,9 +26,6 @@ typedef struct {
     const struct lw_plugins *plugins; /* may be null */
     lw_cache *cache;                  /* may be null */
     lw_progress watcher;              /* if it cancels, lw_open_session fails */
-    /* If not null, is told of each stage as it starts. `activity` is a string literal. */
-    void (*progress)(const char *activity, void *data);
-    void *data;
 } lw_request;
 
 /* A field is null if the request stopped before its stage. */
