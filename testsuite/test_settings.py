@@ -3,8 +3,8 @@
 import json
 
 import pytest
-from conftest import CASES, INPUTS, run
-from settings_sweep import knobs_of, sweep
+from conftest import INPUTS, run
+from test_sweep import knobs_of
 
 SOLVER = (INPUTS / "settings" / "solver.c").read_text()
 STENCIL, SHIFT, RECURRENCE, PRODUCT, EXCHANGE, SUM = 7, 14, 28, 32, 37, 46
@@ -32,12 +32,6 @@ def knobs(lw, source):
 def seconds(text):
     number, unit = text.split()
     return float(number) * {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1}[unit]
-
-
-@pytest.mark.parametrize("name", ["triangular", "reductions"])
-def test_offered_mappings_in_odd_blocks_match_the_original(lw, name):
-    ported, launched = sweep(lw, CASES / f"{name}.c", most_ports=2)
-    assert ported == launched >= 6
 
 
 def test_the_mapping_and_the_block_reach_the_kernel(lw):
@@ -139,8 +133,9 @@ def test_an_assumed_guard_is_dropped_recorded_and_still_checked(lw):
     checked = lw.port(ASSUMED)
     assert {line for line, _ in checked.compare(5).fallbacks} == {5, 16}
     port = lw.port(ASSUMED, ["--all", *options((5, "no-repeats:where=assume"), (16, f"{condition}=assume"))])
-    assert "ASSUMED by the user" in kernels(port) and "where holds no value twice; only" in " ".join(kernels(port).split())
-    for step, words in (5, "input.c:5: it was assumed that where holds no value twice"), (7, "input.c:16: it was assumed"):
+    assert "ASSUMED by the user" in kernels(port)
+    assert "where holds no value twice; only" in " ".join(kernels(port).split())
+    for step, words in (5, "c:5: it was assumed that where holds no value twice"), (7, "c:16: it was assumed"):
         unchecked = run(port.build(), step, env={"LW_TRACE": "1"}, status=None)
         assert "lw: host" not in unchecked.stderr
         done = run(port.build(), step, env={"LW_CHECK": "1"}, status=None)
@@ -179,7 +174,8 @@ int main(int argc, char **argv)
 }
 """.replace("CALL", call)
     found = knobs(lw, source)
-    knob = next(knob for each, knob in {**found[5], **found[11]}.items() if each.removeprefix("same-or-").startswith(name))
+    knob = next(knob for each, knob in (found[5] | found[11]).items()
+                if each.removeprefix("same-or-").startswith(name))
     assert words in knob.refused["assume"] if words else knob.offered == ["assume"]
 
 

@@ -1,20 +1,21 @@
-#!/usr/bin/env python3
-"""Ports programs with every mapping that loopwright offers, in odd blocks, and compares each port with the original.
+"""Ports programs with the mappings that loopwright offers, in odd blocks, and compares each port with the original.
 
-    testsuite/settings_sweep.py testsuite/cases/*.c
-
-A program's size is its first argument. One port carries a setting for as many loops as can have one at once.
+One port carries a setting for as many loops as can have one at once. LW_SWEEP=all takes every mapping of every labelled
+program, which needs some hundreds of ports; otherwise a sample runs.
 """
 
 import itertools
+import os
 import re
-import sys
-import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from conftest import Loopwright, Port, pytest_configure
+import pytest
+from conftest import CASES, INPUTS, Loopwright, Port
 
+IS_WHOLE = os.environ.get("LW_SWEEP") == "all"
+SAMPLE = [CASES / "triangular.c", CASES / "reductions.c"]
+SOURCES = sorted([*CASES.glob("*.c"), *(INPUTS / "verdicts").glob("*.c")]) if IS_WHOLE else SAMPLE
 # For each rank: blocks that are not whole warps, and then some that are, for teams and reductions.
 BLOCKS = {
     1: (["7", "33", "1", "100"], ["96", "1024", "32", "160"]),
@@ -65,7 +66,8 @@ class Wish:
         return [word for setting in settings for word in ("--set", f"{self.loop}:{setting}")]
 
 
-def port_some(lw: Loopwright, source: Path, wishes: list[Wish], parents: dict[str, str | None]) -> tuple[Port, list[Wish]]:
+def port_some(lw: Loopwright, source: Path, wishes: list[Wish],
+              parents: dict[str, str | None]) -> tuple[Port, list[Wish]]:
     """A port, and those of the wishes that are in force in it."""
     def outwards(loop: str | None) -> list[str]:
         return [loop, *outwards(parents[loop])] if loop else []
@@ -111,19 +113,8 @@ def sweep(lw: Loopwright, source: Path, most_ports: int | None = None) -> tuple[
     return ported, launched
 
 
-def main() -> int:
-    pytest_configure()
-    failures = 0
-    for name in sys.argv[1:]:
-        with tempfile.TemporaryDirectory() as folder:
-            try:
-                ported, launched = sweep(Loopwright(Path(folder)), Path(name).resolve())
-                print(f"{name}: {ported} mappings match, of which {launched} launched", flush=True)
-            except AssertionError as failure:
-                failures += 1
-                print(f"{name}: FAILED: {failure}", flush=True)
-    return failures > 0
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+@pytest.mark.parametrize("source", SOURCES, ids=lambda path: path.stem)
+def test_offered_mappings_in_odd_blocks_match_the_original(lw, source):
+    ported, launched = sweep(lw, source, most_ports=None if IS_WHOLE else 2)
+    assert launched > ported / 2
+    assert source not in SAMPLE or ported == launched >= 6
