@@ -125,7 +125,7 @@ def test_bad_usage_is_refused_with_a_way_forward(lw, sample, arguments, expected
 
 
 def test_help_and_the_manual_name_every_command(lw):
-    names = re.findall(r"^  loopwright ([a-z]+)", lw("--help").stdout, re.MULTILINE)
+    names = re.findall(r"^  loopwright ([a-z]+)(?: |$)", lw("--help").stdout, re.MULTILINE)
     assert {"analyze", "explain", "port", "verify", "import"} <= set(names)
     manual = (ROOT / "docs" / "commands.md").read_text()
     for name in names:

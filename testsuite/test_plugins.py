@@ -5,6 +5,7 @@ import re
 
 import pytest
 from conftest import EXAMPLES, INPUTS, ROOT, assert_same_output, run
+from screens import screen_fixture  # noqa: F401
 
 HEADERS = ROOT / "advisors" / "plugins" / "include"
 VERSION_1 = INPUTS / "plugins" / "version1"
@@ -259,11 +260,28 @@ def test_every_view_shows_a_plugins_advice_and_lesson(lw, precision):
              for command in ([], ["analyze"], ["explain", "floats.c:10"])]
     for shown in (*views, (lw.folder / "report.md").read_text().replace("\\", "")):
         shown = " ".join(shown.split())
-        assert "From the plug-in precision, on line 12: 1 operation on floats" in shown
-        assert "not proven by loopwright" in shown and "promoted-operations" in shown
+        assert "From the plug-in precision, on line 12 (rewrite not proven by loopwright): 1 operation on" in shown
+        assert "promoted-operations" in shown
     assert "double-promotion" in lw("explain", "--plugin", precision).stdout
     assert "from the plug-in precision" in lw("explain", "double-promotion", "--plugin", precision).stdout
     lw("explain", "double-promotion", status=2)
+
+
+def test_the_screen_shows_a_plugins_advice_and_applies_it(lw, screen, precision):
+    path = lw.write("floats.c", FLOATS % "v[i] = 0.5 * w[i];")
+    screen.start("--plugin", precision, "floats.c", see=r"1 loop[\s\S]*From the plug-in precision")
+    screen.press("2", see="Which loop to port")
+    screen.press("G", see=r"^>  double-promotion[\s\S]*not proven")
+    screen.press("L", see="One double constant")
+    screen.press("Escape", see="Whether to rewrite")
+    screen.press("Enter", see=r"has not\s+proven[\s\S]*Change your own files")
+    screen.press("y", see="Applied")
+    assert "0.5f * w[i]" in path.read_text()
+    screen.leave()
+
+
+def test_a_plugin_that_fails_leaves_the_terminal_restored(lw, screen):
+    screen.start("--plugin", plugin(lw, "abort();"), "sample.c", see=r"plug-in mine\.so: it crashed[\s\S]*restored, status 2")
 
 
 def test_the_examples_lesson_shows_what_its_rewrite_does(lw, precision):

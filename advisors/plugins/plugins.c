@@ -255,7 +255,7 @@ static bool take_rewrite(const lw_loop *loop, lw_advice *advice, const message *
     return true;
 }
 
-/* The message itself names the plug-in, so that no view can leave that out. */
+/* The message itself begins by naming the plug-in, so that no view can leave that out or cut it off. */
 static const char *signed_message(lw_arena *arena, const lw_loop *loop, const lw_advice *advice,
                                   const char *text)
 {
@@ -263,8 +263,8 @@ static const char *signed_message(lw_arena *arena, const lw_loop *loop, const lw
     const char *place = at.file != whole.file   ? lw_format(arena, ", at %s:%u", at.file->path, at.line)
                         : at.line != whole.line ? lw_format(arena, ", on line %u", at.line)
                                                 : "";
-    return lw_format(arena, "From the plug-in %s%s: %s%s", advice->plugin, place, one_line(arena, text),
-                     advice->replacement ? " Its rewrite is not proven by loopwright." : "");
+    return lw_format(arena, "From the plug-in %s%s%s: %s", advice->plugin, place,
+                     advice->replacement ? " (rewrite not proven by loopwright)" : "", one_line(arena, text));
 }
 
 static bool take_advice(const intake *in, const lw_loop *loop, const message *said, GError **error)
