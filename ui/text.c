@@ -49,14 +49,6 @@ const char *lw_copy_or_null(lw_arena *arena, const char *text)
     return text ? lw_strdup(arena, text) : NULL;
 }
 
-const char *lw_join(lw_arena *arena, const lw_strings *parts, const char *separator)
-{
-    GString *out = g_string_new(NULL);
-    for (size_t i = 0; i < parts->count; i++)
-        g_string_append_printf(out, "%s%s", i ? separator : "", parts->items[i]);
-    return lw_arena_adopt(arena, g_string_free(out, false), g_free);
-}
-
 const char *lw_counted(lw_arena *arena, size_t count, const char *noun)
 {
     return lw_format(arena, "%zu %s%s", count, noun, count == 1 ? "" : "s");

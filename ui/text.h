@@ -15,8 +15,6 @@ const char *lw_printable_line(lw_arena *arena, const char *bytes, gssize size);
 enum { LW_TAB_WIDTH = 8 };
 
 const char *lw_copy_or_null(lw_arena *arena, const char *text);
-/* "a, b, c" */
-const char *lw_join(lw_arena *arena, const lw_strings *parts, const char *separator);
 /* "1 loop", "2 loops" */
 const char *lw_counted(lw_arena *arena, size_t count, const char *noun);
 

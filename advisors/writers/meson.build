@@ -1,4 +1,4 @@
-core_sources += files('compiling.c', 'save.c', 'lines.c', 'sources.c', 'targets.c', 'cuda/arrays.c', 'cuda/atomics.c',
+core_sources += files('compiling.c', 'editing.c', 'manifest.c', 'save.c', 'lines.c', 'sources.c', 'targets.c', 'cuda/arrays.c', 'cuda/atomics.c',
   'cuda/calls.c', 'cuda/causes.c', 'cuda/cuda.c', 'cuda/expressions.c', 'cuda/host.c', 'cuda/inputs.c', 'cuda/inspect.c',
   'cuda/kernel.c', 'cuda/launcher.c', 'cuda/names.c', 'cuda/results.c', 'cuda/sharing.c', 'cuda/source.c',
   'cuda/statements.c', 'cuda/types.c', 'cuda/values.c')
@@ -8,3 +8,10 @@ cuda_file_list = configure_file(input: 'cuda/files.xml.in', output: 'cuda_files.
   configuration: {'RUNTIME_FILES': '</file><file>'.join(runtime_files)})
 core_sources += import('gnome').compile_resources('cuda_files', cuda_file_list, c_name: 'lw_cuda_files',
   source_dir: ['cuda/files', '../../src/runtime'])
+
+core_sources += files('directives/clauses.c', 'directives/constructs.c', 'directives/directives.c',
+  'directives/extents.c', 'directives/holding.c', 'directives/nests.c', 'directives/pragmas.c',
+  'directives/routines.c', 'directives/sections.c', 'directives/spelling.c', 'directives/sums.c',
+  'directives/touches.c')
+core_sources += import('gnome').compile_resources('directive_files', 'directives/files.xml',
+  c_name: 'lw_directive_files', source_dir: ['directives/files', '../../src/runtime/gomp'])

@@ -72,8 +72,10 @@ lw_sources *lw_gather_sources(lw_arena *arena, const lw_program *program)
             add_file(sources, seen, *header);
     }
     char *root = lw_strdup(arena, sources->files.count ? place_of(arena, sources->files.items[0]) : "/");
-    LW_EACH(file, sources->files)
+    LW_EACH(file, sources->files) {
         take_in(root, place_of(arena, *file));
+        sources->keeps_lines |= memmem((*file)->text, (*file)->size, "__LINE__", strlen("__LINE__")) != NULL;
+    }
     LW_EACH(unit, program->units)
         take_in_header_folders(sources, *unit, root);
     sources->root = root;

@@ -20,6 +20,7 @@ typedef struct {
     const char *root; /* the folder, ending in a slash, that src/ and original/ stand for */
     LW_VEC(const lw_file *) files;
     GHashTable *edits; /* from a file to its lw_caused_edits */
+    bool keeps_lines;  /* the program may print __LINE__, so no line may move */
 } lw_sources;
 
 lw_sources *lw_gather_sources(lw_arena *arena, const lw_program *program);
@@ -33,6 +34,17 @@ void lw_add_embedded_files(lw_arena *arena, lw_port *port, GResource *resource, 
                            const char *prefix);
 /* Adds src/, original/, and sources.mk with the rules that compile them. */
 bool lw_add_sources(const lw_sources *sources, lw_port *port, GError **error);
+
+/* In editing.c. Why no writer can port the loop, or null. */
+const char *lw_why_not_editable(const lw_plan *plan, const lw_loop *loop);
+/* Any text as a comment, at a depth of indentation, folded to the width of generated code. */
+enum { LW_WIDTH = 110, LW_INDENT = 4 };
+void lw_append_comment(GString *out, int depth, const char *text);
+
+/* In manifest.c. A loop's site is its FILE:LINE, by which runs and traces name it. */
+const char *lw_site_of(lw_arena *arena, const lw_loop *loop);
+void lw_add_manifest(const lw_sources *sources, lw_port *port, const lw_plan *plan, const char *target,
+                     bool uses_float);
 
 /* In lines.c. Fills in the lines of a file whose text those edits made, and sorts the edits. */
 void lw_trace_edits(lw_arena *arena, lw_port_file *file, lw_caused_edits *edits);

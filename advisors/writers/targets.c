@@ -1,11 +1,13 @@
 /* The targets that a plan can be written for. */
 #include "advisors/writers/cuda/cuda.h"
+#include "advisors/writers/directives/directives.h"
 
 #include "base/error.h"
 
 #include <string.h>
 
-static const lw_target *const targets[] = {&lw_cuda_target};
+static const lw_target *const targets[] = {&lw_cuda_target, &lw_openacc_target, &lw_openmp_target,
+                                           &lw_threads_target};
 
 const lw_target *lw_target_at(size_t index)
 {

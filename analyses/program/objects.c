@@ -178,6 +178,19 @@ bool lw_may_point_before(lw_program_facts *facts, const lw_expr *pointer)
     return false;
 }
 
+bool lw_points_to_start(lw_program_facts *facts, const lw_expr *pointer)
+{
+    const lw_node *node = lw_node_of(facts, as_value(facts, pointer));
+    for (size_t i = 0; node && i < node->locations.count; i++) {
+        const lw_location *location = node->locations.items[i];
+        const lw_object *object = location->area->object;
+        if (location->offset != 0 || location->stride != 0 || !object ||
+            (object->kind != LW_OBJECT_VAR && object->kind != LW_OBJECT_HEAP))
+            return false;
+    }
+    return node && node->locations.count;
+}
+
 bool lw_points_inside(lw_program_facts *facts, const lw_expr *pointer)
 {
     const lw_node *node = lw_node_of(facts, as_value(facts, pointer));

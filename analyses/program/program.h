@@ -51,6 +51,8 @@ bool lw_objects_may_include(const lw_objects *set, const lw_object *object);
 bool lw_may_point_before(lw_program_facts *facts, const lw_expr *pointer);
 /* Whether no arithmetic has touched the pointer, so that it is neither before its object nor at its end. */
 bool lw_points_inside(lw_program_facts *facts, const lw_expr *pointer);
+/* Whether the pointer, unless it is null, is at the first byte of a variable or of a block of the heap. */
+bool lw_points_to_start(lw_program_facts *facts, const lw_expr *pointer);
 /* The variable that a place is, or is a member of; else null. */
 const lw_var *lw_named_var(const lw_expr *place);
 

@@ -95,3 +95,11 @@ void *lw_vec_reserve(lw_arena *arena, void *items, size_t count, size_t *capacit
     void *larger = lw_alloc(arena, *capacity * item_size);
     return count ? memcpy(larger, items, count * item_size) : larger;
 }
+
+const char *lw_join(lw_arena *arena, const lw_strings *parts, const char *separator)
+{
+    GString *out = g_string_new(NULL);
+    for (size_t i = 0; i < parts->count; i++)
+        g_string_append_printf(out, "%s%s", i ? separator : "", parts->items[i]);
+    return lw_arena_adopt(arena, g_string_free(out, false), g_free);
+}

@@ -53,5 +53,6 @@ void *lw_vec_reserve(lw_arena *arena, void *items, size_t count, size_t *capacit
     __attribute__((returns_nonnull));
 
 typedef LW_VEC(const char *) lw_strings;
+const char *lw_join(lw_arena *arena, const lw_strings *parts, const char *separator);
 
 #endif

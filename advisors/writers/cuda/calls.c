@@ -128,9 +128,9 @@ static const char *define(lw_cu_printer *printer, const lw_function *function)
     const char *head = lw_cu_declaration(source, function->type->target,
                                          lw_format(printer->arena, "%s(%s)", name, parameters));
     g_string_append(source->code, printer->cause);
-    lw_cu_append_comment(source->code, 0,
-                         lw_format(printer->arena, "From %s:%u.%s", at->file->path, at->line,
-                                   self->globals.count ? " The globals that it uses are passed to it." : ""));
+    lw_append_comment(source->code, 0,
+                      lw_format(printer->arena, "From %s:%u.%s", at->file->path, at->line,
+                                self->globals.count ? " The globals that it uses are passed to it." : ""));
     lw_cu_append_line(source->code, 0, lw_format(printer->arena, "static __device__ %s", head));
     g_string_append(source->code, body);
     return name;

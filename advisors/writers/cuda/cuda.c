@@ -13,39 +13,11 @@
 
 /* ---- What cannot be written ---- */
 
-/* A header that two units include gives two loops for one piece of text. */
-static bool shares_its_text(const lw_plan *plan, const lw_loop *loop)
+static const char *refusal(lw_arena *arena, const lw_plan *plan, const lw_region *region)
 {
-    const lw_range *at = &loop->stmt->origin.range;
-    bool is_plain = at->file == loop->stmt->function->unit->file && !loop->stmt->origin.from_macro;
-    const lw_loops *all = lw_all_loops(plan->loops);
-    for (size_t i = 0; !is_plain && i < all->count; i++) {
-        const lw_stmt *stmt = all->items[i]->stmt;
-        if (stmt->origin.range.file == at->file && stmt->origin.range.begin == at->begin &&
-            stmt->function != loop->stmt->function)
-            return true;
-    }
-    size_t readers = 0;
-    LW_EACH(unit, plan->program->units) {
-        readers += (*unit)->file == at->file;
-        LW_EACH(header, (*unit)->headers)
-            readers += *header == at->file;
-    }
-    return readers > 1;
-}
-
-static const char *refusal(G_GNUC_UNUSED lw_arena *arena, const lw_plan *plan, const lw_region *region)
-{
-    const lw_loop *loop = region->loop;
-    if (shares_its_text(plan, loop))
-        return "the loop's text is compiled more than once, so one edit cannot serve; move it to a .c file";
-    if (!loop->stmt->origin.exact)
-        return "the loop is entangled with a macro or an #include, so no call can be put around it; write "
-               "the "
-               "loop out where it is used";
-    if (loop->sets_live_errno)
-        return "a maths call in it may set errno, which later code reads, and the GPU has no errno; test the "
-               "results with isnan or isinf instead";
+    const char *why = lw_why_not_editable(plan, region->loop);
+    if (why)
+        return why;
     g_autoptr(lw_arena) trial = lw_arena_new();
     lw_cu_source *source = lw_cu_new_source(trial, plan, "trial");
     lw_cu_write_region(source, region, "trial", NULL);
@@ -94,7 +66,7 @@ static const char *heading_of(const writing *w, const lw_unit *unit)
         bool bears_on_all = g_str_equal(effect->lesson, LW_SETTING_TYPICAL_SIZE);
         if (effect->is_in_force && (bears_on_all || setting->loop->stmt->function->unit == unit))
             g_string_append_printf(text, " The user set %s=%s at %s. %s", setting->name, setting->value,
-                                   lw_cu_where(w->arena, setting->loop), effect->message);
+                                   lw_site_of(w->arena, setting->loop), effect->message);
     }
     return text->str;
 }
@@ -138,44 +110,6 @@ static const char *kernel_settings(const writing *w)
                            "LW_CFLAGS += -DLW_ALWAYS_WANTED\n");
 }
 
-static void add_field(GString *out, const char *key, const char *value)
-{
-    g_string_append_printf(out, "%s\t", key);
-    for (; *value; value++)
-        g_string_append_c(out, g_ascii_iscntrl(*value) ? '?' : *value);
-}
-
-/* What `make check` records about the port. */
-static const char *manifest(const writing *w, const lw_sources *sources)
-{
-    const lw_program *program = w->plan->program;
-    const lw_unit *unit = program->main ? program->main->unit : program->units.items[0];
-    GString *out = g_string_assign(lw_cu_new_text(w->arena), "format\t1\ntarget\tcuda");
-    add_field(out, "\nname", unit->file->path);
-    add_field(out, "\nprecision", w->uses_float ? "single" : "double");
-    add_field(out, "\nflags", lw_build_line(w->arena, program, unit));
-    add_field(out, "\nsource", lw_source_hash(w->arena, program));
-    LW_EACH(file, sources->files) {
-        add_field(out, "\ncopied", (*file)->path);
-        add_field(out, "", lw_source_path(sources, *file));
-    }
-    LW_EACH(region, w->plan->regions) {
-        add_field(out, "\nregion", (*region)->loop->id);
-        add_field(out, "", lw_cu_where(w->arena, (*region)->loop));
-        LW_EACH(guard, (*region)->assumed) {
-            add_field(out, "\nassumed", lw_cu_where(w->arena, (*region)->loop));
-            add_field(out, "", guard->text);
-        }
-    }
-    LW_EACH(effect, w->settings)
-        if (effect->is_in_force && !effect->is_fact)
-            add_field(out, "\ntuned", effect->setting.loop->id);
-    LW_EACH(loop, *lw_all_loops(w->plan->loops))
-        if ((*loop)->assumption && lw_decision_on(w->plan, *loop)->region)
-            add_field(out, "\nassumed", lw_cu_where(w->arena, *loop));
-    return g_string_append_c(out, '\n')->str;
-}
-
 static void add_notes(writing *w)
 {
     GHashTable *seen = lw_string_map(w->arena);
@@ -216,7 +150,7 @@ static const lw_port *write_port(lw_arena *arena, const lw_plan *plan, GError **
     if (!lw_add_sources(sources, w.port, error))
         return NULL;
     lw_add_port_file(arena, w.port, "kernels.mk", kernel_settings(&w));
-    lw_add_port_file(arena, w.port, "check/manifest", manifest(&w, sources));
+    lw_add_manifest(sources, w.port, plan, lw_cuda_target.name, w.uses_float);
     lw_add_embedded_files(arena, w.port, lw_cuda_files_get_resource(), "/loopwright/cuda/", "");
     lw_add_embedded_files(arena, w.port, lw_cuda_files_get_resource(), "/loopwright/runtime/", "runtime/");
     lw_add_embedded_files(arena, w.port, lw_check_files_get_resource(), "/loopwright/check/", "check/");

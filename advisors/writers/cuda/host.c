@@ -13,8 +13,6 @@ lw_cu_host *lw_cu_new_host(lw_sources *sources)
                          .sources = sources,
                          .prototypes = lw_cu_new_text(sources->arena),
                          .accessors = lw_pointer_map(sources->arena)};
-    LW_EACH(file, sources->files)
-        host->keeps_lines |= memmem((*file)->text, (*file)->size, "__LINE__", strlen("__LINE__")) != NULL;
     return host;
 }
 
@@ -48,7 +46,7 @@ static void because(lw_cu_host *host, const char *lesson, const lw_loop *loop, l
 static const char *next_line(const lw_cu_host *host, const lw_stmt *stmt)
 {
     const lw_range *at = &stmt->origin.range;
-    if (host->keeps_lines || !lw_starts_line(at->file, at->begin))
+    if (host->sources->keeps_lines || !lw_starts_line(at->file, at->begin))
         return " ";
     return lw_format(host->arena, "\n%s", lw_indentation_at(host->arena, at->file, at->begin));
 }
@@ -67,7 +65,7 @@ static void put_before(lw_cu_host *host, const lw_stmt *stmt, const char *text)
         line -= at->file->text[i] == '\n';
     insert(host, at->file, offset, depth_of(stmt),
            lw_format(host->arena, "%s%s\n%s", lw_indentation_at(host->arena, at->file, at->begin), text,
-                     host->keeps_lines ? lw_format(host->arena, "#line %u\n", line) : ""));
+                     host->sources->keeps_lines ? lw_format(host->arena, "#line %u\n", line) : ""));
 }
 
 static void put_after(lw_cu_host *host, const lw_stmt *stmt, int order, const char *text)
@@ -75,8 +73,9 @@ static void put_after(lw_cu_host *host, const lw_stmt *stmt, int order, const ch
     const lw_range *at = &stmt->origin.range;
     /* The offset depends only on where the statement ends, so that those which end together close in order.
      */
-    uint32_t offset = host->keeps_lines ? at->end : lw_skip_line_tail(at->file, at->end);
-    bool ends_line = !host->keeps_lines && offset < at->file->size && strchr("\r\n", at->file->text[offset]);
+    uint32_t offset = host->sources->keeps_lines ? at->end : lw_skip_line_tail(at->file, at->end);
+    bool ends_line =
+        !host->sources->keeps_lines && offset < at->file->size && strchr("\r\n", at->file->text[offset]);
     const char *space =
         ends_line ? lw_format(host->arena, "\n%s", lw_indentation_at(host->arena, at->file, at->begin)) : " ";
     insert(host, at->file, offset, order, lw_format(host->arena, "%s%s", space, text));
@@ -274,7 +273,8 @@ const char *lw_cu_finish_host(lw_cu_host *host)
             is_edited |= g_hash_table_contains(edited, *header);
         if (is_edited && g_hash_table_add(done, (void *)unit->file))
             insert(host, unit->file, lw_text_start(unit->file), ORDER_HEADER,
-                   host->keeps_lines ? "#include \"lw_port.h\"\n#line 1\n" : "#include \"lw_port.h\"\n");
+                   host->sources->keeps_lines ? "#include \"lw_port.h\"\n#line 1\n"
+                                              : "#include \"lw_port.h\"\n");
     }
     return lw_format(
         host->arena,

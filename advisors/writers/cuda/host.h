@@ -8,7 +8,6 @@
 typedef struct {
     lw_arena *arena;
     lw_sources *sources;
-    bool keeps_lines;           /* the program may print __LINE__, so no line may move */
     GString *prototypes;        /* for lw_port.h */
     GHashTable *accessors;      /* the variables that have one */
     const lw_line_cause *cause; /* of the edits that are being made */

@@ -254,10 +254,10 @@ static void define(const lw_cu_kernel *kernel, const char *frame)
     const lw_cu_printer *printer = kernel->printer;
     lw_arena *arena = printer->arena;
     GString *code = g_string_append(printer->source->code, frame);
-    lw_cu_append_comment(code, 0,
-                         lw_format(arena, "The loop at %s, in %s. %s", kernel->launcher->where,
-                                   kernel->launcher->region->loop->stmt->function->name,
-                                   kernel->plan->why ? kernel->plan->why : ""));
+    lw_append_comment(code, 0,
+                      lw_format(arena, "The loop at %s, in %s. %s", kernel->launcher->where,
+                                kernel->launcher->region->loop->stmt->function->name,
+                                kernel->plan->why ? kernel->plan->why : ""));
     lw_cu_append_line(code, 0,
                       lw_format(arena, "__global__ void %s%s(%s)", launch_bounds(kernel), kernel->name,
                                 lw_cu_join(arena, &kernel->parameters, ", ")));

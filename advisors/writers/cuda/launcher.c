@@ -2,16 +2,6 @@
 
 #include <string.h>
 
-const char *lw_cu_where(lw_arena *arena, const lw_loop *loop)
-{
-    const lw_range *at = &loop->stmt->origin.range;
-    char *where = lw_format(arena, "%s:%u", at->file->path, at->line);
-    for (char *c = where; *c; c++)
-        if (g_ascii_iscntrl(*c))
-            *c = '?';
-    return where;
-}
-
 /* ---- Parameters ---- */
 
 bool lw_cu_is_enclosed(const lw_loop *loop, const lw_var *var)
@@ -283,7 +273,7 @@ const lw_cu_launcher *lw_cu_write_region(lw_cu_source *source, const lw_region *
     lw_cu_printer *printer = lw_cu_new_printer(source, &dialect, launcher);
     *launcher = (lw_cu_launcher){
         .name = lw_format(arena, "lw_%s", name),
-        .where = lw_cu_where(arena, region->loop),
+        .where = lw_site_of(arena, region->loop),
         .region = region,
         .residency = residency,
         .printer = printer,
@@ -304,10 +294,10 @@ const lw_cu_launcher *lw_cu_write_region(lw_cu_source *source, const lw_region *
 
     g_string_append(source->code, frame);
 
-    lw_cu_append_comment(source->code, 0,
-                         lw_format(arena,
-                                   "Called in place of the loop at %s. Returns 0 if the original is to run.",
-                                   launcher->where));
+    lw_append_comment(source->code, 0,
+                      lw_format(arena,
+                                "Called in place of the loop at %s. Returns 0 if the original is to run.",
+                                launcher->where));
     lw_cu_append_line(source->code, 0,
                       lw_format(arena, "extern \"C\" int %s(%s)", launcher->name,
                                 lw_cu_join(arena, &launcher->parameters, ", ")));

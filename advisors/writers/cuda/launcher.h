@@ -40,6 +40,5 @@ const lw_cu_launcher *lw_cu_write_region(lw_cu_source *source, const lw_region *
 const char *lw_cu_evaluate(lw_cu_launcher *launcher, const char *name, const lw_expr *expr);
 /* Whether a static variable is declared where the host cannot reach it from before the loop. */
 bool lw_cu_is_enclosed(const lw_loop *loop, const lw_var *var);
-const char *lw_cu_where(lw_arena *arena, const lw_loop *loop);
 
 #endif

@@ -7,6 +7,7 @@
 #include "advisors/ids.h"
 #include "advisors/writers/cuda/inspect.h"
 #include "advisors/writers/port.h"
+#include "advisors/writers/sources.h"
 #include "analyses/loops/reasons.h"
 #include "ir/tree.h"
 
@@ -106,8 +107,7 @@ lw_cu_code lw_cu_refuse(lw_cu_source *source, const char *format, ...) G_GNUC_PR
 void lw_cu_line(lw_cu_printer *printer, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void lw_cu_prologue_line(lw_cu_printer *printer, const char *text);
 void lw_cu_append_line(GString *out, int depth, const char *text);
-/* Any text as a comment, and as a string literal. */
-void lw_cu_append_comment(GString *out, int depth, const char *text);
+/* Any text as a string literal. */
 const char *lw_cu_quote(lw_arena *arena, const char *bytes, size_t size);
 const char *lw_cu_join(lw_arena *arena, const lw_strings *items, const char *separator);
 

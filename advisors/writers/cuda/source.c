@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-enum { WIDTH = 110, INDENT = 4 };
-
 static void free_text(void *text)
 {
     g_string_free(text, true);
@@ -47,7 +45,7 @@ const char *lw_cu_source_text(lw_cu_source *source, const char *heading)
                                 .why = "The kernels use this type or constant, and do not include the "
                                        "program's headers, so it is declared again."});
     GString *out = g_string_assign(lw_cu_new_text(source->arena), frame);
-    lw_cu_append_comment(out, 0, heading);
+    lw_append_comment(out, 0, heading);
     g_string_append(out, "#include \"lw_kernel.cuh\"\n\n");
     if (source->undefs->len)
         g_string_append_printf(out, "/* The program's own names, which a header may have taken. */\n%s\n",
@@ -123,16 +121,16 @@ void lw_cu_append_line(GString *out, int depth, const char *text)
     const char *mark = text;
     text = lw_cu_unmarked(text);
     g_string_append_len(out, mark, text - mark);
-    int indent = *text ? depth * INDENT : 0;
+    int indent = *text ? depth * LW_INDENT : 0;
     const char *end = text + strlen(text);
     bool is_one_line = !strchr(text, '\n');
-    while (is_one_line && indent < WIDTH / 2 && indent + (end - text) > WIDTH) {
-        size_t point = fold_point(text, (size_t)(WIDTH - indent));
+    while (is_one_line && indent < LW_WIDTH / 2 && indent + (end - text) > LW_WIDTH) {
+        size_t point = fold_point(text, (size_t)(LW_WIDTH - indent));
         if (!point)
             break;
         g_string_append_printf(out, "%*s%.*s\n", indent, "", (int)point, text);
         text += point + 1;
-        indent = (depth + 2) * INDENT;
+        indent = (depth + 2) * LW_INDENT;
     }
     g_string_append_printf(out, "%*s%s\n", indent, "", text);
 }
@@ -153,30 +151,6 @@ void lw_cu_prologue_line(lw_cu_printer *printer, const char *text)
 {
     g_string_append(printer->prologue, printer->cause);
     lw_cu_append_line(printer->prologue, 1, text);
-}
-
-void lw_cu_append_comment(GString *out, int depth, const char *text)
-{
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    g_autoptr(GString) safe = g_string_new(valid);
-    for (char *c = safe->str; *c; c++)
-        if (g_ascii_iscntrl(*c) || *c == '\\')
-            *c = '?';
-    g_string_replace(safe, "*/", "* /", 0);
-    g_string_replace(safe, "/*", "/ *", 0);
-    g_string_append(safe, " */");
-
-    g_auto(GStrv) words = g_strsplit(safe->str, " ", 0);
-    size_t start = out->len;
-    g_string_append_printf(out, "%*s/*", depth * INDENT, "");
-    for (char **word = words; *word; word++) {
-        if (word[1] && out->len - start + strlen(*word) + strlen(" */") >= WIDTH) {
-            start = out->len + 1;
-            g_string_append_printf(out, "\n%*s *", depth * INDENT, "");
-        }
-        g_string_append_printf(out, " %s", *word);
-    }
-    g_string_append_c(out, '\n');
 }
 
 const char *lw_cu_quote(lw_arena *arena, const char *bytes, size_t size)

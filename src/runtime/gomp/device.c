@@ -1,9 +1,9 @@
-/* A device for GCC's OpenACC and OpenMP runtime that needs no GPU. Its kernels are the host's own code, but it
- * has memory of its own, which starts as junk. A wrong or missing data clause then changes the results, as it
- * would on a GPU.
+/* A device for GCC's OpenACC and OpenMP runtime that needs no GPU. Its kernels are the host's own code, but
+ * it has memory of its own, which starts as junk. A wrong or missing data clause then changes the results, as
+ * it would on a GPU.
  *
- * libgomp finds a device by loading a plug-in of a fixed name, so this file is built under the name of the one
- * for NVIDIA's GPUs. It follows the plug-in interface of GCC 12. */
+ * libgomp finds a device by loading a plug-in of a fixed name, so this file is built under the name of the
+ * one for NVIDIA's GPUs. It follows the plug-in interface of GCC 12. */
 #include "device.h"
 
 #include <stdbool.h>
@@ -37,8 +37,8 @@ __attribute__((destructor)) static void write_totals(void)
     FILE *file = path ? fopen(path, "w") : NULL;
     if (!file)
         return;
-    fprintf(file, "device\temulation\t\nregion\tdirectives\t%lu\t%lu\t0\t-\t%zu\t%zu\t0\t0\t0\n", totals.launches,
-            totals.launches, totals.bytes_up, totals.bytes_down);
+    fprintf(file, "device\temulation\t\nregion\tdirectives\t%lu\t%lu\t0\t-\t%zu\t%zu\t0\t0\t0\n",
+            totals.launches, totals.launches, totals.bytes_up, totals.bytes_down);
     fclose(file);
 }
 

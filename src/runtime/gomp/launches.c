@@ -1,5 +1,5 @@
-/* An emulated port is built with no offload compiler, so it brings no kernels for the device. The linker sends
- * each launch through here, where the host's own version is registered as the device's. */
+/* An emulated port is built with no offload compiler, so it brings no kernels for the device. The linker
+ * sends each launch through here, where the host's own version is registered as the device's. */
 #include "device.h"
 
 #include <stdint.h>

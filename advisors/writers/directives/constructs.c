@@ -1,0 +1,225 @@
+/* A region as directives see it: whether they can express it, and the data that it needs. */
+#include "advisors/writers/directives/offload.h"
+#include "ir/tree.h"
+
+bool lw_refuse(lw_construct *construct, const char *format, ...)
+{
+    if (construct->refusal)
+        return false;
+    va_list values;
+    va_start(values, format);
+    construct->refusal = lw_arena_adopt(construct->arena, g_strdup_vprintf(format, values), g_free);
+    va_end(values);
+    return false;
+}
+
+/* ---- Arrays ---- */
+
+static bool is_table(const lw_loop *loop, const lw_array *array)
+{
+    LW_EACH(other, loop->arrays)
+        if ((*other)->table == array)
+            return true;
+    return false;
+}
+
+static bool make_private(lw_construct *construct, const lw_array *array)
+{
+    const lw_var *var = array->root;
+    bool is_shared = false;
+    LW_EACH(each, construct->shared)
+        is_shared |= *each == var;
+    bool on_threads = construct->dialect == LW_HOST_THREADS;
+    if (!array->is_storage || is_shared || array->live_out ||
+        !lw_is_visible(var, construct->region->loop->stmt) || construct->lanes.count ||
+        (!on_threads && (var->type->size < 0 || !lw_is_automatic(var))))
+        return lw_refuse(construct,
+                         "each iteration needs its own %s, which a private clause cannot give here; declare "
+                         "it in the loop's body, with a fixed length",
+                         array->name);
+    LW_EACH(callee, construct->region->loop->callees)
+        if (!lw_is_automatic(var) &&
+            lw_objects_may_include(lw_effects_of_function(construct->plan->whole, *callee)->writes,
+                                   lw_object_of_var(construct->plan->whole, var)))
+            return lw_refuse(
+                construct,
+                "%s writes %s, of which each iteration needs its own; declare it in the loop's body",
+                (*callee)->name, array->name);
+    lw_add_once(construct->arena, &construct->outer.privates, array->name);
+    return true;
+}
+
+/* A struct that holds pointers goes up whole, and each pointer that the loop follows is attached to it. */
+static bool read_table(lw_construct *construct, lw_datum *datum)
+{
+    const lw_array *array = datum->array;
+    const lw_expr *pointer = lw_skip_casts(array->base);
+    if (array->table || array->is_written)
+        return lw_refuse(construct,
+                         array->table
+                             ? "%s lies two pointers deep; copy the inner pointer to a local variable"
+                             : "it writes to %s, which also holds pointers that it follows",
+                         array->name);
+    if (!array->is_storage && !array->bounds_are_reached)
+        return lw_refuse(construct,
+                         "it uses %s only under a condition, and a data clause would use it always",
+                         array->name);
+    if (pointer->kind == LW_EXPR_LOAD)
+        datum->whole = (lw_section){LW_WHOLE_COUNTED, pointer, datum->whole.name,
+                                    .count = lw_constant_sum(construct->arena, 1)};
+    bool is_wider =
+        datum->exact.kind && !lw_same_sum(construct->arena, datum->exact.count, datum->whole.count);
+    datum->exact.kind = LW_NO_SECTION;
+    return !is_wider || array->is_storage ||
+           lw_refuse(construct, "%s is an array of structs that hold pointers", array->name);
+}
+
+static bool read_array(lw_construct *construct, const lw_array *array)
+{
+    const lw_loop *loop = construct->region->loop;
+    lw_datum datum = {.array = array,
+                      .is_table = is_table(loop, array),
+                      .is_private = array->role == LW_ARRAY_SCRATCH && construct->depth};
+    const lw_expr *pointer = array->base ? lw_skip_casts(array->base) : NULL;
+    if (pointer && lw_can_name_pointer(pointer)) {
+        datum.whole = lw_whole_section(construct->arena, construct->plan, pointer, loop->stmt);
+        datum.exact = lw_exact_section(construct->arena, loop, array);
+    }
+    if (datum.is_private && !make_private(construct, array))
+        return false;
+    if (construct->dialect != LW_HOST_THREADS && !datum.is_private) {
+        if (!datum.whole.pointer)
+            return lw_refuse(construct,
+                             "%s is reached through a table of pointers, which data clauses cannot follow",
+                             array->name);
+        if (array->stores_pointers || (!array->is_read && !array->is_written && !datum.is_table))
+            return lw_refuse(
+                construct,
+                "it stores or compares pointers to or in %s, which have other values on the device",
+                array->name);
+        if (datum.is_table && !read_table(construct, &datum))
+            return false;
+        if (!datum.whole.kind && !datum.exact.kind)
+            return lw_refuse(
+                construct,
+                "a data clause needs the length of %s, which neither its subscripts nor its allocation tell",
+                array->name);
+    }
+    LW_PUSH(construct->arena, construct->data, datum);
+    return true;
+}
+
+/* ---- Guards ---- */
+
+const lw_datum *lw_datum_of(const lw_construct *construct, const lw_array *array)
+{
+    LW_EACH(datum, construct->data)
+        if (datum->array == array || g_str_equal(datum->array->name, array->name))
+            return datum;
+    return NULL;
+}
+
+bool lw_both_start(const lw_construct *construct, const lw_datum *a, const lw_datum *b)
+{
+    return a->whole.pointer && b->whole.pointer &&
+           lw_points_to_start(construct->plan->whole, a->whole.pointer) &&
+           lw_points_to_start(construct->plan->whole, b->whole.pointer);
+}
+
+/* A guard's condition may load where the original would not have. */
+static bool loads_safely(const lw_construct *construct, const lw_expr *expr)
+{
+    if (expr->kind == LW_EXPR_DEREF || expr->kind == LW_EXPR_INDEX) {
+        bool is_reached = false;
+        LW_EACH(datum, construct->data)
+            is_reached |= datum->whole.pointer && datum->array->bounds_are_reached &&
+                          lw_same_expr(datum->whole.pointer, lw_skip_casts(lw_operand(expr, 0)));
+        if (!is_reached)
+            return false;
+    }
+    LW_EACH(operand, expr->operands)
+        if (!loads_safely(construct, *operand))
+            return false;
+    return true;
+}
+
+static bool takes_address(const lw_expr *expr)
+{
+    LW_EACH(operand, expr->operands)
+        if (takes_address(*operand))
+            return true;
+    return expr->kind == LW_EXPR_ADDRESS;
+}
+
+/* A loop that falls back keeps its private copies, and the trips that it counted at the start. So a guard
+ * must not be what keeps the loop from changing those through a pointer. */
+static bool is_read_once(const lw_construct *construct, const lw_datum *datum)
+{
+    const lw_expr *pointer = datum->whole.pointer;
+    if (pointer->kind == LW_EXPR_ADDRESS && lw_is_scalar(pointer->type->target))
+        return true;
+    bool is_loaded = false;
+    LW_EACH(loop, construct->nest)
+        is_loaded |=
+            lw_objects_may_overlap(lw_effects_of_expr(construct->plan->whole, (*loop)->stmt->expr)->reads,
+                                   datum->array->objects) &&
+            lw_mentions((*loop)->stmt->expr, datum->array->root);
+    return is_loaded || datum->is_private;
+}
+
+static bool can_test(const lw_construct *construct, const lw_guard *guard)
+{
+    const lw_stmt *at = construct->region->loop->stmt;
+    if (guard->kind == LW_GUARD_CONDITION)
+        return lw_can_write_expr(guard->condition, at) && loads_safely(construct, guard->condition) &&
+               !takes_address(guard->condition);
+    if (guard->kind != LW_GUARD_DISJOINT)
+        return false;
+    const lw_datum *a = lw_datum_of(construct, guard->first), *b = lw_datum_of(construct, guard->second);
+    if (!a || !b || !a->whole.pointer || !b->whole.pointer || !lw_can_write_expr(a->whole.pointer, at) ||
+        !lw_can_write_expr(b->whole.pointer, at) || is_read_once(construct, a) || is_read_once(construct, b))
+        return false;
+    return lw_both_start(construct, a, b) ||
+           ((a->whole.kind || a->exact.kind) && (b->whole.kind || b->exact.kind));
+}
+
+lw_construct *lw_new_construct(lw_arena *arena, const lw_plan *plan, lw_dialect dialect,
+                               const lw_region *region)
+{
+    lw_construct *construct = LW_NEW(arena, lw_construct);
+    *construct = (lw_construct){.arena = arena,
+                                .plan = plan,
+                                .dialect = dialect,
+                                .region = region,
+                                .refusal = lw_why_not_editable(plan, region->loop)};
+    if (construct->refusal || !lw_read_nest(construct) || !lw_read_routines(construct))
+        return construct;
+    LW_EACH(array, region->loop->arrays)
+        if (!read_array(construct, *array))
+            return construct;
+    LW_EACH(guard, region->guards)
+        if (!can_test(construct, guard))
+            lw_refuse(construct,
+                      "it is safe only if %s, which an if clause cannot test; an expert may assume it",
+                      guard->text);
+    return construct;
+}
+
+/* ---- Within a data region ---- */
+
+static bool has_conditions(const lw_construct *construct)
+{
+    LW_EACH(guard, construct->region->guards)
+        if (guard->kind == LW_GUARD_CONDITION)
+            return true;
+    return false;
+}
+
+/* Bounds hold only while the guards' conditions do, so the fall-back cannot go by them. */
+const lw_section *lw_section_when_held(const lw_construct *construct, const lw_datum *datum)
+{
+    bool is_measured = datum->whole.kind == LW_WHOLE_MEASURED;
+    if (datum->whole.kind && (!is_measured || !datum->exact.kind || has_conditions(construct)))
+        return &datum->whole;
+    return has_conditions(construct) ? NULL : &datum->exact;
+}

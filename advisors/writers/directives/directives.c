@@ -1,0 +1,135 @@
+/* From a plan to a port in OpenACC or OpenMP: the edited files, and the folder around them. */
+#include "advisors/writers/directives/directives.h"
+
+#include "advisors/writers/directives/offload.h"
+#include "base/error.h"
+#include "ir/tree.h"
+
+#include "advisors/writers/directive_files.h"
+#include "src/runtime/check/files.h"
+
+static const lw_target *const targets[] = {&lw_openacc_target, &lw_openmp_target, &lw_threads_target};
+
+static const char *refusal(lw_arena *arena, const lw_plan *plan, const lw_region *region, lw_dialect dialect)
+{
+    g_autoptr(lw_arena) trial = lw_arena_new();
+    const char *why = lw_new_construct(trial, plan, dialect, region)->refusal;
+    return why ? lw_strdup(arena, why) : NULL;
+}
+
+static const lw_loop *calling_region(const lw_plan *plan, const lw_function *function)
+{
+    LW_EACH(region, plan->regions)
+        LW_EACH(callee, (*region)->loop->callees)
+            if (*callee == function)
+                return (*region)->loop;
+    return NULL;
+}
+
+static bool find_constructs(lw_offload *offload, GError **error)
+{
+    lw_arena *arena = offload->arena;
+    LW_EACH(region, offload->plan->regions) {
+        const lw_loop *loop = (*region)->loop, *caller = calling_region(offload->plan, loop->stmt->function);
+        lw_construct *construct = lw_new_construct(arena, offload->plan, offload->dialect, *region);
+        if (construct->refusal)
+            return lw_fail(error, "the loop at %s cannot be written in %s: %s", loop->id,
+                           targets[offload->dialect]->name, construct->refusal);
+        if (caller) {
+            LW_PUSH(arena, offload->port->notes,
+                    lw_format(arena, "%s gets no directive, because the loop at %s calls its function.",
+                              loop->id, caller->id));
+            continue;
+        }
+        LW_PUSH(arena, offload->constructs, construct);
+        g_hash_table_insert(offload->construct_at, (void *)loop->stmt, construct);
+    }
+    return true;
+}
+
+static void declare_measuring(lw_offload *offload)
+{
+    LW_EACH(unit, offload->plan->program->units) {
+        if (!g_hash_table_contains(offload->measuring, *unit))
+            continue;
+        lw_pragma_lines lines = {0};
+        const lw_line_cause *why = lw_cause_at(
+            offload->arena, "data-region",
+            "Data clauses ask the C library for a length that the text does not give.", NULL, (lw_range){0});
+        lw_add_comment(offload->arena, &lines, why);
+        lw_add_line(offload->arena, &lines, why, "extern __SIZE_TYPE__ malloc_usable_size(void *block);");
+        lw_put_lines_at(offload, (*unit)->file, lw_text_start((*unit)->file), INT_MIN, &lines);
+    }
+}
+
+static bool find_float(const lw_expr *expr, void *data)
+{
+    *(bool *)data |= expr->type->kind == LW_TYPE_FLOAT && expr->type->size == sizeof(float);
+    return true;
+}
+
+static bool uses_float(const lw_offload *offload)
+{
+    bool found = false;
+    lw_visitor visitor = {.expr = find_float, .data = &found};
+    LW_EACH(construct, offload->constructs) {
+        lw_walk_stmt((*construct)->region->loop->stmt, &visitor);
+        LW_EACH(callee, (*construct)->region->loop->callees)
+            lw_walk_stmt((*callee)->body, &visitor);
+    }
+    return found;
+}
+
+static const lw_port *write_port(lw_arena *arena, const lw_plan *plan, lw_dialect dialect, GError **error)
+{
+    if (!plan->program->units.count) {
+        lw_fail(error, "no file could be read, so there is nothing to port");
+        return NULL;
+    }
+    lw_offload offload = {.arena = arena,
+                          .plan = plan,
+                          .dialect = dialect,
+                          .sources = lw_gather_sources(arena, plan->program),
+                          .port = LW_NEW(arena, lw_port),
+                          .construct_at = lw_pointer_map(arena),
+                          .declared = lw_pointer_map(arena),
+                          .held = lw_pointer_map(arena),
+                          .measuring = lw_pointer_map(arena),
+                          .marked = lw_string_map(arena)};
+    if (!find_constructs(&offload, error) || !lw_silence_directives(&offload, error))
+        return NULL;
+    if (dialect != LW_HOST_THREADS) {
+        lw_write_routines(&offload);
+        lw_write_data_regions(&offload);
+    }
+    LW_EACH(construct, offload.constructs)
+        lw_write_construct(&offload, *construct);
+    declare_measuring(&offload);
+    if (!lw_add_sources(offload.sources, offload.port, error))
+        return NULL;
+    const char *name = targets[dialect]->name;
+    lw_add_port_file(arena, offload.port, "target.mk", lw_format(arena, "TARGET = %s\n", name));
+    lw_add_manifest(offload.sources, offload.port, plan, name, uses_float(&offload));
+    lw_add_embedded_files(arena, offload.port, lw_directive_files_get_resource(), "/loopwright/directives/",
+                          "");
+    if (dialect != LW_HOST_THREADS)
+        lw_add_embedded_files(arena, offload.port, lw_directive_files_get_resource(), "/loopwright/gomp/",
+                              "emulation/");
+    lw_add_embedded_files(arena, offload.port, lw_check_files_get_resource(), "/loopwright/check/", "check/");
+    return offload.port;
+}
+
+#define TARGET(word, text, dialect)                                                                          \
+    static const char *word##_refusal(lw_arena *arena, const lw_plan *plan, const lw_region *region)         \
+    {                                                                                                        \
+        return refusal(arena, plan, region, dialect);                                                        \
+    }                                                                                                        \
+    static const lw_port *word##_port(lw_arena *arena, const lw_plan *plan, GError **error)                  \
+    {                                                                                                        \
+        return write_port(arena, plan, dialect, error);                                                      \
+    }                                                                                                        \
+    const lw_target lw_##word##_target = {.name = (text), .refusal = word##_refusal, .write = word##_port}
+
+TARGET(openacc, "openacc", LW_OPENACC);
+TARGET(openmp, "openmp", LW_OPENMP);
+TARGET(threads, "openmp-threads", LW_HOST_THREADS);

@@ -1,0 +1,12 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/loopwright/directives">
+    <file>Makefile</file>
+    <file>README.md</file>
+  </gresource>
+  <gresource prefix="/loopwright/gomp">
+    <file>device.c</file>
+    <file>device.h</file>
+    <file>launches.c</file>
+  </gresource>
+</gresources>

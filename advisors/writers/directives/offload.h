@@ -1,0 +1,172 @@
+/* What the parts of the writer of directives share. A construct is one region as directives see it; its facts
+ * are found first, and are spelt in a dialect last. docs/directives.md has the rules. */
+#ifndef LW_ADVISORS_WRITERS_DIRECTIVES_OFFLOAD_H
+#define LW_ADVISORS_WRITERS_DIRECTIVES_OFFLOAD_H
+
+#include "advisors/writers/directives/extents.h"
+#include "advisors/writers/sources.h"
+
+typedef enum { LW_OPENACC, LW_OPENMP, LW_HOST_THREADS } lw_dialect;
+
+/* ---- sections.c ---- */
+
+typedef enum {
+    LW_NO_SECTION,
+    LW_WHOLE_VARIABLE,
+    LW_WHOLE_COUNTED,  /* an allocation whose size the text gives */
+    LW_WHOLE_MEASURED, /* one whose size the C library gives */
+    LW_EXACT,          /* what a loop touches */
+} lw_section_kind;
+
+typedef struct {
+    lw_section_kind kind;
+    const lw_expr *pointer;
+    const char *name;    /* the pointer's text, or the variable's */
+    lw_sum first, count; /* in what the pointer points to; not set for a measured one */
+    bool may_be_null;    /* COUNTED */
+    lw_sums positives;   /* EXACT: unless these are all positive, the loop touches none of it */
+    bool is_rounded;     /* EXACT: it is wider than the bytes that are touched */
+} lw_section;
+
+/* Each is of the kind LW_NO_SECTION if it cannot be written just before `at`, or before the loop. */
+lw_section lw_whole_section(lw_arena *arena, const lw_plan *plan, const lw_expr *pointer, const lw_stmt *at);
+lw_section lw_measured_section(lw_arena *arena, const lw_plan *plan, const lw_expr *pointer,
+                               const lw_stmt *at);
+lw_section lw_exact_section(lw_arena *arena, const lw_loop *loop, const lw_array *array);
+
+/* Whether a clause can name the pointer: a variable, an array, or a member of a struct or of what a variable
+ * points to. */
+bool lw_can_name_pointer(const lw_expr *pointer);
+bool lw_is_member_pointer(const lw_expr *pointer);
+const char *lw_section_text(lw_arena *arena, const lw_section *section); /* "a[0:n]" */
+/* The C condition that they do not overlap. */
+const char *lw_apart_text(lw_arena *arena, const lw_section *a, const lw_section *b);
+
+/* ---- constructs.c, nests.c and routines.c ---- */
+
+typedef struct {
+    const lw_array *array;
+    lw_section whole, exact; /* at least one is there if a clause names it */
+    bool is_table;           /* it holds a pointer that the loop follows */
+    bool is_private;
+} lw_datum;
+
+/* One of the loops that get a directive. */
+typedef struct {
+    const lw_loop *loop;
+    lw_strings privates, reductions, last_privates; /* the second as "+:sum" */
+} lw_shared_loop;
+
+typedef struct {
+    lw_arena *arena;
+    const lw_plan *plan;
+    lw_dialect dialect;
+    const lw_region *region;
+    const char *refusal; /* the first thing that was found to stand in the way */
+
+    size_t depth;  /* of the loops that are collapsed; 0 if one thread runs it */
+    lw_loops nest; /* those loops */
+    lw_shared_loop outer;
+    LW_VEC(lw_shared_loop) lanes; /* the loops that a team shares out */
+    lw_stmts atomics;
+    lw_vars results;        /* scalars that must come back */
+    const char *last_index; /* a statement that gives the index its final value; may be null */
+
+    LW_VEC(lw_datum) data;
+    lw_vars shared; /* the globals that its functions use */
+} lw_construct;
+typedef LW_VEC(lw_construct *) lw_constructs;
+
+/* Never null; see its `refusal`. */
+lw_construct *lw_new_construct(lw_arena *arena, const lw_plan *plan, lw_dialect dialect,
+                               const lw_region *region);
+/* Keeps the first reason, and returns false. */
+bool lw_refuse(lw_construct *construct, const char *format, ...) G_GNUC_PRINTF(2, 3);
+bool lw_read_nest(lw_construct *construct);
+bool lw_read_routines(lw_construct *construct);
+const lw_datum *lw_datum_of(const lw_construct *construct, const lw_array *array);
+/* Whether each starts an allocation, so that the two are the same or apart. */
+bool lw_both_start(const lw_construct *construct, const lw_datum *a, const lw_datum *b);
+/* The section to name where a data region may hold the datum; null if none would do. */
+const lw_section *lw_section_when_held(const lw_construct *construct, const lw_datum *datum);
+
+/* ---- pragmas.c ---- */
+
+/* Of the text around one statement, a lower layer is further out. */
+typedef enum { LW_LAYER_DATA, LW_LAYER_UPDATE, LW_LAYER_LOOP, LW_LAYER_COUNT } lw_layer;
+
+typedef struct {
+    lw_arena *arena;
+    const lw_plan *plan;
+    lw_dialect dialect;
+    lw_sources *sources;
+    lw_port *port;
+    lw_constructs constructs;
+    GHashTable *construct_at; /* from a region's statement */
+    GHashTable *declared;  /* the objects that are on the device for good, since functions there use them */
+    GHashTable *held;      /* from a construct to the objects that a data region around it may hold */
+    GHashTable *marked;    /* the text that is in place, since a header's code comes once for each unit */
+    GHashTable *measuring; /* the units that call malloc_usable_size */
+} lw_offload;
+
+/* Lines of text, each with the decision behind it. */
+typedef struct {
+    const char *text;
+    const lw_line_cause *cause;
+} lw_pragma_line;
+typedef LW_VEC(lw_pragma_line) lw_pragma_lines;
+
+const lw_line_cause *lw_cause_at(lw_arena *arena, const char *lesson, const char *why, const lw_loop *loop,
+                                 lw_range at);
+void lw_add_line(lw_arena *arena, lw_pragma_lines *lines, const lw_line_cause *cause, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+/* The cause's own sentence, as a comment. */
+void lw_add_comment(lw_arena *arena, lw_pragma_lines *lines, const lw_line_cause *cause);
+
+bool lw_can_surround(const lw_stmt *stmt);
+/* Whether two statements stand in one file, under the same branches of the preprocessor. */
+bool lw_is_plain_text_between(const lw_stmt *first, const lw_stmt *last);
+void lw_put_lines_at(lw_offload *offload, const lw_file *file, uint32_t offset, int order,
+                     const lw_pragma_lines *lines);
+/* `last` is `first`, or a later statement of the same block. Braces go around it all if `is_braced`. */
+void lw_surround(lw_offload *offload, const lw_stmt *first, const lw_stmt *last, lw_layer layer,
+                 const lw_pragma_lines *before, const lw_pragma_lines *after, bool is_braced);
+/* Turns off the directives that the files already have. Fails if a macro makes one. */
+bool lw_silence_directives(lw_offload *offload, GError **error);
+
+/* ---- spelling.c ---- */
+
+typedef enum { LW_COPY_IN, LW_COPY_OUT, LW_COPY_BOTH, LW_DIRECTION_COUNT } lw_copying;
+
+typedef struct {
+    lw_strings sections[LW_DIRECTION_COUNT];
+} lw_data_clauses;
+
+/* Each gives a whole directive, with continuation lines if it is long. Conditions may be null. */
+const char *lw_data_directive(const lw_offload *offload, const lw_data_clauses *clauses,
+                              const char *condition);
+const char *lw_update_directive(const lw_offload *offload, bool to_host, const lw_strings *sections,
+                                const char *condition);
+const char *lw_loop_directive(const lw_construct *construct, const lw_data_clauses *clauses,
+                              const char *condition);
+const char *lw_lane_directive(const lw_construct *construct, const lw_shared_loop *level,
+                              const char *condition);
+
+/* Appends the word unless it is there. */
+void lw_add_once(lw_arena *arena, lw_strings *words, const char *word);
+
+/* ---- The steps, in order ---- */
+
+void lw_write_routines(lw_offload *offload);
+void lw_write_data_regions(lw_offload *offload);
+void lw_write_construct(lw_offload *offload, const lw_construct *construct);
+
+/* The text of a section that stands before `at`. It notes what the section needs declared. */
+const char *lw_use_section(lw_offload *offload, const lw_section *section, const lw_stmt *at);
+/* The same through a new variable, which is declared in `lines`. Compilers differ on members in these
+ * clauses. */
+const char *lw_use_alias(lw_offload *offload, const lw_section *section, const lw_stmt *at,
+                         lw_pragma_lines *lines, const lw_line_cause *cause, size_t number);
+bool lw_has_any(GHashTable *set, const lw_objects *objects);
+
+#endif

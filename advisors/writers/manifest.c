@@ -1,0 +1,54 @@
+/* What `make check` records about a port. */
+#include "advisors/settings.h"
+#include "advisors/writers/sources.h"
+
+const char *lw_site_of(lw_arena *arena, const lw_loop *loop)
+{
+    const lw_range *at = &loop->stmt->origin.range;
+    char *where = lw_format(arena, "%s:%u", at->file->path, at->line);
+    for (char *c = where; *c; c++)
+        if (g_ascii_iscntrl(*c))
+            *c = '?';
+    return where;
+}
+
+static void add_field(GString *out, const char *key, const char *value)
+{
+    g_string_append_printf(out, "%s\t", key);
+    for (; *value; value++)
+        g_string_append_c(out, g_ascii_iscntrl(*value) ? '?' : *value);
+}
+
+void lw_add_manifest(const lw_sources *sources, lw_port *port, const lw_plan *plan, const char *target,
+                     bool uses_float)
+{
+    lw_arena *arena = sources->arena;
+    lw_setting_effects settings = lw_effects_of_settings(arena, plan);
+    const lw_program *program = plan->program;
+    const lw_unit *unit = program->main ? program->main->unit : program->units.items[0];
+    g_autoptr(GString) out = g_string_new("format\t1");
+    add_field(out, "\ntarget", target);
+    add_field(out, "\nname", unit->file->path);
+    add_field(out, "\nprecision", uses_float ? "single" : "double");
+    add_field(out, "\nflags", lw_build_line(arena, program, unit));
+    add_field(out, "\nsource", lw_source_hash(arena, program));
+    LW_EACH(file, sources->files) {
+        add_field(out, "\ncopied", (*file)->path);
+        add_field(out, "", lw_source_path(sources, *file));
+    }
+    LW_EACH(region, plan->regions) {
+        add_field(out, "\nregion", (*region)->loop->id);
+        add_field(out, "", lw_site_of(arena, (*region)->loop));
+        LW_EACH(guard, (*region)->assumed) {
+            add_field(out, "\nassumed", lw_site_of(arena, (*region)->loop));
+            add_field(out, "", guard->text);
+        }
+    }
+    LW_EACH(effect, settings)
+        if (effect->is_in_force && !effect->is_fact)
+            add_field(out, "\ntuned", effect->setting.loop->id);
+    LW_EACH(loop, *lw_all_loops(plan->loops))
+        if ((*loop)->assumption && lw_decision_on(plan, *loop)->region)
+            add_field(out, "\nassumed", lw_site_of(arena, *loop));
+    lw_add_port_file(arena, port, "check/manifest", lw_format(arena, "%s\n", out->str));
+}
