@@ -295,9 +295,36 @@ static bool is_always_run(const lw_stmt *stmt, G_GNUC_UNUSED void *data)
     return !lw_is_loop(stmt) && stmt->kind != LW_STMT_IF && stmt->kind != LW_STMT_SWITCH;
 }
 
+static void add_effects(lw_planner *planner, const lw_effects *effects, double bytes, uses *all)
+{
+    LW_EACH(object, *effects->writes)
+        LW_PUSH(planner->arena, *all, (use){*object, {bytes, 0}, true, true});
+    LW_EACH(object, *effects->reads)
+        if (!lw_objects_may_include(effects->writes, *object))
+            LW_PUSH(planner->arena, *all, (use){*object, {bytes, 0}, true, false});
+}
+
+/* A stream's transfer has the length that its constant arguments give, or else takes in the whole array. */
+static void note_stream_call(loose_code *code, const lw_expr *call)
+{
+    lw_program_facts *whole = code->planner->plan->whole;
+    const lw_function *callee = lw_direct_callee(call);
+    const lw_effects *effects = lw_effects_of_call(whole, call);
+    if (!callee || callee->body || !effects->causes[LW_EFFECT_IO].what)
+        return;
+    double bytes = 1;
+    int64_t factor;
+    LW_EACH(argument, call->operands)
+        if (lw_is_integer((*argument)->type))
+            bytes *= lw_constant_value(whole, *argument, &factor) ? fmax((double)factor, 1) : INFINITY;
+    add_effects(code->planner, effects, bytes, &code->elements);
+}
+
 static bool note_element(const lw_expr *expr, void *data)
 {
     loose_code *code = data;
+    if (expr->kind == LW_EXPR_CALL)
+        note_stream_call(code, expr);
     bool is_write = expr->kind == LW_EXPR_ASSIGN || expr->kind == LW_EXPR_STEP;
     if ((!is_write && expr->kind != LW_EXPR_LOAD) || expr->operands.items[0]->kind != LW_EXPR_INDEX)
         return true;
@@ -308,7 +335,8 @@ static bool note_element(const lw_expr *expr, void *data)
     return true;
 }
 
-/* The statements that stand between the inner loops of a host loop move single elements. */
+/* The statements that stand between the inner loops of a host loop move single elements, and what they read
+ * from streams or write to them. */
 static void weigh_loose_statements(ledger *books, const lw_loop *loop)
 {
     lw_planner *planner = books->planner;
@@ -316,6 +344,20 @@ static void weigh_loose_statements(ledger *books, const lw_loop *loop)
     lw_walk_stmt(loop->stmt->body, &(lw_visitor){is_always_run, note_element, &code});
     book_interruption(books, lw_driver_of(planner->costs, loop), &code.elements,
                       lw_runs_of(planner->costs, loop).value * lw_mean_trips(planner->costs, loop).value);
+}
+
+/* An innermost loop that prints, say, whose facts list no arrays. One behind a condition may never run, so
+ * only a profile can hold it against the kernels. */
+static void weigh_uncounted_loop(ledger *books, const lw_loop *loop)
+{
+    lw_planner *planner = books->planner;
+    if (!lw_measurement_of(planner->costs, loop) && !lw_runs_unconditionally(planner->costs, loop))
+        return;
+    uses all = {0};
+    add_effects(planner, lw_effects_of_stmt(planner->plan->whole, loop->stmt),
+                lw_mean_trips(planner->costs, loop).value * sizeof(double), &all);
+    book_interruption(books, lw_driver_of(planner->costs, loop), &all,
+                      lw_runs_of(planner->costs, loop).value);
 }
 
 static void weigh_host_code(ledger *books)
@@ -332,6 +374,8 @@ static void weigh_host_code(ledger *books)
             weigh_loose_statements(books, loop);
         else if (!choice->is_taken && loop->trips && (!outer || outer->holds_taken || !loop->parent->trips))
             weigh_host_loop(books, *each);
+        else if (!loop->trips && !loop->children.count)
+            weigh_uncounted_loop(books, loop);
     }
 }
 

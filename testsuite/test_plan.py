@@ -49,6 +49,20 @@ def test_only_what_pays_is_taken(lw, size, steps, work, decision):
     assert lw.analyze(sweep(size, steps, work)).at(9)["decision"]["id"] == decision
 
 
+def test_a_loop_that_only_recursion_reaches_runs(lw):
+    loops = lw.analyze("""double b[1000]; void odd(int n);
+        void even(int n) { for (int i = 1; i < 9; i++) b[i] += b[i - 1]; if (n) odd(n - 1); }
+        void odd(int n) { for (int i = 0; i < 1000; i++) b[i] += 1; if (n) even(n - 1); }
+        int main(int n, char **words) { even(n); }""")
+    assert loops.at(3)["estimate"]["runs"] >= 1
+
+
+def test_a_nest_with_a_branch_takes_all_of_a_program_that_has_nothing_else(lw):
+    loops = lw.analyze(HEAD + """static double a[999][999];
+        int main(void) { for (int i = 0; i < 999; i++) if (a[i][0] < 1) for (int j = 0; j < 999; j++) a[i][j] = sin(j); }""")
+    assert loops[0]["estimate"]["share"] > 0.99
+
+
 def test_an_assumed_size_is_said_to_be(lw):
     known = lw.analyze(sweep(20_000_000, 200)).at(9)
     unknown = lw.analyze(sweep("atoi(argv[1])", 200)).at(9)

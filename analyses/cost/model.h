@@ -49,8 +49,8 @@ typedef struct {
 const lw_body *lw_body_of_loop(lw_costs *costs, const lw_loop *loop);
 const lw_body *lw_body_of_function(lw_costs *costs, const lw_function *function);
 const lw_body *lw_body_of_piece(lw_costs *costs, const lw_loop *loop, size_t first, size_t count);
-/* Of a statement such as `if (step % 100 == 0)`, the 100. Of any other, 1. */
-double lw_period_of(lw_costs *costs, const lw_stmt *stmt);
+/* The share of a statement's runs that enter one of its branches; 1 if it has none. */
+double lw_odds_of(lw_costs *costs, const lw_stmt *stmt);
 double lw_operation_count(const lw_operations *operations);
 /* The additions' worth of time that each iteration must wait for the one before. */
 double lw_carried_latency(const lw_loop *loop);

@@ -320,7 +320,7 @@ static lw_size calls_of(lw_costs *costs, const lw_function *function)
         sum.value = 1;
     else if (costs->program->main && !lw_is_reachable(costs->whole, function))
         sum = (lw_size){0, LW_SIZE_CONSTANT};
-    else if (open || !costs->program->main)
+    else if (open || !costs->program->main || lw_is_recursive(costs->whole, function))
         sum = (lw_size){fmax(sum.value, 1), LW_SIZE_ASSUMED};
     return *known = sum;
 }
@@ -333,7 +333,7 @@ lw_size lw_runs_of_stmt(lw_costs *costs, const lw_stmt *stmt)
     lw_size runs = lw_runs_of(costs, around);
     lw_size trips = lw_mean_trips(costs, around);
     for (; stmt != around->stmt; stmt = stmt->parent)
-        trips.value /= lw_period_of(costs, stmt);
+        trips.value *= lw_odds_of(costs, stmt);
     return (lw_size){fmin(runs.value * trips.value, most_runs), lw_less_trusted(runs.basis, trips.basis)};
 }
 

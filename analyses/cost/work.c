@@ -167,7 +167,8 @@ static void count_expr(counter at, const lw_expr *expr)
         count_expr(at, *operand);
 }
 
-double lw_period_of(lw_costs *costs, const lw_stmt *stmt)
+/* Of a statement such as `if (step % 100 == 0)`, the 100. Of any other, 1. */
+static double period_of(lw_costs *costs, const lw_stmt *stmt)
 {
     if (stmt->kind != LW_STMT_IF || stmt->otherwise ||
         (stmt->expr->op != LW_OP_EQ && stmt->expr->op != LW_OP_NOT))
@@ -177,6 +178,12 @@ double lw_period_of(lw_costs *costs, const lw_stmt *stmt)
     bool is_periodic = tested->kind == LW_EXPR_BINARY && tested->op == LW_OP_MOD &&
                        lw_constant_value(costs->whole, tested->operands.items[1], &period);
     return is_periodic && period > 1 ? (double)period : 1;
+}
+
+double lw_odds_of(lw_costs *costs, const lw_stmt *stmt)
+{
+    bool is_branch = stmt->kind == LW_STMT_IF || stmt->kind == LW_STMT_SWITCH;
+    return is_branch ? fmin(branch_odds, 1 / period_of(costs, stmt)) : 1;
 }
 
 static void count_iteration(counter at, const lw_stmt *loop)
@@ -205,7 +212,7 @@ static void count_stmt(counter at, const lw_stmt *stmt)
             count_expr(at, lw_is_automatic(*var) ? (*var)->init : NULL);
     if (stmt->kind == LW_STMT_IF || stmt->kind == LW_STMT_SWITCH) {
         at.body->operations.branches += at.times;
-        at = scaled(at, fmin(branch_odds, 1 / lw_period_of(at.costs, stmt)));
+        at = scaled(at, lw_odds_of(at.costs, stmt));
     }
     count_stmt(at, stmt->body);
     count_stmt(at, stmt->otherwise);

@@ -1,5 +1,6 @@
-"""Rows that are allocated one by one are costly to move, and both the plan and the port allow for that."""
+"""What moving data costs a plan: rows that are allocated one by one, and host code between kernels."""
 
+import pytest
 from conftest import run
 
 SOURCE = r"""
@@ -69,3 +70,22 @@ def test_a_host_loop_between_two_kernels_adds_a_round_trip(lw):
         return loops.at(6)["estimate"]["transfer_seconds"] + loops.at(8)["estimate"]["transfer_seconds"]
 
     assert transfers("a") > 2 * transfers("b")
+
+
+@pytest.mark.parametrize(("between", "decision"), [
+    ("fread(y, sizeof y, 1, stdin); fwrite(y, sizeof y, 1, stdout);", "transfers-dominate"),
+    ("fwrite(y, sizeof *y, 1, stdout);", "on-gpu"),
+    ("for (int k = 0; k < 400000; k++) scanf(\"%lf\", &y[k]);", "transfers-dominate"),
+    ("if (t == argc) for (int k = 0; k < 400000; k++) scanf(\"%lf\", &y[k]);", "on-gpu"),
+])
+def test_input_and_output_between_kernels_move_their_arrays_on_each_step(lw, between, decision):
+    loops = lw.analyze(f"""#include <stdio.h>
+        double y[400000];
+        int main(int argc, char **argv) {{
+            for (int t = 0; t < 100000; t++) {{
+                for (int i = 0; i < 400000; i++) y[i] += 2 * i;
+                {between}
+            }}
+            printf("%g", y[7]);
+        }}""")
+    assert loops.at(5)["decision"]["id"] == decision
