@@ -54,7 +54,7 @@ def elements(row: int, column: int, text: str, codes: set[int]) -> Iterator[str]
 def svg(capture: str, columns: int, rows: int) -> str:
     size = f'width="{columns * CELL_WIDTH + 2 * BORDER:.0f}" height="{rows * CELL_HEIGHT + 2 * BORDER}"'
     return "\n".join([f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-size="14"'
-                      ' font-family="DejaVu Sans Mono, Menlo, Consolas, monospace">',
+                      ' shape-rendering="crispEdges" font-family="DejaVu Sans Mono, Menlo, Consolas, monospace">',
                       f'<rect {size} rx="8" fill="{GROUND}"/>',
                       *("".join(elements(*run)) for run in runs(capture)), "</svg>\n"])
 
@@ -64,7 +64,7 @@ def main() -> None:
     parser.add_argument("--loopwright", type=Path, default=ROOT / "build" / "loopwright")
     parser.add_argument("-o", "--output", type=Path, default=ROOT / "docs" / "screen.svg")
     options = parser.parse_args()
-    size = 120, 32
+    size = 132, 32
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["XDG_STATE_HOME"] = scratch
         shutil.copy(ROOT / "docs" / "examples" / "heat.c", scratch)

@@ -54,3 +54,24 @@ def test_applying_asks_first_and_can_be_undone(screen):
     screen.press("y", see=r"Undone:[\s\S]*Analysed again")
     assert source.read_text() == before
     screen.leave()
+
+
+def test_a_rewrite_is_chosen_among_the_options(screen, lw):
+    source = lw.write("two.c", "double a[99], b[99];\nvoid f(int n)\n{\n"
+                               "for (int i = 1; i < n; i++) {\na[i] *= a[i - 1];\nb[i] *= i;\n    }\n}\n")
+    screen.start("two.c")
+    screen.press("2", see="Which loop")
+    screen.press("/distribution", "Enter", see=r"^> +distribution[\s\S]*n N match")
+    screen.press("Enter", see=r"To apply the rewrite[\s\S]*\(y/n\)")
+    screen.press("y", see=r"2 loops[\s\S]*Analysed again")
+    assert source.read_text().count("for (") == 2
+    screen.leave()
+
+
+def test_a_change_by_another_program_is_noticed(screen):
+    source = screen.folder / "small.c"
+    screen.start("small.c")
+    source.write_text("\n" + source.read_text())
+    screen.wait_for("Your files have changed")
+    assert "have changed" not in screen.press("r", see=selected(8) + r"[\s\S]*Analysed again")
+    screen.leave()

@@ -39,8 +39,8 @@ def test_odd_bytes_stay_text(screen, lw):
              + b"caf\xe9 */\r\n\t\ta[i] = i; /* " + "熱".encode() * 60 + b" */\r\n}")
     text = screen.start(name)
     assert "─ red^[[31m.c ─" in text
-    assert "   3 par┃        for (int i = 0; i < 9; i++) /* 熱 ^[[2J caf\ufffd */\n" in text
-    assert re.search(r"^   4    ┃ {16}a\[i\] = i; /\* 熱{20} ?…\n   5     }$", text, re.MULTILINE)
+    assert "   3 par┃    for (int i = 0; i < 9; i++) /* 熱 ^[[2J caf\ufffd */\n" in text
+    assert re.search(r"^   4    ┃ {8}a\[i\] = i; /\* 熱{24} ?…\n   5     }$", text, re.MULTILINE)
     screen.press("a", see=r"red\^\[\[31m\.c:3:2 is accepted")
     screen.press("d", see=r"^ red\^\[\[31m\.c [\s\S]*\^\[\[2J")
     screen.leave()

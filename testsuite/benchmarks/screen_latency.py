@@ -51,8 +51,8 @@ class Bench:
     def browse(self, label: str) -> None:
         """A round of keys that starts and ends in the list of loops."""
         self.terminal.send("g")
-        self.until(r" 1/\d+  time")
-        for key, answer in [("j", r" 2/\d+  time"), ("G", r" (\d\d+)/\1  time"), ("s", "by time"), ("s", "by place"),
+        self.until(r" 1/\d+ ~time")
+        for key, answer in [("j", r" 2/\d+ ~time"), ("G", r" (\d\d+)/\1 ~time"), ("s", "by time"), ("s", "by place"),
                             ("s", "by gain"), ("/", "Filter:"), ("r", "matching r"), ("e", "matching re"),
                             ("C-u", r"by gain\]"), ("Enter", r"\? help"), ("Tab", r"\[generated\.c\]"),
                             ("/", "Search:"), ("@", "is not here"), ("C-c", r"\? help"), ("BTab", r"\[Loops"),

@@ -13,6 +13,8 @@ bool lw_prepare_offer(lw_engine *engine, lw_change *change, const lw_changes *ch
     lw_page *page = lw_change_page(change, "Your files");
     lw_page_say(page, LW_STYLE_HEADING, "To %s %s:", changes->undoes ? "undo" : "apply", changes->title);
     lw_describe_file_changes(page, changes);
+    LW_EACH(note, changes->notes)
+        lw_page_say(page, LW_STYLE_CAUTION, "%s", *note);
     lw_page_gap(page);
     lw_describe_diff(page, diff);
     return true;
@@ -57,6 +59,13 @@ static void answer(lw_screen *screen, const char *yes)
 
 void lw_put_offer(lw_screen *screen, G_GNUC_UNUSED const lw_change *change)
 {
+    /* A y that was meant for another prompt must not change a file. */
+    if (screen->prompt.arena) {
+        lw_close_overlay(screen);
+        lw_tell(screen, LW_STYLE_CAUTION,
+                "Your files are unchanged: you were typing when the question was ready.");
+        return;
+    }
     lw_ask(screen, (lw_question){.label = "Change your own files so?", .answer = answer, .kind = LW_ASK_YES},
            NULL);
 }

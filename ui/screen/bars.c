@@ -19,16 +19,20 @@ static void draw_summary(lw_arena *arena, const lw_snapshot *snapshot, lw_pen *p
                      snapshot->ported_count));
     if (snapshot->ported_count)
         lw_put(pen, LW_INK_REVERSE,
-               lw_format(arena, ", estimated %s in all", lw_speedup_text(arena, snapshot->speedup)));
+               lw_format(arena, ", estimated %s", lw_speedup_text(arena, snapshot->speedup)));
 }
 
 static void draw_title(const lw_screen *screen, lw_pen pen)
 {
     g_autoptr(lw_arena) arena = lw_arena_new();
     lw_put(&pen, LW_STYLE_CODE | LW_INK_REVERSE | LW_INK_BOLD, " loopwright ");
+    const char *tier = lw_format(arena, " tier (t): %s ", lw_tier_name(screen->tier));
+    pen.width -= lw_text_width(tier);
     if (screen->snapshot)
         draw_summary(arena, screen->snapshot, &pen);
-    lw_put_right(&pen, LW_INK_REVERSE, " ", lw_format(arena, " tier (t): %s ", lw_tier_name(screen->tier)));
+    lw_mark_cut(&pen, LW_INK_REVERSE);
+    pen.width += lw_text_width(tier);
+    lw_put_right(&pen, LW_INK_REVERSE, " ", tier);
 }
 
 static void draw_path(lw_leg now, lw_pen pen)
@@ -90,6 +94,9 @@ static void add_work(lw_page *rows, const lw_screen *screen)
     const char *progress = screen->snapshot ? lw_progress_text(rows->arena, screen) : NULL;
     if (progress)
         lw_page_line(rows, LW_STYLE_CODE, "%s", progress);
+    if (screen->is_outdated && !screen->changes_under_way)
+        lw_page_line(rows, LW_STYLE_CAUTION,
+                     "Your files have changed since they were read. r reads them again.");
     if (!job->process)
         return;
     double seconds = (double)(g_get_monotonic_time() - job->started) / G_USEC_PER_SEC;

@@ -4,7 +4,8 @@
 
 typedef struct {
     lw_change change;
-    const char *selected, *subject, *unsaved;
+    const char *selected, *source_hash; /* as the user saw them */
+    const char *subject, *unsaved;
     lw_snapshot *snapshot;
 } errand;
 
@@ -19,9 +20,10 @@ static void make(lw_engine *engine, lw_task *task)
 {
     errand *own = task->data;
     lw_change *change = &own->change;
-    if (own->selected && !(change->loop = lw_find_loop(engine->session, own->selected, NULL)) &&
-        change->needs_loop) {
-        lw_fail(&task->error, "the files have been read again since, and that loop has moved");
+    bool is_current = g_strcmp0(own->source_hash, engine->source_hash) == 0;
+    change->loop = own->selected && is_current ? lw_find_loop(engine->session, own->selected, NULL) : NULL;
+    if (change->needs_loop && !change->loop) {
+        lw_fail(&task->error, "the files changed meanwhile, so select the loop again.");
         return;
     }
     if (!change->make(engine, change, &task->error) || !change->alters_plan)
@@ -87,8 +89,12 @@ void lw_start_change(lw_screen *screen, lw_change change)
     change.tier = screen->tier;
     change.name = lw_copy_or_null(task->arena, change.name);
     change.value = lw_copy_or_null(task->arena, change.value);
-    *(errand *)task->data =
-        (errand){.change = change, .selected = lw_copy_or_null(task->arena, row ? row->id : NULL)};
+    errand *own = task->data;
+    own->change = change;
+    if (row) {
+        own->selected = lw_strdup(task->arena, row->id);
+        own->source_hash = lw_strdup(task->arena, screen->snapshot->source_hash);
+    }
     screen->changes_under_way++;
     lw_give_task(screen->worker, task);
 }

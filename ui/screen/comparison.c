@@ -31,9 +31,9 @@ static side new_side(lw_arena *arena, uint32_t number, const char *bytes, size_t
     if (!bytes)
         return (side){.text = ""};
     const char *text = lw_printable_line(arena, bytes, (gssize)length);
-    /* Halving the indent leaves more of a narrow column to the code. */
+    /* Halving the indent leaves more of the column to the code. */
     size_t indent = strspn(text, " ");
-    text += width < 60 ? indent / 2 : 0;
+    text += indent / 2;
     indent = strspn(text, " ");
     uint8_t *styles = (uint8_t *)lw_highlight(arena, text, strlen(text));
     if (g_str_has_prefix(text + indent, "* "))

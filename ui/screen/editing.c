@@ -3,13 +3,14 @@
 #include "ui/editor.h"
 #include "ui/screen/change.h"
 #include "ui/screen/views.h"
+#include "ui/text.h"
 
 static bool analyse(lw_engine *engine, lw_change *change, GError **error)
 {
-    const char *before = engine->session ? lw_source_hash(change->arena, engine->session->program) : NULL;
+    const char *before = lw_copy_or_null(change->arena, engine->source_hash);
     bool is_done = lw_analyse(engine, error);
     if (is_done && before) {
-        bool is_same = g_str_equal(before, lw_source_hash(change->arena, engine->session->program));
+        bool is_same = g_str_equal(before, engine->source_hash);
         change->message = is_same ? "Analysed again: the files have not changed." : "Analysed again.";
         change->value = is_same ? NULL : "changed";
     }
@@ -19,6 +20,7 @@ static bool analyse(lw_engine *engine, lw_change *change, GError **error)
 static void greet(lw_screen *screen, const lw_change *change)
 {
     const lw_snapshot *snapshot = screen->snapshot;
+    screen->is_outdated = false;
     if (change->value) {
         screen->reached = (lw_milestones){0};
         screen->measuring = LW_UNMEASURED;
@@ -60,6 +62,28 @@ void lw_refresh_estimates(lw_screen *screen)
     lw_start_change(
         screen,
         (lw_change){.activity = "Estimating", .make = refresh, .alters_plan = true, .is_dispensable = true});
+}
+
+static void look_at_files(lw_engine *engine, lw_task *task)
+{
+    *(bool *)task->data = lw_files_have_changed(engine);
+}
+
+static void note_outdated(lw_screen *screen, lw_task *task)
+{
+    screen->is_outdated = *(bool *)task->data;
+}
+
+void lw_watch_files(lw_screen *screen)
+{
+    gint64 now = g_get_monotonic_time();
+    if (!screen->snapshot || lw_current_task(screen->worker) || now < screen->next_look)
+        return;
+    screen->next_look = now + G_USEC_PER_SEC;
+    lw_give_task(screen->worker, lw_new_task((lw_task){.activity = "Looking at the files",
+                                                       .work = look_at_files,
+                                                       .done = note_outdated},
+                                             sizeof(bool)));
 }
 
 /* ---- The editor ---- */

@@ -8,6 +8,9 @@ void lw_start_analysis(lw_screen *screen);
 /* Takes in what has been stored since, such as a profile, and parses nothing. */
 void lw_refresh_estimates(lw_screen *screen);
 
+/* Now and then, has the worker see whether another program has changed the files. */
+void lw_watch_files(lw_screen *screen);
+
 /* Why there is no line to edit, or null. */
 const char *lw_needs_line(const lw_screen *screen);
 /* Runs $VISUAL or $EDITOR on the item under the cursor, or else on the selected loop. */

@@ -2,6 +2,8 @@
 
 #include "base/error.h"
 
+#include <sys/stat.h>
+
 static bool note_progress(const char *activity, size_t done, size_t total, void *data)
 {
     lw_gauge *gauge = data;
@@ -38,6 +40,30 @@ void lw_free_engine(lw_engine *engine)
     lw_arena_free(engine->arena);
 }
 
+static guint64 stamp_of_file(const lw_file *file)
+{
+    struct stat status;
+    if (!file || stat(file->path, &status) != 0)
+        return 0;
+    return (guint64)status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec + status.st_size;
+}
+
+static guint64 stamp_of(const lw_program *program)
+{
+    guint64 stamp = 0;
+    LW_EACH(unit, program->units) {
+        stamp += stamp_of_file((*unit)->file);
+        LW_EACH(header, (*unit)->headers)
+            stamp += stamp_of_file(*header);
+    }
+    return stamp;
+}
+
+bool lw_files_have_changed(const lw_engine *engine)
+{
+    return stamp_of(engine->session->program) != engine->stamp;
+}
+
 bool lw_analyse(lw_engine *engine, GError **error)
 {
     g_autoptr(lw_arena) arena = lw_arena_new();
@@ -48,6 +74,8 @@ bool lw_analyse(lw_engine *engine, GError **error)
     close_session(engine);
     session->arena = g_steal_pointer(&arena);
     engine->session = session;
+    engine->source_hash = lw_source_hash(session->arena, session->program);
+    engine->stamp = stamp_of(session->program);
     engine->listings = lw_new_listings();
     return true;
 }
@@ -55,7 +83,9 @@ bool lw_analyse(lw_engine *engine, GError **error)
 lw_snapshot *lw_publish(lw_engine *engine)
 {
     engine->port = NULL;
-    return lw_take_snapshot(engine->session, engine->listings);
+    lw_snapshot *snapshot = lw_take_snapshot(engine->session, engine->listings);
+    snapshot->source_hash = lw_strdup(snapshot->arena, engine->source_hash);
+    return snapshot;
 }
 
 const lw_plan *lw_engine_plan(const lw_engine *engine)

@@ -24,6 +24,8 @@ struct lw_engine {
     lw_gauge gauge;
 
     lw_session *session; /* null until an analysis has succeeded */
+    const char *source_hash;
+    guint64 stamp; /* of the files, when they were read */
     lw_listings *listings;
     const lw_port *port;
     const lw_changes *offered; /* to the user, who has not answered yet */
@@ -34,6 +36,8 @@ void lw_free_engine(lw_engine *engine);
 
 /* Reads and analyses the files as they are now. If that fails or is cancelled, the session before stays. */
 bool lw_analyse(lw_engine *engine, GError **error);
+/* Whether one of the files has been written since it was read. */
+bool lw_files_have_changed(const lw_engine *engine);
 /* To be called after each change to the session or its plan. */
 lw_snapshot *lw_publish(lw_engine *engine);
 

@@ -64,7 +64,9 @@ static bool take_alternative(lw_engine *engine, lw_change *change, GError **erro
         return lw_fail(error, "that is how the nest runs already.");
     if (chosen->action == LW_CHOOSE_NEVER)
         return lw_fail(error, "%s",
-                       chosen->is_refused ? chosen->note : "that one is only there to compare with.");
+                       chosen->is_refused
+                           ? chosen->note
+                           : "that one is only there to compare with; the note on it says why.");
     if (chosen->action == LW_CHOOSE_BY_REWRITING)
         return lw_prepare_offer(engine, change,
                                 lw_changes_for_advice(session, chosen->loop, chosen->advice, error), error);

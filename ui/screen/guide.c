@@ -92,6 +92,8 @@ static lw_step step_at_rest(const lw_screen *screen)
 {
     const lw_snapshot *snapshot = screen->snapshot;
     const lw_milestones *reached = &screen->reached;
+    if (screen->is_outdated)
+        return (lw_step){LW_MEASURE, 'r', "read your files again."};
     if (snapshot->error_count && lw_is_viewing(screen, &lw_errors_view))
         return (lw_step){LW_MEASURE, 'e', "correct the error in your editor."};
     if (snapshot->error_count)

@@ -2,18 +2,35 @@
 
 #include "ui/text.h"
 
+#include <fcntl.h>
+#include <glib-unix.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 enum { MOST_OUTPUT = 1 << 16, GRACE_US = 2 * G_USEC_PER_SEC };
 
-/* In a session of its own, the job cannot write on the screen, and all that it starts can be found. */
-static void detach(G_GNUC_UNUSED void *data)
+/* In a session of its own, the job cannot write on the screen, and all that it starts can be found. Leaving
+ * that to these programs lets GLib spawn without a fork, which takes long once a large program has been
+ * analysed. */
+static const char *const detaching[] = {"setsid", "setpriv", "--pdeathsig=TERM", "--"};
+
+/* Without a fork, G_SUBPROCESS_FLAGS_STDERR_MERGE closes the child's stdout, so the pipe is made here. */
+static GSubprocess *spawn(const char *const *arguments, int *pipe, GError **error)
 {
-    setsid();
-    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    int ends[2];
+    if (!g_unix_open_pipe(ends, FD_CLOEXEC, error))
+        return NULL;
+    g_autoptr(GSubprocessLauncher) launcher = g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_INHERIT_FDS);
+    g_subprocess_launcher_take_stdout_fd(launcher, ends[1]);
+    g_subprocess_launcher_take_stderr_fd(launcher, fcntl(ends[1], F_DUPFD_CLOEXEC, 0));
+    GSubprocess *process = g_subprocess_launcher_spawnv(launcher, arguments, error);
+    g_unix_set_fd_nonblocking(ends[0], true, NULL);
+    if (process)
+        *pipe = ends[0];
+    else
+        close(ends[0]);
+    return process;
 }
 
 bool lw_start_job(lw_job *job, const lw_job_kind *kind, const lw_strings *words, GError **error)
@@ -23,16 +40,16 @@ bool lw_start_job(lw_job *job, const lw_job_kind *kind, const lw_strings *words,
     if (!self)
         return false;
     lw_strings arguments = {0}, quoted = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(detaching); i++)
+        LW_PUSH(arena, arguments, detaching[i]);
     LW_EACH(word, *words) {
         LW_PUSH(arena, arguments, word == words->items && g_str_equal(*word, "loopwright") ? self : *word);
         LW_PUSH(arena, quoted, lw_shell_word(arena, *word));
     }
     LW_PUSH(arena, arguments, NULL);
 
-    g_autoptr(GSubprocessLauncher) launcher =
-        g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_MERGE);
-    g_subprocess_launcher_set_child_setup(launcher, detach, NULL, NULL);
-    GSubprocess *process = g_subprocess_launcher_spawnv(launcher, arguments.items, error);
+    int pipe = -1;
+    GSubprocess *process = spawn(arguments.items, &pipe, error);
     if (!process)
         return false;
     const char *identifier = g_subprocess_get_identifier(process);
@@ -40,6 +57,7 @@ bool lw_start_job(lw_job *job, const lw_job_kind *kind, const lw_strings *words,
     lw_clear_job(job);
     *job = (lw_job){.kind = kind,
                     .process = process,
+                    .pipe = pipe,
                     .session = identifier ? (pid_t)g_ascii_strtoll(identifier, NULL, 10) : 0,
                     .output = g_string_new(NULL),
                     .revision = revision,
@@ -61,9 +79,9 @@ static void kill_session(pid_t session)
 
 static void read_output(lw_job *job)
 {
-    GPollableInputStream *pipe = G_POLLABLE_INPUT_STREAM(g_subprocess_get_stdout_pipe(job->process));
+
     char bytes[MOST_OUTPUT];
-    gssize count = g_pollable_input_stream_read_nonblocking(pipe, bytes, sizeof bytes, NULL, NULL);
+    gssize count = read(job->pipe, bytes, sizeof bytes);
     if (count <= 0)
         return;
     for (gssize i = 0; i < count; i++)
@@ -86,6 +104,7 @@ void lw_poll_job(lw_job *job)
         return;
     job->status = g_subprocess_get_if_exited(job->process) ? g_subprocess_get_exit_status(job->process) : -1;
     g_clear_object(&job->process);
+    close(job->pipe);
 }
 
 const char *lw_last_job_line(lw_arena *arena, const lw_job *job)
@@ -99,13 +118,13 @@ void lw_cancel_job(lw_job *job)
 {
     if (!job->process || !job->session || job->cancelled)
         return;
-    kill(-job->session, SIGTERM);
+    if (kill(-job->session, SIGTERM) != 0)
+        g_subprocess_send_signal(job->process, SIGTERM);
     job->cancelled = g_get_monotonic_time();
 }
 
 void lw_clear_job(lw_job *job)
 {
-    g_clear_object(&job->process);
     if (job->output)
         g_string_free(job->output, true);
     *job = (lw_job){0};

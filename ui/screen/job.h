@@ -17,6 +17,7 @@ typedef struct {
     const lw_job_kind *kind;
     GSubprocess *process; /* null once it has ended */
     pid_t session;
+    int pipe;
     GString *output;           /* the command line, and then the end of stdout and stderr together */
     guint revision;            /* counts the changes to that */
     gint64 started, cancelled; /* by g_get_monotonic_time; the latter is 0 unless it was */

@@ -19,7 +19,7 @@ static const char *position(lw_arena *arena, lw_screen *screen, lw_pane pane)
     if (!scroll->count)
         return "";
     if (pane == LW_PANE_LOOPS)
-        return lw_format(arena, " %d/%d  time   gain ", screen->loops.cursor + 1, scroll->count);
+        return lw_format(arena, " %d/%d ~time  ~gain ", screen->loops.cursor + 1, scroll->count);
     if (scroll->count <= scroll->height && pane != LW_PANE_SOURCE)
         return "";
     return lw_format(arena, " %d-%d/%d ", scroll->top + 1, MIN(scroll->top + scroll->height, scroll->count),

@@ -182,7 +182,7 @@ static void draw_row(const lw_loop_pane *pane, lw_pen pen, const lw_row *row, in
     pen.width = whole_width;
     lw_put(&pen, row->share < 0.01 ? faint : emphasis,
            lw_format(arena, " %4s ", lw_share_text(arena, row->share)));
-    lw_put_right(&pen, emphasis || row->speedup < 1 ? faint : LW_STYLE_GOOD, " ",
+    lw_put_right(&pen, emphasis || !row->is_ported || row->speedup < 1 ? faint : LW_STYLE_GOOD, " ",
                  lw_format(arena, "%s ", row->speedup > 0 ? lw_speedup_text(arena, row->speedup) : ""));
 }
 

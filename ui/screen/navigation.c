@@ -4,6 +4,8 @@
 #include "ui/screen/guide.h"
 #include "ui/screen/views.h"
 
+#include <string.h>
+
 enum { WHEEL_ROWS = 3, SIDEWAYS_COLUMNS = 16 };
 
 static lw_pager *pager_of(lw_screen *screen, lw_pane pane)
@@ -125,7 +127,7 @@ void lw_show_view(lw_screen *screen, const lw_view *view)
 void lw_show_tab(lw_screen *screen, const lw_view *view)
 {
     if (screen->detail.view != view) {
-        lw_clear_panel(&screen->detail);
+        lw_clear_panel(screen, &screen->detail);
         screen->detail.view = view;
     }
     if (screen->overlay_count) {
@@ -171,8 +173,32 @@ static void select_found_loop(lw_screen *screen, const lw_change *change)
     lw_select_id(screen, change->value);
 }
 
+/* The one outermost loop at a place that is written as the list writes it; or null. */
+static const lw_row *row_listed_as(const lw_snapshot *snapshot, const char *place)
+{
+    const char *colon = strrchr(place, ':');
+    g_autofree char *name = g_strndup(place, colon - place);
+    gint64 line = g_ascii_strtoll(colon + 1, NULL, 10);
+    const lw_row *found = NULL;
+    LW_EACH(row, snapshot->rows) {
+        if ((*row)->line != line || !g_str_equal((*row)->listing->name, name))
+            continue;
+        if (found && found->listing != (*row)->listing)
+            return NULL;
+        found = found ? found : *row;
+    }
+    return found;
+}
+
+/* The usual case does not wait for the worker, so that the keys that follow act on the right loop. */
 void lw_go_to_loop(lw_screen *screen, const char *place)
 {
+    const lw_row *row = row_listed_as(screen->snapshot, place);
+    if (row) {
+        focus_on(screen, LW_PANE_LOOPS);
+        lw_select_row(&screen->loops, row);
+        return;
+    }
     lw_start_change(screen, (lw_change){.activity = "Looking",
                                         .make = find_loop,
                                         .then = select_found_loop,

@@ -16,7 +16,6 @@ static const lw_item *item_at(const lw_pager *pager, int index)
 
 void lw_load_pager(lw_pager *pager, lw_sheet *sheet, bool keeps_place)
 {
-    lw_free_sheet(pager->sheet);
     if (!keeps_place)
         *pager = (lw_pager){.cursor = sheet ? sheet->start : 0};
     pager->sheet = sheet;

@@ -7,13 +7,12 @@
 
 /* All zeros is an empty one. */
 typedef struct {
-    lw_sheet *sheet; /* wrapped; the pager owns it */
+    lw_sheet *sheet; /* wrapped; may be null */
     lw_scroll scroll;
     int cursor;        /* among the items */
     bool seeks_cursor; /* the next drawing scrolls to it */
 } lw_pager;
 
-/* Takes the sheet, which may be null, and frees the one before. */
 void lw_load_pager(lw_pager *pager, lw_sheet *sheet, bool keeps_place);
 /* Null if the sheet has no items. */
 const lw_item *lw_current_item(const lw_pager *pager);

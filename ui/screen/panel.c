@@ -13,10 +13,16 @@ typedef struct {
     lw_sheet *sheet;
 } request;
 
-void lw_clear_panel(lw_panel *panel)
+static void discard(lw_screen *screen, lw_sheet *sheet)
 {
-    lw_load_pager(&panel->pager, NULL, false);
-    lw_free_sheet(panel->notice);
+    if (sheet)
+        lw_discard(screen, sheet->page.arena);
+}
+
+void lw_clear_panel(lw_screen *screen, lw_panel *panel)
+{
+    discard(screen, panel->pager.sheet);
+    discard(screen, panel->notice);
     g_free(panel->argument);
     g_free(panel->moves);
     g_free(panel->title);
@@ -43,8 +49,9 @@ static lw_sheet *write_sheet(const lw_view *view, const lw_query *query)
     return sheet;
 }
 
-static void load(lw_panel *panel, lw_sheet *sheet, const char *topic, const char *key)
+static void load(lw_screen *screen, lw_panel *panel, lw_sheet *sheet, const char *topic, const char *key)
 {
+    discard(screen, panel->pager.sheet);
     lw_load_pager(&panel->pager, sheet, g_strcmp0(panel->topic, topic) == 0);
     lw_set_text(&panel->topic, topic);
     lw_set_text(&panel->shown, key);
@@ -66,11 +73,11 @@ static void receive(lw_screen *screen, lw_task *task)
     for (int i = 0; i < screen->overlay_count && panel->awaited != asked->number; i++)
         panel = &screen->overlays[i];
     if (panel->awaited != asked->number) {
-        lw_free_sheet(asked->sheet);
+        discard(screen, asked->sheet);
         return;
     }
     panel->awaited = 0;
-    load(panel, asked->sheet, asked->topic, asked->key);
+    load(screen, panel, asked->sheet, asked->topic, asked->key);
 }
 
 static void ask_worker(lw_screen *screen, lw_panel *panel, request asked)
@@ -101,7 +108,7 @@ void lw_update_panel(lw_screen *screen, lw_panel *panel, int width)
                         view->subject == LW_OF_SCREEN ? screen->job.revision : 0);
     if (view->subject == LW_OF_SCREEN && g_strcmp0(panel->shown, key) != 0) {
         query.screen = screen;
-        load(panel, write_sheet(view, &query), topic, key);
+        load(screen, panel, write_sheet(view, &query), topic, key);
     } else if (g_strcmp0(panel->shown, key) != 0 && !panel->awaited && screen->snapshot) {
         ask_worker(screen, panel, (request){0, view, query, loop, topic, key, NULL});
     }
@@ -121,7 +128,7 @@ lw_panel *lw_top_overlay(const lw_screen *screen)
 void lw_close_overlay(lw_screen *screen)
 {
     if (screen->overlay_count)
-        lw_clear_panel(&screen->overlays[--screen->overlay_count]);
+        lw_clear_panel(screen, &screen->overlays[--screen->overlay_count]);
     lw_set_text(&screen->sought, NULL);
 }
 

@@ -49,7 +49,7 @@ typedef struct {
     gint64 stale_since;  /* 0 unless the sheet is about another topic than the one wanted */
 } lw_panel;
 
-void lw_clear_panel(lw_panel *panel);
+void lw_clear_panel(lw_screen *screen, lw_panel *panel);
 void lw_update_panel(lw_screen *screen, lw_panel *panel, int width);
 /* Null if there is none, or if it is from a sheet that is about to be replaced by another topic's. */
 const lw_item *lw_panel_item(const lw_panel *panel);

@@ -64,6 +64,7 @@ static void converse(lw_screen *screen)
     show_frame(screen);
     lw_start_analysis(screen);
     while (!screen->is_done) {
+        lw_watch_files(screen);
         lw_event event = lw_next_event();
         bool is_busy = screen->job.process || lw_current_task(screen->worker);
         if (event.key == LW_KEY_NONE) {
@@ -89,7 +90,7 @@ static bool wind_down(lw_screen *screen)
         await(screen, TICK_MS / 10, false);
         take_results(screen);
         lw_poll_job(&screen->job);
-        if (milliseconds_since(start) > TICK_MS)
+        if (milliseconds_since(start) > TICK_MS && lw_has_pending_change(screen->worker))
             show_frame(screen);
     }
     return !lw_current_task(screen->worker);
@@ -98,7 +99,7 @@ static bool wind_down(lw_screen *screen)
 static void free_state(lw_screen *screen)
 {
     lw_close_overlays(screen);
-    lw_clear_panel(&screen->detail);
+    lw_clear_panel(screen, &screen->detail);
     lw_close_prompt(&screen->prompt);
     lw_free_loop_pane(&screen->loops);
     lw_free_snapshot(screen->snapshot);
@@ -141,7 +142,7 @@ lw_exit lw_run_screen(const lw_request *request, lw_strings input, const lw_tier
     lw_close_terminal();
     if (!is_idle)
         _exit(status);
-    lw_stop_worker(screen.worker);
+    lw_stop_worker(g_steal_pointer(&screen.worker));
     free_state(&screen);
     lw_free_engine(engine);
     return status;

@@ -44,7 +44,7 @@ typedef struct {
     lw_arena *arena; /* holds the snapshot */
     const char
         *program; /* the real path of the file that has main, or else of the first; null if there is none */
-    const char *target;
+    const char *target, *source_hash;
     lw_rows rows;                  /* in source order */
     lw_rows nests[LW_ORDER_COUNT]; /* the outermost loops */
     GHashTable *by_id;

@@ -49,9 +49,20 @@ lw_scroll *lw_scroll_of(lw_screen *screen, lw_pane pane)
     return scrolls[pane];
 }
 
-static void free_snapshot(G_GNUC_UNUSED lw_engine *engine, lw_task *task)
+static void free_arena(G_GNUC_UNUSED lw_engine *engine, lw_task *task)
 {
-    lw_free_snapshot(*(lw_snapshot **)task->data);
+    lw_arena_free(*(lw_arena **)task->data);
+}
+
+void lw_discard(lw_screen *screen, lw_arena *arena)
+{
+    if (!screen->worker) {
+        lw_arena_free(arena);
+        return;
+    }
+    lw_task *task = lw_new_task((lw_task){.activity = "Tidying", .work = free_arena}, sizeof arena);
+    *(lw_arena **)task->data = arena;
+    lw_give_task(screen->worker, task);
 }
 
 void lw_adopt_snapshot(lw_screen *screen, lw_snapshot *snapshot)
@@ -60,10 +71,8 @@ void lw_adopt_snapshot(lw_screen *screen, lw_snapshot *snapshot)
     const lw_row *same = shown ? g_hash_table_lookup(snapshot->by_id, shown->id) : NULL;
     screen->source.shown = same && same->listing == shown->listing ? same : NULL;
     lw_show_snapshot(&screen->loops, snapshot);
-
-    lw_task *task = lw_new_task((lw_task){.activity = "Tidying", .work = free_snapshot}, sizeof snapshot);
-    *(lw_snapshot **)task->data = screen->snapshot;
-    lw_give_task(screen->worker, task);
+    if (screen->snapshot)
+        lw_discard(screen, screen->snapshot->arena);
     screen->snapshot = snapshot;
     screen->revision++;
 }

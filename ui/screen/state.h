@@ -53,6 +53,8 @@ struct lw_screen {
     lw_job job;
     lw_milestones reached;
     enum { LW_UNMEASURED, LW_MEASURING_FAILED, LW_MEASURING_OVER } measuring;
+    bool is_outdated;        /* the files on disk are no longer those that were read */
+    gint64 next_look;        /* at them, by g_get_monotonic_time */
     bool files_changed_last; /* so that is what undo means */
     GHashTable *answers;     /* to earlier prompts; see lw_recall */
 
@@ -71,6 +73,8 @@ lw_panel *lw_active_panel(const lw_screen *screen);
 bool lw_is_viewing(const lw_screen *screen, const lw_view *view);
 lw_scroll *lw_scroll_of(lw_screen *screen, lw_pane pane);
 
+/* Has the worker free an arena, since freeing a large one would hold up a key. */
+void lw_discard(lw_screen *screen, lw_arena *arena);
 /* Takes the snapshot in place of the one before. */
 void lw_adopt_snapshot(lw_screen *screen, lw_snapshot *snapshot);
 /* False if there is no such loop. */

@@ -4,30 +4,30 @@
 
 #define NCURSES_WIDECHAR 1
 #include <curses.h>
+#include <pthread.h>
 #include <signal.h>
 #include <string.h>
+#include <termios.h>
 #include <unistd.h>
 #include <wchar.h>
 
-enum { ESCAPE_DELAY_MS = 25, STYLE_MASK = 0xff };
+/* Tabs are narrow, for code that is indented with them would else start halfway across a pane. */
+enum { TAB_WIDTH = 4, ESCAPE_DELAY_MS = 25, STYLE_MASK = 0xff };
 
 static SCREEN *terminal;
-static pid_t owner;
+static struct sigaction on_suspend; /* ncurses's */
 static bool has_colour, has_unicode;
 static volatile sig_atomic_t signalled_key, is_lent;
 
 static void on_signal(int number)
 {
-    /* A child that was forked to parse a file has this handler too, and owns no terminal. */
-    bool is_owner = getpid() == owner;
-    if (is_owner && is_lent && (number == SIGINT || number == SIGQUIT))
+    if (is_lent && (number == SIGINT || number == SIGQUIT))
         return;
-    if (is_owner && (number == SIGINT || number == SIGTERM || number == SIGHUP)) {
+    if (number == SIGINT || number == SIGTERM || number == SIGHUP) {
         signalled_key = number == SIGINT ? LW_CONTROL('c') : LW_KEY_HANG_UP;
         return;
     }
-    if (is_owner)
-        endwin();
+    endwin();
     signal(number, SIG_DFL);
     raise(number);
 }
@@ -38,6 +38,24 @@ static void handle_signals(void (*handler)(int))
                                   SIGSEGV, SIGBUS,  SIGFPE, SIGTRAP, SIGILL};
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         sigaction(numbers[i], &(struct sigaction){.sa_handler = handler, .sa_flags = SA_RESTART}, NULL);
+}
+
+/* A child that is forked to parse a file owns no terminal. */
+static void disown_terminal(void)
+{
+    handle_signals(SIG_DFL);
+    signal(SIGTSTP, SIG_DFL);
+}
+
+/* As a signal, control-C would also end such children, though it may only be closing a prompt. */
+static void take_interrupt_as_key(void)
+{
+    struct termios modes;
+    if (tcgetattr(STDIN_FILENO, &modes) != 0)
+        return;
+    modes.c_cc[VINTR] = _POSIX_VDISABLE;
+    tcsetattr(STDIN_FILENO, TCSANOW, &modes);
+    def_prog_mode();
 }
 
 static void choose_colours(void)
@@ -60,7 +78,7 @@ bool lw_open_terminal(void)
     terminal = newterm(NULL, stdout, stdin);
     if (!terminal)
         return false;
-    owner = getpid();
+    pthread_atfork(NULL, NULL, disown_terminal);
     handle_signals(on_signal);
     has_unicode = lw_unicode_is_wanted();
     choose_colours();
@@ -71,6 +89,7 @@ bool lw_open_terminal(void)
     nodelay(stdscr, true);
     mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
     mouseinterval(0);
+    take_interrupt_as_key();
     return true;
 }
 
@@ -85,12 +104,14 @@ void lw_close_terminal(void)
 void lw_lend_terminal(void)
 {
     is_lent = true;
+    sigaction(SIGTSTP, &(struct sigaction){.sa_handler = SIG_DFL}, &on_suspend);
     endwin();
 }
 
 void lw_take_back_terminal(void)
 {
     is_lent = false;
+    sigaction(SIGTSTP, &on_suspend, NULL);
     clearok(curscr, true);
     refresh();
 }
@@ -247,7 +268,7 @@ void lw_put_inked(lw_pen *pen, const char *bytes, size_t size, lw_ink *inks, con
     for (size_t at = 0, end; at < size && pen->column <= pen->width; at = end) {
         end = at + 1;
         if (bytes[at] == '\t') {
-            pen->column += LW_TAB_WIDTH - (pen->column - origin) % LW_TAB_WIDTH;
+            pen->column += TAB_WIDTH - (pen->column - origin) % TAB_WIDTH;
             continue;
         }
         while (end < size && bytes[end] != '\t' && inks[end] == inks[at])
