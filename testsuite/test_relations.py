@@ -22,6 +22,8 @@ def view_of(lw, function):
     ("backwards", [("flow", "i", "-2", "<")]),
     ("strided", [("anti", "i", "4", "<")]),
     ("apart", []),
+    ("renamed", [("flow", "i", "3", "<")]),
+    ("rows", []),
     ("shifted", [("flow", "i", "*", "<"), ("anti", "i", "*", "<")]),
     ("indirect", [(f"possible {kind}", "i", "*", "<") for kind in ("flow", "anti", "output")]),
     ("triangle", [("flow", "i", "*, *", "<, <"), ("flow, anti and output", "i", "*, 0", "<, =")]),

@@ -18,7 +18,7 @@
 
 #include <string.h>
 
-enum { MOST_LISTED = 24, MOST_QUESTIONS = 1500, OPERATIONS = 200000 };
+enum { MOST_LISTED = 24, MOST_QUESTIONS = 6000, OPERATIONS = 200000 };
 /* isl multiplies out the alternatives as it reads, and its budget does not stop that in time. */
 enum { MOST_ALTERNATIVES = 6, LONGEST_RELATION = 400 };
 
@@ -133,9 +133,13 @@ static isl_map *with_names(isl_map *map, const question *q, const lw_strings *pa
     return map;
 }
 
-/* Whether the solver follows every value that changes within the nest. */
+/* Whether the solver follows every value that changes within the nest. It takes a product of two sizes for a
+ * third size, which could then be anything. */
 static bool is_followed(const lw_problem *p)
 {
+    LW_EACH(variable, p->variables)
+        if (!lw_term_atom(variable->term))
+            return false;
     return !p->has_opaque[LW_FIRST] && !p->has_opaque[LW_SECOND] && !p->exact[LW_FIRST]->len &&
            !p->exact[LW_SECOND]->len;
 }
@@ -289,11 +293,11 @@ static bool can_spill(search *s, const question *q)
     return false;
 }
 
-static void ask(search *s, const lw_touch *source, const lw_touch *sink, size_t carrier)
+static void ask(search *s, lw_pair pair, size_t carrier)
 {
-    question q = {.pair = {.nest = s->nest, .first = source, .second = sink},
-                  .from = lw_coordinates_of(s->arena, source->level),
-                  .to = lw_coordinates_of(s->arena, sink->level),
+    question q = {.pair = pair,
+                  .from = lw_coordinates_of(s->arena, pair.first->level),
+                  .to = lw_coordinates_of(s->arena, pair.second->level),
                   .carrier = carrier};
     while (q.common < MIN(q.from.count, q.to.count) && q.from.items[q.common].level->stmt &&
            q.from.items[q.common].level == q.to.items[q.common].level)
@@ -302,13 +306,12 @@ static void ask(search *s, const lw_touch *source, const lw_touch *sink, size_t 
         return;
     const lw_level *level = q.from.items[carrier].level;
     q.pair.relation = (lw_relation){level, level, .only_earlier = true, .shared_depth = (int)carrier};
-    if (lw_subscripts_differ(&q.pair))
+    lw_needs unused = {0};
+    s->questions++;
+    lw_solver_renew(s->nest->facts->solver);
+    if (lw_test_pair(&q.pair, &unused, NULL) == LW_INDEPENDENT)
         return;
-    /* What the loops around the carrier fix is the same on both sides, even if the solver cannot follow it.
-     * But only with nothing shared are the rows of a flattened array told apart, as the relation needs. */
-    q.system = lw_system_of(s->arena, &q.pair, false);
-    if (carrier > 0 && !is_possible(s, &q, NULL) && !can_spill(s, &q))
-        return;
+    /* Only with nothing shared are the rows of a flattened array told apart, as the relation needs. */
     q.pair.relation.shared_depth = 0;
     q.system = lw_system_of(s->arena, &q.pair, false);
     bool meets = is_possible(s, &q, NULL), spills = can_spill(s, &q);
@@ -324,20 +327,27 @@ static void ask(search *s, const lw_touch *source, const lw_touch *sink, size_t 
     list(s, &dependence);
 }
 
+typedef struct {
+    const lw_memory *memory;
+    lw_touches touches;
+} array;
+
 /* Values that flow are asked about first, so that they are listed if the budget ends. */
-static void ask_of_touches(search *s, const lw_touches *touches, size_t carrier)
+static void ask_of_arrays(search *s, const array *from, const array *to, size_t carrier)
 {
     static const bool writes[][2] = {{true, false}, {false, true}, {true, true}};
-    for (size_t kind = 0; kind < G_N_ELEMENTS(writes); kind++)
-        LW_EACH(source, *touches)
-            LW_EACH(sink, *touches) {
+    const lw_term *displacement = from == to ? NULL : lw_displacement(s->nest, from->memory, to->memory);
+    for (size_t kind = 0; (from == to || displacement) && kind < G_N_ELEMENTS(writes); kind++)
+        LW_EACH(source, from->touches)
+            LW_EACH(sink, to->touches) {
                 if ((*source)->is_write != writes[kind][0] || (*sink)->is_write != writes[kind][1] ||
-                    lw_never_meet(*source, *sink))
+                    (!displacement && lw_never_meet(*source, *sink)))
                     continue;
                 s->found.is_cut_short |= s->questions > MOST_QUESTIONS;
                 if (s->found.is_cut_short)
                     return;
-                ask(s, *source, *sink, carrier);
+                ask(s, (lw_pair){s->nest, .first = *source, .second = *sink, .displacement = displacement},
+                    carrier);
             }
 }
 
@@ -353,15 +363,17 @@ lw_dependences lw_dependences_of(lw_arena *arena, const lw_loop *loop)
     int deepest = 0;
     LW_EACH(level, s.nest->levels)
         deepest = MAX(deepest, (*level)->depth);
-    LW_VEC(lw_touches) arrays = {0};
+    LW_VEC(array) arrays = {0};
     LW_EACH(memory, s.nest->memories) {
         s.found.is_partial |= !(*memory)->base;
-        if ((*memory)->base && (*memory)->array.is_written && !(*memory)->is_private)
-            LW_PUSH(arena, arrays, lw_distinct_touches(s.nest, *memory));
+        if ((*memory)->base && !(*memory)->is_private)
+            LW_PUSH(arena, arrays, (array){*memory, lw_distinct_touches(s.nest, *memory)});
     }
     for (int carrier = 0; carrier < deepest; carrier++)
-        LW_EACH(touches, arrays)
-            ask_of_touches(&s, touches, carrier);
+        LW_EACH(from, arrays)
+            LW_EACH(to, arrays)
+                if (from->memory->array.is_written || to->memory->array.is_written)
+                    ask_of_arrays(&s, from, to, carrier);
     isl_ctx_free(s.isl);
     return s.found;
 }

@@ -53,8 +53,9 @@ typedef struct {
     bool rests_on_rows; /* some relation holds more pairs if a subscript runs past the end of its row */
 } lw_dependences;
 
-/* Between the accesses through each one name, in different iterations of the loop or of a loop within it.
- * That two names, or two rows of a table, do not overlap is the guards' business. Scalars are left out. */
+/* Between accesses to one array, in different iterations of the loop or of a loop within it. Two names count
+ * as one array if the code before the loop shows how far apart they point. That other names, or two rows of a
+ * table, do not overlap is the guards' business. Scalars are left out. */
 lw_dependences lw_dependences_of(lw_arena *arena, const lw_loop *loop);
 
 #endif

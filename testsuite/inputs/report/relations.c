@@ -82,3 +82,17 @@ void spilling(int n, int m, int stride, double *a)
         for (int j = 0; j < m; j++)
             a[i * stride + j] = i;
 }
+
+void renamed(int n, double *a)
+{
+    double *ahead = a + 3;
+    for (int i = 0; i < n; i++)
+        ahead[i] = a[i] + 1;
+}
+
+void rows(int n, int i, int k, double *a)
+{
+    if (i > k)
+        for (int j = 0; j < n; j++)
+            a[i * n + j] -= a[k * n + j];
+}
