@@ -39,7 +39,7 @@ def test_only_real_places_look_like_places(lw, tier):
     assert all(re.match(r"my dir/a\.c:\d+:\d+: (note|warning): ", line) for line in places)
     loops = {int(line.split(":")[1]): line.split(": ")[1:3] for line in places if " for (" in line}
     assert len(loops) == 6
-    assert (loops[CHAIN], loops[PRINT]) == (["warning", "serial"], ["note", "serial"]), "only a costly loop is a warning"
+    assert (loops[CHAIN], loops[PRINT]) == (["warning", "serial"], ["note", "serial"]), "only a costly loop warns"
 
 
 def test_the_outcome_is_first_and_nothing_is_said_twice(lw):

@@ -172,7 +172,8 @@ def test_with_no_run_every_figure_is_an_estimate(program, ending):
 def test_a_run_of_this_port_gives_measured_figures_and_no_others_become_so(program, ending):
     import_run(program)
     page = report(program, ending)
-    assert "Verified, and faster. The port gave the original's results on Made-up GPU, with the arguments 64" in page.outcome
+    assert "Verified, and faster." in page.outcome
+    assert "the original's results on Made-up GPU, with the arguments 64" in page.outcome
     assert re.findall(r"\S*(?:4\.0x|8\.4 s|2\.1 s)\S*", page.outcome) == ["4.0x", "8.4 s", "2.1 s"]
     cells = page.texts("td")
     share, host, device, ratio = cells[cells.index("guarded") + 1:][:4]
@@ -188,6 +189,8 @@ def test_measured_and_estimated_figures_are_set_differently(program):
     figures = [element for element in report(program).elements if "figure" in element.attributes.get("class", "")]
     assert {(each.attributes["class"], "~" in each.text) for each in figures} == {
         ("figure measured", False), ("figure estimated", True)}
+    bold = report(program, "md").texts("strong")
+    assert {"4.0x", "581 ms"} <= set(bold) and not any("~" in text for text in bold)
 
 
 def test_what_is_left_is_in_order_of_gain(program):
@@ -279,7 +282,8 @@ def test_the_user_s_text_stays_text(lw, ending):
 
 
 def test_many_loops_take_a_row_each_up_to_a_limit(lw):
-    lw.write("a.c", "".join(f"void f{n}(double *a) {{ for (int i = 1; i < 9; i++) a[i] = a[i - 1]; }}\n" for n in range(700)))
+    body = "(double *a) { for (int i = 1; i < 9; i++) a[i] = a[i - 1]; }\n"
+    lw.write("a.c", "".join(f"void f{number}{body}" for number in range(700)))
     page = report(lw, "md")
     assert "700 loops: 700 serial. The 600 that matter most" in page.text
     assert len(page.raw) < 400_000
@@ -318,8 +322,8 @@ def test_a_write_that_fails_keeps_the_old_report(program):
         resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
 
     old = program.write("report.html", "the old one")
-    done = subprocess.run([PROGRAM, "report", "-o", old.name, "a.c"], cwd=program.folder, capture_output=True, text=True,
-                          preexec_fn=limit_files, timeout=180)
+    done = subprocess.run([PROGRAM, "report", "-o", old.name, "a.c"], cwd=program.folder, capture_output=True,
+                          text=True, preexec_fn=limit_files, timeout=180)
     assert done.returncode == 2 and "is as it was" in done.stderr
     assert old.read_text() == "the old one"
     assert sorted(path.name for path in program.folder.iterdir()) == ["a.c", "report.html"]

@@ -90,19 +90,20 @@ lw_access_functions lw_access_functions_of(lw_arena *arena, const lw_loop *loop)
     speller s = {arena, lw_whole_model_of(loop), lw_pointer_map(arena)};
     if (!s.nest)
         return functions;
-    GHashTable *positions = lw_string_map(arena);
+    GHashTable *positions = lw_string_map(arena); /* from 1 */
     LW_EACH(each, s.nest->touches) {
         const lw_touch *touch = *each;
         if (touch->before_loop || touch->is_private)
             continue;
         char *key = lw_format(arena, "%p %p %p %s", (void *)touch->level, (void *)touch->base,
                               (void *)touch->offset, lw_expr_text(arena, touch->place));
-        if (!g_hash_table_contains(positions, key)) {
-            g_hash_table_insert(positions, key, GSIZE_TO_POINTER(functions.count));
+        size_t place = GPOINTER_TO_SIZE(g_hash_table_lookup(positions, key));
+        if (!place || place > functions.count) {
             LW_PUSH(arena, functions, function_of(&s, touch));
+            place = functions.count;
+            g_hash_table_insert(positions, key, GSIZE_TO_POINTER(place));
         }
-        lw_access_function *function =
-            &functions.items[GPOINTER_TO_SIZE(g_hash_table_lookup(positions, key))];
+        lw_access_function *function = &functions.items[place - 1];
         function->is_written |= touch->is_write;
         function->is_read |= !touch->is_write;
     }

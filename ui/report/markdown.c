@@ -65,6 +65,7 @@ static void put_inline(GString *out, const lw_inline *piece, bool in_table)
     char last = piece->text[strlen(piece->text) - 1];
     bool is_bold = (piece->kind == LW_INLINE_BADGE || piece->style == LW_STYLE_STRONG) &&
                    g_ascii_isalnum(piece->text[0]) && (g_ascii_isalnum(last) || last == '.');
+    is_bold |= piece->kind == LW_INLINE_FIGURE && piece->basis == LW_BASIS_MEASURED;
     g_string_append(out, is_bold ? "**" : "");
     put_text(out, piece->text);
     g_string_append(out, is_bold ? "**" : "");
@@ -141,11 +142,11 @@ static void put_table(GString *out, const lw_block *table)
 
 static void put_headline(GString *out, const lw_block *headline)
 {
-    put_cells(out, headline, 0, headline->lines.count, 2);
+    put_cells(out, headline, 1, headline->lines.count, 2);
     for (size_t i = 0; i < headline->lines.count; i += 2)
         g_string_append(out, "|:-:");
     g_string_append(out, "|\n");
-    put_cells(out, headline, 1, headline->lines.count, 2);
+    put_cells(out, headline, 0, headline->lines.count, 2);
     g_string_append_c(out, '\n');
 }
 

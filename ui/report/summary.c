@@ -213,7 +213,7 @@ void lw_ink_legend(lw_line *line)
     if (bases & 1u << LW_BASIS_OTHER_PORT)
         lw_ink(line, "A figure with † was measured on another port. ");
     if (bases & 1u << LW_BASIS_MEASURED)
-        lw_ink(line, "Here and in the tables, a figure with no mark was measured.");
+        lw_ink(line, "A figure in bold was measured.");
     else
         lw_ink(line, "Nothing has been measured for this port.");
 }

@@ -173,7 +173,7 @@ static const char *loop_ids(lw_arena *arena, const lw_loops *loops)
 {
     lw_strings ids = {0};
     LW_EACH(loop, *loops)
-        LW_PUSH(arena, ids, (*loop)->id);
+        LW_PUSH(arena, ids, lw_arena_adopt(arena, g_path_get_basename((*loop)->id), g_free));
     return lw_join(arena, &ids, ", ");
 }
 
