@@ -109,7 +109,7 @@ static const lw_advice *best_advice(const lw_reporter *r, const lw_loop *loop)
 {
     lw_advices advices = lw_advise(r->arena, r->plan, loop);
     LW_EACH(advice, advices)
-        if (r->tier != LW_NOVICE || (advice->replacement && !advice->changes_results && !advice->plugin))
+        if (r->tier != LW_NOVICE || lw_is_safe_advice(advice))
             return advice;
     return NULL;
 }

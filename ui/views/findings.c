@@ -158,7 +158,7 @@ static void list_plainly(const lister *l, const lw_loop *loop, bool is_part, boo
         lw_say_decision_plainly(l->page, loop, decision);
     lw_advices advices = lw_advise(l->page->arena, l->plan, loop);
     LW_EACH(advice, advices)
-        if (advice->replacement && !advice->changes_results && !advice->plugin)
+        if (lw_is_safe_advice(advice))
             lw_say_advice_plainly(l->page, loop, advice);
 }
 

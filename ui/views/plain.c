@@ -320,3 +320,8 @@ void lw_say_advice_plainly(lw_page *page, const lw_loop *loop, const lw_advice *
         give(pieces, "inner", index_of(loop->children.items[0]));
     say(page, advices, G_N_ELEMENTS(advices), advice->id, advice->message, pieces);
 }
+
+bool lw_is_safe_advice(const lw_advice *advice)
+{
+    return advice->replacement && !advice->changes_results && !advice->plugin;
+}

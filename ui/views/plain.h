@@ -11,4 +11,7 @@ void lw_say_reason_plainly(lw_page *page, const lw_loop *loop, const lw_reason *
 void lw_say_decision_plainly(lw_page *page, const lw_loop *loop, const lw_decision *decision);
 void lw_say_advice_plainly(lw_page *page, const lw_loop *loop, const lw_advice *advice);
 
+/* Whether loopwright can apply it and vouch for the results. A novice is offered no other. */
+bool lw_is_safe_advice(const lw_advice *advice);
+
 #endif

@@ -117,17 +117,12 @@ static void describe_advice(lw_page *page, const lw_loop *loop, const lw_advices
     }
 }
 
-static bool is_safe(const lw_advice *advice)
-{
-    return advice->replacement && !advice->changes_results && !advice->plugin;
-}
-
 /* Only what is proven to keep the results is offered. The rest is named, as something to read about. */
 static void describe_advice_plainly(lw_page *page, const lw_loop *loop, const lw_advices *advices)
 {
     size_t offered = 0, withheld = 0;
     LW_EACH(advice, *advices) {
-        if (!is_safe(advice))
+        if (!lw_is_safe_advice(advice))
             continue;
         if (!offered++)
             lw_page_heading(page, "A safe way forward");
@@ -135,7 +130,7 @@ static void describe_advice_plainly(lw_page *page, const lw_loop *loop, const lw
         show_command(page, loop, advice);
     }
     LW_EACH(advice, *advices) {
-        if (is_safe(advice))
+        if (lw_is_safe_advice(advice))
             continue;
         if (!withheld++)
             lw_page_heading(page, "Ideas that are not offered here");
