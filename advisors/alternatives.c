@@ -1,6 +1,7 @@
 /* Each alternative is priced by making the plan that choosing it would give. */
 #include "advisors/alternatives.h"
 
+#include "advisors/limits.h"
 #include "advisors/settings/knobs.h"
 #include "advisors/writers/port.h"
 #include "ir/tree.h"
@@ -70,17 +71,24 @@ static void add_time(tally *sum, double seconds, const char *limit)
         *sum = (tally){sum->seconds, seconds, limit};
 }
 
-static const char *kernel_limit(const lw_candidate *candidate)
+/* The longest of any of its kernels' limits, but for the transfers. */
+static const char *kernel_limit(const lw_plan *plan, const lw_loop *loop)
 {
+    static const char *const names[] = {[LW_LIMIT_MEMORY] = "memory",
+                                        [LW_LIMIT_ARITHMETIC] = "arithmetic",
+                                        [LW_LIMIT_LAUNCH] = "launches",
+                                        [LW_LIMIT_FEW_THREADS] = "too few threads",
+                                        [LW_LIMIT_LATENCY] = "waiting for loads",
+                                        [LW_LIMIT_SCATTER] = "scattered accesses",
+                                        [LW_LIMIT_CACHE] = "the cache",
+                                        [LW_LIMIT_ATOMICS] = "atomics"};
+    g_autoptr(lw_arena) scratch = lw_arena_new();
     tally sum = {0};
-    LW_EACH(cost, candidate->costs) {
-        add_time(&sum, cost->launch_seconds, "launches");
-        add_time(&sum, cost->arithmetic_seconds, "arithmetic");
-        add_time(&sum, cost->memory_seconds, "memory");
-        add_time(&sum, cost->cache_seconds, cost->coalesced_share < 0.9 ? "scattered accesses" : "the cache");
-        add_time(&sum, cost->thread_seconds, "too few threads");
-        add_time(&sum, cost->atomic_seconds, "atomics");
-    }
+    const lw_limits *limits = lw_limits_of(scratch, plan, loop);
+    LW_EACH(kernel, limits->kernels)
+        LW_EACH(limit, kernel->limits)
+            if (limit->kind != LW_LIMIT_TRANSFERS)
+                add_time(&sum, limit->seconds, names[limit->kind]);
     return sum.limit;
 }
 
@@ -91,7 +99,7 @@ static void add_loop(tally *sum, const lw_plan *plan, const lw_loop *loop)
     const char *host_limit = lw_host_cost_of(plan->planner->costs, loop)->limit;
     if (lw_decision_on(plan, loop)->region) {
         add_time(sum, estimate->kernel_seconds,
-                 choice->region ? kernel_limit(choice->candidate) : "its caller's kernel");
+                 choice->region ? kernel_limit(plan, loop) : "its caller's kernel");
         add_time(sum, estimate->transfer_seconds, "transfers");
         return;
     }

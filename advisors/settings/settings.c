@@ -59,7 +59,7 @@ static void weigh_values(const lw_inquiry *about, const lw_knob_kind *kind, lw_k
     knob->values.count = 0;
     for (int refused = 0; refused < 2; refused++)
         LW_EACH(value, listed.values) {
-            value->is_current = g_str_equal(value->value, knob->is_set ? given : LW_AUTOMATIC);
+            value->is_current = g_str_equal(value->value, given && knob->is_set ? given : LW_AUTOMATIC);
             if ((value->refusal != NULL) == refused)
                 LW_PUSH(about->arena, knob->values, *value);
         }

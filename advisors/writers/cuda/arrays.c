@@ -270,16 +270,17 @@ static const char *guard_mark(const lw_cu_printer *printer, const lw_guard *guar
 static void write_guard(lw_cu_launcher *launcher, const lw_guard *guard, bool is_assumed)
 {
     lw_cu_printer *printer = launcher->printer;
-    const char *first = guard->first ? data_for_guard(launcher, guard->first) : NULL;
-    const char *second = guard->second ? data_for_guard(launcher, guard->second) : NULL;
-    printer->cause = guard_mark(printer, guard, is_assumed);
+    const char *mark = guard_mark(printer, guard, is_assumed);
     const char *text = quoted(launcher, guard->text);
     if (guard->kind == LW_GUARD_CONDITION) {
-        lw_cu_line(printer, "lw_guard_condition(run, %s, %s);",
+        lw_cu_line(printer, "%slw_guard_condition(run, %s, %s);", mark,
                    lw_cu_expr(printer, guard->condition, LW_CU_ASSIGNMENT), text);
         return;
     }
-    if (guard->kind == LW_GUARD_DISJOINT)
+    const char *first = data_for_guard(launcher, guard->first);
+    const char *second = guard->kind == LW_GUARD_DISJOINT ? data_for_guard(launcher, guard->second) : NULL;
+    printer->cause = mark;
+    if (second)
         lw_cu_line(printer, "lw_guard_disjoint(%s, %s, %s, %s);", first, second,
                    guard->same_is_safe ? "true" : "false", text);
     else if (guard->kind == LW_GUARD_DISTINCT_ROWS)
