@@ -4,6 +4,8 @@
 
 /* Less than this is not worth changing a program for. */
 static const double least_useful_speedup = 1.5, least_useful_seconds = 1e-3;
+/* No kernel comes near an Amdahl's bound beyond this. */
+static const double greatest_telling_bound = 1e4;
 
 const char *lw_placement_name(lw_placement placement)
 {
@@ -238,7 +240,7 @@ static void explain_outlook(lw_arena *arena, lw_outlook *outlook, const lw_machi
                       100 * outlook->ported_share));
     if (!outlook->ranking.count)
         return;
-    if (outlook->amdahl_bound > 0)
+    if (outlook->amdahl_bound > 0 && outlook->amdahl_bound < greatest_telling_bound)
         LW_PUSH(arena, outlook->arithmetic,
                 lw_format(arena,
                           "Amdahl's bound: %s / %s left on the CPU = %.*f, however fast the kernels are.",
