@@ -188,6 +188,6 @@ void lw_judge_arrays(lw_judgement *j)
 {
     LW_EACH(memory, j->nest->memories)
         if ((*memory)->base && (*memory)->array.is_written && !(*memory)->is_private && j->serial.count < 2 &&
-            j->unknown.count < 3)
+            (j->unknown.count < 3 || (j->serial.count == 0 && (*memory)->array.stores_pointers)))
             judge_array(j, *memory);
 }

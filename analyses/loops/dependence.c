@@ -126,11 +126,27 @@ static const char *long_running_text(lw_problem *p, const lw_touch *touch, lw_si
     return text;
 }
 
-/* A guard is worth having only if it can hold while the loops are as long as they can be. */
+/* Whether two loops move the touch by different fixed strides, as in a[i * 300 + j]. */
+static bool has_rows(const lw_touch *touch)
+{
+    int64_t stride = 0;
+    LW_EACH(monomial, *touch->offset) {
+        if (monomial->degree > 1 || monomial->atoms[0]->kind != LW_ATOM_COUNTER)
+            continue;
+        if (stride != 0 && stride != ABS(monomial->coefficient))
+            return true;
+        stride = ABS(monomial->coefficient);
+    }
+    return false;
+}
+
+/* A guard is worth having only if it can hold while the loops are as long as they can be. Rows of a fixed
+ * length are meant to limit the sizes, so there it is enough that they are not tiny. */
 static bool is_plausible(const test *t, const lw_term *guard)
 {
-    static const int lengths[] = {1 << 20, 100, 1};
-    for (size_t i = 0; i < G_N_ELEMENTS(lengths); i++) {
+    static const int lengths[] = {1 << 20, 100, 16, 1};
+    bool in_rows = has_rows(t->pair->first) && has_rows(t->pair->second);
+    for (size_t i = in_rows ? 2 : 0; i < G_N_ELEMENTS(lengths); i++) {
         g_autoptr(lw_problem) p = new_problem(t);
         const char *holds = lw_condition_text(p, guard, LW_FIRST);
         const char *first = long_running_text(p, t->pair->first, LW_FIRST, lengths[i]);
@@ -262,6 +278,9 @@ static bool has_witness(const test *t, const lw_split *split, lw_reason *reason)
     g_autoptr(lw_problem) p = new_problem(t);
     const char *relation = relation_text(t->pair, p);
     const char *event = split ? lw_spill_text(p, &t->system, split) : lw_system_text(p, &t->system);
+    LW_EACH(equation, t->system.equations)
+        LW_EACH(monomial, *lw_term_sub(equation->first, equation->second))
+            p->needs_true_products |= monomial->degree > 1;
     return lw_find_witness(t->pair, p, formula_of(t, p, relation, event, FULL), reason);
 }
 

@@ -83,6 +83,18 @@ static bool bounds_a_level(const lw_touch *touch, const lw_atom *atom)
     return false;
 }
 
+/* The size with its ghost cells: m + 2, if the gap is n * (m + 2) and more. */
+static const lw_term *padded(const lw_term *gap, const lw_term *size)
+{
+    const lw_term *rows = NULL, *rest = NULL;
+    lw_term_divide(gap, size, &rows, &rest);
+    LW_EACH(monomial, *rest)
+        if (rows->count > 0 && lw_term_factors(rest, monomial) == lw_term_factors(rows, &rows->items[0]) &&
+            monomial->coefficient % rows->items[0].coefficient == 0)
+            return lw_term_plus(size, monomial->coefficient / rows->items[0].coefficient);
+    return size;
+}
+
 /* Between a[i * n + j] and a[k * n + j] in a loop over j, the stride is the factor that bounds j. */
 static const lw_term *invariant_stride(const builder *b, const lw_equation *equation)
 {
@@ -91,7 +103,8 @@ static const lw_term *invariant_stride(const builder *b, const lw_equation *equa
         return NULL;
     for (int i = 0; i < gap->items[0].degree; i++)
         if (gap->items[0].atoms[i]->depth == 0 && bounds_a_level(b->pair->first, gap->items[0].atoms[i]))
-            stride = lw_term_times(gap->items[0].atoms[i]->term, llabs(gap->items[0].coefficient));
+            stride =
+                lw_term_times(padded(gap, gap->items[0].atoms[i]->term), llabs(gap->items[0].coefficient));
     return stride;
 }
 

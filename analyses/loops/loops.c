@@ -118,8 +118,9 @@ bool lw_is_never_made(const lw_loop *loop, const lw_expr *call)
     LW_EACH(callee, loop->callees)
         if (*callee == function)
             return false;
-    const lw_cause *causes = lw_effects_of_call(loop->recipe->facts->whole, call)->causes;
-    return function && (causes[LW_EFFECT_IO].what || causes[LW_EFFECT_EXIT].what || function->is_noreturn);
+    const lw_library_function *library = lw_library_function_of(function);
+    const unsigned harmless = 1U << LW_EFFECT_SETS_ERRNO | 1U << LW_EFFECT_ALLOCATES | 1U << LW_EFFECT_FREES;
+    return function && (!library || (library->effects & ~harmless) != 0);
 }
 
 bool lw_assume_independent(lw_loop_facts *facts, const lw_loop *loop, GError **error)

@@ -32,6 +32,13 @@ const lw_expr *lw_skip_widening(const lw_expr *expr);
 const lw_expr *lw_skip_monotone(const lw_expr *expr);
 
 bool lw_is_old_value(const lw_match *m, const lw_expr *expr);
+/* fmax and fmin, and the functions that people write in their place. */
+typedef struct {
+    lw_combine combine; /* NONE for any other function */
+    size_t must_win;    /* the argument, from 1, that is the result only if a comparison holds; 0 if none */
+} lw_selector;
+lw_selector lw_selector_of(const lw_function *function);
+
 /* Adds the expression to the match's old values, if it is one. */
 bool lw_take_old_value(lw_match *m, const lw_expr *expr);
 /* Adds all those within an expression. */

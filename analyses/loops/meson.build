@@ -24,6 +24,7 @@ core_sources += files(
   'scalars.c',
   'scratch.c',
   'search.c',
+  'selectors.c',
   'solver.c',
   'state.c',
   'subscripts.c',

@@ -49,6 +49,8 @@ static bool divides(const lw_term *divisor, const lw_term *term, const lw_term *
 const lw_term *lw_term_div(const lw_term *a, const lw_term *b, const lw_type *type)
 {
     const lw_term *quotient = NULL;
+    if (lw_term_is(a, 0))
+        return a;
     if (divides(b, a, &quotient) || (a->count == 0 && b->count == 0 && b->constant != 0))
         return quotient;
     return make(LW_ATOM_DIV, division_type(type), a, b);

@@ -351,7 +351,7 @@ lw_answer lw_problem_solve(lw_problem *p, const char *formula)
     return lw_solver_has_point(p->solver, set_text(p, formula));
 }
 
-bool lw_problem_sample(lw_problem *p, const char *formula)
+static bool take_sample(lw_problem *p, const char *formula)
 {
     int64_t *point = LW_NEW_ARRAY(p->arena, int64_t, p->variables.count);
     const char *set = set_text(p, lw_format(p->arena, "(%s)%s%s%s", formula, p->exact[LW_SHARED]->str,
@@ -361,6 +361,42 @@ bool lw_problem_sample(lw_problem *p, const char *formula)
     for (size_t i = 0; i < p->variables.count; i++)
         p->variables.items[i].sample = point[i];
     return true;
+}
+
+/* Fixes all factors but one of each product, which makes it linear. */
+static const char *with_true_products(lw_problem *p, const char *formula, int64_t factor)
+{
+    GString *text = new_text(p, "");
+    add(text, formula);
+    for (size_t i = 0, count = p->variables.count; i < count; i++) {
+        lw_variable product = p->variables.items[i];
+        const lw_monomial *parts = &product.term->items[0];
+        int64_t scale = 1;
+        if (product.term->table != p->terms || product.side != LW_SHARED || parts->degree < 2)
+            continue;
+        for (int k = 1; k < parts->degree; k++) {
+            const lw_term *known = lw_term_resolve(parts->atoms[k]->term);
+            int64_t value = known->count == 0 ? known->constant : factor;
+            add(text, lw_format(p->arena, "%" PRId64 " = %s", value,
+                                lw_value_text(p, parts->atoms[k]->term, LW_SHARED)));
+            if (__builtin_mul_overflow(scale, value, &scale))
+                return "false";
+        }
+        add(text, lw_format(p->arena, "%s = %" PRId64 " * %s", product.name, scale,
+                            variable_text(p, parts->atoms[0]->term, LW_SHARED)));
+    }
+    return lw_format(p->arena, "true%s", text->str);
+}
+
+bool lw_problem_sample(lw_problem *p, const char *formula)
+{
+    static const int64_t factors[] = {4, 1, 2, 64};
+    if (!take_sample(p, formula))
+        return false;
+    for (size_t i = 0; p->needs_true_products && i < G_N_ELEMENTS(factors); i++)
+        if (take_sample(p, with_true_products(p, formula, factors[i])))
+            return true;
+    return !p->needs_true_products;
 }
 
 bool lw_problem_sampled(const lw_problem *p, const lw_term *term, lw_side side, int64_t *value)

@@ -21,7 +21,8 @@ typedef struct {
     lw_solver *solver;
     lw_terms *terms;
     int shared_depth;
-    bool has_full_ranges; /* state the limits of 32-bit types too */
+    bool needs_true_products; /* in a sample */
+    bool has_full_ranges;     /* state the limits of 32-bit types too */
     LW_VEC(lw_variable) variables;
     int names;
     GString *facts[LW_SIDES];

@@ -155,7 +155,8 @@ static void find_candidates(census *c)
         const lw_touch *touch = *each;
         if (!touch->is_write || !touch->base || touch->is_private || touch->memory->has_rows)
             continue;
-        if (is_cell_use(touch) && lw_is_computable(touch->offset) && lw_is_scalar(touch->type))
+        if (is_cell_use(touch) && lw_is_computable(touch->offset) &&
+            (lw_is_scalar(touch->type) || touch->type->kind == LW_TYPE_COMPLEX))
             consider_cell(c, touch);
         else if (is_plain_setting(touch))
             consider_last_value(c, touch);

@@ -201,9 +201,27 @@ static bool only_this_loop_reads(const lw_nest *nest, const lw_memory *memory)
     return !lw_is_live_outside(nest->facts->whole, nest->original, memory->array.root);
 }
 
+/* Whether the last iteration writes all that any does. An update rewrites only what it has read, which some
+ * other write has covered. */
+static bool last_writes_all(lw_nest *nest, const lw_touches *touches)
+{
+    lw_touches repeated = {0};
+    LW_EACH(touch, *touches)
+        if ((*touch)->is_write && is_repeated(*touch))
+            LW_PUSH(nest->arena, repeated, *touch);
+    LW_EACH(each, *touches) {
+        const lw_touch *touch = *each;
+        bool is_update =
+            touch->update && touch->update->combine != LW_COMBINE_NONE && !touch->update->is_tested;
+        if (touch->is_write && !is_update && !is_repeated(touch) && !is_covered(nest, &repeated, touch, true))
+            return false;
+    }
+    return true;
+}
+
 lw_answer lw_try_scratch(lw_nest *nest, lw_memory *memory)
 {
-    bool moves = false, has_plain_write = false, all_repeated = true, all_covered = true;
+    bool moves = false, has_plain_write = false, all_covered = true;
     lw_touches touches = {0};
     LW_EACH(each, memory->touches) {
         const lw_touch *touch = *each;
@@ -227,14 +245,9 @@ lw_answer lw_try_scratch(lw_nest *nest, lw_memory *memory)
             return LW_NO;
         all_covered = false;
     }
-    /* An update rewrites only what it has read, which some other write has covered. */
-    LW_EACH(touch, touches)
-        all_repeated &= !(*touch)->is_write || is_repeated(*touch) ||
-                        ((*touch)->update && (*touch)->update->combine != LW_COMBINE_NONE &&
-                         !(*touch)->update->is_tested);
     if (all_covered && live_out && only_this_loop_reads(nest, memory))
         live_out = false;
-    if (!all_covered || (live_out && !all_repeated) || memory->has_rows)
+    if (!all_covered || (live_out && !last_writes_all(nest, &touches)) || memory->has_rows)
         return LW_GAVE_UP;
     memory->array.role = LW_ARRAY_SCRATCH;
     memory->array.live_out = live_out;

@@ -17,15 +17,33 @@ static const lw_atom *varying_atom(const lw_term *term, lw_atom_kind kind, size_
     return NULL;
 }
 
+/* i % n is i - i / n * n, and i / m / n is i / (m * n). */
+static const lw_term *in_quotients(const lw_atom *atom, void *data)
+{
+    if (atom->depth == 0 || (atom->kind != LW_ATOM_DIV && atom->kind != LW_ATOM_MOD))
+        return atom->term;
+    const lw_term *a = lw_term_rewrite(atom->operands[0], in_quotients, data), *b = atom->operands[1];
+    const lw_atom *inner = lw_term_as(a, LW_ATOM_DIV);
+    const lw_term *quotient =
+        inner ? lw_term_div(inner->operands[0], lw_term_mul(inner->operands[1], b), atom->type)
+              : lw_term_div(a, b, atom->type);
+    return atom->kind == LW_ATOM_DIV ? quotient : lw_term_sub(a, lw_term_mul(b, quotient));
+}
+
 /* `i / n * n + i % n` is i. */
 static void rejoin_divisions(lw_touch *touch)
 {
+    const lw_term *whole = lw_term_rewrite(touch->offset, in_quotients, NULL);
+    if (!varying_atom(whole, LW_ATOM_DIV, 0) && whole->from_data == touch->offset->from_data)
+        touch->offset = whole;
     const lw_atom *remainder = NULL;
     for (size_t skip = 0; (remainder = varying_atom(touch->offset, LW_ATOM_MOD, skip));) {
         const lw_term *a = remainder->operands[0], *b = remainder->operands[1];
-        const lw_term *rest = lw_term_sub(a, lw_term_mul(b, lw_term_div(a, b, remainder->type)));
-        const lw_term *joined = lw_term_substitute(touch->offset, remainder->term, rest);
-        if (joined->size < touch->offset->size)
+        const lw_term *quotient = lw_term_div(a, b, remainder->type);
+        const lw_term *joined =
+            lw_term_substitute(touch->offset, remainder->term, lw_term_sub(a, lw_term_mul(b, quotient)));
+        if (joined->size < touch->offset->size &&
+            (b->count == 0 || !lw_term_mentions(joined, lw_term_atom(quotient))))
             touch->offset = joined;
         else
             skip++;

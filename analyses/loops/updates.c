@@ -47,9 +47,20 @@ static bool holds_every_value(const lw_type *wide, const lw_type *narrow)
                                                  : wide->is_signed && wide->size > narrow->size);
 }
 
+/* fabs of a float is a double that a float can hold. */
+static const lw_type *narrowest_type(const lw_expr *expr)
+{
+    const lw_library_function *library =
+        expr->kind == LW_EXPR_CALL ? lw_library_function_of(lw_direct_callee(expr)) : NULL;
+    if (!library || !g_str_equal(library->name, "fabs") || expr->operands.count != 2)
+        return expr->type;
+    const lw_type *argument = lw_skip_widening(lw_operand(expr, 1))->type;
+    return argument->kind == LW_TYPE_FLOAT ? argument : expr->type;
+}
+
 const lw_expr *lw_skip_widening(const lw_expr *expr)
 {
-    while (expr->kind == LW_EXPR_CAST && holds_every_value(expr->type, lw_operand(expr, 0)->type))
+    while (expr->kind == LW_EXPR_CAST && holds_every_value(expr->type, narrowest_type(lw_operand(expr, 0))))
         expr = lw_operand(expr, 0);
     return expr;
 }
@@ -75,7 +86,8 @@ static lw_combine combine_of(lw_op op, const lw_type *type)
     case LW_OP_SUB:
         return LW_COMBINE_SUM;
     case LW_OP_DIV:
-        return type->kind == LW_TYPE_FLOAT ? LW_COMBINE_PRODUCT : LW_COMBINE_NONE;
+        return type->kind == LW_TYPE_FLOAT || type->kind == LW_TYPE_COMPLEX ? LW_COMBINE_PRODUCT
+                                                                            : LW_COMBINE_NONE;
     case LW_OP_MUL:
         return LW_COMBINE_PRODUCT;
     case LW_OP_AND:
@@ -101,6 +113,7 @@ static bool stores_faithfully(const lw_type *stored, const lw_type *computed, lw
         return lw_is_integer(stored);
     if (stored->kind == LW_TYPE_BOOL)
         return combine == LW_COMBINE_BIT_AND || combine == LW_COMBINE_BIT_OR;
+
     return stored->kind == computed->kind && stored->kind != LW_TYPE_POINTER &&
            (stored->kind != LW_TYPE_INT || computed->size >= stored->size);
 }
@@ -204,39 +217,6 @@ static lw_combine extreme_of_choice(const lw_expr *test, const lw_expr *yes, con
                                                                               : LW_COMBINE_NONE;
 }
 
-static bool compares_parameters(const lw_function *function, const lw_expr *test)
-{
-    lw_ordering order;
-    if (!lw_read_ordering(test, &order) || lw_same_expr(order.larger, order.smaller))
-        return false;
-    const lw_expr *sides[] = {order.larger, order.smaller};
-    for (int i = 0; i < 2; i++)
-        if (sides[i]->kind != LW_EXPR_LOAD || lw_operand(sides[i], 0)->kind != LW_EXPR_VAR ||
-            lw_operand(sides[i], 0)->var->storage != LW_STORAGE_PARAMETER ||
-            !lw_same_type(sides[i]->type, function->type->target))
-            return false;
-    return true;
-}
-
-/* fmax and fmin, and the functions that people write in their place. */
-static lw_combine extreme_of_function(const lw_function *function)
-{
-    const lw_library_function *library = function ? lw_library_function_of(function) : NULL;
-    if (library && (g_str_has_prefix(library->name, "fmax") || g_str_has_prefix(library->name, "fmin")))
-        return g_str_has_prefix(library->name, "fmax") ? LW_COMBINE_MAX : LW_COMBINE_MIN;
-    if (!function || !function->body || function->parameters.count != 2 || !function->body->children.count)
-        return LW_COMBINE_NONE;
-    const lw_stmts *body = &function->body->children;
-    const lw_stmt *first = body->items[0];
-    const lw_expr *choice = returned(first);
-    if (choice && choice->kind == LW_EXPR_CONDITIONAL && compares_parameters(function, lw_operand(choice, 0)))
-        return extreme_of_choice(lw_operand(choice, 0), lw_operand(choice, 1), lw_operand(choice, 2));
-    if (first->kind != LW_STMT_IF || !compares_parameters(function, first->expr))
-        return LW_COMBINE_NONE;
-    const lw_stmt *otherwise = first->otherwise || body->count < 2 ? first->otherwise : body->items[1];
-    return extreme_of_choice(first->expr, returned(first->body), returned(otherwise));
-}
-
 const lw_expr *lw_skip_monotone(const lw_expr *expr)
 {
     expr = lw_skip_widening(expr);
@@ -246,39 +226,25 @@ const lw_expr *lw_skip_monotone(const lw_expr *expr)
     return expr;
 }
 
-/* The operand of an extreme that is the result only if a comparison holds, as none does with a NaN. fmax
- * and fmin have none, and give 0. */
-static size_t side_that_must_win(const lw_expr *extreme)
-{
-    if (extreme->kind == LW_EXPR_CONDITIONAL)
-        return 1;
-    const lw_function *function = lw_direct_callee(extreme);
-    if (!function->body)
-        return 0;
-    const lw_stmt *first = function->body->children.items[0];
-    const lw_expr *winner =
-        first->kind == LW_STMT_IF ? returned(first->body) : lw_operand(returned(first), 1);
-    return lw_operand(lw_skip_widening(winner), 0)->var == function->parameters.items[0] ? 1 : 2;
-}
-
 /* Finds the old value in nested extremes of one direction. `*combine` is NONE until the first is met. */
 static bool take_from_extreme(lw_match *m, const lw_expr *expr, lw_combine *combine)
 {
     if (*combine != LW_COMBINE_NONE && lw_take_old_value(m, expr))
         return true;
     expr = lw_skip_widening(expr);
-    lw_combine found = LW_COMBINE_NONE;
+    lw_selector found = {0};
     if (expr->kind == LW_EXPR_CALL && expr->operands.count == 3)
-        found = extreme_of_function(lw_direct_callee(expr));
+        found = lw_selector_of(lw_direct_callee(expr));
     else if (expr->kind == LW_EXPR_CONDITIONAL && lw_has_no_effect(m->table, expr))
-        found = extreme_of_choice(lw_operand(expr, 0), lw_operand(expr, 1), lw_operand(expr, 2));
-    if (found == LW_COMBINE_NONE || (*combine != LW_COMBINE_NONE && *combine != found))
+        found = (lw_selector){
+            extreme_of_choice(lw_operand(expr, 0), lw_operand(expr, 1), lw_operand(expr, 2)), 1};
+    if (found.combine == LW_COMBINE_NONE || (*combine != LW_COMBINE_NONE && *combine != found.combine))
         return false;
-    *combine = found;
+    *combine = found.combine;
     size_t side = take_from_extreme(m, lw_operand(expr, 1), combine) ? 1 : 2;
     if (side == 2 && !take_from_extreme(m, lw_operand(expr, 2), combine))
         return false;
-    if (expr->type->kind == LW_TYPE_FLOAT && side == side_that_must_win(expr))
+    if (expr->type->kind == LW_TYPE_FLOAT && side == found.must_win)
         LW_PUSH(m->table->arena, m->nan_risks, expr);
     const lw_expr *test = lw_operand(expr, 0);
     return expr->kind == LW_EXPR_CALL || take_from_extreme(m, lw_operand(test, 0), combine) ||
@@ -392,7 +358,7 @@ static bool may_hide_reduction(const lw_match *m, const lw_expr *value)
         return value->kind == LW_EXPR_CONDITIONAL;
     const lw_library_function *library = lw_library_function_of(lw_direct_callee(value));
     if (library)
-        return g_str_has_prefix(library->name, "hypot") || extreme_of_function(lw_direct_callee(value));
+        return g_str_has_prefix(library->name, "hypot") || lw_selector_of(lw_direct_callee(value)).combine;
     const lw_function *function = lw_direct_callee(value);
     if (!function || !function->body || !lw_is_scalar(value->type) ||
         function->parameters.count + 1 != value->operands.count)

@@ -12,9 +12,10 @@ typedef struct {
     const lw_term *incoming; /* its unknown in the trial */
     const lw_term *plain;    /* its closed form in the counter, before any wrapping; or null */
     bool wraps;
-    bool is_regular;     /* its steps depend on no data, though they may have no closed form */
-    bool is_set_at_once; /* by the first iteration, if that comes to its end */
-    bool keeps_base;     /* a pointer that moves, but within one array */
+    bool is_regular;      /* its steps depend on no data, though they may have no closed form */
+    int64_t largest_step; /* if it has no closed form but never falls; else 0 */
+    bool is_set_at_once;  /* by the first iteration, if that comes to its end */
+    bool keeps_base;      /* a pointer that moves, but within one array */
 } cell;
 typedef LW_VEC(cell) cells;
 
@@ -231,6 +232,9 @@ static bool find_closed_form(loop_walk *loop, cell *c, const pass *trial)
     const lw_term *unwrapped = lw_term_unwrap(outgoing, type->size, depth - 1);
     const lw_term *step = in_iteration(loop, lw_term_sub(unwrapped, c->incoming), k);
     c->is_regular = !step->from_data;
+    bool only_rises =
+        type->kind == LW_TYPE_INT && unwrapped == outgoing && step->least >= 0 && step->most <= INT16_MAX;
+    c->largest_step = only_rises && !loop->is_root ? (int64_t)step->most : 0;
     if (!lw_term_linear(step, lw_term_atom(k), &growth, &first_step) || growth->depth >= depth ||
         first_step->depth >= depth)
         return false;
@@ -279,6 +283,37 @@ static const lw_term *unknown_value(lw_walker *w, const cell *c, bool keeps_base
     if (keeps_base)
         return lw_term_add(c->start.value, lw_walk_unknown(w, &lw_type_long, NULL));
     return lw_walk_unknown(w, c->start.type, lw_make_place(w->arena, c->start.var));
+}
+
+/* A number from 0 to `most`, which may be null. */
+static const lw_term *some_count(lw_walker *w, const lw_term *most)
+{
+    const lw_term *count =
+        lw_term_max(lw_walk_unknown(w, &lw_type_long, NULL), lw_term_constant(w->terms, 0));
+    return most ? lw_term_min(count, most) : count;
+}
+
+static const lw_term *value_at_start(const loop_walk *loop, const cell *c)
+{
+    if (c->plain)
+        return closed_form(loop, c);
+    if (c->largest_step && loop->w->nest)
+        return lw_term_add(c->start.value,
+                           some_count(loop->w, lw_term_times(loop->iteration, c->largest_step)));
+    return unknown_value(loop->w, c, c->keeps_base);
+}
+
+/* What is known of a cell after a loop that ends at its test, though not exactly when; or null. */
+static const lw_term *bounded_value(loop_walk *loop, const cell *c, const pass *trial)
+{
+    const lw_term *trips = loop->level->trips;
+    if (!loop->w->nest || !trips || loop->stmt->kind == LW_STMT_DO || c->start.type->kind != LW_TYPE_INT ||
+        !(c->plain || c->largest_step) ||
+        lw_look_up(loop->w, trial->tested.bindings, c->start).value != c->incoming)
+        return NULL;
+    loop->iteration = loop->level->is_exact ? lw_term_max(trips, lw_term_constant(trips->table, 0))
+                                            : some_count(loop->w, lw_term_plus(trips, -1));
+    return value_at_start(loop, c);
 }
 
 /* The cell's value when the test fails, if the loop is counted and that has a closed form. */
@@ -405,6 +440,8 @@ static void finish_inner(loop_walk *loop, const pass *trial, const pass *last)
     forget_unseen_writes(loop);
     LW_EACH(each, at_end) {
         const lw_term *value = each->incoming ? final_value(loop, each, trial) : NULL;
+        if (!value && each->incoming && !has_breaks)
+            value = bounded_value(loop, each, trial);
         bool keeps_base = each->keeps_base && !has_breaks &&
                           lw_term_base(lw_look_up(w, trial->tested.bindings, each->start).value) ==
                               lw_term_atom(each->incoming);
@@ -435,7 +472,7 @@ static pass run_for_real(loop_walk *loop)
     loop->iteration = loop->level->counter;
     const lw_term *is_later = lw_term_less(lw_term_constant(w->terms, 0), loop->iteration);
     LW_EACH(each, loop->changed)
-        bind_cell(w, each, each->plain ? closed_form(loop, each) : unknown_value(w, each, each->keeps_base),
+        bind_cell(w, each, value_at_start(loop, each),
                   each->is_set_at_once ? lw_term_or(each->start.assigned, is_later) : each->start.assigned);
     return run_body(loop);
 }
@@ -458,8 +495,7 @@ static void run_last_test(loop_walk *loop)
     w->state = loop->entry;
     loop->iteration = lw_term_max(loop->level->trips, lw_term_constant(w->terms, 0));
     LW_EACH(each, loop->changed)
-        bind_cell(w, each, each->plain ? closed_form(loop, each) : unknown_value(w, each, each->keeps_base),
-                  each->start.assigned);
+        bind_cell(w, each, value_at_start(loop, each), each->start.assigned);
     run_lone_test(w, loop->stmt);
 }
 

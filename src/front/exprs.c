@@ -395,6 +395,19 @@ static const lw_expr *lower_statements(lw_lowering *l, CXCursor cursor, const lw
     return expr;
 }
 
+static const lw_expr *lower_imaginary(lw_lowering *l, CXCursor cursor, const lw_origin *origin)
+{
+    g_auto(lw_cursors) children;
+    lw_children(cursor, &children);
+    const lw_expr *part = children.count == 1 ? lw_fold(l, children.items[0], origin) : NULL;
+    if (!part || part->kind != LW_EXPR_FLOAT)
+        return lw_new_opaque(l, "imaginary constant", lw_value_type(l, cursor), origin);
+    lw_expr *constant = lw_new_expr(l, LW_EXPR_FLOAT, lw_value_type(l, cursor), origin);
+    constant->real = part->real;
+    constant->text = part->real == 1 ? "I" : lw_format(l->arena, "%gi", part->real);
+    return constant;
+}
+
 /* ---- Dispatch ---- */
 
 /* Errors can leave a node with fewer children than its kind has. */
@@ -460,7 +473,7 @@ static const lw_expr *lower_written(lw_lowering *l, CXCursor cursor, const lw_cu
     case CXCursor_UnexposedExpr:
         return lw_lower_unexposed(l, cursor, origin);
     case CXCursor_ImaginaryLiteral:
-        return lw_new_opaque(l, "imaginary constant", lw_value_type(l, cursor), origin);
+        return lower_imaginary(l, cursor, origin);
     case CXCursor_AddrLabelExpr:
         return lw_new_opaque(l, "address of a label", lw_value_type(l, cursor), origin);
     default:

@@ -103,7 +103,7 @@ typedef enum {
     LW_EXPR_LITERAL, /* a compound literal: an unnamed local `var`, set from its `init` at each evaluation */
     /* Values. */
     LW_EXPR_INT,      /* integer; characters, enumerators, offsetof and constant sizeof too */
-    LW_EXPR_FLOAT,    /* real */
+    LW_EXPR_FLOAT,    /* real; with a complex type, it is the imaginary part */
     LW_EXPR_FUNCTION, /* a pointer to `function`; &f and *f are lowered to this too */
     LW_EXPR_LOAD,     /* reads the place operands[0]. Only this, ASSIGN and STEP read memory. */
     LW_EXPR_ADDRESS,  /* &operands[0] */

@@ -65,6 +65,7 @@
 #endif
 
 #include "lw_combine.cuh"
+#include "lw_complex.cuh"
 #include "lw_threads.cuh"
 
 /* Starts a kernel, and does not wait for it. `where` lists the original's loops, "FILE:LINE FILE:LINE". */
@@ -114,6 +115,9 @@ LW_NUMBER(float, LW_REAL);
 LW_NUMBER(double, LW_REAL);
 #undef LW_NUMBER
 
+template <class T> struct lw_element_of<lw_complex<T>> : lw_element_of<T> {
+};
+
 /* An lw_field for a member, which may be nested or an array: LW_FIELD(struct body, pos.x). */
 #define LW_FIELD(type, member)                                                                               \
     {                                                                                                        \
@@ -158,6 +162,11 @@ template <class T> __device__ T lw_nothing()
 template <class T> lw_cell *lw_result(lw_run *run, const char *name, T *host)
 {
     return lw_result_bytes(run, name, host, {lw_element_of<T>::get().kind, sizeof(T), 0});
+}
+
+template <class T> lw_cell *lw_result(lw_run *run, const char *name, lw_complex<T> *host)
+{
+    return lw_result_bytes(run, name, host, {LW_REAL, sizeof *host, sizeof(T)});
 }
 
 template <class T, class U> void lw_final(lw_run *run, const char *name, T *host, U value)

@@ -66,7 +66,8 @@ typedef enum { LW_BYTES, LW_SIGNED, LW_UNSIGNED, LW_REAL } lw_kind;
 typedef struct {
     lw_kind kind; /* of a number; LW_BYTES for a pointer or a struct */
     size_t size;
-    size_t step; /* of what the pointer points to, which may be an array of these; 0 if just one */
+    size_t step; /* of what the pointer points to, which may be an array of these; 0 if just one. In a cell,
+                    of a complex number's part. */
 } lw_element;
 
 /* `count` numbers in a struct. */

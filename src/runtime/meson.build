@@ -22,6 +22,7 @@ runtime_files = [
   'intervals.h',
   'lw.h',
   'lw_combine.cuh',
+  'lw_complex.cuh',
   'lw_emulated.cuh',
   'lw_kernel.cuh',
   'lw_launch.h',

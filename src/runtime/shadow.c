@@ -224,8 +224,11 @@ void lw_compare_side_copies(lw_run *run)
     lw_count_check();
     for (size_t k = 0; k < run->cells.count; k++) {
         const lw_cell *cell = run->cells.items[k];
-        if (!agree(&by, cell->name, lw_value_of(cell), cell->host, cell->element))
-            report(&by, cell->name, lw_value_of(cell), cell->host, cell->element);
+        lw_element part = {cell->element.kind, cell->element.step ? cell->element.step : cell->element.size,
+                           0};
+        for (size_t at = 0; at < cell->element.size; at += part.size)
+            if (!agree(&by, cell->name, lw_value_of(cell) + at, (char *)cell->host + at, part))
+                report(&by, cell->name, lw_value_of(cell) + at, (char *)cell->host + at, part);
     }
     for (size_t k = 0; k < run->side_copies.count; k++) {
         const lw_side_copy *copy = &run->side_copies.items[k];

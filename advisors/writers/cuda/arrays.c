@@ -90,7 +90,7 @@ static bool list_fields(lw_cu_source *source, const lw_type *type, const char *w
             part = part->target;
         if (field->bit_width || !*field->name)
             return false;
-        if (lw_is_scalar(part) && part->size <= 8)
+        if ((lw_is_scalar(part) && part->size <= 8) || (part->kind == LW_TYPE_COMPLEX && part->size <= 16))
             LW_PUSH(source->arena, *out, lw_format(source->arena, "LW_FIELD(%s, %s)", whole, name));
         else if (field->type->kind != LW_TYPE_RECORD ||
                  !list_fields(source, part, whole, lw_format(source->arena, "%s.", name), out))

@@ -10,6 +10,7 @@ static const char maths[] =
     " fdim floor fma fmax fmin fmod frexp hypot ilogb j0 j1 jn ldexp lgamma llrint llround log log10 log1p"
     " log2 logb lrint lround modf nearbyint nextafter pow remainder remquo rint round scalbln scalbn sin"
     " sincos sinh sqrt tan tanh tgamma trunc y0 y1 yn ";
+static const char complex_maths[] = " cabs carg ccos cexp cimag conj creal csin csqrt ";
 static const char others[] = " abs labs llabs memcpy memset ";
 static const char builtins[] = " huge_val huge_valf nan nanf ";
 
@@ -48,7 +49,8 @@ static const char *exact_argument(lw_cu_printer *printer, const lw_expr *argumen
     const lw_expr *written = argument;
     while (written->kind == LW_EXPR_CAST && written->is_implicit)
         written = written->operands.items[0];
-    if (written->type->kind == LW_TYPE_POINTER || lw_same_type(written->type, argument->type))
+    if (written->type->kind == LW_TYPE_POINTER || written->type->kind == LW_TYPE_COMPLEX ||
+        lw_same_type(written->type, argument->type))
         return lw_cu_expr(printer, argument, LW_CU_ASSIGNMENT);
     return lw_cu_cast(printer, argument->type, written).text;
 }
@@ -72,6 +74,10 @@ static lw_cu_code call_library(lw_cu_printer *printer, const lw_expr *call, cons
     if (is_builtin && is_listed(builtins, name))
         return (lw_cu_code){lw_format(arena, "%s(%s)", function->name, arguments.count ? "\"\"" : ""),
                             LW_CU_POSTFIX};
+    g_autofree char *stem = g_strndup(name, strlen(name) - g_str_has_suffix(name, "f"));
+    if (is_listed(complex_maths, stem) && call->operands.count == 2 &&
+        lw_operand(call, 1)->type->kind == LW_TYPE_COMPLEX)
+        return (lw_cu_code){lw_format(arena, "lw_%s(%s)", stem, arguments.items[0]), LW_CU_POSTFIX};
     if (!is_maths(name) && !is_listed(others, name))
         return lw_cu_refuse(
             printer->source,

@@ -70,8 +70,14 @@ static lw_cu_code print_cast(lw_cu_printer *printer, const lw_expr *expr)
                             printer->line);
     if (to->kind == LW_TYPE_RECORD && !lw_same_type(from, to))
         return lw_cu_refuse(printer->source, "line %u casts to a union; assign to its member", printer->line);
+    if (from->kind == LW_TYPE_COMPLEX && lw_is_scalar(to) && to->kind != LW_TYPE_BOOL)
+        return cast_code(printer, to,
+                         (lw_cu_code){lw_format(printer->arena, "%s.re",
+                                                lw_cu_expr(printer, lw_operand(expr, 0), LW_CU_POSTFIX)),
+                                      LW_CU_POSTFIX});
+    bool is_plain = !from_pointer && from->kind != LW_TYPE_COMPLEX && to->kind != LW_TYPE_COMPLEX;
     bool is_unwritten = to_pointer ? strcmp(name, lw_cu_type(printer->source, from)) == 0
-                                   : expr->is_implicit && expr->id && !from_pointer;
+                                   : expr->is_implicit && expr->id && is_plain;
     return is_unwritten ? lw_cu_print(printer, lw_operand(expr, 0))
                         : lw_cu_cast(printer, to, lw_operand(expr, 0));
 }
@@ -256,6 +262,13 @@ static lw_cu_code print_assignment(lw_cu_printer *printer, const lw_expr *expr)
 {
     const lw_expr *place = lw_operand(expr, 0), *value = lw_operand(expr, 1);
     const char *left = lw_cu_expr(printer, place, LW_CU_PREFIX), *right = NULL;
+    bool is_complex = place->type->kind == LW_TYPE_COMPLEX || value->type->kind == LW_TYPE_COMPLEX;
+    if (is_complex && expr->op != LW_OP_NONE && !lw_same_type(place->type, value->type) &&
+        (place->type->kind != LW_TYPE_COMPLEX || value->type->kind == LW_TYPE_COMPLEX ||
+         value->type->size > place->type->target->size))
+        return lw_cu_refuse(printer->source,
+                            "line %u mixes complex types in a compound assignment; write it as a plain one",
+                            printer->line);
     if (expr->op == LW_OP_NONE)
         right = lw_cu_converted(printer, value, place->type);
     else if (place->type->kind == LW_TYPE_POINTER)
@@ -272,9 +285,9 @@ static lw_cu_code print_step(lw_cu_printer *printer, const lw_expr *expr)
     lw_arena *arena = printer->arena;
     const lw_type *type = lw_operand(expr, 0)->type;
     const char *sign = lw_op_text(expr->op), *twice = expr->op == LW_OP_ADD ? "++" : "--";
-    if (type->kind == LW_TYPE_BOOL)
-        return lw_cu_refuse(printer->source, "line %u applies %s to a _Bool, which C++ forbids; assign to it",
-                            printer->line, twice);
+    if (type->kind == LW_TYPE_BOOL || type->kind == LW_TYPE_COMPLEX)
+        return lw_cu_refuse(printer->source, "line %u applies %s to a %s, which C++ forbids; assign to it",
+                            printer->line, twice, lw_type_text(arena, type, ""));
     lw_cu_code place = lw_cu_print(printer, lw_operand(expr, 0));
     if (type->kind == LW_TYPE_POINTER) {
         const char *unit = scaled(printer, type, (lw_cu_code){"1", LW_CU_PRIMARY}).text;

@@ -240,7 +240,7 @@ lw_cu_binding lw_cu_import(lw_cu_printer *printer, const lw_var *var)
         return binding;
     if (storage)
         return own_storage(kernel, storage);
-    if (!lw_is_scalar(var->type))
+    if (!lw_is_scalar(var->type) && var->type->kind != LW_TYPE_COMPLEX)
         lw_cu_refuse(printer->source,
                      "how the loop uses %s is not known; copy what it needs to scalars first", var->name);
     return (lw_cu_binding){.name = value_of(kernel, var, var->name)};

@@ -33,7 +33,7 @@ static bool is_needed(const lw_loop *loop, const lw_scalar *scalar)
 
 static bool reorders(const lw_scalar *scalar)
 {
-    return scalar->role == LW_SCALAR_REDUCTION && type_of(scalar)->kind == LW_TYPE_FLOAT &&
+    return scalar->role == LW_SCALAR_REDUCTION && !lw_is_integer(type_of(scalar)) &&
            (scalar->combine == LW_COMBINE_SUM || scalar->combine == LW_COMBINE_PRODUCT);
 }
 

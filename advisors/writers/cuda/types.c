@@ -34,6 +34,8 @@ static const char *arithmetic_name(const lw_type *type)
         return type->kind == LW_TYPE_VOID ? "void" : "bool";
     if (type->kind == LW_TYPE_FLOAT)
         return type->size == 4 ? "float" : type->size == 8 ? "double" : NULL;
+    if (type->kind == LW_TYPE_COMPLEX && type->target->kind == LW_TYPE_FLOAT)
+        return type->size == 8 ? "lw_complex<float>" : type->size == 16 ? "lw_complex<double>" : NULL;
     if (type->kind != LW_TYPE_INT)
         return NULL;
     switch (type->size) {
@@ -78,13 +80,13 @@ static const char *base_name(lw_cu_source *source, const lw_type *type)
         return "void";
     const char *name = arithmetic_name(type);
     if (!name)
-        return lw_cu_refuse(source, "it uses the type %s, which the GPU lacks; %s",
-                            lw_type_text(source->arena, type, ""),
-                            type->kind == LW_TYPE_COMPLEX
-                                ? "keep the real and imaginary parts in two doubles"
-                                : "use double or a 64-bit integer if that is enough")
+        return lw_cu_refuse(source,
+                            "it uses the type %s, which the GPU lacks; use double or a 64-bit integer if "
+                            "that is enough",
+                            lw_type_text(source->arena, type, ""))
             .text;
-    source->uses_float |= type->kind == LW_TYPE_FLOAT && type->size == 4;
+    const lw_type *real = type->kind == LW_TYPE_COMPLEX ? type->target : type;
+    source->uses_float |= real->kind == LW_TYPE_FLOAT && real->size == 4;
     return name;
 }
 
@@ -140,9 +142,10 @@ static int64_t round_up(int64_t value, int64_t unit)
 
 static int64_t alignment_of(const lw_type *type)
 {
-    return type->kind == LW_TYPE_ARRAY ? alignment_of(type->target)
-           : lw_is_scalar(type)        ? type->size
-                                       : MAX(type->align, 1);
+    return type->kind == LW_TYPE_ARRAY     ? alignment_of(type->target)
+           : type->kind == LW_TYPE_COMPLEX ? type->target->size
+           : lw_is_scalar(type)            ? type->size
+                                           : MAX(type->align, 1);
 }
 
 /* Whether declaring the members one after another gives the host's layout. */

@@ -62,6 +62,12 @@ static bool reads_as(const char *digits, double value, bool is_float)
 
 lw_cu_code lw_cu_real(lw_cu_printer *printer, const lw_expr *expr)
 {
+    if (expr->type->kind == LW_TYPE_COMPLEX) {
+        lw_expr part = {.kind = LW_EXPR_FLOAT, .type = expr->type->target, .real = expr->real};
+        return (lw_cu_code){lw_format(printer->arena, "%s(0, %s)", lw_cu_type(printer->source, expr->type),
+                                      lw_cu_real(printer, &part).text),
+                            LW_CU_POSTFIX};
+    }
     bool is_float = expr->type->size == 4;
     const char *suffix = is_float ? "f" : "";
     int precedence = signbit(expr->real) ? LW_CU_PREFIX : LW_CU_PRIMARY;

@@ -158,7 +158,8 @@ static double real_at(lw_bytes file, size_t offset, size_t width)
     return memcpy(&wide, file.start + offset, sizeof wide), wide;
 }
 
-/* The share of a sample of the elements, zeros aside, whose size is that of an everyday quantity. */
+/* The share of a sample of the elements, zeros aside, whose size is that of an everyday quantity, or, as in a
+ * field that has decayed, close to their neighbour's. */
 static double plausible_share(lw_bytes file, lw_layout layout)
 {
     size_t count = file.size > layout.offset ? (file.size - layout.offset) / layout.width : 0;
@@ -167,7 +168,9 @@ static double plausible_share(lw_bytes file, lw_layout layout)
     for (size_t i = 0; i < count; i += step) {
         double size = fabs(real_at(file, layout.offset + i * layout.width, layout.width));
         nonzero += size != 0;
-        plausible += size > 1 / limit && size < limit;
+        double before = i > 0 ? fabs(real_at(file, layout.offset + (i - 1) * layout.width, layout.width)) : 0;
+        bool is_smooth = size > 1e-35 && size < 16 * before && before < 16 * size;
+        plausible += is_smooth || (size > 1 / limit && size < limit);
     }
     return nonzero ? (double)plausible / (double)nonzero : 0;
 }
