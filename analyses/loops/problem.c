@@ -311,7 +311,8 @@ void lw_problem_add_context(lw_problem *p, const lw_context *context)
         add_if_relevant(p, path->condition);
 }
 
-/* A quotient by a size is opaque, but two that are equal have dividends as far apart as their remainders. */
+/* Of two divisions by one size: equal remainders have dividends that are equal or a whole size apart, and
+ * equal quotients have dividends as far apart as their remainders. */
 static const char *division_facts(lw_problem *p)
 {
     GString *text = new_text(p, "");
@@ -324,10 +325,16 @@ static const char *division_facts(lw_problem *p)
         const lw_variable *first = find_variable(p, quotient, LW_FIRST),
                           *second = find_variable(p, quotient, LW_SECOND);
         const lw_variable *other_rest = find_variable(p, rest->term, LW_SECOND);
-        if (first && second && other_rest)
-            add(text, lw_format(p->arena, "%s != %s or %s - %s = %s - %s", first->name, second->name,
-                                lw_value_text(p, dividend, LW_FIRST), rest->name,
-                                lw_value_text(p, dividend, LW_SECOND), other_rest->name));
+        if (!other_rest)
+            continue;
+        const char *gap = lw_format(p->arena, "%s - %s", lw_value_text(p, dividend, LW_FIRST),
+                                    lw_value_text(p, dividend, LW_SECOND));
+        add(text,
+            lw_format(p->arena, "%1$s != %2$s or 0 = %3$s or 0 <= %3$s - %4$s or 0 >= %3$s + %4$s",
+                      rest->name, other_rest->name, gap, lw_value_text(p, atom->operands[1], LW_SHARED)));
+        if (first && second)
+            add(text, lw_format(p->arena, "%s != %s or 0 = %s - %s + %s", first->name, second->name, gap,
+                                rest->name, other_rest->name));
     }
     return text->str;
 }

@@ -61,7 +61,7 @@ static const lw_term *keeps_margin(const lw_nest *nest, const lw_touch *touch, c
     return lw_is_computable(least) && least->most >= 0 ? lw_term_at_least(least, zero) : NULL;
 }
 
-/* An unsigned subscript could wrap at 2^32. It is taken not to, by proof or under a guard. */
+/* A short or unsigned subscript could wrap round. It is taken not to, by proof or under a guard. */
 static void drop_conversions(lw_nest *nest, lw_touch *touch)
 {
     const lw_atom *wrap = NULL;
@@ -69,7 +69,7 @@ static void drop_conversions(lw_nest *nest, lw_touch *touch)
         double least = 0, most = 0;
         lw_type_range(wrap->type, &least, &most);
         const lw_term *value = wrap->operands[0], *above = NULL, *below = NULL;
-        if (wrap->type->size == 4) {
+        if (wrap->type->size == 2 || wrap->type->size == 4) {
             above = keeps_margin(nest, touch, lw_term_plus(value, -(int64_t)least));
             below = keeps_margin(nest, touch, lw_term_plus(lw_term_times(value, -1), (int64_t)most));
         }

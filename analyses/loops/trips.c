@@ -144,8 +144,22 @@ static count count_while_nonnegative(const counting *c, const lw_term *margin)
     return never_wraps(c, margin, &found) ? found : (count){0};
 }
 
+/* Equality holds modulo 2^64 just when it holds, so `u != (size_t)-1` needs no guard. */
+static count count_round(const counting *c, const lw_term *gap)
+{
+    const lw_term *plain = lw_term_unwrap(gap, 8, -1), *slope = NULL, *start = NULL;
+    if (plain == gap || !is_linear(c, plain, &slope, &start) ||
+        !(lw_term_is(slope, 1) || lw_term_is(slope, -1)))
+        return (count){0};
+    const lw_term *trips = lw_term_wrap(lw_term_times(start, -slope->constant), &lw_type_unsigned_long);
+    return (count){trips, lw_term_less(c->level->counter, trips), true};
+}
+
 static count count_until_zero(const counting *c, const lw_term *gap)
 {
+    count round = count_round(c, gap);
+    if (c->must_end && round.trips)
+        return round;
     const lw_term *plain = lw_term_unwrap(gap, 1, c->level->depth - 1), *slope = NULL, *start = NULL;
     if (!c->must_end || !is_linear(c, plain, &slope, &start) || slope->count > 0)
         return (count){0};
@@ -228,4 +242,52 @@ const lw_stmt *lw_leading_exit(const lw_stmt *loop)
     bool reads_data = false;
     lw_walk_expr(first->expr, &(lw_visitor){.expr = find_more_than_variables, .data = &reads_data});
     return reads_data ? NULL : first;
+}
+
+/* ---- Bounds that are real numbers ---- */
+
+/* Up to here a double holds every integer. */
+static const int64_t largest_bound = INT64_C(1) << 52;
+
+static const lw_term *real_is(lw_walker *w, const lw_term *a, lw_op op, const lw_term *b)
+{
+    const lw_expr *side = lw_make_expr(w->arena, LW_EXPR_FLOAT, &lw_type_double, NULL, NULL);
+    return lw_term_truth(
+        lw_apply_operation(w, lw_make_binary(w->arena, op, side, side), (const lw_term *[]){a, b}, 2));
+}
+
+static const lw_term *as_real(lw_walker *w, const lw_term *integer)
+{
+    return lw_convert_value(w, integer, &lw_type_long, &lw_type_double);
+}
+
+/* The least integer that is not below `limit`, or with `or_equal` is above it. No integer is below a NaN. */
+static const lw_term *first_failing(lw_walker *w, const lw_term *limit, bool or_equal)
+{
+    const lw_atom *known = lw_term_as(limit, LW_ATOM_APPLY);
+    if (known && known->source->kind == LW_EXPR_FLOAT && fabs(known->source->real) < (double)largest_bound)
+        return lw_term_constant(
+            w->terms, (int64_t)(or_equal ? floor(known->source->real) + 1 : ceil(known->source->real)));
+    const lw_term *most = lw_term_constant(w->terms, largest_bound), *least = lw_term_times(most, -1);
+    const lw_term *cut = lw_convert_value(w, limit, &lw_type_double, &lw_type_long);
+    const lw_term *next =
+        lw_term_add(cut, real_is(w, as_real(w, cut), or_equal ? LW_OP_LE : LW_OP_LT, limit));
+    const lw_term *capped =
+        lw_term_select(real_is(w, limit, LW_OP_LT, as_real(w, most)), next, most, &lw_type_long);
+    return lw_term_select(real_is(w, limit, LW_OP_GT, as_real(w, least)), capped, least, &lw_type_long);
+}
+
+const lw_term *lw_real_bound(lw_walker *w, const lw_expr *test, const lw_term *a, const lw_term *b)
+{
+    if (test->op < LW_OP_LT || test->op > LW_OP_GE ||
+        !lw_same_type(lw_operand(test, 0)->type, &lw_type_double))
+        return NULL;
+    bool is_turned = test->op == LW_OP_GT || test->op == LW_OP_GE;
+    const lw_atom *index = lw_term_as(is_turned ? b : a, LW_ATOM_APPLY);
+    const lw_term *limit = is_turned ? a : b;
+    if (!index || index->source->kind != LW_EXPR_CAST || !lw_is_integer(lw_operand(index->source, 0)->type) ||
+        limit->depth >= index->depth)
+        return NULL;
+    return lw_term_less(index->operands[0],
+                        first_failing(w, limit, test->op == LW_OP_LE || test->op == LW_OP_GE));
 }

@@ -149,6 +149,9 @@ void lw_land(lw_walker *w, lw_stmt_kind kind, const lw_stmt *target);
 void lw_run_loop(lw_walker *w, const lw_stmt *stmt);
 /* The `if (i >= n) break;` with which a body starts, and which is really part of the test; or null. */
 const lw_stmt *lw_leading_exit(const lw_stmt *loop);
+/* A test such as `i < 1e6` or `i <= sqrt(n)`, whose operands have the values a and b, as a comparison of
+ * integers. Null for any other operation. */
+const lw_term *lw_real_bound(lw_walker *w, const lw_expr *test, const lw_term *a, const lw_term *b);
 /* Sets the level's trips, runs and is_exact from its test, which is a term in its counter. Returns the
  * conversions in the test that change no value for as long as the loop runs. */
 lw_term_list lw_count_trips(lw_walker *w, lw_level *level, const lw_term *test, bool has_exits);

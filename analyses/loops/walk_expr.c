@@ -359,6 +359,9 @@ static const lw_term *operate(lw_walker *w, const lw_expr *model, const lw_term 
 {
     const lw_type *left = lw_operand(model, 0)->type, *right = lw_operand(model, 1)->type;
     const lw_term *result = NULL, *both[] = {a, b};
+    const lw_term *bounded = w->in_loop_test ? lw_real_bound(w, model, a, b) : NULL;
+    if (bounded)
+        return bounded;
     if (!is_modelled(left) || !is_modelled(right))
         return lw_apply_operation(w, model, both, 2);
     if (is_null_test(model->op, a, b) || is_null_test(model->op, b, a))

@@ -1,5 +1,6 @@
 /* Walking a loop. A trial pass starts with an unknown in each cell that the loop changes, and so shows which
  * cells move by a fixed step, and what the test is. The pass that counts then starts from closed forms. */
+#include "analyses/loops/problem.h"
 #include "analyses/loops/reasons.h"
 #include "analyses/loops/solver.h"
 #include "analyses/loops/walk.h"
@@ -33,7 +34,8 @@ typedef struct {
     lw_level *level;
     lw_state entry;
     cells changed;
-    const lw_term *iteration; /* for which closed forms are wanted */
+    const lw_term *iteration;  /* for which closed forms are wanted */
+    const lw_term *made_trips; /* of an exact level: its trips, but never negative */
     size_t first_jump;
     bool is_root;
 } loop_walk;
@@ -311,8 +313,7 @@ static const lw_term *bounded_value(loop_walk *loop, const cell *c, const pass *
         !(c->plain || c->largest_step) ||
         lw_look_up(loop->w, trial->tested.bindings, c->start).value != c->incoming)
         return NULL;
-    loop->iteration = loop->level->is_exact ? lw_term_max(trips, lw_term_constant(trips->table, 0))
-                                            : some_count(loop->w, lw_term_plus(trips, -1));
+    loop->iteration = loop->level->is_exact ? loop->made_trips : some_count(loop->w, lw_term_plus(trips, -1));
     return value_at_start(loop, c);
 }
 
@@ -321,7 +322,7 @@ static const lw_term *final_value(loop_walk *loop, const cell *c, const pass *tr
 {
     if (!loop->level->is_exact)
         return NULL;
-    const lw_term *trips = lw_term_max(loop->level->trips, lw_term_constant(loop->w->terms, 0));
+    const lw_term *trips = loop->made_trips;
     const lw_term *last = loop->stmt->kind == LW_STMT_DO ? lw_term_plus(trips, -1) : trips;
     const lw_term *value =
         in_iteration(loop, lw_look_up(loop->w, trial->tested.bindings, c->start).value, last);
@@ -493,10 +494,25 @@ static void run_last_test(loop_walk *loop)
 {
     lw_walker *w = loop->w;
     w->state = loop->entry;
-    loop->iteration = lw_term_max(loop->level->trips, lw_term_constant(w->terms, 0));
+    loop->iteration = loop->made_trips;
     LW_EACH(each, loop->changed)
         bind_cell(w, each, value_at_start(loop, each), each->start.assigned);
     run_lone_test(w, loop->stmt);
+}
+
+/* A second counter, as in a packed triangle, has a closed form in the loop around only if these are a
+ * polynomial. */
+static const lw_term *made_trips(const loop_walk *loop)
+{
+    const lw_walker *w = loop->w;
+    const lw_term *trips = loop->level->trips, *zero = lw_term_constant(w->terms, 0);
+    size_t counters = 0;
+    LW_EACH(each, loop->changed)
+        counters += each->plain && each->plain->depth == loop->level->depth;
+    bool is_certain = w->nest && trips->depth > 0 && counters > 1 &&
+                      lw_is_certain(w->facts->solver, w->nest->context, loop->level->parent, loop->entry.path,
+                                    lw_term_at_least(trips, zero));
+    return is_certain ? trips : lw_term_max(trips, zero);
 }
 
 void lw_run_loop(lw_walker *w, const lw_stmt *stmt)
@@ -526,6 +542,7 @@ void lw_run_loop(lw_walker *w, const lw_stmt *stmt)
         lw_count_trips(w, loop.level, in_iteration(&loop, trial.test, loop.level->counter),
                        w->jumps.count > loop.first_jump || !trial.end.reachable);
     drop_needless_wraps(&loop, in_range);
+    loop.made_trips = loop.level->is_exact ? made_trips(&loop) : NULL;
     pass last = w->recording ? run_for_real(&loop) : trial;
     if (loop.is_root)
         finish_root(&loop, &trial, &last);

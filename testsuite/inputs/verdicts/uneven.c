@@ -1,4 +1,5 @@
 /* Subscripts that are not linear, exits that are really tests, and scalars that an inner loop sets. */
+#include <math.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -32,6 +33,13 @@ static void subscripts(int n, const double *x, double *y, double *packed)
     for (i = 0; i < n; i++) /* expect: unsafe */
         for (j = 0; j <= i; j++)
             packed[i * (i - 1) / 2 + j] = packed[i * (i - 1) / 2 + j] / 2 + i;
+    for (i = 0, k = 0; i < n; i++) /* expect: parallel */
+        for (j = i + 1; j < n; j++, k++)
+            packed[k] = packed[k] / 2 + x[i] - x[j];
+    for (i = 0; i < n; i++) /* expect: parallel */
+        y[(i + k) % n] = y[(i + k) % n] / 2 + i;
+    for (i = 0; i <= n && n > 0; i++) /* expect: unsafe */
+        y[(i + k) % n] = y[(i + k) % n] / 2 + i;
     for (i = 0; i < 4; i++) /* expect: parallel */
         for (j = i * n / 4; j < (i + 1) * n / 4; j++)
             y[j] = y[j] / 2 + i;
@@ -57,6 +65,16 @@ static void control(int n, const double *x, double *y)
         y[i] += 1;
     }
     printf("stopped at %d\n", i);
+    for (i = 0; i <= sqrt(n + 14); i++) /* expect: parallel */
+        y[i] += 2;
+    printf("root %d\n", i);
+    for (i = 0; n / 2.0 > i; i++) /* expect: parallel */
+        y[i] += 3;
+    printf("half %d\n", i);
+    for (i = 0; i < 2.5; i++) /* expect: parallel */
+        y[i] += 4;
+    for (size_t down = (size_t)n - 1; down != (size_t)-1; down--) /* expect: parallel */
+        y[down] = y[down] / 2 + 1;
     for (i = 0; i < n; i++) { /* expect: parallel */
         least = 0;
         for (j = 0; j < 4; j++)
