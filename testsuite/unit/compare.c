@@ -149,6 +149,14 @@ LW_TEST(binary_floats_are_not_taken_for_doubles)
     assert_int_equal(DIFFERENCES(original, port), 1);
 }
 
+LW_TEST(a_field_that_has_decayed_is_still_floats)
+{
+    float original[COUNT], port[COUNT];
+    for (int i = 0; i < COUNT; i++)
+        port[i] = nextafterf(original[i] = 1e-22F * (2 + sinf(i + 1)), 1);
+    assert_int_equal(DIFFERENCES(original, port), 0);
+}
+
 LW_TEST(binary_integers_and_pixels_are_exact)
 {
     int counts[COUNT], other_counts[COUNT];
@@ -175,6 +183,7 @@ int main(void)
         cmocka_unit_test(a_variant_explains_only_as_far_as_it_moves),
         cmocka_unit_test(binary_reals_are_close_and_their_header_exact),
         cmocka_unit_test(binary_floats_are_not_taken_for_doubles),
+        cmocka_unit_test(a_field_that_has_decayed_is_still_floats),
         cmocka_unit_test(binary_integers_and_pixels_are_exact),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
