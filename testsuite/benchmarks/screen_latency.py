@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Times the terminal screen on a generated code: its first picture, and each key, also while it is busy.
 
-A time runs from handing the key to tmux until tmux shows the answer, so it includes tmux's own.
+A time runs from handing the key to tmux until tmux shows the answer, so it includes tmux's own. On a busy
+machine it is mostly waiting for a processor, so the last column gives the most that the drawing thread itself took.
 """
 
 import argparse
@@ -27,26 +28,34 @@ class Bench:
     def __init__(self, terminal: Terminal) -> None:
         self.terminal = terminal
         self.times: dict[str, list[float]] = {}
+        self.most_work: dict[str, float] = {}
+
+    def work(self) -> float:
+        """The processor time of the program's first thread so far, in milliseconds."""
+        pid = self.terminal.pid()
+        return int(Path(f"/proc/{pid}/task/{pid}/schedstat").read_text().split()[0]) / 1e6
+
+    def note(self, label: str, start: float, work: float) -> None:
+        self.times.setdefault(label, []).append(1000 * (time.monotonic() - start))
+        self.most_work[label] = max(self.most_work.get(label, 0), self.work() - work)
 
     def shows(self, pattern: str) -> bool:
         return bool(re.search(pattern, self.terminal.text(), re.MULTILINE))
 
-    def until(self, pattern: str, pause: float = 0.001) -> float:
-        """Milliseconds until the screen matches."""
+    def until(self, pattern: str) -> None:
         start = time.monotonic()
         while not self.shows(pattern):
             if time.monotonic() > start + PATIENCE:
                 raise SystemExit(f"no {pattern!r} in\n{self.terminal.text()}")
-            time.sleep(pause)
-        return 1000 * (time.monotonic() - start)
+            time.sleep(0.001)
 
     def key(self, label: str, key: str, answer: str) -> None:
         if self.shows(answer):
             raise SystemExit(f"{answer!r} is on the screen before {key}, so it would time nothing")
-        start = time.monotonic()
+        work, start = self.work(), time.monotonic()
         self.terminal.send(key)
         self.until(answer)
-        self.times.setdefault(label, []).append(1000 * (time.monotonic() - start))
+        self.note(label, start, work)
 
     def browse(self, label: str) -> None:
         """A round of keys that starts and ends in the list of loops."""
@@ -63,18 +72,18 @@ class Bench:
         self.browse(label)
         while self.shows(BUSY):
             self.browse(label)
-            time.sleep(0.1)
+            time.sleep(0.5)
 
 
 def run(bench: Bench, program: Path) -> None:
     start = time.monotonic()
     bench.terminal.run(program, "--tier", "expert", "generated.c")
     bench.until(r"\? help")
-    bench.times["first screen"] = [1000 * (time.monotonic() - start)]
+    bench.note("first screen", start, 0)
     while not bench.shows("in the port"):
         bench.key("key, in the first analysis", "?", r"\[Keys\]")
         bench.key("key, in the first analysis", "q", r"\[Loops")
-        time.sleep(0.1)
+        time.sleep(0.5)
     print(f"The analysis filled the screen in after {time.monotonic() - start:.1f} s.")
     for _ in range(5):
         bench.browse("key, at rest")
@@ -106,12 +115,13 @@ def main() -> None:
         finally:
             bench.terminal.close()
 
-    print(f"{'':<30}{'count':>6}{'median ms':>11}{'worst ms':>10}{'target':>8}")
+    print(f"{'':<30}{'count':>6}{'median ms':>11}{'worst ms':>10}{'target':>8}{'worst CPU ms':>14}")
     missed = False
     for label, times in bench.times.items():
         target = FIRST_SCREEN_MS if label == "first screen" else KEY_MS
         missed |= max(times) > target
-        print(f"{label:<30}{len(times):>6}{statistics.median(times):>11.1f}{max(times):>10.1f}{target:>8}")
+        print(f"{label:<30}{len(times):>6}{statistics.median(times):>11.1f}{max(times):>10.1f}{target:>8}"
+              f"{bench.most_work[label]:>14.1f}")
     sys.exit(missed)
 
 
