@@ -186,20 +186,23 @@ static bool draw_rehearsed(lw_page *page, lw_rehearsal rehearsal, const lw_witne
 
 /* ---- What the witness alone proves ---- */
 
-static void draw_deed(lw_page *page, const char *iteration, const char *deed)
+static void draw_deed(lw_page *page, const char *iteration, const char *deed, int width)
 {
     lw_page_say(page, LW_STYLE_PLAIN, "  %s: ", iteration);
     lw_page_span(page, LW_STYLE_CODE, "%s", deed);
+    /* It is a line of the picture, unless it has to wrap. */
+    lw_paragraph *line = &page->paragraphs.items[page->paragraphs.count - 1];
+    line->is_verbatim = lw_text_width(line->text) <= width;
 }
 
 static void draw_pair(lw_page *page, const lw_witness *witness, const char *first, const char *link,
-                      const char *second)
+                      const char *second, int width)
 {
     bool is_unicode = lw_unicode_is_wanted();
-    draw_deed(page, witness->first_iteration, first);
+    draw_deed(page, witness->first_iteration, first, width);
     lw_page_line(page, LW_STYLE_BAD, "    %s %s", is_unicode ? "│" : "|", link);
     lw_page_line(page, LW_STYLE_BAD, "    %s", is_unicode ? "▼" : "v");
-    draw_deed(page, witness->second_iteration, second);
+    draw_deed(page, witness->second_iteration, second, width);
 }
 
 static const char *access_text(lw_arena *arena, const lw_expr *place, bool writes)
@@ -207,7 +210,7 @@ static const char *access_text(lw_arena *arena, const lw_expr *place, bool write
     return lw_format(arena, "can %s %s", writes ? "write" : "read", lw_expr_text(arena, place));
 }
 
-static void draw_witness(lw_page *page, const lw_reason *reason)
+static void draw_witness(lw_page *page, const lw_reason *reason, int width)
 {
     lw_arena *arena = page->arena;
     const lw_witness *witness = reason->witness;
@@ -215,14 +218,14 @@ static void draw_witness(lw_page *page, const lw_reason *reason)
         draw_pair(page, witness, access_text(arena, witness->first, witness->first_writes),
                   g_str_equal(reason->id, LW_REASON_CARRIED_SCALAR) ? "the same variable"
                                                                     : "the same element",
-                  access_text(arena, witness->second, witness->second_writes));
+                  access_text(arena, witness->second, witness->second_writes), width);
         if (witness->given)
             lw_page_say(page, LW_STYLE_FAINT, "  This supposes %s.", witness->given);
     } else if (g_str_equal(reason->id, LW_REASON_EARLY_EXIT)) {
-        draw_pair(page, witness, "may end the loop", "only if it does not", "runs");
+        draw_pair(page, witness, "may end the loop", "only if it does not", "runs", width);
     } else {
         const char *deed = lw_format(arena, "any use of %s", witness->element);
-        draw_pair(page, witness, deed, "must come before", deed);
+        draw_pair(page, witness, deed, "must come before", deed, width);
     }
 }
 
@@ -237,5 +240,5 @@ void lw_picture_dependence(lw_page *page, lw_program_facts *whole, const lw_loop
          how++)
         if (draw_rehearsed(page, rehearsal, witness, how, width))
             return;
-    draw_witness(page, reason);
+    draw_witness(page, reason, width);
 }

@@ -262,22 +262,13 @@ static void add_prose(lw_block *parent, const lw_paragraph *paragraph, bool is_l
             put_prose(block->line, is_label ? LW_STYLE_PLAIN : piece->style, piece->text, is_lesson);
 }
 
-/* A picture may let its lines of code wrap, for a narrow screen. They still belong with its other lines. */
-static bool is_laid_out(const lw_paragraph *each, const lw_paragraph *first, const lw_paragraph *limit)
-{
-    bool follows = each > first && !is_blank(each - 1);
-    bool precedes = each + 1 < limit && each[1].is_verbatim && !is_blank(each + 1);
-    return each->is_verbatim || (each->style == LW_STYLE_CODE && (follows || precedes));
-}
-
 /* Adds the verbatim lines from `first` on as one block, and returns the paragraph after the last of them. */
 static const lw_paragraph *add_verbatim(lw_block *parent, const lw_paragraph *first,
                                         const lw_paragraph *limit, bool is_code)
 {
     const lw_paragraph *end = first;
     size_t indent = SIZE_MAX;
-    for (const lw_paragraph *each = first;
-         each < limit && (is_laid_out(each, first, limit) || is_blank(each)); each++)
+    for (const lw_paragraph *each = first; each < limit && (each->is_verbatim || is_blank(each)); each++)
         if (!is_blank(each)) {
             indent = MIN(indent, indent_of(each));
             end = each + 1;
@@ -305,7 +296,7 @@ static void add_page(lw_block *parent, const lw_page *page, bool is_lesson)
     for (const lw_paragraph *each = page->paragraphs.items; each < limit;)
         if (is_blank(each))
             each++;
-        else if (is_laid_out(each, each, limit))
+        else if (each->is_verbatim)
             each = add_verbatim(parent, each, limit, is_lesson);
         else
             add_prose(parent, each++, is_lesson);

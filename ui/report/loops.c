@@ -57,7 +57,7 @@ static void report_choices(lw_reporter *r, lw_block *section, const lw_loop *loo
 static void put_figures(const lw_reporter *r, lw_line *line, const lw_loop *loop)
 {
     lw_loop_figures figures = lw_reported_figures(r, loop);
-    lw_ink_figure(lw_ink(line, " "), figures.host);
+    lw_ink_figure(lw_ink(line, " It takes "), figures.host);
     lw_ink_figure(lw_ink(line, " on the CPU, "), figures.share);
     lw_ink(line, " of the program");
     if (lw_is_region(r->plan, loop)) {
