@@ -1,11 +1,12 @@
 """What the screen runs in the background, and the runs that it then shows."""
 
+import json
 import os
 import select
 import signal
 
 import pytest
-from screens import screen_fixture  # noqa: F401
+from screens import screen_fixture, selected  # noqa: F401
 from terminal import PATIENCE
 
 # It will not take a hint. The pipe that it writes to is open for just as long as it or its child lives.
@@ -75,4 +76,19 @@ def test_two_runs_are_compared(screen):
     screen.press("H", see=r"^> *2 ")
     screen.press("=", see="Run 2 is marked")
     screen.press("k", "=", see=r"\[Two runs\][\s\S]*short\b[\s\S]*shorter")
+    screen.leave()
+
+
+def test_a_cancelled_analysis_leaves_the_one_before(screen, lw):
+    commands = lw.write("compile_commands.json", json.dumps(
+        [{"directory": str(screen.folder), "file": "sample.c", "arguments": ["cc", "-c", "sample.c"]}]))
+    text = commands.read_text()
+    screen.start("-p", ".")
+    commands.unlink()
+    os.mkfifo(commands)
+    screen.press("r", see=r"\(c cancels\)")
+    screen.press("c", "j", see=selected(16))
+    commands.write_text(text)
+    screen.wait_for("Not done: .*cancelled")
+    screen.press("k", "x", see="is rejected")
     screen.leave()

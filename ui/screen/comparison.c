@@ -28,9 +28,7 @@ typedef struct {
  */
 static side new_side(lw_arena *arena, uint32_t number, const char *bytes, size_t length, int width)
 {
-    if (!bytes)
-        return (side){.text = ""};
-    const char *text = lw_printable_line(arena, bytes, (gssize)length);
+    const char *text = bytes ? lw_printable_line(arena, bytes, (gssize)length) : "";
     /* Halving the indent leaves more of the column to the code. */
     size_t indent = strspn(text, " ");
     text += indent / 2;
@@ -60,7 +58,7 @@ static void draw_side(lw_page *page, side *rest, int width, bool is_first, lw_st
     used += lw_text_width(lw_format(page->arena, "%.*s", (int)size, rest->text));
     lw_page_span(page, LW_STYLE_PLAIN, "%*s", MAX(width - used, 0), "");
     size += strspn(rest->text + size, " ");
-    *rest = (side){0, rest->text + size, size ? rest->styles + size : rest->styles, rest->indent};
+    *rest = (side){0, rest->text + size, rest->styles + size, rest->indent};
 }
 
 static const lw_line_cause *cause_of(const lw_line_pair *pair)

@@ -43,7 +43,6 @@ static void greet(lw_screen *screen, const lw_change *change)
 
 void lw_start_analysis(lw_screen *screen)
 {
-    screen->gauge->is_cancelled = false;
     lw_start_change(screen, (lw_change){.activity = "Analysing",
                                         .make = analyse,
                                         .then = greet,

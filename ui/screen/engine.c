@@ -7,6 +7,9 @@
 static bool note_progress(const char *activity, size_t done, size_t total, void *data)
 {
     lw_gauge *gauge = data;
+    /* The session reports again when it plans for a decision, which must not be cancelled. */
+    if (!gauge->activity)
+        return true;
     gauge->activity = activity;
     gauge->done = done;
     gauge->total = total;
@@ -67,6 +70,8 @@ bool lw_files_have_changed(const lw_engine *engine)
 bool lw_analyse(lw_engine *engine, GError **error)
 {
     g_autoptr(lw_arena) arena = lw_arena_new();
+    engine->gauge.is_cancelled = false;
+    engine->gauge.activity = "Analysing";
     lw_session *session = lw_open_session(arena, &engine->request, error);
     engine->gauge.activity = NULL;
     if (!session)

@@ -259,7 +259,9 @@ void lw_start_verifying(lw_screen *screen)
 
 const char *lw_needs_work(const lw_screen *screen)
 {
-    return screen->job.process || screen->gauge->activity ? NULL : "nothing is running";
+    return screen->job.process || (screen->snapshot && screen->gauge->activity)
+               ? NULL
+               : "nothing that can be stopped is running";
 }
 
 void lw_cancel_work(lw_screen *screen)
