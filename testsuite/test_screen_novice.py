@@ -35,9 +35,10 @@ def test_from_a_serial_file_to_a_verified_port(screen, lw):
 
 def test_the_path_goes_on_when_measuring_fails(screen):
     screen.start("sample.c", "--", "-lmissing", tier="novice")
-    follow(screen, until="S")
+    assert follow(screen, until="S") == ["m", "Enter", "m", "Enter"]
     screen.wait_for(r"-lmissing[\s\S]*Not measured")
     assert follow(screen, until="d") == ["S", "a", "Enter"]
+    screen.wait_for("^ 1 measure ── ✓ pick")
     screen.leave()
 
 

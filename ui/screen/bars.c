@@ -35,17 +35,19 @@ static void draw_title(const lw_screen *screen, lw_pen pen)
     lw_put_right(&pen, LW_INK_REVERSE, " ", tier);
 }
 
-static void draw_path(lw_leg now, lw_pen pen)
+static void draw_path(const lw_screen *screen, lw_pen pen)
 {
+    lw_leg now = lw_next_step(screen).leg;
     for (lw_leg leg = 0; leg < LW_ARRIVED; leg++) {
         char text[32];
+        bool is_done = leg < now && (leg != LW_MEASURE || screen->snapshot->is_profiled);
         lw_put(&pen, LW_STYLE_FAINT, leg ? lw_glyph(" ── ", " -- ") : " ");
-        if (leg < now)
+        if (is_done)
             g_snprintf(text, sizeof text, "%s %s", lw_glyph("✓", "+"), lw_leg_name(leg));
         else
             g_snprintf(text, sizeof text, leg == now ? "[%d %s]" : "%d %s", leg + 1, lw_leg_name(leg));
         lw_put(&pen,
-               leg < now    ? LW_STYLE_GOOD
+               is_done      ? LW_STYLE_GOOD
                : leg == now ? LW_STYLE_CODE | LW_INK_BOLD
                             : LW_STYLE_FAINT,
                text);
@@ -56,7 +58,7 @@ void lw_draw_header(const lw_screen *screen, lw_box *box)
 {
     draw_title(screen, lw_pen_at(lw_take_top(box, 1), 0));
     if (screen->tier == LW_NOVICE)
-        draw_path(lw_next_step(screen).leg, lw_pen_at(lw_take_top(box, 1), 0));
+        draw_path(screen, lw_pen_at(lw_take_top(box, 1), 0));
 }
 
 static const char *spinner(double seconds)

@@ -18,6 +18,10 @@ const lw_row *lw_foremost_loop(const lw_snapshot *snapshot)
 static lw_step measure(const lw_screen *screen)
 {
     if (screen->measuring == LW_MEASURING_FAILED)
+        return (lw_step){
+            LW_MEASURE, 'm',
+            "try again, with the arguments that your program needs. S goes on without measuring."};
+    if (screen->measuring == LW_MEASURING_FAILED_AGAIN)
         return (lw_step){LW_MEASURE, 'S',
                          "go on without measuring, on guessed sizes. m tries other arguments."};
     return (lw_step){LW_MEASURE, 'm', "run your program once and see where its time goes."};

@@ -114,7 +114,9 @@ static void profile(lw_screen *screen, const lw_job_kind *kind, const char *type
 
 static void measured(lw_screen *screen, int status)
 {
-    screen->measuring = status ? LW_MEASURING_FAILED : LW_MEASURING_OVER;
+    screen->measuring = !status                              ? LW_MEASURING_OVER
+                        : screen->measuring == LW_UNMEASURED ? LW_MEASURING_FAILED
+                                                             : LW_MEASURING_FAILED_AGAIN;
     if (status) {
         lw_tell(screen, LW_STYLE_BAD, "Not measured: the output (O) says why.");
         return;

@@ -52,7 +52,7 @@ struct lw_screen {
     void (*sequel)(lw_screen *screen); /* what the port is being written for; may be null */
     lw_job job;
     lw_milestones reached;
-    enum { LW_UNMEASURED, LW_MEASURING_FAILED, LW_MEASURING_OVER } measuring;
+    enum { LW_UNMEASURED, LW_MEASURING_FAILED, LW_MEASURING_FAILED_AGAIN, LW_MEASURING_OVER } measuring;
     bool is_outdated;        /* the files on disk are no longer those that were read */
     gint64 next_look;        /* at them, by g_get_monotonic_time */
     bool files_changed_last; /* so that is what undo means */
