@@ -61,6 +61,44 @@ static int drive(lw_store *store, const lw_workshop *workshop, const char *folde
                : status;
 }
 
+/* The command runs in a scratch copy of the working folder, so its program is named by its whole path. */
+static bool add_command(lw_arena *arena, lw_strings *choices, const char *option, const char *line,
+                        GError **error)
+{
+    g_auto(GStrv) words = NULL;
+    if (!line)
+        return true;
+    if (!g_shell_parse_argv(line, NULL, &words, NULL))
+        return lw_fail(error, "`%s` is not a command: it is empty, or has an unmatched quote", line);
+    g_autofree char *found = g_find_program_in_path(words[0]);
+    if (!found)
+        return lw_fail(
+            error, "cannot run %s: it is %s. Build it first; for variables, write `env NAME=VALUE PROGRAM`",
+            words[0],
+            strchr(words[0], '/') ? "not an executable file"
+                                  : "not on PATH, and one in this folder is written with ./");
+    lw_add_words(arena, choices, option, lw_arena_adopt(arena, g_canonicalize_filename(found, NULL), g_free),
+                 NULL);
+    for (char **word = words + 1; *word; word++)
+        lw_add_words(arena, choices, option, lw_strdup(arena, *word), NULL);
+    return true;
+}
+
+static bool set_up_checker(const lw_workshop *workshop, GError **error)
+{
+    static const char makefile[] = "include check/check.mk\n";
+    return lw_workshop_unpack(workshop, lw_check_files_get_resource(), "check", error) &&
+           lw_workshop_write(workshop, "Makefile", makefile, sizeof makefile - 1, error);
+}
+
+static bool set_up_for_commands(const lw_workshop *workshop, const char *original, GError **error)
+{
+    char *name = g_strdelimit(lw_strdup(workshop->arena, original), "\t\r\n", ' ');
+    const char *manifest = lw_format(workshop->arena, "format\t1\nname\t%s\n", name);
+    return set_up_checker(workshop, error) &&
+           lw_workshop_write(workshop, "check/manifest", manifest, strlen(manifest), error);
+}
+
 int lw_verify_port(lw_store *store, const lw_workshop *workshop, const char *folder,
                    const lw_verify_options *options, gint64 *number, GError **error)
 {
@@ -73,11 +111,19 @@ int lw_verify_port(lw_store *store, const lw_workshop *workshop, const char *fol
     if (options->ignored_lines)
         lw_add_words(arena, &choices, "--ignore", options->ignored_lines, NULL);
     add_amount(arena, &choices, "--tolerance", options->tolerance);
-    const char *canonical = lw_arena_adopt(arena, g_canonicalize_filename(folder, NULL), g_free);
+    if (options->on_host)
+        LW_PUSH(arena, choices, "--on-host");
+    *number = 0;
+    if (!add_command(arena, &choices, "--original-word", options->original, error) ||
+        !add_command(arena, &choices, "--port-word", options->port, error) ||
+        (!folder && !set_up_for_commands(workshop, options->original, error)))
+        return -1;
+    const char *canonical =
+        lw_arena_adopt(arena, g_canonicalize_filename(folder ? folder : workshop->folder, NULL), g_free);
     const char *results = lw_workshop_path(workshop, "results");
     lw_run_options run = options->run;
-    int status = drive(store, workshop, canonical, canonical, choices, &run, error);
-    *number = 0;
+    int status =
+        drive(store, workshop, canonical, folder ? canonical : options->original, choices, &run, error);
     if (status < 0 || !g_file_test(results, G_FILE_TEST_EXISTS))
         return status;
     bool is_new;
@@ -118,11 +164,9 @@ lw_strings lw_files_changed_since_port(lw_arena *arena, const char *folder)
 const char *lw_run_in_scratch(lw_store *store, const lw_workshop *workshop, const char *program,
                               const char *subject, lw_run_options *options, GError **error)
 {
-    static const char makefile[] = "include check/check.mk\n";
     lw_strings choices = {0};
     lw_add_words(workshop->arena, &choices, "--only-run", program, NULL);
-    if (!lw_workshop_unpack(workshop, lw_check_files_get_resource(), "check", error) ||
-        !lw_workshop_write(workshop, "Makefile", makefile, sizeof makefile - 1, error))
+    if (!set_up_checker(workshop, error))
         return NULL;
     int status = drive(store, workshop, workshop->folder, subject, choices, options, error);
     char *written = NULL;

@@ -18,10 +18,14 @@ typedef struct {
     bool emulated, strict;
     double tolerance;          /* 0 for the default */
     const char *ignored_lines; /* a regular expression; may be null */
+    /* Command lines, as a shell would split them, to run in place of the folder's programs; may be null. */
+    const char *original, *port;
+    bool on_host; /* `port` is not meant to use a GPU */
 } lw_verify_options;
 
-/* Checks the port in `folder`, and stores the run as `*number`. Returns the checker's exit status, which is
- * verify's, or -1. `*number` is 0 if the checker gave up, and has said why. */
+/* Checks the port in `folder`, which is null if both programs are commands, and stores the run as `*number`.
+ * Returns the checker's exit status, which is verify's, or -1. `*number` is 0 if the checker gave up, and has
+ * said why. */
 int lw_verify_port(lw_store *store, const lw_workshop *workshop, const char *folder,
                    const lw_verify_options *options, gint64 *number, GError **error);
 

@@ -19,6 +19,28 @@ static void add_field(GString *out, const char *key, const char *value)
         g_string_append_c(out, g_ascii_iscntrl(*value) ? '?' : *value);
 }
 
+/* A compiler names a kernel after its function, and the line of its directive as #line has numbered it. */
+static void add_directives(lw_arena *arena, GString *out, const lw_port_file *file)
+{
+    g_autoptr(GRegex) construct =
+        g_regex_new("^\\s*#pragma (acc (parallel|serial)|omp (parallel|target(?! (data|update|enter|exit))))",
+                    G_REGEX_RAW, 0, NULL);
+    g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
+    guint64 number = 1;
+    LW_EACH(line, file->lines) {
+        g_autofree char *text = g_strndup(line->text, line->length);
+        const lw_loop *loop = line->cause ? line->cause->loop : NULL;
+        if (loop && g_regex_match(construct, text, 0, NULL) && g_hash_table_add(listed, (void *)loop)) {
+            add_field(out, "\ndirective", lw_site_of(arena, loop));
+            add_field(out, "", loop->stmt->function->name);
+            g_string_append_printf(out, "\t%" G_GUINT64_FORMAT, number);
+        }
+        number = g_str_has_prefix(g_strchug(text), "#line ")
+                     ? g_ascii_strtoull(text + strlen("#line "), NULL, 10)
+                     : number + 1;
+    }
+}
+
 void lw_add_manifest(const lw_sources *sources, lw_port *port, const lw_plan *plan, const char *target,
                      bool uses_float)
 {
@@ -44,6 +66,9 @@ void lw_add_manifest(const lw_sources *sources, lw_port *port, const lw_plan *pl
             add_field(out, "", guard->text);
         }
     }
+    LW_EACH(file, port->files)
+        if (file->original)
+            add_directives(arena, out, file);
     LW_EACH(effect, settings)
         if (effect->is_in_force && !effect->is_fact)
             add_field(out, "\ntuned", effect->setting.loop->id);

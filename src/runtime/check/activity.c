@@ -19,12 +19,7 @@ enum {
 enum { HOOK_UP = 2, HOOK_DOWN };
 enum { TOTAL_KIND = 2, TOTAL_TIME = 5 };
 
-static double number(const lw_row *row, int field)
-{
-    return strtod(row->fields[field], NULL);
-}
-
-static lw_region_activity *region_at(const lw_activity *activity, const char *site)
+lw_region_activity *lw_region_at(const lw_activity *activity, const char *site)
 {
     for (size_t i = 0; i < activity->region_count; i++)
         if (strcmp(activity->regions[i].site, site) == 0)
@@ -34,17 +29,17 @@ static lw_region_activity *region_at(const lw_activity *activity, const char *si
 
 static void add_statistics(lw_activity *activity, const lw_row *row)
 {
-    activity->runtime_seconds += number(row, WALL_TIME);
-    lw_region_activity *region = region_at(activity, row->fields[SITE]);
+    activity->runtime_seconds += lw_row_number(row, WALL_TIME);
+    lw_region_activity *region = lw_region_at(activity, row->fields[SITE]);
     if (!region)
         return;
-    activity->device_runs += number(row, DEVICE_RUNS);
-    region->device_runs += number(row, DEVICE_RUNS);
-    region->launches += number(row, LAUNCHES);
-    region->fallbacks += number(row, FALLBACKS);
-    region->bytes_up += number(row, BYTES_UP);
-    region->bytes_down += number(row, BYTES_DOWN);
-    if (number(row, FALLBACKS) > 0)
+    activity->device_runs += lw_row_number(row, DEVICE_RUNS);
+    region->device_runs += lw_row_number(row, DEVICE_RUNS);
+    region->launches += lw_row_number(row, LAUNCHES);
+    region->fallbacks += lw_row_number(row, FALLBACKS);
+    region->bytes_up += lw_row_number(row, BYTES_UP);
+    region->bytes_down += lw_row_number(row, BYTES_DOWN);
+    if (lw_row_number(row, FALLBACKS) > 0)
         region->fallback_reason = row->fields[REASON];
 }
 
@@ -68,9 +63,10 @@ lw_activity lw_read_activity(lw_rows manifest, lw_rows statistics)
         .elapsed_seconds = strtod(lw_row_value(statistics, "elapsed"), NULL),
         .startup_seconds = strtod(lw_row_value(statistics, "startup"), NULL),
         .timed_by = "none",
+        .compiler = "",
     };
     for (const lw_row *row = manifest.items; row < manifest.items + manifest.count; row++)
-        if (lw_row_is(row, "region") && !region_at(&activity, row->fields[2]))
+        if (lw_row_is(row, "region") && !lw_region_at(&activity, row->fields[2]))
             activity.regions[activity.region_count++] =
                 (lw_region_activity){.loop_id = row->fields[1],
                                      .site = row->fields[2],
@@ -80,11 +76,11 @@ lw_activity lw_read_activity(lw_rows manifest, lw_rows statistics)
         const lw_row *row = &statistics.items[i];
         if (lw_row_is(row, "region"))
             add_statistics(&activity, row);
-        else if (lw_row_is(row, "hook") && number(row, HOOK_UP) + number(row, HOOK_DOWN) > 0)
+        else if (lw_row_is(row, "hook") && lw_row_number(row, HOOK_UP) + lw_row_number(row, HOOK_DOWN) > 0)
             activity.hooks[activity.hook_count++] =
                 (lw_region_activity){.site = row->fields[SITE],
-                                     .bytes_up = number(row, HOOK_UP),
-                                     .bytes_down = number(row, HOOK_DOWN)};
+                                     .bytes_up = lw_row_number(row, HOOK_UP),
+                                     .bytes_down = lw_row_number(row, HOOK_DOWN)};
     }
     return activity;
 }
@@ -93,7 +89,7 @@ static void add_times(lw_activity *activity, const char *site, double kernel_sec
 {
     activity->kernel_seconds += kernel_seconds;
     activity->copy_seconds += copy_seconds;
-    lw_region_activity *region = region_at(activity, site);
+    lw_region_activity *region = lw_region_at(activity, site);
     if (region) {
         region->kernel_seconds += kernel_seconds;
         region->copy_seconds += copy_seconds;
@@ -117,7 +113,7 @@ bool lw_time_by_cupti(lw_activity *activity, lw_rows records)
     }
     for (const lw_row *row = records.items; row < records.items + records.count; row++)
         if (lw_row_is(row, "total")) {
-            double seconds = 1e-9 * number(row, TOTAL_TIME);
+            double seconds = 1e-9 * lw_row_number(row, TOTAL_TIME);
             const char *kind = row->fields[TOTAL_KIND];
             add_times(activity, row->fields[SITE], strcmp(kind, "kernel") ? 0 : seconds,
                       strcmp(kind, "copy") ? 0 : seconds);
@@ -131,7 +127,8 @@ void lw_time_by_events(lw_activity *activity, lw_rows statistics)
 {
     for (const lw_row *row = statistics.items; row < statistics.items + statistics.count; row++)
         if (lw_row_is(row, "region")) {
-            add_times(activity, row->fields[SITE], number(row, KERNEL_TIME), number(row, COPY_TIME));
+            add_times(activity, row->fields[SITE], lw_row_number(row, KERNEL_TIME),
+                      lw_row_number(row, COPY_TIME));
             activity->timed_by = "events";
         }
 }

@@ -17,6 +17,8 @@ typedef struct {
 typedef struct {
     bool is_known; /* the runtime wrote its statistics */
     const char *device, *why_no_device;
+    const char *compiler; /* of a port with directives */
+    double threads;       /* that such a port had at its end */
     lw_region_activity *regions;
     size_t region_count;
     double device_runs;
@@ -25,13 +27,14 @@ typedef struct {
     size_t hook_count;
     /* On the host's clock: the run from main's start to its end, and the parts spent waiting. */
     double elapsed_seconds, startup_seconds, runtime_seconds;
-    /* On the device's clock, if `timed_by` is "cupti" or "events" and not "none". */
+    /* On the device's clock, if `timed_by` is "cupti" or "events". It is "clock" for the host's threads. */
     const char *timed_by, *why_not_cupti;
     double kernel_seconds, copy_seconds;
     lw_rows records; /* see cupti.c */
 } lw_activity;
 
 lw_activity lw_read_activity(lw_rows manifest, lw_rows statistics);
+lw_region_activity *lw_region_at(const lw_activity *activity, const char *site); /* may be null */
 /* Takes the device's times from CUPTI's records. False, with the reason noted, if they hold none. */
 bool lw_time_by_cupti(lw_activity *activity, lw_rows records);
 /* Takes them from the statistics of a run with LW_EVENTS=1. */

@@ -11,7 +11,7 @@
 
 CHECK_SOURCE := $(patsubst %/,%,$(dir $(lastword $(MAKEFILE_LIST))))
 CHECK_BUILD := build/check
-CHECK_TOOLS := $(CHECK_BUILD)/lw-check $(CHECK_BUILD)/preload.so
+CHECK_TOOLS := $(CHECK_BUILD)/lw-check $(CHECK_BUILD)/preload.so $(CHECK_BUILD)/launches.so
 CHECK_CC ?= cc
 CHECK_CFLAGS := -std=gnu11 -D_GNU_SOURCE
 RESULTS ?= results.json
@@ -68,7 +68,7 @@ current:
 source-sum:
 	@$(SOURCE_SUMS) | sha256sum
 
-CHECK_PARTS := activity compare fields judge main process results scratch summary support trial
+CHECK_PARTS := activity compare fields gpu judge limits main observed process results scratch summary support trial
 
 # Every port builds the checker, so only the files that see each byte of output are worth optimising.
 $(CHECK_BUILD)/compare.o $(CHECK_BUILD)/fields.o $(CHECK_BUILD)/cupti.so: CHECK_CFLAGS += -O1
@@ -81,6 +81,9 @@ $(CHECK_BUILD)/lw-check: $(CHECK_PARTS:%=$(CHECK_BUILD)/%.o)
 	$(CHECK_CC) $^ -o $@ -lm -ldl
 
 $(CHECK_BUILD)/preload.so: $(CHECK_BUILD)/preload_files.o $(CHECK_BUILD)/preload_clock.o
+	$(CHECK_CC) -shared $^ -o $@ -ldl
+
+$(CHECK_BUILD)/launches.so: $(CHECK_BUILD)/preload_launches.o
 	$(CHECK_CC) -shared $^ -o $@ -ldl
 
 # The nvcc on PATH may be a script that stands far from the toolkit, so it is asked where that is.

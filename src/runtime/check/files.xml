@@ -8,6 +8,12 @@
     <file>cupti.c</file>
     <file>fields.c</file>
     <file>fields.h</file>
+    <file>gpu.c</file>
+    <file>gpu.h</file>
+    <file>limits.c</file>
+    <file>observed.c</file>
+    <file>observed.h</file>
+    <file>preload_launches.c</file>
     <file>judge.c</file>
     <file>judge.h</file>
     <file>main.c</file>

@@ -3,6 +3,8 @@
  * it. */
 #include "judge.h"
 
+#include "observed.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -33,6 +35,8 @@ typedef struct {
     lw_evidence evidence;
     const variant *variants[LW_MOST_VARIANTS];
     bool tried_slow_clock;
+    lw_words counting; /* the settings under which a port without our runtime has its kernels counted */
+    const char *why_uncounted;
 } judge;
 
 const char *lw_outcome_name(lw_outcome outcome)
@@ -58,6 +62,16 @@ static bool ended_alike(const lw_trial *a, const lw_trial *b)
 static lw_rows statistics_of(const lw_trial *trial)
 {
     return lw_read_rows(lw_trial_file(trial, "stats"));
+}
+
+static lw_activity activity_of(const judge *self, const char *program, const lw_trial *trial)
+{
+    if (self->bench->kind == LW_CUDA)
+        return lw_read_activity(self->bench->manifest, statistics_of(trial));
+    lw_activity activity = lw_observe(self->bench, program, trial);
+    if (self->why_uncounted)
+        activity.why_not_cupti = self->why_uncounted;
+    return activity;
 }
 
 static void quote_errors(judge *self, const lw_trial *trial, const char *whose)
@@ -124,11 +138,14 @@ static bool agree(const judge *self, const lw_trial *expected, const lw_trial *a
 
 static const lw_trial *try_variant(judge *self, lw_side side, const variant *which)
 {
+    if (lw_is_command(self->bench, side))
+        return NULL;
     const char *name = lw_program_name(self->bench, side, which->suffix);
     lw_progress("Trying the %s %s", side == LW_RUN_PORT ? "port" : "original", which->phrase);
     if (lw_build(self->bench, name))
         return NULL;
-    const lw_trial *trial = lw_try(self->bench, side, name, (lw_words){0});
+    const lw_trial *trial =
+        lw_try(self->bench, side, name, side == LW_RUN_PORT ? self->counting : (lw_words){0});
     return ended_alike(trial, self->found.original) ? trial : NULL;
 }
 
@@ -159,7 +176,10 @@ static void note_movement(judge *self)
     const lw_comparison *result = &self->found.comparison;
     if (!self->evidence.variant_count)
         NOTE(self,
-             "The original could not be rebuilt with other rounding, so there is no evidence on rounding.");
+             "The original could not be rebuilt with other rounding, so there is no evidence on rounding.%s",
+             lw_is_command(self->bench, LW_RUN_ORIGINAL)
+                 ? " For a port that computes in float, give --tolerance 1e-5."
+                 : "");
     else if (result->first.is_explained)
         NOTE(self, "Rounding can explain this value: built %s, the original itself gives %s.",
              self->variants[result->first.variant]->phrase, result->first.moved);
@@ -179,8 +199,8 @@ static void note_movement(judge *self)
 static bool matches_when_strict(judge *self, const lw_trial *strict_original)
 {
     const lw_trial *port = strict_original ? try_variant(self, LW_RUN_PORT, &unfused) : NULL;
-    if (!port || lw_read_activity(self->bench->manifest, statistics_of(port)).device_runs <
-                     self->found.activity.device_runs)
+    const char *name = lw_program_name(self->bench, LW_RUN_PORT, unfused.suffix);
+    if (!port || activity_of(self, name, port).device_runs < self->found.activity.device_runs)
         return false;
     return agree(self, strict_original, port);
 }
@@ -224,9 +244,11 @@ static lw_outcome weigh_rounding(judge *self)
         NOTE(self, "The program is ill-conditioned with this input: its results depend on how each operation "
                    "is rounded, so this comparison can neither confirm nor refute the port.");
     if (matches)
-        NOTE(self, "In the strict mode, with no fused multiply-add and with sums in the source's order, the "
-                   "port matches the original. --strict (STRICT=1 for make) verifies that build.");
-    else if (strict_original)
+        NOTE(self,
+             "In the strict mode, with no fused multiply-add%s, the "
+             "port matches the original. --strict (STRICT=1 for make) verifies that build.",
+             self->bench->kind == LW_CUDA ? " and with sums in the source's order" : "");
+    else if (strict_original && self->bench->kind == LW_CUDA)
         NOTE(self, "They differ in the strict mode too, in which only the maths library rounds differently.");
     return is_explained ? LW_ILL_CONDITIONED : LW_DIFFERENT;
 }
@@ -254,6 +276,8 @@ typedef struct {
 
 static shadow run_shadow_check_of(judge *self, const char *name)
 {
+    if (self->bench->kind != LW_CUDA)
+        return (shadow){0};
     lw_progress("Running each kernel beside its original loop");
     const lw_trial *trial = lw_try(self->bench, LW_RUN_PORT, name, lw_setting("LW_CHECK=1"));
     lw_rows statistics = statistics_of(trial);
@@ -333,8 +357,10 @@ static lw_outcome make_up_for_output(judge *self)
              "(LW_CHECK=1), and matched it in %.0f run%s.",
              check.runs, lw_plural(check.runs));
     else
-        NOTE(self, "The output has few values to compare, and the run with LW_CHECK=1 did not finish, so "
-                   "this is weak evidence. Make the program print its results.");
+        NOTE(self,
+             "The output has few values to compare, %sso this is weak evidence. Make the program print its "
+             "results.",
+             self->bench->kind == LW_CUDA ? "and the run with LW_CHECK=1 did not finish, " : "");
     return LW_VERIFIED;
 }
 
@@ -354,7 +380,8 @@ static lw_outcome test_assumptions(judge *self)
         NOTE(self, "For this input each kernel matched its original loop (LW_CHECK=1), in %.0f run%s.",
              check.runs, lw_plural(check.runs));
     else
-        NOTE(self, "The run with LW_CHECK=1 did not finish, so only the output has tested that.");
+        NOTE(self, "%s the output has tested that.",
+             self->bench->kind == LW_CUDA ? "The run with LW_CHECK=1 did not finish, so only" : "Only");
     return check.difference ? LW_DIFFERENT : LW_VERIFIED;
 }
 
@@ -381,36 +408,45 @@ static bool repeats_results(judge *self, const lw_trial *again)
 static bool time_whole_runs(judge *self)
 {
     double original = self->found.original->ending.seconds, port = self->found.port->ending.seconds;
+    /* Recording slows the port down, so the time of a run that was recorded does not count. */
+    if (self->counting.count)
+        port = INFINITY;
     lw_progress("Timing");
     for (int i = 0; i < MOST_REPEATS && original < brief_seconds; i++) {
         const lw_trial *again = lw_try(self->bench, LW_RUN_ORIGINAL, self->original_name, (lw_words){0});
         if (ended_alike(again, self->found.original))
             original = fmin(original, again->ending.seconds);
     }
-    for (int i = 0; i < MOST_REPEATS && port < brief_seconds; i++) {
+    for (int i = 0; i < MOST_REPEATS && (port < brief_seconds || isinf(port)); i++) {
         const lw_trial *again = lw_try(self->bench, LW_RUN_PORT, self->port_name, (lw_words){0});
         if (!repeats_results(self, again))
             return false;
-        if (again->ending.seconds < port) {
-            port = again->ending.seconds;
-            self->found.activity = lw_read_activity(self->bench->manifest, statistics_of(again));
-        }
+        if (again->ending.seconds < port && !self->counting.count)
+            self->found.activity = activity_of(self, self->port_name, again);
+        port = fmin(port, again->ending.seconds);
     }
     self->found.original_seconds = original;
     self->found.port_seconds = port;
     return true;
 }
 
+/* The setting that injects our CUPTI library; or none, and then `*why_not` is set. */
+static lw_words cupti_injection(const judge *self, const char **why_not)
+{
+    if (!lw_build(self->bench, "build/check/cupti.so"))
+        return lw_setting(lw_text("CUDA_INJECTION64_PATH=%s", lw_tool_path(self->bench, "cupti.so")));
+    *why_not = "its library did not build (`make build/check/cupti.so` shows why)";
+    return (lw_words){0};
+}
+
 /* Recording slows the port down, so it has a run of its own. */
 static void time_device(judge *self)
 {
     lw_activity *activity = &self->found.activity;
-    if (lw_build(self->bench, "build/check/cupti.so")) {
-        activity->why_not_cupti = "its library did not build (`make build/check/cupti.so` shows why)";
-    } else {
+    lw_words injection = cupti_injection(self, &activity->why_not_cupti);
+    if (injection.count) {
         lw_progress("Recording with CUPTI");
-        const char *injection = lw_text("CUDA_INJECTION64_PATH=%s", lw_tool_path(self->bench, "cupti.so"));
-        const lw_trial *traced = lw_try(self->bench, LW_RUN_PORT, self->port_name, lw_setting(injection));
+        const lw_trial *traced = lw_try(self->bench, LW_RUN_PORT, self->port_name, injection);
         if (!ended_alike(traced, self->found.port))
             activity->why_not_cupti = lw_text("under it the port %s", lw_ending_text(traced->ending));
         else if (lw_time_by_cupti(activity, lw_read_rows(lw_trial_file(traced, "cupti"))))
@@ -423,8 +459,11 @@ static void time_device(judge *self)
 
 /* ---- The whole check ---- */
 
-static void build_or_give_up(const judge *self, const char *name, const char *what)
+static void build_or_give_up(const judge *self, lw_side side, const char *name)
 {
+    const char *what = side == LW_RUN_PORT ? "port" : "original";
+    if (lw_is_command(self->bench, side))
+        return;
     lw_progress("Building the %s", what);
     const char *log = lw_build(self->bench, name);
     if (log)
@@ -433,6 +472,15 @@ static void build_or_give_up(const judge *self, const char *name, const char *wh
             "the input or the flags of `loopwright port`. "
             "A missing compiler can be avoided by building elsewhere and copying the whole folder here.",
             what, name, log);
+}
+
+/* Of another compiler's threads only the number is seen, and of a command's nothing. */
+static bool left_one_core(const judge *self)
+{
+    const lw_activity *activity = &self->found.activity;
+    bool is_unseen = self->bench->on_host && !activity->is_known;
+    return activity->device_runs > 0 ||
+           (is_unseen && (self->bench->kind == LW_COMMAND || activity->threads > 1));
 }
 
 static lw_outcome settle(judge *self)
@@ -454,7 +502,7 @@ static lw_outcome settle(judge *self)
              "The length of %s changes between runs of the original. --ignore REGEX leaves out lines such as "
              "progress reports.",
              result->unsteady);
-    bool ran_kernels = found->activity.device_runs > 0;
+    bool ran_kernels = left_one_core(self);
     if (result->differences) {
         lw_outcome outcome = weigh_rounding(self);
         if (outcome == LW_DIFFERENT && ran_kernels)
@@ -463,9 +511,10 @@ static lw_outcome settle(judge *self)
     }
     if (!ran_kernels)
         return LW_NO_KERNEL;
-    if (self->bench->options.emulated && !self->bench->options.strict && result->reals)
+    if (self->bench->options.emulated && !self->bench->on_host && !self->bench->options.strict &&
+        result->reals)
         probe_conditioning(self);
-    if (lw_find_row(self->bench->manifest, "assumed"))
+    if (self->bench->kind != LW_COMMAND && lw_find_row(self->bench->manifest, "assumed"))
         return test_assumptions(self);
     return shows_little(result) ? make_up_for_output(self) : LW_VERIFIED;
 }
@@ -477,8 +526,10 @@ lw_findings lw_judge(lw_bench *bench)
                   .original_name = lw_program_name(bench, LW_RUN_ORIGINAL, suffix),
                   .port_name = lw_program_name(bench, LW_RUN_PORT, suffix)};
     lw_findings *found = &self.found;
-    build_or_give_up(&self, self.original_name, "original");
-    build_or_give_up(&self, self.port_name, "port");
+    build_or_give_up(&self, LW_RUN_ORIGINAL, self.original_name);
+    build_or_give_up(&self, LW_RUN_PORT, self.port_name);
+    if (bench->kind != LW_CUDA && bench->gpu.name)
+        self.counting = cupti_injection(&self, &self.why_uncounted);
     found->activity = lw_read_activity(bench->manifest, (lw_rows){0});
 
     lw_progress("Running the original");
@@ -491,8 +542,8 @@ lw_findings lw_judge(lw_bench *bench)
     bench->original_seconds = found->original->ending.seconds;
 
     lw_progress("Running the port");
-    found->port = lw_try(bench, LW_RUN_PORT, self.port_name, (lw_words){0});
-    found->activity = lw_read_activity(bench->manifest, statistics_of(found->port));
+    found->port = lw_try(bench, LW_RUN_PORT, self.port_name, self.counting);
+    found->activity = activity_of(&self, self.port_name, found->port);
     if (found->port->ending.kind != LW_EXITED) {
         found->outcome = LW_PORT_FAILED;
         quote_errors(&self, found->port, "port");
@@ -503,7 +554,7 @@ lw_findings lw_judge(lw_bench *bench)
     if (found->outcome == LW_DIFFERENT)
         look_for_unset_memory(&self);
     bool is_worth_timing = found->outcome == LW_VERIFIED || found->outcome == LW_ILL_CONDITIONED;
-    if (!bench->options.emulated && is_worth_timing && time_whole_runs(&self))
+    if (!bench->options.emulated && is_worth_timing && time_whole_runs(&self) && bench->kind == LW_CUDA)
         time_device(&self);
     return *found;
 }

@@ -3,12 +3,10 @@
  */
 #include "report.h"
 
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <getopt.h>
 #include <math.h>
 #include <stdlib.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 static const char usage[] =
@@ -39,6 +37,9 @@ static lw_options parse_options(int argc, char **argv)
         {"remembered-input", required_argument, NULL, 'm'},
         {"keep-input", required_argument, NULL, 'k'},
         {"only-run", required_argument, NULL, 'o'},
+        {"original-word", required_argument, NULL, 'O'},
+        {"port-word", required_argument, NULL, 'P'},
+        {"on-host", no_argument, NULL, 'H'},
         {0},
     };
     lw_options options = {.port_folder = ".", .working_folder = "."};
@@ -80,6 +81,13 @@ static lw_options parse_options(int argc, char **argv)
         case 'o':
             options.only_run = optarg;
             break;
+        case 'O':
+        case 'P':
+            lw_append(&options.commands[option == 'P' ? LW_RUN_PORT : LW_RUN_ORIGINAL], optarg);
+            break;
+        case 'H':
+            options.on_host = true;
+            break;
         default:
             lw_give_up("%s", usage);
         }
@@ -88,38 +96,12 @@ static lw_options parse_options(int argc, char **argv)
     return options;
 }
 
-enum { GPU_FOUND, NO_DRIVER, NO_DEVICE };
-
-static int ask_driver(void)
+/* A port without our runtime is run all the same, to show what its own does. */
+static void look_for_gpu(lw_bench *bench)
 {
-    void *driver = dlopen("libcuda.so.1", RTLD_NOW);
-    if (!driver)
-        return NO_DRIVER;
-    int (*start)(unsigned) = __extension__(__typeof__(start)) dlsym(driver, "cuInit");
-    int (*count_devices)(int *) = __extension__(__typeof__(count_devices)) dlsym(driver, "cuDeviceGetCount");
-    int count = 0;
-    return start && count_devices && start(0) == 0 && count_devices(&count) == 0 && count > 0 ? GPU_FOUND
-                                                                                              : NO_DEVICE;
-}
-
-/* A child asks, because a process that has started the driver should not fork. */
-static void require_gpu(void)
-{
-    int status = 0;
-    pid_t child = fork();
-    if (child == 0)
-        _exit(ask_driver());
-    if (child > 0 && waitpid(child, &status, 0) == child && WIFEXITED(status) &&
-        WEXITSTATUS(status) == GPU_FOUND)
-        return;
-    lw_exit_if_interrupted();
-    lw_give_up(
-        "there is no GPU to run the port on: %s.\n"
-        "To check its results here, on the CPU, add --emulated (for make, EMULATED=1).\n"
-        "To time it, copy the port's folder to a machine with a GPU, run `make check ARGS=...` there, and\n"
-        "give the results.json that it writes to `loopwright import`.",
-        WEXITSTATUS(status) == NO_DRIVER ? "this machine has no NVIDIA driver"
-                                         : "the NVIDIA driver offers no device");
+    bench->gpu = lw_find_gpu();
+    if (!bench->gpu.name && bench->kind == LW_CUDA)
+        lw_give_up("there is no GPU to run the port on: %s.\n%s", bench->gpu.why_none, lw_ways_without_gpu);
 }
 
 static void copy_out(const char *path, const char *destination)
@@ -154,8 +136,8 @@ int main(int argc, char **argv)
     lw_bench *bench = lw_open_bench(&options);
     if (options.only_run)
         return only_run(bench);
-    if (!options.emulated)
-        require_gpu();
+    if (!options.emulated && !bench->on_host)
+        look_for_gpu(bench);
     lw_findings found = lw_judge(bench);
     const char *summary = lw_summarize(bench, &found);
     lw_exit_if_interrupted();

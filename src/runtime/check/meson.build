@@ -3,9 +3,9 @@ core_sources += import('gnome').compile_resources('files', 'files.xml', c_name: 
 
 # Each port builds its own checker. These copies are for the compiler's warnings, the linter and the tests.
 comparison_sources = files('compare.c', 'fields.c', 'support.c')
-executable('lw-check', comparison_sources, 'activity.c', 'judge.c', 'main.c', 'process.c', 'results.c',
-  'scratch.c', 'summary.c', 'trial.c', dependencies: [cc.find_library('m'), dependency('dl')])
-static_library('check-preload', 'preload_clock.c', 'preload_files.c')
+executable('lw-check', comparison_sources, 'activity.c', 'gpu.c', 'judge.c', 'limits.c', 'main.c', 'observed.c',
+  'process.c', 'results.c', 'scratch.c', 'summary.c', 'trial.c', dependencies: [cc.find_library('m'), dependency('dl')])
+static_library('check-preload', 'preload_clock.c', 'preload_files.c', 'preload_launches.c')
 
 nvcc = find_program('nvcc', required: false)
 if nvcc.found()

@@ -11,6 +11,9 @@ const char *lw_summarize(const lw_bench *bench, const lw_findings *found);
  * Returns 0 if that is too small a part to be told from noise. */
 double lw_ported_part_seconds(const lw_findings *found);
 
+/* In limits.c. Paragraphs on what holds back a port that was timed, from CUPTI's records alone. */
+lw_words lw_find_limits(const lw_findings *found);
+
 /* Replaces the results file, by renaming. docs/verify.md in loopwright's sources gives the format. */
 void lw_write_results(const lw_bench *bench, const lw_findings *found, const char *summary);
 

@@ -76,9 +76,10 @@ static void put_setting(writer *json, const lw_bench *bench)
     put_text(json, "started", date);
     put_text(json, "host", host);
     put_text(json, "program", lw_row_value(bench->manifest, "name"));
-    put_text(json, "target", lw_row_value(bench->manifest, "target"));
+    bool is_command = bench->kind == LW_COMMAND;
+    put_text(json, "target", is_command ? "command" : lw_row_value(bench->manifest, "target"));
     put_text(json, "source_hash", lw_row_value(bench->manifest, "source"));
-    put_text(json, "port_hash", lw_source_sum(bench));
+    put_text(json, "port_hash", is_command ? "" : lw_source_sum(bench));
     put_text(json, "flags", lw_row_value(bench->manifest, "flags"));
     put_text(json, "port_folder", bench->options.port_folder);
     put_text(json, "working_folder", bench->scratch->working_folder);

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { WIDTH = 100, MOST_SITE_WIDTH = 40 };
 
@@ -54,7 +55,7 @@ static void paragraph(FILE *out, const char *text)
 
 static const char *device_phrase(const lw_bench *bench, const lw_activity *activity)
 {
-    return bench->options.emulated ? "the emulation" : lw_shown(activity->device);
+    return bench->options.emulated && !bench->on_host ? "the emulation" : lw_shown(activity->device);
 }
 
 static void print_headline(FILE *out, const lw_bench *bench, const lw_findings *found)
@@ -66,7 +67,8 @@ static void print_headline(FILE *out, const lw_bench *bench, const lw_findings *
             device_phrase(bench, &found->activity), mode);
         break;
     case LW_NO_KERNEL:
-        SAY(out, "Not verified: the results are the same, but no kernel ran.");
+        SAY(out, "Not verified: the results are the same, but %s.",
+            bench->on_host ? "no loop ran on threads" : "no kernel ran");
         break;
     case LW_ILL_CONDITIONED:
         SAY(out, "Not verified: the results differ%s, and the program is ill-conditioned.", mode);
@@ -163,15 +165,42 @@ static void print_region(FILE *out, const lw_region_activity *region, int width,
         fprintf(out, "  %-*s  and %s\n", width, "", fallbacks);
 }
 
+/* A runtime for directives falls back to the host without a word, so its kernels were counted. */
+static void print_why_no_kernel(FILE *out, const lw_bench *bench, const lw_activity *activity)
+{
+    if (bench->on_host) {
+        SAY(out, "If the port had one thread, set OMP_NUM_THREADS, or add --emulated (for make, EMULATED=1), "
+                 "which takes four.");
+    } else if (bench->gpu.why_none) {
+        SAY(out, "The port ran on the host, because %s.", bench->gpu.why_none);
+        fprintf(out, "%s\n",
+                bench->kind == LW_COMMAND ? "If it is meant for the CPU's threads, add --on-host."
+                                          : lw_ways_without_gpu);
+    } else if (bench->gpu.name) {
+        SAY(out, "This machine has %s, but CUPTI counted no kernel on it: %s.", lw_shown(bench->gpu.name),
+            activity->why_not_cupti);
+        SAY(out, "A runtime that cannot use the GPU falls back to the host in silence. GCC's needs "
+                 "libgomp-plugin-nvptx.so.1, and "
+                 "clang 19's a build for this very GPU with CUDA 12's tools.");
+    }
+}
+
 static void print_regions(FILE *out, const lw_bench *bench, const lw_findings *found)
 {
     const lw_activity *activity = &found->activity;
+    bool is_ours = bench->kind == LW_CUDA;
+    if (!is_ours && found->outcome == LW_NO_KERNEL && (activity->region_count || bench->kind == LW_COMMAND))
+        print_why_no_kernel(out, bench, activity);
+    if (!activity->region_count && bench->kind == LW_COMMAND)
+        return;
     if (!activity->region_count) {
         SAY(out, "This port has no kernels. `loopwright port --all` ports every loop that is safe.");
         return;
     }
     if (!activity->is_known) {
-        if (found->outcome == LW_NO_KERNEL)
+        if (!is_ours && bench->on_host && found->outcome == LW_VERIFIED)
+            SAY(out, "Its loops were not told apart, which takes a build by GCC.");
+        if (found->outcome == LW_NO_KERNEL && (is_ours || bench->options.emulated))
             SAY(out,
                 "The port left no record of its kernels, as happens if a program ends by _exit or exec.");
         return;
@@ -183,12 +212,14 @@ static void print_regions(FILE *out, const lw_bench *bench, const lw_findings *f
         too_small |= activity->regions[i].device_runs == 0 &&
                      strncmp(activity->regions[i].fallback_reason, "small", 5) == 0;
     }
-    fputs("\nPorted loops:\n", out);
+    fputs(bench->kind == LW_COMMAND ? "\nKernels:\n" : "\nPorted loops:\n", out);
     for (size_t i = 0; i < activity->region_count; i++)
         print_region(out, &activity->regions[i], width,
-                     bench->options.emulated ? "the emulation" : "the GPU");
+                     bench->on_host            ? "threads"
+                     : bench->options.emulated ? "the emulation"
+                                               : "the GPU");
     if (activity->hook_count)
-        fputs("Host code that forced copies:\n", out);
+        fputs(is_ours ? "Host code that forced copies:\n" : "Copies:\n", out);
     for (size_t i = 0; i < activity->hook_count; i++)
         fprintf(out, "  %-*s  %s\n", width, lw_shown(activity->hooks[i].site), copies(&activity->hooks[i]));
     if (too_small)
@@ -215,6 +246,19 @@ static void print_share(FILE *out, const char *label, double seconds, double who
     fprintf(out, "  %-32s %9s %4.0f%%\n", label, duration(seconds), 100 * seconds / whole);
 }
 
+static void print_caveats(FILE *out, const lw_activity *activity)
+{
+    if (strcmp(activity->timed_by, "cupti") == 0)
+        SAY(out,
+            "CUPTI timed the kernels and transfers in a run of its own, so they may overlap other rows.");
+    else if (strcmp(activity->timed_by, "events") == 0)
+        SAY(out, "CUDA events timed the kernels and transfers. CUPTI was not used: %s.",
+            activity->why_not_cupti);
+    if (strtod(lw_row_value(activity->records, "dropped"), NULL) > 0)
+        SAY(out, "CUPTI dropped %s records, so its times are too low.",
+            lw_row_value(activity->records, "dropped"));
+}
+
 static void print_breakdown(FILE *out, const lw_findings *found)
 {
     const lw_activity *activity = &found->activity;
@@ -229,21 +273,68 @@ static void print_breakdown(FILE *out, const lw_findings *found)
                 fmax(0, activity->runtime_seconds - device), whole);
     print_share(out, "host code", host_seconds(activity), whole);
     print_share(out, "loading and shutting down", fmax(0, whole - activity->elapsed_seconds), whole);
-    if (strcmp(activity->timed_by, "cupti") == 0)
+    print_caveats(out, activity);
+}
+
+static void print_observed_breakdown(FILE *out, const lw_findings *found)
+{
+    const lw_activity *activity = &found->activity;
+    if (strcmp(activity->timed_by, "cupti") != 0) {
+        SAY(out, "The kernels were not timed. CUPTI was not used: %s.", activity->why_not_cupti);
+        return;
+    }
+    double whole = found->port_seconds;
+    fputs("\nWhere the port's time went:\n", out);
+    print_share(out, "kernels", activity->kernel_seconds, whole);
+    print_share(out, "transfers", activity->copy_seconds, whole);
+    print_share(out, "start-up, launches and host code",
+                fmax(0, whole - activity->kernel_seconds - activity->copy_seconds), whole);
+    print_caveats(out, activity);
+    lw_words limits = lw_find_limits(found);
+    if (limits.count)
+        fputs("\nWhat limits it (`loopwright explain ID` has the lesson):\n", out);
+    for (size_t i = 0; i < limits.count; i++)
+        paragraph(out, limits.items[i]);
+}
+
+static const char *command_text(const lw_words *words)
+{
+    const char *text = words->items[0];
+    for (size_t i = 1; i < words->count; i++)
+        text = lw_text("%s %s", text, words->items[i]);
+    return lw_shown(text);
+}
+
+static void print_provenance(FILE *out, const lw_bench *bench, const lw_activity *activity)
+{
+    if (lw_is_command(bench, LW_RUN_ORIGINAL))
+        SAY(out, "The original is the command: %s", command_text(&bench->options.commands[LW_RUN_ORIGINAL]));
+    else
+        SAY(out, "The original was built with: %s", lw_shown(lw_row_value(bench->manifest, "flags")));
+    if (bench->kind == LW_COMMAND)
+        SAY(out, "The port is the command: %s", command_text(&bench->options.commands[LW_RUN_PORT]));
+    else if (*activity->compiler)
+        SAY(out, "The port was built by %s.", lw_shown(activity->compiler));
+}
+
+/* Threads wait for each other at the end of every loop, so one that must share its core holds up all. */
+static void warn_of_load(FILE *out)
+{
+    double load = 0, cores = (double)sysconf(_SC_NPROCESSORS_ONLN);
+    if (getloadavg(&load, 1) == 1 && load > cores + 0.5)
         SAY(out,
-            "CUPTI timed the kernels and transfers in a run of its own, so they may overlap other rows.");
-    else if (strcmp(activity->timed_by, "events") == 0)
-        SAY(out, "CUDA events timed the kernels and transfers. CUPTI was not used: %s.",
-            activity->why_not_cupti);
-    if (strtod(lw_row_value(activity->records, "dropped"), NULL) > 0)
-        SAY(out, "CUPTI dropped %s records, so its times are too low.",
-            lw_row_value(activity->records, "dropped"));
+            "This machine is busy (a load of %.1f on %.0f cores), which slows threads far more than one "
+            "core. Time it again when it is idle.",
+            load, cores);
 }
 
 static void print_speed(FILE *out, const lw_bench *bench, const lw_findings *found)
 {
     if (bench->options.emulated) {
-        fputs("\nNo speed was measured: the emulation runs on the CPU, only to check results.\n", out);
+        fputs(bench->on_host
+                  ? "\nNo speed was measured. This port needs no GPU, and is timed without --emulated.\n"
+                  : "\nNo speed was measured: the emulation runs on the CPU, only to check results.\n",
+              out);
         return;
     }
     if (found->port_seconds == 0)
@@ -253,18 +344,23 @@ static void print_speed(FILE *out, const lw_bench *bench, const lw_findings *fou
     fprintf(out, "  whole program %9s %9s   %s, start-up included\n", duration(found->original_seconds),
             duration(found->port_seconds), gain(found->original_seconds, found->port_seconds));
     if (part > 0)
-        fprintf(out, "  ported loops  %9s %9s   %s, transfers included\n", duration(part), duration(ported),
-                gain(part, ported));
-    else
+        fprintf(out, "  ported loops  %9s %9s   %s%s\n", duration(part), duration(ported), gain(part, ported),
+                bench->on_host ? "" : ", transfers included");
+    else if (ported > 0)
         fprintf(out, "  ported loops  %9s %9s   too small a part of the original to measure\n", "-",
                 duration(ported));
-    SAY(out, "The original was built with: %s", lw_shown(lw_row_value(bench->manifest, "flags")));
-    if (bench->options.strict)
+    print_provenance(out, bench, &found->activity);
+    if (bench->options.strict && bench->kind == LW_CUDA)
         SAY(out, "The strict mode adds up sums in one thread, so this is not the port's usual speed.");
-    else if (found->port_seconds > found->original_seconds)
+    else if (found->port_seconds > found->original_seconds && bench->kind != LW_COMMAND)
         SAY(out, "At this size the port does not pay. Without --all, `loopwright port` leaves small loops on "
                  "the host.");
-    print_breakdown(out, found);
+    if (bench->kind == LW_CUDA)
+        print_breakdown(out, found);
+    else if (bench->on_host)
+        warn_of_load(out);
+    else
+        print_observed_breakdown(out, found);
 }
 
 const char *lw_summarize(const lw_bench *bench, const lw_findings *found)

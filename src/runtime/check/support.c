@@ -164,6 +164,11 @@ bool lw_row_is(const lw_row *row, const char *key)
     return strcmp(row->fields[0], key) == 0;
 }
 
+double lw_row_number(const lw_row *row, int field)
+{
+    return strtod(row->fields[field], NULL);
+}
+
 const lw_row *lw_find_row(lw_rows rows, const char *key)
 {
     for (size_t i = 0; i < rows.count; i++)

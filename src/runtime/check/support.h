@@ -54,6 +54,7 @@ typedef struct {
 
 lw_rows lw_read_rows(const char *path); /* none if there is no such file */
 bool lw_row_is(const lw_row *row, const char *key);
+double lw_row_number(const lw_row *row, int field);
 const lw_row *lw_find_row(lw_rows rows, const char *key);
 /* The second field of the first row with that key, or an empty string. */
 const char *lw_row_value(lw_rows rows, const char *key);

@@ -23,6 +23,12 @@ static void read_manifest(lw_bench *bench)
     if (strcmp(lw_row_value(bench->manifest, "format"), "1") != 0)
         lw_give_up("%s/check/manifest is damaged, or is another version's. Run `loopwright port` again.",
                    folder);
+    const char *target = lw_row_value(bench->manifest, "target");
+    bench->kind = lw_is_command(bench, LW_RUN_PORT) ? LW_COMMAND
+                  : strcmp(target, "cuda") == 0     ? LW_CUDA
+                                                    : LW_DIRECTIVES;
+    bench->on_host =
+        bench->kind == LW_COMMAND ? bench->options.on_host : strcmp(target, "openmp-threads") == 0;
 }
 
 static void set_rules(lw_bench *bench)
@@ -83,6 +89,13 @@ static void prepare_input(lw_bench *bench)
     bench->input_is_pending = is_stream;
 }
 
+/* LD_PRELOAD cannot name a path with a space, as the port's may have. */
+static void link_tool(const lw_bench *bench, const char *name)
+{
+    if (symlink(lw_tool_path(bench, name), lw_text("%s/%s", bench->scratch->base, name)) != 0)
+        lw_give_up("cannot write in %s: %m. Set TMPDIR to another folder.", lw_shown(bench->scratch->base));
+}
+
 lw_bench *lw_open_bench(const lw_options *options)
 {
     lw_bench *bench = lw_zeroed(sizeof *bench);
@@ -94,8 +107,8 @@ lw_bench *lw_open_bench(const lw_options *options)
         read_manifest(bench);
     set_rules(bench);
     bench->scratch = lw_open_scratch(options->working_folder);
-    if (symlink(lw_tool_path(bench, "preload.so"), lw_text("%s/preload.so", bench->scratch->base)) != 0)
-        lw_give_up("cannot write in %s: %m. Set TMPDIR to another folder.", lw_shown(bench->scratch->base));
+    link_tool(bench, "preload.so");
+    link_tool(bench, "launches.so");
     prepare_input(bench);
     bench->started = time(NULL);
     return bench;
@@ -112,6 +125,11 @@ const char *lw_tool_path(const lw_bench *bench, const char *name)
 }
 
 /* ---- Building ---- */
+
+bool lw_is_command(const lw_bench *bench, lw_side side)
+{
+    return bench->options.commands[side].count > 0;
+}
 
 const char *lw_program_name(const lw_bench *bench, lw_side side, const char *variant)
 {
@@ -180,7 +198,7 @@ static double time_limit(const lw_bench *bench, lw_side side)
     return 120 + (bench->options.emulated ? 3000 : 300) * bench->original_seconds;
 }
 
-static lw_words environment_for(const lw_bench *bench, const lw_trial *trial, lw_words settings)
+static lw_words environment_for(const lw_bench *bench, lw_side side, const lw_trial *trial, lw_words settings)
 {
     static const char *const unset[] = {"LW_TRACE", "LW_CHECK",  "LW_EVENTS",
                                         "LW_CLOCK", "MAKEFLAGS", "MAKELEVEL"};
@@ -189,7 +207,15 @@ static lw_words environment_for(const lw_bench *bench, const lw_trial *trial, lw
         lw_append(&environment, unset[i]);
     const char *base = bench->scratch->base, *preloaded = getenv("LD_PRELOAD"),
                *sanitizer = getenv("ASAN_OPTIONS");
-    lw_append(&environment, lw_text("LD_PRELOAD=%s/preload.so %s", base, preloaded ? preloaded : ""));
+    bool is_watched = side == LW_RUN_PORT && bench->kind == LW_DIRECTIVES;
+    lw_append(&environment,
+              lw_text("LD_PRELOAD=%s/preload.so %s %s", base,
+                      is_watched ? lw_text("%s/launches.so", base) : "", preloaded ? preloaded : ""));
+    if (is_watched)
+        lw_append(&environment, lw_text("LW_LAUNCHES=%s", lw_trial_file(trial, "launches")));
+    /* Only several threads show a race, however few the cores. */
+    if (is_watched && bench->on_host && bench->options.emulated)
+        lw_append(&environment, "OMP_NUM_THREADS=4");
     lw_append(&environment, lw_text("ASAN_OPTIONS=verify_asan_link_order=0:%s", sanitizer ? sanitizer : ""));
     lw_append(&environment, lw_text("PWD=%s", bench->scratch->copy));
     lw_append(&environment, lw_text("LW_SCRATCH=%s", base));
@@ -208,9 +234,10 @@ const lw_trial *lw_try(lw_bench *bench, lw_side side, const char *program, lw_wo
     if (mkdir(trial->folder, 0700) != 0)
         lw_give_up("cannot make %s: %m. Set TMPDIR to a folder with more room.", lw_shown(trial->folder));
     lw_fill_scratch(bench->scratch, bench->options.port_folder);
+    const lw_words *command = &bench->options.commands[side];
     lw_launch launch = {
-        .path = lw_port_path(bench, program),
-        .environment = environment_for(bench, trial, settings),
+        .path = command->count ? command->items[0] : lw_port_path(bench, program),
+        .environment = environment_for(bench, side, trial, settings),
         .folder = bench->scratch->copy,
         .input = bench->input,
         .output = lw_trial_file(trial, "stdout"),
@@ -219,8 +246,11 @@ const lw_trial *lw_try(lw_bench *bench, lw_side side, const char *program, lw_wo
         .time_limit = time_limit(bench, side),
         .file_limit = lw_scratch_room(bench->scratch) / 2,
     };
-    /* Programs print their own names. */
-    lw_append(&launch.arguments, "./program");
+    /* Programs print their own names, but an interpreter or a launcher finds its files by its own. */
+    if (command->count < 2)
+        lw_append(&launch.arguments, "./program");
+    for (size_t i = 0; i < command->count && command->count > 1; i++)
+        lw_append(&launch.arguments, command->items[i]);
     for (size_t i = 0; i < bench->options.arguments.count; i++)
         lw_append(&launch.arguments, bench->options.arguments.items[i]);
     trial->ending = lw_run_process(&launch);

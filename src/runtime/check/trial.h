@@ -3,8 +3,11 @@
 #define LW_CHECK_TRIAL_H
 
 #include "compare.h"
+#include "gpu.h"
 #include "process.h"
 #include "scratch.h"
+
+typedef enum { LW_RUN_ORIGINAL, LW_RUN_PORT } lw_side;
 
 typedef struct {
     const char *port_folder, *working_folder;
@@ -14,14 +17,22 @@ typedef struct {
     const char *kept_input;       /* where to leave a copy of the input that was used; may be null */
     const char *ignored_lines;    /* a regular expression; may be null */
     const char *only_run;         /* a program to run once in the scratch copy, with nothing compared */
+    lw_words commands[2]; /* for each side, one that is run in place of the folder's program; or empty */
     lw_words arguments;
     bool emulated, strict;
+    bool on_host;                 /* the port's command is not meant to use a GPU */
     double time_limit, tolerance; /* 0 for the default */
 } lw_options;
+
+/* Only the first has our runtime, which reports on each loop and can run a kernel beside it. */
+typedef enum { LW_CUDA, LW_DIRECTIVES, LW_COMMAND } lw_port_kind;
 
 typedef struct {
     lw_options options; /* with the port's folder made canonical */
     lw_rows manifest;
+    lw_port_kind kind;
+    bool on_host; /* the port is for the host's threads */
+    lw_gpu gpu;   /* not asked for if the port is that, or is emulated */
     lw_rules rules;
     lw_scratch *scratch;
     const char *input;
@@ -37,12 +48,11 @@ typedef struct {
     lw_words written;
 } lw_trial;
 
-typedef enum { LW_RUN_ORIGINAL, LW_RUN_PORT } lw_side;
-
 lw_bench *lw_open_bench(const lw_options *options);
 const char *lw_port_path(const lw_bench *bench, const char *name);
 const char *lw_tool_path(const lw_bench *bench, const char *name);
 
+bool lw_is_command(const lw_bench *bench, lw_side side);
 /* The name of a program in the port's folder. `variant` is one of check.mk's, such as "-strict", or empty. */
 const char *lw_program_name(const lw_bench *bench, lw_side side, const char *variant);
 /* Builds a target unless the one there was built from the same sources. Returns null, or the end of make's

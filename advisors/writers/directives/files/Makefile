@@ -2,8 +2,10 @@
 # make emulated           builds ./program-emulated, which needs only GCC and has a pretend device
 # make original           builds ./program-original, from the unedited files
 # make check ARGS='...'   compares the port with the original and times both; check/check.mk has its options
+#
+# GCC, CLANG and NVC name those compilers. For clang, GPU=sm_90 names the device, and CLANG_CUDA=DIR a CUDA toolkit.
 
-.PHONY: all emulated original clean FORCE
+.PHONY: all emulated original clean link same-compiler FORCE
 .DELETE_ON_ERROR:
 all: program$(VARIANT)
 emulated: program-emulated$(VARIANT)
@@ -14,22 +16,58 @@ include target.mk
 FAMILY = $(if $(filter openacc,$(TARGET)),openacc,openmp)
 ON_HOST = $(filter openmp-threads,$(TARGET))
 
-# NVIDIA's compiler if it is here. For OpenMP clang is next, since GCC's offloading of it is slow.
+# ---- Which compilers can build the port. LACK_x says what x lacks, and is empty if it will do. ----
+
 found = $(firstword $(foreach name,$(1),$(if $(shell command -v $(name)),$(name))))
-CLANG := $(call found,clang-21 clang-20 clang-19 clang)
-HAS_CLANG_OFFLOAD = $(wildcard $(CLANG_LIBRARIES)/libomptarget.so)
-CLANG_LIBRARIES = $(if $(CLANG),$(abspath $(shell $(CLANG) -print-resource-dir)/../..))
-COMPILER := $(if $(ON_HOST),gcc,$(or $(call found,nvc),$(if $(filter openmp,$(TARGET)),$(if $(HAS_CLANG_OFFLOAD),clang)),gcc))
-GCC = gcc
-GPU = $(or $(shell nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | sed -n '1s/\([0-9]*\)\.\([0-9]\)/sm_\1\2/p'),sm_80)
+GCC ?= gcc
+NVC ?= nvc
+CLANG ?= $(or $(call found,clang-21 clang-20 clang-19 clang),clang)
+CLANG_LIBRARIES = $(abspath $(shell $(CLANG) -print-resource-dir)/../..)
+CLANG_TOOLS = $(if $(CLANG_CUDA),$(abspath $(CLANG_CUDA))/bin/)
+CUDA_RELEASE = $(shell $(CLANG_TOOLS)ptxas --version 2>/dev/null | sed -n 's/.*release \([0-9]*\).*/\1/p')
+CLANG_RELEASE = $(firstword $(subst ., ,$(shell $(CLANG) -dumpversion)))
+GPU ?= $(or $(shell nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null \
+	| sed -n '1s/^\([0-9]*\)\.\([0-9]\)$$/sm_\1\2/p'),sm_80)
+
+absent = $(if $(call found,$(firstword $(1))),,$(1) is not on PATH)
+LACK_nvc = $(call absent,$(NVC))
+LACK_gcc = $(or $(call absent,$(GCC)),$(if $(ON_HOST),,$(LACK_gcc_offloading)))
+LACK_gcc_offloading = $(if $(wildcard $(shell $(GCC) -print-prog-name=accel/nvptx-none/mkoffload)),,\
+	$(GCC) has no compiler for NVIDIA GPUs (Debian's package is gcc-offload-nvptx))
+LACK_clang = $(or $(if $(filter openacc,$(TARGET)),clang does not take OpenACC),$(call absent,$(CLANG)),\
+	$(if $(wildcard $(CLANG_LIBRARIES)/$(if $(ON_HOST),libomp.so,libomptarget.so)),,\
+		$(CLANG) has no OpenMP runtime (Debian's package is libomp-$(CLANG_RELEASE)-dev)),\
+	$(if $(ON_HOST),,$(LACK_clang_cuda)))
+# With CUDA 13's tools, clang 19 builds a program that never leaves the host.
+LACK_clang_cuda = $(if $(CUDA_RELEASE),$(if $(filter 19-13,$(CLANG_RELEASE)-$(CUDA_RELEASE)),\
+	$(CLANG) needs CUDA 12's ptxas and nvlink and finds 13's (CLANG_CUDA=DIR names another toolkit)),\
+	$(CLANG) finds no ptxas (CLANG_CUDA=DIR names a CUDA toolkit))
+
+# GCC's offloading of OpenMP is slow, so clang comes first.
+CANDIDATES = $(if $(ON_HOST),gcc clang nvc,nvc $(if $(filter openmp,$(TARGET)),clang) gcc)
+ABLE = $(foreach name,$(CANDIDATES),$(if $(strip $(LACK_$(name))),,$(name)))
+OTHER_WAY = $(if $(ON_HOST),,. `make emulated` checks the port with plain GCC and no GPU)
+CHOSEN = $(if $(COMPILER),$(ASKED_FOR),$(or $(firstword $(ABLE)),$(error no compiler here can build this \
+	$(TARGET) port: $(foreach name,$(CANDIDATES),$(strip $(LACK_$(name)));) install one, or build elsewhere$(OTHER_WAY))))
+ASKED_FOR = $(if $(filter-out gcc clang nvc,$(COMPILER)),$(error COMPILER must be gcc, clang or nvc),\
+	$(if $(strip $(LACK_$(COMPILER))),$(error $(strip $(LACK_$(COMPILER)))$(OTHER_WAY)),$(COMPILER)))
+
+# ---- How each is driven. -g lets the checker tell which loop a kernel came from. ----
 
 DRIVER_gcc = $(GCC)
-FLAGS_gcc = -f$(FAMILY) $(if $(ON_HOST),-foffload=disable,-foffload=nvptx-none -foffload-options=nvptx-none=-misa=sm_80 -foffload-options=-lm -fno-stack-protector -fcf-protection=none -no-pie)
-DRIVER_clang = $(CLANG)
-FLAGS_clang = -fopenmp $(if $(ON_HOST),,--offload-arch=$(GPU)) -Wno-error=implicit-int -Wno-error=implicit-function-declaration
+FLAGS_gcc = -f$(FAMILY) -g $(UNDEFINED) $(VARIANT_CFLAGS) $(if $(ON_HOST),-foffload=disable,$(OFFLOAD_gcc))
+OFFLOAD_gcc = -foffload=nvptx-none -foffload-options=nvptx-none=-misa=sm_80 -foffload-options=-lm \
+	-foffload-options=-latomic -foffload-options=-g0 -fno-stack-protector -fcf-protection=none -no-pie
+DRIVER_clang = $(if $(CLANG_TOOLS),PATH='$(CLANG_TOOLS)':"$$PATH") $(CLANG)
+FLAGS_clang = -fopenmp $(UNDEFINED) $(VARIANT_CFLAGS) -Wno-error=implicit-int -Wno-error=implicit-function-declaration \
+	$(if $(ON_HOST),,--offload-arch=$(GPU) $(if $(CLANG_CUDA),--cuda-path='$(abspath $(CLANG_CUDA))'))
 LIBRARIES_clang = -L$(CLANG_LIBRARIES) -Wl,-rpath,$(CLANG_LIBRARIES)
-DRIVER_nvc = nvc
-FLAGS_nvc = $(if $(filter openacc,$(TARGET)),-acc=gpu,-mp=$(if $(ON_HOST),multicore,gpu))
+DRIVER_nvc = $(NVC)
+FLAGS_nvc = $(if $(filter openacc,$(TARGET)),-acc=gpu,-mp=$(if $(ON_HOST),multicore,gpu)) \
+	$(filter -U%,$(UNDEFINED)) $(if $(filter -strict,$(VARIANT)),-Kieee -Mnofma)
+
+# The port was planned from the text that the compiler sees without these macros.
+UNDEFINED = $(if $(OPENMP),,-U_OPENMP) -U_OPENACC -Wno-unknown-pragmas
 
 # Each way of building has a folder of its own. WAY is set by the rules for the programs.
 WAY = original
@@ -37,39 +75,43 @@ BUILD = build/$(WAY)$(VARIANT)
 SETTINGS = Makefile sources.mk target.mk
 include sources.mk
 
-# The port was planned from the text that the compiler sees without these macros.
-UNDEFINED = $(if $(OPENMP),,-U_OPENMP) -U_OPENACC -Wno-unknown-pragmas
 ifeq ($(WAY),original)
 TREE = original
+HOST_FLAGS = $(VARIANT_CFLAGS)
 else ifeq ($(WAY),emulated)
 TREE = src
 override CC = $(GCC)
-DIRECTIVES = -f$(FAMILY) -foffload=disable $(UNDEFINED)
+HOST_FLAGS = -f$(FAMILY) -g -foffload=disable $(UNDEFINED) $(VARIANT_CFLAGS)
 DEVICE = $(if $(ON_HOST),,$(BUILD)/launches.o $(BUILD)/libgomp-plugin-nvptx.so.1)
 WRAPPED = -Wl,--wrap=GOACC_parallel_keyed,--wrap=GOMP_target_ext,--no-as-needed
 LIBRARIES = $(if $(ON_HOST),,-Wl,-rpath,'$$ORIGIN/$(BUILD)')
 else
 TREE = src
-override CC = $(or $(DRIVER_$(WAY)),$(error COMPILER must be gcc, clang or nvc, and be installed))
-DIRECTIVES = $(FLAGS_$(WAY)) $(UNDEFINED)
+override CC = $(DRIVER_$(WAY))
+HOST_FLAGS = $(FLAGS_$(WAY))
 LIBRARIES = $(LIBRARIES_$(WAY))
 endif
-HOST_FLAGS = $(DIRECTIVES) $(VARIANT_CFLAGS)
 
 program$(VARIANT): FORCE
-	@$(MAKE) --no-print-directory WAY=$(COMPILER) NAME=$@ link
+	@$(MAKE) --no-print-directory WAY=$(strip $(CHOSEN)) NAME=$@ link
 program-emulated$(VARIANT): FORCE
 	@$(MAKE) --no-print-directory WAY=emulated NAME=$@ link
 program-original$(VARIANT): FORCE
 	@$(MAKE) --no-print-directory WAY=original NAME=$@ link
 
-.PHONY: link
-link: $(BUILD)/program
+link: $(BUILD)/program $(BUILD)/kernels
 	@cp $< $(NAME)
+	@cp $(BUILD)/kernels $(NAME).kernels
 	@$(SOURCE_SUMS) > $(NAME).sum
 
 $(BUILD)/program: $(OBJECTS:%=$(BUILD)/$(TREE)/%) $(DEVICE)
 	$(CC) $(LDFLAGS) $(HOST_FLAGS) $(WRAPPED) $^ -o $@ $(LDLIBS) $(LIBRARIES)
+
+# For the checker: the address, the name and the place of each function that GCC made of a directive.
+$(BUILD)/kernels: $(BUILD)/program
+	@printf 'compiler\t%s\n' $(WAY) > $@
+	@nm $< | grep '\._omp_fn\.' | while read -r address _ name; do \
+		printf 'kernel\t%s\t%s\t%s\n' "$$address" "$$name" "$$(addr2line -s -i -e $< "$$address" | tail -n 1)"; done >> $@
 
 $(BUILD)/launches.o: emulation/launches.c
 	@mkdir -p $(@D)
@@ -80,6 +122,11 @@ $(BUILD)/libgomp-plugin-nvptx.so.1: emulation/device.c
 	$(CC) -shared -fPIC -Wl,-soname,$(@F) $< -o $@
 
 clean:
-	rm -rf build program program-* *.sum
+	rm -rf build program program-* program.* *.sum
 
 include check/check.mk
+
+# A check reuses the program that is there, unless another compiler is asked for.
+current: same-compiler
+same-compiler:
+	@$(if $(COMPILER),grep -qsx 'compiler.$(COMPILER)' program$(VARIANT).kernels || rm -f program$(VARIANT))

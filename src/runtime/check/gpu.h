@@ -1,0 +1,14 @@
+/* Whether this machine has a GPU, by the word of its driver. */
+#ifndef LW_CHECK_GPU_H
+#define LW_CHECK_GPU_H
+
+typedef struct {
+    const char *name;     /* null if there is none */
+    const char *why_none; /* a clause */
+} lw_gpu;
+
+lw_gpu lw_find_gpu(void);
+/* What the user can do with a port's folder where there is none, in lines. */
+extern const char lw_ways_without_gpu[];
+
+#endif
