@@ -152,10 +152,12 @@ static lw_loops decided(const weighing_up *w, const lw_loops *before, const lw_l
 static const lw_plan *plan_with(const weighing_up *w, const lw_alternative *alternative,
                                 const lw_target *target)
 {
-    lw_plan_options options = *lw_options_of(w->plan);
+    /* The groundwork keeps what was measured, so that must last as long as the first plan. */
+    lw_plan_options options =
+        target ? lw_options_for(w->plan->planner->ground->arena, w->plan, target) : *lw_options_of(w->plan);
     options.accepted = decided(w, &options.accepted, &alternative->accept);
     options.dropped = decided(w, &options.dropped, &alternative->reject);
-    options.refusal = target ? target->refusal : options.refusal;
+
     return lw_plan_again(w->scratch, w->plan, options);
 }
 
@@ -262,52 +264,11 @@ static lw_crossroads which_loop(const weighing_up *w)
 
 /* ---- Where ---- */
 
-/* What threads save in the outermost loops that they can share. */
-static double saved_by_threads(const lw_plan *plan, const lw_loop *loop, const lw_loop **busiest)
-{
-    const lw_estimate *estimate = lw_estimate_of(plan, loop);
-    if (lw_is_independent(loop)) {
-        if (!*busiest || estimate->host_seconds > lw_estimate_of(plan, *busiest)->host_seconds)
-            *busiest = loop;
-        return estimate->host_seconds - estimate->threaded_seconds;
-    }
-    double saved = 0;
-    LW_EACH(child, loop->children)
-        saved += saved_by_threads(plan, *child, busiest);
-    return saved;
-}
-
-static lw_alternative on_threads(const weighing_up *w)
-{
-    lw_costs *costs = w->plan->planner->costs;
-    const lw_machine *machine = lw_machine_of(costs);
-    lw_alternative alternative = {.name = lw_format(w->arena, "%.0f CPU threads", machine->host_cores),
-                                  .lesson = LW_PLACE_CPU_THREADS};
-    const lw_loop *busiest = NULL;
-    double seconds = w->host_seconds - saved_by_threads(w->plan, w->root, &busiest);
-    if (!busiest) {
-        refuse(&alternative, "No loop of the nest has independent iterations for threads to share.");
-        return alternative;
-    }
-    const lw_estimate *shared = lw_estimate_of(w->plan, busiest);
-    tally sum = {0};
-    add_time(&sum, shared->host_seconds / machine->host_cores, "the cores");
-    add_time(&sum, shared->bytes / machine->host_total_bandwidth, "memory");
-    add_time(&sum, shared->runs * machine->host_fork_seconds, "starting threads");
-    add_time(&sum, seconds - shared->threaded_seconds, "the other loops");
-    sum.seconds = seconds;
-    set_estimate(w, &alternative, sum);
-    alternative.note =
-        lw_format(w->arena, "Threads share the loop at line %u. This is for comparison: no target writes it.",
-                  lw_line_of(busiest));
-    return alternative;
-}
-
 /* The regions that the nest has, or else the level that does best on the target. */
 static lw_alternative on_target(const weighing_up *w, const lw_target *target)
 {
     lw_alternative blank = {.name = target->name,
-                            .lesson = LW_DECISION_ON_GPU,
+                            .lesson = target->on_threads ? LW_PLACE_CPU_THREADS : LW_DECISION_ON_GPU,
                             .action = LW_CHOOSE_BY_TARGET,
                             .target = target->name};
     lw_alternative best = blank;
@@ -331,7 +292,6 @@ static lw_crossroads which_place(const weighing_up *w, lw_alternative as_it_is)
     lw_crossroads question = {.question = "Where to run it"};
     as_it_is.name = "as it is";
     LW_PUSH(w->arena, question.alternatives, as_it_is);
-    LW_PUSH(w->arena, question.alternatives, on_threads(w));
     for (size_t i = 0; lw_target_at(i); i++)
         LW_PUSH(w->arena, question.alternatives, on_target(w, lw_target_at(i)));
     return question;
@@ -370,7 +330,8 @@ static tally tally_rewritten(const weighing_up *w, const lw_plan *rewritten, con
     const lw_plan *modelled = lw_plan_again(w->scratch, w->plan, options);
     lw_unknowns sizes = lw_unknowns_of(w->scratch, modelled->planner->costs, loop);
     lw_loops loops = rewritten_loops(w->scratch, rewritten, loop, advice);
-    options = (lw_plan_options){.machine = options.machine, .refusal = options.refusal};
+    options = (lw_plan_options){
+        .machine = options.machine, .refusal = options.refusal, .on_threads = options.on_threads};
     LW_EACH(each, loops)
         LW_EACH(size, sizes)
             LW_PUSH(w->scratch, options.settings,

@@ -25,7 +25,8 @@ static lw_decision on_region(const recorder *state, const lw_weighing *weighing)
                                        lw_seconds_text(arena, choice->moving_seconds),
                                        region->kernels.items[0].why),
                              region};
-    g_autoptr(GString) text = g_string_new("It runs on the GPU");
+    g_autoptr(GString) text = g_string_new("It runs on ");
+    g_string_append(text, lw_destination_of(state->planner->plan));
     if (region->kernels.count > 1)
         g_string_append_printf(text, " as %zu kernels, since the parts of its body suit different mappings",
                                region->kernels.count);
@@ -38,7 +39,8 @@ static lw_decision on_region(const recorder *state, const lw_weighing *weighing)
             g_string_append_printf(text, " (%zu)", i + 1);
         g_string_append_printf(text, " %s", region->kernels.items[i].why);
     }
-    return (lw_decision){LW_DECISION_ON_GPU, lw_strdup(arena, text->str), region};
+    return (lw_decision){state->planner->options.on_threads ? LW_PLACE_CPU_THREADS : LW_DECISION_ON_GPU,
+                         lw_strdup(arena, text->str), region};
 }
 
 static const lw_region *region_around(const recorder *state, const lw_loop *loop)
@@ -146,6 +148,32 @@ static lw_decision on_host_loop(const recorder *state, const lw_weighing *weighi
                   lw_seconds_text(state->arena, candidate->seconds)));
 }
 
+/* What differs when the regions go to the host's threads: no loop leaves the CPU, and none is a kernel. */
+static const char *message_for_threads(const recorder *state, const lw_loop *loop,
+                                       const lw_decision *decision)
+{
+    lw_arena *arena = state->arena;
+    const lw_weighing *weighing = lw_weighing_of(state->planner, loop);
+    if (g_str_equal(decision->id, LW_DECISION_INSIDE_REGION))
+        return lw_format(arena, "It is within the loop at line %u, each of whose threads runs it in order.",
+                         lw_line_of(decision->region->loop));
+    if (g_str_equal(decision->id, LW_DECISION_CALLED_FROM_REGION))
+        return lw_format(arena, "The threads of the loop at %s call %s, and each runs this loop in order.",
+                         decision->region->loop->id, loop->stmt->function->name);
+    if (g_str_equal(decision->id, LW_DECISION_HOLDS_REGIONS))
+        return "It stays on one core, and threads share out the loops within it.";
+    if (g_str_equal(decision->id, LW_DECISION_TOO_SMALL))
+        return lw_format(arena,
+                         "It stays on one core, where a run takes about %s; threads would take %s, which is "
+                         "no clear gain.",
+                         host_time(state, loop), lw_seconds_text(arena, weighing->candidate->seconds));
+    g_autoptr(GString) text = g_string_new(decision->message);
+    g_string_replace(text, "stays on the CPU", "stays on one core", 1);
+    g_string_replace(text, "run on the GPU", "run on the CPU's threads", 1);
+    g_string_replace(text, "written as a kernel", "given a directive", 1);
+    return lw_strdup(arena, text->str);
+}
+
 static lw_decision decision_on(const recorder *state, const lw_loop *loop)
 {
     const lw_weighing *weighing = lw_weighing_of(state->planner, loop);
@@ -179,6 +207,8 @@ void lw_record_decisions(lw_planner *planner)
     LW_EACH(loop, *lw_all_loops(planner->plan->loops)) {
         lw_decision *decision = LW_NEW(planner->arena, lw_decision);
         *decision = decision_on(&state, *loop);
+        if (planner->options.on_threads)
+            decision->message = message_for_threads(&state, *loop, decision);
         g_hash_table_insert(planner->plan->decisions, (void *)*loop, decision);
     }
 }

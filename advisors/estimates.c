@@ -111,10 +111,15 @@ static void conclude(const worksheet *sheet, double left_on_host)
         return;
     estimate->speedup = estimate->host_seconds / ported;
     estimate->gain_seconds = estimate->host_seconds - ported;
-    SAY(sheet, "Speed-up: %s / (%s%s%s of kernels + %s of transfers) = %.*f.",
-        seconds(sheet, estimate->host_seconds), left_on_host > 0 ? seconds(sheet, left_on_host) : "",
-        left_on_host > 0 ? " left on the CPU + " : "", seconds(sheet, estimate->kernel_seconds),
-        seconds(sheet, estimate->transfer_seconds), estimate->speedup < 1 ? 2 : 1, estimate->speedup);
+    bool on_threads = sheet->planner->options.on_threads;
+    const char *left = lw_format(sheet->arena, "%s left on %s + ", seconds(sheet, left_on_host),
+                                 on_threads ? "one core" : "the CPU");
+    const char *rest = on_threads ? "on the threads"
+                                  : lw_format(sheet->arena, "of kernels + %s of transfers",
+                                              seconds(sheet, estimate->transfer_seconds));
+    SAY(sheet, "Speed-up: %s / (%s%s %s) = %.*f.", seconds(sheet, estimate->host_seconds),
+        left_on_host > 0 ? left : "", seconds(sheet, estimate->kernel_seconds), rest,
+        estimate->speedup < 1 ? 2 : 1, estimate->speedup);
 }
 
 static void work_out_region(const worksheet *sheet, const lw_candidate *candidate, const lw_choice *choice)
@@ -129,9 +134,12 @@ static void work_out_region(const worksheet *sheet, const lw_candidate *candidat
     if (seen) {
         estimate->transfer_seconds = seen->transfer_seconds;
         estimate->is_measured = seen->host_seconds > 0;
-        SAY(sheet, "GPU: %s of kernels and %s of transfers, measured.",
-            seconds(sheet, estimate->kernel_seconds), seconds(sheet, estimate->transfer_seconds));
-    } else {
+        if (sheet->planner->options.on_threads)
+            SAY(sheet, "Threads: %s, measured.", seconds(sheet, estimate->kernel_seconds));
+        else
+            SAY(sheet, "GPU: %s of kernels and %s of transfers, measured.",
+                seconds(sheet, estimate->kernel_seconds), seconds(sheet, estimate->transfer_seconds));
+    } else if (!sheet->planner->options.on_threads) {
         LW_EACH(cost, candidate->costs)
             say_kernel(sheet, cost);
         SAY(sheet, "Transfers: %s take %s, %s.", lw_bytes_text(sheet->arena, bytes),
@@ -171,8 +179,8 @@ static void work_out_part(const worksheet *sheet, const lw_region *region)
     estimate->gain_seconds = share * whole->gain_seconds;
     estimate->speedup = whole->speedup;
     estimate->placement = whole->placement;
-    SAY(sheet, "Speed-up: %.1f, that of the loop at %s, of whose kernel it is a part.", whole->speedup,
-        region->loop->id);
+    SAY(sheet, "Speed-up: %.1f, that of the loop at %s, of %s it is a part.", whole->speedup,
+        region->loop->id, sheet->planner->options.on_threads ? "which" : "whose kernel");
 }
 
 static lw_placement placement_of(const lw_estimate *estimate, const lw_choice *choice)
@@ -214,7 +222,10 @@ const lw_estimate *lw_estimate_of(const lw_plan *plan, const lw_loop *loop)
         work_out_holder(&sheet);
     else if (weighing->candidate)
         work_out_region(&sheet, weighing->candidate, choice);
-    sheet.estimate->placement = placement_of(sheet.estimate, choice);
+    if (planner->options.on_threads)
+        sheet.estimate->placement = region ? LW_RUN_ON_THREADS : LW_RUN_WHERE_IT_IS;
+    else
+        sheet.estimate->placement = placement_of(sheet.estimate, choice);
     return sheet.estimate;
 }
 
@@ -228,9 +239,10 @@ static int by_gain(const void *first, const void *second)
     return a->loop->stmt->id < b->loop->stmt->id ? -1 : 1;
 }
 
-static void explain_outlook(lw_arena *arena, lw_outlook *outlook, const lw_machine *machine, double ported,
-                            double device)
+static void explain_outlook(const lw_planner *planner, lw_outlook *outlook, double ported, double device)
 {
+    lw_arena *arena = planner->arena;
+    const lw_machine *machine = lw_machine_of(planner->costs);
     static const char *const bases[] = {"measured", "estimated from the sizes in the source",
                                         "estimated from assumed sizes"};
     const char *total = lw_seconds_text(arena, outlook->host_seconds);
@@ -240,6 +252,14 @@ static void explain_outlook(lw_arena *arena, lw_outlook *outlook, const lw_machi
                       100 * outlook->ported_share));
     if (!outlook->ranking.count)
         return;
+    if (planner->options.on_threads) {
+        LW_PUSH(arena, outlook->arithmetic,
+                lw_format(arena,
+                          "Speed-up: %s / (%s left on one core + %s on the threads) = %.1f, on %.0f cores.",
+                          total, lw_seconds_text(arena, outlook->host_seconds - ported),
+                          lw_seconds_text(arena, device), outlook->speedup, machine->host_cores));
+        return;
+    }
     if (outlook->amdahl_bound > 0 && outlook->amdahl_bound < greatest_telling_bound)
         LW_PUSH(arena, outlook->arithmetic,
                 lw_format(arena,
@@ -260,7 +280,6 @@ const lw_outlook *lw_outlook_of(const lw_plan *plan)
     lw_planner *planner = plan->planner;
     if (planner->outlook)
         return planner->outlook;
-    const lw_machine *machine = lw_machine_of(planner->costs);
     lw_outlook *outlook = LW_NEW(planner->arena, lw_outlook);
     double ported = 0, device = 0;
     LW_EACH(region, plan->regions) {
@@ -275,10 +294,10 @@ const lw_outlook *lw_outlook_of(const lw_plan *plan)
     outlook->basis = total.basis;
     outlook->host_seconds = fmax(total.value, ported);
     double left = outlook->host_seconds - ported;
-    outlook->port_seconds = left + device + (plan->regions.count ? machine->startup_seconds : 0);
+    outlook->port_seconds = left + device + (plan->regions.count ? lw_startup_seconds(planner) : 0);
     outlook->speedup = outlook->port_seconds > 0 ? outlook->host_seconds / outlook->port_seconds : 1;
     outlook->ported_share = outlook->host_seconds > 0 ? ported / outlook->host_seconds : 0;
     outlook->amdahl_bound = left > 1e-9 * ported ? outlook->host_seconds / left : 0;
-    explain_outlook(planner->arena, outlook, machine, ported, device);
+    explain_outlook(planner, outlook, ported, device);
     return planner->outlook = outlook;
 }

@@ -48,6 +48,8 @@ static void add_guards(lw_arena *arena, lw_guards *guards, const lw_guards *more
 
 static lw_device_cost cost_of(lw_planner *planner, lw_layout part, const lw_kernel *kernel)
 {
+    if (planner->options.on_threads)
+        return lw_threads_cost_of(planner->costs, part.whole);
     part.axes = kernel->axes;
     part.rank = kernel->rank;
     part.team_loops = kernel->team_loops;
@@ -69,10 +71,12 @@ static void list_options(search *state)
 {
     lw_arena *arena = state->planner->ground->arena;
     const lw_loop *root = state->part.loop;
+    bool on_threads = state->planner->options.on_threads;
     lw_kernels grids = lw_grids_of(arena, root);
     LW_EACH(grid, grids)
-        add_option(state, *grid);
-    if (!lw_is_independent(root))
+        if (!on_threads || (grid->rank == 1 && grid->axes[0].items[0] == root))
+            add_option(state, *grid);
+    if (!lw_is_independent(root) || on_threads)
         return;
     lw_loops alone = {0};
     LW_PUSH(arena, alone, root);
@@ -222,7 +226,8 @@ static lw_candidate *candidate_of(lw_planner *planner, lw_layout part, const opt
     lw_arena *arena = planner->ground->arena;
     lw_kernel kernel = each->kernel;
     const ruling *verdict = ruling_on(planner, part.whole, kernel);
-    kernel.why = lw_mapping_text(arena, &kernel, &each->cost, is_set);
+    kernel.why = planner->options.on_threads ? lw_sharing_text(arena, &kernel)
+                                             : lw_mapping_text(arena, &kernel, &each->cost, is_set);
     g_debug("%s: %s, %.3g s: %s", part.whole->id, verdict->is_legal ? "legal" : "illegal", each->cost.seconds,
             kernel.why);
     if (verdict->refusal && refusal)
@@ -328,7 +333,8 @@ const lw_candidate *lw_best_mapping(lw_planner *planner, const lw_loop *loop, co
     if (!loop->trips)
         return NULL;
     const lw_candidate *whole = best_kernel(planner, (lw_layout){.loop = loop, .whole = loop}, refusal);
-    const lw_candidate *split = may_gain_from_split(loop, whole) ? best_split(planner, loop) : NULL;
+    const lw_candidate *split =
+        !planner->options.on_threads && may_gain_from_split(loop, whole) ? best_split(planner, loop) : NULL;
     if (split && (!whole || split->seconds * split_handicap < whole->seconds) &&
         !is_refused(planner, &split->region, NULL))
         return split;

@@ -28,6 +28,11 @@ lw_weighing *lw_weighing_of(lw_planner *planner, const lw_loop *loop)
     return weighing;
 }
 
+double lw_startup_seconds(const lw_planner *planner)
+{
+    return planner->options.on_threads ? 0 : lw_machine_of(planner->costs)->startup_seconds;
+}
+
 /* A measured time on the host tells how far off the assumed sizes are. */
 static double modelled_seconds(lw_planner *planner, const lw_candidate *candidate)
 {
@@ -37,7 +42,7 @@ static double modelled_seconds(lw_planner *planner, const lw_candidate *candidat
         launches += cost->launch_seconds;
         seconds += cost->seconds;
     }
-    if (host->basis != LW_SIZE_ASSUMED || host->modelled_seconds <= 0)
+    if (host->basis != LW_SIZE_ASSUMED || host->modelled_seconds <= 0 || planner->options.on_threads)
         return seconds;
     return launches + (seconds - launches) * host->seconds / host->modelled_seconds;
 }
@@ -150,8 +155,11 @@ static bool should_take(lw_planner *planner, const lw_loop *loop, double seconds
         return !holds_own_region(planner, loop) || seconds <= rival * inner_handicap_for_all;
     if (otherwise->holds_taken)
         return seconds <= rival * inner_handicap;
-    if (is_forced(planner) || seconds < rival)
+    /* Threads that barely win on paper lose on a busy machine. */
+    if (is_forced(planner) || seconds * (planner->options.on_threads ? safety_margin : 1) < rival)
         return true;
+    if (planner->options.on_threads)
+        return false;
     const lw_host_cost *host = lw_host_cost_of(planner->costs, loop);
     lw_size trips = lw_mean_trips(planner->costs, loop);
     bool may_be_long = trips.basis == LW_SIZE_ASSUMED && trips.value >= least_hopeful_trips;
@@ -266,7 +274,8 @@ static void make_pass(host_walk *walk)
     LW_EACH(function, program->functions)
         if (is_entry(planner, *function))
             reach_function(walk, *function);
-    lw_weigh_transfers(planner);
+    if (!planner->options.on_threads)
+        lw_weigh_transfers(planner);
 }
 
 /* ---- Barring what does not pay ---- */
@@ -332,7 +341,7 @@ static bool surely_pays(lw_planner *planner)
         double net = net_gain(planner, *each);
         gain += lw_runs_unconditionally(planner->costs, (*each)->loop) ? net : fmin(net, 0);
     }
-    return gain > safety_margin * lw_machine_of(planner->costs)->startup_seconds;
+    return gain > safety_margin * lw_startup_seconds(planner);
 }
 
 static void make_regions(lw_planner *planner)
@@ -401,7 +410,7 @@ const lw_plan *lw_make_plan(lw_arena *arena, const lw_program *program, lw_progr
     if (walk.is_cancelled)
         return NULL;
     walk.progress = NULL;
-    for (int pass = 1; pass < 2 * MOST_PASSES && !is_forced(planner); pass++) {
+    for (int pass = 1; pass < 2 * MOST_PASSES && !is_forced(planner) && !options->on_threads; pass++) {
         bool barred_any = pass < MOST_PASSES && bar_for_transfers(planner);
         if (!barred_any && !bar_for_startup(planner))
             break;
@@ -421,6 +430,16 @@ const lw_plan *lw_plan_again(lw_arena *arena, const lw_plan *plan, lw_plan_optio
 const lw_plan_options *lw_options_of(const lw_plan *plan)
 {
     return &plan->planner->options;
+}
+
+bool lw_is_for_threads(const lw_plan *plan)
+{
+    return plan->planner->options.on_threads;
+}
+
+const char *lw_destination_of(const lw_plan *plan)
+{
+    return lw_is_for_threads(plan) ? "the CPU's threads" : "the GPU";
 }
 
 const lw_decision *lw_decision_on(const lw_plan *plan, const lw_loop *loop)

@@ -86,6 +86,7 @@ typedef struct {
     const struct lw_plugin_findings *plugin_findings; /* likewise */
     /* The writer's veto: why it cannot write a region, or null if it can. */
     const char *(*refusal)(lw_arena *arena, const lw_plan *plan, const lw_region *region);
+    bool on_threads; /* regions go to the host's threads, so nothing is copied and no device is started */
 } lw_plan_options;
 
 const lw_plan *lw_make_plan(lw_arena *arena, const lw_program *program, lw_program_facts *whole,
@@ -93,6 +94,8 @@ const lw_plan *lw_make_plan(lw_arena *arena, const lw_program *program, lw_progr
 /* Another plan for the same program, which reuses what `plan` worked out and must not outlive it. */
 const lw_plan *lw_plan_again(lw_arena *arena, const lw_plan *plan, lw_plan_options options);
 const lw_plan_options *lw_options_of(const lw_plan *plan);
+bool lw_is_for_threads(const lw_plan *plan);
+const char *lw_destination_of(const lw_plan *plan); /* "the GPU" or "the CPU's threads" */
 const lw_decision *lw_decision_on(const lw_plan *plan, const lw_loop *loop);
 
 #endif

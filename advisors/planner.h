@@ -86,6 +86,7 @@ const lw_candidate *lw_candidate_for(lw_planner *planner, const lw_loop *loop); 
 const lw_loop_measurement *lw_measured_kernel(lw_planner *planner, const lw_loop *loop);
 /* The model's seconds for a candidate's kernels and transfers over one run of the program. */
 double lw_modelled_total(lw_planner *planner, const lw_candidate *candidate);
+double lw_startup_seconds(const lw_planner *planner);
 bool lw_is_within_any(const lw_loop *loop, const lw_loops *loops);
 /* Whether the user's choices let the loop be a region. */
 bool lw_may_leave_host(lw_planner *planner, const lw_loop *loop);
@@ -151,7 +152,8 @@ const char *lw_count_text(lw_arena *arena, double count);     /* "1.2 million" *
 const char *lw_index_name(const lw_loop *loop);
 uint32_t lw_line_of(const lw_loop *loop);
 const char *lw_counter_name(const lw_loop *loop); /* one word, even for a loop with no index */
-const char *lw_layout_text(lw_arena *arena, const lw_kernel *kernel); /* a phrase */
+const char *lw_layout_text(lw_arena *arena, const lw_kernel *kernel);  /* a phrase */
+const char *lw_sharing_text(lw_arena *arena, const lw_kernel *kernel); /* among the host's threads */
 const char *lw_mapping_text(lw_arena *arena, const lw_kernel *kernel, const lw_device_cost *cost,
                             bool is_set);
 

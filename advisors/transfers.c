@@ -119,6 +119,8 @@ static double first_use_seconds(const lw_machine *machine, load size, bool is_ne
 
 double lw_lone_transfer_seconds(lw_planner *planner, const lw_loop *loop, double *bytes)
 {
+    if (planner->options.on_threads)
+        return 0;
     uses all = uses_of(planner, loop, loop);
     double seconds = first_launch_seconds;
     *bytes = 0;

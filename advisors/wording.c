@@ -102,6 +102,15 @@ const char *lw_layout_text(lw_arena *arena, const lw_kernel *kernel)
     return lw_strdup(arena, text->str);
 }
 
+const char *lw_sharing_text(lw_arena *arena, const lw_kernel *kernel)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "Each thread takes a share of the values of %s, and no data are copied.",
+                    lw_index_name(kernel->loop));
+    append_assumptions(text, &kernel->axes[0]);
+    return lw_strdup(arena, text->str);
+}
+
 const char *lw_mapping_text(lw_arena *arena, const lw_kernel *kernel, const lw_device_cost *cost, bool is_set)
 {
     g_autoptr(GString) text = g_string_new(lw_layout_text(arena, kernel));

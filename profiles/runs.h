@@ -28,6 +28,9 @@ typedef struct {
     double kernel_seconds, copy_seconds; /* 0 unless a GPU was timed */
 } lw_run_region;
 
+/* The `target` of a run whose port was given as a command. Its regions are its kernels, by name. */
+#define LW_COMMAND_TARGET "command"
+
 typedef struct {
     gint64 number;
     const char *started; /* ISO 8601, in UTC */
@@ -37,7 +40,7 @@ typedef struct {
     bool differs_from_profile; /* the latest profile of its sources had other arguments */
     /* "verified", "no-kernel", "ill-conditioned", "different", "port-failed" or "original-failed" */
     const char *outcome;
-    const char *timed_by;                            /* "cupti", "events" or "none" */
+    const char *timed_by;                            /* "cupti", "events", "clock" (host threads) or "none" */
     double original_seconds, port_seconds;           /* 0 if no speed was measured */
     double original_part_seconds, port_part_seconds; /* of the ported loops alone; likewise */
     const char *summary;                             /* as the checker printed it */

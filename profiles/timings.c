@@ -54,7 +54,8 @@ static lw_loop_timing *timing_of(lw_arena *arena, lw_timings *timings, const cha
 /* A region that also fell back was timed for only part of its work, and is left out. The copies that host
  * code forced are shared evenly among the regions. A region with an expert's settings says nothing of the
  * planner's own kernel. */
-static void load_port(lw_store *store, const char *source_hash, const char *arguments, lw_timings *timings)
+static void load_port(lw_store *store, const char *source_hash, const char *target, const char *arguments,
+                      lw_timings *timings)
 {
     sqlite3_stmt *row = lw_query(
         store,
@@ -63,9 +64,9 @@ static void load_port(lw_store *store, const char *source_hash, const char *argu
         "/ count(*) OVER (), original_seconds FROM regions JOIN runs ON run = number "
         "WHERE device_runs > 0 AND fallbacks = 0 AND NOT tuned AND number = (SELECT max(number) FROM runs "
         "WHERE "
-        "source_hash = ? "
+        "source_hash = ? AND target = ? "
         "AND arguments = coalesce(?, arguments) AND timed_by != 'none' AND NOT strict)",
-        "tt", source_hash, arguments);
+        "ttt", source_hash, target, arguments);
     while (lw_next_row(store, row)) {
         lw_loop_timing *loop = timing_of(store->arena, timings, lw_column_text(store, row, 0));
         loop->runs = loop->runs ? loop->runs : sqlite3_column_double(row, 1);
@@ -75,9 +76,10 @@ static void load_port(lw_store *store, const char *source_hash, const char *argu
     }
 }
 
-bool lw_load_timings(lw_store *store, const char *source_hash, lw_timings *timings, GError **error)
+bool lw_load_timings(lw_store *store, const char *source_hash, const char *target, lw_timings *timings,
+                     GError **error)
 {
     lw_begin_reading(store);
-    load_port(store, source_hash, load_profile(store, source_hash, timings), timings);
+    load_port(store, source_hash, target, load_profile(store, source_hash, timings), timings);
     return lw_end_transaction(store, error);
 }

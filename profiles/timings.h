@@ -21,6 +21,7 @@ bool lw_store_profile(lw_store *store, const char *source_hash, const lw_strings
 
 /* The latest profile, with the times of the latest port that was verified on a GPU with the same arguments.
  * If there is no profile, those of the latest such port with any arguments. */
-bool lw_load_timings(lw_store *store, const char *source_hash, lw_timings *timings, GError **error);
+bool lw_load_timings(lw_store *store, const char *source_hash, const char *target, lw_timings *timings,
+                     GError **error);
 
 #endif

@@ -9,6 +9,7 @@ bool lw_parse_input(lw_call *call, const GOptionEntry *entries, size_t skipped, 
 {
     g_autofree char *build_directory = NULL;
     g_autofree char *tier_name = NULL;
+    g_autofree char *target = NULL;
     g_auto(GStrv) assumed = NULL;
     g_auto(GStrv) plugin_files = NULL;
     gboolean ignores_decisions = false;
@@ -19,6 +20,9 @@ bool lw_parse_input(lw_call *call, const GOptionEntry *entries, size_t skipped, 
         LW_PUSH(call->arena, all,
                 (GOptionEntry){"tier", 0, 0, G_OPTION_ARG_FILENAME, &tier_name,
                                "How much to say: novice, intermediate (the default) or expert", "TIER"});
+    LW_PUSH(call->arena, all,
+            (GOptionEntry){"target", 0, 0, G_OPTION_ARG_FILENAME, &target,
+                           "Plan for cuda (the default), openacc, openmp or openmp-threads", "TARGET"});
     LW_PUSH(call->arena, all,
             (GOptionEntry){"build-dir", 'p', 0, G_OPTION_ARG_FILENAME, &build_directory,
                            "Take files and flags from BUILD_DIR/compile_commands.json", "BUILD_DIR"});
@@ -42,6 +46,8 @@ bool lw_parse_input(lw_call *call, const GOptionEntry *entries, size_t skipped, 
         LW_PUSH(call->arena, request->input.paths, call->words.items[i]);
     for (char **place = assumed; place && *place; place++)
         LW_PUSH(call->arena, request->assumed, lw_strdup(call->arena, *place));
+    if (target)
+        request->target = lw_strdup(call->arena, target);
     if (build_directory)
         request->input.build_directory = lw_strdup(call->arena, build_directory);
     if (plugin_files)

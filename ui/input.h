@@ -6,8 +6,8 @@
 #include "ui/command.h"
 #include "ui/views/tier.h"
 
-/* lw_parse_options, with -p, and with --tier unless `tier` is null. The first `skipped` operands are the
- * command's own, and stay in the call's words. */
+/* lw_parse_options, with -p and --target, and with --tier unless `tier` is null. The first `skipped` operands
+ * are the command's own, and stay in the call's words. */
 bool lw_parse_input(lw_call *call, const GOptionEntry *entries, size_t skipped, lw_request *request,
                     lw_tier *tier, GError **error);
 

@@ -5,7 +5,6 @@
 
 void lw_clear_wishes(lw_wishes *wishes)
 {
-    g_free(wishes->target);
     g_strfreev(wishes->chosen);
     g_strfreev(wishes->dropped);
     g_strfreev(wishes->settings);
@@ -14,8 +13,6 @@ void lw_clear_wishes(lw_wishes *wishes)
 const GOptionEntry *lw_with_wish_options(lw_arena *arena, const GOptionEntry *entries, lw_wishes *wishes)
 {
     const GOptionEntry own[] = {
-        {"target", 0, 0, G_OPTION_ARG_FILENAME, &wishes->target, "What to write; the default is cuda",
-         "TARGET"},
         {"all", 0, 0, G_OPTION_ARG_NONE, &wishes->all,
          "Port every safe loop, at every size, even if it does not pay", NULL},
         {"loop", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &wishes->chosen, "Port only this loop; may be repeated",
@@ -36,7 +33,7 @@ const GOptionEntry *lw_with_wish_options(lw_arena *arena, const GOptionEntry *en
 
 bool lw_has_wishes(const lw_wishes *wishes)
 {
-    return wishes->target || wishes->all || wishes->chosen || wishes->dropped || wishes->settings;
+    return wishes->all || wishes->chosen || wishes->dropped || wishes->settings;
 }
 
 static bool find_loops(const lw_session *session, char **places, lw_loops *loops, GError **error)

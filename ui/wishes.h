@@ -5,7 +5,6 @@
 #include "ui/input.h"
 
 typedef struct {
-    char *target;
     gboolean all;
     char **chosen, **dropped, **settings;
 } lw_wishes;

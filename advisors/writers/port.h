@@ -50,6 +50,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
+    bool on_threads; /* the host's, and not a GPU's */
     const char *(*refusal)(lw_arena *arena, const lw_plan *plan, const lw_region *region);
     /* Makes the port in memory, and touches no file. */
     const lw_port *(*write)(lw_arena *arena, const lw_plan *plan, GError **error);
@@ -59,6 +60,9 @@ typedef struct {
 const lw_target *lw_target_at(size_t index);
 /* Null, with an error that lists the targets, if there is none of that name. */
 const lw_target *lw_find_target(const char *name, GError **error);
+
+/* The options of `plan`, for any target. What was measured of kernels holds only for the plan's own. */
+lw_plan_options lw_options_for(lw_arena *arena, const lw_plan *plan, const lw_target *target);
 
 /* A SHA-256 in hex, over the bytes of the user's files and the flags of each unit. */
 const char *lw_source_hash(lw_arena *arena, const lw_program *program);

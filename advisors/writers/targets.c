@@ -25,3 +25,21 @@ const lw_target *lw_find_target(const char *name, GError **error)
     lw_fail(error, "there is no target '%s'; the targets are: %s", name, names->str);
     return NULL;
 }
+
+lw_plan_options lw_options_for(lw_arena *arena, const lw_plan *plan, const lw_target *target)
+{
+    lw_plan_options options = *lw_options_of(plan);
+    if (options.measured && options.refusal != target->refusal) {
+        lw_measurements *on_host = LW_NEW(arena, lw_measurements);
+        on_host->program_seconds = options.measured->program_seconds;
+        LW_EACH(each, options.measured->loops) {
+            lw_loop_measurement seen = *each;
+            seen.kernel_seconds = seen.transfer_seconds = 0;
+            LW_PUSH(arena, on_host->loops, seen);
+        }
+        options.measured = on_host;
+    }
+    options.refusal = target->refusal;
+    options.on_threads = target->on_threads;
+    return options;
+}

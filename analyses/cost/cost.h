@@ -122,7 +122,7 @@ typedef struct {
 /* One launch. It takes as long as the slowest of its limits, after the launch itself. */
 typedef struct {
     double seconds;
-    double threads, operations, memory_bytes;
+    double threads, operations, memory_bytes, atomics;
     double launch_seconds;
     double arithmetic_seconds, memory_seconds;
     double cache_seconds;  /* serving each warp's loads and stores, which is where coalescing counts */
@@ -132,5 +132,7 @@ typedef struct {
 } lw_device_cost;
 
 lw_device_cost lw_device_cost_of(lw_costs *costs, const lw_layout *layout);
+/* The same terms for a run of the loop on the host's threads. The launch is their fork and join. */
+lw_device_cost lw_threads_cost_of(lw_costs *costs, const lw_loop *loop);
 
 #endif

@@ -36,7 +36,7 @@ typedef struct {
     double footprint;
 
     double operations, instruction_seconds, lines, thread_cycles;
-    double atomic_lines, contended_seconds;
+    double atomics, atomic_lines, contended_seconds;
     double accesses, coalesced_accesses;
 } kernel;
 
@@ -120,6 +120,7 @@ static void add_atomic(kernel *state, const spread *body, const lw_site *site, d
     const lw_array *array = lw_motion_along(costs, site, state->path.loops[0]).array;
     double bytes = array ? lw_bytes_touched(costs, state->path.loops[0], array) : 0;
     double addresses = fmax(bytes / lw_site_bytes(site), 1);
+    state->atomics += body->iterations * site->times;
     state->atomic_lines += body->warp_steps * site->times * fmax(lines, body->lanes / 8);
     state->contended_seconds +=
         body->iterations * site->times / addresses * costs->machine->device_atomic_seconds;
@@ -312,6 +313,7 @@ lw_device_cost lw_device_cost_of(lw_costs *costs, const lw_layout *layout)
             state.footprint * starvation / machine->device_bandwidth / (is_cached ? cache_speed_up : 1),
         .cache_seconds = state.lines / lines_served / busy_cycles,
         .thread_seconds = state.thread_cycles / machine->device_clock * fmax(threads / resident, 1),
+        .atomics = state.atomics,
         .atomic_seconds =
             fmax(state.atomic_lines / atomic_lines_served / busy_cycles, state.contended_seconds),
         .coalesced_share = state.accesses > 0 ? state.coalesced_accesses / state.accesses : 1,

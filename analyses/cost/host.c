@@ -207,14 +207,43 @@ const lw_host_cost *lw_host_cost_of(lw_costs *costs, const lw_loop *loop)
     return &record_of(costs, loop)->run;
 }
 
-double lw_threaded_seconds(lw_costs *costs, const lw_loop *loop)
+static double atomics_in(lw_costs *costs, const lw_loop *loop)
 {
+    lw_loops axis = {.items = &loop, .count = 1};
+    lw_layout layout = {.loop = loop, .whole = loop, .axes = &axis, .rank = 1};
+    double count = loop->updates.count && loop->trips ? lw_device_cost_of(costs, &layout).atomics : 0;
+    LW_EACH(scalar, loop->scalars)
+        if ((*scalar)->role == LW_SCALAR_REDUCTION && !(*scalar)->var)
+            count += lw_trips(costs, loop);
+    return count;
+}
+
+lw_device_cost lw_threads_cost_of(lw_costs *costs, const lw_loop *loop)
+{
+    /* An atomic update pulls its cache line from another core, so more cores do not hasten it. */
+    enum { CYCLES_FOR_AN_ATOMIC = 40 };
     const lw_machine *machine = costs->machine;
     const lw_host_cost *serial = lw_host_cost_of(costs, loop);
-    double cores = CLAMP(lw_trips(costs, loop), 1, machine->host_cores);
-    return machine->host_fork_seconds +
-           fmax(serial->seconds / cores,
-                fmin(serial->memory_bytes / machine->host_total_bandwidth, serial->seconds));
+    double cores = CLAMP(lw_trips(costs, loop), 1, machine->host_cores), atomics = atomics_in(costs, loop);
+    lw_device_cost cost = {
+        .threads = cores,
+        .operations = serial->operations,
+        .memory_bytes = serial->memory_bytes,
+        .atomics = atomics,
+        .launch_seconds = machine->host_fork_seconds,
+        .arithmetic_seconds = serial->seconds / cores,
+        .memory_seconds = fmin(serial->memory_bytes / machine->host_total_bandwidth, serial->seconds),
+        .atomic_seconds = atomics * CYCLES_FOR_AN_ATOMIC / machine->host_clock,
+        .coalesced_share = 1,
+    };
+    cost.seconds =
+        cost.launch_seconds + fmax(fmax(cost.arithmetic_seconds, cost.memory_seconds), cost.atomic_seconds);
+    return cost;
+}
+
+double lw_threaded_seconds(lw_costs *costs, const lw_loop *loop)
+{
+    return lw_threads_cost_of(costs, loop).seconds;
 }
 
 lw_size lw_program_seconds(lw_costs *costs)

@@ -5,6 +5,7 @@
 #include "advisors/writers/sources.h"
 #include "base/error.h"
 #include "front/jobs.h"
+#include "session/registers.h"
 
 #include <string.h>
 
@@ -151,13 +152,28 @@ static void add_notes(grafting *g)
             "change both.");
 }
 
+static void add_directive_notes(grafting *g, const lw_target *target)
+{
+    const char *flag = g_str_equal(target->name, "openacc") ? "-fopenacc" : "-fopenmp";
+    LW_PUSH(g->arena, g->changes->notes,
+            lw_format(g->arena,
+                      "Your files need nothing else, and stay serial until your own build has %s%s.", flag,
+                      target->on_threads ? "" : " and its compiler's flags for offloading"));
+    LW_PUSH(g->arena, g->changes->notes,
+            lw_format(g->arena,
+                      "In %s, `make` builds them so and shows the flags, and `make check` compares them with "
+                      "the originals.",
+                      lw_short_path(g->arena, g->folder)));
+}
+
 static bool can_graft(const lw_program *program, const lw_port *port, GError **error)
 {
     if (program->errors.count)
         return lw_fail(error, "the input has errors; correct them before a port goes into your own files");
     LW_EACH(file, port->files)
-        if (file->is_kernel_source)
-            return true;
+        LW_EACH(line, file->lines)
+            if (line->cause && line->cause->loop)
+                return true;
     return lw_fail(error, "no loop is ported, so there is nothing to apply; accept one, or give --all");
 }
 
@@ -179,12 +195,15 @@ const lw_changes *lw_changes_for_port(const lw_session *session, const lw_port *
         if (file->original)
             LW_PUSH(arena, g.changes->files, edit_of(file->original, file->text, file->size));
     LW_EACH(file, port->files)
-        if (file->original && !add_signpost(&g, file->original, error))
+        if (file->original && lw_writes_kernels(session) && !add_signpost(&g, file->original, error))
             return NULL;
     LW_EACH(file, port->files)
         if (!g_str_has_prefix(file->path, edited_prefix))
             add_file(&g, g.folder, file->path, file->text, file->size);
     add_makefile(&g);
-    add_notes(&g);
+    if (lw_writes_kernels(session))
+        add_notes(&g);
+    else
+        add_directive_notes(&g, session->target);
     return g.changes;
 }

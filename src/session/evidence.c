@@ -40,7 +40,8 @@ static bool load(lw_session *session, const char *folder, GError **error)
     lw_timings timings = {0};
     lw_store *store = lw_read_store(brief, folder, error);
     if (!store || !lw_load_device_profile(store, &device, error) ||
-        !lw_load_timings(store, lw_source_hash(brief, session->program), &timings, error))
+        !lw_load_timings(store, lw_source_hash(brief, session->program), session->target->name, &timings,
+                         error))
         return false;
     session->machine = device.figures.count ? machine_of(session->arena, &device) : NULL;
     session->measured = timings.loops.count ? measurements_of(session->arena, &timings) : NULL;

@@ -19,7 +19,7 @@ static bool timed_kernels(const lw_run *run)
 {
     LW_EACH(region, run->regions)
         if (region->kernel_seconds > 0)
-            return !run->is_emulated && !run->is_strict;
+            return !run->is_emulated && !run->is_strict && !g_str_equal(run->timed_by, "clock");
     return false;
 }
 
@@ -40,7 +40,8 @@ bool lw_load_history(lw_arena *arena, const char *store, const lw_program *progr
             LW_PUSH(arena, history->earlier, *run);
     lw_run *latest = NULL;
     LW_EACH(run, history->current)
-        latest = timed_kernels(run) ? run : latest;
+        latest =
+            timed_kernels(run) && !(program && g_str_equal(run->target, LW_COMMAND_TARGET)) ? run : latest;
     history->on_gpu = latest;
     return !latest || lw_load_cupti(opened, latest, error);
 }

@@ -1,10 +1,20 @@
 #include "session/registers.h"
 
+#include "base/error.h"
+
 #include <string.h>
+
+bool lw_writes_kernels(const lw_session *session)
+{
+    return session->target == lw_find_target("cuda", NULL);
+}
 
 bool lw_compile_kernels(const lw_session *session, const lw_plan *plan, const char *architecture,
                         lw_store *store, const lw_workshop *workshop, GError **error)
 {
+    if (!lw_writes_kernels(session))
+        return lw_fail(error, "nvcc compiles only the kernels of --target cuda, and the target is %s",
+                       session->target->name);
     const lw_port *port = lw_session_port(session, plan, error);
     const char *folder = lw_workshop_path(workshop, "port");
     if (!port || !lw_save_port(port, folder, error))

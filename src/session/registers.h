@@ -5,6 +5,9 @@
 #include "profiles/resources.h"
 #include "session/session.h"
 
+/* Whether the target has kernels of its own, where directives leave them to the compiler. */
+bool lw_writes_kernels(const lw_session *session);
+
 /* Compiles the plan's kernels in the workshop, and stores what each needs. */
 bool lw_compile_kernels(const lw_session *session, const lw_plan *plan, const char *architecture,
                         lw_store *store, const lw_workshop *workshop, GError **error);

@@ -149,6 +149,7 @@ lw_session *lw_session_with_edit(lw_arena *arena, const lw_session *session, lw_
 const lw_plan *lw_session_plan(const lw_session *session, lw_plan_options options)
 {
     options.refusal = session->target->refusal;
+    options.on_threads = session->target->on_threads;
     options.machine = session->machine;
     options.measured = session->measured;
     options.plugin_findings = session->plugin_findings;

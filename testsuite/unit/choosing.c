@@ -68,7 +68,7 @@ static void each_alternative_is_priced_as_the_plan_that_choosing_it_gives(G_GNUC
     const lw_alternative *outer = named(all, "loop i, line 10"), *inner = named(all, "loop j, line 11");
     assert_ptr_equal(all->nest.items[0], loop_at(session, 10));
     assert_true(outer->seconds < inner->seconds && inner->seconds < named(all, "none")->seconds);
-    assert_true(named(all, "16 CPU threads")->speedup > 8);
+    assert_true(named(all, "openmp-threads")->speedup > 8);
     assert_string_equal(named(all, "cuda")->target, "cuda");
 
     const lw_plan *chosen = lw_session_plan(session, (lw_plan_options){.accepted = inner->accept});

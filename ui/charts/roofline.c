@@ -108,6 +108,10 @@ const lw_roofline *lw_roofline_of(lw_arena *arena, const lw_plan *plan, const lw
     lw_roofline *chart = LW_NEW(arena, lw_roofline);
     chart->machine = lw_machine_of(plan->planner->costs);
     chart->title = lw_format(arena, "Roofline of %s", chart->machine->name);
+    if (lw_is_for_threads(plan)) {
+        LW_PUSH(arena, chart->notes, "The roofline is a GPU's, and this port is for the CPU's threads.");
+        return chart;
+    }
     bool has_measured = false, assumes = false;
     LW_EACH(estimate, lw_outlook_of(plan)->ranking) {
         const lw_limits *limits =

@@ -115,7 +115,6 @@ static lw_exit apply(lw_call *call, GError **error)
         return lw_usage_error(call, error, "name the advice, and the loop that it is for");
     const char *id = ports ? NULL : lw_take_operand(&request),
                *place = ports ? NULL : lw_take_operand(&request);
-    request.target = wishes.target;
     const lw_session *session = lw_open_aloud(call, &request, error);
     if (!session)
         return LW_EXIT_BAD_INPUT;

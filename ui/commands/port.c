@@ -26,9 +26,9 @@ static void print_outcome(lw_arena *arena, const lw_plan *plan, const lw_port *p
         lw_page_say(&page, LW_STYLE_PLAIN,
                     "To verify it, port again with the file that has main, and no other main.");
     else if (plan->regions.count)
-        lw_page_line(&page, LW_STYLE_PLAIN,
-                     "Next: loopwright verify %s -- ARGS...   (add --emulated without a GPU)",
-                     lw_shell_word(arena, folder));
+        lw_page_line(&page, LW_STYLE_PLAIN, "Next: loopwright verify %s -- ARGS...%s",
+                     lw_shell_word(arena, folder),
+                     lw_is_for_threads(plan) ? "" : "   (add --emulated without a GPU)");
     else if (!all && has_safe_loop(plan))
         lw_page_say(&page, LW_STYLE_PLAIN, "--all ports every safe loop, whether or not it pays.");
     lw_print_page(stdout, &page);
@@ -47,7 +47,6 @@ static lw_exit port(lw_call *call, GError **error)
         return LW_EXIT_BAD_INPUT;
     if (!folder || !*folder)
         return lw_usage_error(call, error, "name the port's folder with -o DIR");
-    request.target = wishes.target;
     const lw_session *session = lw_open_aloud(call, &request, error);
     const lw_plan *plan = session ? lw_wished_plan(session, &wishes, error) : NULL;
     const lw_port *written = plan ? lw_session_port(session, plan, error) : NULL;

@@ -20,7 +20,6 @@ static lw_exit report(lw_call *call, GError **error)
         return LW_EXIT_BAD_INPUT;
     if (!path)
         return lw_usage_error(call, error, "name the report with -o FILE.html or -o FILE.md");
-    request.target = wishes.target;
     const lw_session *session =
         lw_check_report_name(path, error) ? lw_open_aloud(call, &request, error) : NULL;
     const lw_plan *plan = session ? lw_wished_plan(session, &wishes, error) : NULL;

@@ -87,7 +87,7 @@ static lw_mark mark_line(lw_page *page, const lw_session *session, lw_task task,
         if (task == LW_TASK_INDEPENDENT || !lw_is_independent(loop))
             lw_describe_why(page, session->advised, loop, LW_NOVICE, width);
         if (task == LW_TASK_PORTED)
-            lw_say_decision_plainly(page, loop, decision);
+            lw_say_decision_plainly(page, session->advised, loop);
         return is_right ? LW_MARK_RIGHT : LW_MARK_WRONG;
     }
     lw_page_say(page, LW_STYLE_CAUTION, "No loop starts on line %s. The loops are on lines %s.", answer,

@@ -102,7 +102,7 @@ static void sum_up(lw_arena *arena, routine *routines, const lw_functions *funct
 }
 
 static lw_node node_of(lw_arena *arena, const lw_function *function, const routine *each, double total,
-                       lw_size_basis basis)
+                       lw_size_basis basis, const char *destination)
 {
     double share = fmin(each->seconds / total, 1);
     lw_node node = {.title = function->name, .weight = share, .style = LW_STYLE_FAINT};
@@ -117,7 +117,7 @@ static lw_node node_of(lw_arena *arena, const lw_function *function, const routi
     if (each->regions) {
         node.style = LW_STYLE_GOOD;
         LW_PUSH(arena, node.details,
-                lw_format(arena, "%s to the GPU", lw_counted(arena, each->regions, "loop")));
+                lw_format(arena, "%s to %s", lw_counted(arena, each->regions, "loop"), destination));
     }
     return node;
 }
@@ -186,7 +186,8 @@ const lw_graph *lw_call_graph(lw_arena *arena, const lw_plan *plan)
     graph->is_hierarchy = true;
     LW_EACH(function, shown) {
         const routine *caller = &routines[(*function)->id];
-        LW_PUSH(arena, graph->nodes, node_of(arena, *function, caller, total, basis));
+        LW_PUSH(arena, graph->nodes,
+                node_of(arena, *function, caller, total, basis, lw_destination_of(plan)));
         LW_EACH(each, caller->calls) {
             lw_edge edge = {caller->node, each->callee->node, .weight = part_of(each, each->count) / total};
             edge.style = edge.weight >= least_hot_share ? LW_STYLE_PLAIN : LW_STYLE_FAINT;

@@ -115,8 +115,10 @@ const lw_graph *lw_movement_graph(lw_arena *arena, const lw_plan *plan, const lw
 {
     builder b = {arena, plan, run, LW_NEW(arena, lw_graph), lw_string_map(arena), lw_pointer_map(arena)};
     b.graph->title = "The data's movement";
-    if (!plan->regions.count) {
-        LW_PUSH(arena, b.graph->notes, "No loop is in the plan, so no data move to a GPU.");
+    if (!plan->regions.count || lw_is_for_threads(plan)) {
+        LW_PUSH(arena, b.graph->notes,
+                plan->regions.count ? "The CPU's threads share one memory, so no data move."
+                                    : "No loop is in the plan, so no data move to a GPU.");
         return b.graph;
     }
     lw_movement movement = lw_movement_of(arena, plan);

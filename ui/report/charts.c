@@ -76,7 +76,7 @@ void lw_report_charts(lw_reporter *r, lw_block *section)
     lw_add_graph(r,
                  add_chart(r, section, "calls", "Calls", "Which functions the original spends its time in."),
                  lw_call_graph(r->arena, r->plan));
-    if (!r->ported.count)
+    if (!r->ported.count || lw_is_for_threads(r->plan))
         return;
     lw_add_graph(r,
                  add_device_chart(r, section, "movement", "Data movement",

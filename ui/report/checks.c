@@ -153,7 +153,9 @@ void lw_report_region_run(const lw_reporter *r, lw_block *parent, const lw_loop 
     lw_line *line = lw_ink(lw_add_paragraph(parent, LW_STYLE_PLAIN), "In ");
     lw_ink_link(line, lw_format(r->arena, "run %" G_GINT64_FORMAT, run->number), "checks");
     lw_ink(line, " it ran %s on the %s", lw_counted(r->arena, (size_t)region->device_runs, "time"),
-           run->is_emulated ? "emulation" : "GPU");
+           run->is_emulated             ? "emulation"
+           : lw_is_for_threads(r->plan) ? "CPU's threads"
+                                        : "GPU");
     if (has_speed(run) && region->kernel_seconds > 0)
         lw_ink_figure(lw_ink(line, ", where its kernels took "),
                       lw_run_seconds(r, run, region->kernel_seconds));

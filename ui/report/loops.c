@@ -1,5 +1,6 @@
 /* The loops: those that matter in full, and the others a row each, up to a limit that keeps the report
  * usable. */
+#include "session/registers.h"
 #include "ui/report/sections.h"
 
 #include "advisors/ids.h"
@@ -60,14 +61,16 @@ static void put_figures(const lw_reporter *r, lw_line *line, const lw_loop *loop
     lw_ink_figure(lw_ink(line, " It takes "), figures.host);
     lw_ink_figure(lw_ink(line, " on the CPU, "), figures.share);
     lw_ink(line, " of the program");
-    if (lw_is_region(r->plan, loop)) {
+    if (lw_is_region(r->plan, loop) && lw_is_for_threads(r->plan)) {
+        lw_ink_figure(lw_ink(line, "; on its threads, "), figures.kernels);
+    } else if (lw_is_region(r->plan, loop)) {
         lw_ink_figure(lw_ink(line, "; on the GPU, "), figures.kernels);
         lw_ink_figure(lw_ink(line, " of kernels and "), figures.transfers);
         lw_ink(line, " of transfers");
     }
     lw_ink(line, ".%s",
            figures.kernels.basis == LW_BASIS_OTHER_PORT
-               ? " The GPU's times, here and below, were measured on another port."
+               ? " The port's times, here and below, were measured on another port."
                : "");
 }
 
@@ -230,10 +233,14 @@ static void report_decisions(lw_reporter *r, lw_block *section)
 
 static void report_changes(lw_reporter *r, lw_block *section)
 {
-    lw_ink(lw_add_paragraph(section, LW_STYLE_PLAIN),
-           "The port is a copy of the program, in which each ported loop stays as the path for a machine "
-           "with no GPU. "
-           "Other new lines keep the CPU's data and the GPU's in step.");
+    lw_ink(
+        lw_add_paragraph(section, LW_STYLE_PLAIN), "%s",
+        !lw_writes_kernels(r->session)
+            ? "The port is a copy of the program with directives added. A compiler that ignores them builds "
+              "the serial program."
+            : "The port is a copy of the program, in which each ported loop stays as the path for a machine "
+              "with no GPU. "
+              "Other new lines keep the CPU's data and the GPU's in step.");
     lw_list_edits(r, section);
     lw_page page = {.arena = r->arena};
     for (size_t i = 0; i < MIN(r->port->notes.count, MOST_NOTES); i++)

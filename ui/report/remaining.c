@@ -24,6 +24,9 @@ static const char *step_of_verifying(const lw_reporter *r)
                "loop, and reject that loop or take back what was assumed of it.";
     if (!r->plan->program->main)
         return "Give loopwright the file that has main, and no other main, so that the port can be verified.";
+    if (!t->timed && lw_is_for_threads(r->plan))
+        return "Write the port with `loopwright port --target openmp-threads -o DIR INPUT`, and verify and "
+               "time it with `loopwright verify DIR -- ARGS`.";
     if (!t->checks.count)
         return "Write the port with `loopwright port -o DIR INPUT`, and verify it with `loopwright verify "
                "DIR -- "
@@ -130,7 +133,7 @@ static void put_way_forward(const lw_reporter *r, lw_line *line, const lw_loop *
     else if (obstacle.reason)
         lw_say_reason_plainly(&page, loop, obstacle.reason);
     else
-        lw_say_decision_plainly(&page, loop, lw_decision_on(r->plan, loop));
+        lw_say_decision_plainly(&page, r->plan, loop);
     lw_ink(line, "%s", g_strchug(lw_strdup(r->arena, page.paragraphs.items[0].text)));
 }
 

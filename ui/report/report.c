@@ -100,7 +100,7 @@ static void put_title(const lw_reporter *r, lw_block *root)
     bool is_nameless = g_str_equal(name, "main.c");
     lw_ink_code(lw_ink(root->line, "Porting "),
                 is_nameless ? lw_format(r->arena, "%s/%s", folder, name) : name, NULL);
-    lw_ink(root->line, " to the GPU");
+    lw_ink(root->line, " to %s", lw_destination_of(r->plan));
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
     g_autofree char *date = g_date_time_format(now, "%F");
     lw_ink(lw_add_paragraph(root, LW_STYLE_FAINT), "%s · %s, %s · target %s · %s tier · loopwright %s", date,

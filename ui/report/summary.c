@@ -27,10 +27,13 @@ static lw_line *announce_status(const lw_reporter *r, lw_block *section)
 {
     const lw_testimony *t = &r->testimony;
     if (!r->ported.count)
-        return lw_ink(announce(section, LW_STYLE_PLAIN, "No loop is ported."), "%s",
-                      lw_all_loops(r->plan->loops)->count
-                          ? "As things stand, none is both safe to run on the GPU and expected to pay there."
-                          : "The program has no loop.");
+        return lw_ink(
+            announce(section, LW_STYLE_PLAIN, "No loop is ported."), "%s",
+            lw_all_loops(r->plan->loops)->count
+                ? lw_format(r->arena,
+                            "As things stand, none is both safe to run on %s and expected to pay there.",
+                            lw_destination_of(r->plan))
+                : "The program has no loop.");
     if (t->failed) {
         lw_line *line = announce(section, LW_STYLE_BAD, "Do not use this port.");
         lw_ink(line, g_str_equal(t->failed->outcome, "different")
@@ -76,12 +79,15 @@ static void report_headline(lw_reporter *r, lw_block *section)
     if (!r->ported.count)
         return;
     lw_line *line = lw_add_paragraph(section, LW_STYLE_PLAIN);
-    lw_ink(line,
-           "The times and the speed-up are the whole program's, with the GPU's start-up and all transfers.");
-    if (!run)
+    bool on_threads = lw_is_for_threads(r->plan);
+    const lw_machine *machine = r->session->machine ? r->session->machine : &lw_default_machine;
+    lw_ink(line, "The times and the speed-up are the whole program's%s.",
+           on_threads ? "" : ", with the GPU's start-up and all transfers");
+    if (!run && on_threads)
+        lw_ink(line, " The estimates are for %.0f cores.", machine->host_cores);
+    else if (!run)
         lw_ink_styled(lw_ink(line, " The estimates are for "), LW_STYLE_PLAIN,
-                      lw_format(r->arena, "%s.",
-                                (r->session->machine ? r->session->machine : &lw_default_machine)->name));
+                      lw_format(r->arena, "%s.", machine->name));
     lw_explain_line(r, section, line);
 }
 
@@ -134,7 +140,8 @@ static void report_assumptions(lw_reporter *r, lw_block *section)
 
 static void add_ranking_row(const lw_reporter *r, lw_block *table, const lw_loop *loop)
 {
-    static const char *const coverages[] = {"not yet", "emulated", "on the GPU"};
+    const char *const coverages[] = {"not yet", "emulated",
+                                     lw_is_for_threads(r->plan) ? "on threads" : "on the GPU"};
     lw_loop_figures figures = lw_reported_figures(r, loop);
     lw_line *place = lw_ink_loop(lw_next_line(table), loop);
     lw_ink_styled(place, LW_STYLE_FAINT, lw_format(r->arena, " in %s", loop->stmt->function->name));
@@ -149,8 +156,11 @@ static void add_ranking_row(const lw_reporter *r, lw_block *table, const lw_loop
 
 static void report_ranking(lw_reporter *r, lw_block *section)
 {
-    lw_block *table = lw_add_table(
-        section, "llrrrrl", "Ported loop|Verdict|Share|On the CPU|Kernels and transfers|Ratio|Checked");
+    lw_block *table =
+        lw_add_table(section, "llrrrrl",
+                     lw_is_for_threads(r->plan)
+                         ? "Ported loop|Verdict|Share|On one core|On threads|Ratio|Checked"
+                         : "Ported loop|Verdict|Share|On the CPU|Kernels and transfers|Ratio|Checked");
     bool has_timed = false, has_loser = false;
     for (size_t i = 0; i < MIN(r->ported.count, MOST_RANKED); i++) {
         add_ranking_row(r, table, r->ported.items[i]);
@@ -168,7 +178,7 @@ static void report_ranking(lw_reporter *r, lw_block *section)
     if (has_loser)
         lw_ink(line,
                " Some loops gain nothing themselves, and are ported so that their data can stay on the GPU.");
-    if (has_timed)
+    if (has_timed && !lw_is_for_threads(r->plan))
         lw_ink(line, " A measured time for kernels and transfers is CUPTI's, on the GPU alone, with an even "
                      "share of the "
                      "copies that other lines forced. It leaves out the CPU's time for launching and for "

@@ -1,5 +1,6 @@
 #include "ui/screen/guide.h"
 
+#include "ui/screen/running.h"
 #include "ui/screen/views.h"
 
 const char *lw_leg_name(lw_leg leg)
@@ -70,8 +71,8 @@ static lw_step verify(const lw_screen *screen)
     switch (screen->reached.check) {
     case LW_UNCHECKED:
         return (lw_step){LW_VERIFY, 'v',
-                         screen->has_gpu ? "run both programs and compare their results."
-                                         : "check the results. With no GPU here, one is emulated."};
+                         !lw_must_emulate(screen) ? "run both programs and compare their results."
+                                                  : "check the results. With no GPU here, one is emulated."};
     case LW_NO_KERNEL:
         return (lw_step){LW_VERIFY, 'v', "try other arguments, with which the ported loops run."};
     case LW_CHECK_FAILED:
@@ -87,8 +88,8 @@ static lw_step verify(const lw_screen *screen)
     if (!screen->reached.has_reported)
         return (lw_step){LW_ARRIVED, 'R', "write a report of what was done."};
     return (lw_step){LW_ARRIVED, 'q',
-                     screen->has_gpu
-                         ? "leave. `make` in the port's folder builds your program for the GPU."
+                     !lw_must_emulate(screen)
+                         ? "leave. `make` in the port's folder builds your program."
                          : "leave. On a machine with a GPU, `make check` in the port's folder times it."};
 }
 

@@ -12,6 +12,12 @@ static char *program_name(const lw_screen *screen, const char *ending)
     return g_strdup_printf("%.*s-%s", (int)strcspn(name, "."), name, ending);
 }
 
+/* Each target has a folder of its own. */
+static char *name_of_folder(const lw_screen *screen)
+{
+    return g_strconcat("folder-", screen->snapshot->target, NULL);
+}
+
 static bool save(lw_engine *engine, lw_change *change, GError **error)
 {
     const lw_port *port = lw_engine_port(engine, error);
@@ -29,8 +35,9 @@ static bool save(lw_engine *engine, lw_change *change, GError **error)
 
 static void note_saved(lw_screen *screen, const lw_change *change)
 {
+    g_autofree char *name = name_of_folder(screen);
     lw_set_text(&screen->folder, change->value);
-    lw_remember(screen, "folder", change->value);
+    lw_remember(screen, name, change->value);
     screen->reached.has_written = true;
     if (!change->name && screen->sequel)
         screen->sequel(screen);
@@ -52,7 +59,8 @@ static void port_into(lw_screen *screen, const char *folder)
 static void ask_for_folder(lw_screen *screen)
 {
     g_autofree char *usual = program_name(screen, screen->snapshot->target);
-    const char *earlier = lw_recall(screen, "folder");
+    g_autofree char *name = name_of_folder(screen);
+    const char *earlier = lw_recall(screen, name);
     lw_ask(screen,
            (lw_question){.label = "Write the port into: ",
                          .answer = port_into,
@@ -68,8 +76,9 @@ void lw_start_porting(lw_screen *screen)
 
 void lw_with_port(lw_screen *screen, void (*sequel)(lw_screen *screen))
 {
+    g_autofree char *name = name_of_folder(screen);
     screen->sequel = sequel;
-    if (screen->folder)
+    if (screen->folder && g_strcmp0(screen->folder, lw_recall(screen, name)) == 0)
         port_into(screen, screen->folder);
     else
         ask_for_folder(screen);

@@ -16,6 +16,11 @@ bool lw_finds_gpu(void)
     return g_file_test("/dev/nvidiactl", G_FILE_TEST_EXISTS) && finds_nvcc();
 }
 
+bool lw_must_emulate(const lw_screen *screen)
+{
+    return !screen->has_gpu && !screen->snapshot->is_for_threads;
+}
+
 const char *lw_needs_no_job(const lw_screen *screen)
 {
     return screen->job.process ? "something else is running; c cancels it" : NULL;
@@ -186,7 +191,7 @@ static void build(lw_screen *screen)
     LW_PUSH(arena, words, "make");
     LW_PUSH(arena, words, "-C");
     LW_PUSH(arena, words, folder_operand(arena, screen));
-    if (!finds_nvcc())
+    if (g_str_equal(screen->snapshot->target, "cuda") ? !finds_nvcc() : lw_must_emulate(screen))
         LW_PUSH(arena, words, "emulated");
     start(screen, &kind, &words);
 }
@@ -215,7 +220,7 @@ static void verified(lw_screen *screen, int status)
     bool is_current = screen->reached.has_written;
     screen->reached.check = is_current ? endings[index].check : LW_UNCHECKED;
     lw_tell(screen, endings[index].style, "%s%s.%s%s", endings[index].text,
-            status == LW_EXIT_DONE && !screen->has_gpu ? ", on an emulated GPU" : "",
+            status == LW_EXIT_DONE && lw_must_emulate(screen) ? ", on an emulated GPU" : "",
             is_current ? "" : " The plan has changed since.",
             lw_is_viewing(screen, &lw_output_view) ? "" : " O shows the output.");
     lw_refresh_estimates(screen);
@@ -223,7 +228,7 @@ static void verified(lw_screen *screen, int status)
 
 static const char *name_of_verifying_arguments(const lw_screen *screen)
 {
-    return screen->has_gpu ? "arguments" : "small-arguments";
+    return lw_must_emulate(screen) ? "small-arguments" : "arguments";
 }
 
 static void verify_with(lw_screen *screen, const char *typed)
@@ -234,7 +239,7 @@ static void verify_with(lw_screen *screen, const char *typed)
     if (!parse_arguments(screen, arena, typed, &words, &arguments))
         return;
     LW_PUSH(arena, words, lw_format(arena, "--store=%s", screen->store));
-    if (!screen->has_gpu)
+    if (lw_must_emulate(screen))
         LW_PUSH(arena, words, "--emulated");
     LW_PUSH(arena, words, folder_operand(arena, screen));
     LW_PUSH(arena, words, "--");
@@ -246,7 +251,7 @@ static void verify_with(lw_screen *screen, const char *typed)
 static void ask_what_to_verify(lw_screen *screen)
 {
     ask_for_arguments(screen, name_of_verifying_arguments(screen),
-                      screen->has_gpu
+                      !lw_must_emulate(screen)
                           ? "Both programs run with them. End with < FILE to give them input."
                           : "There is no GPU here, so one is emulated. That is slow: choose a small run.",
                       verify_with);

@@ -7,6 +7,7 @@
 
 /* Whether this machine can build and run a port for the GPU. */
 bool lw_finds_gpu(void);
+bool lw_must_emulate(const lw_screen *screen); /* the port needs a GPU, and there is none */
 
 const char *lw_needs_no_job(const lw_screen *screen);
 const char *lw_needs_main(const lw_screen *screen);

@@ -120,6 +120,7 @@ static void describe_program(lw_snapshot *snapshot, const lw_session *session)
     if (unit && unit->file)
         snapshot->program = lw_arena_adopt(arena, g_canonicalize_filename(unit->file->path, NULL), g_free);
     snapshot->target = lw_strdup(arena, session->target->name);
+    snapshot->is_for_threads = session->target->on_threads;
     snapshot->ported_count = plan->regions.count;
     snapshot->error_count = program->errors.count;
     snapshot->note_count = program->notes.count;

@@ -54,7 +54,7 @@ typedef struct {
 
     size_t ported_count, accepted_count, error_count, note_count;
     double speedup; /* of the whole program */
-    bool has_main, is_profiled;
+    bool has_main, is_profiled, is_for_threads;
     lw_strings warnings; /* on the stored decisions */
 } lw_snapshot;
 

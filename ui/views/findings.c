@@ -155,7 +155,7 @@ static void list_plainly(const lister *l, const lw_loop *loop, bool is_part, boo
     if (!is_part && loop->verdict >= LW_SERIAL && !repeats)
         lw_say_reason_plainly(l->page, loop, loop->reasons.items);
     if (!is_part && !g_str_equal(decision->id, LW_DECISION_NOT_INDEPENDENT))
-        lw_say_decision_plainly(l->page, loop, decision);
+        lw_say_decision_plainly(l->page, l->plan, loop);
     lw_advices advices = lw_advise(l->page->arena, l->plan, loop);
     LW_EACH(advice, advices)
         if (lw_is_safe_advice(advice))
@@ -217,10 +217,10 @@ static void say_next_step(const lister *l)
     lw_figure speedup = lw_figure_ratio(before, lw_ported_seconds(plan), LW_FIGURE_SPEEDUP);
     lw_page_gap(l->page);
     if (!plan->regions.count)
-        lw_page_say(l->page, LW_STYLE_STRONG, "A port would take no loop to the GPU.");
+        lw_page_say(l->page, LW_STYLE_STRONG, "A port would take no loop to %s.", lw_destination_of(plan));
     else
-        lw_page_say(l->page, LW_STYLE_STRONG, "A port would take %s to the GPU, %s.",
-                    lw_counted(arena, plan->regions.count, "loop"),
+        lw_page_say(l->page, LW_STYLE_STRONG, "A port would take %s to %s, %s.",
+                    lw_counted(arena, plan->regions.count, "loop"), lw_destination_of(plan),
                     lw_is_a_gain(speedup.value)
                         ? lw_format(arena, "for a speed-up of %s", lw_figure_text(arena, speedup))
                         : "but would gain nothing at these sizes");

@@ -63,7 +63,7 @@ void lw_describe_estimate(lw_page *page, const lw_estimate *estimate, lw_tier ti
                                                 : lw_format(page->arena, "Estimate, from %s sizes",
                                                             lw_size_basis_name(estimate->basis)));
     lw_page_say(page, LW_STYLE_PLAIN, "  %s.", lw_estimate_text(page->arena, estimate));
-    if (estimate->is_measured)
+    if (estimate->is_measured && estimate->transfer_seconds > 0)
         lw_page_say(page, LW_STYLE_FAINT, "  The speed-up %s", timed_speedup);
     if (tier != LW_NOVICE)
         describe_arithmetic(page, &estimate->arithmetic);
@@ -96,7 +96,7 @@ static void describe_ranking(lw_page *page, const lw_plan *plan, size_t most)
     }
     if (shown < outlook->ranking.count)
         lw_page_line(page, LW_STYLE_FAINT, "  and %zu more", outlook->ranking.count - shown);
-    if (has_timed)
+    if (has_timed && !lw_is_for_threads(plan))
         lw_page_say(page, LW_STYLE_FAINT, "  A speed-up with no ~ %s", timed_speedup);
 }
 
@@ -104,7 +104,8 @@ static void describe_leads(lw_page *page, const lw_plan *plan, const lw_loops *l
 {
     if (!leads->count)
         return;
-    lw_page_heading(page, "Costly loops that stay on the CPU");
+    lw_page_heading(page, lw_is_for_threads(plan) ? "Costly loops that stay on one core"
+                                                  : "Costly loops that stay on the CPU");
     lw_page_line(page, LW_STYLE_FAINT, "  %8s %5s %9s  %s", "now", "share", "verdict", "loop, and why");
     for (size_t i = 0; i < MIN(leads->count, most); i++) {
         describe_row(page, plan, leads->items[i], lw_verdict_name(leads->items[i]->verdict));
@@ -119,10 +120,11 @@ static void describe_whole(lw_page *page, const lw_plan *plan)
     lw_arena *arena = page->arena;
     lw_figure before = lw_original_seconds(plan), after = lw_ported_seconds(plan);
     lw_figure speedup = lw_figure_ratio(before, after, LW_FIGURE_SPEEDUP);
-    lw_page_say(page, LW_STYLE_STRONG,
-                "  The whole program: from %s to %s with the GPU's start-up, a speed-up of %s.",
-                lw_figure_text(arena, before), lw_figure_text(arena, after), lw_figure_text(arena, speedup));
-    if (!lw_is_a_gain(speedup.value))
+    lw_page_say(page, LW_STYLE_STRONG, "  The whole program: from %s to %s %s, a speed-up of %s.",
+                lw_figure_text(arena, before), lw_figure_text(arena, after),
+                lw_is_for_threads(plan) ? "on the CPU's threads" : "with the GPU's start-up",
+                lw_figure_text(arena, speedup));
+    if (!lw_is_a_gain(speedup.value) && !lw_is_for_threads(plan))
         lw_page_say(page, LW_STYLE_PLAIN, "  At these sizes the GPU does not pay%s.",
                     lw_outlook_of(plan)->basis == LW_SIZE_ASSUMED
                         ? ", but at larger ones it may. The port uses it only when a loop is large enough"
@@ -145,7 +147,7 @@ void lw_describe_outlook(lw_page *page, const lw_plan *plan, lw_tier tier)
         describe_whole(page, plan);
         describe_ranking(page, plan, most);
     } else {
-        lw_page_say(page, LW_STYLE_PLAIN, "  No loop is expected to pay on the GPU.");
+        lw_page_say(page, LW_STYLE_PLAIN, "  No loop is expected to pay on %s.", lw_destination_of(plan));
     }
     if (tier != LW_NOVICE && outlook->ranking.count)
         describe_arithmetic(page, &outlook->arithmetic);

@@ -31,7 +31,8 @@ static const lw_limits *start_section(lw_page *page, const char *title, const lw
                     limits->loop->id);
     else if (!limits->is_planned)
         lw_page_say(page, LW_STYLE_FAINT,
-                    "The loop is not in the plan. This is how it would fare on the GPU alone.");
+                    "The loop is not in the plan. This is how it would fare on %s alone.",
+                    lw_destination_of(plan));
     return limits;
 }
 
@@ -122,6 +123,11 @@ static void describe_causes(lw_page *page, const lw_loop *loop, const lw_movemen
 void lw_describe_movement(lw_page *page, const lw_plan *plan, const lw_loop *loop, const lw_run *run)
 {
     lw_arena *arena = page->arena;
+    if (lw_is_for_threads(plan)) {
+        lw_page_heading(page, "The data's movement");
+        lw_page_say(page, LW_STYLE_PLAIN, "The CPU's threads share one memory, so nothing is copied.");
+        return;
+    }
     const lw_limits *limits = start_section(page, "The data's movement", plan, loop);
     if (!limits)
         return;
@@ -285,9 +291,38 @@ static void name_kernel(lw_page *page, const lw_limits *limits, size_t index)
         lw_page_say(page, LW_STYLE_STRONG, "Kernel %zu of %zu", index + 1, limits->kernels.count);
 }
 
+static void describe_thread_limits(lw_page *page, const lw_limits *all)
+{
+    static const char *const names[LW_LIMIT_ATOMICS + 1] = {[LW_LIMIT_MEMORY] = "memory bandwidth",
+                                                            [LW_LIMIT_ARITHMETIC] = "the cores' work",
+                                                            [LW_LIMIT_LAUNCH] = "starting threads",
+                                                            [LW_LIMIT_ATOMICS] = "atomics"};
+    lw_arena *arena = page->arena;
+    const lw_kernel_limits *kernel = all->kernels.items;
+    LW_EACH(limit, kernel->limits)
+        if (names[limit->kind])
+            lw_page_line(page, LW_STYLE_PLAIN, "  %-*s%s %7s  estimated", NAME_COLUMNS, names[limit->kind],
+                         lw_bar(arena, limit->seconds / kernel->limits.items[0].seconds, BAR_COLUMNS),
+                         lw_seconds_text(arena, limit->seconds));
+    describe_rounding(page, all->loop);
+    lw_page_say(page, LW_STYLE_FAINT,
+                "Each bar is for one run on %.0f cores%s, which is estimated at %s. [cpu-threads]",
+                kernel->cost.threads, all->basis == LW_SIZE_ASSUMED ? ", at assumed sizes" : "",
+                lw_seconds_text(arena, all->estimated_seconds));
+    if (all->measured_seconds > 0)
+        lw_page_span(page, LW_STYLE_GOOD, " Measured in the latest timed port: %s.",
+                     lw_seconds_text(arena, all->measured_seconds));
+}
+
 void lw_describe_limits(lw_page *page, const lw_plan *plan, const lw_loop *loop)
 {
     lw_arena *arena = page->arena;
+    if (lw_is_for_threads(plan)) {
+        const lw_limits *shared = start_section(page, "What limits the threads", plan, loop);
+        if (shared)
+            describe_thread_limits(page, shared);
+        return;
+    }
     const lw_limits *limits = start_section(page, "What limits the kernel", plan, loop);
     if (!limits)
         return;
@@ -421,6 +456,16 @@ void lw_describe_occupancy(lw_page *page, const lw_session *session, const lw_pl
                            const lw_run *run, const char *store)
 {
     lw_arena *arena = page->arena;
+    if (!lw_writes_kernels(session)) {
+        lw_page_heading(page, "Registers and occupancy");
+        lw_page_say(page, LW_STYLE_PLAIN, "%s",
+                    lw_is_for_threads(plan)
+                        ? "These are a GPU's matters, and this port uses none."
+                        : "With directives the compiler makes the kernels and chooses their blocks. After a "
+                          "run on a GPU, `loopwright runs timeline` has its kernels; --target cuda shows the "
+                          "registers with no GPU. [occupancy]");
+        return;
+    }
     const lw_limits *limits = start_section(page, "Registers and occupancy", plan, loop);
     if (!limits)
         return;

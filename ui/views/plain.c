@@ -79,6 +79,22 @@ static const wording reasons[] = {
                               "the first error that was listed, and look again."},
 };
 
+/* Those whose words below would speak of the GPU. */
+static const wording thread_decisions[] = {
+    {LW_PLACE_CPU_THREADS,
+     "The CPU's cores share out this loop, each taking some of the values of {index|the index}."},
+    {LW_DECISION_INSIDE_REGION,
+     "Each core runs this loop for its own share of the loop on <region>, which is around it."},
+    {LW_DECISION_CALLED_FROM_REGION,
+     "A ported loop calls {function}. Each core runs this loop from start to end, as you wrote it."},
+    {LW_DECISION_HOLDS_REGIONS,
+     "One core keeps counting {index|the steps}, and at each step all the cores share the loops inside."},
+    {LW_DECISION_TOO_SMALL,
+     "Nothing changes. Sharing {index|the iterations} among the cores would not clearly be faster."},
+    {LW_DECISION_CANNOT_WRITE,
+     "Nothing changes. The loop is safe, but loopwright cannot give it a directive<cause>"},
+};
+
 static const wording decisions[] = {
     {LW_DECISION_ON_GPU, "This loop moves to the GPU<threads>. Your own loop stays in the port too, for "
                          "small sizes and for machines with no GPU."},
@@ -294,9 +310,10 @@ static const char *threads_text(lw_arena *arena, const lw_region *region)
                      kernel->mapping == LW_MAPPING_TEAMS ? "a team of threads" : "a thread");
 }
 
-void lw_say_decision_plainly(lw_page *page, const lw_loop *loop, const lw_decision *decision)
+void lw_say_decision_plainly(lw_page *page, const lw_plan *plan, const lw_loop *loop)
 {
     lw_arena *arena = page->arena;
+    const lw_decision *decision = lw_decision_on(plan, loop);
     GHashTable *pieces = pieces_of(arena, loop);
     const char *cause = strstr(decision->message, ": ");
     give(pieces, "cause", cause ? cause : ".");
@@ -305,6 +322,11 @@ void lw_say_decision_plainly(lw_page *page, const lw_loop *loop, const lw_decisi
         give(pieces, "region", lw_format(arena, "line %u", decision->region->loop->stmt->origin.range.line));
         give(pieces, "threads", threads_text(arena, decision->region));
     }
+    for (size_t i = 0; i < G_N_ELEMENTS(thread_decisions) && lw_is_for_threads(plan); i++)
+        if (g_str_equal(thread_decisions[i].id, decision->id)) {
+            say(page, &thread_decisions[i], 1, decision->id, decision->message, pieces);
+            return;
+        }
     say(page, decisions, G_N_ELEMENTS(decisions), decision->id, decision->message, pieces);
 }
 

@@ -8,7 +8,7 @@
 /* Each adds one paragraph, indented by two. An id that has no plain words, such as a plug-in's, gets its own
  * message. */
 void lw_say_reason_plainly(lw_page *page, const lw_loop *loop, const lw_reason *reason);
-void lw_say_decision_plainly(lw_page *page, const lw_loop *loop, const lw_decision *decision);
+void lw_say_decision_plainly(lw_page *page, const lw_plan *plan, const lw_loop *loop);
 void lw_say_advice_plainly(lw_page *page, const lw_loop *loop, const lw_advice *advice);
 
 /* Whether loopwright can apply it and vouch for the results. A novice is offered no other. */

@@ -81,11 +81,12 @@ static void describe_sharing(lw_page *page, const lw_loop *loop)
                                     : "each thread keeps a part, and the parts are combined");
 }
 
-static void describe_decision(lw_page *page, const lw_decision *decision, const lw_loop *loop, lw_tier tier)
+static void describe_decision(lw_page *page, const lw_plan *plan, const lw_loop *loop, lw_tier tier)
 {
+    const lw_decision *decision = lw_decision_on(plan, loop);
     lw_page_heading(page, "In the port");
     if (tier == LW_NOVICE)
-        lw_say_decision_plainly(page, loop, decision);
+        lw_say_decision_plainly(page, plan, loop);
     else
         lw_page_say(page, LW_STYLE_PLAIN, "  %s [%s]", decision->message, decision->id);
     if (!decision->region || decision->region->loop != loop || tier == LW_NOVICE)
@@ -175,7 +176,7 @@ void lw_describe_loop_within(lw_page *page, const lw_plan *plan, const lw_loop *
     lw_describe_why(page, plan, loop, tier, width);
     if (tier != LW_NOVICE)
         describe_plugin_facts(page, plan, loop);
-    describe_decision(page, lw_decision_on(plan, loop), loop, tier);
+    describe_decision(page, plan, loop, tier);
     lw_advices advices = lw_advise(page->arena, plan, loop);
     (tier == LW_NOVICE ? describe_advice_plainly : describe_advice)(page, loop, &advices);
     lw_describe_estimate(page, lw_estimate_of(plan, loop), tier);

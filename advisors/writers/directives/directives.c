@@ -128,7 +128,10 @@ static const lw_port *write_port(lw_arena *arena, const lw_plan *plan, lw_dialec
     {                                                                                                        \
         return write_port(arena, plan, dialect, error);                                                      \
     }                                                                                                        \
-    const lw_target lw_##word##_target = {.name = (text), .refusal = word##_refusal, .write = word##_port}
+    const lw_target lw_##word##_target = {.name = (text),                                                    \
+                                          .on_threads = (dialect) == LW_HOST_THREADS,                        \
+                                          .refusal = word##_refusal,                                         \
+                                          .write = word##_port}
 
 TARGET(openacc, "openacc", LW_OPENACC);
 TARGET(openmp, "openmp", LW_OPENMP);
