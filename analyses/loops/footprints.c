@@ -180,6 +180,9 @@ static void find_footprint(lw_nest *nest, lw_memory *memory)
     lw_array *array = &memory->array;
     spans all = {0};
     const lw_term *high = NULL;
+    array->may_be_unused = memory->touches.count > 0 && !array->is_storage;
+    LW_EACH(touch, memory->touches)
+        array->may_be_unused &= (*touch)->path != NULL;
     array->is_updated_in_place = array->is_written && reads_earlier_values(memory);
     if (find_spans(nest, memory, &all)) {
         const lw_touch *lowest = sure_to_reach(&all, memory->low, false);

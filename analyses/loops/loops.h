@@ -108,6 +108,7 @@ typedef struct lw_array {
     const lw_objects *objects;
     bool may_point_before; /* see lw_may_point_before */
     bool is_read, is_written;
+    bool may_be_unused;       /* it has accesses, but all are under conditions, so its pointer may be junk */
     bool is_updated_in_place; /* it is written, and what it held before may be read */
     bool stores_pointers;
     /* Entry expressions of type long, or both null: every access lies within these byte offsets from the

@@ -40,6 +40,9 @@ void lw_register(lw_interval extent, void **scope);
 size_t lw_unregister_block(void *block);
 void lw_unregister_variable(uintptr_t address, void **scope);
 
+/* Whether a dangling pointer could have this value. */
+bool lw_may_have_been_freed(uintptr_t address);
+
 /* The allocation that holds this byte, or null. */
 lw_allocation *lw_find(uintptr_t address);
 /* One that overlaps the range, from among those that a launcher may have used. */

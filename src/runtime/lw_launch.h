@@ -49,11 +49,12 @@ bool lw_leaves_early(lw_run *run);
 
 enum {
     LW_READ = 1,
-    LW_WRITE = 2,       /* with neither, the pointer is only compared */
-    LW_BEFORE = 4,      /* the pointer may stand one element before its allocation */
-    LW_SCRATCH = 8,     /* kernels use only the copies of lw_private, so nothing moves */
-    LW_GUARD_ONLY = 64, /* no kernel uses it, so it needs no device copy */
-    /* For lw_bounds: */
+    LW_WRITE = 2,             /* with neither, the pointer is only compared */
+    LW_BEFORE = 4,            /* the pointer may stand one element before its allocation */
+    LW_SCRATCH = 8,           /* kernels use only the copies of lw_private, so nothing moves */
+    LW_GUARD_ONLY = 64,       /* no kernel uses it, so it needs no device copy */
+    LW_UNDER_CONDITION = 128, /* every access is, so the pointer may be a dangling one */
+                              /* For lw_bounds: */
     LW_REACHED = 16,     /* the first and last bytes are accessed, or the bounds are one whole variable's */
     LW_OVERWRITTEN = 32, /* every byte is written, and none is read before */
 };

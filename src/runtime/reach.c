@@ -137,11 +137,16 @@ static bool resolve_one(lw_data *data)
     }
     if (!allocation)
         return resolve_unregistered(data);
+    lw_interval range = is_accessed(data) ? lw_overlap(bounds, allocation->extent) : data->range;
+    /* An offset that was negative only at run time has left the pointer in a neighbour. */
+    if (is_accessed(data) && lw_length(bounds) && !lw_length(range) && lw_find(bounds.low))
+        return lw_fail(data->run, LW_POINTER, data->name);
+    bool may_dangle = data->use & LW_UNDER_CONDITION && lw_may_have_been_freed(data->base);
+    if ((lw_length(range) || !allocation->class) &&
+        !lw_adopt(allocation, lw_length(range) ? data->class_number : LW_ESCAPED, may_dangle))
+        return lw_fail(data->run, LW_POINTER, data->name);
     data->allocation = allocation;
-    if (is_accessed(data))
-        data->range = lw_overlap(bounds, allocation->extent);
-    if (lw_length(data->range) || !allocation->class)
-        lw_adopt(allocation, lw_length(data->range) ? data->class_number : LW_ESCAPED, false);
+    data->range = range;
     return true;
 }
 

@@ -51,6 +51,8 @@ static const char *use_of(const lw_cu_launcher *launcher, const lw_cu_kernel *ke
         LW_PUSH(arena, flags, "LW_WRITE");
     if (array->may_point_before)
         LW_PUSH(arena, flags, "LW_BEFORE");
+    if (array->may_be_unused)
+        LW_PUSH(arena, flags, "LW_UNDER_CONDITION");
     if (kernel && lw_cu_is_private(kernel, array) && !array->live_out)
         LW_PUSH(arena, flags, "LW_SCRATCH");
     else if (!on_device)
