@@ -64,7 +64,7 @@ static void work_out_host(const worksheet *sheet)
     estimate->operations = runs.value * host->operations;
     estimate->bytes = runs.value * host->memory_bytes;
     estimate->host_seconds = runs.value * host->seconds;
-    estimate->share = fmin(estimate->host_seconds / fmax(lw_program_seconds(costs).value, 1e-12), 1);
+    estimate->share = lw_share_of(costs, sheet->loop);
 
     g_autoptr(GString) trips = g_string_new(NULL);
     append_trips(sheet, trips, sheet->loop, 0);

@@ -204,7 +204,14 @@ def test_an_error_is_not_taken_to_mean_that_nothing_pays(lw):
 
 
 def test_amdahl_s_bound_follows_from_the_figures_beside_it(lw):
-    said = " ".join(lw("analyze", EXAMPLES / "heat.c").stdout.split())
+    lw.write("two.c", """#include <math.h>
+        static double a[9000000];
+        int main(void) {
+            for (int t = 0; t < 99; t++) for (int i = 0; i < 9000000; i++) a[i] = sin(a[i] + t);
+            for (int i = 1; i < 9000000; i++) a[i] = cos(a[i - 1]);
+            return a[77] > 2;
+        }""")
+    said = " ".join(lw("analyze", "two.c").stdout.split())
     total, total_unit, left, left_unit, bound = re.search(
         r"Amdahl's bound: (\S+) (\w+) / (\S+) (\w+) left on the CPU = ([\d.]+),", said).groups()
     seconds = {"s": 1, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}

@@ -332,3 +332,21 @@ const lw_expr *lw_host_seconds_expr(lw_costs *costs, const lw_loop *loop)
     add_terms(&state, loop, loop->trips, 1, 1);
     return state.sum;
 }
+
+static double total_seconds(lw_costs *costs, const lw_loop *loop)
+{
+    return lw_runs_of(costs, loop).value * lw_host_cost_of(costs, loop)->seconds;
+}
+
+/* The loops of a very short run are not timed, and their modelled times may add up to more than the run. */
+double lw_share_of(lw_costs *costs, const lw_loop *loop)
+{
+    if (costs->nest_seconds == 0) {
+        costs->nest_seconds = 1 / costs->machine->host_clock;
+        LW_EACH(each, *lw_all_loops(costs->loops))
+            if (lw_driver_of(costs, *each) == *each &&
+                !lw_is_recursive(costs->whole, (*each)->stmt->function))
+                costs->nest_seconds += total_seconds(costs, *each);
+    }
+    return fmin(total_seconds(costs, loop) / fmax(lw_program_seconds(costs).value, costs->nest_seconds), 1);
+}

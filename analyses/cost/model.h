@@ -13,6 +13,7 @@ struct lw_costs {
     const lw_loop_facts *loops;
     const lw_machine *machine;
     lw_size program_seconds;    /* 0 until it is asked for, unless it was measured */
+    double nest_seconds;        /* of all outermost loops; likewise */
     GHashTable *measurements;   /* by loop id */
     GHashTable *assumed_inputs; /* from lw_input_at to a double; null until a size must be assumed */
     GHashTable *piecemeal;      /* the objects that are allocated in loops; null until rows are priced */
