@@ -142,7 +142,7 @@ COMPLETIONS = {
     "help ver": "help verify",
     "--store x cali": "--store x calibrate",
     "port --tar": "port --target",
-    "port --target ": "port --target cuda",
+    "port --target cu": "port --target cuda",
     "analyze --tier=no": "analyze --tier=novice",
     "--tier ex": "--tier expert",
     "analyze --json sol": "analyze --json solver.c",
