@@ -158,6 +158,12 @@ static const lw_plan *plan_with(const weighing_up *w, const lw_alternative *alte
     options.accepted = decided(w, &options.accepted, &alternative->accept);
     options.dropped = decided(w, &options.dropped, &alternative->reject);
 
+    const lw_plan_options *now = lw_options_of(w->plan);
+    if (options.refusal != now->refusal && options.on_threads == now->on_threads) {
+        options.trial_nest = w->root;
+        options.trial_refusal = options.refusal;
+        options.refusal = now->refusal;
+    }
     return lw_plan_again(w->scratch, w->plan, options);
 }
 
@@ -192,7 +198,7 @@ static void weigh_porting(const weighing_up *w, lw_alternative *alternative, con
     lw_loops now = regions_of(w->scratch, w->plan, &w->result->nest),
              then = regions_of(w->scratch, trial, &w->result->nest);
     alternative->is_current =
-        lw_same_loops(&now, &then) && lw_options_of(trial)->refusal == lw_options_of(w->plan)->refusal;
+        lw_same_loops(&now, &then) && (!target || target->refusal == lw_options_of(w->plan)->refusal);
     alternative->note = decision->region->kernels.count > 1 ? lw_strdup(w->arena, decision->message)
                                                             : decision->region->kernels.items[0].why;
     if (then.count > 1)

@@ -1,6 +1,7 @@
 /* What plans for one program share: the costs, and each mapping that has been tried. None of it depends on
  * which loops are chosen, so after a choice only the choosing is done again. */
 #include "advisors/settings/knobs.h"
+#include "ir/tree.h"
 
 #include <stddef.h>
 
@@ -93,6 +94,15 @@ static const lw_attempt *best_attempt(lw_planner *planner, const lw_loop *loop)
 const lw_attempt *lw_attempt_of(lw_planner *planner, const lw_loop *loop, const char *mapping,
                                 const char *block)
 {
+    const lw_loop *nest = planner->options.trial_nest;
+    if (nest && lw_stmt_contains(nest->stmt, loop->stmt)) {
+        lw_planner other = *planner;
+        other.options.trial_nest = NULL;
+        other.options.refusal = planner->options.trial_refusal;
+        other.ground = lw_groundwork_for(&other);
+        other.costs = other.ground->costs;
+        return lw_attempt_of(&other, loop, mapping, block);
+    }
     if (!mapping && !block)
         return best_attempt(planner, loop);
     lw_groundwork *ground = planner->ground;

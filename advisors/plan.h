@@ -87,6 +87,9 @@ typedef struct {
     /* The writer's veto: why it cannot write a region, or null if it can. */
     const char *(*refusal)(lw_arena *arena, const lw_plan *plan, const lw_region *region);
     bool on_threads; /* regions go to the host's threads, so nothing is copied and no device is started */
+    /* To try one nest on another target without mapping all the rest for it: that nest, and its veto. */
+    const lw_loop *trial_nest;
+    const char *(*trial_refusal)(lw_arena *arena, const lw_plan *plan, const lw_region *region);
 } lw_plan_options;
 
 const lw_plan *lw_make_plan(lw_arena *arena, const lw_program *program, lw_program_facts *whole,

@@ -134,7 +134,7 @@ def test_an_assumed_guard_is_dropped_recorded_and_still_checked(lw):
     assert {line for line, _ in checked.compare(5).fallbacks} == {5, 16}
     port = lw.port(ASSUMED, ["--all", *options((5, "no-repeats:where=assume"), (16, f"{condition}=assume"))])
     assert "ASSUMED by the user" in kernels(port)
-    assert "where holds no value twice; only" in " ".join(kernels(port).split())
+    assert "not proven: where holds no value twice" in " ".join(kernels(port).split())
     for step, words in (5, "c:5: it was assumed that where holds no value twice"), (7, "c:16: it was assumed"):
         unchecked = run(port.build(), step, env={"LW_TRACE": "1"}, status=None)
         assert "lw: host" not in unchecked.stderr

@@ -109,9 +109,8 @@ static lw_knob_value weigh_guard(const lw_inquiry *about, const char *name, cons
     const char *text = NULL;
     LW_EACH(guard, *all_guards(about->planner, about->loop))
         text = g_str_equal(knob_name(about->arena, guard), name) ? guard->text : text;
-    return (lw_knob_value){
-        .meaning = lw_format(about->arena, "assumed, and not proven: %s; only LW_CHECK=1 tests it", text),
-        .refusal = refutation(about->arena, about->planner, about->loop, name)};
+    return (lw_knob_value){.meaning = lw_format(about->arena, "assumed, and not proven: %s", text),
+                           .refusal = refutation(about->arena, about->planner, about->loop, name)};
 }
 
 const lw_knob_kind lw_guard_knobs = {

@@ -70,6 +70,7 @@ static void each_alternative_is_priced_as_the_plan_that_choosing_it_gives(G_GNUC
     assert_true(outer->seconds < inner->seconds && inner->seconds < named(all, "none")->seconds);
     assert_true(named(all, "openmp-threads")->speedup > 8);
     assert_string_equal(named(all, "cuda")->target, "cuda");
+    assert_true(named(all, "cuda")->is_current && !named(all, "openacc")->is_current);
 
     const lw_plan *chosen = lw_session_plan(session, (lw_plan_options){.accepted = inner->accept});
     const lw_estimate *estimate = lw_estimate_of(chosen, loop_at(session, 10));
