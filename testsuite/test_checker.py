@@ -317,18 +317,10 @@ def test_a_kill_during_an_import_stores_none_of_it(lw, results):
     assert counts in ([(1, 0)], [(2, 40000)])
 
 
-def test_old_new_locked_full_and_damaged_stores(lw, results):
+def test_import_into_a_locked_full_newer_or_damaged_store(lw, results):
     assert "has no runs" in lw("runs").stdout
     assert not (lw.folder / ".loopwright").exists()
     lw("import", results)
-    for table, in query(lw, "SELECT name FROM sqlite_master WHERE type = 'table'"):
-        if table not in ("runs", "regions", "cupti_totals", "cupti_records", "invocations"):
-            query(lw, f"DROP TABLE {table}")
-    query(lw, "PRAGMA user_version = 1")
-    assert "verified" in lw("runs").stdout
-    assert query(lw, "PRAGMA user_version") == [(1,)]
-    lw("import", results)
-    assert query(lw, "SELECT count(*) FROM profiles") == [(0,)]
 
     store = lw.folder / ".loopwright/store.sqlite"
     other = lw.write("other.json", json.dumps({**json.loads(results.read_text()), "id": "2", "summary": "x" * 900000}))

@@ -225,5 +225,5 @@ def test_the_host_header_is_c89(tmp_path):
 
 def test_every_file_of_the_runtime_is_copied_into_ports():
     folder = ROOT / "src" / "runtime"
-    listed = set(re.findall(r"'([^'/]+\.\w+)'", (folder / "meson.build").read_text()))
+    listed = set(re.findall(r"'([^'/]+\.\w+)'", (folder / "meson.build").read_text().split("]")[0]))
     assert listed == {path.name for path in folder.iterdir() if path.is_file()} - {"meson.build"}
