@@ -57,7 +57,7 @@ static const char *use_of(const lw_cu_launcher *launcher, const lw_cu_kernel *ke
         LW_PUSH(arena, flags, "LW_SCRATCH");
     else if (!on_device)
         LW_PUSH(arena, flags, "LW_GUARD_ONLY");
-    return flags.count ? lw_cu_join(arena, &flags, " | ") : "0";
+    return flags.count ? lw_join(arena, &flags, " | ") : "0";
 }
 
 static void write_bounds(lw_cu_launcher *launcher, const lw_array *array, const char *data)
@@ -111,8 +111,7 @@ static void write_fields(lw_cu_launcher *launcher, const lw_array *array, const 
         return;
     const char *name =
         lw_cu_outer_name(printer, lw_format(printer->arena, "%s_fields", element->record->name));
-    lw_cu_line(printer, "static const lw_field %s[] = {%s};", name,
-               lw_cu_join(printer->arena, &fields, ", "));
+    lw_cu_line(printer, "static const lw_field %s[] = {%s};", name, lw_join(printer->arena, &fields, ", "));
     lw_cu_line(printer, "lw_fields(%s, %s, %zu);", data, name, fields.count);
 }
 

@@ -90,7 +90,7 @@ static lw_cu_code call_library(lw_cu_printer *printer, const lw_expr *call, cons
     if (!is_taken)
         g_hash_table_insert(printer->source->names, (char *)name, NULL);
     return (lw_cu_code){lw_format(arena, "%s%s(%s)", is_taken || lw_cu_is_visible(printer, name) ? "::" : "",
-                                  name, lw_cu_join(arena, &arguments, ", ")),
+                                  name, lw_join(arena, &arguments, ", ")),
                         LW_CU_POSTFIX};
 }
 
@@ -121,7 +121,7 @@ static const char *define(lw_cu_printer *printer, const lw_function *function)
 {
     lw_cu_source *source = printer->source;
     const callee *self = printer->owner;
-    const char *parameters = lw_cu_join(printer->arena, &self->parameters, ", ");
+    const char *parameters = lw_join(printer->arena, &self->parameters, ", ");
     const char *body = lw_format(printer->arena, "{\n%s%s%s}\n\n", printer->prologue->str, printer->out->str,
                                  printer->cause);
     char *key = lw_format(printer->arena, "%u %s %s", function->id, parameters, body);
@@ -214,9 +214,9 @@ static lw_cu_code call_own(lw_cu_printer *printer, const lw_expr *call, const lw
     const callee *target = print_callee(printer, function);
     LW_EACH(global, target->globals)
         LW_PUSH(arena, arguments, pass_global(printer, *global));
-    return (lw_cu_code){lw_format(arena, "%s(%s)", lw_cu_qualified(printer, target->name),
-                                  lw_cu_join(arena, &arguments, ", ")),
-                        LW_CU_POSTFIX};
+    return (lw_cu_code){
+        lw_format(arena, "%s(%s)", lw_cu_qualified(printer, target->name), lw_join(arena, &arguments, ", ")),
+        LW_CU_POSTFIX};
 }
 
 lw_cu_code lw_cu_call(lw_cu_printer *printer, const lw_expr *call)

@@ -103,7 +103,7 @@ static const char *kernel_settings(const writing *w)
     LW_EACH(region, w->plan->regions)
         tests_sizes |= (*region)->host_seconds != NULL;
     return lw_format(w->arena, "# The files in kernels/.\nKERNELS = %s\n%s",
-                     lw_cu_join(w->arena, &w->kernel_files, " "),
+                     lw_join(w->arena, &w->kernel_files, " "),
                      tests_sizes || !w->plan->regions.count
                          ? ""
                          : "\n# No launcher tests its size, so the GPU may start with the program.\n"

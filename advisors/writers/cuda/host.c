@@ -151,11 +151,11 @@ void lw_cu_call_launcher(lw_cu_host *host, const lw_cu_launcher *launcher)
         LW_PUSH(arena, types, argument->type);
         LW_PUSH(arena, arguments, argument_text(host, launcher->region->loop, argument, &c));
     }
-    lw_cu_append_line(host->prototypes, 0,
-                      lw_format(arena, "int %s(%s);", launcher->name,
-                                types.count ? lw_cu_join(arena, &types, ", ") : "void"));
+    lw_cu_append_line(
+        host->prototypes, 0,
+        lw_format(arena, "int %s(%s);", launcher->name, types.count ? lw_join(arena, &types, ", ") : "void"));
 
-    const char *call = lw_format(arena, "%s(%s)", launcher->name, lw_cu_join(arena, &arguments, ", "));
+    const char *call = lw_format(arena, "%s(%s)", launcher->name, lw_join(arena, &arguments, ", "));
     bool braced = needs_braces(loop) || c.declarations->len;
     const char *test = c.taken->len ? lw_format(arena, "if (%s) { %s} else {", call, c.taken->str)
                                     : lw_format(arena, "if (!%s) {", call);

@@ -81,7 +81,7 @@ const char *lw_cu_is_last(lw_cu_kernel *kernel)
     for (size_t axis = kernel->plan->rank; axis-- > 0;)
         LW_PUSH(arena, tests,
                 lw_format(arena, "%s == %s - 1", kernel->axes[axis].coordinate, lw_cu_extent(kernel, axis)));
-    return lw_cu_join(arena, &tests, " && ");
+    return lw_join(arena, &tests, " && ");
 }
 
 static bool is_within_plain_loop(const lw_cu_kernel *kernel, const lw_loop *loop)
@@ -223,9 +223,9 @@ static const char *geometry_of(lw_cu_kernel *kernel)
     for (size_t axis = 0; axis < LW_MAX_AXES; axis++)
         LW_PUSH(arena, extents, axis < kernel->plan->rank ? kernel->axes[axis].host_extent : "1");
     if (block[0])
-        return lw_format(arena, "lw_grid_in_blocks(%s, %u, %u, %u)", lw_cu_join(arena, &extents, ", "),
-                         block[0], block[1], block[2]);
-    return lw_format(arena, "lw_grid(%s)", lw_cu_join(arena, &extents, ", "));
+        return lw_format(arena, "lw_grid_in_blocks(%s, %u, %u, %u)", lw_join(arena, &extents, ", "), block[0],
+                         block[1], block[2]);
+    return lw_format(arena, "lw_grid(%s)", lw_join(arena, &extents, ", "));
 }
 
 static void prepare_launch(lw_cu_kernel *kernel)
@@ -260,7 +260,7 @@ static void define(const lw_cu_kernel *kernel, const char *frame)
                                 kernel->plan->why ? kernel->plan->why : ""));
     lw_cu_append_line(code, 0,
                       lw_format(arena, "__global__ void %s%s(%s)", launch_bounds(kernel), kernel->name,
-                                lw_cu_join(arena, &kernel->parameters, ", ")));
+                                lw_join(arena, &kernel->parameters, ", ")));
     g_string_append_printf(code, "{\n%s%s%s}\n\n", printer->prologue->str, printer->out->str, frame);
 }
 

@@ -204,7 +204,7 @@ static void write_expectation(lw_cu_launcher *launcher)
             LW_PUSH(printer->arena, factors, lw_cu_expr(printer, kernel->extents[axis], LW_CU_PREFIX));
     lw_cu_line(printer, "lw_expect(run, %s, %s, %zu);",
                lw_cu_expr(printer, launcher->region->host_seconds, LW_CU_ASSIGNMENT),
-               lw_cu_join(printer->arena, &factors, " * "), launcher->region->kernels.count);
+               lw_join(printer->arena, &factors, " * "), launcher->region->kernels.count);
     lw_cu_line(printer, "if (lw_leaves_early(run))");
     lw_cu_line(printer, "    return 0;");
 }
@@ -255,7 +255,7 @@ static void write_body(lw_cu_launcher *launcher, const char *stem)
     LW_EACH(kernel, kernels)
         lw_cu_line(printer, "LW_LAUNCH(run, %s, %s, %s, %s);", where,
                    lw_cu_qualified(printer, (*kernel)->name), (*kernel)->geometry,
-                   lw_cu_join(arena, &(*kernel)->arguments, ", "));
+                   lw_join(arena, &(*kernel)->arguments, ", "));
     printer->cause =
         lw_cu_mark(printer, LW_CAUSE_RESIDENCY,
                    "This fetches the scalar results, and notes which arrays are now newer on the device.");
@@ -300,7 +300,7 @@ const lw_cu_launcher *lw_cu_write_region(lw_cu_source *source, const lw_region *
                                 launcher->where));
     lw_cu_append_line(source->code, 0,
                       lw_format(arena, "extern \"C\" int %s(%s)", launcher->name,
-                                lw_cu_join(arena, &launcher->parameters, ", ")));
+                                lw_join(arena, &launcher->parameters, ", ")));
     g_string_append_printf(source->code, "{\n%s%s%s}\n\n", printer->prologue->str, printer->out->str, frame);
     return launcher;
 }

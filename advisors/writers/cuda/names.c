@@ -27,7 +27,7 @@ const char *lw_cu_name_from(lw_arena *arena, const char *text)
     for (char **word = words; *word; word++)
         if (**word)
             LW_PUSH(arena, kept, *word);
-    return lw_cu_join(arena, &kept, "_");
+    return lw_join(arena, &kept, "_");
 }
 
 static bool is_reserved(const char *name)

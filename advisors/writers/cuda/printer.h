@@ -109,7 +109,6 @@ void lw_cu_prologue_line(lw_cu_printer *printer, const char *text);
 void lw_cu_append_line(GString *out, int depth, const char *text);
 /* Any text as a string literal. */
 const char *lw_cu_quote(lw_arena *arena, const char *bytes, size_t size);
-const char *lw_cu_join(lw_arena *arena, const lw_strings *items, const char *separator);
 
 /* ---- causes.c: a line's text may start with a mark, which says why the line is there ---- */
 

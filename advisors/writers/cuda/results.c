@@ -200,7 +200,7 @@ static void bundle_extreme(lw_cu_kernel *kernel, const lw_cu_results *results, c
                             : lw_format(arena, "%s < 0 ? %s : (%s)%s", leader->when, worst_key(key, is_max),
                                         key_type, lw_cu_expr(printer, scalar->key, LW_CU_PREFIX));
     b->type = lw_format(arena, "lw_extreme<%s, struct %s>", key_type, payload);
-    b->value = lw_format(arena, "{%s, %s, {%s}}", value, leader->when, lw_cu_join(arena, &names, ", "));
+    b->value = lw_format(arena, "{%s, %s, {%s}}", value, leader->when, lw_join(arena, &names, ", "));
     b->combiner =
         lw_format(arena, "lw_%s_%s()", scalar->last_wins ? "last" : "first", is_max ? "max" : "min");
 }

@@ -164,11 +164,3 @@ const char *lw_cu_quote(lw_arena *arena, const char *bytes, size_t size)
     }
     return lw_format(arena, "%s\"", out->str);
 }
-
-const char *lw_cu_join(lw_arena *arena, const lw_strings *items, const char *separator)
-{
-    g_autoptr(GString) out = g_string_new("");
-    LW_EACH(item, *items)
-        g_string_append_printf(out, "%s%s", item == items->items ? "" : separator, *item);
-    return lw_strdup(arena, out->str);
-}

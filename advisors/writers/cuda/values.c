@@ -178,7 +178,7 @@ static const char *part_text(braces *b, const lw_type *type, int64_t offset)
                 break;
         }
     }
-    return parts.count ? lw_format(b->printer->arena, "{%s}", lw_cu_join(b->printer->arena, &parts, ", "))
+    return parts.count ? lw_format(b->printer->arena, "{%s}", lw_join(b->printer->arena, &parts, ", "))
                        : NULL;
 }
 
@@ -194,7 +194,7 @@ static const char *characters(lw_cu_printer *printer, const lw_type *type, const
                 lw_format(printer->arena, "%d",
                           type->target->is_signed ? (signed char)string->text[i]
                                                   : (unsigned char)string->text[i]));
-    return lw_format(printer->arena, "{%s}", lw_cu_join(printer->arena, &parts, ", "));
+    return lw_format(printer->arena, "{%s}", lw_join(printer->arena, &parts, ", "));
 }
 
 const char *lw_cu_initializer(lw_cu_printer *printer, const lw_type *type, const lw_expr *init)
