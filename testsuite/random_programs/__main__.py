@@ -24,6 +24,7 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), metavar="N")
     parser.add_argument("--batch", type=int, default=40, metavar="N", help="programs in each C file")
     parser.add_argument("--loopwright", type=Path, default=ROOT / "build" / "loopwright", metavar="PATH")
+    parser.add_argument("--target", default="cuda", help="of the ports, as in `loopwright port`")
     parser.add_argument("--no-ports", action="store_true", help="test only the verdicts")
     parser.add_argument("--keep", type=Path, default=ROOT / "build" / "random", metavar="DIR",
                         help="gets each wrong program, and a sample of the unconfirmed serial verdicts")
@@ -62,7 +63,7 @@ def main() -> int:
     seeds = range(options.first, options.first + options.count)
     batches = [seeds[start:start + options.batch] for start in range(0, len(seeds), options.batch)]
     with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(options.jobs) as pool:
-        trial = Trial(options.loopwright.resolve())
+        trial = Trial(options.loopwright.resolve(), target=options.target)
         if not options.no_ports:
             trial = trial.with_runtime(Path(folder), options.jobs)
         for outcome in pool.map(partial(check_before, started + options.seconds, trial), batches):

@@ -125,6 +125,7 @@ class Trial:
 
     loopwright: Path
     runtime: Path | None = None
+    target: str = "cuda"
 
     def verdicts(self, folder: Path) -> list[oracle.Verdict]:
         report = json.loads(succeed(folder, "analyze", self.loopwright, "analyze", "--json", "random.c"))
@@ -133,18 +134,20 @@ class Trial:
                 for loop in report["loops"]]
 
     def build_port(self, folder: Path, *options: str) -> Path:
-        succeed(folder, "port", self.loopwright, "port", "--all", "-o", "port", "random.c", "--", "-lm")
+        succeed(folder, "port", self.loopwright, "port", "--all", "--target", self.target, "-o", "port", "random.c",
+                "--", "-lm")
         succeed(folder, "make emulated", "make", "-C", "port", "emulated", "CFLAGS=-w -pipe",
                 "EMULATED_CXXFLAGS=-std=c++14 -w -pipe", *options)
         return folder / "port"
 
     def with_runtime(self, folder: Path, jobs: int) -> "Trial":
         (folder / "random.c").write_text("int a[99];\nint main(void) { for (int i = 0; i < 99; i++) a[i] = i; }\n")
-        return Trial(self.loopwright, self.build_port(folder, f"-j{jobs}"))
+        return Trial(self.loopwright, self.build_port(folder, f"-j{jobs}"), self.target)
 
     def run_port(self, truth: Truth, port: Path) -> Outcome:
         seed, outcome = truth.program.seed, Outcome()
-        done = run(port, port / "program-emulated", seed, seconds=RUN_SECONDS, LW_TRACE="1", LW_SEED=str(seed))
+        done = run(port, port / "program-emulated", seed, seconds=RUN_SECONDS, LW_TRACE="1", LW_SEED=str(seed),
+                   OMP_NUM_THREADS="3", OMP_WAIT_POLICY="passive")
         outcome.totals.update(kernels=done.stderr.count(b"lw: kernel "), fallbacks=done.stderr.count(b"lw: host "))
         if done.returncode:
             outcome.wrong.append(Finding(truth.program, f"the port exited with {done.returncode}: {complaint(done)}"))
