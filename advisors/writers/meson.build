@@ -9,9 +9,11 @@ cuda_file_list = configure_file(input: 'cuda/files.xml.in', output: 'cuda_files.
 core_sources += import('gnome').compile_resources('cuda_files', cuda_file_list, c_name: 'lw_cuda_files',
   source_dir: ['cuda/files', '../../src/runtime'])
 
-core_sources += files('directives/clauses.c', 'directives/constructs.c', 'directives/directives.c',
-  'directives/extents.c', 'directives/holding.c', 'directives/nests.c', 'directives/pragmas.c',
-  'directives/routines.c', 'directives/sections.c', 'directives/spelling.c', 'directives/sums.c',
-  'directives/touches.c')
+core_sources += files('directives/clauses.c', 'directives/conditions.c', 'directives/constructs.c',
+  'directives/directives.c', 'directives/extents.c', 'directives/holding.c', 'directives/lifetimes.c',
+  'directives/nests.c', 'directives/owners.c', 'directives/pragmas.c', 'directives/rewrites.c',
+  'directives/routines.c', 'directives/scalars.c', 'directives/scopes.c', 'directives/sections.c',
+  'directives/spelling.c', 'directives/sums.c', 'directives/tallies.c', 'directives/touches.c',
+  'directives/updates.c')
 core_sources += import('gnome').compile_resources('directive_files', 'directives/files.xml',
   c_name: 'lw_directive_files', source_dir: ['directives/files', '../../src/runtime/gomp'])

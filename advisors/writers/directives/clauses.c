@@ -1,185 +1,12 @@
-/* Writes one construct: its directive, the condition under which it leaves the host, and the updates that
- * keep the two copies of its data in step where its own clauses do not. */
-#include "advisors/writers/directives/offload.h"
+/* Writes one construct: its directive, and the updates that keep the two copies of its data in step where its
+ * own clauses do not. */
+#include "advisors/planner.h"
+#include "advisors/writers/directives/draft.h"
 #include "ir/tree.h"
-
-#include <string.h>
-
-typedef struct {
-    const lw_datum *datum;
-    const lw_section *section;
-    const char *text;
-    bool is_held;     /* a data region may hold it */
-    bool is_declared; /* it may be a global that is on the device for good */
-    bool may_alias;
-} mapped;
-
-typedef struct {
-    lw_offload *offload;
-    lw_arena *arena;
-    const lw_construct *construct;
-    const lw_loop *loop;
-    LW_VEC(mapped) data;
-    lw_sums positives;
-    lw_strings tests, test_meanings; /* beyond those */
-    lw_pragma_lines before, after;
-} draft;
-
-static const lw_line_cause *cause(const draft *d, const char *lesson, const char *why)
-{
-    return lw_cause_at(d->arena, lesson, why, d->loop, d->loop->stmt->origin.range);
-}
-
-const char *lw_use_section(lw_offload *offload, const lw_section *section, const lw_stmt *at)
-{
-    if (section->kind == LW_WHOLE_MEASURED)
-        g_hash_table_add(offload->measuring, (void *)at->function->unit);
-    return lw_section_text(offload->arena, section);
-}
-
-/* ---- Sections ---- */
-
-static bool is_narrower(lw_arena *arena, const lw_section *exact, const lw_section *whole)
-{
-    if (whole->kind == LW_WHOLE_MEASURED || lw_degree_of(exact->count) < lw_degree_of(whole->count))
-        return true;
-    return !lw_degree_of(whole->count) && !exact->is_rounded &&
-           !lw_same_sum(arena, exact->count, whole->count);
-}
-
-static bool is_filled(const lw_datum *datum)
-{
-    return datum->array->is_overwritten && datum->exact.kind && !datum->exact.is_rounded;
-}
-
-static void choose_sections(draft *d)
-{
-    GHashTable *held = g_hash_table_lookup(d->offload->held, d->construct);
-    LW_EACH(datum, d->construct->data) {
-        mapped each = {datum, &datum->whole,
-                       .is_held = held && !datum->is_private && lw_has_any(held, datum->array->objects),
-                       .is_declared = lw_has_any(d->offload->declared, datum->array->objects)};
-        if (each.is_held)
-            each.section = lw_section_when_held(d->construct, datum);
-        else if (datum->exact.kind && !datum->is_private && !(each.is_declared && datum->array->is_storage) &&
-                 (!datum->whole.kind || is_filled(datum) ||
-                  is_narrower(d->arena, &datum->exact, &datum->whole)))
-            each.section = &datum->exact;
-        LW_PUSH(d->arena, d->data, each);
-    }
-}
-
-static mapped *mapping_of(const draft *d, const lw_array *array)
-{
-    return d->data.items + (lw_datum_of(d->construct, array) - d->construct->data.items);
-}
-
-static const lw_section *used(draft *d, mapped *each)
-{
-    if (!each->text) {
-        each->text = lw_use_section(d->offload, each->section, d->loop->stmt);
-        LW_EACH(positive, each->section->positives)
-            if (!lw_is_positive(d->arena, *positive, &d->positives))
-                LW_PUSH(d->arena, d->positives, *positive);
-    }
-    return each->section;
-}
-
-/* ---- The condition ---- */
-
-static const char *address_text(const draft *d, const lw_section *section, const lw_section *other)
-{
-    const char *cast = lw_same_type(section->pointer->type, other->pointer->type) ? "" : "(void *)";
-    return lw_format(d->arena, "%s%s%s", cast, section->pointer->kind == LW_EXPR_ADDRESS ? "&" : "",
-                     section->name);
-}
-
-static void add_test(draft *d, const char *test, const char *meaning)
-{
-    size_t count = d->tests.count;
-    lw_add_once(d->arena, &d->tests, test);
-    if (d->tests.count > count)
-        lw_add_once(d->arena, &d->test_meanings, meaning);
-}
-
-static bool have_same_shape(const draft *d, const lw_section *a, const lw_section *b)
-{
-    if (a->kind != LW_EXACT && b->kind != LW_EXACT)
-        return (a->kind == LW_WHOLE_MEASURED) == (b->kind == LW_WHOLE_MEASURED);
-    return a->kind == b->kind && lw_same_type(a->pointer->type->target, b->pointer->type->target) &&
-           lw_same_sum(d->arena, a->first, b->first) && lw_same_sum(d->arena, a->count, b->count);
-}
-
-/* Two sections of one directive must be apart or the same. */
-static void test_overlap(draft *d, mapped *a, mapped *b, bool same_is_safe, const char *meaning)
-{
-    bool on_threads = d->construct->dialect == LW_HOST_THREADS;
-    bool may_be_same = same_is_safe && (on_threads || have_same_shape(d, a->section, b->section));
-    const char *first = address_text(d, a->section, b->section),
-               *second = address_text(d, b->section, a->section);
-    if (lw_both_start(d->construct, a->datum, b->datum)) {
-        if (!may_be_same)
-            add_test(d, lw_format(d->arena, "%s != %s", first, second), meaning);
-        return;
-    }
-    const char *same = may_be_same ? lw_format(d->arena, "%s == %s || ", first, second) : "";
-    add_test(d, lw_format(d->arena, "(%s%s)", same, lw_apart_text(d->arena, used(d, a), used(d, b))),
-             meaning);
-}
-
-static bool is_kept_apart(const draft *d, const mapped *a, const mapped *b)
-{
-    LW_EACH(guard, d->construct->region->guards)
-        if (guard->kind == LW_GUARD_DISJOINT && !guard->same_is_safe) {
-            const mapped *first = mapping_of(d, guard->first), *second = mapping_of(d, guard->second);
-            if ((first == a && second == b) || (first == b && second == a))
-                return true;
-        }
-    return false;
-}
-
-static bool may_overlap(const mapped *a, const mapped *b)
-{
-    return !a->datum->is_private && !b->datum->is_private &&
-           !(a->datum->array->is_storage && b->datum->array->is_storage) &&
-           lw_objects_may_overlap(a->datum->array->objects, b->datum->array->objects);
-}
-
-static void find_tests(draft *d)
-{
-    LW_EACH(guard, d->construct->region->guards)
-        if (guard->kind == LW_GUARD_CONDITION)
-            add_test(d, lw_format(d->arena, "(%s)", lw_entry_text(d->arena, guard->condition)), guard->text);
-        else
-            test_overlap(d, mapping_of(d, guard->first), mapping_of(d, guard->second), guard->same_is_safe,
-                         guard->text);
-    for (size_t i = 0; i < d->data.count && d->construct->dialect != LW_HOST_THREADS; i++)
-        for (mapped *a = &d->data.items[i], *b = d->data.items; b < a; b++)
-            if (may_overlap(a, b) && !is_kept_apart(d, a, b)) {
-                a->may_alias |= b->datum->array->is_written || a->datum->array->is_written;
-                b->may_alias |= b->datum->array->is_written || a->datum->array->is_written;
-                test_overlap(d, b, a, true,
-                             lw_format(d->arena, "%s and %s do not overlap, or are the same array",
-                                       b->datum->array->name, a->datum->array->name));
-            }
-}
-
-static const char *condition_text(lw_arena *arena, const lw_sums *positives, const lw_strings *tests)
-{
-    lw_strings parts = {0};
-    for (size_t i = 0; i < positives->count; i++) {
-        lw_sums later = {.items = positives->items + i + 1, .count = positives->count - i - 1};
-        if (!lw_is_positive(arena, positives->items[i], &later))
-            LW_PUSH(arena, parts, lw_positive_text(arena, positives->items[i]));
-    }
-    LW_EACH(test, *tests)
-        LW_PUSH(arena, parts, *test);
-    return parts.count ? lw_join(arena, &parts, " && ") : NULL;
-}
 
 /* ---- Updates ---- */
 
-static void add_update(draft *d, lw_pragma_lines *lines, const lw_line_cause *why, bool to_host,
+static void add_update(lw_draft *d, lw_pragma_lines *lines, const lw_line_cause *why, bool to_host,
                        const lw_strings *sections, const char *condition)
 {
     if (sections->count)
@@ -188,7 +15,7 @@ static void add_update(draft *d, lw_pragma_lines *lines, const lw_line_cause *wh
 }
 
 /* If only sizes are tested and they fail, the loop does not touch an array whose own sizes imply them. */
-static bool needs_refreshing(const draft *d, const mapped *each)
+static bool needs_refreshing(const lw_draft *d, const lw_mapped *each)
 {
     bool implies_all = each->section->kind == LW_EXACT && !d->tests.count;
     LW_EACH(positive, d->positives)
@@ -196,44 +23,42 @@ static bool needs_refreshing(const draft *d, const mapped *each)
     bool is_only_the_trips =
         !d->tests.count && d->positives.count == 1 &&
         lw_same_sum(d->arena, d->positives.items[0], lw_sum_of(d->arena, d->loop->trips));
-    return each->is_held && !implies_all && !is_only_the_trips && (d->tests.count || d->positives.count);
+    return each->is_held && !implies_all && !is_only_the_trips;
 }
 
-/* When the condition fails, the loop runs on the host, whose copy may be old. Returns the condition to use.
- */
-static const char *refresh_for_fall_back(draft *d, const char *condition)
+/* When the condition fails, the loop runs on the host, whose copy may be old. `unless` is the condition's
+ * name, or null if these lines are reached only then. */
+static void refresh_for_host(lw_draft *d, const lw_line_cause *why, const char *unless,
+                             lw_pragma_lines *before, lw_pragma_lines *after)
 {
-    const lw_line_cause *why =
-        cause(d, "data-region", "If the loop must run on the host, its data come back first.");
-    lw_strings fetched = {0}, sent = {0}, name = {0};
-    LW_PUSH(d->arena, name, "!lw_on_device");
+    lw_strings fetched = {0}, sent = {0}, failed = {0};
+    if (unless)
+        LW_PUSH(d->arena, failed, lw_format(d->arena, "!%s", unless));
     LW_EACH(each, d->data) {
         if (!needs_refreshing(d, each))
             continue;
-        if (!d->before.count) {
-            lw_add_comment(d->arena, &d->before, why);
-            lw_add_line(d->arena, &d->before, why, "const int lw_on_device = %s;", condition);
-        }
-        lw_strings alone = {0};
-        bool is_exact = each->section->kind == LW_EXACT;
-        const char *text = lw_use_section(d->offload, each->section, d->loop->stmt);
-        if (lw_is_member_pointer(each->section->pointer))
-            text = lw_use_alias(d->offload, each->section, d->loop->stmt, &d->before, why,
-                                (size_t)(each - d->data.items));
-        LW_PUSH(d->arena, *(is_exact ? &alone : &fetched), text);
-        if (each->datum->array->is_written && !is_exact)
-            LW_PUSH(d->arena, sent, text);
-        const char *touches = condition_text(d->arena, &each->section->positives, &name);
-        add_update(d, &d->before, why, true, &alone, touches);
-        if (each->datum->array->is_written)
-            add_update(d, &d->after, why, false, &alone, touches);
+        const lw_sums *positives = &each->section->positives;
+        const char *text = lw_is_member_pointer(each->section->pointer)
+                               ? lw_use_alias(d->offload, each->section, d->loop->stmt, before, why,
+                                              (size_t)(each - d->data.items))
+                               : lw_use_section(d->offload, each->section, d->loop->stmt);
+        lw_strings alone = {.items = &text, .count = 1};
+        bool is_alone = each->section->kind == LW_EXACT;
+        const char *touches = lw_tests_text(d->arena, positives, NULL, &failed);
+        if (is_alone)
+            add_update(d, before, why, true, &alone, touches);
+        else
+            lw_add_once(d->arena, &fetched, text);
+        if (each->datum->array->is_written && is_alone)
+            add_update(d, after, why, false, &alone, touches);
+        else if (each->datum->array->is_written)
+            lw_add_once(d->arena, &sent, text);
     }
-    add_update(d, &d->before, why, true, &fetched, name.items[0]);
-    add_update(d, &d->after, why, false, &sent, name.items[0]);
-    return d->before.count ? "lw_on_device" : condition;
+    add_update(d, before, why, true, &fetched, unless ? failed.items[0] : NULL);
+    add_update(d, after, why, false, &sent, unless ? failed.items[0] : NULL);
 }
 
-static bool is_declared(const draft *d, const lw_var *var)
+static bool is_declared(const lw_draft *d, const lw_var *var)
 {
     return !lw_is_automatic(var) &&
            g_hash_table_contains(d->offload->declared, lw_object_of_var(d->construct->plan->whole, var));
@@ -245,7 +70,7 @@ static bool is_constant(const lw_type *type)
 }
 
 /* Data clauses do nothing for a global that is on the device for good. */
-static void update_globals(draft *d, const char *condition)
+static void update_globals(lw_draft *d, const char *condition)
 {
     lw_strings sent = {0}, fetched = {0};
     const lw_vars *const lists[] = {&d->construct->shared, &d->loop->inputs, &d->construct->results};
@@ -265,8 +90,9 @@ static void update_globals(draft *d, const char *condition)
         if (array->is_written)
             lw_add_once(d->arena, &fetched, each->text);
     }
-    const lw_line_cause *why = cause(
-        d, "called-from-region", "Functions on the device use these globals, which no data clause copies.");
+    const lw_line_cause *why =
+        lw_loop_cause(d->construct, "called-from-region",
+                      "Functions on the device use these globals, which no data clause copies.");
     if (sent.count)
         lw_add_comment(d->arena, &d->before, why);
     add_update(d, &d->before, why, false, &sent, condition);
@@ -275,154 +101,235 @@ static void update_globals(draft *d, const char *condition)
 
 /* ---- The directive ---- */
 
-static lw_copying direction_of(const mapped *each)
+static lw_copying direction_of(const lw_draft *d, const lw_mapped *each)
 {
     const lw_array *array = each->datum->array;
     if (each->may_alias)
         return LW_COPY_BOTH; /* of two clauses for one array, only one takes effect each way */
     if (!array->is_written)
         return LW_COPY_IN;
-    return is_filled(each->datum) && each->section->kind == LW_EXACT ? LW_COPY_OUT : LW_COPY_BOTH;
+    bool is_surely_all = lw_touches_all(d->arena, each->datum) && !each->datum->exact.positives.count;
+    return lw_is_filled(each->datum) && (each->section->kind == LW_EXACT || is_surely_all) ? LW_COPY_OUT
+                                                                                           : LW_COPY_BOTH;
 }
 
-static void find_clauses(draft *d, lw_data_clauses *clauses, lw_data_clauses *tables)
+/* A clause for what is present needs only to find it. OpenMP does that unasked. */
+static bool add_present(lw_draft *d, const lw_mapped *each, lw_data_clauses *clauses)
 {
-    LW_EACH(each, d->data) {
-        if (d->construct->dialect == LW_HOST_THREADS || each->datum->is_private)
-            continue;
-        used(d, each);
-        /* GCC's OpenACC takes a struct and its members only in two directives, and its OpenMP only in one. */
-        lw_data_clauses *list =
-            each->datum->is_table && d->construct->dialect == LW_OPENACC ? tables : clauses;
-        if (!(each->is_declared && each->datum->array->is_storage))
-            lw_add_once(d->arena, &list->sections[direction_of(each)], each->text);
-    }
-    LW_EACH(var, d->construct->results)
-        if (!is_declared(d, *var))
-            lw_add_once(d->arena, &clauses->sections[LW_COPY_BOTH], (*var)->name);
-}
-
-static const char *reason_for(const draft *d)
-{
-    const lw_construct *construct = d->construct;
-    g_autoptr(GString) text =
-        g_string_new(construct->dialect == LW_HOST_THREADS ? "The host's threads share out the iterations."
-                                                           : construct->region->kernels.items[0].why);
-    if (construct->outer.privates.count)
-        g_string_append_printf(text, " Each iteration sets %s before it reads %s.",
-                               lw_join(d->arena, &construct->outer.privates, ", "),
-                               construct->outer.privates.count > 1 ? "them" : "it");
-    if (construct->outer.reductions.count)
-        g_string_append(text, " The threads' partial results are combined at the end.");
-    if (d->tests.count)
-        g_string_append_printf(text, " The loop stays serial unless %s.",
-                               lw_join(d->arena, &d->test_meanings, ", and "));
-    LW_EACH(guard, construct->region->assumed)
-        g_string_append_printf(text, " Assumed, and not tested: %s.", guard->text);
-    if (d->loop->assumption)
-        g_string_append_printf(text, " Assumed, and not proven: %s.", d->loop->assumption);
-    return lw_strdup(d->arena, text->str);
-}
-
-static bool find_load(const lw_expr *expr, void *data)
-{
-    *(bool *)data |= expr->kind == LW_EXPR_DEREF || expr->kind == LW_EXPR_INDEX;
+    const lw_section *whole = &each->datum->whole;
+    if (!each->is_present || !lw_points_to_start(d->construct->plan->whole, whole->pointer))
+        return false;
+    bool has_length = whole->kind && whole->kind != LW_WHOLE_MEASURED;
+    if (d->construct->dialect == LW_OPENACC)
+        lw_add_once(d->arena, &clauses->sections[LW_PRESENT],
+                    has_length ? lw_section_text(d->arena, whole)
+                               : lw_format(d->arena, "%s[0:0]", whole->name));
     return true;
 }
 
-/* A loop that makes no trip may be given a null pointer, through which the clauses must not load. */
-static bool loads_beyond_header(const draft *d)
+static void find_clauses(lw_draft *d, lw_data_clauses *clauses, lw_data_clauses *tables)
 {
-    bool loads = false;
-    lw_visitor visitor = {.expr = find_load, .data = &loads};
+    const lw_construct *construct = d->construct;
+    lw_strings *both = &clauses->sections[LW_COPY_BOTH];
     LW_EACH(each, d->data) {
-        const lw_array *table = each->datum->array->table;
-        if (each->text && table && !table->is_storage && !lw_mentions(d->loop->stmt->expr, table->root))
-            return true;
-        for (size_t i = 0; each->text && each->section->kind == LW_EXACT && i < 2; i++)
-            lw_walk_expr(i ? each->datum->array->low : each->datum->array->high, &visitor);
+        if (construct->dialect == LW_HOST_THREADS || each->datum->is_private || add_present(d, each, clauses))
+            continue;
+        lw_name_section(d, each);
+        /* GCC's OpenACC takes a struct and its members only in two directives, and its OpenMP only in one. */
+        lw_data_clauses *list = each->datum->is_table && construct->dialect == LW_OPENACC ? tables : clauses;
+        if (!(each->is_declared && each->datum->array->is_storage))
+            lw_add_once(d->arena, &list->sections[direction_of(d, each)], each->text);
     }
-    LW_EACH(guard, d->construct->region->guards)
-        lw_walk_expr(guard->condition, &visitor);
-    return loads;
+    /* OpenACC copies what it reduces unasked. */
+    LW_EACH(var, construct->results)
+        if (!is_declared(d, *var) && (construct->dialect != LW_OPENACC || !construct->depth))
+            lw_add_once(d->arena, both, (*var)->name);
+    for (size_t i = 0; i < construct->outer.cells.count && construct->dialect != LW_OPENACC; i++)
+        lw_add_once(d->arena, both, lw_cell_name(construct, &construct->outer, i));
+    LW_EACH(var, construct->last_values)
+        lw_add_once(d->arena, both, lw_last_name(d->arena, *var));
 }
 
-static void write_inner_directives(draft *d, const char *condition)
+static void append_assumption(GString *text, const lw_loop *loop)
 {
-    static const lw_pragma_lines none;
-    LW_EACH(lane, d->construct->lanes) {
-        lw_pragma_lines lines = {0};
-        const lw_stmt *stmt = lane->loop->stmt;
-        lw_add_line(d->arena, &lines,
-                    lw_cause_at(d->arena, "mapping", "The threads of a team share out this loop.", d->loop,
-                                stmt->origin.range),
-                    "%s", lw_lane_directive(d->construct, lane, condition));
-        lw_surround(d->offload, stmt, stmt, LW_LAYER_LOOP, &lines, &none, false);
-    }
-    LW_EACH(stmt, d->construct->atomics) {
-        lw_pragma_lines lines = {0};
-        const lw_line_cause *why =
-            lw_cause_at(d->arena, "atomics", "Several iterations may update the same element.", d->loop,
-                        (*stmt)->origin.range);
-        lw_add_comment(d->arena, &lines, why);
-        lw_add_line(d->arena, &lines, why, "#pragma %s atomic update",
-                    d->construct->dialect == LW_OPENACC ? "acc" : "omp");
-        const lw_range *at = &(*stmt)->origin.range;
-        if (g_hash_table_add(d->offload->marked,
-                             lw_format(d->arena, "%p %u atomic", (const void *)at->file, at->begin)))
-            lw_surround(d->offload, *stmt, *stmt, LW_LAYER_LOOP, &lines, &none, false);
-    }
+    if (loop->assumption)
+        g_string_append_printf(text, " Assumed, and not proven: %s.", loop->assumption);
 }
 
-/* What stands outside the test for a loop that makes no trip. */
-static void write_outside(draft *d, bool tests_trips)
+static const char *reason_for(const lw_draft *d, bool explains_tests)
 {
-    const lw_stmt *stmt = d->loop->stmt;
+    const lw_construct *construct = d->construct;
+    g_autoptr(GString) text = g_string_new(construct->dialect == LW_HOST_THREADS
+                                               ? "the host's threads share out the iterations"
+                                               : lw_layout_text(d->arena, construct->region->kernels.items));
+    text->str[0] = g_ascii_toupper(text->str[0]);
+    g_string_append(text, construct->is_reordered ? ", so the loops have changed places." : ".");
+    if (d->tests.count && explains_tests)
+        g_string_append_printf(text, " Serial unless %s.", lw_join(d->arena, &d->test_meanings, ", and "));
+    LW_EACH(guard, construct->region->assumed)
+        g_string_append_printf(text, " Assumed, and not tested: %s.", guard->text);
+    LW_EACH(loop, construct->nest)
+        append_assumption(text, *loop);
+    LW_EACH(lane, construct->lanes)
+        append_assumption(text, lane->loop);
+    return lw_strdup(d->arena, text->str);
+}
+
+/* A loop that makes no trip may be given a null pointer, through which nothing of ours must load. */
+static bool needs_a_trip(const lw_draft *d)
+{
+    const lw_construct *construct = d->construct;
+    bool needs =
+        construct->outer.last_privates.count || construct->outer.cells.count || construct->last_values.count;
+    LW_EACH(each, d->data) {
+        const lw_array *array = each->datum->array, *table = array->table;
+        if (!each->text && !(each->is_held && d->tests.count))
+            continue;
+        needs |= table && !table->is_storage && !lw_mentions(d->loop->stmt->expr, table->root);
+        needs |=
+            each->section->kind == LW_EXACT && (lw_loads_memory(array->low) || lw_loads_memory(array->high));
+    }
+    LW_EACH(guard, construct->guards)
+        needs |= lw_loads_memory(guard->condition);
+    for (size_t i = 1; i < construct->nest.count; i++)
+        needs |= lw_loads_memory(construct->nest.items[i]->stmt->expr);
+    return needs && construct->depth &&
+           !lw_is_positive(d->arena, lw_sum_of(d->arena, d->loop->trips), &(lw_sums){0});
+}
+
+static void write_lane(lw_draft *d, const lw_shared_loop *lane, const char *condition)
+{
+    const lw_stmt *stmt = lane->loop->stmt;
+    const lw_line_cause *why = lw_cause_at(d->arena, "mapping", "The threads of a team share out this loop.",
+                                           d->loop, stmt->origin.range);
     lw_pragma_lines before = {0}, after = {0};
-    if (tests_trips)
-        lw_add_line(d->arena, &before,
-                    cause(d, "data-region", "The clauses are right only for a loop that makes a trip."),
-                    "if (%s)", lw_positive_text(d->arena, lw_sum_of(d->arena, d->loop->trips)));
-    if (d->construct->last_index)
-        lw_add_line(d->arena, &after,
-                    cause(d, "last-value", "The index is private, and its final value is used."), "%s",
-                    d->construct->last_index);
-    if (before.count || after.count)
-        lw_surround(d->offload, stmt, stmt, LW_LAYER_UPDATE, &before, &after,
-                    stmt->parent->kind != LW_STMT_BLOCK);
+    lw_sum trips = lw_sum_of(d->arena, lane->loop->trips);
+    bool may_be_empty = lane->cells.count && !lw_is_positive(d->arena, trips, &d->positives);
+    if (may_be_empty)
+        lw_add_line(d->arena, &before, why, "if (%s) {", lw_positive_text(d->arena, trips));
+    bool declares = lw_open_temporaries(d->construct, lane, &before);
+    lw_add_line(d->arena, &before, why, "%s", lw_lane_directive(d->construct, lane, condition));
+    lw_close_temporaries(d->construct, lane, &after);
+    if (may_be_empty)
+        lw_add_line(d->arena, &after, why, "}");
+    lw_surround(d->offload, stmt, stmt, &before, &after,
+                declares && (!may_be_empty || stmt->parent->kind == LW_STMT_IF));
+}
+
+static void write_atomic(lw_draft *d, const lw_stmt *stmt)
+{
+    const lw_range *at = &stmt->origin.range;
+    const lw_line_cause *why =
+        lw_cause_at(d->arena, "atomics", "Several iterations may update the same element.", d->loop, *at);
+    lw_pragma_lines lines = {0};
+    lw_add_comment(d->arena, &lines, why);
+    lw_add_line(d->arena, &lines, why, "#pragma %s atomic update",
+                d->construct->dialect == LW_OPENACC ? "acc" : "omp");
+    if (g_hash_table_add(d->offload->marked,
+                         lw_format(d->arena, "%p %u atomic", (const void *)at->file, at->begin)))
+        lw_surround(d->offload, stmt, stmt, &lines, &(lw_pragma_lines){0}, false);
+}
+
+/* ---- The whole ---- */
+
+/* Gives the condition a name if more than the directive needs it. Returns what is then to be written. */
+static const char *prepare_fall_back(lw_draft *d, const char *condition, bool tells_lanes)
+{
+    static const char *const name = "lw_on_device";
+    const lw_line_cause *why = lw_loop_cause(d->construct, "directives",
+                                             "If the loop must run on the host, its data come back first.");
+    lw_pragma_lines fetching = {0};
+    refresh_for_host(d, why, name, &fetching, &d->after);
+    if (!fetching.count && !tells_lanes)
+        return condition;
+    if (fetching.count)
+        lw_add_comment(d->arena, &d->before, why);
+    lw_add_line(d->arena, &d->before, why, "const int %s = %s;", name, condition);
+    lw_append_lines(d->arena, &d->before, &fetching);
+    return name;
+}
+
+static void add_second_version(lw_draft *d, const lw_line_cause *why)
+{
+    lw_pragma_lines sending = {0};
+    lw_add_line(d->arena, &d->after, why, "} else {");
+    refresh_for_host(d, why, NULL, &d->after, &sending);
+    lw_copy_loop(d->offload, d->loop, why, &d->after);
+    lw_append_lines(d->arena, &d->after, &sending);
+    lw_add_line(d->arena, &d->after, why, "}");
+}
+
+/* Returns the condition for the lanes, or null. `*declares` tells if the lines need a scope. */
+static const char *add_directive(lw_draft *d, const lw_data_clauses *clauses, const lw_data_clauses *tables,
+                                 const char *condition, bool *declares)
+{
+    const lw_construct *construct = d->construct;
+    /* OpenMP's inner loops would use the host's threads after a fall-back, unless they are told too. */
+    bool tells_lanes =
+        condition && construct->dialect == LW_OPENMP && construct->lanes.count && d->tests.count;
+    size_t lines = d->before.count;
+    lw_open_temporaries(construct, &construct->outer, &d->before);
+    if (condition)
+        condition = prepare_fall_back(d, condition, tells_lanes);
+    *declares = d->before.count > lines;
+    if (construct->dialect != LW_HOST_THREADS)
+        update_globals(d, condition);
+    const lw_line_cause *why = lw_loop_cause(construct, "directives", reason_for(d, condition != NULL));
+    lw_add_comment(d->arena, &d->before, why);
+    if (tables->sections[LW_COPY_IN].count || tables->sections[LW_COPY_BOTH].count)
+        lw_add_line(
+            d->arena, &d->before,
+            lw_loop_cause(
+                construct, "directives",
+                "The structs go up first, so that the pointers in them can be set to the device's copies."),
+            "%s", lw_data_directive(d->offload, tables, condition));
+    lw_add_line(d->arena, &d->before, why, "%s", lw_loop_directive(construct, clauses, condition));
+    lw_close_temporaries(construct, &construct->outer, &d->after);
+    return tells_lanes ? condition : NULL;
 }
 
 void lw_write_construct(lw_offload *offload, const lw_construct *construct)
 {
-    draft d = {offload, offload->arena, construct, .loop = construct->region->loop};
+    lw_draft d = {offload, offload->arena, construct, .loop = construct->region->loop};
+    const lw_stmt *stmt = d.loop->stmt;
     lw_data_clauses clauses = {0}, tables = {0};
-    choose_sections(&d);
-    find_tests(&d);
+    lw_choose_sections(&d);
+    lw_find_tests(&d);
     find_clauses(&d, &clauses, &tables);
 
-    const char *condition = refresh_for_fall_back(&d, condition_text(d.arena, &d.positives, &d.tests));
-    /* OpenMP's inner loops would use the host's threads after a fall-back, unless they are told too. */
-    bool tells_lanes = construct->dialect == LW_OPENMP && construct->lanes.count && d.tests.count;
-    if (tells_lanes && !d.before.count) {
-        lw_add_line(d.arena, &d.before,
-                    cause(&d, "may-overlap", "The inner loops need the outcome of the tests too."),
-                    "const int lw_on_device = %s;", condition);
-        condition = "lw_on_device";
+    lw_sum trips = lw_sum_of(d.arena, d.loop->trips);
+    const char *has_trips = needs_a_trip(&d) ? lw_positive_text(d.arena, trips) : NULL;
+    const char *condition = lw_tests_text(d.arena, &d.positives, has_trips ? &trips : NULL, &d.tests);
+    bool has_two = construct->has_two_versions && condition, is_in_if = has_two || has_trips,
+         declares = false;
+    const lw_line_cause *why =
+        has_two ? lw_loop_cause(construct, "fall-back",
+                                lw_format(d.arena, "In parallel if %s, and otherwise as it was.",
+                                          lw_join(d.arena, &d.test_meanings, ", and ")))
+                : lw_loop_cause(construct, "directives",
+                                "The clauses are right only for a loop that makes a trip.");
+    bool keeps_values = lw_keep_first_values(construct, &d.before);
+    if (has_two) {
+        lw_add_comment(d.arena, &d.before, why);
+        lw_add_line(d.arena, &d.before, why, "if (%s%s%s) {", has_trips ? has_trips : "",
+                    has_trips ? " && " : "", condition);
+    } else if (has_trips) {
+        lw_add_line(d.arena, &d.before, why, "if (%s) {", has_trips);
     }
-    if (construct->dialect != LW_HOST_THREADS)
-        update_globals(&d, condition);
-    bool is_braced = d.before.count || d.after.count;
+    const char *for_lanes = add_directive(&d, &clauses, &tables, has_two ? NULL : condition, &declares);
+    bool has_statements =
+        is_in_if || d.after.count || construct->finals.count || g_hash_table_size(offload->declared);
+    if (has_trips && !has_two)
+        lw_add_line(d.arena, &d.after, why, "}");
+    lw_set_final_values(construct, &d.after);
+    if (has_two)
+        add_second_version(&d, why);
+    lw_surround(offload, stmt, stmt, &d.before, &d.after,
+                keeps_values || (declares && !is_in_if) || (has_statements && lw_stands_alone(stmt)));
 
-    const lw_line_cause *why = cause(&d, "mapping", reason_for(&d));
-    lw_add_comment(d.arena, &d.before, why);
-    if (tables.sections[LW_COPY_IN].count || tables.sections[LW_COPY_BOTH].count)
-        lw_add_line(
-            d.arena, &d.before,
-            cause(&d, "data-region",
-                  "The structs go up first, so that the pointers in them can be set to the device's copies."),
-            "%s", lw_data_directive(offload, &tables, condition));
-    lw_add_line(d.arena, &d.before, why, "%s", lw_loop_directive(construct, &clauses, condition));
-    lw_surround(offload, d.loop->stmt, d.loop->stmt, LW_LAYER_LOOP, &d.before, &d.after, is_braced);
-    write_outside(&d, construct->depth && (construct->outer.last_privates.count || loads_beyond_header(&d)));
-    write_inner_directives(&d, tells_lanes ? condition : NULL);
+    lw_rewrite_loop(offload, construct);
+    LW_EACH(lane, construct->lanes)
+        write_lane(&d, lane, for_lanes);
+    LW_EACH(atomic, construct->atomics)
+        write_atomic(&d, *atomic);
 }

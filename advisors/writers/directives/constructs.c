@@ -1,5 +1,6 @@
 /* A region as directives see it: whether they can express it, and the data that it needs. */
 #include "advisors/writers/directives/offload.h"
+#include "advisors/writers/directives/pointers.h"
 #include "ir/tree.h"
 
 bool lw_refuse(lw_construct *construct, const char *format, ...)
@@ -54,6 +55,12 @@ static bool read_table(lw_construct *construct, lw_datum *datum)
 {
     const lw_array *array = datum->array;
     const lw_expr *pointer = lw_skip_casts(array->base);
+    LW_EACH(row, construct->region->loop->arrays)
+        if ((*row)->table == array && !(*row)->base)
+            return lw_refuse(construct,
+                             "it goes through a table of pointers, %s, which data clauses cannot follow; "
+                             "keep the rows in one array",
+                             array->name);
     if (array->table || array->is_written)
         return lw_refuse(construct,
                          array->table
@@ -74,17 +81,44 @@ static bool read_table(lw_construct *construct, lw_datum *datum)
            lw_refuse(construct, "%s is an array of structs that hold pointers", array->name);
 }
 
+static bool is_stepped(const lw_construct *construct, const lw_var *var)
+{
+    LW_EACH(scalar, construct->region->loop->scalars)
+        if ((*scalar)->var == var)
+            return construct->depth > 0;
+    return false;
+}
+
+static bool has_cell(const lw_construct *construct, const lw_array *array)
+{
+    LW_EACH(cell, construct->outer.cells)
+        if (lw_objects_may_overlap(lw_objects_at(construct->plan->whole, (*cell)->uses.items[0]),
+                                   array->objects))
+            return true;
+    return false;
+}
+
 static bool read_array(lw_construct *construct, const lw_array *array)
 {
     const lw_loop *loop = construct->region->loop;
     lw_datum datum = {.array = array,
                       .is_table = is_table(loop, array),
+                      .has_cell = has_cell(construct, array),
                       .is_private = array->role == LW_ARRAY_SCRATCH && construct->depth};
     const lw_expr *pointer = array->base ? lw_skip_casts(array->base) : NULL;
     if (pointer && lw_can_name_pointer(pointer)) {
         datum.whole = lw_whole_section(construct->arena, construct->plan, pointer, loop->stmt);
         datum.exact = lw_exact_section(construct->arena, loop, array);
     }
+    if (datum.whole.pointer && lw_loaded_variable(pointer) && is_stepped(construct, array->root))
+        datum.whole.name = datum.exact.name = lw_first_name(construct->arena, array->root);
+    bool is_only_counted_with =
+        construct->is_recounted && !array->is_read && !array->is_written && !datum.is_table && array->root &&
+        !lw_stmt_mentions(loop->stmt->body, array->root) && !is_stepped(construct, array->root);
+    LW_EACH(scalar, construct->inductions)
+        is_only_counted_with &= !lw_mentions((*scalar)->value, array->root);
+    if (is_only_counted_with)
+        return true;
     if (datum.is_private && !make_private(construct, array))
         return false;
     if (construct->dialect != LW_HOST_THREADS && !datum.is_private) {
@@ -126,6 +160,19 @@ bool lw_both_start(const lw_construct *construct, const lw_datum *a, const lw_da
            lw_points_to_start(construct->plan->whole, b->whole.pointer);
 }
 
+bool lw_are_apart(const lw_construct *construct, const lw_datum *a, const lw_datum *b)
+{
+    return (a->array->is_storage && b->array->is_storage && a != b) ||
+           !lw_objects_may_overlap(a->array->objects, b->array->objects) ||
+           (lw_both_start(construct, a, b) &&
+            lw_always_differ(construct->plan, a->whole.pointer, b->whole.pointer));
+}
+
+bool lw_is_filled(const lw_datum *datum)
+{
+    return datum->array->is_overwritten && datum->exact.kind && !datum->exact.is_rounded && !datum->has_cell;
+}
+
 /* A guard's condition may load where the original would not have. */
 static bool loads_safely(const lw_construct *construct, const lw_expr *expr)
 {
@@ -151,8 +198,7 @@ static bool takes_address(const lw_expr *expr)
     return expr->kind == LW_EXPR_ADDRESS;
 }
 
-/* A loop that falls back keeps its private copies, and the trips that it counted at the start. So a guard
- * must not be what keeps the loop from changing those through a pointer. */
+/* Whether the construct takes a copy of it, or counts its trips by it. */
 static bool is_read_once(const lw_construct *construct, const lw_datum *datum)
 {
     const lw_expr *pointer = datum->whole.pointer;
@@ -172,15 +218,63 @@ static bool can_test(const lw_construct *construct, const lw_guard *guard)
     const lw_stmt *at = construct->region->loop->stmt;
     if (guard->kind == LW_GUARD_CONDITION)
         return lw_can_write_expr(guard->condition, at) && loads_safely(construct, guard->condition) &&
-               !takes_address(guard->condition);
+               (!guard->hides_code || construct->dialect == LW_HOST_THREADS);
     if (guard->kind != LW_GUARD_DISJOINT)
         return false;
     const lw_datum *a = lw_datum_of(construct, guard->first), *b = lw_datum_of(construct, guard->second);
     if (!a || !b || !a->whole.pointer || !b->whole.pointer || !lw_can_write_expr(a->whole.pointer, at) ||
-        !lw_can_write_expr(b->whole.pointer, at) || is_read_once(construct, a) || is_read_once(construct, b))
+        !lw_can_write_expr(b->whole.pointer, at))
         return false;
     return lw_both_start(construct, a, b) ||
            ((a->whole.kind || a->exact.kind) && (b->whole.kind || b->exact.kind));
+}
+
+static bool may_wrap(const lw_loop *loop)
+{
+    const lw_expr *test = loop->stmt->expr;
+    return !lw_operand(test, 0)->type->is_signed ||
+           !lw_same_type(lw_operand(test, 0)->type, loop->index->var->type) ||
+           loop->stmt->function->unit->overflow_wraps;
+}
+
+/* When its if clause is false, a construct runs on the host in order. It still has its private copies, the
+ * trips that it counted at the start and our changes to its text, any of which the guard may be there for. */
+static bool is_faithful_without(const lw_construct *construct, const lw_guard *guard)
+{
+    bool differs = construct->is_reordered || construct->is_recounted || construct->outer.cells.count;
+    LW_EACH(lane, construct->lanes)
+        differs |= lane->cells.count > 0;
+    if (differs || guard->kind == LW_GUARD_DISJOINT)
+        return !differs && !is_read_once(construct, lw_datum_of(construct, guard->first)) &&
+               !is_read_once(construct, lw_datum_of(construct, guard->second));
+    LW_EACH(datum, construct->data)
+        differs |= datum->is_private;
+    LW_EACH(loop, construct->nest)
+        differs |= may_wrap(*loop);
+    LW_EACH(lane, construct->lanes)
+        differs |= may_wrap(lane->loop);
+    return !differs && !construct->inductions.count && !construct->finals.count &&
+           !construct->last_values.count && !guard->hides_code && !takes_address(guard->condition);
+}
+
+static void read_guard(lw_construct *construct, const lw_guard *guard)
+{
+    const lw_datum *a = guard->kind == LW_GUARD_DISJOINT ? lw_datum_of(construct, guard->first) : NULL;
+    const lw_datum *b = a ? lw_datum_of(construct, guard->second) : NULL;
+    if (b && a != b && lw_are_apart(construct, a, b))
+        return;
+    if (!can_test(construct, guard)) {
+        lw_refuse(construct, "it is safe only if %s, which an if clause cannot test; an expert may assume it",
+                  guard->text);
+        return;
+    }
+    LW_PUSH(construct->arena, construct->guards, *guard);
+    construct->has_two_versions |= !is_faithful_without(construct, guard);
+    if (construct->has_two_versions && !lw_can_copy_loop(construct->region->loop))
+        lw_refuse(construct,
+                  "it is safe only if %s, and a label, a static variable or a # line in it forbids a second "
+                  "copy for when that fails",
+                  guard->text);
 }
 
 lw_construct *lw_new_construct(lw_arena *arena, const lw_plan *plan, lw_dialect dialect,
@@ -198,10 +292,7 @@ lw_construct *lw_new_construct(lw_arena *arena, const lw_plan *plan, lw_dialect 
         if (!read_array(construct, *array))
             return construct;
     LW_EACH(guard, region->guards)
-        if (!can_test(construct, guard))
-            lw_refuse(construct,
-                      "it is safe only if %s, which an if clause cannot test; an expert may assume it",
-                      guard->text);
+        read_guard(construct, guard);
     return construct;
 }
 
@@ -209,10 +300,10 @@ lw_construct *lw_new_construct(lw_arena *arena, const lw_plan *plan, lw_dialect 
 
 static bool has_conditions(const lw_construct *construct)
 {
-    LW_EACH(guard, construct->region->guards)
+    LW_EACH(guard, construct->guards)
         if (guard->kind == LW_GUARD_CONDITION)
             return true;
-    return false;
+    return construct->has_two_versions;
 }
 
 /* Bounds hold only while the guards' conditions do, so the fall-back cannot go by them. */

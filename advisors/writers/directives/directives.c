@@ -47,6 +47,19 @@ static bool find_constructs(lw_offload *offload, GError **error)
     return true;
 }
 
+/* The line after the comment with which a file starts. */
+static uint32_t after_heading(const lw_file *file)
+{
+    g_autoptr(GRegex) heading =
+        g_regex_new("/\\*(?:[^*]++|\\*(?!/))*+\\*/[ \\t\\r]*\\n", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    int end = (int)lw_text_start(file);
+    if (g_regex_match_full(heading, file->text, (gssize)file->size, end, G_REGEX_MATCH_ANCHORED, &match,
+                           NULL))
+        g_match_info_fetch_pos(match, 0, NULL, &end);
+    return (uint32_t)end;
+}
+
 static void declare_measuring(lw_offload *offload)
 {
     LW_EACH(unit, offload->plan->program->units) {
@@ -57,8 +70,10 @@ static void declare_measuring(lw_offload *offload)
             offload->arena, "data-region",
             "Data clauses ask the C library for a length that the text does not give.", NULL, (lw_range){0});
         lw_add_comment(offload->arena, &lines, why);
-        lw_add_line(offload->arena, &lines, why, "extern __SIZE_TYPE__ malloc_usable_size(void *block);");
-        lw_put_lines_at(offload, (*unit)->file, lw_text_start((*unit)->file), INT_MIN, &lines);
+        lw_add_line(offload->arena, &lines, why,
+                    "extern __SIZE_TYPE__ malloc_usable_size(void *block);\n"
+                    "#define LW_LENGTH(p) (malloc_usable_size((void *)(p)) / sizeof *(p))");
+        lw_put_lines_at(offload, (*unit)->file, after_heading((*unit)->file), INT_MIN, &lines);
     }
 }
 

@@ -1,170 +1,61 @@
 #include "advisors/writers/directives/extents.h"
 
+#include "advisors/writers/directives/pointers.h"
 #include "ir/tree.h"
-
-#include <string.h>
 
 enum { DEEPEST_CALL = 8 };
 
-/* ---- Names ---- */
-
-typedef struct {
-    const lw_var *var;
-    bool found;
-} var_search;
-
-static bool find_use(const lw_expr *expr, void *data)
-{
-    var_search *search = data;
-    search->found |= expr->kind == LW_EXPR_VAR && expr->var == search->var;
-    return !search->found;
-}
-
-bool lw_mentions(const lw_expr *expr, const lw_var *var)
-{
-    var_search search = {var, false};
-    lw_walk_expr(expr, &(lw_visitor){.expr = find_use, .data = &search});
-    return search.found;
-}
-
-static const lw_var *declared_as(const lw_stmt *stmt, const char *name)
-{
-    for (size_t i = 0; stmt && stmt->kind == LW_STMT_DECLARE && i < stmt->vars.count; i++)
-        if (g_str_equal(stmt->vars.items[i]->name, name))
-            return stmt->vars.items[i];
-    return NULL;
-}
-
-/* What a name means within the function; null if that is settled at file scope. */
-static const lw_var *look_up(const char *name, const lw_stmt *at)
-{
-    const lw_var *found = NULL;
-    for (const lw_stmt *inner = at; inner->parent && !found; inner = inner->parent) {
-        found = inner != inner->parent->init ? declared_as(inner->parent->init, name) : NULL;
-        for (size_t i = 0;
-             !found && i < inner->parent->children.count && inner->parent->children.items[i] != inner; i++)
-            found = declared_as(inner->parent->children.items[i], name);
-    }
-    LW_EACH(parameter, at->function->parameters)
-        if (!found && g_str_equal((*parameter)->name, name))
-            found = *parameter;
-    return found;
-}
-
-bool lw_is_visible(const lw_var *var, const lw_stmt *at)
-{
-    const lw_var *local = look_up(var->name, at);
-    if (local || var->function)
-        return local == var;
-    const lw_range *defined = &var->origin.range, *here = &at->origin.range;
-    if (var->unit == at->function->unit && defined->file &&
-        (defined->file != here->file ? here->file == var->unit->file && var->storage == LW_STORAGE_STATIC
-                                     : defined->begin < here->begin))
-        return true;
-    var_search search = {var, false};
-    lw_walk_stmt(at->function->body, &(lw_visitor){.expr = find_use, .data = &search});
-    return search.found;
-}
-
-bool lw_can_write_expr(const lw_expr *expr, const lw_stmt *at)
-{
-    if (expr->kind == LW_EXPR_VAR)
-        return lw_is_visible(expr->var, at);
-    LW_EACH(operand, expr->operands)
-        if (!lw_can_write_expr(*operand, at))
-            return false;
-    /* The original may never have divided. lw_round_quotient's own divisor cannot be 0. */
-    if (expr->op == LW_OP_DIV || expr->op == LW_OP_MOD) {
-        const lw_expr *divisor = lw_skip_casts(lw_operand(expr, 1));
-        if (divisor->kind == LW_EXPR_INT ? !divisor->integer
-                                         : divisor->kind != LW_EXPR_CONDITIONAL || divisor->id)
-            return false;
-    }
-    return expr->kind != LW_EXPR_SIZEOF && expr->kind != LW_EXPR_CALL && expr->kind != LW_EXPR_ASSIGN &&
-           expr->kind != LW_EXPR_STEP && expr->kind != LW_EXPR_STATEMENTS && expr->kind != LW_EXPR_OPAQUE;
-}
-
-/* ---- Variables that keep their values ---- */
-
-static bool find_write(const lw_expr *expr, void *data)
-{
-    var_search *search = data;
-    if (expr->kind == LW_EXPR_ASSIGN || expr->kind == LW_EXPR_STEP || expr->kind == LW_EXPR_ADDRESS)
-        search->found |= lw_named_var(lw_operand(expr, 0)) == search->var;
-    return !search->found;
-}
-
-bool lw_may_assign(const lw_stmt *stmt, const lw_var *var)
-{
-    var_search search = {var, var->declaration && lw_stmt_contains(stmt, var->declaration)};
-    lw_walk_stmt(stmt, &(lw_visitor){.expr = find_write, .data = &search});
-    return search.found;
-}
-
-/* scanf may be given the address, since it keeps none. */
-static bool find_kept_address(const lw_expr *expr, void *data)
-{
-    var_search *search = data;
-    const lw_function *callee = expr->kind == LW_EXPR_CALL ? lw_direct_callee(expr) : NULL;
-    if (callee && !callee->body && g_str_has_suffix(callee->name, "scanf"))
-        return false;
-    search->found |= expr->kind == LW_EXPR_ADDRESS && lw_named_var(lw_operand(expr, 0)) == search->var;
-    return true;
-}
-
-static bool find_label(const lw_stmt *stmt, void *data)
-{
-    const lw_stmt **first = data;
-    if (stmt->kind == LW_STMT_LABEL && !*first)
-        *first = stmt;
-    return true;
-}
-
-/* Whether nothing changes the variable from the start of `stmt` to the end of its function. */
-static bool is_settled(const lw_var *var, const lw_stmt *stmt)
-{
-    const lw_stmt *label = NULL;
-    var_search search = {var, false};
-    lw_walk_stmt(stmt->function->body, &(lw_visitor){.expr = find_kept_address, .data = &search});
-    lw_walk_stmt(stmt->function->body, &(lw_visitor){.stmt = find_label, .data = (void *)&label});
-    if (!lw_is_automatic(var) || search.found || (label && label->id <= stmt->id))
-        return false;
-    /* A declaration may allocate after it has set the size: `int n = 8, *a = malloc(n);`. */
-    lw_walk_stmt(stmt, &(lw_visitor){.expr = find_write, .data = &search});
-    for (; stmt->parent && !search.found; stmt = stmt->parent) {
-        search.found = lw_is_loop(stmt->parent) && lw_may_assign(stmt->parent, var);
-        LW_EACH(sibling, stmt->parent->children)
-            search.found |= (*sibling)->id > stmt->id && lw_may_assign(*sibling, var);
-        search.found |= stmt->parent->kind == LW_STMT_SWITCH && lw_may_assign(stmt->parent->body, var);
-    }
-    return !search.found;
-}
-
-static const lw_var *loaded_var(const lw_expr *expr)
-{
-    return expr->kind == LW_EXPR_LOAD && lw_operand(expr, 0)->kind == LW_EXPR_VAR ? lw_operand(expr, 0)->var
-                                                                                  : NULL;
-}
-
 typedef struct {
     lw_arena *arena;
+    const lw_plan *plan;
     lw_program_facts *facts;
-    lw_vars followed; /* the pointers whose values have been taken in */
+    const lw_stmt *at;  /* where the size is to be written */
+    GHashTable *macros; /* from a name to the variable that stands for it; null if they are to be expanded */
+    lw_vars followed;   /* the pointers whose values have been taken in */
     int depth;
     bool has_size;
     lw_extent extent;
 } tracing;
 
+/* The tree with a variable in the place of each macro that is a constant. */
+static const lw_expr *with_macros(const tracing *trace, const lw_expr *expr)
+{
+    const lw_range *at = &expr->origin.range;
+    int64_t value;
+    if (!lw_is_integer(expr->type) ||
+        (expr->kind != LW_EXPR_INT && expr->kind != LW_EXPR_BINARY && expr->kind != LW_EXPR_CAST))
+        return expr;
+    if (expr->origin.from_macro && expr->origin.exact && at->file == trace->at->origin.range.file &&
+        lw_constant_value(trace->facts, expr, &value)) {
+        char *name = lw_format(trace->arena, "%.*s", (int)(at->end - at->begin), at->file->text + at->begin);
+        if (!g_hash_table_contains(trace->macros, name) && lw_is_steady_macro(name, trace->at))
+            g_hash_table_insert(trace->macros, name,
+                                lw_make_var(trace->arena, name, lw_skip_casts(expr)->type));
+        const lw_var *var = g_hash_table_lookup(trace->macros, name);
+        return var ? lw_make_load(trace->arena, lw_make_place(trace->arena, var)) : expr;
+    }
+    if (expr->kind == LW_EXPR_INT)
+        return expr;
+    lw_expr *copy =
+        lw_make_expr(trace->arena, expr->kind, expr->type, with_macros(trace, lw_operand(expr, 0)),
+                     expr->kind == LW_EXPR_BINARY ? with_macros(trace, lw_operand(expr, 1)) : NULL);
+    copy->op = expr->op;
+    return copy;
+}
+
 /* An integer as a sum of settled variables, with those that only name other sums written out. */
 static bool settled_sum(const tracing *trace, const lw_expr *value, const lw_stmt *stmt, lw_sum *sum)
 {
-    lw_sum found = *sum = lw_sum_of(trace->arena, value), meaning;
+    lw_sum found = *sum = lw_sum_of(trace->arena, trace->macros ? with_macros(trace, value) : value), meaning;
     LW_EACH(term, found)
         LW_EACH(atom, term->atoms) {
-            const lw_var *var = loaded_var(*atom);
+            const lw_var *var = lw_loaded_variable(*atom);
             int64_t constant;
-            if (var && is_settled(var, stmt)) {
-                if (var->init && lw_is_never_reassigned(trace->facts, var) &&
+            if (var && !var->id)
+                continue;
+            if (var && lw_is_settled(trace->plan, var, stmt) &&
+                (lw_is_automatic(var) || lw_is_visible(var, trace->at))) {
+                if (var->init && lw_is_automatic(var) && lw_is_never_reassigned(trace->facts, var) &&
                     settled_sum(trace, var->init, var->declaration, &meaning) && lw_degree_of(meaning))
                     *sum = lw_replace_atom(trace->arena, *sum, *atom, meaning);
             } else if (lw_constant_value(trace->facts, *atom, &constant)) {
@@ -202,15 +93,21 @@ static bool agree(tracing *trace, lw_sum bytes)
 
 static tracing deeper(const tracing *trace)
 {
-    return (tracing){.arena = trace->arena, .facts = trace->facts, .depth = trace->depth + 1};
+    return (tracing){.arena = trace->arena,
+                     .plan = trace->plan,
+                     .facts = trace->facts,
+                     .at = trace->at,
+                     .macros = trace->macros,
+                     .depth = trace->depth + 1};
 }
 
 static bool has_only_variables_of(lw_sum sum, const lw_function *function, bool parameters)
 {
     LW_EACH(term, sum)
         LW_EACH(atom, term->atoms) {
-            const lw_var *var = loaded_var(*atom);
-            if (var->function != function || (parameters && var->storage != LW_STORAGE_PARAMETER))
+            const lw_var *var = lw_loaded_variable(*atom);
+            if (var->id && lw_is_automatic(var) &&
+                (var->function != function || (parameters && var->storage != LW_STORAGE_PARAMETER)))
                 return false;
         }
     return true;
@@ -303,19 +200,11 @@ static lw_sum in_parameters(const tracing *trace, lw_sum bytes, const lw_functio
     lw_arena *arena = trace->arena;
     for (size_t i = 0; i < callee->parameters.count && i + 1 < site.call->operands.count; i++) {
         const lw_expr *value;
-        lw_sum argument, quotient;
+        lw_sum argument;
         if (!pair_up(trace, callee->parameters.items[i], lw_operand(site.call, i + 1), site.stmt, &value,
                      &argument))
             continue;
-        lw_sum parameter = lw_sum_of(arena, value);
-        LW_EACH(term, argument) {
-            lw_sum alone = {.items = term, .count = 1}, rest = lw_add_sums(arena, argument, -1, alone);
-            if (term->factor == 1 && term->atoms.count == 1 && !lw_degree_of(rest))
-                bytes = lw_replace_atom(arena, bytes, term->atoms.items[0],
-                                        lw_add_sums(arena, parameter, -1, rest));
-        }
-        if (argument.count == 1 && lw_divide_sum(arena, bytes, argument, &quotient) && lw_degree_of(argument))
-            bytes = lw_multiply_sums(arena, quotient, parameter);
+        bytes = lw_express_in(arena, bytes, argument, value);
     }
     return bytes;
 }
@@ -340,28 +229,58 @@ static bool follow_callers(tracing *trace, const lw_var *parameter)
     return !open && !lw_is_recursive(trace->facts, function);
 }
 
+/* Whichever way the pointer came, it starts a block from one of these calls. */
+static bool follow_sites(tracing *trace, const lw_expr *pointer, const lw_stmt *stmt)
+{
+    if (!lw_can_measure(trace->facts, pointer))
+        return false;
+    LW_EACH(object, *lw_points_to(trace->facts, pointer)) {
+        const lw_function *callee = lw_direct_callee((*object)->site);
+        const lw_objects *results = lw_points_to(trace->facts, (*object)->site);
+        const lw_stmt *site = NULL;
+        bool open = false;
+        if (!callee || results->count != 1 || results->items[0] != *object)
+            return false;
+        LW_EACH(each, *lw_callers(trace->facts, callee, &open))
+            site = each->call == (*object)->site ? each->stmt : site;
+        tracing there = deeper(trace);
+        if (!site || !follow_call(&there, (*object)->site, site) ||
+            !has_only_variables_of(there.extent.bytes,
+                                   lw_is_entered_once(trace->plan, stmt->function) ? stmt->function : NULL,
+                                   false) ||
+            !agree(trace, there.extent.bytes))
+            return false;
+    }
+    trace->extent.may_be_null |= !lw_is_never_null(trace->plan, pointer, stmt);
+    return true;
+}
+
 static bool follow_variable(tracing *trace, const lw_var *var)
 {
     LW_EACH(known, trace->followed)
         if (*known == var)
             return true;
     LW_PUSH(trace->arena, trace->followed, var);
-    if (!lw_is_automatic(var) || var->address_taken ||
-        (var->init && !follow(trace, var->init, var->declaration)))
+    if (var->init && !follow(trace, var->init, var->declaration))
         return false;
     source_search search = {.trace = trace, .var = var};
     lw_walk_stmt(var->function->body, &(lw_visitor){.stmt = follow_sources, .data = &search});
     return !search.failed && (var->storage != LW_STORAGE_PARAMETER || follow_callers(trace, var));
 }
 
+typedef struct {
+    const lw_var *var;
+    bool found;
+} var_search;
+
 static bool find_indexing(const lw_expr *expr, void *data)
 {
     var_search *search = data;
     bool is_harmless = expr->kind == LW_EXPR_DEREF || (expr->kind == LW_EXPR_CAST && expr->type->target &&
                                                        expr->type->target->kind == LW_TYPE_VOID);
-    if (is_harmless && loaded_var(lw_operand(expr, 0)))
+    if (is_harmless && lw_loaded_variable(lw_operand(expr, 0)))
         return false;
-    search->found |= loaded_var(expr) == search->var;
+    search->found |= lw_loaded_variable(expr) == search->var;
     return true;
 }
 
@@ -370,7 +289,7 @@ static bool is_whole_array(const tracing *trace, const lw_expr *place)
 {
     if (place->kind != LW_EXPR_DEREF)
         return place->kind == LW_EXPR_VAR;
-    var_search search = {loaded_var(lw_operand(place, 0)), false};
+    var_search search = {lw_loaded_variable(lw_operand(place, 0)), false};
     if (!search.var || search.var->storage != LW_STORAGE_LOCAL || search.var->address_taken ||
         !lw_can_measure(trace->facts, lw_operand(place, 0)))
         return false;
@@ -381,6 +300,7 @@ static bool is_whole_array(const tracing *trace, const lw_expr *place)
 static bool follow(tracing *trace, const lw_expr *pointer, const lw_stmt *stmt)
 {
     pointer = lw_skip_casts(pointer);
+    const lw_var *var = lw_loaded_variable(pointer);
     if (trace->depth > DEEPEST_CALL)
         return false;
     switch (pointer->kind) {
@@ -396,22 +316,60 @@ static bool follow(tracing *trace, const lw_expr *pointer, const lw_stmt *stmt)
         return lw_operand(pointer, 0)->type->size > 0 && is_whole_array(trace, lw_operand(pointer, 0)) &&
                agree(trace, lw_constant_sum(trace->arena, lw_operand(pointer, 0)->type->size));
     default:
-        return loaded_var(pointer) && follow_variable(trace, loaded_var(pointer));
+        return var && lw_is_automatic(var) && !var->address_taken
+                   ? follow_variable(trace, var)
+                   : pointer->kind == LW_EXPR_LOAD && follow_sites(trace, pointer, stmt);
     }
 }
 
-bool lw_extent_of(lw_arena *arena, lw_program_facts *facts, const lw_expr *pointer, const lw_stmt *at,
-                  lw_extent *extent)
+/* Says the size in a variable that names a part of it, if that is shorter: `w * w` where `w = n + 2`. */
+static lw_sum through_variable(const tracing *trace, lw_sum bytes, const lw_var *var)
 {
-    tracing trace = {.arena = arena, .facts = facts};
-    if (!follow(&trace, pointer, at) || !trace.has_size)
-        return false;
-    LW_EACH(term, trace.extent.bytes)
+    lw_sum meaning;
+    if (var->type->kind != LW_TYPE_INT || !var->type->is_signed || !var->init || !lw_is_automatic(var) ||
+        !lw_is_never_reassigned(trace->facts, var) || !lw_is_visible(var, trace->at) ||
+        !settled_sum(trace, var->init, var->declaration, &meaning) || !lw_degree_of(meaning))
+        return bytes;
+    lw_sum other = lw_express_in(trace->arena, bytes, meaning,
+                                 lw_make_load(trace->arena, lw_make_place(trace->arena, var)));
+    bool is_shorter =
+        other.count != bytes.count ? other.count < bytes.count : lw_degree_of(other) < lw_degree_of(bytes);
+    return is_shorter || !lw_can_write_sum(bytes, trace->at) ? other : bytes;
+}
+
+static lw_sum shortened(const tracing *trace, lw_sum bytes)
+{
+    for (const lw_stmt *inner = trace->at; inner->parent; inner = inner->parent)
+        LW_EACH(sibling, inner->parent->children)
+            for (size_t i = 0; (*sibling)->id < inner->id && i < (*sibling)->vars.count; i++)
+                bytes = through_variable(trace, bytes, (*sibling)->vars.items[i]);
+    return bytes;
+}
+
+bool lw_can_write_sum(lw_sum sum, const lw_stmt *at)
+{
+    LW_EACH(term, sum)
         LW_EACH(atom, term->atoms)
             if (!lw_can_write_expr(*atom, at))
                 return false;
-    *extent = trace.extent;
     return true;
+}
+
+bool lw_extent_of(lw_arena *arena, const lw_plan *plan, const lw_expr *pointer, const lw_stmt *at,
+                  lw_extent *extent)
+{
+    tracing trace = {arena, plan, plan->whole, .at = at}, named = trace;
+    if (!follow(&trace, pointer, at) || !trace.has_size)
+        return false;
+    *extent = trace.extent;
+    extent->spelling = shortened(&trace, extent->bytes);
+    if (!lw_can_write_sum(extent->bytes, at))
+        extent->bytes = extent->spelling;
+    named.macros = lw_string_map(arena);
+    if (follow(&named, pointer, at) && g_hash_table_size(named.macros) &&
+        lw_can_write_sum(named.extent.bytes, at))
+        extent->spelling = shortened(&named, named.extent.bytes);
+    return lw_can_write_sum(extent->bytes, at);
 }
 
 bool lw_can_measure(lw_program_facts *facts, const lw_expr *pointer)

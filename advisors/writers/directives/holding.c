@@ -1,349 +1,18 @@
 /* Data regions, which keep arrays on the device from one loop to the next.
  *
- * Every construct has its own data clauses, which do nothing for what is already present. A data region is
- * therefore right whatever it holds, as long as host code within it, in called functions too, fetches what it
- * will read and sends back what it has written. An array for which that cannot be arranged is not held. */
-#include "advisors/writers/directives/touches.h"
+ * Unless its data are surely held, a construct has its own clauses, which do nothing for what is present. A
+ * data region is therefore right whatever it holds, as long as host code within it, in called functions too,
+ * fetches what it will read and sends back what it has written. An array for which that cannot be arranged is
+ * not held. */
+#include "advisors/writers/directives/tallies.h"
 #include "ir/tree.h"
 
-/* What some code would gain from a data region, and what such a region must leave out. */
-typedef struct {
-    GHashTable *uses; /* from an object to how often kernels use it, counted up to 2 */
-    GHashTable *lost;
-} tally;
+#include <string.h>
 
-typedef struct {
-    bool launches, is_ordered;
-    GHashTable *held; /* by its callers, perhaps */
-} function_state;
+/* ---- What a region names ---- */
 
-typedef struct {
-    lw_offload *offload;
-    lw_arena *arena;
-    lw_program_facts *facts;
-    GHashTable *wanted;   /* the objects that may be held at all */
-    GHashTable *written;  /* by kernels */
-    GHashTable *measured; /* named somewhere by the C library's size, which may exceed the text's */
-    GHashTable *launching, *tallies, *touches; /* by statement */
-    function_state *functions;
-} holder;
-
-static tally new_tally(const holder *h)
-{
-    return (tally){lw_pointer_map(h->arena), lw_pointer_map(h->arena)};
-}
-
-static void count_use(tally *into, const void *object, int times)
-{
-    int sum = GPOINTER_TO_INT(g_hash_table_lookup(into->uses, object)) + times;
-    g_hash_table_insert(into->uses, (void *)object, GINT_TO_POINTER(MIN(sum, 2)));
-}
-
-static void add_set(GHashTable *into, GHashTable *from)
-{
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, from);
-    for (void *object; g_hash_table_iter_next(&each, &object, NULL);)
-        g_hash_table_add(into, object);
-}
-
-static void add_tally(tally *into, const tally *from, int times)
-{
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, from->uses);
-    for (void *object, *count; g_hash_table_iter_next(&each, &object, &count);)
-        count_use(into, object, times * GPOINTER_TO_INT(count));
-    add_set(into->lost, from->lost);
-}
-
-static void lose_effects(GHashTable *lost, const lw_effects *effects)
-{
-    lw_add_objects(lost, effects->reads);
-    lw_add_objects(lost, effects->writes);
-}
-
-/* ---- What may be held at all ---- */
-
-static void mark_launching(holder *h, const lw_stmt *stmt, GHashTable *barred)
-{
-    const lw_function *function = stmt->function;
-    for (; stmt; stmt = stmt->parent)
-        g_hash_table_add(h->launching, (void *)stmt);
-    if (h->functions[function->id].launches)
-        return;
-    h->functions[function->id].launches = true;
-    bool open = false;
-    LW_EACH(site, *lw_callers(h->facts, function, &open))
-        if (site->stmt)
-            mark_launching(h, site->stmt, barred);
-    if ((open && function->address_taken) || lw_is_recursive(h->facts, function))
-        lose_effects(barred, lw_effects_of_function(h->facts, function));
-}
-
-typedef struct {
-    holder *holder;
-    GHashTable *lost;
-} loss;
-
-static bool lose_loaded(const lw_expr *expr, void *data)
-{
-    loss *into = data;
-    if (expr->kind == LW_EXPR_LOAD && lw_operand(expr, 0)->kind != LW_EXPR_VAR)
-        LW_EACH(object, *lw_objects_at(into->holder->facts, lw_operand(expr, 0)))
-            if (g_hash_table_contains(into->holder->written, *object))
-                g_hash_table_add(into->lost, (void *)*object);
-    return true;
-}
-
-/* The host evaluates a construct's clauses and bounds, so it must not find old values there. */
-static void bar_what_clauses_load(holder *h, const lw_construct *construct, GHashTable *barred)
-{
-    loss into = {h, barred};
-    lw_visitor visitor = {.expr = lose_loaded, .data = &into};
-    lw_walk_expr(construct->region->loop->trips, &visitor);
-    LW_EACH(loop, construct->nest) {
-        lw_walk_stmt((*loop)->stmt->init, &visitor);
-        lw_walk_expr((*loop)->stmt->expr, &visitor);
-    }
-    LW_EACH(guard, construct->region->guards)
-        lw_walk_expr(guard->condition, &visitor);
-    LW_EACH(datum, construct->data) {
-        lw_walk_expr(datum->array->low, &visitor);
-        lw_walk_expr(datum->array->high, &visitor);
-    }
-}
-
-static bool can_hold(const lw_object *object)
-{
-    bool is_array = object->kind == LW_OBJECT_VAR && object->var->type->kind == LW_TYPE_ARRAY;
-    return (is_array || object->kind == LW_OBJECT_HEAP) && !object->escapes;
-}
-
-static void find_wanted(holder *h)
-{
-    GHashTable *barred = lw_pointer_map(h->arena);
-    add_set(barred, h->offload->declared);
-    LW_EACH(construct, h->offload->constructs) {
-        mark_launching(h, (*construct)->region->loop->stmt, barred);
-        LW_EACH(datum, (*construct)->data) {
-            const lw_section *section = lw_section_when_held(*construct, datum);
-            bool is_barred =
-                datum->is_table || datum->is_private || !section || (*construct)->region->copies_data;
-            lw_add_objects(is_barred ? barred : h->wanted, datum->array->objects);
-            if (datum->array->is_written)
-                lw_add_objects(h->written, datum->array->objects);
-            if (section && section->kind == LW_WHOLE_MEASURED)
-                lw_add_objects(h->measured, datum->array->objects);
-        }
-    }
-    LW_EACH(construct, h->offload->constructs)
-        bar_what_clauses_load(h, *construct, barred);
-    LW_EACH(handler, *lw_exit_handlers(h->facts))
-        lose_effects(barred, lw_effects_of_function(h->facts, *handler));
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, h->wanted);
-    for (void *object; g_hash_table_iter_next(&each, &object, NULL);)
-        if (g_hash_table_contains(barred, object) || !can_hold(object))
-            g_hash_table_iter_remove(&each);
-}
-
-/* ---- Tallies ---- */
-
-static bool launches(const holder *h, const lw_stmt *stmt)
-{
-    return g_hash_table_contains(h->launching, stmt);
-}
-
-static lw_stmts parts_of(const holder *h, const lw_stmt *stmt)
-{
-    lw_stmts parts = {0};
-    LW_EACH(child, stmt->children)
-        LW_PUSH(h->arena, parts, *child);
-    for (size_t i = 0; i < 2; i++)
-        if (i ? stmt->otherwise : stmt->body)
-            LW_PUSH(h->arena, parts, i ? stmt->otherwise : stmt->body);
-    return parts;
-}
-
-static lw_exprs header_of(const holder *h, const lw_stmt *stmt)
-{
-    lw_exprs own = lw_own_exprs(h->arena, stmt),
-             first = stmt->init ? lw_own_exprs(h->arena, stmt->init) : (lw_exprs){0};
-    LW_EACH(expr, first)
-        LW_PUSH(h->arena, own, *expr);
-    return own;
-}
-
-/* Code that gets its updates all at once. A branch gets its own, so that output on every hundredth step
- * copies only then. */
-static bool is_stretch(const holder *h, const lw_stmt *stmt)
-{
-    if (launches(h, stmt) || stmt->kind == LW_STMT_LABEL || stmt->kind == LW_STMT_CASE ||
-        stmt->kind == LW_STMT_DEFAULT)
-        return false;
-    if (stmt->kind != LW_STMT_IF || stmt->origin.from_macro)
-        return stmt->kind != LW_STMT_BLOCK || stmt->origin.from_macro;
-    const lw_effects *test = lw_effects_of_expr(h->facts, stmt->expr);
-    return lw_has_any(h->wanted, test->reads) || lw_has_any(h->wanted, test->writes);
-}
-
-static void tally_stretch(holder *h, const lw_stmt *stmt, tally *into)
-{
-    lw_host_sections *touches = LW_NEW(h->arena, lw_host_sections);
-    *touches = lw_sections_touched(h->offload, stmt, h->wanted, into->lost);
-    LW_EACH(touch, *touches) {
-        bool needs_alias =
-            lw_is_member_pointer(touch->section.pointer) && touch->writes && stmt->kind == LW_STMT_DECLARE;
-        if (!lw_can_surround(stmt) || (touch->writes && lw_has_jumps_across(stmt)) || needs_alias)
-            lw_add_objects(into->lost, touch->objects);
-        if (touch->section.kind == LW_WHOLE_MEASURED)
-            lw_add_objects(h->measured, touch->objects);
-    }
-    g_hash_table_insert(h->touches, (void *)stmt, touches);
-}
-
-static const tally *tally_of(holder *h, const lw_stmt *stmt);
-
-typedef struct {
-    holder *holder;
-    tally *into;
-    GHashTable *held;
-} call_search;
-
-static lw_functions launching_callees(const holder *h, const lw_expr *call)
-{
-    lw_functions found = {0};
-    bool open = false;
-    LW_EACH(callee, *lw_callees(h->facts, call, &open))
-        if (h->functions[(*callee)->id].launches)
-            LW_PUSH(h->arena, found, *callee);
-    return found;
-}
-
-/* No update can stand within an expression, so what one touches beside its launches is lost. */
-static bool tally_expression(const lw_expr *expr, void *data)
-{
-    call_search *search = data;
-    holder *h = search->holder;
-    if (expr->kind == LW_EXPR_STATEMENTS || expr->kind == LW_EXPR_OPAQUE)
-        add_set(search->into->lost, h->wanted);
-    if ((expr->kind == LW_EXPR_LOAD || expr->kind == LW_EXPR_ASSIGN || expr->kind == LW_EXPR_STEP) &&
-        lw_is_place(lw_operand(expr, 0)))
-        lw_add_objects(search->into->lost, lw_objects_at(h->facts, lw_operand(expr, 0)));
-    if (expr->kind != LW_EXPR_CALL)
-        return true;
-    const lw_function *callee = lw_direct_callee(expr);
-    const lw_effects *effects = lw_effects_of_call(h->facts, expr);
-    if (callee && h->functions[callee->id].launches && !lw_is_recursive(h->facts, callee))
-        add_tally(search->into, tally_of(h, callee->body), 1);
-    else if (effects->causes[LW_EFFECT_FREES].what)
-        add_set(search->into->lost, h->wanted);
-    else
-        lose_effects(search->into->lost, effects);
-    return true;
-}
-
-static const tally *tally_of(holder *h, const lw_stmt *stmt)
-{
-    tally *own = g_hash_table_lookup(h->tallies, stmt);
-    if (own)
-        return own;
-    own = LW_NEW(h->arena, tally);
-    *own = new_tally(h);
-    g_hash_table_insert(h->tallies, (void *)stmt, own);
-    const lw_construct *construct = g_hash_table_lookup(h->offload->construct_at, stmt);
-    if (construct) {
-        LW_EACH(datum, construct->data)
-            LW_EACH(object, *datum->array->objects)
-                g_hash_table_insert(own->uses, (void *)*object, GINT_TO_POINTER(1));
-    } else if (is_stretch(h, stmt)) {
-        tally_stretch(h, stmt, own);
-    } else {
-        lw_exprs header = header_of(h, stmt);
-        lw_stmts parts = parts_of(h, stmt);
-        LW_EACH(expr, header)
-            lw_walk_expr(*expr,
-                         &(lw_visitor){.expr = tally_expression, .data = &(call_search){h, .into = own}});
-        LW_EACH(part, parts)
-            add_tally(own, tally_of(h, *part), lw_is_loop(stmt) ? 2 : 1);
-    }
-    return own;
-}
-
-/* ---- Writing ---- */
-
-const char *lw_use_alias(lw_offload *offload, const lw_section *section, const lw_stmt *at,
-                         lw_pragma_lines *lines, const lw_line_cause *cause, size_t number)
-{
-    lw_section alias = *section;
-    const lw_expr *place = lw_operand(section->pointer, 0);
-    alias.name = lw_format(offload->arena, "lw_%s_%zu", place->field->name, number + 1);
-    while (place->kind == LW_EXPR_MEMBER)
-        place = lw_operand(place, 0);
-    const char *value = place->kind == LW_EXPR_DEREF
-                            ? lw_format(offload->arena, "%s ? %s : 0",
-                                        lw_entry_text(offload->arena, lw_operand(place, 0)), section->name)
-                            : section->name;
-    lw_add_line(offload->arena, lines, cause, "__typeof__(%s) %s = %s;", section->name, alias.name, value);
-    return lw_use_section(offload, &alias, at);
-}
-
-static const char *section_before(holder *h, const lw_section *section, const lw_stmt *at,
-                                  lw_pragma_lines *lines, const lw_line_cause *cause)
-{
-    return lw_is_member_pointer(section->pointer)
-               ? lw_use_alias(h->offload, section, at, lines, cause, lines->count - 1)
-               : lw_use_section(h->offload, section, at);
-}
-
-static void write_updates(holder *h, const lw_stmt *stmt, GHashTable *held)
-{
-    lw_arena *arena = h->arena;
-    lw_pragma_lines before = {0}, after = {0};
-    lw_strings fetched = {0}, sent = {0};
-    bool has_alias = false;
-    const lw_line_cause *why = lw_cause_at(arena, "data-region", "The host uses data that the device holds.",
-                                           NULL, stmt->origin.range);
-    lw_add_comment(arena, &before, why);
-    LW_EACH(touch, *(lw_host_sections *)g_hash_table_lookup(h->touches, stmt)) {
-        bool fetches = touch->reads && lw_has_any(h->written, touch->objects);
-        if (!lw_has_any(held, touch->objects) || (!fetches && !touch->writes))
-            continue;
-        has_alias |= lw_is_member_pointer(touch->section.pointer);
-        lw_strings alone = {0}, conditions = {0};
-        LW_PUSH(arena, alone, section_before(h, &touch->section, stmt, &before, why));
-        LW_EACH(positive, touch->section.positives)
-            LW_PUSH(arena, conditions, lw_positive_text(arena, *positive));
-        for (int to_host = !touch->writes; to_host <= fetches; to_host++)
-            if (conditions.count)
-                lw_add_line(
-                    arena, to_host ? &before : &after, why, "%s",
-                    lw_update_directive(h->offload, to_host, &alone, lw_join(arena, &conditions, " && ")));
-            else
-                lw_add_once(arena, to_host ? &fetched : &sent, alone.items[0]);
-    }
-    for (int to_host = 0; to_host < 2; to_host++)
-        LW_EACH(section, *(to_host ? &fetched : &sent)) {
-            lw_strings alone = {.items = section, .count = 1};
-            lw_add_line(arena, to_host ? &before : &after, why, "%s",
-                        lw_update_directive(h->offload, to_host, &alone, NULL));
-        }
-    if (before.count == 1 && !after.count)
-        return;
-    if (has_alias && stmt->kind == LW_STMT_DECLARE) {
-        before.items[0].text = lw_format(arena, "{ %s", before.items[0].text);
-        lw_add_line(arena, &before, why, "}");
-    }
-    lw_surround(h->offload, stmt, stmt, LW_LAYER_UPDATE, &before, &after,
-                stmt->kind != LW_STMT_DECLARE &&
-                    (has_alias || stmt->parent->kind != LW_STMT_BLOCK || stmt->parent->text));
-    const lw_range *at = &stmt->origin.range;
-    LW_PUSH(arena, h->offload->port->notes,
-            lw_format(arena, "%s:%u: Here the host uses data that the device holds, so they are copied.",
-                      at->file->path, at->line));
-}
-
-static bool is_worth_holding(const holder *h, const lw_objects *objects, const tally *total, GHashTable *held)
+static bool is_worth_holding(const lw_holder *h, const lw_objects *objects, const lw_tally *total,
+                             GHashTable *held)
 {
     bool is_reused = false;
     LW_EACH(object, *objects) {
@@ -356,7 +25,7 @@ static bool is_worth_holding(const holder *h, const lw_objects *objects, const t
 }
 
 /* A section within a data region must not be longer than the region's. */
-static void lengthen(holder *h, lw_host_sections *handles, const lw_stmt *at)
+static void lengthen(lw_holder *h, lw_host_sections *handles, const lw_stmt *at)
 {
     for (size_t before = SIZE_MAX; before != g_hash_table_size(h->measured);) {
         before = g_hash_table_size(h->measured);
@@ -370,134 +39,295 @@ static void lengthen(holder *h, lw_host_sections *handles, const lw_stmt *at)
     }
 }
 
+/* ---- Directions ---- */
+
+/* Whether the first thing that the statements do to the object is to fill it on the device. */
+static bool fills_first(const lw_holder *h, const lw_stmts *run, const lw_object *object)
+{
+    LW_EACH(stmt, *run) {
+        const lw_effects *effects = lw_effects_of_stmt(h->facts, *stmt);
+        if (!lw_objects_may_include(effects->reads, object) &&
+            !lw_objects_may_include(effects->writes, object))
+            continue;
+        const lw_construct *construct = g_hash_table_lookup(h->offload->construct_at, *stmt);
+        const lw_expr *call = (*stmt)->kind == LW_STMT_EXPR ? (*stmt)->expr : NULL;
+        const lw_function *callee = call && call->kind == LW_EXPR_CALL ? lw_direct_callee(call) : NULL;
+        if (!construct)
+            return callee && lw_launches(h, callee) && fills_first(h, &callee->body->children, object);
+        LW_EACH(datum, construct->data)
+            if (lw_objects_may_include(datum->array->objects, object) &&
+                !(lw_is_filled(datum) && lw_touches_all(h->arena, datum)))
+                return false;
+        return true;
+    }
+    return false;
+}
+
+static bool needs_copying_in(const lw_holder *h, const lw_stmts *run, const lw_object *object)
+{
+    static const char *const leave_junk[] = {"malloc", "aligned_alloc", "posix_memalign", "memalign", NULL};
+    bool starts_as_junk = object->kind == LW_OBJECT_VAR ? lw_is_automatic(object->var) && !object->var->init
+                                                        : g_strv_contains(leave_junk, object->allocator);
+    return !starts_as_junk || lw_may_happen(h->offload->plan, object, LW_WRITTEN_BEFORE, run->items[0]) ||
+           !fills_first(h, run, object);
+}
+
+static lw_copying direction_of(const lw_holder *h, const lw_stmts *run, const lw_objects *objects)
+{
+    bool in = false, out = false;
+    LW_EACH(object, *objects) {
+        in |= needs_copying_in(h, run, *object);
+        out |= g_hash_table_contains(h->written, *object) &&
+               lw_may_happen(h->offload->plan, *object, LW_READ_AFTER, run->items[run->count - 1]);
+    }
+    return in ? (out ? LW_COPY_BOTH : LW_COPY_IN) : out ? LW_COPY_OUT : LW_CREATE;
+}
+
+/* ---- Regions ---- */
+
+/* The run reaches an object only through its roots, so one is surely held if each of those has a section. */
+static lw_host_sections find_handles(lw_holder *h, const lw_stmts *run, const lw_held *held,
+                                     GHashTable *unsure)
+{
+    lw_tally total = lw_tally_of(h, run);
+    lw_exprs roots = lw_roots_of(h->offload, run, h->wanted, unsure);
+    lw_host_sections handles = {0};
+    LW_EACH(root, roots) {
+        const lw_objects *objects = lw_points_to(h->facts, *root);
+        if (is_worth_holding(h, objects, &total, held->maybe))
+            LW_PUSH(h->arena, handles,
+                    (lw_host_section){lw_whole_section(h->arena, h->offload->plan, *root, run->items[0]),
+                                      .objects = objects});
+        else
+            lw_add_objects(unsure, objects);
+    }
+    lengthen(h, &handles, run->items[0]);
+    LW_EACH(handle, handles)
+        if (!handle->section.kind)
+            lw_add_objects(unsure, handle->objects);
+    return handles;
+}
+
+static lw_held *copy_of(lw_arena *arena, const lw_held *held)
+{
+    lw_held *copy = LW_NEW(arena, lw_held);
+    *copy = (lw_held){lw_pointer_map(arena), lw_pointer_map(arena)};
+    if (held) {
+        lw_add_set(copy->maybe, held->maybe);
+        lw_add_set(copy->surely, held->surely);
+    }
+    return copy;
+}
+
 /* Returns all that is held within the run. */
-static GHashTable *hold_around(holder *h, const lw_stmts *run, GHashTable *held)
+static const lw_held *hold_around(lw_holder *h, const lw_stmts *run, const lw_held *held)
 {
     const lw_stmt *first = run->items[0];
-    tally total = new_tally(h);
-    LW_EACH(stmt, *run)
-        add_tally(&total, tally_of(h, *stmt), 1);
-    lw_exprs roots = lw_roots_of(h->offload, run, h->wanted, lw_pointer_map(h->arena));
-    lw_host_sections handles = {0};
-    LW_EACH(root, roots)
-        if (is_worth_holding(h, lw_points_to(h->facts, *root), &total, held))
-            LW_PUSH(h->arena, handles,
-                    (lw_host_section){lw_whole_section(h->arena, h->offload->plan, *root, first),
-                                      .objects = lw_points_to(h->facts, *root)});
-    lengthen(h, &handles, first);
-
-    GHashTable *within = lw_pointer_map(h->arena);
+    GHashTable *unsure = lw_pointer_map(h->arena);
+    lw_host_sections handles = find_handles(h, run, held, unsure);
+    lw_held *within = copy_of(h->arena, held);
     lw_pragma_lines before = {0}, after = {0};
     lw_data_clauses clauses = {0};
     const lw_line_cause *why =
         lw_cause_at(h->arena, "data-region", "These arrays stay on the device from one loop to the next.",
                     NULL, first->origin.range);
     lw_add_comment(h->arena, &before, why);
-    LW_EACH(handle, handles)
-        if (handle->section.kind) {
-            lw_add_objects(within, handle->objects);
-            lw_add_once(
-                h->arena,
-                &clauses.sections[lw_has_any(h->written, handle->objects) ? LW_COPY_BOTH : LW_COPY_IN],
-                section_before(h, &handle->section, first, &before, why));
-        }
-    if (!g_hash_table_size(within))
+    LW_EACH(handle, handles) {
+        if (!handle->section.kind)
+            continue;
+        lw_add_objects(within->maybe, handle->objects);
+        LW_EACH(object, *handle->objects)
+            if (!g_hash_table_contains(unsure, *object))
+                g_hash_table_add(within->surely, (void *)*object);
+        lw_add_once(h->arena, &clauses.sections[direction_of(h, run, handle->objects)],
+                    lw_section_before(h->offload, &handle->section, first, &before, why));
+    }
+    if (g_hash_table_size(within->maybe) == g_hash_table_size(held->maybe))
         return held;
     bool has_alias = before.count > 1;
-    lw_add_line(h->arena, &before, why, "%s\n{", lw_data_directive(h->offload, &clauses, NULL));
-    lw_add_line(h->arena, &after, why, "}");
-    lw_surround(h->offload, first, run->items[run->count - 1], LW_LAYER_DATA, &before, &after, has_alias);
-    add_set(within, held);
+    lw_add_line(h->arena, &before, why, "%s", lw_data_directive(h->offload, &clauses, NULL));
+    if (run->count > 1 || !lw_is_loop(first) || g_hash_table_contains(h->offload->construct_at, first)) {
+        lw_add_line(h->arena, &before, why, "{");
+        lw_add_line(h->arena, &after, why, "}");
+    }
+    lw_surround(h->offload, first, run->items[run->count - 1], &before, &after, has_alias);
     return within;
 }
 
-static bool pass_on_held(const lw_expr *expr, void *data)
+/* Whether a variable that a run declares is used after it. A sizeof leaves no trace but in the text. */
+static bool is_used_later(const lw_var *var, const lw_stmt *last)
 {
-    call_search *search = data;
-    lw_functions callees =
-        expr->kind == LW_EXPR_CALL ? launching_callees(search->holder, expr) : (lw_functions){0};
-    LW_EACH(callee, callees)
-        add_set(search->holder->functions[(*callee)->id].held, search->held);
-    return true;
+    const lw_range *block = &last->parent->origin.range, *end = &last->origin.range;
+    g_autofree char *escaped = g_regex_escape_string(var->name, -1);
+    g_autofree char *pattern = g_strdup_printf("\\b%s\\b", escaped);
+    LW_EACH(sibling, last->parent->children)
+        if ((*sibling)->id > last->id && lw_stmt_mentions(*sibling, var))
+            return true;
+    if (block->file != end->file || block->end < end->end)
+        return true;
+    g_autofree char *rest = g_strndup(end->file->text + end->end, block->end - end->end);
+    return g_regex_match_simple(pattern, rest, G_REGEX_RAW, 0);
 }
 
 static bool can_enclose(const lw_stmt *stmt)
 {
-    return lw_can_surround(stmt) && stmt->kind != LW_STMT_DECLARE && !lw_has_jumps_across(stmt);
+    const lw_range *at = &stmt->origin.range;
+    if (!lw_can_surround(stmt) || lw_has_jumps_across(stmt))
+        return false;
+    /* A declaration must be of scalars alone, whose addresses cannot outlive the braces, and define no type.
+     */
+    LW_EACH(var, stmt->vars)
+        if ((*var)->address_taken || memchr(at->file->text + at->begin, '{', at->end - at->begin))
+            return false;
+    return stmt->kind != LW_STMT_DECLARE || stmt->vars.count;
 }
 
-/* From a statement that launches to the last such that one pair of braces can take in. */
-static lw_stmts run_from(const holder *h, const lw_stmts *parts, size_t first, bool are_in_turn)
+/* From a statement that launches to the last such that one pair of braces can take in, and on to the last use
+ * of what is declared between them. */
+static lw_stmts run_from(const lw_holder *h, const lw_stmt **parts, size_t count)
 {
-    lw_stmts run = {.items = parts->items + first};
-    for (size_t i = first; i < parts->count && can_enclose(parts->items[i]) &&
-                           launches(h, parts->items[first]) && (are_in_turn || i == first);
-         i++)
-        if (launches(h, parts->items[i]) && lw_is_plain_text_between(parts->items[first], parts->items[i]))
-            run.count = i + 1 - first;
+    lw_stmts run = {.items = parts};
+    lw_vars declared = {0};
+    bool has_more = false;
+    for (size_t i = 0; i < count && can_enclose(parts[i]) && lw_launches(h, parts[0]); i++) {
+        LW_EACH(var, parts[i]->vars)
+            LW_PUSH(h->arena, declared, *var);
+        has_more |= lw_launches(h, parts[i]);
+        bool can_end = has_more && lw_is_plain_text_between(parts[0], parts[i]);
+        LW_EACH(var, declared)
+            can_end = can_end && !is_used_later(*var, parts[i]);
+        if (can_end) {
+            run.count = i + 1;
+            declared.count = 0;
+            has_more = false;
+        }
+    }
     return run;
 }
 
-static void visit(holder *h, const lw_stmt *stmt, GHashTable *held)
+/* The first statement of a run that keeps an array from being held which the others use; else the count. */
+static size_t first_obstacle(lw_holder *h, const lw_stmts *run, const lw_held *held)
 {
-    const lw_construct *construct = g_hash_table_lookup(h->offload->construct_at, stmt);
-    tally_of(h, stmt);
-    if (construct) {
-        g_hash_table_insert(h->offload->held, (void *)construct, held);
-        return;
+    lw_tally total = lw_tally_of(h, run);
+    for (size_t i = 0; i < run->count && run->count > 1; i++) {
+        GHashTableIter each;
+        g_hash_table_iter_init(&each, lw_tally_of(h, &(lw_stmts){.items = run->items + i, .count = 1}).lost);
+        for (void *object; g_hash_table_iter_next(&each, &object, NULL);)
+            if (g_hash_table_contains(h->wanted, object) && !g_hash_table_contains(held->maybe, object) &&
+                GPOINTER_TO_INT(g_hash_table_lookup(total.uses, object)) > 1)
+                return i;
     }
-    if (is_stretch(h, stmt)) {
-        write_updates(h, stmt, held);
-        return;
+    return run->count;
+}
+
+/* ---- Going through the program, callers first ---- */
+
+typedef struct {
+    lw_holder *holder;
+    GHashTable *on_entry; /* from a function to its lw_held */
+    GHashTable *seen;     /* the calls that have added to that */
+    const lw_held *held;
+} walk;
+
+static gboolean is_missing_from(void *object, G_GNUC_UNUSED void *value, void *set)
+{
+    return !g_hash_table_contains(set, object);
+}
+
+static bool pass_on_held(const lw_expr *expr, void *data)
+{
+    walk *at = data;
+    bool open = false;
+    if (expr->kind != LW_EXPR_CALL)
+        return true;
+    g_hash_table_add(at->seen, (void *)expr);
+    LW_EACH(callee, *lw_callees(at->holder->facts, expr, &open)) {
+        lw_held *known = g_hash_table_lookup(at->on_entry, *callee);
+        if (known) {
+            lw_add_set(known->maybe, at->held->maybe);
+            g_hash_table_foreach_remove(known->surely, is_missing_from, at->held->surely);
+        } else if (lw_launches(at->holder, *callee)) {
+            g_hash_table_insert(at->on_entry, (void *)*callee, copy_of(at->holder->arena, at->held));
+        }
     }
-    lw_exprs header = header_of(h, stmt);
-    lw_stmts parts = parts_of(h, stmt);
-    LW_EACH(expr, header)
-        lw_walk_expr(*expr, &(lw_visitor){.expr = pass_on_held, .data = &(call_search){h, .held = held}});
-    for (size_t i = 0; i < parts.count;) {
-        lw_stmts run = run_from(h, &parts, i, stmt->kind == LW_STMT_BLOCK && !stmt->text);
-        GHashTable *within = run.count ? hold_around(h, &run, held) : held;
-        for (size_t end = i + MAX(run.count, 1); i < end; i++)
-            visit(h, parts.items[i], within);
+    return true;
+}
+
+static void visit(walk at, const lw_stmt *stmt);
+
+static void visit_in_turn(walk at, const lw_stmt **parts, size_t count)
+{
+    for (size_t i = 0; i < count;) {
+        lw_stmts run = run_from(at.holder, parts + i, count - i);
+        walk within = at;
+        if (run.count)
+            within.held = hold_around(at.holder, &run, at.held);
+        size_t length = MAX(run.count, 1), obstacle = first_obstacle(at.holder, &run, within.held);
+        if (obstacle < run.count) {
+            visit_in_turn(within, parts + i, obstacle);
+            visit_in_turn(within, parts + i + obstacle, 1);
+            visit_in_turn(within, parts + i + obstacle + 1, length - obstacle - 1);
+        }
+        for (size_t k = 0; k < length && obstacle == run.count; k++)
+            visit(within, parts[i + k]);
+        i += length;
     }
 }
 
-static void order_callers_first(holder *h, const lw_function *function, lw_functions *order)
+static void visit(walk at, const lw_stmt *stmt)
 {
-    function_state *state = &h->functions[function->id];
-    bool open = false;
-    if (!state->launches || state->is_ordered)
+    lw_holder *h = at.holder;
+    const lw_construct *construct = g_hash_table_lookup(h->offload->construct_at, stmt);
+    if (construct) {
+        g_hash_table_insert(h->offload->held, (void *)construct, (void *)at.held);
         return;
-    state->is_ordered = true;
-    state->held = lw_pointer_map(h->arena);
-    LW_EACH(site, *lw_callers(h->facts, function, &open))
+    }
+    if (lw_is_stretch(h, stmt)) {
+        lw_write_updates(h, stmt, at.held->maybe);
+        return;
+    }
+    lw_exprs header = lw_header_of(h->arena, stmt);
+    lw_stmts parts = lw_parts_of(h->arena, stmt);
+    LW_EACH(expr, header)
+        lw_walk_expr(*expr, &(lw_visitor){.expr = pass_on_held, .data = &at});
+    size_t together = stmt->kind == LW_STMT_BLOCK && !stmt->text ? parts.count : 1;
+    for (size_t i = 0; i < parts.count; i += together)
+        visit_in_turn(at, parts.items + i, together);
+}
+
+static void visit_function(walk at, const lw_function *function, GHashTable *visited)
+{
+    bool open = false;
+    if (!lw_launches(at.holder, function) || !g_hash_table_add(visited, (void *)function))
+        return;
+    const lw_call_sites *sites = lw_callers(at.holder->facts, function, &open);
+    LW_EACH(site, *sites)
         if (site->stmt)
-            order_callers_first(h, site->stmt->function, order);
-    LW_PUSH(h->arena, *order, function);
+            visit_function(at, site->stmt->function, visited);
+    LW_EACH(site, *sites)
+        open |= !g_hash_table_contains(at.seen, site->call);
+    lw_held *held = copy_of(at.holder->arena, g_hash_table_lookup(at.on_entry, function));
+    if (open)
+        g_hash_table_remove_all(held->surely);
+    at.held = held;
+    visit(at, function->body);
 }
 
 void lw_write_data_regions(lw_offload *offload)
 {
-    lw_arena *arena = offload->arena;
     const lw_program *program = offload->plan->program;
-    holder h = {offload,
-                arena,
-                offload->plan->whole,
-                lw_pointer_map(arena),
-                lw_pointer_map(arena),
-                lw_pointer_map(arena),
-                lw_pointer_map(arena),
-                lw_pointer_map(arena),
-                lw_pointer_map(arena),
-                LW_NEW_ARRAY(arena, function_state, program->functions.count + 1)};
     /* A longjmp could leave a data region by the side. */
     LW_EACH(function, program->functions)
-        if ((*function)->body && lw_effects_of_function(h.facts, *function)->causes[LW_EFFECT_SETJMP].what)
+        if ((*function)->body &&
+            lw_effects_of_function(offload->plan->whole, *function)->causes[LW_EFFECT_SETJMP].what)
             return;
-    find_wanted(&h);
-    lw_functions order = {0};
+    walk at = {lw_new_holder(offload), lw_pointer_map(offload->arena),
+               .seen = lw_pointer_map(offload->arena)};
+    GHashTable *visited = lw_pointer_map(offload->arena);
+    /* Every stretch is read first, since one that measures an array bears on all regions that hold it. */
     LW_EACH(function, program->functions)
-        order_callers_first(&h, *function, &order);
-    LW_EACH(function, order)
-        visit(&h, (*function)->body, h.functions[(*function)->id].held);
+        if (lw_launches(at.holder, *function))
+            lw_tally_of(at.holder, &(lw_stmts){.items = &(const lw_stmt *){(*function)->body}, .count = 1});
+    LW_EACH(function, program->functions)
+        visit_function(at, *function, visited);
 }

@@ -1,13 +1,10 @@
-/* Reads a region's loops, scalars and updates as directives need them. The loops stay as the user wrote them,
- * so each that gets a directive must have the form that OpenACC and OpenMP call canonical. */
+/* Reads a region's loops as directives need them. Each that gets a directive must have the form that OpenACC
+ * and OpenMP call canonical, or be given it. */
+#include "advisors/planner.h"
 #include "advisors/writers/directives/offload.h"
-#include "ir/print.h"
 #include "ir/tree.h"
 
-static uint32_t line_of(const lw_loop *loop)
-{
-    return loop->stmt->origin.range.line;
-}
+#include <stdlib.h>
 
 static bool is_variable(const lw_expr *expr, const lw_var *var)
 {
@@ -29,18 +26,31 @@ static bool find_changing(const lw_expr *expr, void *data)
     return !search->found;
 }
 
-static bool changes_within(const lw_expr *expr, const lw_loop *loop)
+bool lw_changes_within(const lw_expr *expr, const lw_loop *loop)
 {
     mention search = {loop, false};
     lw_walk_expr(expr, &(lw_visitor){.expr = find_changing, .data = &search});
     return search.found;
 }
 
+static bool find_load(const lw_expr *expr, void *data)
+{
+    *(bool *)data |= expr->kind == LW_EXPR_DEREF || expr->kind == LW_EXPR_INDEX;
+    return true;
+}
+
+bool lw_loads_memory(const lw_expr *expr)
+{
+    bool loads = false;
+    lw_walk_expr(expr, &(lw_visitor){.expr = find_load, .data = &loads});
+    return loads;
+}
+
 /* ---- Canonical loops ---- */
 
 typedef struct {
     const lw_expr *first, *bound;
-    int direction;
+    int64_t step;
 } header;
 
 static const lw_expr *first_value(const lw_stmt *init, const lw_var *index)
@@ -53,8 +63,8 @@ static const lw_expr *first_value(const lw_stmt *init, const lw_var *index)
     return sets ? lw_operand(expr, 1) : NULL;
 }
 
-/* The sign of the step, or 0 unless it is a constant. */
-static int direction_of(const lw_construct *construct, const lw_expr *step, const lw_var *index)
+/* 0 unless it is a constant. */
+static int64_t step_of(const lw_construct *construct, const lw_expr *step, const lw_var *index)
 {
     if (!step || (step->kind != LW_EXPR_STEP && step->kind != LW_EXPR_ASSIGN) ||
         !is_variable(lw_operand(step, 0), index))
@@ -69,7 +79,7 @@ static int direction_of(const lw_construct *construct, const lw_expr *step, cons
         (step->kind != LW_EXPR_STEP &&
          !lw_constant_value(construct->plan->whole, lw_operand(step, 1), &amount)))
         return 0;
-    return ((amount > 0) - (amount < 0)) * (step->op == LW_OP_ADD ? 1 : -1);
+    return amount < -INT_MAX ? 0 : step->op == LW_OP_ADD ? amount : -amount;
 }
 
 static bool read_header(const lw_construct *construct, const lw_loop *loop, header *parts)
@@ -84,9 +94,10 @@ static bool read_header(const lw_construct *construct, const lw_loop *loop, head
     bool is_left = is_variable(lw_operand(test, 0), index),
          is_less = test->op == LW_OP_LT || test->op == LW_OP_LE;
     *parts = (header){first_value(stmt->init, index), lw_operand(test, is_left),
-                      direction_of(construct, stmt->step, index)};
+                      step_of(construct, stmt->step, index)};
     return parts->first && is_variable(lw_operand(test, !is_left), index) &&
-           parts->direction == (is_left == is_less ? 1 : -1) && !lw_may_assign(stmt->body, index);
+           (is_left == is_less ? parts->step > 0 : parts->step < 0) && !lw_may_assign(stmt->body, index) &&
+           !lw_changes_within(parts->first, loop) && !lw_changes_within(parts->bound, loop);
 }
 
 /* GCC converts the bound to the index's type, where C would have converted the index. */
@@ -96,7 +107,7 @@ static bool compares_alike(const lw_construct *construct, const lw_loop *loop, c
     int64_t first = -1;
     if (index->size < (int64_t)sizeof(int) || index->is_signed == compared->is_signed)
         return index->size >= (int64_t)sizeof(int);
-    return index->is_signed && parts->direction > 0 &&
+    return index->is_signed && parts->step > 0 &&
            lw_constant_value(construct->plan->whole, parts->first, &first) && first >= 0;
 }
 
@@ -104,21 +115,50 @@ static bool compares_alike(const lw_construct *construct, const lw_loop *loop, c
 static bool check_form(lw_construct *construct, const lw_loop *loop, const lw_loop *around)
 {
     header parts;
-    if (!read_header(construct, loop, &parts) || changes_within(parts.first, loop) ||
-        changes_within(parts.bound, loop))
+    if (!read_header(construct, loop, &parts))
         return lw_refuse(
             construct,
             "a directive needs the loop at line %u in the form `for (i = first; i < bound; i += constant)`",
-            line_of(loop));
+            lw_line_of(loop));
     if (!compares_alike(construct, loop, &parts))
         return lw_refuse(construct,
                          "a directive would count the trips of the loop at line %u in the type of %s; give "
                          "that the type of its bound",
-                         line_of(loop), loop->index->name);
-    if (changes_within(parts.first, around) || changes_within(parts.bound, around))
+                         lw_line_of(loop), loop->index->name);
+    if (lw_changes_within(parts.first, around) || lw_changes_within(parts.bound, around))
         return lw_refuse(construct, "the bounds of the loop at line %u change, so it cannot be collapsed",
-                         line_of(loop));
+                         lw_line_of(loop));
+    if (construct->is_reordered &&
+        (!loop->trips || !lw_header_length(loop) || lw_loads_memory(parts.first) ||
+         lw_loads_memory(parts.bound) || !lw_can_write_expr(parts.first, around->stmt) ||
+         !lw_can_write_expr(parts.bound, around->stmt)))
+        return lw_refuse(construct, "the header of the loop at line %u cannot be moved", lw_line_of(loop));
     return true;
+}
+
+typedef struct {
+    const lw_stmt *loop;
+    bool may_break, found;
+} exit_search;
+
+static bool find_exit(const lw_stmt *stmt, void *data)
+{
+    exit_search *search = data;
+    const lw_stmt *loop = search->loop;
+    search->found |= stmt->kind == LW_STMT_RETURN ||
+                     (stmt->kind == LW_STMT_BREAK && stmt->target == loop && !search->may_break) ||
+                     (stmt->kind == LW_STMT_GOTO && (!stmt->target || !lw_stmt_contains(loop, stmt->target)));
+    return true;
+}
+
+static bool check_exits(lw_construct *construct, const lw_loop *loop)
+{
+    exit_search search = {loop->stmt, .may_break = !construct->depth};
+    lw_walk_stmt(loop->stmt, &(lw_visitor){.stmt = find_exit, .data = &search});
+    return !search.found || lw_refuse(construct,
+                                      "a directive allows no break, return or goto out of the loop at line "
+                                      "%u; put the test in its header",
+                                      lw_line_of(loop));
 }
 
 static bool check_place(lw_construct *construct, const lw_loop *loop)
@@ -127,200 +167,7 @@ static bool check_place(lw_construct *construct, const lw_loop *loop)
            lw_refuse(construct,
                      "the loop at line %u is entangled with a macro or an #include, so no directive can "
                      "stand before it; write the loop out where it is used",
-                     line_of(loop));
-}
-
-/* ---- Scalars ---- */
-
-static bool is_truth_value(const lw_expr *expr)
-{
-    expr = lw_skip_casts(expr);
-    if (expr->kind == LW_EXPR_INT)
-        return expr->integer == 0 || expr->integer == 1;
-    return (expr->kind == LW_EXPR_BINARY && expr->op >= LW_OP_LT && expr->op <= LW_OP_OR) ||
-           (expr->kind == LW_EXPR_UNARY && expr->op == LW_OP_NOT);
-}
-
-typedef struct {
-    const lw_var *var;
-    bool has_other_values;
-} truth_search;
-
-static bool find_other_value(const lw_expr *expr, void *data)
-{
-    truth_search *search = data;
-    if ((expr->kind == LW_EXPR_ASSIGN || expr->kind == LW_EXPR_STEP) &&
-        is_variable(lw_operand(expr, 0), search->var))
-        search->has_other_values |= expr->op != LW_OP_NONE || !is_truth_value(lw_operand(expr, 1));
-    return true;
-}
-
-/* A logical reduction turns any other true value into 1. */
-static bool holds_only_truth(const lw_var *var)
-{
-    if (var->type->kind == LW_TYPE_BOOL)
-        return true;
-    if (var->storage != LW_STORAGE_LOCAL || var->address_taken || (var->init && !is_truth_value(var->init)))
-        return false;
-    truth_search search = {var, false};
-    lw_walk_stmt(var->function->body, &(lw_visitor){.expr = find_other_value, .data = &search});
-    return !search.has_other_values;
-}
-
-typedef struct {
-    const lw_expr *wanted;
-    const lw_stmt *found;
-} statement_search;
-
-static bool find_statement(const lw_stmt *stmt, void *data)
-{
-    statement_search *search = data;
-    if (stmt->kind == LW_STMT_EXPR && stmt->expr == search->wanted && stmt->parent->init != stmt)
-        search->found = stmt;
-    return !search->found;
-}
-
-static bool has_atomic_form(const lw_expr *update)
-{
-    const lw_expr *place = lw_operand(update, 0);
-    if ((place->type->size != 4 && place->type->size != 8) || place->type->kind == LW_TYPE_POINTER ||
-        (place->kind == LW_EXPR_MEMBER && place->field->bit_width))
-        return false;
-    if (update->op != LW_OP_NONE)
-        return true;
-    const lw_expr *value = lw_operand(update, 1);
-    bool is_plain = value->op == LW_OP_ADD || value->op == LW_OP_SUB || value->op == LW_OP_MUL ||
-                    (value->op >= LW_OP_BIT_AND && value->op <= LW_OP_BIT_XOR);
-    for (size_t side = 0; side < 2 && value->kind == LW_EXPR_BINARY && is_plain; side++)
-        if (lw_operand(value, side)->kind == LW_EXPR_LOAD &&
-            lw_same_expr(lw_operand(lw_operand(value, side), 0), place))
-            return true;
-    return false;
-}
-
-static bool add_atomic(lw_construct *construct, const lw_expr *update)
-{
-    const lw_loop *root = construct->region->loop;
-    statement_search search = {update, NULL};
-    lw_visitor visitor = {.stmt = find_statement, .data = &search};
-    lw_walk_stmt(root->stmt, &visitor);
-    LW_EACH(callee, root->callees)
-        lw_walk_stmt((*callee)->body, &visitor);
-    if (!search.found || !lw_can_surround(search.found) || !has_atomic_form(update))
-        return lw_refuse(construct,
-                         "%s must be atomic, and the atomic directive takes only a statement such as `x += "
-                         "y` on 4 or 8 bytes",
-                         lw_expr_text(construct->arena, update));
-    LW_EACH(known, construct->atomics)
-        if (*known == search.found)
-            return true;
-    LW_PUSH(construct->arena, construct->atomics, search.found);
-    return true;
-}
-
-static bool add_reduction(lw_construct *construct, lw_shared_loop *level, const lw_scalar *scalar)
-{
-    static const char *const operators[] = {
-        [LW_COMBINE_SUM] = "+",     [LW_COMBINE_PRODUCT] = "*", [LW_COMBINE_MIN] = "min",
-        [LW_COMBINE_MAX] = "max",   [LW_COMBINE_AND] = "&&",    [LW_COMBINE_OR] = "||",
-        [LW_COMBINE_BIT_AND] = "&", [LW_COMBINE_BIT_OR] = "|",  [LW_COMBINE_BIT_XOR] = "^"};
-    bool is_logical = scalar->combine == LW_COMBINE_AND || scalar->combine == LW_COMBINE_OR;
-    if (!scalar->var) {
-        if (level != &construct->outer)
-            return lw_refuse(
-                construct,
-                "a reduction clause takes only variables; add into one, and store it in %s after the loop",
-                scalar->name);
-        LW_EACH(write, scalar->writes)
-            if (!add_atomic(construct, *write))
-                return false;
-        return true;
-    }
-    if (scalar->key || scalar->var->type->kind == LW_TYPE_POINTER)
-        return lw_refuse(construct, "%s is chosen by another value, which no reduction clause can say",
-                         scalar->name);
-    if (is_logical && !holds_only_truth(scalar->var))
-        return lw_refuse(construct,
-                         "a logical reduction would turn any true value of %s into 1; make it a bool",
-                         scalar->name);
-    LW_PUSH(construct->arena, level->reductions,
-            lw_format(construct->arena, "%s:%s", operators[scalar->combine], scalar->name));
-    if (level == &construct->outer)
-        LW_PUSH(construct->arena, construct->results, scalar->var);
-    return true;
-}
-
-static bool is_collapsed_index(const lw_construct *construct, const lw_var *var)
-{
-    LW_EACH(loop, construct->nest)
-        if ((*loop)->index->var == var)
-            return true;
-    return false;
-}
-
-static bool set_last_index(lw_construct *construct, const lw_loop *loop)
-{
-    const lw_expr *final = loop->index->final;
-    if (loop != construct->region->loop || !lw_can_write_expr(final, loop->stmt) ||
-        changes_within(final, loop))
-        return lw_refuse(construct, "the value that %s has after the loop is used", loop->index->name);
-    construct->last_index =
-        lw_format(construct->arena, "%s = %s;", loop->index->name, lw_entry_text(construct->arena, final));
-    return true;
-}
-
-static bool read_scalar(lw_construct *construct, lw_shared_loop *level, const lw_scalar *scalar)
-{
-    const lw_var *var = scalar->var;
-    if (scalar == level->loop->index)
-        return !scalar->live_out || set_last_index(construct, level->loop);
-    if (var && !lw_is_visible(var, level->loop->stmt))
-        return lw_refuse(
-            construct,
-            "each iteration needs its own %s, which is out of a clause's sight; make it a local variable",
-            scalar->name);
-    switch (scalar->role) {
-    case LW_SCALAR_REDUCTION:
-        return add_reduction(construct, level, scalar);
-    case LW_SCALAR_PRIVATE:
-        if (!var || (scalar->live_out &&
-                     (construct->dialect == LW_OPENACC || !scalar->always_assigned ||
-                      level != &construct->outer || construct->depth > 1 || construct->lanes.count)))
-            return lw_refuse(construct,
-                             "the last value of %s is used after the loop, which no clause here can give",
-                             scalar->name);
-        if (!is_collapsed_index(construct, var))
-            lw_add_once(construct->arena, scalar->live_out ? &level->last_privates : &level->privates,
-                        scalar->name);
-        if (scalar->live_out)
-            LW_PUSH(construct->arena, construct->results, var);
-        return true;
-    case LW_SCALAR_INDUCTION:
-        return lw_refuse(
-            construct,
-            "%s steps along with the index, which directives cannot say; compute it from the index",
-            scalar->name);
-    default:
-        return lw_refuse(construct, "%s is chosen by another value, which no reduction clause can say",
-                         scalar->name);
-    }
-}
-
-static bool read_level(lw_construct *construct, lw_shared_loop *level)
-{
-    LW_EACH(scalar, level->loop->scalars)
-        if (!read_scalar(construct, level, *scalar))
-            return false;
-    LW_EACH(update, level->loop->updates) {
-        if (update->combine == LW_COMBINE_MIN || update->combine == LW_COMBINE_MAX)
-            return lw_refuse(construct, "%s would need an atomic minimum or maximum",
-                             lw_expr_text(construct->arena, update->assignment));
-        if (!add_atomic(construct, update->assignment))
-            return false;
-    }
-    return !level->loop->nan_risks.count ||
-           lw_refuse(construct, "a NaN would make its minimum or maximum depend on the "
-                                "order; write it as `if (x > m) m = x;`");
+                     lw_line_of(loop));
 }
 
 /* ---- Mappings ---- */
@@ -334,23 +181,114 @@ static const lw_loop *only_child(const lw_loop *loop)
                                                                               : NULL;
 }
 
-/* The axes must be the outermost loops of a perfect nest, with the last of them the fastest. */
+static bool is_axis(const lw_kernel *kernel, const lw_loop *loop)
+{
+    for (size_t axis = 0; axis < kernel->rank; axis++)
+        if (kernel->axes[axis].count == 1 && kernel->axes[axis].items[0] == loop)
+            return true;
+    return false;
+}
+
+/* No header may hide a name from another that is moved within it. */
+static bool check_names(lw_construct *construct, const lw_loop *innermost)
+{
+    LW_EACH(loop, construct->nest)
+        if (!lw_can_write_expr((*loop)->stmt->expr, innermost->stmt->body) ||
+            !lw_can_write_expr(first_value((*loop)->stmt->init, (*loop)->index->var), innermost->stmt->body))
+            return lw_refuse(construct, "the header of the loop at line %u cannot be moved",
+                             lw_line_of(*loop));
+    return true;
+}
+
+/* The axes must lie in a perfect nest. They become its outer loops, with the fastest of them last. */
 static bool read_axes(lw_construct *construct, const lw_kernel *kernel)
 {
-    const lw_loop *loop = kernel->loop;
-    construct->depth = kernel->rank;
-    for (size_t level = 0; level < kernel->rank; level++, loop = only_child(loop)) {
-        size_t axis = 0;
-        while (loop && axis < kernel->rank &&
-               (kernel->axes[axis].count != 1 || kernel->axes[axis].items[0] != loop))
-            axis++;
-        if (!loop || axis == kernel->rank || (axis == 0 && level + 1 < kernel->rank))
-            return lw_refuse(
-                construct, "directives can share out only the outer loops of a perfect nest, in their order");
-        if (!check_form(construct, loop, kernel->loop))
-            return false;
-        LW_PUSH(construct->arena, construct->nest, loop);
+    lw_loops written = {0};
+    size_t found = 0;
+    for (const lw_loop *loop = kernel->loop; loop && found < kernel->rank; loop = only_child(loop)) {
+        LW_PUSH(construct->arena, written, loop);
+        found += is_axis(kernel, loop);
     }
+    const lw_loop *fastest = kernel->axes[0].items[0], *innermost = written.items[written.count - 1];
+    construct->depth = kernel->rank;
+    construct->is_reordered = written.count > found || fastest != innermost;
+    if (found < kernel->rank || (construct->is_reordered && construct->dialect == LW_HOST_THREADS))
+        return lw_refuse(construct, "directives can share out only the outer loops of a perfect nest");
+    for (int place = 0; place < 3; place++)
+        LW_EACH(loop, written)
+            if (place == (*loop == fastest ? 1 : is_axis(kernel, *loop) ? 0 : 2))
+                LW_PUSH(construct->arena, construct->nest, *loop);
+    LW_EACH(loop, written)
+        if (!check_form(construct, *loop, kernel->loop))
+            return false;
+    return !construct->is_reordered || check_names(construct, innermost);
+}
+
+/* ---- Counting ---- */
+
+typedef struct {
+    bool may_assign, found;
+} effect_search;
+
+static bool find_effect(const lw_expr *expr, void *data)
+{
+    effect_search *search = data;
+    if (expr->kind == LW_EXPR_ASSIGN || expr->kind == LW_EXPR_STEP)
+        search->found |= !search->may_assign || lw_operand(expr, 0)->kind != LW_EXPR_VAR;
+    search->found |= expr->kind == LW_EXPR_CALL || expr->kind == LW_EXPR_STATEMENTS;
+    return true;
+}
+
+/* The header can go if all that it does is to step inductions, whose values are known. */
+static bool can_recount(const lw_loop *loop)
+{
+    effect_search search = {false, false};
+    lw_visitor visitor = {.expr = find_effect, .data = &search};
+    lw_walk_expr(loop->stmt->expr, &visitor);
+    search.may_assign = true;
+    lw_walk_stmt(loop->stmt->init, &visitor);
+    lw_walk_expr(loop->stmt->step, &visitor);
+    LW_EACH(scalar, loop->scalars)
+        search.found |= (*scalar)->role != LW_SCALAR_INDUCTION && (*scalar)->var && loop->stmt->step &&
+                        lw_mentions(loop->stmt->step, (*scalar)->var);
+    for (size_t i = 0; loop->stmt->init && i < loop->stmt->init->vars.count; i++) {
+        bool is_listed = false;
+        LW_EACH(scalar, loop->scalars)
+            is_listed |= (*scalar)->var == loop->stmt->init->vars.items[i];
+        search.found |= !is_listed;
+    }
+    return !search.found && lw_header_length(loop) && lw_can_write_expr(loop->trips, loop->stmt);
+}
+
+/* A loop that stands alone may be counted by its own index, or be given a header that counts it. */
+static bool read_lone_loop(lw_construct *construct, const lw_loop *loop)
+{
+    lw_arena *arena = construct->arena;
+    header parts;
+    bool is_canonical = read_header(construct, loop, &parts) && compares_alike(construct, loop, &parts);
+    construct->depth = 1;
+    LW_PUSH(arena, construct->nest, loop);
+    if (!is_canonical && can_recount(loop)) {
+        construct->is_recounted = true;
+        construct->counter =
+            lw_make_load(arena, lw_make_place(arena, lw_make_var(arena, "lw_trip", &lw_type_long)));
+        return true;
+    }
+    if (!is_canonical)
+        return check_form(construct, loop, loop);
+    const lw_expr *index = lw_make_cast(arena, &lw_type_long, lw_make_load(arena, loop->index->place));
+    int64_t constant;
+    const lw_expr *first = lw_constant_value(construct->plan->whole, parts.first, &constant)
+                               ? lw_make_long(arena, constant)
+                               : lw_make_cast(arena, &lw_type_long, parts.first);
+    const lw_expr *distance =
+        lw_make_binary(arena, LW_OP_SUB, parts.step > 0 ? index : first, parts.step > 0 ? first : index);
+    /* The text of a first value leaves out its conversion. */
+    if ((first->kind == LW_EXPR_INT || parts.first->kind != LW_EXPR_CAST) && !lw_loads_memory(first) &&
+        lw_can_edit_body(loop, distance))
+        construct->counter = llabs(parts.step) == 1 ? distance
+                                                    : lw_make_binary(arena, LW_OP_DIV, distance,
+                                                                     lw_make_long(arena, llabs(parts.step)));
     return true;
 }
 
@@ -383,14 +321,19 @@ bool lw_read_nest(lw_construct *construct)
     if (!check_place(construct, region->loop))
         return false;
     if (kernel->mapping == LW_MAPPING_SINGLE)
-        return read_single(construct);
+        return check_exits(construct, region->loop) && read_single(construct);
     LW_EACH(loop, kernel->team_loops)
         LW_PUSH(construct->arena, construct->lanes, (lw_shared_loop){.loop = *loop});
-    if (!read_axes(construct, kernel) || !read_level(construct, &construct->outer))
+    bool is_lone = kernel->rank == 1 && is_axis(kernel, kernel->loop) && !construct->lanes.count;
+    if (!(is_lone ? read_lone_loop(construct, kernel->loop) : read_axes(construct, kernel)) ||
+        !lw_read_scalars(construct, &construct->outer))
         return false;
+    LW_EACH(loop, construct->nest)
+        if (!check_exits(construct, *loop))
+            return false;
     LW_EACH(lane, construct->lanes)
-        if (!check_form(construct, lane->loop, lane->loop) || !check_place(construct, lane->loop) ||
-            !read_level(construct, lane))
+        if (!check_exits(construct, lane->loop) || !check_form(construct, lane->loop, lane->loop) ||
+            !check_place(construct, lane->loop) || !lw_read_scalars(construct, lane))
             return false;
     return true;
 }

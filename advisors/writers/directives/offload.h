@@ -21,11 +21,12 @@ typedef enum {
 typedef struct {
     lw_section_kind kind;
     const lw_expr *pointer;
-    const char *name;    /* the pointer's text, or the variable's */
-    lw_sum first, count; /* in what the pointer points to; not set for a measured one */
-    bool may_be_null;    /* COUNTED */
-    lw_sums positives;   /* EXACT: unless these are all positive, the loop touches none of it */
-    bool is_rounded;     /* EXACT: it is wider than the bytes that are touched */
+    const char *name;       /* the pointer's text, or the variable's */
+    lw_sum first, count;    /* in what the pointer points to; not set for a measured one */
+    const char *count_text; /* COUNTED: the count in the user's own terms; may be null */
+    bool may_be_null;       /* COUNTED */
+    lw_sums positives;      /* EXACT: unless these are all positive, the loop touches none of it */
+    bool is_rounded;        /* EXACT: it is wider than the bytes that are touched */
 } lw_section;
 
 /* Each is of the kind LW_NO_SECTION if it cannot be written just before `at`, or before the loop. */
@@ -42,19 +43,23 @@ const char *lw_section_text(lw_arena *arena, const lw_section *section); /* "a[0
 /* The C condition that they do not overlap. */
 const char *lw_apart_text(lw_arena *arena, const lw_section *a, const lw_section *b);
 
-/* ---- constructs.c, nests.c and routines.c ---- */
+/* ---- constructs.c, nests.c, scalars.c and routines.c ---- */
 
 typedef struct {
     const lw_array *array;
     lw_section whole, exact; /* at least one is there if a clause names it */
     bool is_table;           /* it holds a pointer that the loop follows */
     bool is_private;
+    bool has_cell; /* the host reads and writes an element that the loop reduces into */
 } lw_datum;
+
+typedef LW_VEC(const lw_scalar *) lw_scalars;
 
 /* One of the loops that get a directive. */
 typedef struct {
     const lw_loop *loop;
     lw_strings privates, reductions, last_privates; /* the second as "+:sum" */
+    lw_scalars cells;                               /* elements that are reduced in a variable of ours */
 } lw_shared_loop;
 
 typedef struct {
@@ -64,13 +69,23 @@ typedef struct {
     const lw_region *region;
     const char *refusal; /* the first thing that was found to stand in the way */
 
+    lw_guards guards;      /* the region's, but for those that are proven here */
+    bool has_two_versions; /* if a guard fails a copy of the loop runs, since an if clause would not be
+                              faithful */
+
     size_t depth;  /* of the loops that are collapsed; 0 if one thread runs it */
-    lw_loops nest; /* those loops */
+    lw_loops nest; /* those loops, and then any that they pass on their way outwards; in the port's order */
+    bool is_reordered; /* which is not the user's */
     lw_shared_loop outer;
     LW_VEC(lw_shared_loop) lanes; /* the loops that a team shares out */
     lw_stmts atomics;
-    lw_vars results;        /* scalars that must come back */
-    const char *last_index; /* a statement that gives the index its final value; may be null */
+    lw_vars results; /* scalars that must come back */
+
+    bool is_recounted;      /* its header gives way to one that counts the trips */
+    const lw_expr *counter; /* the iteration's number, as the body can say it; may be null */
+    lw_scalars inductions;  /* that the body computes from it */
+    lw_scalars finals;      /* inductions that are set after the loop */
+    lw_vars last_values;    /* that the last iteration hands out */
 
     LW_VEC(lw_datum) data;
     lw_vars shared; /* the globals that its functions use */
@@ -83,8 +98,17 @@ lw_construct *lw_new_construct(lw_arena *arena, const lw_plan *plan, lw_dialect 
 /* Keeps the first reason, and returns false. */
 bool lw_refuse(lw_construct *construct, const char *format, ...) G_GNUC_PRINTF(2, 3);
 bool lw_read_nest(lw_construct *construct);
+bool lw_read_scalars(lw_construct *construct, lw_shared_loop *level);
 bool lw_read_routines(lw_construct *construct);
 const lw_datum *lw_datum_of(const lw_construct *construct, const lw_array *array);
+/* Whether an expression reads an element, or anything behind a pointer. */
+bool lw_loads_memory(const lw_expr *expr);
+/* Whether it reads a variable that the loop assigns or declares. */
+bool lw_changes_within(const lw_expr *expr, const lw_loop *loop);
+bool lw_is_filled(const lw_datum *datum); /* all of its exact section is written, and none read before */
+bool lw_touches_all(lw_arena *arena, const lw_datum *datum); /* its exact section is the whole */
+/* Whether two data cannot share a byte. */
+bool lw_are_apart(const lw_construct *construct, const lw_datum *a, const lw_datum *b);
 /* Whether each starts an allocation, so that the two are the same or apart. */
 bool lw_both_start(const lw_construct *construct, const lw_datum *a, const lw_datum *b);
 /* The section to name where a data region may hold the datum; null if none would do. */
@@ -92,8 +116,10 @@ const lw_section *lw_section_when_held(const lw_construct *construct, const lw_d
 
 /* ---- pragmas.c ---- */
 
-/* Of the text around one statement, a lower layer is further out. */
-typedef enum { LW_LAYER_DATA, LW_LAYER_UPDATE, LW_LAYER_LOOP, LW_LAYER_COUNT } lw_layer;
+/* The objects that a data region around some code may hold, and those of them that it surely does. */
+typedef struct {
+    GHashTable *maybe, *surely;
+} lw_held;
 
 typedef struct {
     lw_arena *arena;
@@ -104,15 +130,18 @@ typedef struct {
     lw_constructs constructs;
     GHashTable *construct_at; /* from a region's statement */
     GHashTable *declared;  /* the objects that are on the device for good, since functions there use them */
-    GHashTable *held;      /* from a construct to the objects that a data region around it may hold */
+    GHashTable *held;      /* from a construct to its lw_held */
     GHashTable *marked;    /* the text that is in place, since a header's code comes once for each unit */
     GHashTable *measuring; /* the units that call malloc_usable_size */
+    int wrappings;         /* so far; each is within any earlier one that it touches */
+    LW_VEC(lw_range) indented; /* once for each level */
 } lw_offload;
 
 /* Lines of text, each with the decision behind it. */
 typedef struct {
     const char *text;
     const lw_line_cause *cause;
+    bool is_copied; /* from the user's text, so its braces do not bear on the indentation */
 } lw_pragma_line;
 typedef LW_VEC(lw_pragma_line) lw_pragma_lines;
 
@@ -123,20 +152,51 @@ void lw_add_line(lw_arena *arena, lw_pragma_lines *lines, const lw_line_cause *c
 /* The cause's own sentence, as a comment. */
 void lw_add_comment(lw_arena *arena, lw_pragma_lines *lines, const lw_line_cause *cause);
 
+void lw_append_lines(lw_arena *arena, lw_pragma_lines *lines, const lw_pragma_lines *more);
+
 bool lw_can_surround(const lw_stmt *stmt);
 /* Whether two statements stand in one file, under the same branches of the preprocessor. */
 bool lw_is_plain_text_between(const lw_stmt *first, const lw_stmt *last);
 void lw_put_lines_at(lw_offload *offload, const lw_file *file, uint32_t offset, int order,
                      const lw_pragma_lines *lines);
-/* `last` is `first`, or a later statement of the same block. Braces go around it all if `is_braced`. */
-void lw_surround(lw_offload *offload, const lw_stmt *first, const lw_stmt *last, lw_layer layer,
+/* `last` is `first`, or a later statement of the same block. Braces go around it all if `is_braced`, and what
+ * stands within braces is indented. Outer text must be put in before inner. */
+void lw_surround(lw_offload *offload, const lw_stmt *first, const lw_stmt *last,
                  const lw_pragma_lines *before, const lw_pragma_lines *after, bool is_braced);
+/* Whether statements can be put beside this one only within new braces. */
+bool lw_stands_alone(const lw_stmt *stmt);
 /* Turns off the directives that the files already have. Fails if a macro makes one. */
 bool lw_silence_directives(lw_offload *offload, GError **error);
 
+/* ---- rewrites.c ---- */
+
+/* The bytes of `for (...)` or `while (...)`; 0 unless that is written out on one line. */
+uint32_t lw_header_length(const lw_loop *loop);
+bool lw_can_copy_loop(const lw_loop *loop);
+/* Whether lines can go at the start and at the end of its body, where the expression can then be written. */
+bool lw_can_edit_body(const lw_loop *loop, const lw_expr *expr);
+/* The variable of ours that keeps a value from before the loop, hands one out, or stands in for a cell. */
+const char *lw_first_name(lw_arena *arena, const lw_var *var);
+const char *lw_last_name(lw_arena *arena, const lw_var *var);
+const char *lw_cell_name(const lw_construct *construct, const lw_shared_loop *level, size_t index);
+
+/* Declares `name` with a type that the expression `model` has. */
+const char *lw_declare_like(lw_arena *arena, const lw_type *type, const char *model, const char *name);
+
+/* Each adds to the lines around the loop, and returns whether it has declared anything. */
+bool lw_keep_first_values(const lw_construct *construct, lw_pragma_lines *before);
+bool lw_open_temporaries(const lw_construct *construct, const lw_shared_loop *level, lw_pragma_lines *before);
+void lw_close_temporaries(const lw_construct *construct, const lw_shared_loop *level, lw_pragma_lines *after);
+void lw_set_final_values(const lw_construct *construct, lw_pragma_lines *after);
+void lw_copy_loop(const lw_offload *offload, const lw_loop *loop, const lw_line_cause *cause,
+                  lw_pragma_lines *lines);
+/* The changes within the loop. */
+void lw_rewrite_loop(lw_offload *offload, const lw_construct *construct);
+const lw_line_cause *lw_loop_cause(const lw_construct *construct, const char *lesson, const char *why);
+
 /* ---- spelling.c ---- */
 
-typedef enum { LW_COPY_IN, LW_COPY_OUT, LW_COPY_BOTH, LW_DIRECTION_COUNT } lw_copying;
+typedef enum { LW_COPY_IN, LW_COPY_OUT, LW_COPY_BOTH, LW_CREATE, LW_PRESENT, LW_DIRECTION_COUNT } lw_copying;
 
 typedef struct {
     lw_strings sections[LW_DIRECTION_COUNT];

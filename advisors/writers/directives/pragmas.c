@@ -21,7 +21,7 @@ void lw_add_line(lw_arena *arena, lw_pragma_lines *lines, const lw_line_cause *c
     g_auto(GStrv) parts = g_strsplit(text, "\n", 0);
     for (char **part = parts; *part; part++)
         if (**part)
-            LW_PUSH(arena, *lines, (lw_pragma_line){lw_strdup(arena, *part), cause});
+            LW_PUSH(arena, *lines, (lw_pragma_line){lw_strdup(arena, *part), .cause = cause});
 }
 
 void lw_add_comment(lw_arena *arena, lw_pragma_lines *lines, const lw_line_cause *cause)
@@ -29,6 +29,12 @@ void lw_add_comment(lw_arena *arena, lw_pragma_lines *lines, const lw_line_cause
     g_autoptr(GString) comment = g_string_new("");
     lw_append_comment(comment, 0, cause->why);
     lw_add_line(arena, lines, cause, "%s", comment->str);
+}
+
+void lw_append_lines(lw_arena *arena, lw_pragma_lines *lines, const lw_pragma_lines *more)
+{
+    LW_EACH(line, *more)
+        LW_PUSH(arena, *lines, *line);
 }
 
 /* ---- Placing ---- */
@@ -75,8 +81,22 @@ static const char *line_marker(const lw_offload *offload, const lw_file *file, u
     return lw_format(offload->arena, "#line %u\n", line);
 }
 
-static void put_lines(lw_offload *offload, const lw_file *file, uint32_t offset, const char *indent,
-                      int order, const lw_pragma_lines *lines)
+/* Where lines go: `level` counts the braces that they have opened. */
+typedef struct {
+    const char *base, *step;
+    int level;
+} margin;
+
+static const char *margin_text(lw_arena *arena, const margin *at)
+{
+    const char *text = at->base;
+    for (int i = 0; i < at->level; i++)
+        text = lw_format(arena, "%s%s", text, at->step);
+    return text;
+}
+
+static void put_lines(lw_offload *offload, const lw_file *file, uint32_t offset, margin *indent, int order,
+                      const lw_pragma_lines *lines)
 {
     lw_arena *arena = offload->arena;
     bool starts = lw_starts_line(file, offset),
@@ -84,9 +104,13 @@ static void put_lines(lw_offload *offload, const lw_file *file, uint32_t offset,
     const char *marker = line_marker(offload, file, offset);
     LW_EACH(line, *lines) {
         bool is_first = line == lines->items, is_last = line == lines->items + lines->count - 1;
-        const char *start = is_first && starts ? "" : lw_format(arena, "\n%s", indent);
+        indent->level -= !line->is_copied && *line->text == '}';
+        const char *start =
+            is_first && starts ? "" : lw_format(arena, "\n%s", *line->text ? margin_text(arena, indent) : "");
+        indent->level += !line->is_copied && g_str_has_suffix(line->text, "{");
         bool is_closed = !is_last || (ends && !starts && !*marker && offset < file->size);
-        const char *end = is_closed ? "" : lw_format(arena, "\n%s%s", marker, ends ? "" : indent);
+        const char *end =
+            is_closed ? "" : lw_format(arena, "\n%s%s", marker, ends ? "" : margin_text(arena, indent));
         insert(offload, file, offset, order, lw_format(arena, "%s%s%s", start, line->text, end), line->cause);
     }
 }
@@ -94,33 +118,89 @@ static void put_lines(lw_offload *offload, const lw_file *file, uint32_t offset,
 void lw_put_lines_at(lw_offload *offload, const lw_file *file, uint32_t offset, int order,
                      const lw_pragma_lines *lines)
 {
-    put_lines(offload, file, offset, "", order, lines);
+    put_lines(offload, file, offset, &(margin){.base = ""}, order, lines);
 }
 
-static int depth_of(const lw_stmt *stmt)
+/* One level of the function's own indentation. */
+static const char *step_in(lw_arena *arena, const lw_function *function)
 {
-    return stmt ? depth_of(stmt->parent) + 1 : 0;
+    const lw_stmts *top = &function->body->children;
+    const lw_range *at = top->count ? &top->items[0]->origin.range : NULL;
+    const char *step = at && at->file && at->file->text ? lw_indentation_at(arena, at->file, at->begin) : "";
+    return *step ? step : "    ";
 }
 
-void lw_surround(lw_offload *offload, const lw_stmt *first, const lw_stmt *last, lw_layer layer,
+/* A line that continues another may be within a string. */
+static void indent_lines(lw_offload *offload, lw_range range, const char *step, const lw_line_cause *cause)
+{
+    const char *text = range.file->text;
+    LW_PUSH(offload->arena, offload->indented, range);
+    for (uint32_t i = range.begin + 1; i + 1 < range.end; i++) {
+        bool is_continued = text[i - 1] == '\\' || (i > 1 && text[i - 1] == '\r' && text[i - 2] == '\\');
+        if (text[i] == '\n' && !is_continued && !strchr("#\r\n", text[i + 1]))
+            insert(offload, range.file, i + 1, INT_MIN, step, cause);
+    }
+}
+
+bool lw_stands_alone(const lw_stmt *stmt)
+{
+    return stmt->parent->kind != LW_STMT_BLOCK || stmt->parent->text;
+}
+
+static margin margin_of(const lw_offload *offload, const lw_stmt *stmt)
+{
+    const lw_range *at = &stmt->origin.range;
+    margin found = {lw_indentation_at(offload->arena, at->file, at->begin),
+                    .step = step_in(offload->arena, stmt->function)};
+    LW_EACH(outer, offload->indented)
+        found.level += outer->file == at->file && outer->begin <= at->begin && at->begin < outer->end;
+    return found;
+}
+
+/* For the body of an if or a loop that has its own line: the end of the line above, if a brace can go there.
+ */
+static uint32_t end_of_header(const lw_stmt *body)
+{
+    const lw_range *at = &body->origin.range;
+    const char *text = at->file->text;
+    if ((body->parent->kind != LW_STMT_IF && !lw_is_loop(body->parent)) ||
+        body->parent->origin.range.file != at->file || !lw_starts_line(at->file, at->begin))
+        return 0;
+    uint32_t end = at->begin, start;
+    while (end && g_ascii_isspace(text[end - 1]))
+        end--;
+    for (start = end; start && text[start - 1] != '\n';)
+        start--;
+    g_autofree char *line = g_strndup(text + start, end - start);
+    return g_regex_match_simple("^[^#/]*(\\)|\\belse)$", line, G_REGEX_RAW, 0) ? end : 0;
+}
+
+void lw_surround(lw_offload *offload, const lw_stmt *first, const lw_stmt *last,
                  const lw_pragma_lines *before, const lw_pragma_lines *after, bool is_braced)
 {
     lw_arena *arena = offload->arena;
-    const lw_range *start = &first->origin.range, *end = &last->origin.range;
-    const char *indent = lw_indentation_at(arena, start->file, start->begin);
+    lw_range range = first->origin.range;
+    range.end = last->origin.range.end;
+    margin indent = margin_of(offload, first);
     const lw_line_cause *cause = (before->count ? before : after)->items[0].cause;
-    int order = depth_of(first) * LW_LAYER_COUNT + (int)layer;
-    lw_pragma_lines opening = {0}, closing = {0};
-    if (is_braced)
+    int order = ++offload->wrappings, outside = indent.level;
+    uint32_t end = lw_skip_line_tail(range.file, range.end), header = is_braced ? end_of_header(first) : 0;
+    lw_pragma_lines opening = {0}, closing = {0}, brace = {0};
+    if (header)
+        insert(offload, range.file, header, order, " {", cause);
+    else if (is_braced)
         lw_add_line(arena, &opening, cause, "{");
-    LW_EACH(line, *before)
-        LW_PUSH(arena, opening, *line);
-    LW_EACH(line, *after)
-        LW_PUSH(arena, closing, *line);
+    lw_append_lines(arena, &opening, before);
+    lw_append_lines(arena, &closing, after);
     if (is_braced)
-        lw_add_line(arena, &closing, cause, "}");
-    put_lines(offload, start->file, start->begin, indent, order, &opening);
-    put_lines(offload, end->file, lw_skip_line_tail(end->file, end->end), indent, -order, &closing);
+        lw_add_line(arena, header ? &brace : &closing, cause, "}");
+    margin outer = header ? margin_of(offload, first->parent) : indent;
+    outer.level++;
+    put_lines(offload, range.file, range.begin, &indent, order, &opening);
+    for (int level = outside; level < indent.level; level++)
+        indent_lines(offload, range, indent.step, cause);
+    put_lines(offload, range.file, end, &indent, -order, &closing);
+    put_lines(offload, range.file, end, &outer, -order, &brace);
 }
 
 /* ---- The directives that were there ---- */

@@ -1,13 +1,9 @@
 /* Array sections: the parts of memory that data clauses name. */
 #include "advisors/writers/directives/offload.h"
 
+#include "advisors/writers/directives/pointers.h"
 #include "ir/print.h"
 #include "ir/tree.h"
-
-static bool is_loaded_variable(const lw_expr *expr)
-{
-    return expr->kind == LW_EXPR_LOAD && lw_operand(expr, 0)->kind == LW_EXPR_VAR;
-}
 
 bool lw_is_member_pointer(const lw_expr *pointer)
 {
@@ -24,21 +20,12 @@ bool lw_can_name_pointer(const lw_expr *pointer)
     while (place->kind == LW_EXPR_MEMBER && !lw_operand(place, 0)->type->record->is_union)
         place = lw_operand(place, 0);
     return place->kind == LW_EXPR_VAR ||
-           (place->kind == LW_EXPR_DEREF && is_loaded_variable(lw_operand(place, 0)));
+           (place->kind == LW_EXPR_DEREF && lw_loaded_variable(lw_operand(place, 0)));
 }
 
 static lw_sum element_size(lw_arena *arena, const lw_expr *pointer)
 {
     return lw_size_of_type(arena, pointer->type->target);
-}
-
-static bool can_write_sum(lw_sum sum, const lw_stmt *at)
-{
-    LW_EACH(term, sum)
-        LW_EACH(atom, term->atoms)
-            if (!lw_can_write_expr(*atom, at))
-                return false;
-    return true;
 }
 
 static lw_section start_section(lw_arena *arena, const lw_expr *pointer)
@@ -55,7 +42,8 @@ lw_section lw_measured_section(lw_arena *arena, const lw_plan *plan, const lw_ex
     lw_section section = start_section(arena, pointer);
     const lw_type *element = pointer->type->target;
     bool has_size = (element->size > 0 && element->kind != LW_TYPE_VOID) || element->kind == LW_TYPE_ARRAY;
-    if (has_size && lw_can_write_expr(pointer, at) && lw_can_measure(plan->whole, pointer))
+    if (has_size && lw_can_write_expr(pointer, at) && lw_can_measure(plan->whole, pointer) &&
+        lw_is_usable(plan, pointer, at))
         section.kind = LW_WHOLE_MEASURED;
     return section;
 }
@@ -65,7 +53,7 @@ static bool has_steady_size(const lw_plan *plan, lw_sum size)
 {
     LW_EACH(term, size)
         LW_EACH(atom, term->atoms)
-            if (!is_loaded_variable(*atom) || !lw_is_automatic(lw_operand(*atom, 0)->var) ||
+            if (!lw_loaded_variable(*atom) || !lw_is_automatic(lw_operand(*atom, 0)->var) ||
                 !lw_is_never_reassigned(plan->whole, lw_operand(*atom, 0)->var))
                 return false;
     return size.count == 1;
@@ -88,10 +76,12 @@ lw_section lw_whole_section(lw_arena *arena, const lw_plan *plan, const lw_expr 
                                                : LW_NO_SECTION;
         return section;
     }
-    if (!has_steady_size(plan, size) || !lw_extent_of(arena, plan->whole, pointer, at, &extent) ||
+    if (!has_steady_size(plan, size) || !lw_extent_of(arena, plan, pointer, at, &extent) ||
         !lw_divide_sum(arena, extent.bytes, size, &section.count))
         return lw_measured_section(arena, plan, pointer, at);
-    section.kind = LW_WHOLE_COUNTED;
+    if (lw_divide_sum(arena, extent.spelling, size, &extent.spelling))
+        section.count_text = lw_sum_text(arena, extent.spelling);
+    section.kind = lw_is_usable(plan, pointer, at) ? LW_WHOLE_COUNTED : LW_NO_SECTION;
     section.may_be_null = extent.may_be_null;
     return section;
 }
@@ -150,10 +140,10 @@ lw_section lw_exact_section(lw_arena *arena, const lw_loop *loop, const lw_array
         end = lw_round_quotient(arena, high, size, true);
     }
     section.count = lw_add_sums(arena, end, -1, section.first);
-    bool can_write = lw_can_write_expr(pointer, loop->stmt) && can_write_sum(section.first, loop->stmt) &&
-                     can_write_sum(section.count, loop->stmt);
+    bool can_write = lw_can_write_expr(pointer, loop->stmt) && lw_can_write_sum(section.first, loop->stmt) &&
+                     lw_can_write_sum(section.count, loop->stmt);
     LW_EACH(positive, section.positives)
-        can_write &= can_write_sum(*positive, loop->stmt);
+        can_write &= lw_can_write_sum(*positive, loop->stmt);
     section.kind = can_write ? LW_EXACT : LW_NO_SECTION;
     return section;
 }
@@ -163,8 +153,8 @@ lw_section lw_exact_section(lw_arena *arena, const lw_loop *loop, const lw_array
 static const char *count_text(lw_arena *arena, const lw_section *section)
 {
     if (section->kind == LW_WHOLE_MEASURED)
-        return lw_format(arena, "malloc_usable_size((void *)%s) / sizeof *%s", section->name, section->name);
-    const char *count = lw_sum_text(arena, section->count);
+        return lw_format(arena, "LW_LENGTH(%s)", section->name);
+    const char *count = section->count_text ? section->count_text : lw_sum_text(arena, section->count);
     return section->may_be_null ? lw_format(arena, "(%s ? %s : 0)", section->name, count) : count;
 }
 

@@ -45,7 +45,9 @@ static void add_list(directive *out, const char *opening, const lw_strings *item
 
 static const char *finish(directive *out, const char *condition)
 {
-    g_auto(GStrv) parts = g_strsplit(condition ? condition : "", " && ", 0);
+    /* A short condition stays on one line. */
+    g_auto(GStrv) parts =
+        g_strsplit(condition ? condition : "", " && ", condition && strlen(condition) < WIDTH / 2);
     for (char **part = parts; *part; part++)
         add_text(out,
                  lw_format(out->arena, "%s%s%s", part == parts ? "if(" : "", *part, part[1] ? " &&" : ")"));
@@ -55,8 +57,8 @@ static const char *finish(directive *out, const char *condition)
 static void add_data(directive *out, lw_dialect dialect, const lw_data_clauses *clauses)
 {
     static const char *const openings[][LW_DIRECTION_COUNT] = {
-        [LW_OPENACC] = {"copyin(", "copyout(", "copy("},
-        [LW_OPENMP] = {"map(to: ", "map(from: ", "map(tofrom: "},
+        [LW_OPENACC] = {"copyin(", "copyout(", "copy(", "create(", "present("},
+        [LW_OPENMP] = {"map(to: ", "map(from: ", "map(tofrom: ", "map(alloc: ", "map(alloc: "},
     };
     for (lw_copying way = 0; way < LW_DIRECTION_COUNT && dialect != LW_HOST_THREADS; way++)
         add_list(out, openings[dialect][way], &clauses->sections[way]);

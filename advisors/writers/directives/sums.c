@@ -5,8 +5,9 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum { PRODUCT_PRECEDENCE = 13 };
+enum { PRODUCT_PRECEDENCE = 13, WIDEST_MARGIN = 4 };
 
 /* ---- Arithmetic ---- */
 
@@ -189,6 +190,37 @@ lw_sum lw_replace_atom(lw_arena *arena, lw_sum sum, const lw_expr *atom, lw_sum 
     return total;
 }
 
+lw_sum lw_express_in(lw_arena *arena, lw_sum sum, lw_sum meaning, const lw_expr *name)
+{
+    lw_sum named = lw_sum_of(arena, name), quotient;
+    LW_EACH(term, meaning) {
+        lw_sum rest = lw_add_sums(arena, meaning, -1, (lw_sum){.items = term, .count = 1});
+        if (term->factor == 1 && term->atoms.count == 1 && !lw_degree_of(rest))
+            return lw_replace_atom(arena, sum, term->atoms.items[0], lw_add_sums(arena, named, -1, rest));
+    }
+    if (!lw_degree_of(meaning))
+        return sum;
+    if (meaning.count == 1)
+        return lw_divide_sum(arena, sum, meaning, &quotient) ? lw_multiply_sums(arena, quotient, named) : sum;
+    LW_EACH(term, sum) {
+        int64_t times = term->factor / meaning.items[0].factor;
+        if (!lw_add_sums(arena, sum, -times, meaning).count)
+            return lw_add_sums(arena, (lw_sum){0}, times, named);
+    }
+    return sum;
+}
+
+lw_sum lw_in_lowest_terms(lw_arena *arena, lw_sum sum)
+{
+    int64_t constant = constant_of(sum);
+    lw_sum rest = lw_add_sums(arena, sum, -1, lw_constant_sum(arena, constant));
+    int64_t common = common_factor(rest, 0);
+    if (common <= 1)
+        return sum;
+    lw_divide_sum(arena, rest, lw_constant_sum(arena, common), &rest);
+    return lw_add_sums(arena, rest, 1, lw_constant_sum(arena, constant / common + (constant % common > 0)));
+}
+
 /* ---- Comparing ---- */
 
 bool lw_same_sum(lw_arena *arena, lw_sum a, lw_sum b)
@@ -219,14 +251,18 @@ static const lw_expr *lone_atom(lw_sum sum)
 bool lw_is_positive(lw_arena *arena, lw_sum sum, const lw_sums *given)
 {
     lw_exprs bounded = {0}, rest;
-    LW_EACH(fact, *given)
-        if (lw_same_sum(arena, sum, *fact))
-            return true;
+    sum = lw_in_lowest_terms(arena, sum);
     LW_EACH(fact, *given) {
-        const lw_expr *atom = lone_atom(*fact);
+        lw_sum excess = lw_add_sums(arena, sum, -1, lw_in_lowest_terms(arena, *fact));
+        if (!lw_degree_of(excess) && constant_of(excess) >= 0)
+            return true;
+    }
+    LW_EACH(fact, *given) {
+        lw_sum lowest = lw_in_lowest_terms(arena, *fact);
+        const lw_expr *atom = lone_atom(lowest);
         if (!atom || take_out(arena, bounded, (lw_exprs){.items = &atom, .count = 1}, &rest))
             continue;
-        lw_sum least = lw_constant_sum(arena, 1 - constant_of(*fact));
+        lw_sum least = lw_constant_sum(arena, 1 - constant_of(lowest));
         sum = lw_replace_atom(arena, sum, atom, lw_add_sums(arena, sum_of_atom(arena, atom), 1, least));
         LW_PUSH(arena, bounded, atom);
     }
@@ -239,17 +275,20 @@ bool lw_is_positive(lw_arena *arena, lw_sum sum, const lw_sums *given)
 
 /* ---- Printing ---- */
 
-static const char *atom_text(lw_arena *arena, const lw_expr *atom, bool widens)
+/* The text of an entry expression leaves out its conversions to long. */
+static const char *atom_text(lw_arena *arena, const lw_expr *atom, bool widens, bool is_operand)
 {
     const char *text = lw_entry_text(arena, atom);
-    if (lw_precedence(atom) <= PRODUCT_PRECEDENCE)
-        text = lw_format(arena, "(%s)", text);
-    bool is_long = atom->type->size == sizeof(long);
+    bool is_long = atom->type->size == sizeof(long) &&
+                   (atom->id || atom->kind == LW_EXPR_LOAD || atom->kind == LW_EXPR_CAST);
     bool is_unsigned = !atom->type->is_signed && atom->type->size >= (int64_t)sizeof(int);
-    return is_unsigned || (widens && !is_long) ? lw_format(arena, "(long)%s", text) : text;
+    bool is_cast = is_unsigned || (widens && !is_long);
+    if (lw_precedence(atom) < PRODUCT_PRECEDENCE + (is_operand || is_cast))
+        text = lw_format(arena, "(%s)", text);
+    return is_cast ? lw_format(arena, "(long)%s", text) : text;
 }
 
-static void append_term(lw_arena *arena, GString *out, const lw_product *term)
+static void append_term(lw_arena *arena, GString *out, const lw_product *term, bool is_operand)
 {
     int64_t size = llabs(term->factor);
     if (out->len || term->factor < 0)
@@ -257,13 +296,45 @@ static void append_term(lw_arena *arena, GString *out, const lw_product *term)
     if (size != 1 || !term->atoms.count)
         g_string_append_printf(out, "%" PRId64 "%s", size, term->atoms.count ? "L * " : "");
     for (size_t i = 0; i < term->atoms.count; i++)
-        g_string_append_printf(
-            out, "%s%s", i ? " * " : "",
-            atom_text(arena, term->atoms.items[i], size == 1 && !i && term->atoms.count > 1));
+        g_string_append_printf(out, "%s%s", i ? " * " : "",
+                               atom_text(arena, term->atoms.items[i],
+                                         size == 1 && !i && term->atoms.count > 1,
+                                         is_operand || size != 1 || term->atoms.count > 1));
+}
+
+/* Takes a factor such as `n + 2` out of a sum of products. */
+static bool find_factor(lw_arena *arena, lw_sum sum, lw_sum *factor, lw_sum *rest)
+{
+    for (size_t i = 0; sum.count > 2 && i < sum.count; i++)
+        LW_EACH(atom, sum.items[i].atoms)
+            for (int64_t margin = -WIDEST_MARGIN; margin <= WIDEST_MARGIN; margin++) {
+                lw_sum alone = sum_of_atom(arena, *atom), shift = lw_constant_sum(arena, margin);
+                *factor = lw_add_sums(arena, alone, 1, shift);
+                if (margin &&
+                    lw_divide_sum(arena,
+                                  lw_replace_atom(arena, sum, *atom, lw_add_sums(arena, alone, -1, shift)),
+                                  alone, rest)) {
+                    *rest = lw_replace_atom(arena, *rest, *atom, *factor);
+                    return true;
+                }
+            }
+    return false;
+}
+
+static const char *product_text(lw_arena *arena, lw_sum factor, lw_sum rest)
+{
+    const char *text = lw_format(arena, "(%sL)", lw_sum_text(arena, factor));
+    for (lw_sum less; find_factor(arena, rest, &factor, &less); rest = less)
+        text = lw_format(arena, "%s * (%s)", text, lw_sum_text(arena, factor));
+    const char *last = lw_sum_text(arena, rest);
+    return lw_format(arena, strchr(last, ' ') ? "%s * (%s)" : "%s * %s", text, last);
 }
 
 const char *lw_sum_text(lw_arena *arena, lw_sum sum)
 {
+    lw_sum factor, rest;
+    if (find_factor(arena, sum, &factor, &rest))
+        return product_text(arena, factor, rest);
     if (lone_atom(sum) && sum.count == 1 && lone_atom(sum)->kind == LW_EXPR_LOAD)
         return lw_entry_text(arena, lone_atom(sum));
     g_autoptr(GString) out = g_string_new(sum.count ? "" : "0");
@@ -271,13 +342,14 @@ const char *lw_sum_text(lw_arena *arena, lw_sum sum)
         for (int sign = 1; sign >= -1; sign -= 2)
             LW_EACH(term, sum)
                 if (term->atoms.count == degree && (term->factor > 0) == (sign > 0))
-                    append_term(arena, out, term);
+                    append_term(arena, out, term, false);
     return lw_strdup(arena, out->str);
 }
 
 const char *lw_positive_text(lw_arena *arena, lw_sum sum)
 {
     lw_sum more = {0}, less = {0};
+    sum = lw_in_lowest_terms(arena, sum);
     LW_EACH(term, sum)
         add_term(arena, term->factor > 0 ? &more : &less, (lw_product){llabs(term->factor), term->atoms});
     bool mixes_signs = more.count == 1 && less.count == 1 && lw_degree_of(more) && lw_degree_of(less);
@@ -295,11 +367,20 @@ static const char *operand_text(lw_arena *arena, const lw_expr *expr, size_t ind
     lw_sum sum = lw_sum_of(arena, operand);
     g_autoptr(GString) out = g_string_new("");
     if (sum.count == 1)
-        append_term(arena, out, sum.items);
+        append_term(arena, out, sum.items, true);
     bool is_simple = sum.count == 1 && (!sum.items[0].atoms.count || lone_atom(sum));
     bool binds_loosely = lw_precedence(expr) < PRODUCT_PRECEDENCE - 2 && expr->kind != LW_EXPR_INDEX;
     return is_simple ? lw_strdup(arena, out->str)
                      : lw_format(arena, binds_loosely || !sum.count ? "%s" : "(%s)", lw_sum_text(arena, sum));
+}
+
+static const char *offset_text(lw_arena *arena, const lw_expr *expr)
+{
+    lw_sum offset = lw_sum_of(arena, lw_operand(expr, 1));
+    bool is_back = offset.count == 1 && offset.items[0].factor < 0;
+    const char *text = lw_sum_text(arena, lw_add_sums(arena, (lw_sum){0}, is_back ? -1 : 1, offset));
+    return lw_format(arena, offset.count > 1 ? "%s %c (%s)" : "%s %c %s", operand_text(arena, expr, 0),
+                     is_back ? '-' : '+', text);
 }
 
 const char *lw_entry_text(lw_arena *arena, const lw_expr *expr)
@@ -312,6 +393,8 @@ const char *lw_entry_text(lw_arena *arena, const lw_expr *expr)
     case LW_EXPR_UNARY:
         return lw_format(arena, "%s(%s)", lw_op_text(expr->op), lw_entry_text(arena, lw_operand(expr, 0)));
     case LW_EXPR_BINARY:
+        if (expr->op == LW_OP_ADD && expr->type->kind == LW_TYPE_POINTER)
+            return offset_text(arena, expr);
         return lw_format(arena, "%s %s %s", operand_text(arena, expr, 0), lw_op_text(expr->op),
                          operand_text(arena, expr, 1));
     case LW_EXPR_CONDITIONAL:

@@ -22,6 +22,11 @@ bool lw_divide_sum(lw_arena *arena, lw_sum sum, lw_sum divisor, lw_sum *quotient
 lw_sum lw_round_quotient(lw_arena *arena, lw_sum sum, lw_sum divisor, bool up);
 lw_sum lw_replace_atom(lw_arena *arena, lw_sum sum, const lw_expr *atom, lw_sum value);
 
+/* The sum in terms of `name`, whose value is `meaning`, as far as that can be done. */
+lw_sum lw_express_in(lw_arena *arena, lw_sum sum, lw_sum meaning, const lw_expr *name);
+/* The simplest sum that is positive just when this one is. */
+lw_sum lw_in_lowest_terms(lw_arena *arena, lw_sum sum);
+
 bool lw_same_sum(lw_arena *arena, lw_sum a, lw_sum b);
 size_t lw_degree_of(lw_sum sum);
 /* Whether `sum` is sure to be positive when all of `given` are. */

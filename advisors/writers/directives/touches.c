@@ -39,6 +39,44 @@ bool lw_has_jumps_across(const lw_stmt *stmt)
     return search.found;
 }
 
+/* ---- New blocks ---- */
+
+typedef struct {
+    lw_program_facts *facts;
+    GHashTable *calls, *entered;
+} call_search;
+
+static bool collect_calls(const lw_expr *expr, void *data)
+{
+    call_search *search = data;
+    bool open = false;
+    if (expr->kind != LW_EXPR_CALL ||
+        !lw_effects_of_call(search->facts, expr)->causes[LW_EFFECT_ALLOCATES].what)
+        return true;
+    g_hash_table_add(search->calls, (void *)expr);
+    LW_EACH(callee, *lw_callees(search->facts, expr, &open))
+        if (g_hash_table_add(search->entered, (void *)*callee))
+            lw_walk_stmt((*callee)->body, &(lw_visitor){.expr = collect_calls, .data = search});
+    return true;
+}
+
+static void lose_sites(const call_search *search, GHashTable *wanted, GHashTable *lost)
+{
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, wanted);
+    for (void *object; g_hash_table_iter_next(&each, &object, NULL);)
+        if (g_hash_table_contains(search->calls, ((const lw_object *)object)->site))
+            g_hash_table_add(lost, object);
+}
+
+void lw_lose_new_blocks(const lw_offload *offload, const lw_expr *call, GHashTable *wanted, GHashTable *lost)
+{
+    g_autoptr(GHashTable) calls = g_hash_table_new(NULL, NULL), entered = g_hash_table_new(NULL, NULL);
+    call_search search = {offload->plan->whole, calls, entered};
+    collect_calls(call, &search);
+    lose_sites(&search, wanted, lost);
+}
+
 /* ---- Roots ---- */
 
 /* One call that the run makes, or with no caller the run itself. */
@@ -61,9 +99,7 @@ typedef struct {
 static bool run_assigns(const root_search *search, const lw_var *var)
 {
     LW_EACH(stmt, *search->run)
-        if (lw_may_assign(*stmt, var) ||
-            lw_objects_may_include(lw_effects_of_stmt(search->facts, *stmt)->writes,
-                                   lw_object_of_var(search->facts, var)))
+        if (lw_may_change(search->facts, *stmt, var))
             return true;
     return false;
 }
@@ -193,6 +229,8 @@ static bool find_roots(const lw_expr *expr, void *data)
     root_search *search = data;
     if (expr->kind == LW_EXPR_CALL)
         enter_call(search, expr);
+    if (expr->kind == LW_EXPR_MEMBER && !lw_is_place(expr) && expr->type->kind == LW_TYPE_POINTER)
+        add_root(search, NULL, lw_points_to(search->facts, expr));
     if (expr->kind == LW_EXPR_VAR && expr->type->kind == LW_TYPE_ARRAY &&
         g_hash_table_contains(search->wanted, lw_object_of_var(search->facts, expr->var)) &&
         (!lw_is_automatic(expr->var) || lw_is_visible(expr->var, search->run->items[0])))
@@ -244,9 +282,7 @@ static bool is_steady(const element_search *search, const lw_expr *expr)
     if (expr->kind == LW_EXPR_DEREF || expr->kind == LW_EXPR_INDEX)
         return false;
     if (expr->kind == LW_EXPR_VAR && expr->type->kind != LW_TYPE_ARRAY)
-        return !lw_may_assign(search->stmt, expr->var) &&
-               !lw_objects_may_include(lw_effects_of_stmt(facts, search->stmt)->writes,
-                                       lw_object_of_var(facts, expr->var));
+        return !lw_may_change(facts, search->stmt, expr->var);
     LW_EACH(operand, expr->operands)
         if (!is_steady(search, *operand))
             return false;
@@ -339,6 +375,12 @@ lw_host_sections lw_sections_touched(const lw_offload *offload, const lw_stmt *s
     const lw_loop *loop = lw_loop_of(offload->plan->loops, stmt);
     element_search elements = {offload, stmt, .wanted = wanted};
     bool frees = effects->causes[LW_EFFECT_FREES].what;
+    if (effects->causes[LW_EFFECT_ALLOCATES].what) {
+        g_autoptr(GHashTable) calls = g_hash_table_new(NULL, NULL), entered = g_hash_table_new(NULL, NULL);
+        call_search search = {facts, calls, entered};
+        lw_walk_stmt(stmt, &(lw_visitor){.expr = collect_calls, .data = &search});
+        lose_sites(&search, wanted, lost);
+    }
     if (!frees && !touches_wanted(&elements, effects))
         return elements.touches;
     if (!frees && (stmt->kind == LW_STMT_EXPR || stmt->kind == LW_STMT_DECLARE)) {

@@ -1,0 +1,37 @@
+/* A construct while it is being written: conditions.c finds its sections and tests, and clauses.c the rest.
+ */
+#ifndef LW_ADVISORS_WRITERS_DIRECTIVES_DRAFT_H
+#define LW_ADVISORS_WRITERS_DIRECTIVES_DRAFT_H
+
+#include "advisors/writers/directives/offload.h"
+
+typedef struct {
+    const lw_datum *datum;
+    const lw_section *section;
+    const char *text; /* of the section; null while nothing names it */
+    bool is_held;     /* a data region may hold it */
+    bool is_present;  /* one surely does */
+    bool is_declared; /* it may be a global that is on the device for good */
+    bool may_alias;
+} lw_mapped;
+
+typedef struct {
+    lw_offload *offload;
+    lw_arena *arena;
+    const lw_construct *construct;
+    const lw_loop *loop;
+    LW_VEC(lw_mapped) data;
+    lw_sums positives;
+    lw_strings tests, test_meanings; /* beyond those */
+    lw_pragma_lines before, after;
+} lw_draft;
+
+void lw_choose_sections(lw_draft *d);
+void lw_find_tests(lw_draft *d);
+/* Notes that the datum's section is named, and so that the sizes which it rests on must be tested. */
+const lw_section *lw_name_section(lw_draft *d, lw_mapped *each);
+/* Null if there is nothing to test. It leaves out the sizes that follow from `given`, which may be null. */
+const char *lw_tests_text(lw_arena *arena, const lw_sums *positives, const lw_sum *given,
+                          const lw_strings *tests);
+
+#endif

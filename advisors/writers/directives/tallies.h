@@ -1,0 +1,39 @@
+/* What data regions would gain around each statement, and what they must leave out. */
+#ifndef LW_ADVISORS_WRITERS_DIRECTIVES_TALLIES_H
+#define LW_ADVISORS_WRITERS_DIRECTIVES_TALLIES_H
+
+#include "advisors/writers/directives/touches.h"
+
+typedef struct {
+    GHashTable *uses; /* from an object to how often kernels use it, counted up to 2 */
+    GHashTable *lost;
+} lw_tally;
+
+typedef struct {
+    lw_offload *offload;
+    lw_arena *arena;
+    lw_program_facts *facts;
+    GHashTable *wanted;            /* the objects that may be held at all */
+    GHashTable *written;           /* by kernels */
+    GHashTable *measured;          /* named somewhere by the C library's size, which may exceed the text's */
+    GHashTable *launching;         /* the statements and the functions that may reach a construct */
+    GHashTable *tallies, *touches; /* by statement; the second has each stretch's lw_host_sections */
+} lw_holder;
+
+lw_holder *lw_new_holder(lw_offload *offload);
+lw_tally lw_tally_of(lw_holder *h, const lw_stmts *run);
+bool lw_launches(const lw_holder *h, const void *stmt_or_function);
+/* Code that gets its updates all at once. A branch gets its own, so that output on every hundredth step
+ * copies only then. */
+bool lw_is_stretch(const lw_holder *h, const lw_stmt *stmt);
+/* What any other statement consists of. */
+lw_stmts lw_parts_of(lw_arena *arena, const lw_stmt *stmt);
+lw_exprs lw_header_of(lw_arena *arena, const lw_stmt *stmt);
+void lw_add_set(GHashTable *into, GHashTable *from);
+
+/* In updates.c. The second gives a section's text; `lines` start with a comment, and may get an alias. */
+void lw_write_updates(const lw_holder *h, const lw_stmt *stretch, GHashTable *held);
+const char *lw_section_before(lw_offload *offload, const lw_section *section, const lw_stmt *at,
+                              lw_pragma_lines *lines, const lw_line_cause *cause);
+
+#endif
