@@ -84,6 +84,7 @@
     <file alias="typical-size">typical-size.md</file>
   </gresource>
   <gresource prefix="/loopwright/lessons/port">
+    <file alias="directives">directives.md</file>
     <file alias="fall-back">fall-back.md</file>
     <file alias="private-copy">private-copy.md</file>
     <file alias="residency">residency.md</file>

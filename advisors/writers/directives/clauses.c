@@ -311,8 +311,9 @@ void lw_write_construct(lw_offload *offload, const lw_construct *construct)
     bool keeps_values = lw_keep_first_values(construct, &d.before);
     if (has_two) {
         lw_add_comment(d.arena, &d.before, why);
-        lw_add_line(d.arena, &d.before, why, "if (%s%s%s) {", has_trips ? has_trips : "",
-                    has_trips ? " && " : "", condition);
+        lw_add_line(d.arena, &d.before, why, "%s",
+                    lw_if_line(d.arena,
+                               has_trips ? lw_format(d.arena, "%s && %s", has_trips, condition) : condition));
     } else if (has_trips) {
         lw_add_line(d.arena, &d.before, why, "if (%s) {", has_trips);
     }

@@ -128,15 +128,32 @@ static bool may_overlap(const lw_draft *d, const lw_mapped *a, const lw_mapped *
            !lw_are_apart(d->construct, a->datum, b->datum);
 }
 
+static bool repeats_a_guard(const lw_draft *d, const lw_guard *guard)
+{
+    for (const lw_guard *earlier = d->construct->guards.items; earlier < guard; earlier++)
+        if (earlier->kind == LW_GUARD_DISJOINT && earlier->first == guard->second &&
+            earlier->second == guard->first && earlier->same_is_safe <= guard->same_is_safe)
+            return true;
+    return false;
+}
+
+static void test_condition(lw_draft *d, const lw_guard *guard)
+{
+    const lw_expr *test = guard->condition;
+    while (test->kind == LW_EXPR_CAST && test->type->size >= lw_operand(test, 0)->type->size)
+        test = lw_operand(test, 0);
+    add_test(d,
+             lw_format(d->arena, lw_precedence(test) < AND_PRECEDENCE ? "(%s)" : "%s",
+                       lw_entry_text(d->arena, test)),
+             guard->text);
+}
+
 void lw_find_tests(lw_draft *d)
 {
     LW_EACH(guard, d->construct->guards)
         if (guard->kind == LW_GUARD_CONDITION)
-            add_test(d,
-                     lw_format(d->arena, lw_precedence(guard->condition) < AND_PRECEDENCE ? "(%s)" : "%s",
-                               lw_entry_text(d->arena, guard->condition)),
-                     guard->text);
-        else
+            test_condition(d, guard);
+        else if (!repeats_a_guard(d, guard))
             test_overlap(d, mapping_of(d, guard->first), mapping_of(d, guard->second), guard->same_is_safe,
                          guard->text);
     for (size_t i = 0; i < d->data.count && d->construct->dialect != LW_HOST_THREADS; i++)

@@ -10,7 +10,7 @@ typedef struct {
     const lw_plan *plan;
     lw_program_facts *facts;
     const lw_stmt *at;  /* where the size is to be written */
-    GHashTable *macros; /* from a name to the variable that stands for it; null if they are to be expanded */
+    GHashTable *macros; /* from a name to the variable that stands for it; null to expand all names */
     lw_vars followed;   /* the pointers whose values have been taken in */
     int depth;
     bool has_size;
@@ -55,7 +55,9 @@ static bool settled_sum(const tracing *trace, const lw_expr *value, const lw_stm
                 continue;
             if (var && lw_is_settled(trace->plan, var, stmt) &&
                 (lw_is_automatic(var) || lw_is_visible(var, trace->at))) {
-                if (var->init && lw_is_automatic(var) && lw_is_never_reassigned(trace->facts, var) &&
+                bool keeps_name = trace->macros && lw_is_visible(var, trace->at);
+                if (var->init && !keeps_name && lw_is_automatic(var) &&
+                    lw_is_never_reassigned(trace->facts, var) &&
                     settled_sum(trace, var->init, var->declaration, &meaning) && lw_degree_of(meaning))
                     *sum = lw_replace_atom(trace->arena, *sum, *atom, meaning);
             } else if (lw_constant_value(trace->facts, *atom, &constant)) {
@@ -366,8 +368,7 @@ bool lw_extent_of(lw_arena *arena, const lw_plan *plan, const lw_expr *pointer, 
     if (!lw_can_write_sum(extent->bytes, at))
         extent->bytes = extent->spelling;
     named.macros = lw_string_map(arena);
-    if (follow(&named, pointer, at) && g_hash_table_size(named.macros) &&
-        lw_can_write_sum(named.extent.bytes, at))
+    if (follow(&named, pointer, at) && lw_can_write_sum(named.extent.bytes, at))
         extent->spelling = shortened(&named, named.extent.bytes);
     return lw_can_write_sum(extent->bytes, at);
 }

@@ -212,6 +212,8 @@ const char *lw_loop_directive(const lw_construct *construct, const lw_data_claus
 const char *lw_lane_directive(const lw_construct *construct, const lw_shared_loop *level,
                               const char *condition);
 
+const char *lw_if_line(lw_arena *arena, const char *condition); /* C's own, up to its brace */
+
 /* Appends the word unless it is there. */
 void lw_add_once(lw_arena *arena, lw_strings *words, const char *word);
 

@@ -1,6 +1,7 @@
 /* Puts lines of text into the user's files. A directive needs a line of its own. */
 #include "advisors/writers/directives/offload.h"
 #include "base/error.h"
+#include "ir/tree.h"
 
 #include <string.h>
 
@@ -172,7 +173,16 @@ static uint32_t end_of_header(const lw_stmt *body)
     for (start = end; start && text[start - 1] != '\n';)
         start--;
     g_autofree char *line = g_strndup(text + start, end - start);
-    return g_regex_match_simple("^[^#/]*(\\)|\\belse)$", line, G_REGEX_RAW, 0) ? end : 0;
+    g_autoptr(GRegex) pattern = g_regex_new(
+        "^((?:[^#/]|/(?![*/]))*(?:\\)|\\belse))\\s*(?://.*|/\\*[^*]*\\*/)?$", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    int length = 0;
+    /* The line must be the header's own, and not a comment's. */
+    bool is_header = body != body->parent->otherwise ? start <= body->parent->origin.range.begin
+                                                     : start <= body->parent->body->origin.range.end + 1;
+    if (is_header && g_regex_match(pattern, line, 0, &match))
+        g_match_info_fetch_pos(match, 1, NULL, &length);
+    return length ? start + (uint32_t)length : 0;
 }
 
 void lw_surround(lw_offload *offload, const lw_stmt *first, const lw_stmt *last,
@@ -242,7 +252,7 @@ static void silence_in(lw_offload *offload, const lw_file *file, const char *fam
         const char *why =
             "The port was planned without this directive, so it is renamed to one that compilers ignore.";
         insert(offload, file, (uint32_t)word, 0, "was_",
-               lw_cause_at(offload->arena, "data-region", why, NULL, (lw_range){0}));
+               lw_cause_at(offload->arena, "directives", why, NULL, (lw_range){0}));
     }
 }
 

@@ -5,6 +5,8 @@
 #include "ir/print.h"
 #include "ir/tree.h"
 
+#include <string.h>
+
 bool lw_is_member_pointer(const lw_expr *pointer)
 {
     return pointer->kind == LW_EXPR_LOAD && lw_operand(pointer, 0)->kind == LW_EXPR_MEMBER;
@@ -155,7 +157,10 @@ static const char *count_text(lw_arena *arena, const lw_section *section)
     if (section->kind == LW_WHOLE_MEASURED)
         return lw_format(arena, "LW_LENGTH(%s)", section->name);
     const char *count = section->count_text ? section->count_text : lw_sum_text(arena, section->count);
-    return section->may_be_null ? lw_format(arena, "(%s ? %s : 0)", section->name, count) : count;
+    /* clang 19 crashes on `?:` in the section of a data region. */
+    return section->may_be_null
+               ? lw_format(arena, strchr(count, ' ') ? "!!%s * (%s)" : "!!%s * %s", section->name, count)
+               : count;
 }
 
 const char *lw_section_text(lw_arena *arena, const lw_section *section)

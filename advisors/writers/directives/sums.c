@@ -361,6 +361,10 @@ const char *lw_positive_text(lw_arena *arena, lw_sum sum)
 static const char *operand_text(lw_arena *arena, const lw_expr *expr, size_t index)
 {
     const lw_expr *operand = lw_operand(expr, index);
+    bool is_logical = expr->op == LW_OP_AND || expr->op == LW_OP_OR;
+    if (is_logical && operand->kind == LW_EXPR_BINARY &&
+        (operand->op == expr->op || (operand->op >= LW_OP_LT && operand->op <= LW_OP_NE)))
+        return lw_entry_text(arena, operand);
     if (!never_wraps(operand->type) || !operand->type->is_signed)
         return lw_format(arena, lw_precedence(operand) > PRODUCT_PRECEDENCE ? "%s" : "(%s)",
                          lw_entry_text(arena, operand));

@@ -69,9 +69,9 @@ static bool lose_loaded(const lw_expr *expr, void *data)
 }
 
 /* The host evaluates a construct's clauses and bounds, so it must not find old values there. */
-static void bar_what_clauses_load(lw_holder *h, const lw_construct *construct, GHashTable *barred)
+static void lose_what_clauses_load(lw_holder *h, const lw_construct *construct, GHashTable *lost)
 {
-    loss into = {h, barred};
+    loss into = {h, lost};
     lw_visitor visitor = {.expr = lose_loaded, .data = &into};
     lw_walk_expr(construct->region->loop->trips, &visitor);
     LW_EACH(loop, construct->nest) {
@@ -102,17 +102,14 @@ static void find_wanted(lw_holder *h)
         mark_launching(h, (*construct)->region->loop->stmt, barred);
         LW_EACH(datum, (*construct)->data) {
             const lw_section *section = lw_section_when_held(*construct, datum);
-            bool is_barred = datum->is_table || datum->is_private || datum->has_cell || !section ||
-                             (*construct)->region->copies_data;
-            lw_add_objects(is_barred ? barred : h->wanted, datum->array->objects);
+            lw_add_objects(h->wanted, datum->array->objects);
             if (datum->array->is_written)
                 lw_add_objects(h->written, datum->array->objects);
             if (section && section->kind == LW_WHOLE_MEASURED)
                 lw_add_objects(h->measured, datum->array->objects);
         }
     }
-    LW_EACH(construct, h->offload->constructs)
-        bar_what_clauses_load(h, *construct, barred);
+
     LW_EACH(handler, *lw_exit_handlers(h->facts))
         lose_effects(barred, lw_effects_of_function(h->facts, *handler));
     GHashTableIter each;
@@ -175,6 +172,19 @@ static void tally_stretch(lw_holder *h, const lw_stmt *stmt, lw_tally *into)
     g_hash_table_insert(h->touches, (void *)stmt, touches);
 }
 
+static void tally_construct(lw_holder *h, const lw_construct *construct, lw_tally *into)
+{
+    LW_EACH(datum, construct->data) {
+        if (datum->is_table || datum->is_private || datum->has_cell || construct->region->copies_data ||
+            !lw_section_when_held(construct, datum))
+            lw_add_objects(into->lost, datum->array->objects);
+        else
+            LW_EACH(object, *datum->array->objects)
+                g_hash_table_insert(into->uses, (void *)*object, GINT_TO_POINTER(1));
+    }
+    lose_what_clauses_load(h, construct, into->lost);
+}
+
 static const lw_tally *tally_of(lw_holder *h, const lw_stmt *stmt);
 
 typedef struct {
@@ -217,9 +227,7 @@ static const lw_tally *tally_of(lw_holder *h, const lw_stmt *stmt)
     g_hash_table_insert(h->tallies, (void *)stmt, own);
     const lw_construct *construct = g_hash_table_lookup(h->offload->construct_at, stmt);
     if (construct) {
-        LW_EACH(datum, construct->data)
-            LW_EACH(object, *datum->array->objects)
-                g_hash_table_insert(own->uses, (void *)*object, GINT_TO_POINTER(1));
+        tally_construct(h, construct, own);
     } else if (lw_is_stretch(h, stmt)) {
         tally_stretch(h, stmt, own);
     } else {

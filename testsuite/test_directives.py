@@ -1,0 +1,233 @@
+"""Ports in OpenACC and OpenMP. The emulation is GCC's own runtime on a device with separate memory."""
+
+import re
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+from conftest import CASES, EXAMPLES, INPUTS, PROGRAM, ROOT, assert_same_output, run
+
+OWN = INPUTS / "directives"
+OFFLOADING = ["openacc", "openmp"]
+TARGETS = [*OFFLOADING, "openmp-threads"]
+SOURCES = sorted([*CASES.glob("*.c"), *OWN.glob("*.c")])
+SIZES = [[], [0], [1], [257]]
+THREADS = {"OMP_NUM_THREADS": "3", "OMP_WAIT_POLICY": "passive"}
+CLANG = shutil.which("clang-19")
+CLANG_LIBRARIES = Path("/usr/lib/llvm-19/lib")
+# The lines of the loops that are labelled independent, and that have no directive within or around them.
+REFUSED = {
+}
+each_source = pytest.mark.parametrize("source", SOURCES, ids=lambda path: path.stem)
+
+
+def port_to(lw, source, target):
+    return lw.port(source, ("--all", "--target", target))
+
+
+def text_of(port):
+    [path] = (port.folder / "src").rglob("*.c")
+    return path.read_text()
+
+
+def directives_of(port):
+    return re.findall(r"#pragma (?:acc|omp) (.*)", re.sub(r"\\\n\s*", "", text_of(port)))
+
+
+def ported_lines(port):
+    return {int(line) for line in re.findall(r"^region\t.*?:(\d+)", (port.folder / "check/manifest").read_text(), re.M)}
+
+
+def lines_with(pattern, source):
+    return [number for number, line in enumerate(source.read_text().split("\n"), 1) if re.search(pattern, line)]
+
+
+def tolerance_for(source):
+    return 1e-4 if re.search(r"\bfloat\b", source.read_text()) else 1e-6
+
+
+def left_out(loops, source, ported):
+    by_id = {loop["id"]: loop for loop in loops}
+
+    def outward(loop):
+        return [loop["line"], *(outward(by_id[loop["parent"]]) if loop["parent"] else [])]
+
+    around = {line for each in ported for line in outward(loops.at(each))}
+    return [line for line in lines_with(r"expect: .*(parallel|reduction)", source)
+            if line not in around and not ported & set(outward(loops.at(line)))]
+
+
+def compare_built(port, binary, sizes=SIZES, tolerance=1e-6, env=THREADS):
+    for size in sizes:
+        expected = run(port.original(), *size, status=None)
+        assert_same_output(expected.stdout, run(binary, *size, status=expected.returncode, env=env).stdout, tolerance)
+
+
+def compile_port(port, compiler, *flags):
+    binary = port.folder / "built"
+    run(compiler, *(port.folder / "src").rglob("*.c"), "-w", *flags, "-o", binary, "-lm")
+    return binary
+
+
+# ---- Every labelled program ----
+
+@each_source
+def test_it_matches_the_original_in_each_target_and_with_the_directives_ignored(lw, source):
+    loops, left, original = lw.analyze(source), {}, None
+    for target in TARGETS:
+        port = port_to(lw, source, target)
+        original = port.original = original or port.original
+        run("make", "-C", port.folder, "emulated", "CFLAGS=-w -pipe")
+        port.built.add(port.folder / "program-emulated")
+        traces = [port.compare(*size, tolerance=tolerance_for(source), env=THREADS) for size in SIZES]
+        ported = ported_lines(port)
+        left[target] = left_out(loops, source, ported)
+        if target in OFFLOADING:
+            assert bool(ported) == any("lw: kernel" in trace.stderr for trace in traces)
+            assert set(lines_with(r"/\* ported", source)) <= ported
+        if target == "openacc":
+            compare_built(port, compile_port(port, "cc"), tolerance=tolerance_for(source))
+    assert left == {target: REFUSED.get(source.stem, {}).get(target, []) for target in TARGETS}
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("target", OFFLOADING)
+@each_source
+def test_it_matches_the_original_on_a_gpu(lw, source, target):
+    port = port_to(lw, source, target)
+    insist = {"ACC_DEVICE_TYPE": "nvidia", "OMP_TARGET_OFFLOAD": "MANDATORY"}
+    compare_built(port, port.build(gpu=True), tolerance=tolerance_for(source), env=insist)
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_random_programs_match(tmp_path, target):
+    done = run(sys.executable, "-B", "-m", "testsuite.random_programs", "--target", target, "--count", 20, "--jobs", 1,
+               "--first", 100 * TARGETS.index(target), "--loopwright", PROGRAM, "--keep", tmp_path, cwd=ROOT)
+    assert "programs: 20 " in done.stdout and "wrong: 0" in done.stdout
+    assert target not in OFFLOADING or "kernels run: 0," not in done.stdout
+
+
+# ---- Data ----
+
+def bulk(copies):
+    return sum(size for size in copies if size > 100)
+
+
+@pytest.mark.parametrize("target", OFFLOADING)
+def test_a_time_loop_across_functions_moves_its_arrays_once(lw, target):
+    trace = port_to(lw, EXAMPLES / "heat.c", target).compare(40, 30)
+    assert trace.stderr.count("lw: kernel") == 33
+    assert bulk(trace.uploads) == 2 * 40 * 40 * 8
+    assert bulk(trace.downloads) == 0
+
+
+@pytest.mark.parametrize("target", OFFLOADING)
+def test_output_on_every_hundredth_step_moves_data_only_then(lw, target):
+    trace = port_to(lw, OWN / "steps.c", target).compare()
+    assert trace.stderr.count("lw: kernel") == 301
+    assert bulk(trace.uploads) == 2 * 8000
+    assert bulk(trace.downloads) == 3 * 8000
+
+
+@pytest.mark.parametrize("target, source, old, new", [
+    ("openacc", OWN / "steps.c", r"#pragma acc update self.*", ""),
+    ("openacc", OWN / "steps.c", r"data copyin\(", "data create("),
+    ("openacc", CASES / "host-between.c", r"#pragma acc update device.*", ""),
+    ("openacc", CASES / "host-between.c", r"data copy\(", "data copyin("),
+    ("openmp", OWN / "steps.c", r"#pragma omp target update from.*", ""),
+    ("openmp", CASES / "host-between.c", r"data map\(tofrom", "data map(from"),
+])
+def test_the_emulation_shows_a_spoilt_clause(lw, target, source, old, new):
+    port = port_to(lw, source, target)
+    spoilt, count = re.subn(old, new, text_of(port))
+    assert count
+    next((port.folder / "src").rglob("*.c")).write_text(spoilt)
+    assert run(port.build(), status=None).stdout != run(port.original()).stdout
+
+
+def test_only_buffers_that_may_meet_are_guarded(lw):
+    text = re.sub(r"\\\n\s*", "", text_of(port_to(lw, OWN / "buffers.c", "openacc")))
+    loops = re.findall(r"(#pragma acc parallel.*)\n.*/\* ported, (\w+)", text)
+    assert len(loops) == 7
+    assert [" if(" in directive and ("lw_on_device" in directive or "!=" in directive) for directive, _ in loops] == [
+        label == "guarded" for _, label in loops]
+
+
+# ---- The text ----
+
+def test_the_examples_get_the_directives_that_one_would_write(lw):
+    assert directives_of(port_to(lw, OWN / "steps.c", "openacc")) == [
+        "parallel loop gang vector present(weight[0:n + 2])",
+        "parallel loop gang vector present(now[0:n + 2], weight[0:n + 2], next[0:n + 2])",
+        "data copyin(next[0:n + 2], now[0:n + 2]) create(weight[0:n + 2])",
+        "update self(now[0:n + 2]) if_present"]
+    assert directives_of(port_to(lw, EXAMPLES / "heat.c", "openmp")) == [
+        "target teams distribute parallel for collapse(2)",
+        "target teams distribute parallel for collapse(2)",
+        "target teams distribute parallel for reduction(+:total) reduction(max:hottest) map(tofrom: total, hottest)",
+        "target data map(to: u[0:(long)n * n], next[0:(long)n * n])"]
+
+
+@pytest.mark.parametrize("top, declarations, size, section", [
+    ("", "int w = n + 2;", "w * w", "a[0:(long)w * w]"),
+    ("", "int m = 2 * argc;", "(n + 2) * (m + 1)", "a[0:(n + 2L) * (m + 1)]"),
+    ("#define ROWS 40\n#define ALL (ROWS * 3)", "", "ALL * n", "a[0:(long)ALL * n]"),
+    ("#define ROWS 40 + 1", "int rows = ROWS;", "rows * n", "a[0:(long)rows * n]"),
+    ("#define ROWS 40\nint f(void) { return ROWS; }\n#undef ROWS\n#define ROWS 50", "", "ROWS * n", "a[0:50L * n]"),
+    ("", "", "n++", "a[0:LW_LENGTH(a)]"),
+])
+def test_a_length_is_said_in_the_terms_of_the_source(lw, top, declarations, size, section):
+    port = port_to(lw, f"""#include <stdio.h>
+#include <stdlib.h>
+{top}
+int main(int argc, char **argv)
+{{
+    int n = 9 + argc; {declarations}
+    double *a = calloc({size}, sizeof *a);
+    for (int t = 0; t < 3; t++)
+        for (int i = 0; i < 10; i++)
+            a[i] = a[i] * a[i] + i;
+    printf("%g\\n", a[3]);
+}}
+""".replace("for (int i", "if (putchar('.')) for (int i"), "openacc")
+    assert f"data copy({section})" in directives_of(port)
+    port.compare()
+
+
+def test_a_cell_is_reduced_on_the_lanes_and_a_nest_follows_memory(lw):
+    text = " ".join(text_of(port_to(lw, OWN / "rewrites.c", "openacc")).split())
+    assert "#pragma acc loop vector reduction(+:lw_sum) for (int j = 0; j < n; j++) lw_sum += a[i][j] * x[j];" in text
+    assert re.search(r"for \(int i = 0; i < WIDTH; i\+\+\) /\* ported \*/ for \(int j = 0; j < WIDTH; j\+\+\)", text)
+
+
+@pytest.mark.parametrize("name, words", [
+    ("argmax", "where is chosen by another value"),
+    ("scatter", "perm holds no value twice, which an if clause cannot test"),
+    ("live-out", "the last value of peak is used after the loop"),
+])
+def test_what_directives_cannot_say_is_refused_by_name(lw, name, words):
+    done = lw("port", "--all", "--target", "openacc", "-o", "port", CASES / f"{name}.c")
+    assert words in " ".join(done.stdout.split())
+
+
+# ---- Other compilers ----
+
+@pytest.mark.skipif(not list(Path("/usr/lib/gcc").glob("*/*/accel/nvptx-none/mkoffload")),
+                    reason="needs GCC's offload compiler, Debian's gcc-12-offload-nvptx")
+@pytest.mark.parametrize("target, source", [
+    ("openacc", OWN / "rewrites.c"), ("openacc", CASES / "pure-calls.c"), ("openmp", OWN / "steps.c")])
+def test_gcc_compiles_it_for_nvidia(lw, target, source):
+    port = port_to(lw, source, target)
+    run("make", "-C", port.folder, "COMPILER=gcc")
+    assert b".entry " in (port.folder / "program").read_bytes()
+
+
+@pytest.mark.skipif(not CLANG or not (CLANG_LIBRARIES / "libomptarget.so").exists(),
+                    reason="needs clang's offload runtime, Debian's libomp-19-dev")
+@pytest.mark.parametrize("source", [OWN / "rewrites.c", OWN / "buffers.c"], ids=lambda path: path.stem)
+def test_it_matches_under_clang_with_the_host_as_its_device(lw, source):
+    port = port_to(lw, source, "openmp")
+    binary = compile_port(port, CLANG, "-fopenmp", "-fopenmp-targets=x86_64-pc-linux-gnu", f"-L{CLANG_LIBRARIES}",
+                          f"-Wl,-rpath,{CLANG_LIBRARIES}")
+    compare_built(port, binary, [[0], [33]], env={**THREADS, "OMP_TARGET_OFFLOAD": "MANDATORY"})
