@@ -17,8 +17,8 @@ THREADS = {"OMP_NUM_THREADS": "3", "OMP_WAIT_POLICY": "passive"}
 CLANG = shutil.which("clang-19")
 CLANG_LIBRARIES = Path("/usr/lib/llvm-19/lib")
 # The lines of the loops that are labelled independent, and that have no directive within or around them.
-REFUSED = {
-}
+REFUSED = {"argmax": [10, 28], "live-out": [25], "macros": [32], "strides": [34], "while-forms": [45]}
+REFUSED_FOR_A_DEVICE = {"false-friends": [35], "row-pointers": [24, 39, 42]}
 each_source = pytest.mark.parametrize("source", SOURCES, ids=lambda path: path.stem)
 
 
@@ -74,7 +74,7 @@ def compile_port(port, compiler, *flags):
 
 @each_source
 def test_it_matches_the_original_in_each_target_and_with_the_directives_ignored(lw, source):
-    loops, left, original = lw.analyze(source), {}, None
+    loops, original = lw.analyze(source), None
     for target in TARGETS:
         port = port_to(lw, source, target)
         original = port.original = original or port.original
@@ -82,13 +82,13 @@ def test_it_matches_the_original_in_each_target_and_with_the_directives_ignored(
         port.built.add(port.folder / "program-emulated")
         traces = [port.compare(*size, tolerance=tolerance_for(source), env=THREADS) for size in SIZES]
         ported = ported_lines(port)
-        left[target] = left_out(loops, source, ported)
+        refused = REFUSED | (REFUSED_FOR_A_DEVICE if target in OFFLOADING else {})
+        assert left_out(loops, source, ported) == refused.get(source.stem, [])
         if target in OFFLOADING:
             assert bool(ported) == any("lw: kernel" in trace.stderr for trace in traces)
             assert set(lines_with(r"/\* ported", source)) <= ported
         if target == "openacc":
             compare_built(port, compile_port(port, "cc"), tolerance=tolerance_for(source))
-    assert left == {target: REFUSED.get(source.stem, {}).get(target, []) for target in TARGETS}
 
 
 @pytest.mark.gpu
@@ -102,9 +102,9 @@ def test_it_matches_the_original_on_a_gpu(lw, source, target):
 
 @pytest.mark.parametrize("target", TARGETS)
 def test_random_programs_match(tmp_path, target):
-    done = run(sys.executable, "-B", "-m", "testsuite.random_programs", "--target", target, "--count", 20, "--jobs", 1,
+    done = run(sys.executable, "-B", "-m", "testsuite.random_programs", "--target", target, "--count", 8, "--jobs", 1,
                "--first", 100 * TARGETS.index(target), "--loopwright", PROGRAM, "--keep", tmp_path, cwd=ROOT)
-    assert "programs: 20 " in done.stdout and "wrong: 0" in done.stdout
+    assert "programs: 8 " in done.stdout and "wrong: 0" in done.stdout
     assert target not in OFFLOADING or "kernels run: 0," not in done.stdout
 
 

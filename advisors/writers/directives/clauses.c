@@ -204,7 +204,9 @@ static void write_lane(lw_draft *d, const lw_shared_loop *lane, const char *cond
                                            d->loop, stmt->origin.range);
     lw_pragma_lines before = {0}, after = {0};
     lw_sum trips = lw_sum_of(d->arena, lane->loop->trips);
-    bool may_be_empty = lane->cells.count && !lw_is_positive(d->arena, trips, &d->positives);
+    lw_sum outer = lw_sum_of(d->arena, d->loop->trips);
+    bool may_be_empty =
+        lane->cells.count && !lw_is_positive(d->arena, trips, &(lw_sums){.items = &outer, .count = 1});
     if (may_be_empty)
         lw_add_line(d->arena, &before, why, "if (%s) {", lw_positive_text(d->arena, trips));
     bool declares = lw_open_temporaries(d->construct, lane, &before);

@@ -277,6 +277,14 @@ static void read_guard(lw_construct *construct, const lw_guard *guard)
                   guard->text);
 }
 
+static bool find_our_name(const lw_expr *expr, void *data)
+{
+    if (expr->kind == LW_EXPR_VAR && g_str_has_prefix(expr->var->name, "lw_"))
+        lw_refuse(data, "the names that start with lw_ are kept for the port's own variables; rename %s",
+                  expr->var->name);
+    return true;
+}
+
 lw_construct *lw_new_construct(lw_arena *arena, const lw_plan *plan, lw_dialect dialect,
                                const lw_region *region)
 {
@@ -286,6 +294,7 @@ lw_construct *lw_new_construct(lw_arena *arena, const lw_plan *plan, lw_dialect 
                                 .dialect = dialect,
                                 .region = region,
                                 .refusal = lw_why_not_editable(plan, region->loop)};
+    lw_walk_stmt(region->loop->stmt, &(lw_visitor){.expr = find_our_name, .data = construct});
     if (construct->refusal || !lw_read_nest(construct) || !lw_read_routines(construct))
         return construct;
     LW_EACH(array, region->loop->arrays)

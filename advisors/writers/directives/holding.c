@@ -169,10 +169,19 @@ static bool is_used_later(const lw_var *var, const lw_stmt *last)
     return g_regex_match_simple(pattern, rest, G_REGEX_RAW, 0);
 }
 
+static bool find_literal(const lw_expr *expr, void *data)
+{
+    *(bool *)data |= expr->kind == LW_EXPR_LITERAL && expr->var->address_taken;
+    return true;
+}
+
 static bool can_enclose(const lw_stmt *stmt)
 {
+    bool has_literal = false; /* that would end with our braces */
+    if (stmt->kind == LW_STMT_EXPR || stmt->kind == LW_STMT_DECLARE)
+        lw_walk_stmt(stmt, &(lw_visitor){.expr = find_literal, .data = &has_literal});
     const lw_range *at = &stmt->origin.range;
-    if (!lw_can_surround(stmt) || lw_has_jumps_across(stmt))
+    if (has_literal || !lw_can_surround(stmt) || lw_has_jumps_across(stmt))
         return false;
     /* A declaration must be of scalars alone, whose addresses cannot outlive the braces, and define no type.
      */

@@ -185,12 +185,21 @@ static uint32_t end_of_header(const lw_stmt *body)
     return length ? start + (uint32_t)length : 0;
 }
 
+/* Elsewhere a loop keeps its own pragmas, and nothing may come between. */
+static bool is_in_construct(const lw_offload *offload, const lw_stmt *stmt)
+{
+    return stmt &&
+           (g_hash_table_contains(offload->construct_at, stmt) || is_in_construct(offload, stmt->parent));
+}
+
 void lw_surround(lw_offload *offload, const lw_stmt *first, const lw_stmt *last,
                  const lw_pragma_lines *before, const lw_pragma_lines *after, bool is_braced)
 {
     lw_arena *arena = offload->arena;
     lw_range range = first->origin.range;
     range.end = last->origin.range.end;
+    if (lw_is_loop(first) && !is_in_construct(offload, first))
+        range.begin = lw_include_loop_pragmas(range.file, range.begin);
     margin indent = margin_of(offload, first);
     const lw_line_cause *cause = (before->count ? before : after)->items[0].cause;
     int order = ++offload->wrappings, outside = indent.level;

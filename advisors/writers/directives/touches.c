@@ -2,7 +2,7 @@
 
 #include "ir/tree.h"
 
-enum { MOST_CALLS = 400 };
+enum { MOST_CALLS = 2000 };
 
 void lw_add_objects(GHashTable *set, const lw_objects *objects)
 {
@@ -192,15 +192,66 @@ static void add_root(root_search *search, const lw_expr *root, const lw_objects 
 
 static bool find_roots(const lw_expr *expr, void *data);
 
+static void lose_all(root_search *search)
+{
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, search->wanted);
+    for (void *object; g_hash_table_iter_next(&each, &object, NULL);)
+        g_hash_table_add(search->lost, object);
+}
+
+/* A call that touches no array may still fetch a pointer to one, from somewhere that the run does not name.
+ */
+static bool may_move_pointers(const lw_effects *effects, const lw_expr *call)
+{
+    LW_EACH(object, *effects->writes)
+        if ((*object)->kind != LW_OBJECT_VAR || lw_holds_pointers((*object)->var->type))
+            return true;
+    return lw_holds_pointers(call->type);
+}
+
+static bool copies_pointers(const lw_expr *call)
+{
+    const lw_function *callee = lw_direct_callee(call);
+    bool copies = callee && !callee->body &&
+                  (g_str_has_suffix(callee->name, "memcpy") || g_str_has_suffix(callee->name, "memmove"));
+    for (size_t i = 1; copies && i < MIN(call->operands.count, 3); i++) {
+        const lw_type *type = lw_skip_casts(lw_operand(call, i))->type;
+        if (type->kind == LW_TYPE_POINTER && lw_holds_pointers(type->target))
+            return true;
+    }
+    return false;
+}
+
+/* Copying a struct reads each pointer in it. */
+static void find_roots_within(root_search *search, const lw_expr *place)
+{
+    const lw_var *var = lw_named_var(place);
+    if (!lw_holds_pointers(place->type) || (var && is_set_within(search, var)))
+        return;
+    if (place->type->kind == LW_TYPE_POINTER)
+        find_roots(lw_make_load(search->arena, place), search);
+    else if (place->type->kind != LW_TYPE_RECORD)
+        lose_all(search);
+    else
+        LW_EACH(field, place->type->record->fields) {
+            lw_expr *member = lw_make_expr(search->arena, LW_EXPR_MEMBER, field->type, place, NULL);
+            member->field = field;
+            find_roots_within(search, member);
+        }
+}
+
 static void enter_call(root_search *search, const lw_expr *call)
 {
+    if (copies_pointers(call))
+        lose_all(search);
     const lw_effects *effects = lw_effects_of_call(search->facts, call);
     const lw_function *direct = lw_direct_callee(call);
     if (direct && !direct->body && effects->causes[LW_EFFECT_FREES].what && call->operands.count > 1)
         lw_add_objects(search->lost, lw_points_to(search->facts, lw_operand(call, 1)));
     bool open = false,
          matters = lw_has_any(search->wanted, effects->reads) || lw_has_any(search->wanted, effects->writes);
-    if (!matters && !effects->causes[LW_EFFECT_FREES].what)
+    if (!matters && !effects->causes[LW_EFFECT_FREES].what && !may_move_pointers(effects, call))
         return;
     const lw_functions *const lists[] = {lw_callees(search->facts, call, &open),
                                          lw_callbacks(search->facts, call)};
@@ -211,7 +262,7 @@ static void enter_call(root_search *search, const lw_expr *call)
                 GHashTableIter each;
                 g_hash_table_iter_init(&each, search->wanted);
                 for (void *object; g_hash_table_iter_next(&each, &object, NULL);)
-                    if (effects->causes[LW_EFFECT_FREES].what ||
+                    if (effects->causes[LW_EFFECT_FREES].what || may_move_pointers(effects, call) ||
                         lw_objects_may_include(effects->reads, object) ||
                         lw_objects_may_include(effects->writes, object))
                         g_hash_table_add(search->lost, object);
@@ -238,6 +289,8 @@ static bool find_roots(const lw_expr *expr, void *data)
                  lw_make_expr(search->arena, LW_EXPR_DECAY, lw_pointer_to(search->arena, expr->type->target),
                               expr, NULL),
                  lw_objects_at(search->facts, expr));
+    if (expr->kind == LW_EXPR_LOAD && expr->type->kind == LW_TYPE_RECORD)
+        find_roots_within(search, lw_operand(expr, 0));
     bool loads = expr->kind == LW_EXPR_LOAD || expr->kind == LW_EXPR_STEP ||
                  (expr->kind == LW_EXPR_ASSIGN && expr->op != LW_OP_NONE);
     if (!loads || expr->type->kind != LW_TYPE_POINTER)

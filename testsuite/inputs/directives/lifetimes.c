@@ -79,6 +79,33 @@ static void regrown(int n)
     length = n;
 }
 
+static double *spare;
+
+static void take_spare(void)
+{
+    kept = spare;
+}
+
+/* The loops come to use arrays that they never name. */
+static void replaced(int n)
+{
+    struct view one = {calloc(n + 1, sizeof(double))}, other = {calloc(n + 1, sizeof(double))};
+    spare = calloc(n + 1, sizeof *spare);
+    for (int t = 0; t < 3; t++) {
+        double *a = one.data, *b = kept;
+        for (int i = 0; i < n; i++) /* ported */
+            a[i] += i;
+        for (int i = 0; i < n; i++) /* ported */
+            b[i] += t;
+#pragma GCC unroll 2
+        for (int i = 1; i < n; i++)
+            b[i] += 0.5 * b[i - 1];
+        one = other;
+        take_spare();
+    }
+    printf("replaced %g %g\n", one.data[n / 2], kept[n / 2]);
+}
+
 int main(int argc, char **argv)
 {
     int n = argc > 1 ? atoi(argv[1]) : 100;
@@ -86,6 +113,7 @@ int main(int argc, char **argv)
     freed(n, n % 2);
     late(n);
     seen_by_value(n);
+    replaced(n);
     regrown(n);
     regrown(n + 1000000);
     return 0;
