@@ -6,14 +6,6 @@
 
 /* ---- Updates ---- */
 
-static void add_update(lw_draft *d, lw_pragma_lines *lines, const lw_line_cause *why, bool to_host,
-                       const lw_strings *sections, const char *condition)
-{
-    if (sections->count)
-        lw_add_line(d->arena, lines, why, "%s",
-                    lw_update_directive(d->offload, to_host, sections, condition));
-}
-
 /* If only sizes are tested and they fail, the loop does not touch an array whose own sizes imply them. */
 static bool needs_refreshing(const lw_draft *d, const lw_mapped *each)
 {
@@ -31,31 +23,18 @@ static bool needs_refreshing(const lw_draft *d, const lw_mapped *each)
 static void refresh_for_host(lw_draft *d, const lw_line_cause *why, const char *unless,
                              lw_pragma_lines *before, lw_pragma_lines *after)
 {
-    lw_strings fetched = {0}, sent = {0}, failed = {0};
-    if (unless)
-        LW_PUSH(d->arena, failed, lw_format(d->arena, "!%s", unless));
+    const char *failed = unless ? lw_format(d->arena, "!%s", unless) : NULL;
+    lw_update_batches fetched = {0}, sent = {0};
     LW_EACH(each, d->data) {
         if (!needs_refreshing(d, each))
             continue;
-        const lw_sums *positives = &each->section->positives;
-        const char *text = lw_is_member_pointer(each->section->pointer)
-                               ? lw_use_alias(d->offload, each->section, d->loop->stmt, before, why,
-                                              (size_t)(each - d->data.items))
-                               : lw_use_section(d->offload, each->section, d->loop->stmt);
-        lw_strings alone = {.items = &text, .count = 1};
-        bool is_alone = each->section->kind == LW_EXACT;
-        const char *touches = lw_tests_text(d->arena, positives, NULL, &failed);
-        if (is_alone)
-            add_update(d, before, why, true, &alone, touches);
-        else
-            lw_add_once(d->arena, &fetched, text);
-        if (each->datum->array->is_written && is_alone)
-            add_update(d, after, why, false, &alone, touches);
-        else if (each->datum->array->is_written)
-            lw_add_once(d->arena, &sent, text);
+        lw_section section = lw_without_member(d->offload, each->section, d->loop->stmt, before, why);
+        lw_add_update(d->offload, &fetched, &section, d->loop->stmt, failed);
+        if (each->datum->array->is_written)
+            lw_add_update(d->offload, &sent, &section, d->loop->stmt, failed);
     }
-    add_update(d, before, why, true, &fetched, unless ? failed.items[0] : NULL);
-    add_update(d, after, why, false, &sent, unless ? failed.items[0] : NULL);
+    lw_add_update_lines(d->offload, &fetched, true, before, why);
+    lw_add_update_lines(d->offload, &sent, false, after, why);
 }
 
 static bool is_declared(const lw_draft *d, const lw_var *var)
@@ -69,34 +48,42 @@ static bool is_constant(const lw_type *type)
     return type->is_const || (type->kind == LW_TYPE_ARRAY && is_constant(type->target));
 }
 
+static void update_variable(lw_draft *d, lw_update_batches *batches, const lw_var *var, const char *condition)
+{
+    lw_add_update(d->offload, batches, &(lw_section){LW_WHOLE_VARIABLE, .name = var->name}, d->loop->stmt,
+                  condition);
+}
+
 /* Data clauses do nothing for a global that is on the device for good. */
 static void update_globals(lw_draft *d, const char *condition)
 {
-    lw_strings sent = {0}, fetched = {0};
+    lw_update_batches sent = {0}, fetched = {0};
     const lw_vars *const lists[] = {&d->construct->shared, &d->loop->inputs, &d->construct->results};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         LW_EACH(var, *lists[i])
             if (is_declared(d, *var) && !is_constant((*var)->type) && (*var)->type->kind != LW_TYPE_ARRAY)
-                lw_add_once(d->arena, &sent, (*var)->name);
+                update_variable(d, &sent, *var, condition);
     LW_EACH(var, d->construct->results)
         if (is_declared(d, *var))
-            lw_add_once(d->arena, &fetched, (*var)->name);
+            update_variable(d, &fetched, *var, condition);
     LW_EACH(each, d->data) {
         const lw_array *array = each->datum->array;
         if (!each->is_declared || each->datum->is_private ||
             (array->is_storage && is_constant(array->root->type)))
             continue;
-        lw_add_once(d->arena, &sent, each->text);
+        lw_section section = *each->section;
+        section.positives.count = 0; /* the condition has them */
+        lw_add_update(d->offload, &sent, &section, d->loop->stmt, condition);
         if (array->is_written)
-            lw_add_once(d->arena, &fetched, each->text);
+            lw_add_update(d->offload, &fetched, &section, d->loop->stmt, condition);
     }
     const lw_line_cause *why =
         lw_loop_cause(d->construct, "called-from-region",
                       "Functions on the device use these globals, which no data clause copies.");
     if (sent.count)
         lw_add_comment(d->arena, &d->before, why);
-    add_update(d, &d->before, why, false, &sent, condition);
-    add_update(d, &d->after, why, true, &fetched, condition);
+    lw_add_update_lines(d->offload, &sent, false, &d->before, why);
+    lw_add_update_lines(d->offload, &fetched, true, &d->after, why);
 }
 
 /* ---- The directive ---- */

@@ -139,8 +139,9 @@ static const lw_held *hold_around(lw_holder *h, const lw_stmts *run, const lw_he
         LW_EACH(object, *handle->objects)
             if (!g_hash_table_contains(unsure, *object))
                 g_hash_table_add(within->surely, (void *)*object);
+        lw_section section = lw_without_member(h->offload, &handle->section, first, &before, why);
         lw_add_once(h->arena, &clauses.sections[direction_of(h, run, handle->objects)],
-                    lw_section_before(h->offload, &handle->section, first, &before, why));
+                    lw_use_section(h->offload, &section, first));
     }
     if (g_hash_table_size(within->maybe) == g_hash_table_size(held->maybe))
         return held;

@@ -214,6 +214,7 @@ const char *lw_lane_directive(const lw_construct *construct, const lw_shared_loo
 
 const char *lw_if_line(lw_arena *arena, const char *condition); /* C's own, up to its brace */
 
+bool lw_has_word(const lw_strings *words, const char *word);
 /* Appends the word unless it is there. */
 void lw_add_once(lw_arena *arena, lw_strings *words, const char *word);
 
@@ -225,10 +226,23 @@ void lw_write_construct(lw_offload *offload, const lw_construct *construct);
 
 /* The text of a section that stands before `at`. It notes what the section needs declared. */
 const char *lw_use_section(lw_offload *offload, const lw_section *section, const lw_stmt *at);
-/* The same through a new variable, which is declared in `lines`. Compilers differ on members in these
- * clauses. */
-const char *lw_use_alias(lw_offload *offload, const lw_section *section, const lw_stmt *at,
-                         lw_pragma_lines *lines, const lw_line_cause *cause, size_t number);
+/* The section, but through a new variable if its pointer is a member, on which compilers differ in updates
+ * and data regions. That is declared in `lines`. */
+lw_section lw_without_member(lw_offload *offload, const lw_section *section, const lw_stmt *at,
+                             lw_pragma_lines *lines, const lw_line_cause *cause);
+
+/* Updates in one direction. Those under the same condition share a directive. */
+typedef struct {
+    const char *condition;
+    lw_strings sections, names;
+} lw_update_batch;
+typedef LW_VEC(lw_update_batch) lw_update_batches;
+
+/* It happens if the section is not empty and `test`, which may be null, holds. */
+void lw_add_update(lw_offload *offload, lw_update_batches *batches, const lw_section *section,
+                   const lw_stmt *at, const char *test);
+void lw_add_update_lines(const lw_offload *offload, const lw_update_batches *batches, bool to_host,
+                         lw_pragma_lines *lines, const lw_line_cause *cause);
 bool lw_has_any(GHashTable *set, const lw_objects *objects);
 
 #endif

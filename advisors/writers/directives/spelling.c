@@ -5,12 +5,18 @@
 
 enum { WIDTH = 92 };
 
-void lw_add_once(lw_arena *arena, lw_strings *words, const char *word)
+bool lw_has_word(const lw_strings *words, const char *word)
 {
     LW_EACH(known, *words)
         if (g_str_equal(*known, word))
-            return;
-    LW_PUSH(arena, *words, word);
+            return true;
+    return false;
+}
+
+void lw_add_once(lw_arena *arena, lw_strings *words, const char *word)
+{
+    if (!lw_has_word(words, word))
+        LW_PUSH(arena, *words, word);
 }
 
 typedef struct {

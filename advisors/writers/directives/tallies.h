@@ -31,9 +31,7 @@ lw_stmts lw_parts_of(lw_arena *arena, const lw_stmt *stmt);
 lw_exprs lw_header_of(lw_arena *arena, const lw_stmt *stmt);
 void lw_add_set(GHashTable *into, GHashTable *from);
 
-/* In updates.c. The second gives a section's text; `lines` start with a comment, and may get an alias. */
+/* In updates.c. */
 void lw_write_updates(const lw_holder *h, const lw_stmt *stretch, GHashTable *held);
-const char *lw_section_before(lw_offload *offload, const lw_section *section, const lw_stmt *at,
-                              lw_pragma_lines *lines, const lw_line_cause *cause);
 
 #endif

@@ -1,14 +1,35 @@
-/* The updates around host code that touches what a data region may hold. */
+/* Update directives, and their places around host code that touches what a data region may hold. */
 #include "advisors/writers/directives/draft.h"
 #include "advisors/writers/directives/tallies.h"
 #include "ir/tree.h"
 
-const char *lw_use_alias(lw_offload *offload, const lw_section *section, const lw_stmt *at,
-                         lw_pragma_lines *lines, const lw_line_cause *cause, size_t number)
+#include <string.h>
+
+static bool is_taken(const char *name, const lw_pragma_lines *lines)
+{
+    g_autofree char *declared = g_strconcat(name, " = ", NULL);
+    LW_EACH(line, *lines)
+        if (strstr(line->text, declared))
+            return true;
+    return false;
+}
+
+static const char *unused_name(lw_arena *arena, const char *member, const lw_pragma_lines *lines)
+{
+    const char *name = lw_format(arena, "lw_%s_data", member);
+    for (int number = 2; is_taken(name, lines); number++)
+        name = lw_format(arena, "lw_%s_data_%d", member, number);
+    return name;
+}
+
+lw_section lw_without_member(lw_offload *offload, const lw_section *section, const lw_stmt *at,
+                             lw_pragma_lines *lines, const lw_line_cause *cause)
 {
     lw_section alias = *section;
+    if (!lw_is_member_pointer(section->pointer))
+        return alias;
     const lw_expr *place = lw_operand(section->pointer, 0);
-    alias.name = lw_format(offload->arena, "lw_%s_%zu", place->field->name, number + 1);
+    alias.name = unused_name(offload->arena, place->field->name, lines);
     while (place->kind == LW_EXPR_MEMBER)
         place = lw_operand(place, 0);
     lw_extent extent;
@@ -21,15 +42,70 @@ const char *lw_use_alias(lw_offload *offload, const lw_section *section, const l
                             : section->name;
     lw_add_line(offload->arena, lines, cause, "%s = %s;",
                 lw_declare_like(offload->arena, section->pointer->type, section->name, alias.name), value);
-    return lw_use_section(offload, &alias, at);
+    return alias;
 }
 
-const char *lw_section_before(lw_offload *offload, const lw_section *section, const lw_stmt *at,
-                              lw_pragma_lines *lines, const lw_line_cause *cause)
+/* Variables that give sizes are taken not to be negative. */
+static bool may_be_zero(lw_sum count)
 {
-    return lw_is_member_pointer(section->pointer)
-               ? lw_use_alias(offload, section, at, lines, cause, lines->count - 1)
-               : lw_use_section(offload, section, at);
+    bool has_constant = false;
+    LW_EACH(term, count) {
+        if (term->factor < 0)
+            return true;
+        has_constant |= !term->atoms.count;
+    }
+    return !has_constant;
+}
+
+/* GCC's OpenACC runtime stops at an update of no elements. */
+static const char *update_condition(const lw_offload *offload, const lw_section *section, const char *test)
+{
+    lw_arena *arena = offload->arena;
+    lw_strings tests = {0};
+    if (test)
+        LW_PUSH(arena, tests, test);
+    if (offload->dialect == LW_OPENACC && section->kind == LW_WHOLE_MEASURED)
+        LW_PUSH(arena, tests, lw_format(arena, "LW_LENGTH(%s) > 0", section->name));
+    if (offload->dialect == LW_OPENACC && section->kind == LW_WHOLE_COUNTED) {
+        if (section->may_be_null)
+            LW_PUSH(arena, tests, lw_format(arena, "%s != 0", section->name));
+        if (may_be_zero(section->count))
+            LW_PUSH(
+                arena, tests,
+                lw_format(arena, "%s > 0",
+                          section->count_text ? section->count_text : lw_sum_text(arena, section->count)));
+    }
+    return lw_tests_text(arena, &section->positives, NULL, &tests);
+}
+
+/* One directive can name a pointer only once. */
+void lw_add_update(lw_offload *offload, lw_update_batches *batches, const lw_section *section,
+                   const lw_stmt *at, const char *test)
+{
+    const char *text = lw_use_section(offload, section, at),
+               *condition = update_condition(offload, section, test);
+    lw_update_batch *chosen = NULL;
+    LW_EACH(batch, *batches) {
+        if (g_strcmp0(batch->condition, condition))
+            continue;
+        if (lw_has_word(&batch->sections, text))
+            return;
+        chosen = lw_has_word(&batch->names, section->name) ? chosen : batch;
+    }
+    if (!chosen) {
+        LW_PUSH(offload->arena, *batches, (lw_update_batch){.condition = condition});
+        chosen = &batches->items[batches->count - 1];
+    }
+    LW_PUSH(offload->arena, chosen->sections, text);
+    LW_PUSH(offload->arena, chosen->names, section->name);
+}
+
+void lw_add_update_lines(const lw_offload *offload, const lw_update_batches *batches, bool to_host,
+                         lw_pragma_lines *lines, const lw_line_cause *cause)
+{
+    LW_EACH(batch, *batches)
+        lw_add_line(offload->arena, lines, cause, "%s",
+                    lw_update_directive(offload, to_host, &batch->sections, batch->condition));
 }
 
 static const lw_host_sections *touches_of(const lw_holder *h, const lw_stmt *stmt)
@@ -58,29 +134,6 @@ static bool is_fresh(const lw_holder *h, const lw_stmt *stmt, const lw_expr *poi
     return false;
 }
 
-/* One directive can name a pointer only once. */
-typedef struct {
-    lw_strings sections, names;
-} batch;
-
-static void add_update(const lw_holder *h, batch *shared, const lw_section *section, const char *text,
-                       bool to_host, lw_pragma_lines *lines, const lw_line_cause *why)
-{
-    const char *condition = lw_tests_text(h->arena, &section->positives, NULL, &(lw_strings){0});
-    size_t names = shared->names.count;
-    if (!condition)
-        lw_add_once(h->arena, &shared->names, section->name);
-    bool is_known = false;
-    LW_EACH(known, shared->sections)
-        is_known |= g_str_equal(*known, text);
-    if (shared->names.count > names)
-        LW_PUSH(h->arena, shared->sections, text);
-    else if (!is_known)
-        lw_add_line(
-            h->arena, lines, why, "%s",
-            lw_update_directive(h->offload, to_host, &(lw_strings){.items = &text, .count = 1}, condition));
-}
-
 void lw_write_updates(const lw_holder *h, const lw_stmt *stmt, GHashTable *held)
 {
     lw_arena *arena = h->arena;
@@ -88,7 +141,7 @@ void lw_write_updates(const lw_holder *h, const lw_stmt *stmt, GHashTable *held)
     const lw_line_cause *why =
         lw_cause_at(arena, "data-region", "The host uses data that the device holds.", NULL, *at);
     lw_pragma_lines before = {0}, after = {0};
-    batch fetched = {0}, sent = {0};
+    lw_update_batches fetched = {0}, sent = {0};
     bool has_alias = false;
     lw_add_comment(arena, &before, why);
     LW_EACH(touch, *touches_of(h, stmt)) {
@@ -99,17 +152,14 @@ void lw_write_updates(const lw_holder *h, const lw_stmt *stmt, GHashTable *held)
         if (!fetches && !touch->writes)
             continue;
         has_alias |= lw_is_member_pointer(touch->section.pointer);
-        const char *text = lw_section_before(h->offload, &touch->section, stmt, &before, why);
+        lw_section section = lw_without_member(h->offload, &touch->section, stmt, &before, why);
         if (fetches)
-            add_update(h, &fetched, &touch->section, text, true, &before, why);
+            lw_add_update(h->offload, &fetched, &section, stmt, NULL);
         if (touch->writes)
-            add_update(h, &sent, &touch->section, text, false, &after, why);
+            lw_add_update(h->offload, &sent, &section, stmt, NULL);
     }
-    if (fetched.sections.count)
-        lw_add_line(arena, &before, why, "%s",
-                    lw_update_directive(h->offload, true, &fetched.sections, NULL));
-    if (sent.sections.count)
-        lw_add_line(arena, &after, why, "%s", lw_update_directive(h->offload, false, &sent.sections, NULL));
+    lw_add_update_lines(h->offload, &fetched, true, &before, why);
+    lw_add_update_lines(h->offload, &sent, false, &after, why);
     if (before.count == 1 && !after.count)
         return;
     bool declares = stmt->kind == LW_STMT_DECLARE;

@@ -106,12 +106,26 @@ static void replaced(int n)
     printf("replaced %g %g\n", one.data[n / 2], kept[n / 2]);
 }
 
+/* The arrays may have no elements, or be null. */
+static void empty(int n)
+{
+    double *a = calloc(n, sizeof *a), *b = n > 1 ? calloc(n, sizeof *b) : NULL;
+    for (int t = 0; t < 3; t++) {
+        scale(n, a);
+        scale(b ? n : 0, b);
+        fwrite(a, 1, 0, stdout);
+        if (t)
+            printf("empty %g %g\n", n ? a[n - 1] : 0, b ? b[1] : 0);
+    }
+}
+
 int main(int argc, char **argv)
 {
     int n = argc > 1 ? atoi(argv[1]) : 100;
     unset(n, n % 2);
     freed(n, n % 2);
     late(n);
+    empty(n);
     seen_by_value(n);
     replaced(n);
     regrown(n);
