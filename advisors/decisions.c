@@ -105,6 +105,11 @@ static lw_decision on_unmapped(const recorder *state, const lw_weighing *weighin
             lw_format(state->arena,
                       "It is safe, but stays on the CPU because it cannot be written as a kernel: %s.",
                       weighing->refusal ? weighing->refusal : "no mapping of it was proven legal"));
+    if (loop->verdict != LW_SERIAL && loop->verdict != LW_UNKNOWN)
+        return staying(LW_DECISION_CANNOT_WRITE,
+                       "It is safe, but stays on the CPU because it has something that cannot be rewritten, "
+                       "such as recursion, memory allocated in a called function, or an extreme that starts "
+                       "from its first candidate.");
     return staying(LW_DECISION_NOT_INDEPENDENT,
                    loop->verdict == LW_SERIAL
                        ? "It stays on the CPU, because its iterations must run in order."

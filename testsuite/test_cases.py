@@ -77,3 +77,18 @@ int main(void)
 """
     trace = lw.port(source).compare()
     assert trace.kernels.count(5) == 2 and len(trace.fallbacks) == 1
+
+
+@pytest.mark.parametrize(("statement", "is_reduction"), [
+    ("if (at < 0 || x[i] > m) { m = x[i]; at = i; }", True),
+    ("if (x[i] > 0 && (at == -1 || x[i] < x[at])) at = i;", True),
+    ("if (i == 0 || x[i] > m) { m = x[i]; at = i; }", True),
+    ("if (at < 0 || x[i] > m) { m = x[i]; at = i - 5; }", False),
+    ("if (i % 8 == 0 || x[i] > m) { m = x[i]; at = i; }", False),
+    ("if (x[i] < 0 || x[i] > m) m = x[i];", False),
+    ("if (m < 0 || x[i] > m) m = x[i];", False),
+])
+def test_an_extreme_may_let_in_its_first_candidate_but_no_later_one(lw, statement, is_reduction):
+    loop = lw.analyze("double f(int n, const double *x) { double m = 0; int at = -1;\n"
+                      f"for (int i = 0; i < n; i++) {statement}\nreturn m + at; }}\n").at(2)
+    assert loop["verdict"] in (["reduction"] if is_reduction else ["serial", "unknown"])

@@ -187,10 +187,12 @@ static bool is_inexact_atom(const lw_atom *atom, const void *data)
     if (atom->kind == LW_ATOM_COUNTER)
         return atom->depth > 1 &&
                (!level->is_exact || level->trips->from_data || !is_exact(level->trips, *(const int *)data));
+    if (atom->kind <= LW_ATOM_APPLY || (atom->kind == LW_ATOM_DIV && atom->operands[1]->count > 0))
+        return true;
     for (int i = 0; i < LW_MAX_OPERANDS && atom->operands[i]; i++)
         if (has_varying_product(atom->operands[i], *(const int *)data))
             return true;
-    return atom->kind <= LW_ATOM_APPLY || (atom->kind == LW_ATOM_DIV && atom->operands[1]->count > 0);
+    return false;
 }
 
 static bool is_exact(const lw_term *term, int depth)

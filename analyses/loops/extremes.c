@@ -148,6 +148,12 @@ static bool leads(lw_match *m, const lw_expr *test, bool is_negated, const lw_ex
         return (lw_has_no_effect(m->table, lw_operand(test, 1)) &&
                 leads(m, lw_operand(test, 0), is_negated, value, form)) ||
                leads(m, lw_operand(test, 1), is_negated, value, form);
+    if (test->kind == LW_EXPR_BINARY && test->op == LW_OP_OR && !is_negated && !form->opener &&
+        m->target->kind == LW_EXPR_VAR && lw_has_no_effect(m->table, test) &&
+        lw_read_ordering(lw_operand(test, 1), &order) && leads_by(m, &order, value, form)) {
+        form->opener = lw_operand(test, 0);
+        return true;
+    }
     if (!lw_read_ordering(test, &order))
         return form->companions.count == 0 && is_flag(m, test, is_negated, value, form);
     if (is_negated)
@@ -158,6 +164,35 @@ static bool leads(lw_match *m, const lw_expr *test, bool is_negated, const lw_ex
     if (is_negated && candidate->type->kind == LW_TYPE_FLOAT)
         LW_PUSH(m->table->arena, m->nan_risks, candidate);
     return true;
+}
+
+typedef struct {
+    const branch *found;
+    lw_exprs reads; /* of what the branch assigns */
+    lw_arena *arena;
+    bool reads_more;
+} opener_search;
+
+static bool sort_read(const lw_expr *expr, void *data)
+{
+    opener_search *search = data;
+    LW_EACH(each, search->found->assignments)
+        if (expr->kind == LW_EXPR_LOAD && lw_operand(expr, 0)->kind == LW_EXPR_VAR &&
+            lw_same_expr(lw_operand(expr, 0), lw_operand(*each, 0))) {
+            LW_PUSH(search->arena, search->reads, expr);
+            return false;
+        }
+    search->reads_more |= expr->kind == LW_EXPR_LOAD || expr->kind == LW_EXPR_CALL;
+    return true;
+}
+
+static void read_opener(lw_match *m, const branch *found, lw_update_form *form)
+{
+    opener_search search = {.found = found, .arena = m->table->arena};
+    lw_walk_expr(form->opener, &(lw_visitor){.expr = sort_read, .data = &search});
+    form->opener_is_sentinel = !search.reads_more;
+    for (size_t i = 0; form->opener_is_sentinel && i < search.reads.count; i++)
+        LW_PUSH(m->table->arena, m->old_values, search.reads.items[i]);
 }
 
 static bool recognise_leader(lw_update_table *table, const branch *found, const lw_expr *leader)
@@ -172,9 +207,12 @@ static bool recognise_leader(lw_update_table *table, const branch *found, const 
     if (is_bit_field ||
         !leads(&m, found->test, found->is_negated,
                form.companions.count ? lw_skip_widening(value) : lw_skip_monotone(value), &form) ||
-        (form.key && lw_skip_monotone(value) != lw_skip_widening(value)))
+        (form.opener && found->is_negated) ||
+        ((form.key || form.opener) && lw_skip_monotone(value) != lw_skip_widening(value)))
         return false;
-    form.cannot_be_atomic = form.key || form.companions.count > 0;
+    form.cannot_be_atomic = !lw_is_simple_update(&form);
+    if (form.opener)
+        read_opener(&m, found, &form);
     bool is_set = false;
     LW_EACH(each, found->assignments) {
         g_hash_table_add(table->seen, (void *)*each);
@@ -259,8 +297,10 @@ void lw_recognise_test(lw_update_table *table, const lw_stmt *stmt)
     LW_EACH(part, found.body)
         fits = fits && only_assigns(table, *part, &found.assignments);
     LW_EACH(leader, found.assignments)
-        if (fits && recognise_leader(table, &found, *leader))
+        if (fits && recognise_leader(table, &found, *leader)) {
+            g_hash_table_insert(table->forms, (void *)stmt, (void *)lw_update_at(table, *leader));
             return;
+        }
     /* A test that only chooses among values may be an extreme, written in a way that is not recognised. */
     if (only_chooses(table, stmt))
         lw_walk_expr(stmt->expr, &(lw_visitor){.expr = mark_comparison, .data = table});

@@ -150,6 +150,7 @@ typedef struct lw_nest {
     lw_reason obstacle;   /* the first thing that was not understood */
     const lw_term *test;
     lw_block_requests blocks;
+    lw_exprs loose_openers; /* of extremes: those that may hold again later */
     bool sets_errno;
     bool uses_foreign_local; /* of a piece: one that another piece declares */
     bool is_unportable;      /* it can be judged, but the facts do not say enough to rewrite it */

@@ -48,7 +48,7 @@ static bool is_member(const search *s, const lw_var *var)
 
 static void use_combine(search *s, const lw_update_form *form)
 {
-    s->fits &= form->combine != LW_COMBINE_NONE && !form->key && form->companions.count == 0 &&
+    s->fits &= form->combine != LW_COMBINE_NONE && lw_is_simple_update(form) &&
                (s->relay.combine == LW_COMBINE_NONE || s->relay.combine == form->combine);
     s->relay.combine = form->combine;
     LW_EACH(risk, form->nan_risks)

@@ -199,8 +199,10 @@ static bool check_key_part(const lw_expr *expr, void *data)
 /* An extreme and what is set with it are a reduction together or not at all. */
 static bool is_sound(const census *c, const lw_update_form *form)
 {
-    if (!form->key && form->companions.count == 0)
+    if (lw_is_simple_update(form))
         return true;
+    if (lw_exprs_hold(&c->nest->loose_openers, form->opener))
+        return false;
     const candidate *leader = set_only_by(c, form->assignment);
     if (!leader)
         return false;
@@ -270,7 +272,7 @@ static bool may_be_reduction(const lw_usage *usage)
 {
     if (usage->has_plain_read || usage->steers)
         return false;
-    bool is_replaced = usage->always_assigned && !usage->update;
+    bool is_replaced = usage->always_assigned && !usage->update && usage->writes.count == 1;
     return usage->is_suspect ? !usage->accumulates && !is_replaced : !usage->has_mixed_writes;
 }
 
@@ -357,6 +359,8 @@ void lw_judge_scalars(lw_judgement *j)
             scalar->combine = usage->update->combine;
             scalar->key = usage->update->key;
             scalar->last_wins = usage->update->last_wins;
+            /* A thread's copy would start from a value that the original discards. */
+            nest->is_unportable |= usage->update->opener != NULL;
             lw_note_nan_risks(j, usage->update);
             LW_EACH(write, usage->writes)
                 lw_note_nan_risks(j, lw_update_at(nest->facts->updates, *write));

@@ -17,11 +17,20 @@ const lw_update_form *lw_update_at(const lw_update_table *table, const lw_expr *
     return g_hash_table_lookup(table->forms, node);
 }
 
+const lw_update_form *lw_update_of_test(const lw_update_table *table, const lw_stmt *stmt)
+{
+    return g_hash_table_lookup(table->forms, stmt);
+}
+
+bool lw_is_simple_update(const lw_update_form *form)
+{
+    return !form->key && !form->opener && form->companions.count == 0;
+}
+
 bool lw_updates_commute(const lw_update_form *a, const lw_update_form *b)
 {
     return a && b && a->combine != LW_COMBINE_NONE &&
-           (a == b ||
-            (a->combine == b->combine && !a->key && !b->key && !a->companions.count && !b->companions.count));
+           (a == b || (a->combine == b->combine && lw_is_simple_update(a) && lw_is_simple_update(b)));
 }
 
 bool lw_has_no_effect(lw_update_table *table, const lw_expr *expr)

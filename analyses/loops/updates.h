@@ -15,6 +15,9 @@ typedef struct {
     bool is_tested;           /* it is an `if` around a plain assignment */
     bool cannot_be_atomic;
     const lw_expr *key; /* see lw_scalar */
+    const lw_expr
+        *opener; /* lets the first candidate in, as in `at < 0 || x > m` or `i == 0 || x > m`; or null */
+    bool opener_is_sentinel; /* it reads nothing but what the update assigns */
     bool last_wins;
     lw_exprs nan_risks;  /* see lw_loop */
     lw_exprs companions; /* the other assignments under that `if` */
@@ -46,6 +49,10 @@ const lw_update_form *lw_update_at(const lw_update_table *table, const lw_expr *
 /* The one statement within any braces, or else the block. It may be null. */
 const lw_stmt *lw_unbraced(const lw_stmt *stmt);
 
+/* The same for an `if`. */
+const lw_update_form *lw_update_of_test(const lw_update_table *table, const lw_stmt *stmt);
+/* Whether it concerns its target's value alone. */
+bool lw_is_simple_update(const lw_update_form *form);
 /* Whether two updates of one target may run in either order. Either may be null. */
 bool lw_updates_commute(const lw_update_form *a, const lw_update_form *b);
 

@@ -1,4 +1,5 @@
 /* Statements and jumps, and the two ways into the walk. */
+#include "analyses/loops/problem.h"
 #include "analyses/loops/reasons.h"
 #include "analyses/loops/walk.h"
 
@@ -70,14 +71,39 @@ void lw_land(lw_walker *w, lw_stmt_kind kind, const lw_stmt *target)
     w->jumps.count = kept;
 }
 
+static const lw_term *peek_at_condition(lw_walker *w, const lw_expr *condition)
+{
+    w->recording = false;
+    const lw_term *value = lw_evaluate_condition(w, condition);
+    w->recording = true;
+    return value;
+}
+
+/* After an extreme's assignments: its opener must have closed for good. */
+static void check_opener(lw_walker *w, const lw_update_form *form, const lw_term *before)
+{
+    const lw_level *root = w->level;
+    while (root && root->parent)
+        root = root->parent;
+    const lw_term *closes = form->opener_is_sentinel || !root
+                                ? lw_term_not(peek_at_condition(w, form->opener))
+                                : lw_term_or(lw_term_not(before), lw_term_not(lw_term_truth(root->counter)));
+    if (!lw_is_certain(w->facts->solver, w->nest->context, w->level, w->state.path, closes))
+        LW_PUSH(w->arena, w->nest->loose_openers, form->opener);
+}
+
 static void run_if(lw_walker *w, const lw_stmt *stmt)
 {
     if (w->nest)
         lw_recognise_test(w->facts->updates, stmt);
+    const lw_update_form *form = lw_is_modelling(w) ? lw_update_of_test(w->facts->updates, stmt) : NULL;
+    const lw_term *opens = form && form->opener ? peek_at_condition(w, form->opener) : NULL;
     const lw_term *test = lw_evaluate_condition(w, stmt->expr);
     lw_state before = w->state;
     lw_assume(w, test);
     lw_run_stmt(w, stmt->body);
+    if (opens && w->state.reachable)
+        check_opener(w, form, opens);
     lw_state after = w->state;
     w->state = before;
     lw_assume(w, lw_term_not(test));
