@@ -342,8 +342,6 @@ static bool note_host_load(const lw_expr *expr, void *loads)
     return true;
 }
 
-static const char *part_of_slab(lw_cu_kernel *kernel, const char *stem, const char *request);
-
 /* A thread's part of a slab stands in for the memory that each of its iterations allocates and frees. */
 static lw_cu_code print_heap_call(lw_cu_kernel *kernel, const lw_expr *call)
 {
