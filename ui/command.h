@@ -8,7 +8,7 @@
 
 typedef enum {
     LW_EXIT_DONE = 0,
-    LW_EXIT_DIFFERENT = 1, /* the results differ */
+    LW_EXIT_DIFFERENT = 1, /* the results differ, or a directive is wrong */
     LW_EXIT_BAD_INPUT = 2, /* or bad usage */
     LW_EXIT_NO_KERNEL = 3, /* the results are the same, but no kernel ran */
 } lw_exit;

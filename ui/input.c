@@ -1,7 +1,9 @@
 #include "ui/input.h"
 
 #include "advisors/plugins/plugins.h"
+#include "session/checking.h"
 #include "ui/views/decisions.h"
+#include "ui/views/directives.h"
 #include "ui/views/findings.h"
 
 bool lw_parse_input(lw_call *call, const GOptionEntry *entries, size_t skipped, lw_request *request,
@@ -12,7 +14,7 @@ bool lw_parse_input(lw_call *call, const GOptionEntry *entries, size_t skipped, 
     g_autofree char *target = NULL;
     g_auto(GStrv) assumed = NULL;
     g_auto(GStrv) plugin_files = NULL;
-    gboolean ignores_decisions = false;
+    gboolean ignores_decisions = false, trusts_directives = false;
     LW_VEC(GOptionEntry) all = {0};
     for (; entries && entries->long_name; entries++)
         LW_PUSH(call->arena, all, *entries);
@@ -31,6 +33,10 @@ bool lw_parse_input(lw_call *call, const GOptionEntry *entries, size_t skipped, 
                            "Take this unknown loop's iterations as independent; may be repeated",
                            "FILE:LINE"});
     LW_PUSH(call->arena, all,
+            (GOptionEntry){
+                "trust-directives", 0, 0, G_OPTION_ARG_NONE, &trusts_directives,
+                "Assume the same of each unknown loop that an OpenMP or OpenACC directive shares out", NULL});
+    LW_PUSH(call->arena, all,
             (GOptionEntry){"no-decisions", 0, 0, G_OPTION_ARG_NONE, &ignores_decisions,
                            "Neither apply the stored decisions nor add to them", NULL});
     LW_PUSH(call->arena, all,
@@ -40,8 +46,10 @@ bool lw_parse_input(lw_call *call, const GOptionEntry *entries, size_t skipped, 
     if (!lw_parse_options(call, all.items, error) || (tier && !lw_tier_named(tier_name, tier, error)))
         return false;
 
-    *request = (lw_request){
-        .input.flags = call->trailing, .store = call->store, .ignores_decisions = ignores_decisions};
+    *request = (lw_request){.input.flags = call->trailing,
+                            .store = call->store,
+                            .trusts_directives = trusts_directives,
+                            .ignores_decisions = ignores_decisions};
     for (size_t i = skipped; i < call->words.count; i++)
         LW_PUSH(call->arena, request->input.paths, call->words.items[i]);
     for (char **place = assumed; place && *place; place++)
@@ -92,6 +100,10 @@ lw_session *lw_open_aloud(const lw_call *call, const lw_request *request, GError
     lw_page page = {.arena = call->arena};
     if (session && session->choices)
         lw_describe_decisions_in_force(&page, session->choices);
+    if (session && session->loops) {
+        lw_check_input input = lw_directives_of(session);
+        lw_compare_with_directives(&page, &input, request->trusts_directives);
+    }
     lw_print_page(stderr, &page);
     return session;
 }

@@ -18,7 +18,8 @@ const char *lw_take_operand(lw_request *request);
 
 /* Opens a session, and prints the errors in the user's files to stderr. */
 lw_session *lw_open_input(const lw_call *call, const lw_request *request, GError **error);
-/* The same, and then says which stored decisions apply, and what is wrong with them or with the store. */
+/* The same, and then says which stored decisions apply, what is wrong with them or with the store, and
+ * where the verdicts and the program's own directives differ. */
 lw_session *lw_open_aloud(const lw_call *call, const lw_request *request, GError **error);
 
 /* The exit status of a command that did its work on whichever files were good. */

@@ -14,5 +14,5 @@ core_dependencies += declare_dependency(
 core_sources += files(
   'cache.c', 'constants.c', 'cursors.c', 'database.c', 'diagnostics.c', 'exact.c', 'exprs.c', 'extensions.c', 'flags.c',
   'for_parts.c', 'front.c', 'initialisers.c', 'inputs.c', 'link.c', 'makefile.c',
-  'origins.c', 'parse.c', 'scan.c', 'serial.c',
+  'clause_exprs.c', 'clauses.c', 'origins.c', 'parse.c', 'pragmas.c', 'scan.c', 'serial.c',
   'sniff.c', 'stmts.c', 'symbols.c', 'types.c', 'workers.c')

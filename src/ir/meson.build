@@ -1,1 +1,1 @@
-core_sources += files('dump.c', 'print.c', 'tree.c')
+core_sources += files('directives.c', 'dump.c', 'print.c', 'tree.c')

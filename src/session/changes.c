@@ -22,15 +22,15 @@ static lw_file_change edit_of(const lw_file *file, const char *text, size_t size
                             .is_users = true};
 }
 
-const lw_changes *lw_changes_for_advice(const lw_session *session, const lw_loop *loop,
-                                        const lw_advice *advice, GError **error)
+const lw_changes *lw_changes_for_advice(const lw_session *session, const char *place, const lw_advice *advice,
+                                        GError **error)
 {
     lw_arena *arena = session->arena;
     const lw_file *edited = lw_edited_file(arena, advice->replaces, advice->replacement, error);
     if (!edited)
         return NULL;
     lw_changes *changes = LW_NEW(arena, lw_changes);
-    changes->title = lw_format(arena, "the rewrite `%s` of %s", advice->id, loop->id);
+    changes->title = lw_format(arena, "the rewrite `%s` of %s", advice->id, place);
     changes->program = session->program;
     LW_PUSH(arena, changes->files, edit_of(advice->replaces.file, edited->text, edited->size));
     if (advice->plugin)

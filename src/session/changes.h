@@ -26,9 +26,10 @@ typedef struct {
 
 /* These touch no file. */
 
-/* The rewrite that a piece of advice offers for `loop`. It must have a replacement. */
-const lw_changes *lw_changes_for_advice(const lw_session *session, const lw_loop *loop,
-                                        const lw_advice *advice, GError **error);
+/* The rewrite that a piece of advice offers at `place`, as a loop's id names one. It must have a replacement.
+ */
+const lw_changes *lw_changes_for_advice(const lw_session *session, const char *place, const lw_advice *advice,
+                                        GError **error);
 /* A port's edits made in the user's files, and the rest of it in a new folder beside them. */
 const lw_changes *lw_changes_for_port(const lw_session *session, const lw_port *port, GError **error);
 /* What takes back the latest change that was made through the store in `folder`. Fails if there is none, or

@@ -1,5 +1,6 @@
 core_sources += files(
   'changes.c',
+  'checking.c',
   'choices.c',
   'evidence.c',
   'fingerprints.c',

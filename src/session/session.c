@@ -4,6 +4,7 @@
 #include "advisors/plugins/plugins.h"
 #include "base/error.h"
 #include "rewrite/edits.h"
+#include "session/checking.h"
 #include "session/choices.h"
 #include "session/evidence.h"
 #include "session/ledger.h"
@@ -63,6 +64,8 @@ static bool decide_loops(lw_session *session, GError **error)
         if (!loop || !lw_assume_independent(loops, loop, error))
             return false;
     }
+    if (request->trusts_directives)
+        lw_trust_directives(session, loops);
     lw_load_evidence(session);
     return true;
 }

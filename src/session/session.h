@@ -21,6 +21,7 @@ typedef struct {
     const char *store;      /* read if it exists, and created by the first decision */
     const char *target;     /* null for the default */
     lw_strings assumed;     /* loops, as lw_find_loop takes them, that the user vouches for */
+    bool trusts_directives; /* they vouch for the loops that their directives call independent too */
     bool ignores_decisions; /* none is read from the store, and none is saved there */
     lw_stage last_stage;
     const struct lw_plugins *plugins; /* may be null */

@@ -1,3 +1,4 @@
+#include "session/checking.h"
 #include "ui/commands/commands.h"
 #include "ui/text.h"
 #include "ui/views/decisions.h"
@@ -68,9 +69,11 @@ static bool show_and_make(const lw_call *call, const lw_changes *changes, bool w
 static const lw_changes *rewrite_of(const lw_session *session, const char *id, const char *place,
                                     GError **error)
 {
+    if (lw_is_check_id(id))
+        return lw_changes_for_finding(session, id, place, error);
     const lw_loop *loop = lw_find_loop(session, place, error);
     const lw_advice *advice = loop ? find_advice(session, loop, id, error) : NULL;
-    return advice ? lw_changes_for_advice(session, loop, advice, error) : NULL;
+    return advice ? lw_changes_for_advice(session, loop->id, advice, error) : NULL;
 }
 
 static const lw_changes *port_of(const lw_session *session, const lw_wishes *wishes, GError **error)

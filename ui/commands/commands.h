@@ -18,6 +18,7 @@ extern const lw_command lw_kernels_command;
 extern const lw_command lw_report_command;
 extern const lw_command lw_profile_command;
 extern const lw_command lw_calibrate_command;
+extern const lw_command lw_check_command;
 extern const lw_command lw_dump_command;
 
 #endif

@@ -20,7 +20,7 @@ const lw_definition lw_first_steps[] = {
 
 const lw_definition lw_exit_statuses[] = {
     {"0", "done"},
-    {"1", "the results differ"},
+    {"1", "the results differ, or `check` found an error"},
     {"2", "bad usage or input"},
     {"3", "the results are the same, but no kernel ran"},
     {0},
@@ -70,6 +70,11 @@ static const lw_guide guides[] = {
      {{"apply scan sums.c:4 sums.c", "See the change"},
       {"apply --write scan sums.c:4 sums.c", "Make it"},
       {"apply --undo", "Take it back"}}},
+    {"check",
+     "An error is certain, and has a witness. What cannot be proven is a warning, and what is not modelled "
+     "gets a note. `apply` makes the fixes that it offers.",
+     {{"check solver.c -- -fopenmp", "Check a file as it is built"},
+      {"apply missing-private solver.c:12 solver.c", "See a fix"}}},
     {"decisions",
      "The screen saves its decisions in the same store. They survive edits elsewhere, and one whose loop has "
      "changed is set aside until that loop comes back.",

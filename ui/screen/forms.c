@@ -68,8 +68,8 @@ static bool take_alternative(lw_engine *engine, lw_change *change, GError **erro
                            ? chosen->note
                            : "that one is only there to compare with; the note on it says why.");
     if (chosen->action == LW_CHOOSE_BY_REWRITING)
-        return lw_prepare_offer(engine, change,
-                                lw_changes_for_advice(session, chosen->loop, chosen->advice, error), error);
+        return lw_prepare_offer(
+            engine, change, lw_changes_for_advice(session, chosen->loop->id, chosen->advice, error), error);
     if (chosen->action == LW_CHOOSE_BY_TARGET && !g_str_equal(chosen->target, session->target->name))
         return change_target(engine, change, chosen->target, error);
     if (!lw_choose_in_nest(session->choices, &all->nest, &chosen->accept, &chosen->reject, error))

@@ -15,7 +15,7 @@
 
 enum { MOST_REASONS = 3 };
 
-static void describe_diagnostics(lw_page *page, const lw_diagnostic *all, size_t count, bool are_errors)
+void lw_describe_diagnostics(lw_page *page, const lw_diagnostic *all, size_t count, bool are_errors)
 {
     for (size_t i = 0; i < count; i++) {
         const lw_diagnostic *each = &all[i];
@@ -29,8 +29,8 @@ static void describe_diagnostics(lw_page *page, const lw_diagnostic *all, size_t
 
 void lw_describe_errors(lw_page *page, const lw_program *program)
 {
-    describe_diagnostics(page, program->errors.items, program->errors.count, true);
-    describe_diagnostics(page, program->notes.items, program->notes.count, false);
+    lw_describe_diagnostics(page, program->errors.items, program->errors.count, true);
+    lw_describe_diagnostics(page, program->notes.items, program->notes.count, false);
 }
 
 const char *lw_verdict_totals(lw_arena *arena, const lw_loops *loops)

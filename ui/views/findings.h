@@ -8,6 +8,7 @@
 
 /* The errors in the user's files, and the notes on how they were read, each with its way forward. */
 void lw_describe_errors(lw_page *page, const lw_program *program);
+void lw_describe_diagnostics(lw_page *page, const lw_diagnostic *all, size_t count, bool are_errors);
 
 /* "3 loops: 1 parallel, 2 serial" */
 const char *lw_verdict_totals(lw_arena *arena, const lw_loops *loops);

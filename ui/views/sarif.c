@@ -17,8 +17,9 @@ static const char schema[] =
 
 typedef struct {
     lw_arena *arena;
-    const lw_plan *plan;
-    const char *root; /* the current folder, ending in a slash */
+    const lw_program *program;
+    const lw_plan *plan; /* null for the findings on directives */
+    const char *root;    /* the current folder, ending in a slash */
     lw_loops leads;
     json_t *rules, *results;
     GHashTable *rule_places; /* from an id to its place among the rules, from 1 */
@@ -237,7 +238,7 @@ static void add_advice(logger *g, const lw_loop *loop)
 /* Null unless the file was read and has such a place. */
 static json_t *diagnostic_location(const logger *g, const lw_diagnostic *diagnostic)
 {
-    LW_EACH(file, g->plan->program->files) {
+    LW_EACH(file, g->program->files) {
         if (!(*file)->text || !g_str_equal((*file)->path, diagnostic->path) || !diagnostic->column)
             continue;
         size_t offset = 0;
@@ -262,33 +263,67 @@ static void add_diagnostic(logger *g, const lw_diagnostic *diagnostic, const cha
                location);
 }
 
-void lw_print_sarif(FILE *stream, const lw_plan *plan)
+static logger new_logger(lw_arena *arena, const lw_program *program)
 {
-    g_autoptr(lw_arena) arena = lw_arena_new();
     g_autofree char *folder = g_get_current_dir();
     logger g = {arena,
-                plan,
-                lw_format(arena, "%s%s", folder, folder[1] ? "/" : ""),
-                lw_find_leads(arena, plan),
-                json_array(),
-                json_array(),
-                lw_string_map(arena)};
-    LW_EACH(error, plan->program->errors)
+                program,
+                .root = lw_format(arena, "%s%s", folder, folder[1] ? "/" : ""),
+                .rules = json_array(),
+                .results = json_array(),
+                .rule_places = lw_string_map(arena)};
+    LW_EACH(error, program->errors)
         add_diagnostic(&g, error, "error");
-    LW_EACH(note, plan->program->notes)
+    LW_EACH(note, program->notes)
         add_diagnostic(&g, note, "note");
-    LW_EACH(loop, *lw_all_loops(plan->loops)) {
-        add_verdict(&g, *loop);
-        add_advice(&g, *loop);
-    }
-    g_autofree char *root = g_uri_escape_string(g.root, "/", false);
+    return g;
+}
+
+static void print_log(FILE *stream, const logger *g)
+{
+    g_autofree char *root = g_uri_escape_string(g->root, "/", false);
     json_t *run =
         json_pack("{s{s{ss ss so}} s[{sb}] s{s{ss+}} ss so}", "tool", "driver", "name", "loopwright",
-                  "version", LW_VERSION, "rules", g.rules, "invocations", "executionSuccessful",
-                  plan->program->errors.count == 0, "originalUriBaseIds", "SRCROOT", "uri", "file://", root,
-                  "columnKind", "unicodeCodePoints", "results", g.results);
+                  "version", LW_VERSION, "rules", g->rules, "invocations", "executionSuccessful",
+                  g->program->errors.count == 0, "originalUriBaseIds", "SRCROOT", "uri", "file://", root,
+                  "columnKind", "unicodeCodePoints", "results", g->results);
     json_t *log = json_pack("{ss ss s[o]}", "$schema", schema, "version", "2.1.0", "runs", run);
     json_dumpf(log, stream, JSON_INDENT(2) | JSON_ENSURE_ASCII);
     fputc('\n', stream);
     json_decref(log);
+}
+
+void lw_print_sarif(FILE *stream, const lw_plan *plan)
+{
+    g_autoptr(lw_arena) arena = lw_arena_new();
+    logger g = new_logger(arena, plan->program);
+    g.plan = plan;
+    g.leads = lw_find_leads(arena, plan);
+    LW_EACH(loop, *lw_all_loops(plan->loops)) {
+        add_verdict(&g, *loop);
+        add_advice(&g, *loop);
+    }
+    print_log(stream, &g);
+}
+
+void lw_print_findings_sarif(FILE *stream, const lw_program *program, const lw_findings *findings)
+{
+    g_autoptr(lw_arena) arena = lw_arena_new();
+    logger g = new_logger(arena, program);
+    LW_EACH(each, *findings) {
+        const lw_finding *finding = *each;
+        const lw_fix *fix = &finding->fix;
+        json_t *related = json_array();
+        json_t *result = add_result(&g, finding->id, lw_severity_name(finding->severity), finding->message,
+                                    location_json(&g, finding->at));
+        LW_EACH(clue, finding->witness)
+            relate(&g, related, clue->at, clue->text);
+        json_object_set_new(result, "relatedLocations", related);
+        if (fix->replacement)
+            json_object_set_new(result, "fixes",
+                                fixes_json(&g, &(lw_advice){.message = fix->summary,
+                                                            .replacement = fix->replacement,
+                                                            .replaces = fix->replaces}));
+    }
+    print_log(stream, &g);
 }

@@ -3,9 +3,11 @@
 #define LW_UI_VIEWS_SARIF_H
 
 #include "advisors/plan.h"
+#include "analyses/directives/check.h"
 
 #include <stdio.h>
 
 void lw_print_sarif(FILE *stream, const lw_plan *plan);
+void lw_print_findings_sarif(FILE *stream, const lw_program *program, const lw_findings *findings);
 
 #endif

@@ -1,0 +1,243 @@
+/* Loops in the trace. A counted loop with no directive in it is taken whole, from its facts. Any other goes
+ * round as often as it takes to show a transfer that repeats, and to leave swapped pointers as a run does. */
+#include "analyses/directives/trace.h"
+
+#include "analyses/distances/distances.h"
+#include "analyses/loops/nests.h"
+#include "ir/tree.h"
+
+/* ---- From a loop's facts ---- */
+
+static bool moves_by(const lw_loop *root, const lw_access *access, const lw_loop *along, bool by_one)
+{
+    lw_stride stride = lw_stride_along(root, access, along);
+    const lw_type *element = access->array->type->target;
+    while (element && element->kind == LW_TYPE_ARRAY)
+        element = element->target;
+    int64_t size = MAX(element ? element->size : 0, access->place->type->size);
+    bool is_near = stride.kind == LW_STRIDE_IRREGULAR ||
+                   (stride.kind == LW_STRIDE_CONSTANT && ABS(stride.bytes) <= size);
+    bool is_still = stride.kind == LW_STRIDE_CONSTANT && !stride.bytes;
+    LW_EACH(child, along->children)
+        if (moves_by(root, access, *child, by_one))
+            return true;
+    return !is_still && is_near == by_one;
+}
+
+static lw_event event_of(lw_tracer *t, const lw_loop *loop, const lw_array *array, bool is_write)
+{
+    lw_value base = array->base ? lw_peek(t, array->base) : lw_unknown(t);
+    lw_event event = {base.block,  array->objects,           {.fields = 0},
+                      array->base, loop->stmt->origin.range, .is_write = is_write};
+    if (array->low && base.block) {
+        lw_value low = lw_peek(t, array->low),
+                 size = lw_compute(&t->unknowns, LW_OP_SUB, lw_peek(t, array->high), low);
+        event.span = lw_span_from(t, lw_compute(&t->unknowns, LW_OP_ADD, base, low), size);
+        event.span.fields = 0;
+    }
+    event.span.is_reached = array->bounds_are_reached;
+    event.span.is_dense = array->is_overwritten;
+    bool is_first = true, has_neighbours = false, has_gaps = false, is_data = false;
+    LW_EACH(access, loop->accesses) {
+        if (access->array != array || access->is_write != is_write)
+            continue;
+        event.place = is_first ? access->place : event.place;
+        event.at = is_first ? access->place->origin.range : event.at;
+        event.span.fields |= access->place->type->kind == LW_TYPE_POINTER ? 0 : lw_fields_of(access->place);
+        is_data |= access->place->type->kind != LW_TYPE_POINTER;
+        is_first = false;
+        bool matters =
+            base.block && (lw_contents_of(t, base.block)->stale[t->kernel != NULL].count) && !is_write;
+        has_neighbours |= matters && moves_by(loop, access, loop, true);
+        has_gaps |= matters && moves_by(loop, access, loop, false);
+    }
+    event.span.is_sparse = has_gaps && !has_neighbours;
+    event.place = is_data ? event.place : NULL;
+    return event;
+}
+
+/* The bounds are those of the reads and writes together, so they are reached only if there is one kind, or
+ * both are at the same places. */
+static bool reads_what_it_writes(const lw_loop *loop, const lw_array *array, bool *reads_first)
+{
+    const lw_access *first = NULL;
+    bool is_alike = true;
+    LW_EACH(access, loop->accesses)
+        if (access->array == array) {
+            first = first ? first : access;
+            is_alike &= lw_same_expr(first->place, access->place);
+        }
+    *reads_first = first && !first->is_write;
+    return is_alike;
+}
+
+static void use_array(lw_tracer *t, const lw_loop *loop, const lw_array *array, bool is_write)
+{
+    bool reads_first = false, is_mixed = array->is_read && array->is_written;
+    bool is_alike = reads_what_it_writes(loop, array, &reads_first);
+    if (is_write ? !array->is_written : !array->is_read || (is_mixed && !array->is_updated_in_place))
+        return;
+    lw_event event = event_of(t, loop, array, is_write);
+    event.may_not_read = is_mixed && !reads_first;
+    event.has_wide_bounds = is_mixed && !is_alike;
+    if (event.place && !(event.may_not_read && is_alike && !is_write))
+        lw_note_event(t, &event);
+    if (is_write)
+        lw_clobber(t, event.block, array->objects);
+}
+
+static void use_scalar(lw_tracer *t, const lw_expr *place, lw_range at, bool is_write)
+{
+    bool was_quiet = t->is_quiet;
+    t->is_quiet = true;
+    lw_value address = lw_trace_place(t, place);
+    t->is_quiet = was_quiet;
+    lw_event event = {address.block,
+                      lw_objects_at(t->c->whole, place),
+                      lw_span_from(t, address, lw_known(place->type->size)),
+                      place,
+                      at,
+                      .is_write = is_write};
+    if (place->type->kind != LW_TYPE_POINTER)
+        lw_note_event(t, &event);
+}
+
+static void trace_from_facts(lw_tracer *t, const lw_loop *loop)
+{
+    lw_range at = loop->stmt->origin.range;
+    lw_value trips = lw_peek(t, loop->trips);
+    bool runs = !lw_is_known(&trips) || trips.in[0] > 0;
+    LW_EACH(input, loop->inputs)
+        use_scalar(t, lw_make_place(t->c->arena, *input), at, false);
+    LW_EACH(each, loop->scalars)
+        if (runs && !(*each)->var && (*each)->role == LW_SCALAR_REDUCTION)
+            use_scalar(t, (*each)->place, (*each)->uses.items[0]->origin.range, false);
+    for (int is_write = 0; runs && is_write < 2; is_write++)
+        LW_EACH(array, loop->arrays)
+            use_array(t, loop, *array, is_write);
+    LW_EACH(each, loop->scalars) {
+        const lw_scalar *scalar = *each;
+        bool is_own = scalar->var && scalar->var->declaration && scalar->var->declaration == loop->stmt->init;
+        if (runs && !is_own)
+            use_scalar(t, scalar->place, scalar->writes.count ? scalar->writes.items[0]->origin.range : at,
+                       true);
+    }
+    LW_EACH(each, loop->scalars)
+        if ((*each)->var)
+            lw_store(t, lw_home_of(t, (*each)->var), (*each)->var->type, lw_unknown(t));
+}
+
+/* ---- Round by round ---- */
+
+static int rounds_of(lw_tracer *t, const lw_stmt *loop)
+{
+    lw_plain_header header;
+    if (!lw_read_plain_header(loop, &header))
+        return 2;
+    lw_value trips = lw_compute(&t->unknowns, LW_OP_SUB, lw_peek(t, header.high), lw_peek(t, header.low));
+    bool is_odd = !trips.from_data;
+    for (int i = 0; i < LW_SAMPLES; i++)
+        is_odd &= (trips.in[i] & 1) != header.includes_high;
+    return !is_odd ? 2 : lw_is_known(&trips) && trips.in[0] + header.includes_high == 1 ? 1 : 3;
+}
+
+/* Returns whether the body may run. The loop is left if it may not. */
+static bool passes_test(lw_tracer *t, const lw_stmt *loop, bool *is_endless)
+{
+    lw_value test = loop->expr ? lw_trace_test(t, loop->expr) : lw_known(1);
+    *is_endless = !loop->expr || lw_skip_casts(loop->expr)->kind == LW_EXPR_INT;
+    return !lw_is_known(&test) || test.in[0];
+}
+
+static void trace_rounds(lw_tracer *t, const lw_stmt *loop)
+{
+    const lw_stmt *repeated = t->repeated;
+    lw_state left = NULL;
+    bool is_endless = false;
+    int rounds = rounds_of(t, loop);
+    lw_trace_stmt(t, loop->init);
+    bool goes_on = loop->kind == LW_STMT_DO || passes_test(t, loop, &is_endless);
+    for (int round = 0; goes_on && round < rounds && t->state; round++) {
+        lw_state before = lw_copy_state(t->state);
+        t->repeated = round ? loop : repeated;
+        lw_trace_stmt(t, loop->body);
+        t->state = lw_join_states(t, t->state, lw_take_jumps(t->frame->continues, loop));
+        if (loop->step)
+            lw_trace_expr(t, loop->step);
+        lw_blur_changes(t, before);
+        lw_free_state(before);
+        /* A run that goes on is the typical one, so only the last round's breaks count. */
+        lw_state broken = lw_take_jumps(t->frame->jumps, loop);
+        if (broken)
+            lw_free_state(g_steal_pointer(&left));
+        left = left ? left : broken;
+        goes_on = passes_test(t, loop, &is_endless);
+    }
+    t->repeated = repeated;
+    if (is_endless && goes_on)
+        lw_free_state(g_steal_pointer(&t->state));
+    t->state = lw_join_states(t, t->state, left);
+}
+
+static bool moves_pointers(const lw_loop *loop)
+{
+    LW_EACH(scalar, loop->scalars)
+        if ((*scalar)->role == LW_SCALAR_CARRIED && (*scalar)->place->type->kind == LW_TYPE_POINTER)
+            return true;
+    LW_EACH(array, loop->arrays)
+        if (!(*array)->root)
+            return true;
+    return false;
+}
+
+void lw_trace_loop(lw_tracer *t, const lw_stmt *stmt)
+{
+    const lw_loop *loop = lw_loop_of(t->c->loops, stmt);
+    if (loop && loop->trips && !moves_pointers(loop) && (t->kernel || !lw_leads_to_directive(t, stmt->body)))
+        trace_from_facts(t, loop);
+    else
+        trace_rounds(t, stmt);
+}
+
+/* ---- Overlaps ---- */
+
+/* The one access that the loop's own iterations make to the array, each a step on from the last. */
+static bool steps_through(const lw_loop *loop, const lw_array *array, bool is_write)
+{
+    LW_EACH(access, loop->accesses)
+        if (access->array == array && access->is_write == is_write && !access->is_conditional &&
+            moves_by(loop, access, loop, true))
+            return array->bounds_are_reached && lw_fields_of(access->place) == UINT64_MAX;
+    return false;
+}
+
+void lw_check_overlaps(lw_tracer *t, const lw_directive *directive)
+{
+    const lw_loop *loop = directive->stmt && t->state ? lw_loop_of(t->c->loops, directive->stmt) : NULL;
+    lw_team team;
+    if (!loop || !loop->guards.count || t->is_serial || directive->fault ||
+        !lw_team_of(t->c, directive, &team) || team.is_simd || team.varying.count)
+        return;
+    LW_EACH(guard, loop->guards) {
+        const lw_array *written = guard->kind != LW_GUARD_DISJOINT ? NULL
+                                  : guard->first->is_written       ? guard->first
+                                                                   : guard->second;
+        const lw_array *other = written == guard->first ? guard->second : guard->first;
+        if (!written || !steps_through(loop, written, true) || !steps_through(loop, other, false))
+            continue;
+        lw_event write = event_of(t, loop, written, true), read = event_of(t, loop, other, false);
+        if (!write.block || write.block != read.block ||
+            lw_spans_meet(&write.span, &read.span) != LW_ALWAYS ||
+            (lw_same_span(&write.span, &read.span) && (guard->same_is_safe || !loop->children.count)) ||
+            !write.place || !read.place || g_hash_table_contains(t->c->protectors, write.place))
+            continue;
+        lw_finding *finding =
+            lw_report(t->c, directive, directive, lw_severity_here(t), LW_CHECK_RACE,
+                      "The iterations are independent only if %s, and here they do.", guard->text);
+        lw_add_clue(t->c, finding, write.at, "one iteration writes %s here", lw_name_of_event(t, &write));
+        lw_add_clue(t->c, finding, read.at, "another reads the same memory as %s",
+                    lw_name_of_event(t, &read));
+        if (t->frame->call)
+            lw_add_clue(t->c, finding, t->frame->call->origin.range, "this call passes them");
+    }
+}

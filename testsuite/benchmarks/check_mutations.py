@@ -1,0 +1,171 @@
+"""How many of the defects that one changed clause makes in a port does `loopwright check` find?
+
+Each program is ported to each directive target, and the port must check clean. A mutant deletes or alters one clause,
+or deletes one update or atomic directive. It is a defect if `make emulated`, whose device has memory of its own, then
+gives other results than the port. It is found if `check` reports an error.
+
+    check_mutations.py [--sample N] [--seed N] [--target T]... [FILE.c]...
+"""
+
+import argparse
+import json
+import math
+import os
+import random
+import re
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAM = Path(os.environ.get("LOOPWRIGHT", ROOT / "build" / "loopwright")).resolve()
+TARGETS = ["openacc", "openmp", "openmp-threads"]
+DIRECTIVE = re.compile(r"^[ \t]*#pragma (?:omp|acc) (?:.*\\\n)*.*", re.MULTILINE)
+CLAUSE = re.compile(r"\b(\w+)\(((?:[^()]|\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))*)\)")
+NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
+OTHER_WAYS = {
+    "copy(": ["copyin(", "copyout("], "copyin(": ["create(", "copyout("], "copyout(": ["create(", "copyin("],
+    "map(tofrom:": ["map(to:", "map(from:"], "map(to:": ["map(alloc:", "map(from:"],
+    "map(from:": ["map(alloc:", "map(to:"], "self(": ["device("], "device(": ["self("], "to(": ["from("],
+    "from(": ["to("], "lastprivate(": ["private("], "firstprivate(": ["private("],
+    "reduction(+:": ["reduction(*:", "private("], "reduction(*:": ["reduction(+:"],
+    "reduction(max:": ["reduction(min:"], "reduction(min:": ["reduction(max:"],
+}
+
+
+@dataclass
+class Mutant:
+    """A port's source with one directive changed."""
+
+    source: Path
+    kind: str
+    line: int
+    directive: str
+    text: str
+
+
+def run(*command: object, timeout: int = 120) -> subprocess.CompletedProcess[str]:
+    return subprocess.run([str(word) for word in command], capture_output=True, text=True, errors="replace",
+                          timeout=timeout, env={**os.environ, "OMP_NUM_THREADS": "4", "OMP_WAIT_POLICY": "passive"})
+
+
+def items_of(text: str) -> list[str]:
+    return [item.strip() for item in re.split(r",(?![^\[(]*[\])])", text)]
+
+
+def changes_of_clause(name: str, inside: str) -> Iterator[tuple[str, str]]:
+    """Each kind of change, with what then stands in the clause's place."""
+    if name == "if":
+        yield "delete if", ""
+    if name in ("if", "collapse", "schedule", "num_gangs", "vector_length", "default"):
+        return
+    modifier, _, listed = inside.partition(":") if name in ("map", "reduction") else ("", "", inside)
+    opening = f"{name}({modifier}:" if modifier else f"{name}("
+    family = name if name.endswith(("private", "reduction")) else "data"
+    items = items_of(listed)
+    for index, item in enumerate(items):
+        others = items[:index] + items[index + 1:]
+        rest = f"{opening}{', '.join(others)}) " if others else ""
+        yield f"delete {family}", rest
+        for other in OTHER_WAYS.get(opening, []):
+            yield f"alter {family}", f"{rest}{other}{item})"
+        if section := re.fullmatch(r"(.*?\[[^:]*:)(.*)\]", item):
+            yield "shorten section", f"{rest}{opening}{section[1]}({section[2]}) / 2])"
+
+
+def mutants_of(source: Path) -> Iterator[Mutant]:
+    text = source.read_text()
+    for found in DIRECTIVE.finditer(text):
+        directive = found[0].replace("\\\n", " ")
+        changed = [(kind, directive[:clause.start()] + new + directive[clause.end():])
+                   for clause in CLAUSE.finditer(directive) for kind, new in changes_of_clause(*clause.groups())]
+        if word := re.search(r"\b(atomic|update)\b", directive):
+            changed.append((f"delete {word[1]}", ""))
+        for kind, new in changed:
+            yield Mutant(source, kind, text.count("\n", 0, found.start()) + 1, " ".join(new.split()),
+                         text[:found.start()] + new + "\n" * found[0].count("\n") + text[found.end():])
+
+
+def errors_in(source: Path) -> list[str]:
+    done = run(PROGRAM, "check", "--json", source)
+    assert done.returncode in (0, 1), done.stderr
+    return [f"{each['line']}: {each['message']}" for each in json.loads(done.stdout)["findings"]
+            if each["severity"] == "error"]
+
+
+def results_of(port: Path) -> str | None:
+    """None if it does not build, which the compiler tells the user."""
+    if run("make", "-C", port, "emulated").returncode:
+        return None
+    try:
+        done = run(port / "program-emulated", timeout=30)
+    except subprocess.TimeoutExpired:
+        return "no end"
+    return f"{done.stdout}\nstatus {done.returncode}"
+
+
+def agree(first: str, second: str) -> bool:
+    return NUMBER.sub("#", first) == NUMBER.sub("#", second) and all(
+        math.isclose(float(a), float(b), rel_tol=1e-6, abs_tol=1e-12)
+        for a, b in zip(NUMBER.findall(first), NUMBER.findall(second), strict=True))
+
+
+def write_port(program: Path, target: str, folder: Path) -> Path:
+    """Returns the port's source."""
+    port = folder / f"{program.stem}-{target}"
+    done = run(PROGRAM, "port", "--all", "--target", target, "--store", folder / "store", "-o", port, program,
+               "--", "-lm")
+    assert done.returncode == 0, done.stderr
+    return port / "src" / program.name
+
+
+def judge(mutant: Mutant, expected: dict[Path, str | None]) -> str:
+    """"found", "missed", or for one that is not a defect "harmless" or "invalid"."""
+    port, original = mutant.source.parents[1], mutant.source.read_text()
+    if port not in expected:
+        expected[port] = results_of(port)
+    mutant.source.write_text(mutant.text)
+    try:
+        right, results = expected[port], results_of(port)
+        if right is None or results is None:
+            return "invalid"
+        return "harmless" if agree(right, results) else "found" if errors_in(mutant.source) else "missed"
+    finally:
+        mutant.source.write_text(original)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description="Mutates ports, and counts the defects that `check` finds.")
+    parser.add_argument("--sample", type=int, help="try only so many mutants, drawn at random")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--target", action="append", choices=TARGETS)
+    parser.add_argument("programs", nargs="*", type=Path, default=sorted((ROOT / "testsuite" / "cases").glob("*.c")))
+    options = parser.parse_args()
+    counts: Counter[tuple[str, str]] = Counter()
+    expected: dict[Path, str | None] = {}
+    with tempfile.TemporaryDirectory() as folder:
+        sources = [write_port(program.resolve(), target, Path(folder))
+                   for program in options.programs for target in options.target or TARGETS]
+        false_errors = [f"{source.parents[1].name}:{error}" for source in sources for error in errors_in(source)]
+        print(f"{len(sources)} ports, {len(false_errors)} errors in them", *false_errors, sep="\n", flush=True)
+        mutants = [mutant for source in sources for mutant in mutants_of(source)]
+        random.Random(options.seed).shuffle(mutants)
+        for mutant in mutants[:options.sample]:
+            outcome = judge(mutant, expected)
+            counts[mutant.kind, outcome] += 1
+            counts["all", outcome] += 1
+            if outcome == "missed":
+                print(f"missed: {mutant.source.parents[1].name}:{mutant.line}: {mutant.kind}: {mutant.directive}",
+                      flush=True)
+    print(f"{len(mutants[:options.sample])} of {len(mutants)} mutants tried")
+    for kind in sorted({kind for kind, _ in counts}):
+        print(f"{kind:20}", *(f"{counts[kind, each]:4} {each}" for each in ("found", "missed", "harmless", "invalid")))
+    return bool(false_errors) or counts["all", "missed"] * 19 > counts["all", "found"]
+
+
+if __name__ == "__main__":
+    sys.exit(main())
