@@ -19,7 +19,7 @@ from conftest import EXAMPLES, INPUTS, PROGRAM, ROOT, assert_same_output, run
 
 PAGES = sorted((ROOT / "advisors" / "lessons" / "pages").glob("*.md"))
 DRIVERS = INPUTS / "lessons"
-ID_HEADERS = ["analyses/loops/reasons.h", "advisors/ids.h", "src/front/ids.h"]
+ID_HEADERS = ["analyses/loops/reasons.h", "advisors/ids.h", "src/front/ids.h", "analyses/directives/ids.h"]
 IDS = {name for header in ID_HEADERS for name in re.findall(r'#define LW_\w+ "([a-z-]+)"', (ROOT / header).read_text())}
 VERDICT_IDS = {name for header in ID_HEADERS
                for name in re.findall(r'LW_(?:REASON|DECISION|ADVICE)_\w+ "([a-z-]+)"', (ROOT / header).read_text())}

@@ -25,6 +25,7 @@ static const struct {
     {"port", "What a port adds to your code"},
     {"performance", "What makes a GPU fast or slow"},
     {"tuning", "Tuning a port"},
+    {"directives", "Mistakes in OpenMP and OpenACC"},
 };
 
 static GHashTable *added; /* from an id to its Markdown; null until there is one */

@@ -90,6 +90,24 @@
     <file alias="residency">residency.md</file>
     <file alias="size-test">size-test.md</file>
   </gresource>
+  <gresource prefix="/loopwright/lessons/directives">
+    <file alias="bad-directive">bad-directive.md</file>
+    <file alias="directive-race">directive-race.md</file>
+    <file alias="missing-atomic">missing-atomic.md</file>
+    <file alias="missing-data">missing-data.md</file>
+    <file alias="missing-firstprivate">missing-firstprivate.md</file>
+    <file alias="missing-lastprivate">missing-lastprivate.md</file>
+    <file alias="missing-private">missing-private.md</file>
+    <file alias="missing-reduction">missing-reduction.md</file>
+    <file alias="not-checked">not-checked.md</file>
+    <file alias="short-section">short-section.md</file>
+    <file alias="stale-data">stale-data.md</file>
+    <file alias="transfer-in-loop">transfer-in-loop.md</file>
+    <file alias="uncoalesced">uncoalesced.md</file>
+    <file alias="unproven-directive">unproven-directive.md</file>
+    <file alias="wrong-direction">wrong-direction.md</file>
+    <file alias="wrong-reduction">wrong-reduction.md</file>
+  </gresource>
   <gresource prefix="/loopwright/lessons/diagnostics">
     <file alias="syntax-error">reading-files.md</file>
     <file alias="missing-header">reading-files.md</file>

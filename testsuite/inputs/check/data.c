@@ -1,0 +1,110 @@
+/* A comment gives all that `check` must find at its line, as SEVERITY ID. Other lines have no finding. */
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct {
+    int n;
+    double *u;
+} grid;
+
+static double *filled(int n)
+{
+    double *a = malloc(n * sizeof *a);
+    for (int i = 0; i < n; i++)
+        a[i] = i;
+    return a;
+}
+
+static void relax(int n, const double *u, double *v)
+{
+#pragma acc parallel loop present(u[0 : n], v[0 : n])
+    for (int i = 1; i < n - 1; i++)
+        v[i] = u[i - 1] + u[i + 1];
+}
+
+static void right_swaps(int n, int steps)
+{
+    double *u = filled(n), *v = filled(n);
+#pragma acc data copy(u[0 : n], v[0 : n])
+    for (int step = 0; step < steps; step++) {
+        relax(n, u, v);
+        double *old = u;
+        u = v;
+        v = old;
+#pragma acc update self(u[1 : 1])
+        u[n - 1] = u[1];
+#pragma acc update device(u[n - 1 : 1])
+    }
+    printf("%g\n", u[n / 2]);
+}
+
+static void forgets_the_edges(int n)
+{
+    double *u = filled(n), *v = filled(n);
+#pragma acc data copyin(u[0 : n]) copyout(v[0 : n]) /* error wrong-direction */
+    relax(n, u, v);
+    printf("%g\n", v[0]);
+}
+
+static void leaves_the_edges_alone(int n)
+{
+    double *u = filled(n), *v = filled(n);
+#pragma acc data copyin(u[0 : n]) copyout(v[0 : n])
+    relax(n, u, v);
+    printf("%g\n", v[1]);
+}
+
+static void twice(const grid *g)
+{
+    double *u = g->u;
+#pragma omp target teams distribute parallel for map(tofrom : u[0 : g->n])
+    for (int i = 0; i < g->n; i++)
+        u[i] *= 2; /* error stale-data */
+}
+
+static void across_calls(int n)
+{
+    grid g = {n, filled(n)};
+#pragma omp target enter data map(to : g.u[0 : n])
+    twice(&g);
+    printf("%g\n", g.u[0]); /* error stale-data */
+#pragma omp target exit data map(from : g.u[0 : n])
+    grid h = {n, filled(n)};
+#pragma omp target enter data map(to : h.u[0 : n])
+    h.u[3] = 0;
+    twice(&h);
+#pragma omp target exit data map(delete : h.u[0 : n]) /* error wrong-direction */
+    printf("%g\n", h.u[0]);
+}
+
+static void sections(int n, int m)
+{
+    double *a = filled(n * m), *b = filled(n);
+#pragma acc parallel loop copy(a[0 : n]) /* error short-section */
+    for (int i = 0; i < n * m; i++)
+        a[i] += 1;
+#pragma acc parallel loop copy(a[0 : n * m]) /* error missing-data */
+    for (int i = 0; i < n; i++)
+        a[i] += b[i];
+}
+
+static void shift(int n, const double *from, double *to)
+{
+#pragma omp parallel for /* error directive-race */
+    for (int i = 0; i < n; i++)
+        to[i] = from[i];
+}
+
+int main(int argc, char **argv)
+{
+    if (argc != 3)
+        return 1;
+    int n = atoi(argv[1]), m = atoi(argv[2]);
+    right_swaps(n, m);
+    forgets_the_edges(n);
+    leaves_the_edges_alone(n);
+    across_calls(n);
+    sections(n, m);
+    double *a = filled(n + 1);
+    shift(n, a, a + 1);
+}

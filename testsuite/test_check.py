@@ -1,0 +1,110 @@
+"""`check`, its fixes, and directives as assumptions."""
+
+import json
+import re
+import sys
+
+import pytest
+from conftest import CASES, INPUTS, PROGRAM, ROOT, run
+
+IDS = re.findall(r'#define LW_CHECK_\w+ "([a-z-]+)"', (ROOT / "analyses" / "directives" / "ids.h").read_text())
+FIXABLE = {"missing-private", "missing-firstprivate", "missing-lastprivate", "missing-reduction", "wrong-reduction",
+           "missing-atomic", "missing-data", "wrong-direction"}
+SHIFT = """double a[100];
+void shift(void)
+{
+#ifdef _OPENMP
+#pragma omp parallel for
+#endif
+    for (int i = 1; i < 100; i++)
+        a[i] = a[i - 1];
+}
+"""
+SCATTER = """void scatter(int n, const int *restrict where, double *restrict a)
+{
+#pragma omp parallel for
+    for (int i = 0; i < n; i++)
+        a[where[i] * where[i]] = i;
+#pragma omp parallel for
+    for (int i = 1; i < n; i++)
+        a[i] = a[i - 1];
+    for (int i = 0; i < n; i++)
+        a[where[i] * where[i]] = i;
+}
+"""
+
+
+def findings(lw, *words):
+    done = lw("check", "--json", *words, status=None)
+    found = json.loads(done.stdout)["findings"]
+    assert done.returncode == any(each["severity"] == "error" for each in found), done.stderr
+    return found
+
+
+@pytest.mark.parametrize("path", sorted((INPUTS / "check").glob("*.c")), ids=lambda path: path.stem)
+def test_it_finds_what_the_comments_say_and_no_more(lw, path):
+    expected = {(number, *found) for number, line in enumerate(path.read_text().split("\n"), 1)
+                for found in re.findall(r"/\* (error|warning|note) ([a-z-]+) \*/", line)}
+    found = findings(lw, path)
+    assert {(each["line"], each["severity"], each["id"]) for each in found} == expected
+    assert all(each["witness"] for each in found if each["severity"] == "error" and each["id"] != "bad-directive")
+    assert list(lw.folder.iterdir()) == []
+
+
+@pytest.mark.parametrize("name", IDS)
+def test_a_lesson_shows_its_mistake_and_the_cure(lw, name):
+    page = (ROOT / "advisors" / "lessons" / "pages" / f"{name}.md").read_text()
+    before, after = (f"#include <math.h>\n{code}" for code in re.findall(r"```c\n(.*?)```", page, re.DOTALL))
+    path = lw.write("before.c", before)
+    [finding] = findings(lw, "before.c")
+    assert finding["id"] == name
+    assert bool(finding["fix"] and finding["fix"]["applicable"]) == (name in FIXABLE)
+    if name in FIXABLE:
+        lw("apply", "--write", name, f"before.c:{finding['line']}", "before.c")
+        assert path.read_text().split() == after.split()
+    assert findings(lw, lw.write("after.c", after)) == []
+
+
+def test_a_fix_keeps_the_rest_of_its_clause(lw):
+    path = lw.write("a.c", "#define N n\nvoid f(int n, double *restrict a, double *restrict b)\n{\n"
+                           "#pragma acc parallel loop \\\n copyin(a[0:N], b[0:N]) // why\n"
+                           "    for (int i = 0; i < n; i++)\n        a[i] += b[i];\n}\n")
+    assert "there is no" in lw("apply", "wrong-direction", "a.c:5", "a.c", status=2).stderr
+    lw("apply", "--write", "wrong-direction", "a.c:4", "a.c")
+    assert " copyin(b[0:N]) copy(a[0:N]) // why\n" in path.read_text()
+
+
+def test_the_users_flags_decide_which_directives_there_are(lw):
+    lw.write("a.c", SHIFT)
+    assert "No OpenMP or OpenACC directive" in lw("check", "a.c").stdout
+    lines = lw("check", "a.c", "--", "-fopenmp", status=1).stdout.splitlines()
+    assert re.fullmatch(r"a\.c:5:1: error: .* \[directive-race\]", lines[0])
+    assert lines[1:3] == ["a.c:8:9: note: i = 1 writes a[1] here", "a.c:8:16: note: i = 2 reads it here"]
+    [result] = json.loads(lw("check", "--sarif", "a.c", "--", "-fopenmp", status=1).stdout)["runs"][0]["results"]
+    assert (result["ruleId"], result["level"], len(result["relatedLocations"])) == ("directive-race", "error", 2)
+
+
+def test_a_header_and_renumbered_lines_keep_their_places(lw):
+    lw.write("shift.h", "#line 500\n" + SHIFT.replace("void shift", "static void shift"))
+    files = [lw.write(f"{name}.c", f'#include "shift.h"\nvoid {name}(void) {{ shift(); }}\n').name for name in "fg"]
+    assert [(each["file"].split("/")[-1], each["line"]) for each in findings(lw, *files, "--", "-fopenmp")] == [
+        ("shift.h", 6)]
+
+
+def test_a_directive_is_an_assumption_only_on_the_users_word(lw):
+    lw.write("a.c", SCATTER)
+    plain = lw("analyze", "--json", "a.c")
+    assert re.search(r"a\.c:3:1: note: .*--trust-directives", plain.stderr)
+    assert re.search(r"a\.c:6:1: warning: `omp parallel for` is wrong here", plain.stderr)
+    assert "ASSUMED" not in plain.stdout
+    loops = json.loads(lw("analyze", "--json", "--trust-directives", "a.c").stdout)["loops"]
+    assert [(loop["verdict"], "ASSUMED" in json.dumps(loop)) for loop in loops] == [
+        ("unknown", True), ("serial", False), ("unknown", False)]
+
+
+def test_ports_are_clean_and_their_mutants_are_caught():
+    done = run(sys.executable, ROOT / "testsuite" / "benchmarks" / "check_mutations.py", "--sample", 14,
+               "--target", "openacc", "--target", "openmp", CASES / "flat-index.c", CASES / "jacobi-swap.c",
+               env={"LOOPWRIGHT": str(PROGRAM)})
+    assert "4 ports, 0 errors" in done.stdout
+    assert int(re.search(r"^all +(\d+) found", done.stdout, re.MULTILINE)[1]) > 0
