@@ -96,8 +96,13 @@ static bool is_modelled(lw_checker *c, const lw_check_input *input, const lw_tea
 
 static lw_checker new_checker(const lw_check_input *input)
 {
-    return (lw_checker){input->arena, input->program,    input->whole,
-                        input->loops, input->directives, .protectors = lw_pointer_map(input->arena)};
+    return (lw_checker){input->arena,
+                        input->program,
+                        input->whole,
+                        input->loops,
+                        input->directives,
+                        .overlaps = lw_pointer_map(input->arena),
+                        .protectors = lw_pointer_map(input->arena)};
 }
 
 static void check_sharing(lw_checker *c, const lw_check_input *input)
@@ -113,6 +118,10 @@ static void check_sharing(lw_checker *c, const lw_check_input *input)
             lw_check_scalars(c, &team);
             lw_check_arrays(c, &team);
             lw_check_coalescing(c, &team);
+            if (((*each)->parts & LW_PART_DISTRIBUTE) && find_within(input, *each, LW_PART_CRITICAL))
+                lw_report(c, *each, NULL, LW_WARNING, LW_CHECK_UNPROVEN,
+                          "`critical` keeps apart the threads of one team, but not the teams. Use atomic or "
+                          "a reduction.");
         }
     }
 }
@@ -126,6 +135,14 @@ static int by_place(const void *left, const void *right, G_GNUC_UNUSED void *dat
                                       : (int)a->severity - (int)b->severity;
 }
 
+/* Pointers that a time loop swaps may overlap as far as a loop's facts go, but the trace tells them apart. */
+static bool is_settled(const lw_checker *c, const lw_finding *finding)
+{
+    return finding->subject == &finding->directive->stmt && finding->severity == LW_WARNING &&
+           g_hash_table_contains(c->overlaps, finding->directive) &&
+           !g_hash_table_lookup(c->overlaps, finding->directive);
+}
+
 /* A header's directive is checked once for each unit that includes it. */
 static lw_findings in_order(lw_checker *c)
 {
@@ -134,7 +151,8 @@ static lw_findings in_order(lw_checker *c)
     lw_findings distinct = {0};
     GHashTable *seen = lw_string_map(c->arena);
     LW_EACH(each, c->findings)
-        if (g_hash_table_add(seen, lw_format(c->arena, "%s:%u:%s", (*each)->at.file->path, (*each)->at.line,
+        if (!is_settled(c, *each) &&
+            g_hash_table_add(seen, lw_format(c->arena, "%s:%u:%s", (*each)->at.file->path, (*each)->at.line,
                                              (*each)->message)))
             LW_PUSH(c->arena, distinct, *each);
     return distinct;

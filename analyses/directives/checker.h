@@ -12,6 +12,8 @@ typedef struct {
     const lw_loop_facts *loops;
     const lw_directives *directives;
     lw_findings findings;
+    GHashTable
+        *overlaps; /* from a loop's directive that the trace has met to itself if its arrays may overlap */
     GHashTable *protectors; /* from a place to the directive that keeps other threads from it */
 } lw_checker;
 

@@ -347,7 +347,7 @@ static void check_needs(inquiry *q)
     if (!is_complete && q->loop->reasons.count)
         report_unproven(q, q->team->directive, q->loop->reasons.items, NULL);
     else if (texts.count)
-        lw_report(q->c, q->team->directive, q->team->directive, LW_WARNING, LW_CHECK_UNPROVEN,
+        lw_report(q->c, q->team->directive, &q->team->directive->stmt, LW_WARNING, LW_CHECK_UNPROVEN,
                   "The iterations are independent only if %s, which no if clause tests.",
                   lw_join(q->c->arena, &texts, ", and "));
 }

@@ -42,9 +42,41 @@ static const lw_var *root_of(const lw_expr *place, bool *is_own)
     return place->kind == LW_EXPR_VAR ? place->var : NULL;
 }
 
+static bool has_directive(const lw_checker *c, const lw_function *function, unsigned parts)
+{
+    LW_EACH(each, c->directives->all)
+        if (((*each)->parts & parts) && (*each)->within && (*each)->within->function == function)
+            return true;
+    return false;
+}
+
+/* A function with a `for` directive of its own is checked there. */
+static void check_call(const survey *s, const lw_expr *call)
+{
+    lw_checker *c = s->c;
+    const lw_directive *directive = s->team->directive;
+    const lw_function *callee = lw_direct_callee(call);
+    if (callee && (!callee->body || has_directive(c, callee, LW_PART_FOR)))
+        return;
+    LW_EACH(object, *lw_effects_of_call(c->whole, call)->writes)
+        if (!(*object)->var || !lw_privacy_in(c, s->team, (*object)->var).is_private) {
+            bool is_divided = !callee || has_directive(c, callee, UINT_MAX) || s->team->asks_thread;
+            lw_add_clue(c,
+                        lw_report(c, directive, directive, is_divided ? LW_NOTE : LW_WARNING,
+                                  is_divided ? LW_CHECK_NOT_CHECKED : LW_CHECK_UNPROVEN,
+                                  "Every thread of the region calls a function that writes %s, and races "
+                                  "within it were not checked.",
+                                  (*object)->name),
+                        call->origin.range, "the call is here");
+            return;
+        }
+}
+
 static bool check_store(const lw_expr *expr, void *data)
 {
     const survey *s = data;
+    if (expr->kind == LW_EXPR_CALL)
+        check_call(s, expr);
     lw_checker *c = s->c;
     const lw_directive *directive = s->team->directive;
     const lw_expr *place =

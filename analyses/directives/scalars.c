@@ -54,13 +54,14 @@ static void guess_role(variable *v)
 static void find_role(variable *v, const lw_loop *loop)
 {
     guess_role(v);
+    bool is_counter = v->role == LW_SCALAR_REDUCTION;
     LW_EACH(each, loop->scalars)
-        if ((*each)->var == v->var) {
+        if ((*each)->var == v->var && !(is_counter && (*each)->role == LW_SCALAR_INDUCTION)) {
             v->role = (*each)->key ? LW_SCALAR_COMPANION : (*each)->role;
             v->combine = (*each)->combine;
             v->is_proven = v->role != LW_SCALAR_CARRIED;
         }
-    /* A counter is a sum, and one that each iteration sets afresh is a temporary. */
+    /* One that each iteration sets afresh is a temporary, even if it has a closed form. */
     if (v->role == LW_SCALAR_INDUCTION && !v->starts_with_read)
         v->role = LW_SCALAR_PRIVATE;
     LW_EACH(reason, loop->reasons)

@@ -211,6 +211,18 @@ static bool steps_through(const lw_loop *loop, const lw_array *array, bool is_wr
     return false;
 }
 
+static void note_whether_apart(lw_tracer *t, const lw_directive *directive, const lw_loop *loop)
+{
+    bool may_overlap = !t->from_main || g_hash_table_lookup(t->c->overlaps, directive);
+    LW_EACH(guard, loop->guards) {
+        bool has_bases = guard->kind == LW_GUARD_DISJOINT && guard->first->base && guard->second->base;
+        const lw_block *first = has_bases ? lw_peek(t, guard->first->base).block : NULL;
+        const lw_block *second = has_bases ? lw_peek(t, guard->second->base).block : NULL;
+        may_overlap |= !first || !second || first == second;
+    }
+    g_hash_table_insert(t->c->overlaps, (void *)directive, may_overlap ? (void *)directive : NULL);
+}
+
 void lw_check_overlaps(lw_tracer *t, const lw_directive *directive)
 {
     const lw_loop *loop = directive->stmt && t->state ? lw_loop_of(t->c->loops, directive->stmt) : NULL;
@@ -218,6 +230,7 @@ void lw_check_overlaps(lw_tracer *t, const lw_directive *directive)
     if (!loop || !loop->guards.count || t->is_serial || directive->fault ||
         !lw_team_of(t->c, directive, &team) || team.is_simd || team.varying.count)
         return;
+    note_whether_apart(t, directive, loop);
     LW_EACH(guard, loop->guards) {
         const lw_array *written = guard->kind != LW_GUARD_DISJOINT ? NULL
                                   : guard->first->is_written       ? guard->first
@@ -232,7 +245,7 @@ void lw_check_overlaps(lw_tracer *t, const lw_directive *directive)
             !write.place || !read.place || g_hash_table_contains(t->c->protectors, write.place))
             continue;
         lw_finding *finding =
-            lw_report(t->c, directive, directive, lw_severity_here(t), LW_CHECK_RACE,
+            lw_report(t->c, directive, &directive->stmt, lw_severity_here(t), LW_CHECK_RACE,
                       "The iterations are independent only if %s, and here they do.", guard->text);
         lw_add_clue(t->c, finding, write.at, "one iteration writes %s here", lw_name_of_event(t, &write));
         lw_add_clue(t->c, finding, read.at, "another reads the same memory as %s",

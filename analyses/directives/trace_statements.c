@@ -245,6 +245,8 @@ static void trace_from(lw_checker *c, const lw_function *root, GHashTable *direc
         lw_complain_of_lost_results(&t);
     lw_free_state(t.state);
     const lw_directive *first = first_with(c, LW_PARTS_OF_DATA, NULL);
+    if (t.gave_up)
+        g_hash_table_remove_all(c->overlaps);
     if (t.gave_up && first)
         lw_report(c, first, NULL, LW_NOTE, LW_CHECK_NOT_CHECKED,
                   "The data clauses were not all checked, since %s.", t.gave_up);

@@ -297,8 +297,10 @@ static bool take_words(reader *r, const char *words)
 
 static const name_form *take_name(reader *r)
 {
+    unsigned may_follow = LW_PARTS_OF_LOOPS | LW_PART_TEAMS | LW_PART_THREADS | LW_PART_MASTER;
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-        if ((names[i].family & r->family) && take_words(r, names[i].words))
+        if ((names[i].family & r->family) && (!r->directive->parts || !(names[i].parts & ~may_follow)) &&
+            take_words(r, names[i].words))
             return &names[i];
     return NULL;
 }

@@ -60,7 +60,7 @@ void lanes(void)
 #pragma omp simd
     for (int i = 1; i < N; i++)
         a[i - 1] = a[i];
-#pragma acc kernels loop
+#pragma acc kernels loop /* note not-checked */
     for (int i = 1; i < N; i++)
         a[i] = a[i - 1];
 #pragma acc kernels loop independent /* error directive-race */
