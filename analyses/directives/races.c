@@ -8,7 +8,7 @@
 #include "ir/print.h"
 #include "ir/tree.h"
 
-enum { MOST_PAIRS = 4000 };
+enum { MOST_PAIRS = 4000, MOST_GUARDS_SHOWN = 3 };
 
 typedef struct {
     lw_checker *c;
@@ -58,6 +58,17 @@ static bool differs_by_thread(const inquiry *q, const lw_touch *touch)
     for (const lw_path *path = touch->path; path; path = path->older)
         is_so = is_so || lw_term_find(path->condition, is_varying_atom, q->team);
     return is_so;
+}
+
+/* A loop's facts allow that a[0][i] runs on into a[1]. A program that is right by C's rules does not. */
+static bool are_in_different_rows(const lw_expr *a, const lw_expr *b, bool differ)
+{
+    if (a->kind != b->kind || (a->kind != LW_EXPR_INDEX && a->kind != LW_EXPR_DECAY))
+        return differ && a->kind == LW_EXPR_VAR && lw_same_expr(a, b);
+    const lw_expr *first = a->kind == LW_EXPR_INDEX ? lw_skip_casts(lw_operand(a, 1)) : a;
+    const lw_expr *second = b->kind == LW_EXPR_INDEX ? lw_skip_casts(lw_operand(b, 1)) : b;
+    differ |= first->kind == LW_EXPR_INT && second->kind == LW_EXPR_INT && first->integer != second->integer;
+    return are_in_different_rows(lw_operand(a, 0), lw_operand(b, 0), differ);
 }
 
 /* ---- How sure a dependence is ---- */
@@ -244,7 +255,8 @@ static bool check_pair(inquiry *q, const lw_touch *write, const lw_touch *other,
         return false;
     const lw_level *root = q->nest->root;
     lw_pair pair = {q->nest, {.first = root, .second = root}, write, other, displacement, true, true};
-    if (!displacement && (lw_never_meet(write, other) || lw_subscripts_differ(&pair)))
+    if (!displacement && (lw_never_meet(write, other) || lw_subscripts_differ(&pair) ||
+                          are_in_different_rows(write->place, other->place, false)))
         return false;
     lw_reason reason = {LW_REASON_BUDGET, write->place->origin.range,
                         "The loop has more pairs of accesses than the budget allows.", NULL};
@@ -342,8 +354,10 @@ static void check_needs(inquiry *q)
     lw_guards guards = {0};
     lw_strings texts = {0};
     bool is_complete = lw_make_guards(nest, &open, &guards) && nest->is_separated && nest->root->is_exact;
+    GHashTable *said = lw_string_map(q->c->arena);
     LW_EACH(guard, guards)
-        LW_PUSH(q->c->arena, texts, guard->text);
+        if (g_hash_table_add(said, lw_strdup(q->c->arena, guard->text)) && texts.count <= MOST_GUARDS_SHOWN)
+            LW_PUSH(q->c->arena, texts, texts.count < MOST_GUARDS_SHOWN ? guard->text : "more");
     if (!is_complete && q->loop->reasons.count)
         report_unproven(q, q->team->directive, q->loop->reasons.items, NULL);
     else if (texts.count)

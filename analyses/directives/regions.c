@@ -42,10 +42,19 @@ static const lw_var *root_of(const lw_expr *place, bool *is_own)
     return place->kind == LW_EXPR_VAR ? place->var : NULL;
 }
 
+static const char *pattern_for(lw_arena *arena, const lw_function *function)
+{
+    g_autofree char *name = g_regex_escape_string(function->name, -1);
+    return lw_format(arena, "^%s$", name);
+}
+
 static bool has_directive(const lw_checker *c, const lw_function *function, unsigned parts)
 {
     LW_EACH(each, c->directives->all)
-        if (((*each)->parts & parts) && (*each)->within && (*each)->within->function == function)
+        if (((*each)->parts & parts) && (*each)->within &&
+            ((*each)->within->function == function ||
+             (!(*each)->outer &&
+              lw_find_call(function->body, pattern_for(c->arena, (*each)->within->function)))))
             return true;
     return false;
 }

@@ -201,12 +201,12 @@ void lw_trace_loop(lw_tracer *t, const lw_stmt *stmt)
 
 /* ---- Overlaps ---- */
 
-/* The one access that the loop's own iterations make to the array, each a step on from the last. */
+/* Whether the loop leaves no gap in the array's bounds, in which another array could lie. */
 static bool steps_through(const lw_loop *loop, const lw_array *array, bool is_write)
 {
     LW_EACH(access, loop->accesses)
         if (access->array == array && access->is_write == is_write && !access->is_conditional &&
-            moves_by(loop, access, loop, true))
+            (moves_by(loop, access, loop, true) || access->is_invariant))
             return array->bounds_are_reached && lw_fields_of(access->place) == UINT64_MAX;
     return false;
 }

@@ -2,7 +2,8 @@
 
 Each program is ported to each directive target, and the port must check clean. A mutant deletes or alters one clause,
 or deletes one update or atomic directive. It is a defect if `make emulated`, whose device has memory of its own, then
-gives other results than the port. It is found if `check` reports an error.
+gives other results than the port. It is found if `check` reports an error. A race or an access out of bounds
+need not change a run's results, so some mutants that are not counted as defects are rightly flagged.
 
     check_mutations.py [--sample N] [--seed N] [--target T]... [FILE.c]...
 """
@@ -24,6 +25,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("LOOPWRIGHT", ROOT / "build" / "loopwright")).resolve()
 TARGETS = ["openacc", "openmp", "openmp-threads"]
+OUTCOMES = ["found", "missed", "flagged", "harmless", "invalid"]
 DIRECTIVE = re.compile(r"^[ \t]*#pragma (?:omp|acc) (?:.*\\\n)*.*", re.MULTILINE)
 CLAUSE = re.compile(r"\b(\w+)\(((?:[^()]|\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))*)\)")
 NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
@@ -124,7 +126,7 @@ def write_port(program: Path, target: str, folder: Path) -> Path:
 
 
 def judge(mutant: Mutant, expected: dict[Path, str | None]) -> str:
-    """"found", "missed", or for one that is not a defect "harmless" or "invalid"."""
+    """A defect is found or missed. Another mutant is harmless, or flagged if `check` reports an error all the same."""
     port, original = mutant.source.parents[1], mutant.source.read_text()
     if port not in expected:
         expected[port] = results_of(port)
@@ -133,7 +135,10 @@ def judge(mutant: Mutant, expected: dict[Path, str | None]) -> str:
         right, results = expected[port], results_of(port)
         if right is None or results is None:
             return "invalid"
-        return "harmless" if agree(right, results) else "found" if errors_in(mutant.source) else "missed"
+        has_errors = bool(errors_in(mutant.source))
+        if agree(right, results):
+            return "flagged" if has_errors else "harmless"
+        return "found" if has_errors else "missed"
     finally:
         mutant.source.write_text(original)
 
@@ -158,12 +163,12 @@ def main() -> int:
             outcome = judge(mutant, expected)
             counts[mutant.kind, outcome] += 1
             counts["all", outcome] += 1
-            if outcome == "missed":
-                print(f"missed: {mutant.source.parents[1].name}:{mutant.line}: {mutant.kind}: {mutant.directive}",
+            if outcome in ("missed", "flagged"):
+                print(f"{outcome}: {mutant.source.parents[1].name}:{mutant.line}: {mutant.kind}:", mutant.directive,
                       flush=True)
     print(f"{len(mutants[:options.sample])} of {len(mutants)} mutants tried")
     for kind in sorted({kind for kind, _ in counts}):
-        print(f"{kind:20}", *(f"{counts[kind, each]:4} {each}" for each in ("found", "missed", "harmless", "invalid")))
+        print(f"{kind:20}", *(f"{counts[kind, each]:4} {each}" for each in OUTCOMES))
     return bool(false_errors) or counts["all", "missed"] * 19 > counts["all", "found"]
 
 

@@ -49,6 +49,16 @@ void dependences(int gap)
         a[i] = a[i - 1] + 1;
 }
 
+void planes(int n)
+{
+    static double p[2][8][8];
+#pragma omp parallel for
+    for (int i = 0; i < n; i++) {
+        p[0][i][0] += 1;
+        p[1][i][0] += 1;
+    }
+}
+
 void lanes(void)
 {
 #pragma omp simd safelen(4)
