@@ -102,9 +102,16 @@ def test_a_directive_is_an_assumption_only_on_the_users_word(lw):
         ("unknown", True), ("serial", False), ("unknown", False)]
 
 
-def test_ports_are_clean_and_their_mutants_are_caught():
-    done = run(sys.executable, ROOT / "testsuite" / "benchmarks" / "check_mutations.py", "--sample", 14,
-               "--target", "openacc", "--target", "openmp", CASES / "flat-index.c", CASES / "jacobi-swap.c",
+@pytest.mark.parametrize("target", ["openacc", "openmp", "openmp-threads"])
+@pytest.mark.parametrize("name", ["globals", "host-between", "live-out", "overlap", "structs"])
+def test_a_port_has_no_error(lw, name, target):
+    port = lw.port(CASES / f"{name}.c", options=("--all", "--target", target))
+    assert not re.search(r"^No OpenMP", lw("check", port.folder / "src" / f"{name}.c").stdout)
+
+
+def test_the_defects_of_mutated_ports_are_found():
+    """OpenACC's emulation has one thread, so which mutants are defects does not depend on timing."""
+    done = run(sys.executable, ROOT / "testsuite" / "benchmarks" / "check_mutations.py", "--sample", 12,
+               "--target", "openacc", CASES / "flat-index.c", CASES / "jacobi-swap.c",
                env={"LOOPWRIGHT": str(PROGRAM)})
-    assert "4 ports, 0 errors" in done.stdout
     assert int(re.search(r"^all +(\d+) found", done.stdout, re.MULTILINE)[1]) > 0

@@ -161,6 +161,27 @@ void lw_complain_of_absence(lw_tracer *t, const lw_event *event)
     lw_add_clue(t->c, finding, event->at, "it is used here");
 }
 
+/* NVIDIA's compiler looks such a pointer up unasked. A directive that lists no data may be relying on that.
+ */
+void lw_complain_of_host_address(lw_tracer *t, const lw_directive *kernel, const lw_expr *pointer)
+{
+    bool lists_data = false;
+    LW_EACH(clause, kernel->clauses)
+        lists_data |= clause->kind == LW_CLAUSE_DATA;
+    const lw_var *var = pointer->kind == LW_EXPR_VAR ? pointer->var : NULL;
+    const char *name = lw_expr_text(t->c->arena, pointer);
+    bool is_certain = !var || (lists_data && lw_is_automatic(var));
+    lw_finding *finding = lw_report(t->c, kernel, var ? (const void *)var : pointer->field,
+                                    is_certain ? lw_severity_here(t) : LW_WARNING, LW_CHECK_MISSING_DATA,
+                                    "No clause names the pointer %s, so by the standard, and with GCC, the "
+                                    "device gets the host's address.",
+                                    name);
+    lw_add_clue(t->c, finding, pointer->origin.range, "it is followed here");
+    if (var)
+        finding->fix =
+            lw_fix_by_adding(t->c->arena, kernel, "present(", lw_format(t->c->arena, "%s[0:0]", name));
+}
+
 /* ---- Sections ---- */
 
 static const char *elements_text(const lw_tracer *t, const lw_mapping *mapping, const lw_span *span)

@@ -3,13 +3,6 @@
 
 #include "ir/tree.h"
 
-/* A clause's item, or an implicit one, as it stands when its directive is reached. */
-typedef struct {
-    const lw_block *block;
-    lw_mapping mapping;
-} request;
-typedef LW_VEC(request) requests;
-
 /* ---- Items ---- */
 
 static const lw_expr *pointer_of(lw_arena *arena, const lw_expr *place)
@@ -40,25 +33,23 @@ static lw_span span_of(lw_tracer *t, const lw_item *item, lw_value start)
 
 static void note_holder(lw_tracer *t, const lw_expr *place)
 {
-    bool was_quiet = t->is_quiet;
-    t->is_quiet = true;
-    lw_block *holder = place->kind == LW_EXPR_VAR ? NULL : (lw_block *)lw_trace_place(t, place).block;
-    t->is_quiet = was_quiet;
-    if (holder)
-        holder->holds_mapped = true;
+    lw_block *holder = place->kind == LW_EXPR_VAR ? NULL : (lw_block *)lw_peek_place(t, place).block;
+    if (!holder)
+        return;
+    holder->holds_mapped = true;
+    holder->attached |= lw_fields_of(place);
 }
 
-/* False if there is nothing to do for it. */
-static bool read_item(lw_tracer *t, const lw_directive *directive, const lw_clause *clause,
-                      const lw_item *item, request *r)
+bool lw_read_data_item(lw_tracer *t, const lw_directive *directive, const lw_clause *clause,
+                       const lw_item *item, lw_data_request *r)
 {
     const lw_expr *pointer = pointer_of(t->c->arena, item->place);
     const lw_type *element = pointer->type->target;
     lw_value start = lw_peek(t, pointer);
-    *r = (request){start.block,
-                   {directive, clause, item, item->text, lw_size_in_trace(t, element).in[0],
-                    lw_points_to(t->c->whole, pointer), span_of(t, item, start),
-                    .motion = clause ? clause->motion : LW_MOVES_IN | LW_MOVES_OUT}};
+    *r = (lw_data_request){start.block,
+                           {directive, clause, item, item->text, lw_size_in_trace(t, element).in[0],
+                            lw_points_to(t->c->whole, pointer), span_of(t, item, start),
+                            .motion = clause ? clause->motion : LW_MOVES_IN | LW_MOVES_OUT}};
     bool is_pointer = item->place->type->kind == LW_TYPE_POINTER;
     if (is_pointer)
         note_holder(t, item->place);
@@ -76,14 +67,14 @@ static bool read_item(lw_tracer *t, const lw_directive *directive, const lw_clau
            (!span->is_bounded || !lw_same_value(&span->low, &span->high));
 }
 
-static requests read_clauses(lw_tracer *t, const lw_directive *directive)
+static lw_data_requests read_clauses(lw_tracer *t, const lw_directive *directive)
 {
-    requests all = {0};
+    lw_data_requests all = {0};
     LW_EACH(clause, directive->clauses)
         LW_EACH(item, clause->items) {
-            request r;
+            lw_data_request r;
             if ((clause->kind == LW_CLAUSE_DATA || clause->kind == LW_CLAUSE_DEVICE_POINTER) &&
-                read_item(t, directive, clause, item, &r))
+                lw_read_data_item(t, directive, clause, item, &r))
                 LW_PUSH(t->arena, all, r);
         }
     /* Two clauses for the same bytes act as one. */
@@ -97,7 +88,7 @@ static requests read_clauses(lw_tracer *t, const lw_directive *directive)
 
 /* ---- The table of what is present ---- */
 
-static const lw_mapping *find_present(const lw_tracer *t, const request *r)
+static const lw_mapping *find_present(const lw_tracer *t, const lw_data_request *r)
 {
     LW_EACH(mapping, lw_contents_of(t, r->block)->mappings)
         if (lw_spans_meet(&(*mapping)->span, &r->mapping.span) != LW_NEVER)
@@ -124,7 +115,7 @@ static const lw_mapping *replace(lw_tracer *t, const lw_block *block, const lw_m
 }
 
 /* Returns what is present, after reporting it if it should be and is not. */
-static const lw_mapping *require_present(lw_tracer *t, const request *r)
+static const lw_mapping *require_present(lw_tracer *t, const lw_data_request *r)
 {
     const lw_mapping *present = find_present(t, r);
     if (present)
@@ -140,7 +131,7 @@ static const lw_mapping *require_present(lw_tracer *t, const request *r)
     return NULL;
 }
 
-static void check_repetition(lw_tracer *t, const request *r)
+static void check_repetition(lw_tracer *t, const lw_data_request *r)
 {
     const lw_mapping *mapping = &r->mapping;
     bool is_small =
@@ -157,13 +148,13 @@ static void check_repetition(lw_tracer *t, const request *r)
             t->repeated->origin.range, "this is the loop");
 }
 
-static bool names_pointer_alone(const request *r)
+static bool names_pointer_alone(const lw_data_request *r)
 {
     const lw_item *item = r->mapping.item;
     return item && !item->is_section && item->place->type->kind == LW_TYPE_POINTER;
 }
 
-static void hold(lw_tracer *t, const request *r, bool is_entry)
+static void hold(lw_tracer *t, const lw_data_request *r, bool is_entry)
 {
     lw_mapping mapping = r->mapping;
     const lw_mapping *present =
@@ -193,7 +184,7 @@ static void hold(lw_tracer *t, const request *r, bool is_entry)
 }
 
 /* What the device wrote and nothing fetched is now the fault of the clause that let it go. */
-static void drop_device_copy(lw_tracer *t, const request *r, const lw_mapping *present)
+static void drop_device_copy(lw_tracer *t, const lw_data_request *r, const lw_mapping *present)
 {
     const lw_contents *before = lw_contents_of(t, r->block);
     replace(t, r->block, present, NULL);
@@ -213,7 +204,7 @@ static void drop_device_copy(lw_tracer *t, const request *r, const lw_mapping *p
     }
 }
 
-static void release(lw_tracer *t, const request *r, bool is_exit)
+static void release(lw_tracer *t, const lw_data_request *r, bool is_exit)
 {
     const lw_mapping *present = lw_is_lost(t, r->block, r->mapping.objects) ? NULL : find_present(t, r);
     if (!present)
@@ -234,7 +225,7 @@ static void release(lw_tracer *t, const request *r, bool is_exit)
         replace(t, r->block, present, &counted);
 }
 
-static void update(lw_tracer *t, const request *r)
+static void update(lw_tracer *t, const lw_data_request *r)
 {
     const lw_directive *directive = r->mapping.directive;
     bool insists =
@@ -244,124 +235,6 @@ static void update(lw_tracer *t, const request *r)
         return;
     lw_complain_if_short(t, present, &r->mapping.span, directive->at);
     lw_copy_to(t, r->block, r->mapping.motion & LW_MOVES_IN ? LW_ON_DEVICE : LW_ON_HOST, &r->mapping.span);
-}
-
-/* ---- What a compute construct does unasked ---- */
-
-typedef struct {
-    lw_tracer *t;
-    const lw_directive *kernel;
-    lw_directive_list inner; /* the kernel's own directive too */
-    GHashTable *seen;
-    requests *implicit;
-} census;
-
-static bool is_private_in(const census *s, const lw_var *var)
-{
-    LW_EACH(each, s->inner) {
-        lw_stmts loops = lw_associated_loops(s->t->c, *each);
-        if (lw_item_for(*each, LW_CLAUSE_PRIVATE, var, NULL))
-            return true;
-        LW_EACH(loop, loops)
-            if (lw_index_of(*loop) == var && !lw_item_for(*each, LW_CLAUSE_LASTPRIVATE, var, NULL))
-                return true;
-    }
-    return false;
-}
-
-static bool is_handed_back(const census *s, const lw_var *var)
-{
-    const lw_clause *rule = lw_clause_named(s->kernel, "defaultmap");
-    LW_EACH(each, s->inner)
-        if ((*each == s->kernel || s->kernel->is_openacc) &&
-            (lw_item_for(*each, LW_CLAUSE_REDUCTION, var, NULL) ||
-             lw_item_for(*each, LW_CLAUSE_LASTPRIVATE, var, NULL) ||
-             lw_item_for(*each, LW_CLAUSE_LINEAR, var, NULL)))
-            return true;
-    return (s->kernel->parts & LW_PART_KERNELS) ||
-           (rule && !g_str_has_prefix(rule->argument, "firstprivate"));
-}
-
-static void map_implicitly(const census *s, const lw_item *item, unsigned motion)
-{
-    request r;
-    if (!read_item(s->t, s->kernel, NULL, item, &r) || lw_contents_of(s->t, r.block)->mappings.count)
-        return;
-    r.mapping.item = NULL;
-    r.mapping.motion = motion;
-    LW_PUSH(s->t->arena, *s->implicit, r);
-}
-
-static bool is_declared_for_device(const lw_tracer *t, const lw_block *block)
-{
-    const lw_contents *contents = lw_contents_of(t, block);
-    return contents->mappings.count && (contents->mappings.items[0]->directive->parts & LW_PART_DECLARE);
-}
-
-static bool classify_variable(const lw_expr *expr, void *data)
-{
-    const census *s = data;
-    lw_tracer *t = s->t;
-    const lw_var *var = expr->kind == LW_EXPR_VAR ? expr->var : NULL;
-    if (!var || !g_hash_table_add(s->seen, (void *)var) ||
-        (var->declaration && lw_is_automatic(var) && lw_stmt_contains(s->kernel->stmt, var->declaration)))
-        return true;
-    const lw_block *block = lw_home_of(t, var).block;
-    const lw_clause *rule = lw_clause_named(s->kernel, "default");
-    bool is_scalar = lw_is_scalar(var->type) || var->type->kind == LW_TYPE_COMPLEX;
-    bool is_mapped = s->kernel->is_openacc ? lw_is_visibly_mapped(s->kernel, var)
-                                           : lw_item_for(s->kernel, LW_CLAUSE_DATA, var, NULL) != NULL;
-    if (is_private_in(s, var))
-        g_hash_table_add(t->kernel_own, (void *)block);
-    else if (var->type->kind == LW_TYPE_POINTER || is_mapped || is_declared_for_device(t, block))
-        return true;
-    else if (is_scalar && !is_handed_back(s, var))
-        g_hash_table_add(t->kernel_copied, (void *)block);
-    else
-        map_implicitly(s, &(lw_item){var->name, var, .place = expr},
-                       !is_scalar && rule && g_str_equal(rule->argument, "present")
-                           ? LW_MUST_BE_PRESENT
-                           : LW_MOVES_IN | LW_MOVES_OUT);
-    return true;
-}
-
-static void read_private_item(const census *s, const lw_directive *directive, const lw_clause *clause,
-                              const lw_item *item)
-{
-    lw_tracer *t = s->t;
-    request r;
-    if ((!item->is_section && item->place->type->kind == LW_TYPE_POINTER) ||
-        !read_item(t, directive, clause, item, &r))
-        return;
-    if (clause->kind == LW_CLAUSE_REDUCTION && item->is_section &&
-        (directive == s->kernel || directive->is_openacc))
-        map_implicitly(s, item, LW_MOVES_IN | LW_MOVES_OUT);
-    if (clause->kind == LW_CLAUSE_FIRSTPRIVATE && directive == s->kernel &&
-        !lw_item_for(directive, LW_CLAUSE_LASTPRIVATE, item->var, NULL)) {
-        lw_note_event(t, &(lw_event){r.block, r.mapping.objects, r.mapping.span, item->place, directive->at,
-                                     .may_not_read = true});
-        g_hash_table_add(s->seen, (void *)item->var);
-    } else if (clause->kind != LW_CLAUSE_PRIVATE)
-        return;
-    g_hash_table_add(t->kernel_own, (void *)r.block);
-}
-
-static requests implicit_requests(lw_tracer *t, const lw_directive *kernel)
-{
-    requests implicit = {0};
-    census s = {t, kernel, .seen = lw_pointer_map(t->arena), &implicit};
-    t->kernel_own = lw_pointer_map(t->arena);
-    t->kernel_copied = lw_pointer_map(t->arena);
-    LW_EACH(each, t->c->directives->all)
-        if (lw_enclosing(*each, LW_PART_DEVICE) == kernel)
-            LW_PUSH(t->arena, s.inner, *each);
-    LW_EACH(each, s.inner)
-        LW_EACH(clause, (*each)->clauses)
-            LW_EACH(item, clause->items)
-                if (clause->kind != LW_CLAUSE_DATA && clause->kind != LW_CLAUSE_DEVICE_POINTER)
-                    read_private_item(&s, *each, clause, item);
-    lw_walk_stmt(kernel->stmt, &(lw_visitor){.expr = classify_variable, .data = &s});
-    return implicit;
 }
 
 /* ---- Directives ---- */
@@ -388,11 +261,11 @@ static bool is_switched_on(lw_tracer *t, const lw_directive *directive)
 static void run_region(lw_tracer *t, const lw_directive_list *list, size_t index, const lw_stmt *stmt)
 {
     const lw_directive *directive = list->items[index];
-    requests held = read_clauses(t, directive);
+    lw_data_requests held = read_clauses(t, directive);
     LW_EACH(r, held)
         hold(t, r, false);
     if (directive->parts & LW_PART_DEVICE) {
-        requests implicit = implicit_requests(t, directive);
+        lw_data_requests implicit = lw_implicit_requests(t, directive);
         LW_EACH(r, implicit) {
             hold(t, r, false);
             LW_PUSH(t->arena, held, *r);
@@ -408,7 +281,7 @@ static void run_region(lw_tracer *t, const lw_directive_list *list, size_t index
 
 static void run_standalone(lw_tracer *t, const lw_directive *directive)
 {
-    requests all = read_clauses(t, directive);
+    lw_data_requests all = read_clauses(t, directive);
     LW_EACH(r, all)
         if (directive->parts & LW_PART_UPDATE)
             update(t, r);
@@ -462,11 +335,11 @@ void lw_trace_declarations(lw_tracer *t)
             continue;
         LW_EACH(clause, directive->clauses)
             LW_EACH(item, clause->items) {
-                request r;
+                lw_data_request r;
                 if (is_elsewhere)
                     lw_lose_track(t, NULL, lw_points_to(t->c->whole, pointer_of(t->c->arena, item->place)));
                 else if (item->place->type->kind != LW_TYPE_POINTER &&
-                         read_item(t, directive, clause, item, &r) && !find_present(t, &r)) {
+                         lw_read_data_item(t, directive, clause, item, &r) && !find_present(t, &r)) {
                     r.mapping.regions = 1;
                     replace(t, r.block, NULL, &r.mapping);
                 }

@@ -148,7 +148,8 @@ static race race_on(const variable *v)
         has_bare_write |= !lw_exclude_each_other(v->c, use->place, v->write->place) && !may_run_once(v, use);
         always_writes |= !use->is_conditional;
     }
-    if (is_excluded)
+    if (is_excluded ||
+        (v->uses.count == 1 && !v->write->in_callee && !v->team->asks_thread && may_run_once(v, v->write)))
         return NO_RACE;
     return has_bare_write && !is_flag && (v->read || always_writes) ? CERTAIN_RACE : POSSIBLE_RACE;
 }

@@ -77,6 +77,7 @@ struct lw_block {
     bool is_outside;   /* it is a caller's that cannot be seen, who may have put it on the device */
     bool is_devices;   /* declared or allocated in a kernel */
     bool holds_mapped; /* a clause has followed a pointer in it */
+    uint64_t attached; /* those pointers, as lw_fields_of gives them */
     lw_contents initial;
 };
 
@@ -169,6 +170,7 @@ bool lw_is_lost(const lw_tracer *t, const lw_block *block, const lw_objects *obj
 
 void lw_complain_of_stale(lw_tracer *t, const lw_event *read, const lw_stale_piece *piece, bool is_certain);
 void lw_complain_of_absence(lw_tracer *t, const lw_event *event);
+void lw_complain_of_host_address(lw_tracer *t, const lw_directive *kernel, const lw_expr *pointer);
 /* If `span`, which is used at `at`, surely runs past the mapping. */
 bool lw_complain_if_short(lw_tracer *t, const lw_mapping *mapping, const lw_span *span, lw_range at);
 /* A warning, if it may. */
@@ -178,7 +180,20 @@ const char *lw_name_of_event(const lw_tracer *t, const lw_event *event);
 void lw_complain_of_lost_results(lw_tracer *t);
 lw_severity lw_severity_here(const lw_tracer *t);
 
-/* ---- mappings.c ---- */
+/* ---- mappings.c and defaults.c ---- */
+
+/* A clause's item, or an implicit one, as it stands when its directive is reached. */
+typedef struct {
+    const lw_block *block;
+    lw_mapping mapping;
+} lw_data_request;
+typedef LW_VEC(lw_data_request) lw_data_requests;
+
+/* False if there is nothing to do for it. `clause` may be null. */
+bool lw_read_data_item(lw_tracer *t, const lw_directive *directive, const lw_clause *clause,
+                       const lw_item *item, lw_data_request *r);
+/* Also sets the tracer's `kernel_own` and `kernel_copied`. */
+lw_data_requests lw_implicit_requests(lw_tracer *t, const lw_directive *kernel);
 
 /* Runs the directives from `index` on, and then the statement, which may be null. */
 void lw_trace_directives(lw_tracer *t, const lw_directive_list *list, size_t index, const lw_stmt *stmt);
@@ -189,6 +204,7 @@ void lw_trace_declarations(lw_tracer *t);
 lw_value lw_trace_expr(lw_tracer *t, const lw_expr *expr);
 lw_value lw_trace_place(lw_tracer *t, const lw_expr *place);
 lw_value lw_peek(lw_tracer *t, const lw_expr *expr); /* with no event */
+lw_value lw_peek_place(lw_tracer *t, const lw_expr *place);
 lw_value lw_trace_test(lw_tracer *t, const lw_expr *expr);
 lw_value lw_size_in_trace(lw_tracer *t, const lw_type *type);
 void lw_trace_definition(lw_tracer *t, const lw_var *var, const lw_expr *init);

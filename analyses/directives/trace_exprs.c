@@ -29,6 +29,15 @@ lw_value lw_peek(lw_tracer *t, const lw_expr *expr)
     return value;
 }
 
+lw_value lw_peek_place(lw_tracer *t, const lw_expr *place)
+{
+    bool was_quiet = t->is_quiet;
+    t->is_quiet = true;
+    lw_value address = lw_trace_place(t, place);
+    t->is_quiet = was_quiet;
+    return address;
+}
+
 /* ---- Places ---- */
 
 static lw_value moved(lw_tracer *t, lw_op op, lw_value pointer, lw_value count, const lw_type *element)
@@ -70,6 +79,8 @@ static void note_use(lw_tracer *t, const lw_expr *place, lw_value address, bool 
     const lw_objects *objects = lw_objects_at(t->c->whole, place);
     if (address.block && !address.block->var && !address.block->objects)
         ((lw_block *)address.block)->objects = objects;
+    if (is_write && t->kernel && address.block && place->type->kind == LW_TYPE_POINTER)
+        ((lw_block *)address.block)->attached = UINT64_MAX;
     if (is_write && !address.block)
         lw_clobber(t, NULL, objects);
     lw_event event = {address.block,
@@ -284,7 +295,7 @@ static void use_argument(lw_tracer *t, const call *c, size_t index, char letter,
 
 static lw_value call_library(lw_tracer *t, const call *c, const lw_library_function *library)
 {
-    if (c->count && is_named(c, "malloc alloca aligned_alloc memalign valloc"))
+    if (c->count && is_named(c, "malloc realloc alloca aligned_alloc memalign valloc"))
         return allocate(t, c->expr, c->arguments[c->count - 1]);
     if (c->count == 2 && is_named(c, "calloc"))
         return allocate(t, c->expr, compute(t, LW_OP_MUL, c->arguments[0], c->arguments[1]));

@@ -88,10 +88,7 @@ static void use_array(lw_tracer *t, const lw_loop *loop, const lw_array *array, 
 
 static void use_scalar(lw_tracer *t, const lw_expr *place, lw_range at, bool is_write)
 {
-    bool was_quiet = t->is_quiet;
-    t->is_quiet = true;
-    lw_value address = lw_trace_place(t, place);
-    t->is_quiet = was_quiet;
+    lw_value address = lw_peek_place(t, place);
     lw_event event = {address.block,
                       lw_objects_at(t->c->whole, place),
                       lw_span_from(t, address, lw_known(place->type->size)),

@@ -73,8 +73,8 @@ static const lw_guide guides[] = {
     {"check",
      "An error is certain, and has a witness. What cannot be proven is a warning, and what is not modelled "
      "gets a note. `apply` makes the fixes that it offers.",
-     {{"check solver.c -- -fopenmp", "Check a file as it is built"},
-      {"apply missing-private solver.c:12 solver.c", "See a fix"}}},
+     {{"check heat.c -- -fopenmp", "Check a file as it is built"},
+      {"check --sarif heat.c", "Print the findings for a code review tool"}}},
     {"decisions",
      "The screen saves its decisions in the same store. They survive edits elsewhere, and one whose loop has "
      "changed is set aside until that loop comes back.",

@@ -88,6 +88,24 @@ static void sections(int n, int m)
         a[i] += b[i];
 }
 
+static void follow(int n, grid *g, const double *a)
+{
+#pragma acc parallel loop copyin(g[0 : 1]) present(a[0 : n]) /* error missing-data */
+    for (int i = 0; i < n; i++)
+        g->u[i] = a[i];
+#pragma acc parallel loop copyin(g[0 : 1]) copy(g->u[0 : n]) /* error missing-data */
+    for (int i = 0; i < n; i++)
+        g->u[i] = a[i];
+}
+
+static void host_addresses(int n)
+{
+    double *a = filled(n), *b = filled(n);
+    grid g = {n, b};
+#pragma acc data copy(a[0 : n], b[0 : n])
+    follow(n, &g, a);
+}
+
 static void shift(int n, const double *from, double *to)
 {
 #pragma omp parallel for /* error directive-race */
@@ -105,6 +123,7 @@ int main(int argc, char **argv)
     leaves_the_edges_alone(n);
     across_calls(n);
     sections(n, m);
+    host_addresses(n);
     double *a = filled(n + 1);
     shift(n, a, a + 1);
 }
