@@ -152,9 +152,7 @@ static lw_loops decided(const weighing_up *w, const lw_loops *before, const lw_l
 static const lw_plan *plan_with(const weighing_up *w, const lw_alternative *alternative,
                                 const lw_target *target)
 {
-    /* The groundwork keeps what was measured, so that must last as long as the first plan. */
-    lw_plan_options options =
-        target ? lw_options_for(w->plan->planner->ground->arena, w->plan, target) : *lw_options_of(w->plan);
+    lw_plan_options options = target ? lw_options_for(w->plan, target) : *lw_options_of(w->plan);
     options.accepted = decided(w, &options.accepted, &alternative->accept);
     options.dropped = decided(w, &options.dropped, &alternative->reject);
 

@@ -4,6 +4,24 @@
 #include "profiles/runs.h"
 #include "runtime/check/files.h"
 
+bool lw_take_arguments(lw_arena *arena, const char *text, lw_run_options *options, GError **error)
+{
+    g_auto(GStrv) words = NULL;
+    options->has_arguments = text != NULL;
+    if (text && text[strspn(text, " \t")] && !g_shell_parse_argv(text, NULL, &words, error)) {
+        g_prefix_error(error, "--args takes words as a shell does: ");
+        return false;
+    }
+    for (char **word = words; word && *word; word++)
+        LW_PUSH(arena, options->arguments, lw_strdup(arena, *word));
+    return true;
+}
+
+bool lw_machine_has_gpu(void)
+{
+    return g_file_test("/dev/nvidiactl", G_FILE_TEST_EXISTS);
+}
+
 static bool build_checker(const lw_workshop *workshop, const char *folder, GError **error)
 {
     lw_strings command = {0};
@@ -111,6 +129,8 @@ int lw_verify_port(lw_store *store, const lw_workshop *workshop, const char *fol
     if (options->ignored_lines)
         lw_add_words(arena, &choices, "--ignore", options->ignored_lines, NULL);
     add_amount(arena, &choices, "--tolerance", options->tolerance);
+    if (options->is_passing)
+        LW_PUSH(arena, choices, "--summary-to-stderr");
     if (options->on_host)
         LW_PUSH(arena, choices, "--on-host");
     *number = 0;
@@ -122,8 +142,11 @@ int lw_verify_port(lw_store *store, const lw_workshop *workshop, const char *fol
         lw_arena_adopt(arena, g_canonicalize_filename(folder ? folder : workshop->folder, NULL), g_free);
     const char *results = lw_workshop_path(workshop, "results");
     lw_run_options run = options->run;
-    int status =
-        drive(store, workshop, canonical, folder ? canonical : options->original, choices, &run, error);
+    int status = drive(store, workshop, canonical,
+                       !folder               ? options->original
+                       : options->is_passing ? "compare"
+                                             : canonical,
+                       choices, &run, error);
     if (status < 0 || !g_file_test(results, G_FILE_TEST_EXISTS))
         return status;
     bool is_new;

@@ -13,6 +13,10 @@ typedef struct {
     double time_limit;  /* 0 for the default */
 } lw_run_options;
 
+/* Splits the value of --args, which is null if the option was not given. */
+bool lw_take_arguments(lw_arena *arena, const char *text, lw_run_options *options, GError **error);
+bool lw_machine_has_gpu(void);
+
 typedef struct {
     lw_run_options run;
     bool emulated, strict;
@@ -20,7 +24,8 @@ typedef struct {
     const char *ignored_lines; /* a regular expression; may be null */
     /* Command lines, as a shell would split them, to run in place of the folder's programs; may be null. */
     const char *original, *port;
-    bool on_host; /* `port` is not meant to use a GPU */
+    bool is_passing; /* the folder is a temporary one, and the summary is progress, for stderr */
+    bool on_host;    /* `port` is not meant to use a GPU */
 } lw_verify_options;
 
 /* Checks the port in `folder`, which is null if both programs are commands, and stores the run as `*number`.

@@ -13,6 +13,7 @@ ui_sources = screen_sources + files(
   'commands/analyze.c',
   'commands/apply.c',
   'commands/browse.c',
+  'commands/compare.c',
   'commands/decisions.c',
   'commands/dump.c',
   'commands/explain.c',
@@ -56,6 +57,7 @@ ui_sources = screen_sources + files(
   'views/rationale.c',
   'views/sarif.c',
   'views/settings.c',
+  'views/targets.c',
   'views/tier.c',
 )
 ui_dependencies = [dependency('jansson'), dependency('ncursesw'), dependency('threads')]

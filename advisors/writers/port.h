@@ -62,7 +62,7 @@ const lw_target *lw_target_at(size_t index);
 const lw_target *lw_find_target(const char *name, GError **error);
 
 /* The options of `plan`, for any target. What was measured of kernels holds only for the plan's own. */
-lw_plan_options lw_options_for(lw_arena *arena, const lw_plan *plan, const lw_target *target);
+lw_plan_options lw_options_for(const lw_plan *plan, const lw_target *target);
 
 /* A SHA-256 in hex, over the bytes of the user's files and the flags of each unit. */
 const char *lw_source_hash(lw_arena *arena, const lw_program *program);

@@ -2,6 +2,7 @@
 #include "advisors/writers/cuda/cuda.h"
 #include "advisors/writers/directives/directives.h"
 
+#include "advisors/planner.h"
 #include "base/error.h"
 
 #include <string.h>
@@ -26,8 +27,10 @@ const lw_target *lw_find_target(const char *name, GError **error)
     return NULL;
 }
 
-lw_plan_options lw_options_for(lw_arena *arena, const lw_plan *plan, const lw_target *target)
+lw_plan_options lw_options_for(const lw_plan *plan, const lw_target *target)
 {
+    /* The groundwork keeps what was measured, for later plans too. */
+    lw_arena *arena = plan->planner->ground->arena;
     lw_plan_options options = *lw_options_of(plan);
     if (options.measured && options.refusal != target->refusal) {
         lw_measurements *on_host = LW_NEW(arena, lw_measurements);

@@ -11,6 +11,7 @@ extern const lw_command lw_apply_command;
 extern const lw_command lw_decisions_command;
 extern const lw_command lw_port_command;
 extern const lw_command lw_verify_command;
+extern const lw_command lw_compare_command;
 extern const lw_command lw_import_command;
 extern const lw_command lw_runs_command;
 extern const lw_command lw_graph_command;

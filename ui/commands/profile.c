@@ -3,19 +3,6 @@
 #include "ui/input.h"
 #include "ui/views/evidence.h"
 
-static bool parse_arguments(lw_arena *arena, const char *text, lw_run_options *options, GError **error)
-{
-    g_auto(GStrv) words = NULL;
-    options->has_arguments = text != NULL;
-    if (text && text[strspn(text, " \t")] && !g_shell_parse_argv(text, NULL, &words, error)) {
-        g_prefix_error(error, "--args takes words as a shell does: ");
-        return false;
-    }
-    for (char **word = words; word && *word; word++)
-        LW_PUSH(arena, options->arguments, lw_strdup(arena, *word));
-    return true;
-}
-
 static bool gather(const lw_call *call, const lw_session *session, const char *watched,
                    lw_run_options options, lw_page *page, GError **error)
 {
@@ -58,7 +45,7 @@ static lw_exit profile(lw_call *call, GError **error)
     };
     lw_request request;
     if (!lw_parse_input(call, entries, 0, &request, NULL, error) ||
-        !parse_arguments(call->arena, arguments, &options, error))
+        !lw_take_arguments(call->arena, arguments, &options, error))
         return LW_EXIT_BAD_INPUT;
     options.input = input;
     request.last_stage = LW_STAGE_LOOPS;

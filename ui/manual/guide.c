@@ -91,6 +91,11 @@ static const lw_guide guides[] = {
      "real numbers within a tolerance. Only the input that you give is checked.",
      {{"verify --emulated heat-cuda -- 48 20", "Check a small case without a GPU"},
       {"verify heat-cuda -- 2048 500", "Check and time a large one on the GPU"}}},
+    {"compare",
+     "Measured times come from the stored runs that share the latest one's arguments. With no GPU, "
+     "`--measure` checks "
+     "the GPU's targets on the emulation, and times only the CPU's threads.",
+     {{"compare --loop heat.c:20 heat.c -- -lm", "Read the CUDA beside the directives"}}},
     {"report",
      "The outcome comes first, then the loops, the charts, what was verified and what is left to do. Give it "
      "the "

@@ -1,5 +1,6 @@
 #include "ui/screen/running.h"
 
+#include "profiles/checker.h"
 #include "ui/command.h"
 #include "ui/screen/editing.h"
 #include "ui/screen/porting.h"
@@ -13,7 +14,7 @@ static bool finds_nvcc(void)
 
 bool lw_finds_gpu(void)
 {
-    return g_file_test("/dev/nvidiactl", G_FILE_TEST_EXISTS) && finds_nvcc();
+    return lw_machine_has_gpu() && finds_nvcc();
 }
 
 bool lw_must_emulate(const lw_screen *screen)
@@ -101,20 +102,28 @@ static void ask_for_arguments(lw_screen *screen, const char *name, const char *h
 
 /* ---- Measuring ---- */
 
-static void profile(lw_screen *screen, const lw_job_kind *kind, const char *typed, const lw_row *watched)
+/* `words` begin a command that takes --args and an INPUT. */
+static void start_with_arguments(lw_screen *screen, lw_arena *arena, const lw_job_kind *kind,
+                                 lw_strings words, const char *typed)
 {
-    g_autoptr(lw_arena) arena = lw_arena_new();
-    lw_strings words = command(arena, "profile"), arguments = {0};
+    lw_strings arguments = {0};
     if (!parse_arguments(screen, arena, typed, &words, &arguments))
         return;
     LW_EACH(argument, arguments)
         *argument = lw_shell_word(arena, *argument);
     LW_PUSH(arena, words, lw_format(arena, "--args=%s", lw_join(arena, &arguments, " ")));
-    if (watched)
-        LW_PUSH(arena, words, lw_format(arena, "--watch=%s", watched->id));
     add_words(arena, &words, &screen->input);
     lw_remember(screen, "arguments", typed);
     start(screen, kind, &words);
+}
+
+static void profile(lw_screen *screen, const lw_job_kind *kind, const char *typed, const lw_row *watched)
+{
+    g_autoptr(lw_arena) arena = lw_arena_new();
+    lw_strings words = command(arena, "profile");
+    if (watched)
+        LW_PUSH(arena, words, lw_format(arena, "--watch=%s", watched->id));
+    start_with_arguments(screen, arena, kind, words, typed);
 }
 
 static void measured(lw_screen *screen, int status)
@@ -163,6 +172,25 @@ void lw_start_watching(lw_screen *screen)
 {
     ask_for_arguments(screen, "arguments", "Watching a loop is slow, so give those of a small run.",
                       watch_with);
+}
+
+static void race_with(lw_screen *screen, const char *typed)
+{
+    static const lw_job_kind kind = {"Timing the targets", finished};
+    g_autoptr(lw_arena) arena = lw_arena_new();
+    lw_strings words = command(arena, "compare");
+    LW_PUSH(arena, words, "--measure");
+    LW_PUSH(arena, words, lw_format(arena, "--loop=%s", lw_selected_row(&screen->loops)->id));
+    start_with_arguments(screen, arena, &kind, words, typed);
+}
+
+void lw_start_racing(lw_screen *screen)
+{
+    ask_for_arguments(screen, "arguments",
+                      screen->has_gpu
+                          ? "Each target's port is built, verified and timed with them."
+                          : "There is no GPU here, so only the CPU's threads are timed. Choose a small run.",
+                      race_with);
 }
 
 void lw_start_counting_registers(lw_screen *screen)

@@ -13,6 +13,7 @@ const char *lw_needs_no_job(const lw_screen *screen);
 const char *lw_needs_main(const lw_screen *screen);
 void lw_start_measuring(lw_screen *screen);
 void lw_start_watching(lw_screen *screen);
+void lw_start_racing(lw_screen *screen); /* verifies and times every target */
 void lw_start_counting_registers(lw_screen *screen);
 void lw_start_building(lw_screen *screen);
 void lw_start_verifying(lw_screen *screen);

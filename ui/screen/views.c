@@ -9,6 +9,7 @@
 #include "ui/views/lesson.h"
 #include "ui/views/outcome.h"
 #include "ui/views/rationale.h"
+#include "ui/views/targets.h"
 
 /* ---- Of a loop ---- */
 
@@ -39,6 +40,19 @@ static void write_registers(lw_sheet *sheet, const lw_query *query)
                           lw_latest_gpu_run(&sheet->page, query), query->engine->request.store);
 }
 
+static void write_targets(lw_sheet *sheet, const lw_query *query)
+{
+    lw_page *page = &sheet->page;
+    const lw_session *session = query->engine->session;
+    g_autoptr(GError) error = NULL;
+    lw_rivals rivals = lw_rivals_for(page->arena, session, query->plan, query->loop);
+    if (!lw_consult_store(page->arena, session, query->engine->request.store, &rivals, &error))
+        lw_page_say(page, LW_STYLE_BAD, "%s", error->message);
+    lw_describe_rivals(page, &rivals, query->width,
+                       ":race builds, verifies and times each, and a loop's options (2) choose one.");
+}
+
+const lw_view lw_targets_view = {"targets", "Targets", LW_OF_LOOP, .write = write_targets};
 const lw_view lw_why_view = {"why", "Why", LW_OF_LOOP, .write = write_why, .is_prose = true};
 const lw_view lw_data_view = {"data", "Data", LW_OF_LOOP, .write = write_data};
 const lw_view lw_limits_view = {"limits", "Limits", LW_OF_LOOP, .write = write_limits};

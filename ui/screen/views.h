@@ -7,7 +7,7 @@
 /* views.c */
 extern const lw_view lw_why_view, lw_data_view, lw_limits_view, lw_model_view, lw_registers_view;
 extern const lw_view lw_lesson_view, lw_lessons_view, lw_glossary_view, lw_gain_view, lw_patch_view,
-    lw_errors_view, lw_decisions_view;
+    lw_errors_view, lw_decisions_view, lw_targets_view;
 /* forms.c */
 extern const lw_view lw_options_view, lw_settings_view;
 /* comparison.c */

@@ -39,6 +39,7 @@ static lw_options parse_options(int argc, char **argv)
         {"only-run", required_argument, NULL, 'o'},
         {"original-word", required_argument, NULL, 'O'},
         {"port-word", required_argument, NULL, 'P'},
+        {"summary-to-stderr", no_argument, NULL, 'E'},
         {"on-host", no_argument, NULL, 'H'},
         {0},
     };
@@ -84,6 +85,9 @@ static lw_options parse_options(int argc, char **argv)
         case 'O':
         case 'P':
             lw_append(&options.commands[option == 'P' ? LW_RUN_PORT : LW_RUN_ORIGINAL], optarg);
+            break;
+        case 'E':
+            dup2(STDERR_FILENO, STDOUT_FILENO);
             break;
         case 'H':
             options.on_host = true;
