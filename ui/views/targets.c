@@ -97,14 +97,15 @@ static void describe_sources(lw_page *page, const lw_rivals *rivals, const char 
         has_gap |= rival->region && !rival->timed;
     }
     name_run(arena, &runs, "your command", rivals->command);
+    lw_size_basis sizes = lw_estimate_of(rivals->all.items[0].plan, rivals->loop)->basis;
+    bool is_apart = rivals->latest && (sizes == LW_SIZE_ASSUMED || rivals->latest->differs_from_profile);
     lw_page_say(page, LW_STYLE_FAINT,
-                "A loop's time is that of all its runs, without transfers. ~ marks an estimate, which is at "
-                "%s sizes%s and "
-                "knows nothing of a compiler's skill.",
-                lw_size_basis_name(lw_estimate_of(rivals->all.items[0].plan, rivals->loop)->basis),
-                rivals->latest && rivals->latest->differs_from_profile
-                    ? ", with other arguments than these runs had,"
-                    : "");
+                "A loop's time is that of all its runs, without transfers. ~ marks an estimate, at %s sizes, "
+                "which takes every compiler to be as good.%s",
+                lw_size_basis_name(sizes),
+                is_apart ? " The runs had other sizes, so compare the two only after `loopwright profile` "
+                           "with their arguments."
+                         : "");
     for (size_t i = 0; rivals->latest && i < rivals->latest->arguments.count; i++)
         LW_PUSH(arena, arguments, lw_shell_word(arena, rivals->latest->arguments.items[i]));
     if (runs.count)
@@ -145,12 +146,21 @@ static bool starts_with(const lw_port_line *line, const char *start)
     return indent + strlen(start) <= line->length && strncmp(line->text + indent, start, strlen(start)) == 0;
 }
 
+/* A directive or a list that the writer broke is joined, to be broken anew at the column's width. */
 static void take_line(lw_arena *arena, lw_page *code, const lw_port_line *line, bool is_new)
 {
     bool is_comment = line->cause && (starts_with(line, "/*") || starts_with(line, "* "));
-    if (!is_comment && !starts_with(line, "#pragma unroll") && !starts_with(line, "#line"))
-        lw_page_line(code, is_new ? LW_STYLE_GOOD : LW_STYLE_PLAIN, "%s",
-                     lw_printable_line(arena, line->text, (gssize)line->length));
+    if (is_comment || starts_with(line, "#pragma unroll") || starts_with(line, "#line"))
+        return;
+    const char *text = lw_printable_line(arena, line->text, (gssize)line->length);
+    lw_paragraph *last =
+        code->paragraphs.count && line->cause ? &code->paragraphs.items[code->paragraphs.count - 1] : NULL;
+    bool is_escaped = last && g_str_has_suffix(last->text, " \\");
+    if (is_escaped || (last && g_str_has_suffix(last->text, ",")))
+        last->text = lw_format(arena, "%.*s %s", (int)strlen(last->text) - 2 * is_escaped, last->text,
+                               text + strspn(text, " "));
+    else
+        lw_page_line(code, is_new ? LW_STYLE_GOOD : LW_STYLE_PLAIN, "%s", text);
 }
 
 /* The loop's kernels, and the statements that launch them. */
