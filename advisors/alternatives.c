@@ -334,8 +334,10 @@ static tally tally_rewritten(const weighing_up *w, const lw_plan *rewritten, con
     const lw_plan *modelled = lw_plan_again(w->scratch, w->plan, options);
     lw_unknowns sizes = lw_unknowns_of(w->scratch, modelled->planner->costs, loop);
     lw_loops loops = rewritten_loops(w->scratch, rewritten, loop, advice);
-    options = (lw_plan_options){
-        .machine = options.machine, .refusal = options.refusal, .on_threads = options.on_threads};
+    options = (lw_plan_options){.machine = options.machine,
+                                .refusal = options.refusal,
+                                .on_threads = options.on_threads,
+                                .ignores_sizes = options.ignores_sizes};
     LW_EACH(each, loops)
         LW_EACH(size, sizes)
             LW_PUSH(w->scratch, options.settings,

@@ -158,7 +158,7 @@ static bool should_take(lw_planner *planner, const lw_loop *loop, double seconds
     /* Threads that barely win on paper lose on a busy machine. */
     if (is_forced(planner) || seconds * (planner->options.on_threads ? safety_margin : 1) < rival)
         return true;
-    if (planner->options.on_threads)
+    if (planner->options.ignores_sizes)
         return false;
     const lw_host_cost *host = lw_host_cost_of(planner->costs, loop);
     lw_size trips = lw_mean_trips(planner->costs, loop);
@@ -346,7 +346,7 @@ static bool surely_pays(lw_planner *planner)
 
 static void make_regions(lw_planner *planner)
 {
-    bool tests_sizes = !planner->options.all && !surely_pays(planner);
+    bool tests_sizes = !planner->options.all && !planner->options.ignores_sizes && !surely_pays(planner);
     LW_EACH(loop, *lw_all_loops(planner->plan->loops)) {
         lw_choice *choice = &lw_weighing_of(planner, *loop)->choice;
         if (!choice->is_reached || !choice->is_taken)

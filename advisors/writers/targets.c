@@ -44,5 +44,6 @@ lw_plan_options lw_options_for(const lw_plan *plan, const lw_target *target)
     }
     options.refusal = target->refusal;
     options.on_threads = target->on_threads;
+    options.ignores_sizes = !target->tests_sizes;
     return options;
 }

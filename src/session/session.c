@@ -153,6 +153,7 @@ const lw_plan *lw_session_plan(const lw_session *session, lw_plan_options option
 {
     options.refusal = session->target->refusal;
     options.on_threads = session->target->on_threads;
+    options.ignores_sizes = !session->target->tests_sizes;
     options.machine = session->machine;
     options.measured = session->measured;
     options.plugin_findings = session->plugin_findings;

@@ -126,7 +126,7 @@ static void describe_whole(lw_page *page, const lw_plan *plan)
                 lw_figure_text(arena, speedup));
     if (!lw_is_a_gain(speedup.value) && !lw_is_for_threads(plan))
         lw_page_say(page, LW_STYLE_PLAIN, "  At these sizes the GPU does not pay%s.",
-                    lw_outlook_of(plan)->basis == LW_SIZE_ASSUMED
+                    lw_outlook_of(plan)->basis == LW_SIZE_ASSUMED && !lw_options_of(plan)->ignores_sizes
                         ? ", but at larger ones it may. The port uses it only when a loop is large enough"
                         : "");
 }

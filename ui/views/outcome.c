@@ -1,5 +1,6 @@
 #include "ui/views/outcome.h"
 
+#include "advisors/estimates.h"
 #include "rewrite/diff.h"
 #include "ui/text.h"
 #include "ui/views/phrases.h"
@@ -61,6 +62,12 @@ void lw_describe_port(lw_page *page, const lw_plan *plan, const lw_port *port, c
     describe_unsafe_loops(page, plan);
     LW_EACH(note, port->notes)
         lw_page_line(page, LW_STYLE_CAUTION, "%s", *note);
+    const lw_plan_options *options = lw_options_of(plan);
+    if (plan->regions.count && options->ignores_sizes && !options->all &&
+        lw_outlook_of(plan)->basis == LW_SIZE_ASSUMED)
+        lw_page_say(page, LW_STYLE_CAUTION,
+                    "These loops were chosen at assumed sizes, and their directives apply at every size. Run "
+                    "`loopwright profile` first, so that only those that pay at yours are ported.");
     lw_page_gap(page);
     lw_page_line(page, LW_STYLE_HEADING, "Wrote %s, with %s ported.", folder,
                  lw_counted(page->arena, plan->regions.count, "loop"));

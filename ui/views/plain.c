@@ -97,7 +97,7 @@ static const wording thread_decisions[] = {
 
 static const wording decisions[] = {
     {LW_DECISION_ON_GPU, "This loop moves to the GPU<threads>. Your own loop stays in the port too, for "
-                         "small sizes and for machines with no GPU."},
+                         "<small>machines with no GPU."},
     {LW_DECISION_STAYS_WITH_DATA,
      "This loop moves to the GPU, though it is no faster there. The loops around it keep {arrays|its data} "
      "on the GPU, and copying back and forth would take longer."},
@@ -316,6 +316,7 @@ void lw_say_decision_plainly(lw_page *page, const lw_plan *plan, const lw_loop *
     const lw_decision *decision = lw_decision_on(plan, loop);
     GHashTable *pieces = pieces_of(arena, loop);
     const char *cause = strstr(decision->message, ": ");
+    give(pieces, "small", lw_options_of(plan)->ignores_sizes ? "" : "small sizes and for ");
     give(pieces, "cause", cause ? cause : ".");
     give(pieces, "arrays", array_names(arena, loop));
     if (decision->region) {

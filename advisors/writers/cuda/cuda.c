@@ -158,4 +158,5 @@ static const lw_port *write_port(lw_arena *arena, const lw_plan *plan, GError **
     return w.port;
 }
 
-const lw_target lw_cuda_target = {.name = "cuda", .refusal = refusal, .write = write_port};
+const lw_target lw_cuda_target = {
+    .name = "cuda", .tests_sizes = true, .refusal = refusal, .write = write_port};

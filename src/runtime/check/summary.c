@@ -353,8 +353,8 @@ static void print_speed(FILE *out, const lw_bench *bench, const lw_findings *fou
     if (bench->options.strict && bench->kind == LW_CUDA)
         SAY(out, "The strict mode adds up sums in one thread, so this is not the port's usual speed.");
     else if (found->port_seconds > found->original_seconds && bench->kind != LW_COMMAND)
-        SAY(out, "At this size the port does not pay. Without --all, `loopwright port` leaves small loops on "
-                 "the host.");
+        SAY(out, "At this size the port does not pay. %s, `loopwright port` leaves small loops on the host.",
+            bench->kind == LW_CUDA ? "Without --all" : "After `loopwright profile`, and without --all");
     if (bench->kind == LW_CUDA)
         print_breakdown(out, found);
     else if (bench->on_host)

@@ -53,8 +53,8 @@ static void *new_record(void)
     return memset(buffer + filled - SLOT, 0, SLOT);
 }
 
-/* A kernel of 2 us, or with `bytes` an upload of 5 us. */
-void pretend(const char *site, size_t bytes)
+/* A kernel of 2 us, or with `bytes` an upload of 5 us. With no `site` it is another runtime's. */
+void pretend_named(const char *site, const char *name, size_t bytes)
 {
     if (!request)
         return;
@@ -72,13 +72,18 @@ void pretend(const char *site, size_t bytes)
     else
         *(CUpti_ActivityKernel10 *)new_record() =
             (CUpti_ActivityKernel10){CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
-                                     .name = "sweep",
+                                     .name = name,
                                      .gridX = 4,
                                      .gridY = 1,
                                      .gridZ = 1,
                                      .start = start,
                                      .end = start + 2000,
                                      .correlationId = calls};
+}
+
+void pretend(const char *site, size_t bytes)
+{
+    pretend_named(site, "sweep", bytes);
 }
 
 CUptiResult cuptiActivityGetNextRecord(uint8_t *records, size_t valid, CUpti_Activity **record)
