@@ -364,8 +364,8 @@ def test_the_toolkit_is_found_when_nvcc_is_a_script_that_stands_elsewhere(lw):
     assert f"-I{toolkit()}/include" in commands
 
 
-@pytest.mark.nvcc
-def test_cupti_records_go_against_their_loops_and_events_stand_in(lw, stand_in):
+def stand_in_for_driver(lw):
+    """Returns the environment in which it is found."""
     headers = toolkit() / "include"
     if "CUpti_ActivityKernel10" not in "".join(path.read_text() for path in headers.glob("cupti_activity.h")):
         pytest.skip("needs the headers of CUPTI 13")
@@ -375,7 +375,12 @@ def test_cupti_records_go_against_their_loops_and_events_stand_in(lw, stand_in):
     run("cc", "-shared", "-fPIC", f"-I{headers}", INPUTS / "verify/driver.c", "-Wl,-soname,libcuda.so.1", "-o",
         libraries / "libcuda.so.1")
     (libraries / "libcupti.so").symlink_to("libcuda.so.1")
-    env = {"CUDA_HOME": str(libraries.parent), "LD_LIBRARY_PATH": str(libraries),
+    return {"CUDA_HOME": str(libraries.parent), "LD_LIBRARY_PATH": str(libraries)}
+
+
+@pytest.mark.nvcc
+def test_cupti_records_go_against_their_loops_and_events_stand_in(lw, stand_in):
+    env = {**stand_in_for_driver(lw),
            "STATISTICS": "device\tPretend 1\nstartup\t0.001\nelapsed\t0.003\n"
                          "region\tport.c:1\t3\t3\t0\t-\t8\t8\t0.25\t0\t0.001\n"}
     folder = stand_in(RESULT + "usleep(50000);", LAUNCHES + RESULT)
