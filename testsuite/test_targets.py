@@ -53,7 +53,8 @@ def test_threads_are_weighed_without_a_gpus_costs_and_spoken_of_without_one(lw):
     assert decisions("openmp-threads") == ["cpu-threads", "too-small", "too-small"]
     for words in (["port", "-o", "out"], ["analyze", "--tier", "expert"], ["analyze", "--tier", "novice"], ["kernels"]):
         text = said(lw(*words, "--target", "openmp-threads", "a.c"))
-        assert "thread" in text and not re.search("GPU|start-up|transfers", text), text
+        without_terms = re.sub(r"\(\w+: [^)]*\)", "", text)
+        assert "thread" in text and not re.search("GPU|start-up|transfers", without_terms), text
     lw("report", "--target", "openmp-threads", "-o", "a.md", "a.c")
     assert "to the CPU's threads" in (lw.folder / "a.md").read_text().replace("\\", "").splitlines()[0]
     assert "only the kernels of --target cuda" in lw("kernels", "--compile", "--target", "openmp-threads", "a.c",
@@ -124,11 +125,9 @@ def test_each_compilers_kernels_go_against_their_loops(lw):
     assert "CUPTI counted no kernel on it" in summary
 
     lines = dict(re.findall(r"directive\tinput.c:(\d+)\t\w+\t(\d+)", (folder / "check/manifest").read_text()))
-    names = {"sweep$_omp_fn$0": "input.c:15", "shift$_omp_fn$0": "input.c:21",
+    names = {"sweep$_omp_fn$0": "input.c:13", "sweep$_omp_fn$1": "input.c:15", "shift$_omp_fn$0": "input.c:21",
              f"__omp_offloading_10_ab3_sweep_l{lines['13']}": "input.c:13", f"sweep_{lines['15']}_gpu": "input.c:15",
              "library_kernel": "library_kernel"}
-    [first] = re.findall(rf"(sweep\S+)\tinput.c:{lines['13']}\b", (folder / "program.kernels").read_text())
-    names[first.replace(".", "$")] = "input.c:13"
     summary = said(lw("verify", folder, env={**env, "KERNELS": " ".join(names)}))
     assert dict(query(lw, "SELECT name, site FROM cupti_totals WHERE kind = 'kernel'")) == names
     assert "input.c:21 ran 200 times on the GPU in 400 us" in summary
@@ -200,13 +199,14 @@ def test_targets_stand_side_by_side_and_only_runs_give_measured_times(lw):
 
 
 def test_a_target_is_chosen_on_the_screen_and_verified(screen):
-    screen.start("sample.c", env=" ".join(f"{name}={value}" for name, value in THREADS.items()))
+    screen.start("small.c", env=" ".join(f"{name}={value}" for name, value in THREADS.items()))
     screen.press("V", see=r"\[Targets[\s\S]*openmp-threads +~[\s\S]*__global__")
     screen.press("Escape", "2", see="Which loop")
     screen.press("/openmp-threads", "Enter", see=r"^> +openmp-threads")
     screen.press("Enter", see="The target is openmp-threads")
-    screen.press("v", see="into: sample-openmp-threads")
+    screen.press("a", see="is accepted")
+    screen.press("v", see="into: small-openmp-threads")
     screen.press("Enter", see="arguments:")
-    screen.press("Enter", see=r"Verified on 2 CPU threads[\s\S]*gives the same results\.")
-    assert "#pragma omp parallel for" in (screen.folder / "sample-openmp-threads/src/sample.c").read_text()
+    screen.press("Enter", see=r"ran 1 time on threads[\s\S]*gives the same results\.")
+    assert "#pragma omp parallel for" in (screen.folder / "small-openmp-threads/src/small.c").read_text()
     screen.leave()

@@ -76,18 +76,20 @@ static bool is_in_file(const char *site, const char *file)
     return strncmp(slash ? slash + 1 : site, file, strlen(file)) == 0;
 }
 
-/* The function's directive that is nearest, since the port may have been edited. Null if none is, or two are.
- */
+/* The line is the directive's, or one of its loop's. So it is the function's last directive up to there, or
+ * failing that its next. Null if there is none, or two are as near. */
 static const char *site_of(const observer *self, origin from)
 {
+    enum { FAR = 1 << 24 };
     const char *site = NULL;
     long least = -1;
     lw_rows manifest = self->bench->manifest;
     for (const lw_row *row = manifest.items; row < manifest.items + manifest.count; row++) {
         if (!lw_row_is(row, "directive") || strcmp(row->fields[DIRECTIVE_FUNCTION], from.function) != 0)
             continue;
-        long distance = from.line ? labs(from.line - strtol(row->fields[DIRECTIVE_LINE], NULL, 10)) : 0;
-        distance = 2 * distance + (from.file && !is_in_file(row->fields[DIRECTIVE_SITE], from.file));
+        long distance = from.line ? from.line - strtol(row->fields[DIRECTIVE_LINE], NULL, 10) : 0;
+        distance = distance < 0 ? FAR - distance : distance;
+        distance += from.file && !is_in_file(row->fields[DIRECTIVE_SITE], from.file) ? 2 * FAR : 0;
         if (least < 0 || distance <= least)
             site = distance == least ? NULL : row->fields[DIRECTIVE_SITE];
         least = least < 0 || distance < least ? distance : least;
