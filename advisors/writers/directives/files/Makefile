@@ -58,7 +58,8 @@ DRIVER_gcc = $(GCC)
 FLAGS_gcc = -f$(FAMILY) -g $(UNDEFINED) $(VARIANT_CFLAGS) $(if $(ON_HOST),-foffload=disable,$(OFFLOAD_gcc))
 OFFLOAD_gcc = -foffload=nvptx-none -foffload-options=nvptx-none=-misa=sm_80 -foffload-options=-lm \
 	-foffload-options=-latomic -foffload-options=-g0 -fno-stack-protector -fcf-protection=none -no-pie
-DRIVER_clang = $(if $(CLANG_TOOLS),PATH='$(CLANG_TOOLS)':"$$PATH") $(CLANG)
+DRIVER_clang = LIBRARY_PATH='$(CLANG_LIBRARIES)'"$${LIBRARY_PATH:+:$$LIBRARY_PATH}" \
+	$(if $(CLANG_TOOLS),PATH='$(CLANG_TOOLS)':"$$PATH") $(CLANG)
 FLAGS_clang = -fopenmp $(UNDEFINED) $(VARIANT_CFLAGS) -Wno-error=implicit-int -Wno-error=implicit-function-declaration \
 	$(if $(ON_HOST),,--offload-arch=$(GPU) $(if $(CLANG_CUDA),--cuda-path='$(abspath $(CLANG_CUDA))'))
 LIBRARIES_clang = -L$(CLANG_LIBRARIES) -Wl,-rpath,$(CLANG_LIBRARIES)
