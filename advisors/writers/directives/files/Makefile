@@ -37,7 +37,9 @@ LACK_gcc_offloading = $(if $(wildcard $(shell $(GCC) -print-prog-name=accel/nvpt
 LACK_clang = $(or $(if $(filter openacc,$(TARGET)),clang does not take OpenACC),$(call absent,$(CLANG)),\
 	$(if $(wildcard $(CLANG_LIBRARIES)/$(if $(ON_HOST),libomp.so,libomptarget.so)),,\
 		$(CLANG) has no OpenMP runtime (Debian's package is libomp-$(CLANG_RELEASE)-dev)),\
-	$(if $(ON_HOST),,$(LACK_clang_cuda)))
+	$(if $(ON_HOST),,$(or $(LACK_clang_cuda),$(LACK_clang_macro))))
+LACK_clang_macro = $(if $(OPENMP),,$(if $(shell grep -rlw _OPENMP src),\
+	$(CLANG) cannot offload without _OPENMP and the port was planned without the code that tests it))
 # With CUDA 13's tools, clang 19 builds a program that never leaves the host.
 LACK_clang_cuda = $(if $(CUDA_RELEASE),$(if $(filter 19-13,$(CLANG_RELEASE)-$(CUDA_RELEASE)),\
 	$(CLANG) needs CUDA 12's ptxas and nvlink and finds 13's (CLANG_CUDA=DIR names another toolkit)),\
@@ -60,7 +62,8 @@ OFFLOAD_gcc = -foffload=nvptx-none -foffload-options=nvptx-none=-misa=sm_80 -fof
 	-foffload-options=-latomic -foffload-options=-g0 -fno-stack-protector -fcf-protection=none -no-pie
 DRIVER_clang = LIBRARY_PATH='$(CLANG_LIBRARIES)'"$${LIBRARY_PATH:+:$$LIBRARY_PATH}" \
 	$(if $(CLANG_TOOLS),PATH='$(CLANG_TOOLS)':"$$PATH") $(CLANG)
-FLAGS_clang = -fopenmp $(UNDEFINED) $(VARIANT_CFLAGS) -Wno-error=implicit-int -Wno-error=implicit-function-declaration \
+FLAGS_clang = -fopenmp $(filter-out $(if $(ON_HOST),,-U_OPENMP),$(UNDEFINED)) $(VARIANT_CFLAGS) \
+	-Wno-error=implicit-int -Wno-error=implicit-function-declaration \
 	$(if $(ON_HOST),,--offload-arch=$(GPU) $(if $(CLANG_CUDA),--cuda-path='$(abspath $(CLANG_CUDA))'))
 LIBRARIES_clang = -L$(CLANG_LIBRARIES) -Wl,-rpath,$(CLANG_LIBRARIES)
 DRIVER_nvc = $(NVC)
