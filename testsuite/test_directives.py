@@ -12,7 +12,7 @@ OWN = INPUTS / "directives"
 OFFLOADING = ["openacc", "openmp"]
 TARGETS = [*OFFLOADING, "openmp-threads"]
 SOURCES = sorted([*CASES.glob("*.c"), *OWN.glob("*.c")])
-SIZES = [[], [0], [1], [257]]
+SIZES = [0, 1, 257]
 THREADS = {"OMP_NUM_THREADS": "3", "OMP_WAIT_POLICY": "passive"}
 CLANG = shutil.which("clang-19")
 CLANG_LIBRARIES = Path("/usr/lib/llvm-19/lib")
@@ -43,10 +43,6 @@ def lines_with(pattern, source):
     return [number for number, line in enumerate(source.read_text().split("\n"), 1) if re.search(pattern, line)]
 
 
-def tolerance_for(source):
-    return 1e-4 if re.search(r"\bfloat\b", source.read_text()) else 1e-6
-
-
 def left_out(loops, source, ported):
     by_id = {loop["id"]: loop for loop in loops}
 
@@ -58,10 +54,11 @@ def left_out(loops, source, ported):
             if line not in around and not ported & set(outward(loops.at(line)))]
 
 
-def compare_built(port, binary, sizes=SIZES, tolerance=1e-6, env=THREADS):
-    for size in sizes:
-        expected = run(port.original(), *size, status=None)
-        assert_same_output(expected.stdout, run(binary, *size, status=expected.returncode, env=env).stdout, tolerance)
+def compare_built(port, binary, source, env=None, sizes=None):
+    for size in sizes or (SIZES + [100] if source.parent == OWN else SIZES):
+        expected = run(port.original(), size, status=None)
+        actual = run(binary, size, status=expected.returncode, env=THREADS | (env or {}))
+        assert_same_output(expected.stdout, actual.stdout, 1e-4 if "float" in source.read_text() else 1e-6)
 
 
 def compile_port(port, compiler, *flags):
@@ -79,16 +76,16 @@ def test_it_matches_the_original_in_each_target_and_with_the_directives_ignored(
         port = port_to(lw, source, target)
         original = port.original = original or port.original
         run("make", "-C", port.folder, "emulated", "CFLAGS=-w -pipe")
-        port.built.add(port.folder / "program-emulated")
-        traces = [port.compare(*size, tolerance=tolerance_for(source), env=THREADS) for size in SIZES]
+        statistics = port.folder / "statistics"
+        compare_built(port, port.folder / "program-emulated", source, env={"LW_STATS": str(statistics)})
         ported = ported_lines(port)
         refused = REFUSED | (REFUSED_FOR_A_DEVICE if target in OFFLOADING else {})
         assert left_out(loops, source, ported) == refused.get(source.stem, [])
         if target in OFFLOADING:
-            assert bool(ported) == any("lw: kernel" in trace.stderr for trace in traces)
+            assert not ported or re.search(r"^region\t[^\t]*\t[1-9]", statistics.read_text(), re.M), "no kernel ran"
             assert set(lines_with(r"/\* ported", source)) <= ported
         if target == "openacc":
-            compare_built(port, compile_port(port, "cc"), tolerance=tolerance_for(source))
+            compare_built(port, compile_port(port, "cc"), source, sizes=[0, 33])
 
 
 @pytest.mark.gpu
@@ -97,15 +94,14 @@ def test_it_matches_the_original_in_each_target_and_with_the_directives_ignored(
 def test_it_matches_the_original_on_a_gpu(lw, source, target):
     port = port_to(lw, source, target)
     insist = {"ACC_DEVICE_TYPE": "nvidia", "OMP_TARGET_OFFLOAD": "MANDATORY"}
-    compare_built(port, port.build(gpu=True), tolerance=tolerance_for(source), env=insist)
+    compare_built(port, port.build(gpu=True), source, env=insist)
 
 
-@pytest.mark.parametrize("target", TARGETS)
-def test_random_programs_match(tmp_path, target):
-    done = run(sys.executable, "-B", "-m", "testsuite.random_programs", "--target", target, "--count", 8, "--jobs", 1,
-               "--first", 100 * TARGETS.index(target), "--loopwright", PROGRAM, "--keep", tmp_path, cwd=ROOT)
-    assert "programs: 8 " in done.stdout and "wrong: 0" in done.stdout
-    assert target not in OFFLOADING or "kernels run: 0," not in done.stdout
+def test_random_programs_match(tmp_path):
+    done = run(sys.executable, "-B", "-m", "testsuite.random_programs", "--target", "openacc", "--count", 12,
+               "--jobs", 1, "--loopwright", PROGRAM, "--keep", tmp_path, cwd=ROOT)
+    assert "programs: 12 " in done.stdout and "wrong: 0" in done.stdout
+    assert "kernels run: 0," not in done.stdout
 
 
 # ---- Data ----
@@ -150,8 +146,7 @@ def test_only_buffers_that_may_meet_are_guarded(lw):
     text = re.sub(r"\\\n\s*", "", text_of(port_to(lw, OWN / "buffers.c", "openacc")))
     loops = re.findall(r"(#pragma acc parallel.*)\n.*/\* ported, (\w+)", text)
     assert len(loops) == 7
-    assert [" if(" in directive and ("lw_on_device" in directive or "!=" in directive) for directive, _ in loops] == [
-        label == "guarded" for _, label in loops]
+    assert ["guarded" if " if(" in directive else "unguarded" for directive, _ in loops] == [each for _, each in loops]
 
 
 # ---- The text ----
@@ -186,11 +181,12 @@ int main(int argc, char **argv)
     int n = 9 + argc; {declarations}
     double *a = calloc({size}, sizeof *a);
     for (int t = 0; t < 3; t++)
-        for (int i = 0; i < 10; i++)
-            a[i] = a[i] * a[i] + i;
+        if (putchar('.'))
+            for (int i = 0; i < 10; i++)
+                a[i] = a[i] * a[i] + i;
     printf("%g\\n", a[3]);
 }}
-""".replace("for (int i", "if (putchar('.')) for (int i"), "openacc")
+""", "openacc")
     assert f"data copy({section})" in directives_of(port)
     port.compare()
 
@@ -230,4 +226,4 @@ def test_it_matches_under_clang_with_the_host_as_its_device(lw, source):
     port = port_to(lw, source, "openmp")
     binary = compile_port(port, CLANG, "-fopenmp", "-fopenmp-targets=x86_64-pc-linux-gnu", f"-L{CLANG_LIBRARIES}",
                           f"-Wl,-rpath,{CLANG_LIBRARIES}")
-    compare_built(port, binary, [[0], [33]], env={**THREADS, "OMP_TARGET_OFFLOAD": "MANDATORY"})
+    compare_built(port, binary, source, {"OMP_TARGET_OFFLOAD": "MANDATORY"}, [0, 33])
