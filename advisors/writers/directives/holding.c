@@ -182,7 +182,8 @@ static bool can_enclose(const lw_stmt *stmt)
     if (stmt->kind == LW_STMT_EXPR || stmt->kind == LW_STMT_DECLARE)
         lw_walk_stmt(stmt, &(lw_visitor){.expr = find_literal, .data = &has_literal});
     const lw_range *at = &stmt->origin.range;
-    if (has_literal || !lw_can_surround(stmt) || lw_has_jumps_across(stmt))
+    /* A header's text may serve another unit, where the same region would be wrong. */
+if (has_literal || at->file != stmt->function->unit->file || !lw_can_surround(stmt) || lw_has_jumps_across(stmt))
         return false;
     /* A declaration must be of scalars alone, whose addresses cannot outlive the braces, and define no type.
      */

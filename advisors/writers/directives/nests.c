@@ -204,12 +204,13 @@ static bool check_names(lw_construct *construct, const lw_loop *innermost)
 static bool read_axes(lw_construct *construct, const lw_kernel *kernel)
 {
     lw_loops written = {0};
-    size_t found = 0;
-    for (const lw_loop *loop = kernel->loop; loop && found < kernel->rank; loop = only_child(loop)) {
+    const lw_loop *innermost = kernel->loop;
+size_t found = 0; for (const lw_loop *loop = kernel->loop; loop && found < kernel->rank; loop = only_child(loop)) {
         LW_PUSH(construct->arena, written, loop);
         found += is_axis(kernel, loop);
+innermost = loop;
     }
-    const lw_loop *fastest = kernel->axes[0].items[0], *innermost = written.items[written.count - 1];
+    const lw_loop *fastest = kernel->axes[0].items[0];
     construct->depth = kernel->rank;
     construct->is_reordered = written.count > found || fastest != innermost;
     if (found < kernel->rank || (construct->is_reordered && construct->dialect == LW_HOST_THREADS))

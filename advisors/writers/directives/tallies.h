@@ -32,6 +32,6 @@ lw_exprs lw_header_of(lw_arena *arena, const lw_stmt *stmt);
 void lw_add_set(GHashTable *into, GHashTable *from);
 
 /* In updates.c. */
-void lw_write_updates(const lw_holder *h, const lw_stmt *stretch, GHashTable *held);
+void lw_write_updates(const lw_holder *h, const lw_stmt *stmt, GHashTable *held);
 
 #endif
