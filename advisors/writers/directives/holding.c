@@ -183,7 +183,8 @@ static bool can_enclose(const lw_stmt *stmt)
         lw_walk_stmt(stmt, &(lw_visitor){.expr = find_literal, .data = &has_literal});
     const lw_range *at = &stmt->origin.range;
     /* A header's text may serve another unit, where the same region would be wrong. */
-if (has_literal || at->file != stmt->function->unit->file || !lw_can_surround(stmt) || lw_has_jumps_across(stmt))
+    if (has_literal || at->file != stmt->function->unit->file || !lw_can_surround(stmt) ||
+        lw_has_jumps_across(stmt))
         return false;
     /* A declaration must be of scalars alone, whose addresses cannot outlive the braces, and define no type.
      */

@@ -205,10 +205,11 @@ static bool read_axes(lw_construct *construct, const lw_kernel *kernel)
 {
     lw_loops written = {0};
     const lw_loop *innermost = kernel->loop;
-size_t found = 0; for (const lw_loop *loop = kernel->loop; loop && found < kernel->rank; loop = only_child(loop)) {
+    size_t found = 0;
+    for (const lw_loop *loop = kernel->loop; loop && found < kernel->rank; loop = only_child(loop)) {
         LW_PUSH(construct->arena, written, loop);
         found += is_axis(kernel, loop);
-innermost = loop;
+        innermost = loop;
     }
     const lw_loop *fastest = kernel->axes[0].items[0];
     construct->depth = kernel->rank;

@@ -137,9 +137,8 @@ static const lw_expr *from_first_values(const lw_construct *construct, const lw_
 /* As the right side of an assignment, which converts it. */
 static const char *value_text(const lw_construct *construct, const lw_expr *value)
 {
-    value = from_first_values(construct, value);
-    if (value->kind == LW_EXPR_CAST && lw_is_integer(value->type))
-        value = lw_operand(value, 0);
+    bool is_converted = value->kind == LW_EXPR_CAST && lw_is_integer(value->type);
+    value = from_first_values(construct, is_converted ? lw_operand(value, 0) : value);
     bool is_long = value->type->kind == LW_TYPE_INT && value->type->is_signed &&
                    value->kind == LW_EXPR_BINARY && value->op >= LW_OP_ADD && value->op <= LW_OP_MUL;
     return is_long ? lw_sum_text(construct->arena, lw_sum_of(construct->arena, value))
