@@ -152,13 +152,23 @@ static bool lies_within(const lw_span *inner, const lw_span *outer)
            lw_is_below(&outer->high, &inner->high) == LW_NEVER;
 }
 
+static lw_span sure_part_of(lw_tracer *t, const lw_event *event)
+{
+    lw_span span = event->span;
+    span.is_reached &= event->slack >= 0;
+    span.low = lw_compute(&t->unknowns, LW_OP_ADD, span.low, lw_known(MAX(event->slack, 0)));
+    span.high = lw_compute(&t->unknowns, LW_OP_SUB, span.high, lw_known(MAX(event->slack, 0)));
+    return span;
+}
+
 static void check_read(lw_tracer *t, const lw_event *read, lw_side_of_copy side)
 {
     const lw_span *span = &read->span;
+    lw_span sure = sure_part_of(t, read);
     LW_EACH(piece, lw_contents_of(t, read->block)->stale[side]) {
         lw_truth meets = lw_spans_meet(span, &piece->span);
         bool hits = !piece->is_remnant || lies_within(span, &piece->span) ||
-                    (meets == LW_ALWAYS && span->is_reached && !read->has_wide_bounds);
+                    (sure.is_reached && lw_spans_meet(&sure, &piece->span) == LW_ALWAYS);
         if (meets != LW_NEVER)
             lw_complain_of_stale(t, read, piece,
                                  piece->is_certain && hits && !read->may_not_read &&
@@ -182,12 +192,11 @@ static void use_copy(lw_tracer *t, const lw_event *event, lw_side_of_copy side)
         return;
     }
     refresh(t, event->block, side, &event->span);
-    lw_span written = event->span;
-    written.is_reached &= !event->has_wide_bounds;
+
     if (mapping)
-        lw_add_stale(
-            t, event->block, !side,
-            (lw_stale_piece){written, LW_OTHER_SIDE_WROTE, event->at, mapping, true, .written_on = side});
+        lw_add_stale(t, event->block, !side,
+                     (lw_stale_piece){sure_part_of(t, event), LW_OTHER_SIDE_WROTE, event->at, mapping, true,
+                                      .written_on = side});
 }
 
 static void use_copied_scalar(lw_tracer *t, const lw_event *event)

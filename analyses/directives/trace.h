@@ -150,8 +150,8 @@ typedef struct {
     const lw_expr *place;
     lw_range at;
     bool is_write;
-    bool may_not_read;    /* it is handed to code that cannot be seen, or may read only what it has written */
-    bool has_wide_bounds; /* they are those of its loop's reads and writes together */
+    bool may_not_read; /* it is handed to code that cannot be seen, or may read only what it has written */
+    int64_t slack;     /* the bytes at each end of the span that it may not reach; -1 for any number */
 } lw_event;
 
 lw_span lw_span_from(lw_tracer *t, lw_value start, lw_value size);

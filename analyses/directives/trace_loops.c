@@ -56,31 +56,57 @@ static lw_event event_of(lw_tracer *t, const lw_loop *loop, const lw_array *arra
     return event;
 }
 
-/* The bounds are those of the reads and writes together, so they are reached only if there is one kind, or
- * both are at the same places. */
-static bool reads_what_it_writes(const lw_loop *loop, const lw_array *array, bool *reads_first)
+/* How many bytes apart two places always are; -1 if that varies. */
+static int64_t gap_between(const lw_expr *a, const lw_expr *b)
 {
-    const lw_access *first = NULL;
-    bool is_alike = true;
-    LW_EACH(access, loop->accesses)
-        if (access->array == array) {
-            first = first ? first : access;
-            is_alike &= lw_same_expr(first->place, access->place);
+    int64_t elements = 0;
+    if (lw_same_expr(a, b))
+        return 0;
+    bool are_alike = a->kind == LW_EXPR_INDEX && b->kind == LW_EXPR_INDEX &&
+                     lw_same_expr(lw_operand(a, 0), lw_operand(b, 0));
+    return are_alike && lw_constant_difference(lw_operand(a, 1), lw_operand(b, 1), &elements) &&
+                   elements > -1000 && elements < 1000
+               ? ABS(elements) * a->type->size
+               : -1;
+}
+
+/* An array's bounds are those of its reads and writes together. This is how far those of one kind may fall
+ * short of them. */
+static int64_t slack_of(const lw_loop *loop, const lw_array *array, bool is_write)
+{
+    int64_t slack = 0;
+    LW_EACH(other, loop->accesses) {
+        if (other->array != array || other->is_write == is_write)
+            continue;
+        int64_t nearest = -1;
+        LW_EACH(own, loop->accesses) {
+            int64_t gap =
+                own->array == array && own->is_write == is_write ? gap_between(own->place, other->place) : -1;
+            nearest = gap >= 0 && (nearest < 0 || gap < nearest) ? gap : nearest;
         }
-    *reads_first = first && !first->is_write;
-    return is_alike;
+        if (nearest < 0)
+            return -1;
+        slack = MAX(slack, nearest);
+    }
+    return slack;
+}
+
+static bool starts_with_write(const lw_loop *loop, const lw_array *array)
+{
+    LW_EACH(access, loop->accesses)
+        if (access->array == array)
+            return access->is_write;
+    return false;
 }
 
 static void use_array(lw_tracer *t, const lw_loop *loop, const lw_array *array, bool is_write)
 {
-    bool reads_first = false, is_mixed = array->is_read && array->is_written;
-    bool is_alike = reads_what_it_writes(loop, array, &reads_first);
-    if (is_write ? !array->is_written : !array->is_read || (is_mixed && !array->is_updated_in_place))
+    if (is_write ? !array->is_written : !array->is_read || (array->is_written && !array->is_updated_in_place))
         return;
     lw_event event = event_of(t, loop, array, is_write);
-    event.may_not_read = is_mixed && !reads_first;
-    event.has_wide_bounds = is_mixed && !is_alike;
-    if (event.place && !(event.may_not_read && is_alike && !is_write))
+    event.may_not_read = starts_with_write(loop, array);
+    event.slack = slack_of(loop, array, is_write);
+    if (event.place && (is_write || !event.may_not_read || event.slack))
         lw_note_event(t, &event);
     if (is_write)
         lw_clobber(t, event.block, array->objects);
