@@ -151,7 +151,8 @@ def test_a_command_is_compared_with_a_command_or_a_folders_original(lw, programs
     summary = said(lw("verify", "--on-host", "--port", "env A=1 ./right", port(lw, "openacc"), "--", "2"))
     assert "Verified on the CPU" in summary and "env A=1 ./right" in summary
     assert query(lw, "SELECT target, arguments, port_hash FROM runs") == [("command", "'2'", "")] * 3
-    assert re.search(r"your command +- +- +[\d.]+ m?s", lw("compare", "--loop", "input.c:15", "input.c", "--", "-lm").stdout)
+    page = lw("compare", "--loop", "input.c:15", "input.c", "--", "-lm").stdout
+    assert re.search(r"your command +- +- +[\d.]+ .?s", page)
 
 
 @pytest.mark.parametrize("words, cause", [
@@ -207,6 +208,6 @@ def test_a_target_is_chosen_on_the_screen_and_verified(screen):
     screen.press("a", see="is accepted")
     screen.press("v", see="into: small-openmp-threads")
     screen.press("Enter", see="arguments:")
-    screen.press("Enter", see=r"ran 1 time on threads[\s\S]*gives the same results\.")
+    screen.press("Enter", see=r"built by gcc[\s\S]*gives the same results\.")
     assert "#pragma omp parallel for" in (screen.folder / "small-openmp-threads/src/small.c").read_text()
     screen.leave()

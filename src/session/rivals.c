@@ -55,7 +55,7 @@ static bool is_timed(const lw_run *run)
 
 static bool have_same_arguments(const lw_run *a, const lw_run *b)
 {
-    bool same = a->arguments.count == b->arguments.count;
+    bool same = b && a->arguments.count == b->arguments.count;
     for (size_t i = 0; same && i < a->arguments.count; i++)
         same = g_str_equal(a->arguments.items[i], b->arguments.items[i]);
     return same;

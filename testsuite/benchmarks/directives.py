@@ -39,7 +39,7 @@ def left_to_the_compiler(text: str) -> str:
             return ""
         words = re.sub(r"^(parallel|serial)( loop)?", "kernels", words)
         if words.startswith("kernels"):
-            words = re.sub(r" (collapse|reduction|private|firstprivate|tile|num_\w+|vector_length)\([^()]*\)", "", words)
+            words = re.sub(r" (collapse|reduction|\w*private|tile|num_\w+|vector_length)\([^()]*\)", "", words)
             words = re.sub(r" (gang|worker|vector|independent|seq)(?= |$)", "", words)
         return f"{indent}#pragma acc {words}"
 

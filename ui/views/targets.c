@@ -24,7 +24,7 @@ static bool is_of_this_port(const lw_rival *rival)
 static const char *results_text(const lw_rival *rival)
 {
     const lw_run *run = rival->checked;
-    if (!run)
+    if (!run || !rival->region)
         return rival->region ? "not checked" : "cannot port it";
     if (!g_str_equal(run->outcome, "verified"))
         return run->outcome;
