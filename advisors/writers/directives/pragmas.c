@@ -92,7 +92,7 @@ static const char *margin_text(lw_arena *arena, const margin *at)
 {
     const char *text = at->base;
     for (int i = 0; i < at->level; i++)
-        text = lw_format(arena, "%s%s", text, at->step);
+        text = lw_format(arena, "%s%s", at->step, text);
     return text;
 }
 
