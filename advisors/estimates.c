@@ -275,6 +275,11 @@ static void explain_outlook(const lw_planner *planner, lw_outlook *outlook, doub
                       outlook->speedup, machine->name));
 }
 
+lw_costs *lw_costs_of(const lw_plan *plan)
+{
+    return plan->planner->costs;
+}
+
 const lw_outlook *lw_outlook_of(const lw_plan *plan)
 {
     lw_planner *planner = plan->planner;

@@ -40,4 +40,7 @@ typedef struct {
 const lw_estimate *lw_estimate_of(const lw_plan *plan, const lw_loop *loop);
 const lw_outlook *lw_outlook_of(const lw_plan *plan);
 
+/* The counts and costs that the estimates rest on. */
+lw_costs *lw_costs_of(const lw_plan *plan);
+
 #endif

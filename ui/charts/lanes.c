@@ -1,7 +1,7 @@
 /* Sorts a run's CUPTI records into lanes, and works out what lies between them. */
 #include "ui/charts/lanes.h"
 
-#include "advisors/planner.h"
+#include "advisors/wording.h"
 #include "ui/text.h"
 #include "ui/views/gains.h"
 

@@ -1,9 +1,9 @@
 /* Both axes are logarithmic, so places are kept as powers of ten. */
 #include "ui/charts/roofline.h"
 
+#include "advisors/estimates.h"
 #include "advisors/limits.h"
 #include "advisors/movement.h"
-#include "advisors/planner.h"
 #include "ui/charts/canvas.h"
 #include "ui/charts/svg.h"
 #include "ui/text.h"
@@ -106,7 +106,7 @@ static const char *source_text(lw_arena *arena, const lw_roofline *chart, const 
 const lw_roofline *lw_roofline_of(lw_arena *arena, const lw_plan *plan, const lw_run *run)
 {
     lw_roofline *chart = LW_NEW(arena, lw_roofline);
-    chart->machine = lw_machine_of(plan->planner->costs);
+    chart->machine = lw_machine_of(lw_costs_of(plan));
     chart->title = lw_format(arena, "Roofline of %s", chart->machine->name);
     if (lw_is_for_threads(plan)) {
         LW_PUSH(arena, chart->notes, "The roofline is a GPU's, and this port is for the CPU's threads.");

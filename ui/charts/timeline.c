@@ -1,5 +1,5 @@
 /* Draws a timeline on a page and as SVG. */
-#include "advisors/planner.h"
+#include "advisors/wording.h"
 #include "ui/charts/canvas.h"
 #include "ui/charts/lanes.h"
 #include "ui/charts/svg.h"

@@ -1,6 +1,7 @@
 /* The call graph, weighted by time. Only loops are timed. A function's time is its own, and a part of that of
  * each function that it calls, which the callers share by their counts. */
-#include "advisors/planner.h"
+#include "advisors/estimates.h"
+#include "advisors/wording.h"
 #include "ir/tree.h"
 #include "ui/graphs/graph.h"
 #include "ui/text.h"
@@ -45,7 +46,7 @@ static void add_calls_of(lw_arena *arena, const lw_plan *plan, routine *routines
         if (!caller->calls.count || caller->calls.items[caller->calls.count - 1].callee != callee)
             LW_PUSH(arena, caller->calls, (call){.callee = callee});
         call *made = &caller->calls.items[caller->calls.count - 1];
-        double count = lw_runs_of_stmt(plan->planner->costs, site->stmt).value;
+        double count = lw_runs_of_stmt(lw_costs_of(plan), site->stmt).value;
         made->count += count;
         made->count_outside_loops += is_in_loop(site->stmt) ? 0 : count;
         callee->is_called |= caller != callee;
@@ -145,10 +146,10 @@ static lw_size_basis basis_of(const lw_plan *plan)
 {
     lw_size_basis basis = LW_SIZE_CONSTANT;
     LW_EACH(loop, *lw_all_loops(plan->loops)) {
-        const lw_loop_measurement *seen = lw_measurement_of(plan->planner->costs, *loop);
+        const lw_loop_measurement *seen = lw_measurement_of(lw_costs_of(plan), *loop);
         if (seen && seen->host_seconds > 0)
             return LW_SIZE_MEASURED;
-        if (lw_mean_trips(plan->planner->costs, *loop).basis == LW_SIZE_ASSUMED)
+        if (lw_mean_trips(lw_costs_of(plan), *loop).basis == LW_SIZE_ASSUMED)
             basis = LW_SIZE_ASSUMED;
     }
     return basis;
@@ -161,7 +162,7 @@ static bool is_users(const lw_function *function)
 
 const lw_graph *lw_call_graph(lw_arena *arena, const lw_plan *plan)
 {
-    lw_costs *costs = plan->planner->costs;
+    lw_costs *costs = lw_costs_of(plan);
     lw_size_basis basis = basis_of(plan);
     routine *routines = LW_NEW_ARRAY(arena, routine, plan->program->functions.count + 1);
     double total = 0;

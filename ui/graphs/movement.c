@@ -1,6 +1,7 @@
 /* The graph of the data's movement: host lines, then arrays, then the loops on the GPU. */
 #include "advisors/movement.h"
-#include "advisors/planner.h"
+#include "advisors/estimates.h"
+#include "advisors/wording.h"
 #include "ui/charts/canvas.h"
 #include "ui/graphs/graph.h"
 #include "ui/text.h"

@@ -2,7 +2,7 @@
 #include "ui/report/sections.h"
 
 #include "advisors/advice.h"
-#include "advisors/planner.h"
+#include "advisors/wording.h"
 #include "ui/text.h"
 #include "ui/views/leads.h"
 #include "ui/views/plain.h"

@@ -1,6 +1,6 @@
 #include "ui/views/alternatives.h"
 
-#include "advisors/planner.h"
+#include "advisors/wording.h"
 #include "ui/text.h"
 
 #include <math.h>

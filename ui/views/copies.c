@@ -1,6 +1,6 @@
 #include "ui/views/copies.h"
 
-#include "advisors/planner.h"
+#include "advisors/wording.h"
 #include "ui/text.h"
 #include "ui/views/history.h"
 

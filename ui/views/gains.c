@@ -1,6 +1,6 @@
 #include "ui/views/gains.h"
 
-#include "advisors/planner.h"
+#include "advisors/estimates.h"
 #include "ui/text.h"
 #include "ui/views/figure.h"
 #include "ui/views/leads.h"

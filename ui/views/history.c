@@ -1,6 +1,6 @@
 #include "ui/views/history.h"
 
-#include "advisors/planner.h"
+#include "advisors/wording.h"
 #include "ui/charts/canvas.h"
 #include "ui/text.h"
 

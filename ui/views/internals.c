@@ -1,6 +1,7 @@
 #include "ui/views/internals.h"
 
-#include "advisors/planner.h"
+#include "advisors/estimates.h"
+#include "advisors/wording.h"
 #include "ir/print.h"
 #include "ir/tree.h"
 #include "ui/text.h"
@@ -209,7 +210,7 @@ static void describe_term(lw_page *page, const char *name, lw_figure figure, con
 static void describe_device_terms(lw_page *page, const lw_plan *plan, const lw_loop *loop)
 {
     lw_arena *arena = page->arena;
-    const lw_machine *machine = lw_machine_of(plan->planner->costs);
+    const lw_machine *machine = lw_machine_of(lw_costs_of(plan));
     lw_loop_figures figures = lw_figures_of(plan, loop);
     bool is_timed = figures.kernels.basis == LW_BASIS_MEASURED;
     describe_term(page, "kernels", figures.kernels,
@@ -229,9 +230,9 @@ static void describe_device_terms(lw_page *page, const lw_plan *plan, const lw_l
 static void describe_cost_terms(lw_page *page, const lw_plan *plan, const lw_loop *loop)
 {
     lw_arena *arena = page->arena;
-    const lw_machine *machine = lw_machine_of(plan->planner->costs);
+    const lw_machine *machine = lw_machine_of(lw_costs_of(plan));
     const lw_estimate *estimate = lw_estimate_of(plan, loop);
-    const char *limit = lw_host_cost_of(plan->planner->costs, loop)->limit;
+    const char *limit = lw_host_cost_of(lw_costs_of(plan), loop)->limit;
     lw_figure host = lw_figures_of(plan, loop).host;
     lw_page_heading(page, "Cost terms, over the whole program (~ is an estimate)");
     lw_page_say(page, LW_STYLE_PLAIN, "  The model counts %s operations and %s from memory%s.",

@@ -1,7 +1,7 @@
 #include "ui/views/kernels.h"
 
 #include "advisors/occupancy.h"
-#include "advisors/planner.h"
+#include "advisors/wording.h"
 #include "session/registers.h"
 #include "session/standing.h"
 #include "ui/charts/canvas.h"

@@ -1,7 +1,7 @@
 #include "ui/views/leads.h"
 
 #include "advisors/advice.h"
-#include "advisors/planner.h"
+#include "advisors/estimates.h"
 
 static const double least_share = 0.01;
 
@@ -27,7 +27,7 @@ static bool has_same_cause(const lw_loop *a, const lw_loop *b)
 static bool only_drives(lw_arena *arena, const lw_plan *plan, const lw_loop *loop)
 {
     double within = 0;
-    LW_EACH(inner, *lw_loops_within(plan->planner->costs, loop))
+    LW_EACH(inner, *lw_loops_within(lw_costs_of(plan), loop))
         within += has_same_cause(loop, inner->loop) ? 0 : seconds_of(plan, inner->loop);
     return loop->verdict == LW_SERIAL && within > seconds_of(plan, loop) / 2 &&
            !lw_advise(arena, plan, loop).count;
@@ -36,7 +36,7 @@ static bool only_drives(lw_arena *arena, const lw_plan *plan, const lw_loop *loo
 static void cover(const lw_plan *plan, const lw_loop *loop, GHashTable *covered)
 {
     if (g_hash_table_add(covered, (void *)loop))
-        LW_EACH(inner, *lw_loops_within(plan->planner->costs, loop))
+        LW_EACH(inner, *lw_loops_within(lw_costs_of(plan), loop))
             cover(plan, inner->loop, covered);
 }
 
@@ -63,7 +63,7 @@ static bool has_profile(const lw_plan *plan)
  * no probe. */
 static bool is_hot(const lw_plan *plan, const lw_loop *loop, bool is_profiled)
 {
-    if (is_profiled && !loop->stmt->origin.from_macro && !lw_measurement_of(plan->planner->costs, loop))
+    if (is_profiled && !loop->stmt->origin.from_macro && !lw_measurement_of(lw_costs_of(plan), loop))
         return false;
     return lw_estimate_of(plan, loop)->share >= least_share;
 }

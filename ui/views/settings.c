@@ -1,6 +1,6 @@
 #include "ui/views/settings.h"
 
-#include "advisors/planner.h"
+#include "advisors/wording.h"
 
 enum { VALUE_COLUMNS = 14 };
 
@@ -16,13 +16,14 @@ void lw_describe_knob(lw_page *page, const lw_knob *knob)
 
 void lw_describe_knob_value(lw_page *page, const lw_knob_value *value)
 {
-    lw_page_line(page, value->is_current ? LW_STYLE_STRONG : LW_STYLE_PLAIN, "%c %-*s", value->is_current ? '*' : ' ',
-                 VALUE_COLUMNS, value->value);
+    lw_page_line(page, value->is_current ? LW_STYLE_STRONG : LW_STYLE_PLAIN, "%c %-*s",
+                 value->is_current ? '*' : ' ', VALUE_COLUMNS, value->value);
     if (value->refusal) {
         lw_page_span(page, LW_STYLE_BAD, " %8s", "refused");
         return;
     }
-    lw_page_span(page, LW_STYLE_PLAIN, " %8s", value->seconds > 0 ? lw_seconds_text(page->arena, value->seconds) : "");
+    lw_page_span(page, LW_STYLE_PLAIN, " %8s",
+                 value->seconds > 0 ? lw_seconds_text(page->arena, value->seconds) : "");
     lw_page_span(page, LW_STYLE_FAINT, "  %s", value->meaning);
 }
 
@@ -30,11 +31,13 @@ void lw_describe_knobs(lw_page *page, const lw_plan *plan, const lw_loop *loop)
 {
     lw_knobs knobs = lw_knobs_of(page->arena, plan, loop);
     lw_page_heading(page, "Settings");
-    lw_page_say(page, LW_STYLE_FAINT, "Times are estimates of the loop's kernels and transfers in a whole run; * is in force.");
+    lw_page_say(page, LW_STYLE_FAINT,
+                "Times are estimates of the loop's kernels and transfers in a whole run; * is in force.");
     LW_EACH(knob, knobs) {
         lw_page_gap(page);
         lw_describe_knob(page, knob);
-        lw_page_say(page, LW_STYLE_FAINT, "  %c%s. %s", g_ascii_toupper(knob->meaning[0]), knob->meaning + 1, knob->why);
+        lw_page_say(page, LW_STYLE_FAINT, "  %c%s. %s", g_ascii_toupper(knob->meaning[0]), knob->meaning + 1,
+                    knob->why);
         LW_EACH(value, knob->values) {
             lw_describe_knob_value(page, value);
             if (value->refusal)

@@ -1,7 +1,8 @@
 #include "ui/views/targets.h"
 
+#include "advisors/estimates.h"
 #include "advisors/limits.h"
-#include "advisors/planner.h"
+#include "advisors/wording.h"
 #include "ui/charts/canvas.h"
 #include "ui/text.h"
 #include "ui/views/figure.h"
