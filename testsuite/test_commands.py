@@ -216,3 +216,24 @@ def test_amdahl_s_bound_follows_from_the_figures_beside_it(lw):
         r"Amdahl's bound: (\S+) (\w+) / (\S+) (\w+) left on the CPU = ([\d.]+),", said).groups()
     seconds = {"s": 1, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
     assert float(bound) == pytest.approx(float(total) * seconds[total_unit] / float(left) / seconds[left_unit], 0.1)
+
+
+def test_a_tiny_estimate_is_about_nothing(lw):
+    lw.write("a.c", """#include <math.h>
+double a[4000000], b[8];
+int main(void)
+{
+    for (int i = 0; i < 4000000; i++)
+        a[i] = sin(i);
+    for (int i = 1; i < 8; i++)
+        b[i] = b[i - 1] + 1;
+    return a[1] > b[7];
+}
+""")
+    assert ", ~0% of the program" in lw("explain", "--tier", "expert", "a.c:7", "a.c").stdout
+
+
+def test_a_program_s_usage_keeps_its_tabs(lw):
+    lw.write("a.c", '#include <stdio.h>\nint main(void) { fputs("\\tN\\033 size\\n", stderr); return 1; }\n')
+    ended = lw("profile", "a.c", status=2)
+    assert "\tN? size" in ended.stdout + ended.stderr

@@ -1,6 +1,7 @@
 #include "ui/views/figure.h"
 
-#include "advisors/planner.h"
+#include "advisors/estimates.h"
+#include "advisors/wording.h"
 #include "ui/views/gains.h"
 
 lw_figure lw_seconds(double value, lw_basis basis)
@@ -23,8 +24,12 @@ const char *lw_figure_text(lw_arena *arena, lw_figure figure)
     const char *text = figure.kind == LW_FIGURE_SECONDS   ? lw_seconds_text(arena, figure.value)
                        : figure.kind == LW_FIGURE_SPEEDUP ? lw_speedup_text(arena, figure.value)
                                                           : lw_share_text(arena, figure.value);
-    int bound = *text == '<';
-    return figure.basis <= LW_BASIS_ESTIMATED ? lw_format(arena, "%.*s~%s", bound, text, text + bound) : text;
+    if (figure.basis > LW_BASIS_ESTIMATED)
+        return text;
+    /* An estimate has no bound to give: one that is too small to show is about nothing. */
+    if (*text == '<')
+        return figure.kind == LW_FIGURE_SHARE ? "~0%" : "~0.0x";
+    return lw_format(arena, "~%s", text);
 }
 
 const char *lw_basis_name(lw_basis basis)
@@ -49,7 +54,7 @@ lw_figure lw_original_seconds(const lw_plan *plan)
 {
     const lw_outlook *outlook = lw_outlook_of(plan);
     /* The outlook stretches the program to hold its regions, whose times may be estimates. */
-    bool is_stretched = outlook->host_seconds > lw_program_seconds(plan->planner->costs).value;
+    bool is_stretched = outlook->host_seconds > lw_program_seconds(lw_costs_of(plan)).value;
     return lw_seconds(outlook->host_seconds, MIN(lw_basis_of_sizes(outlook->basis),
                                                  is_stretched ? LW_BASIS_ESTIMATED : LW_BASIS_MEASURED));
 }
@@ -63,7 +68,7 @@ lw_figure lw_ported_seconds(const lw_plan *plan)
 lw_loop_figures lw_figures_of(const lw_plan *plan, const lw_loop *loop)
 {
     const lw_estimate *estimate = lw_estimate_of(plan, loop);
-    const lw_loop_measurement *seen = lw_measurement_of(plan->planner->costs, loop);
+    const lw_loop_measurement *seen = lw_measurement_of(lw_costs_of(plan), loop);
     lw_basis host = lw_basis_of_sizes(estimate->basis);
     bool is_timed = lw_is_region(plan, loop) && seen && seen->kernel_seconds > 0;
     lw_basis device = is_timed ? LW_BASIS_MEASURED : MIN(host, LW_BASIS_ESTIMATED);

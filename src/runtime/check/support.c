@@ -93,7 +93,7 @@ const char *lw_excerpt(lw_bytes bytes, size_t limit)
     for (size_t i = 0; i < size; i++) {
         unsigned char c = (unsigned char)bytes.start[i];
         bool is_c1 = c == 0xc2 && i + 1 < size && (unsigned char)bytes.start[i + 1] < 0xa0;
-        text[i] = (c < ' ' && c != '\n') || c == 0x7f || is_c1 ? '?' : (char)c;
+        text[i] = (c < ' ' && c != '\n' && c != '\t') || c == 0x7f || is_c1 ? '?' : (char)c;
     }
     if (size < bytes.size)
         memcpy(text + size, "...", sizeof "...");
