@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
-from terminal import Terminal
+from terminal import PATIENCE, Terminal
 
 HERE = Path(__file__).resolve().parent
 PROGRAM = Path(os.environ.get("LOOPWRIGHT", HERE.parent / "build" / "loopwright")).resolve()
@@ -61,7 +61,7 @@ class Screen(Terminal):
         refreshes = bool(os.environ.get("LW_REFRESH_SCREENS"))
         expected = None if refreshes else path.read_text()
         # A pane may still be on its way. With nothing to compare it with, only time tells.
-        deadline = time.monotonic() + (1 if refreshes else 30)
+        deadline = time.monotonic() + (1 if refreshes else PATIENCE)
         while text != expected and time.monotonic() < deadline:
             time.sleep(0.05)
             text = masked(self.text())

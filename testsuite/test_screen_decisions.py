@@ -51,6 +51,20 @@ def test_an_alternative_is_chosen_in_one_step(screen, lw):
     screen.leave()
 
 
+def test_a_chosen_target_outlasts_the_run(screen):
+    screen.start("sample.c")
+    screen.press("2", see="Which loop")
+    screen.press("/openacc", "Enter", see="^> +openacc")
+    screen.press("Enter", see="The target is openacc")
+    screen.leave()
+    screen.start("--target", "cuda", "sample.c")
+    screen.press("p", see="into: sample-cuda$")
+    screen.press("Escape", see=r"^\n Enter")
+    screen.leave()
+    screen.start("sample.c", see="The target is openacc, as you chose before")
+    screen.press("p", see="into: sample-openacc$")
+
+
 def test_an_expert_changes_a_mapping_and_is_refused_an_illegal_one(screen, lw):
     screen.start("sweep.c", tier="expert")
     screen.expect("settings", "7", see="^>mapping")

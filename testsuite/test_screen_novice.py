@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 
 from screens import screen_fixture  # noqa: F401
 
@@ -32,6 +33,15 @@ def test_from_a_serial_file_to_a_verified_port(screen, lw):
     assert "small.c:7" in (screen.folder / "small-report.html").read_text()
     assert (screen.folder / "small.c").read_text() == source
 
+    screen.start("small.c", "--", "-lm", tier=None, see=r"✓ verify[\s\S]*Next: press q")
+    screen.leave()
+    shutil.rmtree(screen.folder / "small-cuda")
+    screen.start("small.c", "--", "-lm", tier=None, see="Next: press p")
+    screen.leave()
+    (screen.folder / "small.c").write_text(source + "int added;\n")
+    screen.start("small.c", "--", "-lm", tier=None, see="Next: press Enter to read")
+    screen.leave()
+
 
 def test_the_path_goes_on_when_measuring_fails(screen):
     screen.start("sample.c", "--", "-lmissing", tier="novice")
@@ -58,4 +68,35 @@ def test_a_novice_is_offered_only_safe_keys_and_the_tier_is_remembered(screen):
     screen.press("t", "t", see="expert$")
     screen.leave()
     screen.start("sample.c", tier=None, see=r"in the port.*expert$")
+    screen.leave()
+
+
+def test_what_was_measured_is_offered_again_and_its_loss_is_told(screen):
+    screen.start("small.c", "--", "-lm", tier="novice")
+    screen.press("m", "12 3", "Enter", see="✓ measure")
+    assert follow(screen, until="v") == ["a", "Enter", "d", "p", "Enter"]
+    screen.press("v", see="arguments: 12 3$")
+    screen.press("Escape", see="Next: press v")
+    source = screen.folder / "small.c"
+    source.write_text(source.read_text() + "int added;\n")
+    screen.press("r", see="The measurements were of the files as they were")
+    screen.leave()
+
+
+def test_a_loss_at_assumed_sizes_is_not_given_as_the_port_s(screen, lw):
+    lw.write("sum.c", """#include <math.h>
+#include <stdio.h>
+int main(void)
+{
+    int n;
+    double sum = 0;
+    if (scanf("%d", &n) != 1)
+        return 1;
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++)
+            sum += exp(-0.1 * i * j);
+    printf("%g", sum);
+}
+""")
+    screen.start("sum.c", tier="novice", see="1 in the port, gain unknown")
     screen.leave()

@@ -17,7 +17,10 @@ static void draw_summary(lw_arena *arena, const lw_snapshot *snapshot, lw_pen *p
     lw_put(pen, LW_INK_REVERSE,
            lw_format(arena, " %s, %zu in the port", lw_counted(arena, snapshot->rows.count, "loop"),
                      snapshot->ported_count));
-    if (snapshot->ported_count)
+    /* A port tests a loop's size as it runs, so a loss at guessed sizes says nothing of it. */
+    if (snapshot->ported_count && snapshot->has_guessed_sizes && !lw_is_a_gain(snapshot->speedup))
+        lw_put(pen, LW_INK_REVERSE, ", gain unknown");
+    else if (snapshot->ported_count)
         lw_put(pen, LW_INK_REVERSE,
                lw_format(arena, ", estimated %s", lw_speedup_text(arena, snapshot->speedup)));
 }

@@ -24,6 +24,7 @@ struct lw_change {
     /* `make` may set these. */
     const char *message;
     const lw_loop *subject; /* to select */
+    bool has_changed_target;
     const char *notice_title;
     lw_sheet *notice; /* see lw_change_page */
 };

@@ -2,16 +2,21 @@
 
 #include "ui/editor.h"
 #include "ui/screen/change.h"
+#include "ui/screen/resuming.h"
 #include "ui/screen/views.h"
 #include "ui/text.h"
 
 static bool analyse(lw_engine *engine, lw_change *change, GError **error)
 {
     const char *before = lw_copy_or_null(change->arena, engine->source_hash);
+    bool was_profiled = before && lw_is_profiled(engine->session);
     bool is_done = lw_analyse(engine, error);
     if (is_done && before) {
         bool is_same = g_str_equal(before, engine->source_hash);
         change->message = is_same ? "Analysed again: the files have not changed." : "Analysed again.";
+        if (was_profiled && !lw_is_profiled(engine->session))
+            change->message =
+                "Analysed again. The measurements were of the files as they were; m makes new ones.";
         change->value = is_same ? NULL : "changed";
     }
     return is_done;
@@ -39,6 +44,7 @@ static void greet(lw_screen *screen, const lw_change *change)
         lw_tell(screen, LW_STYLE_CAUTION, "%s (:decisions lists them.)", snapshot->warnings.items[0]);
     else if (snapshot->note_count && !snapshot->error_count && !change->message)
         lw_tell(screen, LW_STYLE_CAUTION, "There are notes on how the files were read; ! shows them.");
+    lw_resume(screen);
 }
 
 void lw_start_analysis(lw_screen *screen)

@@ -85,11 +85,33 @@ bool lw_analyse(lw_engine *engine, GError **error)
     return true;
 }
 
+bool lw_analyse_for(lw_engine *engine, const char *target, GError **error)
+{
+    const char *before = engine->request.target;
+    engine->request.target = lw_strdup(engine->arena, target);
+    if (lw_analyse(engine, error))
+        return true;
+    engine->request.target = before;
+    return false;
+}
+
+static const char *hash_of_plan(lw_arena *arena, const lw_engine *engine)
+{
+    g_autoptr(GString) text = g_string_new(engine->source_hash);
+    g_string_append_printf(text, "\n%s", engine->session->target->name);
+    LW_EACH(decision, *lw_list_decisions(engine->session->choices))
+        g_string_append_printf(text, "\n%s %s", decision->place, decision->text);
+    LW_EACH(region, lw_engine_plan(engine)->regions)
+        g_string_append_printf(text, "\n%s", (*region)->loop->id);
+    return lw_arena_adopt(arena, g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, -1), g_free);
+}
+
 lw_snapshot *lw_publish(lw_engine *engine)
 {
     engine->port = NULL;
     lw_snapshot *snapshot = lw_take_snapshot(engine->session, engine->listings);
     snapshot->source_hash = lw_strdup(snapshot->arena, engine->source_hash);
+    snapshot->plan_hash = hash_of_plan(snapshot->arena, engine);
     return snapshot;
 }
 

@@ -36,6 +36,8 @@ void lw_free_engine(lw_engine *engine);
 
 /* Reads and analyses the files as they are now. If that fails or is cancelled, the session before stays. */
 bool lw_analyse(lw_engine *engine, GError **error);
+/* Likewise, for another target, which stays only if the analysis succeeds. */
+bool lw_analyse_for(lw_engine *engine, const char *target, GError **error);
 /* Whether one of the files has been written since it was read. */
 bool lw_files_have_changed(const lw_engine *engine);
 /* To be called after each change to the session or its plan. */

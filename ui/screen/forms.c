@@ -2,6 +2,7 @@
  * records that describe themselves, so they know no target, transformation or setting by name. */
 #include "ui/screen/applying.h"
 #include "ui/screen/choosing.h"
+#include "ui/screen/resuming.h"
 #include "ui/screen/views.h"
 #include "ui/views/alternatives.h"
 #include "ui/views/phrases.h"
@@ -43,13 +44,9 @@ static const lw_alternative *find_alternative(const lw_alternatives *all, const 
 
 static bool change_target(lw_engine *engine, lw_change *change, const char *target, GError **error)
 {
-    const char *before = engine->request.target;
-    engine->request.target = lw_strdup(engine->arena, target);
     change->message = lw_format(change->arena, "The target is %s.", target);
-    if (lw_analyse(engine, error))
-        return true;
-    engine->request.target = before;
-    return false;
+    change->has_changed_target = true;
+    return lw_analyse_for(engine, target, error);
 }
 
 static bool take_alternative(lw_engine *engine, lw_change *change, GError **error)
@@ -81,6 +78,8 @@ static bool take_alternative(lw_engine *engine, lw_change *change, GError **erro
 static void follow_alternative(lw_screen *screen, const lw_change *change)
 {
     screen->reached = (lw_milestones){0};
+    if (change->has_changed_target)
+        lw_keep_target(screen);
     if (change->notice)
         lw_put_offer(screen, change);
 }

@@ -34,14 +34,14 @@ static lw_step pick(const lw_screen *screen)
     if (screen->overlay_count)
         return (lw_step){LW_PICK, LW_KEY_ESCAPE, "go back to the loops."};
     if (screen->snapshot->best && row && row->is_ported)
-        return (lw_step){LW_PICK, 'a', "pick this loop. Loops marked * would be faster on a GPU."};
+        return (lw_step){LW_PICK, 'a', "pick this loop. Loops marked * are advised for the GPU."};
     if (screen->snapshot->best)
         return (lw_step){LW_PICK, 'f', "find the loop that gains most."};
-    if (row == screen->snapshot->spare)
-        return (lw_step){
-            LW_PICK, 'a',
-            "try this loop anyway. It is safe, but at these sizes no loop would be faster on a GPU."};
-    return (lw_step){LW_PICK, 'f', "find a safe loop to try. At these sizes none would be faster on a GPU."};
+    if (row != screen->snapshot->spare)
+        return (lw_step){LW_PICK, 'f', "find a safe loop to try. At these sizes none would repay a GPU."};
+    return (lw_step){LW_PICK, 'a',
+                     "try this loop anyway. It is safe, but a run of this size would not repay starting a "
+                     "GPU and copying to it."};
 }
 
 static lw_step read_why(const lw_screen *screen, const char *purpose)
@@ -62,7 +62,9 @@ static lw_step rework(const lw_screen *screen)
         return read_why(screen, "read why this loop must stay. None can go to a GPU as it is written.");
     if (!screen->reached.has_seen_lesson)
         return (lw_step){LW_UNDERSTAND, 'L', "see how loops like this one are rewritten."};
-    return (lw_step){LW_UNDERSTAND, 'e', "rewrite the loop in your editor. It is then analysed again."};
+    return (lw_step){LW_UNDERSTAND, 'e',
+                     "rewrite the loop in your editor, which has it analysed again. If its order cannot "
+                     "change, q leaves."};
 }
 
 static lw_step verify(const lw_screen *screen)

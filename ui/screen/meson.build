@@ -21,6 +21,7 @@ screen_sources = files(
   'panel.c',
   'porting.c',
   'prompt.c',
+  'resuming.c',
   'running.c',
   'screen.c',
   'scroll.c',

@@ -59,13 +59,18 @@ static void port_into(lw_screen *screen, const char *folder)
 static void ask_for_folder(lw_screen *screen)
 {
     g_autofree char *usual = program_name(screen, screen->snapshot->target);
-    g_autofree char *name = name_of_folder(screen);
-    const char *earlier = lw_recall(screen, name);
+    const char *earlier = lw_last_folder(screen);
     lw_ask(screen,
            (lw_question){.label = "Write the port into: ",
                          .answer = port_into,
                          .hint = "The folder gets a copy of your program. Your own files stay as they are."},
            earlier ? earlier : usual);
+}
+
+const char *lw_last_folder(const lw_screen *screen)
+{
+    g_autofree char *name = name_of_folder(screen);
+    return lw_recall(screen, name);
 }
 
 void lw_start_porting(lw_screen *screen)
@@ -76,9 +81,8 @@ void lw_start_porting(lw_screen *screen)
 
 void lw_with_port(lw_screen *screen, void (*sequel)(lw_screen *screen))
 {
-    g_autofree char *name = name_of_folder(screen);
     screen->sequel = sequel;
-    if (screen->folder && g_strcmp0(screen->folder, lw_recall(screen, name)) == 0)
+    if (screen->folder && g_strcmp0(screen->folder, lw_last_folder(screen)) == 0)
         port_into(screen, screen->folder);
     else
         ask_for_folder(screen);

@@ -10,4 +10,7 @@ void lw_start_reporting(lw_screen *screen);
 /* Brings the port's folder up to date, after asking for one if need be, and then calls `sequel`. */
 void lw_with_port(lw_screen *screen, void (*sequel)(lw_screen *screen));
 
+/* Where the target's port of this program was last written, in any run; or null. */
+const char *lw_last_folder(const lw_screen *screen);
+
 #endif

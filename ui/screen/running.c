@@ -93,11 +93,13 @@ static bool parse_arguments(lw_screen *screen, lw_arena *arena, const char *type
     return true;
 }
 
+/* If there has been no answer of this name, it offers the arguments that the program was measured with. */
 static void ask_for_arguments(lw_screen *screen, const char *name, const char *hint,
                               void (*answer)(lw_screen *, const char *))
 {
+    const char *earlier = lw_recall(screen, name);
     lw_ask(screen, (lw_question){.label = "Your program's arguments: ", .answer = answer, .hint = hint},
-           lw_recall(screen, name));
+           earlier ? earlier : lw_recall(screen, "arguments"));
 }
 
 /* ---- Measuring ---- */

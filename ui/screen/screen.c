@@ -4,6 +4,7 @@
 #include "ui/screen/actions.h"
 #include "ui/screen/editing.h"
 #include "ui/screen/layout.h"
+#include "ui/screen/resuming.h"
 #include "ui/screen/running.h"
 #include "ui/screen/views.h"
 
@@ -76,6 +77,7 @@ static void converse(lw_screen *screen)
         lw_handle_event(screen, event);
         if (is_busy || event.key != LW_KEY_NONE)
             show_frame(screen);
+        lw_keep_progress(screen);
     }
 }
 
@@ -128,6 +130,7 @@ lw_exit lw_run_screen(const lw_request *request, lw_strings input, const lw_tier
                         .worker = lw_start_worker(engine),
                         .gauge = &engine->gauge,
                         .has_gpu = lw_finds_gpu(),
+                        .has_named_target = request->target != NULL,
                         .loops = lw_new_loop_pane(),
                         .detail.view = &lw_why_view,
                         .answers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};

@@ -109,6 +109,11 @@ static void rank(lw_snapshot *snapshot)
     }
 }
 
+bool lw_is_profiled(const lw_session *session)
+{
+    return lw_outlook_of(session->advised)->basis == LW_SIZE_MEASURED;
+}
+
 static void describe_program(lw_snapshot *snapshot, const lw_session *session)
 {
     lw_arena *arena = snapshot->arena;
@@ -125,8 +130,9 @@ static void describe_program(lw_snapshot *snapshot, const lw_session *session)
     snapshot->error_count = program->errors.count;
     snapshot->note_count = program->notes.count;
     snapshot->speedup = lw_outlook_of(plan)->speedup;
+    snapshot->has_guessed_sizes = lw_outlook_of(plan)->basis == LW_SIZE_ASSUMED;
     snapshot->has_main = program->main != NULL;
-    snapshot->is_profiled = lw_outlook_of(session->advised)->basis == LW_SIZE_MEASURED;
+    snapshot->is_profiled = lw_is_profiled(session);
     LW_EACH(warning, *lw_choices_warnings(session->choices))
         LW_PUSH(arena, snapshot->warnings, lw_strdup(arena, *warning));
 }

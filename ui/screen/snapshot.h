@@ -45,6 +45,7 @@ typedef struct {
     const char
         *program; /* the real path of the file that has main, or else of the first; null if there is none */
     const char *target, *source_hash;
+    const char *plan_hash;         /* of the sources, the target, the decisions and the ported loops */
     lw_rows rows;                  /* in source order */
     lw_rows nests[LW_ORDER_COUNT]; /* the outermost loops */
     GHashTable *by_id;
@@ -55,9 +56,11 @@ typedef struct {
     size_t ported_count, accepted_count, error_count, note_count;
     double speedup; /* of the whole program */
     bool has_main, is_profiled, is_for_threads;
+    bool has_guessed_sizes;
     lw_strings warnings; /* on the stored decisions */
 } lw_snapshot;
 
+bool lw_is_profiled(const lw_session *session);
 lw_snapshot *lw_take_snapshot(const lw_session *session, lw_listings *listings);
 /* Takes null too. */
 void lw_free_snapshot(lw_snapshot *snapshot);

@@ -28,6 +28,7 @@ struct lw_screen {
     lw_gauge *gauge;
     lw_tier tier;
     bool has_gpu;
+    bool has_named_target; /* on the command line */
 
     lw_snapshot *snapshot; /* null until the first analysis ends */
     guint revision;        /* counts the snapshots */
@@ -52,6 +53,7 @@ struct lw_screen {
     void (*sequel)(lw_screen *screen); /* what the port is being written for; may be null */
     lw_job job;
     lw_milestones reached;
+    enum { LW_NOT_RESUMED, LW_RESUMING, LW_RESUMED } resuming;
     enum { LW_UNMEASURED, LW_MEASURING_FAILED, LW_MEASURING_FAILED_AGAIN, LW_MEASURING_OVER } measuring;
     bool is_outdated;        /* the files on disk are no longer those that were read */
     gint64 next_look;        /* at them, by g_get_monotonic_time */
