@@ -59,7 +59,8 @@ def test_a_loop_that_only_recursion_reaches_runs(lw):
 
 def test_a_nest_with_a_branch_takes_all_of_a_program_that_has_nothing_else(lw):
     loops = lw.analyze(HEAD + """static double a[999][999];
-        int main(void) { for (int i = 0; i < 999; i++) if (a[i][0] < 1) for (int j = 0; j < 999; j++) a[i][j] = sin(j); }""")
+        int main(void) { for (int i = 0; i < 999; i++)
+            if (a[i][0] < 1) for (int j = 0; j < 999; j++) a[i][j] = sin(j); }""")
     assert loops[0]["estimate"]["share"] > 0.99
 
 

@@ -281,7 +281,8 @@ def test_the_screen_shows_a_plugins_advice_and_applies_it(lw, screen, precision)
 
 
 def test_a_plugin_that_fails_leaves_the_terminal_restored(lw, screen):
-    screen.start("--plugin", plugin(lw, "abort();"), "sample.c", see=r"plug-in mine\.so: it crashed[\s\S]*restored, status 2")
+    screen.start("--plugin", plugin(lw, "abort();"), "sample.c",
+                 see=r"plug-in mine\.so: it crashed[\s\S]*restored, status 2")
 
 
 def test_the_examples_lesson_shows_what_its_rewrite_does(lw, precision):
