@@ -209,7 +209,7 @@ lw_value lw_trace_test(lw_tracer *t, const lw_expr *expr);
 lw_value lw_size_in_trace(lw_tracer *t, const lw_type *type);
 void lw_trace_definition(lw_tracer *t, const lw_var *var, const lw_expr *init);
 
-void lw_trace_loop(lw_tracer *t, const lw_stmt *loop);
+void lw_trace_loop(lw_tracer *t, const lw_stmt *stmt);
 /* Reports a shared-out loop that is given arrays which overlap. */
 void lw_check_overlaps(lw_tracer *t, const lw_directive *directive);
 
