@@ -1,6 +1,7 @@
 /* The host's side of plug-ins: it starts each in a child process, and checks all that comes back. */
 #include "advisors/lessons/lessons.h"
 #include "advisors/plugins/guest.h"
+#include "base/child.h"
 #include "base/error.h"
 #include "base/words.h"
 
@@ -9,7 +10,6 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -43,14 +43,8 @@ typedef LW_VEC(message) messages;
 /* ---- Hearing from a child ---- */
 
 /* What a plug-in prints must reach neither the JSON nor the screen. */
-static void leave_parent(int printed)
+static void redirect_streams(int printed)
 {
-    for (int number = 1; number < NSIG; number++)
-        (void)signal(number, SIG_DFL);
-    sigset_t none;
-    sigemptyset(&none);
-    pthread_sigmask(SIG_SETMASK, &none, NULL);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (dup2(open("/dev/null", O_RDONLY), STDIN_FILENO) < 0 || dup2(printed, STDOUT_FILENO) < 0 ||
         dup2(printed, STDERR_FILENO) < 0)
         _exit(1);
@@ -104,7 +98,8 @@ static bool converse(lw_arena *arena, const char *path, const lw_plan *plan,
     int channel = memfd_create("plug-in", MFD_CLOEXEC);
     pid_t child = channel >= 0 && pipe2(printed, O_CLOEXEC | O_NONBLOCK) == 0 ? fork() : -1;
     if (child == 0) {
-        leave_parent(printed[1]);
+        lw_leave_parent();
+        redirect_streams(printed[1]);
         lw_be_guest(path, plan, earlier, channel);
     }
     bool finished = child > 0 || lw_fail(error, "no process could be started for it: %s", g_strerror(errno));

@@ -11,7 +11,7 @@
 
 enum { WAIT_FACTOR = 10 };
 
-void lw_enter_child(double seconds)
+void lw_leave_parent(void)
 {
     /* The parent's handlers would redraw its screen or tidy its files. */
     for (int number = 1; number < NSIG; number++)
@@ -20,6 +20,11 @@ void lw_enter_child(double seconds)
     sigemptyset(&none);
     pthread_sigmask(SIG_SETMASK, &none, NULL);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+}
+
+void lw_enter_child(double seconds)
+{
+    lw_leave_parent();
     /* The limit is on processor time, so that a busy machine refuses nothing. The alarm ends a wait. */
     const struct timeval limit = {(time_t)seconds, (suseconds_t)(fmod(seconds, 1) * G_USEC_PER_SEC)};
     setitimer(ITIMER_PROF, &(struct itimerval){.it_value = limit}, NULL);
