@@ -126,6 +126,8 @@ int lw_verify_port(lw_store *store, const lw_workshop *workshop, const char *fol
         LW_PUSH(arena, choices, "--emulated");
     if (options->strict)
         LW_PUSH(arena, choices, "--strict");
+    if (options->untimed)
+        LW_PUSH(arena, choices, "--untimed");
     if (options->ignored_lines)
         lw_add_words(arena, &choices, "--ignore", options->ignored_lines, NULL);
     add_amount(arena, &choices, "--tolerance", options->tolerance);

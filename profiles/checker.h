@@ -19,7 +19,7 @@ bool lw_machine_has_gpu(void);
 
 typedef struct {
     lw_run_options run;
-    bool emulated, strict;
+    bool emulated, strict, untimed;
     double tolerance;          /* 0 for the default */
     const char *ignored_lines; /* a regular expression; may be null */
     /* Command lines, as a shell would split them, to run in place of the folder's programs; may be null. */

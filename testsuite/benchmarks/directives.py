@@ -1,34 +1,72 @@
 #!/usr/bin/env python3
-"""Our OpenACC against the compiler's own `acc kernels`, a hand-written file, our OpenMP by clang and our CUDA.
+"""Ports with directives on a GPU: do they match, and how fast are they beside other ways of writing them?
 
-    directives.py build DIR LIST    where loopwright and the offload compilers are
-    directives.py run DIR           where the GPU is; this needs only make and Python
+    directives.py build DIR [--ways W,...] [--all] [LIST|FILE.c]...   where loopwright and the offload compilers are
+    directives.py check DIR [--args ARGS]                             where the GPU is: every port's own `make check`
+    directives.py time DIR [--seconds N]                              there too: the table of times
+    directives.py all DIR                                             the three, on the nine programs
 
-Each line of LIST is NAME | FILES [-- FLAGS] | ARGUMENTS [| HAND-WRITTEN FILES], with paths from LIST's folder. A
-hand-written file takes the place of the source of the same name. CLANG_CUDA and GPU are as for a port's Makefile.
+`check` and `time` need only make, a C compiler and Python, and nvcc for the CUDA ports. `build` may be run again, and
+then compiles only what has changed. CLANG_CUDA and GPU are as for a port's Makefile.
+
+A line of LIST is NAME | FILES [-- FLAGS] | ARGUMENTS TO CHECK [| ARGUMENTS TO TIME [| HAND-WRITTEN FILE]], with paths
+from LIST's folder. The hand-written file takes the place of the first source, once for each N in a `WAY == N` of its own.
 """
 
 import argparse
 import json
+import math
 import os
 import re
 import shlex
 import shutil
+import statistics
 import subprocess
 import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
-PROGRAM = Path(os.environ.get("LOOPWRIGHT", ROOT / "build/loopwright")).resolve()
-# Each way's target, and its compiler if that is not the Makefile's choice.
-WAYS = {"openacc": ("openacc", ""), "kernels": ("openacc", ""), "by-hand": ("openacc", ""),
-        "openmp": ("openmp", "clang"), "cuda": ("cuda", "")}
+HERE = Path(__file__).resolve().parent
+PROGRAM = Path(os.environ.get("LOOPWRIGHT", HERE.parent.parent / "build/loopwright")).resolve()
+NINE = HERE.parent / "inputs/nine/list"
+# Each way's target, and the compiler that builds it.
+WAYS = {"openacc": ("openacc", "gcc"), "kernels": ("openacc", "gcc"), "by-hand": ("openacc", "gcc"),
+        "openmp": ("openmp", "clang"), "openmp-gcc": ("openmp", "gcc"), "cuda": ("cuda", "")}
+COLUMNS = ["openacc", "by-hand", "kernels", "openmp", "cuda"]
 CARRIED = re.compile(r"lib(gomp|omp|LLVM|z3|edit|xml2|icu)")
+NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
+CORES = len(os.sched_getaffinity(0))
+MOST_ROUNDS = 7
 
 
-def call(*command: object, cwd: Path, env: dict[str, str] | None = None) -> subprocess.CompletedProcess[str]:
-    return subprocess.run([str(word) for word in command], cwd=cwd, env={**os.environ, **(env or {})},
+def call(*command: object, cwd: Path, env: dict[str, str] | None = None,
+         timeout: float | None = None) -> subprocess.CompletedProcess[str]:
+    return subprocess.run([str(word) for word in command], cwd=cwd, env={**os.environ, **(env or {})}, timeout=timeout,
                           stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
+
+
+# ---- Building ----
+
+@dataclass
+class Entry:
+    """A line of a list."""
+
+    home: Path
+    name: str
+    files: str
+    checked: str = ""
+    timed: str = ""
+    by_hand: str = ""
+
+
+def entries_of(path: Path) -> list[Entry]:
+    if path.suffix == ".c":
+        return [Entry(path.parent, path.stem, f"{shlex.quote(path.name)} -- -lm")]
+    return [Entry(path.parent, *(part.strip() for part in line.split("|")))
+            for line in path.read_text().splitlines() if line.strip() and not line.startswith("#")]
 
 
 def left_to_the_compiler(text: str) -> str:
@@ -39,20 +77,39 @@ def left_to_the_compiler(text: str) -> str:
             return ""
         words = re.sub(r"^(parallel|serial)( loop)?", "kernels", words)
         if words.startswith("kernels"):
-            words = re.sub(r" (collapse|reduction|\w*private|tile|num_\w+|vector_length)\([^()]*\)", "", words)
+            words = re.sub(r" (collapse|reduction|\w*private|tile|num_\w+|vector_length)\((?:[^()]|\([^()]*\))*\)", "",
+                           words)
             words = re.sub(r" (gang|worker|vector|independent|seq)(?= |$)", "", words)
         return f"{indent}#pragma acc {words}"
 
     return re.sub(r"^([ \t]*)#pragma acc ((?:.*\\\n)*.*)", rewrite, text, flags=re.MULTILINE)
 
 
-def edit_sources(way: str, folder: Path, by_hand: list[Path]) -> None:
-    for source in (folder / "src").rglob("*.[ch]") if way in ("kernels", "by-hand") else ():
-        if way == "kernels":
-            source.write_text(left_to_the_compiler(source.read_text("latin-1")), "latin-1")
-            continue
-        original = folder / "original" / source.relative_to(folder / "src")
-        shutil.copy(next((path for path in by_hand if path.name == source.name), original), source)
+def texts_of(way: str, entry: Entry, port: Path) -> dict[str, dict[Path, str]]:
+    """The folders that a way makes of our port, each with the texts that take the place of the port's."""
+    sources = sorted((port / "src").rglob("*.[ch]"))
+    if way == "kernels":
+        return {way: {source: left_to_the_compiler(source.read_text("latin-1")) for source in sources}}
+    if way != "by-hand":
+        return {way: {}}
+    if not entry.by_hand:
+        return {}
+    text = (entry.home / entry.by_hand).read_text("latin-1")
+    originals = {source: (port / "original" / source.relative_to(port / "src")).read_text("latin-1")
+                 for source in sources}
+    first = next(source for source in sources if source.name == Path(shlex.split(entry.files)[0]).name)
+    return {f"{way}-{number}": originals | {first: f"#define WAY {number}\n{text}"}
+            for number in sorted(set(re.findall(r"WAY == (\d+)", text))) or ["1"]}
+
+
+def update_folder(folder: Path, port: Path, texts: dict[Path, str]) -> None:
+    """A file that is the same keeps its time, so that make does not compile it again."""
+    for source in (path for path in port.rglob("*") if path.is_file()):
+        copy = folder / source.relative_to(port)
+        content = texts[source].encode("latin-1") if source in texts else source.read_bytes()
+        if not copy.exists() or copy.read_bytes() != content:
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            copy.write_bytes(content)
 
 
 def carry_libraries(program: Path, libraries: Path) -> None:
@@ -65,84 +122,208 @@ def carry_libraries(program: Path, libraries: Path) -> None:
             shutil.copy(path, libraries)
 
 
-def build_way(way: str, folder: Path, store: Path, words: list[str], home: Path, by_hand: list[Path]) -> str:
-    """Returns what went wrong, or nothing."""
-    target, compiler = WAYS[way]
-    done = call(PROGRAM, "--store", store, "port", "--target", target, "-o", folder, *words, cwd=home)
-    if not done.returncode:
-        edit_sources(way, folder, by_hand)
-        done = call("make", "check-build", *([f"COMPILER={compiler}"] if compiler else []), cwd=folder)
-    return done.stderr[-1500:] if done.returncode else ""
+def compile_port(folder: Path, compiler: str, libraries: Path) -> str:
+    """Returns what went wrong, or nothing. A CUDA port is left to `check`, since nvcc comes with the GPU."""
+    if not compiler:
+        return ""
+    done = call("make", "-s", "current", "WANTED=program", f"COMPILER={compiler}", cwd=folder)
+    if done.returncode:
+        return done.stderr[-1500:]
+    carry_libraries(folder / "program", libraries)
+    return ""
 
 
-def build(out: Path, listing: Path) -> None:
-    (out / "lib").mkdir(parents=True)
-    programs = {}
-    for line in listing.read_text().splitlines():
-        if not line.strip() or line.startswith("#"):
-            continue
-        name, files, arguments, *rest = (field.strip() for field in line.split("|"))
-        by_hand = [listing.parent / word for word in shlex.split("".join(rest))]
-        store, words = out / name / "store", shlex.split(files)
-        store.parent.mkdir()
-        if call(PROGRAM, "--store", store, "profile", f"--args={arguments}", *words, cwd=listing.parent).returncode:
-            print(f"{name}: it could not be profiled, so its sizes are assumed", file=sys.stderr)
-        programs[name] = arguments
-        for way in WAYS:
-            if way == "by-hand" and not by_hand:
+def build_entry(out: Path, entry: Entry, ways: list[str], every_loop: bool) -> bool:
+    store, words, troubles = out / entry.name / "store", shlex.split(entry.files), {}
+    store.parent.mkdir(exist_ok=True)
+    (store.parent / "arguments.json").write_text(json.dumps({"checked": entry.checked, "timed": entry.timed}))
+    if not every_loop and not store.exists():
+        call(PROGRAM, "--store", store, "profile", f"--args={entry.timed or entry.checked}", *words, cwd=entry.home)
+    for way in ways:
+        target, compiler = WAYS[way]
+        with tempfile.TemporaryDirectory() as scratch:
+            port = Path(scratch) / "port"
+            done = call(PROGRAM, "--store", store, "port", *["--all"] * every_loop, "--target", target, "-o", port,
+                        *words, cwd=entry.home)
+            if done.returncode:
+                troubles[way] = done.stderr[-1500:]
                 continue
-            trouble = build_way(way, out / name / way, store, words, listing.parent, by_hand)
-            print(f"{name}, {way}: {trouble or 'built'}", file=sys.stderr)
-            if not trouble:
-                carry_libraries(out / name / way / "program", out / "lib")
-    (out / "programs.json").write_text(json.dumps(programs))
+            for name, texts in texts_of(way, entry, port).items():
+                update_folder(store.parent / name, port, texts)
+                troubles[name] = compile_port(store.parent / name, compiler, out / "lib")
+    for name, trouble in troubles.items():
+        print(f"{entry.name}, {name}: {trouble or 'done'}", file=sys.stderr, flush=True)
+    return not any(troubles.values())
 
 
-def check(out: Path, folder: Path, arguments: str) -> dict[str, object]:
-    if not (folder / "program").exists():
-        return {"outcome": "not built" if folder.exists() else "-"}
-    results = folder / "results.json"
-    results.unlink(missing_ok=True)
-    libraries = os.pathsep.join(filter(None, [str(out / "lib"), os.environ.get("LD_LIBRARY_PATH")]))
-    done = call("make", "-s", "check", f"ARGS={arguments}", f"WORKDIR={Path.cwd()}", cwd=folder,
-                env={"LD_LIBRARY_PATH": libraries})
-    (folder / "check.log").write_text(done.stdout + done.stderr)
-    return dict(json.loads(results.read_text())) if results.exists() else {"outcome": "not run"}
+def build(out: Path, lists: list[Path], ways: list[str], every_loop: bool) -> bool:
+    (out / "lib").mkdir(parents=True, exist_ok=True)
+    built = [build_entry(out, entry, ways, every_loop) for path in lists for entry in entries_of(path.resolve())]
+    return all(built)
 
 
-def seconds(results: dict[str, object], key: str = "port_seconds") -> float:
-    return float(str(results[key])) if results["outcome"] == "verified" else 0
+# ---- Checking ----
+
+def ports_in(out: Path) -> list[Path]:
+    return sorted(path.parent for path in out.glob("*/*/Makefile"))
 
 
-def measure(out: Path) -> int:
-    print("Seconds for the whole program, start-up and transfers included. Only a verified port has a time.")
-    print(f"{'program':14}{'original':>11}", *(f"{way:>15}" for way in WAYS), f"{'of by-hand':>11}")
-    devices, all_verified = set(), True
-    for name, arguments in json.loads((out / "programs.json").read_text()).items():
-        runs = {way: check(out, out / name / way, arguments) for way in WAYS}
-        original = min((seconds(run, "original_seconds") for run in runs.values() if seconds(run)), default=0)
-        ours, by_hand = seconds(runs["openacc"]), seconds(runs["by-hand"])
-        cells = (f"{seconds(run):.3f}" if seconds(run) else str(run["outcome"]) for run in runs.values())
-        print(f"{name:14}{f'{original:.3f}' if original else '-':>11}", *(f"{cell:>15}" for cell in cells),
-              f"{f'{by_hand / ours:.0%}' if ours and by_hand else '-':>11}", flush=True)
-        devices |= {str(run["device"]) for run in runs.values() if seconds(run)}
-        all_verified &= all(run["outcome"] in ("verified", "-") for run in runs.values())
-    print(f"On {', '.join(sorted(devices)) or 'no device'}. Each folder's check.log has the checker's words.")
-    return 0 if all_verified else 1
+def arguments_of(port: Path, purpose: str) -> str:
+    return str(json.loads((port.parent / "arguments.json").read_text())[purpose])
+
+
+def with_libraries(out: Path) -> dict[str, str]:
+    return {"LD_LIBRARY_PATH": os.pathsep.join(filter(None, [str(out / "lib"), os.environ.get("LD_LIBRARY_PATH")]))}
+
+
+def results_of(port: Path) -> dict[str, object]:
+    path = port / "results.json"
+    return dict(json.loads(path.read_text())) if path.exists() else {"outcome": "not run"}
+
+
+def check_port(port: Path, tools: Path, arguments: str | None, limit: float) -> str:
+    if not (port / "build/check").exists():
+        shutil.copytree(tools, port / "build/check")
+    (port / "results.json").unlink(missing_ok=True)
+    with tempfile.TemporaryDirectory() as empty:
+        done = call("make", "-s", "check", f"ARGS={arguments_of(port, 'checked') if arguments is None else arguments}",
+                    f"WORKDIR={empty}", f"CHECK_OPTIONS=--untimed --timeout {limit}", cwd=port,
+                    env=with_libraries(port.parents[1]))
+    (port / "check.log").write_text(done.stdout + done.stderr)
+    outcome = str(results_of(port)["outcome"])
+    print(f"{port.parent.name}, {port.name}: {outcome}", flush=True)
+    return outcome
+
+
+def check(out: Path, arguments: str | None, limit: float) -> bool:
+    """`acc kernels` may leave a loop to one thread, and so run out of time, which is no fault of a port."""
+    ports = ports_in(out)
+    call("make", "-s", f"-j{CORES}", "check-tools", cwd=ports[0])
+    with ThreadPoolExecutor(CORES) as pool:
+        outcomes = list(pool.map(lambda port: check_port(port, ports[0] / "build/check", arguments, limit), ports))
+    for way in sorted({port.name for port in ports}):
+        seen = [outcome for port, outcome in zip(ports, outcomes, strict=True) if port.name == way]
+        print(f"{way}:", ", ".join(f"{seen.count(each)} {each}" for each in sorted(set(seen))))
+    return all(outcome == "verified" or port.name == "kernels" for port, outcome in zip(ports, outcomes, strict=True))
+
+
+# ---- Timing ----
+
+@dataclass
+class Runs:
+    """A port's times for the whole process, and from when the GPU had started. `trouble` says why there are no more."""
+
+    port: Path
+    whole: list[float] = field(default_factory=list)
+    started: list[float] = field(default_factory=list)
+    trouble: str = ""
+
+    def median(self, kind: str) -> float:
+        return math.inf if self.trouble or not self.whole else float(statistics.median(getattr(self, kind)))
+
+
+def agree(first: str, second: str) -> bool:
+    return NUMBER.sub("#", first) == NUMBER.sub("#", second) and all(
+        math.isclose(float(a), float(b), rel_tol=1e-6, abs_tol=1e-12)
+        for a, b in zip(NUMBER.findall(first), NUMBER.findall(second), strict=True))
+
+
+def run_original(port: Path) -> tuple[float, str]:
+    call("make", "-s", "current", "WANTED=program-original", cwd=port)
+    start = time.perf_counter()
+    output = call(port / "program-original", *shlex.split(arguments_of(port, "timed")), cwd=port).stdout
+    return time.perf_counter() - start, output
+
+
+def run_once(runs: Runs, expected: str, limit: float) -> None:
+    out = runs.port.parents[1]
+    insist = {"ACC_DEVICE_TYPE": "nvidia", "OMP_TARGET_OFFLOAD": "MANDATORY", "LD_PRELOAD": str(out / "lib/started.so")}
+    start = time.perf_counter()
+    try:
+        done = call(runs.port / "program", *shlex.split(arguments_of(runs.port, "timed")), cwd=runs.port,
+                    env=with_libraries(out) | insist, timeout=limit)
+    except subprocess.TimeoutExpired:
+        runs.trouble = f">{limit:g}"
+        return
+    whole, started = time.perf_counter() - start, re.search(r"^since the GPU started: (\S+)", done.stderr, re.MULTILINE)
+    if done.returncode or not started or not agree(expected, done.stdout):
+        runs.trouble = "different" if started else "failed"
+        return
+    runs.whole.append(whole)
+    runs.started.append(float(started[1]))
+
+
+def best_of(row: list[Runs], way: str) -> Runs | None:
+    return min((runs for runs in row if runs.port.name.startswith(way)), key=lambda runs: runs.median("started"),
+               default=None)
+
+
+def is_worth_a_run(runs: Runs, row: list[Runs]) -> bool:
+    """Time goes to the close contests: our OpenACC, and the hand-written ways that may be the best."""
+    best = best_of(row, "by-hand")
+    if runs.trouble or not runs.whole or runs.port.name == "openacc":
+        return not runs.trouble
+    if best and runs.port.name.startswith("by-hand"):
+        return runs.median("started") < 1.1 * best.median("started")
+    return len(runs.whole) < 3 and runs.median("started") < 1
+
+
+def print_table(rows: dict[str, list[Runs]], originals: dict[str, float], kind: str) -> None:
+    print(f"{'program':10}{'original':>10}", *(f"{way:>10}" for way in COLUMNS), f"{'of by-hand':>11}")
+    for name, row in rows.items():
+        best = {way: best_of(row, way) for way in COLUMNS}
+        cells = (runs.trouble or f"{runs.median(kind):.3f}" if runs else "-" for runs in best.values())
+        ours, by_hand = (runs.median(kind) if runs else math.inf for runs in (best["openacc"], best["by-hand"]))
+        print(f"{name:10}{originals[name]:10.2f}", *(f"{cell:>10}" for cell in cells),
+              f"{f'{by_hand / ours:.0%}' if math.isfinite(ours + by_hand) else '-':>11}")
+
+
+def measure(out: Path, seconds: float, limit: float) -> bool:
+    deadline, rows = time.monotonic() + seconds, dict[str, list[Runs]]()
+    subprocess.run(["cc", "-shared", "-fPIC", HERE / "started.c", "-o", out / "lib/started.so", "-ldl"], check=True)
+    for port in (port for port in ports_in(out) if arguments_of(port, "timed")):
+        outcome = str(results_of(port)["outcome"])
+        rows.setdefault(port.parent.name, []).append(Runs(port, trouble="" if outcome == "verified" else outcome))
+    with ThreadPoolExecutor(CORES) as pool:
+        originals = dict(zip(rows, pool.map(run_original, (row[0].port for row in rows.values())), strict=True))
+    for turn in range(MOST_ROUNDS):
+        for name, row in rows.items():
+            for runs in row:
+                if is_worth_a_run(runs, row) and (not turn or time.monotonic() < deadline):
+                    run_once(runs, originals[name][1], limit)
+                    print(f"{name}, {runs.port.name}:", runs.trouble or f"{runs.whole[-1]:.3f} {runs.started[-1]:.4f}",
+                          file=sys.stderr, flush=True)
+    devices = {str(results_of(runs.port)["device"]) for row in rows.values() for runs in row if runs.whole}
+    print(f"Median seconds on {', '.join(sorted(devices)) or 'no device'}, transfers included. Only a verified port has any.")
+    for kind, title in (("whole", "The whole process:"), ("started", "From when the GPU had started:")):
+        print(f"\n{title}")
+        print_table(rows, {name: taken for name, (taken, _) in originals.items()}, kind)
+    return all(not runs.trouble or runs.port.name == "kernels" for row in rows.values() for runs in row)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("step", choices=["build", "run"])
+    parser.add_argument("step", choices=["build", "check", "time", "all"])
     parser.add_argument("folder", type=Path)
-    parser.add_argument("listing", type=Path, nargs="?")
-    options = parser.parse_args()
-    if options.step == "run":
-        return measure(options.folder.resolve())
-    if not options.listing or options.folder.exists():
-        parser.error("build takes a folder that does not exist yet, and a list of programs")
-    build(options.folder.resolve(), options.listing.resolve())
-    return 0
+    parser.add_argument("lists", type=Path, nargs="*", default=[NINE])
+    parser.add_argument("--ways", default=",".join(COLUMNS), help=f"some of {', '.join(WAYS)}")
+    parser.add_argument("--all", action="store_true", help="port every safe loop, and take no profile")
+    parser.add_argument("--args", help="check every program with these arguments")
+    parser.add_argument("--seconds", type=float, default=300, help="repeat no run after this time")
+    parser.add_argument("--limit", type=float, default=20, help="stop a port's run after this many seconds")
+    options = parser.parse_intermixed_args()
+    out, ways, is_well = options.folder.resolve(), options.ways.split(","), True
+    if not set(ways) <= set(WAYS):
+        parser.error(f"--ways takes some of {', '.join(WAYS)}")
+    if options.step in ("build", "all"):
+        is_well &= build(out, options.lists, ways, options.all)
+    if not ports_in(out):
+        parser.error(f"{options.folder} holds no ports; `build` writes them")
+    if options.step in ("check", "all"):
+        is_well &= check(out, options.args, options.limit)
+    if options.step in ("time", "all"):
+        is_well &= measure(out, options.seconds, options.limit)
+    return 0 if is_well else 1
 
 
 if __name__ == "__main__":

@@ -36,7 +36,7 @@ static const char *fault_in(const lw_call *call, const lw_verify_options *option
 
 static lw_exit verify(lw_call *call, GError **error)
 {
-    gboolean emulated = false, strict = false, on_host = false;
+    gboolean emulated = false, strict = false, untimed = false, on_host = false;
     g_autofree char *port = NULL;
     g_autofree char *original = NULL;
     g_autofree char *input = NULL;
@@ -47,6 +47,8 @@ static lw_exit verify(lw_call *call, GError **error)
          "Run the kernels on the CPU; this needs no GPU, and measures no speed", NULL},
         {"strict", 0, 0, G_OPTION_ARG_NONE, &strict,
          "Turn off fused multiply-add on both sides, and keep sums in the source's order", NULL},
+        {"untimed", 0, 0, G_OPTION_ARG_NONE, &untimed, "Only compare the results, which takes fewer runs",
+         NULL},
         {"input", 0, 0, G_OPTION_ARG_FILENAME, &input, "Give FILE to both programs as their standard input",
          "FILE"},
         {"timeout", 0, 0, G_OPTION_ARG_DOUBLE, &options.run.time_limit,
@@ -67,6 +69,7 @@ static lw_exit verify(lw_call *call, GError **error)
         return LW_EXIT_BAD_INPUT;
     options.emulated = emulated;
     options.strict = strict;
+    options.untimed = untimed;
     options.ignored_lines = ignored;
     options.run.input = input;
     options.run.arguments = call->trailing;

@@ -3,7 +3,7 @@
 #     STRICT=1            with no fused multiply-add, and sums in the source's order
 #     INPUT=FILE          the programs' standard input; the default is make's own
 #     WORKDIR=DIR         where their files are; the default is the folder in which make was started
-#     CHECK_OPTIONS=...   --timeout SECONDS, --tolerance RELATIVE, --ignore REGEX
+#     CHECK_OPTIONS=...   --timeout SECONDS, --tolerance RELATIVE, --ignore REGEX, --untimed
 # make check-build        builds what that needs, for a machine that has a GPU and no compilers
 #
 # The port's Makefile includes this last. It has rules for program$(VARIANT), program-emulated$(VARIANT) and

@@ -554,7 +554,8 @@ lw_findings lw_judge(lw_bench *bench)
     if (found->outcome == LW_DIFFERENT)
         look_for_unset_memory(&self);
     bool is_worth_timing = found->outcome == LW_VERIFIED || found->outcome == LW_ILL_CONDITIONED;
-    if (!bench->options.emulated && is_worth_timing && time_whole_runs(&self) && bench->kind == LW_CUDA)
+    bool is_timed = !bench->options.emulated && !bench->options.untimed;
+    if (is_timed && is_worth_timing && time_whole_runs(&self) && bench->kind == LW_CUDA)
         time_device(&self);
     return *found;
 }

@@ -11,7 +11,7 @@
 
 static const char usage[] =
     "usage: lw-check [--port DIR] [--workdir DIR] [--results FILE] [--emulated] [--strict] [--input FILE]\n"
-    "                [--timeout SECONDS] [--tolerance RELATIVE] [--ignore REGEX] [-- ARGS...]";
+    "                [--timeout SECONDS] [--tolerance RELATIVE] [--ignore REGEX] [--untimed] [-- ARGS...]";
 
 static double positive(const char *text, const char *option)
 {
@@ -41,6 +41,7 @@ static lw_options parse_options(int argc, char **argv)
         {"port-word", required_argument, NULL, 'P'},
         {"summary-to-stderr", no_argument, NULL, 'E'},
         {"on-host", no_argument, NULL, 'H'},
+        {"untimed", no_argument, NULL, 'u'},
         {0},
     };
     lw_options options = {.port_folder = ".", .working_folder = "."};
@@ -88,6 +89,9 @@ static lw_options parse_options(int argc, char **argv)
             break;
         case 'E':
             dup2(STDERR_FILENO, STDOUT_FILENO);
+            break;
+        case 'u':
+            options.untimed = true;
             break;
         case 'H':
             options.on_host = true;

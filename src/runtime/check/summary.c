@@ -337,6 +337,8 @@ static void print_speed(FILE *out, const lw_bench *bench, const lw_findings *fou
               out);
         return;
     }
+    if (bench->options.untimed)
+        fputs("\nNo speed was measured, as --untimed asks.\n", out);
     if (found->port_seconds == 0)
         return;
     double part = lw_ported_part_seconds(found), ported = found->activity.runtime_seconds;

@@ -20,6 +20,7 @@ typedef struct {
     lw_words commands[2]; /* for each side, one that is run in place of the folder's program; or empty */
     lw_words arguments;
     bool emulated, strict;
+    bool untimed;                 /* the results are compared, and no run is made for its time */
     bool on_host;                 /* the port's command is not meant to use a GPU */
     double time_limit, tolerance; /* 0 for the default */
 } lw_options;
