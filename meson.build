@@ -8,6 +8,8 @@ add_project_arguments('-D_GNU_SOURCE', '-Wstrict-prototypes', '-Wmissing-prototy
 
 cc = meson.get_compiler('c')
 includes = include_directories('.', 'src')
+# ccache keeps nothing that is compiled with a precompiled header.
+precompiled = 'ccache' in ' '.join(cc.cmd_array()) ? [] : 'src/precompiled.h'
 
 # Each folder adds its files, and the libraries that it is the door to.
 core_sources = []
@@ -30,13 +32,13 @@ subdir('advisors/writers')
 subdir('profiles')
 subdir('src/session')
 
-core_library = static_library('loopwright', core_sources,
+core_library = static_library('loopwright', core_sources, c_pch: precompiled,
   include_directories: includes, dependencies: core_dependencies)
 core = declare_dependency(link_with: core_library, include_directories: includes,
   dependencies: core_dependencies)
 
 subdir('ui')
-program = executable('loopwright', 'src/main.c', ui_sources, dependencies: [core, ui_dependencies],
+program = executable('loopwright', 'src/main.c', ui_sources, c_pch: precompiled, dependencies: [core, ui_dependencies],
   install: true, install_rpath: llvm_libraries.startswith('/usr/lib') ? '' : llvm_libraries)
 subdir('src/packaging')
 subdir('testsuite/unit')
