@@ -15,11 +15,11 @@ lw_finding *lw_report(lw_checker *c, const lw_directive *directive, const void *
 {
     va_list values;
     va_start(values, format);
-    lw_finding *finding = LW_NEW(c->arena, lw_finding);
+    lw_finding *finding = LW_NEW(c->input.arena, lw_finding);
     *finding = (lw_finding){id,
                             severity,
                             directive->at,
-                            lw_arena_adopt(c->arena, g_strdup_vprintf(format, values), g_free),
+                            lw_arena_adopt(c->input.arena, g_strdup_vprintf(format, values), g_free),
                             .directive = directive,
                             .subject = subject};
     va_end(values);
@@ -33,7 +33,7 @@ lw_finding *lw_report(lw_checker *c, const lw_directive *directive, const void *
         if (is_same)
             return finding;
     }
-    LW_PUSH(c->arena, c->findings, finding);
+    LW_PUSH(c->input.arena, c->findings, finding);
     return finding;
 }
 
@@ -41,9 +41,9 @@ void lw_add_clue(lw_checker *c, lw_finding *finding, lw_range at, const char *fo
 {
     va_list values;
     va_start(values, format);
-    const char *text = lw_arena_adopt(c->arena, g_strdup_vprintf(format, values), g_free);
+    const char *text = lw_arena_adopt(c->input.arena, g_strdup_vprintf(format, values), g_free);
     va_end(values);
-    LW_PUSH(c->arena, finding->witness, (lw_clue){at.file && at.file->text ? at : finding->at, text});
+    LW_PUSH(c->input.arena, finding->witness, (lw_clue){at.file && at.file->text ? at : finding->at, text});
 }
 
 /* ---- What is not checked ---- */
@@ -60,9 +60,9 @@ static bool check_form(lw_checker *c, const lw_directive *directive)
     return !directive->fault && lw_has_statement(directive) && !(directive->parts & LW_PART_OTHER_BLOCK);
 }
 
-static const lw_directive *find_within(const lw_check_input *input, const lw_directive *outer, unsigned parts)
+static const lw_directive *find_within(const lw_checker *c, const lw_directive *outer, unsigned parts)
 {
-    LW_EACH(each, input->directives->all)
+    LW_EACH(each, c->input.directives->all)
         for (const lw_directive *around = (*each)->outer; around && ((*each)->parts & parts);
              around = around->outer)
             if (around == outer)
@@ -70,10 +70,10 @@ static const lw_directive *find_within(const lw_check_input *input, const lw_dir
     return NULL;
 }
 
-static bool is_modelled(lw_checker *c, const lw_check_input *input, const lw_team *team)
+static bool is_modelled(lw_checker *c, const lw_team *team)
 {
     const lw_directive *directive = team->directive;
-    const lw_directive *other = find_within(input, directive, LW_PART_OTHER | LW_PART_OTHER_BLOCK);
+    const lw_directive *other = find_within(c, directive, LW_PART_OTHER | LW_PART_OTHER_BLOCK);
     const lw_expr *lock = lw_find_call(directive->stmt, "^(omp_(set|test)_(nest_)?lock|pthread_\\w+lock)$");
     if (directive->stmt->function->error)
         lw_report(c, directive, NULL, LW_NOTE, LW_CHECK_NOT_CHECKED,
@@ -96,29 +96,24 @@ static bool is_modelled(lw_checker *c, const lw_check_input *input, const lw_tea
 
 static lw_checker new_checker(const lw_check_input *input)
 {
-    return (lw_checker){input->arena,
-                        input->program,
-                        input->whole,
-                        input->loops,
-                        input->directives,
-                        .overlaps = lw_pointer_map(input->arena),
+    return (lw_checker){*input, .overlaps = lw_pointer_map(input->arena),
                         .protectors = lw_pointer_map(input->arena)};
 }
 
-static void check_sharing(lw_checker *c, const lw_check_input *input)
+static void check_sharing(lw_checker *c)
 {
     lw_find_protectors(c);
-    LW_EACH(each, c->directives->all) {
+    LW_EACH(each, c->input.directives->all) {
         lw_team team;
         if (!check_form(c, *each))
             continue;
-        if (lw_team_of_region(c, *each, &team) && is_modelled(c, input, &team))
+        if (lw_team_of_region(c, *each, &team) && is_modelled(c, &team))
             lw_check_region(c, &team);
-        if (lw_team_of(c, *each, &team) && is_modelled(c, input, &team)) {
+        if (lw_team_of(c, *each, &team) && is_modelled(c, &team)) {
             lw_check_scalars(c, &team);
             lw_check_arrays(c, &team);
             lw_check_coalescing(c, &team);
-            if (((*each)->parts & LW_PART_DISTRIBUTE) && find_within(input, *each, LW_PART_CRITICAL))
+            if (((*each)->parts & LW_PART_DISTRIBUTE) && find_within(c, *each, LW_PART_CRITICAL))
                 lw_report(c, *each, NULL, LW_WARNING, LW_CHECK_UNPROVEN,
                           "`critical` keeps apart the threads of one team, but not the teams. Use atomic or "
                           "a reduction.");
@@ -149,26 +144,26 @@ static lw_findings in_order(lw_checker *c)
     g_qsort_with_data((void *)c->findings.items, (int)c->findings.count, sizeof(lw_finding *), by_place,
                       NULL);
     lw_findings distinct = {0};
-    GHashTable *seen = lw_string_map(c->arena);
+    GHashTable *seen = lw_string_map(c->input.arena);
     LW_EACH(each, c->findings)
         if (!is_settled(c, *each) &&
-            g_hash_table_add(seen, lw_format(c->arena, "%s:%u:%s", (*each)->at.file->path, (*each)->at.line,
-                                             (*each)->message)))
-            LW_PUSH(c->arena, distinct, *each);
+            g_hash_table_add(seen, lw_format(c->input.arena, "%s:%u:%s", (*each)->at.file->path,
+                                             (*each)->at.line, (*each)->message)))
+            LW_PUSH(c->input.arena, distinct, *each);
     return distinct;
 }
 
 lw_findings lw_check_sharing(const lw_check_input *input)
 {
     lw_checker c = new_checker(input);
-    check_sharing(&c, input);
+    check_sharing(&c);
     return in_order(&c);
 }
 
 lw_findings lw_check_directives(const lw_check_input *input)
 {
     lw_checker c = new_checker(input);
-    check_sharing(&c, input);
+    check_sharing(&c);
     lw_check_data(&c);
     return in_order(&c);
 }
@@ -177,7 +172,7 @@ lw_findings lw_check_directives(const lw_check_input *input)
 static bool shares_safely(lw_checker *c, const lw_team *team)
 {
     lw_find_protectors(c);
-    const lw_loop *loop = lw_loop_of(c->loops, team->directive->stmt);
+    const lw_loop *loop = lw_loop_of(c->input.loops, team->directive->stmt);
     if (!loop)
         return false;
     LW_EACH(access, loop->accesses) {
@@ -198,13 +193,13 @@ lw_loops lw_loops_vouched_for(const lw_check_input *input, const lw_directive *d
     lw_loops loops = {0};
     lw_team team;
     if (!check_form(&c, directive) || !lw_team_of(&c, directive, &team) || team.is_simd ||
-        team.varying.count || !is_modelled(&c, input, &team) || lw_clause_named(directive, "if") ||
+        team.varying.count || !is_modelled(&c, &team) || lw_clause_named(directive, "if") ||
         (team.creator && lw_clause_named(team.creator, "if")))
         return loops;
     if (shares_safely(&c, &team))
         return loops;
     LW_EACH(stmt, team.loops)
-        if (lw_loop_of(c.loops, *stmt))
-            LW_PUSH(c.arena, loops, lw_loop_of(c.loops, *stmt));
+        if (lw_loop_of(input->loops, *stmt))
+            LW_PUSH(input->arena, loops, lw_loop_of(input->loops, *stmt));
     return loops;
 }

@@ -6,11 +6,7 @@
 #include "analyses/directives/ids.h"
 
 typedef struct {
-    lw_arena *arena;
-    const lw_program *program;
-    lw_program_facts *whole;
-    const lw_loop_facts *loops;
-    const lw_directives *directives;
+    lw_check_input input;
     lw_findings findings;
     GHashTable
         *overlaps; /* from a loop's directive that the trace has met to itself if its arrays may overlap */

@@ -13,7 +13,7 @@ lw_severity lw_severity_here(const lw_tracer *t)
 
 const char *lw_name_of_event(const lw_tracer *t, const lw_event *event)
 {
-    return lw_expr_text(t->c->arena, event->place);
+    return lw_expr_text(t->c->input.arena, event->place);
 }
 
 static const void *subject_of(const lw_mapping *mapping, const lw_block *block)
@@ -39,7 +39,7 @@ static lw_fix fix_direction(const lw_tracer *t, const lw_mapping *mapping, lw_mo
     if (!mapping->item || (directive->parts & LW_PART_DECLARE) ||
         (mapping->motion & ~(LW_MOVES_IN | LW_MOVES_OUT)))
         return (lw_fix){0};
-    return lw_fix_by_moving(t->c->arena, directive, mapping->clause, mapping->item,
+    return lw_fix_by_moving(t->c->input.arena, directive, mapping->clause, mapping->item,
                             opening_for(directive, kept | lacking));
 }
 
@@ -69,8 +69,9 @@ static lw_finding *complain_of_clause(lw_tracer *t, const lw_block *block, const
             "The device sets its own copy of %s, which no clause brings back, and that is %sneeded later.",
             mapping->name, perhaps);
         if (!(directive->parts & (LW_PARTS_OF_LOOPS | LW_PART_TEAMS)))
-            finding->fix = lw_fix_by_adding(
-                t->c->arena, directive, opening_for(directive, LW_MOVES_IN | LW_MOVES_OUT), mapping->name);
+            finding->fix =
+                lw_fix_by_adding(t->c->input.arena, directive,
+                                 opening_for(directive, LW_MOVES_IN | LW_MOVES_OUT), mapping->name);
     }
     lw_add_clue(t->c, finding, piece->written_at, "the device writes it here");
     return finding;
@@ -93,7 +94,7 @@ static lw_finding *complain_of_update(lw_tracer *t, const lw_event *read, const 
                              ? (is_openacc ? "acc update self" : "omp target update from")
                              : (is_openacc ? "acc update device" : "omp target update to");
     finding->fix.summary =
-        lw_format(t->c->arena, "after that write, put `#pragma %s(...)` for %s", update, mapping->name);
+        lw_format(t->c->input.arena, "after that write, put `#pragma %s(...)` for %s", update, mapping->name);
     return finding;
 }
 
@@ -129,7 +130,7 @@ void lw_complain_of_lost_results(lw_tracer *t)
 static bool may_have_one_memory(const lw_tracer *t)
 {
     bool has_data_clause = false;
-    LW_EACH(directive, t->c->directives->all)
+    LW_EACH(directive, t->c->input.directives->all)
         LW_EACH(clause, (*directive)->clauses)
             has_data_clause |= clause->kind == LW_CLAUSE_DATA;
     return t->kernel->is_openacc && (!has_data_clause || (t->kernel->parts & LW_PART_KERNELS));
@@ -169,7 +170,7 @@ void lw_complain_of_host_address(lw_tracer *t, const lw_directive *kernel, const
     LW_EACH(clause, kernel->clauses)
         lists_data |= clause->kind == LW_CLAUSE_DATA;
     const lw_var *var = pointer->kind == LW_EXPR_VAR ? pointer->var : NULL;
-    const char *name = lw_expr_text(t->c->arena, pointer);
+    const char *name = lw_expr_text(t->c->input.arena, pointer);
     bool is_certain = !var || (lists_data && lw_is_automatic(var));
     lw_finding *finding = lw_report(t->c, kernel, var ? (const void *)var : pointer->field,
                                     is_certain ? lw_severity_here(t) : LW_WARNING, LW_CHECK_MISSING_DATA,
@@ -178,8 +179,8 @@ void lw_complain_of_host_address(lw_tracer *t, const lw_directive *kernel, const
                                     name);
     lw_add_clue(t->c, finding, pointer->origin.range, "it is followed here");
     if (var)
-        finding->fix =
-            lw_fix_by_adding(t->c->arena, kernel, "present(", lw_format(t->c->arena, "%s[0:0]", name));
+        finding->fix = lw_fix_by_adding(t->c->input.arena, kernel, "present(",
+                                        lw_format(t->c->input.arena, "%s[0:0]", name));
 }
 
 /* ---- Sections ---- */
@@ -187,7 +188,7 @@ void lw_complain_of_host_address(lw_tracer *t, const lw_directive *kernel, const
 static const char *elements_text(const lw_tracer *t, const lw_mapping *mapping, const lw_span *span)
 {
     int64_t size = MAX(mapping->element_size, 1);
-    return lw_format(t->c->arena, "elements %" PRId64 " to %" PRId64, span->low.in[0] / size,
+    return lw_format(t->c->input.arena, "elements %" PRId64 " to %" PRId64, span->low.in[0] / size,
                      (span->high.in[0] - 1) / size);
 }
 

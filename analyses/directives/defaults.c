@@ -113,14 +113,14 @@ static bool is_unattached(const census *s, const lw_expr *member)
     const lw_expr *record = lw_operand(member, 0);
     while (record->kind == LW_EXPR_DEREF || record->kind == LW_EXPR_LOAD)
         record = lw_operand(record, 0);
-    LW_EACH(each, s->t->c->directives->all)
+    LW_EACH(each, s->t->c->input.directives->all)
         if (lw_clause_named(*each, "attach"))
             return false;
     const lw_block *holder = record->kind == LW_EXPR_VAR && !is_set_in_kernel(s, record->var)
                                  ? lw_peek_place(s->t, member).block
                                  : NULL;
     return holder && !holder->is_outside && !(holder->attached & lw_fields_of(member)) &&
-           !lw_is_lost(s->t, holder, lw_objects_at(s->t->c->whole, member));
+           !lw_is_lost(s->t, holder, lw_objects_at(s->t->c->input.whole, member));
 }
 static bool check_pointer(const lw_expr *expr, void *data)
 {
@@ -137,7 +137,7 @@ static bool check_pointer(const lw_expr *expr, void *data)
             continue;
         const lw_block *block = lw_peek(s->t, pointer).block;
         if (block && lw_contents_of(s->t, block)->mappings.count &&
-            !lw_is_lost(s->t, block, lw_points_to(s->t->c->whole, pointer)))
+            !lw_is_lost(s->t, block, lw_points_to(s->t->c->input.whole, pointer)))
             lw_complain_of_host_address(s->t, s->kernel, place);
     }
     return true;
@@ -171,7 +171,7 @@ lw_data_requests lw_implicit_requests(lw_tracer *t, const lw_directive *kernel)
                 lw_uses_in(t->c, kernel->stmt, false)};
     t->kernel_own = lw_pointer_map(t->arena);
     t->kernel_copied = lw_pointer_map(t->arena);
-    LW_EACH(each, t->c->directives->all)
+    LW_EACH(each, t->c->input.directives->all)
         if (lw_enclosing(*each, LW_PART_DEVICE) == kernel)
             LW_PUSH(t->arena, s.inner, *each);
     LW_EACH(each, s.inner)

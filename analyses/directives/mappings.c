@@ -43,12 +43,12 @@ static void note_holder(lw_tracer *t, const lw_expr *place)
 bool lw_read_data_item(lw_tracer *t, const lw_directive *directive, const lw_clause *clause,
                        const lw_item *item, lw_data_request *r)
 {
-    const lw_expr *pointer = pointer_of(t->c->arena, item->place);
+    const lw_expr *pointer = pointer_of(t->c->input.arena, item->place);
     const lw_type *element = pointer->type->target;
     lw_value start = lw_peek(t, pointer);
     *r = (lw_data_request){start.block,
                            {directive, clause, item, item->text, lw_size_in_trace(t, element).in[0],
-                            lw_points_to(t->c->whole, pointer), span_of(t, item, start),
+                            lw_points_to(t->c->input.whole, pointer), span_of(t, item, start),
                             .motion = clause ? clause->motion : LW_MOVES_IN | LW_MOVES_OUT}};
     bool is_pointer = item->place->type->kind == LW_TYPE_POINTER;
     if (is_pointer)
@@ -56,8 +56,9 @@ bool lw_read_data_item(lw_tracer *t, const lw_directive *directive, const lw_cla
     if (item->has_rows && element->kind == LW_TYPE_POINTER)
         lw_lose_track(
             t, NULL,
-            lw_points_to(t->c->whole, lw_make_load(t->c->arena, lw_make_expr(t->c->arena, LW_EXPR_DEREF,
-                                                                             element, pointer, NULL))));
+            lw_points_to(t->c->input.whole,
+                         lw_make_load(t->c->input.arena, lw_make_expr(t->c->input.arena, LW_EXPR_DEREF,
+                                                                      element, pointer, NULL))));
     if (!start.block && lw_is_known(&start))
         return false;
     if (!start.block || (clause && clause->kind == LW_CLAUSE_DEVICE_POINTER))
@@ -305,7 +306,7 @@ void lw_trace_directives(lw_tracer *t, const lw_directive_list *list, size_t ind
     bool moves_data = !t->kernel && is_on;
     if (directive->fault && (!directive->parts || (directive->parts & LW_PARTS_OF_DATA)))
         t->gave_up =
-            lw_format(t->c->arena, "the directive at line %u was not understood", directive->at.line);
+            lw_format(t->c->input.arena, "the directive at line %u was not understood", directive->at.line);
     if (moves_data && (directive->parts & (LW_PART_ENTER | LW_PART_EXIT | LW_PART_UPDATE | LW_PART_DECLARE)))
         run_standalone(t, directive);
     t->is_foreign |= directive->is_openacc && (directive->parts & LW_PART_OTHER_BLOCK);
@@ -327,7 +328,7 @@ void lw_trace_directives(lw_tracer *t, const lw_directive_list *list, size_t ind
 /* Both sides start with a global's initial value. */
 void lw_trace_declarations(lw_tracer *t)
 {
-    LW_EACH(each, t->c->directives->all) {
+    LW_EACH(each, t->c->input.directives->all) {
         const lw_directive *directive = *each;
         bool is_elsewhere = !t->from_main && (directive->parts & LW_PART_ENTER) && directive->within &&
                             directive->within->function != t->root;
@@ -337,7 +338,8 @@ void lw_trace_declarations(lw_tracer *t)
             LW_EACH(item, clause->items) {
                 lw_data_request r;
                 if (is_elsewhere)
-                    lw_lose_track(t, NULL, lw_points_to(t->c->whole, pointer_of(t->c->arena, item->place)));
+                    lw_lose_track(
+                        t, NULL, lw_points_to(t->c->input.whole, pointer_of(t->c->input.arena, item->place)));
                 else if (item->place->type->kind != LW_TYPE_POINTER &&
                          lw_read_data_item(t, directive, clause, item, &r) && !find_present(t, &r)) {
                     r.mapping.regions = 1;

@@ -34,7 +34,7 @@ static bool is_copied_at(const inquiry *q, const lw_touch *touch)
     const lw_array *array = &touch->memory->array;
     if (touch->is_private || !array->root || !touch->stmt)
         return touch->is_private;
-    for (const lw_directive *each = lw_directive_around(q->c->directives, touch->stmt);
+    for (const lw_directive *each = lw_directive_around(q->c->input.directives, touch->stmt);
          each && each != q->team->directive; each = each->outer) {
         const lw_item *item = lw_item_for(each, LW_CLAUSE_PRIVATE, array->root, NULL);
         if (item && (array->is_storage || item->is_section))
@@ -93,9 +93,9 @@ static bool is_tested_by(const inquiry *q, const lw_expr *condition, const lw_va
     LW_EACH(operand, condition->operands)
         if (is_tested_by(q, *operand, var))
             return true;
-    return read &&
-           (read == var || (read->init && lw_is_automatic(read) && !lw_expr_names(read->init, read) &&
-                            lw_is_never_reassigned(q->c->whole, read) && is_tested_by(q, read->init, var)));
+    return read && (read == var ||
+                    (read->init && lw_is_automatic(read) && !lw_expr_names(read->init, read) &&
+                     lw_is_never_reassigned(q->c->input.whole, read) && is_tested_by(q, read->init, var)));
 }
 
 static bool is_tested(const inquiry *q, const lw_var *var)
@@ -163,7 +163,7 @@ static bool surely_repeats(const lw_touch *touch)
 static void add_witness(const inquiry *q, lw_finding *finding, const lw_reason *reason)
 {
     const lw_witness *w = reason->witness;
-    const char *given = w && w->given ? lw_format(q->c->arena, "with %s, ", w->given) : "";
+    const char *given = w && w->given ? lw_format(q->c->input.arena, "with %s, ", w->given) : "";
     if (!w || !w->first || !w->second) {
         lw_add_clue(q->c, finding, reason->at, "it is here");
         return;
@@ -189,11 +189,11 @@ static void report_update(const inquiry *q, const lw_touch *touch, const lw_reas
                   LW_CHECK_MISSING_ATOMIC,
                   is_certain ? "Several iterations update the same %s, and updates that meet are lost."
                              : "If two iterations update the same %s, one update may be lost.",
-                  lw_expr_text(c->arena, touch->place));
+                  lw_expr_text(c->input.arena, touch->place));
     add_witness(q, finding, reason);
     if (!touch->in_callee && touch->stmt->kind == LW_STMT_EXPR && touch->stmt->expr == update &&
         update->op != LW_OP_NONE && !g_hash_table_contains(c->protectors, touch->place))
-        finding->fix = lw_fix_by_atomic(c->arena, directive, touch->stmt);
+        finding->fix = lw_fix_by_atomic(c->input.arena, directive, touch->stmt);
 }
 
 static void report_scratch(const inquiry *q, const lw_touch *touch, const lw_reason *reason)
@@ -210,8 +210,8 @@ static void report_scratch(const inquiry *q, const lw_touch *touch, const lw_rea
     if (!array->is_storage || array->live_out || !lw_is_automatic(array->root) ||
         lw_item_for(directive, LW_CLAUSE_DATA, array->root, NULL))
         return;
-    finding->fix = item ? lw_fix_by_moving(q->c->arena, directive, shared, item, "private(")
-                        : lw_fix_by_adding(q->c->arena, directive, "private(", array->name);
+    finding->fix = item ? lw_fix_by_moving(q->c->input.arena, directive, shared, item, "private(")
+                        : lw_fix_by_adding(q->c->input.arena, directive, "private(", array->name);
 }
 
 static void report_unproven(const inquiry *q, const void *subject, const lw_reason *reason, const char *doubt)
@@ -326,8 +326,8 @@ static void check_copied(const inquiry *q, const lw_memory *memory)
         "%s is private, so it starts with no value, but the loop reads it before it sets it.", array->name);
     lw_add_clue(q->c, finding, first->place->origin.range, "it is read here");
     if (!array->is_written)
-        finding->fix =
-            lw_fix_by_moving(q->c->arena, privacy.directive, privacy.clause, privacy.item, "firstprivate(");
+        finding->fix = lw_fix_by_moving(q->c->input.arena, privacy.directive, privacy.clause, privacy.item,
+                                        "firstprivate(");
 }
 
 static bool is_covered(const inquiry *q, const lw_need *need)
@@ -354,16 +354,17 @@ static void check_needs(inquiry *q)
     lw_guards guards = {0};
     lw_strings texts = {0};
     bool is_complete = lw_make_guards(nest, &open, &guards) && nest->is_separated && nest->root->is_exact;
-    GHashTable *said = lw_string_map(q->c->arena);
+    GHashTable *said = lw_string_map(q->c->input.arena);
     LW_EACH(guard, guards)
-        if (g_hash_table_add(said, lw_strdup(q->c->arena, guard->text)) && texts.count <= MOST_GUARDS_SHOWN)
-            LW_PUSH(q->c->arena, texts, texts.count < MOST_GUARDS_SHOWN ? guard->text : "more");
+        if (g_hash_table_add(said, lw_strdup(q->c->input.arena, guard->text)) &&
+            texts.count <= MOST_GUARDS_SHOWN)
+            LW_PUSH(q->c->input.arena, texts, texts.count < MOST_GUARDS_SHOWN ? guard->text : "more");
     if (!is_complete && q->loop->reasons.count)
         report_unproven(q, q->team->directive, q->loop->reasons.items, NULL);
     else if (texts.count)
         lw_report(q->c, q->team->directive, &q->team->directive->stmt, LW_WARNING, LW_CHECK_UNPROVEN,
                   "The iterations are independent only if %s, which no if clause tests.",
-                  lw_join(q->c->arena, &texts, ", and "));
+                  lw_join(q->c->input.arena, &texts, ", and "));
 }
 
 static bool find_exit(const lw_stmt *stmt, void *data)
@@ -419,7 +420,7 @@ static void check_loop(inquiry *q)
 void lw_check_arrays(lw_checker *c, const lw_team *team)
 {
     LW_EACH(stmt, team->loops) {
-        const lw_loop *loop = lw_loop_of(c->loops, *stmt);
+        const lw_loop *loop = lw_loop_of(c->input.loops, *stmt);
         if (loop)
             check_loop(&(inquiry){c, team, loop, .nest = loop->recipe ? lw_nest_of(loop) : NULL});
     }

@@ -50,11 +50,11 @@ static const char *pattern_for(lw_arena *arena, const lw_function *function)
 
 static bool has_directive(const lw_checker *c, const lw_function *function, unsigned parts)
 {
-    LW_EACH(each, c->directives->all)
+    LW_EACH(each, c->input.directives->all)
         if (((*each)->parts & parts) && (*each)->within &&
             ((*each)->within->function == function ||
              (!(*each)->outer &&
-              lw_find_call(function->body, pattern_for(c->arena, (*each)->within->function)))))
+              lw_find_call(function->body, pattern_for(c->input.arena, (*each)->within->function)))))
             return true;
     return false;
 }
@@ -67,7 +67,7 @@ static void check_call(const survey *s, const lw_expr *call)
     const lw_function *callee = lw_direct_callee(call);
     if (callee && (!callee->body || has_directive(c, callee, LW_PART_FOR)))
         return;
-    LW_EACH(object, *lw_effects_of_call(c->whole, call)->writes)
+    LW_EACH(object, *lw_effects_of_call(c->input.whole, call)->writes)
         if (!(*object)->var || !lw_privacy_in(c, s->team, (*object)->var).is_private) {
             bool is_divided = !callee || has_directive(c, callee, UINT_MAX) || s->team->asks_thread;
             lw_add_clue(c,
@@ -105,7 +105,7 @@ static bool check_store(const lw_expr *expr, void *data)
         expr->op != LW_OP_NONE || (place->kind == LW_EXPR_VAR && lw_expr_names(lw_operand(expr, 1), root));
     bool is_temporary =
         place->kind == LW_EXPR_VAR && (is_update ? s->stmt->step == expr : names_varying(s->team, expr));
-    const char *text = lw_expr_text(c->arena, place);
+    const char *text = lw_expr_text(c->input.arena, place);
     lw_finding *finding =
         lw_report(c, directive, root, is_update || is_temporary ? LW_ERROR : LW_WARNING,
                   is_temporary ? LW_CHECK_MISSING_PRIVATE
@@ -116,18 +116,18 @@ static bool check_store(const lw_expr *expr, void *data)
     lw_add_clue(c, finding, place->origin.range,
                 "no for, single, critical or atomic directive is around this");
     if (is_temporary && !lw_item_for(directive, LW_CLAUSE_SHARED, root, NULL) &&
-        !lw_is_live_after(c->whole, directive->stmt, root))
-        finding->fix = lw_fix_by_adding(c->arena, directive, "private(", root->name);
+        !lw_is_live_after(c->input.whole, directive->stmt, root))
+        finding->fix = lw_fix_by_adding(c->input.arena, directive, "private(", root->name);
     return true;
 }
 
 static bool survey_statement(const lw_stmt *stmt, void *data)
 {
     survey *s = data;
-    const lw_directive *around = lw_directive_around(s->c->directives, stmt);
+    const lw_directive *around = lw_directive_around(s->c->input.directives, stmt);
     if (around != s->team->directive && !(around->parts & LW_PART_ATOMIC))
         return false;
-    lw_exprs own = lw_own_exprs(s->c->arena, stmt);
+    lw_exprs own = lw_own_exprs(s->c->input.arena, stmt);
     s->stmt = stmt;
     LW_EACH(expr, own)
         lw_walk_expr(*expr, &(lw_visitor){.expr = check_store, .data = s});
@@ -169,7 +169,8 @@ static const char *clash_of(lw_checker *c, const lw_team *team, const lw_stmt *f
                 !lw_is_private_further_in(c, team, b->var, b->stmt))
                 return a->var->name;
     }
-    const lw_effects *a = lw_effects_of_stmt(c->whole, first), *b = lw_effects_of_stmt(c->whole, second);
+    const lw_effects *a = lw_effects_of_stmt(c->input.whole, first),
+                     *b = lw_effects_of_stmt(c->input.whole, second);
     const lw_object *object = shared_in_both(c, team, a->writes, b->reads);
     object = object ? object : shared_in_both(c, team, b->writes, a->reads);
     object = object ? object : shared_in_both(c, team, a->writes, b->writes);
@@ -178,13 +179,13 @@ static const char *clash_of(lw_checker *c, const lw_team *team, const lw_stmt *f
 
 static const lw_directive *own_directive(const lw_checker *c, const lw_team *team, const lw_stmt *stmt)
 {
-    const lw_directive *around = lw_directive_around(c->directives, stmt);
+    const lw_directive *around = lw_directive_around(c->input.directives, stmt);
     return around == team->directive ? NULL : around;
 }
 
 static bool follows_barrier(const lw_checker *c, const lw_stmt *stmt)
 {
-    lw_directive_list before = lw_directives_before(c->directives, stmt);
+    lw_directive_list before = lw_directives_before(c->input.directives, stmt);
     LW_EACH(each, before)
         if ((*each)->parts & (LW_PART_BARRIER | LW_PART_OTHER_BLOCK))
             return true;
@@ -234,7 +235,7 @@ void lw_check_region(lw_checker *c, const lw_team *team)
 
 static bool holds_shared_loop(lw_checker *c, const lw_directive *outer)
 {
-    LW_EACH(each, c->directives->all)
+    LW_EACH(each, c->input.directives->all)
         if (((*each)->parts & LW_PARTS_OF_LOOPS) && !lw_clause_named(*each, "seq") && *each != outer &&
             (*each)->stmt && lw_stmt_contains(outer->stmt, (*each)->stmt))
             return true;
@@ -260,7 +261,8 @@ static int count_neighbours(const lw_loop *root, const lw_loop *along, const lw_
 void lw_check_coalescing(lw_checker *c, const lw_team *team)
 {
     const lw_directive *directive = team->directive;
-    const lw_loop *lanes = lw_loop_of(c->loops, team->loops.items[team->loops.count - 1]), *root = lanes;
+    const lw_loop *lanes = lw_loop_of(c->input.loops, team->loops.items[team->loops.count - 1]),
+                  *root = lanes;
     if (!lanes || !lw_enclosing(directive, LW_PART_DEVICE) || holds_shared_loop(c, directive))
         return;
     const lw_stmt *kernel = lw_enclosing(directive, LW_PART_DEVICE)->stmt;
@@ -270,9 +272,9 @@ void lw_check_coalescing(lw_checker *c, const lw_team *team)
     if (!root->trips || count_neighbours(root, lanes, &scattered) >= 0)
         return;
     lw_loops others = {0};
-    LW_PUSH(c->arena, others, lanes == root ? NULL : lanes->parent);
+    LW_PUSH(c->input.arena, others, lanes == root ? NULL : lanes->parent);
     LW_EACH(child, lanes->children)
-        LW_PUSH(c->arena, others, *child);
+        LW_PUSH(c->input.arena, others, *child);
     LW_EACH(other, others)
         if (*other && lw_is_independent(*other) && (*other)->verdict != LW_REDUCTION &&
             count_neighbours(root, *other, &unused) > 0) {
@@ -282,7 +284,7 @@ void lw_check_coalescing(lw_checker *c, const lw_team *team)
                     c, directive, lanes, LW_WARNING, LW_CHECK_UNCOALESCED,
                     "Neighbouring threads take the loop at line %u, along which %s jumps through memory. "
                     "Give them the loop at line %u instead.",
-                    lanes->stmt->origin.range.line, lw_expr_text(c->arena, scattered->place),
+                    lanes->stmt->origin.range.line, lw_expr_text(c->input.arena, scattered->place),
                     (*other)->stmt->origin.range.line),
                 scattered->place->origin.range, "each thread's access here needs a transaction of its own");
             return;

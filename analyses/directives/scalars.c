@@ -89,8 +89,8 @@ static void offer(const variable *v, lw_finding *finding, lw_privacy privacy, co
     const lw_clause *clause = privacy.directive == directive ? privacy.clause : NULL;
     const lw_item *item = clause ? privacy.item : lw_item_for(directive, LW_CLAUSE_SHARED, v->var, &clause);
     if (opening && !v->write->in_callee && (!privacy.is_private || clause || !privacy.clause))
-        finding->fix = item ? lw_fix_by_moving(v->c->arena, directive, clause, item, opening)
-                            : lw_fix_by_adding(v->c->arena, directive, opening, v->var->name);
+        finding->fix = item ? lw_fix_by_moving(v->c->input.arena, directive, clause, item, opening)
+                            : lw_fix_by_adding(v->c->input.arena, directive, opening, v->var->name);
 }
 
 static void report_reduction(const variable *v, lw_privacy privacy, const char *problem)
@@ -98,7 +98,7 @@ static void report_reduction(const variable *v, lw_privacy privacy, const char *
     lw_finding *finding = report(v, LW_ERROR, LW_CHECK_MISSING_REDUCTION, problem);
     lw_add_clue(v->c, finding, v->write->place->origin.range, "the iterations gather into %s here",
                 v->var->name);
-    offer(v, finding, privacy, lw_reduction_opening(v->c->arena, v->combine));
+    offer(v, finding, privacy, lw_reduction_opening(v->c->input.arena, v->combine));
 }
 
 static void report_carried(const variable *v, bool is_certain)
@@ -190,7 +190,7 @@ static void check_shared(const variable *v)
             v, report(v, LW_WARNING, LW_CHECK_UNPROVEN,
                       "is shared, and nothing keeps one iteration from using it while another sets it."));
     } else if (v->role == LW_SCALAR_REDUCTION) {
-        if (!is_copied || lw_is_live_after(v->c->whole, v->loop, v->var))
+        if (!is_copied || lw_is_live_after(v->c->input.whole, v->loop, v->var))
             report_reduction(
                 v, (lw_privacy){0},
                 is_copied ? "gathers a result, but has no reduction clause, so the parts are never combined."
@@ -228,8 +228,8 @@ void lw_check_operator(lw_checker *c, lw_privacy privacy, lw_combine combine, co
                   written, operators[combine]);
     lw_add_clue(c, finding, update->origin.range, "it is gathered here");
     if (named)
-        finding->fix = lw_fix_by_moving(c->arena, privacy.directive, privacy.clause, privacy.item,
-                                        lw_reduction_opening(c->arena, combine));
+        finding->fix = lw_fix_by_moving(c->input.arena, privacy.directive, privacy.clause, privacy.item,
+                                        lw_reduction_opening(c->input.arena, combine));
 }
 
 static bool is_set_in_region(const variable *v, const lw_directive *region)
@@ -252,8 +252,9 @@ static void check_first_value(const variable *v, lw_privacy privacy)
     lw_add_clue(v->c, finding, v->read->place->origin.range, "it is read here");
     finding->fix =
         privacy.clause->kind == LW_CLAUSE_PRIVATE
-            ? lw_fix_by_moving(v->c->arena, privacy.directive, privacy.clause, privacy.item, "firstprivate(")
-            : lw_fix_by_adding(v->c->arena, privacy.directive, "firstprivate(", v->var->name);
+            ? lw_fix_by_moving(v->c->input.arena, privacy.directive, privacy.clause, privacy.item,
+                               "firstprivate(")
+            : lw_fix_by_adding(v->c->input.arena, privacy.directive, "firstprivate(", v->var->name);
 }
 
 static void check_last_value(const variable *v, lw_privacy privacy)
@@ -290,7 +291,7 @@ static void check_private(const variable *v, lw_privacy privacy)
     if (kind == LW_CLAUSE_LINEAR || kind == LW_CLAUSE_REDUCTION)
         return;
     if (v->write && is_loops_own && privacy.clause && v->role == LW_SCALAR_REDUCTION &&
-        lw_is_live_after(v->c->whole, v->loop, v->var))
+        lw_is_live_after(v->c->input.whole, v->loop, v->var))
         report_reduction(v, privacy,
                          "gathers a result, but each thread has a copy, and those are never combined.");
     else if (carries && is_loops_own && privacy.clause && v->var != lw_index_of(v->loop) &&
@@ -304,7 +305,7 @@ static void check_private(const variable *v, lw_privacy privacy)
         check_last_value(v, privacy);
     else if (v->write->is_conditional && !*privacy.clause->modifier && v->role == LW_SCALAR_PRIVATE) {
         bool is_always_set = false;
-        LW_EACH(each, lw_loop_of(v->c->loops, v->loop)->scalars)
+        LW_EACH(each, lw_loop_of(v->c->input.loops, v->loop)->scalars)
             is_always_set |= (*each)->var == v->var && (*each)->always_assigned;
         if (!is_always_set)
             report(
@@ -320,7 +321,7 @@ static void gather(variable *v, const lw_uses *all, bool in_callee_only)
     LW_EACH(use, *all)
         if (use->var == v->var && (use->in_callee || !in_callee_only) &&
             !lw_is_private_further_in(v->c, v->team, v->var, use->stmt))
-            LW_PUSH(v->c->arena, v->uses, *use);
+            LW_PUSH(v->c->input.arena, v->uses, *use);
     for (size_t i = v->uses.count; i-- > 0;)
         *(v->uses.items[i].assignment ? &v->write : &v->read) = &v->uses.items[i];
     v->starts_with_read = v->read && v->read == v->uses.items;
@@ -352,9 +353,9 @@ static void check_variable(variable v, const lw_uses *all, const lw_loop *loop)
 void lw_check_scalars(lw_checker *c, const lw_team *team)
 {
     const lw_stmt *stmt = team->directive->stmt;
-    const lw_loop *loop = lw_loop_of(c->loops, stmt);
+    const lw_loop *loop = lw_loop_of(c->input.loops, stmt);
     lw_uses uses = lw_uses_in(c, stmt, true);
-    GHashTable *seen = lw_pointer_map(c->arena);
+    GHashTable *seen = lw_pointer_map(c->input.arena);
     LW_EACH(use, uses) {
         const lw_var *var = use->var;
         bool is_inside = lw_is_automatic(var) && var->declaration && lw_stmt_contains(stmt, var->declaration);

@@ -162,7 +162,7 @@ void lw_clobber(lw_tracer *t, const lw_block *block, const lw_objects *objects)
     g_autoptr(GList) blocks = has_heap && t->state ? g_hash_table_get_keys(t->state) : NULL;
     for (GList *each = blocks; each; each = each->next) {
         const lw_block *other = each->data;
-        if (other->var ? lw_objects_may_include(objects, lw_object_of_var(t->c->whole, other->var))
+        if (other->var ? lw_objects_may_include(objects, lw_object_of_var(t->c->input.whole, other->var))
                        : !other->objects || lw_objects_may_overlap(other->objects, objects))
             clobber_block(t, other);
     }

@@ -17,7 +17,7 @@ bool lw_is_among(const lw_vars *vars, const lw_var *var)
 bool lw_clause_constant(lw_checker *c, const lw_directive *directive, const char *name, int64_t *value)
 {
     const lw_clause *clause = directive ? lw_clause_named(directive, name) : NULL;
-    return clause && clause->value && lw_constant_value(c->whole, clause->value, value);
+    return clause && clause->value && lw_constant_value(c->input.whole, clause->value, value);
 }
 
 /* ---- The loops ---- */
@@ -55,7 +55,7 @@ lw_stmts lw_associated_loops(lw_checker *c, const lw_directive *directive)
         (directive->parts & LW_PARTS_OF_LOOPS) && directive->stmt && directive->stmt->kind == LW_STMT_FOR;
     for (const lw_stmt *loop = is_loop ? directive->stmt : NULL; loop && depth-- > 0;
          loop = loop_within(loop))
-        LW_PUSH(c->arena, loops, loop);
+        LW_PUSH(c->input.arena, loops, loop);
     return loops;
 }
 
@@ -87,7 +87,7 @@ static lw_privacy privacy_by(lw_checker *c, const lw_directive *directive, const
 
 static bool is_threads_own(const lw_checker *c, const lw_var *var)
 {
-    LW_EACH(each, c->directives->all)
+    LW_EACH(each, c->input.directives->all)
         if ((*each)->parts == LW_PART_THREADPRIVATE && lw_item_for(*each, LW_CLAUSE_PRIVATE, var, NULL))
             return true;
     return var->is_thread_local;
@@ -108,8 +108,8 @@ lw_privacy lw_privacy_in(lw_checker *c, const lw_team *team, const lw_var *var)
 
 bool lw_is_private_further_in(lw_checker *c, const lw_team *team, const lw_var *var, const lw_stmt *stmt)
 {
-    for (const lw_directive *each = lw_directive_around(c->directives, stmt); each && each != team->directive;
-         each = each->outer) {
+    for (const lw_directive *each = lw_directive_around(c->input.directives, stmt);
+         each && each != team->directive; each = each->outer) {
         lw_privacy privacy = privacy_by(c, each, var);
         if (privacy.is_private && (!privacy.clause || privacy.clause->kind == LW_CLAUSE_PRIVATE ||
                                    privacy.clause->kind == LW_CLAUSE_FIRSTPRIVATE))
@@ -158,7 +158,7 @@ static void add_varying(spreading *s, const lw_var *var)
 {
     if (!var || lw_is_among(&s->team->varying, var) || !lw_privacy_in(s->c, s->team, var).is_private)
         return;
-    LW_PUSH(s->c->arena, s->team->varying, var);
+    LW_PUSH(s->c->input.arena, s->team->varying, var);
     s->grew = true;
 }
 
@@ -191,7 +191,7 @@ static bool may_be_threads_own(lw_checker *c, const lw_var *parameter)
     if (parameter->type->kind != LW_TYPE_POINTER)
         return false;
     const lw_objects *objects =
-        lw_points_to(c->whole, lw_make_load(c->arena, lw_make_place(c->arena, parameter)));
+        lw_points_to(c->input.whole, lw_make_load(c->input.arena, lw_make_place(c->input.arena, parameter)));
     LW_EACH(object, *objects)
         if (!(*object)->var || lw_is_automatic((*object)->var))
             return true;
@@ -207,7 +207,7 @@ static void find_varying(lw_checker *c, lw_team *team)
     LW_EACH(parameter, function->parameters)
         if (!team->creator && (may_be_threads_own(c, *parameter)))
             add_varying(&s, *parameter);
-    LW_EACH(var, c->program->globals)
+    LW_EACH(var, c->input.program->globals)
         if (is_threads_own(c, *var))
             add_varying(&s, *var);
     while (s.grew) {
@@ -221,14 +221,14 @@ static void find_varying(lw_checker *c, lw_team *team)
 static bool may_run_in_region(lw_checker *c, const lw_function *function, unsigned parts, int depth)
 {
     bool is_open = false;
-    const lw_call_sites *sites = lw_callers(c->whole, function, &is_open);
+    const lw_call_sites *sites = lw_callers(c->input.whole, function, &is_open);
     LW_EACH(site, *sites)
         if (depth == MOST_CALLERS_DEEP ||
-            lw_enclosing(lw_directive_around(c->directives, site->stmt), parts) ||
+            lw_enclosing(lw_directive_around(c->input.directives, site->stmt), parts) ||
             (site->stmt->function != function &&
              may_run_in_region(c, site->stmt->function, parts, depth + 1)))
             return true;
-    return is_open && function != c->program->main;
+    return is_open && function != c->input.program->main;
 }
 
 static bool is_alone(lw_checker *c, const lw_directive *creator)
@@ -332,12 +332,12 @@ static const lw_expr *atomic_target(const lw_directive *directive)
 
 void lw_find_protectors(lw_checker *c)
 {
-    LW_EACH(each, c->directives->all) {
+    LW_EACH(each, c->input.directives->all) {
         const lw_directive *directive = *each;
         if (!directive->stmt || !(directive->parts & LW_PARTS_THAT_EXCLUDE))
             continue;
         marking m = {c, directive, directive->parts & LW_PART_ATOMIC ? atomic_target(directive) : NULL,
-                     lw_pointer_map(c->arena)};
+                     lw_pointer_map(c->input.arena)};
         lw_walk_stmt(directive->stmt, &(lw_visitor){.expr = mark_place, .data = &m});
     }
 }

@@ -76,7 +76,7 @@ static void note_use(lw_tracer *t, const lw_expr *place, lw_value address, bool 
 {
     if (t->is_quiet)
         return;
-    const lw_objects *objects = lw_objects_at(t->c->whole, place);
+    const lw_objects *objects = lw_objects_at(t->c->input.whole, place);
     if (address.block && !address.block->var && !address.block->objects)
         ((lw_block *)address.block)->objects = objects;
     if (is_write && t->kernel && address.block && place->type->kind == LW_TYPE_POINTER)
@@ -251,7 +251,7 @@ static bool is_named(const call *c, const char *names)
 static lw_value allocate(lw_tracer *t, const lw_expr *site, lw_value size)
 {
     lw_block *block = lw_new_block(t);
-    block->objects = lw_points_to(t->c->whole, site);
+    block->objects = lw_points_to(t->c->input.whole, site);
     block->has_size = true;
     block->size = size;
     return (lw_value){.block = block};
@@ -268,7 +268,7 @@ static void use_argument(lw_tracer *t, const call *c, size_t index, char letter,
     lw_value pointer = c->arguments[index];
     if (argument->type->kind != LW_TYPE_POINTER || letter == '-' || (!pointer.block && lw_is_known(&pointer)))
         return;
-    lw_event event = {pointer.block,          lw_points_to(t->c->whole, argument),
+    lw_event event = {pointer.block,          lw_points_to(t->c->input.whole, argument),
                       lw_anywhere(),          lw_skip_casts(argument),
                       argument->origin.range, .may_not_read = !is_known || letter == 'm'};
     if (t->is_foreign ||
@@ -316,11 +316,12 @@ static lw_value call_library(lw_tracer *t, const call *c, const lw_library_funct
 /* A call that is not followed may write whatever its effects say. */
 static lw_value call_unfollowed(lw_tracer *t, const call *c, const lw_functions *callees)
 {
-    const lw_objects *writes = lw_effects_of_call(t->c->whole, c->expr)->writes;
+    const lw_objects *writes = lw_effects_of_call(t->c->input.whole, c->expr)->writes;
     LW_EACH(callee, *callees)
         if ((*callee)->body && !t->kernel && lw_leads_to_directive(t, (*callee)->body))
-            t->gave_up = lw_format(t->c->arena, "the call at line %u is recursive or goes through a pointer",
-                                   c->expr->origin.range.line);
+            t->gave_up =
+                lw_format(t->c->input.arena, "the call at line %u is recursive or goes through a pointer",
+                          c->expr->origin.range.line);
     lw_clobber(t, NULL, writes);
     if (writes->count)
         lw_note_event(
@@ -337,7 +338,7 @@ static lw_value trace_call(lw_tracer *t, const lw_expr *expr)
         c.arguments[i] = lw_trace_expr(t, lw_operand(expr, i + 1));
     if (t->is_quiet || !t->state)
         return lw_unknown(t);
-    const lw_functions *callees = lw_callees(t->c->whole, expr, &is_open);
+    const lw_functions *callees = lw_callees(t->c->input.whole, expr, &is_open);
     function = !function && !is_open && callees->count == 1 ? callees->items[0] : function;
     bool is_active = false;
     for (const lw_frame *frame = t->frame; frame; frame = frame->caller)
@@ -360,7 +361,7 @@ static lw_value trace_opaque(lw_tracer *t, const lw_expr *expr)
     if (expr->operands.count == 1 && g_strcmp0(expr->text, "malloc_usable_size") == 0)
         return size_of_block(t, lw_trace_expr(t, lw_operand(expr, 0)));
     if (!t->is_quiet && expr->kind == LW_EXPR_OPAQUE)
-        lw_clobber(t, NULL, lw_effects_of_expr(t->c->whole, expr)->writes);
+        lw_clobber(t, NULL, lw_effects_of_expr(t->c->input.whole, expr)->writes);
     if (!t->is_quiet && expr->kind == LW_EXPR_STATEMENTS)
         lw_trace_stmt(t, expr->body);
     return lw_unknown(t);

@@ -116,7 +116,7 @@ static void use_scalar(lw_tracer *t, const lw_expr *place, lw_range at, bool is_
 {
     lw_value address = lw_peek_place(t, place);
     lw_event event = {address.block,
-                      lw_objects_at(t->c->whole, place),
+                      lw_objects_at(t->c->input.whole, place),
                       lw_span_from(t, address, lw_known(place->type->size)),
                       place,
                       at,
@@ -131,7 +131,7 @@ static void trace_from_facts(lw_tracer *t, const lw_loop *loop)
     lw_value trips = lw_peek(t, loop->trips);
     bool runs = !lw_is_known(&trips) || trips.in[0] > 0;
     LW_EACH(input, loop->inputs)
-        use_scalar(t, lw_make_place(t->c->arena, *input), at, false);
+        use_scalar(t, lw_make_place(t->c->input.arena, *input), at, false);
     LW_EACH(each, loop->scalars)
         if (runs && !(*each)->var && (*each)->role == LW_SCALAR_REDUCTION)
             use_scalar(t, (*each)->place, (*each)->uses.items[0]->origin.range, false);
@@ -215,7 +215,7 @@ static bool moves_pointers(const lw_loop *loop)
 
 void lw_trace_loop(lw_tracer *t, const lw_stmt *stmt)
 {
-    const lw_loop *loop = lw_loop_of(t->c->loops, stmt);
+    const lw_loop *loop = lw_loop_of(t->c->input.loops, stmt);
     if (loop && loop->trips && !moves_pointers(loop) && (t->kernel || !lw_leads_to_directive(t, stmt->body)))
         trace_from_facts(t, loop);
     else
@@ -248,7 +248,7 @@ static void note_whether_apart(lw_tracer *t, const lw_directive *directive, cons
 
 void lw_check_overlaps(lw_tracer *t, const lw_directive *directive)
 {
-    const lw_loop *loop = directive->stmt && t->state ? lw_loop_of(t->c->loops, directive->stmt) : NULL;
+    const lw_loop *loop = directive->stmt && t->state ? lw_loop_of(t->c->input.loops, directive->stmt) : NULL;
     lw_team team;
     if (!loop || !loop->guards.count || t->is_serial || directive->fault ||
         !lw_team_of(t->c, directive, &team) || team.is_simd || team.varying.count)

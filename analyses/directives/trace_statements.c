@@ -23,8 +23,8 @@ static bool has_directive(const lw_directive_list *list)
 static bool find_directive(const lw_stmt *stmt, void *data)
 {
     search *s = data;
-    lw_directive_list before = lw_directives_before(s->t->c->directives, stmt);
-    lw_directive_list closing = lw_directives_closing(s->t->c->directives, stmt);
+    lw_directive_list before = lw_directives_before(s->t->c->input.directives, stmt);
+    lw_directive_list closing = lw_directives_closing(s->t->c->input.directives, stmt);
     s->found = s->found || has_directive(&before) || has_directive(&closing);
     return !s->found;
 }
@@ -34,7 +34,7 @@ static bool find_in_callees(const lw_expr *expr, void *data)
     search *s = data;
     bool is_open = false;
     const lw_functions *callees =
-        expr->kind == LW_EXPR_CALL ? lw_callees(s->t->c->whole, expr, &is_open) : &(lw_functions){0};
+        expr->kind == LW_EXPR_CALL ? lw_callees(s->t->c->input.whole, expr, &is_open) : &(lw_functions){0};
     LW_EACH(callee, *callees)
         s->found = s->found || ((*callee)->body && lw_leads_to_directive(s->t, (*callee)->body));
     return !s->found;
@@ -117,9 +117,9 @@ static void trace_goto(lw_tracer *t, const lw_stmt *stmt)
         return;
     }
     /* What the loop that it makes changes is not known. */
-    lw_clobber(t, NULL, lw_effects_of_function(t->c->whole, stmt->function)->writes);
+    lw_clobber(t, NULL, lw_effects_of_function(t->c->input.whole, stmt->function)->writes);
     LW_EACH(local, t->frame->locals)
-        if (lw_is_integer((*local)->type) && !lw_is_never_reassigned(t->c->whole, *local))
+        if (lw_is_integer((*local)->type) && !lw_is_never_reassigned(t->c->input.whole, *local))
             lw_clobber(t, lw_home_of(t, *local).block, NULL);
     t->doubts++;
 }
@@ -141,7 +141,7 @@ static void trace_simple(lw_tracer *t, const lw_stmt *stmt)
     else if (stmt->kind == LW_STMT_BREAK || stmt->kind == LW_STMT_CONTINUE)
         jump(t, stmt->kind == LW_STMT_BREAK ? t->frame->jumps : t->frame->continues, stmt->target);
     else if (stmt->kind == LW_STMT_OPAQUE)
-        lw_clobber(t, NULL, lw_effects_of_stmt(t->c->whole, stmt)->writes);
+        lw_clobber(t, NULL, lw_effects_of_stmt(t->c->input.whole, stmt)->writes);
     LW_EACH(var, stmt->vars)
         if (stmt->kind == LW_STMT_DECLARE && lw_is_automatic(*var))
             lw_trace_definition(t, *var, (*var)->init);
@@ -152,7 +152,7 @@ void lw_trace_bare_stmt(lw_tracer *t, const lw_stmt *stmt)
     if (!stmt)
         return;
     if (stmt->kind == LW_STMT_BLOCK) {
-        lw_directive_list closing = lw_directives_closing(t->c->directives, stmt);
+        lw_directive_list closing = lw_directives_closing(t->c->input.directives, stmt);
         LW_EACH(child, stmt->children)
             lw_trace_stmt(t, *child);
         lw_trace_directives(t, &closing, 0, NULL);
@@ -173,7 +173,7 @@ void lw_trace_stmt(lw_tracer *t, const lw_stmt *stmt)
         lw_free_state(g_steal_pointer(&t->state));
     if (!stmt || t->gave_up)
         return;
-    lw_directive_list before = lw_directives_before(t->c->directives, stmt);
+    lw_directive_list before = lw_directives_before(t->c->input.directives, stmt);
     t->depth++;
     lw_trace_directives(t, &before, 0, stmt);
     t->depth--;
@@ -198,7 +198,7 @@ lw_value lw_trace_function(lw_tracer *t, const lw_function *function, const lw_e
     lw_frame frame = {function, t->frame, call, jumps, continues, .result = lw_known(0)}, *caller = t->frame;
     t->frame = &frame;
     if (function->error)
-        t->gave_up = lw_format(t->c->arena, "%s does not compile", function->name);
+        t->gave_up = lw_format(t->c->input.arena, "%s does not compile", function->name);
     for (size_t i = 0; i < function->parameters.count; i++) {
         const lw_var *parameter = function->parameters.items[i];
         lw_trace_definition(t, parameter, NULL);
@@ -221,7 +221,7 @@ lw_value lw_trace_function(lw_tracer *t, const lw_function *function, const lw_e
 
 static const lw_directive *first_with(const lw_checker *c, unsigned parts, const char *clause)
 {
-    LW_EACH(each, c->directives->all)
+    LW_EACH(each, c->input.directives->all)
         if (((*each)->parts & parts) && (!clause || lw_clause_named(*each, clause)))
             return *each;
     return NULL;
@@ -254,9 +254,9 @@ static void trace_from(lw_checker *c, const lw_function *root, GHashTable *direc
 
 static bool has_guarded_loop(const lw_checker *c)
 {
-    LW_EACH(each, c->directives->all) {
+    LW_EACH(each, c->input.directives->all) {
         const lw_loop *loop =
-            ((*each)->parts & LW_PARTS_OF_LOOPS) ? lw_loop_of(c->loops, (*each)->stmt) : NULL;
+            ((*each)->parts & LW_PARTS_OF_LOOPS) ? lw_loop_of(c->input.loops, (*each)->stmt) : NULL;
         if (loop && loop->guards.count)
             return true;
     }
@@ -273,11 +273,11 @@ void lw_check_data(lw_checker *c)
     if (first_with(c, LW_PART_REQUIRES, "unified_shared_memory") ||
         (!first_with(c, LW_PARTS_OF_DATA, NULL) && !has_guarded_loop(c)))
         return;
-    GHashTable *directed = lw_pointer_map(c->arena);
-    LW_EACH(each, c->program->functions) {
+    GHashTable *directed = lw_pointer_map(c->input.arena);
+    LW_EACH(each, c->input.program->functions) {
         bool is_open = false;
         if ((*each)->body &&
-            (g_str_equal((*each)->name, "main") || !lw_callers(c->whole, *each, &is_open)->count))
+            (g_str_equal((*each)->name, "main") || !lw_callers(c->input.whole, *each, &is_open)->count))
             trace_from(c, *each, directed);
     }
 }

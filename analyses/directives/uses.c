@@ -31,7 +31,7 @@ static void add_use(collector *k, const lw_expr *place, const lw_expr *assignmen
     use.assignment = assignment;
     use.is_conditional |= k->may_have_left;
     if (use.var && !(use.in_callee && lw_is_automatic(use.var)))
-        LW_PUSH(k->c->arena, k->uses, use);
+        LW_PUSH(k->c->input.arena, k->uses, use);
 }
 
 static void follow_call(collector *k, const lw_function *callee)
@@ -92,7 +92,7 @@ static void collect_stmt(collector *k, const lw_stmt *stmt)
 
 lw_uses lw_uses_in(lw_checker *c, const lw_stmt *stmt, bool follows_calls)
 {
-    collector k = {c, .entered = follows_calls ? lw_pointer_map(c->arena) : NULL};
+    collector k = {c, .entered = follows_calls ? lw_pointer_map(c->input.arena) : NULL};
     collect_stmt(&k, stmt);
     return k.uses;
 }
@@ -101,7 +101,7 @@ lw_uses lw_uses_in(lw_checker *c, const lw_stmt *stmt, bool follows_calls)
 
 static bool gets_new_copy(const lw_checker *c, const lw_use *use, const lw_stmt *from)
 {
-    for (const lw_directive *around = lw_directive_around(c->directives, use->stmt);
+    for (const lw_directive *around = lw_directive_around(c->input.directives, use->stmt);
          around && !lw_stmt_contains(around->stmt, from); around = around->outer)
         if (lw_item_for(around, LW_CLAUSE_PRIVATE, use->var, NULL))
             return true;
@@ -110,7 +110,7 @@ static bool gets_new_copy(const lw_checker *c, const lw_use *use, const lw_stmt 
 
 const lw_expr *lw_sure_read_after(lw_checker *c, const lw_stmt *stmt, const lw_var *var)
 {
-    if (var->address_taken || !lw_is_live_after(c->whole, stmt, var))
+    if (var->address_taken || !lw_is_live_after(c->input.whole, stmt, var))
         return NULL;
     lw_uses uses = lw_uses_in(c, stmt->function->body, false);
     LW_EACH(use, uses) {
