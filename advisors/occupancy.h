@@ -12,8 +12,7 @@ typedef struct {
     double share;     /* of those, from 0 to 1 */
 } lw_occupancy;
 
-/* The machine gives the threads of a multiprocessor. Its other limits are taken to be the least among
- * NVIDIA's GPUs since Turing that hold so many. */
+/* Every limit is a figure of the machine. */
 lw_occupancy lw_occupancy_of(const lw_machine *machine, int block_threads, int registers, int shared_bytes);
 
 #endif

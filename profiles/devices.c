@@ -87,7 +87,7 @@ bool lw_write_device_profile(lw_arena *arena, const lw_device_profile *profile, 
         json_object_set_new(figures, figure->name, json_real(figure->value));
     json_object_update_new(root, json_pack("{ss ss so}", "name", profile->name, "measured", profile->measured,
                                            "figures", figures));
-    g_autofree char *text = json_dumps(root, JSON_INDENT(2) | JSON_REAL_PRECISION(4));
+    g_autofree char *text = json_dumps(root, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
     return g_file_set_contents(path, lw_format(arena, "%s\n", text), -1, error);
 }
 

@@ -381,6 +381,16 @@ def test_occupancy_follows_from_the_recorded_registers(timed):
     assert "Run 2 was of another port" in page
 
 
+def test_occupancy_takes_its_limits_from_the_device_profile(timed, lw):
+    shutil.copytree(timed.folder, lw.folder, dirs_exist_ok=True)
+    lw.write("device.json", json.dumps({
+        "kind": "loopwright-device", "format": 1, "name": "a made-up GPU", "measured": "",
+        "figures": {"processor_registers": 131072, "processor_blocks": 5, "processor_shared_bytes": 8192}}))
+    lw("import", "device.json")
+    page = prose(shown(lw, "kernels", "--tier", "expert", "--loop", SITE, "steps.c"))
+    assert "holds 5 blocks of this kernel" in page and "its registers 6, its shared memory 8 and its slots 5" in page
+
+
 @pytest.mark.nvcc
 def test_nvcc_gives_the_registers_until_the_kernel_changes(lw):
     lw.write("steps.c", STEPS_SOURCE)

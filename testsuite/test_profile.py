@@ -138,4 +138,5 @@ def test_a_device_profile_travels_and_changes_the_estimates(lw):
 def test_calibrate_measures_the_gpu(lw):
     lw("calibrate", "-o", "device.json")
     figures = json.loads((lw.folder / "device.json").read_text())["figures"]
-    assert {"startup_seconds", "launch_seconds", "device_bandwidth", "device_double_flops"} <= set(figures)
+    assert {"startup_seconds", "launch_seconds", "device_bandwidth", "device_double_flops", "processor_registers",
+            "processor_schedulers", "register_grain", "least_shared_bytes"} <= set(figures)

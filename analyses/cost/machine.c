@@ -29,6 +29,13 @@ const lw_machine lw_default_machine = {
     .device_double_flops = 3.31e13,
     .device_float_flops = 6.43e13,
     .device_atomic_seconds = 1.78e-9,
+    .processor_blocks = 32,
+    .processor_registers = 65536,
+    .processor_schedulers = 4,
+    .processor_shared_bytes = 233472,
+    .register_grain = 256,
+    .shared_grain_bytes = 128,
+    .least_shared_bytes = 1152,
 };
 
 #define FIGURE(field)                                                                                        \
@@ -63,6 +70,13 @@ static const struct {
     FIGURE(device_double_flops),
     FIGURE(device_float_flops),
     FIGURE(device_atomic_seconds),
+    FIGURE(processor_blocks),
+    FIGURE(processor_registers),
+    FIGURE(processor_schedulers),
+    FIGURE(processor_shared_bytes),
+    FIGURE(register_grain),
+    FIGURE(shared_grain_bytes),
+    FIGURE(least_shared_bytes),
 };
 
 bool lw_machine_set(lw_machine *machine, const char *name, double value)

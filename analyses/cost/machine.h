@@ -32,6 +32,15 @@ typedef struct {
     double device_double_flops; /* a fused multiply-add counts as two */
     double device_float_flops;
     double device_atomic_seconds; /* each of many atomic additions to one address */
+
+    /* What one multiprocessor shares out among its blocks. */
+    double processor_blocks;
+    double processor_registers;
+    double processor_schedulers; /* each has its own part of the registers */
+    double processor_shared_bytes;
+    double register_grain;     /* a warp's registers come in multiples of this */
+    double shared_grain_bytes; /* likewise, a block's shared memory */
+    double least_shared_bytes; /* one grain, and what the driver takes for each block */
 } lw_machine;
 
 /* What `loopwright calibrate` measured on an H200 with a 16-core Xeon. */

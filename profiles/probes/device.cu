@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <cuda_occupancy.h>
 #include <vector>
 
 enum { REPEATS = 5, BLOCK = 256, CHAINS = 8, STEPS = 4096, SMALL_CALLS = 1000 };
@@ -119,6 +120,24 @@ static void measure_kernels(char *memory, size_t bytes, int threads)
                                     }) / threads);
 }
 
+/* The driver does not tell the grains; the toolkit's occupancy calculator does. */
+static void report_processor(const cudaDeviceProp &device)
+{
+    report("processor_blocks", device.maxBlocksPerMultiProcessor);
+    report("processor_registers", device.regsPerMultiprocessor);
+    report("processor_shared_bytes", device.sharedMemPerMultiprocessor);
+    cudaOccDeviceProp known(device);
+    int value = 0;
+    if (cudaOccSubPartitionsPerMultiprocessor(&value, &known) == CUDA_OCC_SUCCESS)
+        report("processor_schedulers", value);
+    if (cudaOccRegAllocationGranularity(&value, &known) == CUDA_OCC_SUCCESS)
+        report("register_grain", value);
+    if (cudaOccSMemAllocationGranularity(&value, &known) == CUDA_OCC_SUCCESS) {
+        report("shared_grain_bytes", value);
+        report("least_shared_bytes", value + device.reservedSharedMemPerBlock);
+    }
+}
+
 int main()
 {
     double start = now();
@@ -137,6 +156,7 @@ int main()
     report("device_clock", 1e3 * kilohertz);
     report("device_threads", threads);
     report("device_cache_bytes", device.l2CacheSize);
+    report_processor(device);
 
     size_t bytes = std::min<size_t>(available / 2, 2UL << 30);
     char *memory = nullptr;

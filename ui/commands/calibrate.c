@@ -43,7 +43,7 @@ static lw_exit calibrate(lw_call *call, GError **error)
     lw_print(stdout, "%s, in seconds, bytes, and those per second:\n",
              host_only ? "This machine's CPU" : profile.name);
     LW_EACH(figure, profile.figures)
-        lw_print(stdout, "  %-24s %.4g\n", figure->name, figure->value);
+        lw_print(stdout, "  %-24s %.6g\n", figure->name, figure->value);
     if (!lw_store_device_profile(store, &profile, error) ||
         (output && !lw_write_device_profile(call->arena, &profile, output, error)))
         return LW_EXIT_BAD_INPUT;
