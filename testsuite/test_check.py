@@ -9,7 +9,7 @@ from conftest import CASES, INPUTS, PROGRAM, ROOT, run
 
 IDS = re.findall(r'#define LW_CHECK_\w+ "([a-z-]+)"', (ROOT / "analyses" / "directives" / "ids.h").read_text())
 FIXABLE = {"missing-private", "missing-firstprivate", "missing-lastprivate", "missing-reduction", "wrong-reduction",
-           "missing-atomic", "missing-data", "wrong-direction"}
+           "missing-atomic", "missing-data", "wrong-direction", "stale-data", "short-section"}
 SHIFT = """double a[100];
 void shift(void)
 {
@@ -72,6 +72,51 @@ def test_a_fix_keeps_the_rest_of_its_clause(lw):
     assert "there is no" in lw("apply", "wrong-direction", "a.c:5", "a.c", status=2).stderr
     lw("apply", "--write", "wrong-direction", "a.c:4", "a.c")
     assert " copyin(b[0:N]) copy(a[0:N]) // why\n" in path.read_text()
+
+
+SWAPPED = """#include <stdio.h>
+#include <stdlib.h>
+#define ALL (n + 2)
+static void show(const double *x) { printf("%%g\\n", x[1]); }
+int main(int argc, char **argv)
+{
+    int n = argc > 1 ? atoi(argv[1]) : 9;
+    double *u = calloc(ALL, sizeof *u), *v = calloc(ALL, sizeof *v);
+#pragma acc data copy(u[0:ALL], v[0:%s])
+    for (int t = 0; t < 4; t++) {
+#pragma acc parallel loop
+        for (int i = 0; i < n + 2; i++)
+            v[i] = u[i] + i;
+        double *old = u;
+        u = v;
+        v = old;
+        %s
+    }
+    show(u);
+}
+"""
+
+
+@pytest.mark.parametrize("length, host, name, cure", [
+    ("ALL", "if (t % 2) { show(u); }", "stale-data", "{ #pragma acc update self(u[0:ALL]) show(u); }"),
+    ("ALL", "for (int i = 0; i < n; i++) { show(u); }", "stale-data", "#pragma acc update self(u[0:ALL]) for (int i"),
+    ("ALL", "for (int i = 0; i < ALL; i++) u[i] = t;", "stale-data", "update device(u[0:ALL]) #pragma acc parallel"),
+    ("ALL", "u[0] = 1; show(u);", "stale-data", None),
+    ("ALL", "{ int n = 0; show(u); }", "stale-data", None),
+    ("n", "", "short-section", "v[0:n + 2]"),
+    ("ALL - 3", "", "short-section", "v[0:ALL]"),
+    ("n / 2", "", "short-section", None),
+])
+def test_data_are_fixed_only_where_that_is_sure_to_cure_them(lw, length, host, name, cure):
+    path = lw.write("a.c", SWAPPED % (length, host))
+    before = [each for each in findings(lw, "a.c") if each["id"] == name]
+    fixable = [each["line"] for each in before if each["fix"] and each["fix"]["applicable"]]
+    assert before and bool(fixable) == bool(cure)
+    if cure:
+        lw("apply", "--write", name, f"a.c:{fixable[0]}", "a.c")
+        assert cure in " ".join(path.read_text().split())
+        # What the host writes in the last round is still buried when the region ends.
+        assert [each["line"] for each in findings(lw, "a.c")] == ([4] if "device" in cure else [])
 
 
 def test_the_users_flags_decide_which_directives_there_are(lw):

@@ -28,6 +28,13 @@ lw_fix lw_fix_by_adding(lw_arena *arena, const lw_directive *directive, const ch
 /* Moves an item out of its clause and into a new one, which starts with `opening`: "copy(". */
 lw_fix lw_fix_by_moving(lw_arena *arena, const lw_directive *directive, const lw_clause *clause,
                         const lw_item *item, const char *opening);
+lw_fix lw_fix_by_lengthening(lw_arena *arena, const lw_directive *directive, const lw_clause *clause,
+                             const lw_item *item, int64_t elements);
+/* Gives a directive a line of its own, before the text at `start`. */
+lw_fix lw_fix_by_inserting(lw_arena *arena, const char *pragma, const lw_range *start);
+/* The item as the user wrote it; null if a macro did. */
+const char *lw_spelling_of(lw_arena *arena, const lw_directive *directive, const lw_clause *clause,
+                           const lw_item *item);
 lw_fix lw_fix_by_atomic(lw_arena *arena, const lw_directive *directive, const lw_stmt *stmt);
 
 /* ---- teams.c ---- */

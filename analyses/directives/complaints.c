@@ -81,7 +81,6 @@ static lw_finding *complain_of_update(lw_tracer *t, const lw_event *read, const 
                                       lw_severity severity)
 {
     const lw_mapping *mapping = piece->mapping;
-    bool is_openacc = mapping->directive->is_openacc;
     const char *writer = piece->written_on == LW_ON_DEVICE ? "device" : "host";
     lw_finding *finding = lw_report(
         t->c, mapping->directive, subject_of(mapping, read->block), severity, LW_CHECK_STALE_DATA,
@@ -90,11 +89,7 @@ static lw_finding *complain_of_update(lw_tracer *t, const lw_event *read, const 
     finding->at = read->at.file && read->at.file->text ? read->at : finding->at;
     lw_add_clue(t->c, finding, mapping->directive->at, "%s has two copies from here on", mapping->name);
     lw_add_clue(t->c, finding, piece->written_at, "the %s writes its copy here", writer);
-    const char *update = piece->written_on == LW_ON_DEVICE
-                             ? (is_openacc ? "acc update self" : "omp target update from")
-                             : (is_openacc ? "acc update device" : "omp target update to");
-    finding->fix.summary =
-        lw_format(t->c->input.arena, "after that write, put `#pragma %s(...)` for %s", update, mapping->name);
+    finding->fix = lw_fix_by_update(t, read, piece);
     return finding;
 }
 
@@ -208,6 +203,15 @@ bool lw_complain_if_short(lw_tracer *t, const lw_mapping *mapping, const lw_span
     lw_add_clue(t->c, finding, at, "%sit holds %s of its block, and this needs %s",
                 lw_is_known(&span->high) ? "" : "in a sample run ", elements_text(t, mapping, &mapping->span),
                 elements_text(t, mapping, span));
+    lw_value lacking = lw_compute(&t->unknowns, LW_OP_SUB, span->high, mapping->span.high);
+    bool is_constant = lacking.in[0] > 0 && mapping->element_size > 0 && !lacking.from_data;
+    for (int i = 0; i < LW_SAMPLES; i++)
+        is_constant &= lacking.in[i] == lacking.in[0];
+    if (is_constant && mapping->clause && mapping->item->count &&
+        lw_is_below(&span->low, &mapping->span.low) == LW_NEVER)
+        finding->fix =
+            lw_fix_by_lengthening(t->c->input.arena, mapping->directive, mapping->clause, mapping->item,
+                                  (lacking.in[0] + mapping->element_size - 1) / mapping->element_size);
     return true;
 }
 

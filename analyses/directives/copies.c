@@ -196,7 +196,7 @@ static void use_copy(lw_tracer *t, const lw_event *event, lw_side_of_copy side)
     if (mapping)
         lw_add_stale(t, event->block, !side,
                      (lw_stale_piece){sure_part_of(t, event), LW_OTHER_SIDE_WROTE, event->at, mapping, true,
-                                      .written_on = side});
+                                      .written_on = side, .written_when = t->moments});
 }
 
 static void use_copied_scalar(lw_tracer *t, const lw_event *event)

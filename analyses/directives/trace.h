@@ -47,7 +47,8 @@ typedef struct {
     const lw_mapping *mapping;
     bool is_certain;
     lw_side_of_copy written_on;
-    bool is_remnant; /* of a larger piece, the rest of which was put right */
+    int written_when; /* by the tracer's `moments` */
+    bool is_remnant;  /* of a larger piece, the rest of which was put right */
 } lw_stale_piece;
 typedef LW_VEC(lw_stale_piece) lw_stale_pieces;
 
@@ -93,6 +94,8 @@ typedef struct lw_frame {
     lw_state returned, switched;
     lw_value result;
     lw_vars locals;
+    const lw_stmt *marked; /* the latest statement before which an update could stand */
+    int marked_at;
 } lw_frame;
 
 typedef struct {
@@ -106,7 +109,7 @@ typedef struct {
     GHashTable *directed; /* from a statement to itself if it leads to a directive, and else to null */
     LW_VEC(const lw_objects *) murky; /* what may have gone to the device in ways that were not followed */
     uint32_t unknowns, block_count;
-    int steps, depth;
+    int steps, depth, moments;
     const char *gave_up;
 
     int doubts;                 /* while positive, the way here may be one that no run takes */
@@ -179,6 +182,11 @@ const char *lw_name_of_event(const lw_tracer *t, const lw_event *event);
 /* Of results that a function leaves on the device, when its callers cannot be seen. */
 void lw_complain_of_lost_results(lw_tracer *t);
 lw_severity lw_severity_here(const lw_tracer *t);
+
+/* ---- remedies.c ---- */
+
+void lw_mark_statement(lw_tracer *t, const lw_stmt *stmt); /* as it is reached */
+lw_fix lw_fix_by_update(lw_tracer *t, const lw_event *read, const lw_stale_piece *piece);
 
 /* ---- mappings.c and defaults.c ---- */
 

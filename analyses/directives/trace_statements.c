@@ -174,6 +174,7 @@ void lw_trace_stmt(lw_tracer *t, const lw_stmt *stmt)
     if (!stmt || t->gave_up)
         return;
     lw_directive_list before = lw_directives_before(t->c->input.directives, stmt);
+    lw_mark_statement(t, stmt);
     t->depth++;
     lw_trace_directives(t, &before, 0, stmt);
     t->depth--;

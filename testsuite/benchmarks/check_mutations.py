@@ -5,7 +5,7 @@ or deletes one update or atomic directive. It is a defect if `make emulated`, wh
 gives other results than the port. It is found if `check` reports an error. A race or an access out of bounds
 need not change a run's results, so some mutants that are not counted as defects are rightly flagged.
 
-    check_mutations.py [--sample N] [--seed N] [--target T]... [FILE.c]...
+    check_mutations.py [--sample N] [--seed N] [--keep DIR] [--target T]... [FILE.c]...
 """
 
 import argparse
@@ -14,6 +14,7 @@ import math
 import os
 import random
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -101,10 +102,10 @@ def errors_in(source: Path) -> list[str]:
 
 def results_of(port: Path) -> str | None:
     """None if it does not build, which the compiler tells the user."""
-    if run("make", "-C", port, "emulated").returncode:
+    if run("make", "-C", port, "WAY=emulated", "CFLAGS=-w -pipe -g0", "build/emulated/program").returncode:
         return None
     try:
-        done = run(port / "program-emulated", timeout=30)
+        done = run(shutil.copy(port / "build/emulated/program", port), timeout=30)
     except subprocess.TimeoutExpired:
         return "no end"
     return f"{done.stdout}\nstatus {done.returncode}"
@@ -125,7 +126,7 @@ def write_port(program: Path, target: str, folder: Path) -> Path:
     return port / "src" / program.name
 
 
-def judge(mutant: Mutant, expected: dict[Path, str | None]) -> str:
+def judge(mutant: Mutant, expected: dict[Path, str | None], kept: Path | None) -> str:
     """A defect is found or missed. Another mutant is harmless, or flagged if `check` reports an error all the same."""
     port, original = mutant.source.parents[1], mutant.source.read_text()
     if port not in expected:
@@ -138,7 +139,10 @@ def judge(mutant: Mutant, expected: dict[Path, str | None]) -> str:
         has_errors = bool(errors_in(mutant.source))
         if agree(right, results):
             return "flagged" if has_errors else "harmless"
-        return "found" if has_errors else "missed"
+        outcome = "found" if has_errors else "missed"
+        if kept:
+            (kept / f"{outcome}-{port.name}-{mutant.line}-{len(list(kept.iterdir()))}.c").write_text(mutant.text)
+        return outcome
     finally:
         mutant.source.write_text(original)
 
@@ -147,6 +151,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description="Mutates ports, and counts the defects that `check` finds.")
     parser.add_argument("--sample", type=int, help="try only so many mutants, drawn at random")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--keep", type=Path, help="write the defects into this folder, which must exist")
     parser.add_argument("--target", action="append", choices=TARGETS)
     parser.add_argument("programs", nargs="*", type=Path, default=sorted((ROOT / "testsuite" / "cases").glob("*.c")))
     options = parser.parse_args()
@@ -160,7 +165,7 @@ def main() -> int:
         mutants = [mutant for source in sources for mutant in mutants_of(source)]
         random.Random(options.seed).shuffle(mutants)
         for mutant in mutants[:options.sample]:
-            outcome = judge(mutant, expected)
+            outcome = judge(mutant, expected, options.keep)
             counts[mutant.kind, outcome] += 1
             counts["all", outcome] += 1
             if outcome in ("missed", "flagged"):
