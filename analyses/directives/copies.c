@@ -44,6 +44,12 @@ lw_truth lw_spans_meet(const lw_span *a, const lw_span *b)
     return MIN(lw_is_below(&a->low, &b->high), lw_is_below(&b->low, &a->high));
 }
 
+static bool lies_within(const lw_span *inner, const lw_span *outer)
+{
+    return inner->is_bounded && outer->is_bounded && lw_is_below(&inner->low, &outer->low) == LW_NEVER &&
+           lw_is_below(&outer->high, &inner->high) == LW_NEVER;
+}
+
 /* ---- Pieces ---- */
 
 /* Keeps only what is sure to be left. */
@@ -89,8 +95,13 @@ void lw_add_stale(lw_tracer *t, const lw_block *block, lw_side_of_copy side, lw_
 static void refresh(lw_tracer *t, const lw_block *block, lw_side_of_copy side, const lw_span *span)
 {
     const lw_stale_pieces *old = &lw_contents_of(t, block)->stale[side];
-    if (old->count)
-        lw_change(t, block)->stale[side] = without(t->arena, old, span);
+    if (!old->count)
+        return;
+    lw_contents *new = lw_change(t, block);
+    LW_EACH(piece, *old)
+        new->may_hold_more[side] |=
+            lw_spans_meet(&piece->span, span) != LW_NEVER && !lies_within(&piece->span, span);
+    new->stale[side] = without(t->arena, old, span);
 }
 
 /* What was wrong where it came from is wrong where it goes. */
@@ -145,12 +156,6 @@ static void refresh_somewhere(lw_tracer *t, const lw_objects *objects, lw_side_o
 }
 
 /* ---- Events ---- */
-
-static bool lies_within(const lw_span *inner, const lw_span *outer)
-{
-    return inner->is_bounded && outer->is_bounded && lw_is_below(&inner->low, &outer->low) == LW_NEVER &&
-           lw_is_below(&outer->high, &inner->high) == LW_NEVER;
-}
 
 static lw_span sure_part_of(lw_tracer *t, const lw_event *event)
 {

@@ -71,8 +71,8 @@ lw_fix lw_fix_by_update(lw_tracer *t, const lw_event *read, const lw_stale_piece
         frame = frame->caller;
     const lw_contents *contents = lw_contents_of(t, read->block);
     /* The update copies the whole section, so it must not bury what the reading side has written. */
-    bool is_safe =
-        piece->written_on != reader && contents->mappings.count == 1 && !contents->stale[!reader].count;
+    bool is_safe = piece->written_on != reader && contents->mappings.count == 1 &&
+                   !contents->stale[!reader].count && !contents->may_hold_more[!reader];
     lw_mapping named;
     if (!is_safe || !frame || !frame->marked || frame->marked_at <= piece->written_when ||
         !lw_stmt_contains(lw_has_statement(directive) ? directive->stmt : directive->within, frame->marked) ||

@@ -237,8 +237,10 @@ static lw_contents *join_contents(lw_tracer *t, const lw_contents *a, const lw_c
             LW_PUSH(t->arena, joined->cells, kept);
     }
     joined->is_overwritten |= joined->cells.count < MAX(a->cells.count, b->cells.count);
-    for (int side = 0; side < 2; side++)
+    for (int side = 0; side < 2; side++) {
         joined->stale[side] = join_pieces(t->arena, &a->stale[side], &b->stale[side]);
+        joined->may_hold_more[side] = a->may_hold_more[side] || b->may_hold_more[side];
+    }
     return joined;
 }
 

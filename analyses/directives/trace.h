@@ -63,9 +63,10 @@ typedef struct {
     LW_VEC(lw_cell) cells;
     LW_VEC(const lw_mapping *) mappings;
     lw_stale_pieces stale[2];
-    bool is_lost;        /* nothing more can be said of its copies */
-    bool just_left;      /* the device had it, and the host has not used it since */
-    bool is_overwritten; /* cells that are not listed are unknown, even in memory from outside */
+    bool may_hold_more[2]; /* of a stale piece, some may be left that is not listed */
+    bool is_lost;          /* nothing more can be said of its copies */
+    bool just_left;        /* the device had it, and the host has not used it since */
+    bool is_overwritten;   /* cells that are not listed are unknown, even in memory from outside */
 } lw_contents;
 
 /* A variable, or one allocation. */

@@ -39,7 +39,7 @@ LACK_clang = $(or $(if $(filter openacc,$(TARGET)),clang does not take OpenACC),
 		$(CLANG) has no OpenMP runtime (Debian's package is libomp-$(CLANG_RELEASE)-dev)),\
 	$(if $(ON_HOST),,$(or $(LACK_clang_cuda),$(LACK_clang_macro))))
 LACK_clang_macro = $(if $(OPENMP),,$(if $(shell grep -rlw _OPENMP src),\
-	$(CLANG) cannot offload without _OPENMP and the port was planned without the code that tests it))
+	$(CLANG) cannot offload without _OPENMP and the port was planned without the code that tests it (port again with -fopenmp among the flags)))
 # With CUDA 13's tools, clang 19 builds a program that never leaves the host.
 LACK_clang_cuda = $(if $(CUDA_RELEASE),$(if $(filter 19-13,$(CLANG_RELEASE)-$(CUDA_RELEASE)),\
 	$(CLANG) needs CUDA 12's ptxas and nvlink and finds 13's (CLANG_CUDA=DIR names another toolkit)),\
