@@ -16,6 +16,7 @@ static const char *const failure_names[LW_FAILURE_COUNT] = {
 };
 
 static LW_LIST(lw_account *) accounts;
+static LW_LIST(lw_data_account *) data_accounts;
 static unsigned long checks;
 static const char *difference;
 
@@ -33,6 +34,18 @@ lw_account *lw_open_account(const char *where)
     account->where = where;
     LW_APPEND(accounts, account);
     return account;
+}
+
+void lw_add_user(lw_data_account **data, const lw_account *user)
+{
+    if (!*data) {
+        *data = lw_zeroed(sizeof **data);
+        LW_APPEND(data_accounts, *data);
+    }
+    for (size_t k = 0; k < (*data)->users.count; k++)
+        if ((*data)->users.items[k] == user)
+            return;
+    LW_APPEND((*data)->users, user);
 }
 
 void lw_charge(lw_account *account)
@@ -89,6 +102,19 @@ void lw_count_copy(lw_direction direction, size_t size, double start)
     charged.account->bytes[direction] += size;
     if (lw_set.trace)
         fprintf(stderr, "lw: copy %s %zu\n", direction == LW_UP ? "h2d" : "d2h", size);
+}
+
+double lw_seconds_since(double start)
+{
+    return lw_set.events ? lw_now() - start : 0;
+}
+
+void lw_count_data_seconds(lw_data_account *data, double seconds)
+{
+    if (!data)
+        return;
+    data->seconds += seconds;
+    charged.account->data_seconds += seconds;
 }
 
 void lw_count_launch(const char *where, const char *kernel)
@@ -179,8 +205,8 @@ static void put_region(FILE *file, const lw_account *account)
             failure_names[account->last_failure]);
     if (account->last_detail)
         put_text(file, ": ", account->last_detail);
-    fprintf(file, "\t%" PRIu64 "\t%" PRIu64 "\t%.9f\t%.9f\t%.9f\n", account->bytes[LW_UP],
-            account->bytes[LW_DOWN], kernel_seconds, account->copy_seconds, account->seconds);
+    fprintf(file, "\t%" PRIu64 "\t%" PRIu64 "\t%.9f\t%.9f\t%.9f\t%.9f\n", account->bytes[LW_UP],
+            account->bytes[LW_DOWN], kernel_seconds, account->copy_seconds, account->seconds, account->data_seconds);
 }
 
 static void put_details(FILE *file, const lw_account *account)
@@ -208,6 +234,15 @@ static void put_hook(FILE *file, const lw_account *hook, lw_account *total)
     total->bytes[LW_DOWN] += hook->bytes[LW_DOWN];
     total->seconds += hook->seconds;
     total->copy_seconds += hook->copy_seconds;
+    total->data_seconds += hook->data_seconds;
+}
+
+static void put_data(FILE *file, const lw_data_account *data)
+{
+    fprintf(file, "data\t%.9f", data->seconds);
+    for (size_t k = 0; k < data->users.count; k++)
+        put_text(file, "\t", data->users.items[k]->where);
+    fputc('\n', file);
 }
 
 static void put_stats(FILE *file)
@@ -228,6 +263,8 @@ static void put_stats(FILE *file)
     }
     if (hooks.where)
         put_region(file, &hooks);
+    for (size_t k = 0; k < data_accounts.count; k++)
+        put_data(file, data_accounts.items[k]);
     if (lw_set.check)
         fprintf(file, "checked\t%lu\n", checks);
     if (difference) {

@@ -34,10 +34,20 @@ typedef struct {
     const char *last_detail;
     uint64_t bytes[2];
     double seconds, copy_seconds;
+    double data_seconds; /* the part of `seconds` that is in a data account too */
     LW_LIST(lw_kernel_account) kernels;
 } lw_account;
 
+/* Allocating and copying one class of memory, which serves all the regions that use it, whichever of them or
+ * of the hooks happened to ask. */
+typedef struct {
+    double seconds;
+    LW_LIST(const lw_account *) users;
+} lw_data_account;
+
 lw_account *lw_open_account(const char *where);
+/* Opens `*data` if it is null. */
+void lw_add_user(lw_data_account **data, const lw_account *user);
 
 /* What happens until lw_end_charging is charged to a region's account, or to a hook. */
 void lw_charge(lw_account *account);
@@ -48,6 +58,10 @@ void lw_end_charging(void);
 void lw_begin_work(void);
 double lw_begin_copy(void);
 void lw_count_copy(lw_direction direction, size_t size, double start);
+/* The seconds since lw_begin_copy; 0 unless events are timed. */
+double lw_seconds_since(double start);
+/* `data` may be null. */
+void lw_count_data_seconds(lw_data_account *data, double seconds);
 void lw_count_launch(const char *where, const char *kernel);
 void lw_count_kernel_seconds(double seconds);
 /* `detail` may be null. It must last, as a literal does. */

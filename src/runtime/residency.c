@@ -45,6 +45,11 @@ bool lw_is_tracked(const lw_allocation *allocation)
     return allocation->class && allocation->class != &escaped;
 }
 
+lw_data_account *lw_account_of(const lw_allocation *allocation)
+{
+    return allocation->class ? allocation->class->account : NULL;
+}
+
 static void leave_class(lw_allocation *allocation)
 {
     lw_class *class = allocation->class;
@@ -236,8 +241,12 @@ void lw_class_to_host(lw_class *class, bool is_written)
 
 bool lw_give_mirror(lw_allocation *allocation)
 {
-    return allocation->mirror.address ||
-           lw_take_block(&allocation->mirror, lw_length(allocation->extent), allocation->extent.low % 16);
+    if (allocation->mirror.address)
+        return true;
+    double start = lw_begin_copy();
+    bool fits = lw_take_block(&allocation->mirror, lw_length(allocation->extent), allocation->extent.low % 16);
+    lw_count_data_seconds(lw_account_of(allocation), lw_seconds_since(start));
+    return fits;
 }
 
 /* Many small gaps, as a host loop over a column leaves, are cheaper as one round trip. */

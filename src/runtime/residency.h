@@ -4,6 +4,7 @@
 #define LW_RESIDENCY_H
 
 #include "allocations.h"
+#include "report.h"
 
 /* The allocations that launchers have used under one class number. */
 typedef struct lw_class {
@@ -12,6 +13,7 @@ typedef struct lw_class {
     bool may_be_dirty;
     bool is_watched; /* something depends on the members' contents: a device copy, or a cached fact */
     uint64_t losses; /* changes when a member becomes less current, or less dirty */
+    lw_data_account *account; /* null until a region has used the class on the device */
 } lw_class;
 
 /* The same two flags for all classes together. */
@@ -24,6 +26,7 @@ extern uint64_t lw_mirror_epoch;
 lw_class *lw_class_numbered(int number); /* LW_ESCAPED has one too, which no hook names */
 void lw_watch(lw_class *class);
 bool lw_is_tracked(const lw_allocation *allocation);
+lw_data_account *lw_account_of(const lw_allocation *allocation); /* may be null */
 
 /* Puts an allocation in a class. A pointer `is_doubtful` if it may be junk in a table's unused slot: then
  * the allocation may be a stranger that the host writes with no hook, so its contents are checked before

@@ -193,6 +193,8 @@ static bool goes_to_device(lw_run *run)
     if (!lw_resolve(run) || !lw_device_pays(run) || !lw_guards_hold(run) || !has_device(run, true))
         return false;
     lw_begin_work();
+    for (size_t k = 0; lw_set.events && k < run->arrays.count; k++)
+        lw_add_user(&lw_class_numbered(run->arrays.items[k]->class_number)->account, run->history->account);
     return fits_on_device(run);
 }
 

@@ -1,7 +1,7 @@
 #include "transfers.h"
 
 #include "device.h"
-#include "report.h"
+#include "residency.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -136,6 +136,15 @@ static void download_group(const piece *pieces, size_t count)
     }
 }
 
+static void move_group(const piece *pieces, size_t count, lw_direction direction)
+{
+    double start = lw_begin_copy();
+    (direction == LW_UP ? upload_group : download_group)(pieces, count);
+    double seconds = lw_seconds_since(start);
+    for (size_t k = 0; seconds > 0 && k < count; k++)
+        lw_count_data_seconds(lw_account_of(pieces[k].allocation), seconds / (double)count);
+}
+
 static int compare_places(const void *first, const void *second)
 {
     uintptr_t a = (uintptr_t)((const piece *)first)->device, b = (uintptr_t)((const piece *)second)->device;
@@ -151,7 +160,7 @@ static void drain(queue *pieces, lw_direction direction)
         for (next++; next < pieces->count && can_follow(&items[next - 1], &items[next], direction); next++)
             if (end_of(&items[next]) - items[first].device > GROUP_LIMIT)
                 break;
-        (direction == LW_UP ? upload_group : download_group)(items + first, next - first);
+        move_group(items + first, next - first, direction);
     }
     pieces->count = 0;
 }

@@ -3,7 +3,8 @@
 
 Each line of LIST is NAME | FOLDER | FILES [-- FLAGS] | ARGUMENTS, with FOLDER from LIST's own. The programs are
 profiled and built together, and then run one at a time. A loop's measured speed-up is its time in `loopwright
-profile` over the wall time that the port spends on it: kernels, launches, allocation and transfers.
+profile` over the wall time that the port spends on it: its kernels and launches, and its share of allocating and
+copying the arrays that it uses. As in the estimates, an array's users share by their time in the original.
 """
 
 import argparse
@@ -20,6 +21,10 @@ from typing import Any
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("LOOPWRIGHT", ROOT / "build/loopwright")).resolve()
 SMALLEST_SHARE = 0.01  # of the program's time; the profile's samples say little of a shorter loop
+LONGEST_WAIT = 2e-5  # seconds that timing a launch by events can add to it
+LAUNCHES, WALL, DATA = 3, 10, 11  # fields of a region's statistics
+
+Rows = list[list[str]]
 
 
 @dataclass
@@ -30,7 +35,7 @@ class Subject:
     arguments: str
     folder: Path
     seconds: float
-    loops: list[dict[str, Any]] = field(default_factory=list)
+    estimates: dict[str, Any] = field(default_factory=dict)  # of each region, by FILE:LINE
 
     def run(self, *command: str | Path, **env: str) -> str:
         return subprocess.run(command, check=True, cwd=self.home, stdin=subprocess.DEVNULL, capture_output=True,
@@ -41,40 +46,50 @@ class Subject:
 
 
 def prepare(subject: Subject) -> None:
-    """Leaves the estimates of the loops that count, and their port."""
+    """Leaves the estimates, and the port."""
     try:
         subject.ask("profile", f"--args={subject.arguments}")
         analysis = subject.ask("analyze", "--json")
         (subject.folder / "analysis.json").write_text(analysis)
-        loops = [loop for loop in json.loads(analysis)["loops"]
-                 if loop["decision"]["region"] == loop["id"] and loop["estimate"]["share"] >= SMALLEST_SHARE]
-        if loops:
+        estimates = {f"{loop['file']}:{loop['line']}": loop["estimate"] for loop in json.loads(analysis)["loops"]
+                     if loop["decision"]["region"] == loop["id"]}
+        if estimates:
             subject.ask("port", "-o", subject.folder / "port")
             subject.run("make", "-j2", "-C", subject.folder / "port")
-        subject.loops = loops
+        subject.estimates = estimates
     except subprocess.SubprocessError as error:
         print(f"{subject.name}: left out: {error}")
 
 
-def runtime_seconds(subject: Subject, name: str, **env: str) -> dict[str, float]:
-    """Each region's time in the runtime; under "-", that of the copies and waits for host code."""
-    statistics = subject.folder / name
+def statistics(subject: Subject, name: str, **env: str) -> Rows:
+    path = subject.folder / name
     subject.run(subject.folder / "port/program", *shlex.split(subject.arguments), LW_FORCE="1", LW_START="early",
-                LW_STATS=str(statistics), **env)
-    rows = [line.split("\t") for line in statistics.read_text().splitlines()]
-    return {row[1]: float(row[10]) for row in rows if row[0] == "region"}
+                LW_STATS=str(path), **env)
+    return [line.split("\t") for line in path.read_text().splitlines()]
+
+
+def region_seconds(apart: Rows, together: Rows, host_seconds: dict[str, float]) -> dict[str, float]:
+    """Launches return before their kernels end, so only a run that waits for each tells the regions `apart`. The
+    total is that of a usual run, `together`."""
+    regions = [row for row in apart if row[0] == "region" and row[1] != "-"]
+    total = sum(float(row[WALL]) for row in together if row[0] == "region")
+    excess = sum(float(row[WALL]) for row in apart if row[0] == "region") - total
+    wait = min(max(excess, 0) / max(sum(int(row[LAUNCHES]) for row in regions), 1), LONGEST_WAIT)
+    seconds = {row[1]: max(float(row[WALL]) - float(row[DATA]) - wait * int(row[LAUNCHES]), 0) for row in regions}
+    for _, spent, *users in (row for row in apart if row[0] == "data"):
+        weights = {user: host_seconds.get(user) or 1e-9 for user in users}
+        for user, weight in weights.items():
+            seconds[user] += float(spent) * weight / sum(weights.values())
+    return {site: total * own / sum(seconds.values()) for site, own in seconds.items() if own}
 
 
 def measure(subject: Subject) -> list[bool]:
-    # Launches return before their kernels end, so only a run that waits for each tells the regions apart.
-    apart = runtime_seconds(subject, "apart.tsv", LW_EVENTS="1")
-    total = sum(runtime_seconds(subject, "together.tsv").values())
-    apart.pop("-", None)
+    spent = region_seconds(statistics(subject, "apart.tsv", LW_EVENTS="1"), statistics(subject, "together.tsv"),
+                           {site: estimate["host_seconds"] for site, estimate in subject.estimates.items()})
     verdicts = []
-    for loop in subject.loops:
-        estimate, site = loop["estimate"], f"{loop['file']}:{loop['line']}"
-        if apart.get(site):
-            measured = estimate["host_seconds"] / (total * apart[site] / sum(apart.values()))
+    for site, estimate in subject.estimates.items():
+        if site in spent and estimate["share"] >= SMALLEST_SHARE:
+            measured = estimate["host_seconds"] / spent[site]
             verdicts.append(0.5 <= estimate["speedup"] / measured <= 2)
             print(f"{subject.name:<16}{Path(site).name:<32} estimated {estimate['speedup']:8.1f}"
                   f"  measured {measured:8.1f}{'' if verdicts[-1] else '  miss'}", flush=True)
@@ -101,7 +116,7 @@ def main() -> None:
     verdicts = []
     for subject in subjects:
         try:
-            verdicts += measure(subject) if subject.loops else []
+            verdicts += measure(subject) if subject.estimates else []
         except subprocess.SubprocessError as error:
             print(f"{subject.name}: left out: {error}")
     print(f"{sum(verdicts)} of {len(verdicts)} estimates are within a factor of 2.")
