@@ -7,7 +7,7 @@
 
 #include "base/arena.h"
 
-#include <gio/gio.h>
+typedef struct _GResource GResource; /* GIO's header is slow to compile */
 
 typedef struct {
     lw_arena *arena;

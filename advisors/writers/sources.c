@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 
+#include <gio/gio.h>
 #include <stdlib.h>
 #include <string.h>
 

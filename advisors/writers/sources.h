@@ -6,7 +6,7 @@
 #include "advisors/writers/port.h"
 #include "rewrite/edits.h"
 
-#include <gio/gio.h>
+typedef struct _GResource GResource; /* GIO's header is slow to compile */
 
 typedef struct {
     lw_edit edit;

@@ -140,8 +140,8 @@ static bool is_same_result(const char *expected, const char *found)
 
 static bool has_same_results(lw_page *page, const char *expected, const char *found)
 {
-    g_auto(GStrv) before = g_strsplit(expected, "\n", -1);
-    g_auto(GStrv) after = g_strsplit(found, "\n", -1);
+    g_auto(GStrv) before = g_strsplit_set(expected, "\n", -1);
+    g_auto(GStrv) after = g_strsplit_set(found, "\n", -1);
     size_t i = 0;
     while (before[i] && after[i] && is_same_result(before[i], after[i]))
         i++;

@@ -3,6 +3,7 @@
 #include "ui/text.h"
 
 #include <fcntl.h>
+#include <gio/gio.h>
 #include <glib-unix.h>
 #include <signal.h>
 #include <string.h>

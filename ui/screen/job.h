@@ -4,7 +4,7 @@
 
 #include "ui/screen/worker.h"
 
-#include <gio/gio.h>
+typedef struct _GSubprocess GSubprocess; /* GIO's header is slow to compile */
 
 typedef struct {
     const char *activity; /* "Verifying" */
