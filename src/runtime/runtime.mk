@@ -9,7 +9,6 @@
 # Add -DLW_ALWAYS_WANTED to LW_CFLAGS if no launcher tests its size: the device then starts with the program.
 # Add -DLW_STRICT to it for a build that behaves as with LW_STRICT=1.
 
-LW_CFLAGS += -O2
 LW_WRAPPED = malloc calloc realloc reallocarray free posix_memalign aligned_alloc memalign valloc \
 	strdup strndup getdelim __getdelim main exit atexit
 
@@ -25,10 +24,11 @@ LW_CUDA_LINK = $(patsubst %,-Xlinker --wrap=%,$(LW_WRAPPED)) -lpthread -ldl -lm
 LW_EMULATED_FLAGS = -x c++ -I$(LW_DIR) -fsanitize=thread -fno-exceptions -fno-threadsafe-statics -fno-strict-aliasing
 LW_EMULATED_LINK = $(patsubst %,-Xlinker --wrap=%,$(LW_WRAPPED)) -lpthread -ldl -lm
 
-$(LW_BUILD)/lw_cuda_%.o: $(LW_DIR)/cuda_%.c $(wildcard $(LW_DIR)/*.h)
-	@mkdir -p $(@D)
+$(LW_BUILD)/lw_cuda_%.o: $(LW_DIR)/cuda_%.c $(wildcard $(LW_DIR)/*.h) | $(LW_BUILD)
 	$(NVCC) -D_GNU_SOURCE -O2 -c $< -o $@
 
-$(LW_BUILD)/lw_%.o: $(LW_DIR)/%.c $(wildcard $(LW_DIR)/*.h)
-	@mkdir -p $(@D)
-	$(CC) -std=gnu11 -D_GNU_SOURCE $(LW_CFLAGS) -c $< -o $@
+$(LW_BUILD)/lw_%.o: $(LW_DIR)/%.c $(wildcard $(LW_DIR)/*.h) | $(LW_BUILD)
+	$(CC) -std=gnu11 -D_GNU_SOURCE -O2 $(LW_CFLAGS) -c $< -o $@
+
+$(LW_BUILD):
+	@mkdir -p $@

@@ -73,8 +73,10 @@ CHECK_PARTS := activity compare fields gpu judge limits main observed process re
 # Every port builds the checker, so only the files that see each byte of output are worth optimising.
 $(CHECK_BUILD)/compare.o $(CHECK_BUILD)/fields.o $(CHECK_BUILD)/cupti.so: CHECK_CFLAGS += -O1
 
-$(CHECK_BUILD)/%.o: $(CHECK_SOURCE)/%.c
-	@mkdir -p $(@D)
+$(CHECK_BUILD):
+	@mkdir -p $@
+
+$(CHECK_BUILD)/%.o: $(CHECK_SOURCE)/%.c | $(CHECK_BUILD)
 	$(CHECK_CC) $(CHECK_CFLAGS) -fPIC -c $< -o $@
 
 $(CHECK_BUILD)/lw-check: $(CHECK_PARTS:%=$(CHECK_BUILD)/%.o)

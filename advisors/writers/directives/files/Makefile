@@ -117,13 +117,12 @@ $(BUILD)/kernels: $(BUILD)/program
 	@nm $< | grep '\._omp_fn\.' | while read -r address _ name; do \
 		printf 'kernel\t%s\t%s\t%s\n' "$$address" "$$name" "$$(addr2line -s -i -e $< "$$address" | tail -n 1)"; done >> $@
 
-$(BUILD)/launches.o: emulation/launches.c
+$(BUILD)/launches.o $(BUILD)/device.o: $(BUILD)/%.o: emulation/%.c
 	@mkdir -p $(@D)
-	$(CC) -c $< -o $@
+	$(CC) -fPIC -c $< -o $@
 
-$(BUILD)/libgomp-plugin-nvptx.so.1: emulation/device.c
-	@mkdir -p $(@D)
-	$(CC) -shared -fPIC -Wl,-soname,$(@F) $< -o $@
+$(BUILD)/libgomp-plugin-nvptx.so.1: $(BUILD)/device.o
+	$(CC) -shared -Wl,-soname,$(@F) $< -o $@
 
 clean:
 	rm -rf build program program-* program.* *.sum
