@@ -6,9 +6,11 @@ import os
 import re
 import shutil
 import subprocess
+import tempfile
 from pathlib import Path
 
 import pytest
+from memo import build_once, once
 
 ROOT = Path(__file__).resolve().parent.parent
 CASES = ROOT / "testsuite" / "cases"
@@ -20,10 +22,13 @@ each_device = pytest.mark.parametrize(
     "gpu", [pytest.param(False, id="emulated"), pytest.param(True, id="gpu", marks=pytest.mark.gpu)])
 
 
-def pytest_configure():
+def pytest_configure(config):
     """Each port compiles the same runtime in a folder of its own, which ccache does only once."""
     os.environ["PATH"] = "/usr/lib/ccache:" + os.environ["PATH"]
     os.environ["CCACHE_NOHASHDIR"] = "1"
+    if "LW_MEMO" not in os.environ:
+        os.environ["LW_MEMO"] = tempfile.mkdtemp(prefix="loopwright-memo-")
+        config.add_cleanup(lambda: shutil.rmtree(os.environ["LW_MEMO"]))
 
 
 def has_gpu():
@@ -34,6 +39,8 @@ def has_gpu():
 
 def pytest_runtest_setup(item):
     needs = {mark.name for mark in item.iter_markers()}
+    if "unsanitized" in needs and os.environ.get("SANITIZE"):
+        pytest.skip("checks nothing that is built with the sanitizers, so the plain run covers it")
     if "gpu" in needs and not has_gpu():
         pytest.skip("needs an NVIDIA GPU, and this machine has none")
     if needs & {"gpu", "nvcc"} and not shutil.which("nvcc"):
@@ -91,17 +98,23 @@ class Port:
         self.folder, self.sources, self.flags = folder, sources, flags
         self.built = set()
 
-    def build(self, gpu=False):
+    def build(self, gpu=False, settings=()):
+        """`settings` are make's variables."""
         binary = self.folder / ("program" if gpu else "program-emulated")
         if binary not in self.built:
-            run("make", "-C", self.folder, *([] if gpu else ["emulated"]))
+            words = [*settings, "all" if gpu else "emulated"]
+            build_once(self.folder, words, lambda: run("make", "-C", self.folder, *words))
             self.built.add(binary)
         return binary
 
     def original(self):
         binary = self.folder.with_name(self.folder.name + "-original")
         if binary not in self.built:
-            run("cc", "-std=gnu11", "-O2", "-w", *self.sources, "-o", binary, *self.flags, cwd=self.folder.parent)
+            # ccache keeps nothing of a command that also links.
+            objects = [f"{binary}-{number}.o" for number in range(len(self.sources))]
+            for source, target in zip(self.sources, objects, strict=True):
+                run("cc", "-std=gnu11", "-O2", "-w", "-c", source, "-o", target, *self.flags, cwd=self.folder.parent)
+            run("cc", *objects, "-o", binary, *self.flags, cwd=self.folder.parent)
             self.built.add(binary)
         return binary
 
@@ -141,6 +154,10 @@ class Loopwright:
     def analyze(self, source, flags=(), status=0):
         done = self("analyze", "--json", *self.files(source), "--", *flags, status=status)
         return Loops(json.loads(done.stdout)["loops"])
+
+    def loops_of(self, path):
+        """As analyze(), for a file of the checkout that many tests ask about, and of which nothing is decided."""
+        return once((PROGRAM, path), lambda: self.analyze(path))
 
     def port(self, source, options=("--all",), flags=("-lm",)):
         sources = self.files(source)

@@ -32,7 +32,7 @@ def nest_lines(loops, loop):
 
 @each_case
 def test_verdicts(lw, source):
-    loops, right = lw.analyze(source), labels(source)
+    loops, right = lw.loops_of(source), labels(source)
     assert right
     verdicts = {line: loops.at(line)["verdict"] for line in right}
     assert {line: verdict for line, verdict in verdicts.items() if verdict not in right[line]} == {}
@@ -48,7 +48,7 @@ def test_ports(lw, source, gpu):
     port = lw.port(source)
     tolerance = 1e-4 if re.search(r"\bfloat\b", source.read_text()) else 1e-6
     launched = {line for size in SIZES for line in port.compare(*size, gpu=gpu, tolerance=tolerance).kernels}
-    loops = lw.analyze(source)
+    loops = lw.loops_of(source)
     independent = [line for line, right in labels(source).items() if right & INDEPENDENT]
     left = [line for line in independent if not nest_lines(loops, loops.at(line)) & launched]
     assert left == REFUSED.get(source.stem, [])

@@ -71,11 +71,11 @@ def compile_port(port, compiler, *flags):
 
 @each_source
 def test_it_matches_the_original_in_each_target_and_with_the_directives_ignored(lw, source):
-    loops, original = lw.analyze(source), None
+    loops, original = lw.loops_of(source), None
     for target in TARGETS:
         port = port_to(lw, source, target)
         original = port.original = original or port.original
-        run("make", "-C", port.folder, "emulated", "CFLAGS=-w -pipe")
+        port.build(settings=["CFLAGS=-w -pipe"])
         statistics = port.folder / "statistics"
         compare_built(port, port.folder / "program-emulated", source, env={"LW_STATS": str(statistics)})
         ported = ported_lines(port)

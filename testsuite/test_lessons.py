@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from conftest import EXAMPLES, INPUTS, PROGRAM, ROOT, assert_same_output, run
+from conftest import EXAMPLES, INPUTS, PROGRAM, ROOT, Port, assert_same_output, run
 
 PAGES = sorted((ROOT / "advisors" / "lessons" / "pages").glob("*.md"))
 DRIVERS = INPUTS / "lessons"
@@ -162,8 +162,7 @@ def results_of_commands(side, folder, builds):
     if not builds:
         return printed + "".join(path.read_text() for path in sorted(place.glob("*/kernels/*.cu"))), {}
     [makefile] = place.glob("*-cuda/Makefile")
-    run("make", "-C", makefile.parent, "emulated")
-    return run(makefile.with_name("program-emulated"), 24, 3, env={"LW_FORCE": "1"}).stdout, {}
+    return run(Port(makefile.parent, [], []).build(), 24, 3, env={"LW_FORCE": "1"}).stdout, {}
 
 
 def compare(text, pair, workshop, folder):
@@ -183,13 +182,16 @@ def compare(text, pair, workshop, folder):
         assert before[1] == after[1]
 
 
-@each_page
+@pytest.mark.parametrize("page", [
+    pytest.param(page, id=page.stem, marks=() if "```sh" in page.read_text() else pytest.mark.unsanitized)
+    for page in PAGES])
 def test_its_code_runs_with_the_results_that_it_states(page, workshop, tmp_path):
     text = page.read_text()
     compare(text, sides_of(page.stem, text), workshop, tmp_path)
 
 
 @pytest.mark.nvcc
+@pytest.mark.unsanitized
 def test_nvcc_compiles_the_cuda(workshop):
     assert workshop.make("gpu.o").stat().st_size
 
@@ -204,6 +206,7 @@ SPOILT = [
 ]
 
 
+@pytest.mark.unsanitized
 def test_a_spoilt_lesson_fails(tmp_path):
     texts = {}
     for name, old, new in SPOILT:

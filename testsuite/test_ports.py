@@ -43,6 +43,7 @@ def test_marked_loops_run_as_kernels_with_the_same_results(lw, name, flags, gpu)
 
 
 @pytest.mark.nvcc
+@pytest.mark.unsanitized
 def test_nvcc_compiles_the_awkward_kernels(lw):
     port = lw.port(PORTS / "language.c")
     done = run("make", "-C", port.folder, "ARCH=-arch=sm_75", "build/objects/cuda/language.o")

@@ -20,6 +20,7 @@ def program_with(*body):
     return Program(0, lines)
 
 
+@pytest.mark.unsanitized
 @pytest.mark.parametrize("body, kinds", [
     ([assign("a[i]", read("a[i]"))], ""),
     ([assign("a[i + 1]", read("a[i]"))], "flow"),
@@ -61,6 +62,7 @@ def test_a_port_with_other_output_is_wrong(tmp_path):
     assert finding.message == "the port's output differs"
 
 
+@pytest.mark.unsanitized
 def test_programs_are_well_defined_and_do_as_their_twins(tmp_path):
     truths = trial.truths_of(range(25), tmp_path)
     (tmp_path / "plain.c").write_text(marks.plain(Source([truth.program for truth in truths]).text))

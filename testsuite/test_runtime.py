@@ -23,7 +23,8 @@ class Scenarios:
         return self.folder / name
 
     def run(self, scenario, size, gpu=False, status=0, **env):
-        return run(self.binary(gpu), scenario, size, env=env, status=status)
+        """Like many a real program, the scenarios leave their arrays to the exit."""
+        return run(self.binary(gpu), scenario, size, env={"ASAN_OPTIONS": "detect_leaks=0", **env}, status=status)
 
     def compare(self, scenario, size, gpu=False, **env):
         expected = self.run(scenario, size, gpu, LW_DEVICE="none")
@@ -209,6 +210,7 @@ def test_a_bad_setting_is_refused_by_name(port):
 
 
 @pytest.mark.nvcc
+@pytest.mark.unsanitized
 def test_the_cuda_build_runs_the_original_loops_when_it_finds_no_gpu(port):
     trace = port.compare("reductions", 300, gpu=True, CUDA_VISIBLE_DEVICES="", LW_START="background")
     assert reasons(trace) == ["no-device"] * 2

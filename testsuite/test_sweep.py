@@ -96,7 +96,7 @@ def port_some(lw: Loopwright, source: Path, wishes: list[Wish],
 
 def sweep(lw: Loopwright, source: Path, most_ports: int | None = None) -> tuple[int, int]:
     """Returns how many mappings were ported, and how many of them launched a kernel."""
-    parents = {loop["id"]: loop["parent"] for loop in lw.analyze(source)}
+    parents = {loop["id"]: loop["parent"] for loop in lw.loops_of(source)}
     turns = itertools.count()
     wishes = [Wish(loop, mapping, next(turns)) for loop, knobs in knobs_of(lw, source).items()
               for mapping in reversed(knobs["mapping"].offered)]

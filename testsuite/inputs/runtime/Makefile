@@ -1,7 +1,9 @@
 # A port written by hand, to drive the runtime alone:  make -C HERE BUILD=FOLDER emulated|gpu
 LW_DIR = ../../../src/runtime
 LW_BUILD = $(BUILD)
-LW_CFLAGS = -Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wmissing-prototypes -g $(SANITIZE)
+LW_CFLAGS = -Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wmissing-prototypes -g $(if $(SANITIZE),$(SANITIZING))
+# $SANITIZE holds the sanitizers' flags. AddressSanitizer cannot follow the emulation's threads from stack to stack.
+SANITIZING = $(SANITIZE) --param=asan-stack=0 -O0
 NVCC = nvcc
 ARCH = -arch=sm_90
 HEADERS = launchers.h $(wildcard $(LW_DIR)/*.h $(LW_DIR)/*.cuh)
