@@ -216,6 +216,11 @@ static void put_details(FILE *file, const lw_account *account)
         put_text(file, "kernel\t", kernel->where);
         fprintf(file, "\t%s\t%lu\t%.9f\n", kernel->name, kernel->launches, kernel->seconds);
     }
+    if (lw_set.events && account->device_runs) {
+        put_text(file, "work\t", account->where);
+        fprintf(file, "\t%.0f\t%.0f\t%zu\n", account->bytes_touched, account->product_terms,
+                account->term_size);
+    }
     for (int failure = LW_EMPTY; failure < LW_FAILURE_COUNT; failure++) {
         if (account->fallbacks[failure]) {
             put_text(file, "fallback\t", account->where);

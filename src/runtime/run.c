@@ -254,11 +254,23 @@ static void remember_uses(const lw_run *run)
     run->history->is_described = true;
 }
 
+static void count_bytes_touched(const lw_run *run)
+{
+    for (size_t k = 0; k < run->arrays.count; k++) {
+        const lw_data *data = run->arrays.items[k];
+        int passes = !!(data->use & LW_WRITE) + (data->use & LW_READ && !(data->use & LW_OVERWRITTEN));
+        for (size_t s = 0; lw_goes_to_device(data) && s < lw_span_count(data); s++)
+            run->history->account->bytes_touched += passes * (double)lw_length(lw_span_of(data, s).range);
+    }
+}
+
 bool lw_ready(lw_run *run)
 {
     remember_uses(run);
     if (goes_to_device(run)) {
         run->history->account->device_runs++;
+        if (lw_set.events)
+            count_bytes_touched(run);
         lw_arrays_to_device(run);
         lw_workspace_to_device(run);
         return true;

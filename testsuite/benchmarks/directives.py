@@ -9,8 +9,8 @@
 `check` and `time` need only make, a C compiler and Python, and nvcc for the CUDA ports. `build` may be run again, and
 then compiles only what has changed. CLANG_CUDA and GPU are as for a port's Makefile.
 
-A line of LIST is NAME | FILES [-- FLAGS] | ARGUMENTS TO CHECK [| ARGUMENTS TO TIME [| HAND-WRITTEN FILE]], with paths
-from LIST's folder. The hand-written file takes the place of the first source, once for each N in a `WAY == N` of its own.
+A LIST is as programs.py describes. The hand-written file takes the place of the first source, once for each N in a
+`WAY == N` of its own.
 """
 
 import argparse
@@ -29,45 +29,18 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
-PROGRAM = Path(os.environ.get("LOOPWRIGHT", HERE.parent.parent / "build/loopwright")).resolve()
+from programs import CORES, HERE, PROGRAM, STARTED, Entry, agree, build_starter, call, entries_of
+
 NINE = HERE.parent / "inputs/nine/list"
 # Each way's target, and the compiler that builds it.
 WAYS = {"openacc": ("openacc", "gcc"), "kernels": ("openacc", "gcc"), "by-hand": ("openacc", "gcc"),
         "openmp": ("openmp", "clang"), "openmp-gcc": ("openmp", "gcc"), "cuda": ("cuda", "")}
 COLUMNS = ["openacc", "by-hand", "kernels", "openmp", "cuda"]
 CARRIED = re.compile(r"lib(gomp|omp|LLVM|z3|edit|xml2|icu)")
-NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
-CORES = len(os.sched_getaffinity(0))
 MOST_ROUNDS = 7
 
 
-def call(*command: object, cwd: Path, env: dict[str, str] | None = None,
-         timeout: float | None = None) -> subprocess.CompletedProcess[str]:
-    return subprocess.run([str(word) for word in command], cwd=cwd, env={**os.environ, **(env or {})}, timeout=timeout,
-                          stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
-
-
 # ---- Building ----
-
-@dataclass
-class Entry:
-    """A line of a list."""
-
-    home: Path
-    name: str
-    files: str
-    checked: str = ""
-    timed: str = ""
-    by_hand: str = ""
-
-
-def entries_of(path: Path) -> list[Entry]:
-    if path.suffix == ".c":
-        return [Entry(path.parent, path.stem, f"{shlex.quote(path.name)} -- -lm")]
-    return [Entry(path.parent, *(part.strip() for part in line.split("|")))
-            for line in path.read_text().splitlines() if line.strip() and not line.startswith("#")]
-
 
 def left_to_the_compiler(text: str) -> str:
     """Our port with its data clauses kept, and all that says how to share out a loop taken away."""
@@ -222,12 +195,6 @@ class Runs:
         return math.inf if self.trouble or not self.whole else float(statistics.median(getattr(self, kind)))
 
 
-def agree(first: str, second: str) -> bool:
-    return NUMBER.sub("#", first) == NUMBER.sub("#", second) and all(
-        math.isclose(float(a), float(b), rel_tol=1e-6, abs_tol=1e-12)
-        for a, b in zip(NUMBER.findall(first), NUMBER.findall(second), strict=True))
-
-
 def run_original(port: Path) -> tuple[float, str]:
     call("make", "-s", "current", "WANTED=program-original", cwd=port)
     start = time.perf_counter()
@@ -245,7 +212,7 @@ def run_once(runs: Runs, expected: str, limit: float) -> None:
     except subprocess.TimeoutExpired:
         runs.trouble = f">{limit:g}"
         return
-    whole, started = time.perf_counter() - start, re.search(r"^since the GPU started: (\S+)", done.stderr, re.MULTILINE)
+    whole, started = time.perf_counter() - start, STARTED.search(done.stderr)
     if done.returncode or not started or not agree(expected, done.stdout):
         runs.trouble = "different" if started else "failed"
         return
@@ -280,7 +247,7 @@ def print_table(rows: dict[str, list[Runs]], originals: dict[str, float], kind: 
 
 def measure(out: Path, seconds: float, limit: float) -> bool:
     deadline, rows = time.monotonic() + seconds, dict[str, list[Runs]]()
-    subprocess.run(["cc", "-shared", "-fPIC", HERE / "started.c", "-o", out / "lib/started.so", "-ldl"], check=True)
+    build_starter(out / "lib")
     for port in (port for port in ports_in(out) if arguments_of(port, "timed")):
         outcome = "verified" if port.name == "kernels" else str(results_of(port)["outcome"])
         rows.setdefault(port.parent.name, []).append(Runs(port, trouble="" if outcome == "verified" else outcome))

@@ -1,4 +1,4 @@
-/* Preloaded by directives.py. It starts the GPU before the program begins, and at exit prints the time since
+/* Preloaded by the benchmarks. It starts the GPU before the program begins, and at exit prints the time since
  * then. Every runtime adopts the context that it finds, so that time leaves out the driver's start-up, which
  * varies by more than most kernels take. */
 #include <dlfcn.h>
