@@ -5,7 +5,7 @@ or deletes one update or atomic directive. It is a defect if `make emulated`, wh
 gives other results than the port. It is found if `check` reports an error. A race or an access out of bounds
 need not change a run's results, so some mutants that are not counted as defects are rightly flagged.
 
-    check_mutations.py [--sample N] [--seed N] [--keep DIR] [--target T]... [FILE.c]...
+    check_mutations.py [--sample N] [--seconds N] [--seed N] [--jobs N] [--keep DIR] [--target T]... [FILE.c]...
 """
 
 import argparse
@@ -18,10 +18,13 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from threading import Lock
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("LOOPWRIGHT", ROOT / "build" / "loopwright")).resolve()
@@ -105,7 +108,7 @@ def results_of(port: Path) -> str | None:
     if run("make", "-C", port, "WAY=emulated", "CFLAGS=-w -pipe -g0", "build/emulated/program").returncode:
         return None
     try:
-        done = run(shutil.copy(port / "build/emulated/program", port), timeout=30)
+        done = run(shutil.copy(port / "build/emulated/program", port), timeout=10)
     except subprocess.TimeoutExpired:
         return "no end"
     return f"{done.stdout}\nstatus {done.returncode}"
@@ -126,7 +129,7 @@ def write_port(program: Path, target: str, folder: Path) -> Path:
     return port / "src" / program.name
 
 
-def judge(mutant: Mutant, expected: dict[Path, str | None], kept: Path | None) -> str:
+def judge(mutant: Mutant, expected: dict[Path, str | None]) -> str:
     """A defect is found or missed. Another mutant is harmless, or flagged if `check` reports an error all the same."""
     port, original = mutant.source.parents[1], mutant.source.read_text()
     if port not in expected:
@@ -139,39 +142,54 @@ def judge(mutant: Mutant, expected: dict[Path, str | None], kept: Path | None) -
         has_errors = bool(errors_in(mutant.source))
         if agree(right, results):
             return "flagged" if has_errors else "harmless"
-        outcome = "found" if has_errors else "missed"
-        if kept:
-            (kept / f"{outcome}-{port.name}-{mutant.line}-{len(list(kept.iterdir()))}.c").write_text(mutant.text)
-        return outcome
+        return "found" if has_errors else "missed"
     finally:
         mutant.source.write_text(original)
+
+
+def judge_all(mutants: list[Mutant], options: argparse.Namespace) -> Counter[tuple[str, str]]:
+    """The mutants of one port share its folder, so they take turns."""
+    expected: dict[Path, str | None] = {}
+    turns = {mutant.source: Lock() for mutant in mutants}
+    deadline = time.monotonic() + options.seconds
+
+    def judge_in_turn(mutant: Mutant) -> str:
+        with turns[mutant.source]:
+            return judge(mutant, expected) if time.monotonic() < deadline else ""
+
+    counts: Counter[tuple[str, str]] = Counter()
+    with ThreadPoolExecutor(options.jobs) as pool:
+        for number, (mutant, outcome) in enumerate(zip(mutants, pool.map(judge_in_turn, mutants), strict=True)):
+            port = mutant.source.parents[1].name
+            counts.update([(mutant.kind, outcome), ("all", outcome)] if outcome else [])
+            if outcome in ("missed", "flagged"):
+                print(f"{outcome}: {port}:{mutant.line}: {mutant.kind}: {mutant.directive}", flush=True)
+            if options.keep and outcome in ("found", "missed", "flagged"):
+                (options.keep / f"{outcome}-{port}-{mutant.line}-{number}.c").write_text(mutant.text)
+    return counts
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description="Mutates ports, and counts the defects that `check` finds.")
     parser.add_argument("--sample", type=int, help="try only so many mutants, drawn at random")
+    parser.add_argument("--seconds", type=float, default=math.inf, help="or only those that can start in this time")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--keep", type=Path, help="write the defects into this folder, which must exist")
+    parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("--keep", type=Path, help="write all but the harmless mutants into this folder, which must exist")
     parser.add_argument("--target", action="append", choices=TARGETS)
     parser.add_argument("programs", nargs="*", type=Path, default=sorted((ROOT / "testsuite" / "cases").glob("*.c")))
     options = parser.parse_args()
-    counts: Counter[tuple[str, str]] = Counter()
-    expected: dict[Path, str | None] = {}
-    with tempfile.TemporaryDirectory() as folder:
-        sources = [write_port(program.resolve(), target, Path(folder))
-                   for program in options.programs for target in options.target or TARGETS]
-        false_errors = [f"{source.parents[1].name}:{error}" for source in sources for error in errors_in(source)]
+    wanted = [(program.resolve(), target) for program in options.programs for target in options.target or TARGETS]
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(options.jobs) as pool:
+        sources = list(pool.map(lambda each: write_port(*each, Path(folder)), wanted))
+        false_errors = [f"{source.parents[1].name}:{error}"
+                        for source, errors in zip(sources, pool.map(errors_in, sources), strict=True)
+                        for error in errors]
         print(f"{len(sources)} ports, {len(false_errors)} errors in them", *false_errors, sep="\n", flush=True)
         mutants = [mutant for source in sources for mutant in mutants_of(source)]
         random.Random(options.seed).shuffle(mutants)
-        for mutant in mutants[:options.sample]:
-            outcome = judge(mutant, expected, options.keep)
-            counts[mutant.kind, outcome] += 1
-            counts["all", outcome] += 1
-            if outcome in ("missed", "flagged"):
-                print(f"{outcome}: {mutant.source.parents[1].name}:{mutant.line}: {mutant.kind}:", mutant.directive,
-                      flush=True)
-    print(f"{len(mutants[:options.sample])} of {len(mutants)} mutants tried")
+        counts = judge_all(mutants[:options.sample], options)
+    print(f"{sum(counts['all', each] for each in OUTCOMES)} of {len(mutants)} mutants tried")
     for kind in sorted({kind for kind, _ in counts}):
         print(f"{kind:20}", *(f"{counts[kind, each]:4} {each}" for each in OUTCOMES))
     return bool(false_errors) or counts["all", "missed"] * 19 > counts["all", "found"]
