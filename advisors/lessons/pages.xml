@@ -14,6 +14,7 @@
     <file alias="shared-rows">shared-rows.md</file>
     <file alias="size-dependent">size-dependent.md</file>
     <file alias="unused-branch">unused-branch.md</file>
+    <file alias="data-check">data-check.md</file>
   </gresource>
   <gresource prefix="/loopwright/lessons/serial">
     <file alias="anti-dependence">anti-dependence.md</file>

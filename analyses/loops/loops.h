@@ -155,6 +155,7 @@ typedef enum {
     LW_GUARD_DISTINCT_ROWS, /* no byte is in two rows of `first`, in the same sense */
     LW_GUARD_NO_REPEATS,    /* the integers within the bounds of `first` all differ */
     LW_GUARD_ASCENDING,     /* they never decrease */
+    LW_GUARD_NO_EXIT,       /* none of the loop's `exits` is reached, which only running it can show */
 } lw_guard_kind;
 
 typedef struct {
@@ -195,6 +196,9 @@ struct lw_loop {
     /* In `m = m > x ? m : x` a NaN takes the extreme's place, and the next value the NaN's. The reductions
      * and updates are right in any order only as long as none of these expressions is a NaN. */
     lw_exprs nan_risks;
+    /* Calls from which control can only go on to stop the program. The other facts take it that none is
+     * reached. */
+    lw_exprs exits;
     lw_vars inputs;       /* scalar variables from outside whose earlier values are used, pointers included */
     lw_functions callees; /* with bodies, each after those that it calls */
     bool sets_live_errno; /* a maths call in it may set errno, and later code may look */

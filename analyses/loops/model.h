@@ -148,6 +148,7 @@ typedef struct lw_nest {
     lw_reason ordered;    /* the first exit or side effect; its id is null if there is none */
     lw_reason avoided;    /* the first that an assumption keeps from happening */
     lw_reason obstacle;   /* the first thing that was not understood */
+    lw_exprs exits;       /* see lw_loop */
     const lw_term *test;
     lw_block_requests blocks;
     lw_exprs loose_openers; /* of extremes: those that may hold again later */

@@ -151,6 +151,7 @@ lw_loop *lw_lasting_loop(const lw_nest *nest)
     lw_add_lasting_guards(nest, loop, &nest->loop->guards, &loop->guards);
     LASTING_VEC(arena, loop->updates);
     LASTING_VEC(arena, loop->nan_risks);
+    LASTING_VEC(arena, loop->exits);
     LASTING_VEC(arena, loop->blocks);
     LW_EACH(block, loop->blocks)
         block->size = lw_lasting_expr(nest->facts, block->size);

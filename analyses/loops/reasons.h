@@ -15,6 +15,7 @@
 #define LW_REASON_INDEX_REPEATS "index-repeats"   /* z[perm[i]] = ... */
 #define LW_REASON_RANGES_OVERLAP "ranges-overlap" /* k from start[i] to start[i + 1] */
 #define LW_REASON_UNUSED_BRANCH "unused-branch"   /* if (verbose) printf(...) */
+#define LW_REASON_DATA_CHECK "data-check"         /* assert(x[i] > 0) */
 
 /* Of a serial loop. */
 #define LW_REASON_FLOW_DEPENDENCE "flow-dependence"     /* a[i] = a[i - 1] */

@@ -46,10 +46,11 @@ typedef struct {
     GHashTable *contexts; /* where they go */
     lw_state state;
     const lw_level *level;
-    bool recording;       /* false in the trial pass over a loop */
-    const lw_stmt *stmt;  /* the current one of the nest's own function */
-    const lw_var *result; /* holds what the function being followed returns; null outside calls */
-    int calls;            /* how many are being followed */
+    bool recording;           /* false in the trial pass over a loop */
+    const lw_stmt *stmt;      /* the current one of the nest's own function */
+    const lw_stmt *innermost; /* the same, in whichever function the walk is */
+    const lw_var *result;     /* holds what the function being followed returns; null outside calls */
+    int calls;                /* how many are being followed */
     bool in_loop_test;
     long steps;
     unsigned stores;   /* so far, to shared memory */

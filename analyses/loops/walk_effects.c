@@ -45,24 +45,81 @@ static const lw_term *find_switch(const lw_walker *w)
     return NULL;
 }
 
+static bool stops_from(const lw_stmt *block, size_t first, int calls_left);
+
+static bool never_returns(const lw_expr *expr, int calls_left)
+{
+    const lw_function *function = expr->kind == LW_EXPR_CALL ? lw_direct_callee(expr) : NULL;
+    return function && (function->is_noreturn ||
+                        (function->body && calls_left > 0 && stops_from(function->body, 0, calls_left - 1)));
+}
+
+/* Whether a block's statements, from one of them on, go straight to a call that never returns. */
+static bool stops_from(const lw_stmt *block, size_t first, int calls_left)
+{
+    for (size_t i = first; i < block->children.count; i++) {
+        const lw_stmt *stmt = block->children.items[i];
+        if (stmt->kind == LW_STMT_EXPR && never_returns(stmt->expr, calls_left))
+            return true;
+        if (stmt->kind != LW_STMT_EXPR && stmt->kind != LW_STMT_DECLARE && stmt->kind != LW_STMT_EMPTY)
+            return false;
+    }
+    return false;
+}
+
+static bool leads_to_exit(const lw_walker *w, const lw_expr *call)
+{
+    enum { MOST_CALLS = 3 };
+    const lw_stmt *stmt = w->innermost, *block = stmt->parent;
+    if (never_returns(call, MOST_CALLS))
+        return true;
+    for (size_t i = 0; block && stmt->kind == LW_STMT_EXPR && i < block->children.count; i++)
+        if (block->children.items[i] == stmt)
+            return stops_from(block, i, MOST_CALLS);
+    return false;
+}
+
+static void need_no_exit(lw_walker *w, const lw_expr *call)
+{
+    lw_range at = call->origin.range;
+    g_autofree char *file = g_path_get_basename(at.file->path);
+    LW_PUSH(w->arena, w->nest->exits, call);
+    LW_PUSH(w->arena, w->nest->assumptions,
+            (lw_need){.reason = LW_REASON_DATA_CHECK,
+                      .kind = LW_GUARD_NO_EXIT,
+                      .text = lw_format(w->arena, "no iteration fails the check at %s:%u", file, at.line),
+                      .cause = lw_operand(call, 0)});
+}
+
+static void need_unused(lw_walker *w, const lw_expr *call, const lw_term *trigger)
+{
+    lw_path *known = LW_NEW(w->arena, lw_path);
+    *known = (lw_path){.condition = lw_term_not(trigger), .older = w->ruled_out};
+    w->ruled_out = known;
+    LW_PUSH(w->arena, w->nest->assumptions,
+            (lw_need){.reason = LW_REASON_UNUSED_BRANCH,
+                      .condition = lw_term_not(trigger),
+                      .cause = lw_operand(call, 0)});
+}
+
+/* A fixed condition further out than a check of the data may well hold, so the check is the better guard. */
 bool lw_rule_out(lw_walker *w, const lw_expr *call, const lw_effects *effects)
 {
     const lw_path *path = w->state.path;
     if (!lw_is_modelling(w) || !w->level || !path || w->nest->ordered.id || !lw_only_reports(effects))
         return false;
     if (!follows_from(w, path->older, lw_term_not(path->condition))) {
-        const lw_term *trigger = find_switch(w);
-        if (!trigger)
+        bool is_check = path->condition->depth > 0 && lw_term_is(fixed_part(path->condition), 1) &&
+                        call->origin.range.file && leads_to_exit(w, call);
+        const lw_term *trigger = is_check ? NULL : find_switch(w);
+        if (is_check)
+            need_no_exit(w, call);
+        else if (trigger)
+            need_unused(w, call, trigger);
+        else
             return false;
-        lw_path *known = LW_NEW(w->arena, lw_path);
-        *known = (lw_path){.condition = lw_term_not(trigger), .older = w->ruled_out};
-        w->ruled_out = known;
         if (!w->nest->avoided.id)
             w->nest->avoided = lw_ordered_reason(w, effects);
-        LW_PUSH(w->arena, w->nest->assumptions,
-                (lw_need){.reason = LW_REASON_UNUSED_BRANCH,
-                          .condition = lw_term_not(trigger),
-                          .cause = lw_operand(call, 0)});
     }
     w->state.reachable = false;
     return true;

@@ -258,7 +258,8 @@ static void run_reachable(lw_walker *w, const lw_stmt *stmt)
 /* Unreachable code is still gone through, for the labels in it. */
 void lw_run_stmt(lw_walker *w, const lw_stmt *stmt)
 {
-    const lw_stmt *outer = w->stmt;
+    const lw_stmt *outer = w->stmt, *around = w->innermost;
+    w->innermost = stmt;
     if (w->calls == 0)
         w->stmt = stmt;
     if (stmt->kind == LW_STMT_IF)
@@ -274,6 +275,7 @@ void lw_run_stmt(lw_walker *w, const lw_stmt *stmt)
     LW_EACH(child, stmt->children)
         lw_run_stmt(w, *child);
     w->stmt = outer;
+    w->innermost = around;
 }
 
 static void walk(lw_walker w, const lw_stmt *stmt)

@@ -60,7 +60,7 @@ bool lw_may_be_resident(const lw_run *run)
 
 void lw_arrays_to_host(lw_run *run)
 {
-    if (!run->is_checking && !lw_may_be_resident(run))
+    if (!run->is_checking && !run->alarm && !lw_may_be_resident(run))
         return;
     if (!run->bases_are_unknown)
         lw_resolve(run);

@@ -208,6 +208,13 @@ static void wait_at(thread_state barrier)
 
 /* ---- What kernels call ---- */
 
+void lw_emulated_abandon(void)
+{
+    at_warp_barrier = at_block_barrier = 0;
+    fiber_count = idle_count = 0;
+    _longjmp(launcher, 1);
+}
+
 void lw_emulated_wait_for_warp(void)
 {
     at_warp_barrier++;

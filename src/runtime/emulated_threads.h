@@ -20,6 +20,8 @@ extern lw_coordinates lw_emulated;
 
 void lw_emulate(const lw_geometry *geometry, void (*thread)(void *), void *closure);
 
+/* Ends the whole kernel at once. */
+void lw_emulated_abandon(void);
 void lw_emulated_wait_for_warp(void);
 void lw_emulated_wait_for_block(void);
 enum { LW_EXCHANGE_LIMIT = 512 };

@@ -152,12 +152,23 @@ template <class T, class U> __device__ void lw_atomic(T *place, lw_or, U value)
     lw_atomic_update(place, [=](T old) { return old || value; });
 }
 
-/* For an extreme whose result depends on the order once there is a NaN; see lw_nan_flag. */
-template <class T> __device__ T lw_watch_for_nan(T value, int *saw_nan)
+/* For an extreme whose result depends on the order once there is a NaN; see lw_alarm. */
+template <class T> __device__ T lw_watch_for_nan(T value, int *alarm)
 {
     if (value != value)
-        lw_atomic(saw_nan, lw_bit_or(), 1);
+        lw_atomic(alarm, lw_bit_or(), (int)LW_ALARM_NAN);
     return value;
+}
+
+/* In place of code that stops the program. No barrier waits for a thread that has exited. */
+static __device__ inline void lw_give_up(int *alarm)
+{
+    lw_atomic(alarm, lw_bit_or(), (int)LW_ALARM_EXIT);
+#ifdef __CUDACC__
+    asm volatile("exit;" ::: "memory");
+#else
+    lw_emulated_abandon();
+#endif
 }
 
 #endif

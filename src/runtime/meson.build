@@ -1,5 +1,6 @@
 # Nothing here is linked into loopwright. These files, relative to this folder, are copied into each port.
 runtime_files = [
+  'alarms.c',
   'allocations.c',
   'allocations.h',
   'allocators.c',

@@ -9,7 +9,6 @@
 #include "startup.h"
 #include "transfers.h"
 
-#include <stdio.h>
 #include <string.h>
 
 enum { SLAB_BUDGET = 1 << 30, LEAN_SLAB_BUDGET = 1 << 20 };
@@ -65,7 +64,8 @@ lw_run *lw_begin(lw_site *site)
     run->trips = 1;
     run->loop_start = 0;
     run->reaches_further = false;
-    run->saw_nan = 0;
+    run->alarm = 0;
+    run->has_alarm = run->needs_backup = false;
     run->fails_condition = run->tests_assumptions = false;
     run->bases_are_unknown = run->reorders = run->is_checking = run->has_estimate = false;
     run->arrays.count = run->cells.count = run->works.count = run->guards.count = 0;
@@ -318,38 +318,10 @@ const char *lw_array_at(const char *device, long *offset)
     return NULL;
 }
 
-static bool has_twins(const lw_run *run)
-{
-    for (size_t k = 0; k < run->guards.count; k++) {
-        const lw_guard *guard = &run->guards.items[k];
-        if (guard->same_is_safe && guard->first->base == guard->second->base)
-            return true;
-    }
-    return false;
-}
-
-/* The original loop writes again all that the kernels have written, so only what it reads must be as it was.
- */
-static bool must_run_again(lw_run *run)
-{
-    if (!lw_nan_was_seen(run))
-        return false;
-    bool keeps_input = lw_set.check || (run->keeps_input && !has_twins(run));
-    if (!keeps_input && !run->history->has_noted_nan)
-        fprintf(stderr,
-                "lw: %s: a NaN met a maximum or minimum that is written so that its result then depends on "
-                "the order, and "
-                "the result may differ from the original's. Write it with fmax or fmin.\n",
-                run->history->account->where);
-    run->history->has_noted_nan |= !keeps_input;
-    return keeps_input;
-}
-
 int lw_end(lw_run *run)
 {
     lw_fetch_cells(run);
-    if (must_run_again(run)) {
-        lw_fail(run, LW_GUARD, "no value that is compared is a NaN");
+    if (lw_takes_back(run)) {
         fall_back(run);
         return 0;
     }

@@ -76,7 +76,7 @@ typedef struct {
 /* What is remembered of a site. */
 typedef struct lw_history {
     lw_account *account;
-    bool is_described, has_noted_sum, has_noted_nan;
+    bool is_described, has_noted_sum;
     LW_LIST(lw_class_use) uses; /* by its arrays */
     /* For choice.c: */
     double slowness; /* the host's measured time over its estimate; 0 until measured */
@@ -84,6 +84,12 @@ typedef struct lw_history {
     unsigned long fallbacks;
     bool has_rows;
 } lw_history;
+
+typedef struct {
+    char *device;
+    size_t size;
+    const struct lw_chunk *chunk;
+} lw_backup_piece;
 
 typedef LW_LIST(char) lw_bytes;
 
@@ -97,8 +103,8 @@ struct lw_run {
     long trips;
     bool fails_condition; /* of a guard, even if `failure` was already something else */
     bool tests_assumptions;
-    bool reaches_further, keeps_input;
-    int saw_nan;
+    bool reaches_further, has_alarm, needs_backup;
+    int alarm; /* what the kernels have raised, once lw_takes_back has looked */
     bool reorders, is_checking;
 
     bool has_estimate;
@@ -114,7 +120,8 @@ struct lw_run {
     LW_LIST(lw_side_copy) side_copies;
     double scale; /* for LW_CHECK: the largest number that the loop reads */
     lw_bytes cell_bytes, finals;
-    lw_block cell_block;
+    lw_block cell_block, backup;
+    LW_LIST(lw_backup_piece) backup_pieces;
 
     LW_LIST(void *) records; /* see lw_new_record */
     size_t records_used;
@@ -168,11 +175,19 @@ bool lw_give_workspace(lw_run *run, size_t slab_budget);
 void lw_workspace_to_device(lw_run *run);
 void lw_fetch_cells(lw_run *run);
 const char *lw_value_of(const lw_cell *cell);
-bool lw_nan_was_seen(const lw_run *run); /* after lw_fetch_cells */
 void lw_store_cells(lw_run *run);
 /* After lw_fetch_cells under LW_CHECK: the greatest sum of the sizes of a reduction's terms. */
 double lw_magnitude_of_terms(const lw_run *run);
 void lw_return_workspace(lw_run *run);
+
+/* ---- alarms.c ---- */
+
+/* The first needs the mirrors, and is false if the device is full. The second comes just before the kernels.
+ */
+bool lw_give_backup(lw_run *run);
+void lw_make_backup(const lw_run *run);
+/* After lw_fetch_cells: if an alarm was raised, fails the run, and restores what only the device had. */
+bool lw_takes_back(lw_run *run);
 
 /* ---- geometry.c ---- */
 

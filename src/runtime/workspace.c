@@ -42,12 +42,6 @@ lw_cell *lw_result_bytes(lw_run *run, const char *name, void *host, lw_element e
     return cell;
 }
 
-lw_cell *lw_nan_flag(lw_run *run, bool keeps_input)
-{
-    run->keeps_input = keeps_input;
-    return new_cell(run, "the flag for NaNs", &run->saw_nan, (lw_element){LW_SIGNED, sizeof(int), 0}, false);
-}
-
 void lw_final_bytes(lw_run *run, const char *name, void *host, const void *value, lw_element element)
 {
     lw_cell *cell = new_cell(run, name, host, element, true);
@@ -71,15 +65,6 @@ void lw_fetch_cells(lw_run *run)
         is_needed = is_needed || !run->cells.items[k]->is_final;
     if (is_needed)
         lw_download(run->cell_bytes.items, run->cell_block.address, run->cell_bytes.count);
-}
-
-bool lw_nan_was_seen(const lw_run *run)
-{
-    for (size_t k = 0; k < run->cells.count; k++)
-        if (run->cells.items[k]->host == &run->saw_nan &&
-            memcmp(lw_value_of(run->cells.items[k]), &(int){0}, sizeof(int)) != 0)
-            return true;
-    return false;
 }
 
 void lw_store_cells(lw_run *run)
@@ -171,7 +156,8 @@ static bool give_partials(const lw_run *run, lw_work *work)
 
 bool lw_give_workspace(lw_run *run, size_t slab_budget)
 {
-    if (run->cell_bytes.count && !lw_take_block(&run->cell_block, run->cell_bytes.count, 0))
+    if (!lw_give_backup(run) ||
+        (run->cell_bytes.count && !lw_take_block(&run->cell_block, run->cell_bytes.count, 0)))
         return false;
     for (size_t k = 0; k < run->works.count; k++)
         if (run->works.items[k]->is_slab)
@@ -188,6 +174,7 @@ void lw_workspace_to_device(lw_run *run)
 {
     if (run->cell_bytes.count)
         lw_upload(run->cell_block.address, run->cell_bytes.items, run->cell_bytes.count);
+    lw_make_backup(run);
 }
 
 void lw_return_workspace(lw_run *run)
@@ -195,4 +182,5 @@ void lw_return_workspace(lw_run *run)
     for (size_t k = run->works.count; k-- > 0;)
         lw_return_block(&run->works.items[k]->block);
     lw_return_block(&run->cell_block);
+    lw_return_block(&run->backup);
 }

@@ -39,6 +39,9 @@ static const wording reasons[] = {
     {LW_REASON_UNUSED_BRANCH,
      "{code} (<line>) prints or stops the program, which the GPU cannot do. But it runs only if a condition "
      "holds that is known before the loop, so a guard looks at that."},
+    {LW_REASON_DATA_CHECK, "{code} (<line>) is on the way to stopping the program, which the GPU cannot do. "
+                           "If an iteration gets there, "
+                           "the port takes back the GPU's work, and your own loop runs."},
     {LW_REASON_FLOW_DEPENDENCE, "One iteration writes {first}, and a later one reads that element as "
                                 "{second} (<line>). The later one has to wait for the value."},
     {LW_REASON_ANTI_DEPENDENCE,

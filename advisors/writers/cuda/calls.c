@@ -219,17 +219,27 @@ static lw_cu_code call_own(lw_cu_printer *printer, const lw_expr *call, const lw
         LW_CU_POSTFIX};
 }
 
+static lw_cu_code leave_out(lw_cu_printer *printer, const lw_expr *call, const lw_function *function)
+{
+    lw_arena *arena = printer->arena;
+    const char *value = call->type->kind == LW_TYPE_VOID
+                            ? "(void)0"
+                            : lw_format(arena, "lw_nothing<%s>()", lw_cu_type(printer->source, call->type));
+    LW_EACH(exit, printer->context->loop->exits)
+        if (*exit == call)
+            return (lw_cu_code){lw_format(arena, "(lw_give_up(%s), %s) /* the original loop will call %s */",
+                                          lw_cu_binding_of(printer, printer->context->alarm).name, value,
+                                          function->name),
+                                LW_CU_PREFIX};
+    return (lw_cu_code){lw_format(arena, "%s /* %s is never reached here */", value, function->name),
+                        LW_CU_PREFIX};
+}
+
 lw_cu_code lw_cu_call(lw_cu_printer *printer, const lw_expr *call)
 {
     const lw_function *function = lw_direct_callee(call);
     if (printer->context && lw_is_never_made(printer->context->loop, call))
-        return (lw_cu_code){lw_format(printer->arena, "%s /* %s is never reached here */",
-                                      call->type->kind == LW_TYPE_VOID
-                                          ? "(void)0"
-                                          : lw_format(printer->arena, "lw_nothing<%s>()",
-                                                      lw_cu_type(printer->source, call->type)),
-                                      function->name),
-                            LW_CU_PREFIX};
+        return leave_out(printer, call, function);
     if (!function) {
         bool open = false;
         const lw_functions *targets = lw_callees(printer->source->plan->whole, call, &open);

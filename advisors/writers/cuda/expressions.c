@@ -419,7 +419,7 @@ lw_cu_code lw_cu_print(lw_cu_printer *printer, const lw_expr *expr)
         if (printer->context->nan_risks.items[i] == expr)
             return (lw_cu_code){lw_format(printer->arena, "lw_watch_for_nan(%s, %s)",
                                           lw_cu_wrap(printer->arena, code, LW_CU_ASSIGNMENT),
-                                          lw_cu_binding_of(printer, printer->context->saw_nan).name),
+                                          lw_cu_binding_of(printer, printer->context->alarm).name),
                                 LW_CU_POSTFIX};
     return code;
 }

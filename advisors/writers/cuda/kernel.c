@@ -136,23 +136,6 @@ static void note_updates(lw_cu_kernel *kernel, const lw_loop *loop)
     }
 }
 
-static void watch_for_nans(lw_cu_kernel *kernel)
-{
-    lw_arena *arena = kernel->printer->arena;
-    if (!kernel->context.nan_risks.count)
-        return;
-    const char *cell = lw_cu_outer_name(kernel->launcher->printer, "saw_nan");
-    bool keeps_input = true;
-    LW_EACH(array, kernel->launcher->region->loop->arrays)
-        keeps_input &= !(*array)->is_updated_in_place || (*array)->role == LW_ARRAY_SCRATCH;
-    LW_PUSH(arena, kernel->setup,
-            lw_format(arena, "lw_cell *%s = lw_nan_flag(run, %s);", cell, keeps_input ? "true" : "false"));
-    kernel->context.saw_nan = lw_make_var(arena, "saw_nan", lw_pointer_to(arena, &lw_type_int));
-    const char *name =
-        lw_cu_add_parameter(kernel, "int *", "saw_nan", lw_format(arena, "lw_on_device(%s)", cell));
-    lw_cu_bind(kernel->printer, kernel->context.saw_nan, (lw_cu_binding){.name = name});
-}
-
 static void print_nest(lw_cu_kernel *kernel)
 {
     lw_cu_printer *printer = kernel->printer;
@@ -302,7 +285,7 @@ const lw_cu_kernel *lw_cu_write_kernel(lw_cu_launcher *launcher, const lw_kernel
     name_axes(kernel);
     lw_cu_prepare_scratch(kernel);
     lw_cu_prepare_results(kernel);
-    watch_for_nans(kernel);
+    lw_cu_prepare_alarm(kernel);
     choose_outermost_axes(kernel);
     print_nest(kernel);
     lw_cu_finish_results(kernel);

@@ -98,6 +98,8 @@ bool lw_cu_share(lw_cu_printer *printer, const lw_stmt *stmt);
 /* ---- results.c ---- */
 
 void lw_cu_prepare_results(lw_cu_kernel *kernel);
+/* Gives a kernel that may meet a NaN or an exit the flag by which it asks for the original loop. */
+void lw_cu_prepare_alarm(lw_cu_kernel *kernel);
 /* After the for's first clause: leaves a sum's earlier value in one thread only. */
 void lw_cu_start_results(lw_cu_kernel *kernel);
 void lw_cu_finish_results(lw_cu_kernel *kernel);

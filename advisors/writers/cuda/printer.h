@@ -65,10 +65,10 @@ typedef struct {
 
 /* Shared by a kernel and all that it calls. */
 typedef struct {
-    GHashTable *updates;   /* from assignments that must be atomic to their lw_update */
-    GHashTable *callees;   /* those already printed */
-    lw_exprs nan_risks;    /* see lw_loop */
-    const lw_var *saw_nan; /* stands for the pointer to the flag that they raise */
+    GHashTable *updates; /* from assignments that must be atomic to their lw_update */
+    GHashTable *callees; /* those already printed */
+    lw_exprs nan_risks;  /* see lw_loop */
+    const lw_var *alarm; /* stands for the pointer to the flag that they and the loop's exits raise */
     const lw_loop *loop;
 } lw_cu_context;
 

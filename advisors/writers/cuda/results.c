@@ -471,3 +471,20 @@ void lw_cu_finish_team_results(lw_cu_kernel *kernel, const lw_cu_results *result
         lw_cu_line(printer, "lw_team_wait();");
     }
 }
+
+void lw_cu_prepare_alarm(lw_cu_kernel *kernel)
+{
+    lw_arena *arena = kernel->printer->arena;
+    bool needs_backup = kernel->loop->exits.count > 0;
+    if (!kernel->context.nan_risks.count && !needs_backup)
+        return;
+    const char *cell = lw_cu_outer_name(kernel->launcher->printer, "alarm");
+    LW_EACH(array, kernel->launcher->region->loop->arrays)
+        needs_backup |= (*array)->is_updated_in_place && (*array)->role != LW_ARRAY_SCRATCH;
+    LW_PUSH(arena, kernel->setup,
+            lw_format(arena, "lw_cell *%s = lw_alarm(run, %s);", cell, needs_backup ? "true" : "false"));
+    kernel->context.alarm = lw_make_var(arena, "alarm", lw_pointer_to(arena, &lw_type_int));
+    const char *name =
+        lw_cu_add_parameter(kernel, "int *", "alarm", lw_format(arena, "lw_on_device(%s)", cell));
+    lw_cu_bind(kernel->printer, kernel->context.alarm, (lw_cu_binding){.name = name});
+}
