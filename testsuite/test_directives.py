@@ -18,7 +18,7 @@ CLANG = shutil.which("clang-19")
 CLANG_LIBRARIES = Path("/usr/lib/llvm-19/lib")
 # The lines of the loops that are labelled independent, and that have no directive within or around them.
 REFUSED = {"argmax": [10, 28], "live-out": [25], "macros": [32], "strides": [34], "while-forms": [45]}
-REFUSED_FOR_A_DEVICE = {"false-friends": [35], "row-pointers": [24, 39, 42]}
+REFUSED_FOR_A_DEVICE = {"false-friends": [35]}
 each_source = pytest.mark.parametrize("source", SOURCES, ids=lambda path: path.stem)
 
 

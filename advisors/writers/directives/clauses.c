@@ -1,7 +1,7 @@
 /* Writes one construct: its directive, and the updates that keep the two copies of its data in step where its
  * own clauses do not. */
 #include "advisors/planner.h"
-#include "advisors/writers/directives/draft.h"
+#include "advisors/writers/directives/deep.h"
 #include "ir/tree.h"
 
 /* ---- Updates ---- */
@@ -68,7 +68,7 @@ static void update_globals(lw_draft *d, const char *condition)
             update_variable(d, &fetched, *var, condition);
     LW_EACH(each, d->data) {
         const lw_array *array = each->datum->array;
-        if (!each->is_declared || each->datum->is_private ||
+        if (!each->is_declared || each->datum->is_private || each->datum->is_row ||
             (array->is_storage && is_constant(array->root->type)))
             continue;
         lw_section section = *each->section;
@@ -119,7 +119,8 @@ static void find_clauses(lw_draft *d, lw_data_clauses *clauses, lw_data_clauses 
     const lw_construct *construct = d->construct;
     lw_strings *both = &clauses->sections[LW_COPY_BOTH];
     LW_EACH(each, d->data) {
-        if (construct->dialect == LW_HOST_THREADS || each->datum->is_private || add_present(d, each, clauses))
+        if (construct->dialect == LW_HOST_THREADS || each->datum->is_private || each->datum->is_row ||
+            add_present(d, each, clauses))
             continue;
         lw_name_section(d, each);
         /* GCC's OpenACC takes a struct and its members only in two directives, and its OpenMP only in one. */
@@ -170,6 +171,7 @@ static bool needs_a_trip(const lw_draft *d)
         construct->outer.last_privates.count || construct->outer.cells.count || construct->last_values.count;
     LW_EACH(each, d->data) {
         const lw_array *array = each->datum->array, *table = array->table;
+        needs |= each->datum->is_deep && (lw_loads_memory(array->low) || lw_loads_memory(array->high));
         if (!each->text && !(each->is_held && d->tests.count))
             continue;
         needs |= table && !table->is_storage && !lw_mentions(d->loop->stmt->expr, table->root);
@@ -182,6 +184,51 @@ static bool needs_a_trip(const lw_draft *d)
         needs |= lw_loads_memory(construct->nest.items[i]->stmt->expr);
     return needs && construct->depth &&
            !lw_is_positive(d->arena, lw_sum_of(d->arena, d->loop->trips), &(lw_sums){0});
+}
+
+static bool is_a_size(const lw_draft *d, const lw_expr *atom)
+{
+    LW_EACH(datum, d->construct->data)
+        LW_EACH(term, datum->whole.count)
+            LW_EACH(other, term->atoms)
+                if (datum->whole.kind && lw_same_expr(*other, atom))
+                    return true;
+    return false;
+}
+
+static bool may_be_negative(const lw_draft *d, const lw_expr *trips)
+{
+    lw_sum sum = lw_sum_of(d->arena, trips);
+    int64_t value;
+    if (lw_constant_value(d->construct->plan->whole, trips, &value))
+        return value < 0;
+    LW_EACH(term, sum) {
+        LW_EACH(atom, term->atoms)
+            if (!is_a_size(d, *atom))
+                return true;
+        if (term->factor < 0)
+            return true;
+    }
+    return false;
+}
+
+/* The trips that C's own `if` must find positive. GCC's OpenACC multiplies those of collapsed loops as they
+ * stand, on the host too, so two that are negative would make iterations. */
+static lw_sums needed_trips(const lw_draft *d)
+{
+    lw_sums needed = {0}, doubtful = {0};
+    if (needs_a_trip(d))
+        LW_PUSH(d->arena, needed, lw_sum_of(d->arena, d->loop->trips));
+    for (size_t i = 0; i < d->construct->depth && d->construct->dialect == LW_OPENACC; i++) {
+        const lw_expr *trips = d->construct->nest.items[i]->trips;
+        if (trips && may_be_negative(d, trips))
+            LW_PUSH(d->arena, doubtful, lw_sum_of(d->arena, trips));
+    }
+    LW_EACH(trips, doubtful)
+        if (doubtful.count > 1 && !lw_is_positive(d->arena, *trips, &needed) &&
+            lw_can_write_sum(*trips, d->loop->stmt))
+            LW_PUSH(d->arena, needed, *trips);
+    return needed;
 }
 
 static void write_lane(lw_draft *d, const lw_shared_loop *lane, const char *condition)
@@ -229,11 +276,11 @@ static const char *prepare_fall_back(lw_draft *d, const char *condition, bool te
                                              "If the loop must run on the host, its data come back first.");
     lw_pragma_lines fetching = {0};
     refresh_for_host(d, why, name, &fetching, &d->after);
-    if (!fetching.count && !tells_lanes)
+    if (!fetching.count && !tells_lanes && !d->construct->deep.count)
         return condition;
     if (fetching.count)
         lw_add_comment(d->arena, &d->before, why);
-    lw_add_line(d->arena, &d->before, why, "const int %s = %s;", name, condition);
+    lw_add_line(d->arena, &d->before, why, "const int %s = %s;", name, lw_folded(d->arena, condition));
     lw_append_lines(d->arena, &d->before, &fetching);
     return name;
 }
@@ -242,6 +289,7 @@ static void add_second_version(lw_draft *d, const lw_line_cause *why)
 {
     lw_pragma_lines sending = {0};
     lw_add_line(d->arena, &d->after, why, "} else {");
+    lw_release_groups(d, true, &d->after);
     refresh_for_host(d, why, NULL, &d->after, &sending);
     lw_copy_loop(d->offload, d->loop, why, &d->after);
     lw_append_lines(d->arena, &d->after, &sending);
@@ -258,8 +306,11 @@ static const char *add_directive(lw_draft *d, const lw_data_clauses *clauses, co
         condition && construct->dialect == LW_OPENMP && construct->lanes.count && d->tests.count;
     size_t lines = d->before.count;
     lw_open_temporaries(construct, &construct->outer, &d->before);
+    lw_declare_paths(d, NULL);
+    lw_release_groups(d, false, &d->after);
     if (condition)
         condition = prepare_fall_back(d, condition, tells_lanes);
+    lw_attach_paths(d, condition);
     *declares = d->before.count > lines;
     if (construct->dialect != LW_HOST_THREADS)
         update_globals(d, condition);
@@ -286,9 +337,9 @@ void lw_write_construct(lw_offload *offload, const lw_construct *construct)
     lw_find_tests(&d);
     find_clauses(&d, &clauses, &tables);
 
-    lw_sum trips = lw_sum_of(d.arena, d.loop->trips);
-    const char *has_trips = needs_a_trip(&d) ? lw_positive_text(d.arena, trips) : NULL;
-    const char *condition = lw_tests_text(d.arena, &d.positives, has_trips ? &trips : NULL, &d.tests);
+    lw_sums trips = needed_trips(&d);
+    const char *has_trips = lw_tests_text(d.arena, &trips, NULL, &(lw_strings){0});
+    const char *condition = lw_tests_text(d.arena, &d.positives, &trips, &d.tests);
     bool has_two = construct->has_two_versions && condition, is_in_if = has_two || has_trips,
          declares = false;
     const lw_line_cause *why =
@@ -299,10 +350,11 @@ void lw_write_construct(lw_offload *offload, const lw_construct *construct)
                                 "The clauses are right only for a loop that makes a trip.");
     bool keeps_values = lw_keep_first_values(construct, &d.before);
     if (has_two) {
+        keeps_values |= lw_declare_paths(&d, has_trips);
         lw_add_comment(d.arena, &d.before, why);
-        lw_add_line(d.arena, &d.before, why, "%s",
-                    lw_if_line(d.arena,
-                               has_trips ? lw_format(d.arena, "%s && %s", has_trips, condition) : condition));
+        lw_add_line(
+            d.arena, &d.before, why, "if (%s) {",
+            lw_folded(d.arena, has_trips ? lw_format(d.arena, "%s && %s", has_trips, condition) : condition));
     } else if (has_trips) {
         lw_add_line(d.arena, &d.before, why, "if (%s) {", has_trips);
     }

@@ -1,5 +1,5 @@
 /* The sections that a construct names, and the condition under which it leaves the host. */
-#include "advisors/writers/directives/draft.h"
+#include "advisors/writers/directives/deep.h"
 #include "ir/print.h"
 #include "ir/tree.h"
 
@@ -34,14 +34,16 @@ void lw_choose_sections(lw_draft *d)
     const lw_held *held = g_hash_table_lookup(d->offload->held, d->construct);
     LW_EACH(datum, d->construct->data) {
         lw_mapped each = {datum, &datum->whole,
-                          .is_held =
-                              held && !datum->is_private && lw_has_any(held->maybe, datum->array->objects),
+                          .is_held = held && !datum->is_private && !datum->is_deep &&
+                                     lw_has_any(held->maybe, datum->array->objects),
                           .is_declared = lw_has_any(d->offload->declared, datum->array->objects)};
         each.is_present = each.is_held && !lw_is_member_pointer(datum->whole.pointer);
         LW_EACH(object, *datum->array->objects)
             each.is_present = each.is_present && g_hash_table_contains(held->surely, *object);
         if (each.is_held)
             each.section = lw_section_when_held(d->construct, datum);
+        else if (datum->is_deep)
+            each.section = datum->exact.kind ? &datum->exact : &datum->whole;
         else if (datum->exact.kind && !datum->is_private && !(each.is_declared && datum->array->is_storage) &&
                  (datum->exact.positives.count || !lw_touches_all(d->arena, datum)) &&
                  (!datum->whole.kind || lw_is_filled(datum) ||
@@ -124,8 +126,8 @@ static bool is_kept_apart(const lw_draft *d, const lw_mapped *a, const lw_mapped
 
 static bool may_overlap(const lw_draft *d, const lw_mapped *a, const lw_mapped *b)
 {
-    return !a->datum->is_private && !b->datum->is_private && !(a->is_present && b->is_present) &&
-           !lw_are_apart(d->construct, a->datum, b->datum);
+    return !a->datum->is_private && !b->datum->is_private && !a->datum->is_deep && !b->datum->is_deep &&
+           !(a->is_present && b->is_present) && !lw_are_apart(d->construct, a->datum, b->datum);
 }
 
 static bool repeats_a_guard(const lw_draft *d, const lw_guard *guard)
@@ -153,7 +155,11 @@ void lw_find_tests(lw_draft *d)
     LW_EACH(guard, d->construct->guards)
         if (guard->kind == LW_GUARD_CONDITION)
             test_condition(d, guard);
-        else if (!repeats_a_guard(d, guard))
+        else if (guard->kind == LW_GUARD_DISJOINT && repeats_a_guard(d, guard))
+            continue;
+        else if (mapping_of(d, guard->first)->datum->is_deep)
+            add_test(d, lw_rows_test(d, guard), guard->text);
+        else
             test_overlap(d, mapping_of(d, guard->first), mapping_of(d, guard->second), guard->same_is_safe,
                          guard->text);
     for (size_t i = 0; i < d->data.count && d->construct->dialect != LW_HOST_THREADS; i++)
@@ -167,14 +173,14 @@ void lw_find_tests(lw_draft *d)
             }
 }
 
-const char *lw_tests_text(lw_arena *arena, const lw_sums *positives, const lw_sum *given,
+const char *lw_tests_text(lw_arena *arena, const lw_sums *positives, const lw_sums *given,
                           const lw_strings *tests)
 {
     lw_strings parts = {0};
     for (size_t i = 0; i < positives->count; i++) {
         lw_sums known = {0};
-        if (given)
-            LW_PUSH(arena, known, *given);
+        for (size_t k = 0; given && k < given->count; k++)
+            LW_PUSH(arena, known, given->items[k]);
         for (size_t later = positives->count; --later > i;)
             LW_PUSH(arena, known, positives->items[later]);
         if (!lw_is_positive(arena, positives->items[i], &known))

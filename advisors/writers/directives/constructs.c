@@ -1,5 +1,5 @@
 /* A region as directives see it: whether they can express it, and the data that it needs. */
-#include "advisors/writers/directives/offload.h"
+#include "advisors/writers/directives/deep.h"
 #include "advisors/writers/directives/pointers.h"
 #include "ir/tree.h"
 
@@ -55,18 +55,6 @@ static bool read_table(lw_construct *construct, lw_datum *datum)
 {
     const lw_array *array = datum->array;
     const lw_expr *pointer = lw_skip_casts(array->base);
-    LW_EACH(row, construct->region->loop->arrays)
-        if ((*row)->table == array && !(*row)->base)
-            return lw_refuse(construct,
-                             "it goes through a table of pointers, %s, which data clauses cannot follow; "
-                             "keep the rows in one array",
-                             array->name);
-    if (array->table || array->is_written)
-        return lw_refuse(construct,
-                         array->table
-                             ? "%s lies two pointers deep; copy the inner pointer to a local variable"
-                             : "it writes to %s, which also holds pointers that it follows",
-                         array->name);
     if (!array->is_storage && !array->bounds_are_reached)
         return lw_refuse(construct,
                          "it uses %s only under a condition, and a data clause would use it always",
@@ -74,11 +62,8 @@ static bool read_table(lw_construct *construct, lw_datum *datum)
     if (pointer->kind == LW_EXPR_LOAD)
         datum->whole = (lw_section){LW_WHOLE_COUNTED, pointer, datum->whole.name,
                                     .count = lw_constant_sum(construct->arena, 1)};
-    bool is_wider =
-        datum->exact.kind && !lw_same_sum(construct->arena, datum->exact.count, datum->whole.count);
     datum->exact.kind = LW_NO_SECTION;
-    return !is_wider || array->is_storage ||
-           lw_refuse(construct, "%s is an array of structs that hold pointers", array->name);
+    return true;
 }
 
 static bool is_stepped(const lw_construct *construct, const lw_var *var)
@@ -96,6 +81,26 @@ static bool has_cell(const lw_construct *construct, const lw_array *array)
                                    array->objects))
             return true;
     return false;
+}
+
+static bool check_mapping(lw_construct *construct, lw_datum *datum)
+{
+    const lw_array *array = datum->array;
+    if (!datum->whole.pointer && !datum->is_row)
+        return lw_refuse(construct, "no data clause can name %s; copy its pointer to a local variable",
+                         array->name);
+    if (array->stores_pointers ||
+        (!array->is_read && !array->is_written && !is_table(construct->region->loop, array)))
+        return lw_refuse(construct,
+                         "it stores or compares pointers to or in %s, which have other values on the device",
+                         array->name);
+    if (datum->is_table && !read_table(construct, datum))
+        return false;
+    return datum->is_row || datum->whole.kind || datum->exact.kind ||
+           lw_refuse(
+               construct,
+               "a data clause needs the length of %s, which neither its subscripts nor its allocation tell",
+               array->name);
 }
 
 static bool read_array(lw_construct *construct, const lw_array *array)
@@ -119,26 +124,11 @@ static bool read_array(lw_construct *construct, const lw_array *array)
         is_only_counted_with &= !lw_mentions((*scalar)->value, array->root);
     if (is_only_counted_with)
         return true;
-    if (datum.is_private && !make_private(construct, array))
+    if (lw_is_deep(construct, array) && !lw_read_deep_datum(construct, &datum))
         return false;
-    if (construct->dialect != LW_HOST_THREADS && !datum.is_private) {
-        if (!datum.whole.pointer)
-            return lw_refuse(construct,
-                             "%s is reached through a table of pointers, which data clauses cannot follow",
-                             array->name);
-        if (array->stores_pointers || (!array->is_read && !array->is_written && !datum.is_table))
-            return lw_refuse(
-                construct,
-                "it stores or compares pointers to or in %s, which have other values on the device",
-                array->name);
-        if (datum.is_table && !read_table(construct, &datum))
-            return false;
-        if (!datum.whole.kind && !datum.exact.kind)
-            return lw_refuse(
-                construct,
-                "a data clause needs the length of %s, which neither its subscripts nor its allocation tell",
-                array->name);
-    }
+    if (datum.is_private ? !make_private(construct, array)
+                         : construct->dialect != LW_HOST_THREADS && !check_mapping(construct, &datum))
+        return false;
     LW_PUSH(construct->arena, construct->data, datum);
     return true;
 }
@@ -202,7 +192,7 @@ static bool takes_address(const lw_expr *expr)
 static bool is_read_once(const lw_construct *construct, const lw_datum *datum)
 {
     const lw_expr *pointer = datum->whole.pointer;
-    if (pointer->kind == LW_EXPR_ADDRESS && lw_is_scalar(pointer->type->target))
+    if (pointer && pointer->kind == LW_EXPR_ADDRESS && lw_is_scalar(pointer->type->target))
         return true;
     bool is_loaded = false;
     LW_EACH(loop, construct->nest)
@@ -213,15 +203,27 @@ static bool is_read_once(const lw_construct *construct, const lw_datum *datum)
     return is_loaded || datum->is_private;
 }
 
+static bool is_about_overlap(const lw_guard *guard)
+{
+    return guard->kind == LW_GUARD_DISJOINT || guard->kind == LW_GUARD_DISTINCT_ROWS;
+}
+
+static const lw_datum *second_datum(const lw_construct *construct, const lw_guard *guard)
+{
+    return lw_datum_of(construct, guard->kind == LW_GUARD_DISJOINT ? guard->second : guard->first);
+}
+
 static bool can_test(const lw_construct *construct, const lw_guard *guard)
 {
     const lw_stmt *at = construct->region->loop->stmt;
     if (guard->kind == LW_GUARD_CONDITION)
         return lw_can_write_expr(guard->condition, at) && loads_safely(construct, guard->condition) &&
                (!guard->hides_code || construct->dialect == LW_HOST_THREADS);
-    if (guard->kind != LW_GUARD_DISJOINT)
+    if (!is_about_overlap(guard))
         return false;
-    const lw_datum *a = lw_datum_of(construct, guard->first), *b = lw_datum_of(construct, guard->second);
+    const lw_datum *a = lw_datum_of(construct, guard->first), *b = second_datum(construct, guard);
+    if (a && b && (a->is_deep || b->is_deep || guard->kind == LW_GUARD_DISTINCT_ROWS))
+        return a->is_deep && b->is_deep;
     if (!a || !b || !a->whole.pointer || !b->whole.pointer || !lw_can_write_expr(a->whole.pointer, at) ||
         !lw_can_write_expr(b->whole.pointer, at))
         return false;
@@ -244,9 +246,9 @@ static bool is_faithful_without(const lw_construct *construct, const lw_guard *g
     bool differs = construct->is_reordered || construct->is_recounted || construct->outer.cells.count;
     LW_EACH(lane, construct->lanes)
         differs |= lane->cells.count > 0;
-    if (differs || guard->kind == LW_GUARD_DISJOINT)
+    if (differs || is_about_overlap(guard))
         return !differs && !is_read_once(construct, lw_datum_of(construct, guard->first)) &&
-               !is_read_once(construct, lw_datum_of(construct, guard->second));
+               !is_read_once(construct, second_datum(construct, guard));
     LW_EACH(datum, construct->data)
         differs |= datum->is_private;
     LW_EACH(loop, construct->nest)
@@ -286,7 +288,7 @@ static bool find_our_name(const lw_expr *expr, void *data)
 }
 
 lw_construct *lw_new_construct(lw_arena *arena, const lw_plan *plan, lw_dialect dialect,
-                               const lw_region *region)
+                               const lw_region *region, GHashTable *deep)
 {
     lw_construct *construct = LW_NEW(arena, lw_construct);
     *construct = (lw_construct){.arena = arena,
@@ -297,6 +299,8 @@ lw_construct *lw_new_construct(lw_arena *arena, const lw_plan *plan, lw_dialect 
     lw_walk_stmt(region->loop->stmt, &(lw_visitor){.expr = find_our_name, .data = construct});
     if (construct->refusal || !lw_read_nest(construct) || !lw_read_routines(construct))
         return construct;
+    if (dialect != LW_HOST_THREADS)
+        lw_choose_deep_arrays(construct, deep);
     LW_EACH(array, region->loop->arrays)
         if (!read_array(construct, *array))
             return construct;

@@ -1,7 +1,7 @@
 /* From a plan to a port in OpenACC or OpenMP: the edited files, and the folder around them. */
 #include "advisors/writers/directives/directives.h"
 
-#include "advisors/writers/directives/offload.h"
+#include "advisors/writers/directives/deep.h"
 #include "base/error.h"
 #include "ir/tree.h"
 
@@ -13,7 +13,7 @@ static const lw_target *const targets[] = {&lw_openacc_target, &lw_openmp_target
 static const char *refusal(lw_arena *arena, const lw_plan *plan, const lw_region *region, lw_dialect dialect)
 {
     g_autoptr(lw_arena) trial = lw_arena_new();
-    const char *why = lw_new_construct(trial, plan, dialect, region)->refusal;
+    const char *why = lw_new_construct(trial, plan, dialect, region, NULL)->refusal;
     return why ? lw_strdup(arena, why) : NULL;
 }
 
@@ -31,7 +31,7 @@ static bool find_constructs(lw_offload *offload, GError **error)
     lw_arena *arena = offload->arena;
     LW_EACH(region, offload->plan->regions) {
         const lw_loop *loop = (*region)->loop, *caller = calling_region(offload->plan, loop->stmt->function);
-        lw_construct *construct = lw_new_construct(arena, offload->plan, offload->dialect, *region);
+        lw_construct *construct = lw_new_construct(arena, offload->plan, offload->dialect, *region, NULL);
         if (construct->refusal)
             return lw_fail(error, "the loop at %s cannot be written in %s: %s", loop->id,
                            targets[offload->dialect]->name, construct->refusal);
@@ -47,19 +47,6 @@ static bool find_constructs(lw_offload *offload, GError **error)
     return true;
 }
 
-/* The line after the comment with which a file starts. */
-static uint32_t after_heading(const lw_file *file)
-{
-    g_autoptr(GRegex) heading =
-        g_regex_new("/\\*(?:[^*]++|\\*(?!/))*+\\*/[ \\t\\r]*\\n", G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    int end = (int)lw_text_start(file);
-    if (g_regex_match_full(heading, file->text, (gssize)file->size, end, G_REGEX_MATCH_ANCHORED, &match,
-                           NULL))
-        g_match_info_fetch_pos(match, 0, NULL, &end);
-    return (uint32_t)end;
-}
-
 static void declare_measuring(lw_offload *offload)
 {
     LW_EACH(unit, offload->plan->program->units) {
@@ -73,7 +60,7 @@ static void declare_measuring(lw_offload *offload)
         lw_add_line(offload->arena, &lines, why,
                     "extern __SIZE_TYPE__ malloc_usable_size(void *block);\n"
                     "#define LW_LENGTH(p) (malloc_usable_size((void *)(p)) / sizeof *(p))");
-        lw_put_lines_at(offload, (*unit)->file, after_heading((*unit)->file), INT_MIN, &lines);
+        lw_put_lines_on_top(offload, (*unit)->file, &lines);
     }
 }
 
@@ -110,16 +97,19 @@ static const lw_port *write_port(lw_arena *arena, const lw_plan *plan, lw_dialec
                           .declared = lw_pointer_map(arena),
                           .held = lw_pointer_map(arena),
                           .measuring = lw_pointer_map(arena),
+                          .deep_files = lw_pointer_map(arena),
                           .marked = lw_string_map(arena)};
     if (!find_constructs(&offload, error) || !lw_silence_directives(&offload, error))
         return NULL;
     if (dialect != LW_HOST_THREADS) {
+        lw_find_groups(&offload);
         lw_write_routines(&offload);
         lw_write_data_regions(&offload);
     }
     LW_EACH(construct, offload.constructs)
         lw_write_construct(&offload, *construct);
     declare_measuring(&offload);
+    lw_add_deep_copy_header(&offload);
     if (!lw_add_sources(offload.sources, offload.port, error))
         return NULL;
     const char *name = targets[dialect]->name;

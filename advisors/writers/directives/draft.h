@@ -24,6 +24,7 @@ typedef struct {
     lw_sums positives;
     lw_strings tests, test_meanings; /* beyond those */
     lw_pragma_lines before, after;
+    bool has_paths; /* those of its deep copies have been declared */
 } lw_draft;
 
 void lw_choose_sections(lw_draft *d);
@@ -31,7 +32,7 @@ void lw_find_tests(lw_draft *d);
 /* Notes that the datum's section is named, and so that the sizes which it rests on must be tested. */
 const lw_section *lw_name_section(lw_draft *d, lw_mapped *each);
 /* Null if there is nothing to test. It leaves out the sizes that follow from `given`, which may be null. */
-const char *lw_tests_text(lw_arena *arena, const lw_sums *positives, const lw_sum *given,
+const char *lw_tests_text(lw_arena *arena, const lw_sums *positives, const lw_sums *given,
                           const lw_strings *tests);
 
 #endif

@@ -4,6 +4,9 @@
     <file>Makefile</file>
     <file>README.md</file>
   </gresource>
+  <gresource prefix="/loopwright/deep">
+    <file>lw_deep_copy.h</file>
+  </gresource>
   <gresource prefix="/loopwright/gomp">
     <file>device.c</file>
     <file>device.h</file>

@@ -4,7 +4,7 @@
  * data region is therefore right whatever it holds, as long as host code within it, in called functions too,
  * fetches what it will read and sends back what it has written. An array for which that cannot be arranged is
  * not held. */
-#include "advisors/writers/directives/tallies.h"
+#include "advisors/writers/directives/deep.h"
 #include "ir/tree.h"
 
 #include <string.h>
@@ -295,6 +295,7 @@ static void visit(walk at, const lw_stmt *stmt)
         return;
     }
     if (lw_is_stretch(h, stmt)) {
+        lw_write_fetches(h, stmt);
         lw_write_updates(h, stmt, at.held->maybe);
         return;
     }

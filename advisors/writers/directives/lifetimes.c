@@ -148,14 +148,47 @@ static bool find_free(const lw_expr *expr, void *data)
     return !search->found;
 }
 
+bool lw_may_free(const lw_plan *plan, const lw_objects *objects, const lw_stmt *stmt)
+{
+    return may_free(&(inquiry){plan, .objects = objects, .steps = &(int){0}}, stmt, true);
+}
+
+static bool freed_before(const inquiry *ask, const lw_stmt *stmt)
+{
+    const lw_function *function = stmt->function;
+    bool open = false;
+    for (; stmt->parent; stmt = stmt->parent) {
+        if ((lw_is_loop(stmt->parent) || lw_first_label(function)) && may_free(ask, stmt->parent, false))
+            return true;
+        LW_EACH(sibling, stmt->parent->children)
+            if ((*sibling)->id < stmt->id && may_free(ask, *sibling, false))
+                return true;
+    }
+    LW_EACH(site, *lw_callers(ask->plan->whole, function, &open))
+        if (!site->stmt || !may_go_on(ask) || freed_before(ask, site->stmt))
+            return true;
+    return (open && function != ask->plan->program->main) ||
+           (!lw_is_entered_once(ask->plan, function) && may_free(ask, function->body, true));
+}
+
+bool lw_may_have_been_freed(const lw_plan *plan, const lw_objects *objects, const lw_stmt *stmt)
+{
+    return freed_before(&(inquiry){plan, .objects = objects, .steps = &(int){0}}, stmt);
+}
+
 /* ---- Looking back ---- */
+
+bool lw_starts_as_zeros(const lw_object *object)
+{
+    return object->kind == LW_OBJECT_VAR
+               ? !lw_is_automatic(object->var) || object->var->init
+               : object->kind == LW_OBJECT_HEAP && g_str_equal(object->allocator, "calloc");
+}
 
 static bool starts_as_null(const inquiry *ask)
 {
     LW_EACH(holder, *lw_objects_at(ask->plan->whole, ask->place))
-        if ((*holder)->kind == LW_OBJECT_VAR
-                ? lw_is_automatic((*holder)->var) && !(*holder)->var->init
-                : (*holder)->kind != LW_OBJECT_HEAP || !g_str_equal((*holder)->allocator, "calloc"))
+        if (!lw_starts_as_zeros(*holder))
             return false;
     return ask->null_will_do;
 }

@@ -35,6 +35,9 @@ lw_section lw_measured_section(lw_arena *arena, const lw_plan *plan, const lw_ex
                                const lw_stmt *at);
 lw_section lw_exact_section(lw_arena *arena, const lw_loop *loop, const lw_array *array);
 
+/* A high bound without its tests that inner loops run, which join `positives`. */
+const lw_expr *lw_strip_emptiness(lw_arena *arena, const lw_expr *high, lw_sum low, lw_sums *positives);
+
 /* Whether a clause can name the pointer: a variable, an array, or a member of a struct or of what a variable
  * points to. */
 bool lw_can_name_pointer(const lw_expr *pointer);
@@ -51,6 +54,9 @@ typedef struct {
     bool is_table;           /* it holds a pointer that the loop follows */
     bool is_private;
     bool has_cell; /* the host reads and writes an element that the loop reduces into */
+    bool is_deep;  /* lw_deep_copy.h moves it */
+    bool is_row;   /* and it lies behind a table that does too, so no clause names it */
+    bool is_block; /* each such row is a whole block of malloc's */
 } lw_datum;
 
 typedef LW_VEC(const lw_scalar *) lw_scalars;
@@ -87,14 +93,15 @@ typedef struct {
     lw_scalars finals;      /* inductions that are set after the loop */
     lw_vars last_values;    /* that the last iteration hands out */
 
+    LW_VEC(const lw_array *) deep;
     LW_VEC(lw_datum) data;
     lw_vars shared; /* the globals that its functions use */
 } lw_construct;
 typedef LW_VEC(lw_construct *) lw_constructs;
 
-/* Never null; see its `refusal`. */
+/* Never null; see its `refusal`. Other loops make deep copies of the objects in `deep`, which may be null. */
 lw_construct *lw_new_construct(lw_arena *arena, const lw_plan *plan, lw_dialect dialect,
-                               const lw_region *region);
+                               const lw_region *region, GHashTable *deep);
 /* Keeps the first reason, and returns false. */
 bool lw_refuse(lw_construct *construct, const char *format, ...) G_GNUC_PRINTF(2, 3);
 bool lw_read_nest(lw_construct *construct);
@@ -129,11 +136,13 @@ typedef struct {
     lw_port *port;
     lw_constructs constructs;
     GHashTable *construct_at; /* from a region's statement */
-    GHashTable *declared;  /* the objects that are on the device for good, since functions there use them */
-    GHashTable *held;      /* from a construct to its lw_held */
-    GHashTable *marked;    /* the text that is in place, since a header's code comes once for each unit */
-    GHashTable *measuring; /* the units that call malloc_usable_size */
-    int wrappings;         /* so far; each is within any earlier one that it touches */
+    GHashTable *declared;   /* the objects that are on the device for good, since functions there use them */
+    GHashTable *held;       /* from a construct to its lw_held */
+    GHashTable *marked;     /* the text that is in place, since a header's code comes once for each unit */
+    GHashTable *measuring;  /* the units that call malloc_usable_size */
+    GHashTable *deep_files; /* those that use lw_deep_copy.h */
+    LW_VEC(struct lw_deep_group *) groups;
+    int wrappings;             /* so far; each is within any earlier one that it touches */
     LW_VEC(lw_range) indented; /* once for each level */
 } lw_offload;
 
@@ -159,6 +168,8 @@ bool lw_can_surround(const lw_stmt *stmt);
 bool lw_is_plain_text_between(const lw_stmt *first, const lw_stmt *last);
 void lw_put_lines_at(lw_offload *offload, const lw_file *file, uint32_t offset, int order,
                      const lw_pragma_lines *lines);
+/* After the comment with which the file starts. */
+void lw_put_lines_on_top(lw_offload *offload, const lw_file *file, const lw_pragma_lines *lines);
 /* `last` is `first`, or a later statement of the same block. Braces go around it all if `is_braced`, and what
  * stands within braces is indented. Outer text must be put in before inner. */
 void lw_surround(lw_offload *offload, const lw_stmt *first, const lw_stmt *last,
@@ -212,7 +223,7 @@ const char *lw_loop_directive(const lw_construct *construct, const lw_data_claus
 const char *lw_lane_directive(const lw_construct *construct, const lw_shared_loop *level,
                               const char *condition);
 
-const char *lw_if_line(lw_arena *arena, const char *condition); /* C's own, up to its brace */
+const char *lw_folded(lw_arena *arena, const char *condition); /* a line for each test, if it is long */
 
 bool lw_has_word(const lw_strings *words, const char *word);
 /* Appends the word unless it is there. */

@@ -12,6 +12,10 @@
 bool lw_is_usable(const lw_plan *plan, const lw_expr *pointer, const lw_stmt *at);
 /* The same, but that it is not null merely because it has never been set. */
 bool lw_has_been_set(const lw_plan *plan, const lw_expr *place, const lw_stmt *at);
+bool lw_starts_as_zeros(const lw_object *object);
+/* Whether one of the objects may be freed by the statement, or may have been before it. */
+bool lw_may_free(const lw_plan *plan, const lw_objects *objects, const lw_stmt *stmt);
+bool lw_may_have_been_freed(const lw_plan *plan, const lw_objects *objects, const lw_stmt *stmt);
 /* Whether two places are one variable, or the same member of any two structs. */
 bool lw_same_holder(const lw_expr *a, const lw_expr *b);
 

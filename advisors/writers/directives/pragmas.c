@@ -122,6 +122,18 @@ void lw_put_lines_at(lw_offload *offload, const lw_file *file, uint32_t offset, 
     put_lines(offload, file, offset, &(margin){.base = ""}, order, lines);
 }
 
+void lw_put_lines_on_top(lw_offload *offload, const lw_file *file, const lw_pragma_lines *lines)
+{
+    g_autoptr(GRegex) heading =
+        g_regex_new("/\\*(?:[^*]++|\\*(?!/))*+\\*/[ \\t\\r]*\\n", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    int end = (int)lw_text_start(file);
+    if (g_regex_match_full(heading, file->text, (gssize)file->size, end, G_REGEX_MATCH_ANCHORED, &match,
+                           NULL))
+        g_match_info_fetch_pos(match, 0, NULL, &end);
+    lw_put_lines_at(offload, file, (uint32_t)end, INT_MIN, lines);
+}
+
 /* One level of the function's own indentation. */
 static const char *step_in(lw_arena *arena, const lw_function *function)
 {

@@ -97,7 +97,7 @@ static void add_positive(lw_arena *arena, lw_sums *positives, lw_sum sum)
 }
 
 /* Bounds often have the form `m > 0 ? high : low`, for an inner loop that may not run. */
-static const lw_expr *strip_emptiness(lw_arena *arena, const lw_expr *high, lw_sum low, lw_sums *positives)
+const lw_expr *lw_strip_emptiness(lw_arena *arena, const lw_expr *high, lw_sum low, lw_sums *positives)
 {
     while (high->kind == LW_EXPR_CONDITIONAL &&
            lw_same_sum(arena, lw_sum_of(arena, lw_operand(high, 2)), low)) {
@@ -129,7 +129,7 @@ lw_section lw_exact_section(lw_arena *arena, const lw_loop *loop, const lw_array
         return section;
     lw_sum low = lw_sum_of(arena, array->low), one = lw_constant_sum(arena, 1);
     add_positive(arena, &section.positives, lw_sum_of(arena, loop->trips));
-    lw_sum high = lw_sum_of(arena, strip_emptiness(arena, array->high, low, &section.positives));
+    lw_sum high = lw_sum_of(arena, lw_strip_emptiness(arena, array->high, low, &section.positives));
     add_positive(arena, &section.positives, lw_add_sums(arena, high, -1, low));
 
     section.is_rounded =

@@ -60,11 +60,11 @@ static const char *finish(directive *out, const char *condition)
     return lw_arena_adopt(out->arena, g_string_free(out->text, false), g_free);
 }
 
-const char *lw_if_line(lw_arena *arena, const char *condition)
+const char *lw_folded(lw_arena *arena, const char *condition)
 {
     g_auto(GStrv) parts = g_strsplit(condition, " && ", 0);
     g_autofree char *text = g_strjoinv(strlen(condition) < WIDTH ? " && " : " &&\n    ", parts);
-    return lw_format(arena, "if (%s) {", text);
+    return lw_strdup(arena, text);
 }
 
 static void add_data(directive *out, lw_dialect dialect, const lw_data_clauses *clauses)

@@ -1,5 +1,6 @@
 #include "advisors/writers/directives/tallies.h"
 
+#include "advisors/writers/directives/deep.h"
 #include "ir/tree.h"
 
 static lw_tally new_tally(const lw_holder *h)
@@ -38,23 +39,31 @@ static void lose_effects(GHashTable *lost, const lw_effects *effects)
 
 /* ---- What may be held at all ---- */
 
-static void mark_launching(lw_holder *h, const lw_stmt *stmt, GHashTable *barred)
+void lw_mark_ways_to(lw_program_facts *facts, const lw_stmt *stmt, GHashTable *marked)
 {
     const lw_function *function = stmt->function;
     for (; stmt; stmt = stmt->parent)
-        g_hash_table_add(h->launching, (void *)stmt);
-    if (!g_hash_table_add(h->launching, (void *)function))
+        g_hash_table_add(marked, (void *)stmt);
+    if (!g_hash_table_add(marked, (void *)function))
         return;
     bool open = false;
-    LW_EACH(site, *lw_callers(h->facts, function, &open))
+    LW_EACH(site, *lw_callers(facts, function, &open))
         if (site->stmt)
-            mark_launching(h, site->stmt, barred);
-    if ((open && function->address_taken) || lw_is_recursive(h->facts, function))
-        lose_effects(barred, lw_effects_of_function(h->facts, function));
+            lw_mark_ways_to(facts, site->stmt, marked);
+}
+
+/* It may run where no update can stand. */
+static bool is_unruly(const lw_holder *h, const lw_function *function)
+{
+    bool open = false;
+    if (!lw_launches(h, function))
+        return function->runs_unasked;
+    lw_callers(h->facts, function, &open);
+    return function->runs_unasked || (open && function->address_taken) || lw_is_recursive(h->facts, function);
 }
 
 typedef struct {
-    lw_holder *holder;
+    const lw_holder *holder;
     GHashTable *lost;
 } loss;
 
@@ -68,8 +77,7 @@ static bool lose_loaded(const lw_expr *expr, void *data)
     return true;
 }
 
-/* The host evaluates a construct's clauses and bounds, so it must not find old values there. */
-static void lose_what_clauses_load(lw_holder *h, const lw_construct *construct, GHashTable *lost)
+void lw_lose_what_clauses_load(const lw_holder *h, const lw_construct *construct, GHashTable *lost)
 {
     loss into = {h, lost};
     lw_visitor visitor = {.expr = lose_loaded, .data = &into};
@@ -99,7 +107,7 @@ static void find_wanted(lw_holder *h)
     GHashTable *barred = lw_pointer_map(h->arena);
     lw_add_set(barred, h->offload->declared);
     LW_EACH(construct, h->offload->constructs) {
-        mark_launching(h, (*construct)->region->loop->stmt, barred);
+        lw_mark_ways_to(h->facts, (*construct)->region->loop->stmt, h->launching);
         LW_EACH(datum, (*construct)->data) {
             const lw_section *section = lw_section_when_held(*construct, datum);
             lw_add_objects(h->wanted, datum->array->objects);
@@ -112,6 +120,10 @@ static void find_wanted(lw_holder *h)
 
     LW_EACH(handler, *lw_exit_handlers(h->facts))
         lose_effects(barred, lw_effects_of_function(h->facts, *handler));
+    LW_EACH(function, h->offload->plan->program->functions)
+        if (is_unruly(h, *function))
+            lose_effects(barred, lw_effects_of_function(h->facts, *function));
+    lw_hold_groups(h, barred);
     GHashTableIter each;
     g_hash_table_iter_init(&each, h->wanted);
     for (void *object; g_hash_table_iter_next(&each, &object, NULL);)
@@ -154,6 +166,9 @@ bool lw_is_stretch(const lw_holder *h, const lw_stmt *stmt)
     if (stmt->kind != LW_STMT_IF || stmt->origin.from_macro)
         return stmt->kind != LW_STMT_BLOCK || stmt->origin.from_macro;
     const lw_effects *test = lw_effects_of_expr(h->facts, stmt->expr);
+    LW_EACH(group, h->offload->groups)
+        if (lw_has_any((*group)->objects, test->reads) || lw_has_any((*group)->objects, test->writes))
+            return true;
     return lw_has_any(h->wanted, test->reads) || lw_has_any(h->wanted, test->writes);
 }
 
@@ -175,14 +190,14 @@ static void tally_stretch(lw_holder *h, const lw_stmt *stmt, lw_tally *into)
 static void tally_construct(lw_holder *h, const lw_construct *construct, lw_tally *into)
 {
     LW_EACH(datum, construct->data) {
-        if (datum->is_table || datum->is_private || datum->has_cell || construct->region->copies_data ||
-            !lw_section_when_held(construct, datum))
+        if (datum->is_table || datum->is_deep || datum->is_private || datum->has_cell ||
+            construct->region->copies_data || !lw_section_when_held(construct, datum))
             lw_add_objects(into->lost, datum->array->objects);
         else
             LW_EACH(object, *datum->array->objects)
                 g_hash_table_insert(into->uses, (void *)*object, GINT_TO_POINTER(1));
     }
-    lose_what_clauses_load(h, construct, into->lost);
+    lw_lose_what_clauses_load(h, construct, into->lost);
 }
 
 static const lw_tally *tally_of(lw_holder *h, const lw_stmt *stmt);

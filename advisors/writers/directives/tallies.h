@@ -22,6 +22,8 @@ typedef struct {
 
 lw_holder *lw_new_holder(lw_offload *offload);
 lw_tally lw_tally_of(lw_holder *h, const lw_stmts *run);
+/* Adds the statements and the functions through which a run may come to `stmt`. */
+void lw_mark_ways_to(lw_program_facts *facts, const lw_stmt *stmt, GHashTable *marked);
 bool lw_launches(const lw_holder *h, const void *stmt_or_function);
 /* Code that gets its updates all at once. A branch gets its own, so that output on every hundredth step
  * copies only then. */
@@ -29,6 +31,8 @@ bool lw_is_stretch(const lw_holder *h, const lw_stmt *stmt);
 /* What any other statement consists of. */
 lw_stmts lw_parts_of(lw_arena *arena, const lw_stmt *stmt);
 lw_exprs lw_header_of(lw_arena *arena, const lw_stmt *stmt);
+/* The host evaluates a construct's clauses and bounds, so it must not find old values there. */
+void lw_lose_what_clauses_load(const lw_holder *h, const lw_construct *construct, GHashTable *lost);
 void lw_add_set(GHashTable *into, GHashTable *from);
 
 /* In updates.c. */

@@ -39,6 +39,22 @@ bool lw_has_jumps_across(const lw_stmt *stmt)
     return search.found;
 }
 
+static bool find_way_in(const lw_stmt *stmt, void *data)
+{
+    jump_search *search = data;
+    bool is_case = stmt->kind == LW_STMT_CASE || stmt->kind == LW_STMT_DEFAULT;
+    search->found |=
+        stmt->kind == LW_STMT_LABEL || (is_case && !lw_stmt_contains(search->root, stmt->target));
+    return !search->found;
+}
+
+bool lw_has_way_in(const lw_stmt *stmt)
+{
+    jump_search search = {stmt, false};
+    lw_walk_stmt(stmt, &(lw_visitor){.stmt = find_way_in, .data = &search});
+    return search.found;
+}
+
 /* ---- New blocks ---- */
 
 typedef struct {

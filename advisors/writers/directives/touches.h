@@ -26,6 +26,7 @@ void lw_lose_new_blocks(const lw_offload *offload, const lw_expr *call, GHashTab
 
 /* Whether control may enter the statement other than at its start, or leave it other than at its end. */
 bool lw_has_jumps_across(const lw_stmt *stmt);
+bool lw_has_way_in(const lw_stmt *stmt); /* the first of those */
 void lw_add_objects(GHashTable *set, const lw_objects *objects);
 
 #endif
