@@ -7,6 +7,7 @@
 
 #include "advisors/writers/directive_files.h"
 
+#include <gio/gio.h>
 #include <string.h>
 
 /* ---- Groups ---- */
