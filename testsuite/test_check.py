@@ -119,6 +119,15 @@ def test_data_are_fixed_only_where_that_is_sure_to_cure_them(lw, length, host, n
         assert [each["line"] for each in findings(lw, "a.c")] == ([4] if "device" in cure else [])
 
 
+@pytest.mark.parametrize("second, severity", [("present(a[0:9])", "error"), ("", "warning")])
+def test_an_unnamed_pointer_is_an_error_where_the_other_directives_name_theirs(lw, second, severity):
+    loops = "".join(f"#pragma acc parallel loop {clause}\nfor (int i = 0; i < 9; i++) a[i] = i;\n"
+                    for clause in ("present(a[0:9])", second, "present(a[0:9])", ""))
+    lw.write("a.c", f"double all[9];\nvoid f(double *a) {{\n{loops}}}\n"
+                    "int main(void) {\n#pragma acc data copy(all)\nf(all);\n}\n")
+    assert {(each["id"], each["severity"]) for each in findings(lw, "a.c")} == {("missing-data", severity)}
+
+
 def test_the_users_flags_decide_which_directives_there_are(lw):
     lw.write("a.c", SHIFT)
     assert "No OpenMP or OpenACC directive" in lw("check", "a.c").stdout

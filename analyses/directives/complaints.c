@@ -157,16 +157,30 @@ void lw_complain_of_absence(lw_tracer *t, const lw_event *event)
     lw_add_clue(t->c, finding, event->at, "it is used here");
 }
 
-/* NVIDIA's compiler looks such a pointer up unasked. A directive that lists no data may be relying on that.
- */
+static bool lists_data(const lw_directive *directive)
+{
+    LW_EACH(clause, directive->clauses)
+        if (clause->kind == LW_CLAUSE_DATA)
+            return true;
+    return false;
+}
+
+/* NVIDIA's compiler looks such a pointer up unasked. A directive that lists no data may be relying on that,
+ * unless it is alone in this among several. */
+static bool may_rely_on_lookup(const lw_tracer *t, const lw_directive *kernel)
+{
+    int listing = 0, silent = 0;
+    LW_EACH(each, t->c->input.directives->all)
+        if (*each != kernel && ((*each)->parts & LW_PART_DEVICE))
+            *(lists_data(*each) ? &listing : &silent) += 1;
+    return !lists_data(kernel) && (silent || listing < 2);
+}
+
 void lw_complain_of_host_address(lw_tracer *t, const lw_directive *kernel, const lw_expr *pointer)
 {
-    bool lists_data = false;
-    LW_EACH(clause, kernel->clauses)
-        lists_data |= clause->kind == LW_CLAUSE_DATA;
     const lw_var *var = pointer->kind == LW_EXPR_VAR ? pointer->var : NULL;
     const char *name = lw_expr_text(t->c->input.arena, pointer);
-    bool is_certain = !var || (lists_data && lw_is_automatic(var));
+    bool is_certain = !var || (!may_rely_on_lookup(t, kernel) && lw_is_automatic(var));
     lw_finding *finding = lw_report(t->c, kernel, var ? (const void *)var : pointer->field,
                                     is_certain ? lw_severity_here(t) : LW_WARNING, LW_CHECK_MISSING_DATA,
                                     "No clause names the pointer %s, so by the standard, and with GCC, the "

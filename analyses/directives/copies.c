@@ -160,9 +160,9 @@ static void refresh_somewhere(lw_tracer *t, const lw_objects *objects, lw_side_o
 static lw_span sure_part_of(lw_tracer *t, const lw_event *event)
 {
     lw_span span = event->span;
-    span.is_reached &= event->slack >= 0;
-    span.low = lw_compute(&t->unknowns, LW_OP_ADD, span.low, lw_known(MAX(event->slack, 0)));
-    span.high = lw_compute(&t->unknowns, LW_OP_SUB, span.high, lw_known(MAX(event->slack, 0)));
+    span.is_reached &= event->slack[0] >= 0;
+    span.low = lw_compute(&t->unknowns, LW_OP_ADD, span.low, lw_known(MAX(event->slack[0], 0)));
+    span.high = lw_compute(&t->unknowns, LW_OP_SUB, span.high, lw_known(MAX(event->slack[1], 0)));
     return span;
 }
 

@@ -155,7 +155,7 @@ typedef struct {
     lw_range at;
     bool is_write;
     bool may_not_read; /* it is handed to code that cannot be seen, or may read only what it has written */
-    int64_t slack;     /* the bytes at each end of the span that it may not reach; -1 for any number */
+    int64_t slack[2]; /* the bytes at the span's low and high ends that it may not reach; -1 for any number */
 } lw_event;
 
 lw_span lw_span_from(lw_tracer *t, lw_value start, lw_value size);

@@ -56,7 +56,7 @@ static lw_event event_of(lw_tracer *t, const lw_loop *loop, const lw_array *arra
     return event;
 }
 
-/* How many bytes apart two places always are; -1 if that varies. */
+/* How many bytes `a` always lies above `b`, or 0 if it lies below; -1 if that varies. */
 static int64_t gap_between(const lw_expr *a, const lw_expr *b)
 {
     int64_t elements = 0;
@@ -66,13 +66,13 @@ static int64_t gap_between(const lw_expr *a, const lw_expr *b)
                      lw_same_expr(lw_operand(a, 0), lw_operand(b, 0));
     return are_alike && lw_constant_difference(lw_operand(a, 1), lw_operand(b, 1), &elements) &&
                    elements > -1000 && elements < 1000
-               ? ABS(elements) * a->type->size
+               ? MAX(elements, 0) * a->type->size
                : -1;
 }
 
 /* An array's bounds are those of its reads and writes together. This is how far those of one kind may fall
- * short of them. */
-static int64_t slack_of(const lw_loop *loop, const lw_array *array, bool is_write)
+ * short of one of them. */
+static int64_t slack_of(const lw_loop *loop, const lw_array *array, bool is_write, bool is_high)
 {
     int64_t slack = 0;
     LW_EACH(other, loop->accesses) {
@@ -80,8 +80,10 @@ static int64_t slack_of(const lw_loop *loop, const lw_array *array, bool is_writ
             continue;
         int64_t nearest = -1;
         LW_EACH(own, loop->accesses) {
+            if (own->array != array || own->is_write != is_write)
+                continue;
             int64_t gap =
-                own->array == array && own->is_write == is_write ? gap_between(own->place, other->place) : -1;
+                is_high ? gap_between(other->place, own->place) : gap_between(own->place, other->place);
             nearest = gap >= 0 && (nearest < 0 || gap < nearest) ? gap : nearest;
         }
         if (nearest < 0)
@@ -105,8 +107,9 @@ static void use_array(lw_tracer *t, const lw_loop *loop, const lw_array *array, 
         return;
     lw_event event = event_of(t, loop, array, is_write);
     event.may_not_read = starts_with_write(loop, array);
-    event.slack = slack_of(loop, array, is_write);
-    if (event.place && (is_write || !event.may_not_read || event.slack))
+    for (int is_high = 0; is_high < 2; is_high++)
+        event.slack[is_high] = slack_of(loop, array, is_write, is_high);
+    if (event.place && (is_write || !event.may_not_read || event.slack[0] || event.slack[1]))
         lw_note_event(t, &event);
     if (is_write)
         lw_clobber(t, event.block, array->objects);
@@ -164,6 +167,42 @@ static int rounds_of(lw_tracer *t, const lw_stmt *loop)
     return !is_odd ? 2 : lw_is_known(&trips) && trips.in[0] + header.includes_high == 1 ? 1 : 3;
 }
 
+static bool moves_pointers(const lw_loop *loop)
+{
+    LW_EACH(scalar, loop->scalars)
+        if ((*scalar)->role == LW_SCALAR_CARRIED && (*scalar)->place->type->kind == LW_TYPE_POINTER)
+            return true;
+    LW_EACH(array, loop->arrays)
+        if (!(*array)->root)
+            return true;
+    return false;
+}
+
+static bool find_early_exit(const lw_stmt *stmt, void *found)
+{
+    *(bool *)found |=
+        stmt->kind == LW_STMT_BREAK || stmt->kind == LW_STMT_RETURN || stmt->kind == LW_STMT_GOTO;
+    return true;
+}
+
+/* The index of the last iteration of a host loop that surely gets there. A round with it shows whether the
+ * far end of an array is up to date, in a loop whose facts give no bounds. */
+static bool find_last_index(lw_tracer *t, const lw_stmt *stmt, lw_plain_header *header, lw_value *last)
+{
+    const lw_loop *loop = lw_loop_of(t->c->input.loops, stmt);
+    if (t->kernel || !loop || !lw_read_plain_header(stmt, header) || lw_leads_to_directive(t, stmt->body))
+        return false;
+    bool may_stray = false;
+    lw_walk_stmt(stmt->body, &(lw_visitor){.stmt = find_early_exit, .data = &may_stray});
+    lw_uses uses = lw_uses_in(t->c, stmt->body, true);
+    LW_EACH(use, uses)
+        may_stray |= use->assignment && (use->var == header->index || lw_expr_names(header->high, use->var) ||
+                                         use->place->type->kind == LW_TYPE_POINTER);
+    lw_value third = lw_compute(&t->unknowns, LW_OP_ADD, lw_peek(t, header->low), lw_known(2));
+    *last = lw_compute(&t->unknowns, LW_OP_SUB, lw_peek(t, header->high), lw_known(!header->includes_high));
+    return !may_stray && !moves_pointers(loop) && !last->from_data && lw_is_below(&third, last) == LW_ALWAYS;
+}
+
 /* Returns whether the body may run. The loop is left if it may not. */
 static bool passes_test(lw_tracer *t, const lw_stmt *loop, bool *is_endless)
 {
@@ -177,12 +216,17 @@ static void trace_rounds(lw_tracer *t, const lw_stmt *loop)
     const lw_stmt *repeated = t->repeated;
     lw_state left = NULL;
     bool is_endless = false;
-    int rounds = rounds_of(t, loop);
+    lw_plain_header header;
+    lw_value last;
+    bool ends_at_last = find_last_index(t, loop, &header, &last);
+    int rounds = ends_at_last ? 3 : rounds_of(t, loop);
     lw_trace_stmt(t, loop->init);
     bool goes_on = loop->kind == LW_STMT_DO || passes_test(t, loop, &is_endless);
     for (int round = 0; goes_on && round < rounds && t->state; round++) {
         lw_state before = lw_copy_state(t->state);
         t->repeated = round ? loop : repeated;
+        if (ends_at_last && round == 2)
+            lw_store(t, lw_home_of(t, header.index), header.index->type, last);
         lw_trace_stmt(t, loop->body);
         t->state = lw_join_states(t, t->state, lw_take_jumps(t->frame->continues, loop));
         if (loop->step)
@@ -200,17 +244,6 @@ static void trace_rounds(lw_tracer *t, const lw_stmt *loop)
     if (is_endless && goes_on)
         lw_free_state(g_steal_pointer(&t->state));
     t->state = lw_join_states(t, t->state, left);
-}
-
-static bool moves_pointers(const lw_loop *loop)
-{
-    LW_EACH(scalar, loop->scalars)
-        if ((*scalar)->role == LW_SCALAR_CARRIED && (*scalar)->place->type->kind == LW_TYPE_POINTER)
-            return true;
-    LW_EACH(array, loop->arrays)
-        if (!(*array)->root)
-            return true;
-    return false;
 }
 
 void lw_trace_loop(lw_tracer *t, const lw_stmt *stmt)

@@ -106,6 +106,25 @@ static void host_addresses(int n)
     follow(n, &g, a);
 }
 
+static void half_updates(int n)
+{
+    double *a = filled(n + 1), *b = filled(n + 1), *c = filled(n + 1), sum = 0;
+#pragma acc data copyin(a[0 : n + 1], b[0 : n + 1], c[0 : n + 1])
+    {
+#pragma acc parallel loop
+        for (int i = 0; i <= n; i++)
+            a[i] = b[i] = c[i] = i;
+#pragma acc update self(a[0 : n / 2], b[0 : n], c[0 : n / 2])
+        for (int i = 0; i < n; i++)
+            sum += a[i] * rand(); /* error stale-data */
+        for (int i = 0; i < n; i++)
+            b[i] = b[i + 1] / 2; /* error stale-data */
+        for (int i = 0; i < n / 2; i++)
+            sum += c[i] * rand();
+    }
+    printf("%g\n", sum);
+}
+
 static void shift(int n, const double *from, double *to)
 {
 #pragma omp parallel for /* error directive-race */
@@ -124,6 +143,7 @@ int main(int argc, char **argv)
     across_calls(n);
     sections(n, m);
     host_addresses(n);
+    half_updates(n);
     double *a = filled(n + 1);
     shift(n, a, a + 1);
 }
