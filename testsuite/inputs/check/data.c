@@ -120,7 +120,7 @@ static void half_updates(int n)
         for (int i = 0; i < n; i++)
             b[i] = b[i + 1] / 2; /* error stale-data */
         for (int i = 0; i < n / 2; i++)
-            sum += c[i] * rand();
+            sum += c[i] * rand(); /* warning stale-data */
     }
     printf("%g\n", sum);
 }
