@@ -62,6 +62,7 @@ lw_run *lw_begin(lw_site *site)
     run->failure = original_loops ? LW_NESTED : LW_NO_FAILURE;
     run->detail = NULL;
     run->trips = 1;
+    run->product_depth = 0;
     run->loop_start = 0;
     run->reaches_further = false;
     run->alarm = 0;

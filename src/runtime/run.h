@@ -106,6 +106,7 @@ struct lw_run {
     bool reaches_further, has_alarm, needs_backup;
     int alarm; /* what the kernels have raised, once lw_takes_back has looked */
     bool reorders, is_checking;
+    long product_depth; /* the terms in each sum of a matrix product that was made by tiles; or 0 */
 
     bool has_estimate;
     double host_seconds, threads;
@@ -115,6 +116,7 @@ struct lw_run {
     LW_LIST(lw_data *) arrays;
     LW_LIST(lw_cell *) cells;
     LW_LIST(lw_work *) works;
+    LW_LIST(lw_block) loans; /* see lw_borrow */
     LW_LIST(lw_guard) guards;
     LW_LIST(lw_allocation *) borrowed; /* unregistered memory, for this run only */
     LW_LIST(lw_side_copy) side_copies;

@@ -42,6 +42,11 @@ static void print_value(char *text, size_t size, const char *bytes, lw_element e
                  bits);
 }
 
+static long terms_of(const lw_run *run)
+{
+    return run->product_depth ? run->product_depth : run->trips;
+}
+
 static void note_inexact_sum(const judge *by, const char *name, double kernel, double host)
 {
     if (by->run->history->has_noted_sum)
@@ -51,7 +56,7 @@ static void note_inexact_sum(const judge *by, const char *name, double kernel, d
         stderr,
         "lw: check %s: %s is %.9g on the device and %.9g in the original loop. That is within the rounding "
         "error of the original's own sum of %ld terms, so the check goes on; LW_STRICT=1 keeps the order.\n",
-        by->run->history->account->where, name, kernel, host, by->run->trips);
+        by->run->history->account->where, name, kernel, host, terms_of(by->run));
 }
 
 static bool agree(const judge *by, const char *name, const char *kernel, const char *host, lw_element element)
@@ -70,7 +75,7 @@ static bool agree(const judge *by, const char *name, const char *kernel, const c
     if (fabs(a - b) <= tolerance * size + 16 * epsilon * fmax(by->scale, by->magnitude))
         return true;
     /* A serial sum is no truer than a tree of sums: each addition may be off by half a unit of the total. */
-    if (!by->run->reorders || fabs(a - b) > (double)by->run->trips * epsilon * fmax(size, by->magnitude))
+    if (!by->run->reorders || fabs(a - b) > (double)terms_of(by->run) * epsilon * fmax(size, by->magnitude))
         return false;
     note_inexact_sum(by, name, a, b);
     return true;
@@ -125,14 +130,15 @@ static void widen_scale(void *context, const lw_data *data, const lw_field *fiel
         *scale = size;
 }
 
-static double scale_of(const lw_run *run)
+/* The largest number in the arrays that have this use. */
+static double scale_of(const lw_run *run, unsigned use)
 {
     double scale = 0;
     for (size_t k = 0; k < run->arrays.count; k++) {
         const lw_data *data = run->arrays.items[k];
         if (data->element.kind != LW_REAL && !data->field_count)
             continue;
-        for (size_t s = 0; data->use & LW_READ && lw_goes_to_device(data) && s < lw_span_count(data); s++) {
+        for (size_t s = 0; data->use & use && lw_goes_to_device(data) && s < lw_span_count(data); s++) {
             lw_interval range = lw_span_of(data, s).range;
             each_number(data, data->rows ? range.low : data->base, range, widen_scale, &scale);
         }
@@ -215,12 +221,15 @@ void lw_keep_side_copies(lw_run *run)
     lw_transfer();
     for (size_t k = 0; k < run->side_copies.count; k++)
         overlay_cells(run, &run->side_copies.items[k]);
-    run->scale = scale_of(run);
+    run->scale = scale_of(run, LW_READ);
 }
 
 void lw_compare_side_copies(lw_run *run)
 {
     judge by = {run, run->scale, lw_magnitude_of_terms(run)};
+    /* A product's partial sums are about as large as its largest results. */
+    if (run->product_depth)
+        by.magnitude = fmax(by.magnitude, scale_of(run, LW_WRITE));
     lw_count_check();
     for (size_t k = 0; k < run->cells.count; k++) {
         const lw_cell *cell = run->cells.items[k];

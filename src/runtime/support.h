@@ -39,10 +39,18 @@ uint64_t lw_fresh_number(void);
 
 typedef enum { LW_START_WHEN_NEEDED, LW_START_IN_BACKGROUND, LW_START_EARLY } lw_start;
 
+typedef enum {
+    LW_PRODUCTS_AS_THEY_PAY,
+    LW_PRODUCTS_BY_LOOPS,
+    LW_PRODUCTS_BY_TILES,
+    LW_PRODUCTS_BY_LIBRARY
+} lw_product_way;
+
 /* From the environment; docs/runtime.md describes them. */
 typedef struct {
     bool trace, check, strict, events, force, cold_timers, no_device;
     lw_start start;
+    lw_product_way products;
     const char *stats;
     size_t device_memory;
     uint64_t seed;

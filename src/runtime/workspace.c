@@ -179,6 +179,8 @@ void lw_workspace_to_device(lw_run *run)
 
 void lw_return_workspace(lw_run *run)
 {
+    while (run->loans.count > 0)
+        lw_return_block(&run->loans.items[--run->loans.count]);
     for (size_t k = run->works.count; k-- > 0;)
         lw_return_block(&run->works.items[k]->block);
     lw_return_block(&run->cell_block);
