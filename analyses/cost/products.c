@@ -1,0 +1,51 @@
+/* The tiles' shape, and the least sizes that get them, are those of src/runtime/products.c. */
+#include "analyses/cost/products.h"
+
+#include <math.h>
+
+enum { TILE_ROWS = 128, TILE_COLUMNS = 64, LEAST_SIDE = 8, LEAST_DEPTH = 16, LEAST_SLICE_DEPTH = 128 };
+
+/* The matrix units make doubles twice as fast as a thread does, and floats no faster. */
+static const double matrix_unit_gain = 2, share_of_peak = 0.8;
+
+static bool may_reach(lw_costs *costs, const lw_loop *loop, double least)
+{
+    lw_size trips = lw_mean_trips(costs, loop);
+    return trips.basis == LW_SIZE_ASSUMED || trips.value >= least;
+}
+
+bool lw_may_fill_tiles(lw_costs *costs, const lw_product *product)
+{
+    return may_reach(costs, product->row_loop, LEAST_SIDE) &&
+           may_reach(costs, product->column_loop, LEAST_SIDE) &&
+           may_reach(costs, product->k_loop, LEAST_DEPTH);
+}
+
+lw_device_cost lw_product_cost_of(lw_costs *costs, const lw_product *product, lw_device_cost plain)
+{
+    const lw_machine *machine = lw_machine_of(costs);
+    double rows = lw_mean_trips(costs, product->row_loop).value,
+           columns = lw_mean_trips(costs, product->column_loop).value,
+           depth = lw_mean_trips(costs, product->k_loop).value;
+    double tiles = fmax(ceil(rows / TILE_ROWS) * ceil(columns / TILE_COLUMNS), 1);
+    double slices = fmax(fmin(floor(2 * machine->device_processors / tiles), depth / LEAST_SLICE_DEPTH), 1);
+    double turns = ceil(tiles * slices / machine->device_processors);
+    double flops = 2.0 * TILE_ROWS * TILE_COLUMNS * depth / slices * turns * machine->device_processors;
+
+    lw_device_cost cost = {.threads = plain.threads,
+                           .operations = plain.operations,
+                           .memory_bytes = plain.memory_bytes,
+                           .launch_seconds = plain.launch_seconds,
+                           .coalesced_share = 1};
+    LW_EACH(summand, product->summands) {
+        double peak = summand->sum_type->size == sizeof(float)
+                          ? machine->device_float_flops
+                          : fmin(matrix_unit_gain * machine->device_double_flops, machine->device_float_flops);
+        cost.arithmetic_seconds += flops / (share_of_peak * peak);
+        cost.memory_bytes += 2 * rows * columns * slices * (double)summand->sum_type->size;
+        cost.launch_seconds += machine->launch_seconds;
+    }
+    cost.memory_seconds = cost.memory_bytes / machine->device_bandwidth;
+    cost.seconds = cost.launch_seconds + cost.arithmetic_seconds + cost.memory_seconds;
+    return cost.seconds < plain.seconds ? cost : plain;
+}
