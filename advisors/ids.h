@@ -34,6 +34,7 @@
 
 #define LW_PLACE_CPU_THREADS "cpu-threads"
 
+#define LW_ADVICE_PRODUCT "tiled-product"
 #define LW_ADVICE_INTERCHANGE "interchange"
 #define LW_ADVICE_DISTRIBUTION "distribution"
 #define LW_ADVICE_SCALAR_EXPANSION "scalar-expansion"

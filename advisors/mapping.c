@@ -1,6 +1,7 @@
 /* Chooses how a loop's iterations are dealt out. Every layout is priced first, and the costly questions, to
  * the dependence analysis and to the writer, are asked from the cheapest layout on until one passes. */
 #include "advisors/settings/knobs.h"
+#include "analyses/cost/products.h"
 #include "analyses/loops/nests.h"
 #include "ir/tree.h"
 
@@ -54,7 +55,8 @@ static lw_device_cost cost_of(lw_planner *planner, lw_layout part, const lw_kern
     part.rank = kernel->rank;
     part.team_loops = kernel->team_loops;
     part.block = kernel->block[0] ? kernel->block : NULL;
-    return lw_device_cost_of(planner->costs, &part);
+    lw_device_cost plain = lw_device_cost_of(planner->costs, &part);
+    return kernel->product ? lw_product_cost_of(planner->costs, kernel->product, plain) : plain;
 }
 
 static void add_option(search *state, lw_kernel kernel)
@@ -67,12 +69,26 @@ static void add_option(search *state, lw_kernel kernel)
     LW_PUSH(state->scratch, state->found, (option){kernel, cost, rating, state->found.count});
 }
 
+/* These come before the plain grids, and so win where the sizes in view are too small to tell them apart. */
+static void list_products(search *state, const lw_kernels *grids)
+{
+    LW_EACH(grid, *grids) {
+        lw_kernel kernel = *grid;
+        if (kernel.rank == 2)
+            kernel.product = lw_find_product(state->planner->ground->arena, state->part.loop, kernel.axes);
+        if (kernel.product && lw_may_fill_tiles(state->planner->costs, kernel.product))
+            add_option(state, kernel);
+    }
+}
+
 static void list_options(search *state)
 {
     lw_arena *arena = state->planner->ground->arena;
     const lw_loop *root = state->part.loop;
     bool on_threads = state->planner->options.on_threads;
     lw_kernels grids = lw_grids_of(arena, root);
+    if (!on_threads)
+        list_products(state, &grids);
     LW_EACH(grid, grids)
         if (!on_threads || (grid->rank == 1 && grid->axes[0].items[0] == root))
             add_option(state, *grid);
@@ -96,6 +112,8 @@ static bool is_legal(lw_arena *arena, const lw_kernel *kernel, lw_guards *guards
             : !lw_grid_is_legal(kernel->loop, kernel->axes, kernel->rank, &needed))
         return false;
     add_guards(arena, guards, &needed);
+    if (kernel->product)
+        add_guards(arena, guards, &kernel->product->guards);
     LW_EACH(loop, kernel->team_loops) {
         lw_guards more = {0};
         if (!lw_inner_is_independent(kernel->loop, *loop, &more))
@@ -165,7 +183,7 @@ static bool same_grid(const lw_kernel *a, const lw_kernel *b)
         for (size_t j = 0; j < b->rank; j++)
             shared += lw_same_loops(&a->axes[i], &b->axes[j]);
     return a->mapping == LW_MAPPING_GRID && b->mapping == LW_MAPPING_GRID && shared == a->rank &&
-           shared == b->rank;
+           shared == b->rank && !a->product == !b->product;
 }
 
 static bool is_worth_asking(const lw_kernel *kernel, const lw_kernels *failed)
@@ -197,6 +215,8 @@ static char *key_of(const lw_planner *planner, const lw_kernel *kernel)
         LW_EACH(loop, *(axis < kernel->rank ? &kernel->axes[axis] : &kernel->team_loops))
             g_string_append_printf(key, " %p", (void *)(*loop)->recipe);
     }
+    if (kernel->product)
+        g_string_append(key, " product");
     return g_string_free(key, false);
 }
 

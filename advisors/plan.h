@@ -20,7 +20,8 @@ typedef enum {
 enum { LW_MAX_AXES = 3 };
 
 typedef struct {
-    const lw_loop *loop; /* the region's, or a piece of it */
+    const lw_loop *loop;              /* the region's, or a piece of it */
+    const struct lw_product *product; /* of a grid: a matrix product whose sums are made first; or null */
     lw_mapping mapping;
     size_t rank;
     lw_loops axes[LW_MAX_AXES]; /* neighbouring threads differ on the first */

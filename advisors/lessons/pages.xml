@@ -62,6 +62,7 @@
     <file alias="on-gpu">on-gpu.md</file>
     <file alias="startup-dominates">startup-dominates.md</file>
     <file alias="stays-with-data">stays-with-data.md</file>
+    <file alias="tiled-product">tiled-product.md</file>
     <file alias="too-small">too-small.md</file>
     <file alias="transfers-dominate">transfers-dominate.md</file>
   </gresource>

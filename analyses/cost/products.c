@@ -7,6 +7,8 @@ enum { TILE_ROWS = 128, TILE_COLUMNS = 64, LEAST_SIDE = 8, LEAST_DEPTH = 16, LEA
 
 /* The matrix units make doubles twice as fast as a thread does, and floats no faster. */
 static const double matrix_unit_gain = 2, share_of_peak = 0.8;
+/* The grid that suits the plain kernel also suits the one that stores the sums. */
+static const double share_of_plain = 0.001;
 
 static bool may_reach(lw_costs *costs, const lw_loop *loop, double least)
 {
@@ -38,14 +40,16 @@ lw_device_cost lw_product_cost_of(lw_costs *costs, const lw_product *product, lw
                            .launch_seconds = plain.launch_seconds,
                            .coalesced_share = 1};
     LW_EACH(summand, product->summands) {
-        double peak = summand->sum_type->size == sizeof(float)
-                          ? machine->device_float_flops
-                          : fmin(matrix_unit_gain * machine->device_double_flops, machine->device_float_flops);
+        double peak =
+            summand->sum_type->size == sizeof(float)
+                ? machine->device_float_flops
+                : fmin(matrix_unit_gain * machine->device_double_flops, machine->device_float_flops);
         cost.arithmetic_seconds += flops / (share_of_peak * peak);
         cost.memory_bytes += 2 * rows * columns * slices * (double)summand->sum_type->size;
         cost.launch_seconds += machine->launch_seconds;
     }
     cost.memory_seconds = cost.memory_bytes / machine->device_bandwidth;
-    cost.seconds = cost.launch_seconds + cost.arithmetic_seconds + cost.memory_seconds;
+    cost.seconds =
+        cost.launch_seconds + cost.arithmetic_seconds + cost.memory_seconds + share_of_plain * plain.seconds;
     return cost.seconds < plain.seconds ? cost : plain;
 }

@@ -39,16 +39,26 @@ static bool note_jump(const lw_stmt *stmt, void *found)
     return true;
 }
 
-/* Whether the sum is all that later code can see of the loop's variables. */
-static bool leaves_only_sum(const lw_loop *loop, const lw_expr *target)
+static bool is_set_only_by(const lw_scalar *scalar, const lw_expr *update)
 {
+    return scalar->writes.count == 1 && scalar->writes.items[0] == update;
+}
+
+/* Whether the statement alone sets the sum, and later code sees nothing else that the loop sets. */
+static bool leaves_only_sum(const lw_loop *loop, const lw_accumulation *sum)
+{
+    const lw_var *total = sum->target->kind == LW_EXPR_VAR ? sum->target->var : NULL;
     bool jumps = false;
     lw_walk_stmt(loop->stmt, &(lw_visitor){.stmt = note_jump, .data = &jumps});
     LW_EACH(each, loop->scalars) {
-        const lw_var *var = (*each)->var;
-        if (var && (*each)->live_out && (target->kind != LW_EXPR_VAR || target->var != var))
+        const lw_scalar *scalar = *each;
+        if (!scalar->var || scalar->var == total ? !is_set_only_by(scalar, sum->stmt->expr)
+                                                 : scalar->live_out)
             return false;
     }
+    LW_EACH(access, loop->accesses)
+        if (access->is_write && access->place != sum->target)
+            return false;
     return !jumps;
 }
 
@@ -90,7 +100,8 @@ static bool moves_only_with(const search *s, const motion *m, size_t line)
 static double distance_of(const lw_term *element_step, const lw_term *slot_step)
 {
     element_step = lw_term_resolve(element_step);
-    return element_step->count || !lw_term_is(slot_step, 0) ? G_MAXDOUBLE : ABS((double)element_step->constant);
+    return element_step->count || !lw_term_is(slot_step, 0) ? G_MAXDOUBLE
+                                                            : ABS((double)element_step->constant);
 }
 
 static const lw_array *lasting_array(const search *s, const lw_memory *memory)
@@ -116,7 +127,8 @@ static bool read_matrix(const search *s, const lw_touch *touch, size_t line, lw_
         return false;
     double along_line = distance_of(element.steps[line], slot.steps[line]),
            along_k = distance_of(element.steps[K], slot.steps[K]);
-    *matrix = (lw_matrix){array, steps_of(s, &element, line), steps_of(s, &slot, line), along_k <= along_line};
+    *matrix =
+        (lw_matrix){array, steps_of(s, &element, line), steps_of(s, &slot, line), along_k <= along_line};
     return along_line > 0 && along_k > 0;
 }
 
@@ -175,9 +187,9 @@ static bool check_scale(const lw_expr *expr, void *data)
     } else if (expr->kind == LW_EXPR_LOAD) {
         const lw_touch *touch = touch_at(check->s, lw_operand(expr, 0));
         check->loads |= lw_operand(expr, 0)->kind != LW_EXPR_VAR;
-        check->varies |= touch ? !touch->is_pure || touch->path || touch->offset->depth > 0 ||
-                                     touch->base->term->depth > 0
-                               : lw_operand(expr, 0)->kind != LW_EXPR_VAR;
+        check->varies |=
+            touch ? !touch->is_pure || touch->path || touch->offset->depth > 0 || touch->base->term->depth > 0
+                  : lw_operand(expr, 0)->kind != LW_EXPR_VAR;
     } else if (expr->kind == LW_EXPR_BINARY) {
         check->varies |= lw_is_integer(expr->type) && (expr->op == LW_OP_DIV || expr->op == LW_OP_MOD);
     } else {
@@ -215,8 +227,8 @@ static bool read_summand(search *s, const lw_addend *addend, lw_summand *summand
         return false;
     g_hash_table_remove_all(s->taken);
     summand->element_type = pair[0]->type;
-    summand->sum_type = addend->node->type->size > s->sum.target->type->size ? addend->node->type
-                                                                             : s->sum.target->type;
+    summand->sum_type =
+        addend->node->type->size > s->sum.target->type->size ? addend->node->type : s->sum.target->type;
     for (size_t left = 0; left < 2; left++)
         if (read_matrix(s, pair[left], ROW, &summand->left) &&
             read_matrix(s, pair[1 - left], COLUMN, &summand->right))
@@ -265,7 +277,7 @@ static bool read_product(search *s, const lw_loop *const loops[COUNTERS], const 
     const lw_loop *k_loop = s->product.k_loop;
     if (count != 2 || axis_of(s, spread[0]) == axis_of(s, spread[1]) || !k_loop->trips ||
         k_loop->stmt->kind != LW_STMT_FOR || lw_has_assignment(k_loop->stmt->expr) ||
-        !lw_read_accumulation(s->arena, k_loop, stmt, &s->sum) || !leaves_only_sum(k_loop, s->sum.target))
+        !lw_read_accumulation(s->arena, k_loop, stmt, &s->sum) || !leaves_only_sum(k_loop, &s->sum))
         return false;
     s->nest = lw_nest_of(s->root);
     s->needs = (lw_needs){0};
@@ -305,7 +317,8 @@ const lw_product *lw_find_product(lw_arena *arena, const lw_loop *root, const lw
 {
     g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
     search s = {.arena = arena, .root = root, .axes = axes, .taken = taken};
-    if (!find_within(&s, (const lw_loop *[COUNTERS]){root}, 1, root->stmt->body))
+    /* A check that may stop the program has to see every term. */
+    if (root->exits.count || !find_within(&s, (const lw_loop *[COUNTERS]){root}, 1, root->stmt->body))
         return NULL;
     lw_product *product = LW_NEW(arena, lw_product);
     *product = s.product;

@@ -1,6 +1,6 @@
-/* Matrix products, known by what a nest computes. With a thread for each row and column, one loop does nothing
- * that lasts but add up left(row, k) * right(column, k), and the nest never writes those elements. All the
- * sums can then be made beforehand, by tiles, and the rest of the nest may be anything at all. */
+/* Matrix products, known by what a nest computes. With a thread for each row and column, one loop does
+ * nothing that lasts but add up left(row, k) * right(column, k), and the nest never writes those elements.
+ * All the sums can then be made beforehand, by tiles, and the rest of the nest may be anything at all. */
 #ifndef LW_ANALYSES_PRODUCTS_PRODUCTS_H
 #define LW_ANALYSES_PRODUCTS_PRODUCTS_H
 

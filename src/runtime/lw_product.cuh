@@ -11,7 +11,8 @@
  *     lw_matrix left = lw_matrix_in(a_data, {0, 8L * p, 8});
  *     lw_matrix right = lw_matrix_in(b_data, {0, 8, 8L * n});
  *     ...
- *     lw_sums<double> sums = lw_multiply<double, double, LW_ALONG_K, LW_ACROSS_K>(run, "f.c:9", shape, left, right);
+ *     lw_sums<double> sums = lw_multiply<double, double, LW_ALONG_K, LW_ACROSS_K>(run, "f.c:9", shape, left,
+ * right);
  *
  * In the kernel, where the loop over k stood:
  *
@@ -157,7 +158,8 @@ lw_sums<Sum> lw_multiply(lw_run *run, const char *where, lw_shape shape, lw_matr
     lw_tile_kernel *kernel = lw_tiled_product<T, Sum, Left, Right>;
     const int bytes = LW_TILE_STAGES * sizeof(lw_stage<T, Left, Right>);
     static const lw_tile_power power = lw_prepare_tiles(kernel, bytes);
-    if (sizeof(T) == sizeof(Sum) && lw_multiply_by_library(run, where, &sheet, rows, columns, sizeof(T), power))
+    if (sizeof(T) == sizeof(Sum) &&
+        lw_multiply_by_library(run, where, &sheet, rows, columns, sizeof(T), power))
         return {sheet};
     if (power == LW_NO_TILES)
         return {};

@@ -22,7 +22,7 @@
 #define LW_UNWATCHED __attribute__((no_sanitize_thread, flatten))
 #endif
 
-enum { LW_PATCH_ROWS = 64, LW_PATCH_COLUMNS = 32, LW_TILE_STAGES = 3, LW_TILES_AT_ONCE = 2, LW_MMA_DEPTH = 8, LW_FILL_AT = 0 };
+enum { LW_PATCH_ROWS = 64, LW_PATCH_COLUMNS = 32, LW_TILE_STAGES = 3, LW_TILES_AT_ONCE = 2 };
 enum {
     LW_PATCHES_ACROSS = LW_TILE_COLUMNS / LW_PATCH_COLUMNS,
     LW_TILE_THREADS = LW_TILE_ROWS / LW_PATCH_ROWS * LW_PATCHES_ACROSS * LW_WARP,
@@ -45,13 +45,8 @@ template <int Size> __device__ inline void lw_start_copy(void *to, const char *f
         asm volatile("cp.async.ca.shared.global [%0], [%1], %2, %3;" ::"r"(place), "l"(from), "n"(Size),
                      "r"(bytes));
 #else
-    typedef typename lw_word<Size % 8 ? 4 : 8>::type Word;
-    if (bytes % (int)sizeof(Word) == 0)
-        for (int k = 0; k < Size / (int)sizeof(Word); k++)
-            ((Word *)to)[k] = k * (int)sizeof(Word) < bytes ? ((const Word *)from)[k] : 0;
-    else
-        for (int k = 0; k < Size / 4; k++)
-            ((unsigned *)to)[k] = k * 4 < bytes ? ((const unsigned *)from)[k] : 0;
+    for (int k = 0; k < Size / 4; k++)
+        ((unsigned *)to)[k] = 4 * k < bytes ? ((const unsigned *)from)[k] : 0;
 #endif
 }
 
@@ -159,40 +154,33 @@ template <class Sum> struct lw_patch {
     const int side = (int)(threadIdx.x / LW_WARP % LW_PATCHES_ACROSS * LW_PATCH_COLUMNS);
     const int quad = (int)(threadIdx.x % LW_WARP / 4), lane = (int)(threadIdx.x % 4);
 
+    /* Adds one stage's terms, and calls `fill` on the way. */
 #if LW_USES_MATRIX_UNITS
     template <class Stage, class Fill> __device__ void add(const Stage &stage, Fill fill)
     {
-        if (LW_FILL_AT < 0) fill();
 #pragma unroll
-        for (int first = 0; first < LW_TILE_DEPTH; first += LW_MMA_DEPTH) {
+        for (int first = 0; first < LW_TILE_DEPTH; first += 8) {
             int k = first + lane;
-            double b[ACROSS][4];
+            double b[ACROSS][2];
 #pragma unroll
-            for (int c = 0; c < ACROSS; c++)
-#pragma unroll
-                for (int q = 0; q < LW_MMA_DEPTH / 4; q++)
-                    b[c][q] = stage.right(side + 8 * c + quad, k + 4 * q);
+            for (int q = 0; q < 2 * ACROSS; q++)
+                b[q / 2][q % 2] = stage.right(side + 8 * (q / 2) + quad, k + 4 * (q % 2));
 #pragma unroll
             for (int r = 0; r < DOWN; r += 2) {
-                double a[8];
+                double a[4];
 #pragma unroll
-                for (int q = 0; q < LW_MMA_DEPTH / 2; q++)
+                for (int q = 0; q < 4; q++)
                     a[q] = stage.left(top + 8 * (r + q % 2) + quad, k + 4 * (q / 2));
 #pragma unroll
                 for (int c = 0; c < ACROSS; c++)
-                    if (LW_MMA_DEPTH == 4)
-                        asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
-                            : "+d"(sums[r][c][0]), "+d"(sums[r][c][1]), "+d"(sums[r + 1][c][0]), "+d"(sums[r + 1][c][1])
-                            : "d"(a[0]), "d"(a[1]), "d"(b[c][0]));
-                    else if (LW_MMA_DEPTH == 8)
-                        asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
-                            : "+d"(sums[r][c][0]), "+d"(sums[r][c][1]), "+d"(sums[r + 1][c][0]), "+d"(sums[r + 1][c][1])
-                            : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[c][0]), "d"(b[c][1]));
-                    else
-                        asm("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5,%6,%7,%8,%9,%10,%11}, {%12,%13,%14,%15}, {%0,%1,%2,%3};"
-                            : "+d"(sums[r][c][0]), "+d"(sums[r][c][1]), "+d"(sums[r + 1][c][0]), "+d"(sums[r + 1][c][1])
-                            : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(a[4]), "d"(a[5]), "d"(a[6]), "d"(a[7]), "d"(b[c][0]), "d"(b[c][1]), "d"(b[c][2]), "d"(b[c][3]));
-                if (first == 0 && r == LW_FILL_AT) fill();
+                    asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 "
+                        "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+                        : "+d"(sums[r][c][0]), "+d"(sums[r][c][1]), "+d"(sums[r + 1][c][0]),
+                          "+d"(sums[r + 1][c][1])
+                        : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[c][0]), "d"(b[c][1]));
+                /* By now the matrix units have work, which hides the time that starting the copies takes. */
+                if (first == 0 && r == 0)
+                    fill();
             }
         }
     }

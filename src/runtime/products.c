@@ -63,6 +63,11 @@ static double count_terms(const lw_sheet *sheet)
     return (double)sheet->rows * (double)sheet->columns * (double)sheet->depth;
 }
 
+static double part_within_outline(const lw_sheet *sheet)
+{
+    return sheet->outline == LW_RECTANGLE ? 1 : 1 - 0.5 * (double)(sheet->rows - 1) / (double)sheet->columns;
+}
+
 static bool suits_tiles(const lw_sheet *sheet)
 {
     long side = LW_MIN(sheet->rows, sheet->columns);
@@ -93,6 +98,8 @@ lw_sheet lw_lay_out_product(lw_run *run, lw_shape shape, size_t sum_size)
     if (sheet.values) {
         run->reorders = true;
         run->product_depth = LW_MAX(run->product_depth, sheet.depth);
+        run->history->account->product_terms += count_terms(&sheet) * part_within_outline(&sheet);
+        run->history->account->term_size = sum_size;
     }
     return sheet;
 }
@@ -100,8 +107,8 @@ lw_sheet lw_lay_out_product(lw_run *run, lw_shape shape, size_t sum_size)
 /* ---- cuBLAS, whose matrices go down their columns ---- */
 
 /* cublasSgemm_v2 and cublasDgemm_v2. They return 0 for success. */
-typedef int gemm(void *handle, int turns_a, int turns_b, int m, int n, int k, const void *alpha, const void *a,
-                 int lda, const void *b, int ldb, const void *beta, void *c, int ldc);
+typedef int gemm(void *handle, int turns_a, int turns_b, int m, int n, int k, const void *alpha,
+                 const void *a, int lda, const void *b, int ldb, const void *beta, void *c, int ldc);
 
 static struct {
     bool was_tried;
@@ -125,9 +132,10 @@ static void open_library(void)
     if (create && library.of_floats && library.of_doubles && create(&handle) == 0)
         library.handle = handle;
     else if (lw_set.products == LW_PRODUCTS_BY_LIBRARY)
-        fputs("lw: cuBLAS could not be started, so products use the port's own tiles. If it is installed, add "
-              "its folder to LD_LIBRARY_PATH.\n",
-              stderr);
+        fputs(
+            "lw: cuBLAS could not be started, so products use the port's own tiles. If it is installed, add "
+            "its folder to LD_LIBRARY_PATH.\n",
+            stderr);
 }
 
 /* The tiles skip half of a triangle and share out a long sum, which a plain call of the library would not. */
@@ -136,7 +144,7 @@ static bool library_pays(const lw_sheet *sheet, lw_tile_power power)
     static double missed;
     if (lw_set.products != LW_PRODUCTS_AS_THEY_PAY)
         return lw_set.products == LW_PRODUCTS_BY_LIBRARY;
-    double part = sheet->outline == LW_RECTANGLE ? 1 : 0.5;
+    double part = part_within_outline(sheet);
     double gain = count_terms(sheet) / library_rate * (part / share_of_library_rate[power] - 1);
     if (gain <= 0 || sheet->slices > 1)
         return false;

@@ -1,6 +1,7 @@
 /* The frame of a kernel: its axes, its geometry and its definition. */
 #include "advisors/writers/cuda/kernel.h"
 
+#include "advisors/writers/cuda/products.h"
 #include "analyses/loops/nests.h"
 
 enum { WARP = 32, MOST_THREADS = 1024, MOST_THREADS_ALONG_Z = 64, THREADS_THAT_ALWAYS_FIT = 256 };
@@ -217,6 +218,7 @@ static void prepare_launch(lw_cu_kernel *kernel)
     if (!kernel->parameters.count)
         lw_cu_add_parameter(kernel, "long", "trips", kernel->launcher->trips);
     lw_cu_describe_arrays(kernel);
+    lw_cu_describe_product(kernel);
     host->cause = kernel->plan->block[0]
                       ? lw_cu_mark(host, LW_SETTING_BLOCK,
                                    "This sizes the grid, in blocks of the shape that the user set.")

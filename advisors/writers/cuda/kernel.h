@@ -54,6 +54,7 @@ typedef struct {
         const lw_expr *load;
         const char *name;
     }) hoisted;
+    struct lw_cu_product *product; /* see products.h */
 } lw_cu_kernel;
 
 /* ---- kernel.c ---- */

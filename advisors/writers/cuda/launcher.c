@@ -1,5 +1,7 @@
 #include "advisors/writers/cuda/kernel.h"
 
+#include "advisors/writers/cuda/products.h"
+
 #include <string.h>
 
 /* ---- Parameters ---- */
@@ -252,10 +254,12 @@ static void write_body(lw_cu_launcher *launcher, const char *stem)
     lw_cu_line(printer, "    return 0;");
     printer->cause =
         lw_cu_mark(printer, LW_CAUSE_LAUNCH, "This starts the kernel, and does not wait for it.");
-    LW_EACH(kernel, kernels)
+    LW_EACH(kernel, kernels) {
+        lw_cu_start_product(*kernel, where);
         lw_cu_line(printer, "LW_LAUNCH(run, %s, %s, %s, %s);", where,
                    lw_cu_qualified(printer, (*kernel)->name), (*kernel)->geometry,
                    lw_join(arena, &(*kernel)->arguments, ", "));
+    }
     printer->cause =
         lw_cu_mark(printer, LW_CAUSE_RESIDENCY,
                    "This fetches the scalar results, and notes which arrays are now newer on the device.");

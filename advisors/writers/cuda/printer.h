@@ -19,7 +19,7 @@ typedef struct {
     GHashTable *names;   /* all that are declared in the namespace */
     GHashTable *records, *enumerators, *functions, *capitals;
     GString *undefs, *tags, *constants, *types, *code; /* the file's parts, in order */
-    bool uses_float;
+    bool uses_float, uses_products;
     const lw_loop *loop; /* the region's that is being written */
     int open_callees;    /* the called functions that are being printed */
     GHashTable *marks;   /* from each cause, as text, to its mark; null if no causes are kept */

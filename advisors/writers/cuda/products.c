@@ -70,7 +70,8 @@ static bool needs_first_clause(const lw_cu_printer *printer, const lw_loop *loop
     const lw_var *var = init->vars.count == 1 ? init->vars.items[0]
                         : set                 ? lw_cu_variable_at(lw_operand(set, 0))
                                               : NULL;
-    if (!var || !loop->index || var != loop->index->var || lw_cu_assigns(set ? lw_operand(set, 1) : var->init))
+    if (!var || !loop->index || var != loop->index->var ||
+        lw_cu_assigns(set ? lw_operand(set, 1) : var->init))
         return true;
     mention search = {printer, var, false};
     lw_walk_stmt(loop->stmt->body, &(lw_visitor){.expr = find_mention, .data = &search});
@@ -114,10 +115,12 @@ bool lw_cu_print_product(lw_cu_kernel *kernel, const lw_stmt *stmt)
     kernel->product = LW_NEW(arena, struct lw_cu_product);
     printer->source->uses_products = true;
     const char *k = lw_counter_name(product->k_loop);
-    const char *looked_up = lw_cu_mark(
-        printer, LW_ADVICE_PRODUCT, "The sums over %s were made beforehand, so a thread looks its own up.", k);
-    const char *summed = lw_cu_mark(printer, LW_CAUSE_FALL_BACK,
-                                    "A sum that was not made, or is not finite, comes from the loop as written.");
+    const char *looked_up =
+        lw_cu_mark(printer, LW_ADVICE_PRODUCT,
+                   "The sums over %s were made beforehand, so a thread looks its own up.", k);
+    const char *summed =
+        lw_cu_mark(printer, LW_CAUSE_FALL_BACK,
+                   "A sum that was not made, or is not finite, comes from the loop as written.");
     bool needs_block = lw_cu_may_be_jumped_over(stmt);
     printer->cause = looked_up;
     if (needs_block)
@@ -162,16 +165,18 @@ static const char *describe_matrix(const lw_cu_kernel *kernel, const lw_matrix *
     if (!data)
         return lw_cu_refuse(host->source, "%s has no place on the device", array->name).text;
     const char *mark = lw_cu_mark(
-        host, LW_ADVICE_PRODUCT, "This is where the %s factor starts in %s, and how many bytes a step in %s and in %s moves.",
-        side, matrix->array->name, lw_counter_name(line_loop), lw_counter_name(kernel->plan->product->k_loop));
+        host, LW_ADVICE_PRODUCT,
+        "This is where the %s factor starts in %s, and how many bytes a step in %s and in %s moves.", side,
+        matrix->array->name, lw_counter_name(line_loop), lw_counter_name(kernel->plan->product->k_loop));
     const lw_steps *at = &matrix->element, *slot = &matrix->slot;
-    const char *rows = matrix->array->base ? ""
-                                           : lw_format(host->arena, "{%s}, ",
-                                                       triple(host, slot->first, slot->line_step, slot->k_step));
+    const char *rows =
+        matrix->array->base
+            ? ""
+            : lw_format(host->arena, "{%s}, ", triple(host, slot->first, slot->line_step, slot->k_step));
     const char *element = triple(host, at->first, at->line_step, at->k_step);
     const char *name = lw_cu_outer_name(host, side);
-    lw_cu_line(host, "%slw_matrix %s = lw_matrix_in%s(%s, %s{%s});", mark, name, *rows ? "_rows" : "", data, rows,
-               element);
+    lw_cu_line(host, "%slw_matrix %s = lw_matrix_in%s(%s, %s{%s});", mark, name, *rows ? "_rows" : "", data,
+               rows, element);
     return name;
 }
 
@@ -187,14 +192,16 @@ void lw_cu_describe_product(lw_cu_kernel *kernel)
     const char *sizes = triple(host, product->rows, product->columns, product->depth);
     kernel->product->shape = lw_cu_outer_name(host, "shape");
     lw_cu_line(host, "%slw_shape %s = {%s, %s};",
-               lw_cu_mark(host, LW_ADVICE_PRODUCT, "The product has a row for each %s, a column for each %s and a term for each %s.",
+               lw_cu_mark(host, LW_ADVICE_PRODUCT,
+                          "The product has a row for each %s, a column for each %s and a term for each %s.",
                           lw_counter_name(product->row_loop), lw_counter_name(product->column_loop),
                           lw_counter_name(product->k_loop)),
                kernel->product->shape, outlines[product->outline], sizes);
     for (size_t i = 0; i < product->summands.count; i++) {
         variables *names = &kernel->product->summands.items[i];
         names->left = describe_matrix(kernel, &product->summands.items[i].left, "left", product->row_loop);
-        names->right = describe_matrix(kernel, &product->summands.items[i].right, "right", product->column_loop);
+        names->right =
+            describe_matrix(kernel, &product->summands.items[i].right, "right", product->column_loop);
     }
 }
 
@@ -209,11 +216,12 @@ void lw_cu_start_product(const lw_cu_kernel *kernel, const char *where)
     for (size_t i = 0; kernel->product && i < kernel->product->summands.count; i++) {
         const lw_summand *summand = &kernel->plan->product->summands.items[i];
         const variables *names = &kernel->product->summands.items[i];
-        const char *mark = lw_cu_mark(host, LW_ADVICE_PRODUCT, "This makes every sum of %s at once, if that pays at this size.",
+        const char *mark = lw_cu_mark(host, LW_ADVICE_PRODUCT,
+                                      "This makes every sum of %s at once, if that pays at this size.",
                                       lw_expr_text(host->arena, summand->node));
         lw_cu_line(host, "%sauto %s = lw_multiply<%s, %s, %s, %s>(run, %s, %s, %s, %s);", mark, names->sums,
-                   lw_cu_type(host->source, summand->element_type), lw_cu_type(host->source, summand->sum_type),
-                   grain_of(&summand->left), grain_of(&summand->right), where, kernel->product->shape,
-                   names->left, names->right);
+                   lw_cu_type(host->source, summand->element_type),
+                   lw_cu_type(host->source, summand->sum_type), grain_of(&summand->left),
+                   grain_of(&summand->right), where, kernel->product->shape, names->left, names->right);
     }
 }

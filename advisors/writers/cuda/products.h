@@ -1,5 +1,5 @@
-/* A kernel with a matrix product. The launcher has the runtime make the sums, and the kernel looks each one up
- * in place of its loop over k. src/runtime/lw_product.cuh shows the text. */
+/* A kernel with a matrix product. The launcher has the runtime make the sums, and the kernel looks each one
+ * up in place of its loop over k. src/runtime/lw_product.cuh shows the text. */
 #ifndef LW_ADVISORS_WRITERS_CUDA_PRODUCTS_H
 #define LW_ADVISORS_WRITERS_CUDA_PRODUCTS_H
 

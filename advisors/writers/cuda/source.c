@@ -46,7 +46,8 @@ const char *lw_cu_source_text(lw_cu_source *source, const char *heading)
                                        "program's headers, so it is declared again."});
     GString *out = g_string_assign(lw_cu_new_text(source->arena), frame);
     lw_append_comment(out, 0, heading);
-    g_string_append(out, "#include \"lw_kernel.cuh\"\n\n");
+    g_string_append(out, "#include \"lw_kernel.cuh\"\n");
+    g_string_append(out, source->uses_products ? "#include \"lw_product.cuh\"\n\n" : "\n");
     if (source->undefs->len)
         g_string_append_printf(out, "/* The program's own names, which a header may have taken. */\n%s\n",
                                source->undefs->str);

@@ -12,6 +12,9 @@ static const lw_target *const targets[] = {&lw_openacc_target, &lw_openmp_target
 
 static const char *refusal(lw_arena *arena, const lw_plan *plan, const lw_region *region, lw_dialect dialect)
 {
+    LW_EACH(kernel, region->kernels)
+        if (kernel->product)
+            return "directives cannot make a product by tiles";
     g_autoptr(lw_arena) trial = lw_arena_new();
     const char *why = lw_new_construct(trial, plan, dialect, region, NULL)->refusal;
     return why ? lw_strdup(arena, why) : NULL;
