@@ -180,9 +180,10 @@ void lw_complain_of_host_address(lw_tracer *t, const lw_directive *kernel, const
 {
     const lw_var *var = pointer->kind == LW_EXPR_VAR ? pointer->var : NULL;
     const char *name = lw_expr_text(t->c->input.arena, pointer);
-    bool is_certain = !var || (!may_rely_on_lookup(t, kernel) && lw_is_automatic(var));
+    /* However an if clause goes, the directive is wrong whenever it offloads. */
+    bool is_certain = !t->doubts && (!var || (!may_rely_on_lookup(t, kernel) && lw_is_automatic(var)));
     lw_finding *finding = lw_report(t->c, kernel, var ? (const void *)var : pointer->field,
-                                    is_certain ? lw_severity_here(t) : LW_WARNING, LW_CHECK_MISSING_DATA,
+                                    is_certain ? LW_ERROR : LW_WARNING, LW_CHECK_MISSING_DATA,
                                     "No clause names the pointer %s, so by the standard, and with GCC, the "
                                     "device gets the host's address.",
                                     name);

@@ -136,8 +136,10 @@ static bool check_pointer(const lw_expr *expr, void *data)
                                          : place->kind == LW_EXPR_MEMBER && is_unattached(s, place)))
             continue;
         const lw_block *block = lw_peek(s->t, pointer).block;
-        if (block && lw_contents_of(s->t, block)->mappings.count &&
-            !lw_is_lost(s->t, block, lw_points_to(s->t->c->input.whole, pointer)))
+        /* Wherever else the program's own memory has gone, its address is still the host's. */
+        if (block && (lw_is_lost(s->t, block, lw_points_to(s->t->c->input.whole, pointer))
+                          ? place->kind == LW_EXPR_VAR && !block->is_outside
+                          : lw_contents_of(s->t, block)->mappings.count > 0))
             lw_complain_of_host_address(s->t, s->kernel, place);
     }
     return true;

@@ -91,7 +91,7 @@ static const struct {
     {"copyout pcopyout present_or_copyout self host", ACC, LW_CLAUSE_DATA, OUT},
     {"create pcreate present_or_create delete device_resident", ACC, LW_CLAUSE_DATA, 0},
     {"present", ACC, LW_CLAUSE_DATA, LW_MUST_BE_PRESENT},
-    {"deviceptr no_create link", ACC, LW_CLAUSE_DEVICE_POINTER, 0},
+    {"deviceptr no_create link use_device", ACC, LW_CLAUSE_DEVICE_POINTER, 0},
     {"is_device_ptr has_device_addr use_device_ptr use_device_addr link", OMP, LW_CLAUSE_DEVICE_POINTER, 0},
     {"default read write update capture bind device_type", BOTH, LW_CLAUSE_OTHER, 0},
     {"schedule dist_schedule nowait ordered order simdlen aligned nontemporal proc_bind copyin copyprivate "

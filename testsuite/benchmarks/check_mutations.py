@@ -175,7 +175,7 @@ def main() -> int:
     parser.add_argument("--seconds", type=float, default=math.inf, help="or only those that can start in this time")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--jobs", type=int, default=1)
-    parser.add_argument("--keep", type=Path, help="write all but the harmless mutants into this folder, which must exist")
+    parser.add_argument("--keep", type=Path, help="a folder for all but the harmless mutants")
     parser.add_argument("--target", action="append", choices=TARGETS)
     parser.add_argument("programs", nargs="*", type=Path, default=sorted((ROOT / "testsuite" / "cases").glob("*.c")))
     options = parser.parse_args()

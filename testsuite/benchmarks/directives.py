@@ -261,7 +261,7 @@ def measure(out: Path, seconds: float, limit: float) -> bool:
                     print(f"{name}, {runs.port.name}:", runs.trouble or f"{runs.whole[-1]:.3f} {runs.started[-1]:.4f}",
                           file=sys.stderr, flush=True)
     devices = {str(results_of(port).get("device")) for port in ports_in(out)} - {"None"}
-    print(f"Median seconds on {', '.join(sorted(devices))}, transfers included. A run counts only if its output is right.")
+    print(f"Median seconds on {', '.join(sorted(devices))}, transfers included, of runs whose output was right.")
     for kind, title in (("whole", "The whole process:"), ("started", "From when the GPU had started:")):
         print(f"\n{title}")
         print_table(rows, {name: taken for name, (taken, _) in originals.items()}, kind)
