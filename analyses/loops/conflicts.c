@@ -163,12 +163,15 @@ static void judge_array(lw_judgement *j, lw_memory *memory)
     findings found = test_pairs(j, &touches, false);
     lw_answer is_scratch = LW_NO;
     if (found.outcome != LW_INDEPENDENT && !has_cells(memory))
-        is_scratch = lw_try_scratch(nest, memory);
+        is_scratch = lw_try_scratch(nest, memory, false);
     if (is_scratch == LW_YES)
         return;
     if (found.outcome != LW_INDEPENDENT || found.atomic.count > 0)
         found = test_pairs(j, &touches, true);
-    if (found.outcome != LW_INDEPENDENT && is_scratch == LW_GAVE_UP) {
+    if (found.outcome != LW_INDEPENDENT && is_scratch == LW_GAVE_UP && j->trusts_subscripts &&
+        lw_try_scratch(nest, memory, true) == LW_YES) {
+        LW_PUSH(nest->arena, j->loop->assumed_scratch, g_intern_string(memory->array.name));
+    } else if (found.outcome != LW_INDEPENDENT && is_scratch == LW_GAVE_UP) {
         lw_add_reason(j, &j->unknown, LW_REASON_UNKNOWN_SCRATCH, found.blocker.at,
                       "All iterations write %s. It may be a work array, but it is not certain that each one "
                       "writes all that it reads, and that the last one writes all that is used afterwards.",

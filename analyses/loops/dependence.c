@@ -30,10 +30,9 @@ typedef struct {
     bool gave_up;
 } test;
 
-static lw_problem *new_problem(const test *t)
+static lw_problem *new_problem(const lw_pair *pair)
 {
-    const lw_nest *nest = t->pair->nest;
-    return lw_problem_new(nest->facts->solver, nest->terms, t->pair->relation.shared_depth);
+    return lw_problem_new(pair->nest->facts->solver, pair->nest->terms, pair->relation.shared_depth);
 }
 
 static const char *relation_text(const lw_pair *pair, lw_problem *p)
@@ -95,8 +94,10 @@ static const char *formula_of(const test *t, lw_problem *p, const char *relation
     const char *first = domain_text(t->pair->first, p, LW_FIRST, level);
     const char *second = domain_text(t->pair->second, p, LW_SECOND, level);
     const char *given = premise_text(t, p);
-    if (level == FULL)
+    if (level == FULL) {
+        given = lw_format(p->arena, "%s%s", given, lw_tables_text(t->pair->nest, p));
         lw_problem_add_context(p, t->pair->nest->context);
+    }
     return lw_format(p->arena, "%s and %s and %s and %s and %s", event, relation, first, second, given);
 }
 
@@ -107,7 +108,7 @@ static bool is_possible(test *t, const lw_split *split)
         return false;
     lw_answer answer = LW_YES;
     for (detail level = BARE; level <= FULL && answer != LW_NO; level++) {
-        g_autoptr(lw_problem) p = new_problem(t);
+        g_autoptr(lw_problem) p = new_problem(t->pair);
         const char *relation = relation_text(t->pair, p);
         const char *event = split ? lw_overflow_text(p, split) : lw_system_text(p, &t->system);
         answer = lw_problem_solve(p, formula_of(t, p, relation, event, level));
@@ -142,17 +143,19 @@ static bool has_rows(const lw_touch *touch)
 
 /* A guard is worth having only if it can hold while the loops are as long as they can be. Rows of a fixed
  * length are meant to limit the sizes, so there it is enough that they are not tiny. */
-static bool is_plausible(const test *t, const lw_term *guard)
+bool lw_is_plausible_guard(const lw_pair *pair, const lw_term *guard)
 {
     static const int lengths[] = {1 << 20, 100, 16, 1};
-    bool in_rows = has_rows(t->pair->first) && has_rows(t->pair->second);
+    if (!guard || guard->size > LARGEST_GUARD)
+        return false;
+    bool in_rows = has_rows(pair->first) && has_rows(pair->second);
     for (size_t i = in_rows ? 2 : 0; i < G_N_ELEMENTS(lengths); i++) {
-        g_autoptr(lw_problem) p = new_problem(t);
+        g_autoptr(lw_problem) p = new_problem(pair);
         const char *holds = lw_condition_text(p, guard, LW_FIRST);
-        const char *first = long_running_text(p, t->pair->first, LW_FIRST, lengths[i]);
-        const char *second = long_running_text(p, t->pair->second, LW_SECOND, lengths[i]);
+        const char *first = long_running_text(p, pair->first, LW_FIRST, lengths[i]);
+        const char *second = long_running_text(p, pair->second, LW_SECOND, lengths[i]);
         const char *runs = lw_format(p->arena, "%s and %s", first, second);
-        lw_problem_add_context(p, t->pair->nest->context);
+        lw_problem_add_context(p, pair->nest->context);
         if (lw_problem_solve(p, runs) != LW_NO)
             return lw_problem_solve(p, lw_format(p->arena, "%s and %s", runs, holds)) == LW_YES;
     }
@@ -161,7 +164,7 @@ static bool is_plausible(const test *t, const lw_term *guard)
 
 static bool need_condition(test *t, const lw_term *guard)
 {
-    if (!guard || guard->size > LARGEST_GUARD || !is_plausible(t, guard))
+    if (!lw_is_plausible_guard(t->pair, guard))
         return false;
     const lw_touch *writer = t->pair->first->is_write ? t->pair->first : t->pair->second;
     LW_PUSH(t->arena, t->needs,
@@ -220,10 +223,16 @@ static bool guard_sizes(test *t)
 {
     if (!is_exact_system(t))
         return false;
-    g_autoptr(lw_problem) p = new_problem(t);
+    g_autoptr(lw_problem) p = new_problem(t->pair);
     const char *relation = relation_text(t->pair, p);
     const char *meet = formula_of(t, p, relation, lw_system_text(p, &t->system), FULL);
-    return need_condition(t, lw_problem_exclude(p, meet, "true"));
+    if (need_condition(t, lw_problem_exclude(p, meet, "true")))
+        return true;
+    /* A guard that also lists the ways in which the touches may not happen at all can be too long. */
+    const char *first = domain_text(t->pair->first, p, LW_FIRST, FULL);
+    const char *happen =
+        lw_format(p->arena, "%s and %s", first, domain_text(t->pair->second, p, LW_SECOND, FULL));
+    return need_condition(t, lw_problem_exclude(p, meet, happen));
 }
 
 static bool is_index(const lw_atom *atom, const void *nest)
@@ -277,7 +286,7 @@ static bool has_witness(const test *t, const lw_split *split, lw_reason *reason)
 {
     if (!t->pair->wants_witness || !is_exact_system(t))
         return false;
-    g_autoptr(lw_problem) p = new_problem(t);
+    g_autoptr(lw_problem) p = new_problem(t->pair);
     const char *relation = relation_text(t->pair, p);
     const char *event = split ? lw_spill_text(p, &t->system, split) : lw_system_text(p, &t->system);
     LW_EACH(equation, t->system.equations)

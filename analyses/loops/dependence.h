@@ -26,6 +26,8 @@ typedef enum { LW_INDEPENDENT, LW_DEPENDENT, LW_UNDECIDED } lw_outcome;
 /* If the touches are independent, appends the guards that this rests on. If not, and the pair wants a
  * witness, sets `*reason`; without one, a dependence is never told from an undecided pair. */
 lw_outcome lw_test_pair(const lw_pair *pair, lw_needs *needs, lw_reason *reason);
+/* Whether a condition, which may be null, is short and can hold while the touches' loops are long. */
+bool lw_is_plausible_guard(const lw_pair *pair, const lw_term *guard);
 /* Whether the touches fall on different members, or on different elements of a stride. */
 bool lw_never_meet(const lw_touch *a, const lw_touch *b);
 
@@ -77,10 +79,17 @@ bool lw_plainly_fits(const lw_pair *pair, const lw_split *split);
  */
 bool lw_ranges_differ(const lw_pair *pair);
 
+/* ---- tables.c ---- */
+
+/* What is known of the problem's values that come from small tables, such as a stencil's offsets. */
+const char *lw_tables_text(const lw_nest *nest, lw_problem *problem);
+
 /* ---- witness.c ---- */
 
 /* Looks for two iterations that satisfy `formula`, and words the reason. */
 bool lw_find_witness(const lw_pair *pair, lw_problem *problem, const char *formula, lw_reason *reason);
+/* Looks for an iteration that sets a variable and a later one that reads it first, and words the reason. */
+bool lw_find_carried_value(const lw_nest *nest, const lw_usage *usage, lw_reason *reason);
 /* "i = 1", or "iteration 2" for a loop with no index.  */
 const char *lw_iteration_text(const lw_nest *nest, int64_t counter);
 

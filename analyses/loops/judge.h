@@ -34,9 +34,10 @@ void lw_judge_overlaps(lw_judgement *j);
  * tested. */
 void lw_find_mirrors(lw_judgement *j);
 
-/* Whether each iteration uses the array afresh: yes, no, or LW_GAVE_UP for "perhaps". If yes, sets its role.
+/* Whether each iteration uses the array afresh: yes, no, or LW_GAVE_UP for "perhaps". If yes, sets its role,
+ * and adds to the separations what sizes that needs. If it `is_trusted`, a read that may follow a write does.
  */
-lw_answer lw_try_scratch(lw_nest *nest, lw_memory *memory);
+lw_answer lw_try_scratch(lw_nest *nest, lw_memory *memory, bool is_trusted);
 
 /* The touches of a memory in the loop, less those that repeat an earlier one. */
 lw_touches lw_distinct_touches(lw_nest *nest, const lw_memory *memory);

@@ -133,23 +133,28 @@ bool lw_assume_independent(lw_loop_facts *facts, const lw_loop *loop, GError **e
         return lw_fail(error, "the loop at %s cannot be assumed independent, because it is not. %s", loop->id,
                        trusted->reasons.items[0].message);
     if (!lw_is_independent(trusted))
-        return lw_fail(error,
-                       "an assumption settles only what subscripts leave open, and the loop at %s has "
-                       "more in its way. %s",
-                       loop->id,
-                       trusted->verdict == LW_UNKNOWN
-                           ? trusted->reasons.items[0].message
-                           : "Its number of iterations is not known before it starts.");
+        return lw_fail(
+            error,
+            "an assumption settles only what subscripts and work arrays leave open, and the loop at %s has "
+            "more in its way. %s",
+            loop->id,
+            trusted->verdict == LW_UNKNOWN ? trusted->reasons.items[0].message
+                                           : "Its number of iterations is not known before it starts.");
     trusted->id = loop->id;
     trusted->parent = loop->parent;
     trusted->children = loop->children;
     trusted->verdict = loop->verdict;
     trusted->reasons = loop->reasons;
+    const char *but =
+        trusted->assumed_scratch.count == 0
+            ? ""
+            : lw_format(facts->arena, ", except in %s, of which each reads only what it has written itself",
+                        lw_join(facts->arena, &trusted->assumed_scratch, " and "));
     trusted->assumption =
         lw_format(facts->arena,
                   "ASSUMED by the user, not proven: no two iterations of the loop at line %u "
-                  "touch the same element. LW_CHECK=1 tests that on a given input.",
-                  loop->stmt->origin.range.line);
+                  "touch the same element%s. LW_CHECK=1 tests that on a given input.",
+                  loop->stmt->origin.range.line, but);
     trusted->unassumed = memcpy(LW_NEW(facts->arena, lw_loop), listed, sizeof *listed);
     *listed = *trusted;
     return true;

@@ -117,6 +117,7 @@ typedef struct lw_array {
     bool bounds_are_reached; /* if the loop runs and low < high, the bytes at low and high - 1 are accessed */
     bool is_overwritten;     /* then all bytes between are written, and none is read before */
     lw_array_role role;
+    bool is_scratch_by_guard; /* it is so only if one of the loop's guards holds */
     bool live_out; /* SCRATCH: every iteration writes the same elements, and the last one's must stay */
 } lw_array;
 
@@ -182,6 +183,7 @@ struct lw_loop {
     lw_guards guards;
     /* What the user has vouched for, so that a loop whose verdict is unknown may be ported; or null. */
     const char *assumption;
+    lw_strings assumed_scratch; /* the arrays that are work arrays only by that */
 
     /* If the loop is counted, these are set and the lists below are complete, whatever the verdict:
      * it has no exit but its test, no ordered side effect, and nothing that was not understood. */

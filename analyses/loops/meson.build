@@ -28,6 +28,7 @@ core_sources += files(
   'solver.c',
   'state.c',
   'subscripts.c',
+  'tables.c',
   'terms.c',
   'trips.c',
   'updates.c',

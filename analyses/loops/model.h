@@ -92,11 +92,21 @@ typedef enum {
     LW_EXPOSED, /* some read may see a value from before the iteration */
 } lw_exposure;
 
+/* Where the walk was when it read or wrote a variable. */
+typedef struct {
+    const lw_expr *node; /* the place that is read, or the write as in lw_usage */
+    const lw_level *level;
+    const lw_path *path;
+    const lw_term *assigned; /* of a read: the condition under which its own iteration has set the variable */
+} lw_occasion;
+typedef LW_VEC(lw_occasion) lw_occasions;
+
 /* How the nest uses one scalar variable from outside. */
 typedef struct {
     const lw_var *var;
     lw_exposure exposure;
-    const lw_expr *exposed_read;
+    lw_occasions exposed_reads; /* those that are as exposed as that */
+    lw_occasions settings;
     bool is_input;       /* its value from before the loop statement is used */
     bool has_plain_read; /* one that is not part of an update of itself */
     lw_exprs writes;

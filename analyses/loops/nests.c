@@ -200,8 +200,8 @@ static bool own_memory_fits_grid(const grid *g, const lw_memory *memory)
 static bool has_scratch_at(const lw_loop *loop, const lw_array *wanted)
 {
     LW_EACH(array, loop->arrays)
-        if ((*array)->role == LW_ARRAY_SCRATCH && (*array)->name == g_intern_string(wanted->name) &&
-            (*array)->root == wanted->root)
+        if ((*array)->role == LW_ARRAY_SCRATCH && !(*array)->is_scratch_by_guard &&
+            (*array)->name == g_intern_string(wanted->name) && (*array)->root == wanted->root)
             return true;
     return false;
 }

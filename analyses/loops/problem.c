@@ -96,9 +96,11 @@ static const char *wrap_fact(lw_problem *p, const lw_atom *atom, const char *v, 
     const char *t = lw_value_text(p, operand, side);
     double values = ldexp(1, 8 * (int)atom->type->size), least = atom->type->is_signed ? -values / 2 : 0;
     const char *range = lw_format(p->arena, "%.0f <= %s < %.0f", least, v, least + values);
+    /* A byte is often meant to wrap round. No witness rests on a wider type's doing so. */
+    if (atom->type->size > 1)
+        add(p->exact[side], lw_format(p->arena, "%s = %s", v, t));
     if (atom->type->size <= 2)
         return lw_format(p->arena, "%s and (%s - %s) mod %.0f = 0", range, t, v, values);
-    add(p->exact[side], lw_format(p->arena, "%s = %s", v, t));
     GString *cases = new_text(p, "");
     g_string_append_printf(cases, "%s and (%s = %s", range, v, t);
     if (operand->least < least)
@@ -143,6 +145,18 @@ static const char *fact_of(lw_problem *p, const lw_atom *atom, const char *v, lw
     }
 }
 
+/* A counter times a step has the step's sign, as the start of a block does. Null for any other product. */
+static const char *product_fact(lw_problem *p, const lw_monomial *product, const char *v, lw_side side)
+{
+    if (product->degree != 2)
+        return NULL;
+    bool counts_first = product->atoms[0]->kind == LW_ATOM_COUNTER;
+    const lw_atom *counter = product->atoms[!counts_first], *step = product->atoms[counts_first];
+    if (counter->kind != LW_ATOM_COUNTER || step->depth > 0 || !find_variable(p, step->term, side))
+        return NULL;
+    return lw_format(p->arena, "%s < 0 or %s >= 0", lw_value_text(p, step->term, side), v);
+}
+
 static const char *variable_text(lw_problem *p, const lw_term *term, lw_side side)
 {
     const lw_variable *known = find_variable(p, term, side);
@@ -159,6 +173,9 @@ static const char *variable_text(lw_problem *p, const lw_term *term, lw_side sid
     if (fact)
         add(p->facts[side], fact);
     p->has_opaque[side] |= !fact;
+    const char *sign = product_fact(p, &term->items[0], name, side);
+    if (sign)
+        add(p->facts[side], sign);
     return name;
 }
 

@@ -152,6 +152,7 @@ lw_loop *lw_lasting_loop(const lw_nest *nest)
     LASTING_VEC(arena, loop->updates);
     LASTING_VEC(arena, loop->nan_risks);
     LASTING_VEC(arena, loop->exits);
+    LASTING_VEC(arena, loop->assumed_scratch);
     LASTING_VEC(arena, loop->blocks);
     LW_EACH(block, loop->blocks)
         block->size = lw_lasting_expr(nest->facts, block->size);

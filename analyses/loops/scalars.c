@@ -50,35 +50,6 @@ static bool is_cell_use(const lw_touch *touch)
            !touch->before_loop;
 }
 
-/* A cell is a fixed address that nothing but updates ever touch. A port stores its result even where none of
- * them has run, so their conditions are no help in keeping other touches away. */
-static void consider_cell(census *c, const lw_touch *first)
-{
-    lw_arena *arena = c->nest->arena;
-    lw_usage *usage = LW_NEW(arena, lw_usage);
-    candidate cell = {.usage = usage};
-    *usage = (lw_usage){.exposure = LW_EXPOSED, .update = first->update};
-    lw_touch always = *first;
-    always.path = NULL;
-    always.level = c->nest->root;
-    LW_EACH(each, first->memory->touches) {
-        lw_touch *touch = *each;
-        if (!is_same_cell(touch, first)
-                ? lw_may_meet(c->nest, &always, touch)
-                : !is_cell_use(touch) || (touch->is_write && touch->order < first->order))
-            return;
-        if (!is_same_cell(touch, first))
-            continue;
-        LW_PUSH(arena, cell.touches, touch);
-        usage->has_mixed_writes |= !lw_updates_commute(touch->update, first->update);
-        if (touch->is_write) {
-            add_once(arena, &usage->writes, assignment_to(touch));
-            LW_PUSH(arena, usage->write_levels, touch->level);
-        }
-    }
-    LW_PUSH(arena, c->candidates, cell);
-}
-
 static bool is_plain_setting(const lw_touch *touch)
 {
     return touch->node && !touch->update && touch->path && !touch->in_callee && !touch->before_loop &&
@@ -86,31 +57,67 @@ static bool is_plain_setting(const lw_touch *touch)
            touch->type->kind != LW_TYPE_POINTER;
 }
 
+/* The touches of the cell that `first` is the first to write, if `fits` allows them all and no other touch
+ * can reach it; else none. A port stores a cell's result even where none of them has run, so their conditions
+ * are no help in keeping the others away. */
+static lw_touches touches_of_cell(lw_nest *nest, const lw_touch *first, bool (*fits)(const lw_touch *touch))
+{
+    lw_touches found = {0};
+    lw_touch always = *first;
+    always.path = NULL;
+    always.level = nest->root;
+    LW_EACH(each, first->memory->touches) {
+        lw_touch *touch = *each;
+        bool is_same = is_same_cell(touch, first);
+        if (is_same ? !fits(touch) || (touch->is_write && touch->order < first->order)
+                    : lw_may_meet(nest, &always, touch))
+            return (lw_touches){0};
+        if (is_same)
+            LW_PUSH(nest->arena, found, touch);
+    }
+    return found;
+}
+
+/* A cell is a fixed address that nothing but updates ever touch. */
+static void consider_cell(census *c, const lw_touch *first)
+{
+    lw_arena *arena = c->nest->arena;
+    lw_touches touches = touches_of_cell(c->nest, first, is_cell_use);
+    if (touches.count == 0)
+        return;
+    lw_usage *usage = LW_NEW(arena, lw_usage);
+    *usage = (lw_usage){.exposure = LW_EXPOSED, .update = first->update};
+    LW_EACH(touch, touches) {
+        usage->has_mixed_writes |= !lw_updates_commute((*touch)->update, first->update);
+        if ((*touch)->is_write) {
+            add_once(arena, &usage->writes, assignment_to(*touch));
+            LW_PUSH(arena, usage->write_levels, (*touch)->level);
+        }
+    }
+    LW_PUSH(arena, c->candidates, (candidate){.usage = usage, .touches = touches});
+}
+
+static bool only_sets(const lw_touch *touch)
+{
+    return touch->is_write && is_plain_setting(touch);
+}
+
 /* `if (x[i] > 0) *changed = 1;` leaves a last value, as it would in a variable. */
 static void consider_last_value(census *c, const lw_touch *first)
 {
+    LW_EACH(touch, first->memory->touches)
+        if ((*touch)->is_write ? !is_plain_setting(*touch) && !is_cell_use(*touch)
+                               : !(*touch)->is_pure && !(*touch)->update)
+            return;
     lw_arena *arena = c->nest->arena;
+    lw_touches touches = touches_of_cell(c->nest, first, only_sets);
+    if (touches.count == 0)
+        return;
     lw_usage *usage = LW_NEW(arena, lw_usage);
-    candidate cell = {.usage = usage};
-    *usage = (lw_usage){.has_mixed_writes = true};
-    lw_touch always = *first;
-    always.path = NULL;
-    always.level = c->nest->root;
-    LW_EACH(each, first->memory->touches) {
-        lw_touch *touch = *each;
-        if (touch->is_write ? !is_plain_setting(touch) && !is_cell_use(touch)
-                            : !touch->is_pure && !touch->update)
-            return;
-        if (!is_same_cell(touch, first)
-                ? lw_may_meet(c->nest, &always, touch)
-                : !is_plain_setting(touch) || !touch->is_write || touch->order < first->order)
-            return;
-        if (is_same_cell(touch, first)) {
-            LW_PUSH(arena, cell.touches, touch);
-            add_once(arena, &usage->writes, touch->node);
-        }
-    }
-    LW_PUSH(arena, c->candidates, cell);
+    usage->has_mixed_writes = true;
+    LW_EACH(touch, touches)
+        add_once(arena, &usage->writes, (*touch)->node);
+    LW_PUSH(arena, c->candidates, (candidate){.usage = usage, .touches = touches});
 }
 
 static bool stays_in_iteration(const lw_nest *nest, const lw_var *carrier)
@@ -279,10 +286,8 @@ static bool may_be_reduction(const lw_usage *usage)
 static void explain_carried(census *c, const lw_usage *usage)
 {
     lw_judgement *j = c->j;
-    const char *name = usage->var->name;
-    const lw_expr *write = usage->writes.items[usage->writes.count - 1];
-    lw_range at = usage->exposed_read->origin.range;
     const char *doubt = NULL;
+    lw_reason reason = {0};
     if (usage->exposure == LW_PERHAPS_EXPOSED)
         doubt =
             "is set under one condition and read under another, so it may keep an earlier iteration's value";
@@ -290,24 +295,13 @@ static void explain_carried(census *c, const lw_usage *usage)
         doubt = "changes by steps for which no closed form was found";
     else if (may_be_reduction(usage))
         doubt = "carries a value between iterations, in a way that may be a reduction but is not a known one";
-    if (doubt) {
-        lw_add_reason(j, &j->unknown, LW_REASON_UNKNOWN_SCALAR, at, "%s %s.", name, doubt);
-        return;
-    }
-    lw_witness *witness = LW_NEW(c->nest->arena, lw_witness);
-    *witness = (lw_witness){
-        .first_iteration = lw_iteration_text(c->nest, 0),
-        .second_iteration = lw_iteration_text(c->nest, 1),
-        .element = name,
-        .first = write->operands.count > 0 && !lw_is_place(write) ? write->operands.items[0] : write,
-        .second = usage->exposed_read,
-        .first_writes = true};
-    lw_add_reason(
-        j, &j->serial, LW_REASON_CARRIED_SCALAR, at,
-        "%s passes a value from one iteration to the next: line %u sets it, and line %u reads it before "
-        "the next iteration is sure to have set it.",
-        name, write->origin.range.line, at.line);
-    j->serial.items[j->serial.count - 1].witness = witness;
+    else if (!lw_find_carried_value(c->nest, usage, &reason))
+        doubt = "is read before it is set, though no two iterations were found that pass a value in it";
+    if (doubt)
+        lw_add_reason(j, &j->unknown, LW_REASON_UNKNOWN_SCALAR,
+                      usage->exposed_reads.items[0].node->origin.range, "%s %s.", usage->var->name, doubt);
+    else
+        LW_PUSH(c->nest->arena, j->serial, reason);
 }
 
 static void explain(census *c, const candidate *each)

@@ -1,5 +1,6 @@
 /* Work arrays: those of which each iteration reads only what it has written itself. */
 #include "analyses/loops/judge.h"
+#include "analyses/loops/reasons.h"
 
 #include "ir/tree.h"
 
@@ -96,20 +97,11 @@ static bool may_precede(const lw_touch *write, const lw_touch *read)
                                           level_at(write->level, 2) == level_at(read->level, 2));
 }
 
-static bool is_covered(lw_nest *nest, const lw_touches *touches, const lw_touch *read, bool surely)
+/* That the read happens with no earlier write of its element. */
+static const char *uncovered_text(lw_nest *nest, lw_problem *p, const lw_touches *touches,
+                                  const lw_touch *read, bool surely)
 {
-    bool has_earlier_write = false;
-    LW_EACH(write, *touches) {
-        if ((*write)->is_write && lw_plainly_covers(*write, read))
-            return true;
-        has_earlier_write |= (*write)->is_write && !lw_never_meet(read, *write) && may_precede(*write, read);
-    }
-    if (!has_earlier_write)
-        return false;
-    if (touches->count > MOST_TOUCHES)
-        return !surely;
     read = in_written_units(nest, touches, read);
-    g_autoptr(lw_problem) p = lw_problem_new(nest->facts->solver, nest->terms, 1);
     const char *runs = lw_levels_text(p, read->level, LW_FIRST),
                *taken = lw_path_text(p, read->path, LW_FIRST);
     const char *formula = lw_format(p->arena, "%s and %s and %s", runs, taken,
@@ -122,16 +114,51 @@ static bool is_covered(lw_nest *nest, const lw_touches *touches, const lw_touch 
             formula = lw_format(p->arena, "%s and not (%s)", formula, covers);
     }
     lw_problem_add_context(p, nest->context);
+    return formula;
+}
+
+static bool is_covered(lw_nest *nest, const lw_touches *touches, const lw_touch *read, bool surely)
+{
+    bool has_earlier_write = false;
+    LW_EACH(write, *touches) {
+        if ((*write)->is_write && lw_plainly_covers(*write, read))
+            return true;
+        has_earlier_write |= (*write)->is_write && !lw_never_meet(read, *write) && may_precede(*write, read);
+    }
+    if (!has_earlier_write)
+        return false;
+    if (touches->count > MOST_TOUCHES)
+        return !surely;
+    g_autoptr(lw_problem) p = lw_problem_new(nest->facts->solver, nest->terms, 1);
+    const char *formula = uncovered_text(nest, p, touches, read, surely);
     lw_answer uncovered = lw_problem_solve(p, formula);
     if (surely || uncovered != LW_YES)
         return uncovered == LW_NO || !surely;
     /* A read that is uncovered only for some sizes or some data is no proof that a value is carried. */
     bool depends_on_sizes = false;
-    const lw_term *safe_sizes = lw_problem_exclude(p, formula, runs);
+    const lw_term *safe_sizes = lw_problem_exclude(p, formula, lw_levels_text(p, read->level, LW_FIRST));
     if (safe_sizes && safe_sizes->count > 0)
         depends_on_sizes = !lw_is_certain(nest->facts->solver, nest->context, read->level, read->path,
                                           lw_term_not(safe_sizes));
     return read->offset->from_data || depends_on_sizes;
+}
+
+/* Appends a condition on the sizes under which the read is covered, as d[m - 1] is by a sweep unless m < 1.
+ */
+static bool guard_read(lw_nest *nest, const lw_touches *touches, const lw_touch *read, lw_needs *needs)
+{
+    if (touches->count > MOST_TOUCHES)
+        return false;
+    g_autoptr(lw_problem) p = lw_problem_new(nest->facts->solver, nest->terms, 1);
+    const char *formula = uncovered_text(nest, p, touches, read, true);
+    const lw_term *guard = lw_problem_exclude(p, formula, lw_levels_text(p, read->level, LW_FIRST));
+    LW_EACH(write, *touches)
+        if ((*write)->is_write &&
+            !lw_is_plausible_guard(&(lw_pair){.nest = nest, .first = read, .second = *write}, guard))
+            return false;
+    LW_PUSH(nest->arena, *needs,
+            (lw_need){.reason = LW_REASON_SIZE_DEPENDENT, .condition = guard, .cause = read->place});
+    return true;
 }
 
 typedef struct {
@@ -219,9 +246,10 @@ static bool last_writes_all(lw_nest *nest, const lw_touches *touches)
     return true;
 }
 
-lw_answer lw_try_scratch(lw_nest *nest, lw_memory *memory)
+lw_answer lw_try_scratch(lw_nest *nest, lw_memory *memory, bool is_trusted)
 {
     bool moves = false, has_plain_write = false, all_covered = true;
+    lw_needs needs = {0};
     lw_touches touches = {0};
     LW_EACH(each, memory->touches) {
         const lw_touch *touch = *each;
@@ -243,14 +271,20 @@ lw_answer lw_try_scratch(lw_nest *nest, lw_memory *memory)
             continue;
         if (!is_covered(nest, &touches, *read, false))
             return LW_NO;
-        all_covered = false;
+        all_covered = all_covered && (is_trusted || (!moves && guard_read(nest, &touches, *read, &needs)));
     }
-    if (all_covered && live_out && only_this_loop_reads(nest, memory))
+    /* A later run whose guard fails may read what this one leaves. */
+    if (needs.count > 0)
+        live_out |= !memory->array.is_storage;
+    else if (all_covered && live_out && only_this_loop_reads(nest, memory))
         live_out = false;
     if (!all_covered || (live_out && !last_writes_all(nest, &touches)) || memory->has_rows)
         return LW_GAVE_UP;
     memory->array.role = LW_ARRAY_SCRATCH;
     memory->array.live_out = live_out;
+    memory->array.is_scratch_by_guard = needs.count > 0;
+    LW_EACH(need, needs)
+        LW_PUSH(nest->arena, nest->separations, *need);
     nest->is_unportable |= !memory->low;
     return LW_YES;
 }

@@ -87,10 +87,24 @@ static void drop_conversions(lw_nest *nest, lw_touch *touch)
     }
 }
 
+/* A pointer that an inner loop walks moves by max(n, 0) in each outer iteration. Within that loop, this is n.
+ */
+static const lw_term *without_idle_loops(const lw_atom *atom, void *data)
+{
+    const lw_touch *touch = data;
+    if (atom->kind != LW_ATOM_MAX || atom->depth > 0)
+        return NULL;
+    for (int i = 0; i < 2; i++)
+        if (lw_term_is_nonnegative(lw_term_sub(atom->operands[i], atom->operands[!i]), touch->level))
+            return atom->operands[i];
+    return NULL;
+}
+
 void lw_tidy_subscripts(lw_nest *nest)
 {
     LW_EACH(touch, nest->touches)
         if ((*touch)->memory->array.is_written && !(*touch)->is_private) {
+            (*touch)->offset = lw_term_rewrite((*touch)->offset, without_idle_loops, *touch);
             drop_conversions(nest, *touch);
             rejoin_divisions(*touch);
         }

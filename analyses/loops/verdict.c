@@ -184,14 +184,16 @@ static bool has_results(const lw_judgement *j)
     return j->reductions.count > 0;
 }
 
-/* Where ruling a message out frees nothing, the message is a reason as good as any. */
+/* Where ruling a message out frees nothing, the message is a reason as good as any, unless it would hide a
+ * doubt. */
 static void restore_avoided(lw_judgement *j)
 {
     lw_nest *nest = j->nest;
     if (!nest->avoided.id || nest->ordered.id || (j->serial.count + j->unknown.count == 0 && has_results(j)))
         return;
     nest->is_unportable = true;
-    add_ordered(j, nest->avoided);
+    if (j->serial.count > 0 || j->unknown.count == 0)
+        add_ordered(j, nest->avoided);
 }
 
 static void pronounce(lw_judgement *j)

@@ -109,8 +109,8 @@ bool lw_rule_out(lw_walker *w, const lw_expr *call, const lw_effects *effects)
     if (!lw_is_modelling(w) || !w->level || !path || w->nest->ordered.id || !lw_only_reports(effects))
         return false;
     if (!follows_from(w, path->older, lw_term_not(path->condition))) {
-        bool is_check = path->condition->depth > 0 && lw_term_is(fixed_part(path->condition), 1) &&
-                        call->origin.range.file && leads_to_exit(w, call);
+        bool is_check =
+            lw_term_is(fixed_part(path->condition), 1) && call->origin.range.file && leads_to_exit(w, call);
         const lw_term *trigger = is_check ? NULL : find_switch(w);
         if (is_check)
             need_no_exit(w, call);

@@ -80,8 +80,11 @@ static void note_read(lw_walker *w, const transfer *t, const lw_binding *binding
     usage->is_suspect |= update && update->combine == LW_COMBINE_NONE;
     if (exposure > usage->exposure) {
         usage->exposure = exposure;
-        usage->exposed_read = t->place.expr;
+        usage->exposed_reads.count = 0;
     }
+    if (exposure == usage->exposure && exposure != LW_NOT_EXPOSED)
+        LW_PUSH(w->arena, usage->exposed_reads,
+                (lw_occasion){t->place.expr, w->level, w->state.path, binding->assigned});
 }
 
 static bool is_earlier_value(const lw_atom *atom, const void *var)
@@ -125,6 +128,8 @@ static void note_write(lw_walker *w, const transfer *t, const lw_var *var)
     if (accumulates(update) && usage->exposure == LW_EXPOSED)
         note_steering(w, t);
     LW_PUSH(w->arena, usage->write_levels, w->level);
+    LW_PUSH(w->arena, usage->settings,
+            (lw_occasion){t->node ? t->node : t->place.expr, w->level, w->state.path, NULL});
     LW_EACH(known, usage->writes)
         if (*known == t->node)
             return;

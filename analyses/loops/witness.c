@@ -69,6 +69,45 @@ static const lw_expr *with_numbers(const sighting *s, const lw_expr *place)
     return copy;
 }
 
+/* Whether the place, with numbers for its subscripts, means the same in the loop's function in every
+ * iteration. */
+static bool names_its_element(const lw_touch *touch)
+{
+    const lw_subscript *first = touch->subscripts;
+    while (first && first->outer)
+        first = first->outer;
+    return !touch->in_callee &&
+           (touch->memory->has_rows || (first ? first->array : touch->offset)->depth == 0);
+}
+
+static bool is_moved(const lw_nest *nest, const lw_atom *base)
+{
+    LW_EACH(usage, nest->usages)
+        if (base->kind == LW_ATOM_VAR && (*usage)->var == base->key)
+            return (*usage)->writes.count > 0;
+    return false;
+}
+
+/* A walking pointer, or a callee's, says nothing of the element, which is then counted from the array's base.
+ */
+static const char *element_of(const lw_nest *nest, const sighting *earlier, const sighting *later)
+{
+    bool is_plainer =
+        names_its_element(earlier->touch) && (earlier->touch->subscripts || !names_its_element(later->touch));
+    const sighting *s = is_plainer ? earlier : later;
+    const lw_touch *touch = s->touch;
+    int64_t offset = 0;
+    if (names_its_element(touch))
+        return lw_expr_text(s->arena, with_numbers(s, touch->place));
+    const lw_expr *place = NULL;
+    if (touch->base && lw_problem_sampled(s->problem, touch->offset, s->side, &offset))
+        place = lw_entry_place(s->arena, lw_term_plus(touch->base->term, offset), touch->type);
+    if (!place)
+        return lw_format(s->arena, "an element of %s", touch->memory->array.name);
+    return lw_format(s->arena, is_moved(nest, touch->base) ? "the original %s" : "%s",
+                     lw_expr_text(s->arena, place));
+}
+
 static const char *root_iteration_of(const lw_nest *nest, const sighting *s)
 {
     int64_t value = 0;
@@ -125,11 +164,10 @@ static lw_reason word(const lw_nest *nest, const sighting *earlier, const sighti
 {
     lw_arena *arena = earlier->arena;
     lw_witness *witness = LW_NEW(arena, lw_witness);
-    const sighting *plainer = earlier->touch->in_callee || !earlier->touch->subscripts ? later : earlier;
     *witness = (lw_witness){
         .first_iteration = iteration_of(nest, earlier),
         .second_iteration = iteration_of(nest, later),
-        .element = lw_expr_text(arena, with_numbers(plainer, plainer->touch->place)),
+        .element = element_of(nest, earlier, later),
         .given = sizes_text(nest, earlier->problem),
         .first = earlier->touch->place,
         .second = later->touch->place,
@@ -176,6 +214,8 @@ bool lw_find_witness(const lw_pair *pair, lw_problem *p, const char *formula, lw
     for (int i = 0; i < 2; i++) {
         for (const lw_subscript *each = both[i].touch->subscripts; each; each = each->outer)
             name_atoms(p, each->index, both[i].side);
+        if (!names_its_element(both[i].touch))
+            name_atoms(p, both[i].touch->offset, both[i].side);
         if (both[i].axis)
             name_atoms(p, both[i].axis->index_value, both[i].side);
     }
@@ -189,4 +229,74 @@ bool lw_find_witness(const lw_pair *pair, lw_problem *p, const char *formula, lw
     int earlier = second_comes_first(pair, p);
     *reason = word(nest, &both[earlier], &both[!earlier]);
     return true;
+}
+
+/* ---- Variables ---- */
+
+static bool is_unconditional(const lw_occasion *occasion)
+{
+    return !occasion->path && occasion->level->depth == 1 &&
+           (!occasion->assigned || occasion->assigned->count == 0);
+}
+
+static const char *occurs_text(lw_problem *p, const lw_occasion *occasion, lw_side side)
+{
+    const char *runs = lw_levels_text(p, occasion->level, side);
+    return lw_format(p->arena, "%s and %s", runs, lw_path_text(p, occasion->path, side));
+}
+
+/* Whether the conditions let the read come in a later iteration than the write. Sets the two counters. */
+static bool can_follow(const lw_nest *nest, const lw_occasion *write, const lw_occasion *read,
+                       int64_t *counters)
+{
+    counters[0] = 0;
+    counters[1] = 1;
+    if (is_unconditional(write) && is_unconditional(read))
+        return true;
+    g_autoptr(lw_problem) p = lw_problem_new(nest->facts->solver, nest->terms, 0);
+    const lw_term *counter = nest->root->counter;
+    const char *second = lw_value_text(p, counter, LW_SECOND), *first = lw_value_text(p, counter, LW_FIRST);
+    const char *sets = occurs_text(p, write, LW_FIRST), *reads = occurs_text(p, read, LW_SECOND);
+    const char *is_unset = lw_condition_text(p, lw_term_not(read->assigned), LW_SECOND);
+    lw_problem_add_context(p, nest->context);
+    const char *formula =
+        lw_format(p->arena, "0 < %s - %s and %s and %s and %s", second, first, sets, reads, is_unset);
+    return lw_problem_sample(p, formula) && lw_problem_sampled(p, counter, LW_FIRST, &counters[0]) &&
+           lw_problem_sampled(p, counter, LW_SECOND, &counters[1]);
+}
+
+static lw_reason word_carried(const lw_nest *nest, const lw_var *var, const lw_expr *write,
+                              const lw_expr *read, const int64_t *counters)
+{
+    lw_witness *witness = LW_NEW(nest->arena, lw_witness);
+    *witness = (lw_witness){
+        .first_iteration = lw_iteration_text(nest, counters[0]),
+        .second_iteration = lw_iteration_text(nest, counters[1]),
+        .element = var->name,
+        .first = write->operands.count > 0 && !lw_is_place(write) ? write->operands.items[0] : write,
+        .second = read,
+        .first_writes = true};
+    const char *message = lw_format(
+        nest->arena,
+        "%s passes a value from one iteration to the next: line %u sets it, and line %u reads it before "
+        "the next iteration is sure to have set it.",
+        var->name, write->origin.range.line, read->origin.range.line);
+    lw_range at = read->origin.range.file ? read->origin.range : nest->original->origin.range;
+    return (lw_reason){LW_REASON_CARRIED_SCALAR, at, message, witness};
+}
+
+bool lw_find_carried_value(const lw_nest *nest, const lw_usage *usage, lw_reason *reason)
+{
+    enum { MOST_TRIED = 3 };
+    const lw_occasions *writes = &usage->settings, *reads = &usage->exposed_reads;
+    int64_t counters[2];
+    for (size_t r = 0; r < MIN(reads->count, MOST_TRIED); r++)
+        for (size_t w = 0; w < MIN(writes->count, MOST_TRIED); w++) {
+            const lw_occasion *write = &writes->items[writes->count - 1 - w];
+            if (can_follow(nest, write, &reads->items[r], counters)) {
+                *reason = word_carried(nest, usage->var, write->node, reads->items[r].node, counters);
+                return true;
+            }
+        }
+    return false;
 }

@@ -13,6 +13,27 @@ bool lw_is_never_reassigned(lw_program_facts *facts, const lw_var *var)
                                    (lw_is_automatic(var) || !lw_var_object(facts, var)->escapes));
 }
 
+bool lw_may_be_written(lw_program_facts *facts, const lw_var *var)
+{
+    const lw_type *element = var->type;
+    while (element->kind == LW_TYPE_ARRAY && !element->is_const)
+        element = element->target;
+    if (element->is_const)
+        return false;
+    const lw_object *object = lw_object_of_var(facts, var);
+    if (object->escapes || (var->storage == LW_STORAGE_GLOBAL && !facts->program->is_whole))
+        return true;
+    if (lw_is_automatic(var))
+        return var->function->error ||
+               lw_objects_may_include(lw_effects_of_stmt(facts, var->function->body)->writes, object);
+    LW_EACH(function, facts->program->functions)
+        if ((*function)->body &&
+            ((*function)->error ||
+             lw_objects_may_include(lw_effects_of_function(facts, *function)->writes, object)))
+            return true;
+    return false;
+}
+
 /* The bits as a value of the type. */
 static int64_t wrap(uint64_t bits, const lw_type *type)
 {

@@ -143,6 +143,8 @@ bool lw_errno_is_live_after(lw_program_facts *facts, const lw_stmt *stmt);
 /* Whether an integer expression has one value each time that it runs, through constant variables and through
  * parameters that get the same constant from every caller. */
 bool lw_constant_value(lw_program_facts *facts, const lw_expr *expr, int64_t *value);
+/* Whether anything but its initialiser may store to a variable that is static, or whose address is taken. */
+bool lw_may_be_written(lw_program_facts *facts, const lw_var *var);
 /* Whether an automatic variable keeps, all its life, the value that it gets on entry or where declared. */
 bool lw_is_never_reassigned(lw_program_facts *facts, const lw_var *var);
 

@@ -226,7 +226,7 @@ void lw_keep_side_copies(lw_run *run)
 
 void lw_compare_side_copies(lw_run *run)
 {
-    judge by = {run, run->scale, lw_magnitude_of_terms(run)};
+    judge by = {run, fmax(run->scale, scale_of(run, LW_READ)), lw_magnitude_of_terms(run)};
     /* A product's partial sums are about as large as its largest results. */
     if (run->product_depth)
         by.magnitude = fmax(by.magnitude, scale_of(run, LW_WRITE));

@@ -6,29 +6,10 @@
 
 /* ---- Declarations ---- */
 
-static bool may_be_written(lw_cu_source *source, const lw_var *var)
-{
-    const lw_type *element = var->type;
-    while (element->kind == LW_TYPE_ARRAY && !element->is_const)
-        element = element->target;
-    if (element->is_const)
-        return false;
-    const lw_plan *plan = source->plan;
-    const lw_object *object = lw_object_of_var(plan->whole, var);
-    if (object->escapes || (var->storage == LW_STORAGE_GLOBAL && !plan->program->is_whole))
-        return true;
-    LW_EACH(function, plan->program->functions)
-        if ((*function)->body &&
-            ((*function)->error ||
-             lw_objects_may_include(lw_effects_of_function(plan->whole, *function)->writes, object)))
-            return true;
-    return false;
-}
-
 bool lw_cu_define_constant(lw_cu_printer *printer, const lw_var *var, lw_cu_binding *binding)
 {
     if (lw_is_automatic(var) || !var->function || !var->unit || lw_holds_pointers(var->type) ||
-        may_be_written(printer->source, var))
+        lw_may_be_written(printer->source->plan->whole, var))
         return false;
     *binding = (lw_cu_binding){.name = lw_cu_outer_name(printer, var->name), .is_const = true};
     lw_cu_prologue_line(printer, lw_format(printer->arena, "static const %s = %s;",
