@@ -16,6 +16,7 @@ core_sources += files('directives/clauses.c', 'directives/conditions.c', 'direct
   'directives/nests.c', 'directives/owners.c', 'directives/pragmas.c', 'directives/rewrites.c',
   'directives/routines.c', 'directives/scalars.c', 'directives/scopes.c', 'directives/sections.c',
   'directives/spelling.c', 'directives/sums.c', 'directives/tallies.c', 'directives/touches.c',
-  'directives/updates.c', 'directives/rows.c', 'directives/groups.c')
+  'directives/updates.c', 'directives/rows.c', 'directives/groups.c', 'directives/shapes.c',
+  'directives/reshaping.c')
 core_sources += import('gnome').compile_resources('directive_files', 'directives/files.xml',
   c_name: 'lw_directive_files', source_dir: ['directives/files', '../../src/runtime/gomp'])

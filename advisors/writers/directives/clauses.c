@@ -2,6 +2,7 @@
  * own clauses do not. */
 #include "advisors/planner.h"
 #include "advisors/writers/directives/deep.h"
+#include "advisors/writers/directives/shapes.h"
 #include "ir/tree.h"
 
 /* ---- Updates ---- */
@@ -152,6 +153,8 @@ static const char *reason_for(const lw_draft *d, bool explains_tests)
                                                : lw_layout_text(d->arena, construct->region->kernels.items));
     text->str[0] = g_ascii_toupper(text->str[0]);
     g_string_append(text, construct->is_reordered ? ", so the loops have changed places." : ".");
+    if (construct->shape)
+        g_string_append(text, lw_shape_text(construct));
     if (d->tests.count && explains_tests)
         g_string_append_printf(text, " Serial unless %s.", lw_join(d->arena, &d->test_meanings, ", and "));
     LW_EACH(guard, construct->region->assumed)
@@ -366,12 +369,16 @@ void lw_write_construct(lw_offload *offload, const lw_construct *construct)
     lw_set_final_values(construct, &d.after);
     if (has_two)
         add_second_version(&d, why);
+    if (construct->shape)
+        lw_reshape(offload, construct, &d.before);
     lw_surround(offload, stmt, stmt, &d.before, &d.after,
                 keeps_values || (declares && !is_in_if) || (has_statements && lw_stands_alone(stmt)));
 
-    lw_rewrite_loop(offload, construct);
+    if (!construct->shape)
+        lw_rewrite_loop(offload, construct);
     LW_EACH(lane, construct->lanes)
         write_lane(&d, lane, for_lanes);
     LW_EACH(atomic, construct->atomics)
-        write_atomic(&d, *atomic);
+        if (!construct->shape || !lw_stmt_contains(stmt, *atomic))
+            write_atomic(&d, *atomic);
 }

@@ -1,6 +1,7 @@
 /* A region as directives see it: whether they can express it, and the data that it needs. */
 #include "advisors/writers/directives/deep.h"
 #include "advisors/writers/directives/pointers.h"
+#include "advisors/writers/directives/shapes.h"
 #include "ir/tree.h"
 
 bool lw_refuse(lw_construct *construct, const char *format, ...)
@@ -306,6 +307,7 @@ lw_construct *lw_new_construct(lw_arena *arena, const lw_plan *plan, lw_dialect 
             return construct;
     LW_EACH(guard, region->guards)
         read_guard(construct, guard);
+    lw_improve_shape(construct);
     return construct;
 }
 

@@ -41,25 +41,65 @@ static void lengthen(lw_holder *h, lw_host_sections *handles, const lw_stmt *at)
 
 /* ---- Directions ---- */
 
-/* Whether the first thing that the statements do to the object is to fill it on the device. */
-static bool fills_first(const lw_holder *h, const lw_stmts *run, const lw_object *object)
+static bool host_fills(const lw_holder *h, const lw_stmt *stmt, const lw_object *object)
+{
+    const lw_host_sections *touches = g_hash_table_lookup(h->touches, stmt);
+    bool fills = false;
+    for (size_t i = 0; touches && i < touches->count; i++) {
+        const lw_host_section *touch = &touches->items[i];
+        if (!lw_objects_may_include(touch->objects, object))
+            continue;
+        lw_datum datum = {.exact = touch->section,
+                          .whole = lw_whole_section(h->arena, h->offload->plan, touch->section.pointer, stmt)};
+        if (touch->reads || !lw_touches_all(h->arena, &datum))
+            return false;
+        fills = true;
+    }
+    return fills;
+}
+
+/* Whether the first thing that the statements do to the object is to fill it. Unless it must be `sure`, that
+ * may be in a loop which makes no trip, or through a pointer which leads to another. */
+static bool fills_first(const lw_holder *h, const lw_stmts *run, const lw_object *object, bool sure)
 {
     LW_EACH(stmt, *run) {
         const lw_effects *effects = lw_effects_of_stmt(h->facts, *stmt);
         if (!lw_objects_may_include(effects->reads, object) &&
-            !lw_objects_may_include(effects->writes, object))
+            !lw_objects_may_include(effects->writes, object)) {
+            if (sure && lw_has_jumps_across(*stmt))
+                return false;
             continue;
+        }
         const lw_construct *construct = g_hash_table_lookup(h->offload->construct_at, *stmt);
         const lw_expr *call = (*stmt)->kind == LW_STMT_EXPR ? (*stmt)->expr : NULL;
         const lw_function *callee = call && call->kind == LW_EXPR_CALL ? lw_direct_callee(call) : NULL;
+        if (!lw_launches(h, *stmt))
+            return !sure && host_fills(h, *stmt, object);
+        if (!construct && (callee || (*stmt)->kind == LW_STMT_BLOCK))
+            return (!callee || callee->body) && fills_first(h, callee ? &callee->body->children : &(*stmt)->children, object, sure);
         if (!construct)
-            return callee && lw_launches(h, callee) && fills_first(h, &callee->body->children, object);
+            return !sure && lw_is_loop(*stmt) &&
+                   fills_first(h, &(lw_stmts){.items = (const lw_stmt **)&(*stmt)->body, .count = 1}, object, sure);
         LW_EACH(datum, construct->data)
             if (lw_objects_may_include(datum->array->objects, object) &&
-                !(lw_is_filled(datum) && lw_touches_all(h->arena, datum)))
+                !(lw_is_filled(datum) && lw_touches_all(h->arena, datum) &&
+                  (!sure || (datum->array->objects->count == 1 && !construct->guards.count))))
                 return false;
         return true;
     }
+    return false;
+}
+
+/* An object of the heap stands for all the blocks of one call. */
+static bool is_one_block(const lw_holder *h, const lw_object *object)
+{
+    const lw_function *allocator = object->kind == LW_OBJECT_HEAP ? lw_direct_callee(object->site) : NULL;
+    bool open = false;
+    if (!allocator || allocator->body)
+        return object->kind == LW_OBJECT_VAR && !lw_is_automatic(object->var);
+    LW_EACH(site, *lw_callers(h->facts, allocator, &open))
+        if (site->call == object->site)
+            return site->stmt && lw_runs_once(h->offload->plan, site->stmt);
     return false;
 }
 
@@ -68,8 +108,9 @@ static bool needs_copying_in(const lw_holder *h, const lw_stmts *run, const lw_o
     static const char *const leave_junk[] = {"malloc", "aligned_alloc", "posix_memalign", "memalign", NULL};
     bool starts_as_junk = object->kind == LW_OBJECT_VAR ? lw_is_automatic(object->var) && !object->var->init
                                                         : g_strv_contains(leave_junk, object->allocator);
-    return !starts_as_junk || lw_may_happen(h->offload->plan, object, LW_WRITTEN_BEFORE, run->items[0]) ||
-           !fills_first(h, run, object);
+    if (starts_as_junk && !lw_may_happen(h->offload->plan, object, LW_WRITTEN_BEFORE, run->items[0]))
+        return !fills_first(h, run, object, false);
+    return !is_one_block(h, object) || !fills_first(h, run, object, true);
 }
 
 static lw_copying direction_of(const lw_holder *h, const lw_stmts *run, const lw_objects *objects)
@@ -194,17 +235,35 @@ static bool can_enclose(const lw_stmt *stmt)
     return stmt->kind != LW_STMT_DECLARE || stmt->vars.count;
 }
 
+/* How host code after the last launch reads what kernels write. */
+typedef enum { READS_NOTHING, READS_ELEMENTS, READS_MORE } reading;
+
+static reading reading_of(lw_holder *h, const lw_stmt *stmt)
+{
+    lw_tally tally = lw_tally_of(h, &(lw_stmts){.items = &stmt, .count = 1});
+    const lw_host_sections *touches = g_hash_table_lookup(h->touches, stmt);
+    if (!touches || g_hash_table_size(tally.lost))
+        return READS_MORE;
+    LW_EACH(touch, *touches)
+        if (touch->writes || touch->section.kind != LW_EXACT || lw_degree_of(touch->section.count))
+            return READS_MORE;
+    return touches->count ? READS_ELEMENTS : READS_NOTHING;
+}
+
 /* From a statement that launches to the last such that one pair of braces can take in, and on to the last use
- * of what is declared between them. */
-static lw_stmts run_from(const lw_holder *h, const lw_stmt **parts, size_t count)
+ * of what is declared between them. Reads of a few elements that come next are taken in too, as they may save
+ * copying whole arrays out. */
+static lw_stmts run_from(lw_holder *h, const lw_stmt **parts, size_t count)
 {
     lw_stmts run = {.items = parts};
     lw_vars declared = {0};
-    bool has_more = false;
+    bool has_more = false, reads_little = true;
     for (size_t i = 0; i < count && can_enclose(parts[i]) && lw_launches(h, parts[0]); i++) {
         LW_EACH(var, parts[i]->vars)
             LW_PUSH(h->arena, declared, *var);
-        has_more |= lw_launches(h, parts[i]);
+        reading read = lw_launches(h, parts[i]) ? READS_NOTHING : reading_of(h, parts[i]);
+        reads_little = lw_launches(h, parts[i]) || (reads_little && read != READS_MORE);
+        has_more |= lw_launches(h, parts[i]) || (reads_little && read == READS_ELEMENTS);
         bool can_end = has_more && lw_is_plain_text_between(parts[0], parts[i]);
         LW_EACH(var, declared)
             can_end = can_end && !is_used_later(*var, parts[i]);

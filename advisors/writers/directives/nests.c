@@ -1,7 +1,7 @@
 /* Reads a region's loops as directives need them. Each that gets a directive must have the form that OpenACC
  * and OpenMP call canonical, or be given it. */
 #include "advisors/planner.h"
-#include "advisors/writers/directives/offload.h"
+#include "advisors/writers/directives/shapes.h"
 #include "ir/tree.h"
 
 #include <stdlib.h>
@@ -111,8 +111,7 @@ static bool compares_alike(const lw_construct *construct, const lw_loop *loop, c
            lw_constant_value(construct->plan->whole, parts->first, &first) && first >= 0;
 }
 
-/* Its first value and its bound must be the same throughout `around`. */
-static bool check_form(lw_construct *construct, const lw_loop *loop, const lw_loop *around)
+bool lw_check_form(lw_construct *construct, const lw_loop *loop, const lw_loop *around)
 {
     header parts;
     if (!read_header(construct, loop, &parts))
@@ -214,6 +213,8 @@ static bool read_axes(lw_construct *construct, const lw_kernel *kernel)
     const lw_loop *fastest = kernel->axes[0].items[0];
     construct->depth = kernel->rank;
     construct->is_reordered = written.count > found || fastest != innermost;
+    if (found < kernel->rank && construct->dialect != LW_HOST_THREADS && !construct->lanes.count)
+        return lw_lift_axes(construct, kernel);
     if (found < kernel->rank || (construct->is_reordered && construct->dialect == LW_HOST_THREADS))
         return lw_refuse(construct, "directives can share out only the outer loops of a perfect nest");
     for (int place = 0; place < 3; place++)
@@ -221,7 +222,7 @@ static bool read_axes(lw_construct *construct, const lw_kernel *kernel)
             if (place == (*loop == fastest ? 1 : is_axis(kernel, *loop) ? 0 : 2))
                 LW_PUSH(construct->arena, construct->nest, *loop);
     LW_EACH(loop, written)
-        if (!check_form(construct, *loop, kernel->loop))
+        if (!lw_check_form(construct, *loop, kernel->loop))
             return false;
     return !construct->is_reordered || check_names(construct, innermost);
 }
@@ -277,7 +278,7 @@ static bool read_lone_loop(lw_construct *construct, const lw_loop *loop)
         return true;
     }
     if (!is_canonical)
-        return check_form(construct, loop, loop);
+        return lw_check_form(construct, loop, loop);
     const lw_expr *index = lw_make_cast(arena, &lw_type_long, lw_make_load(arena, loop->index->place));
     int64_t constant;
     const lw_expr *first = lw_constant_value(construct->plan->whole, parts.first, &constant)
@@ -334,7 +335,7 @@ bool lw_read_nest(lw_construct *construct)
         if (!check_exits(construct, *loop))
             return false;
     LW_EACH(lane, construct->lanes)
-        if (!check_exits(construct, lane->loop) || !check_form(construct, lane->loop, lane->loop) ||
+        if (!check_exits(construct, lane->loop) || !lw_check_form(construct, lane->loop, lane->loop) ||
             !check_place(construct, lane->loop) || !lw_read_scalars(construct, lane))
             return false;
     return true;

@@ -82,6 +82,8 @@ typedef struct {
     size_t depth;  /* of the loops that are collapsed; 0 if one thread runs it */
     lw_loops nest; /* those loops, and then any that they pass on their way outwards; in the port's order */
     bool is_reordered; /* which is not the user's */
+    const struct lw_shape
+        *shape; /* null unless the nest is laid out again; `nest` then has a loop of each axis */
     lw_shared_loop outer;
     LW_VEC(lw_shared_loop) lanes; /* the loops that a team shares out */
     lw_stmts atomics;
@@ -105,6 +107,8 @@ lw_construct *lw_new_construct(lw_arena *arena, const lw_plan *plan, lw_dialect 
 /* Keeps the first reason, and returns false. */
 bool lw_refuse(lw_construct *construct, const char *format, ...) G_GNUC_PRINTF(2, 3);
 bool lw_read_nest(lw_construct *construct);
+/* Refuses a loop that is not canonical, or whose first value or bound changes within `around`. */
+bool lw_check_form(lw_construct *construct, const lw_loop *loop, const lw_loop *around);
 bool lw_read_scalars(lw_construct *construct, lw_shared_loop *level);
 bool lw_read_routines(lw_construct *construct);
 const lw_datum *lw_datum_of(const lw_construct *construct, const lw_array *array);
@@ -163,6 +167,7 @@ void lw_add_comment(lw_arena *arena, lw_pragma_lines *lines, const lw_line_cause
 
 void lw_append_lines(lw_arena *arena, lw_pragma_lines *lines, const lw_pragma_lines *more);
 
+const char *lw_indentation_step(lw_arena *arena, const lw_function *function); /* one level of its own */
 bool lw_can_surround(const lw_stmt *stmt);
 /* Whether two statements stand in one file, under the same branches of the preprocessor. */
 bool lw_is_plain_text_between(const lw_stmt *first, const lw_stmt *last);

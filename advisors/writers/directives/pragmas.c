@@ -134,13 +134,22 @@ void lw_put_lines_on_top(lw_offload *offload, const lw_file *file, const lw_prag
     lw_put_lines_at(offload, file, (uint32_t)end, INT_MIN, lines);
 }
 
-/* One level of the function's own indentation. */
-static const char *step_in(lw_arena *arena, const lw_function *function)
+const char *lw_indentation_step(lw_arena *arena, const lw_function *function)
 {
     const lw_stmts *top = &function->body->children;
     const lw_range *at = top->count ? &top->items[0]->origin.range : NULL;
     const char *step = at && at->file && at->file->text ? lw_indentation_at(arena, at->file, at->begin) : "";
     return *step ? step : "    ";
+}
+
+static bool is_laid_out_again(const lw_offload *offload, const lw_file *file, uint32_t offset)
+{
+    LW_EACH(construct, offload->constructs) {
+        const lw_range *at = &(*construct)->region->loop->stmt->origin.range;
+        if ((*construct)->shape && at->file == file && at->begin <= offset && offset < at->end)
+            return true;
+    }
+    return false;
 }
 
 /* A line that continues another may be within a string. */
@@ -150,7 +159,8 @@ static void indent_lines(lw_offload *offload, lw_range range, const char *step, 
     LW_PUSH(offload->arena, offload->indented, range);
     for (uint32_t i = range.begin + 1; i + 1 < range.end; i++) {
         bool is_continued = text[i - 1] == '\\' || (i > 1 && text[i - 1] == '\r' && text[i - 2] == '\\');
-        if (text[i] == '\n' && !is_continued && !strchr("#\r\n", text[i + 1]))
+        if (text[i] == '\n' && !is_continued && !strchr("#\r\n", text[i + 1]) &&
+            !is_laid_out_again(offload, range.file, i))
             insert(offload, range.file, i + 1, INT_MIN, step, cause);
     }
 }
@@ -164,7 +174,7 @@ static margin margin_of(const lw_offload *offload, const lw_stmt *stmt)
 {
     const lw_range *at = &stmt->origin.range;
     margin found = {lw_indentation_at(offload->arena, at->file, at->begin),
-                    .step = step_in(offload->arena, stmt->function)};
+                    .step = lw_indentation_step(offload->arena, stmt->function)};
     LW_EACH(outer, offload->indented)
         found.level += outer->file == at->file && outer->begin <= at->begin && at->begin < outer->end;
     return found;

@@ -247,8 +247,13 @@ bool lw_is_entered_once(const lw_plan *plan, const lw_function *function)
         return !sites->count;
     if (open || sites->count != 1 || !sites->items[0].stmt || lw_is_recursive(plan->whole, function))
         return false;
-    const lw_function *caller = sites->items[0].stmt->function;
-    for (const lw_stmt *stmt = sites->items[0].stmt; stmt; stmt = stmt->parent)
+    return lw_runs_once(plan, sites->items[0].stmt);
+}
+
+bool lw_runs_once(const lw_plan *plan, const lw_stmt *stmt)
+{
+    const lw_function *caller = stmt->function;
+    for (; stmt; stmt = stmt->parent)
         if (lw_is_loop(stmt))
             return false;
     return !lw_first_label(caller) && lw_is_entered_once(plan, caller);
