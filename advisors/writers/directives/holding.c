@@ -50,7 +50,8 @@ static bool host_fills(const lw_holder *h, const lw_stmt *stmt, const lw_object 
         if (!lw_objects_may_include(touch->objects, object))
             continue;
         lw_datum datum = {.exact = touch->section,
-                          .whole = lw_whole_section(h->arena, h->offload->plan, touch->section.pointer, stmt)};
+                          .whole =
+                              lw_whole_section(h->arena, h->offload->plan, touch->section.pointer, stmt)};
         if (touch->reads || !lw_touches_all(h->arena, &datum))
             return false;
         fills = true;
@@ -76,10 +77,12 @@ static bool fills_first(const lw_holder *h, const lw_stmts *run, const lw_object
         if (!lw_launches(h, *stmt))
             return !sure && host_fills(h, *stmt, object);
         if (!construct && (callee || (*stmt)->kind == LW_STMT_BLOCK))
-            return (!callee || callee->body) && fills_first(h, callee ? &callee->body->children : &(*stmt)->children, object, sure);
+            return (!callee || callee->body) &&
+                   fills_first(h, callee ? &callee->body->children : &(*stmt)->children, object, sure);
         if (!construct)
             return !sure && lw_is_loop(*stmt) &&
-                   fills_first(h, &(lw_stmts){.items = (const lw_stmt **)&(*stmt)->body, .count = 1}, object, sure);
+                   fills_first(h, &(lw_stmts){.items = (const lw_stmt **)&(*stmt)->body, .count = 1}, object,
+                               sure);
         LW_EACH(datum, construct->data)
             if (lw_objects_may_include(datum->array->objects, object) &&
                 !(lw_is_filled(datum) && lw_touches_all(h->arena, datum) &&
@@ -99,7 +102,7 @@ static bool is_one_block(const lw_holder *h, const lw_object *object)
         return object->kind == LW_OBJECT_VAR && !lw_is_automatic(object->var);
     LW_EACH(site, *lw_callers(h->facts, allocator, &open))
         if (site->call == object->site)
-            return site->stmt && lw_runs_once(h->offload->plan, site->stmt);
+            return site->stmt && lw_is_reached_once(h->offload->plan, site->stmt);
     return false;
 }
 

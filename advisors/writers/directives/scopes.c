@@ -247,10 +247,10 @@ bool lw_is_entered_once(const lw_plan *plan, const lw_function *function)
         return !sites->count;
     if (open || sites->count != 1 || !sites->items[0].stmt || lw_is_recursive(plan->whole, function))
         return false;
-    return lw_runs_once(plan, sites->items[0].stmt);
+    return lw_is_reached_once(plan, sites->items[0].stmt);
 }
 
-bool lw_runs_once(const lw_plan *plan, const lw_stmt *stmt)
+bool lw_is_reached_once(const lw_plan *plan, const lw_stmt *stmt)
 {
     const lw_function *caller = stmt->function;
     for (; stmt; stmt = stmt->parent)

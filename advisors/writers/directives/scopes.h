@@ -30,7 +30,7 @@ bool lw_may_happen(const lw_plan *plan, const lw_object *object, lw_event event,
 bool lw_is_settled(const lw_plan *plan, const lw_var *var, const lw_stmt *stmt);
 /* Whether no run of the program enters the function twice. */
 bool lw_is_entered_once(const lw_plan *plan, const lw_function *function);
-bool lw_runs_once(const lw_plan *plan, const lw_stmt *stmt); /* at most */
+bool lw_is_reached_once(const lw_plan *plan, const lw_stmt *stmt); /* at most */
 /* The first label of the function; null if it has none. */
 const lw_stmt *lw_first_label(const lw_function *function);
 
