@@ -88,7 +88,7 @@ def test_a_port_that_only_fell_back_is_not_verified(lw, stand_in):
     ("fork(); pause();", "the port hung"),
 ])
 def test_differences_crashes_and_hangs(lw, stand_in, port, message):
-    assert message in verify(lw, stand_in(RESULT, port), *(["--timeout", 1] if "pause" in port else []), status=1)
+    assert message in verify(lw, stand_in(RESULT, port), *(["--timeout", 5] if "pause" in port else []), status=1)
 
 
 def test_an_original_that_crashes_is_bad_input(lw, stand_in):

@@ -18,6 +18,7 @@ MAY_INCLUDE = {
     "src/session": ["src/front", "advisors", "profiles"],
     "ui": ["src/session"],
     "src/main.c": ["ui"],
+    "src/precompiled.h": [],
 }
 DOORS = {
     r"clang-c/.*": "src/front",
