@@ -1,4 +1,5 @@
 #include "advisors/plugins/plugins.h"
+#include "advisors/settings/knobs.h"
 #include "advisors/transformations/transformations.h"
 #include "ir/print.h"
 
@@ -98,6 +99,8 @@ static lw_advices built_in_advice(lw_arena *arena, const lw_plan *plan, const lw
 lw_advices lw_advise(lw_arena *arena, const lw_plan *plan, const lw_loop *loop)
 {
     lw_advices advices = built_in_advice(arena, plan, loop);
+    const lw_region *region = lw_decision_on(plan, loop)->region;
+    lw_advise_of_optimisations(arena, region && region->loop == loop ? region : NULL, &advices);
     lw_advices added = lw_plugin_advice_on(plan->plugin_findings, loop);
     LW_EACH(advice, added)
         LW_PUSH(arena, advices, *advice);

@@ -161,10 +161,14 @@ typedef struct {
     lw_costs *costs;
     const lw_loop *root;
     double least_trips;
+    lw_loops taken;
 } team_search;
 
 static bool can_be_shared(const team_search *search, const lw_loop *loop)
 {
+    LW_EACH(taken, search->taken)
+        if (*taken == loop)
+            return false;
     return lw_is_independent(loop) && lw_mean_trips(search->costs, loop).value >= search->least_trips &&
            !writes_local_array(search->root, loop) && !would_touch_more(search->root, loop);
 }
@@ -209,7 +213,15 @@ lw_loop_sets lw_team_choices(lw_arena *arena, lw_costs *costs, const lw_loop *ro
         if ((*array)->role == LW_ARRAY_SCRATCH)
             return choices;
     if (even_short)
-        add_team_choices(&(team_search){arena, costs, root, 0}, &choices);
-    add_team_choices(&(team_search){arena, costs, root, SHORTEST_TEAM_LOOP}, &choices);
+        add_team_choices(&(team_search){arena, costs, root, .least_trips = 0}, &choices);
+    add_team_choices(&(team_search){arena, costs, root, .least_trips = SHORTEST_TEAM_LOOP}, &choices);
+    return choices;
+}
+
+lw_loop_sets lw_team_choices_beside(lw_arena *arena, lw_costs *costs, const lw_loop *root,
+                                    const lw_loops *taken)
+{
+    lw_loop_sets choices = {0};
+    add_team_choices(&(team_search){arena, costs, root, SHORTEST_TEAM_LOOP, *taken}, &choices);
     return choices;
 }

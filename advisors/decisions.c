@@ -60,6 +60,10 @@ static const char *part_in_kernel(const lw_region *region, const lw_loop *loop)
             LW_EACH(each, kernel->axes[axis])
                 if (*each == loop)
                     return "its iterations go to different threads";
+        if (kernel->stages)
+            LW_EACH(each, kernel->stages->row_loops)
+                if (*each == loop)
+                    return "its iterations go to different waves";
         LW_EACH(each, kernel->team_loops)
             if (*each == loop)
                 return "a team of threads shares its iterations";

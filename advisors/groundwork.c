@@ -35,7 +35,7 @@ static const char *fingerprint(const lw_planner *planner)
         if ((*loop)->assumption)
             add_text(sum, (*loop)->id);
     LW_EACH(setting, options->settings)
-        if (lw_is_size(setting))
+        if (lw_is_size(setting) || lw_is_switch(setting))
             add_text(sum,
                      lw_format(planner->arena, "%s %s=%s", setting->loop->id, setting->name, setting->value));
     return lw_strdup(planner->arena, g_checksum_get_string(sum));

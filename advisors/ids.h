@@ -45,4 +45,9 @@
 #define LW_ADVICE_USE_JACOBI "use-jacobi"
 #define LW_ADVICE_COUNTER_RNG "counter-rng"
 
+/* What a port does by itself. Each is also the name of its switch. */
+#define LW_OPTIMISATION_WAVES "waves"
+#define LW_OPTIMISATION_PIVOTS "pivots"
+#define LW_OPTIMISATION_ABREAST "abreast"
+
 #endif

@@ -12,7 +12,9 @@
 enum { MOST_QUESTIONS = 10, MOST_CUTS = 4 };
 
 /* Teams reorder sums and pieces are more code to read, so each must win clearly. */
-static const double team_handicap = 1.15, split_handicap = 1.15;
+static const double team_handicap = 1.15, split_handicap = 1.15, abreast_handicap = 1.3;
+/* A launch costs as much as many points, so narrower waves never pay. */
+static const double narrowest_wave = 6;
 /* A kernel this close to its arithmetic and memory limits has nothing to gain from a split. */
 static const double near_the_roof = 2;
 
@@ -20,6 +22,7 @@ typedef struct {
     lw_kernel kernel;
     lw_device_cost cost;
     double rating;
+    bool is_wished; /* the user has switched on an optimisation that it has */
     size_t order;
 } option;
 typedef LW_VEC(option) options;
@@ -54,6 +57,8 @@ static lw_device_cost cost_of(lw_planner *planner, lw_layout part, const lw_kern
     part.axes = kernel->axes;
     part.rank = kernel->rank;
     part.team_loops = kernel->team_loops;
+    part.is_abreast = kernel->is_abreast;
+    part.stages = kernel->stages;
     part.block = kernel->block[0] ? kernel->block : NULL;
     lw_device_cost plain = lw_device_cost_of(planner->costs, &part);
     return kernel->product ? lw_product_cost_of(planner->costs, kernel->product, plain) : plain;
@@ -61,12 +66,46 @@ static lw_device_cost cost_of(lw_planner *planner, lw_layout part, const lw_kern
 
 static void add_option(search *state, lw_kernel kernel)
 {
+    bool is_wished = false;
     kernel.loop = state->part.loop;
+    if (!lw_heeds_switches(state->planner, state->part.whole, &kernel, &is_wished))
+        return;
     lw_device_cost cost = cost_of(state->planner, state->part, &kernel);
     double rating = cost.seconds - cost.launch_seconds;
     if (kernel.mapping == LW_MAPPING_TEAMS)
         rating *= team_handicap;
-    LW_PUSH(state->scratch, state->found, (option){kernel, cost, rating, state->found.count});
+    if (kernel.stages)
+        rating += cost.launch_seconds;
+    if (lw_are_waves(kernel.stages) && cost.threads < narrowest_wave && !is_wished)
+        return;
+    LW_PUSH(state->scratch, state->found, (option){kernel, cost, rating, is_wished, state->found.count});
+}
+
+/* The choice goes by the lines that a warp touches, which unlike the times do not hang on assumed sizes. */
+lw_kernel lw_with_teams_placed(lw_planner *planner, lw_layout part, lw_kernel apart)
+{
+    lw_kernel abreast = apart;
+    bool is_wished = false;
+    abreast.is_abreast = true;
+    if (apart.mapping != LW_MAPPING_TEAMS ||
+        !lw_heeds_switch(planner, part.whole, LW_OPTIMISATION_ABREAST, &is_wished))
+        return apart;
+    double lines_saved =
+        cost_of(planner, part, &apart).cache_seconds / cost_of(planner, part, &abreast).cache_seconds;
+    return is_wished || lines_saved > abreast_handicap ? abreast : apart;
+}
+
+/* Teams apart stay on the list, for a writer that cannot put them abreast. */
+static void add_options(search *state, lw_kernel kernel)
+{
+    lw_kernel placed = lw_with_teams_placed(state->planner, state->part, kernel);
+    size_t first = state->found.count;
+    if (placed.is_abreast)
+        add_option(state, placed);
+    add_option(state, kernel);
+    option *found = state->found.items;
+    if (state->found.count == first + 2)
+        found[first].rating = fmin(found[first].rating, found[first + 1].rating);
 }
 
 /* These come before the plain grids, and so win where the sizes in view are too small to tell them apart. */
@@ -98,8 +137,8 @@ static void list_options(search *state)
     LW_PUSH(arena, alone, root);
     lw_loop_sets teams = lw_team_choices(arena, state->planner->costs, root, false);
     LW_EACH(team, teams)
-        add_option(state,
-                   (lw_kernel){.mapping = LW_MAPPING_TEAMS, .rank = 1, .axes = {alone}, .team_loops = *team});
+        add_options(
+            state, (lw_kernel){.mapping = LW_MAPPING_TEAMS, .rank = 1, .axes = {alone}, .team_loops = *team});
 }
 
 /* ---- Taking the best that is legal ---- */
@@ -107,9 +146,11 @@ static void list_options(search *state)
 static bool is_legal(lw_arena *arena, const lw_kernel *kernel, lw_guards *guards)
 {
     lw_guards needed = {0};
-    if (kernel->mapping == LW_MAPPING_SINGLE
-            ? !lw_one_thread_is_legal(kernel->loop, &needed)
-            : !lw_grid_is_legal(kernel->loop, kernel->axes, kernel->rank, &needed))
+    if (kernel->stages)
+        needed = kernel->stages->guards;
+    else if (kernel->mapping == LW_MAPPING_SINGLE
+                 ? !lw_one_thread_is_legal(kernel->loop, &needed)
+                 : !lw_grid_is_legal(kernel->loop, kernel->axes, kernel->rank, &needed))
         return false;
     add_guards(arena, guards, &needed);
     if (kernel->product)
@@ -170,6 +211,8 @@ static lw_candidate *new_candidate(lw_arena *arena, const lw_loop *loop)
 static int by_rating(const void *first, const void *second)
 {
     const option *a = first, *b = second;
+    if (a->is_wished != b->is_wished)
+        return a->is_wished ? -1 : 1;
     if (a->rating != b->rating)
         return a->rating < b->rating ? -1 : 1;
     return a->order < b->order ? -1 : 1;
@@ -210,6 +253,7 @@ static char *key_of(const lw_planner *planner, const lw_kernel *kernel)
     GString *key = g_string_new(NULL);
     g_string_printf(key, "%" PRIxPTR " %d %p", (uintptr_t)planner->options.refusal, kernel->mapping,
                     (void *)kernel->loop->recipe);
+    g_string_append_printf(key, " %d %p", kernel->is_abreast, (const void *)kernel->stages);
     for (size_t axis = 0; axis <= kernel->rank; axis++) {
         g_string_append_c(key, ';');
         LW_EACH(loop, *(axis < kernel->rank ? &kernel->axes[axis] : &kernel->team_loops))
@@ -261,23 +305,39 @@ static lw_candidate *candidate_of(lw_planner *planner, lw_layout part, const opt
     return candidate;
 }
 
+static const lw_candidate *best_option(search *state, const char **refusal)
+{
+    if (state->found.count)
+        qsort(state->found.items, state->found.count, sizeof(option), by_rating);
+    lw_kernels failed = {0};
+    LW_EACH(each, state->found) {
+        if (!is_worth_asking(&each->kernel, &failed))
+            continue;
+        const lw_candidate *candidate = candidate_of(state->planner, state->part, each, false, refusal);
+        if (candidate)
+            return candidate;
+        LW_PUSH(state->scratch, failed, each->kernel);
+    }
+    return NULL;
+}
+
 static const lw_candidate *best_kernel(lw_planner *planner, lw_layout part, const char **refusal)
 {
     g_autoptr(lw_arena) scratch = lw_arena_new();
     search state = {.planner = planner, .scratch = scratch, .part = part};
     list_options(&state);
-    if (state.found.count)
-        qsort(state.found.items, state.found.count, sizeof(option), by_rating);
-    lw_kernels failed = {0};
-    LW_EACH(each, state.found) {
-        if (!is_worth_asking(&each->kernel, &failed))
-            continue;
-        const lw_candidate *candidate = candidate_of(planner, part, each, false, refusal);
-        if (candidate)
-            return candidate;
-        LW_PUSH(scratch, failed, each->kernel);
-    }
-    return NULL;
+    return best_option(&state, refusal);
+}
+
+static const lw_candidate *best_in_stages(lw_planner *planner, const lw_loop *loop, bool in_waves,
+                                          const char **refusal)
+{
+    g_autoptr(lw_arena) scratch = lw_arena_new();
+    search state = {.planner = planner, .scratch = scratch, .part = {.loop = loop, .whole = loop}};
+    lw_kernels kernels = lw_staged_kernels(planner, loop, in_waves);
+    LW_EACH(kernel, kernels)
+        add_options(&state, *kernel);
+    return best_option(&state, refusal);
 }
 
 /* ---- Splitting the body ---- */
@@ -358,7 +418,10 @@ const lw_candidate *lw_best_mapping(lw_planner *planner, const lw_loop *loop, co
     if (split && (!whole || split->seconds * split_handicap < whole->seconds) &&
         !is_refused(planner, &split->region, NULL))
         return split;
-    return whole;
+    if (whole || planner->options.on_threads)
+        return whole;
+    const lw_candidate *around_pivot = best_in_stages(planner, loop, false, NULL);
+    return around_pivot ? around_pivot : best_in_stages(planner, loop, true, NULL);
 }
 
 const lw_candidate *lw_single_mapping(lw_planner *planner, const lw_loop *loop)
@@ -406,6 +469,18 @@ lw_attempt lw_try_split(lw_planner *planner, const lw_loop *loop)
     return if_writable(planner, split);
 }
 
+lw_attempt lw_try_stages(lw_planner *planner, const lw_loop *loop, bool in_waves)
+{
+    const char *why = NULL;
+    const lw_candidate *candidate = best_in_stages(planner, loop, in_waves, &why);
+    if (candidate || why)
+        return candidate ? (lw_attempt){.candidate = candidate} : unwritable(planner, why);
+    return (lw_attempt){.refusal =
+                            in_waves ? "No waves were found that keep its dependences in order and are wide "
+                                       "enough to be worth a launch."
+                                     : "Its iterations are not proven to depend on just one of them."};
+}
+
 lw_attempt lw_with_block(lw_planner *planner, const lw_candidate *candidate,
                          const unsigned block[LW_MAX_AXES])
 {
@@ -415,6 +490,11 @@ lw_attempt lw_with_block(lw_planner *planner, const lw_candidate *candidate,
     for (size_t k = 0; k < candidate->parts.count; k++) {
         lw_kernel kernel = candidate->region.kernels.items[k];
         memcpy(kernel.block, block, sizeof kernel.block);
+        if (kernel.is_abreast) {
+            kernel.is_abreast = false;
+            lw_device_cost cost = cost_of(planner, candidate->parts.items[k], &kernel);
+            kernel.why = lw_mapping_text(arena, &kernel, &cost, true);
+        }
         add_kernel(arena, shaped, candidate->parts.items[k], kernel,
                    cost_of(planner, candidate->parts.items[k], &kernel));
     }

@@ -146,15 +146,19 @@ static bool was_named(const lw_planner *planner, const lw_loop *loop)
 }
 
 /* `otherwise` is what the loop comes to if it stays on the host. */
-static bool should_take(lw_planner *planner, const lw_loop *loop, double seconds, const lw_choice *otherwise)
+static bool should_take(lw_planner *planner, const lw_loop *loop, const lw_candidate *candidate,
+                        const lw_choice *otherwise)
 {
+    double seconds = candidate->seconds;
     double rival = lw_host_cost_of(planner->costs, loop)->seconds - otherwise->saving;
     if (was_named(planner, loop) || lw_weighing_of(planner, loop)->is_pinned)
         return true;
     if (is_forced(planner) && lw_is_independent(loop))
         return !holds_own_region(planner, loop) || seconds <= rival * inner_handicap_for_all;
+    /* The launches of stages weigh less the larger the nest is, and at small sizes its size test fails. */
+    bool may_grow = candidate->region.kernels.items[0].stages && lw_rests_on_assumptions(planner, loop);
     if (otherwise->holds_taken)
-        return seconds <= rival * inner_handicap;
+        return seconds <= rival * (may_grow ? inner_handicap_for_all : inner_handicap);
     /* Threads that barely win on paper lose on a busy machine. */
     if (is_forced(planner) || seconds * (planner->options.on_threads ? safety_margin : 1) < rival)
         return true;
@@ -186,7 +190,7 @@ static const lw_choice *decide(lw_planner *planner, const lw_loop *loop)
     staying.saving = fmin(staying.saving, host_seconds);
     *choice = staying;
     const lw_candidate *candidate = is_eligible(planner, loop) ? lw_candidate_for(planner, loop) : NULL;
-    if (candidate && should_take(planner, loop, candidate->seconds, &staying))
+    if (candidate && should_take(planner, loop, candidate, &staying))
         *choice = (lw_choice){.is_decided = true,
                               .is_taken = true,
                               .holds_pinned = lw_weighing_of(planner, loop)->is_pinned,

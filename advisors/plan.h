@@ -28,6 +28,10 @@ typedef struct {
     /* Entry expressions: the most trips of each axis's loops; null if the data decide them. */
     const lw_expr *extents[LW_MAX_AXES];
     lw_loops team_loops;
+    bool is_abreast; /* neighbouring threads are members of different teams */
+    /* If not null, the kernel is launched for each stage in turn. The axes are then the staged loops, and a
+     * thread or a team runs only those of its points that are in the stage. */
+    const lw_stages *stages;
     unsigned block[LW_MAX_AXES]; /* the threads of a block along each axis, or of a team; 0 unless set */
     const char *why;             /* a sentence on the mapping, for the user and for the kernel's comment */
 } lw_kernel;

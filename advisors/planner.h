@@ -114,9 +114,13 @@ bool lw_is_kept_on_device(const lw_planner *planner, const lw_loop *loop);
 const lw_candidate *lw_best_mapping(lw_planner *planner, const lw_loop *loop, const char **refusal);
 const lw_candidate *lw_single_mapping(lw_planner *planner, const lw_loop *loop); /* null if refused */
 
+/* The kernel, with its teams abreast if it has teams and that is better or wished for. */
+lw_kernel lw_with_teams_placed(lw_planner *planner, lw_layout part, lw_kernel apart);
+
 /* These try what the user asks for. A refusal is whole sentences. */
 lw_attempt lw_try_kernel(lw_planner *planner, const lw_loop *loop, lw_kernel kernel);
 lw_attempt lw_try_split(lw_planner *planner, const lw_loop *loop);
+lw_attempt lw_try_stages(lw_planner *planner, const lw_loop *loop, bool in_waves);
 lw_attempt lw_with_block(lw_planner *planner, const lw_candidate *candidate,
                          const unsigned block[LW_MAX_AXES]);
 
@@ -132,6 +136,14 @@ bool lw_same_loops(const lw_loops *a, const lw_loops *b);
 bool lw_axes_are_apart(const lw_kernel *kernel);
 /* The sets of inner loops that a team may share out. Short loops are not worth it, unless the user asks. */
 lw_loop_sets lw_team_choices(lw_arena *arena, lw_costs *costs, const lw_loop *root, bool even_short);
+/* The same, leaving out `taken` but not the loops within them. */
+lw_loop_sets lw_team_choices_beside(lw_arena *arena, lw_costs *costs, const lw_loop *root,
+                                    const lw_loops *taken);
+
+/* ---- stages.c ---- */
+
+/* The ways to run a loop that is not independent in waves, or else around a pivot. */
+lw_kernels lw_staged_kernels(lw_planner *planner, const lw_loop *root, bool in_waves);
 
 /* ---- transfers.c ---- */
 

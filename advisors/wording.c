@@ -100,15 +100,45 @@ static void append_assumptions(GString *text, const lw_loops *loops)
             g_string_append_printf(text, " %s", (*loop)->assumption);
 }
 
+static void describe_waves(GString *text, const lw_kernel *kernel)
+{
+    const lw_stages *stages = kernel->stages;
+    g_string_append(text, "a launch for each wave, in which ");
+    for (size_t i = 0; i < stages->rank; i++) {
+        int delay = stages->loops[i].delay;
+        const char *index = lw_index_name(stages->loops[i].loop);
+        g_string_append(text, i ? " and " : "");
+        if (delay)
+            g_string_append_printf(text, "each %s is %d step%s behind the one before", index, delay,
+                                   delay > 1 ? "s" : "");
+        else
+            g_string_append_printf(text, "every %s is at the same step", index);
+    }
+    g_string_append(text, " along ");
+    append_names(text, &stages->row_loops);
+    g_string_append(text, "; ");
+}
+
+static void describe_stages(GString *text, const lw_kernel *kernel)
+{
+    if (lw_are_waves(kernel->stages))
+        describe_waves(text, kernel);
+    else if (kernel->stages)
+        g_string_append(
+            text, "launches for the iterations before, at and after the one that the others depend on; ");
+}
+
 const char *lw_layout_text(lw_arena *arena, const lw_kernel *kernel)
 {
     if (kernel->mapping == LW_MAPPING_SINGLE)
         return "one thread runs the loop as written";
     g_autoptr(GString) text = g_string_new(NULL);
+    describe_stages(text, kernel);
     if (kernel->mapping == LW_MAPPING_TEAMS) {
         g_string_append_printf(text, "a team of threads for each %s shares out the values of ",
                                lw_index_name(kernel->loop));
         append_names(text, &kernel->team_loops);
+        g_string_append(text, kernel->is_abreast ? ", with neighbouring teams abreast" : "");
     } else {
         describe_grid(text, kernel);
     }

@@ -49,6 +49,9 @@
     <file alias="scan">scan.md</file>
     <file alias="use-jacobi">use-jacobi.md</file>
     <file alias="wavefront">wavefront.md</file>
+    <file alias="waves">waves.md</file>
+    <file alias="pivots">pivots.md</file>
+    <file alias="abreast">abreast.md</file>
   </gresource>
   <gresource prefix="/loopwright/lessons/decisions">
     <file alias="called-from-region">called-from-region.md</file>

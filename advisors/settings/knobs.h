@@ -3,6 +3,7 @@
 #ifndef LW_ADVISORS_SETTINGS_KNOBS_H
 #define LW_ADVISORS_SETTINGS_KNOBS_H
 
+#include "advisors/advice.h"
 #include "advisors/planner.h"
 #include "advisors/settings.h"
 
@@ -30,7 +31,8 @@ typedef struct {
     lw_knob_value (*weigh)(const lw_inquiry *about, const char *name, const char *value);
 } lw_knob_kind;
 
-extern const lw_knob_kind lw_mapping_knob, lw_block_knob, lw_data_knob, lw_guard_knobs, lw_size_knobs;
+extern const lw_knob_kind lw_mapping_knob, lw_block_knob, lw_data_knob, lw_guard_knobs, lw_size_knobs,
+    lw_switch_knobs;
 
 /* ---- settings.c ---- */
 
@@ -54,6 +56,17 @@ lw_attempt lw_try_block(lw_planner *planner, const lw_attempt *mapped, const cha
 const lw_attempt *lw_attempt_as_set(lw_planner *planner, lw_weighing *weighing);
 /* Why no setting can make a region of the loop; null if one can. */
 const char *lw_obstacle_to_region(const lw_inquiry *about);
+
+/* ---- optimisations.c ---- */
+
+bool lw_is_switch(const lw_setting *setting);
+/* False if the optimisation is switched off for the loop, or for one around it. Sets `*is_wished` if it is
+ * on. */
+bool lw_heeds_switch(lw_planner *planner, const lw_loop *loop, const char *name, bool *is_wished);
+/* The same for all that the kernel has. */
+bool lw_heeds_switches(lw_planner *planner, const lw_loop *loop, const lw_kernel *kernel, bool *is_wished);
+/* Appends a piece of advice for each optimisation that the region has. It may be null. */
+void lw_advise_of_optimisations(lw_arena *arena, const lw_region *region, lw_advices *advices);
 
 /* ---- data.c ---- */
 

@@ -92,6 +92,8 @@ const char *lw_mapping_value(lw_arena *arena, lw_planner *planner, const lw_regi
     const lw_kernel *kernel = &region->kernels.items[0];
     if (region->kernels.count > 1 || kernel->mapping == LW_MAPPING_SINGLE)
         return region->kernels.count > 1 ? split_value : LW_MAPPING_BY_ONE;
+    if (kernel->stages)
+        return lw_are_waves(kernel->stages) ? LW_OPTIMISATION_WAVES : LW_OPTIMISATION_PIVOTS;
     catalogue all = catalogue_of(arena, planner, region->loop, kernel->mapping);
     if (kernel->mapping == LW_MAPPING_TEAMS)
         return lw_format(arena, "%s%s", team_prefix, name_of(&all, &kernel->team_loops));
@@ -116,8 +118,10 @@ lw_strings lw_mapping_values(lw_arena *arena, lw_planner *planner, const lw_loop
     LW_EACH(set, teams.sets)
         if (set->is_weighed && lw_is_independent(loop))
             LW_PUSH(arena, values, lw_format(arena, "%s%s", team_prefix, set->name));
-    if (lw_attempt_of(planner, loop, split_value, NULL)->candidate)
-        LW_PUSH(arena, values, split_value);
+    static const char *const if_possible[] = {split_value, LW_OPTIMISATION_WAVES, LW_OPTIMISATION_PIVOTS};
+    for (size_t i = 0; i < G_N_ELEMENTS(if_possible); i++)
+        if (lw_attempt_of(planner, loop, if_possible[i], NULL)->candidate)
+            LW_PUSH(arena, values, if_possible[i]);
     LW_PUSH(arena, values, LW_MAPPING_BY_ONE);
     return values;
 }
@@ -239,10 +243,11 @@ static lw_attempt try_teams(lw_planner *planner, const lw_loop *root, const char
     const named_set *set = find_set(&all, name, &failure);
     if (!set || !set->is_weighed)
         return set ? why_not_team(arena, set) : failure;
-    return lw_try_kernel(
-        planner, root,
-        (lw_kernel){
-            .mapping = LW_MAPPING_TEAMS, .rank = 1, .axes = {alone(arena, root)}, .team_loops = set->loops});
+    lw_kernel kernel = {
+        .mapping = LW_MAPPING_TEAMS, .rank = 1, .axes = {alone(arena, root)}, .team_loops = set->loops};
+    lw_attempt placed = lw_try_kernel(
+        planner, root, lw_with_teams_placed(planner, (lw_layout){.loop = root, .whole = root}, kernel));
+    return placed.candidate ? placed : lw_try_kernel(planner, root, kernel);
 }
 
 lw_attempt lw_try_mapping(lw_planner *planner, const lw_loop *loop, const char *value)
@@ -256,8 +261,10 @@ lw_attempt lw_try_mapping(lw_planner *planner, const lw_loop *loop, const char *
         return try_teams(planner, loop, value + strlen(team_prefix));
     if (g_str_equal(value, split_value))
         return lw_try_split(planner, loop);
+    if (g_str_equal(value, LW_OPTIMISATION_WAVES) || g_str_equal(value, LW_OPTIMISATION_PIVOTS))
+        return lw_try_stages(planner, loop, g_str_equal(value, LW_OPTIMISATION_WAVES));
     if (g_str_equal(value, LW_MAPPING_BY_ONE))
         return lw_try_kernel(planner, loop, (lw_kernel){.mapping = LW_MAPPING_SINGLE});
-    return refused(
-        "A mapping is grid:X[,Y[,Z]] or team:X, with the names of the loops' indices; or single, or split.");
+    return refused("A mapping is grid:X[,Y[,Z]] or team:X, with the names of the loops' indices; or single, "
+                   "split, waves or pivots.");
 }

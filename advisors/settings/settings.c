@@ -5,8 +5,8 @@
 
 #include <string.h>
 
-static const lw_knob_kind *const kinds[] = {&lw_mapping_knob, &lw_block_knob, &lw_data_knob, &lw_guard_knobs,
-                                            &lw_size_knobs};
+static const lw_knob_kind *const kinds[] = {&lw_mapping_knob, &lw_block_knob,  &lw_switch_knobs,
+                                            &lw_data_knob,    &lw_guard_knobs, &lw_size_knobs};
 
 const char *lw_given(lw_planner *planner, const lw_loop *loop, const char *name)
 {
@@ -73,7 +73,8 @@ lw_knobs lw_knobs_of(lw_arena *arena, const lw_plan *plan, const lw_loop *loop)
         size_t first = knobs.count;
         kinds[i]->list(&about, &knobs);
         for (size_t k = first; k < knobs.count; k++) {
-            knobs.items[k].lesson = kinds[i]->lesson;
+            if (!knobs.items[k].lesson)
+                knobs.items[k].lesson = kinds[i]->lesson;
             knobs.items[k].is_fact = kinds[i]->is_fact;
             weigh_values(&about, kinds[i], &knobs.items[k]);
         }
@@ -123,7 +124,8 @@ lw_setting_effects lw_effects_of_settings(lw_arena *arena, const lw_plan *plan)
     lw_setting_effects effects = {0};
     LW_EACH(setting, plan->planner->options.settings) {
         lw_setting_effect effect = effect_of(arena, plan, *setting);
-        if (effect.is_in_force && !effect.is_fact && !inquiry_on(arena, plan, setting->loop).region) {
+        if (effect.is_in_force && !effect.is_fact && !lw_is_switch(setting) &&
+            !inquiry_on(arena, plan, setting->loop).region) {
             effect.is_in_force = false;
             effect.message = lw_decision_on(plan, setting->loop)->message;
         }

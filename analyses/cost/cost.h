@@ -5,7 +5,7 @@
 #define LW_ANALYSES_COST_COST_H
 
 #include "analyses/cost/machine.h"
-#include "analyses/loops/loops.h"
+#include "analyses/loops/stages.h"
 
 /* What was seen of one loop over a whole run of the program. Zero seconds were not measured, and a loop whose
  * figures are all zero never ran. */
@@ -119,6 +119,9 @@ typedef struct {
     size_t rank;
     lw_loops team_loops;
     const unsigned *block; /* the threads of a block along each axis, or of a team; null for the usual */
+    bool is_abreast;       /* neighbouring threads are in different teams */
+    const lw_stages
+        *stages; /* if it is launched for each of them; the costs are then those of all together */
 } lw_layout;
 
 /* One launch. It takes as long as the slowest of its limits, after the launch itself. */

@@ -7,6 +7,8 @@
 enum { MOST_BYTES_IN_REGISTERS = 256 };
 enum { WARP = 32, CACHE_LINE = 128, MOST_BODIES = 200, LARGEST_TEAM = 256, LEAST_TRIPS_PER_MEMBER = 4 };
 
+enum { SECTOR = 32, TEAMS_ABREAST = 8, LARGEST_TEAM_ABREAST = 64 };
+
 /* What one processor can hold at once. */
 enum { RESIDENT_BLOCKS = 32, RESIDENT_THREADS = 2048 };
 
@@ -38,6 +40,7 @@ typedef struct {
     double operations, instruction_seconds, lines, thread_cycles;
     double atomics, atomic_lines, contended_seconds;
     double accesses, coalesced_accesses;
+    double streamed_bytes; /* if nothing stayed in the cache from one thread's use to a later launch's */
 } kernel;
 
 /* How a body's executions are spread over the threads. */
@@ -85,6 +88,11 @@ static spread spread_of(const kernel *state, double iterations)
         if (loop == own)
             body.serial_loop = NULL;
     }
+    const lw_loop *row_loop = layout->stages ? find_on_path(state, &layout->stages->row_loops) : NULL;
+    if (row_loop)
+        body.thread_steps /= fmax(lw_trips(state->costs, row_loop), 1);
+    if (row_loop == own)
+        body.serial_loop = NULL;
     const lw_loop *team_loop = find_on_path(state, &layout->team_loops);
     if (team_loop) {
         double trips = fmax(lw_trips(state->costs, team_loop), 1);
@@ -135,6 +143,19 @@ static void add_instructions(kernel *state, double warp_steps, double doubles, d
                                        1.5 * (doubles + others) / machine->device_float_flops);
 }
 
+static double lines_spanned(double lanes, double bytes)
+{
+    return CLAMP(ceil(lanes * bytes / CACHE_LINE), 1, lanes);
+}
+
+/* A warp holds a few members of each of several teams. */
+static double lines_abreast(const lw_site *site, double down, double sideways)
+{
+    double members = (double)WARP / TEAMS_ABREAST;
+    return fmax(lines_spanned(members, down) * lines_spanned(TEAMS_ABREAST, sideways),
+                lw_site_bytes(site) / 4);
+}
+
 /* Adds the body's accesses, and returns the cycles that a thread waits for them in each step. */
 static double add_sites(kernel *state, const spread *body, const lw_body *code)
 {
@@ -146,7 +167,7 @@ static double add_sites(kernel *state, const spread *body, const lw_body *code)
             continue; /* the host passes it */
         lw_motion across = {0}, along = {.bytes = LW_PAGE_BYTES};
         if (body->lane_loop)
-            across = lw_motion_along(state->costs, site, body->lane_loop);
+            across = lw_motion_in_stage(state->costs, site, body->lane_loop, state->layout->stages);
         if (body->serial_loop)
             along = lw_motion_along(state->costs, site, body->serial_loop);
         /* Each thread's copy of a scratch array lies apart, and what it stores there it must load again. */
@@ -159,7 +180,15 @@ static double add_sites(kernel *state, const spread *body, const lw_body *code)
         else if (body->serial_loop && !body->serial_loop->trips)
             along.bytes = lw_site_bytes(site); /* a search, of which the facts say nothing */
         double fewest = ceil(body->lanes * lw_site_bytes(site) / CACHE_LINE);
-        double lines = CLAMP(ceil(body->lanes * across.bytes / CACHE_LINE), 1, body->lanes);
+        double lines = lines_spanned(body->lanes, across.bytes), nearest = across.bytes;
+        if (state->layout->is_abreast && body->lane_loop) {
+            double sideways =
+                lw_motion_in_stage(state->costs, site, state->path.loops[0], state->layout->stages).bytes;
+            lines = lines_abreast(site, across.bytes, sideways);
+            nearest = fmin(nearest, sideways);
+            /* What a warp leaves of a line, the block's other warps use. */
+            fewest = nearest <= lw_site_bytes(site) ? lines : fewest;
+        }
         if (across.is_irregular)
             lines = fmax(lines / 2, 1);
         if (is_atomic(state, site))
@@ -168,6 +197,10 @@ static double add_sites(kernel *state, const spread *body, const lw_body *code)
             continue; /* it stays in a register */
         state->lines += body->warp_steps * site->times * (lines + scatter_penalty * fmax(lines - fewest, 0));
         add_instructions(state, body->warp_steps, 0, site->times * access_instructions);
+        if (state->layout->stages &&
+            !lw_follows_another_site(state->costs, code, site, state->path.loops[state->path.depth - 1]))
+            state->streamed_bytes +=
+                body->iterations * site->times * fmin(fmin(nearest, along.bytes), SECTOR);
         state->accesses += body->iterations * site->times;
         state->coalesced_accesses += lines <= fewest ? body->iterations * site->times : 0;
         bool is_near = body->serial_loop != body->lane_loop && along.bytes <= lw_site_bytes(site);
@@ -212,7 +245,8 @@ static double team_size(const kernel *state, double teams)
     LW_EACH(loop, state->layout->team_loops)
         trips = fmax(trips, lw_trips(state->costs, *loop));
     double size = state->layout->team_loops.count ? WARP : 1;
-    while (size < LARGEST_TEAM && teams * size < state->costs->machine->device_threads / 2 &&
+    while (size < (state->layout->is_abreast ? LARGEST_TEAM_ABREAST : LARGEST_TEAM) &&
+           teams * size < state->costs->machine->device_threads / 2 &&
            trips >= 2 * size * LEAST_TRIPS_PER_MEMBER)
         size *= 2;
     return size;
@@ -229,6 +263,8 @@ static double count_threads(kernel *state)
                 state->extents[axis], lw_trips(state->costs, *loop == layout->loop ? layout->whole : *loop));
         threads *= state->extents[axis];
     }
+    if (lw_are_waves(layout->stages))
+        threads = lw_points_in_wave(state->costs, layout->stages);
     state->team_size = team_size(state, threads);
     return threads * state->team_size;
 }
@@ -289,7 +325,10 @@ lw_device_cost lw_device_cost_of(lw_costs *costs, const lw_layout *layout)
              layout->count ? lw_body_of_piece(costs, layout->whole, layout->first, layout->count)
                            : lw_body_of_loop(costs, layout->whole),
              1);
-    add_instructions(&state, threads / WARP, 0, thread_start_instructions);
+    double launches = lw_stage_count(costs, layout->stages),
+           passes = lw_are_waves(layout->stages) ? launches : 1;
+    double bytes = passes > 1 ? fmax(state.streamed_bytes, state.footprint) : state.footprint;
+    add_instructions(&state, passes * threads / WARP, 0, thread_start_instructions);
 
     /* A few threads go a warp to each processor, which then uses all its cache but a quarter of its units. */
     packing packed = packing_of(&state, threads);
@@ -305,14 +344,13 @@ lw_device_cost lw_device_cost_of(lw_costs *costs, const lw_layout *layout)
     lw_device_cost cost = {
         .threads = threads,
         .operations = state.operations,
-        .memory_bytes = state.footprint,
-        .launch_seconds = launch_seconds(machine, layout->loop),
+        .memory_bytes = bytes,
+        .launch_seconds = launch_seconds(machine, layout->loop) + (launches - 1) * machine->launch_seconds,
         .arithmetic_seconds =
             state.instruction_seconds / packed.rows_in_warp * machine->device_processors / busy,
-        .memory_seconds =
-            state.footprint * starvation / machine->device_bandwidth / (is_cached ? cache_speed_up : 1),
+        .memory_seconds = bytes * starvation / machine->device_bandwidth / (is_cached ? cache_speed_up : 1),
         .cache_seconds = state.lines / lines_served / busy_cycles,
-        .thread_seconds = state.thread_cycles / machine->device_clock * fmax(threads / resident, 1),
+        .thread_seconds = passes * state.thread_cycles / machine->device_clock * fmax(threads / resident, 1),
         .atomics = state.atomics,
         .atomic_seconds =
             fmax(state.atomic_lines / atomic_lines_served / busy_cycles, state.contended_seconds),

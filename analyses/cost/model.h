@@ -121,4 +121,12 @@ typedef struct {
 
 const lw_footprint *lw_footprint_of(lw_costs *costs, const lw_loop *loop);
 
+/* ---- waves.c ---- */
+
+double lw_stage_count(lw_costs *costs, const lw_stages *stages); /* 1 for null */
+double lw_points_in_wave(lw_costs *costs, const lw_stages *stages);
+/* In a wave, the next iteration of a staged loop is some places behind in its row. `stages` may be null. */
+lw_motion lw_motion_in_stage(lw_costs *costs, const lw_site *site, const lw_loop *loop,
+                             const lw_stages *stages);
+
 #endif

@@ -43,8 +43,13 @@ static const char *relation_text(const lw_pair *pair, lw_problem *p)
     const char *first = lw_value_text(p, relation->first->counter, LW_FIRST);
     const char *second = lw_value_text(p, relation->second->counter, LW_SECOND);
     bool is_symmetric = pair->first == pair->second;
-    return lw_format(p->arena, "0 %s %s - %s", relation->only_earlier || is_symmetric ? "<" : "!=", second,
-                     first);
+    const char *differ = lw_format(p->arena, "0 %s %s - %s",
+                                   relation->only_earlier || is_symmetric ? "<" : "!=", second, first);
+    if (!relation->first_stage)
+        return differ;
+    first = lw_value_text(p, relation->first_stage, LW_FIRST);
+    return lw_format(p->arena, "%s and 0 <= %s - %s", differ, first,
+                     lw_value_text(p, relation->second_stage, LW_SECOND));
 }
 
 static const char *domain_text(const lw_touch *touch, lw_problem *p, lw_side side, detail level)

@@ -10,6 +10,8 @@ typedef struct {
     const lw_level *first, *second;
     bool only_earlier; /* the first counter is the lower */
     int shared_depth;  /* the loops down to this depth are in the same iteration */
+    /* If not null, only those count in which the first touch's stage is no lower than the second's. */
+    const lw_term *first_stage, *second_stage;
 } lw_relation;
 
 typedef struct {

@@ -35,7 +35,8 @@ static double gain_of(const lw_run *run)
 {
     double host = seconds_on_host(run);
     double kernels = host * thread_slowness / LW_MAX(1, LW_MIN(run->threads, useful_threads));
-    return host - kernels - run->launches * launch_seconds - (run->cell_bytes.count ? 2 * copy_seconds : 0);
+    return host - kernels - (double)run->launches * launch_seconds -
+           (run->cell_bytes.count ? 2 * copy_seconds : 0);
 }
 
 static double cost_of_moving(size_t bytes, size_t spans)

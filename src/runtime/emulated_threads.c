@@ -28,6 +28,7 @@ static unsigned block_size;
 static shuffle blocks, warps, lanes;
 static int warp, running;
 static unsigned at_warp_barrier, at_block_barrier, warp_barriers;
+static bool spares_finished; /* the block's barrier does */
 static unsigned char states[MOST_THREADS];
 
 static char *stacks;
@@ -123,7 +124,7 @@ static bool start_next_lanes(void)
     } else if (warps.left) {
         start_warp();
     } else if (at_block_barrier) {
-        if (at_block_barrier != block_size)
+        if (at_block_barrier != block_size && !spares_finished)
             lw_fatal("in the kernel of %s, only %u threads of a block reach its barrier", lw_emulated_where,
                      at_block_barrier);
         release(AT_BLOCK_BARRIER, 0, block_size);
@@ -140,11 +141,13 @@ static bool start_next_lanes(void)
 /* Sets `running` to the thread whose turn it is, or to NONE. */
 static void pick_thread(void)
 {
-    if (!lanes.left && !start_next_lanes()) {
-        running = NONE;
-        return;
-    }
-    running = warp * WARP + (int)draw(&lanes);
+    do {
+        if (!lanes.left && !start_next_lanes()) {
+            running = NONE;
+            return;
+        }
+        running = warp * WARP + (int)draw(&lanes);
+    } while (spares_finished && states[running] == FINISHED);
     lw_stamp.now++;
     const lw_triple *sides = &lw_emulated.threads;
     unsigned row = (unsigned)running / sides->x;
@@ -227,6 +230,12 @@ void lw_emulated_wait_for_block(void)
     wait_at(AT_BLOCK_BARRIER);
 }
 
+void lw_emulated_wait_for_unfinished(void)
+{
+    spares_finished = true;
+    lw_emulated_wait_for_block();
+}
+
 void lw_emulated_exchange(void *value, size_t size, unsigned bits)
 {
     /* Two sets, since a lane may offer its next value before its partner has taken this one. */
@@ -262,6 +271,7 @@ void lw_emulate(const lw_geometry *geometry, void (*thread)(void *), void *closu
     if (stacks == MAP_FAILED)
         lw_fatal("the emulation has no address space for its stacks; raise `ulimit -v`");
     kernel = thread;
+    spares_finished = false;
     arguments = closure;
     lw_emulated.blocks = (lw_triple){geometry->blocks[0], geometry->blocks[1], geometry->blocks[2]};
     lw_emulated.threads = (lw_triple){geometry->threads[0], geometry->threads[1], geometry->threads[2]};

@@ -24,6 +24,7 @@ void lw_emulate(const lw_geometry *geometry, void (*thread)(void *), void *closu
 void lw_emulated_abandon(void);
 void lw_emulated_wait_for_warp(void);
 void lw_emulated_wait_for_block(void);
+void lw_emulated_wait_for_unfinished(void); /* the same, but some of the threads may have returned */
 enum { LW_EXCHANGE_LIMIT = 512 };
 void lw_emulated_exchange(void *value, size_t size, unsigned bits);
 bool lw_emulated_arrives_last(unsigned *arrivals, unsigned blocks);

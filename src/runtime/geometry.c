@@ -73,6 +73,15 @@ lw_geometry lw_teams(long iterations, long inner_trips)
     return lw_teams_of(iterations, team);
 }
 
+lw_geometry lw_teams_abreast(long iterations, long inner_trips)
+{
+    unsigned members = WARP / LW_TEAMS_ABREAST;
+    while (members < LW_MOST_MEMBERS_ABREAST && usable(iterations) < 2 * THREADS_TO_FILL / members &&
+           usable(inner_trips) >= 2L * members * TRIPS_PER_MEMBER)
+        members *= 2;
+    return lw_grid_in_blocks(iterations, 1, 1, LW_TEAMS_ABREAST, members, 1);
+}
+
 lw_geometry lw_single(void)
 {
     return (lw_geometry){{1, 1, 1}, {1, 1, 1}, false};
@@ -83,6 +92,37 @@ void lw_reorders(lw_run *run, lw_geometry *geometry)
     run->reorders = !lw_set.strict;
     if (lw_set.strict)
         *geometry = lw_single();
+}
+
+void lw_cannot_keep_order(lw_run *run)
+{
+    run->reorders = !lw_set.strict;
+    if (lw_set.strict)
+        lw_fail(run, LW_GUARD, "sums may be regrouped, which LW_STRICT forbids");
+}
+
+lw_part lw_part_of_wave(long wave, long trips, long delay, long span)
+{
+    if (delay == 0)
+        return (lw_part){0, wave < span ? trips : 0};
+    return (lw_part){wave < span ? 0 : (wave - span) / delay + 1, LW_MIN(wave / delay + 1, trips)};
+}
+
+lw_part lw_part_around(long pivot, long trips, long which)
+{
+    long at = LW_MIN(LW_MAX(pivot, 0), trips), after = pivot < 0 ? 0 : LW_MIN(at + 1, trips);
+    const long bounds[] = {0, at, after, trips};
+    return (lw_part){bounds[which], bounds[which + 1]};
+}
+
+bool lw_cut_to(lw_geometry *geometry, int axis, lw_part part)
+{
+    if (part.first >= part.end)
+        return false;
+    unsigned needed =
+        blocks_along(axis, part.end - part.first, geometry->threads[geometry->has_teams ? 1 : axis]);
+    geometry->blocks[axis] = LW_MIN(geometry->blocks[axis], needed);
+    return true;
 }
 
 size_t lw_block_count(const lw_geometry *geometry)

@@ -64,6 +64,7 @@
 #include "lw_emulated.cuh"
 #endif
 
+#include "lw_abreast.cuh"
 #include "lw_combine.cuh"
 #include "lw_complex.cuh"
 #include "lw_threads.cuh"

@@ -40,7 +40,7 @@ void lw_trips(lw_run *run, long trips);
 void lw_reaches_further(lw_run *run, bool does);
 /* Lets the runtime choose the faster side. `threads` is how many can work at once. A launcher that does not
  * call this always prefers the device. */
-void lw_expect(lw_run *run, double host_seconds, double threads, int launches);
+void lw_expect(lw_run *run, double host_seconds, double threads, long launches);
 /* A short cut for small loops that run very often, to be called before the arrays are described. True: the
  * run is over, as if lw_ready had been false. The site's arrays must have the same classes on every run. */
 bool lw_leaves_early(lw_run *run);
@@ -128,7 +128,7 @@ void lw_final_bytes(lw_run *run, const char *name, void *host, const void *value
  * address may shrink it until lw_ready returns. */
 typedef struct {
     unsigned blocks[3], threads[3];
-    bool has_teams;
+    bool has_teams; /* that are not abreast: x counts the members, and y the teams of a block */
 } lw_geometry;
 
 enum { LW_UNKNOWN_EXTENT = -1 };
@@ -144,6 +144,26 @@ lw_geometry lw_grid_in_blocks(long x, long y, long z, unsigned block_x, unsigned
 lw_geometry lw_teams_of(long iterations, unsigned members);
 /* For a kernel that reorders floating-point sums or products. Under LW_STRICT it gets one thread. */
 void lw_reorders(lw_run *run, lw_geometry *geometry);
+
+/* For lw_abreast.cuh. */
+enum { LW_TEAMS_ABREAST = 8, LW_MOST_MEMBERS_ABREAST = 64 };
+lw_geometry lw_teams_abreast(long iterations, long inner_trips);
+
+/* ---- Stages: a kernel that is launched again and again, each time on a part of its iterations ---- */
+
+typedef struct {
+    long first, end;
+} lw_part;
+
+/* The iterations at work in a wave, if each starts `delay` waves after the one before and lasts for `span`.
+ */
+lw_part lw_part_of_wave(long wave, long trips, long delay, long span);
+/* For 0, 1 and 2: those before the pivot, the pivot, and those after it. It need not be among the trips. */
+lw_part lw_part_around(long pivot, long trips, long which);
+/* Leaves out the blocks that a part of an axis does not need. False if the part is empty. */
+bool lw_cut_to(lw_geometry *geometry, int axis, lw_part part);
+/* For stages that reorder a floating-point sum or product. Under LW_STRICT the original loop runs. */
+void lw_cannot_keep_order(lw_run *run);
 
 /* ---- Working memory ---- */
 

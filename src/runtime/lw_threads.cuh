@@ -50,6 +50,12 @@ __device__ inline bool lw_is_first_thread()
     return lw_thread_number() == 0;
 }
 
+/* The places that a loop takes in a wave's row. */
+__device__ inline long lw_places(long trips)
+{
+    return trips > 0 ? trips : 0;
+}
+
 /* ---- lw_teams:  for (long k = lw_team_number(); k < trips; k += lw_team_count())
  *                     for (long j = lw_member(); j < inner_trips; j += lw_team_size()) ---- */
 

@@ -22,6 +22,7 @@ runtime_files = [
   'intervals.c',
   'intervals.h',
   'lw.h',
+  'lw_abreast.cuh',
   'lw_combine.cuh',
   'lw_complex.cuh',
   'lw_emulated.cuh',

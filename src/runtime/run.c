@@ -117,7 +117,7 @@ void lw_reaches_further(lw_run *run, bool does)
     run->reaches_further |= does;
 }
 
-void lw_expect(lw_run *run, double host_seconds, double threads, int launches)
+void lw_expect(lw_run *run, double host_seconds, double threads, long launches)
 {
     run->has_estimate = !lw_set.force && host_seconds == host_seconds;
     run->host_seconds = LW_MAX(host_seconds, 0);

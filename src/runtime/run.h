@@ -110,7 +110,7 @@ struct lw_run {
 
     bool has_estimate;
     double host_seconds, threads;
-    int launches;
+    long launches;
     double loop_start; /* if the original loop is being timed */
 
     LW_LIST(lw_data *) arrays;

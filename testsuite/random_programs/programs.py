@@ -9,7 +9,9 @@ from .indices import Index
 from .marks import block, for_loop, fresh, plain
 from .nests import Nests
 from .storage import CALLS, NOISE, TYPES, Array, Block, TooLarge, local_definition, noise_of, printing
+from .sweeps import Sweeps
 
+SWEEP_EVERY = 8  # of the seeds
 SIZES = "int w, int step, int stride, int d"
 
 
@@ -148,9 +150,10 @@ class Generator(Nests):
 def generate(seed: int, attempt: int = 0) -> Program:
     """A later attempt gives another program for the same seed."""
     rng = Random(f"{seed} {attempt}")
+    kind = Sweeps if seed % SWEEP_EVERY == SWEEP_EVERY - 1 else Generator
     while True:
         try:
-            return Program(seed, [line.replace("$", f"_{seed}") for line in Generator(rng).lines()])
+            return Program(seed, [line.replace("$", f"_{seed}") for line in kind(rng).lines()])
         except TooLarge:
             continue
 

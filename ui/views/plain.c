@@ -145,6 +145,13 @@ static const wording advices[] = {
                      "once and then joined, which changes only the rounding."},
     {LW_ADVICE_WAVEFRONT, "Go through {name|the grid} diagonal by diagonal. The points on one diagonal do "
                           "not need each other, so they can run at once."},
+    {LW_OPTIMISATION_WAVES,
+     "The port runs all the points that are ready at once, wave after wave. Your code stays as it is."},
+    {LW_OPTIMISATION_PIVOTS,
+     "All the steps wait for just one of them, so the port runs that one on its own. Your "
+     "code stays as it is."},
+    {LW_OPTIMISATION_ABREAST,
+     "The port has threads side by side work on neighbouring columns, which makes memory quicker to read."},
     {LW_ADVICE_USE_JACOBI, "Writing the new values of {name|the grid} to a second array would let all "
                            "{index} run at once. But that is another numerical method."},
     {LW_ADVICE_COUNTER_RNG, "A generator that makes each random number from {index} alone would need no "
@@ -304,6 +311,8 @@ static const char *threads_text(lw_arena *arena, const lw_region *region)
         return lw_format(arena, ", in %zu parts that run one after another", region->kernels.count);
     if (kernel->mapping == LW_MAPPING_SINGLE)
         return ", where one thread runs it in order";
+    if (kernel->stages)
+        return ", in stages, each of which runs all the work that is ready at once";
     lw_strings names = {0};
     for (size_t axis = kernel->rank; axis-- > 0;) {
         if (!index_of(kernel->axes[axis].items[0]))

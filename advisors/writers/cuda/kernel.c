@@ -6,6 +6,11 @@
 
 enum { WARP = 32, MOST_THREADS = 1024, MOST_THREADS_ALONG_Z = 64, THREADS_THAT_ALWAYS_FIT = 256 };
 
+static const lw_cu_team teams_apart = {"lw_team_number()", "lw_team_count()", "lw_member()",
+                                       "lw_team_size()",   "lw_team_wait()",  "lw_team_reduce"};
+static const lw_cu_team teams_abreast = {"lw_abreast_number()", "lw_abreast_count()", "lw_abreast_member()",
+                                         "lw_abreast_size()",   "lw_abreast_wait()",  "lw_abreast_reduce"};
+
 const char *lw_cu_add_parameter(lw_cu_kernel *kernel, const char *type, const char *name,
                                 const char *argument)
 {
@@ -164,7 +169,9 @@ static void check_block(const lw_cu_kernel *kernel)
 {
     lw_cu_source *source = kernel->printer->source;
     double threads = block_threads(kernel->plan);
-    if (threads > MOST_THREADS)
+    if (kernel->plan->is_abreast && kernel->combined)
+        lw_cu_refuse(source, "teams abreast cannot combine their values of %s", kernel->combined);
+    else if (threads > MOST_THREADS)
         lw_cu_refuse(source, "a block holds at most %d threads, and this one would have %.0f", MOST_THREADS,
                      threads);
     else if (kernel->plan->block[2] > MOST_THREADS_ALONG_Z)
@@ -181,6 +188,8 @@ static void check_block(const lw_cu_kernel *kernel)
 static const char *launch_bounds(const lw_cu_kernel *kernel)
 {
     double threads = block_threads(kernel->plan);
+    if (kernel->plan->is_abreast)
+        return "LW_ABREAST_BOUNDS ";
     return threads > THREADS_THAT_ALWAYS_FIT
                ? lw_format(kernel->printer->arena, "__launch_bounds__(%.0f) ", threads)
                : "";
@@ -199,7 +208,8 @@ static const char *geometry_of(lw_cu_kernel *kernel)
         const lw_loops *loops = &kernel->plan->team_loops;
         const lw_expr *inner =
             loops->count ? lw_most_trips(kernel->loop, loops->items[0], &is_uniform) : NULL;
-        return lw_format(arena, "lw_teams(%s, %s)", kernel->launcher->trips,
+        return lw_format(arena, "%s(%s, %s)", kernel->plan->is_abreast ? "lw_teams_abreast" : "lw_teams",
+                         kernel->launcher->trips,
                          inner ? lw_cu_expr(kernel->launcher->printer, inner, LW_CU_ASSIGNMENT)
                                : "LW_UNKNOWN_EXTENT");
     }
@@ -225,7 +235,13 @@ static void prepare_launch(lw_cu_kernel *kernel)
                       : lw_cu_mark(host, LW_SETTING_MAPPING,
                                    "This shapes the grid and its blocks from the sizes of this run.");
     lw_cu_line(host, "lw_geometry %s = %s;", kernel->geometry, geometry_of(kernel));
-    if (kernel->reorders)
+    if (kernel->reorders_for_good)
+        lw_cu_line(
+            host, "%slw_cannot_keep_order(run);",
+            lw_cu_mark(
+                host, LW_CAUSE_ROUNDING,
+                "The stages combine reals in another order, so under LW_STRICT=1 the original loop runs."));
+    else if (kernel->reorders)
         lw_cu_line(host, "%slw_reorders(run, &%s);",
                    lw_cu_mark(host, LW_CAUSE_ROUNDING,
                               "The kernel combines reals in another order, which LW_STRICT=1 forbids."),
@@ -260,6 +276,7 @@ const lw_cu_kernel *lw_cu_write_kernel(lw_cu_launcher *launcher, const lw_kernel
         .plan = plan,
         .loop = plan->loop,
         .launcher = launcher,
+        .team = plan->is_abreast ? &teams_abreast : &teams_apart,
         .printer = lw_cu_new_printer(source, &dialect, kernel),
         .context = {.updates = lw_pointer_map(arena), .callees = lw_pointer_map(arena), .loop = plan->loop},
         .name = lw_cu_file_name(source, name),
@@ -285,6 +302,8 @@ const lw_cu_kernel *lw_cu_write_kernel(lw_cu_launcher *launcher, const lw_kernel
 
     lw_cu_check_arrays(kernel);
     name_axes(kernel);
+    if (plan->stages)
+        lw_cu_prepare_stages(kernel);
     lw_cu_prepare_scratch(kernel);
     lw_cu_prepare_results(kernel);
     lw_cu_prepare_alarm(kernel);

@@ -9,8 +9,14 @@ typedef struct {
     const char *coordinate; /* the number of the iteration that a thread is running */
     const char *extent;     /* the parameter, once there is one */
     const char *host_extent;
-    bool is_outermost; /* its loop over coordinates stands around the whole nest */
+    const char *part, *host_part; /* in stages: the lw_part of it that is due */
+    bool is_outermost;            /* its loop over coordinates stands around the whole nest */
 } lw_cu_axis;
+
+/* The runtime's functions for one way of laying teams out. */
+typedef struct {
+    const char *number, *count, *member, *size, *wait, *reduce;
+} lw_cu_team;
 
 /* A scalar whose threads' copies become one value. */
 typedef struct {
@@ -30,19 +36,25 @@ typedef struct {
     const char *name;
     const char *geometry; /* the launcher's variable */
     lw_strings parameters, arguments;
-    lw_strings setup; /* the launcher's lines that need the geometry and the arrays */
-    bool reorders;    /* floating-point sums or products */
+    lw_strings setup;       /* the launcher's lines that need the geometry and the arrays */
+    bool reorders_for_good; /* in stages, where not even one thread keeps the order */
+    bool reorders;          /* floating-point sums or products */
 
     const char *combined; /* a result that the whole grid puts together; null if there is none */
 
     lw_cu_axis axes[LW_MAX_AXES];
-    int root_axis;            /* -1 if every thread runs all of the outermost loop's iterations */
+    int root_axis; /* -1 if every thread runs all of the outermost loop's iterations */
+    const lw_cu_team *team;
     const lw_loop *team_loop; /* that is being printed */
     const char *team_trips;
     lw_cu_results results;
     lw_strings iteration_start; /* lines for each iteration of lw_cu_innermost */
     lw_strings iteration_end;   /* and of the outermost loop */
     lw_strings resets;          /* lines that give variables their values from before the loop */
+
+    const char *wave;                          /* the parameter */
+    const char *host_stage, *host_stage_count; /* the launcher's variables */
+    lw_strings stage_start;                    /* its lines for each stage */
 
     bool at_entry;          /* an entry expression of the outermost loop is being printed */
     GHashTable *snapshots;  /* likewise for an inner loop: from variables to copies of their earlier values */
@@ -95,6 +107,16 @@ void lw_cu_write_guards(lw_cu_launcher *launcher);
 void lw_cu_open_axis(lw_cu_kernel *kernel, size_t axis, const char *trips);
 /* Prints the loops whose iterations are shared out, and in a team's code the stores. */
 bool lw_cu_share(lw_cu_printer *printer, const lw_stmt *stmt);
+/* Prints the iteration of a loop whose number is `number`, if it has one. Returns its trips. */
+const char *lw_cu_print_one_iteration(lw_cu_kernel *kernel, const lw_loop *loop, const char *number);
+
+/* ---- stages.c ---- */
+
+void lw_cu_prepare_stages(lw_cu_kernel *kernel);
+/* Opens the launcher's loop over the stages, and returns the geometry for each. */
+const char *lw_cu_open_stages(const lw_cu_kernel *kernel);
+bool lw_cu_has_rows(const lw_cu_kernel *kernel, const lw_loop *loop); /* whether its body is a wave's row */
+void lw_cu_print_row(lw_cu_kernel *kernel, const lw_loop *loop);
 
 /* ---- results.c ---- */
 

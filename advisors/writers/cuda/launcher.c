@@ -204,9 +204,11 @@ static void write_expectation(lw_cu_launcher *launcher)
     for (size_t axis = 0; kernel->mapping != LW_MAPPING_SINGLE && axis < kernel->rank; axis++)
         if (kernel->extents[axis])
             LW_PUSH(printer->arena, factors, lw_cu_expr(printer, kernel->extents[axis], LW_CU_PREFIX));
-    lw_cu_line(printer, "lw_expect(run, %s, %s, %zu);",
+    const char *launches = kernel->stages ? lw_cu_expr(printer, kernel->stages->count, LW_CU_ASSIGNMENT)
+                                          : lw_format(printer->arena, "%zu", launcher->region->kernels.count);
+    lw_cu_line(printer, "lw_expect(run, %s, %s, %s);",
                lw_cu_expr(printer, launcher->region->host_seconds, LW_CU_ASSIGNMENT),
-               lw_join(printer->arena, &factors, " * "), launcher->region->kernels.count);
+               lw_join(printer->arena, &factors, " * "), launches);
     lw_cu_line(printer, "if (lw_leaves_early(run))");
     lw_cu_line(printer, "    return 0;");
 }
@@ -219,6 +221,19 @@ static void check_results_apart(lw_cu_source *source, const lw_cu_kernel *first,
             if (lw_same_expr(a->scalar->place, b->scalar->place))
                 lw_cu_refuse(source, "both parts of the split loop set %s; give each its own variable",
                              a->scalar->name);
+}
+
+static void write_launch(const lw_cu_kernel *kernel, const char *where)
+{
+    lw_cu_printer *printer = kernel->launcher->printer;
+    const char *geometry = kernel->plan->stages ? lw_cu_open_stages(kernel) : kernel->geometry;
+    printer->cause =
+        lw_cu_mark(printer, LW_CAUSE_LAUNCH, "This starts the kernel, and does not wait for it.");
+    lw_cu_start_product(kernel, where);
+    lw_cu_line(printer, "LW_LAUNCH(run, %s, %s, %s, %s);", where, lw_cu_qualified(printer, kernel->name),
+               geometry, lw_join(printer->arena, &kernel->arguments, ", "));
+    if (kernel->plan->stages)
+        lw_cu_line(printer, "}");
 }
 
 static void write_body(lw_cu_launcher *launcher, const char *stem)
@@ -252,14 +267,8 @@ static void write_body(lw_cu_launcher *launcher, const char *stem)
                    "If a guard fails, the GPU would not pay or there is none, the original loop runs.");
     lw_cu_line(printer, "if (!lw_ready(run))");
     lw_cu_line(printer, "    return 0;");
-    printer->cause =
-        lw_cu_mark(printer, LW_CAUSE_LAUNCH, "This starts the kernel, and does not wait for it.");
-    LW_EACH(kernel, kernels) {
-        lw_cu_start_product(*kernel, where);
-        lw_cu_line(printer, "LW_LAUNCH(run, %s, %s, %s, %s);", where,
-                   lw_cu_qualified(printer, (*kernel)->name), (*kernel)->geometry,
-                   lw_join(arena, &(*kernel)->arguments, ", "));
-    }
+    LW_EACH(kernel, kernels)
+        write_launch(*kernel, where);
     printer->cause =
         lw_cu_mark(printer, LW_CAUSE_RESIDENCY,
                    "This fetches the scalar results, and notes which arrays are now newer on the device.");

@@ -267,8 +267,10 @@ static lw_cu_result declare_result(lw_cu_kernel *kernel, const lw_scalar *scalar
         start = lw_format(printer->arena, " = *%s", result.cell);
     } else {
         lw_cu_bind(printer, scalar->var, (lw_cu_binding){.name = result.name});
-        if (!is_set_by_last_iteration(kernel, scalar) && !scalar->initial &&
-            !lw_cu_is_enclosed(kernel->loop, scalar->var))
+        if (kernel->plan->stages && result.cell)
+            start = lw_format(printer->arena, " = *%s", result.cell);
+        else if (!is_set_by_last_iteration(kernel, scalar) && !scalar->initial &&
+                 !lw_cu_is_enclosed(kernel->loop, scalar->var))
             start = lw_format(printer->arena, " = %s", lw_cu_start_of(kernel, scalar->var));
     }
     lw_cu_prologue_line(printer,
@@ -311,12 +313,15 @@ void lw_cu_prepare_results(lw_cu_kernel *kernel)
         if (is_set_by_last_iteration(kernel, scalar))
             LW_PUSH(arena, kernel->iteration_end,
                     lw_format(arena, "%sif (%s%s) *%s = %s;", kernel->printer->cause, lw_cu_is_last(kernel),
-                              kernel->plan->mapping == LW_MAPPING_TEAMS ? " && lw_member() == 0" : "",
+                              kernel->plan->mapping == LW_MAPPING_TEAMS
+                                  ? lw_format(arena, " && %s == 0", kernel->team->member)
+                                  : "",
                               result.cell, result.name));
         else if (is_shared ? scalar->role == LW_SCALAR_PRIVATE || is_placed_extreme(kernel->loop, scalar)
                            : kernel->plan->mapping == LW_MAPPING_GRID)
             time_writes(kernel, &result);
         kernel->reorders |= is_shared && reorders(scalar);
+        kernel->reorders_for_good |= kernel->plan->stages && reorders(scalar);
         LW_PUSH(arena, kernel->results, result);
     }
 }
@@ -374,7 +379,7 @@ void lw_cu_finish_results(lw_cu_kernel *kernel)
     if (printer->source->refusal)
         return;
     if (kernel->plan->mapping == LW_MAPPING_TEAMS)
-        keep_in_one(printer, &kernel->results, "lw_member() != 0");
+        keep_in_one(printer, &kernel->results, lw_format(printer->arena, "%s != 0", kernel->team->member));
     LW_EACH(result, kernel->results) {
         const lw_scalar *scalar = result->scalar;
         bool is_shared = kernel->root_axis >= 0;
@@ -443,7 +448,7 @@ lw_cu_results lw_cu_start_team_results(lw_cu_kernel *kernel, const lw_loop *loop
         LW_PUSH(printer->arena, results, result);
     }
     printer->cause = outer_cause;
-    keep_in_one(printer, &results, "lw_member() != 0");
+    keep_in_one(printer, &results, lw_format(printer->arena, "%s != 0", kernel->team->member));
     return results;
 }
 
@@ -455,8 +460,11 @@ void lw_cu_finish_team_results(lw_cu_kernel *kernel, const lw_cu_results *result
             continue;
         printer->cause = mark_of(printer, result->scalar);
         bundle b = bundle_of(kernel, results, result);
+        if (b.value && kernel->plan->is_abreast)
+            lw_cu_refuse(printer->source, "teams abreast have no room to tell which member set %s",
+                         result->scalar->name);
         const char *value = pack(printer, result, &b);
-        lw_cu_line(printer, "%s = lw_team_reduce(%s, %s);", value, value, b.combiner);
+        lw_cu_line(printer, "%s = %s(%s, %s);", value, kernel->team->reduce, value, b.combiner);
         LW_EACH(part, b.parts)
             if (b.value)
                 lw_cu_line(printer, "%s = %s%s;", part->result->name, value, part->member);
@@ -465,10 +473,10 @@ void lw_cu_finish_team_results(lw_cu_kernel *kernel, const lw_cu_results *result
         if (!result->cell)
             continue;
         printer->cause = mark_of(printer, result->scalar);
-        lw_cu_line(printer, "if (lw_member() == 0 && %s > 0) {", kernel->team_trips);
+        lw_cu_line(printer, "if (%s == 0 && %s > 0) {", kernel->team->member, kernel->team_trips);
         lw_cu_line(printer, "%s = %s;", result->cell, result->name);
         lw_cu_line(printer, "}");
-        lw_cu_line(printer, "lw_team_wait();");
+        lw_cu_line(printer, "%s;", kernel->team->wait);
     }
 }
 

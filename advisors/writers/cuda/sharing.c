@@ -187,7 +187,10 @@ static void print_iteration(lw_cu_kernel *kernel, const lw_loop *loop, GHashTabl
     bool needs_own_loop = (has_tail || !is_in_loop) && lw_cu_continues(stmt);
     if (needs_own_loop)
         lw_cu_line(printer, "do {");
-    lw_cu_contents(printer, stmt->body);
+    if (lw_cu_has_rows(kernel, loop))
+        lw_cu_print_row(kernel, loop);
+    else
+        lw_cu_contents(printer, stmt->body);
     if (needs_own_loop)
         lw_cu_line(printer, "} while (0);");
     if (has_step)
@@ -214,11 +217,14 @@ void lw_cu_open_axis(lw_cu_kernel *kernel, size_t axis, const char *trips)
                                 lw_counter_name(kernel->plan->axes[axis].items[0]));
     /* Most threads make one pass, and unrolling would cost each a long division. */
     lw_cu_line(printer, "#pragma unroll 1");
-    if (kernel->plan->mapping == LW_MAPPING_TEAMS)
-        open_loop(printer, number, "lw_team_number()", trips, "lw_team_count()");
-    else
-        open_loop(printer, number, lw_format(printer->arena, "lw_first_%c()", "xyz"[axis]), trips,
-                  lw_format(printer->arena, "lw_step_%c()", "xyz"[axis]));
+    const char *first = kernel->team->number, *step = kernel->team->count;
+    if (kernel->plan->mapping != LW_MAPPING_TEAMS) {
+        first = lw_format(printer->arena, "lw_first_%c()", "xyz"[axis]);
+        step = lw_format(printer->arena, "lw_step_%c()", "xyz"[axis]);
+    }
+    if (kernel->axes[axis].part)
+        first = lw_format(printer->arena, "%s.first + %s", kernel->axes[axis].part, first);
+    open_loop(printer, number, first, trips, step);
 }
 
 static void print_root(lw_cu_kernel *kernel)
@@ -274,6 +280,21 @@ static void print_on_axis(lw_cu_kernel *kernel, const lw_loop *loop, size_t axis
     set_finals(kernel, loop, snapshots);
 }
 
+const char *lw_cu_print_one_iteration(lw_cu_kernel *kernel, const lw_loop *loop, const char *number)
+{
+    lw_cu_printer *printer = kernel->printer;
+    const char *trips = count_trips(printer, loop);
+    size_t names = printer->block_names.count;
+    lw_cu_line(printer, "if (%s >= 0 && %s < %s) {", number, number, trips);
+    GHashTable *snapshots = take_snapshots(printer, loop);
+    print_first_clause(kernel, loop, snapshots);
+    lw_cu_bind(printer, loop->counter, (lw_cu_binding){.name = number});
+    print_iteration(kernel, loop, snapshots, false);
+    printer->block_names.count = names;
+    lw_cu_line(printer, "}");
+    return trips;
+}
+
 /* ---- Teams ---- */
 
 static bool is_members_own(const lw_cu_kernel *kernel, const lw_var *var)
@@ -309,9 +330,9 @@ static void print_in_team(lw_cu_kernel *kernel, const lw_loop *loop)
         if ((*array)->role == LW_ARRAY_SCRATCH)
             lw_cu_refuse(printer->source, "a team's members cannot each have their own %s", (*array)->name);
     if (writes)
-        lw_cu_line(printer, "lw_team_wait();");
+        lw_cu_line(printer, "%s;", kernel->team->wait);
 
-    open_loop(printer, number, "lw_member()", trips, "lw_team_size()");
+    open_loop(printer, number, kernel->team->member, trips, kernel->team->size);
     size_t names = printer->block_names.count;
     lw_cu_bind(printer, loop->counter, (lw_cu_binding){.name = number});
     kernel->team_loop = loop;
@@ -321,7 +342,7 @@ static void print_in_team(lw_cu_kernel *kernel, const lw_loop *loop)
     lw_cu_line(printer, "}");
 
     if (writes)
-        lw_cu_line(printer, "lw_team_wait();");
+        lw_cu_line(printer, "%s;", kernel->team->wait);
     lw_cu_finish_team_results(kernel, &results);
     set_finals(kernel, loop, snapshots);
 }
@@ -381,11 +402,11 @@ static bool print_for_whole_team(lw_cu_kernel *kernel, const lw_stmt *stmt)
     const char *one =
         lw_cu_mark(printer, LW_SETTING_MAPPING,
                    "All the members have the same value, so one stores it while the others wait.");
-    lw_cu_line(printer, "%slw_team_wait();", one);
-    lw_cu_line(printer, "%sif (lw_member() == 0) {", one);
+    lw_cu_line(printer, "%s%s;", one, kernel->team->wait);
+    lw_cu_line(printer, "%sif (%s == 0) {", one, kernel->team->member);
     lw_cu_line(printer, "%s;", lw_cu_expr(printer, stmt->expr, LW_CU_COMMA));
     lw_cu_line(printer, "%s}", one);
-    lw_cu_line(printer, "%slw_team_wait();", one);
+    lw_cu_line(printer, "%s%s;", one, kernel->team->wait);
     return true;
 }
 

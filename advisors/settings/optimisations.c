@@ -1,0 +1,146 @@
+/* A switch for each optimisation that the planner applies by itself. It bears on the loop and those within
+ * it, and unlike a mapping does not make a region of the loop. */
+#include "advisors/settings/knobs.h"
+
+static const char on[] = "on", off[] = "off";
+
+typedef struct {
+    const char *name; /* of the knob, and the id of its advice */
+    const char *meaning;
+    const char *reason; /* for the advice */
+    bool (*is_in)(const lw_kernel *kernel);
+} optimisation;
+
+static bool has_waves(const lw_kernel *kernel)
+{
+    return lw_are_waves(kernel->stages);
+}
+
+static bool has_pivots(const lw_kernel *kernel)
+{
+    return kernel->stages && !lw_are_waves(kernel->stages);
+}
+
+static bool is_abreast(const lw_kernel *kernel)
+{
+    return kernel->is_abreast;
+}
+
+static const optimisation optimisations[] = {
+    {LW_OPTIMISATION_WAVES, "whether dependent iterations run in waves, with a launch for each",
+     "Each iteration needs earlier ones, but only those of earlier waves, so the port runs a whole wave at "
+     "once. "
+     "Every element is read and written in the source's order.",
+     has_waves},
+    {LW_OPTIMISATION_PIVOTS, "whether the loops are cut at the one iteration that the others depend on",
+     "The iterations depend on just one of them, so the port runs those before it, then that one, then those "
+     "after it. Every element is read and written in the source's order.",
+     has_pivots},
+    {LW_OPTIMISATION_ABREAST, "whether neighbouring threads belong to different teams",
+     "A team's members walk down a column, where each would fetch a line of memory for one element. The port "
+     "puts neighbouring teams side by side in each warp, so that they read along a row together.",
+     is_abreast},
+};
+
+static const optimisation *optimisation_named(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(optimisations); i++)
+        if (g_str_equal(optimisations[i].name, name))
+            return &optimisations[i];
+    return NULL;
+}
+
+static bool is_in_region(const optimisation *wanted, const lw_region *region)
+{
+    if (region)
+        LW_EACH(kernel, region->kernels)
+            if (wanted->is_in(kernel))
+                return true;
+    return false;
+}
+
+static bool is_set_to(lw_planner *planner, const lw_loop *loop, const char *name, const char *value)
+{
+    const char *given = NULL;
+    for (; loop && !given; loop = loop->parent)
+        given = lw_given(planner, loop, name);
+    return given && g_str_equal(given, value);
+}
+
+/* ---- For the planner ---- */
+
+bool lw_is_switch(const lw_setting *setting)
+{
+    return optimisation_named(setting->name);
+}
+
+bool lw_heeds_switch(lw_planner *planner, const lw_loop *loop, const char *name, bool *is_wished)
+{
+    *is_wished |= is_set_to(planner, loop, name, on);
+    return !is_set_to(planner, loop, name, off);
+}
+
+bool lw_heeds_switches(lw_planner *planner, const lw_loop *loop, const lw_kernel *kernel, bool *is_wished)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(optimisations); i++)
+        if (optimisations[i].is_in(kernel) &&
+            !lw_heeds_switch(planner, loop, optimisations[i].name, is_wished))
+            return false;
+    return true;
+}
+
+void lw_advise_of_optimisations(lw_arena *arena, const lw_region *region, lw_advices *advices)
+{
+    for (const optimisation *each = optimisations; each < optimisations + G_N_ELEMENTS(optimisations); each++)
+        if (is_in_region(each, region))
+            LW_PUSH(arena, *advices,
+                    (lw_advice){.id = each->name,
+                                .message =
+                                    lw_format(arena, "%s The source needs no change; %s=off turns this off.",
+                                              each->reason, each->name)});
+}
+
+/* ---- The knobs ---- */
+
+static lw_knob_value weigh_switch(const lw_inquiry *about, const char *name, const char *value)
+{
+    if (g_str_equal(value, LW_AUTOMATIC))
+        return (lw_knob_value){.meaning = "wherever it is legal and estimated to be faster"};
+    if (g_str_equal(value, on))
+        return (lw_knob_value){.meaning = "wherever it is legal"};
+    if (g_str_equal(value, off))
+        return (lw_knob_value){.meaning = "never"};
+    return (lw_knob_value){.meaning = "not possible",
+                           .refusal = lw_format(about->arena, "%s is on, off or auto.", name)};
+}
+
+static bool may_apply(const lw_inquiry *about, const optimisation *wanted)
+{
+    if (is_in_region(wanted, about->region) || lw_given(about->planner, about->loop, wanted->name))
+        return true;
+    return wanted->is_in == is_abreast && about->region && about->region->kernels.items[0].team_loops.count;
+}
+
+static void list_switches(const lw_inquiry *about, lw_knobs *knobs)
+{
+    for (const optimisation *each = optimisations; each < optimisations + G_N_ELEMENTS(optimisations);
+         each++) {
+        if (!may_apply(about, each))
+            continue;
+        bool is_used = is_in_region(each, about->region);
+        lw_knob knob = {.name = each->name,
+                        .meaning = each->meaning,
+                        .lesson = each->name,
+                        .value = is_used ? on : off,
+                        .why = is_used ? each->reason
+                               : is_set_to(about->planner, about->loop, each->name, off)
+                                   ? "The user turned it off."
+                                   : "It is not legal here, or not estimated to be faster."};
+        lw_offer(about, &knob, on);
+        lw_offer(about, &knob, off);
+        LW_PUSH(about->arena, *knobs, knob);
+    }
+}
+
+const lw_knob_kind lw_switch_knobs = {
+    .lesson = LW_SETTING_MAPPING, .list = list_switches, .weigh = weigh_switch};
