@@ -204,8 +204,8 @@ static const lw_expr *atom_value(const builder *b, const lw_atom *atom)
                               widen(b, atom->type, value_of(b, x)), widen(b, atom->type, value_of(b, y)));
     case LW_ATOM_MIN:
     case LW_ATOM_MAX: {
-        const lw_expr *test = ordered(b, atom->kind == LW_ATOM_MIN ? LW_OP_LT : LW_OP_GT, x, y);
-        return lw_make_conditional(arena, test, long_of(b, x), long_of(b, y));
+        lw_op op = atom->kind == LW_ATOM_MIN ? LW_OP_LT : LW_OP_GT;
+        return lw_make_extreme(arena, op, ordered(b, op, x, y), long_of(b, x), long_of(b, y));
     }
     case LW_ATOM_SELECT:
         return lw_make_conditional(arena, value_of(b, x), widen(b, atom->type, value_of(b, y)),

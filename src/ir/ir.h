@@ -115,7 +115,7 @@ typedef enum {
      * operand_type, combined with operands[1] (already converted) and converted back. */
     LW_EXPR_ASSIGN,
     LW_EXPR_STEP,        /* ++ (op is ADD) or -- (SUB) on the place operands[0] */
-    LW_EXPR_CONDITIONAL, /* operands[0] ? operands[1] : operands[2] */
+    LW_EXPR_CONDITIONAL, /* operands[0] ? operands[1] : operands[2]; see lw_make_extreme for `op` */
     LW_EXPR_CALL,        /* operands[0] points to the function; the others are the converted arguments */
     LW_EXPR_SIZEOF,      /* the size of operand_type, which is known only at run time */
     LW_EXPR_INIT,        /* a braced list: zeros, then each of operands stored at the same index of offsets */

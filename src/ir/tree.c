@@ -275,7 +275,14 @@ const lw_expr *lw_make_binary(lw_arena *arena, lw_op op, const lw_expr *left, co
 const lw_expr *lw_make_conditional(lw_arena *arena, const lw_expr *test, const lw_expr *yes,
                                    const lw_expr *no)
 {
+    return lw_make_extreme(arena, LW_OP_NONE, test, yes, no);
+}
+
+const lw_expr *lw_make_extreme(lw_arena *arena, lw_op op, const lw_expr *test, const lw_expr *yes,
+                               const lw_expr *no)
+{
     lw_expr *expr = lw_make_expr(arena, LW_EXPR_CONDITIONAL, yes->type, test, yes);
     LW_PUSH(arena, expr->operands, no);
+    expr->op = op;
     return expr;
 }

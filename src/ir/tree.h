@@ -50,5 +50,9 @@ const lw_expr *lw_make_cast(lw_arena *arena, const lw_type *type, const lw_expr 
 const lw_expr *lw_make_binary(lw_arena *arena, lw_op op, const lw_expr *left, const lw_expr *right);
 const lw_expr *lw_make_conditional(lw_arena *arena, const lw_expr *test, const lw_expr *yes,
                                    const lw_expr *no);
+/* The same, where `test` picks the lesser (LW_OP_LT) or the greater (LW_OP_GT) of two longs. The node keeps
+ * `op`, so that a printer need not write them twice. */
+const lw_expr *lw_make_extreme(lw_arena *arena, lw_op op, const lw_expr *test, const lw_expr *yes,
+                               const lw_expr *no);
 
 #endif

@@ -62,10 +62,7 @@ typedef struct {
     GHashTable *pointers;   /* from arrays to the kernel's names for their bases */
     GHashTable *on_device;  /* from arrays to the launcher's names for their lw_data */
     GHashTable *host_loads; /* the places that the launcher has read for the kernel */
-    LW_VEC(struct {
-        const lw_expr *load;
-        const char *name;
-    }) hoisted;
+    LW_VEC(lw_cu_named_load) hoisted;
     struct lw_cu_product *product; /* see products.h */
 } lw_cu_kernel;
 

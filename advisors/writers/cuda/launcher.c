@@ -63,7 +63,7 @@ static bool is_address_of(const lw_expr *expr, const void *var)
 }
 
 /* A guard that a pointer does not point at a variable needs the variable itself, not a copy. */
-static bool is_in_memory(const lw_cu_launcher *launcher, const lw_var *var)
+bool lw_cu_is_in_memory(const lw_cu_launcher *launcher, const lw_var *var)
 {
     LW_EACH(guard, launcher->guards)
         if (guard->condition && lw_cu_any_in_expr(guard->condition, is_address_of, var))
@@ -101,7 +101,7 @@ static lw_cu_binding import_variable(lw_cu_printer *printer, const lw_var *var)
     if (argument.is_hidden && !var->unit)
         lw_cu_refuse(printer->source,
                      "it uses %s, which none of the given files defines; add the file that does", var->name);
-    argument.by_address = argument.is_result || argument.is_hidden || is_in_memory(launcher, var);
+    argument.by_address = argument.is_result || argument.is_hidden || lw_cu_is_in_memory(launcher, var);
     argument.type = c_type_of(printer->source, &argument);
     binding =
         (lw_cu_binding){.name = lw_cu_outer_name(printer, var->name), .is_indirect = argument.by_address};
@@ -131,45 +131,6 @@ static const char *import_length(lw_cu_printer *printer, const lw_type *array)
         return name;
     }
     return NULL;
-}
-
-/* ---- Entry expressions, which may load and divide where the original would not have ---- */
-
-static lw_cu_code print_safely(lw_cu_printer *printer, const lw_expr *expr)
-{
-    const lw_cu_launcher *launcher = printer->owner;
-    if (expr->kind == LW_EXPR_LOAD) {
-        const lw_expr *place = expr->operands.items[0];
-        if (place->kind == LW_EXPR_VAR && !is_in_memory(launcher, place->var))
-            return (lw_cu_code){0};
-        if (place->kind == LW_EXPR_MEMBER && place->field->bit_width)
-            return lw_cu_refuse(printer->source,
-                                "its bounds read the bit-field %s; copy that to a variable first",
-                                place->field->name);
-        return (lw_cu_code){
-            lw_format(printer->arena, "lw_peek(run, %s)", lw_cu_address_of(printer, place).text),
-            LW_CU_POSTFIX};
-    }
-    if (expr->kind != LW_EXPR_BINARY || (expr->op != LW_OP_DIV && expr->op != LW_OP_MOD) ||
-        !lw_is_integer(expr->type))
-        return (lw_cu_code){0};
-    const lw_expr *divisor = expr->operands.items[1];
-    if (divisor->kind == LW_EXPR_INT && divisor->integer > 0)
-        return (lw_cu_code){0};
-    const char *left = lw_cu_expr(printer, expr->operands.items[0], LW_CU_ASSIGNMENT);
-    return (lw_cu_code){lw_format(printer->arena, "%s(run, %s, %s)",
-                                  expr->op == LW_OP_DIV ? "lw_divide" : "lw_remainder", left,
-                                  lw_cu_expr(printer, divisor, LW_CU_ASSIGNMENT)),
-                        LW_CU_POSTFIX};
-}
-
-const char *lw_cu_evaluate(lw_cu_launcher *launcher, const char *name, const lw_expr *expr)
-{
-    lw_cu_printer *printer = launcher->printer;
-    const char *value = lw_cu_converted(printer, expr, expr->type);
-    name = lw_cu_outer_name(printer, name);
-    lw_cu_line(printer, "%s = %s;", lw_cu_declaration(printer->source, expr->type, name), value);
-    return name;
 }
 
 /* ---- The function ---- */
@@ -279,7 +240,7 @@ const lw_cu_launcher *lw_cu_write_region(lw_cu_source *source, const lw_region *
                                          const lw_residency *residency)
 {
     static const lw_cu_dialect dialect = {
-        .import = import_variable, .import_length = import_length, .expr = print_safely};
+        .import = import_variable, .import_length = import_length, .expr = lw_cu_print_entry};
     lw_arena *arena = source->arena;
     source->loop = region->loop;
     lw_cu_launcher *launcher = LW_NEW(arena, lw_cu_launcher);

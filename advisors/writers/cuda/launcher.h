@@ -19,6 +19,11 @@ typedef struct {
 } lw_cu_argument;
 
 typedef struct {
+    const lw_expr *load;
+    const char *name;
+} lw_cu_named_load;
+
+typedef struct {
     const char *name;
     const char *where; /* "heat.c:31" */
     const lw_region *region;
@@ -30,12 +35,18 @@ typedef struct {
     lw_strings parameters;
     const char *trips; /* the variable */
     GHashTable *data;  /* from each lw_array that has been described to the name of its lw_data */
+    LW_VEC(lw_cu_named_load) loads; /* that the launcher keeps in variables */
+    const lw_expr *condition;       /* the outermost ?:, && or || that is being printed, or null */
 } lw_cu_launcher;
 
 /* Adds the region's kernels and launcher to the source. `name` must be unique in the program. */
 const lw_cu_launcher *lw_cu_write_region(lw_cu_source *source, const lw_region *region, const char *name,
                                          const lw_residency *residency);
 
+/* Whether the launcher is given the variable's address and not its value. */
+bool lw_cu_is_in_memory(const lw_cu_launcher *launcher, const lw_var *var);
+/* The `expr` of a launcher's dialect. It may add lines that must come before the expression's own. */
+lw_cu_code lw_cu_print_entry(lw_cu_printer *printer, const lw_expr *expr);
 /* Keeps an entry expression's value in a variable of the launcher, and returns its name. */
 const char *lw_cu_evaluate(lw_cu_launcher *launcher, const char *name, const lw_expr *expr);
 /* Whether a static variable is declared where the host cannot reach it from before the loop. */
