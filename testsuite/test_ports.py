@@ -183,3 +183,32 @@ def test_the_emulation_builds_where_there_is_no_nvcc(lw):
     run("make", "clean", cwd=port.folder)
     run("make", "emulated", "NVCC=no-such-nvcc", cwd=port.folder)
     assert run(port.folder / "program-emulated").stdout.startswith("names ")
+
+
+def test_a_launcher_loads_each_size_once_and_keeps_its_bounds_short(lw):
+    port = lw.port("""#include <stdio.h>
+        struct grid { int nx, ny; };
+        static void shift(const struct grid *g, double *to, const double *from) {
+            for (int y = 0; y < g->ny; y++)
+                for (int x = 0; x < g->nx; x++) {
+                    int e = (x + 1) % g->nx, w = x ? x - 1 : g->nx - 1, n = (y + 1) % g->ny, s = y ? y - 1 : g->ny - 1;
+                    to[y * g->nx + x] = from[n * g->nx + e] + from[n * g->nx + w] + from[s * g->nx + e] +
+                                        from[s * g->nx + w] + from[y * g->nx + e] + from[s * g->nx + x];
+                }
+        }
+        int main(void) {
+            static double a[35], b[35];
+            struct grid g = {7, 5};
+            for (int i = 1; i < 35; i++) a[i] = a[i - 1] + i;
+            shift(&g, b, a);
+            printf("%g %g\\n", b[0], b[34]);
+        }""")
+    assert 4 in port.compare().kernels
+    text = "".join(path.read_text() for path in port.folder.glob("kernels/*.cu"))
+    assert text.count("lw_peek(run, &g->nx)") == 1
+    assert len(text) < 6000
+
+
+def test_a_scratch_array_that_outlives_its_nest_allows_two_axes(lw):
+    port = lw.port(INPUTS.parent / "cases/scratch-lines-kept.c")
+    assert "One thread for each (j, k)" in "".join(path.read_text() for path in port.folder.glob("kernels/*.cu"))

@@ -197,13 +197,29 @@ static bool own_memory_fits_grid(const grid *g, const lw_memory *memory)
     return true;
 }
 
+/* Where the values outlive the nest, the loop's last iteration must be known to leave them all. */
 static bool has_scratch_at(const lw_loop *loop, const lw_array *wanted)
 {
+    LW_EACH(guard, loop->guards)
+        if (wanted->live_out && guard->kind == LW_GUARD_CONDITION)
+            return false;
     LW_EACH(array, loop->arrays)
         if ((*array)->role == LW_ARRAY_SCRATCH && !(*array)->is_scratch_by_guard &&
             (*array)->name == g_intern_string(wanted->name) && (*array)->root == wanted->root)
-            return true;
+            return (*array)->live_out || !wanted->live_out;
     return false;
+}
+
+static bool has_one_last_thread(const grid *g)
+{
+    for (size_t axis = 0; axis < g->rank; axis++) {
+        const lw_loop *loop = lw_loop_of(g->nest->facts, g->axes[axis].items[0]->stmt);
+        bool is_uniform = g->axes[axis].items[0] == g->nest->root;
+        if (g->axes[axis].count > 1 ||
+            (!is_uniform && (!lw_most_trips(g->root, loop, &is_uniform) || !is_uniform)))
+            return false;
+    }
+    return true;
 }
 
 /* A thread's copy serves if each loop on an axis uses the array afresh too, and nothing outside them does. */
@@ -217,7 +233,7 @@ static bool scratch_fits_grid(const grid *g, const lw_memory *memory)
     LW_EACH(touch, memory->touches)
         if (!is_on_every_axis(g, (*touch)->level))
             return false;
-    return !memory->array.live_out;
+    return !memory->array.live_out || has_one_last_thread(g);
 }
 
 static bool memory_fits_grid(grid *g, const lw_memory *memory)
