@@ -202,6 +202,10 @@ def test_statistics(port, gpu):
     assert (rows[0][1] == "emulation") != gpu
     assert ["fallback", "smooth:1", "guard", "1"] in [row[:4] for row in rows]
     assert ["hook", "print", "0", "7984"] in [row[:4] for row in rows]
+    data = [row for row in rows if row[0] == "data"]
+    assert data and all("smooth:1" in row[2:] for row in data)
+    charged = sum(float(row[11]) for row in rows if row[0] == "region")
+    assert charged > 0 and sum(float(row[1]) for row in data) == pytest.approx(charged, abs=1e-7)
 
 
 def test_a_bad_setting_is_refused_by_name(port):

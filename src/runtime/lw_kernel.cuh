@@ -193,6 +193,16 @@ template <class T> bool lw_can_divide(lw_run *run, T a, T b)
     return b != 0 && !overflows;
 }
 
+inline long lw_least(long a, long b)
+{
+    return a < b ? a : b;
+}
+
+inline long lw_most(long a, long b)
+{
+    return a > b ? a : b;
+}
+
 template <class T, class U> auto lw_divide(lw_run *run, T a, U b) -> decltype(a / b)
 {
     return lw_can_divide<decltype(a / b)>(run, a, b) ? a / b : 0;

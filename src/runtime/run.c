@@ -9,6 +9,7 @@
 #include "startup.h"
 #include "transfers.h"
 
+#include <pthread.h>
 #include <string.h>
 
 enum { SLAB_BUDGET = 1 << 30, LEAN_SLAB_BUDGET = 1 << 20 };
@@ -44,6 +45,31 @@ bool lw_is_in_original_loop(void)
     return original_loops > 0;
 }
 
+/* An ending thread leaves its runs to the next one. */
+static LW_LIST(lw_run *) spare_runs;
+
+static void leave_runs(void *unused)
+{
+    (void)unused;
+    lw_lock();
+    for (size_t k = 0; k < 2; k++) {
+        if (runs[k])
+            LW_APPEND(spare_runs, runs[k]);
+        runs[k] = NULL;
+    }
+    lw_unlock();
+}
+
+static lw_run *new_run(void)
+{
+    static pthread_key_t ending;
+    static bool has_key;
+    has_key = has_key || pthread_key_create(&ending, leave_runs) == 0;
+    if (has_key)
+        pthread_setspecific(ending, &ending);
+    return spare_runs.count ? spare_runs.items[--spare_runs.count] : lw_zeroed(sizeof(lw_run));
+}
+
 lw_run *lw_begin(lw_site *site)
 {
     lw_lock();
@@ -55,7 +81,7 @@ lw_run *lw_begin(lw_site *site)
 
     lw_run **own = &runs[original_loops > 0];
     if (!*own)
-        *own = lw_zeroed(sizeof **own);
+        *own = new_run();
     lw_run *run = *own;
     run->history = site->history;
     run->number = lw_fresh_number();
