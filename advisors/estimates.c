@@ -137,7 +137,7 @@ static void work_out_region(const worksheet *sheet, const lw_candidate *candidat
         if (sheet->planner->options.on_threads)
             SAY(sheet, "Threads: %s, measured.", seconds(sheet, estimate->kernel_seconds));
         else
-            SAY(sheet, "GPU: %s of kernels and %s of transfers, measured.",
+            SAY(sheet, "GPU: %s of kernels and %s of transfers and launches, measured.",
                 seconds(sheet, estimate->kernel_seconds), seconds(sheet, estimate->transfer_seconds));
     } else if (!sheet->planner->options.on_threads) {
         LW_EACH(cost, candidate->costs)

@@ -52,20 +52,27 @@ static lw_loop_timing *timing_of(lw_arena *arena, lw_timings *timings, const cha
 }
 
 /* A region that also fell back was timed for only part of its work, and is left out. The copies that host
- * code forced are shared evenly among the regions. A region with an expert's settings says nothing of the
- * planner's own kernel. */
+ * code forced are shared evenly among the regions. The device's clock misses the host's part in a copy or a
+ * launch, so the rest of the ported part's time is shared by those, with a launch counting as 5 us of
+ * copying. A region with an expert's settings says nothing of the planner's own kernel. */
 static void load_port(lw_store *store, const char *source_hash, const char *target, const char *arguments,
                       lw_timings *timings)
 {
     sqlite3_stmt *row = lw_query(
         store,
-        "SELECT loop, device_runs, kernel_seconds, copy_seconds + (SELECT total(seconds) FROM cupti_totals "
-        "WHERE run = number AND kind = 'copy' AND site NOT IN (SELECT site FROM regions WHERE run = number)) "
-        "/ count(*) OVER (), original_seconds FROM regions JOIN runs ON run = number "
-        "WHERE device_runs > 0 AND fallbacks = 0 AND NOT tuned AND number = (SELECT max(number) FROM runs "
-        "WHERE "
-        "source_hash = ? AND target = ? "
-        "AND arguments = coalesce(?, arguments) AND timed_by != 'none' AND NOT strict)",
+        "WITH latest AS (SELECT * FROM runs WHERE source_hash = ? AND target = ? "
+        "AND arguments = coalesce(?, arguments) AND timed_by != 'none' AND NOT strict ORDER BY number DESC "
+        "LIMIT 1), "
+        "ran AS (SELECT loop, device_runs, launches, fallbacks, tuned, kernel_seconds, copy_seconds + "
+        "(SELECT total(seconds) FROM cupti_totals WHERE run = number AND kind = 'copy' "
+        "AND site NOT IN (SELECT site FROM regions WHERE run = number)) / count(*) OVER () AS copies, "
+        "original_seconds, port_part_seconds FROM regions JOIN latest ON run = number WHERE device_runs > "
+        "0), "
+        "shared AS (SELECT *, port_part_seconds - total(kernel_seconds + copies) OVER () AS rest, "
+        "(copies + 5e-6 * launches) / total(copies + 5e-6 * launches) OVER () AS share FROM ran) "
+        "SELECT loop, device_runs, kernel_seconds, copies + coalesce(max(rest, 0) * share, 0), "
+        "original_seconds "
+        "FROM shared WHERE fallbacks = 0 AND NOT tuned",
         "ttt", source_hash, target, arguments);
     while (lw_next_row(store, row)) {
         lw_loop_timing *loop = timing_of(store->arena, timings, lw_column_text(store, row, 0));

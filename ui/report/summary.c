@@ -179,10 +179,8 @@ static void report_ranking(lw_reporter *r, lw_block *section)
         lw_ink(line,
                " Some loops gain nothing themselves, and are ported so that their data can stay on the GPU.");
     if (has_timed && !lw_is_for_threads(r->plan))
-        lw_ink(line, " A measured time for kernels and transfers is CUPTI's, on the GPU alone, with an even "
-                     "share of the "
-                     "copies that other lines forced. It leaves out the CPU's time for launching and for "
-                     "staging copies, so the ratio overstates the loop's gain.");
+        lw_ink(line, " A measured time on the GPU is that of the loop's kernels and copies, with a share of "
+                     "the copies that other lines forced, and of the CPU's time for launching and staging.");
     lw_explain_line(r, section, line);
 }
 

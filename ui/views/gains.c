@@ -7,9 +7,8 @@
 
 enum { FEWEST_RANKED = 3, MOST_RANKED = 10 };
 
-static const char timed_speedup[] =
-    "counts the kernels and copies of the last run on a GPU, as CUPTI timed them. It leaves "
-    "out the CPU's time for launching and staging.";
+static const char timed_speedup[] = "counts the kernels and copies of the last run on a GPU, and a share of "
+                                    "the CPU's time for launching and staging.";
 
 bool lw_is_region(const lw_plan *plan, const lw_loop *loop)
 {
