@@ -14,6 +14,7 @@ static const double least_staged_bytes = 4e6, staging_speed_up = 2;
 
 /* Measured on an H200 and its host. Device memory comes in chunks, and a kernel's first launch is slow. */
 static const double seconds_per_chunk = 2.5e-4, chunk_bytes = 16e6, first_launch_seconds = 1.5e-4;
+static const double fresh_page_bandwidth = 6e9;
 
 /* One core finds each row of a table, and packs the rows for each copy. */
 static const double seconds_to_find_row = 1.2e-6, seconds_to_pack_row = 4e-7, packing_bandwidth = 2.5e9;
@@ -29,7 +30,7 @@ typedef struct datum {
      * These form a ring. */
     struct datum *partner;
     size_t first_use, last_use; /* as places in the order in which the planner reached the loops */
-    bool goes_up, is_written;
+    bool goes_up, is_written, is_read_first;
     bool is_copied;      /* at every launch, as the user has set */
     GHashTable *drivers; /* the outer loops whose kernels use it */
     double repeated_seconds, repeated_bytes;
@@ -46,7 +47,7 @@ typedef struct {
 typedef struct {
     const lw_object *object;
     load size;
-    bool is_needed, is_written;
+    bool is_needed, is_written, is_read;
 } use;
 typedef LW_VEC(use) uses;
 
@@ -60,21 +61,21 @@ static load larger(load a, load b)
     return (load){fmax(a.bytes, b.bytes), fmax(a.rows, b.rows)};
 }
 
-static load load_of(lw_costs *costs, const lw_loop *loop, const lw_array *array)
+static load load_of(lw_costs *costs, const lw_loop *loop, const lw_array *array, bool on_host)
 {
-    return (load){lw_bytes_touched(costs, loop, array), lw_rows_touched(costs, loop, array)};
+    return (load){lw_bytes_spanned(costs, loop, array, on_host), lw_rows_touched(costs, loop, array)};
 }
 
 static load load_over(lw_costs *costs, const lw_loop *over, const lw_array *array)
 {
     LW_EACH(each, over->arrays)
         if (g_str_equal((*each)->name, array->name))
-            return load_of(costs, over, *each);
+            return load_of(costs, over, *each, false);
     return (load){0};
 }
 
-/* What a loop uses during a run of `over`, which is itself or a loop around it. A pointer that may lead to
- * several objects uses a share of each. */
+/* What a loop's kernels use during a run of `over`, which is itself or a loop around it; or with no `over`,
+ * what the loop uses on the host. A pointer that may lead to several objects uses a share of each. */
 static uses uses_of(lw_planner *planner, const lw_loop *loop, const lw_loop *over)
 {
     uses all = {0};
@@ -83,7 +84,9 @@ static uses uses_of(lw_planner *planner, const lw_loop *loop, const lw_loop *ove
         size_t count = MIN(array->objects->count, MOST_OBJECTS);
         if (array->role == LW_ARRAY_SCRATCH || (!array->is_read && !array->is_written))
             continue;
-        load size = larger(load_over(planner->costs, over, array), load_of(planner->costs, loop, array));
+        load size = load_of(planner->costs, loop, array, !over);
+        if (over)
+            size = larger(size, load_over(planner->costs, over, array));
         for (size_t i = 0; i < count; i++) {
             use *found = NULL;
             LW_EACH(known, all)
@@ -96,6 +99,7 @@ static uses uses_of(lw_planner *planner, const lw_loop *loop, const lw_loop *ove
             found->size.rows += size.rows / (double)count;
             found->is_needed |= !array->is_overwritten;
             found->is_written |= array->is_written;
+            found->is_read |= array->is_read;
         }
     }
     return all;
@@ -109,12 +113,14 @@ static double moving_seconds(const lw_machine *machine, load size, bool up, bool
            (down ? machine->copy_seconds + packing + bytes / machine->download_bandwidth : 0);
 }
 
-/* A place on the device, and the journey there and back. Rows go up even if a kernel will fill them. */
-static double first_use_seconds(const lw_machine *machine, load size, bool is_needed, bool is_written)
+/* A place on the device, and the journey there and back. Rows go up even if a kernel will fill them. What the
+ * first kernel only writes has probably never been touched on the host, which must then find pages for it. */
+static double first_use_seconds(const lw_machine *machine, const use *first)
 {
-
+    load size = first->size;
     return seconds_per_chunk * fmin(size.bytes / chunk_bytes, 1) + size.rows * seconds_to_find_row +
-           moving_seconds(machine, size, is_needed || size.rows > 1, is_written);
+           (first->is_read ? 0 : size.bytes / fresh_page_bandwidth) +
+           moving_seconds(machine, size, first->is_needed || size.rows > 1, first->is_written);
 }
 
 double lw_lone_transfer_seconds(lw_planner *planner, const lw_loop *loop, double *bytes)
@@ -125,8 +131,7 @@ double lw_lone_transfer_seconds(lw_planner *planner, const lw_loop *loop, double
     double seconds = first_launch_seconds;
     *bytes = 0;
     LW_EACH(each, all) {
-        seconds +=
-            first_use_seconds(lw_machine_of(planner->costs), each->size, each->is_needed, each->is_written);
+        seconds += first_use_seconds(lw_machine_of(planner->costs), each);
         *bytes += each->size.bytes * (each->is_needed + each->is_written);
     }
     return seconds;
@@ -172,6 +177,7 @@ static void enter_region(ledger *books, const lw_loop *loop)
         if (!entry) {
             entry = LW_NEW(planner->arena, datum);
             entry->goes_up = each->is_needed;
+            entry->is_read_first = each->is_read;
             entry->partner = entry;
             entry->first_use = books->place;
             entry->drivers = lw_pointer_map(planner->arena);
@@ -240,7 +246,7 @@ static bool is_in_use(const ledger *books, const datum *entry)
 /* A nest that launches nothing, and runs after one of an array's kernels and before another. */
 static void weigh_interlude(ledger *books, const lw_loop *loop)
 {
-    uses all = uses_of(books->planner, loop, loop);
+    uses all = uses_of(books->planner, loop, NULL);
     LW_EACH(each, all) {
         datum *entry = g_hash_table_lookup(books->data, each->object);
         if (entry && is_in_use(books, entry)) {
@@ -261,6 +267,30 @@ static const lw_candidate *cheapest_on_device(lw_planner *planner, const lw_loop
     return candidate && candidate->seconds < limit ? candidate : NULL;
 }
 
+static bool is_within_a_child(const lw_loop *loop, const lw_access *access)
+{
+    LW_EACH(child, loop->children)
+        if (lw_stmt_contains((*child)->stmt, access->stmt))
+            return true;
+    return false;
+}
+
+/* Whether a loop that cannot be a kernel could stay off the data by launching its inner loops. */
+static bool can_launch_children(lw_planner *planner, const lw_loop *loop, double limit)
+{
+    LW_EACH(access, loop->accesses)
+        if (!access->is_invariant && !is_within_a_child(loop, access))
+            return false;
+    double trips = fmax(lw_mean_trips(planner->costs, loop).value, 1);
+    LW_EACH(child, loop->children) {
+        const lw_candidate *candidate = cheapest_on_device(planner, *child, limit / trips);
+        if (!candidate)
+            return false;
+        limit -= trips * candidate->seconds;
+    }
+    return loop->children.count > 0;
+}
+
 static void weigh_host_loop(ledger *books, lw_weighing *weighing)
 {
     lw_planner *planner = books->planner;
@@ -269,7 +299,7 @@ static void weigh_host_loop(ledger *books, lw_weighing *weighing)
         weigh_interlude(books, loop);
         return;
     }
-    uses all = uses_of(planner, loop, loop);
+    uses all = uses_of(planner, loop, NULL);
     double moving = book_interruption(books, driver, &all, 0);
     if (moving == 0)
         return;
@@ -278,7 +308,9 @@ static void weigh_host_loop(ledger *books, lw_weighing *weighing)
         cheapest_on_device(planner, loop, lw_is_kept_on_device(planner, loop) ? INFINITY : host + moving);
     weighing->choice.moving_seconds = moving;
     if (!candidate) {
-        book_interruption(books, driver, &all, lw_runs_of(planner->costs, loop).value);
+        weighing->choice.holds_taken = can_launch_children(planner, loop, host + moving);
+        if (!weighing->choice.holds_taken)
+            book_interruption(books, driver, &all, lw_runs_of(planner->costs, loop).value);
         return;
     }
     weighing->choice.is_taken = weighing->choice.stays_with_data = true;
@@ -300,10 +332,10 @@ static bool is_always_run(const lw_stmt *stmt, G_GNUC_UNUSED void *data)
 static void add_effects(lw_planner *planner, const lw_effects *effects, double bytes, uses *all)
 {
     LW_EACH(object, *effects->writes)
-        LW_PUSH(planner->arena, *all, (use){*object, {bytes, 0}, true, true});
+        LW_PUSH(planner->arena, *all, (use){*object, {bytes, 0}, true, true, true});
     LW_EACH(object, *effects->reads)
         if (!lw_objects_may_include(effects->writes, *object))
-            LW_PUSH(planner->arena, *all, (use){*object, {bytes, 0}, true, false});
+            LW_PUSH(planner->arena, *all, (use){*object, {bytes, 0}, true, false, true});
 }
 
 /* A stream's transfer has the length that its constant arguments give, or else takes in the whole array. */
@@ -333,7 +365,10 @@ static bool note_element(const lw_expr *expr, void *data)
     const lw_objects *objects = lw_objects_at(code->planner->plan->whole, expr->operands.items[0]);
     if (objects->count)
         LW_PUSH(code->planner->arena, code->elements,
-                (use){objects->items[0], {sizeof(double), 0}, !is_write || expr->op != LW_OP_NONE, is_write});
+                (use){.object = objects->items[0],
+                      .size = {sizeof(double), 0},
+                      .is_needed = !is_write || expr->op != LW_OP_NONE,
+                      .is_written = is_write});
     return true;
 }
 
@@ -402,7 +437,8 @@ static void take_share(ledger *books, lw_weighing *weighing)
         double share = total_host_seconds(planner->costs, weighing->loop) / entry->users_seconds;
         weighing->choice.transfer_seconds +=
             share * (entry->repeated_seconds +
-                     first_use_seconds(books->machine, entry->size, entry->goes_up, entry->is_written));
+                     first_use_seconds(books->machine, &(use){each->object, entry->size, entry->goes_up,
+                                                              entry->is_written, entry->is_read_first}));
         weighing->choice.transfer_bytes +=
             share * (entry->repeated_bytes + entry->size.bytes * (entry->goes_up + entry->is_written));
     }

@@ -69,7 +69,7 @@ def test_a_host_loop_between_two_kernels_adds_a_round_trip(lw):
             }}""")
         return loops.at(6)["estimate"]["transfer_seconds"] + loops.at(8)["estimate"]["transfer_seconds"]
 
-    assert transfers("a") > 2 * transfers("b")
+    assert transfers("a") > 1.5 * transfers("b")
 
 
 @pytest.mark.parametrize(("between", "decision"), [
@@ -89,3 +89,23 @@ def test_input_and_output_between_kernels_move_their_arrays_on_each_step(lw, bet
             printf("%g", y[7]);
         }}""")
     assert loops.at(5)["decision"]["id"] == decision
+
+
+def test_a_serial_loop_between_kernels_launches_its_inner_loops_to_stay_off_the_data(lw):
+    loops = lw.analyze("""#include <math.h>
+        #include <stdio.h>
+        enum { N = 3000 };
+        static double a[N][N];
+        static void blend(double *to, const double *from) { *to = (*to + *from) / 2; }
+        int main(void) {
+            for (int t = 0; t < 500; t++) {
+                for (int i = 0; i < N; i++)
+                    for (int j = 0; j < N; j++) a[i][j] = sin(a[i][j] + j);
+                for (int i = 1; i < 5; i++)
+                    for (int j = 1; j < 200; j++) blend(&a[i][j], &a[i - 1][200 - j]);
+            }
+            printf("%g\\n", a[5][5]);
+        }""")
+    assert loops.at(10)["verdict"] == "serial"
+    assert loops.at(10)["decision"]["region"] or loops.at(11)["decision"]["region"]
+    assert loops.at(8)["estimate"]["transfer_seconds"] < 0.1

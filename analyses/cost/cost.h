@@ -84,6 +84,9 @@ const lw_functions *lw_calls_of_loop(lw_costs *costs, const lw_loop *loop);
 
 /* The bytes of one of loop's arrays that a run touches. */
 double lw_bytes_touched(lw_costs *costs, const lw_loop *loop, const lw_array *array);
+/* The bytes that are copied for a run: all from the first that it touches to the last. Infinite where a run
+ * `on_host` takes the whole array, as a called function's accesses do. */
+double lw_bytes_spanned(lw_costs *costs, const lw_loop *loop, const lw_array *array, bool on_host);
 /* The separate allocations that those bytes lie in, if the array is the rows of a table; else 0. */
 double lw_rows_touched(lw_costs *costs, const lw_loop *loop, const lw_array *array);
 

@@ -18,6 +18,10 @@ static const double team_join_instructions = 24, access_instructions = 2;
 /* Cycles that one thread waits. */
 static const double operation_latency = 4, division_latency = 130, near_load_latency = 40;
 static const double cache_latency = 200, memory_latency = 450, team_join_latency = 300;
+/* In a body this long, half the operations need not wait for the one before. */
+static const double steps_that_overlap = 40;
+/* Where the data end a loop, its longest run beside its mean. */
+static const double longest_search = 2.5;
 /* Each processor's share, in each cycle. */
 static const double lines_served = 0.7, atomic_lines_served = 0.1;
 /* Lines that a warp uses only a part of crowd the near cache, and some are fetched again. */
@@ -41,6 +45,7 @@ typedef struct {
     double atomics, atomic_lines, contended_seconds;
     double accesses, coalesced_accesses;
     double streamed_bytes; /* if nothing stayed in the cache from one thread's use to a later launch's */
+    double loads_in_flight; /* of one thread */
 } kernel;
 
 /* How a body's executions are spread over the threads. */
@@ -122,12 +127,13 @@ static bool is_atomic(const kernel *state, const lw_site *site)
     return false;
 }
 
-static void add_atomic(kernel *state, const spread *body, const lw_site *site, double lines)
+/* Updates of one cache line take turns, unless neighbouring threads make them together. */
+static void add_atomic(kernel *state, const spread *body, const lw_site *site, double lines, bool together)
 {
     lw_costs *costs = state->costs;
     const lw_array *array = lw_motion_along(costs, site, state->path.loops[0]).array;
     double bytes = array ? lw_bytes_touched(costs, state->path.loops[0], array) : 0;
-    double addresses = fmax(bytes / lw_site_bytes(site), 1);
+    double addresses = fmax(bytes / (together ? lw_site_bytes(site) : CACHE_LINE), 1);
     state->atomics += body->iterations * site->times;
     state->atomic_lines += body->warp_steps * site->times * fmax(lines, body->lanes / 8);
     state->contended_seconds +=
@@ -162,6 +168,7 @@ static double add_sites(kernel *state, const spread *body, const lw_body *code)
     const lw_machine *machine = state->costs->machine;
     double far = state->footprint > machine->device_cache_bytes ? memory_latency : cache_latency;
     double latency = 0;
+    state->loads_in_flight = fmax(state->loads_in_flight, CLAMP((double)code->sites.count / 3, 1, 4));
     LW_EACH(site, code->sites) {
         if (lw_motion_along(state->costs, site, state->path.loops[0]).is_invariant)
             continue; /* the host passes it */
@@ -192,7 +199,8 @@ static double add_sites(kernel *state, const spread *body, const lw_body *code)
         if (across.is_irregular)
             lines = fmax(lines / 2, 1);
         if (is_atomic(state, site))
-            add_atomic(state, body, site, across.bytes == 0 ? body->lanes : lines); /* one cell: in turn */
+            add_atomic(state, body, site, across.bytes == 0 ? body->lanes : lines,
+                       across.bytes > 0 && lines <= fewest && !across.is_irregular);
         else if (along.bytes == 0)
             continue; /* it stays in a register */
         state->lines += body->warp_steps * site->times * (lines + scatter_penalty * fmax(lines - fewest, 0));
@@ -209,6 +217,15 @@ static double add_sites(kernel *state, const spread *body, const lw_body *code)
     return latency;
 }
 
+/* A kernel lasts as long as its slowest thread. */
+static double imbalance_of(const kernel *state)
+{
+    for (size_t i = 1; i < state->path.depth; i++)
+        if (!state->path.loops[i]->trips)
+            return longest_search;
+    return 1;
+}
+
 static void add_loop(kernel *state, const lw_loop *loop, const lw_body *code, double runs)
 {
     if (state->path.depth == LW_DEEPEST_PATH || ++state->bodies > MOST_BODIES)
@@ -221,10 +238,11 @@ static void add_loop(kernel *state, const lw_loop *loop, const lw_body *code, do
     state->operations += body.iterations * lw_operation_count(count);
     add_instructions(state, body.warp_steps, count->doubles + (is_single_precision ? 0 : slow),
                      count->floats + count->integers + (is_single_precision ? slow : 0));
-    double cycles =
-        (count->doubles + count->floats + count->integers + 2 * count->maths) * operation_latency +
-        count->divisions * division_latency;
-    state->thread_cycles += body.thread_steps * (cycles + add_sites(state, &body, code));
+    double steps = count->doubles + count->floats + count->integers + 2 * count->maths;
+    double overlap = 1 + fmin(steps / steps_that_overlap, 1);
+    double cycles = (steps * operation_latency + count->divisions * division_latency) / overlap;
+    state->thread_cycles +=
+        body.thread_steps * imbalance_of(state) * (cycles + add_sites(state, &body, code));
     LW_EACH(inner, code->inner) {
         if (is_among(&state->layout->team_loops, inner->loop)) {
             add_instructions(state, body.warp_steps * inner->runs, 0, team_join_instructions);
@@ -339,7 +357,7 @@ lw_device_cost lw_device_cost_of(lw_costs *costs, const lw_layout *layout)
     bool is_cached = state.footprint < machine->device_cache_bytes / 2;
     /* Memory reaches its bandwidth only with many loads in flight. */
     double starvation =
-        1 + half_bandwidth_occupancy * (machine->device_threads / threads +
+        1 + half_bandwidth_occupancy * (machine->device_threads / (threads * state.loads_in_flight) +
                                         fmax(fmin(threads, machine->device_threads) / resident - 1, 0));
     lw_device_cost cost = {
         .threads = threads,

@@ -216,3 +216,31 @@ double lw_bytes_touched(lw_costs *costs, const lw_loop *loop, const lw_array *ar
     const double *bytes = g_hash_table_lookup(lw_footprint_of(costs, loop)->by_array, array);
     return bytes ? *bytes : 0;
 }
+
+static bool note_expr(const lw_expr *expr, void *own)
+{
+    g_hash_table_add(own, (void *)expr);
+    return true;
+}
+
+static bool is_touched_by_a_callee(const lw_loop *loop, const lw_array *array)
+{
+    if (!loop->callees.count)
+        return false;
+    g_autoptr(GHashTable) own = g_hash_table_new(NULL, NULL);
+    lw_walk_stmt(loop->stmt, &(lw_visitor){NULL, note_expr, own});
+    LW_EACH(access, loop->accesses)
+        if (access->array == array && !g_hash_table_contains(own, access->place))
+            return true;
+    return false;
+}
+
+double lw_bytes_spanned(lw_costs *costs, const lw_loop *loop, const lw_array *array, bool on_host)
+{
+    double touched = lw_bytes_touched(costs, loop, array), limit = array_limit(costs, loop, array);
+    if (array->table)
+        return touched;
+    if (on_host && is_touched_by_a_callee(loop, array))
+        return INFINITY;
+    return isfinite(limit) ? limit : touched;
+}
