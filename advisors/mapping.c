@@ -15,6 +15,8 @@ enum { MOST_QUESTIONS = 10, MOST_CUTS = 4 };
 static const double team_handicap = 1.15, split_handicap = 1.15, abreast_handicap = 1.3;
 /* A launch costs as much as many points, so narrower waves never pay. */
 static const double narrowest_wave = 6;
+/* Tiles win by far at large sizes, whatever those in view, and at small ones the port does without them. */
+static const double product_handicap = 0.01;
 /* A kernel this close to its arithmetic and memory limits has nothing to gain from a split. */
 static const double near_the_roof = 2;
 
@@ -71,7 +73,7 @@ static void add_option(search *state, lw_kernel kernel)
     if (!lw_heeds_switches(state->planner, state->part.whole, &kernel, &is_wished))
         return;
     lw_device_cost cost = cost_of(state->planner, state->part, &kernel);
-    double rating = cost.seconds - cost.launch_seconds;
+    double rating = (cost.seconds - cost.launch_seconds) * (kernel.product ? product_handicap : 1);
     if (kernel.mapping == LW_MAPPING_TEAMS)
         rating *= team_handicap;
     if (kernel.stages)
@@ -108,13 +110,12 @@ static void add_options(search *state, lw_kernel kernel)
         found[first].rating = fmin(found[first].rating, found[first + 1].rating);
 }
 
-/* These come before the plain grids, and so win where the sizes in view are too small to tell them apart. */
 static void list_products(search *state, const lw_kernels *grids)
 {
     LW_EACH(grid, *grids) {
         lw_kernel kernel = *grid;
-        if (kernel.rank == 2)
-            kernel.product = lw_find_product(state->planner->ground->arena, state->part.loop, kernel.axes);
+        kernel.product =
+            lw_find_product(state->planner->ground->arena, state->part.loop, kernel.axes, kernel.rank);
         if (kernel.product && lw_may_fill_tiles(state->planner->costs, kernel.product))
             add_option(state, kernel);
     }

@@ -1,7 +1,6 @@
 /* Quantities and mappings in words. */
 #include "advisors/planner.h"
 #include "analyses/products/products.h"
-#include "ir/print.h"
 
 #include <math.h>
 
@@ -82,15 +81,15 @@ static void describe_grid(GString *text, const lw_kernel *kernel)
     }
 }
 
-static void describe_product(lw_arena *arena, GString *text, const lw_product *product)
+static void describe_product(GString *text, const lw_product *product)
 {
     const lw_summand *first = &product->summands.items[0];
-    g_string_append_printf(
-        text,
-        ". Its sum over %s into %s is %s of a matrix product, %s by %s, which is made beforehand in tiles.",
-        lw_counter_name(product->k_loop), lw_expr_text(arena, product->target),
-        product->outline == LW_RECTANGLE ? "an element" : "in one triangle", first->left.array->name,
-        first->right.array->name);
+    g_string_append_printf(text,
+                           ". The sum over %s at line %u is %s of a matrix product, %s by %s, which is made "
+                           "beforehand in tiles.",
+                           lw_counter_name(product->k_loop), lw_line_of(product->k_loop),
+                           product->outline == LW_RECTANGLE ? "an element" : "in one triangle",
+                           first->left.array->name, first->right.array->name);
 }
 
 static void append_assumptions(GString *text, const lw_loops *loops)
@@ -161,7 +160,7 @@ const char *lw_mapping_text(lw_arena *arena, const lw_kernel *kernel, const lw_d
     if (kernel->mapping == LW_MAPPING_SINGLE)
         return lw_format(arena, "%s, so that its data need not leave the GPU.", text->str);
     if (kernel->product)
-        describe_product(arena, text, kernel->product);
+        describe_product(text, kernel->product);
     else if (cost->memory_bytes == 0)
         g_string_append_c(text, '.');
     else if (cost->coalesced_share > 0.99)

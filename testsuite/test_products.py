@@ -58,7 +58,7 @@ def test_products_are_found_in_every_form_and_near_misses_are_not(forms):
 def test_tiles_give_every_bit_of_sums_that_are_exact(forms, sizes, gpu):
     lines, _ = launched(forms, *sizes, "exact", gpu=gpu, env=TILES)
     assert lines["lw_tiled_product"] == PRODUCTS
-    assert len(lines["gather_rows"]) == 1
+    assert len(lines["gather_rows"]) == 2
 
 
 @pytest.mark.parametrize("sizes", [(0, 5, 5), (5, 0, 5), (5, 5, 0), (1, 1, 3)], ids=str)
@@ -105,7 +105,7 @@ def test_cublas_is_loaded_only_when_it_is_used(forms):
     lines, trace = launched(forms, 300, 260, 280, "exact", gpu=True, env={"LW_PRODUCTS": "cublas", "LW_FORCE": "1"})
     if "could not be started" in trace.stderr:
         pytest.skip("needs cuBLAS on the library path")
-    assert len(PRODUCTS - lines["cublas_gemm"]) == 2  # one has no unit stride, and one sums floats as doubles
+    assert len(PRODUCTS - lines["cublas_gemm"]) == 3  # no unit stride; floats summed as doubles; a batch
 
 
 def test_a_short_sum_a_check_in_it_and_the_directive_targets_keep_the_plain_nest(lw):

@@ -1,9 +1,9 @@
-/* The tiles' shape, and the least sizes that get them, are those of src/runtime/products.c. */
+/* The tiles' shape and their slices are those of src/runtime/products.c. */
 #include "analyses/cost/products.h"
 
 #include <math.h>
 
-enum { TILE_ROWS = 128, TILE_COLUMNS = 64, LEAST_SIDE = 8, LEAST_DEPTH = 16, LEAST_SLICE_DEPTH = 128 };
+enum { TILE_ROWS = 128, TILE_COLUMNS = 64, LEAST_SIDE = 8, LEAST_DEPTH = 16, LEAST_SLICE_DEPTH = 64 };
 
 /* The matrix units make doubles twice as fast as a thread does, and floats no faster. */
 static const double matrix_unit_gain = 2, share_of_peak = 0.8;
@@ -18,18 +18,19 @@ static bool may_reach(lw_costs *costs, const lw_loop *loop, double least)
 
 bool lw_may_fill_tiles(lw_costs *costs, const lw_product *product)
 {
-    return may_reach(costs, product->row_loop, LEAST_SIDE) &&
-           may_reach(costs, product->column_loop, LEAST_SIDE) &&
+    return may_reach(costs, product->rows.loop, LEAST_SIDE) &&
+           may_reach(costs, product->columns.loop, LEAST_SIDE) &&
            may_reach(costs, product->k_loop, LEAST_DEPTH);
 }
 
 lw_device_cost lw_product_cost_of(lw_costs *costs, const lw_product *product, lw_device_cost plain)
 {
     const lw_machine *machine = lw_machine_of(costs);
-    double rows = lw_mean_trips(costs, product->row_loop).value,
-           columns = lw_mean_trips(costs, product->column_loop).value,
+    double rows = lw_mean_trips(costs, product->rows.loop).value,
+           columns = lw_mean_trips(costs, product->columns.loop).value,
            depth = lw_mean_trips(costs, product->k_loop).value;
-    double tiles = fmax(ceil(rows / TILE_ROWS) * ceil(columns / TILE_COLUMNS), 1);
+    double batches = product->batch.loop ? lw_mean_trips(costs, product->batch.loop).value : 1;
+    double tiles = fmax(batches * ceil(rows / TILE_ROWS) * ceil(columns / TILE_COLUMNS), 1);
     double slices = fmax(fmin(floor(2 * machine->device_processors / tiles), depth / LEAST_SLICE_DEPTH), 1);
     double turns = ceil(tiles * slices / machine->device_processors);
     double flops = 2.0 * TILE_ROWS * TILE_COLUMNS * depth / slices * turns * machine->device_processors;
@@ -45,7 +46,7 @@ lw_device_cost lw_product_cost_of(lw_costs *costs, const lw_product *product, lw
                 ? machine->device_float_flops
                 : fmin(matrix_unit_gain * machine->device_double_flops, machine->device_float_flops);
         cost.arithmetic_seconds += flops / (share_of_peak * peak);
-        cost.memory_bytes += 2 * rows * columns * slices * (double)summand->sum_type->size;
+        cost.memory_bytes += 2 * batches * rows * columns * slices * (double)summand->sum_type->size;
         cost.launch_seconds += machine->launch_seconds;
     }
     cost.memory_seconds = cost.memory_bytes / machine->device_bandwidth;

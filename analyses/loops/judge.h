@@ -21,6 +21,8 @@ void lw_add_reason(lw_judgement *j, lw_reasons *list, const char *id, lw_range a
     G_GNUC_PRINTF(5, 6);
 
 void lw_tidy_subscripts(lw_nest *nest);
+/* A short or unsigned subscript could wrap round. It is taken not to, by proof or under a guard. */
+void lw_drop_conversions(lw_nest *nest, lw_touch *touch, lw_needs *needs);
 
 /* Fills in the loop's scalars and inputs, and marks the touches of cells. */
 void lw_judge_scalars(lw_judgement *j);

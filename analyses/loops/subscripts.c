@@ -61,8 +61,7 @@ static const lw_term *keeps_margin(const lw_nest *nest, const lw_touch *touch, c
     return lw_is_computable(least) && least->most >= 0 ? lw_term_at_least(least, zero) : NULL;
 }
 
-/* A short or unsigned subscript could wrap round. It is taken not to, by proof or under a guard. */
-static void drop_conversions(lw_nest *nest, lw_touch *touch)
+void lw_drop_conversions(lw_nest *nest, lw_touch *touch, lw_needs *needs)
 {
     const lw_atom *wrap = NULL;
     for (size_t skip = 0; (wrap = varying_atom(touch->offset, LW_ATOM_WRAP, skip));) {
@@ -78,7 +77,7 @@ static void drop_conversions(lw_nest *nest, lw_touch *touch)
             continue;
         }
         touch->offset = lw_term_substitute(touch->offset, wrap->term, value);
-        LW_PUSH(nest->arena, nest->assumptions,
+        LW_PUSH(nest->arena, *needs,
                 (lw_need){.reason = LW_REASON_INDEX_WRAPS,
                           .condition = lw_term_and(above, below),
                           .text = lw_format(nest->arena, "the subscript of %s does not wrap round",
@@ -105,7 +104,7 @@ void lw_tidy_subscripts(lw_nest *nest)
     LW_EACH(touch, nest->touches)
         if ((*touch)->memory->array.is_written && !(*touch)->is_private) {
             (*touch)->offset = lw_term_rewrite((*touch)->offset, without_idle_loops, *touch);
-            drop_conversions(nest, *touch);
+            lw_drop_conversions(nest, *touch, &nest->assumptions);
             rejoin_divisions(*touch);
         }
 }

@@ -143,6 +143,7 @@ static bool add_addends(reader *r, const lw_expr *expr, bool is_subtracted)
         r->old_values++;
         return !is_subtracted && !lw_has_assignment(expr);
     }
+    r->result->subtracts |= is_subtracted;
     lw_addend addend = {.node = expr};
     if (!add_factors(r, &addend, expr, r->result->stmt, 0) || addend.factors.count < 2)
         return false;
@@ -161,10 +162,47 @@ bool lw_read_accumulation(lw_arena *arena, const lw_loop *loop, const lw_stmt *s
     const lw_expr *value = lw_operand(update, 1);
     if (update->op == LW_OP_NONE && value->kind == LW_EXPR_CAST && is_real(lw_operand(value, 0)->type))
         value = lw_operand(value, 0); /* the rounding that `+=` makes too */
+    result->subtracts = update->op == LW_OP_SUB;
     return add_addends(&r, value, false) && r.old_values == 1 && result->addends.count > 0;
 }
 
-/* ---- Accessors ---- */
+/* ---- Functions ---- */
+
+static bool is_zero(const lw_expr *expr)
+{
+    expr = lw_skip_casts(expr);
+    return expr->kind == LW_EXPR_INT ? expr->integer == 0 : expr->kind == LW_EXPR_FLOAT && expr->real == 0;
+}
+
+static bool note_effect(const lw_expr *expr, void *found)
+{
+    *(bool *)found |= expr->kind == LW_EXPR_CALL;
+    return note_assignment(expr, found);
+}
+
+const lw_stmt *lw_summing_loop_of(const lw_function *function, const lw_var **total)
+{
+    size_t count = function && function->body ? function->body->children.count : 0;
+    if (count < 3)
+        return NULL;
+    const lw_stmt *const *body = function->body->children.items, *loop = body[count - 2];
+    const lw_expr *result = body[count - 1]->kind == LW_STMT_RETURN ? body[count - 1]->expr : NULL;
+    if (!result || result->kind != LW_EXPR_LOAD || lw_operand(result, 0)->kind != LW_EXPR_VAR ||
+        loop->kind != LW_STMT_FOR)
+        return NULL;
+    *total = lw_operand(result, 0)->var;
+    definitions start = {.var = *total};
+    lw_walk_stmt(loop->init, &(lw_visitor){note_declaration, note_definition, &start});
+    bool does_more = start.count > 0 || (*total)->address_taken || (*total)->storage != LW_STORAGE_LOCAL;
+    for (size_t i = 0; i < count - 2; i++) {
+        lw_walk_stmt(body[i], &(lw_visitor){note_declaration, note_definition, &start});
+        if (body[i]->kind == LW_STMT_DECLARE)
+            lw_walk_stmt(body[i], &(lw_visitor){.expr = note_effect, .data = &does_more});
+        else
+            does_more |= start.stmt != body[i];
+    }
+    return !does_more && start.count == 1 && start.value && is_zero(start.value) ? loop : NULL;
+}
 
 static bool count_returns(const lw_stmt *stmt, void *count)
 {

@@ -1,5 +1,5 @@
 /* Finds a product in two steps. The statements say which loop only adds up products, and the nest's model
- * then says how the address of each factor moves with the three counters. */
+ * then says how the address of each factor moves with the counters. */
 #include "analyses/products/accumulation.h"
 
 #include "analyses/loops/entry.h"
@@ -7,17 +7,19 @@
 #include "analyses/loops/publish.h"
 #include "ir/tree.h"
 
-enum { ROW, COLUMN, K, COUNTERS };
+enum { ROW, COLUMN, K, BATCH, COUNTERS };
 
 typedef struct {
     lw_arena *arena;
     const lw_loop *root;
     const lw_loops *axes;
+    size_t rank;
+    lw_loops around; /* the statement in hand, the outermost first */
     lw_product product;
     lw_accumulation sum;
     lw_nest *nest;
-    const lw_level *levels[COUNTERS];
-    GHashTable *taken; /* the touches that are factors */
+    const lw_level *levels[COUNTERS]; /* that of the batch may be null */
+    GHashTable *taken;                /* the touches that are factors */
     lw_needs needs;
 } search;
 
@@ -25,10 +27,10 @@ typedef struct {
 
 static int axis_of(const search *s, const lw_loop *loop)
 {
-    for (int axis = 0; axis < 2; axis++)
+    for (size_t axis = 0; axis < s->rank; axis++)
         LW_EACH(member, s->axes[axis])
             if (*member == loop)
-                return axis;
+                return (int)axis;
     return -1;
 }
 
@@ -71,7 +73,8 @@ typedef struct {
 static bool read_motion(const search *s, const lw_term *offset, motion *result)
 {
     result->first = offset;
-    for (size_t i = 0; i < COUNTERS; i++)
+    result->steps[BATCH] = lw_term_constant(s->nest->terms, 0);
+    for (size_t i = 0; i < COUNTERS && s->levels[i]; i++)
         if (!lw_term_linear(result->first, lw_term_atom(s->levels[i]->counter), &result->steps[i],
                             &result->first) ||
             !lw_is_computable(result->steps[i]))
@@ -86,7 +89,8 @@ static const lw_expr *entry_value(const search *s, const lw_term *term)
 
 static lw_steps steps_of(const search *s, const motion *m, size_t line)
 {
-    return (lw_steps){entry_value(s, m->first), entry_value(s, m->steps[line]), entry_value(s, m->steps[K])};
+    return (lw_steps){entry_value(s, m->first), entry_value(s, m->steps[line]), entry_value(s, m->steps[K]),
+                      entry_value(s, m->steps[BATCH])};
 }
 
 /* In an upper triangle a row's first column is its own number, and the counter starts from there. */
@@ -113,15 +117,17 @@ static const lw_array *lasting_array(const search *s, const lw_memory *memory)
 }
 
 /* `line` is ROW for a left factor and COLUMN for a right one. */
-static bool read_matrix(const search *s, const lw_touch *touch, size_t line, lw_matrix *matrix)
+static bool read_matrix(search *s, const lw_touch *touch, size_t line, lw_matrix *matrix)
 {
     const lw_array *array = touch->base ? lasting_array(s, touch->memory) : NULL;
     if (!array || touch->is_private || array->role != LW_ARRAY_SHARED || touch->path)
         return false;
     if (!array->base && (touch->base->kind != LW_ATOM_LOAD || !array->table || !array->table->base))
         return false;
+    lw_touch plain = *touch;
+    lw_drop_conversions(s->nest, &plain, &s->needs);
     motion element, slot;
-    if (!read_motion(s, touch->offset, &element) ||
+    if (!read_motion(s, plain.offset, &element) ||
         !read_motion(s, array->base ? lw_term_constant(s->nest->terms, 0) : lw_slot_of(touch->base), &slot) ||
         !moves_only_with(s, &element, line) || !moves_only_with(s, &slot, line))
         return false;
@@ -236,89 +242,173 @@ static bool read_summand(search *s, const lw_addend *addend, lw_summand *summand
     return false;
 }
 
-/* ---- The three loops ---- */
+/* ---- The loops ---- */
 
-/* If neither's trips depend on the other, the columns are those that neighbouring threads differ in. */
-static bool read_shape(search *s, const lw_loop *outer, const lw_loop *inner)
+/* Null unless the loop is in the model just once, and makes all its trips. The model does not list the loops
+ * of called functions, so those are found by what they touch. */
+static const lw_level *level_of(const search *s, const lw_loop *loop)
 {
-    lw_product *product = &s->product;
-    const lw_level *around = lw_level_of(s->nest, outer->stmt), *within = lw_level_of(s->nest, inner->stmt),
-                   *k = lw_level_of(s->nest, product->k_loop->stmt);
-    const lw_term *slope = NULL, *first = NULL;
-    if (!around || !within || !k || !around->is_exact || !within->is_exact || !k->is_exact ||
-        !lw_term_linear(within->trips, lw_term_atom(around->counter), &slope, &first) || slope->count ||
-        ABS(slope->constant) > 1 || !lw_is_computable(first) || !lw_is_computable(around->trips) ||
-        !lw_is_computable(k->trips))
+    const lw_level *level = lw_level_of(s->nest, loop->stmt);
+    LW_EACH(touch, s->nest->touches) {
+        const lw_level *around = (*touch)->level;
+        if (!around || around->stmt != loop->stmt)
+            continue;
+        if (level && level != around)
+            return NULL;
+        level = around;
+    }
+    return level && level->is_exact ? level : NULL;
+}
+
+static bool read_side(search *s, size_t counter, const lw_loop *loop, const lw_term *trips,
+                      lw_dimension *side)
+{
+    s->levels[counter] = level_of(s, loop);
+    if (!s->levels[counter] || !lw_is_computable(trips = trips ? trips : s->levels[counter]->trips))
         return false;
-    bool is_turned = slope->constant == 0 && axis_of(s, outer) == 0;
-    product->row_loop = is_turned ? inner : outer;
-    product->column_loop = is_turned ? outer : inner;
-    product->row_axis = (size_t)axis_of(s, product->row_loop);
-    product->outline = slope->constant > 0   ? LW_LOWER_TRIANGLE
-                       : slope->constant < 0 ? LW_UPPER_TRIANGLE
-                                             : LW_RECTANGLE;
-    product->rows = entry_value(s, is_turned ? first : around->trips);
-    product->columns = entry_value(s, is_turned ? around->trips : first);
-    product->depth = entry_value(s, k->trips);
-    s->levels[ROW] = is_turned ? within : around;
-    s->levels[COLUMN] = is_turned ? around : within;
-    s->levels[K] = k;
+    *side = (lw_dimension){loop, (size_t)axis_of(s, loop), entry_value(s, trips)};
     return true;
 }
 
-/* `loops` are those around the statement, the outermost first. */
-static bool read_product(search *s, const lw_loop *const loops[COUNTERS], const lw_stmt *stmt)
+/* If neither's trips depend on the other, the columns are those that neighbouring threads differ in. */
+static bool read_outline(search *s, const lw_loop *outer, const lw_loop *inner)
 {
-    const lw_loop *spread[COUNTERS];
-    size_t count = 0;
-    s->product = (lw_product){0};
-    for (size_t i = 0; i < COUNTERS; i++)
-        *(axis_of(s, loops[i]) < 0 ? &s->product.k_loop : &spread[count++]) = loops[i];
-    const lw_loop *k_loop = s->product.k_loop;
-    if (count != 2 || axis_of(s, spread[0]) == axis_of(s, spread[1]) || !k_loop->trips ||
-        k_loop->stmt->kind != LW_STMT_FOR || lw_has_assignment(k_loop->stmt->expr) ||
-        !lw_read_accumulation(s->arena, k_loop, stmt, &s->sum) || !leaves_only_sum(k_loop, &s->sum))
+    lw_product *product = &s->product;
+    const lw_level *around = level_of(s, outer), *within = level_of(s, inner);
+    const lw_term *slope = NULL, *first = NULL;
+    if (!around || !within || !lw_term_linear(within->trips, lw_term_atom(around->counter), &slope, &first) ||
+        slope->count || ABS(slope->constant) > 1)
         return false;
-    s->nest = lw_nest_of(s->root);
-    s->needs = (lw_needs){0};
-    g_hash_table_remove_all(s->taken);
-    if (!read_shape(s, spread[0], spread[1]) || !stores_only_sum(s))
-        return false;
-    s->product.target = s->sum.target;
-    LW_EACH(addend, s->sum.addends) {
-        lw_summand summand;
-        if (!read_summand(s, addend, &summand))
-            return false;
-        LW_PUSH(s->arena, s->product.summands, summand);
-    }
-    return !s->needs.count || lw_finish_guards(s->root, &s->needs, true, &s->product.guards);
+    product->outline = slope->constant > 0   ? LW_LOWER_TRIANGLE
+                       : slope->constant < 0 ? LW_UPPER_TRIANGLE
+                                             : LW_RECTANGLE;
+    bool is_turned = slope->constant == 0 && axis_of(s, outer) < axis_of(s, inner);
+    return read_side(s, ROW, is_turned ? inner : outer, NULL, &product->rows) &&
+           read_side(s, COLUMN, is_turned ? outer : inner, is_turned ? NULL : first, &product->columns);
 }
 
-/* Tries each statement that stands in three loops, and under no condition. */
-static bool find_within(search *s, const lw_loop *loops[COUNTERS], size_t depth, const lw_stmt *stmt)
+/* `batch` may be null. */
+static bool read_product(search *s, const lw_loop *batch, const lw_loop *outer, const lw_loop *inner)
 {
-    if (stmt->kind == LW_STMT_BLOCK) {
-        LW_EACH(child, stmt->children)
-            if (find_within(s, loops, depth, *child))
-                return true;
+    lw_product *product = &s->product;
+    s->needs = (lw_needs){0};
+    s->levels[BATCH] = NULL;
+    product->summands.count = 0;
+    g_hash_table_remove_all(s->taken);
+    if ((batch && !read_side(s, BATCH, batch, NULL, &product->batch)) || !read_outline(s, outer, inner))
         return false;
+    LW_EACH(addend, s->sum.addends) {
+        lw_summand summand;
+        if (!read_summand(s, addend, &summand) || (product->call && summand.scales.count))
+            return false;
+        LW_PUSH(s->arena, product->summands, summand);
     }
-    if (depth == COUNTERS)
-        return read_product(s, loops, stmt);
-    LW_EACH(child, loops[depth - 1]->children)
-        if ((*child)->stmt == stmt) {
-            loops[depth] = *child;
-            return find_within(s, loops, depth + 1, stmt->body);
+    return !s->needs.count || lw_finish_guards(s->root, &s->needs, true, &product->guards);
+}
+
+/* Whether a statement of the loop over k is a product's sum. Every other loop around it must have an axis. */
+static bool is_product(search *s, const lw_loop *k_loop, const lw_stmt *stmt)
+{
+    const lw_loop *spread[COUNTERS] = {0};
+    size_t count = 0;
+    LW_EACH(loop, s->around)
+        if (axis_of(s, *loop) >= 0)
+            spread[count++] = *loop;
+    if (count != s->rank || !k_loop->trips || k_loop->stmt->kind != LW_STMT_FOR ||
+        lw_has_assignment(k_loop->stmt->expr) || !lw_read_accumulation(s->arena, k_loop, stmt, &s->sum) ||
+        !leaves_only_sum(k_loop, &s->sum))
+        return false;
+    s->nest = lw_nest_of(s->root);
+    s->levels[K] = level_of(s, k_loop);
+    if (!s->levels[K] || !lw_is_computable(s->levels[K]->trips) || !stores_only_sum(s))
+        return false;
+    s->product.k_loop = k_loop;
+    s->product.depth = entry_value(s, s->levels[K]->trips);
+    s->product.target = s->sum.target;
+    if (s->rank == 2)
+        return read_product(s, NULL, spread[0], spread[1]);
+    return read_product(s, spread[0], spread[1], spread[2]) ||
+           read_product(s, spread[1], spread[0], spread[2]) ||
+           read_product(s, spread[2], spread[0], spread[1]);
+}
+
+/* ---- Searching ---- */
+
+static bool note_summing_call(const lw_expr *expr, void *found)
+{
+    const lw_var *total = NULL;
+    if (expr->kind == LW_EXPR_CALL && !lw_has_assignment(expr) &&
+        lw_summing_loop_of(lw_direct_callee(expr), &total))
+        *(const lw_expr **)found = expr;
+    return true;
+}
+
+/* The call's arguments go unevaluated with it. */
+static bool calls_to_store(const lw_loop *root)
+{
+    LW_EACH(callee, root->callees)
+        if (lw_effects_of_function(root->recipe->facts->whole, *callee)->writes->count)
+            return true;
+    return false;
+}
+
+static bool calls_for_product(search *s, const lw_stmt *stmt)
+{
+    const lw_expr *call = NULL;
+    const lw_var *total = NULL;
+    if (stmt->kind == LW_STMT_EXPR || (stmt->kind == LW_STMT_DECLARE && stmt->vars.count == 1))
+        lw_walk_stmt(stmt, &(lw_visitor){.expr = note_summing_call, .data = (void *)&call});
+    const lw_stmt *summing = call ? lw_summing_loop_of(lw_direct_callee(call), &total) : NULL;
+    const lw_loop *k_loop = summing ? lw_loop_of(s->root->recipe->facts, summing) : NULL;
+    if (!k_loop || calls_to_store(s->root))
+        return false;
+    const lw_stmts *block = &summing->body->children;
+    s->product = (lw_product){.stmt = stmt, .call = call};
+    return is_product(s, k_loop, block->count == 1 ? block->items[0] : summing->body) &&
+           s->sum.target->kind == LW_EXPR_VAR && s->sum.target->var == total && s->sum.addends.count == 1 &&
+           !s->sum.subtracts;
+}
+
+static bool adds_to_product(search *s, const lw_stmt *stmt)
+{
+    LW_EACH(loop, s->around)
+        if (axis_of(s, *loop) < 0) {
+            s->product = (lw_product){.stmt = (*loop)->stmt};
+            return is_product(s, *loop, stmt);
         }
     return false;
 }
 
-const lw_product *lw_find_product(lw_arena *arena, const lw_loop *root, const lw_loops axes[2])
+/* Tries each statement that stands in enough loops, and under no condition. */
+static bool find_within(search *s, const lw_stmt *stmt)
 {
-    g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
-    search s = {.arena = arena, .root = root, .axes = axes, .taken = taken};
+    if (stmt->kind == LW_STMT_BLOCK) {
+        LW_EACH(child, stmt->children)
+            if (find_within(s, *child))
+                return true;
+        return false;
+    }
+    if (s->around.count > s->rank)
+        return adds_to_product(s, stmt);
+    LW_EACH(child, s->around.items[s->around.count - 1]->children)
+        if ((*child)->stmt == stmt) {
+            LW_PUSH(s->arena, s->around, *child);
+            bool is_found = find_within(s, stmt->body);
+            s->around.count--;
+            return is_found;
+        }
+    return s->around.count == s->rank && calls_for_product(s, stmt);
+}
+
+const lw_product *lw_find_product(lw_arena *arena, const lw_loop *root, const lw_loops *axes, size_t rank)
+{
     /* A check that may stop the program has to see every term. */
-    if (root->exits.count || !find_within(&s, (const lw_loop *[COUNTERS]){root}, 1, root->stmt->body))
+    if (rank < 2 || root->exits.count)
+        return NULL;
+    g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
+    search s = {.arena = arena, .root = root, .axes = axes, .rank = rank, .taken = taken};
+    LW_PUSH(arena, s.around, root);
+    if (!find_within(&s, root->stmt->body))
         return NULL;
     lw_product *product = LW_NEW(arena, lw_product);
     *product = s.product;

@@ -7,9 +7,9 @@
 #include "analyses/loops/loops.h"
 
 /* Entry expressions of type long, in bytes: line `line` has its k-th item at
- * first + line * line_step + k * k_step. */
+ * first + line * line_step + k * k_step, and each product of a batch is `batch_step` further on. */
 typedef struct {
-    const lw_expr *first, *line_step, *k_step;
+    const lw_expr *first, *line_step, *k_step, *batch_step;
 } lw_steps;
 
 /* One factor. Its lines are the product's rows if it is the left one, and otherwise the columns. */
@@ -40,17 +40,28 @@ typedef struct {
  * upper one it has one fewer, at its start. */
 typedef enum { LW_RECTANGLE, LW_LOWER_TRIANGLE, LW_UPPER_TRIANGLE } lw_outline;
 
+/* A loop that is on an axis. */
+typedef struct {
+    const lw_loop *loop;
+    size_t axis;
+    const lw_expr *trips; /* an entry expression of type long */
+} lw_dimension;
+
 typedef struct lw_product {
-    const lw_loop *row_loop, *column_loop, *k_loop;
-    size_t row_axis; /* the columns are on the other */
+    lw_dimension rows, columns; /* the trips of the columns are those of the first row */
+    lw_dimension batch; /* a product for each of its iterations; it has no loop if there is just one */
     lw_outline outline;
-    const lw_expr *rows, *columns, *depth; /* entry expressions of type long; the columns of the first row */
-    const lw_expr *target;                 /* the place that is added to */
+    const lw_loop *k_loop;
+    const lw_expr *depth;  /* its trips, likewise */
+    const lw_expr *target; /* the place that is added to */
+    /* The loop over k; or the statement with `call`, if that is to a function which just returns the sum. */
+    const lw_stmt *stmt;
+    const lw_expr *call;
     LW_VEC(lw_summand) summands;
     lw_guards guards; /* beyond the grid's own */
 } lw_product;
 
-/* The product in a nest whose grid has these two axes, or null. It holds if lw_grid_is_legal does. */
-const lw_product *lw_find_product(lw_arena *arena, const lw_loop *root, const lw_loops axes[2]);
+/* The product in a nest whose grid has these axes, or null. It holds if lw_grid_is_legal does. */
+const lw_product *lw_find_product(lw_arena *arena, const lw_loop *root, const lw_loops *axes, size_t rank);
 
 #endif

@@ -19,11 +19,13 @@ typedef struct {
     lw_outline outline;
     long rows, columns; /* the columns of the first row */
     long depth;         /* the terms of each sum */
+    long batches;       /* the products, which all have this shape */
 } lw_shape;
 
-/* In bytes: line `line` has its k-th item at first + line * line_step + k * k_step. */
+/* In bytes: line `line` has its k-th item at first + line * line_step + k * k_step, and each
+ * product of a batch is `batch_step` further on. */
 typedef struct {
-    long first, line_step, k_step;
+    long first, line_step, k_step, batch_step;
 } lw_steps;
 
 /* One factor. Its lines are the product's rows if it is the left one, and otherwise the columns. */
@@ -37,7 +39,7 @@ typedef struct {
 /* A factor on the device. */
 typedef struct {
     const char *first;
-    long line_step, k_step;
+    long line_step, k_step, batch_step;
 } lw_view;
 
 /* The sums' layout. Each is the total of `slices` parts, which share out its terms. */
@@ -48,12 +50,12 @@ typedef struct {
     long rows, columns, first_columns;
     long pitch; /* from row to row, in sums */
     long depth, slice_depth;
-    int slices;
+    int slices, batches;
 } lw_sheet;
 
 enum { LW_TILE_ROWS = 128, LW_TILE_COLUMNS = 64, LW_TILE_DEPTH = 16 };
 
-long lw_count_tiles(const lw_sheet *sheet);
+long lw_count_tiles(const lw_sheet *sheet); /* of one product */
 
 /* How this GPU runs the tiles. It may have too little shared memory for them. */
 typedef enum { LW_NO_TILES, LW_TILES_BY_THREADS, LW_TILES_BY_MATRIX_UNITS } lw_tile_power;

@@ -98,8 +98,8 @@ template <class T, int Lines, lw_grain Grain, int Width> struct lw_feed {
         long item_step = Grain == LW_ALONG_K ? view.k_step : view.line_step;
         run_step = Grain == LW_ALONG_K ? view.line_step : view.k_step;
         panel_step = LW_TILE_DEPTH * view.k_step;
-        from = view.first + first_line * view.line_step + first_k * view.k_step + run() * run_step +
-               item() * item_step;
+        from = view.first + blockIdx.z * view.batch_step + first_line * view.line_step +
+               first_k * view.k_step + run() * run_step + item() * item_step;
         lines = line_count - first_line < Lines ? (int)(line_count - first_line) : Lines;
     }
 
@@ -280,7 +280,7 @@ __device__ inline void lw_sweep(Patch &patch, const lw_sheet &sheet, lw_corner c
     lw_await_copies<0>();
 }
 
-/* The grid has a block for each tile along x, and for each slice along y. */
+/* The grid has a block for each tile along x, each slice along y and each product of a batch along z. */
 template <class T, class Sum, lw_grain Left, lw_grain Right>
 __global__ void __launch_bounds__(LW_TILE_THREADS, LW_TILES_AT_ONCE)
     lw_tiled_product(lw_sheet sheet, lw_view left, lw_view right)
@@ -293,7 +293,8 @@ __global__ void __launch_bounds__(LW_TILE_THREADS, LW_TILES_AT_ONCE)
         lw_sweep<T, Left, Right, 16 / sizeof(T)>(patch, sheet, corner, left, right);
     else
         lw_sweep<T, Left, Right, 1>(patch, sheet, corner, left, right);
-    patch.store((Sum *)sheet.values + (blockIdx.y * sheet.rows + corner.row) * sheet.pitch + corner.column,
+    long part = (long)blockIdx.z * sheet.slices + blockIdx.y;
+    patch.store((Sum *)sheet.values + (part * sheet.rows + corner.row) * sheet.pitch + corner.column,
                 sheet.pitch, sheet.rows - corner.row, sheet.columns - corner.column);
 }
 

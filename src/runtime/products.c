@@ -11,13 +11,13 @@
 #include <limits.h>
 #include <stdio.h>
 
-enum {
-    LEAST_SIDE = 8,
-    LEAST_DEPTH = 16,
-    LEAST_TERMS = 1 << 21, /* with fewer, the plain kernel ends before a second launch would */
-    TILES_TO_FILL = 264,   /* two on each of an H100's multiprocessors */
-    LEAST_SLICE_DEPTH = 128,
-};
+enum { PROCESSORS = 132, TILES_ON_EACH = 2, LEAST_SLICE_DEPTH = 64, MOST_BATCHES = 65535 };
+/* Under LW_FORCE, a product with these many rows, columns and terms gets tiles, whether or not they pay. */
+enum { FORCED_SIDE = 8, FORCED_DEPTH = 16 };
+
+/* An H100's. The plain kernel is held back by its loads, or if it has few threads by the steps of each. */
+static const double plain_rate = 2e12, plain_step_seconds = 30e-9;
+static const double tile_step_seconds = 40e-9, tile_launch_seconds = 6e-6, seconds_per_sum = 6e-12;
 
 static const double library_startup_seconds = 0.15;
 /* Multiply-adds a second. cuBLAS's is an H100's, so a slower GPU waits longer than it need. */
@@ -58,9 +58,14 @@ long lw_count_tiles(const lw_sheet *sheet)
     return ((sheet->rows - 1) / LW_TILE_ROWS + 1) * ((sheet->columns - 1) / LW_TILE_COLUMNS + 1);
 }
 
+static double count_sums(const lw_sheet *sheet)
+{
+    return (double)sheet->rows * (double)sheet->columns * sheet->batches;
+}
+
 static double count_terms(const lw_sheet *sheet)
 {
-    return (double)sheet->rows * (double)sheet->columns * (double)sheet->depth;
+    return count_sums(sheet) * (double)sheet->depth;
 }
 
 static double part_within_outline(const lw_sheet *sheet)
@@ -68,33 +73,44 @@ static double part_within_outline(const lw_sheet *sheet)
     return sheet->outline == LW_RECTANGLE ? 1 : 1 - 0.5 * (double)(sheet->rows - 1) / (double)sheet->columns;
 }
 
-static bool suits_tiles(const lw_sheet *sheet)
-{
-    long side = LW_MIN(sheet->rows, sheet->columns);
-    if (side < 1 || sheet->depth < 1 || LW_MAX(LW_MAX(sheet->rows, sheet->pitch), sheet->depth) > INT_MAX / 2)
-        return false;
-    if (lw_set.products != LW_PRODUCTS_AS_THEY_PAY)
-        return lw_set.products != LW_PRODUCTS_BY_LOOPS;
-    return side >= LEAST_SIDE && sheet->depth >= LEAST_DEPTH &&
-           (lw_set.force || count_terms(sheet) >= LEAST_TERMS);
-}
-
 /* Where the tiles are too few to fill the device, several blocks share out the terms of each. */
 static void slice(lw_sheet *sheet)
 {
-    long tiles = lw_count_tiles(sheet);
-    long wanted = LW_MAX(LW_MIN(TILES_TO_FILL / tiles, sheet->depth / LEAST_SLICE_DEPTH), 1);
+    long room = PROCESSORS * TILES_ON_EACH / sheet->batches / lw_count_tiles(sheet);
+    long wanted = LW_MAX(LW_MIN(room, sheet->depth / LEAST_SLICE_DEPTH), 1);
     sheet->slice_depth = LW_ROUND_UP((sheet->depth - 1) / wanted + 1, LW_TILE_DEPTH);
     sheet->slices = (int)((sheet->depth - 1) / sheet->slice_depth + 1);
+}
+
+static bool tiles_pay(const lw_sheet *sheet)
+{
+    if (lw_set.products != LW_PRODUCTS_AS_THEY_PAY)
+        return lw_set.products != LW_PRODUCTS_BY_LOOPS;
+    if (lw_set.force && LW_MIN(sheet->rows, sheet->columns) >= FORCED_SIDE && sheet->depth >= FORCED_DEPTH)
+        return true;
+    double blocks = (double)lw_count_tiles(sheet) * sheet->slices * sheet->batches;
+    double tiled = tile_launch_seconds + count_sums(sheet) * sheet->slices * seconds_per_sum +
+                   LW_MAX(blocks / PROCESSORS, 1) * (double)sheet->slice_depth * tile_step_seconds;
+    return tiled < LW_MAX(count_terms(sheet) / plain_rate, (double)sheet->depth * plain_step_seconds);
+}
+
+static bool is_within(long value, long most)
+{
+    return value >= 1 && value <= most;
 }
 
 lw_sheet lw_lay_out_product(lw_run *run, lw_shape shape, size_t sum_size)
 {
     lw_sheet sheet = sheet_of(shape);
-    if (lw_set.strict || !suits_tiles(&sheet))
+    if (lw_set.strict || !is_within(sheet.rows, INT_MAX / 2) || !is_within(sheet.columns, INT_MAX / 2) ||
+        !is_within(sheet.depth, INT_MAX / 2) || !is_within(shape.batches, MOST_BATCHES))
         return sheet;
+    sheet.batches = (int)shape.batches;
     slice(&sheet);
-    sheet.values = lw_borrow(run, (size_t)(sheet.slices * sheet.rows * sheet.pitch) * sum_size);
+    if (!tiles_pay(&sheet))
+        return sheet;
+    sheet.values =
+        lw_borrow(run, (size_t)(sheet.rows * sheet.pitch * sheet.slices * sheet.batches) * sum_size);
     if (sheet.values) {
         run->reorders = true;
         run->product_depth = LW_MAX(run->product_depth, sheet.depth);
@@ -171,7 +187,8 @@ bool lw_multiply_by_library(lw_run *run, const char *where, lw_sheet *sheet, lw_
 {
     layout rows = layout_of(left, sheet->rows, sheet->depth, (long)size);
     layout columns = layout_of(right, sheet->columns, sheet->depth, (long)size);
-    if (lw_device_is_emulated || !rows.pitch || !columns.pitch || !library_pays(sheet, power))
+    if (lw_device_is_emulated || sheet->batches > 1 || !rows.pitch || !columns.pitch ||
+        !library_pays(sheet, power))
         return false;
     if (!library.was_tried)
         open_library();

@@ -21,6 +21,22 @@ static double get(const matrix *of, int row, int column)
     return of->values[row * of->columns + column];
 }
 
+static double dot(int count, const double *x, const double *y, int step)
+{
+    double sum = 0;
+    for (int k = 0; k < count; k++)
+        sum += x[k] * y[k * step];
+    return sum;
+}
+
+static double dot_and_one(int count, const double *x, const double *y)
+{
+    double sum = 1;
+    for (int k = 0; k < count; k++)
+        sum += x[k] * y[k];
+    return sum;
+}
+
 /* ---- Products ---- */
 
 static void textbook(int m, int n, int p, const double *a, const double *b, double *c)
@@ -49,11 +65,27 @@ static void scaled_first(int m, int n, int p, double alpha, double beta, double 
     }
 }
 
-static void sum_outermost(int m, int n, int p, const double *a, const double *b, double *c)
+static void by_calls(int m, int n, int p, const double *a, const double *b, double *c)
 {
-    for (int k = 0; k < p; k++) /* product */
+    for (int i = 0; i < m; i++) /* product */
         for (int j = 0; j < n; j++)
-            for (int i = 0; i < m; i++)
+            c[i * n + j] -= 2 * dot(p, a + i * p, b + j, n);
+}
+
+static void in_batches(int count, int m, int n, int p, double **a, const double *b, double *c)
+{
+    for (int t = 0; t < count; t++) /* product */
+        for (int i = 0; i < m; i++)
+            for (int j = 0; j < n; j++)
+                for (int k = 0; k < p; k++)
+                    c[(t * m + i) * n + j] += a[t * m + i][k] * b[(t * p + k) * n + j];
+}
+
+static void sum_outermost(unsigned m, unsigned n, unsigned p, const double *a, const double *b, double *c)
+{
+    for (unsigned k = 0; k < p; k++) /* product */
+        for (unsigned j = 0; j < n; j++)
+            for (unsigned i = 0; i < m; i++)
                 c[i + j * m] -= b[k + j * p] * a[i + k * m] / 2;
 }
 
@@ -251,6 +283,13 @@ static void sliding(int m, int n, int p, const double *a, const double *b, doubl
                 c[i * n + j] += a[i + j + k] * b[k * n + j];
 }
 
+static void by_other_calls(int m, int n, int p, const double *a, const double *b, double *c)
+{
+    for (int i = 0; i < m; i++) /* no product */
+        for (int j = 0; j < n; j++)
+            c[i * n + j] += dot_and_one(p, a + i * p, b + j * p) + (i < j ? dot(p, a + i * p, b + j, n) : 0);
+}
+
 static void of_integers(int m, int n, int p, const int *a, const int *b, int *c)
 {
     for (int i = 0; i < m; i++) /* no product */
@@ -323,6 +362,10 @@ static void run_products(int m, int n, int p, double *a, double *b)
     show("scaled_first", c);
     sum_outermost(m, n, p, a, b, c = drawn(size));
     show("sum_outermost", c);
+    by_calls(m, n, p, a, b, c = drawn(size));
+    show("by_calls", c);
+    in_batches(2, m, n, p, drawn_rows(2 * m, p), drawn(2 * size), c = drawn(2 * size));
+    show("in_batches", c + m * n / 2);
     matrix left = {m, p, a}, right = {p, n, b}, result = {m, n, drawn(size)};
     in_structs(&left, &right, &result);
     show("in_structs", result.values);
@@ -372,6 +415,7 @@ static void run_near_misses(int m, int n, int p, double *a, double *b)
     skipping(m, n, p, a, b, c);
     growing_sums(m, a, b, c);
     sliding(m, n, p, a, b, c);
+    by_other_calls(m, n, p, a, b, c);
     show("the others", c);
     int *x = malloc(sizeof(int) * size), *z = calloc(size, sizeof(int));
     for (long k = 0; k < size; k++)
