@@ -34,7 +34,6 @@
 
 #define LW_PLACE_CPU_THREADS "cpu-threads"
 
-#define LW_ADVICE_PRODUCT "tiled-product"
 #define LW_ADVICE_INTERCHANGE "interchange"
 #define LW_ADVICE_DISTRIBUTION "distribution"
 #define LW_ADVICE_SCALAR_EXPANSION "scalar-expansion"
@@ -49,5 +48,6 @@
 #define LW_OPTIMISATION_WAVES "waves"
 #define LW_OPTIMISATION_PIVOTS "pivots"
 #define LW_OPTIMISATION_ABREAST "abreast"
+#define LW_OPTIMISATION_PRODUCT "tiled-product"
 
 #endif

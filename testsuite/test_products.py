@@ -110,7 +110,8 @@ def test_cublas_is_loaded_only_when_it_is_used(forms):
 
 def test_a_short_sum_a_check_in_it_and_the_directive_targets_keep_the_plain_nest(lw):
     checked = "#include <assert.h>\n" + SMALL.replace("c[i][j] +=", "{ assert(a[i][k] < 9); c[i][j] +=")
-    assert "lw_multiply" not in kernels_of(lw.port(checked.replace("* b[k][j];", "* b[k][j]; }"), flags=["-DTERMS=30"]))
+    checked = checked.replace("* b[k][j];", "* b[k][j]; }")
+    assert "lw_multiply" not in kernels_of(lw.port(checked, flags=["-DTERMS=30"]))
     assert "lw_multiply" in kernels_of(lw.port(SMALL, flags=["-DTERMS=30"]))
     assert "lw_product.cuh" not in kernels_of(lw.port(SMALL, flags=["-DTERMS=3"]))
     port = lw.port(SMALL, options=["--all", "--target", "openacc"], flags=["-DTERMS=30"])
@@ -118,9 +119,16 @@ def test_a_short_sum_a_check_in_it_and_the_directive_targets_keep_the_plain_nest
     assert "tiles" not in (port.folder / "src" / "input.c").read_text()
 
 
+def test_it_is_advice_that_can_be_switched_off(lw):
+    source = INPUTS / "speed" / "product.c"
+    assert "tiled-product=off" in lw("explain", f"{source}:15", source).stdout
+    port = lw.port(SMALL, options=["--all", "--set", "input.c:9:tiled-product=off"], flags=["-DTERMS=30"])
+    assert "lw_multiply" not in kernels_of(port) and 9 in port.compare().kernels
+
+
 @pytest.mark.nvcc
 @pytest.mark.unsanitized
 def test_nvcc_compiles_the_tiles_for_the_matrix_units(lw):
     port = lw.port(SMALL, flags=["-DTERMS=30"])
-    run("nvcc", "-std=c++17", "-arch=sm_90", "-Iruntime", "-ptx", "kernels/input.cu", "-o", "input.ptx", cwd=port.folder)
+    run("nvcc", "-std=c++17", "-arch=sm_90", "-Iruntime", "-ptx", "kernels/input.cu", cwd=port.folder)
     assert "mma.sync" in (port.folder / "input.ptx").read_text()

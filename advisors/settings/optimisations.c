@@ -26,6 +26,11 @@ static bool is_abreast(const lw_kernel *kernel)
     return kernel->is_abreast;
 }
 
+static bool has_product(const lw_kernel *kernel)
+{
+    return kernel->product;
+}
+
 static const optimisation optimisations[] = {
     {LW_OPTIMISATION_WAVES, "whether dependent iterations run in waves, with a launch for each",
      "Each iteration needs earlier ones, but only those of earlier waves, so the port runs a whole wave at "
@@ -40,6 +45,10 @@ static const optimisation optimisations[] = {
      "A team's members walk down a column, where each would fetch a line of memory for one element. The port "
      "puts neighbouring teams side by side in each warp, so that they read along a row together.",
      is_abreast},
+    {LW_OPTIMISATION_PRODUCT, "whether a matrix product's sums are made beforehand, in tiles",
+     "The nest multiplies two matrices, and a plain kernel would load two elements for each multiplication. "
+     "The port makes the sums first, in tiles that share their loads. It adds the terms in another order.",
+     has_product},
 };
 
 static const optimisation *optimisation_named(const char *name)

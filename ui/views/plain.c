@@ -128,8 +128,9 @@ static const wording decisions[] = {
 };
 
 static const wording advices[] = {
-    {LW_ADVICE_PRODUCT, "These loops multiply two matrices, so the port hands that to a routine made for it. "
-                        "Your code stays as it is."},
+    {LW_OPTIMISATION_PRODUCT,
+     "These loops multiply two matrices, so the port hands that to a routine made for it. "
+     "Your code stays as it is."},
     {LW_ADVICE_INTERCHANGE,
      "Put the loop over {inner|the other index} outside, and the loop over {index} inside. Each thread then "
      "takes one {inner|of the former}, and goes through {index} in order."},

@@ -171,7 +171,7 @@ bool lw_cu_print_product(lw_cu_kernel *kernel, const lw_stmt *stmt)
         lw_cu_refuse(printer->source, "a goto or a switch may pass over the sum at line %u", printer->line);
     kernel->product = LW_NEW(printer->arena, struct lw_cu_product);
     printer->source->uses_products = true;
-    printer->cause = lw_cu_mark(printer, LW_ADVICE_PRODUCT,
+    printer->cause = lw_cu_mark(printer, LW_OPTIMISATION_PRODUCT,
                                 "The sums over %s were made beforehand, so a thread looks its own up.",
                                 lw_counter_name(product->k_loop));
     (product->call ? print_call : print_loop)(kernel, stmt);
@@ -208,7 +208,7 @@ static const char *describe_matrix(const lw_cu_kernel *kernel, const lw_matrix *
     if (!data)
         return lw_cu_refuse(host->source, "%s has no place on the device", array->name).text;
     const char *mark = lw_cu_mark(
-        host, LW_ADVICE_PRODUCT,
+        host, LW_OPTIMISATION_PRODUCT,
         "This is where the %s factor starts in %s, and how many bytes a step in %s and in %s moves.", side,
         matrix->array->name, lw_counter_name(line_loop), lw_counter_name(kernel->plan->product->k_loop));
     const char *steps = steps_text(kernel, &matrix->element), *name = lw_cu_outer_name(host, side);
@@ -234,7 +234,7 @@ void lw_cu_describe_product(lw_cu_kernel *kernel)
                                   product->batch.loop ? product->batch.trips : lw_make_long(host->arena, 1)});
     kernel->product->shape = lw_cu_outer_name(host, "shape");
     lw_cu_line(host, "%slw_shape %s = {%s, %s};",
-               lw_cu_mark(host, LW_ADVICE_PRODUCT,
+               lw_cu_mark(host, LW_OPTIMISATION_PRODUCT,
                           "The product has a row for each %s, a column for each %s and a term for each %s.",
                           lw_counter_name(product->rows.loop), lw_counter_name(product->columns.loop),
                           lw_counter_name(product->k_loop)),
@@ -258,7 +258,7 @@ void lw_cu_start_product(const lw_cu_kernel *kernel, const char *where)
     for (size_t i = 0; kernel->product && i < kernel->product->summands.count; i++) {
         const lw_summand *summand = &kernel->plan->product->summands.items[i];
         const variables *names = &kernel->product->summands.items[i];
-        const char *mark = lw_cu_mark(host, LW_ADVICE_PRODUCT,
+        const char *mark = lw_cu_mark(host, LW_OPTIMISATION_PRODUCT,
                                       "This makes every sum of %s at once, if that pays at this size.",
                                       lw_expr_text(host->arena, summand->node));
         lw_cu_line(host, "%sauto %s = lw_multiply<%s, %s, %s, %s>(run, %s, %s, %s, %s);", mark, names->sums,
