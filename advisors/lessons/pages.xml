@@ -15,6 +15,7 @@
     <file alias="size-dependent">size-dependent.md</file>
     <file alias="unused-branch">unused-branch.md</file>
     <file alias="data-check">data-check.md</file>
+    <file alias="own-slice">own-slice.md</file>
   </gresource>
   <gresource prefix="/loopwright/lessons/serial">
     <file alias="anti-dependence">anti-dependence.md</file>

@@ -224,7 +224,7 @@ static const char *find_fault(chain *path, const lw_guard *guard)
     case LW_GUARD_DISJOINT:
         return find_overlap(path, guard);
     case LW_GUARD_DISTINCT_ROWS:
-    case LW_GUARD_NO_EXIT:
+    case LW_GUARD_WATCHED:
         return NULL;
     default:
         return find_disorder(path, guard);

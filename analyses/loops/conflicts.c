@@ -156,6 +156,35 @@ static bool has_cells(const lw_memory *memory)
     return false;
 }
 
+/* A guard that no iteration's list could be longer than its slice would seldom pass, so this is tried first.
+ */
+static bool keeps_to_slices(lw_judgement *j, const lw_memory *memory, findings *found)
+{
+    lw_touches touches = {0};
+    LW_EACH(touch, memory->touches)
+        if (!(*touch)->before_loop)
+            LW_PUSH(j->nest->arena, touches, *touch);
+    lw_slices slices = lw_confine_touches(j->nest, &touches);
+    if (slices.count == 0 || j->trusts_subscripts)
+        return false;
+    findings confined = test_pairs(j, &touches, true);
+    if (confined.outcome != LW_INDEPENDENT || confined.atomic.count > 0)
+        return false;
+    *found = confined;
+    LW_EACH(slice, slices)
+        LW_PUSH(j->nest->arena, j->loop->slices, *slice);
+    const lw_expr *cause = NULL;
+    LW_EACH(touch, touches)
+        cause = !cause && (*touch)->is_write ? (*touch)->place : cause;
+    LW_PUSH(j->nest->arena, found->needs,
+            (lw_need){.reason = LW_REASON_OWN_SLICE,
+                      .kind = LW_GUARD_WATCHED,
+                      .text = lw_format(j->nest->arena, "each iteration keeps to its own slice of %s",
+                                        memory->array.name),
+                      .cause = cause});
+    return true;
+}
+
 static void judge_array(lw_judgement *j, lw_memory *memory)
 {
     lw_nest *nest = j->nest;
@@ -166,7 +195,7 @@ static void judge_array(lw_judgement *j, lw_memory *memory)
         is_scratch = lw_try_scratch(nest, memory, false);
     if (is_scratch == LW_YES)
         return;
-    if (found.outcome != LW_INDEPENDENT || found.atomic.count > 0)
+    if (found.outcome == LW_INDEPENDENT ? found.atomic.count > 0 : !keeps_to_slices(j, memory, &found))
         found = test_pairs(j, &touches, true);
     if (found.outcome != LW_INDEPENDENT && is_scratch == LW_GAVE_UP && j->trusts_subscripts &&
         lw_try_scratch(nest, memory, true) == LW_YES) {

@@ -122,12 +122,12 @@ static bool is_possible(test *t, const lw_split *split)
     return answer != LW_NO;
 }
 
-static const char *long_running_text(lw_problem *p, const lw_touch *touch, lw_side side, int least)
+static const char *long_running_text(lw_problem *p, const lw_touch *touch, lw_side side, int least, int inner)
 {
     const char *text = domain_text(touch, p, side, FULL);
     for (const lw_level *level = touch->level; level; level = level->parent)
         if (!level->trips || level->trips->count > 0)
-            text = lw_format(p->arena, "%s and %d <= %s", text, level->parent ? MIN(least, 8) : least,
+            text = lw_format(p->arena, "%s and %d <= %s", text, level->parent ? MIN(least, inner) : least,
                              lw_value_text(p, level->counter, side));
     return text;
 }
@@ -153,12 +153,13 @@ bool lw_is_plausible_guard(const lw_pair *pair, const lw_term *guard)
     static const int lengths[] = {1 << 20, 100, 16, 1};
     if (!guard || guard->size > LARGEST_GUARD)
         return false;
-    bool in_rows = has_rows(pair->first) && has_rows(pair->second);
+    bool in_rows = has_rows(pair->first) || has_rows(pair->second);
+    int inner = in_rows ? 2 : 8;
     for (size_t i = in_rows ? 2 : 0; i < G_N_ELEMENTS(lengths); i++) {
         g_autoptr(lw_problem) p = new_problem(pair);
         const char *holds = lw_condition_text(p, guard, LW_FIRST);
-        const char *first = long_running_text(p, pair->first, LW_FIRST, lengths[i]);
-        const char *second = long_running_text(p, pair->second, LW_SECOND, lengths[i]);
+        const char *first = long_running_text(p, pair->first, LW_FIRST, lengths[i], inner);
+        const char *second = long_running_text(p, pair->second, LW_SECOND, lengths[i], inner);
         const char *runs = lw_format(p->arena, "%s and %s", first, second);
         lw_problem_add_context(p, pair->nest->context);
         if (lw_problem_solve(p, runs) != LW_NO)

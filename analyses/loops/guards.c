@@ -30,7 +30,7 @@ void lw_add_guard(lw_arena *arena, lw_guards *guards, lw_guard guard)
 {
     LW_EACH(known, *guards)
         if (known->kind == guard.kind && known->first == guard.first && known->second == guard.second &&
-            (guard.kind != LW_GUARD_NO_EXIT || strcmp(known->text, guard.text) == 0) &&
+            (guard.kind != LW_GUARD_WATCHED || strcmp(known->text, guard.text) == 0) &&
             (!guard.condition || lw_same_expr(known->condition, guard.condition))) {
             known->same_is_safe &= guard.same_is_safe;
             known->hides_code |= guard.hides_code;
@@ -93,6 +93,7 @@ static const char *doubt_of(const lw_need *need)
                                   "condition that the loop does not change"},
         {LW_REASON_DATA_CHECK,
          "would keep the iterations in order, but it is called only on the way to stopping the program"},
+        {LW_REASON_OWN_SLICE, "has a subscript that the data decide"},
         {LW_REASON_RANGES_OVERLAP, "runs over a range that an array gives, and two ranges may overlap"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(doubts); i++)
@@ -109,6 +110,6 @@ void lw_explain_needs(lw_judgement *j, lw_reasons *reasons)
         if (!is_needless(need) && g_hash_table_add(said, (void *)text_of(arena, need)))
             lw_add_reason(j, reasons, need->reason, need->cause->origin.range, "%s %s. The %s that %s.",
                           lw_expr_text(arena, need->cause), doubt_of(need),
-                          need->kind == LW_GUARD_NO_EXIT ? "kernel checks" : "port checks before the loop",
+                          need->kind == LW_GUARD_WATCHED ? "kernel checks" : "port checks before the loop",
                           text_of(arena, need));
 }

@@ -41,6 +41,10 @@ void lw_find_mirrors(lw_judgement *j);
  */
 lw_answer lw_try_scratch(lw_nest *nest, lw_memory *memory, bool is_trusted);
 
+/* The slices to which subscripts that follow the data seem meant to keep. If there are any, replaces the
+ * touches by copies that do. */
+lw_slices lw_confine_touches(const lw_nest *nest, lw_touches *touches);
+
 /* The touches of a memory in the loop, less those that repeat an earlier one. */
 lw_touches lw_distinct_touches(lw_nest *nest, const lw_memory *memory);
 /* Whether two touches of one memory can overlap at all, in any iterations. */

@@ -146,6 +146,14 @@ typedef struct {
 } lw_block_request;
 typedef LW_VEC(lw_block_request) lw_block_requests;
 
+/* A subscript that must be from `start` to before `start + length`, both of which are entry expressions of
+ * type long. If it `moves`, that range is `length` higher in each iteration. */
+typedef struct {
+    const lw_expr *subscript, *start, *length;
+    bool moves;
+} lw_slice;
+typedef LW_VEC(lw_slice) lw_slices;
+
 /* ---- Guards ---- */
 
 typedef enum {
@@ -156,7 +164,7 @@ typedef enum {
     LW_GUARD_DISTINCT_ROWS, /* no byte is in two rows of `first`, in the same sense */
     LW_GUARD_NO_REPEATS,    /* the integers within the bounds of `first` all differ */
     LW_GUARD_ASCENDING,     /* they never decrease */
-    LW_GUARD_NO_EXIT,       /* none of the loop's `exits` is reached, which only running it can show */
+    LW_GUARD_WATCHED,       /* one of the loop's `exits` or `slices`, which only running it can show */
 } lw_guard_kind;
 
 typedef struct {
@@ -201,6 +209,7 @@ struct lw_loop {
     /* Calls from which control can only go on to stop the program. The other facts take it that none is
      * reached. */
     lw_exprs exits;
+    lw_slices slices;     /* only the verdict rests on these, and no other fact */
     lw_vars inputs;       /* scalar variables from outside whose earlier values are used, pointers included */
     lw_functions callees; /* with bodies, each after those that it calls */
     bool sets_live_errno; /* a maths call in it may set errno, and later code may look */

@@ -25,6 +25,7 @@ core_sources += files(
   'scratch.c',
   'search.c',
   'selectors.c',
+  'slices.c',
   'solver.c',
   'state.c',
   'subscripts.c',

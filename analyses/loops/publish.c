@@ -152,6 +152,11 @@ lw_loop *lw_lasting_loop(const lw_nest *nest)
     LASTING_VEC(arena, loop->updates);
     LASTING_VEC(arena, loop->nan_risks);
     LASTING_VEC(arena, loop->exits);
+    LASTING_VEC(arena, loop->slices);
+    LW_EACH(slice, loop->slices) {
+        slice->start = lw_lasting_expr(nest->facts, slice->start);
+        slice->length = lw_lasting_expr(nest->facts, slice->length);
+    }
     LASTING_VEC(arena, loop->assumed_scratch);
     LASTING_VEC(arena, loop->blocks);
     LW_EACH(block, loop->blocks)

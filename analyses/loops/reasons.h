@@ -16,6 +16,7 @@
 #define LW_REASON_RANGES_OVERLAP "ranges-overlap" /* k from start[i] to start[i + 1] */
 #define LW_REASON_UNUSED_BRANCH "unused-branch"   /* if (verbose) printf(...) */
 #define LW_REASON_DATA_CHECK "data-check"         /* assert(x[i] > 0) */
+#define LW_REASON_OWN_SLICE "own-slice"           /* list[i * most + count++] = j */
 
 /* Of a serial loop. */
 #define LW_REASON_FLOW_DEPENDENCE "flow-dependence"     /* a[i] = a[i - 1] */

@@ -205,6 +205,7 @@ static void pronounce(lw_judgement *j)
     if (j->serial.count + j->unknown.count > 0) {
         loop->verdict = j->serial.count > 0 ? LW_SERIAL : LW_UNKNOWN;
         loop->guards = (lw_guards){0};
+        loop->slices = (lw_slices){0};
         add_reasons(j, j->serial.count > 0 ? &j->serial : &j->unknown);
         return;
     }

@@ -53,6 +53,7 @@ typedef struct {
     int calls;                /* how many are being followed */
     bool in_loop_test;
     long steps;
+    unsigned checks;   /* so far: calls that became the nest's exits */
     unsigned stores;   /* so far, to shared memory */
     lw_state switched; /* on entering the innermost switch */
     const lw_term *selector;

@@ -83,10 +83,11 @@ static void need_no_exit(lw_walker *w, const lw_expr *call)
 {
     lw_range at = call->origin.range;
     g_autofree char *file = g_path_get_basename(at.file->path);
+    w->checks++;
     LW_PUSH(w->arena, w->nest->exits, call);
     LW_PUSH(w->arena, w->nest->assumptions,
             (lw_need){.reason = LW_REASON_DATA_CHECK,
-                      .kind = LW_GUARD_NO_EXIT,
+                      .kind = LW_GUARD_WATCHED,
                       .text = lw_format(w->arena, "no iteration fails the check at %s:%u", file, at.line),
                       .cause = lw_operand(call, 0)});
 }

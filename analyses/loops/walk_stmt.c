@@ -100,6 +100,8 @@ static void run_if(lw_walker *w, const lw_stmt *stmt)
     const lw_term *opens = form && form->opener ? peek_at_condition(w, form->opener) : NULL;
     const lw_term *test = lw_evaluate_condition(w, stmt->expr);
     lw_state before = w->state;
+    unsigned checks = w->checks;
+    size_t jumps = w->jumps.count;
     lw_assume(w, test);
     lw_run_stmt(w, stmt->body);
     if (opens && w->state.reachable)
@@ -109,7 +111,11 @@ static void run_if(lw_walker *w, const lw_stmt *stmt)
     lw_assume(w, lw_term_not(test));
     if (stmt->otherwise)
         lw_run_stmt(w, stmt->otherwise);
+    bool is_check = w->checks > checks && w->jumps.count == jumps && after.reachable != w->state.reachable;
     lw_join_state(w, after);
+    /* Every iteration passes a check, so what follows one is not conditional. */
+    if (is_check && w->state.path && w->state.path->older == before.path)
+        w->state.path = before.path;
 }
 
 static const lw_term *selects(lw_walker *w, const lw_stmt *label)

@@ -6,10 +6,13 @@
 
 #include <string.h>
 
+enum { MOST_ALARMS = 3 };      /* in a row, after which a loop stays on the host */
 enum { GAP_LIMIT = 32 << 10 }; /* copying this much for nothing is cheaper than another copy */
 
 lw_cell *lw_alarm(lw_run *run, bool needs_backup)
 {
+    if (run->history->alarms >= MOST_ALARMS)
+        lw_fail(run, LW_GUARD, "the kernel does not keep raising alarms");
     run->has_alarm = true;
     run->needs_backup |= needs_backup;
     return lw_result_bytes(run, "the alarm", &run->alarm, (lw_element){LW_SIGNED, sizeof(int), 0});
@@ -73,17 +76,24 @@ void lw_make_backup(const lw_run *run)
     copy_pieces(run, false);
 }
 
+static const char *text_of(int alarm)
+{
+    if (alarm & LW_ALARM_EXIT)
+        return "no iteration stops the program";
+    return alarm & LW_ALARM_STRAY ? "each iteration keeps to its own slice"
+                                  : "no value that is compared is a NaN";
+}
+
 bool lw_takes_back(lw_run *run)
 {
     for (size_t k = 0; k < run->cells.count && !run->alarm; k++)
         if (run->cells.items[k]->host == &run->alarm)
             memcpy(&run->alarm, lw_value_of(run->cells.items[k]), sizeof run->alarm);
+    run->history->alarms = run->alarm ? run->history->alarms + 1 : 0;
     if (!run->alarm)
         return false;
     copy_pieces(run, true);
     run->reaches_further |= (run->alarm & LW_ALARM_EXIT) != 0;
-    lw_fail(run, LW_GUARD,
-            run->alarm & LW_ALARM_EXIT ? "no iteration stops the program"
-                                       : "no value that is compared is a NaN");
+    lw_fail(run, LW_GUARD, text_of(run->alarm));
     return true;
 }

@@ -160,6 +160,18 @@ template <class T> __device__ T lw_watch_for_nan(T value, int *alarm)
     return value;
 }
 
+/* Returns the subscript. A stray one is what the original would use too, so on a GPU the thread goes on. */
+template <class T> __device__ T lw_in_slice(T subscript, long start, long length, int *alarm)
+{
+    if ((long)subscript < start || (long)subscript - start >= length) {
+        lw_atomic(alarm, lw_bit_or(), (int)LW_ALARM_STRAY);
+#ifndef __CUDACC__
+        lw_emulated_abandon();
+#endif
+    }
+    return subscript;
+}
+
 /* In place of code that stops the program. No barrier waits for a thread that has exited. */
 static __device__ inline void lw_give_up(int *alarm)
 {

@@ -160,6 +160,32 @@ template <class T> LW_EITHER_SIDE lw_complex<T> lw_csqrt(lw_complex<T> z)
     return lw_complex<T>(z.re < 0 ? smaller : larger, copysign(z.re < 0 ? larger : smaller, z.im));
 }
 
+template <class T> LW_EITHER_SIDE lw_complex<T> lw_csinh(lw_complex<T> z)
+{
+    return lw_complex<T>(sinh(z.re) * cos(z.im), cosh(z.re) * sin(z.im));
+}
+
+template <class T> LW_EITHER_SIDE lw_complex<T> lw_ccosh(lw_complex<T> z)
+{
+    return lw_complex<T>(cosh(z.re) * cos(z.im), sinh(z.re) * sin(z.im));
+}
+
+/* Near the unit circle the logarithm of the modulus would lose its digits. */
+template <class T> LW_EITHER_SIDE lw_complex<T> lw_clog(lw_complex<T> z)
+{
+    T size = lw_cabs(z), large = fmax(fabs(z.re), fabs(z.im)), small = fmin(fabs(z.re), fabs(z.im));
+    bool is_near_one = size > (T)0.7 && size < (T)1.5;
+    return lw_complex<T>(is_near_one ? log1p((large - 1) * (large + 1) + small * small) / 2 : log(size),
+                         lw_carg(z));
+}
+
+template <class T> LW_EITHER_SIDE lw_complex<T> lw_cpow(lw_complex<T> z, lw_complex<T> power)
+{
+    if (z.re == 0 && z.im == 0 && power.re > 0)
+        return lw_complex<T>(0, 0);
+    return lw_cexp(power * lw_clog(z));
+}
+
 #undef LW_EITHER_SIDE
 
 #endif

@@ -67,6 +67,7 @@
 #include "lw_abreast.cuh"
 #include "lw_combine.cuh"
 #include "lw_complex.cuh"
+#include "lw_library.cuh"
 #include "lw_threads.cuh"
 
 /* Starts a kernel, and does not wait for it. `where` lists the original's loops, "FILE:LINE FILE:LINE". */

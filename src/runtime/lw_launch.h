@@ -115,10 +115,11 @@ typedef struct lw_cell lw_cell;
 /* A cell on the device that starts with the value at `host`, where lw_end stores it again. */
 lw_cell *lw_result_bytes(lw_run *run, const char *name, void *host, lw_element element);
 void *lw_device_cell(const lw_cell *cell); /* after lw_ready */
-/* An int for lw_watch_for_nan and lw_give_up. If it is raised, lw_end has the original loop run instead. That
- * `needs_backup` unless it is sure to write all that the kernels did, and reads none of it first. */
+/* An int for lw_watch_for_nan, lw_give_up and lw_in_slice. If it is raised, lw_end has the original loop run
+ * instead. That `needs_backup` unless it is sure to write all that the kernels did, and reads none of it
+ * first. */
 lw_cell *lw_alarm(lw_run *run, bool needs_backup);
-enum { LW_ALARM_NAN = 1, LW_ALARM_EXIT = 2 };
+enum { LW_ALARM_NAN = 1, LW_ALARM_EXIT = 2, LW_ALARM_STRAY = 4 };
 /* A value that the launcher has worked out itself, which lw_end stores at `host`. */
 void lw_final_bytes(lw_run *run, const char *name, void *host, const void *value, lw_element element);
 

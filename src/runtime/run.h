@@ -77,6 +77,7 @@ typedef struct {
 typedef struct lw_history {
     lw_account *account;
     bool is_described, has_noted_sum;
+    int alarms;                 /* in its latest runs */
     LW_LIST(lw_class_use) uses; /* by its arrays */
     /* For choice.c: */
     double slowness; /* the host's measured time over its estimate; 0 until measured */

@@ -56,7 +56,8 @@ void lw_describe_port(lw_page *page, const lw_plan *plan, const lw_port *port, c
         g_autoptr(GHashTable) said = g_hash_table_new(g_str_hash, g_str_equal);
         LW_EACH(guard, (*region)->guards)
             if (g_hash_table_add(said, (char *)guard->text))
-                lw_page_say(page, LW_STYLE_PLAIN, "    checked first: %s", guard->text);
+                lw_page_say(page, LW_STYLE_PLAIN, "    checked %s: %s",
+                            guard->kind == LW_GUARD_WATCHED ? "by the kernel" : "first", guard->text);
     }
     describe_loops_left(page, plan);
     describe_unsafe_loops(page, plan);

@@ -39,6 +39,9 @@ static const wording reasons[] = {
     {LW_REASON_UNUSED_BRANCH,
      "{code} (<line>) prints or stops the program, which the GPU cannot do. But it runs only if a condition "
      "holds that is known before the loop, so a guard looks at that."},
+    {LW_REASON_OWN_SLICE, "The data decide which element {code} (<line>) is. The GPU checks that each "
+                          "iteration keeps to its own part of "
+                          "the array. If one does not, your own loop runs instead."},
     {LW_REASON_DATA_CHECK, "{code} (<line>) is on the way to stopping the program, which the GPU cannot do. "
                            "If an iteration gets there, "
                            "the port takes back the GPU's work, and your own loop runs."},

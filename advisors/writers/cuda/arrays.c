@@ -270,7 +270,7 @@ static const char *guard_mark(const lw_cu_printer *printer, const lw_guard *guar
 
 static void write_guard(lw_cu_launcher *launcher, const lw_guard *guard, bool is_assumed)
 {
-    if (guard->kind == LW_GUARD_NO_EXIT)
+    if (guard->kind == LW_GUARD_WATCHED)
         return;
     lw_cu_printer *printer = launcher->printer;
     const char *mark = guard_mark(printer, guard, is_assumed);

@@ -10,7 +10,8 @@ static const char maths[] =
     " fdim floor fma fmax fmin fmod frexp hypot ilogb j0 j1 jn ldexp lgamma llrint llround log log10 log1p"
     " log2 logb lrint lround modf nearbyint nextafter pow remainder remquo rint round scalbln scalbn sin"
     " sincos sinh sqrt tan tanh tgamma trunc y0 y1 yn ";
-static const char complex_maths[] = " cabs carg ccos cexp cimag conj creal csin csqrt ";
+static const char complex_maths[] = " cabs carg ccos ccosh cexp cimag clog conj cpow creal csin csinh csqrt ";
+static const char generators[] = " rand_r erand48 nrand48 jrand48 ";
 static const char others[] = " abs labs llabs memcpy memset ";
 static const char builtins[] = " huge_val huge_valf nan nanf ";
 
@@ -18,11 +19,25 @@ static const char builtins[] = " huge_val huge_valf nan nanf ";
 static const struct {
     const char *name, *pattern;
 } idioms[] = {
-    {"isnan", "(int)(bool)isnan($)"},       {"isinf", "lw_isinf($)"},
-    {"isfinite", "(int)(bool)isfinite($)"}, {"finite", "(int)(bool)isfinite($)"},
-    {"isinf_sign", "lw_isinf($)"},          {"isnormal", "lw_isnormal($)"},
-    {"signbit", "(int)(bool)signbit($)"},   {"inf", "__builtin_huge_val()"},
-    {"inff", "__builtin_huge_valf()"},      {"expect", "(long)($)"},
+    {"isnan", "(int)(bool)isnan($)"},
+    {"isinf", "lw_isinf($)"},
+    {"isfinite", "(int)(bool)isfinite($)"},
+    {"finite", "(int)(bool)isfinite($)"},
+    {"isinf_sign", "lw_isinf($)"},
+    {"isnormal", "lw_isnormal($)"},
+    {"signbit", "(int)(bool)signbit($)"},
+    {"inf", "__builtin_huge_val()"},
+    {"inff", "__builtin_huge_valf()"},
+    {"expect", "(long)($)"},
+    {"popcount", "lw_popcount($)"},
+    {"popcountl", "lw_popcount($)"},
+    {"popcountll", "lw_popcount($)"},
+    {"clz", "lw_clz($)"},
+    {"clzl", "lw_clz($)"},
+    {"clzll", "lw_clz($)"},
+    {"ctz", "lw_ctz($)"},
+    {"ctzl", "lw_ctz($)"},
+    {"ctzll", "lw_ctz($)"},
 };
 
 typedef struct {
@@ -55,6 +70,14 @@ static const char *exact_argument(lw_cu_printer *printer, const lw_expr *argumen
     return lw_cu_cast(printer, argument->type, written).text;
 }
 
+static bool changes_generators(const lw_program *program)
+{
+    LW_EACH(function, program->functions)
+        if (strcmp((*function)->name, "lcong48") == 0)
+            return true;
+    return false;
+}
+
 static lw_cu_code call_library(lw_cu_printer *printer, const lw_expr *call, const lw_function *function)
 {
     lw_arena *arena = printer->arena;
@@ -75,9 +98,11 @@ static lw_cu_code call_library(lw_cu_printer *printer, const lw_expr *call, cons
         return (lw_cu_code){lw_format(arena, "%s(%s)", function->name, arguments.count ? "\"\"" : ""),
                             LW_CU_POSTFIX};
     g_autofree char *stem = g_strndup(name, strlen(name) - g_str_has_suffix(name, "f"));
-    if (is_listed(complex_maths, stem) && call->operands.count == 2 &&
-        lw_operand(call, 1)->type->kind == LW_TYPE_COMPLEX)
-        return (lw_cu_code){lw_format(arena, "lw_%s(%s)", stem, arguments.items[0]), LW_CU_POSTFIX};
+    bool is_complex = is_listed(complex_maths, stem) && arguments.count > 0 &&
+                      lw_operand(call, 1)->type->kind == LW_TYPE_COMPLEX;
+    if (is_complex || (is_listed(generators, name) && !changes_generators(printer->source->plan->program)))
+        return (lw_cu_code){lw_format(arena, "lw_%s(%s)", stem, lw_join(arena, &arguments, ", ")),
+                            LW_CU_POSTFIX};
     if (!is_maths(name) && !is_listed(others, name))
         return lw_cu_refuse(
             printer->source,

@@ -408,6 +408,19 @@ static lw_cu_code print_node(lw_cu_printer *printer, const lw_expr *expr)
     }
 }
 
+static lw_cu_code in_slice(lw_cu_printer *printer, const lw_slice *slice, lw_cu_code subscript)
+{
+    const char *start = lw_cu_expr(printer, slice->start, LW_CU_PREFIX);
+    const char *length = lw_cu_expr(printer, slice->length, LW_CU_PREFIX);
+    if (slice->moves)
+        start = lw_format(printer->arena, "%s + (long)%s * %s", start,
+                          lw_cu_binding_of(printer, printer->context->loop->counter).name, length);
+    return (lw_cu_code){lw_format(printer->arena, "lw_in_slice(%s, %s, %s, %s)",
+                                  lw_cu_wrap(printer->arena, subscript, LW_CU_ASSIGNMENT), start, length,
+                                  lw_cu_binding_of(printer, printer->context->alarm).name),
+                        LW_CU_POSTFIX};
+}
+
 lw_cu_code lw_cu_print(lw_cu_printer *printer, const lw_expr *expr)
 {
     const char *stand_in = g_hash_table_lookup(printer->replaced, expr);
@@ -415,6 +428,9 @@ lw_cu_code lw_cu_print(lw_cu_printer *printer, const lw_expr *expr)
         return (lw_cu_code){stand_in, LW_CU_PRIMARY};
     lw_cu_code own = printer->dialect->expr ? printer->dialect->expr(printer, expr) : (lw_cu_code){0};
     lw_cu_code code = own.text ? own : print_node(printer, expr);
+    for (size_t i = 0; printer->context && i < printer->context->slices.count; i++)
+        if (printer->context->slices.items[i].subscript == expr)
+            code = in_slice(printer, &printer->context->slices.items[i], code);
     for (size_t i = 0; printer->context && i < printer->context->nan_risks.count; i++)
         if (printer->context->nan_risks.items[i] == expr)
             return (lw_cu_code){lw_format(printer->arena, "lw_watch_for_nan(%s, %s)",

@@ -70,6 +70,7 @@ typedef struct {
     lw_exprs nan_risks;  /* see lw_loop */
     const lw_var *alarm; /* stands for the pointer to the flag that they and the loop's exits raise */
     const lw_loop *loop;
+    lw_slices slices; /* with the kernel's own variables for their starts and lengths */
 } lw_cu_context;
 
 struct lw_cu_printer {

@@ -480,10 +480,27 @@ void lw_cu_finish_team_results(lw_cu_kernel *kernel, const lw_cu_results *result
     }
 }
 
+/* An entry expression's value as the kernel can read it. */
+static const lw_expr *pass_value(lw_cu_kernel *kernel, const char *name, const lw_expr *value)
+{
+    if (value->kind == LW_EXPR_INT)
+        return value;
+    lw_arena *arena = kernel->printer->arena;
+    const lw_var *var = lw_make_var(arena, name, &lw_type_long);
+    name = lw_cu_add_parameter(kernel, "long ", name, lw_cu_evaluate(kernel->launcher, name, value));
+    lw_cu_bind(kernel->printer, var, (lw_cu_binding){.name = name});
+    return lw_make_load(arena, lw_make_place(arena, var));
+}
+
 void lw_cu_prepare_alarm(lw_cu_kernel *kernel)
 {
     lw_arena *arena = kernel->printer->arena;
-    bool needs_backup = kernel->loop->exits.count > 0;
+    LW_EACH(slice, kernel->loop->slices)
+        if (kernel->root_axis >= 0)
+            LW_PUSH(arena, kernel->context.slices,
+                    (lw_slice){slice->subscript, pass_value(kernel, "slice_start", slice->start),
+                               pass_value(kernel, "slice_length", slice->length), slice->moves});
+    bool needs_backup = kernel->loop->exits.count + kernel->context.slices.count > 0;
     if (!kernel->context.nan_risks.count && !needs_backup)
         return;
     const char *cell = lw_cu_outer_name(kernel->launcher->printer, "alarm");

@@ -1,0 +1,67 @@
+/* Functions of the C library and of the compiler that CUDA lacks, with glibc's results. */
+#ifndef LW_LIBRARY_CUH
+#define LW_LIBRARY_CUH
+
+/* ---- Generators whose state the caller keeps ---- */
+
+static __device__ inline int lw_rand_r(unsigned *seed)
+{
+    unsigned bits = 0;
+    for (int part = 0; part < 3; part++) {
+        *seed = *seed * 1103515245U + 12345U;
+        bits = bits << 10 | (*seed >> 16 & (part == 0 ? 2047U : 1023U));
+    }
+    return (int)bits;
+}
+
+static __device__ inline unsigned long lw_next_48_bits(unsigned short *state)
+{
+    unsigned long bits = (unsigned long)state[2] << 32 | (unsigned long)state[1] << 16 | state[0];
+    bits = (bits * 0x5DEECE66DUL + 0xB) & 0xFFFFFFFFFFFFUL;
+    for (int part = 0; part < 3; part++)
+        state[part] = (unsigned short)(bits >> 16 * part);
+    return bits;
+}
+
+static __device__ inline double lw_erand48(unsigned short *state)
+{
+    return (double)lw_next_48_bits(state) / 281474976710656.0;
+}
+
+static __device__ inline long lw_nrand48(unsigned short *state)
+{
+    return (long)(lw_next_48_bits(state) >> 17);
+}
+
+static __device__ inline long lw_jrand48(unsigned short *state)
+{
+    return (int)(lw_next_48_bits(state) >> 16);
+}
+
+/* ---- Bits, of an int or a long ---- */
+
+template <class T> __device__ int lw_popcount(T bits)
+{
+    unsigned long wide = sizeof bits == sizeof(int) ? (unsigned)bits : (unsigned long)bits;
+#ifdef __CUDACC__
+    return __popcll(wide);
+#else
+    return __builtin_popcountl(wide);
+#endif
+}
+
+template <class T> __device__ int lw_clz(T bits)
+{
+#ifdef __CUDACC__
+    return sizeof bits == sizeof(int) ? __clz((int)bits) : __clzll((long long)bits);
+#else
+    return sizeof bits == sizeof(int) ? __builtin_clz((unsigned)bits) : __builtin_clzl(bits);
+#endif
+}
+
+template <class T> __device__ int lw_ctz(T bits)
+{
+    return lw_popcount<T>(~bits & (bits - 1));
+}
+
+#endif
