@@ -153,7 +153,7 @@ bool lw_assume_independent(lw_loop_facts *facts, const lw_loop *loop, GError **e
     trusted->assumption =
         lw_format(facts->arena,
                   "ASSUMED by the user, not proven: no two iterations of the loop at line %u "
-                  "touch the same element%s. LW_CHECK=1 tests that on a given input.",
+                  "touch the same element%s. In CUDA, LW_CHECK=1 tests that on a given input.",
                   loop->stmt->origin.range.line, but);
     trusted->unassumed = memcpy(LW_NEW(facts->arena, lw_loop), listed, sizeof *listed);
     *listed = *trusted;

@@ -182,7 +182,7 @@ static void list_loop(const lister *l, const lw_loop *loop)
 
     size_t details = page->paragraphs.count;
     if (loop->assumption)
-        lw_page_line(page, LW_STYLE_CAUTION, "    assumed, and not proven: %s", loop->assumption);
+        lw_page_line(page, LW_STYLE_CAUTION, "    %s", loop->assumption);
     if (l->tier == LW_NOVICE) {
         list_plainly(l, loop, is_part, repeats);
     } else {

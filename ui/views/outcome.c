@@ -50,9 +50,8 @@ void lw_describe_port(lw_page *page, const lw_plan *plan, const lw_port *port, c
                      lw_place_text(page->arena, loop->stmt->origin.range), lw_loop_header(page->arena, loop),
                      loop->stmt->function->name);
         LW_EACH(kernel, (*region)->kernels)
-            lw_page_say(page, LW_STYLE_PLAIN, "    %s", kernel->why);
-        if (loop->assumption)
-            lw_page_say(page, LW_STYLE_CAUTION, "    assumed, and not proven: %s", loop->assumption);
+            lw_page_say(page, loop->assumption ? LW_STYLE_CAUTION : LW_STYLE_PLAIN, "    %s", kernel->why);
+
         g_autoptr(GHashTable) said = g_hash_table_new(g_str_hash, g_str_equal);
         LW_EACH(guard, (*region)->guards)
             if (g_hash_table_add(said, (char *)guard->text))

@@ -181,9 +181,8 @@ static void add_verdict(logger *g, const lw_loop *loop)
     bool says_decision = !g_str_equal(decision->id, LW_DECISION_NOT_INDEPENDENT);
     const char *message = lw_format(g->arena, "%s: %s%s%s%s%s", lw_verdict_name(loop->verdict),
                                     reason ? reason->message : lw_verdict_meaning(loop->verdict),
-                                    loop->assumption ? " Assumed, and not proven: " : "",
-                                    loop->assumption ? loop->assumption : "", says_decision ? " " : "",
-                                    says_decision ? decision->message : "");
+                                    loop->assumption ? " " : "", loop->assumption ? loop->assumption : "",
+                                    says_decision ? " " : "", says_decision ? decision->message : "");
     json_t *result = add_result(g, reason ? reason->id : lw_verdict_name(loop->verdict),
                                 lw_deserves_warning(&g->leads, loop) ? "warning" : "note", message,
                                 loop_location(g, loop, header_of(loop)));

@@ -142,7 +142,7 @@ static void find_clauses(lw_draft *d, lw_data_clauses *clauses, lw_data_clauses 
 static void append_assumption(GString *text, const lw_loop *loop)
 {
     if (loop->assumption)
-        g_string_append_printf(text, " Assumed, and not proven: %s.", loop->assumption);
+        g_string_append_printf(text, " %s", loop->assumption);
 }
 
 static const char *reason_for(const lw_draft *d, bool explains_tests)
