@@ -59,6 +59,9 @@ static const char *const migrations[] = {
     "CREATE TABLE compilations (text_hash TEXT PRIMARY KEY, output TEXT);",
 
     "ALTER TABLE regions ADD COLUMN tuned INTEGER NOT NULL DEFAULT 0;",
+
+    "ALTER TABLE profiles ADD COLUMN lineage TEXT;"
+    "ALTER TABLE profiled_loops ADD COLUMN marks TEXT;",
 };
 
 /* ---- Statements ---- */

@@ -2,44 +2,50 @@
 
 #include "profiles/database.h"
 
-bool lw_store_profile(lw_store *store, const char *source_hash, const lw_strings *arguments,
-                      const lw_timings *timings, GError **error)
+bool lw_store_profile(lw_store *store, const char *source_hash, const char *lineage,
+                      const lw_strings *arguments, const lw_timings *timings, GError **error)
 {
     lw_begin_writing(store);
-    lw_finish(store,
-              lw_query(store,
-                       "INSERT INTO profiles (started, source_hash, arguments, seconds) "
-                       "VALUES (strftime('%Y-%m-%dT%H:%M:%SZ'), ?, ?, ?)",
-                       "ttd", source_hash, lw_join_arguments(store->arena, arguments), timings->seconds));
+    lw_finish(store, lw_query(store,
+                              "INSERT INTO profiles (started, source_hash, arguments, seconds, lineage) "
+                              "VALUES (strftime('%Y-%m-%dT%H:%M:%SZ'), ?, ?, ?, ?)",
+                              "ttdt", source_hash, lw_join_arguments(store->arena, arguments),
+                              timings->seconds, lineage));
     gint64 number = sqlite3_last_insert_rowid(store->database);
     LW_EACH(loop, timings->loops)
-        lw_finish(store, lw_query(store, "INSERT INTO profiled_loops VALUES (?, ?, ?, ?, ?)", "itddd", number,
-                                  loop->loop_id, loop->runs, loop->iterations, loop->seconds));
+        lw_finish(store,
+                  lw_query(store, "INSERT INTO profiled_loops VALUES (?, ?, ?, ?, ?, ?)", "itdddt", number,
+                           loop->loop_id, loop->runs, loop->iterations, loop->seconds, loop->marks));
     return lw_end_transaction(store, error);
 }
 
-/* Returns the profile's arguments, or null if there is no profile. */
-static const char *load_profile(lw_store *store, const char *source_hash, lw_timings *timings)
+bool lw_load_profile(lw_store *store, const char *source_hash, const char *lineage, lw_timings *timings,
+                     GError **error)
 {
-    const char *arguments = NULL;
     gint64 number = 0;
-    sqlite3_stmt *row = lw_query(
-        store,
-        "SELECT number, arguments, seconds FROM profiles WHERE source_hash = ? ORDER BY number DESC LIMIT 1",
-        "t", source_hash);
+    lw_begin_reading(store);
+    sqlite3_stmt *row =
+        lw_query(store,
+                 "SELECT number, arguments, seconds, source_hash != ?1 AS is_older FROM profiles "
+                 "WHERE source_hash = ?1 OR lineage = ?2 ORDER BY is_older, number DESC LIMIT 1",
+                 "tt", source_hash, lineage);
     while (lw_next_row(store, row)) {
         number = sqlite3_column_int64(row, 0);
-        arguments = lw_column_text(store, row, 1);
+        timings->arguments = lw_column_text(store, row, 1);
         timings->seconds = sqlite3_column_double(row, 2);
+        timings->is_older = sqlite3_column_int(row, 3);
     }
-    row = lw_query(store, "SELECT loop, runs, iterations, seconds FROM profiled_loops WHERE profile = ?", "i",
-                   number);
+    row = lw_query(
+        store,
+        "SELECT loop, runs, iterations, seconds, marks FROM profiled_loops WHERE profile = ? ORDER BY rowid",
+        "i", number);
     while (lw_next_row(store, row))
         LW_PUSH(store->arena, timings->loops,
                 (lw_loop_timing){lw_column_text(store, row, 0), .runs = sqlite3_column_double(row, 1),
                                  .iterations = sqlite3_column_double(row, 2),
-                                 .seconds = sqlite3_column_double(row, 3)});
-    return arguments;
+                                 .seconds = sqlite3_column_double(row, 3),
+                                 .marks = lw_column_text(store, row, 4)});
+    return lw_end_transaction(store, error);
 }
 
 static lw_loop_timing *timing_of(lw_arena *arena, lw_timings *timings, const char *loop_id)
@@ -55,9 +61,10 @@ static lw_loop_timing *timing_of(lw_arena *arena, lw_timings *timings, const cha
  * code forced are shared evenly among the regions. The device's clock misses the host's part in a copy or a
  * launch, so the rest of the ported part's time is shared by those, with a launch counting as 5 us of
  * copying. A region with an expert's settings says nothing of the planner's own kernel. */
-static void load_port(lw_store *store, const char *source_hash, const char *target, const char *arguments,
-                      lw_timings *timings)
+bool lw_add_port_timings(lw_store *store, const char *source_hash, const char *target, lw_timings *timings,
+                         GError **error)
 {
+    lw_begin_reading(store);
     sqlite3_stmt *row = lw_query(
         store,
         "WITH latest AS (SELECT * FROM runs WHERE source_hash = ? AND target = ? "
@@ -73,7 +80,7 @@ static void load_port(lw_store *store, const char *source_hash, const char *targ
         "SELECT loop, device_runs, kernel_seconds, copies + coalesce(max(rest, 0) * share, 0), "
         "original_seconds "
         "FROM shared WHERE fallbacks = 0 AND NOT tuned",
-        "ttt", source_hash, target, arguments);
+        "ttt", source_hash, target, timings->arguments);
     while (lw_next_row(store, row)) {
         lw_loop_timing *loop = timing_of(store->arena, timings, lw_column_text(store, row, 0));
         loop->runs = loop->runs ? loop->runs : sqlite3_column_double(row, 1);
@@ -81,12 +88,5 @@ static void load_port(lw_store *store, const char *source_hash, const char *targ
         loop->copy_seconds = sqlite3_column_double(row, 3);
         timings->seconds = timings->seconds ? timings->seconds : sqlite3_column_double(row, 4);
     }
-}
-
-bool lw_load_timings(lw_store *store, const char *source_hash, const char *target, lw_timings *timings,
-                     GError **error)
-{
-    lw_begin_reading(store);
-    load_port(store, source_hash, target, load_profile(store, source_hash, timings), timings);
     return lw_end_transaction(store, error);
 }

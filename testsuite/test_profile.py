@@ -59,6 +59,41 @@ def test_estimates_use_the_profile_until_the_source_changes(lw):
     assert "in all, measured" not in lw(*explain).stdout
 
 
+WAVES = """#include <math.h>
+    #include <stdlib.h>
+    #define N 1000
+    double few[N];
+    static double wave(int i) { return sin(i); }
+    int main(int argc, char **argv) {
+        int n = atoi(argv[1]); double sum = 0;
+        for (int i = 0; i < n; i++) sum += wave(i);
+        for (int i = 0; i < n; i++) sum += cos(i);
+        for (int i = 0; i < N; i++) few[i] = sum;
+        return few[argc] > 9;
+    }"""
+
+
+def test_a_profile_outlives_an_edit_for_the_loops_that_did_not_change(lw):
+    def standing(line, *flags):
+        done = lw("explain", "--tier", "expert", f"waves.c:{line}", "waves.c", "--", "-lm", *flags)
+        return {word for word, is_so in [("timed", "in all, measured" in done.stdout),
+                                         ("counted", "Size: 5 million iterations" in done.stdout),
+                                         ("older", "from before an edit" in done.stderr)] if is_so}
+
+    lw.write("waves.c", WAVES)
+    lw("profile", "--args", "5000000", "waves.c", "--", "-lm")
+    assert standing(8) == {"timed", "counted"}
+    lw.write("waves.c", "/* a comment */\n" + WAVES)
+    assert standing(9) == {"timed", "counted", "older"}
+    assert standing(9, "-DOTHER") == set()
+    lw.write("waves.c", WAVES.replace("sin(i)", "tan(i)"))
+    assert standing(8) == {"counted", "older"} and standing(9) == {"timed", "counted", "older"}
+    lw.write("waves.c", WAVES.replace("i < n; i++) sum += cos", "i < n / 2; i++) sum += cos"))
+    assert standing(9) == {"older"}
+    lw.write("waves.c", WAVES.replace("N 1000", "N 2000"))
+    assert standing(8) == set()
+
+
 def test_a_profile_tells_how_seldom_a_branch_is_taken(lw):
     source = """#include <math.h>
         #include <stdio.h>

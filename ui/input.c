@@ -98,6 +98,8 @@ lw_session *lw_open_aloud(const lw_call *call, const lw_request *request, GError
 {
     lw_session *session = lw_open_input(call, request, error);
     lw_page page = {.arena = call->arena};
+    if (session)
+        lw_describe_provenance(&page, session);
     if (session && session->choices)
         lw_describe_decisions_in_force(&page, session->choices);
     if (session && session->loops) {

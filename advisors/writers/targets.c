@@ -35,6 +35,7 @@ lw_plan_options lw_options_for(const lw_plan *plan, const lw_target *target)
     if (options.measured && options.refusal != target->refusal) {
         lw_measurements *on_host = LW_NEW(arena, lw_measurements);
         on_host->program_seconds = options.measured->program_seconds;
+        on_host->is_older = options.measured->is_older;
         LW_EACH(each, options.measured->loops) {
             lw_loop_measurement seen = *each;
             seen.kernel_seconds = seen.transfer_seconds = 0;

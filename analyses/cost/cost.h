@@ -19,7 +19,8 @@ typedef struct {
 
 typedef struct {
     LW_VEC(lw_loop_measurement) loops;
-    double program_seconds; /* the original's */
+    double program_seconds; /* the original's; 0 if it is not known */
+    bool is_older;          /* the profile is from before an edit */
 } lw_measurements;
 
 typedef struct lw_costs lw_costs;

@@ -37,6 +37,7 @@ typedef struct {
     lw_host_cost run;
     iteration_cost own;
     double seconds_by_limit[LIMIT_COUNT];
+    double correction; /* what its own measured time adds to a run */
 } host_record;
 
 /* ---- Operations ---- */
@@ -197,7 +198,9 @@ static const host_record *record_of(lw_costs *costs, const lw_loop *loop)
     sum.run.limit = limit_names[worst];
     for (limit each = ARITHMETIC; each < LIMIT_COUNT; each++)
         sum.run.modelled_seconds += sum.seconds_by_limit[each];
+    double unmeasured = sum.run.seconds;
     take_measured_time(costs, loop, &sum.run);
+    sum.correction = sum.run.seconds - unmeasured;
     *known = sum;
     return known;
 }
@@ -254,10 +257,12 @@ lw_size lw_program_seconds(lw_costs *costs)
     LW_EACH(loop, *lw_all_loops(costs->loops)) {
         lw_size runs = lw_runs_of(costs, *loop);
         lw_size trips = lw_mean_trips(costs, *loop);
-        sum.value += runs.value * trips.value * record_of(costs, *loop)->own.seconds;
+        const host_record *record = record_of(costs, *loop);
+        sum.value += runs.value * (trips.value * record->own.seconds + record->correction);
         if (runs.value > 0)
             sum.basis = lw_less_trusted(sum.basis, trips.basis);
     }
+    sum.value = fmax(sum.value, 1 / costs->machine->host_clock);
     return costs->program_seconds = sum;
 }
 

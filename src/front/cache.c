@@ -76,22 +76,31 @@ static char *headers_in(const char *folder)
     return g_string_free(headers, false);
 }
 
-static char *text_state(const char *path, const lw_file *draft)
+const lw_file *lw_draft_at(const lw_drafts *drafts, const char *real_path)
+{
+    LW_EACH(draft, *drafts)
+        if (g_str_equal((*draft)->real_path, real_path))
+            return *draft;
+    return NULL;
+}
+
+static char *text_state(const char *path, const lw_drafts *drafts)
 {
     g_autoptr(lw_arena) arena = lw_arena_new();
     g_autofree char *text = NULL;
     size_t size = 0;
-    if (draft && g_str_equal(lw_real_path(arena, path, "."), draft->real_path))
+    const lw_file *draft = drafts->count ? lw_draft_at(drafts, lw_real_path(arena, path, ".")) : NULL;
+    if (draft)
         return hash_of(draft->text, draft->size);
     return g_file_get_contents(path, &text, &size, NULL) ? hash_of(text, size) : g_strdup("");
 }
 
-static const char *state_of(lw_unit_cache *cache, ground_kind kind, const char *path, const lw_file *draft)
+static const char *state_of(lw_unit_cache *cache, ground_kind kind, const char *path, const lw_drafts *drafts)
 {
     g_autofree char *key = g_strdup_printf("%d%s", kind, path);
     char *state = g_hash_table_lookup(cache->states, key);
     if (!state) {
-        state = kind == BY_TEXT    ? text_state(path, draft)
+        state = kind == BY_TEXT    ? text_state(path, drafts)
                 : kind == BY_STAMP ? stamp_of(path)
                                    : headers_in(path);
         g_hash_table_insert(cache->states, g_steal_pointer(&key), state);
@@ -111,10 +120,10 @@ static char *command_of(const lw_job *job)
     return g_string_free(command, false);
 }
 
-static bool still_holds(lw_unit_cache *cache, const parsed_unit *unit, const lw_file *draft)
+static bool still_holds(lw_unit_cache *cache, const parsed_unit *unit, const lw_drafts *drafts)
 {
     LW_EACH(each, unit->grounds)
-        if (!g_str_equal(state_of(cache, each->kind, each->path, draft), each->state))
+        if (!g_str_equal(state_of(cache, each->kind, each->path, drafts), each->state))
             return false;
     return true;
 }
@@ -127,7 +136,7 @@ void lw_recall_images(lw_unit_cache *cache, lw_jobs *jobs)
     LW_EACH(job, *jobs) {
         g_autofree char *command = command_of(job);
         const parsed_unit *unit = g_hash_table_lookup(cache->units, command);
-        job->is_recalled = !job->failure.id && unit && still_holds(cache, unit, job->draft);
+        job->is_recalled = !job->failure.id && unit && still_holds(cache, unit, &job->drafts);
         if (job->is_recalled)
             job->image = g_bytes_ref(unit->image);
     }
@@ -160,7 +169,7 @@ static void add_searched_folders(lw_unit_cache *cache, parsed_unit *unit, const 
 void lw_remember_image(lw_unit_cache *cache, const lw_job *job, const lw_image *image)
 {
     /* An error may be for want of a file, which is in no list. */
-    if (!cache || job->is_recalled || job->draft || image->errors.count)
+    if (!cache || job->is_recalled || job->drafts.count || image->errors.count)
         return;
     lw_arena *arena = lw_arena_new();
     parsed_unit *unit = LW_NEW(arena, parsed_unit);

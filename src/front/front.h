@@ -9,12 +9,17 @@
 typedef struct lw_unit_cache lw_unit_cache;
 lw_unit_cache *lw_new_unit_cache(lw_arena *arena);
 
+/* Texts that are read in place of what the disk has at their real paths. */
+typedef LW_VEC(const lw_file *) lw_drafts;
+/* The first for that file, or null. */
+const lw_file *lw_draft_at(const lw_drafts *drafts, const char *real_path);
+
 typedef struct {
     lw_strings paths;            /* files and folders */
     const char *build_directory; /* holds compile_commands.json; may be null */
     lw_strings flags;            /* as for cc, link flags included */
+    lw_drafts drafts;
     /* Each of these may be null. */
-    const lw_file *draft; /* text that is read in place of what the disk has at its path */
     lw_unit_cache *cache; /* it must outlive the program */
     const lw_progress *progress;
 } lw_input;

@@ -57,7 +57,7 @@ static void add_job(finder *f, const char *path, const lw_job *entry, bool is_na
 {
     lw_job job = entry ? *entry : (lw_job){.directory = f->home, .compiler = f->program->compiler};
     job.home = f->home;
-    job.draft = f->input->draft;
+    job.drafts = f->input->drafts;
     job.is_guess = !entry && !is_named;
     job.path = lw_strdup(f->arena, path);
     job.real_path = lw_real_path(f->arena, path, f->home);

@@ -16,7 +16,7 @@ typedef struct {
     const char *compiler;
     lw_strings flags;
     bool is_guess;         /* it was only found in a folder, and may be a piece that another file includes */
-    const lw_file *draft;  /* as in lw_input */
+    lw_drafts drafts;      /* as in lw_input */
     bool is_recalled;      /* the image is from the cache */
     GBytes *image;         /* the result: a serial image, or else */
     lw_diagnostic failure; /* why there is none */

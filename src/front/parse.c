@@ -172,10 +172,10 @@ static bool hide_identity(parser *p)
 /* The unit's own file is known without a first parse. */
 static void hide_identity_at_once(parser *p)
 {
-    const lw_file *draft = p->l->job->draft;
+    const lw_file *draft = lw_draft_at(&p->l->job->drafts, p->l->job->real_path);
     g_autofree char *text = NULL;
     gsize size = 0;
-    if (draft && g_str_equal(draft->real_path, p->l->job->real_path))
+    if (draft)
         hide_identity_in(p, name_for_clang(p->l->job), draft->text, draft->size);
     else if (g_file_get_contents(p->l->job->real_path, &text, &size, NULL))
         hide_identity_in(p, name_for_clang(p->l->job), text, size);
@@ -190,9 +190,9 @@ static void parse_again(parser *p)
 static void parse(parser *p)
 {
     lw_lowering *l = p->l;
-    const lw_file *draft = l->job->draft;
-    if (draft)
-        LW_PUSH(l->arena, p->edited, (struct CXUnsavedFile){draft->real_path, draft->text, draft->size});
+    LW_EACH(draft, l->job->drafts)
+        LW_PUSH(l->arena, p->edited,
+                (struct CXUnsavedFile){(*draft)->real_path, (*draft)->text, (*draft)->size});
     hide_identity_at_once(p);
     l->tu = run_clang(p);
     if (!l->tu) {

@@ -189,6 +189,11 @@ const char *lw_store_trouble(const lw_choices *choices)
     return choices->session->store_trouble ? choices->session->store_trouble : choices->ledger->trouble;
 }
 
+bool lw_awaits_originals(const lw_choices *choices)
+{
+    return choices->session->applied_port && !choices->session->has_originals;
+}
+
 static const lw_strings *warnings_of(const lw_choices *choices)
 {
     lw_arena *arena = choices->session->arena;
@@ -200,7 +205,7 @@ static const lw_strings *warnings_of(const lw_choices *choices)
     if (ledger->stray)
         LW_PUSH(arena, *warnings, ledger->stray);
     LW_EACH(each, *choices->listed)
-        if (each->why_aside)
+        if (each->why_aside && !lw_awaits_originals(choices))
             LW_PUSH(arena, *warnings,
                     lw_format(arena, "Your decision on %s (%s) is set aside: %s%s", each->place, each->text,
                               each->why_aside, g_str_has_suffix(each->why_aside, ".") ? "" : "."));

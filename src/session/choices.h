@@ -36,6 +36,8 @@ const char *lw_next_undo(const lw_choices *choices);
 const char *lw_next_redo(const lw_choices *choices);
 /* Sentences for the user: what is wrong with the store, and last, one for each decision that is set aside. */
 const lw_strings *lw_choices_warnings(const lw_choices *choices);
+/* The program holds an applied port. Decisions on the loops that it changed are set aside with no warning. */
+bool lw_awaits_originals(const lw_choices *choices);
 /* Why the store could not be read, which is among those too; null if it could. */
 const char *lw_store_trouble(const lw_choices *choices);
 /* Why some changes are not in the store; null if all are. They hold for this session, and for later ones that

@@ -1,7 +1,7 @@
 #include "session/evidence.h"
 
 #include "profiles/devices.h"
-#include "profiles/timings.h"
+#include "session/heritage.h"
 
 static const lw_machine *machine_of(lw_arena *arena, const lw_device_profile *profile)
 {
@@ -18,6 +18,7 @@ static const lw_measurements *measurements_of(lw_arena *arena, const lw_timings 
 {
     lw_measurements *measured = LW_NEW(arena, lw_measurements);
     measured->program_seconds = timings->seconds;
+    measured->is_older = timings->is_older;
     LW_EACH(loop, timings->loops)
         LW_PUSH(arena, measured->loops,
                 (lw_loop_measurement){
@@ -39,9 +40,13 @@ static bool load(lw_session *session, const char *folder, GError **error)
     lw_device_profile device = {0};
     lw_timings timings = {0};
     lw_store *store = lw_read_store(brief, folder, error);
+    const char *hash = lw_source_hash(brief, session->program);
     if (!store || !lw_load_device_profile(store, &device, error) ||
-        !lw_load_timings(store, lw_source_hash(brief, session->program), session->target->name, &timings,
-                         error))
+        !lw_load_profile(store, hash, lw_lineage_of(brief, session), &timings, error))
+        return false;
+    if (timings.is_older)
+        timings = lw_inherit_timings(brief, session, &timings);
+    if (!lw_add_port_timings(store, hash, session->target->name, &timings, error))
         return false;
     session->machine = device.figures.count ? machine_of(session->arena, &device) : NULL;
     session->measured = timings.loops.count ? measurements_of(session->arena, &timings) : NULL;

@@ -44,16 +44,16 @@ static void add_tokens(GChecksum *sum, const lw_file *file, uint32_t begin, uint
     }
 }
 
-static const char *digest(const lw_loop_finder *finder, GChecksum *sum)
+static const char *digest(lw_arena *arena, GChecksum *sum)
 {
-    return lw_format(finder->arena, "%.*s", HASH_DIGITS, g_checksum_get_string(sum));
+    return lw_format(arena, "%.*s", HASH_DIGITS, g_checksum_get_string(sum));
 }
 
-static const char *hash_of_range(const lw_loop_finder *finder, lw_range range)
+static const char *hash_of_range(lw_arena *arena, lw_range range)
 {
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
     add_tokens(sum, range.file, range.begin, range.end);
-    return digest(finder, sum);
+    return digest(arena, sum);
 }
 
 /* `stmt` may be null. */
@@ -61,7 +61,7 @@ static const char *hash_of(lw_loop_finder *finder, const lw_stmt *stmt)
 {
     const char *hash = g_hash_table_lookup(finder->hashes, stmt);
     if (!hash) {
-        hash = hash_of_range(finder, stmt ? stmt->origin.range : (lw_range){0});
+        hash = hash_of_range(finder->arena, stmt ? stmt->origin.range : (lw_range){0});
         g_hash_table_insert(finder->hashes, (void *)stmt, (void *)hash);
     }
     return hash;
@@ -81,7 +81,7 @@ static const lw_stmt *neighbour(const lw_stmt *stmt, int direction)
     return NULL;
 }
 
-static const char *hash_of_headers(const lw_loop_finder *finder, const lw_stmt *stmt)
+static const char *hash_of_headers(lw_arena *arena, const lw_stmt *stmt)
 {
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
     for (; stmt->parent; stmt = stmt->parent) {
@@ -92,13 +92,13 @@ static const char *hash_of_headers(const lw_loop_finder *finder, const lw_stmt *
         if (outer->otherwise == stmt)
             g_checksum_update(sum, (const guchar *)"else ", -1);
     }
-    return digest(finder, sum);
+    return digest(arena, sum);
 }
 
 static const char *clue_of(lw_loop_finder *finder, const lw_loop *loop, int clue)
 {
     if (clue == AROUND)
-        return hash_of_headers(finder, loop->stmt);
+        return hash_of_headers(finder->arena, loop->stmt);
     return hash_of(finder, neighbour(loop->stmt, clue == BEFORE ? -1 : 1));
 }
 
@@ -136,7 +136,7 @@ static const char *hash_of_span(const lw_loop_finder *finder, const lw_loops *tw
     g_assert(twins->items);
     lw_range span = twins->items[0]->stmt->origin.range;
     span.end = twins->items[twins->count - 1]->stmt->origin.range.end;
-    return hash_of_range(finder, span);
+    return hash_of_range(finder->arena, span);
 }
 
 static lw_loops loops_in(const lw_loop_finder *finder, const char *real_path, const char *function)
@@ -240,4 +240,19 @@ lw_sighting lw_look_for_loop(lw_loop_finder *finder, const lw_whereabouts *where
     return (lw_sighting){.loop = loop,
                          .function_is_unchanged =
                              g_str_equal(hash_of(finder, loop->stmt->function->body), marks[FUNCTION])};
+}
+
+const char *lw_tokens_of(lw_arena *arena, const lw_loop *loop)
+{
+    return hash_of_range(arena, loop->stmt->origin.range);
+}
+
+const char *lw_outline_of(lw_arena *arena, const lw_loop *loop)
+{
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    g_autofree char *file = g_path_get_basename(loop->stmt->origin.range.file->real_path);
+    const char *outline = lw_format(arena, "%s/%s/%s", file, loop->stmt->function->name,
+                                    hash_of_headers(arena, loop->stmt->body));
+    g_checksum_update(sum, (const guchar *)outline, -1);
+    return digest(arena, sum);
 }

@@ -24,6 +24,11 @@ lw_sighting lw_look_for_loop(lw_loop_finder *finder, const lw_whereabouts *where
 /* The file's absolute path. */
 const char *lw_file_at(const lw_loop_finder *finder, const lw_whereabouts *where);
 
+/* A hash of the loop's tokens. */
+const char *lw_tokens_of(lw_arena *arena, const lw_loop *loop);
+/* A hash of its file's and its function's names, its header, and the headers and conditions around it. */
+const char *lw_outline_of(lw_arena *arena, const lw_loop *loop);
+
 /* In seals.c. A hash of what the loop means: its code with macros expanded and types resolved, all the code
  * that it may call, and the initial values of the constants and static data that those use. */
 const char *lw_seal_of(lw_arena *arena, lw_program_facts *whole, const lw_loop *loop);

@@ -195,8 +195,9 @@ bool lw_run_instrumented(const lw_instrumented *copy, lw_store *store, lw_run_op
             error, "cannot build the program; name all its files, and give its -l and -L flags after --. ");
         return false;
     }
-    const char *text = lw_run_in_scratch(store, copy->workshop, "program",
-                                         program->main->unit->file->real_path, options, error);
+    const char *subject =
+        lw_format(arena, "%s%s", program->main->unit->file->real_path, copy->is_slow ? ", slowly" : "");
+    const char *text = lw_run_in_scratch(store, copy->workshop, "program", subject, options, error);
     if (!text)
         return false;
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);

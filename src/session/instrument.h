@@ -16,6 +16,7 @@ typedef struct {
     /* If not null, gives text that goes before a unit's own. */
     const char *(*prelude)(const lw_unit *unit, void *data);
     void *data;
+    bool is_slow;      /* so its arguments are remembered apart from the usual ones */
     GHashTable *edits; /* from lw_file to lw_edits */
 } lw_instrumented;
 

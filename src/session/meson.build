@@ -1,9 +1,11 @@
 core_sources += files(
+  'applied.c',
   'changes.c',
   'checking.c',
   'choices.c',
   'evidence.c',
   'fingerprints.c',
+  'heritage.c',
   'history.c',
   'instrument.c',
   'ledger.c',

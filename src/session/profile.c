@@ -1,7 +1,7 @@
 /* Counting and timing each loop of the user's program. profiles/probes/sampler.c is the other half. */
 #include "base/error.h"
-#include "profiles/timings.h"
 #include "session/evidence.h"
+#include "session/heritage.h"
 #include "session/instrument.h"
 
 /* A nest of so few iterations is unrolled into the loop around it, which a flag would keep from being
@@ -113,10 +113,11 @@ static lw_timings timings_of(const lw_session *session, const lw_profile *profil
         if (next < profile->loops.count && profile->loops.items[next].loop == *loop)
             seen = profile->loops.items[next++];
         if (lw_can_enclose((*loop)->stmt))
-            LW_PUSH(
-                session->arena, timings.loops,
-                (lw_loop_timing){(*loop)->id, .runs = seen.runs, .seconds = seen.seconds,
-                                 .iterations = lw_can_enclose((*loop)->stmt->body) ? seen.iterations : -1});
+            LW_PUSH(session->arena, timings.loops,
+                    (lw_loop_timing){(*loop)->id, .runs = seen.runs, .seconds = seen.seconds,
+                                     .iterations = lw_can_enclose((*loop)->stmt->body) ? seen.iterations : -1,
+                                     .marks =
+                                         lw_profile_marks(session->arena, session, *loop, seen.seconds > 0)});
     }
     return timings;
 }
@@ -131,18 +132,23 @@ const lw_profile *lw_profile_program(const lw_session *session, lw_store *store,
             lw_format(arena, "-DLW_LOOPS=%zu", lw_all_loops(session->loops)->count + 1));
     add_probes(&copy, profile);
     lw_probe_report report = {0};
+    bool names_arguments = options.has_arguments;
     if (!lw_run_instrumented(&copy, store, &options, &report, error))
         return NULL;
     read_report(session, &report, profile);
     if (!came_to_work(profile)) {
-        lw_fail(error, "the program ended before its loops had done any work, so no profile was stored. Give "
-                       "it its arguments with --args 'ARGS...', and any standard input with --input FILE");
+        lw_fail(
+            error, "the program ended before its loops had done any work, so no profile was stored. %s",
+            names_arguments
+                ? "It may need other arguments, or standard input"
+                : "Give it its arguments with --args 'ARGS...', and any standard input with --input FILE");
         return NULL;
     }
 
     lw_timings timings = timings_of(session, profile);
-    return lw_store_profile(store, lw_source_hash(arena, session->program), &options.arguments, &timings,
-                            error)
+
+    return lw_store_profile(store, lw_source_hash(arena, session->program), lw_lineage_of(arena, session),
+                            &options.arguments, &timings, error)
                ? profile
                : NULL;
 }

@@ -4,6 +4,7 @@
 #include "advisors/plugins/plugins.h"
 #include "base/error.h"
 #include "rewrite/edits.h"
+#include "session/applied.h"
 #include "session/checking.h"
 #include "session/choices.h"
 #include "session/evidence.h"
@@ -31,6 +32,17 @@ static bool announce(const lw_request *request, const char *activity, GError **e
     return lw_proceed(&request->watcher, activity, 0, 0) || cancelled(error);
 }
 
+static lw_drafts with_drafts(lw_arena *arena, const lw_drafts *first, const lw_drafts *others)
+{
+    lw_drafts all = {0};
+    LW_EACH(draft, *first)
+        LW_PUSH(arena, all, *draft);
+    LW_EACH(draft, *others)
+        if (!lw_draft_at(first, (*draft)->real_path))
+            LW_PUSH(arena, all, *draft);
+    return all;
+}
+
 static bool read_files(lw_session *session, GError **error)
 {
     const lw_request *request = session->request;
@@ -39,7 +51,15 @@ static bool read_files(lw_session *session, GError **error)
     input.progress = &request->watcher;
     if (!announce(request, "Finding the C files", error))
         return false;
+    lw_applied_port applied = lw_last_applied_port(session->arena, request->store);
+    bool takes_originals = request->reads_originals && applied.is_intact;
+    if (takes_originals)
+        input.drafts = with_drafts(session->arena, &input.drafts, &applied.originals);
     session->program = lw_front_load(session->arena, &input, error);
+    if (session->program && lw_is_applied_to(&applied, session->program)) {
+        session->applied_port = applied.folder;
+        session->has_originals = takes_originals;
+    }
     return session->program != NULL;
 }
 
@@ -144,9 +164,12 @@ lw_session *lw_session_with_edit(lw_arena *arena, const lw_session *session, lw_
                           .store = session->request->store,
                           .target = session->request->target,
                           .ignores_decisions = true,
+                          .reads_originals = session->request->reads_originals,
                           .cache = session->request->cache};
-    request.input.draft = lw_edited_file(arena, replaces, text, error);
-    return request.input.draft ? lw_open_session(arena, &request, error) : NULL;
+    const lw_file *draft = lw_edited_file(arena, replaces, text, error);
+    request.input.drafts = (lw_drafts){0};
+    LW_PUSH(arena, request.input.drafts, draft);
+    return draft ? lw_open_session(arena, &request, error) : NULL;
 }
 
 const lw_plan *lw_session_plan(const lw_session *session, lw_plan_options options)

@@ -23,6 +23,7 @@ typedef struct {
     lw_strings assumed;     /* loops, as lw_find_loop takes them, that the user vouches for */
     bool trusts_directives; /* they vouch for the loops that their directives call independent too */
     bool ignores_decisions; /* none is read from the store, and none is saved there */
+    bool reads_originals;   /* of files that hold an applied port, unless they were edited since */
     lw_stage last_stage;
     const struct lw_plugins *plugins; /* may be null */
     lw_cache *cache;                  /* may be null */
@@ -43,6 +44,8 @@ typedef struct {
     const lw_request *request;
     const struct lw_plugin_findings *plugin_findings; /* null if there are no plug-ins */
     const char *store_trouble;                        /* why the store could not be read; null if it could */
+    const char *applied_port; /* the folder of one that the files on disk hold; or null */
+    bool has_originals;       /* the program is those files as they were before it */
 } lw_session;
 
 /* Errors in the user's files are in the program's errors, and do not fail it. The session lives in `arena`.

@@ -102,7 +102,8 @@ const lw_watch *lw_watch_loop(const lw_session *session, const lw_loop *loop, lw
     }
     lw_arena *arena = session->arena;
     g_autoptr(GString) opening = g_string_new("LW_WATCH_RUN");
-    watcher self = {{session, workshop, .probe = "watcher"}, loop, lw_pointer_map(arena), opening};
+    watcher self = {
+        {session, workshop, .probe = "watcher", .is_slow = true}, loop, lw_pointer_map(arena), opening};
     lw_walk_stmt(loop->stmt->body, &(lw_visitor){.expr = name_assigned_variable, .data = &self});
     lw_enclose(&self.copy, loop->stmt, lw_strdup(arena, opening->str));
     lw_enclose(&self.copy, loop->stmt->body, "LW_WATCH_TRIP");

@@ -106,6 +106,7 @@ static lw_exit decisions(lw_call *call, GError **error)
                               wanted->operands > 1 ? ", and then NAME=VALUE" : "");
     const char *place = wanted->operands ? lw_take_operand(&request) : NULL;
     order o = {.setting = wanted->operands > 1 ? lw_take_operand(&request) : NULL};
+    request.reads_originals = true;
     o.session = lw_open_input(call, &request, error);
     if (!o.session || !carry_out(wanted, &o, place, error))
         return LW_EXIT_BAD_INPUT;

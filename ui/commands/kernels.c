@@ -55,6 +55,7 @@ static lw_exit kernels(lw_call *call, GError **error)
     if (architecture &&
         (!compiles || !g_regex_match_simple("^sm_\\d+[a-z]?\\z", architecture, G_REGEX_RAW, 0)))
         return lw_usage_error(call, error, "--arch goes with --compile, and takes a name such as sm_80");
+    request.reads_originals = true;
     const lw_session *session = lw_open_aloud(call, &request, error);
     if (!session)
         return LW_EXIT_BAD_INPUT;

@@ -18,6 +18,7 @@ static lw_exit report(lw_call *call, GError **error)
     lw_tier tier;
     if (!lw_parse_input(call, lw_with_wish_options(call->arena, entries, &wishes), 0, &request, &tier, error))
         return LW_EXIT_BAD_INPUT;
+    request.reads_originals = true;
     if (!path)
         return lw_usage_error(call, error, "name the report with -o FILE.html or -o FILE.md");
     const lw_session *session =

@@ -204,6 +204,8 @@ void lw_report_outcome(lw_reporter *r, lw_block *section)
     if (!r->testimony.failed && lw_all_loops(r->plan->loops)->count)
         report_headline(r, section);
     report_other_port(r, section);
+    if (lw_has_older_profile(r->plan))
+        lw_ink(lw_add_paragraph(section, LW_STYLE_CAUTION), "%s", lw_older_profile_note);
     lw_line *next = lw_add_paragraph(section, LW_STYLE_PLAIN);
     if (!lw_ink_next_step(r, lw_ink(lw_ink_styled(next, LW_STYLE_STRONG, "Next step."), " ")))
         lw_ink(next, "None: nothing more is known that would gain much.");

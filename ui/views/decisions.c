@@ -1,5 +1,7 @@
 #include "ui/views/decisions.h"
 
+#include "ui/views/figure.h"
+
 #include "base/paths.h"
 #include "rewrite/diff.h"
 #include "ui/text.h"
@@ -38,13 +40,27 @@ void lw_describe_decisions(lw_page *page, const lw_choices *choices)
         lw_page_line(page, LW_STYLE_FAINT, "To redo: %s", lw_next_redo(choices));
 }
 
+void lw_describe_provenance(lw_page *page, const lw_session *session)
+{
+    if (session->applied_port)
+        lw_page_line(page, LW_STYLE_PLAIN,
+                     "These files hold the port in %s%s. `loopwright apply --undo` takes it back.",
+                     session->applied_port,
+                     session->has_originals ? ", so they are read as they were before it" : "");
+    if (session->advised && lw_has_older_profile(session->advised))
+        lw_page_line(page, LW_STYLE_PLAIN, "%s", lw_older_profile_note);
+}
+
 void lw_describe_decisions_in_force(lw_page *page, const lw_choices *choices)
 {
     const lw_strings *warnings = lw_choices_warnings(choices);
     size_t aside = count_set_aside(choices), applied = lw_list_decisions(choices)->count - aside;
     for (size_t i = 0; i < MIN(warnings->count, MOST_WARNINGS); i++)
         lw_page_line(page, LW_STYLE_CAUTION, "warning: %s", warnings->items[i]);
-    if (aside)
+    if (aside && lw_awaits_originals(choices))
+        lw_page_line(page, LW_STYLE_PLAIN, "Kept for when it is taken back: %s.",
+                     lw_counted(page->arena, aside, "decision"));
+    else if (aside)
         lw_page_line(page, LW_STYLE_PLAIN,
                      "%s set aside, and kept until `loopwright decisions forget INPUT`.",
                      lw_counted(page->arena, aside, "decision"));

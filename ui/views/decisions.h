@@ -18,4 +18,7 @@ void lw_describe_file_changes(lw_page *page, const lw_changes *changes);
 /* The edits to the user's own files, as one unified diff in their own bytes. Null on failure. */
 const char *lw_diff_of_changes(lw_arena *arena, const lw_changes *changes, GError **error);
 
+/* Where it matters: that the files hold an applied port, and that the profile is from before an edit. */
+void lw_describe_provenance(lw_page *page, const lw_session *session);
+
 #endif

@@ -80,3 +80,12 @@ lw_loop_figures lw_figures_of(const lw_plan *plan, const lw_loop *loop)
         .speedup = {estimate->speedup, LW_FIGURE_SPEEDUP, MIN(host, device)},
     };
 }
+
+bool lw_has_older_profile(const lw_plan *plan)
+{
+    const lw_measurements *measured = lw_options_of(plan)->measured;
+    return measured && measured->is_older;
+}
+
+const char lw_older_profile_note[] = "The profile is from before an edit, and serves for the loops that did "
+                                     "not change. `loopwright profile` makes a new one.";

@@ -33,6 +33,10 @@ const char *lw_basis_name(lw_basis basis); /* "estimated" */
 /* That of a time on the host whose sizes have this basis. */
 lw_basis lw_basis_of_sizes(lw_size_basis sizes);
 
+/* Whether the plan's measurements were made before an edit. */
+bool lw_has_older_profile(const lw_plan *plan);
+extern const char lw_older_profile_note[]; /* sentences that say so */
+
 /* One loop's totals over a run of the program. */
 typedef struct {
     lw_figure host, share;

@@ -137,6 +137,8 @@ void lw_describe_outlook(lw_page *page, const lw_plan *plan, lw_tier tier)
     lw_page_heading(page, lw_format(page->arena,
                                     "What a port would gain, estimated from %s sizes (~ marks an estimate)",
                                     lw_size_basis_name(outlook->basis)));
+    if (lw_has_older_profile(plan))
+        lw_page_say(page, LW_STYLE_CAUTION, "  %s", lw_older_profile_note);
     if (!outlook->ranking.count && plan->program->errors.count) {
         lw_page_say(page, LW_STYLE_PLAIN,
                     "  No gain can be seen until the errors in the input are corrected.");

@@ -127,9 +127,11 @@ static int only_run(lw_bench *bench)
     const lw_trial *trial = lw_try(bench, LW_RUN_ORIGINAL, bench->options.only_run, (lw_words){0});
     copy_out(bench->input, bench->options.kept_input);
     if (trial->ending.kind != LW_EXITED || trial->ending.code != 0) {
-        const char *tail = lw_file_tail(lw_trial_file(trial, "stderr"), 600);
+        const char *tail = lw_file_tail(lw_trial_file(trial, "stderr"), 600),
+                   *stream = *tail ? "stderr" : "stdout";
+        tail = *tail ? tail : lw_file_tail(lw_trial_file(trial, stream), 600);
         fprintf(stderr, "The program %s.%s%s\n", lw_ending_text(trial->ending),
-                *tail ? " The end of its stderr:\n" : "", tail);
+                *tail ? lw_text(" The end of its %s:\n", stream) : "", tail);
     }
     if (trial->ending.kind != LW_EXITED)
         return LW_STATUS_BAD_INPUT;
