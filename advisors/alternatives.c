@@ -229,11 +229,11 @@ static lw_alternative staying(const weighing_up *w, const char *name)
     return alternative;
 }
 
-static const char *level_name(lw_arena *arena, const lw_loops *level)
+static const char *level_name(lw_arena *arena, const lw_loops *level, int depth)
 {
     const lw_loop *first = level->items[0];
     if (level->count > 1)
-        return lw_format(arena, "%zu loops from line %u", level->count, lw_line_of(first));
+        return lw_format(arena, "%zu loops at depth %d", level->count, depth + 1);
     return first->stmt->step || first->index
                ? lw_format(arena, "loop %s, line %u", lw_counter_name(first), lw_line_of(first))
                : lw_format(arena, "loop at line %u", lw_line_of(first));
@@ -245,7 +245,7 @@ static lw_crossroads which_loop(const weighing_up *w)
     lw_loops level = {0};
     bool has_current = false;
     for (int depth = 0; gather_level(w->arena, w->root, depth, &level); depth++, level = (lw_loops){0}) {
-        lw_alternative alternative = {.name = level_name(w->arena, &level),
+        lw_alternative alternative = {.name = level_name(w->arena, &level, depth),
                                       .lesson = LW_DECISION_ON_GPU,
                                       .action = LW_CHOOSE_BY_DECIDING,
                                       .accept = level};

@@ -141,7 +141,7 @@ static void load_regions(lw_store *store, lw_run *run)
     sqlite3_stmt *row = lw_query(
         store,
         "SELECT loop, site, device_runs, launches, fallbacks, fallback_reason, bytes_up, bytes_down, "
-        "kernel_seconds, copy_seconds FROM regions WHERE run = ? ORDER BY rowid",
+        "kernel_seconds, copy_seconds, tuned FROM regions WHERE run = ? ORDER BY rowid",
         "i", run->number);
     while (lw_next_row(store, row))
         LW_PUSH(store->arena, run->regions,
@@ -149,7 +149,8 @@ static void load_regions(lw_store *store, lw_run *run)
                                 sqlite3_column_double(row, 2), sqlite3_column_double(row, 3),
                                 sqlite3_column_double(row, 4), lw_column_text(store, row, 5),
                                 sqlite3_column_double(row, 6), sqlite3_column_double(row, 7),
-                                sqlite3_column_double(row, 8), sqlite3_column_double(row, 9)});
+                                sqlite3_column_double(row, 8), sqlite3_column_double(row, 9),
+                                sqlite3_column_int(row, 10)});
 }
 
 bool lw_load_runs(lw_store *store, gint64 number, lw_runs *runs, GError **error)

@@ -26,6 +26,7 @@ typedef struct {
     const char *fallback_reason;
     double bytes_up, bytes_down;
     double kernel_seconds, copy_seconds; /* 0 unless a GPU was timed */
+    bool is_tuned;                       /* it had an expert's settings */
 } lw_run_region;
 
 /* The `target` of a run whose port was given as a command. Its regions are its kernels, by name. */

@@ -91,3 +91,20 @@ def test_an_assumption_asks_first(screen, lw):
     screen.press("I", "y", see=r"^>. assumed[\s\S]*is now assumed")
     screen.press("u", see=r"^>  unknown[\s\S]*Undone")
     screen.leave()
+
+
+def test_each_level_of_an_uneven_nest_can_be_chosen(screen, lw):
+    lw.write("uneven.c", """double a[900][9], b[900][90][9];
+        void f(void) {
+            for (int i = 0; i < 900; i++) {
+                for (int k = 0; k < 9; k++) a[i][k] = k;
+                for (int j = 0; j < 90; j++)
+                    for (int k = 0; k < 9; k++) b[i][j][k] = j;
+            }
+        }""")
+    screen.start("uneven.c")
+    screen.press("2", see="Which loop")
+    screen.press("/depth 3", "Enter", see=r"^> +2 loops at depth 3")
+    screen.press("Enter", see="Chosen: 2 loops at depth 3")
+    assert "uneven.c:6:" in lw("decisions", "uneven.c").stdout
+    screen.leave()

@@ -1,5 +1,7 @@
 """The screen and the user's files: the editor, the port's folder, and applying to their own tree."""
 
+import re
+
 from screens import screen_fixture, selected  # noqa: F401
 
 # It stands in for a user at an editor: it shows its arguments, and runs the line that is typed as a sed script.
@@ -48,11 +50,54 @@ def test_applying_asks_first_and_can_be_undone(screen):
     screen.press("Enter", "x", "n", see="Your files are unchanged")
     assert source.read_text() == before
     screen.press("A", see=r"\(y/n\)")
-    screen.press("y", see="Analysed again")
+    screen.press("y", see="Shown as before the port in gpu-port")
     assert "lw_main_14" in source.read_text()
     screen.press("u", see=r"restore sample\.c[\s\S]*\(y/n\)")
-    screen.press("y", see=r"Undone:[\s\S]*Analysed again")
+    screen.press("y", see=r"Undone:(?![\s\S]*Shown as before)")
     assert source.read_text() == before
+    screen.leave()
+
+
+def test_files_that_hold_a_port_are_shown_as_they_were(screen, lw):
+    lw("decisions", "accept", "sample.c:14", "sample.c")
+    lw("apply", "--port", "--write", "sample.c", "--", "-lm")
+    text = screen.start("sample.c", "--", "-lm", see="Shown as before the port")
+    assert re.search(r"^.\+ .*:14 ", text, re.M) and "set aside" not in text and "lw_" not in text
+    screen.press("a", see="`accept` is off: your files hold the port; Z")
+    screen.press("v", see="arguments:")
+    screen.press("short", "Enter", see="Verified: ")
+    screen.press("H", see=r"^> *1 .*verified")
+    notes = lw("report", "-o", "report.md", "sample.c", "--", "-lm").stderr
+    assert "as they were before it" in notes and "set aside" not in notes
+    assert "Verified on the emulation only" in (lw.folder / "report.md").read_text()
+
+    with (lw.folder / "sample.c").open("a") as source:
+        source.write("/* a later edit */\n")
+    assert "set aside" not in screen.press("Escape", "r", see="are shown with your later edits")
+    assert "warning" not in lw("analyze", "sample.c").stderr
+    screen.leave()
+
+
+def test_a_graph_is_exported(screen, lw):
+    screen.start("sample.c")
+    screen.press("E", see="`export` is off: no graph or chart is open")
+    screen.press("C", see="E export")
+    screen.press("E", "C-u", "calls.png", "Enter", see=r"must end in \.svg or \.dot")
+    kept = lw.write("calls.dot", "mine")
+    screen.press("E", "C-u", "calls.dot", "Enter", see="That file exists")
+    assert kept.read_text() == "mine"
+    screen.press("y", see=r"The figure is in calls\.dot")
+    assert kept.read_text().startswith("digraph")
+    screen.press("F", "E", "Enter", see=r"The figure is in roofline\.svg")
+    assert "<svg" in (lw.folder / "roofline.svg").read_text()
+    screen.leave()
+
+
+def test_a_narrow_list_names_the_file_of_each_nest(screen, lw):
+    lw.write("a_file_with_a_long_name.c", "void clear(double *a)\n{\n    for (int i = 0; i < 9; i++)\n        a[i] = 0;\n}\n")
+    screen.resize(120, 40)
+    text = screen.start("sample.c", "a_file_with_a_long_name.c")
+    assert re.search(r" sample\.c:14 .*│", text) and re.search(r" a_file…ame\.c:3 .*│", text)
     screen.leave()
 
 

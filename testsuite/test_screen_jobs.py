@@ -59,10 +59,15 @@ def test_measuring_refreshes_the_estimates_and_shows_output_as_text(screen, lw):
                         '    if (scanf("%d", &n) != 1)\n        return fputs("no \\033[2J size\\n", stderr), 1;\n'
                         "    for (int i = 0; i < n; i++)\n        a[i] = sin(i);\n    return a[0];\n}\n")
     screen.start("reads.c", "--", "-lm")
-    screen.press("m", "Enter", see=r"no (\^\[|\S+)\[2J size[\s\S]*Not measured")
+    assert "with --args" not in screen.press("m", "Enter", see=r"no (\^\[|\S+)\[2J size[\s\S]*Not measured")
+    screen.press("C", see=r"`loopwright\s+profile`\s+\(here,\s+m\)")
     screen.press("W", see="from assumed sizes")
-    screen.press("m", "< input", "Enter", see="Measured: ")
+    screen.press("m", "< input", "Enter", see="Measured: at that size no loop would repay")
     screen.press("W", see="from measured sizes")
+    screen.press(":watch", "Enter", see="arguments: < input")
+    screen.press("C-u", "small < input", "Enter", see="Watching is done")
+    screen.press("m", see="arguments: < input")
+    screen.press("Escape", see=r"\? help")
     screen.leave()
 
 
@@ -76,6 +81,14 @@ def test_two_runs_are_compared(screen):
     screen.press("H", see=r"^> *2 ")
     screen.press("=", see="Run 2 is marked")
     screen.press("k", "=", see=r"\[Two runs\][\s\S]*short\b[\s\S]*shorter")
+    screen.leave()
+
+
+def test_a_race_ends_in_the_table_of_targets(screen):
+    screen.start("small.c", "--", "-lm")
+    screen.press(":race", "Enter", see="arguments:")
+    screen.press("Enter", see=r"\[Targets[\s\S]*^ +cuda .* same[\s\S]*^ +openmp-threads .* same[\s\S]*is done")
+    screen.press("H", see=r"^ +1 .* cuda +verified[\s\S]* openmp-threads +verified")
     screen.leave()
 
 

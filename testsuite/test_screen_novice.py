@@ -71,7 +71,7 @@ def test_a_novice_is_offered_only_safe_keys_and_the_tier_is_remembered(screen):
     screen.leave()
 
 
-def test_what_was_measured_is_offered_again_and_its_loss_is_told(screen):
+def test_what_was_measured_is_offered_again_and_outlives_an_edit(screen):
     screen.start("small.c", "--", "-lm", tier="novice")
     screen.press("m", "12 3", "Enter", see="✓ measure")
     assert follow(screen, until="v") == ["a", "Enter", "d", "p", "Enter"]
@@ -79,7 +79,9 @@ def test_what_was_measured_is_offered_again_and_its_loss_is_told(screen):
     screen.press("Escape", see="Next: press v")
     source = screen.folder / "small.c"
     source.write_text(source.read_text() + "int added;\n")
-    screen.press("r", see="The measurements were of the files as they were")
+    screen.press("r", see=r"older profile[\s\S]*keep their measurements")
+    source.write_text(source.read_text().replace("i < N", "i < N - 1"))
+    assert "older profile" not in screen.press("r", see=r"N - 1[\s\S]*Next: press m")
     screen.leave()
 
 

@@ -16,6 +16,9 @@ enum {
 
     LW_EARLY = LW_PLAIN << 1, /* it is on before the first analysis ends */
     LW_TAB = LW_PLAIN << 2,   /* its view is one of the detail pane's */
+    LW_SHY = LW_PLAIN << 3,   /* the key bar leaves it out while it is off */
+    LW_UNAPPLIED =
+        LW_PLAIN << 4, /* it is off while the files are shown as they were before an applied port */
 };
 
 typedef struct {
@@ -28,6 +31,7 @@ typedef struct {
     const lw_view *view;                              /* which it opens, if it has no `run` */
     const lw_view *only_in;                           /* may be null */
     const char *(*obstacle)(const lw_screen *screen); /* why it is off, or null if it is on */
+    const char *command; /* of the command line, that does the same; may be null */
 } lw_action;
 
 /* It ends with a row that has no help. */

@@ -4,6 +4,8 @@
 #include "ui/views/decisions.h"
 #include "ui/views/outcome.h"
 
+const char lw_while_applied[] = "your files hold the port; Z takes it back first";
+
 bool lw_prepare_offer(lw_engine *engine, lw_change *change, const lw_changes *changes, GError **error)
 {
     const char *diff = changes ? lw_diff_of_changes(change->arena, changes, error) : NULL;

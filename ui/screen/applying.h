@@ -4,6 +4,9 @@
 
 #include "ui/screen/change.h"
 
+/* Why the files cannot be decided on, edited or run as they are shown. */
+extern const char lw_while_applied[];
+
 void lw_offer_to_apply_port(lw_screen *screen);
 void lw_offer_to_revert(lw_screen *screen);
 

@@ -102,6 +102,12 @@ static void add_work(lw_page *rows, const lw_screen *screen)
     if (screen->is_outdated && !screen->changes_under_way)
         lw_page_line(rows, LW_STYLE_CAUTION,
                      "Your files have changed since they were read. r reads them again.");
+    if (screen->snapshot && screen->snapshot->applied_port)
+        lw_page_say(rows, LW_STYLE_ACCENT,
+                    screen->snapshot->has_originals
+                        ? "Shown as before the port in %s, which your files hold. Z undoes it."
+                        : "Your files hold the port in %s, and are shown with your later edits.",
+                    screen->snapshot->applied_port);
     if (!job->process)
         return;
     double seconds = (double)(g_get_monotonic_time() - job->started) / G_USEC_PER_SEC;

@@ -12,6 +12,7 @@ struct lw_change {
     bool (*make)(lw_engine *engine, lw_change *change, GError **error);
     void (*then)(lw_screen *screen, const lw_change *change); /* on the screen's thread; may be null */
     const char *name, *value;                                 /* for those two; may be null */
+    const lw_view *view;                                      /* likewise */
     bool needs_loop, alters_plan;
     bool is_dispensable;       /* it stores nothing, so leaving need not wait for it */
     const char *failure_title; /* if set, an error gets a page of its own */

@@ -17,6 +17,10 @@ static void start_afresh(lw_screen *screen, G_GNUC_UNUSED const lw_change *chang
 
 void lw_decide(lw_screen *screen, lw_change change)
 {
+    if (screen->snapshot->has_originals) {
+        lw_tell(screen, LW_STYLE_CAUTION, "Not done: %s.", lw_while_applied);
+        return;
+    }
     change.activity = "Planning";
     change.alters_plan = true;
     change.then = change.then ? change.then : start_afresh;
@@ -139,7 +143,7 @@ static bool redo(lw_engine *engine, lw_change *change, GError **error)
 
 void lw_undo(lw_screen *screen)
 {
-    if (screen->files_changed_last)
+    if (screen->files_changed_last || screen->snapshot->has_originals)
         lw_offer_to_revert(screen);
     else
         lw_decide(screen, (lw_change){.make = undo});

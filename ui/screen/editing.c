@@ -5,21 +5,32 @@
 #include "ui/screen/resuming.h"
 #include "ui/screen/views.h"
 #include "ui/text.h"
+#include "ui/views/figure.h"
+
+static const char *news_of(const lw_session *session, bool is_same, bool had_profile)
+{
+    if (is_same)
+        return "Analysed again: the files have not changed.";
+    if (lw_has_older_profile(session->advised))
+        return "Analysed again. Loops that did not change keep their measurements; m makes new ones.";
+    return had_profile && !lw_is_profiled(session)
+               ? "Analysed again. The measurements were of the files as they were; m makes new ones."
+               : "Analysed again.";
+}
 
 static bool analyse(lw_engine *engine, lw_change *change, GError **error)
 {
     const char *before = lw_copy_or_null(change->arena, engine->source_hash);
-    bool was_profiled = before && lw_is_profiled(engine->session);
-    bool is_done = lw_analyse(engine, error);
-    if (is_done && before) {
-        bool is_same = g_str_equal(before, engine->source_hash);
-        change->message = is_same ? "Analysed again: the files have not changed." : "Analysed again.";
-        if (was_profiled && !lw_is_profiled(engine->session))
-            change->message =
-                "Analysed again. The measurements were of the files as they were; m makes new ones.";
-        change->value = is_same ? NULL : "changed";
-    }
-    return is_done;
+    bool had_profile =
+        before && (lw_is_profiled(engine->session) || lw_has_older_profile(engine->session->advised));
+    bool had_originals = before && engine->session->has_originals;
+    if (!lw_analyse(engine, error))
+        return false;
+    bool is_same = g_strcmp0(before, engine->source_hash) == 0;
+    if (before && (!is_same || had_originals == engine->session->has_originals))
+        change->message = news_of(engine->session, is_same, had_profile);
+    change->value = before && !is_same ? "changed" : NULL;
+    return true;
 }
 
 static void greet(lw_screen *screen, const lw_change *change)
@@ -62,11 +73,13 @@ static bool refresh(lw_engine *engine, G_GNUC_UNUSED lw_change *change, G_GNUC_U
     return true;
 }
 
-void lw_refresh_estimates(lw_screen *screen)
+void lw_refresh_estimates(lw_screen *screen, void (*then)(lw_screen *screen, const lw_change *change))
 {
-    lw_start_change(
-        screen,
-        (lw_change){.activity = "Estimating", .make = refresh, .alters_plan = true, .is_dispensable = true});
+    lw_start_change(screen, (lw_change){.activity = "Estimating",
+                                        .make = refresh,
+                                        .then = then,
+                                        .alters_plan = true,
+                                        .is_dispensable = true});
 }
 
 static void look_at_files(lw_engine *engine, lw_task *task)

@@ -23,6 +23,7 @@ lw_engine *lw_new_engine(const lw_request *request)
     engine->arena = arena;
     engine->request = *request;
     engine->request.cache = lw_new_cache(arena);
+    engine->request.reads_originals = true;
     engine->request.watcher = (lw_progress){note_progress, &engine->gauge};
     engine->preferences = lw_load_preferences(arena);
     return engine;

@@ -3,6 +3,9 @@
 #include "ui/charts/timeline.h"
 #include "ui/graphs/graph.h"
 #include "ui/screen/views.h"
+
+#include "base/error.h"
+#include "ui/screen/change.h"
 #include "ui/views/history.h"
 
 static lw_history history_of(lw_page *page, const lw_query *query)
@@ -30,51 +33,125 @@ static const lw_run *run_numbered(lw_page *page, const lw_query *query, const ch
     return run;
 }
 
+static const lw_timeline *timeline_of(lw_page *page, const lw_query *query)
+{
+    return lw_timeline_of(page->arena, *query->argument ? run_numbered(page, query, query->argument)
+                                                        : lw_latest_gpu_run(page, query));
+}
+
 static void write_timeline(lw_sheet *sheet, const lw_query *query)
 {
-    lw_page *page = &sheet->page;
-    const lw_run *run =
-        *query->argument ? run_numbered(page, query, query->argument) : lw_latest_gpu_run(page, query);
-    const lw_timeline *timeline = lw_timeline_of(page->arena, run);
+    const lw_timeline *timeline = timeline_of(&sheet->page, query);
     lw_window window = {0};
     for (const char *move = query->moves; *move; move++)
         if (*move == '+' || *move == '-')
             window = lw_zoom_timeline(timeline, window, *move == '+' ? 0.5 : 2);
         else
             window = lw_pan_timeline(timeline, window, *move == '>' ? 0.25 : -0.25);
-    lw_draw_timeline(page, timeline, window, query->width);
+    lw_draw_timeline(&sheet->page, timeline, window, query->width);
+}
+
+static const lw_roofline *roofline_of(lw_page *page, const lw_query *query)
+{
+    return lw_roofline_of(page->arena, query->plan, lw_latest_gpu_run(page, query));
 }
 
 static void write_roofline(lw_sheet *sheet, const lw_query *query)
 {
-    lw_page *page = &sheet->page;
-    lw_draw_roofline(page, lw_roofline_of(page->arena, query->plan, lw_latest_gpu_run(page, query)),
-                     query->width);
+    lw_draw_roofline(&sheet->page, roofline_of(&sheet->page, query), query->width);
 }
 
-static void write_calls(lw_sheet *sheet, const lw_query *query)
+static const lw_graph *graph_of(lw_page *page, const lw_query *query)
 {
-    lw_draw_graph(&sheet->page, lw_call_graph(sheet->page.arena, query->plan), query->width);
+    if (query->view == &lw_calls_view)
+        return lw_call_graph(page->arena, query->plan);
+    if (query->view == &lw_dependences_view)
+        return lw_dependence_graph(page->arena, query->plan, query->loop);
+    return lw_movement_graph(page->arena, query->plan, lw_latest_gpu_run(page, query));
 }
 
-static void write_dependences(lw_sheet *sheet, const lw_query *query)
+static void write_graph(lw_sheet *sheet, const lw_query *query)
 {
-    lw_draw_graph(&sheet->page, lw_dependence_graph(sheet->page.arena, query->plan, query->loop),
-                  query->width);
-}
-
-static void write_movement(lw_sheet *sheet, const lw_query *query)
-{
-    lw_page *page = &sheet->page;
-    lw_draw_graph(page, lw_movement_graph(page->arena, query->plan, lw_latest_gpu_run(page, query)),
-                  query->width);
+    lw_draw_graph(&sheet->page, graph_of(&sheet->page, query), query->width);
 }
 
 const lw_view lw_timeline_view = {"timeline", "Timeline", LW_OF_PROGRAM, .write = write_timeline};
 const lw_view lw_roofline_view = {"roofline", "Roofline", LW_OF_PROGRAM, .write = write_roofline};
-const lw_view lw_calls_view = {"calls", "Calls", LW_OF_PROGRAM, .write = write_calls};
-const lw_view lw_dependences_view = {"dependences", "Dependences", LW_OF_LOOP, .write = write_dependences};
-const lw_view lw_movement_view = {"movement", "Data movement", LW_OF_PROGRAM, .write = write_movement};
+const lw_view lw_calls_view = {"calls", "Calls", LW_OF_PROGRAM, .write = write_graph};
+const lw_view lw_dependences_view = {"dependences", "Dependences", LW_OF_LOOP, .write = write_graph};
+const lw_view lw_movement_view = {"movement", "Data movement", LW_OF_PROGRAM, .write = write_graph};
+
+/* ---- Exporting ---- */
+
+static const lw_view *const figures[] = {&lw_timeline_view, &lw_roofline_view, &lw_calls_view,
+                                         &lw_dependences_view, &lw_movement_view};
+
+const char *lw_needs_figure(const lw_screen *screen)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
+        if (lw_is_viewing(screen, figures[i]))
+            return NULL;
+    return "no graph or chart is open; w lists them";
+}
+
+static const char *text_of_figure(lw_page *page, const lw_query *query, const char *path, GError **error)
+{
+    bool is_graph = query->view->write == write_graph;
+    if (is_graph && g_str_has_suffix(path, ".dot"))
+        return lw_graph_dot(page->arena, graph_of(page, query));
+    if (!g_str_has_suffix(path, ".svg")) {
+        lw_fail(error, "the name must end in .svg%s.", is_graph ? " or .dot" : "");
+        return NULL;
+    }
+    if (is_graph)
+        return lw_graph_svg(page->arena, graph_of(page, query), error);
+    const char *text = query->view == &lw_roofline_view
+                           ? lw_roofline_svg(page->arena, roofline_of(page, query))
+                           : lw_timeline_svg(page->arena, timeline_of(page, query), (lw_window){0});
+    if (!text)
+        lw_fail(error, "the chart is empty.");
+    return text;
+}
+
+static bool export(lw_engine *engine, lw_change *change, GError **error)
+{
+    lw_page page = {.arena = change->arena};
+    lw_query query = {engine, lw_engine_plan(engine), change->loop, .view = change->view,
+                      .argument = change->name};
+    const char *text = text_of_figure(&page, &query, change->value, error);
+    change->message = lw_format(change->arena, "The figure is in %s.", change->value);
+    return text && g_file_set_contents(change->value, text, -1, error);
+}
+
+static void export_into(lw_screen *screen, const char *path)
+{
+    /* The end of some work may have opened another page since the question was put. */
+    const lw_panel *panel = lw_needs_figure(screen) ? NULL : lw_top_overlay(screen);
+    if (panel)
+        lw_start_change(screen, (lw_change){.activity = "Drawing",
+                                            .make = export,
+                                            .view = panel->view,
+                                            .name = panel->argument ? panel->argument : "",
+                                            .value = path,
+                                            .needs_loop = panel->view->subject == LW_OF_LOOP});
+    else
+        lw_tell(screen, LW_STYLE_CAUTION, "Nothing was written: %s.", lw_needs_figure(screen));
+}
+
+void lw_start_exporting(lw_screen *screen)
+{
+    const lw_view *view = lw_top_overlay(screen)->view;
+    g_autofree char *usual = g_strconcat(view->name, ".svg", NULL);
+    lw_ask_for_file(
+        screen,
+        (lw_question){
+            .label = "Write it to: ",
+            .answer = export_into,
+            .hint = view->write == write_graph
+                        ? "A name that ends in .svg gives a picture, and one in .dot gives Graphviz's text."
+                        : NULL},
+        usual);
+}
 
 /* ---- The history ---- */
 

@@ -13,6 +13,15 @@ enum { MOST_LOOPS_TO_WEIGH = 200 };
 
 /* ---- Alternatives ---- */
 
+/* Two alternatives may have one name. */
+static const char *key_of(lw_arena *arena, const lw_crossroads *question, const lw_alternative *alternative)
+{
+    size_t namesakes = 0;
+    for (const lw_alternative *each = question->alternatives.items; each < alternative; each++)
+        namesakes += g_str_equal(each->name, alternative->name);
+    return lw_format(arena, "%zu %s", namesakes, alternative->name);
+}
+
 static void write_options(lw_sheet *sheet, const lw_query *query)
 {
     lw_page *page = &sheet->page;
@@ -24,8 +33,8 @@ static void write_options(lw_sheet *sheet, const lw_query *query)
         lw_describe_crossroads(page, question, query->width);
         LW_EACH(each, question->alternatives) {
             lw_begin_item(sheet, (lw_item){.name = question->question,
-                                           .value = each->name,
-                                           .lesson = each->lesson,
+                                           .value = key_of(page->arena, question, each),
+                                           .lesson = each->is_refused ? NULL : each->lesson,
                                            .note = each->note ? each->note : ""});
             lw_describe_alternative(page, each, query->width);
             lw_end_item(sheet);
@@ -37,7 +46,8 @@ static const lw_alternative *find_alternative(const lw_alternatives *all, const 
 {
     LW_EACH(question, all->questions)
         LW_EACH(each, question->alternatives)
-            if (g_str_equal(question->question, change->name) && g_str_equal(each->name, change->value))
+            if (g_str_equal(question->question, change->name) &&
+                g_str_equal(key_of(change->arena, question, each), change->value))
                 return each;
     return NULL;
 }

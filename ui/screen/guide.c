@@ -95,6 +95,19 @@ static lw_step verify(const lw_screen *screen)
                          : "leave. On a machine with a GPU, `make check` in the port's folder times it."};
 }
 
+static const lw_step unverifiable = {
+    LW_VERIFY, 'q', "leave. Verifying needs the whole program: name the file with main too."};
+
+static lw_step after_applying(const lw_screen *screen)
+{
+    if (!screen->snapshot->has_originals)
+        return (lw_step){LW_APPLY, 'Z',
+                         "take the port back, since files that hold one cannot be ported again."};
+    if (screen->reached.check == LW_DIFFERENT)
+        return (lw_step){LW_VERIFY, 'Z', "take the port out of your files. Do not use it."};
+    return screen->snapshot->has_main ? verify(screen) : unverifiable;
+}
+
 static lw_step step_at_rest(const lw_screen *screen)
 {
     const lw_snapshot *snapshot = screen->snapshot;
@@ -107,6 +120,8 @@ static lw_step step_at_rest(const lw_screen *screen)
         return (lw_step){LW_MEASURE, '!', "see the errors that keep your files from being read."};
     if (!snapshot->rows.count)
         return (lw_step){LW_PICK, 'q', "leave. These files have no loop, so there is nothing to port."};
+    if (snapshot->applied_port)
+        return after_applying(screen);
     bool has_picked = snapshot->accepted_count && snapshot->ported_count;
     if (snapshot->has_main && !snapshot->is_profiled && screen->measuring != LW_MEASURING_OVER && !has_picked)
         return measure(screen);
@@ -121,8 +136,7 @@ static lw_step step_at_rest(const lw_screen *screen)
     if (!reached->has_written)
         return (lw_step){LW_APPLY, 'p', "write the port into a new folder."};
     if (!snapshot->has_main)
-        return (lw_step){LW_VERIFY, 'q',
-                         "leave. Verifying needs the whole program: name the file with main too."};
+        return unverifiable;
     return verify(screen);
 }
 

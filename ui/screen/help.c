@@ -104,9 +104,11 @@ static const char *word_for(const lw_screen *screen, const lw_action *action)
         (screen->tier == LW_NOVICE && !(action->flags & LW_PLAIN)) ||
         (action->only_in && !lw_is_viewing(screen, action->only_in)) || lw_is_viewing(screen, action->view))
         return NULL;
+    if ((action->flags & LW_SHY) && lw_why_off(screen, action))
+        return NULL;
     const lw_panel *panel = lw_active_panel(screen);
     if (action->keys[0] == LW_KEY_ENTER && panel && panel->view->choose)
-        return panel->view->verb;
+        return lw_current_item(&panel->pager) ? panel->view->verb : NULL;
     if (action->keys[0] == LW_KEY_ENTER && screen->overlay_count)
         return NULL;
     if (action->keys[0] == '/')

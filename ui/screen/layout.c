@@ -33,8 +33,9 @@ static const char *pane_title(lw_arena *arena, const lw_screen *screen, lw_pane 
     const lw_row *row = lw_selected_row(&screen->loops);
     const char *filter = screen->loops.filter;
     if (pane == LW_PANE_LOOPS)
-        return lw_format(arena, "Loops by %s%s%s", orders[screen->loops.order], filter ? ", matching " : "",
-                         filter ? filter : "");
+        return lw_format(arena, "Loops by %s%s%s%s", orders[screen->loops.order], filter ? ", matching " : "",
+                         filter ? filter : "",
+                         screen->snapshot && screen->snapshot->has_older_profile ? ", older profile" : "");
     if (pane == LW_PANE_SOURCE)
         return row ? row->listing->path : "Source";
     if (pane == LW_PANE_DETAIL)
@@ -169,7 +170,7 @@ static void draw_panes(lw_screen *screen, lw_box box, int height)
         draw_pane(screen, LW_PANE_LOOPS, lw_take_top(&box, MIN(list_rows, height / 3)));
     } else if (box.width >= WIDTH_FOR_TWO_ABOVE) {
         lw_box above = lw_take_top(&box, height * 2 / 5);
-        draw_pane(screen, LW_PANE_SOURCE, split(&above, above.width * 9 / 20));
+        draw_pane(screen, LW_PANE_SOURCE, split(&above, above.width / 2));
         draw_pane(screen, LW_PANE_LOOPS, above);
     } else {
         /* In 24ths of the height. The pane in focus takes room from the others. */

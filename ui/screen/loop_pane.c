@@ -158,12 +158,24 @@ static void draw_marks(lw_pen *pen, const lw_row *row, int emphasis)
     lw_pad(pen, emphasis, " ", VERDICT_END);
 }
 
+/* A narrow pane names the file once for each nest, and only if that tells nests apart. A long name loses its
+ * middle, so that the line's number stays. */
+static const char *place_of(lw_arena *arena, const lw_loop_pane *pane, const lw_row *row, int width)
+{
+    bool is_named = width >= WIDTH_FOR_FILE_NAMES || (!row->parent && pane->snapshot->has_several_files);
+    const char *name = is_named ? row->listing->name : "";
+    glong most = width / 5, length = g_utf8_strlen(name, -1);
+    if (length <= most)
+        return lw_format(arena, " %s:%d", name, row->line);
+    return lw_format(arena, " %.*s%s%s:%d", (int)(g_utf8_offset_to_pointer(name, most / 2) - name), name,
+                     lw_glyph("…", "~"), g_utf8_offset_to_pointer(name, length - (most - 1) / 2), row->line);
+}
+
 static void draw_row(const lw_loop_pane *pane, lw_pen pen, const lw_row *row, int emphasis)
 {
     g_autoptr(lw_arena) arena = lw_arena_new();
     int whole_width = pen.width, faint = emphasis ? emphasis : LW_STYLE_FAINT;
-    const char *place =
-        lw_format(arena, " %s:%d", whole_width >= WIDTH_FOR_FILE_NAMES ? row->listing->name : "", row->line);
+    const char *place = place_of(arena, pane, row, whole_width);
 
     draw_marks(&pen, row, emphasis);
     pen.width = MAX(whole_width - FIGURES_WIDTH - lw_text_width(place), whole_width / 2);

@@ -26,6 +26,7 @@ screen_sources = files(
   'screen.c',
   'scroll.c',
   'sheet.c',
+  'shortcuts.c',
   'snapshot.c',
   'source_pane.c',
   'state.c',

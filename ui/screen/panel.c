@@ -1,5 +1,6 @@
 #include "ui/screen/panel.h"
 
+#include "ui/screen/shortcuts.h"
 #include "ui/screen/state.h"
 #include "ui/views/glossary.h"
 
@@ -7,7 +8,6 @@ enum { WIDEST_PROSE = 100 };
 
 typedef struct {
     guint number;
-    const lw_view *view;
     lw_query query;
     const char *loop, *topic, *key;
     lw_sheet *sheet;
@@ -36,8 +36,9 @@ const lw_item *lw_panel_item(const lw_panel *panel)
     return panel && !panel->stale_since ? lw_current_item(&panel->pager) : NULL;
 }
 
-static lw_sheet *write_sheet(const lw_view *view, const lw_query *query)
+static lw_sheet *write_sheet(const lw_query *query)
 {
+    const lw_view *view = query->view;
     lw_sheet *sheet = lw_new_sheet();
     if (view->subject == LW_OF_LOOP && !query->loop)
         lw_page_say(&sheet->page, LW_STYLE_FAINT, "No loop is selected.");
@@ -45,6 +46,7 @@ static lw_sheet *write_sheet(const lw_view *view, const lw_query *query)
         view->write(sheet, query);
     if (view->is_prose && query->tier == LW_NOVICE)
         lw_explain_terms(&sheet->page, NULL);
+    lw_add_shortcuts(&sheet->page, query->tier);
     lw_wrap_sheet(sheet, MIN(query->width, WIDEST_PROSE));
     return sheet;
 }
@@ -63,7 +65,7 @@ static void write_on_worker(lw_engine *engine, lw_task *task)
     asked->query.engine = engine;
     asked->query.plan = lw_engine_plan(engine);
     asked->query.loop = *asked->loop ? lw_find_loop(engine->session, asked->loop, NULL) : NULL;
-    asked->sheet = write_sheet(asked->view, &asked->query);
+    asked->sheet = write_sheet(&asked->query);
 }
 
 static void receive(lw_screen *screen, lw_task *task)
@@ -98,6 +100,7 @@ void lw_update_panel(lw_screen *screen, lw_panel *panel, int width)
     const lw_row *row = lw_selected_row(&screen->loops);
     lw_query query = {.argument = panel->argument ? panel->argument : "",
                       .moves = panel->moves ? panel->moves : "",
+                      .view = view,
                       .tier = screen->tier,
                       .width = width};
     const char *loop = row ? row->id : "";
@@ -108,9 +111,9 @@ void lw_update_panel(lw_screen *screen, lw_panel *panel, int width)
                         view->subject == LW_OF_SCREEN ? screen->job.revision : 0);
     if (view->subject == LW_OF_SCREEN && g_strcmp0(panel->shown, key) != 0) {
         query.screen = screen;
-        load(screen, panel, write_sheet(view, &query), topic, key);
+        load(screen, panel, write_sheet(&query), topic, key);
     } else if (g_strcmp0(panel->shown, key) != 0 && !panel->awaited && screen->snapshot) {
-        ask_worker(screen, panel, (request){0, view, query, loop, topic, key, NULL});
+        ask_worker(screen, panel, (request){0, query, loop, topic, key, NULL});
     }
     if (g_strcmp0(panel->topic, topic) == 0)
         panel->stale_since = 0;

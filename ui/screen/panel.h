@@ -8,6 +8,8 @@
 #include "ui/screen/worker.h"
 #include "ui/views/tier.h"
 
+typedef struct lw_view lw_view;
+
 typedef struct {
     lw_engine *engine;       /* null unless the view is written by the worker */
     const lw_plan *plan;     /* likewise */
@@ -15,6 +17,7 @@ typedef struct {
     const lw_screen *screen; /* null unless the view is written at once */
     const char *argument;    /* what the view was opened with; never null */
     const char *moves;       /* the keys so far of a view that zooms and pans; never null */
+    const lw_view *view;
     lw_tier tier;
     int width;
 } lw_query;
@@ -25,7 +28,7 @@ typedef enum {
     LW_OF_SCREEN, /* it needs no session, and is written at once */
 } lw_subject;
 
-typedef struct {
+struct lw_view {
     const char *name; /* for `:` */
     const char *title;
     lw_subject subject;
@@ -34,7 +37,7 @@ typedef struct {
     void (*choose)(lw_screen *screen, const lw_item *item);
     const char *verb;
     bool is_prose; /* for a novice, its terms are explained */
-} lw_view;
+};
 
 /* All zeros is an empty one. */
 typedef struct {

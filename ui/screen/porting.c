@@ -82,7 +82,10 @@ void lw_start_porting(lw_screen *screen)
 void lw_with_port(lw_screen *screen, void (*sequel)(lw_screen *screen))
 {
     screen->sequel = sequel;
-    if (screen->folder && g_strcmp0(screen->folder, lw_last_folder(screen)) == 0)
+    if (screen->snapshot->applied_port) {
+        lw_set_text(&screen->folder, screen->snapshot->applied_port);
+        sequel(screen);
+    } else if (screen->folder && g_strcmp0(screen->folder, lw_last_folder(screen)) == 0)
         port_into(screen, screen->folder);
     else
         ask_for_folder(screen);
@@ -105,32 +108,19 @@ static void note_reported(lw_screen *screen, G_GNUC_UNUSED const lw_change *chan
     screen->reached.has_reported = true;
 }
 
-static void report_if(lw_screen *screen, const char *yes)
-{
-    if (yes)
-        lw_start_change(screen, (lw_change){.activity = "Writing the report",
-                                            .make = report,
-                                            .then = note_reported,
-                                            .value = lw_recall(screen, "report")});
-}
-
 static void report_into(lw_screen *screen, const char *path)
 {
     lw_remember(screen, "report", path);
-    if (g_file_test(path, G_FILE_TEST_EXISTS))
-        lw_ask(
-            screen,
-            (lw_question){.label = "That file exists. Replace it?", .answer = report_if, .kind = LW_ASK_YES},
-            NULL);
-    else
-        report_if(screen, "yes");
+    lw_start_change(
+        screen,
+        (lw_change){.activity = "Writing the report", .make = report, .then = note_reported, .value = path});
 }
 
 void lw_start_reporting(lw_screen *screen)
 {
     g_autofree char *usual = program_name(screen, "report.html");
     const char *earlier = lw_recall(screen, "report");
-    lw_ask(
+    lw_ask_for_file(
         screen,
         (lw_question){.label = "Write the report to: ",
                       .answer = report_into,

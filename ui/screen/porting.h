@@ -7,7 +7,8 @@
 void lw_start_porting(lw_screen *screen);
 void lw_start_reporting(lw_screen *screen);
 
-/* Brings the port's folder up to date, after asking for one if need be, and then calls `sequel`. */
+/* Brings the port's folder up to date, after asking for one if need be, and then calls `sequel`.
+ * An applied port is taken as it is. */
 void lw_with_port(lw_screen *screen, void (*sequel)(lw_screen *screen));
 
 /* Where the target's port of this program was last written, in any run; or null. */

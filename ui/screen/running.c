@@ -4,7 +4,11 @@
 #include "ui/command.h"
 #include "ui/screen/editing.h"
 #include "ui/screen/porting.h"
+#include "ui/screen/views.h"
 #include "ui/text.h"
+
+/* The answer that is kept for slow runs, so that they leave the usual one alone. */
+static const char small_arguments[] = "small-arguments";
 
 static bool finds_nvcc(void)
 {
@@ -104,9 +108,9 @@ static void ask_for_arguments(lw_screen *screen, const char *name, const char *h
 
 /* ---- Measuring ---- */
 
-/* `words` begin a command that takes --args and an INPUT. */
+/* `words` begin a command that takes --args and an INPUT. What was typed is remembered as `name`. */
 static void start_with_arguments(lw_screen *screen, lw_arena *arena, const lw_job_kind *kind,
-                                 lw_strings words, const char *typed)
+                                 lw_strings words, const char *name, const char *typed)
 {
     lw_strings arguments = {0};
     if (!parse_arguments(screen, arena, typed, &words, &arguments))
@@ -115,7 +119,7 @@ static void start_with_arguments(lw_screen *screen, lw_arena *arena, const lw_jo
         *argument = lw_shell_word(arena, *argument);
     LW_PUSH(arena, words, lw_format(arena, "--args=%s", lw_join(arena, &arguments, " ")));
     add_words(arena, &words, &screen->input);
-    lw_remember(screen, "arguments", typed);
+    lw_remember(screen, name, typed);
     start(screen, kind, &words);
 }
 
@@ -125,7 +129,17 @@ static void profile(lw_screen *screen, const lw_job_kind *kind, const char *type
     lw_strings words = command(arena, "profile");
     if (watched)
         LW_PUSH(arena, words, lw_format(arena, "--watch=%s", watched->id));
-    start_with_arguments(screen, arena, kind, words, typed);
+    start_with_arguments(screen, arena, kind, words, watched ? small_arguments : "arguments", typed);
+}
+
+static void tell_what_pays(lw_screen *screen, G_GNUC_UNUSED const lw_change *change)
+{
+    if (screen->snapshot->ported_count || !screen->snapshot->spare || screen->tier == LW_NOVICE)
+        lw_tell(screen, LW_STYLE_GOOD, "Measured: the estimates now rest on that run. O shows its figures.");
+    else
+        lw_tell(screen, LW_STYLE_CAUTION,
+                "Measured: at that size no loop would repay porting. m measures a longer run, and O shows "
+                "this one's figures.");
 }
 
 static void measured(lw_screen *screen, int status)
@@ -138,10 +152,9 @@ static void measured(lw_screen *screen, int status)
         return;
     }
     screen->reached = (lw_milestones){0};
-    if (screen->tier == LW_NOVICE && lw_is_viewing(screen, &lw_output_view))
+    if (lw_is_viewing(screen, &lw_output_view))
         lw_close_overlay(screen);
-    lw_tell(screen, LW_STYLE_GOOD, "Measured: the estimates now rest on that run. O shows its figures.");
-    lw_refresh_estimates(screen);
+    lw_refresh_estimates(screen, tell_what_pays);
 }
 
 static void measure_with(lw_screen *screen, const char *typed)
@@ -161,7 +174,7 @@ static void finished(lw_screen *screen, int status)
 {
     lw_tell(screen, status ? LW_STYLE_BAD : LW_STYLE_GOOD, "%s %s; O shows the output.",
             screen->job.kind->activity, status ? "failed" : "is done");
-    lw_refresh_estimates(screen);
+    lw_refresh_estimates(screen, NULL);
 }
 
 static void watch_with(lw_screen *screen, const char *typed)
@@ -172,23 +185,37 @@ static void watch_with(lw_screen *screen, const char *typed)
 
 void lw_start_watching(lw_screen *screen)
 {
-    ask_for_arguments(screen, "arguments", "Watching a loop is slow, so give those of a small run.",
+    ask_for_arguments(screen, small_arguments, "Watching a loop is slow, so give those of a small run.",
                       watch_with);
+}
+
+static const char *name_of_racing_arguments(const lw_screen *screen)
+{
+    return screen->has_gpu ? "arguments" : small_arguments;
+}
+
+static void raced(lw_screen *screen, int status)
+{
+    if (!status && lw_is_viewing(screen, &lw_output_view)) {
+        lw_close_overlay(screen);
+        lw_open_view(screen, &lw_targets_view, NULL);
+    }
+    finished(screen, status);
 }
 
 static void race_with(lw_screen *screen, const char *typed)
 {
-    static const lw_job_kind kind = {"Timing the targets", finished};
+    static const lw_job_kind kind = {"Timing the targets", raced};
     g_autoptr(lw_arena) arena = lw_arena_new();
     lw_strings words = command(arena, "compare");
     LW_PUSH(arena, words, "--measure");
     LW_PUSH(arena, words, lw_format(arena, "--loop=%s", lw_selected_row(&screen->loops)->id));
-    start_with_arguments(screen, arena, &kind, words, typed);
+    start_with_arguments(screen, arena, &kind, words, name_of_racing_arguments(screen), typed);
 }
 
 void lw_start_racing(lw_screen *screen)
 {
-    ask_for_arguments(screen, "arguments",
+    ask_for_arguments(screen, name_of_racing_arguments(screen),
                       screen->has_gpu
                           ? "Each target's port is built, verified and timed with them."
                           : "There is no GPU here, so only the CPU's threads are timed. Choose a small run.",
@@ -247,18 +274,18 @@ static void verified(lw_screen *screen, int status)
     };
     int index = status >= 0 && status <= LW_EXIT_NO_KERNEL ? status : LW_EXIT_BAD_INPUT;
     /* A decision that was made meanwhile has left the folder behind the plan. */
-    bool is_current = screen->reached.has_written;
+    bool is_current = screen->reached.has_written || screen->snapshot->applied_port;
     screen->reached.check = is_current ? endings[index].check : LW_UNCHECKED;
     lw_tell(screen, endings[index].style, "%s%s.%s%s", endings[index].text,
             status == LW_EXIT_DONE && lw_must_emulate(screen) ? ", on an emulated GPU" : "",
             is_current ? "" : " The plan has changed since.",
             lw_is_viewing(screen, &lw_output_view) ? "" : " O shows the output.");
-    lw_refresh_estimates(screen);
+    lw_refresh_estimates(screen, NULL);
 }
 
 static const char *name_of_verifying_arguments(const lw_screen *screen)
 {
-    return lw_must_emulate(screen) ? "small-arguments" : "arguments";
+    return lw_must_emulate(screen) ? small_arguments : "arguments";
 }
 
 static void verify_with(lw_screen *screen, const char *typed)

@@ -108,7 +108,7 @@ static void free_state(lw_screen *screen)
     lw_clear_job(&screen->job);
     g_hash_table_unref(screen->answers);
     g_clear_error(&screen->failure);
-    char *texts[] = {screen->message, screen->sought, screen->marked_run, screen->folder};
+    char *texts[] = {screen->message, screen->sought, screen->marked_run, screen->folder, screen->file};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
 }

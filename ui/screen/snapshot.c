@@ -1,5 +1,7 @@
 #include "ui/screen/snapshot.h"
 
+#include "ui/views/figure.h"
+
 #include "advisors/estimates.h"
 #include "ui/text.h"
 #include "ui/views/gains.h"
@@ -131,6 +133,9 @@ static void describe_program(lw_snapshot *snapshot, const lw_session *session)
     snapshot->note_count = program->notes.count;
     snapshot->speedup = lw_outlook_of(plan)->speedup;
     snapshot->has_guessed_sizes = lw_outlook_of(plan)->basis == LW_SIZE_ASSUMED;
+    snapshot->has_older_profile = lw_has_older_profile(plan);
+    snapshot->applied_port = lw_copy_or_null(arena, session->applied_port);
+    snapshot->has_originals = session->has_originals;
     snapshot->has_main = program->main != NULL;
     snapshot->is_profiled = lw_is_profiled(session);
     LW_EACH(warning, *lw_choices_warnings(session->choices))
@@ -146,6 +151,8 @@ lw_snapshot *lw_take_snapshot(const lw_session *session, lw_listings *listings)
     lw_arena_adopt(arena, lw_hold_listings(listings), lw_release_listings);
     LW_EACH(loop, *lw_all_loops(session->loops))
         add_row(snapshot, new_row(arena, session, listings, *loop), *loop);
+    LW_EACH(row, snapshot->rows)
+        snapshot->has_several_files |= (*row)->listing != snapshot->rows.items[0]->listing;
     rank(snapshot);
     describe_program(snapshot, session);
     return snapshot;

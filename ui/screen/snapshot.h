@@ -56,7 +56,10 @@ typedef struct {
     size_t ported_count, accepted_count, error_count, note_count;
     double speedup; /* of the whole program */
     bool has_main, is_profiled, is_for_threads;
-    bool has_guessed_sizes;
+    bool has_several_files; /* with loops */
+    bool has_guessed_sizes, has_older_profile;
+    const char *applied_port; /* these two are the session's */
+    bool has_originals;
     lw_strings warnings; /* on the stored decisions */
 } lw_snapshot;
 

@@ -25,6 +25,31 @@ void lw_ask(lw_screen *screen, lw_question question, const char *initial)
     lw_open_prompt(&screen->prompt, question, initial);
 }
 
+static void write_file_if(lw_screen *screen, const char *yes)
+{
+    if (yes)
+        screen->write_file(screen, screen->file);
+}
+
+static void take_file(lw_screen *screen, const char *path)
+{
+    lw_set_text(&screen->file, path);
+    if (g_file_test(path, G_FILE_TEST_EXISTS))
+        lw_ask(screen,
+               (lw_question){
+                   .label = "That file exists. Replace it?", .answer = write_file_if, .kind = LW_ASK_YES},
+               NULL);
+    else
+        write_file_if(screen, "yes");
+}
+
+void lw_ask_for_file(lw_screen *screen, lw_question question, const char *initial)
+{
+    screen->write_file = question.answer;
+    question.answer = take_file;
+    lw_ask(screen, question, initial);
+}
+
 lw_pane lw_active_pane(const lw_screen *screen)
 {
     return screen->overlay_count ? LW_PANE_OVERLAY : screen->focus;

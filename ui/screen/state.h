@@ -51,6 +51,8 @@ struct lw_screen {
 
     char *folder;                      /* for the port; null until the user has named one */
     void (*sequel)(lw_screen *screen); /* what the port is being written for; may be null */
+    char *file;                        /* the answer to lw_ask_for_file, and what takes it */
+    void (*write_file)(lw_screen *screen, const char *path);
     lw_job job;
     lw_milestones reached;
     enum { LW_NOT_RESUMED, LW_RESUMING, LW_RESUMED } resuming;
@@ -66,6 +68,8 @@ struct lw_screen {
 
 void lw_tell(lw_screen *screen, lw_style style, const char *format, ...) G_GNUC_PRINTF(3, 4);
 void lw_ask(lw_screen *screen, lw_question question, const char *initial);
+/* The answer is a file to write. If that exists, it asks again before it is given. */
+void lw_ask_for_file(lw_screen *screen, lw_question question, const char *initial);
 /* Frees `*text`, and sets it to a copy of `value`, which may be null. */
 void lw_set_text(char **text, const char *value);
 

@@ -16,6 +16,9 @@ extern const lw_view lw_comparison_view;
 extern const lw_view lw_timeline_view, lw_roofline_view, lw_calls_view, lw_dependences_view, lw_movement_view,
     lw_history_view;
 
+/* Why there is no graph or chart to write to a file, or null. */
+const char *lw_needs_figure(const lw_screen *screen);
+void lw_start_exporting(lw_screen *screen);
 /* In the history: marks the run under the cursor, or compares it with the marked one. */
 void lw_compare_run(lw_screen *screen);
 /* The latest run of these sources on a GPU, or null. If the store cannot be read, the page says so. */

@@ -48,21 +48,39 @@ static const char *speedup_text(lw_arena *arena, double speedup)
     return speedup > 0 ? lw_format(arena, "%.2f", speedup) : "-";
 }
 
+/* The column of targets, with the gap after it, is there only if it tells runs apart. */
+static int target_columns(const lw_runs *runs)
+{
+    int widest = (int)strlen("target");
+    bool has_several = false;
+    LW_EACH(run, *runs) {
+        widest = MAX(widest, MIN(lw_text_width(run->target), DEVICE_COLUMNS));
+        has_several |= !g_str_equal(run->target, runs->items[0].target);
+    }
+    return has_several ? widest + 2 : 0;
+}
+
+static const char *target_cell(lw_arena *arena, const char *target, int columns)
+{
+    return columns ? lw_format(arena, "%s  ", lw_padded(arena, target, columns - 2)) : "";
+}
+
 void lw_describe_runs(lw_page *page, const lw_runs *runs, int width)
 {
     lw_arena *arena = page->arena;
-    int outcomes = (int)strlen("outcome"), devices = (int)strlen("device");
+    int outcomes = (int)strlen("outcome"), devices = (int)strlen("device"), targets = target_columns(runs);
     LW_EACH(run, *runs) {
         outcomes = MAX(outcomes, (int)strlen(run->outcome));
         devices = MAX(devices, lw_text_width(lw_fitted(arena, run->device, MAX(width / 4, DEVICE_COLUMNS))));
     }
-    lw_page_line(page, LW_STYLE_FAINT, "%4s  %-16s  %-*s  %8s  %-*s  ", "run", "started (UTC)", outcomes,
-                 "outcome", "speed-up", devices, "device");
+    lw_page_line(page, LW_STYLE_FAINT, "%4s  %-16s  %s%-*s  %8s  %-*s  ", "run", "started (UTC)",
+                 target_cell(arena, "target", targets), outcomes, "outcome", "speed-up", devices, "device");
     int room = width - lw_text_width(page->paragraphs.items[page->paragraphs.count - 1].text);
     lw_page_span(page, LW_STYLE_FAINT, "program");
     LW_EACH(run, *runs) {
-        lw_page_line(page, LW_STYLE_PLAIN, "%4" G_GINT64_FORMAT "  %-16.16s  ", run->number,
-                     g_strdelimit(lw_strdup(arena, run->started), "T\n", ' '));
+        lw_page_line(page, LW_STYLE_PLAIN, "%4" G_GINT64_FORMAT "  %-16.16s  %s", run->number,
+                     g_strdelimit(lw_strdup(arena, run->started), "T\n", ' '),
+                     target_cell(arena, run->target, targets));
         lw_page_span(page, outcome_style(run), "%-*s", outcomes, run->outcome);
         lw_page_span(page, LW_STYLE_PLAIN, "  %8s  %s  %s", speedup_text(arena, speedup_of(run)),
                      lw_padded(arena, run->device, devices),
@@ -73,8 +91,10 @@ void lw_describe_runs(lw_page *page, const lw_runs *runs, int width)
 void lw_describe_run(lw_page *page, const lw_run *run)
 {
     lw_page_line(page, LW_STYLE_HEADING, "%s", command_line(page->arena, run));
-    lw_page_line(page, LW_STYLE_PLAIN, "  started  %s on %s\n  flags    %s\n  source   %s\n\n%s",
-                 run->started, run->host, run->flags, run->source_hash, run->summary);
+    lw_page_line(page, LW_STYLE_PLAIN, "  started  %s on %s\n  flags    %s\n  source   %s\n", run->started,
+                 run->host, run->flags, run->source_hash);
+    lw_page_gap(page);
+    lw_page_say(page, LW_STYLE_PLAIN, "%s", run->summary);
     if (!run->totals.count)
         return;
     lw_page_heading(page, "What CUPTI recorded, the longest first:");
@@ -209,6 +229,9 @@ static void compare_region(const table *out, const lw_run_region *before, const 
     const lw_run_region *a = before ? before : &none, *b = after ? after : &none;
     lw_arena *arena = out->page->arena;
     add_row(out, LW_STYLE_STRONG, before ? a->site : b->site, use_of(arena, before), use_of(arena, after));
+    if (a->is_tuned || b->is_tuned)
+        add_row(out, LW_STYLE_PLAIN, "  settings", a->is_tuned ? "yours" : "auto",
+                b->is_tuned ? "yours" : "auto");
     add_seconds(out, "  kernels", a->kernel_seconds, b->kernel_seconds);
     add_seconds(out, "  copies", a->copy_seconds, b->copy_seconds);
     add_amounts(out, "  bytes copied", lw_bytes_text, a->bytes_up + a->bytes_down,
