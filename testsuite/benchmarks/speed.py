@@ -16,6 +16,7 @@ Every timed run must print what the first way's does. With `serial` among the wa
 """
 
 import argparse
+import itertools
 import os
 import re
 import shlex
@@ -152,7 +153,7 @@ def run_once(row: Row, way: Way, measure: str, options: argparse.Namespace) -> N
     if done.returncode or (options.timer and not clock):
         way.trouble = "failed" if done.returncode else "no timer"
         return
-    for pattern in filter(None, [STARTED.pattern, options.timer, options.ignore]):
+    for pattern in (each for each in (STARTED.pattern, options.timer, options.ignore) if each):
         output = re.sub(pattern, "", output, flags=re.MULTILINE)
     compare(row, way, " ".join(output.split()), options.tolerance)
 
@@ -165,19 +166,27 @@ def run_once(row: Row, way: Way, measure: str, options: argparse.Namespace) -> N
         way.seconds[each].append(seconds[each])
 
 
-def measure_all(rows: list[Row], options: argparse.Namespace) -> None:
-    """The ways take turns, so that a machine's drift touches them alike. Each has the first measure at least once."""
-    deadline = time.monotonic() + options.seconds
-    turns = [(row, way) for row in rows for way in row.ways.values()]
-    for turn in range(options.rounds):
-        for measure in options.measures:
-            for row, way in turns:
-                is_wanted = way.name == "cuda" if measure == "kernels" else len(way.seconds[measure]) <= turn
-                is_first = (turn, measure) == (0, options.measures[0])
-                if is_wanted and not way.trouble and (is_first or time.monotonic() < deadline):
+def is_due(way: Way, measure: str, turn: int) -> bool:
+    """The kernels' times hardly vary, so they are taken on every third turn."""
+    if measure == "kernels":
+        return way.name == "cuda" and turn % 3 == 0 and not way.trouble
+    return len(way.seconds[measure]) <= turn and not way.trouble
+
+
+def measure_all(rows: list[Row], deadline: float, options: argparse.Namespace) -> None:
+    """The ways take turns, so that a machine's drift touches them alike. Each has the first measure at least once,
+    and what time is left goes to the quickest programs first."""
+    first = options.measures[0]
+    for turn, measure in itertools.product(range(options.rounds), options.measures):
+        for row in sorted(rows, key=lambda each: sum(way.median(first) for way in each.ways.values())):
+            if (turn, measure) != (0, first) and time.monotonic() > deadline:
+                return
+            for way in row.ways.values():
+                if is_due(way, measure, turn):
+                    start = time.monotonic()
                     run_once(row, way, measure, options)
-                    print(f"{row.entry.name}, {way.name}, {measure}:", way.trouble or way.seconds[measure][-1],
-                          file=sys.stderr, flush=True)
+                    print(f"{row.entry.name}, {way.name}, {measure}:", way.trouble or f"{way.seconds[measure][-1]:.6f}",
+                          f"(the run took {time.monotonic() - start:.3f} s)", file=sys.stderr, flush=True)
 
 
 def measure_ceilings(folder: Path) -> dict[str, float]:
@@ -285,12 +294,13 @@ def read_options() -> argparse.Namespace:
 
 def main() -> int:
     options = read_options()
+    deadline = time.monotonic() + options.seconds
     entries = [entry for path in options.inputs for entry in entries_of(path.resolve())]
     with ThreadPoolExecutor(CORES) as pool:
         rows = list(pool.map(lambda entry: make_row(entry, options), entries))
     build_starter(options.folder)
     ceilings = measure_ceilings(options.folder) if "kernels" in options.measures and not options.emulated else {}
-    measure_all(rows, options)
+    measure_all(rows, deadline, options)
     if options.emulated:
         print("The CUDA ports ran on the emulation, so their times mean nothing.")
     for measure in options.measures:
