@@ -74,7 +74,7 @@ static bool read_motion(const search *s, const lw_term *offset, motion *result)
 {
     result->first = offset;
     result->steps[BATCH] = lw_term_constant(s->nest->terms, 0);
-    for (size_t i = 0; i < COUNTERS && s->levels[i]; i++)
+    for (size_t i = 0; i < (s->levels[BATCH] ? COUNTERS : BATCH); i++)
         if (!lw_term_linear(result->first, lw_term_atom(s->levels[i]->counter), &result->steps[i],
                             &result->first) ||
             !lw_is_computable(result->steps[i]))
