@@ -301,6 +301,58 @@ static lw_crossroads which_place(const weighing_up *w, lw_alternative as_it_is)
     return question;
 }
 
+/* ---- Optimisations ---- */
+
+static lw_alternative as_now(const weighing_up *w, const char *name, const char *note)
+{
+    lw_alternative now = {
+        .name = name, .lesson = lw_decision_on(w->plan, w->root)->id, .is_current = true, .note = note};
+    set_estimate(w, &now, tally_of(w->plan, w->root));
+    return now;
+}
+
+static bool is_optimisation(const lw_advice *advice)
+{
+    return !advice->plugin && lw_is_switch(&(lw_setting){.name = advice->id});
+}
+
+static lw_alternative switched(const weighing_up *w, const char *word, lw_setting setting, const char *note)
+{
+    lw_alternative alternative = {.name = lw_format(w->arena, "%s %s", word, setting.name),
+                                  .lesson = setting.name,
+                                  .note =
+                                      lw_format(w->arena, "At line %u. %s", lw_line_of(setting.loop), note),
+                                  .action = LW_CHOOSE_BY_SETTING,
+                                  .setting = setting};
+    lw_plan_options options = *lw_options_of(w->plan);
+    options.settings = lw_with_setting(w->scratch, &options.settings, setting);
+    set_estimate(w, &alternative, tally_of(lw_plan_again(w->scratch, w->plan, options), w->root));
+    return alternative;
+}
+
+static lw_crossroads which_optimisations(const weighing_up *w)
+{
+    lw_crossroads question = {.question = "Which optimisations"};
+    LW_PUSH(w->arena, question.alternatives,
+            as_now(w, "as planned", "The source needs no change for any of these."));
+    LW_EACH(loop, w->result->nest) {
+        const lw_region *region = lw_decision_on(w->plan, *loop)->region;
+        lw_advices used = {0};
+        lw_advise_of_optimisations(w->arena, region && region->loop == *loop ? region : NULL, &used);
+        LW_EACH(advice, used)
+            LW_PUSH(w->arena, question.alternatives,
+                    switched(w, "without", (lw_setting){*loop, advice->id, "off"}, advice->message));
+    }
+    LW_EACH(setting, lw_options_of(w->plan)->settings)
+        if (lw_is_switch(setting) && g_str_equal(setting->value, "off") &&
+            lw_stmt_contains(w->root->stmt, setting->loop->stmt))
+            LW_PUSH(
+                w->arena, question.alternatives,
+                switched(w, "with", (lw_setting){setting->loop, setting->name, LW_AUTOMATIC},
+                         "You turned it off. This lets the port use it where it is estimated to be faster."));
+    return question;
+}
+
 /* ---- Rewriting ---- */
 
 /* The outermost loops of the text that has taken the place of the loop and of what the advice replaces. */
@@ -379,15 +431,12 @@ static void estimate_rewriting(const weighing_up *w, lw_alternative *alternative
 static lw_crossroads which_transformation(const weighing_up *w, const lw_replanner *replanner)
 {
     lw_crossroads question = {.question = "Whether to rewrite it first"};
-    lw_alternative written = {.name = "as written",
-                              .lesson = lw_decision_on(w->plan, w->root)->id,
-                              .is_current = true,
-                              .note = "The source stays as it is."};
-    set_estimate(w, &written, tally_of(w->plan, w->root));
-    LW_PUSH(w->arena, question.alternatives, written);
+    LW_PUSH(w->arena, question.alternatives, as_now(w, "as written", "The source stays as it is."));
     LW_EACH(loop, w->result->nest) {
         lw_advices advices = lw_advise(w->arena, w->plan, *loop);
         LW_EACH(advice, advices) {
+            if (is_optimisation(advice))
+                continue;
             lw_alternative alternative = {
                 .name = lw_format(w->arena, "%s, line %u", advice->id, lw_line_of(*loop)),
                 .lesson = advice->id,
@@ -416,6 +465,9 @@ const lw_alternatives *lw_alternatives_of(lw_arena *arena, const lw_plan *plan, 
     LW_PUSH(arena, w.result->questions, loops);
     LW_PUSH(arena, w.result->questions,
             which_place(&w, loops.alternatives.items[loops.alternatives.count - 1]));
+    lw_crossroads optimisations = which_optimisations(&w);
+    if (optimisations.alternatives.count > 1)
+        LW_PUSH(arena, w.result->questions, optimisations);
     if (rewrites.alternatives.count > 1)
         LW_PUSH(arena, w.result->questions, rewrites);
     return w.result;

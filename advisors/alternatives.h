@@ -1,5 +1,6 @@
-/* The ways to run one nest, side by side: which loop to port, where to run it, and how to rewrite it first.
- * All seconds are estimates for the whole nest over one run of the program, without the GPU's start-up. */
+/* The ways to run one nest, side by side: which loop to port, where to run it, with which optimisations, and
+ * how to rewrite it first. All seconds are estimates for the whole nest over one run of the program, without
+ * the GPU's start-up. */
 #ifndef LW_ADVISORS_ALTERNATIVES_H
 #define LW_ADVISORS_ALTERNATIVES_H
 
@@ -11,6 +12,7 @@ typedef enum {
     LW_CHOOSE_BY_DECIDING, /* take back the decisions on the nest's loops, and then accept and reject these */
     LW_CHOOSE_BY_TARGET,   /* plan for `target`, and then as LW_CHOOSE_BY_DECIDING */
     LW_CHOOSE_BY_REWRITING, /* apply `advice`, which is on `loop`, to the user's file */
+    LW_CHOOSE_BY_SETTING,   /* decide on `setting` */
 } lw_way_to_choose;
 
 typedef struct {
@@ -28,6 +30,7 @@ typedef struct {
     const char *target;
     const lw_loop *loop;
     const lw_advice *advice;
+    lw_setting setting;
 } lw_alternative;
 
 typedef struct {

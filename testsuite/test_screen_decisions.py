@@ -108,3 +108,21 @@ def test_each_level_of_an_uneven_nest_can_be_chosen(screen, lw):
     screen.press("Enter", see="Chosen: 2 loops at depth 3")
     assert "uneven.c:6:" in lw("decisions", "uneven.c").stdout
     screen.leave()
+
+
+def test_an_optimisation_is_an_option_with_an_estimate(screen, lw):
+    lw.write("product.c", """double a[2000][2000], b[2000][2000], c[2000][2000];
+        int main(void) {
+            for (int i = 0; i < 2000; i++)
+                for (int j = 0; j < 2000; j++)
+                    for (int k = 0; k < 2000; k++) c[i][j] += a[i][k] * b[k][j];
+            return c[1][1] > 0;
+        }""")
+    screen.start("product.c")
+    screen.press("2", see="Which loop")
+    screen.press("/without", "Enter", see=r"^> +without tiled-product +[\d.]+ ms")
+    screen.press("Enter", see=r"with tiled-product +[\d.]+ ms[\s\S]*Chosen: without")
+    assert "tiled-product=off" in lw("decisions", "product.c").stdout
+    screen.press("Enter", see="Chosen: with tiled")
+    assert "tiled-product=off" not in lw("decisions", "product.c").stdout.split("To undo")[0]
+    screen.leave()

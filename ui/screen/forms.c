@@ -79,7 +79,11 @@ static bool take_alternative(lw_engine *engine, lw_change *change, GError **erro
             engine, change, lw_changes_for_advice(session, chosen->loop->id, chosen->advice, error), error);
     if (chosen->action == LW_CHOOSE_BY_TARGET && !g_str_equal(chosen->target, session->target->name))
         return change_target(engine, change, chosen->target, error);
-    if (!lw_choose_in_nest(session->choices, &all->nest, &chosen->accept, &chosen->reject, error))
+    bool is_made =
+        chosen->action == LW_CHOOSE_BY_SETTING
+            ? lw_decide_setting(session->choices, chosen->setting, error)
+            : lw_choose_in_nest(session->choices, &all->nest, &chosen->accept, &chosen->reject, error);
+    if (!is_made)
         return false;
     lw_report_decision(engine, change, lw_format(change->arena, "Chosen: %s", chosen->name));
     return true;
