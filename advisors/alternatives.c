@@ -389,6 +389,7 @@ static tally tally_rewritten(const weighing_up *w, const lw_plan *rewritten, con
     options = (lw_plan_options){.machine = options.machine,
                                 .refusal = options.refusal,
                                 .on_threads = options.on_threads,
+                                .launch_seconds = options.launch_seconds,
                                 .ignores_sizes = options.ignores_sizes};
     LW_EACH(each, loops)
         LW_EACH(size, sizes)

@@ -48,6 +48,8 @@ static lw_groundwork *new_groundwork(lw_arena *arena, const lw_planner *planner)
     lw_machine *machine = LW_NEW(arena, lw_machine);
     *machine = options->machine ? *options->machine : lw_default_machine;
     machine->name = lw_strdup(arena, machine->name);
+    machine->launch_seconds = MAX(machine->launch_seconds, options->launch_seconds);
+    machine->sync_seconds = MAX(machine->sync_seconds, options->launch_seconds);
     lw_groundwork *ground = LW_NEW(arena, lw_groundwork);
     *ground = (lw_groundwork){
         .arena = arena,

@@ -93,6 +93,7 @@ typedef struct {
     const char *(*refusal)(lw_arena *arena, const lw_plan *plan, const lw_region *region);
     bool on_threads;    /* regions go to the host's threads, so nothing is copied and no device is started */
     bool ignores_sizes; /* the writer makes no size tests, so a region leaves the host at every size */
+    double launch_seconds; /* the least that a launch takes in the target, if that is more than in CUDA */
     /* To try one nest on another target without mapping all the rest for it: that nest, and its veto. */
     const lw_loop *trial_nest;
     const char *(*trial_refusal)(lw_arena *arena, const lw_plan *plan, const lw_region *region);

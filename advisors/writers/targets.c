@@ -44,6 +44,7 @@ lw_plan_options lw_options_for(const lw_plan *plan, const lw_target *target)
         options.measured = on_host;
     }
     options.refusal = target->refusal;
+    options.launch_seconds = target->launch_seconds;
     options.on_threads = target->on_threads;
     options.ignores_sizes = !target->tests_sizes;
     return options;

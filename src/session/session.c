@@ -175,6 +175,7 @@ lw_session *lw_session_with_edit(lw_arena *arena, const lw_session *session, lw_
 const lw_plan *lw_session_plan(const lw_session *session, lw_plan_options options)
 {
     options.refusal = session->target->refusal;
+    options.launch_seconds = session->target->launch_seconds;
     options.on_threads = session->target->on_threads;
     options.ignores_sizes = !session->target->tests_sizes;
     options.machine = session->machine;

@@ -3,7 +3,10 @@
 #include "advisors/planner.h"
 #include "advisors/writers/directives/deep.h"
 #include "advisors/writers/directives/shapes.h"
+#include "advisors/writers/directives/thresholds.h"
 #include "ir/tree.h"
+
+#include <string.h>
 
 /* ---- Updates ---- */
 
@@ -124,6 +127,7 @@ static void find_clauses(lw_draft *d, lw_data_clauses *clauses, lw_data_clauses 
             add_present(d, each, clauses))
             continue;
         lw_name_section(d, each);
+        lw_count_copies(d->arena, &d->bytes, each->section, direction_of(d, each));
         /* GCC's OpenACC takes a struct and its members only in two directives, and its OpenMP only in one. */
         lw_data_clauses *list = each->datum->is_table && construct->dialect == LW_OPENACC ? tables : clauses;
         if (!(each->is_declared && each->datum->array->is_storage))
@@ -234,6 +238,22 @@ static lw_sums needed_trips(const lw_draft *d)
     return needed;
 }
 
+/* A loop whose data may be on the device goes by the test of the region that put them there. */
+static void find_size_test(lw_draft *d)
+{
+    const lw_held *held = g_hash_table_lookup(d->offload->held, d->construct);
+    const lw_stmt *stmt = d->loop->stmt;
+    bool is_held = false;
+    LW_EACH(each, d->data)
+        is_held |=
+            each->is_held || (each->datum->is_deep && lw_group_of(d->offload, each->datum->array)->is_held &&
+                              !lw_is_reached_once(d->construct->plan, stmt));
+    const char *own =
+        is_held ? NULL : lw_size_test(d->offload, &(lw_stmts){.items = &stmt, .count = 1}, &d->bytes);
+    const char *flag = held && held->may_be_small ? lw_use_size_flag(d->offload, stmt) : NULL;
+    d->size_test = own && flag ? lw_format(d->arena, "%s && %s", flag, own) : own ? own : flag;
+}
+
 static void write_lane(lw_draft *d, const lw_shared_loop *lane, const char *condition)
 {
     const lw_stmt *stmt = lane->loop->stmt;
@@ -272,13 +292,14 @@ static void write_atomic(lw_draft *d, const lw_stmt *stmt)
 /* ---- The whole ---- */
 
 /* Gives the condition a name if more than the directive needs it. Returns what is then to be written. */
-static const char *prepare_fall_back(lw_draft *d, const char *condition, bool tells_lanes)
+static const char *prepare_fall_back(lw_draft *d, const char *condition, bool may_be_held, bool tells_lanes)
 {
     static const char *const name = "lw_on_device";
     const lw_line_cause *why = lw_loop_cause(d->construct, "directives",
                                              "If the loop must run on the host, its data come back first.");
     lw_pragma_lines fetching = {0};
-    refresh_for_host(d, why, name, &fetching, &d->after);
+    if (may_be_held)
+        refresh_for_host(d, why, name, &fetching, &d->after);
     if (!fetching.count && !tells_lanes && !d->construct->deep.count)
         return condition;
     if (fetching.count)
@@ -301,18 +322,21 @@ static void add_second_version(lw_draft *d, const lw_line_cause *why)
 
 /* Returns the condition for the lanes, or null. `*declares` tells if the lines need a scope. */
 static const char *add_directive(lw_draft *d, const lw_data_clauses *clauses, const lw_data_clauses *tables,
-                                 const char *condition, bool *declares)
+                                 const char *condition, bool has_two, bool *declares)
 {
     const lw_construct *construct = d->construct;
     /* OpenMP's inner loops would use the host's threads after a fall-back, unless they are told too. */
-    bool tells_lanes =
-        condition && construct->dialect == LW_OPENMP && construct->lanes.count && d->tests.count;
+    bool may_fall_back = condition != NULL;
+    if (d->size_test && !has_two)
+        condition = condition ? lw_format(d->arena, "%s && %s", d->size_test, condition) : d->size_test;
+    bool tells_lanes = condition && construct->dialect == LW_OPENMP && construct->lanes.count &&
+                       (d->tests.count || d->size_test);
     size_t lines = d->before.count;
     lw_open_temporaries(construct, &construct->outer, &d->before);
     lw_declare_paths(d, NULL);
     lw_release_groups(d, false, &d->after);
-    if (condition)
-        condition = prepare_fall_back(d, condition, tells_lanes);
+    if (condition && strcmp(condition, LW_SIZE_FLAG) != 0)
+        condition = prepare_fall_back(d, condition, may_fall_back, tells_lanes);
     lw_attach_paths(d, condition);
     *declares = d->before.count > lines;
     if (construct->dialect != LW_HOST_THREADS)
@@ -340,6 +364,7 @@ void lw_write_construct(lw_offload *offload, const lw_construct *construct)
     lw_find_tests(&d);
     find_clauses(&d, &clauses, &tables);
 
+    find_size_test(&d);
     lw_sums trips = needed_trips(&d);
     const char *has_trips = lw_tests_text(d.arena, &trips, NULL, &(lw_strings){0});
     const char *condition = lw_tests_text(d.arena, &d.positives, &trips, &d.tests);
@@ -354,6 +379,8 @@ void lw_write_construct(lw_offload *offload, const lw_construct *construct)
     bool keeps_values = lw_keep_first_values(construct, &d.before);
     if (has_two) {
         keeps_values |= lw_declare_paths(&d, has_trips);
+        if (d.size_test)
+            condition = lw_format(d.arena, "%s && %s", d.size_test, condition);
         lw_add_comment(d.arena, &d.before, why);
         lw_add_line(
             d.arena, &d.before, why, "if (%s) {",
@@ -361,7 +388,8 @@ void lw_write_construct(lw_offload *offload, const lw_construct *construct)
     } else if (has_trips) {
         lw_add_line(d.arena, &d.before, why, "if (%s) {", has_trips);
     }
-    const char *for_lanes = add_directive(&d, &clauses, &tables, has_two ? NULL : condition, &declares);
+    const char *for_lanes =
+        add_directive(&d, &clauses, &tables, has_two ? NULL : condition, has_two, &declares);
     bool has_statements =
         is_in_if || d.after.count || construct->finals.count || g_hash_table_size(offload->declared);
     if (has_trips && !has_two)

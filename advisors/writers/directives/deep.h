@@ -37,6 +37,7 @@ void lw_find_groups(lw_offload *offload);
 lw_deep_group *lw_group_of(const lw_offload *offload, const lw_array *array);
 /* Decides which groups are held, given the objects that must not be. Their own join those. */
 void lw_hold_groups(lw_holder *h, GHashTable *barred);
+bool lw_keeps_deep_copies(const lw_holder *h, const lw_stmts *run);
 /* Before host code, the calls that bring back what it needs. */
 void lw_write_fetches(const lw_holder *h, const lw_stmt *stmt);
 /* Those that release a construct's groups: the ones that are not held, unless `all`. */

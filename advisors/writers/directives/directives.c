@@ -2,6 +2,7 @@
 #include "advisors/writers/directives/directives.h"
 
 #include "advisors/writers/directives/deep.h"
+#include "advisors/writers/directives/thresholds.h"
 #include "base/error.h"
 #include "ir/tree.h"
 
@@ -45,6 +46,7 @@ static bool find_constructs(lw_offload *offload, GError **error)
             continue;
         }
         LW_PUSH(arena, offload->constructs, construct);
+        lw_mark_ways_to(offload->plan->whole, loop->stmt, offload->launching);
         g_hash_table_insert(offload->construct_at, (void *)loop->stmt, construct);
     }
     return true;
@@ -101,6 +103,9 @@ static const lw_port *write_port(lw_arena *arena, const lw_plan *plan, lw_dialec
                           .held = lw_pointer_map(arena),
                           .measuring = lw_pointer_map(arena),
                           .deep_files = lw_pointer_map(arena),
+                          .launching = lw_pointer_map(arena),
+                          .testing_files = lw_pointer_map(arena),
+                          .flag_files = lw_pointer_map(arena),
                           .marked = lw_string_map(arena)};
     if (!find_constructs(&offload, error) || !lw_silence_directives(&offload, error))
         return NULL;
@@ -113,6 +118,7 @@ static const lw_port *write_port(lw_arena *arena, const lw_plan *plan, lw_dialec
         lw_write_construct(&offload, *construct);
     declare_measuring(&offload);
     lw_add_deep_copy_header(&offload);
+    lw_declare_size_tests(&offload);
     if (!lw_add_sources(offload.sources, offload.port, error))
         return NULL;
     const char *name = targets[dialect]->name;
@@ -127,6 +133,9 @@ static const lw_port *write_port(lw_arena *arena, const lw_plan *plan, lw_dialec
     return offload.port;
 }
 
+/* A launch and the wait for its end, as measured with GCC 12 on an H200. */
+#define LAUNCH_SECONDS 30e-6
+
 #define TARGET(word, text, dialect)                                                                          \
     static const char *word##_refusal(lw_arena *arena, const lw_plan *plan, const lw_region *region)         \
     {                                                                                                        \
@@ -138,6 +147,9 @@ static const lw_port *write_port(lw_arena *arena, const lw_plan *plan, lw_dialec
     }                                                                                                        \
     const lw_target lw_##word##_target = {.name = (text),                                                    \
                                           .on_threads = (dialect) == LW_HOST_THREADS,                        \
+                                          .tests_sizes = (dialect) != LW_HOST_THREADS,                       \
+                                          .launch_seconds =                                                  \
+                                              (dialect) == LW_HOST_THREADS ? 0 : LAUNCH_SECONDS,             \
                                           .refusal = word##_refusal,                                         \
                                           .write = word##_port}
 

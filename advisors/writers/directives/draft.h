@@ -23,6 +23,8 @@ typedef struct {
     LW_VEC(lw_mapped) data;
     lw_sums positives;
     lw_strings tests, test_meanings; /* beyond those */
+    const char *size_test;           /* null if there is none. When it fails, no region holds the data. */
+    lw_sums bytes;                   /* that its own clauses copy */
     lw_pragma_lines before, after;
     bool has_paths; /* those of its deep copies have been declared */
 } lw_draft;

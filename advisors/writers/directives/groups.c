@@ -253,6 +253,15 @@ void lw_hold_groups(lw_holder *h, GHashTable *barred)
     }
 }
 
+bool lw_keeps_deep_copies(const lw_holder *h, const lw_stmts *run)
+{
+    LW_EACH(group, h->offload->groups)
+        LW_EACH(stmt, *run)
+            if ((*group)->is_held && sends(*group, *stmt))
+                return true;
+    return false;
+}
+
 /* ---- The calls ---- */
 
 void lw_write_fetches(const lw_holder *h, const lw_stmt *stmt)

@@ -5,6 +5,7 @@
  * fetches what it will read and sends back what it has written. An array for which that cannot be arranged is
  * not held. */
 #include "advisors/writers/directives/deep.h"
+#include "advisors/writers/directives/thresholds.h"
 #include "ir/tree.h"
 
 #include <string.h>
@@ -155,12 +156,23 @@ static lw_host_sections find_handles(lw_holder *h, const lw_stmts *run, const lw
 static lw_held *copy_of(lw_arena *arena, const lw_held *held)
 {
     lw_held *copy = LW_NEW(arena, lw_held);
-    *copy = (lw_held){lw_pointer_map(arena), lw_pointer_map(arena)};
+    *copy = (lw_held){lw_pointer_map(arena), lw_pointer_map(arena), held && held->may_be_small};
     if (held) {
         lw_add_set(copy->maybe, held->maybe);
         lw_add_set(copy->surely, held->surely);
     }
     return copy;
+}
+
+/* The outermost region makes the size test for all within it, so that their data are on one side or the
+ * other. Deep copies that stay on the device need one likewise. Null if there is none to make here. */
+static const char *size_test_of(lw_holder *h, const lw_stmts *run, const lw_held *held, const lw_sums *bytes)
+{
+    bool is_lone = run->count == 1 && g_hash_table_contains(h->offload->construct_at, run->items[0]);
+    if (held->may_be_small || g_hash_table_size(held->maybe) ||
+        (!bytes && (is_lone || !lw_keeps_deep_copies(h, run))))
+        return NULL;
+    return lw_size_test(h->offload, run, bytes ? bytes : &(lw_sums){0});
 }
 
 /* Returns all that is held within the run. */
@@ -170,12 +182,12 @@ static const lw_held *hold_around(lw_holder *h, const lw_stmts *run, const lw_he
     GHashTable *unsure = lw_pointer_map(h->arena);
     lw_host_sections handles = find_handles(h, run, held, unsure);
     lw_held *within = copy_of(h->arena, held);
-    lw_pragma_lines before = {0}, after = {0};
+    lw_pragma_lines before = {0}, aliases = {0}, after = {0};
     lw_data_clauses clauses = {0};
+    lw_sums bytes = {0};
     const lw_line_cause *why =
         lw_cause_at(h->arena, "data-region", "These arrays stay on the device from one loop to the next.",
                     NULL, first->origin.range);
-    lw_add_comment(h->arena, &before, why);
     LW_EACH(handle, handles) {
         if (!handle->section.kind)
             continue;
@@ -183,19 +195,35 @@ static const lw_held *hold_around(lw_holder *h, const lw_stmts *run, const lw_he
         LW_EACH(object, *handle->objects)
             if (!g_hash_table_contains(unsure, *object))
                 g_hash_table_add(within->surely, (void *)*object);
-        lw_section section = lw_without_member(h->offload, &handle->section, first, &before, why);
-        lw_add_once(h->arena, &clauses.sections[direction_of(h, run, handle->objects)],
-                    lw_use_section(h->offload, &section, first));
+        lw_section section = lw_without_member(h->offload, &handle->section, first, &aliases, why);
+        lw_copying way = direction_of(h, run, handle->objects);
+        lw_add_once(h->arena, &clauses.sections[way], lw_use_section(h->offload, &section, first));
+        lw_count_copies(h->arena, &bytes, &section, way);
     }
-    if (g_hash_table_size(within->maybe) == g_hash_table_size(held->maybe))
+    bool holds_more = g_hash_table_size(within->maybe) > g_hash_table_size(held->maybe);
+    const char *test = size_test_of(h, run, held, holds_more ? &bytes : NULL);
+    if (!holds_more && !test)
         return held;
-    bool has_alias = before.count > 1;
-    lw_add_line(h->arena, &before, why, "%s", lw_data_directive(h->offload, &clauses, NULL));
-    if (run->count > 1 || !lw_is_loop(first) || g_hash_table_contains(h->offload->construct_at, first)) {
+    within->may_be_small |= test != NULL;
+    const char *flag = within->may_be_small ? lw_use_size_flag(h->offload, first) : NULL;
+    const lw_line_cause *weighed =
+        lw_cause_at(h->arena, "data-region", "A small input stays on the host.", NULL, first->origin.range);
+    if (test)
+        lw_add_line(h->arena, &before, weighed, "%s = %s;", flag, test);
+    if (holds_more) {
+        lw_add_comment(h->arena, &before, why);
+        lw_append_lines(h->arena, &before, &aliases);
+        lw_add_line(h->arena, &before, why, "%s", lw_data_directive(h->offload, &clauses, flag));
+    }
+    if (holds_more &&
+        (run->count > 1 || !lw_is_loop(first) || g_hash_table_contains(h->offload->construct_at, first))) {
         lw_add_line(h->arena, &before, why, "{");
         lw_add_line(h->arena, &after, why, "}");
     }
-    lw_surround(h->offload, first, run->items[run->count - 1], &before, &after, has_alias);
+    if (test)
+        lw_add_line(h->arena, &after, weighed, "%s = 1;", flag);
+    lw_surround(h->offload, first, run->items[run->count - 1], &before, &after,
+                aliases.count || (test && lw_stands_alone(first)));
     return within;
 }
 
@@ -318,6 +346,7 @@ static bool pass_on_held(const lw_expr *expr, void *data)
     LW_EACH(callee, *lw_callees(at->holder->facts, expr, &open)) {
         lw_held *known = g_hash_table_lookup(at->on_entry, *callee);
         if (known) {
+            known->may_be_small |= at->held->may_be_small;
             lw_add_set(known->maybe, at->held->maybe);
             g_hash_table_foreach_remove(known->surely, is_missing_from, at->held->surely);
         } else if (lw_launches(at->holder, *callee)) {

@@ -130,6 +130,7 @@ const lw_section *lw_section_when_held(const lw_construct *construct, const lw_d
 /* The objects that a data region around some code may hold, and those of them that it surely does. */
 typedef struct {
     GHashTable *maybe, *surely;
+    bool may_be_small; /* a region around it may have failed its size test, and hold nothing */
 } lw_held;
 
 typedef struct {
@@ -140,11 +141,13 @@ typedef struct {
     lw_port *port;
     lw_constructs constructs;
     GHashTable *construct_at; /* from a region's statement */
-    GHashTable *declared;   /* the objects that are on the device for good, since functions there use them */
-    GHashTable *held;       /* from a construct to its lw_held */
-    GHashTable *marked;     /* the text that is in place, since a header's code comes once for each unit */
-    GHashTable *measuring;  /* the units that call malloc_usable_size */
-    GHashTable *deep_files; /* those that use lw_deep_copy.h */
+    GHashTable *declared;  /* the objects that are on the device for good, since functions there use them */
+    GHashTable *held;      /* from a construct to its lw_held */
+    GHashTable *marked;    /* the text that is in place, since a header's code comes once for each unit */
+    GHashTable *measuring; /* the units that call malloc_usable_size */
+    GHashTable *launching; /* the statements and the functions that may reach a construct */
+    GHashTable *testing_files, *flag_files; /* those that make size tests, and that use their flag */
+    GHashTable *deep_files;                 /* those that use lw_deep_copy.h */
     LW_VEC(struct lw_deep_group *) groups;
     int wrappings;             /* so far; each is within any earlier one that it touches */
     LW_VEC(lw_range) indented; /* once for each level */

@@ -119,7 +119,7 @@ static void put_lines(lw_offload *offload, const lw_file *file, uint32_t offset,
 void lw_put_lines_at(lw_offload *offload, const lw_file *file, uint32_t offset, int order,
                      const lw_pragma_lines *lines)
 {
-    put_lines(offload, file, offset, &(margin){.base = ""}, order, lines);
+    put_lines(offload, file, offset, &(margin){.base = "", .step = "    "}, order, lines);
 }
 
 void lw_put_lines_on_top(lw_offload *offload, const lw_file *file, const lw_pragma_lines *lines)

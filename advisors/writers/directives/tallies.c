@@ -107,7 +107,7 @@ static void find_wanted(lw_holder *h)
     GHashTable *barred = lw_pointer_map(h->arena);
     lw_add_set(barred, h->offload->declared);
     LW_EACH(construct, h->offload->constructs) {
-        lw_mark_ways_to(h->facts, (*construct)->region->loop->stmt, h->launching);
+
         LW_EACH(datum, (*construct)->data) {
             const lw_section *section = lw_section_when_held(*construct, datum);
             lw_add_objects(h->wanted, datum->array->objects);
@@ -135,7 +135,7 @@ static void find_wanted(lw_holder *h)
 
 bool lw_launches(const lw_holder *h, const void *stmt_or_function)
 {
-    return g_hash_table_contains(h->launching, stmt_or_function);
+    return g_hash_table_contains(h->offload->launching, stmt_or_function);
 }
 
 lw_stmts lw_parts_of(lw_arena *arena, const lw_stmt *stmt)
@@ -272,7 +272,6 @@ lw_holder *lw_new_holder(lw_offload *offload)
     *h = (lw_holder){offload,
                      arena,
                      offload->plan->whole,
-                     lw_pointer_map(arena),
                      lw_pointer_map(arena),
                      lw_pointer_map(arena),
                      lw_pointer_map(arena),

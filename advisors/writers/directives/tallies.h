@@ -13,10 +13,10 @@ typedef struct {
     lw_offload *offload;
     lw_arena *arena;
     lw_program_facts *facts;
-    GHashTable *wanted;            /* the objects that may be held at all */
-    GHashTable *written;           /* by kernels */
-    GHashTable *measured;          /* named somewhere by the C library's size, which may exceed the text's */
-    GHashTable *launching;         /* the statements and the functions that may reach a construct */
+    GHashTable *wanted;   /* the objects that may be held at all */
+    GHashTable *written;  /* by kernels */
+    GHashTable *measured; /* named somewhere by the C library's size, which may exceed the text's */
+
     GHashTable *tallies, *touches; /* by statement; the second has each stretch's lw_host_sections */
 } lw_holder;
 

@@ -1,0 +1,411 @@
+#include "advisors/writers/directives/thresholds.h"
+
+#include "advisors/planner.h"
+#include "advisors/writers/directives/pointers.h"
+#include "ir/tree.h"
+
+#include <math.h>
+
+enum { DEEPEST_CALL = 12, MOST_TERMS = 64 };
+
+/* ---- Seconds, as sums of products ---- */
+
+typedef struct {
+    double factor;
+    lw_exprs atoms;
+} term;
+typedef LW_VEC(term) seconds;
+
+static bool divides(const term *small, const term *large)
+{
+    uint64_t taken = 0;
+    LW_EACH(atom, small->atoms) {
+        size_t i = 0;
+        while (i < MIN(large->atoms.count, 64) &&
+               (taken >> i & 1U || !lw_same_expr(*atom, large->atoms.items[i])))
+            i++;
+        if (i == MIN(large->atoms.count, 64))
+            return false;
+        taken |= UINT64_C(1) << i;
+    }
+    return true;
+}
+
+static void add_term(lw_arena *arena, seconds *sum, term more)
+{
+    LW_EACH(known, *sum)
+        if (known->atoms.count == more.atoms.count && divides(known, &more)) {
+            known->factor += more.factor;
+            return;
+        }
+    if (sum->count < MOST_TERMS)
+        LW_PUSH(arena, *sum, more);
+}
+
+static void add_product(lw_arena *arena, seconds *sum, seconds a, seconds b)
+{
+    LW_EACH(first, a)
+        LW_EACH(second, b) {
+            term product = {.factor = first->factor * second->factor};
+            LW_EACH(atom, first->atoms)
+                LW_PUSH(arena, product.atoms, *atom);
+            LW_EACH(atom, second->atoms)
+                LW_PUSH(arena, product.atoms, *atom);
+            add_term(arena, sum, product);
+        }
+}
+
+static seconds times(lw_arena *arena, seconds a, seconds b)
+{
+    seconds product = {0};
+    add_product(arena, &product, a, b);
+    return product;
+}
+
+static seconds constant(lw_arena *arena, double value)
+{
+    seconds sum = {0};
+    LW_PUSH(arena, sum, (term){.factor = value});
+    return sum;
+}
+
+/* Of (n - 2) * (n - 2), only n * n matters. */
+static seconds leading(lw_arena *arena, seconds sum)
+{
+    seconds kept = {0};
+    LW_EACH(each, sum) {
+        bool is_lower = each->factor <= 0;
+        LW_EACH(other, sum)
+            is_lower |= other->factor > 0 && other->atoms.count > each->atoms.count && divides(each, other);
+        if (!is_lower)
+            LW_PUSH(arena, kept, *each);
+    }
+    return kept;
+}
+
+/* ---- Values, in the terms of the run's start ---- */
+
+typedef struct frame {
+    const struct frame *caller;
+    const lw_function *function;
+    const lw_expr *call;
+    int depth;
+} frame;
+
+typedef struct {
+    lw_offload *offload;
+    lw_arena *arena;
+    const lw_stmts *run;
+    seconds work, overhead;
+    bool failed;
+} weighing;
+
+static bool is_steady(const weighing *w, const lw_var *var)
+{
+    LW_EACH(stmt, *w->run)
+        if (lw_may_change(w->offload->plan->whole, *stmt, var))
+            return false;
+    return lw_is_visible(var, w->run->items[0]);
+}
+
+static const lw_expr *at_start(const weighing *w, const frame *in, const lw_expr *expr);
+
+/* What a variable stands for, unless it means the same at the start; then itself. */
+static const lw_expr *value_of(const weighing *w, const frame *in, const lw_expr *load)
+{
+    const lw_var *var = lw_loaded_variable(load);
+    if ((!in->caller || !lw_is_automatic(var)) && is_steady(w, var))
+        return load;
+    for (size_t i = 0; in->call && i < in->function->parameters.count && i + 1 < in->call->operands.count;
+         i++)
+        if (in->function->parameters.items[i] == var)
+            return at_start(w, in->caller, lw_skip_casts(lw_operand(in->call, i + 1)));
+    frame deeper = *in;
+    return var->init && lw_is_automatic(var) && ++deeper.depth < DEEPEST_CALL
+               ? at_start(w, &deeper, var->init)
+               : NULL;
+}
+
+static bool can_follow(const weighing *w, const lw_expr *pointer)
+{
+    lw_extent extent;
+    const lw_stmt *at = w->run->items[0];
+    return lw_loaded_variable(pointer) && lw_is_usable(w->offload->plan, pointer, at) &&
+           lw_extent_of(w->arena, w->offload->plan, pointer, at, &extent) && !extent.may_be_null;
+}
+
+/* Null if it has no such form, or if that might load from where it must not. */
+static const lw_expr *at_start(const weighing *w, const frame *in, const lw_expr *expr)
+{
+    if (lw_loaded_variable(expr))
+        return value_of(w, in, expr);
+    if (expr->kind == LW_EXPR_VAR) {
+        const lw_expr *whole = value_of(w, in, lw_make_load(w->arena, expr));
+        return whole && whole->kind == LW_EXPR_LOAD ? lw_operand(whole, 0) : NULL;
+    }
+    lw_expr *copy = LW_NEW(w->arena, lw_expr);
+    *copy = *expr;
+    copy->id = 0;
+    copy->operands = (lw_exprs){0};
+    LW_EACH(operand, expr->operands) {
+        const lw_expr *moved = at_start(w, in, *operand);
+        if (!moved || expr->kind == LW_EXPR_INDEX)
+            return NULL;
+        if (expr->kind == LW_EXPR_DEREF && moved->kind == LW_EXPR_ADDRESS)
+            return lw_same_type(lw_operand(moved, 0)->type, expr->type) ? lw_operand(moved, 0) : NULL;
+        if (expr->kind == LW_EXPR_DEREF &&
+            !(lw_same_type(moved->type->target, expr->type) && can_follow(w, moved)))
+            return NULL;
+        LW_PUSH(w->arena, copy->operands, moved);
+    }
+    return copy;
+}
+
+static bool read_number(const weighing *w, const frame *in, const lw_stmt *at, const lw_expr *expr,
+                        seconds *value);
+
+/* The index of a loop around the statement is taken to be half of where it ends or starts. */
+static bool read_index(const weighing *w, const frame *in, const lw_stmt *at, const lw_var *var,
+                       seconds *value)
+{
+    for (at = at->parent; at; at = at->parent) {
+        const lw_loop *loop = lw_loop_of(w->offload->plan->loops, at);
+        if (loop && loop->index && loop->index->var == var && loop->trips &&
+            read_number(w, in, at, loop->trips, value)) {
+            *value = times(w->arena, *value, constant(w->arena, 0.5));
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool read_atom(const weighing *w, const frame *in, const lw_stmt *at, const lw_expr *atom,
+                      seconds *value)
+{
+    int64_t known;
+    const lw_var *var = lw_loaded_variable(atom);
+    *value = (seconds){0};
+    if (lw_constant_value(w->offload->plan->whole, atom, &known)) {
+        *value = constant(w->arena, (double)known);
+        return true;
+    }
+    if (var && lw_is_automatic(var) && (in->caller || !is_steady(w, var)) &&
+        read_index(w, in, at, var, value))
+        return true;
+    const lw_expr *moved = at_start(w, in, atom);
+    if (!moved || !lw_is_integer(moved->type) || !lw_can_write_expr(moved, w->run->items[0]))
+        return false;
+    lw_sum sum = lw_sum_of(w->arena, moved);
+    LW_EACH(product, sum)
+        add_term(w->arena, value, (term){(double)product->factor, product->atoms});
+    return true;
+}
+
+static bool read_sum(const weighing *w, const frame *in, const lw_stmt *at, lw_sum sum, seconds *value)
+{
+    seconds total = {0}, factor;
+    LW_EACH(product, sum) {
+        seconds part = constant(w->arena, (double)product->factor);
+        LW_EACH(atom, product->atoms) {
+            if (!read_atom(w, in, at, *atom, &factor))
+                return false;
+            part = times(w->arena, part, factor);
+        }
+        add_product(w->arena, &total, part, constant(w->arena, 1));
+    }
+    *value = leading(w->arena, total);
+    return true;
+}
+
+static bool read_number(const weighing *w, const frame *in, const lw_stmt *at, const lw_expr *expr,
+                        seconds *value)
+{
+    seconds first, second;
+    if (lw_is_integer(expr->type))
+        return read_sum(w, in, at, lw_sum_of(w->arena, expr), value);
+    if (expr->kind == LW_EXPR_FLOAT || expr->kind == LW_EXPR_CAST) {
+        *value = constant(w->arena, expr->real);
+        return expr->kind == LW_EXPR_FLOAT || read_number(w, in, at, lw_operand(expr, 0), value);
+    }
+    if (expr->kind != LW_EXPR_BINARY || !read_number(w, in, at, lw_operand(expr, 0), &first) ||
+        !read_number(w, in, at, lw_operand(expr, 1), &second))
+        return false;
+    if (expr->op == LW_OP_ADD)
+        add_product(w->arena, &first, second, constant(w->arena, 1));
+    *value = expr->op == LW_OP_ADD ? first : times(w->arena, first, second);
+    return true;
+}
+
+/* ---- The run ---- */
+
+typedef struct {
+    weighing *w;
+    const frame *in;
+    seconds runs; /* of the statement in hand */
+} position;
+
+static void weigh(position at, const lw_stmt *stmt);
+
+/* A loop that prints is not counted, but `t < steps` still tells how long it is. Null for any other test. */
+static const lw_expr *plain_bound(const lw_loop *loop)
+{
+    const lw_expr *test = loop->stmt->expr;
+
+    bool is_plain =
+        test && (test->op == LW_OP_LT || test->op == LW_OP_LE) && lw_is_integer(lw_operand(test, 1)->type);
+    return is_plain ? lw_operand(test, 1) : NULL;
+}
+
+static void weigh_construct(position at, const lw_region *region)
+{
+    weighing *w = at.w;
+    seconds each;
+
+    w->failed |=
+        !region->host_seconds || !read_number(w, at.in, region->loop->stmt, region->host_seconds, &each);
+    if (w->failed)
+        return;
+    add_product(w->arena, &w->work, at.runs, each);
+    add_product(w->arena, &w->overhead, at.runs,
+                constant(w->arena, lw_machine_of(w->offload->plan->planner->costs)->launch_seconds));
+}
+
+static bool weigh_call(const lw_expr *expr, void *data)
+{
+    position *at = data;
+    const lw_function *callee = expr->kind == LW_EXPR_CALL ? lw_direct_callee(expr) : NULL;
+    at->w->failed |= expr->kind == LW_EXPR_CALL && !callee;
+    if (!callee || !g_hash_table_contains(at->w->offload->launching, callee))
+        return true;
+    at->w->failed |= at->in->depth > DEEPEST_CALL;
+    weigh((position){at->w, &(frame){at->in, callee, expr, at->in->depth + 1}, at->runs}, callee->body);
+    return true;
+}
+
+static void weigh(position at, const lw_stmt *stmt)
+{
+    weighing *w = at.w;
+    if (!stmt || w->failed || !g_hash_table_contains(w->offload->launching, stmt))
+        return;
+    const lw_plan *plan = w->offload->plan;
+    const lw_construct *construct = g_hash_table_lookup(w->offload->construct_at, stmt);
+    const lw_loop *loop = lw_loop_of(plan->loops, stmt);
+    if (construct) {
+        weigh_construct(at, construct->region);
+        return;
+    }
+    seconds trips;
+    if (loop) {
+        const lw_expr *most = loop->trips ? loop->trips : plain_bound(loop);
+        if (!most || !read_number(w, at.in, stmt, most, &trips))
+            trips = constant(w->arena, fmax(lw_mean_trips(plan->planner->costs, loop).value, 1));
+        at.runs = times(w->arena, at.runs, trips);
+    }
+    lw_exprs own = lw_own_exprs(w->arena, stmt);
+    LW_EACH(expr, own)
+        lw_walk_expr(*expr, &(lw_visitor){.expr = weigh_call, .data = &at});
+    LW_EACH(child, stmt->children)
+        weigh(at, *child);
+    weigh(at, stmt->body);
+    weigh(at, stmt->otherwise);
+}
+
+/* ---- Text ---- */
+
+static const char *nanoseconds_text(lw_arena *arena, seconds sum)
+{
+    lw_strings terms = {0};
+    LW_EACH(each, sum) {
+        char digits[G_ASCII_DTOSTR_BUF_SIZE];
+        double rounded =
+            g_ascii_strtod(g_ascii_formatd(digits, sizeof digits, "%.2g", each->factor * 1e9), NULL);
+        const char *text =
+            lw_strdup(arena, g_ascii_formatd(digits, sizeof digits, rounded < 1 ? "%g" : "%.1f", rounded));
+        LW_EACH(atom, each->atoms)
+            text = lw_format(arena, (*atom)->kind == LW_EXPR_LOAD ? "%s * %s" : "%s * (%s)", text,
+                             lw_entry_text(arena, *atom));
+        LW_PUSH(arena, terms, text);
+    }
+    return terms.count ? lw_join(arena, &terms, " + ") : "0";
+}
+
+void lw_count_copies(lw_arena *arena, lw_sums *bytes, const lw_section *section, lw_copying way)
+{
+    int copies = way == LW_COPY_BOTH ? 2 : way == LW_COPY_IN || way == LW_COPY_OUT;
+    for (; copies && section->kind && section->kind != LW_WHOLE_MEASURED; copies--)
+        LW_PUSH(
+            arena, *bytes,
+            lw_multiply_sums(arena, section->count, lw_size_of_type(arena, section->pointer->type->target)));
+}
+
+const char *lw_size_test(lw_offload *offload, const lw_stmts *run, const lw_sums *bytes)
+{
+    lw_arena *arena = offload->arena;
+    const lw_stmt *first = run->items[0];
+    const lw_machine *machine = lw_machine_of(offload->plan->planner->costs);
+    weighing w = {offload, arena, .run = run};
+    frame top = {.function = first->function};
+    LW_EACH(stmt, *run)
+        weigh((position){&w, &top, constant(arena, 1)}, *stmt);
+    seconds work = leading(arena, w.work), overhead = leading(arena, w.overhead), copied = {0}, each;
+    LW_EACH(count, *bytes)
+        if (read_sum(&w, &top, first, *count, &each))
+            add_product(arena, &copied, each, constant(arena, 1 / machine->upload_bandwidth));
+    add_product(arena, &overhead, leading(arena, copied), constant(arena, 1));
+    bool varies = false;
+    LW_EACH(part, work)
+        varies |= part->atoms.count > 0;
+    if (w.failed || !varies)
+        return NULL;
+    g_hash_table_add(offload->testing_files, (void *)first->origin.range.file);
+    return lw_format(arena, "lw_pays(%s, %s)", nanoseconds_text(arena, work),
+                     nanoseconds_text(arena, overhead));
+}
+
+const char *lw_use_size_flag(lw_offload *offload, const lw_stmt *at)
+{
+    g_hash_table_add(offload->flag_files, (void *)at->origin.range.file);
+    return LW_SIZE_FLAG;
+}
+
+void lw_declare_size_tests(lw_offload *offload)
+{
+    lw_arena *arena = offload->arena;
+    const lw_line_cause *test = lw_cause_at(arena, "directives",
+                                            "The size test: estimated nanoseconds on the host, against those "
+                                            "of the launches and copies. LW_FORCE=1 "
+                                            "passes every size.",
+                                            NULL, (lw_range){0});
+    const lw_line_cause *flag =
+        lw_cause_at(arena, "data-region",
+                    "It is 0 within a data region that is too small to pay, whose data stay on the host.",
+                    NULL, (lw_range){0});
+    LW_EACH(file, offload->sources->files) {
+        bool tests = g_hash_table_contains(offload->testing_files, *file), is_header = true;
+        LW_EACH(unit, offload->plan->program->units)
+            is_header &= (*unit)->file != *file;
+        lw_pragma_lines lines = {0};
+        bool is_shared = is_header || g_hash_table_size(offload->flag_files) > 1;
+        bool is_guarded = offload->sources->files.count > 1;
+        if (tests) {
+            lw_add_comment(arena, &lines, test);
+            lw_add_line(arena, &lines, test,
+                        "%sextern char *getenv(const char *name);\n"
+                        "static __inline__ int lw_pays(double work, double overhead)\n{\n"
+                        "const char *force = getenv(\"LW_FORCE\");\n"
+                        "return work > overhead || (force && *force == '1');\n}%s",
+                        is_guarded ? "#ifndef LW_HAS_SIZE_TEST\n#define LW_HAS_SIZE_TEST\n" : "",
+                        is_guarded ? "\n#endif" : "");
+        }
+        if (g_hash_table_contains(offload->flag_files, *file)) {
+            lw_add_comment(arena, &lines, flag);
+            lw_add_line(arena, &lines, flag,
+                        is_shared ? "#ifndef LW_HAS_SIZE_FLAG\n#define "
+                                    "LW_HAS_SIZE_FLAG\n__attribute__((weak)) int %s = 1;\n#endif"
+                                  : "static int %s = 1;",
+                        LW_SIZE_FLAG);
+        }
+        if (lines.count)
+            lw_put_lines_on_top(offload, *file, &lines);
+    }
+}
