@@ -17,7 +17,7 @@ THREADS = {"OMP_NUM_THREADS": "3", "OMP_WAIT_POLICY": "passive"}
 CLANG = shutil.which("clang-19")
 CLANG_LIBRARIES = Path("/usr/lib/llvm-19/lib")
 # The lines of the loops that are labelled independent, and that have no directive within or around them.
-REFUSED = {"argmax": [10, 28], "live-out": [25], "macros": [32], "strides": [34], "while-forms": [45]}
+REFUSED = {"macros": [32], "strides": [34], "while-forms": [45]}
 REFUSED_FOR_A_DEVICE = {"false-friends": [35]}
 each_source = pytest.mark.parametrize("source", SOURCES, ids=lambda path: path.stem)
 
@@ -142,6 +142,40 @@ def test_the_emulation_shows_a_spoilt_clause(lw, target, source, old, new):
     assert run(port.build(), status=None).stdout != run(port.original()).stdout
 
 
+@pytest.mark.parametrize("target", OFFLOADING)
+def test_rows_cross_together_and_stay_between_loops(lw, target):
+    port = port_to(lw, """#include <stdio.h>
+#include <stdlib.h>
+int main(int argc, char **argv)
+{
+    int n = 50, steps = atoi(argv[1]);
+    double **a = malloc(n * sizeof *a);
+    for (int i = 0; i < n; i++)
+        a[i] = calloc(n, sizeof **a);
+    for (int t = 0; t < steps; t++)
+        if (putchar('.'))
+            for (int i = 0; i < n; i++)
+                for (int j = 0; j < n; j++)
+                    a[i][j] = 0.5 * a[i][j] + i - j;
+    printf("%g\\n", a[7][3]);
+}
+""", target)
+    trace = port.compare(20)
+    assert trace.stderr.count("lw: kernel") == 20
+    assert [size // (50 * 50 * 8) for size in trace.uploads if size > 100] == [0, 1], "the table, and then the rows"
+    assert [size // (50 * 50 * 8) for size in trace.downloads] == [1]
+
+
+@pytest.mark.parametrize("target", OFFLOADING)
+def test_a_small_input_stays_on_the_host_and_a_large_one_leaves(lw, target):
+    port = lw.port(EXAMPLES / "heat.c", ("--target", target))
+    small = port.compare(12, 30, env={"LW_FORCE": "0"})
+    assert "lw: kernel" not in small.stderr and not small.uploads
+    large = port.compare(700, 12, env={"LW_FORCE": "0"})
+    assert large.stderr.count("lw: kernel") >= 12 and bulk(large.uploads) <= 2 * 700 * 700 * 8
+    assert "lw: kernel" in port.compare(12, 30).stderr, "the emulation passes every size unless it is told"
+
+
 def test_only_buffers_that_may_meet_are_guarded(lw):
     text = re.sub(r"\\\n\s*", "", text_of(port_to(lw, OWN / "buffers.c", "openacc")))
     loops = re.findall(r"(#pragma acc parallel.*)\n.*/\* ported, (\w+)", text)
@@ -197,10 +231,17 @@ def test_a_cell_is_reduced_on_the_lanes_and_a_nest_follows_memory(lw):
     assert re.search(r"for \(int i = 0; i < WIDTH; i\+\+\) /\* ported \*/ for \(int j = 0; j < WIDTH; j\+\+\)", text)
 
 
+def test_products_and_column_sums_take_several_rows_to_a_thread(lw):
+    text = " ".join(text_of(port_to(lw, OWN / "shapes.c", "openacc")).split())
+    assert text.count("lw_sums[lw_row] += a[i * n + k] * b[k * n + j];") == 1
+    assert "c[i * n + j] *= 0.5; // the old value fades lw_sums[lw_row] = c[i * n + j];" in text
+    assert "if (i > 0) { double lw_sum = c[i * n + j];" in text
+    assert "lw_sum += a[i * n + j] * b[i]; #pragma acc atomic update x[j] += lw_sum;" in text
+
+
 @pytest.mark.parametrize("name, words", [
-    ("argmax", "where is chosen by another value"),
-    ("scatter", "perm holds no value twice, which an if clause cannot test"),
-    ("live-out", "the last value of peak is used after the loop"),
+    ("macros", "a NaN would make its minimum or maximum depend on the order"),
+    ("false-friends", "it stores or compares pointers to or in row"),
 ])
 def test_what_directives_cannot_say_is_refused_by_name(lw, name, words):
     done = lw("port", "--all", "--target", "openacc", "-o", "port", CASES / f"{name}.c")

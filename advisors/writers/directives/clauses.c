@@ -2,6 +2,7 @@
  * own clauses do not. */
 #include "advisors/planner.h"
 #include "advisors/writers/directives/deep.h"
+#include "advisors/writers/directives/parts.h"
 #include "advisors/writers/directives/shapes.h"
 #include "advisors/writers/directives/thresholds.h"
 #include "ir/tree.h"
@@ -133,6 +134,7 @@ static void find_clauses(lw_draft *d, lw_data_clauses *clauses, lw_data_clauses 
         if (!(each->is_declared && each->datum->array->is_storage))
             lw_add_once(d->arena, &list->sections[direction_of(d, each)], each->text);
     }
+    lw_add_part_clauses(construct, clauses);
     /* OpenACC copies what it reduces unasked. */
     LW_EACH(var, construct->results)
         if (!is_declared(d, *var) && (construct->dialect != LW_OPENACC || !construct->depth))
@@ -174,8 +176,8 @@ static const char *reason_for(const lw_draft *d, bool explains_tests)
 static bool needs_a_trip(const lw_draft *d)
 {
     const lw_construct *construct = d->construct;
-    bool needs =
-        construct->outer.last_privates.count || construct->outer.cells.count || construct->last_values.count;
+    bool needs = construct->outer.last_privates.count || construct->outer.cells.count ||
+                 construct->last_values.count || construct->has_parts;
     LW_EACH(each, d->data) {
         const lw_array *array = each->datum->array, *table = array->table;
         needs |= each->datum->is_deep && (lw_loads_memory(array->low) || lw_loads_memory(array->high));
@@ -186,7 +188,7 @@ static bool needs_a_trip(const lw_draft *d)
             each->section->kind == LW_EXACT && (lw_loads_memory(array->low) || lw_loads_memory(array->high));
     }
     LW_EACH(guard, construct->guards)
-        needs |= lw_loads_memory(guard->condition);
+        needs |= lw_loads_memory(guard->condition) || guard->element_type;
     for (size_t i = 1; i < construct->nest.count; i++)
         needs |= lw_loads_memory(construct->nest.items[i]->stmt->expr);
     return needs && construct->depth &&
@@ -300,7 +302,7 @@ static const char *prepare_fall_back(lw_draft *d, const char *condition, bool ma
     lw_pragma_lines fetching = {0};
     if (may_be_held)
         refresh_for_host(d, why, name, &fetching, &d->after);
-    if (!fetching.count && !tells_lanes && !d->construct->deep.count)
+    if (!fetching.count && !tells_lanes && !d->construct->deep.count && !d->has_costly_test)
         return condition;
     if (fetching.count)
         lw_add_comment(d->arena, &d->before, why);
@@ -333,6 +335,10 @@ static const char *add_directive(lw_draft *d, const lw_data_clauses *clauses, co
                        (d->tests.count || d->size_test);
     size_t lines = d->before.count;
     lw_open_temporaries(construct, &construct->outer, &d->before);
+    if (construct->has_parts) {
+        lw_prepare_parts(construct, &d->before);
+        lw_close_parts(construct, &d->after);
+    }
     lw_declare_paths(d, NULL);
     lw_release_groups(d, false, &d->after);
     if (condition && strcmp(condition, LW_SIZE_FLAG) != 0)
@@ -351,6 +357,8 @@ static const char *add_directive(lw_draft *d, const lw_data_clauses *clauses, co
                 "The structs go up first, so that the pointers in them can be set to the device's copies."),
             "%s", lw_data_directive(d->offload, tables, condition));
     lw_add_line(d->arena, &d->before, why, "%s", lw_loop_directive(construct, clauses, condition));
+    if (construct->has_parts)
+        lw_open_parts(construct, &d->before);
     lw_close_temporaries(construct, &construct->outer, &d->after);
     return tells_lanes ? condition : NULL;
 }
@@ -376,7 +384,12 @@ void lw_write_construct(lw_offload *offload, const lw_construct *construct)
                                           lw_join(d.arena, &d.test_meanings, ", and ")))
                 : lw_loop_cause(construct, "directives",
                                 "The clauses are right only for a loop that makes a trip.");
-    bool keeps_values = lw_keep_first_values(construct, &d.before);
+    bool keeps_values = lw_keep_first_values(construct, &d.before) || d.memos;
+    if (d.memos)
+        lw_add_line(
+            d.arena, &d.before,
+            lw_loop_cause(construct, "fall-back", "The indices no longer change, so they are tested once."),
+            "static lw_memo lw_memos[%zu];", d.memos);
     if (has_two) {
         keeps_values |= lw_declare_paths(&d, has_trips);
         if (d.size_test)

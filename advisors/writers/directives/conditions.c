@@ -150,11 +150,33 @@ static void test_condition(lw_draft *d, const lw_guard *guard)
              guard->text);
 }
 
+static void test_indices(lw_draft *d, const lw_guard *guard)
+{
+    lw_arena *arena = d->arena;
+    const lw_datum *datum = mapping_of(d, guard->first)->datum;
+    const char *memo = "0";
+    if (!lw_is_reached_once(d->construct->plan, d->loop->stmt)) {
+        memo = lw_format(arena, "&lw_memos[%zu]", d->memos);
+        d->memos++;
+    }
+    g_hash_table_add(d->offload->index_files, (void *)d->loop->stmt->origin.range.file);
+    add_test(d,
+             lw_format(arena, "lw_test_indices(%s, %s, %s, %s, %d, %s)",
+                       guard->kind == LW_GUARD_NO_REPEATS ? "lw_has_no_repeats" : "lw_is_ascending",
+                       datum->whole.name, lw_sum_text(arena, lw_sum_of(arena, guard->first->low)),
+                       lw_sum_text(arena, lw_sum_of(arena, guard->first->high)),
+                       (int)guard->element_type->size * (guard->element_type->is_signed ? -1 : 1), memo),
+             guard->text);
+    d->has_costly_test = true;
+}
+
 void lw_find_tests(lw_draft *d)
 {
     LW_EACH(guard, d->construct->guards)
         if (guard->kind == LW_GUARD_CONDITION)
             test_condition(d, guard);
+        else if (guard->kind == LW_GUARD_NO_REPEATS || guard->kind == LW_GUARD_ASCENDING)
+            test_indices(d, guard);
         else if (guard->kind == LW_GUARD_DISJOINT && repeats_a_guard(d, guard))
             continue;
         else if (mapping_of(d, guard->first)->datum->is_deep)

@@ -1,5 +1,6 @@
 /* A region as directives see it: whether they can express it, and the data that it needs. */
 #include "advisors/writers/directives/deep.h"
+#include "advisors/writers/directives/parts.h"
 #include "advisors/writers/directives/pointers.h"
 #include "advisors/writers/directives/shapes.h"
 #include "ir/tree.h"
@@ -25,8 +26,11 @@ static bool is_table(const lw_loop *loop, const lw_array *array)
     return false;
 }
 
-static bool make_private(lw_construct *construct, const lw_array *array)
+static bool make_private(lw_construct *construct, lw_datum *datum)
 {
+    const lw_array *array = datum->array;
+    if (construct->has_parts && (!array->is_storage || array->root->type->size < 0))
+        return lw_read_work_array(construct, datum);
     const lw_var *var = array->root;
     bool is_shared = false;
     LW_EACH(each, construct->shared)
@@ -127,7 +131,7 @@ static bool read_array(lw_construct *construct, const lw_array *array)
         return true;
     if (lw_is_deep(construct, array) && !lw_read_deep_datum(construct, &datum))
         return false;
-    if (datum.is_private ? !make_private(construct, array)
+    if (datum.is_private ? !make_private(construct, &datum)
                          : construct->dialect != LW_HOST_THREADS && !check_mapping(construct, &datum))
         return false;
     LW_PUSH(construct->arena, construct->data, datum);
@@ -214,14 +218,36 @@ static const lw_datum *second_datum(const lw_construct *construct, const lw_guar
     return lw_datum_of(construct, guard->kind == LW_GUARD_DISJOINT ? guard->second : guard->first);
 }
 
+bool lw_stays_unchanged(const lw_construct *construct, const lw_array *array)
+{
+    const lw_stmt *stmt = construct->region->loop->stmt;
+    LW_EACH(object, *array->objects)
+        if (lw_may_happen(construct->plan, *object, LW_WRITTEN_AFTER, stmt))
+            return false;
+    return !array->is_written && !lw_may_have_been_freed(construct->plan, array->objects, stmt);
+}
+
+/* The host reads the whole index array, which would cost more than the loop if it did so at every launch. */
+static bool can_test_indices(const lw_construct *construct, const lw_guard *guard)
+{
+    const lw_datum *datum = lw_datum_of(construct, guard->first);
+    const lw_stmt *at = construct->region->loop->stmt;
+    return datum && !datum->is_deep && datum->whole.pointer &&
+           datum->whole.pointer->kind != LW_EXPR_ADDRESS && lw_can_write_expr(datum->whole.pointer, at) &&
+           guard->first->low && guard->first->bounds_are_reached &&
+           lw_can_write_expr(guard->first->low, at) && lw_can_write_expr(guard->first->high, at) &&
+           (lw_stays_unchanged(construct, datum->array) || lw_is_reached_once(construct->plan, at));
+}
+
 static bool can_test(const lw_construct *construct, const lw_guard *guard)
 {
     const lw_stmt *at = construct->region->loop->stmt;
     if (guard->kind == LW_GUARD_CONDITION)
         return lw_can_write_expr(guard->condition, at) && loads_safely(construct, guard->condition) &&
-               (!guard->hides_code || construct->dialect == LW_HOST_THREADS);
+               (!guard->hides_code || construct->dialect == LW_HOST_THREADS || construct->unreached.count);
     if (!is_about_overlap(guard))
-        return false;
+        return (guard->kind == LW_GUARD_NO_REPEATS || guard->kind == LW_GUARD_ASCENDING) &&
+               can_test_indices(construct, guard);
     const lw_datum *a = lw_datum_of(construct, guard->first), *b = second_datum(construct, guard);
     if (a && b && (a->is_deep || b->is_deep || guard->kind == LW_GUARD_DISTINCT_ROWS))
         return a->is_deep && b->is_deep;
@@ -257,7 +283,8 @@ static bool is_faithful_without(const lw_construct *construct, const lw_guard *g
     LW_EACH(lane, construct->lanes)
         differs |= may_wrap(lane->loop);
     return !differs && !construct->inductions.count && !construct->finals.count &&
-           !construct->last_values.count && !guard->hides_code && !takes_address(guard->condition);
+           !construct->last_values.count && !guard->hides_code &&
+           (!guard->condition || !takes_address(guard->condition));
 }
 
 static void read_guard(lw_construct *construct, const lw_guard *guard)
@@ -267,7 +294,9 @@ static void read_guard(lw_construct *construct, const lw_guard *guard)
     if (b && a != b && lw_are_apart(construct, a, b))
         return;
     if (!can_test(construct, guard)) {
-        lw_refuse(construct, "it is safe only if %s, which an if clause cannot test; an expert may assume it",
+        lw_refuse(construct,
+                  "it is safe only if %s, which the host cannot test cheaply before the loop; an expert may "
+                  "assume it",
                   guard->text);
         return;
     }
@@ -298,6 +327,7 @@ lw_construct *lw_new_construct(lw_arena *arena, const lw_plan *plan, lw_dialect 
                                 .region = region,
                                 .refusal = lw_why_not_editable(plan, region->loop)};
     lw_walk_stmt(region->loop->stmt, &(lw_visitor){.expr = find_our_name, .data = construct});
+    lw_find_unreached_branches(construct);
     if (construct->refusal || !lw_read_nest(construct) || !lw_read_routines(construct))
         return construct;
     if (dialect != LW_HOST_THREADS)
@@ -316,7 +346,7 @@ lw_construct *lw_new_construct(lw_arena *arena, const lw_plan *plan, lw_dialect 
 static bool has_conditions(const lw_construct *construct)
 {
     LW_EACH(guard, construct->guards)
-        if (guard->kind == LW_GUARD_CONDITION)
+        if (!is_about_overlap(guard))
             return true;
     return construct->has_two_versions;
 }

@@ -42,6 +42,5 @@ bool lw_keeps_deep_copies(const lw_holder *h, const lw_stmts *run);
 void lw_write_fetches(const lw_holder *h, const lw_stmt *stmt);
 /* Those that release a construct's groups: the ones that are not held, unless `all`. */
 void lw_release_groups(const lw_draft *d, bool all, lw_pragma_lines *lines);
-void lw_add_deep_copy_header(lw_offload *offload);
 
 #endif

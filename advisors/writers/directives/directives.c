@@ -69,6 +69,40 @@ static void declare_measuring(lw_offload *offload)
     }
 }
 
+/* A header has each directive in both dialects. */
+static const char *header_text(const lw_offload *offload, const char *name)
+{
+    lw_arena *arena = offload->arena;
+    g_autoptr(GBytes) bytes = g_resource_lookup_data(
+        lw_directive_files_get_resource(), lw_format(arena, "/loopwright/headers/%s", name), 0, NULL);
+    g_autoptr(GRegex) other =
+        g_regex_new(offload->dialect == LW_OPENACC ? "^#pragma omp .*\n" : "^#pragma acc .*\n",
+                    G_REGEX_MULTILINE, 0, NULL);
+    g_autofree char *own = g_regex_replace_literal(other, g_bytes_get_data(bytes, NULL), -1, 0, "", 0, NULL);
+    g_autoptr(GString) text = g_string_new(own);
+    g_string_replace(text, "LW_GROUPS = 1", lw_format(arena, "LW_GROUPS = %zu", offload->groups.count), 1);
+    return lw_strdup(arena, text->str);
+}
+
+/* It goes beside each file that uses it, so the user's own build needs no new flag. */
+static void add_header(lw_offload *offload, const char *name, GHashTable *users, const char *why)
+{
+    lw_arena *arena = offload->arena;
+    LW_EACH(file, offload->sources->files) {
+        if (!g_hash_table_contains(users, *file))
+            continue;
+        lw_pragma_lines lines = {0};
+        lw_add_line(arena, &lines, lw_cause_at(arena, "directives", why, NULL, (lw_range){0}),
+                    "#include \"%s\"", name);
+        lw_put_lines_on_top(offload, *file, &lines);
+        g_autofree char *folder =
+            g_path_get_dirname(lw_format(arena, "src/%s", lw_source_path(offload->sources, *file)));
+        char *path = lw_format(arena, "%s/%s", folder, name);
+        if (g_hash_table_add(offload->marked, path))
+            lw_add_port_file(arena, offload->port, path, header_text(offload, name));
+    }
+}
+
 static bool find_float(const lw_expr *expr, void *data)
 {
     *(bool *)data |= expr->type->kind == LW_TYPE_FLOAT && expr->type->size == sizeof(float);
@@ -106,6 +140,7 @@ static const lw_port *write_port(lw_arena *arena, const lw_plan *plan, lw_dialec
                           .launching = lw_pointer_map(arena),
                           .testing_files = lw_pointer_map(arena),
                           .flag_files = lw_pointer_map(arena),
+                          .index_files = lw_pointer_map(arena),
                           .marked = lw_string_map(arena)};
     if (!find_constructs(&offload, error) || !lw_silence_directives(&offload, error))
         return NULL;
@@ -117,7 +152,8 @@ static const lw_port *write_port(lw_arena *arena, const lw_plan *plan, lw_dialec
     LW_EACH(construct, offload.constructs)
         lw_write_construct(&offload, *construct);
     declare_measuring(&offload);
-    lw_add_deep_copy_header(&offload);
+    add_header(&offload, "lw_deep_copy.h", offload.deep_files, "Some loops need deep copies.");
+    add_header(&offload, "lw_indices.h", offload.index_files, "Some guards test arrays of indices.");
     lw_declare_size_tests(&offload);
     if (!lw_add_sources(offload.sources, offload.port, error))
         return NULL;

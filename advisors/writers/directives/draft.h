@@ -26,7 +26,9 @@ typedef struct {
     const char *size_test;           /* null if there is none. When it fails, no region holds the data. */
     lw_sums bytes;                   /* that its own clauses copy */
     lw_pragma_lines before, after;
-    bool has_paths; /* those of its deep copies have been declared */
+    size_t memos;         /* that its tests of indices keep */
+    bool has_costly_test; /* which must be made only once for a launch */
+    bool has_paths;       /* those of its deep copies have been declared */
 } lw_draft;
 
 void lw_choose_sections(lw_draft *d);

@@ -4,7 +4,8 @@
     <file>Makefile</file>
     <file>README.md</file>
   </gresource>
-  <gresource prefix="/loopwright/deep">
+  <gresource prefix="/loopwright/headers">
+    <file>lw_indices.h</file>
     <file>lw_deep_copy.h</file>
   </gresource>
   <gresource prefix="/loopwright/gomp">

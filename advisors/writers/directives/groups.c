@@ -5,9 +5,6 @@
 #include "advisors/writers/directives/pointers.h"
 #include "ir/tree.h"
 
-#include "advisors/writers/directive_files.h"
-
-#include <gio/gio.h>
 #include <string.h>
 
 /* ---- Groups ---- */
@@ -299,39 +296,5 @@ void lw_release_groups(const lw_draft *d, bool all, lw_pragma_lines *lines)
             is_used |= lw_group_of(d->offload, *array) == *group;
         if (is_used && (all || !(*group)->is_held))
             lw_add_line(d->arena, lines, why, "lw_release(%d);", (*group)->number);
-    }
-}
-
-/* The header has each directive in both dialects. */
-static const char *header_text(const lw_offload *offload)
-{
-    g_autoptr(GBytes) bytes =
-        g_resource_lookup_data(lw_directive_files_get_resource(), "/loopwright/deep/lw_deep_copy.h", 0, NULL);
-    g_autoptr(GRegex) other =
-        g_regex_new(offload->dialect == LW_OPENACC ? "^#pragma omp .*\n" : "^#pragma acc .*\n",
-                    G_REGEX_MULTILINE, 0, NULL);
-    g_autofree char *own = g_regex_replace_literal(other, g_bytes_get_data(bytes, NULL), -1, 0, "", 0, NULL);
-    g_autoptr(GString) text = g_string_new(own);
-    g_string_replace(text, "LW_GROUPS = 1",
-                     lw_format(offload->arena, "LW_GROUPS = %zu", offload->groups.count), 1);
-    return lw_strdup(offload->arena, text->str);
-}
-
-void lw_add_deep_copy_header(lw_offload *offload)
-{
-    lw_arena *arena = offload->arena;
-    const lw_line_cause *why =
-        lw_cause_at(arena, "data-region", "Some loops need deep copies.", NULL, (lw_range){0});
-    LW_EACH(file, offload->sources->files) {
-        if (!g_hash_table_contains(offload->deep_files, *file))
-            continue;
-        lw_pragma_lines lines = {0};
-        lw_add_line(arena, &lines, why, "#include \"lw_deep_copy.h\"");
-        lw_put_lines_on_top(offload, *file, &lines);
-        char *path = lw_format(arena, "src/%s", lw_source_path(offload->sources, *file));
-        strrchr(path, '/')[1] = '\0';
-        path = lw_format(arena, "%slw_deep_copy.h", path);
-        if (g_hash_table_add(offload->marked, path))
-            lw_add_port_file(arena, offload->port, path, header_text(offload));
     }
 }

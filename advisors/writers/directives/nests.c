@@ -1,6 +1,7 @@
 /* Reads a region's loops as directives need them. Each that gets a directive must have the form that OpenACC
  * and OpenMP call canonical, or be given it. */
 #include "advisors/planner.h"
+#include "advisors/writers/directives/parts.h"
 #include "advisors/writers/directives/shapes.h"
 #include "ir/tree.h"
 
@@ -271,7 +272,8 @@ static bool read_lone_loop(lw_construct *construct, const lw_loop *loop)
     bool is_canonical = read_header(construct, loop, &parts) && compares_alike(construct, loop, &parts);
     construct->depth = 1;
     LW_PUSH(arena, construct->nest, loop);
-    if (!is_canonical && can_recount(loop)) {
+    construct->has_parts = lw_wants_parts(construct) && can_recount(loop);
+    if (construct->has_parts || (!is_canonical && can_recount(loop))) {
         construct->is_recounted = true;
         construct->counter =
             lw_make_load(arena, lw_make_place(arena, lw_make_var(arena, "lw_trip", &lw_type_long)));

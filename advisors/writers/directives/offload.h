@@ -53,10 +53,11 @@ typedef struct {
     lw_section whole, exact; /* at least one is there if a clause names it */
     bool is_table;           /* it holds a pointer that the loop follows */
     bool is_private;
-    bool has_cell; /* the host reads and writes an element that the loop reduces into */
-    bool is_deep;  /* lw_deep_copy.h moves it */
-    bool is_row;   /* and it lies behind a table that does too, so no clause names it */
-    bool is_block; /* each such row is a whole block of malloc's */
+    bool has_cell;  /* the host reads and writes an element that the loop reduces into */
+    bool is_sliced; /* it is private, and each part gets a slice of an array of ours */
+    bool is_deep;   /* lw_deep_copy.h moves it */
+    bool is_row;    /* and it lies behind a table that does too, so no clause names it */
+    bool is_block;  /* each such row is a whole block of malloc's */
 } lw_datum;
 
 typedef LW_VEC(const lw_scalar *) lw_scalars;
@@ -90,6 +91,9 @@ typedef struct {
     lw_vars results; /* scalars that must come back */
 
     bool is_recounted;      /* its header gives way to one that counts the trips */
+    bool has_parts;         /* and those are dealt out by a loop of ours; see parts.h */
+    lw_scalars picks;       /* whose values come from one iteration, which the host must find */
+    lw_stmts unreached;     /* branches that the guards rule out, and that the device could not run */
     const lw_expr *counter; /* the iteration's number, as the body can say it; may be null */
     lw_scalars inductions;  /* that the body computes from it */
     lw_scalars finals;      /* inductions that are set after the loop */
@@ -110,14 +114,18 @@ bool lw_read_nest(lw_construct *construct);
 /* Refuses a loop that is not canonical, or whose first value or bound changes within `around`. */
 bool lw_check_form(lw_construct *construct, const lw_loop *loop, const lw_loop *around);
 bool lw_read_scalars(lw_construct *construct, lw_shared_loop *level);
+void lw_find_unreached_branches(lw_construct *construct);
 bool lw_read_routines(lw_construct *construct);
 const lw_datum *lw_datum_of(const lw_construct *construct, const lw_array *array);
+/* The statement within `root` that is just this expression; null if there is none. */
+const lw_stmt *lw_statement_of(const lw_stmt *root, const lw_expr *expr);
 /* Whether an expression reads an element, or anything behind a pointer. */
 bool lw_loads_memory(const lw_expr *expr);
 /* Whether it reads a variable that the loop assigns or declares. */
 bool lw_changes_within(const lw_expr *expr, const lw_loop *loop);
 bool lw_is_filled(const lw_datum *datum); /* all of its exact section is written, and none read before */
 bool lw_touches_all(lw_arena *arena, const lw_datum *datum); /* its exact section is the whole */
+bool lw_stays_unchanged(const lw_construct *construct, const lw_array *array); /* from its first run on */
 /* Whether two data cannot share a byte. */
 bool lw_are_apart(const lw_construct *construct, const lw_datum *a, const lw_datum *b);
 /* Whether each starts an allocation, so that the two are the same or apart. */
@@ -147,7 +155,7 @@ typedef struct {
     GHashTable *measuring; /* the units that call malloc_usable_size */
     GHashTable *launching; /* the statements and the functions that may reach a construct */
     GHashTable *testing_files, *flag_files; /* those that make size tests, and that use their flag */
-    GHashTable *deep_files;                 /* those that use lw_deep_copy.h */
+    GHashTable *deep_files, *index_files;   /* those that use lw_deep_copy.h, and lw_indices.h */
     LW_VEC(struct lw_deep_group *) groups;
     int wrappings;             /* so far; each is within any earlier one that it touches */
     LW_VEC(lw_range) indented; /* once for each level */

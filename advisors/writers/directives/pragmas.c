@@ -142,12 +142,20 @@ const char *lw_indentation_step(lw_arena *arena, const lw_function *function)
     return *step ? step : "    ";
 }
 
-static bool is_laid_out_again(const lw_offload *offload, const lw_file *file, uint32_t offset)
+static bool contains(const lw_range *range, const lw_file *file, uint32_t offset)
+{
+    return range->file == file && range->begin <= offset && offset < range->end;
+}
+
+static bool is_replaced(const lw_offload *offload, const lw_file *file, uint32_t offset)
 {
     LW_EACH(construct, offload->constructs) {
         const lw_range *at = &(*construct)->region->loop->stmt->origin.range;
-        if ((*construct)->shape && at->file == file && at->begin <= offset && offset < at->end)
+        if ((*construct)->shape && contains(at, file, offset))
             return true;
+        LW_EACH(branch, (*construct)->unreached)
+            if (contains(&(*branch)->origin.range, file, offset))
+                return true;
     }
     return false;
 }
@@ -160,7 +168,7 @@ static void indent_lines(lw_offload *offload, lw_range range, const char *step, 
     for (uint32_t i = range.begin + 1; i + 1 < range.end; i++) {
         bool is_continued = text[i - 1] == '\\' || (i > 1 && text[i - 1] == '\r' && text[i - 2] == '\\');
         if (text[i] == '\n' && !is_continued && !strchr("#\r\n", text[i + 1]) &&
-            !is_laid_out_again(offload, range.file, i))
+            !is_replaced(offload, range.file, i))
             insert(offload, range.file, i + 1, INT_MIN, step, cause);
     }
 }
@@ -176,7 +184,7 @@ static margin margin_of(const lw_offload *offload, const lw_stmt *stmt)
     margin found = {lw_indentation_at(offload->arena, at->file, at->begin),
                     .step = lw_indentation_step(offload->arena, stmt->function)};
     LW_EACH(outer, offload->indented)
-        found.level += outer->file == at->file && outer->begin <= at->begin && at->begin < outer->end;
+        found.level += contains(outer, at->file, at->begin);
     return found;
 }
 

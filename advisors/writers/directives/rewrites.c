@@ -1,6 +1,6 @@
 /* Changes to a loop's own text, where no clause can say what it needs. With the directives ignored, the
  * changed loop still computes what the user's did. */
-#include "advisors/writers/directives/offload.h"
+#include "advisors/writers/directives/parts.h"
 #include "ir/print.h"
 #include "ir/tree.h"
 
@@ -294,9 +294,19 @@ void lw_rewrite_loop(lw_offload *offload, const lw_construct *construct)
         reorder_headers(offload, construct);
     if (construct->is_recounted)
         replace(offload, &loop->stmt->origin.range, lw_header_length(loop),
-                "for (long lw_trip = 0; lw_trip < lw_trips; lw_trip++)",
+                construct->has_parts ? lw_part_header(construct)
+                                     : "for (long lw_trip = 0; lw_trip < lw_trips; lw_trip++)",
                 lw_loop_cause(construct, "directives", "A directive needs a loop that counts."));
     add_to_body(offload, construct);
+    lw_note_picks(offload, construct);
+    LW_EACH(branch, construct->unreached) {
+        const lw_range *at = &(*branch)->origin.range;
+        replace(
+            offload, at, at->end - at->begin, "{ /* ruled out by the test above */ }",
+            lw_loop_cause(
+                construct, "fall-back",
+                "The device could not run this branch, so the loop goes there only if it is never taken."));
+    }
     replace_cells(offload, construct, &construct->outer);
     LW_EACH(lane, construct->lanes)
         replace_cells(offload, construct, lane);

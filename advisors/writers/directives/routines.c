@@ -1,5 +1,5 @@
 /* The functions that a region calls, and the globals that they use. Both must be compiled for the device. */
-#include "advisors/writers/directives/offload.h"
+#include "advisors/writers/directives/touches.h"
 #include "ir/tree.h"
 
 /* ---- What can run there ---- */
@@ -63,7 +63,9 @@ static bool inspect_expr(const lw_expr *expr, void *data)
     const lw_function *callee = expr->kind == LW_EXPR_CALL ? lw_direct_callee(expr) : NULL;
     if (expr->kind == LW_EXPR_CALL && !callee)
         lw_refuse(construct, "it calls through a pointer, which on the device would lead to the host's code");
-    else if (callee && (callee->body ? callee->type->is_variadic : !is_device_library(callee)))
+    else if (callee &&
+             (callee->body ? callee->type->is_variadic || lw_is_never_made(construct->region->loop, expr)
+                           : !is_device_library(callee)))
         lw_refuse(construct, "it calls %s, which cannot run on the device", callee->name);
     return !construct->refusal;
 }
@@ -72,6 +74,9 @@ static bool inspect_stmt(const lw_stmt *stmt, void *data)
 {
     inspection *at = data;
     lw_construct *construct = at->construct;
+    LW_EACH(branch, construct->unreached)
+        if (*branch == stmt)
+            return false;
     if (construct->dialect == LW_HOST_THREADS)
         return true;
 
@@ -86,6 +91,39 @@ static bool inspect_stmt(const lw_stmt *stmt, void *data)
             lw_refuse(construct, "compilers differ on whether a team shares %s", (*var)->name);
     }
     return !construct->refusal;
+}
+
+static bool is_never_made(const lw_loop *loop, const lw_stmt *stmt)
+{
+    const lw_expr *call = stmt->kind == LW_STMT_EXPR ? lw_skip_casts(stmt->expr) : NULL;
+    return call && call->kind == LW_EXPR_CALL && lw_direct_callee(call) && lw_is_never_made(loop, call);
+}
+
+/* A branch that would surely make such a call is never entered. But one on the way to stopping the program
+ * may hang on the data, which no guard tests. */
+static bool find_unreached(const lw_stmt *stmt, void *data)
+{
+    lw_construct *construct = data;
+    const lw_loop *loop = construct->region->loop;
+    bool makes_call = is_never_made(loop, stmt);
+    LW_EACH(child, stmt->children)
+        makes_call |= is_never_made(loop, *child);
+    if (!makes_call || stmt->parent->kind != LW_STMT_IF || !lw_can_surround(stmt) ||
+        lw_has_jumps_across(stmt) ||
+        lw_effects_of_stmt(construct->plan->whole, loop->stmt)->causes[LW_EFFECT_EXIT].what)
+        return true;
+    LW_PUSH(construct->arena, construct->unreached, stmt);
+    return false;
+}
+
+void lw_find_unreached_branches(lw_construct *construct)
+{
+    const lw_region *region = construct->region;
+    bool hides_code = false;
+    LW_EACH(guard, region->guards)
+        hides_code |= guard->hides_code;
+    if (hides_code && !region->assumed.count && construct->dialect != LW_HOST_THREADS)
+        lw_walk_stmt(region->loop->stmt, &(lw_visitor){.stmt = find_unreached, .data = construct});
 }
 
 bool lw_read_routines(lw_construct *construct)

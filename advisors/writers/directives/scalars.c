@@ -1,5 +1,5 @@
 /* Reads a loop's scalars and updates as clauses and atomic directives need them. */
-#include "advisors/writers/directives/offload.h"
+#include "advisors/writers/directives/parts.h"
 #include "ir/print.h"
 #include "ir/tree.h"
 
@@ -55,6 +55,13 @@ static bool find_statement(const lw_stmt *stmt, void *data)
     return !search->found;
 }
 
+const lw_stmt *lw_statement_of(const lw_stmt *root, const lw_expr *expr)
+{
+    statement_search search = {expr, NULL};
+    lw_walk_stmt(root, &(lw_visitor){.stmt = find_statement, .data = &search});
+    return search.found;
+}
+
 static bool has_atomic_form(const lw_expr *update)
 {
     const lw_expr *place = lw_operand(update, 0);
@@ -76,20 +83,18 @@ static bool has_atomic_form(const lw_expr *update)
 static bool add_atomic(lw_construct *construct, const lw_expr *update)
 {
     const lw_loop *root = construct->region->loop;
-    statement_search search = {update, NULL};
-    lw_visitor visitor = {.stmt = find_statement, .data = &search};
-    lw_walk_stmt(root->stmt, &visitor);
+    const lw_stmt *stmt = lw_statement_of(root->stmt, update);
     LW_EACH(callee, root->callees)
-        lw_walk_stmt((*callee)->body, &visitor);
-    if (!search.found || !lw_can_surround(search.found) || !has_atomic_form(update))
+        stmt = stmt ? stmt : lw_statement_of((*callee)->body, update);
+    if (!stmt || !lw_can_surround(stmt) || !has_atomic_form(update))
         return lw_refuse(construct,
                          "%s must be atomic, and the atomic directive takes only a statement such as `x += "
                          "y` on 4 or 8 bytes",
                          lw_expr_text(construct->arena, update));
     LW_EACH(known, construct->atomics)
-        if (*known == search.found)
+        if (*known == stmt)
             return true;
-    LW_PUSH(construct->arena, construct->atomics, search.found);
+    LW_PUSH(construct->arena, construct->atomics, stmt);
     return true;
 }
 
@@ -284,6 +289,9 @@ static bool read_scalar(lw_construct *construct, lw_shared_loop *level, const lw
         return read_induction(construct, level, scalar);
     if (scalar->initial || (var && is_declared_within(var, level->loop)))
         return lw_refuse(construct, "its header sets %s; do that before the loop", scalar->name);
+    if (construct->has_parts &&
+        (lw_is_picked(level->loop, scalar) || (scalar->role == LW_SCALAR_PRIVATE && scalar->live_out)))
+        return lw_read_picked(construct, scalar);
     if (scalar->role == LW_SCALAR_REDUCTION)
         return add_reduction(construct, level, scalar);
     if (scalar->role != LW_SCALAR_PRIVATE)

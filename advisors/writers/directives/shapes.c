@@ -62,7 +62,8 @@ static bool can_lay_out(const lw_construct *construct, const lw_shape *shape)
     lw_walk_stmt(root->stmt, &(lw_visitor){.stmt = inspect_layout, .data = &at});
     lw_walk_stmt(root->stmt, &(lw_visitor){.stmt = inspect_jump, .data = &at});
     /* A header's text comes once for each unit. */
-    return !at.failed && lw_can_copy_loop(root) && range->file == root->stmt->function->unit->file &&
+    return !at.failed && !construct->unreached.count && lw_can_copy_loop(root) &&
+           range->file == root->stmt->function->unit->file &&
            !g_strstr_len(range->file->text + range->begin, range->end - range->begin, "__LINE__");
 }
 

@@ -86,8 +86,11 @@ void lw_lose_what_clauses_load(const lw_holder *h, const lw_construct *construct
         lw_walk_stmt((*loop)->stmt->init, &visitor);
         lw_walk_expr((*loop)->stmt->expr, &visitor);
     }
-    LW_EACH(guard, construct->guards)
+    LW_EACH(guard, construct->guards) {
         lw_walk_expr(guard->condition, &visitor);
+        if (guard->element_type && lw_has_any(h->written, guard->first->objects))
+            lw_add_objects(lost, guard->first->objects);
+    }
     LW_EACH(datum, construct->data) {
         lw_walk_expr(datum->array->low, &visitor);
         lw_walk_expr(datum->array->high, &visitor);
