@@ -199,7 +199,46 @@ class Nests(Statements):
             to, source = (f"{array.base} + {array.reach(self.small(0, 2), 4)}" for _ in range(2))
             lines.append(move(to, source, f"{self.rng.randint(1, 4)} * sizeof({array.type})"))
         lines += [f"unsigned {total} = 0;{fresh(total)}", *self.sweep(length, use)]
+        if self.chance(0.3):
+            lines.append(f"{modified(total, '+')} += {at(self.small(0, 1)).load()};")
         return [*lines, self.setting(self.target(scope), f"{read(total)} / 2")]
+
+    def own_slice(self, scope: Scope) -> list[str]:
+        """Fills as much of a row as the data say, which may be more than it has."""
+        array = self.flat_array(self.targets)
+        if not array:
+            return self.store(scope)
+        length = self.rng.choice([self.width, self.small(2, 8), constant(8)])
+        row = (scope.loops[0] + self.rng.randint(0, 1)) * length
+
+        def fill(column: Index) -> list[str]:
+            place = array.element(row + column, column, self.rng)
+            old = f" + {place.load()} / 2" if self.chance(0.3) else ""
+            return [self.setting(place, f"(unsigned){scope.loops[0].operand} * 3u{old}")]
+
+        if self.chance(0.5):
+            return self.sweep(self.from_data(scope.inner()), fill)
+        count = self.name("x")
+        found = Index(count, 0, self.m.high)
+        return [f"int {count} = 0;", *self.sweep(self.m, lambda j: block(
+            f"if ({self.condition(Scope([*scope.loops, j]))})", [*fill(found), f"{count}++;"]))]
+
+    def stream(self, scope: Scope) -> list[str]:
+        """Stores to the neighbours that a constant table names, each in its own part or not."""
+        array, table = self.rng.choice(self.targets), self.name("offsets") + "$"
+        offsets = [self.rng.randint(-1, 2) for _ in range(3)]
+        qualifier = self.rng.choice(["const ", ""])
+        self.definitions[table] = [f"static {qualifier}int {table}[3] = {{{', '.join(map(str, offsets))}}};"]
+
+        def push(q: Index) -> list[str]:
+            offset = Index(f"{table}[{q.text}]", min(offsets), max(offsets))
+            cell = self.flattened(scope).signed()
+            index = self.rng.choice([(cell + offset) * self.small(2, 3) + q, cell * self.small(2, 4) + offset,
+                                     (cell + offset + self.n) % (self.n + 1) * constant(3) + q])
+            place = array.element(cell + offset if array.has_rows else index, q, self.rng)
+            return [self.setting(place, f"(unsigned){cell.operand} * 3u + {q.text}")]
+
+        return self.sweep(constant(3), push)
 
     def row_call(self, scope: Scope) -> list[str]:
         """Hands a stretch of an array to a function with a loop, or to the C library."""
@@ -228,6 +267,9 @@ class Nests(Statements):
             (20, lambda: self.simple(scope)),
             (3.5, lambda: self.branch(scope)),
             (1.5, lambda: self.jump(scope)),
+            (0.7, lambda: self.check(scope)),
+            (0.8 if scope.trips < 300 else 0, lambda: self.own_slice(scope)),
+            (0.6 if scope.trips < 300 else 0, lambda: self.stream(scope)),
             (0.6, lambda: self.switch(scope)),
             (0.4, lambda: self.skip(scope)),
             (1 if len(scope.loops) == 1 else 0, lambda: self.scratch(scope)),

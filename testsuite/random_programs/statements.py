@@ -230,6 +230,12 @@ class Statements(Expressions):
         condition = self.condition(scope) if action == "continue;" else f"{self.source(scope).load()} % 7 == 1"
         return block(f"if ({condition})", [action])
 
+    def check(self, scope: Scope) -> list[str]:
+        """A check of the data that stops the program, and shows what the loop has done by then."""
+        condition = f"{self.source(scope).load()} % {self.rng.choice([13, 61, 251, 1009])} == {self.small(5, 12).text}"
+        seen = self.rng.choice([self.target(scope), self.source(scope), *self.scalars])
+        return block(f"if ({condition})", [f'{ORDERED}printf("stop %u\\n", {seen.load()});', "exit(0);"])
+
     def simple(self, scope: Scope) -> list[str]:
         return self.one_of(
             (9, lambda: self.store(scope)),
