@@ -29,8 +29,9 @@ void lw_judge_scalars(lw_judgement *j);
 void lw_note_nan_risks(lw_judgement *j, const lw_update_form *form); /* which may be null */
 /* Tests each written array against itself, and fills in the loop's updates. */
 void lw_judge_arrays(lw_judgement *j);
-/* Tests the arrays against each other and against the variables, and adds the guards that keep them apart. */
-void lw_judge_overlaps(lw_judgement *j);
+/* Tests the arrays against each other and against the variables, and adds the guards that keep them apart.
+ * False if there are two that no guard can. */
+bool lw_judge_overlaps(lw_judgement *j);
 /* Marks the separations in which the second array is only read, and only where the first is touched too, as
  * in `r[i][j] = v[i][j] - ...`. If the two are one array, that adds no pair of touches to those already
  * tested. */

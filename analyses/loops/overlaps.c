@@ -149,20 +149,24 @@ static void judge_variable(lw_judgement *j, const lw_usage *usage, const lw_memo
                   .cause = cause});
 }
 
-void lw_judge_overlaps(lw_judgement *j)
+bool lw_judge_overlaps(lw_judgement *j)
 {
+    enum { MOST_DOUBTS = 3 };
     lw_nest *nest = j->nest;
+    size_t doubts = j->unknown.count, dependences = j->serial.count;
     lw_program_facts *whole = nest->facts->whole;
     LW_EACH(a, nest->memories) {
-        for (lw_memory **b = nest->memories.items; b <= a && j->unknown.count < 3; b++) {
+        for (lw_memory **b = nest->memories.items; b <= a && j->unknown.count < doubts + MOST_DOUBTS; b++) {
             bool is_written = (*a)->array.is_written || (*b)->array.is_written;
             if (is_written && (a != b || !(*a)->base) && may_overlap(whole, *a, *b))
                 judge_two(j, (*b)->array.is_written ? *b : *a, (*b)->array.is_written ? *a : *b);
         }
         LW_EACH(usage, nest->usages)
-            if (((*usage)->var->address_taken || !lw_is_automatic((*usage)->var)) && j->unknown.count < 3)
+            if (((*usage)->var->address_taken || !lw_is_automatic((*usage)->var)) &&
+                j->unknown.count < doubts + MOST_DOUBTS)
                 judge_variable(j, *usage, *a);
     }
+    return j->unknown.count == doubts && j->serial.count == dependences;
 }
 
 /* ---- Updates in place ---- */

@@ -156,12 +156,10 @@ static void examine(lw_judgement *j)
     lw_tidy_subscripts(nest);
     lw_find_footprints(nest);
     lw_judge_scalars(j);
-    size_t scalar_doubts = j->unknown.count;
-    lw_judge_overlaps(j);
+    nest->is_separated = lw_judge_overlaps(j);
     LW_EACH(need, nest->assumptions)
         LW_PUSH(nest->arena, j->needs, *need);
     nest->separations = j->needs;
-    nest->is_separated = j->unknown.count == scalar_doubts;
     j->needs = (lw_needs){0};
     lw_judge_arrays(j);
     lw_find_mirrors(j);

@@ -82,6 +82,15 @@ static void planes(int used, int rows, int n, double u[2][rows][n])
         }
 }
 
+/* Only the second name shows that the inner loop is a recurrence. */
+static void two_names(int n, double *a)
+{
+    double *next = a + 1;
+    for (int t = 0; t < 3; t++) /* expect: serial */
+        for (int i = 0; i < n; i++) /* expect: serial */
+            next[i] = a[i] / 2 + t;
+}
+
 int main(int argc, char **argv)
 {
     int n = argc > 1 ? atoi(argv[1]) : 70, size = (n + 2) * 3 * Q, shift[2] = {0, n % 2};
@@ -97,6 +106,7 @@ int main(int argc, char **argv)
     show("streams", x, size);
     sweeps(n, n % 257 % MOST, x, y);
     planes(n / 2, n + 1, 4, (void *)x);
+    two_names(n, x);
     show("sweeps", x, size);
     free(x), free(y), free(count), free(list);
     return 0;
