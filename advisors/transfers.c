@@ -14,7 +14,7 @@ static const double least_staged_bytes = 4e6, staging_speed_up = 2;
 
 /* Measured on an H200 and its host. Device memory comes in chunks, and a kernel's first launch is slow. */
 static const double seconds_per_chunk = 2.5e-4, chunk_bytes = 16e6, first_launch_seconds = 1.5e-4;
-static const double fresh_page_bandwidth = 6e9;
+static const double fresh_page_bandwidth = 8e9;
 
 /* One core finds each row of a table, and packs the rows for each copy. */
 static const double seconds_to_find_row = 1.2e-6, seconds_to_pack_row = 4e-7, packing_bandwidth = 2.5e9;
