@@ -186,9 +186,10 @@ def test_only_buffers_that_may_meet_are_guarded(lw):
 # ---- The text ----
 
 def test_the_examples_get_the_directives_that_one_would_write(lw):
+    loop = "parallel loop gang worker vector num_gangs(n / 1024 + 1) num_workers(8)"
     assert directives_of(port_to(lw, OWN / "steps.c", "openacc")) == [
-        "parallel loop gang vector present(weight[0:n + 2])",
-        "parallel loop gang vector present(now[0:n + 2], weight[0:n + 2], next[0:n + 2])",
+        f"{loop} present(weight[0:n + 2])",
+        f"{loop} present(now[0:n + 2], weight[0:n + 2], next[0:n + 2])",
         "data copyin(next[0:n + 2], now[0:n + 2]) create(weight[0:n + 2])",
         "update self(now[0:n + 2]) if_present"]
     assert directives_of(port_to(lw, EXAMPLES / "heat.c", "openmp")) == [
@@ -229,6 +230,13 @@ def test_a_cell_is_reduced_on_the_lanes_and_a_nest_follows_memory(lw):
     text = " ".join(text_of(port_to(lw, OWN / "rewrites.c", "openacc")).split())
     assert "#pragma acc loop vector reduction(+:lw_sum) for (int j = 0; j < n; j++) lw_sum += a[i][j] * x[j];" in text
     assert re.search(r"for \(int i = 0; i < WIDTH; i\+\+\) /\* ported \*/ for \(int j = 0; j < WIDTH; j\+\+\)", text)
+
+
+def test_a_reduction_gets_few_gangs_and_short_rows_get_a_worker_each(lw):
+    loops = [each for each in directives_of(port_to(lw, CASES / "csr.c", "openacc")) if each.startswith("parallel")]
+    reducing = [each for each in loops if "reduction(" in each]
+    assert reducing and all(re.search(r"num_gangs\((LW_SHARE\(.*, )?132\)", each) for each in reducing)
+    assert any(each.startswith("parallel loop gang worker num_gangs(") for each in loops)
 
 
 def test_products_and_column_sums_take_several_rows_to_a_thread(lw):

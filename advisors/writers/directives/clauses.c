@@ -151,7 +151,7 @@ static void append_assumption(GString *text, const lw_loop *loop)
         g_string_append_printf(text, " %s", loop->assumption);
 }
 
-static const char *reason_for(const lw_draft *d, bool explains_tests)
+static const char *reason_for(const lw_draft *d, const lw_geometry *geometry, bool explains_tests)
 {
     const lw_construct *construct = d->construct;
     g_autoptr(GString) text = g_string_new(construct->dialect == LW_HOST_THREADS
@@ -161,6 +161,7 @@ static const char *reason_for(const lw_draft *d, bool explains_tests)
     g_string_append(text, construct->is_reordered ? ", so the loops have changed places." : ".");
     if (construct->shape)
         g_string_append(text, lw_shape_text(construct));
+    g_string_append(text, geometry->why);
     if (d->tests.count && explains_tests)
         g_string_append_printf(text, " Serial unless %s.", lw_join(d->arena, &d->test_meanings, ", and "));
     LW_EACH(guard, construct->region->assumed)
@@ -195,32 +196,6 @@ static bool needs_a_trip(const lw_draft *d)
            !lw_is_positive(d->arena, lw_sum_of(d->arena, d->loop->trips), &(lw_sums){0});
 }
 
-static bool is_a_size(const lw_draft *d, const lw_expr *atom)
-{
-    LW_EACH(datum, d->construct->data)
-        LW_EACH(term, datum->whole.count)
-            LW_EACH(other, term->atoms)
-                if (datum->whole.kind && lw_same_expr(*other, atom))
-                    return true;
-    return false;
-}
-
-static bool may_be_negative(const lw_draft *d, const lw_expr *trips)
-{
-    lw_sum sum = lw_sum_of(d->arena, trips);
-    int64_t value;
-    if (lw_constant_value(d->construct->plan->whole, trips, &value))
-        return value < 0;
-    LW_EACH(term, sum) {
-        LW_EACH(atom, term->atoms)
-            if (!is_a_size(d, *atom))
-                return true;
-        if (term->factor < 0)
-            return true;
-    }
-    return false;
-}
-
 /* The trips that C's own `if` must find positive. GCC's OpenACC multiplies those of collapsed loops as they
  * stand, on the host too, so two that are negative would make iterations. */
 static lw_sums needed_trips(const lw_draft *d)
@@ -230,7 +205,7 @@ static lw_sums needed_trips(const lw_draft *d)
         LW_PUSH(d->arena, needed, lw_sum_of(d->arena, d->loop->trips));
     for (size_t i = 0; i < d->construct->depth && d->construct->dialect == LW_OPENACC; i++) {
         const lw_expr *trips = d->construct->nest.items[i]->trips;
-        if (trips && may_be_negative(d, trips))
+        if (trips && lw_may_be_negative(d, lw_sum_of(d->arena, trips)))
             LW_PUSH(d->arena, doubtful, lw_sum_of(d->arena, trips));
     }
     LW_EACH(trips, doubtful)
@@ -347,7 +322,9 @@ static const char *add_directive(lw_draft *d, const lw_data_clauses *clauses, co
     *declares = d->before.count > lines;
     if (construct->dialect != LW_HOST_THREADS)
         update_globals(d, condition);
-    const lw_line_cause *why = lw_loop_cause(construct, "directives", reason_for(d, condition != NULL));
+    lw_geometry geometry = lw_geometry_of(d);
+    const lw_line_cause *why =
+        lw_loop_cause(construct, "directives", reason_for(d, &geometry, may_fall_back));
     lw_add_comment(d->arena, &d->before, why);
     if (tables->sections[LW_COPY_IN].count || tables->sections[LW_COPY_BOTH].count)
         lw_add_line(
@@ -356,7 +333,7 @@ static const char *add_directive(lw_draft *d, const lw_data_clauses *clauses, co
                 construct, "directives",
                 "The structs go up first, so that the pointers in them can be set to the device's copies."),
             "%s", lw_data_directive(d->offload, tables, condition));
-    lw_add_line(d->arena, &d->before, why, "%s", lw_loop_directive(construct, clauses, condition));
+    lw_add_line(d->arena, &d->before, why, "%s", lw_loop_directive(construct, &geometry, clauses, condition));
     if (construct->has_parts)
         lw_open_parts(construct, &d->before);
     lw_close_temporaries(construct, &construct->outer, &d->after);

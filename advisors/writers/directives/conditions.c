@@ -69,6 +69,38 @@ const lw_section *lw_name_section(lw_draft *d, lw_mapped *each)
     return each->section;
 }
 
+static bool is_a_size(const lw_draft *d, const lw_expr *atom)
+{
+    LW_EACH(datum, d->construct->data)
+        LW_EACH(term, datum->whole.count)
+            LW_EACH(other, term->atoms)
+                if (datum->whole.kind && lw_same_expr(*other, atom))
+                    return true;
+    return false;
+}
+
+bool lw_may_be_negative(const lw_draft *d, lw_sum sum)
+{
+    double total = 0; /* of the terms that are known */
+    LW_EACH(term, sum) {
+        double product = (double)term->factor;
+        bool is_known = true;
+        LW_EACH(atom, term->atoms) {
+            int64_t value;
+            if (lw_constant_value(d->construct->plan->whole, *atom, &value))
+                product *= (double)value;
+            else if (is_a_size(d, *atom))
+                is_known = false;
+            else
+                return true;
+        }
+        if (!is_known && product < 0)
+            return true;
+        total += is_known ? product : 0;
+    }
+    return total < 0;
+}
+
 /* ---- The condition ---- */
 
 static const char *address_text(const lw_draft *d, const lw_section *section, const lw_section *other)

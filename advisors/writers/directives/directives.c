@@ -141,6 +141,7 @@ static const lw_port *write_port(lw_arena *arena, const lw_plan *plan, lw_dialec
                           .testing_files = lw_pointer_map(arena),
                           .flag_files = lw_pointer_map(arena),
                           .index_files = lw_pointer_map(arena),
+                          .sharing_files = lw_pointer_map(arena),
                           .marked = lw_string_map(arena)};
     if (!find_constructs(&offload, error) || !lw_silence_directives(&offload, error))
         return NULL;
@@ -152,6 +153,7 @@ static const lw_port *write_port(lw_arena *arena, const lw_plan *plan, lw_dialec
     LW_EACH(construct, offload.constructs)
         lw_write_construct(&offload, *construct);
     declare_measuring(&offload);
+    lw_declare_sharing(&offload);
     add_header(&offload, "lw_deep_copy.h", offload.deep_files, "Some loops need deep copies.");
     add_header(&offload, "lw_indices.h", offload.index_files, "Some guards test arrays of indices.");
     lw_declare_size_tests(&offload);

@@ -35,6 +35,9 @@ void lw_choose_sections(lw_draft *d);
 void lw_find_tests(lw_draft *d);
 /* Notes that the datum's section is named, and so that the sizes which it rests on must be tested. */
 const lw_section *lw_name_section(lw_draft *d, lw_mapped *each);
+/* Variables in the sizes of its arrays are taken not to be. */
+bool lw_may_be_negative(const lw_draft *d, lw_sum sum);
+lw_geometry lw_geometry_of(const lw_draft *d);
 /* Null if there is nothing to test. It leaves out the sizes that follow from `given`, which may be null. */
 const char *lw_tests_text(lw_arena *arena, const lw_sums *positives, const lw_sums *given,
                           const lw_strings *tests);

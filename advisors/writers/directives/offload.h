@@ -126,6 +126,7 @@ bool lw_changes_within(const lw_expr *expr, const lw_loop *loop);
 bool lw_is_filled(const lw_datum *datum); /* all of its exact section is written, and none read before */
 bool lw_touches_all(lw_arena *arena, const lw_datum *datum); /* its exact section is the whole */
 bool lw_stays_unchanged(const lw_construct *construct, const lw_array *array); /* from its first run on */
+bool lw_has_ragged_lanes(const lw_construct *construct); /* the data give the lengths of its teams' loops */
 /* Whether two data cannot share a byte. */
 bool lw_are_apart(const lw_construct *construct, const lw_datum *a, const lw_datum *b);
 /* Whether each starts an allocation, so that the two are the same or apart. */
@@ -154,6 +155,7 @@ typedef struct {
     GHashTable *marked;    /* the text that is in place, since a header's code comes once for each unit */
     GHashTable *measuring; /* the units that call malloc_usable_size */
     GHashTable *launching; /* the statements and the functions that may reach a construct */
+    GHashTable *sharing_files;              /* those that use LW_SHARE */
     GHashTable *testing_files, *flag_files; /* those that make size tests, and that use their flag */
     GHashTable *deep_files, *index_files;   /* those that use lw_deep_copy.h, and lw_indices.h */
     LW_VEC(struct lw_deep_group *) groups;
@@ -229,13 +231,20 @@ typedef struct {
     lw_strings sections[LW_DIRECTION_COUNT];
 } lw_data_clauses;
 
+/* An OpenACC launch. The counts are C text, or null to leave them to the compiler. */
+typedef struct {
+    bool has_workers;
+    const char *gangs, *workers;
+    const char *why; /* sentences, each after a space */
+} lw_geometry;
+
 /* Each gives a whole directive, with continuation lines if it is long. Conditions may be null. */
 const char *lw_data_directive(const lw_offload *offload, const lw_data_clauses *clauses,
                               const char *condition);
 const char *lw_update_directive(const lw_offload *offload, bool to_host, const lw_strings *sections,
                                 const char *condition);
-const char *lw_loop_directive(const lw_construct *construct, const lw_data_clauses *clauses,
-                              const char *condition);
+const char *lw_loop_directive(const lw_construct *construct, const lw_geometry *geometry,
+                              const lw_data_clauses *clauses, const char *condition);
 const char *lw_lane_directive(const lw_construct *construct, const lw_shared_loop *level,
                               const char *condition);
 
@@ -250,6 +259,8 @@ void lw_add_once(lw_arena *arena, lw_strings *words, const char *word);
 void lw_write_routines(lw_offload *offload);
 void lw_write_data_regions(lw_offload *offload);
 void lw_write_construct(lw_offload *offload, const lw_construct *construct);
+
+void lw_declare_sharing(lw_offload *offload);
 
 /* The text of a section that stands before `at`. It notes what the section needs declared. */
 const char *lw_use_section(lw_offload *offload, const lw_section *section, const lw_stmt *at);

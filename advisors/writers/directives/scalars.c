@@ -253,7 +253,8 @@ static bool find_continue(const lw_stmt *stmt, void *data)
     return true;
 }
 
-/* OpenACC has no lastprivate, so there the last iteration stores the value. */
+/* OpenACC has no lastprivate, and clang 19's brings nothing back from a GPU, so the last iteration stores the
+ * value. */
 static bool read_last_value(lw_construct *construct, lw_shared_loop *level, const lw_scalar *scalar)
 {
     const lw_loop *loop = level->loop;
@@ -262,9 +263,8 @@ static bool read_last_value(lw_construct *construct, lw_shared_loop *level, cons
     bool is_simple = scalar->var && scalar->always_assigned && level == &construct->outer &&
                      construct->nest.count == 1 && !construct->lanes.count &&
                      (construct->dialect == LW_HOST_THREADS || !lw_holds_pointers(scalar->var->type));
-    if (is_simple && construct->dialect != LW_OPENACC) {
+    if (is_simple && construct->dialect == LW_HOST_THREADS) {
         lw_add_once(construct->arena, &level->last_privates, scalar->name);
-        LW_PUSH(construct->arena, construct->results, scalar->var);
         return true;
     }
     if (!is_simple || !construct->counter || !ends_normally || !scalar->var->type->name ||

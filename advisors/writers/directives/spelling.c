@@ -105,20 +105,24 @@ const char *lw_update_directive(const lw_offload *offload, bool to_host, const l
     return finish(&out, condition);
 }
 
-const char *lw_loop_directive(const lw_construct *construct, const lw_data_clauses *clauses,
-                              const char *condition)
+const char *lw_loop_directive(const lw_construct *construct, const lw_geometry *geometry,
+                              const lw_data_clauses *clauses, const char *condition)
 {
     static const char *const names[][3] = {
         [LW_OPENACC] = {"serial", "parallel loop gang", "parallel loop gang vector"},
         [LW_OPENMP] = {"target", "target teams distribute", "target teams distribute parallel for"},
         [LW_HOST_THREADS] = {NULL, NULL, "parallel for"},
     };
-    directive out = start(construct->arena, construct->dialect,
-                          names[construct->dialect][!construct->depth        ? 0
-                                                    : construct->lanes.count ? 1
-                                                                             : 2]);
+    const char *name = names[construct->dialect][!construct->depth ? 0 : construct->lanes.count ? 1 : 2];
+    if (geometry->has_workers)
+        name = construct->lanes.count ? "parallel loop gang worker" : "parallel loop gang worker vector";
+    directive out = start(construct->arena, construct->dialect, name);
     if (construct->depth > 1)
         add_text(&out, lw_format(out.arena, "collapse(%zu)", construct->depth));
+    if (geometry->gangs)
+        add_text(&out, lw_format(out.arena, "num_gangs(%s)", geometry->gangs));
+    if (geometry->workers)
+        add_text(&out, lw_format(out.arena, "num_workers(%s)", geometry->workers));
     add_scalars(&out, &construct->outer);
     add_data(&out, construct->dialect, clauses);
     return finish(&out, condition);
