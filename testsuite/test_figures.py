@@ -322,6 +322,14 @@ def test_a_timeline_explains_its_longest_gap(timed):
     assert "first work came after 100 ms" in page
 
 
+def test_a_call_within_another_is_counted_once(lw):
+    results = made_up_results("0", "nested")
+    outer = results["cupti_records"][1]
+    results["cupti_records"].insert(2, {**outer, "name": "cuMemAlloc_v2", "start_seconds": 0.102, "seconds": 0.007})
+    lw("import", lw.write("results.json", json.dumps(results)))
+    assert re.search(r"in CUDA for (at least )?45% ", prose(shown(lw, "runs", "timeline", "--from", "100", "--to", "120")))
+
+
 def test_records_that_were_not_kept_are_not_shown_as_idleness(timed):
     page = shown(timed, "runs", "timeline", "--from", "1000", "--to", "2000")
     assert set(lane(page, SITE)) == {"·"} and set(lane(page, "copies up")) == {" "}

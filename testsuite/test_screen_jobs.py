@@ -2,12 +2,14 @@
 
 import json
 import os
+import re
 import select
 import signal
 
 import pytest
 from screens import screen_fixture, selected  # noqa: F401
 from terminal import PATIENCE
+from test_figures import made_up_results
 
 # It will not take a hint. The pipe that it writes to is open for just as long as it or its child lives.
 STUBBORN = r"""#include <fcntl.h>
@@ -81,6 +83,18 @@ def test_two_runs_are_compared(screen):
     screen.press("H", see=r"^> *2 ")
     screen.press("=", see="Run 2 is marked")
     screen.press("k", "=", see=r"\[Two runs\][\s\S]*short\b[\s\S]*shorter")
+    screen.leave()
+
+
+def test_a_stored_run_is_wrapped_anew_and_said_to_be_another_ports(screen, lw):
+    lw("port", "--all", "-o", "port", "small.c")
+    source_hash = re.search(r"^source\t(\w+)", (lw.folder / "port/check/manifest").read_text(), re.M)[1]
+    summary = "Word " * 19 + "and\nso on.\nPorted loops:\n"
+    lw("import", lw.write("results.json", json.dumps(made_up_results(source_hash, "a", summary=summary))))
+    screen.start("small.c")
+    screen.press("a", "T", see=r"Run 1 was of another port[\s\S]*Timeline of run 1")
+    screen.press("H", see=r"^> *1 ")
+    screen.press("Enter", see=r"Word and so on\.\n Ported loops:")
     screen.leave()
 
 

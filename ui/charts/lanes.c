@@ -164,10 +164,11 @@ lw_window lw_pan_timeline(const lw_timeline *timeline, lw_window window, double 
 const double *lw_bin_lane(lw_arena *arena, const lw_lane *lane, lw_window window, int count)
 {
     double *bins = LW_NEW_ARRAY(arena, double, (size_t)count);
-    double length = (window.end - window.start) / count;
+    double length = (window.end - window.start) / count, reached = 0;
     LW_EACH(record, lane->records) {
-        double from = ((*record)->start - window.start) / length,
-               to = (end_of(*record) - window.start) / length;
+        double start = fmax((*record)->start, reached);
+        reached = fmax(reached, end_of(*record));
+        double from = (start - window.start) / length, to = (reached - window.start) / length;
         for (int i = (int)CLAMP(from, 0, count); i < count && i <= to; i++)
             bins[i] = fmin(bins[i] + fmax(fmin(to, i + 1) - fmax(from, i), 1e-9), 1);
     }
@@ -227,18 +228,20 @@ typedef struct {
     const char *chief; /* the one that took the most of them; null if there was none */
 } calls;
 
+/* A call within another, or beside it on another thread, adds only the time that they do not share. */
 static calls calls_in(lw_arena *arena, const lw_run *run, lw_window window)
 {
     g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     calls found = {0};
-    double most = 0;
+    double most = 0, reached = window.start;
     LW_EACH(record, run->records) {
-        double seconds = fmin(end_of(record), window.end) - fmax(record->start, window.start);
+        double seconds = fmin(end_of(record), window.end) - fmax(record->start, reached);
         if (seconds <= 0 || !g_str_equal(record->kind, "call"))
             continue;
         if (!g_hash_table_contains(by_name, record->name))
             g_hash_table_insert(by_name, (void *)record->name, g_new0(double, 1));
         double *sum = g_hash_table_lookup(by_name, record->name);
+        reached = end_of(record);
         found.seconds += seconds;
         *sum += seconds;
         found.chief = *sum > most ? record->name : found.chief;

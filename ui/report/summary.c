@@ -54,6 +54,8 @@ static lw_line *announce_status(const lw_reporter *r, lw_block *section)
     if (!t->checks.count)
         return lw_ink(line, "This port has not been run, so the gain for the whole program is an estimate.");
     lw_ink_circumstances(lw_ink(line, "Its last check, "), t->checks.items[0]);
+    if (g_str_equal(t->checks.items[0]->outcome, "no-kernel"))
+        return lw_ink(line, ", ran no ported loop on %s, and so shows nothing.", lw_destination_of(r->plan));
     return lw_ink(line, ", ended as %s.", t->checks.items[0]->outcome);
 }
 

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "ui/screen/change.h"
 #include "ui/views/history.h"
+#include "ui/views/kernels.h"
 
 static lw_history history_of(lw_page *page, const lw_query *query)
 {
@@ -33,10 +34,18 @@ static const lw_run *run_numbered(lw_page *page, const lw_query *query, const ch
     return run;
 }
 
+/* A page that shows its figures says if they are another port's. */
+static const lw_run *run_to_draw(lw_page *page, const lw_query *query)
+{
+    const lw_run *run = lw_latest_gpu_run(page, query);
+    lw_warn_of_other_port(page, query->engine->session, query->plan, run);
+    return run;
+}
+
 static const lw_timeline *timeline_of(lw_page *page, const lw_query *query)
 {
     return lw_timeline_of(page->arena, *query->argument ? run_numbered(page, query, query->argument)
-                                                        : lw_latest_gpu_run(page, query));
+                                                        : run_to_draw(page, query));
 }
 
 static void write_timeline(lw_sheet *sheet, const lw_query *query)
@@ -53,7 +62,7 @@ static void write_timeline(lw_sheet *sheet, const lw_query *query)
 
 static const lw_roofline *roofline_of(lw_page *page, const lw_query *query)
 {
-    return lw_roofline_of(page->arena, query->plan, lw_latest_gpu_run(page, query));
+    return lw_roofline_of(page->arena, query->plan, run_to_draw(page, query));
 }
 
 static void write_roofline(lw_sheet *sheet, const lw_query *query)
@@ -67,7 +76,7 @@ static const lw_graph *graph_of(lw_page *page, const lw_query *query)
         return lw_call_graph(page->arena, query->plan);
     if (query->view == &lw_dependences_view)
         return lw_dependence_graph(page->arena, query->plan, query->loop);
-    return lw_movement_graph(page->arena, query->plan, lw_latest_gpu_run(page, query));
+    return lw_movement_graph(page->arena, query->plan, run_to_draw(page, query));
 }
 
 static void write_graph(lw_sheet *sheet, const lw_query *query)

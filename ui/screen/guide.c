@@ -76,7 +76,7 @@ static lw_step verify(const lw_screen *screen)
                          !lw_must_emulate(screen) ? "run both programs and compare their results."
                                                   : "check the results. With no GPU here, one is emulated."};
     case LW_NO_KERNEL:
-        return (lw_step){LW_VERIFY, 'v', "try other arguments, with which the ported loops run."};
+        return (lw_step){LW_VERIFY, 'v', "try a longer run. In that one no ported loop ran on the GPU."};
     case LW_CHECK_FAILED:
         return (lw_step){LW_VERIFY, 'v', "try again, with other arguments if the output asks for them."};
     case LW_DIFFERENT:

@@ -6,6 +6,7 @@
 #include "ui/screen/porting.h"
 #include "ui/screen/views.h"
 #include "ui/text.h"
+#include "ui/views/history.h"
 
 /* The answer that is kept for slow runs, so that they leave the usual one alone. */
 static const char small_arguments[] = "small-arguments";
@@ -44,7 +45,7 @@ static void write_output(lw_sheet *sheet, const lw_query *query)
         lw_page_say(&sheet->page, LW_STYLE_FAINT, "Nothing has been run yet. m measures, and v verifies.");
         return;
     }
-    lw_page_say(&sheet->page, LW_STYLE_PLAIN, "%s", g_strchomp(lw_strdup(sheet->page.arena, output->str)));
+    lw_describe_output(&sheet->page, output->str);
     sheet->page.paragraphs.items[0].style = LW_STYLE_FAINT;
 }
 

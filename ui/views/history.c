@@ -88,13 +88,34 @@ void lw_describe_runs(lw_page *page, const lw_runs *runs, int width)
     }
 }
 
+static bool is_prose(const char *line)
+{
+    return g_ascii_isgraph(*line) && *line != '$' && !strstr(line, " | ") && !strstr(line, "│");
+}
+
+void lw_describe_output(lw_page *page, const char *text)
+{
+    enum { PRINTED_COLUMNS = 100 };
+    char *joined = g_strchomp(lw_strdup(page->arena, text));
+    g_auto(GStrv) lines = g_strsplit(joined, "\n", -1);
+    char *end = joined;
+    for (char **line = lines; line[0] && line[1]; line++, end++) {
+        size_t length = strlen(line[0]);
+        end += length;
+        if (length <= PRINTED_COLUMNS && length + 1 + strcspn(line[1], " ") > PRINTED_COLUMNS &&
+            is_prose(line[0]) && is_prose(line[1]))
+            *end = ' ';
+    }
+    lw_page_say(page, LW_STYLE_PLAIN, "%s", joined);
+}
+
 void lw_describe_run(lw_page *page, const lw_run *run)
 {
     lw_page_line(page, LW_STYLE_HEADING, "%s", command_line(page->arena, run));
     lw_page_line(page, LW_STYLE_PLAIN, "  started  %s on %s\n  flags    %s\n  source   %s\n", run->started,
                  run->host, run->flags, run->source_hash);
     lw_page_gap(page);
-    lw_page_say(page, LW_STYLE_PLAIN, "%s", run->summary);
+    lw_describe_output(page, run->summary);
     if (!run->totals.count)
         return;
     lw_page_heading(page, "What CUPTI recorded, the longest first:");

@@ -14,4 +14,7 @@ void lw_describe_run(lw_page *page, const lw_run *run);
 /* What differs in source, flags, arguments, device and outcome, and then the times, loop by loop. */
 void lw_compare_runs(lw_page *page, const lw_run *before, const lw_run *after, int width);
 
+/* What a command printed. Sentences that it broke at 100 columns are joined, so that they wrap anew. */
+void lw_describe_output(lw_page *page, const char *text);
+
 #endif

@@ -395,7 +395,7 @@ static void describe_share(lw_page *page, const lw_machine *machine, const lw_oc
         "shared memory %d and its slots %d.",
         machine->name, lw_counted(arena, (size_t)held->blocks, "block"), held->most_threads, held->by_threads,
         held->by_registers, held->by_shared_memory, held->by_slots);
-    if (threads < held->share * machine->device_threads)
+    if (threads < 0.8 * held->share * machine->device_threads)
         lw_page_span(page, LW_STYLE_CAUTION, " But the launch has only %s threads, enough for %s.",
                      lw_count_text(arena, threads), lw_share_text(arena, threads / machine->device_threads));
     lw_page_span(page, LW_STYLE_PLAIN, " [occupancy]");
@@ -440,10 +440,9 @@ static void describe_resources(lw_page *page, const lw_limits *all, const lw_ker
                    launch ? product_of(launch->grid) * product_of(launch->block) : kernel->cost.threads);
 }
 
-static void warn_of_other_port(lw_page *page, const lw_session *session, const lw_plan *plan,
-                               const lw_run *run)
+void lw_warn_of_other_port(lw_page *page, const lw_session *session, const lw_plan *plan, const lw_run *run)
 {
-    const lw_port *port = lw_session_port(session, plan, NULL);
+    const lw_port *port = run ? lw_session_port(session, plan, NULL) : NULL;
     if (port && lw_standing_of(run, lw_source_hash(page->arena, session->program),
                                lw_port_hash(page->arena, port)) != LW_OF_THIS_PORT)
         lw_page_say(page, LW_STYLE_CAUTION,
@@ -488,5 +487,5 @@ void lw_describe_occupancy(lw_page *page, const lw_session *session, const lw_pl
                 limits->is_planned ? "" : ", once the loop is in the plan");
     }
     if (recorded.count == limits->kernels.count)
-        warn_of_other_port(page, session, plan, run);
+        lw_warn_of_other_port(page, session, plan, run);
 }

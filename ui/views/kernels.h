@@ -20,4 +20,7 @@ void lw_describe_limits(lw_page *page, const lw_plan *plan, const lw_loop *loop)
 void lw_describe_occupancy(lw_page *page, const lw_session *session, const lw_plan *plan, const lw_loop *loop,
                            const lw_run *run, const char *store);
 
+/* Says so if `run`, which may be null, is of these sources but not of the plan's port. */
+void lw_warn_of_other_port(lw_page *page, const lw_session *session, const lw_plan *plan, const lw_run *run);
+
 #endif
