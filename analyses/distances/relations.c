@@ -313,7 +313,7 @@ static void ask(search *s, lw_pair pair, size_t carrier)
         return;
     /* Only with nothing shared are the rows of a flattened array told apart, as the relation needs. */
     q.pair.relation.shared_depth = 0;
-    q.system = lw_system_of(s->arena, &q.pair, false);
+    q.system = lw_system_of(s->arena, &q.pair, LW_PLAINLY);
     bool meets = is_possible(s, &q, NULL), spills = can_spill(s, &q);
     if (!meets && !spills)
         return;

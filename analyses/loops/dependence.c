@@ -335,11 +335,17 @@ static bool is_proven(test *t)
 static lw_outcome decide(test *t, lw_reason *reason)
 {
     const lw_pair *pair = t->pair;
-    t->system = lw_system_of(t->arena, pair, false);
+    t->system = lw_system_of(t->arena, pair, LW_PLAINLY);
+    if (t->system.splits.count > 1) {
+        test by_blocks = {
+            .pair = pair, .arena = t->arena, .system = lw_system_of(t->arena, pair, LW_BY_BLOCKS)};
+        if (by_blocks.system.splits.count < t->system.splits.count && is_proven(&by_blocks))
+            return LW_INDEPENDENT;
+    }
     if (is_possible(t, NULL)) {
         if (lw_ranges_differ(pair))
             return LW_INDEPENDENT;
-        test by_rows = {.pair = pair, .arena = t->arena, .system = lw_system_of(t->arena, pair, true)};
+        test by_rows = {.pair = pair, .arena = t->arena, .system = lw_system_of(t->arena, pair, LW_BY_ROWS)};
         if (by_rows.system.splits.count > t->system.splits.count && is_proven(&by_rows))
             return LW_INDEPENDENT;
         bool commute = lw_updates_commute(pair->first->update, pair->second->update);

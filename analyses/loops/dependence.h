@@ -55,8 +55,13 @@ typedef struct {
     LW_VEC(lw_split) splits;
 } lw_system;
 
-/* With `splits_invariants`, a product of invariants counts as a row's offset too. */
-lw_system lw_system_of(lw_arena *arena, const lw_pair *pair, bool splits_invariants);
+typedef enum {
+    LW_PLAINLY,
+    LW_BY_ROWS,   /* a product of invariants counts as a row's offset too */
+    LW_BY_BLOCKS, /* a loop's step is no stride, so the start of a block counts as one value */
+} lw_reading;
+
+lw_system lw_system_of(lw_arena *arena, const lw_pair *pair, lw_reading reading);
 const char *lw_system_text(lw_problem *problem, const lw_system *system);
 const char *lw_overflow_text(lw_problem *problem, const lw_split *split);
 /* That the touches meet because one of them has run into the next row of this split. */

@@ -13,7 +13,7 @@ enum { MOST_SPLITS = 6 };
 typedef struct {
     lw_arena *arena;
     const lw_pair *pair;
-    bool splits_invariants;
+    lw_reading reading;
     lw_system system;
 } builder;
 
@@ -21,6 +21,20 @@ typedef struct {
     const lw_term *moving, *stride;
 } dimension;
 typedef LW_VEC(dimension) dimensions;
+
+/* Whether a factor of the monomial is the step of a loop whose counter is another. */
+static bool is_step(const lw_monomial *monomial, const lw_term *factor)
+{
+    for (int i = 0; i < monomial->degree; i++) {
+        const lw_atom *counter = monomial->atoms[i];
+        const lw_level *level = counter->key;
+        const lw_term *step = NULL, *start = NULL;
+        if (counter->kind == LW_ATOM_COUNTER && level->index_value &&
+            lw_term_linear(level->index_value, counter, &step, &start) && step == factor)
+            return true;
+    }
+    return false;
+}
 
 static void collect_dimensions(const builder *b, const lw_term *term, dimensions *found)
 {
@@ -30,8 +44,9 @@ static void collect_dimensions(const builder *b, const lw_term *term, dimensions
                           lw_term_constant(term->table, monomial->coefficient)};
         for (int i = 0; i < monomial->degree; i++) {
             const lw_term *atom = monomial->atoms[i]->term;
-            const lw_term **factor =
-                atom->depth > b->pair->relation.shared_depth ? &part.moving : &part.stride;
+            bool moves = atom->depth > b->pair->relation.shared_depth ||
+                         (b->reading == LW_BY_BLOCKS && is_step(monomial, atom));
+            const lw_term **factor = moves ? &part.moving : &part.stride;
             *factor = lw_term_mul(*factor, atom);
         }
         size_t at = first;
@@ -99,7 +114,7 @@ static const lw_term *padded(const lw_term *gap, const lw_term *size)
 static const lw_term *invariant_stride(const builder *b, const lw_equation *equation)
 {
     const lw_term *gap = lw_term_sub(equation->first, equation->second), *stride = NULL;
-    if (!b->splits_invariants || gap->count == 0 || gap->items[0].degree < 2)
+    if (b->reading != LW_BY_ROWS || gap->count == 0 || gap->items[0].degree < 2)
         return NULL;
     for (int i = 0; i < gap->items[0].degree; i++)
         if (gap->items[0].atoms[i]->depth == 0 && bounds_a_level(b->pair->first, gap->items[0].atoms[i]))
@@ -184,9 +199,9 @@ bool lw_never_meet(const lw_touch *a, const lw_touch *b)
     return equation.least > equation.most;
 }
 
-lw_system lw_system_of(lw_arena *arena, const lw_pair *pair, bool splits_invariants)
+lw_system lw_system_of(lw_arena *arena, const lw_pair *pair, lw_reading reading)
 {
-    builder b = {.arena = arena, .pair = pair, .splits_invariants = splits_invariants};
+    builder b = {.arena = arena, .pair = pair, .reading = reading};
     const lw_touch *first = pair->first, *second = pair->second;
     const lw_term *offset =
         pair->displacement ? lw_term_add(second->offset, pair->displacement) : second->offset;

@@ -145,18 +145,6 @@ static const char *fact_of(lw_problem *p, const lw_atom *atom, const char *v, lw
     }
 }
 
-/* A counter times a step has the step's sign, as the start of a block does. Null for any other product. */
-static const char *product_fact(lw_problem *p, const lw_monomial *product, const char *v, lw_side side)
-{
-    if (product->degree != 2)
-        return NULL;
-    bool counts_first = product->atoms[0]->kind == LW_ATOM_COUNTER;
-    const lw_atom *counter = product->atoms[!counts_first], *step = product->atoms[counts_first];
-    if (counter->kind != LW_ATOM_COUNTER || step->depth > 0 || !find_variable(p, step->term, side))
-        return NULL;
-    return lw_format(p->arena, "%s < 0 or %s >= 0", lw_value_text(p, step->term, side), v);
-}
-
 static const char *variable_text(lw_problem *p, const lw_term *term, lw_side side)
 {
     const lw_variable *known = find_variable(p, term, side);
@@ -173,9 +161,6 @@ static const char *variable_text(lw_problem *p, const lw_term *term, lw_side sid
     if (fact)
         add(p->facts[side], fact);
     p->has_opaque[side] |= !fact;
-    const char *sign = product_fact(p, &term->items[0], name, side);
-    if (sign)
-        add(p->facts[side], sign);
     return name;
 }
 
@@ -356,10 +341,48 @@ static const char *division_facts(lw_problem *p)
     return text->str;
 }
 
+/* Whether a variable is a counter times an invariant that the problem also has by itself. */
+static bool is_block_start(const lw_problem *p, const lw_term *term, const lw_atom **counter,
+                           const lw_atom **step)
+{
+    const lw_monomial *product = &term->items[0];
+    if (product->degree != 2)
+        return false;
+    bool counts_first = product->atoms[0]->kind == LW_ATOM_COUNTER;
+    *counter = product->atoms[!counts_first];
+    *step = product->atoms[counts_first];
+    return (*counter)->kind == LW_ATOM_COUNTER && (*step)->depth == 0 &&
+           find_variable(p, (*step)->term, LW_SHARED);
+}
+
+/* With a positive step no block starts below 0, and two blocks start at least a step apart. */
+static const char *block_facts(lw_problem *p)
+{
+    GString *text = new_text(p, "");
+    LW_EACH(start, p->variables) {
+        const lw_atom *counter = NULL, *step = NULL;
+        if (!is_block_start(p, start->term, &counter, &step))
+            continue;
+        const char *size = find_variable(p, step->term, LW_SHARED)->name;
+        add(text, lw_format(p->arena, "%s < 1 or %s >= 0", size, start->name));
+        const lw_variable *other = start->side == LW_FIRST ? find_variable(p, start->term, LW_SECOND) : NULL;
+        const lw_variable *first = find_variable(p, counter->term, LW_FIRST),
+                          *second = find_variable(p, counter->term, LW_SECOND);
+        if (other && first && second)
+            add(text,
+                lw_format(
+                    p->arena,
+                    "%1$s < 1 or (%2$s = %3$s and %4$s = %5$s) or (%2$s < %3$s and %4$s + %1$s <= %5$s) or "
+                    "(%3$s < %2$s and %5$s + %1$s <= %4$s)",
+                    size, first->name, second->name, start->name, other->name));
+    }
+    return text->str;
+}
+
 static const char *with_facts(lw_problem *p, const char *formula)
 {
-    return lw_format(p->arena, "(%s)%s%s%s%s", formula, p->facts[LW_SHARED]->str, p->facts[LW_FIRST]->str,
-                     p->facts[LW_SECOND]->str, division_facts(p));
+    return lw_format(p->arena, "(%s)%s%s%s%s%s", formula, p->facts[LW_SHARED]->str, p->facts[LW_FIRST]->str,
+                     p->facts[LW_SECOND]->str, division_facts(p), block_facts(p));
 }
 
 static const char *set_text(lw_problem *p, const char *formula)

@@ -63,7 +63,7 @@ static const char *covers_text(lw_nest *nest, lw_problem *p, const lw_touch *rea
                                bool surely)
 {
     lw_pair pair = {.nest = nest, .relation.shared_depth = 1, .first = read, .second = write};
-    lw_system system = lw_system_of(p->arena, &pair, false);
+    lw_system system = lw_system_of(p->arena, &pair, LW_PLAINLY);
     lw_equation *within = &system.equations.items[0];
     within->least = MAX(within->least, 0);
     within->most = MIN(within->most, write->type->size - read->type->size);

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { MOST_NESTED_CALLS = 8, MOST_STEPS = 60000, MOST_TARGETS = 4 };
+enum { MOST_NESTED_CALLS = 8, MOST_STEPS = 60000, MOST_TARGETS = 12 };
 
 typedef struct {
     const lw_expr *expr;

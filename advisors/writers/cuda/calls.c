@@ -260,27 +260,78 @@ static lw_cu_code leave_out(lw_cu_printer *printer, const lw_expr *call, const l
                         LW_CU_PREFIX};
 }
 
-lw_cu_code lw_cu_call(lw_cu_printer *printer, const lw_expr *call)
+static lw_cu_code call_function(lw_cu_printer *printer, const lw_expr *call, const lw_function *function)
 {
-    const lw_function *function = lw_direct_callee(call);
-    if (printer->context && lw_is_never_made(printer->context->loop, call))
-        return leave_out(printer, call, function);
-    if (!function) {
-        bool open = false;
-        const lw_functions *targets = lw_callees(printer->source->plan->whole, call, &open);
-        const lw_expr *pointer = lw_skip_casts(call->operands.items[0]);
-        if (open || targets->count != 1 || pointer->kind != LW_EXPR_LOAD || lw_cu_assigns(pointer))
-            return lw_cu_refuse(
-                printer->source,
-                "line %u calls through a pointer that may hold several functions; choose between "
-                "them with a switch",
-                printer->line);
-        function = targets->items[0];
-    }
     if (!function->body)
         return call_library(printer, call, function);
     if (!printer->context)
         return lw_cu_refuse(printer->source, "the loop's bounds call %s; keep the result in a variable",
                             function->name);
     return call_own(printer, call, function);
+}
+
+/* ---- Pointers to functions, which keep the host's addresses ---- */
+
+static bool is_function(const lw_expr *expr, const void *function)
+{
+    return expr->kind == LW_EXPR_FUNCTION && expr->function == function;
+}
+
+/* A unit at whose end the function can be named, or null. */
+static const lw_unit *unit_naming(const lw_program *program, const lw_function *function)
+{
+    LW_EACH(user, program->functions)
+        if (!function->unit && (*user)->body && lw_cu_any_in_stmt((*user)->body, is_function, function))
+            return (*user)->unit;
+    return function->unit;
+}
+
+lw_cu_code lw_cu_function_address(lw_cu_printer *printer, const lw_function *function)
+{
+    lw_cu_source *source = printer->source;
+    const lw_program *program = source->plan->program;
+    lw_var *var = g_hash_table_lookup(source->stand_ins, function);
+    if (!var) {
+        var = lw_make_var(source->arena, function->name, &lw_type_unsigned_long);
+        var->id = program->var_count + function->id;
+        var->storage = LW_STORAGE_GLOBAL;
+        var->origin = function->origin;
+        var->unit = unit_naming(program, function);
+        g_hash_table_insert(source->stand_ins, (void *)function, var);
+    }
+    if (!var->unit || !printer->context)
+        return lw_cu_refuse(source, "line %u needs the address of %s; call the function by its name",
+                            printer->line, function->name);
+    return (lw_cu_code){lw_format(printer->arena, "(void *)%s", lw_cu_binding_of(printer, var).name),
+                        LW_CU_PREFIX};
+}
+
+/* Each target has its copy on the device, and the pointer chooses among them. */
+static lw_cu_code call_through_pointer(lw_cu_printer *printer, const lw_expr *call)
+{
+    bool open = false;
+    const lw_functions *targets = lw_callees(printer->source->plan->whole, call, &open);
+    const lw_expr *pointer = lw_skip_casts(call->operands.items[0]);
+    if (open || targets->count == 0 || lw_cu_assigns(pointer) ||
+        (pointer->kind != LW_EXPR_LOAD && pointer->kind != LW_EXPR_CONDITIONAL))
+        return lw_cu_refuse(printer->source,
+                            "line %u calls through a pointer that it also works out; keep that in a variable",
+                            printer->line);
+    lw_cu_code code = call_function(printer, call, targets->items[targets->count - 1]);
+    for (size_t i = targets->count - 1; i-- > 0;) {
+        const char *value = lw_cu_expr(printer, pointer, LW_CU_PREFIX);
+        const char *address = lw_cu_function_address(printer, targets->items[i]).text;
+        code = (lw_cu_code){lw_format(printer->arena, "%s == %s ? %s : %s", value, address,
+                                      call_function(printer, call, targets->items[i]).text, code.text),
+                            LW_CU_CONDITIONAL};
+    }
+    return code;
+}
+
+lw_cu_code lw_cu_call(lw_cu_printer *printer, const lw_expr *call)
+{
+    const lw_function *function = lw_direct_callee(call);
+    if (printer->context && lw_is_never_made(printer->context->loop, call))
+        return leave_out(printer, call, function);
+    return function ? call_function(printer, call, function) : call_through_pointer(printer, call);
 }

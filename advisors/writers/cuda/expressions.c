@@ -399,8 +399,7 @@ static lw_cu_code print_node(lw_cu_printer *printer, const lw_expr *expr)
     case LW_EXPR_STATEMENTS:
         return print_statements(printer, expr);
     case LW_EXPR_FUNCTION:
-        return lw_cu_refuse(printer->source, "line %u takes the address of %s; call the function by its name",
-                            printer->line, expr->function->name);
+        return lw_cu_function_address(printer, expr->function);
     default:
         return lw_cu_refuse(printer->source,
                             "line %u has %s, which cannot be written in CUDA; move it out of the loop",

@@ -94,7 +94,7 @@ static const char *accessor_for(lw_cu_host *host, const lw_loop *loop, const lw_
 {
     const char *name =
         lw_format(host->arena, "lw_address_of_%s_%u", lw_cu_identifier(host->arena, var->name), var->id);
-    if (g_hash_table_add(host->accessors, (void *)var)) {
+    if (g_hash_table_add(host->accessors, GUINT_TO_POINTER(var->id))) {
         g_string_append_printf(host->prototypes, "void *%s(void);\n", name);
         because(host, LW_DECISION_ON_GPU, loop, var->origin.range,
                 lw_format(host->arena, "The kernel for %s uses %s, which cannot be named from there.",

@@ -80,11 +80,24 @@ static const char *c_type_of(lw_cu_source *source, const lw_cu_argument *argumen
     return argument->var->type->kind == LW_TYPE_BOOL ? "_Bool" : lw_cu_type(source, argument->var->type);
 }
 
+/* See lw_cu_function_address. */
+static lw_cu_binding import_function(lw_cu_printer *printer, const lw_var *var)
+{
+    lw_cu_launcher *launcher = printer->owner;
+    const char *name = lw_cu_outer_name(printer, var->name);
+    LW_PUSH(printer->arena, launcher->parameters, lw_format(printer->arena, "const void *%s", name));
+    LW_PUSH(printer->arena, launcher->arguments,
+            (lw_cu_argument){.var = var, .type = "const void *", .is_hidden = true});
+    return (lw_cu_binding){.name = lw_format(printer->arena, "(unsigned long)%s", name)};
+}
+
 static lw_cu_binding import_variable(lw_cu_printer *printer, const lw_var *var)
 {
     lw_cu_launcher *launcher = printer->owner;
     const lw_region *region = launcher->region;
     lw_cu_binding binding = {.name = "0"};
+    if (var->id > printer->source->plan->program->var_count)
+        return import_function(printer, var);
     if (!var->id || lw_cu_is_enclosed(region->loop, var)) {
         if (!var->id || !lw_cu_define_constant(printer, var, &binding))
             lw_cu_refuse(

@@ -18,6 +18,7 @@ typedef struct {
     const char *refusal; /* the first */
     GHashTable *names;   /* all that are declared in the namespace */
     GHashTable *records, *enumerators, *functions, *capitals;
+    GHashTable *stand_ins;                             /* from a function to the variable for its address */
     GString *undefs, *tags, *constants, *types, *code; /* the file's parts, in order */
     bool uses_float, uses_products;
     const lw_loop *loop; /* the region's that is being written */
@@ -170,6 +171,9 @@ const char *lw_cu_identity(lw_combine combine,
                            const lw_type *type); /* null if a copy starts at the old value */
 
 lw_cu_code lw_cu_call(lw_cu_printer *printer, const lw_expr *call);
+/* The host's address of a function. It reaches device code as a global would, whose id is past the program's.
+ */
+lw_cu_code lw_cu_function_address(lw_cu_printer *printer, const lw_function *function);
 const char *lw_cu_combiner(lw_combine combine); /* the runtime's name for it */
 lw_cu_code lw_cu_atomic(lw_cu_printer *printer, const lw_update *update);
 

@@ -24,6 +24,7 @@ lw_cu_source *lw_cu_new_source(lw_arena *arena, const lw_plan *plan, const char 
         .records = lw_pointer_map(arena),
         .enumerators = lw_string_map(arena),
         .functions = lw_string_map(arena),
+        .stand_ins = lw_pointer_map(arena),
         .capitals = lw_string_map(arena),
         .undefs = lw_cu_new_text(arena),
         .tags = lw_cu_new_text(arena),
