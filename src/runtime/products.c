@@ -10,20 +10,24 @@
 #include <dlfcn.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 enum { PROCESSORS = 132, TILES_ON_EACH = 2, LEAST_SLICE_DEPTH = 64, MOST_BATCHES = 65535 };
 /* Under LW_FORCE, a product with these many rows, columns and terms gets tiles, whether or not they pay. */
 enum { FORCED_SIDE = 8, FORCED_DEPTH = 16 };
 
 /* An H100's. The plain kernel is held back by its loads, or if it has few threads by the steps of each. */
-static const double plain_rate = 2e12, plain_step_seconds = 30e-9;
-static const double tile_step_seconds = 40e-9, tile_launch_seconds = 6e-6, seconds_per_sum = 6e-12;
+static const double plain_rate = 2e12, plain_step_seconds = 100e-9;
+static const double tile_step_seconds = 40e-9, tile_launch_seconds = 10e-6, seconds_per_sum = 6e-12;
 
-static const double library_startup_seconds = 0.15;
+/* Where CUDA has been told to load every kernel at once, it loads all of the library's. */
+static const double library_startup_seconds = 0.15, eager_library_startup_seconds = 2.3;
 /* Multiply-adds a second. cuBLAS's is an H100's, so a slower GPU waits longer than it need. */
 static const double library_rate = 30e12;
-static const double share_of_library_rate[] = {
-    [LW_NO_TILES] = 0.1, [LW_TILES_BY_THREADS] = 0.5, [LW_TILES_BY_MATRIX_UNITS] = 0.9};
+/* For floats, and for doubles. */
+static const double share_of_library_rate[][2] = {
+    [LW_NO_TILES] = {0.1, 0.1}, [LW_TILES_BY_THREADS] = {0.75, 0.4}, [LW_TILES_BY_MATRIX_UNITS] = {1, 0.88}};
 
 /* ---- The sheet ---- */
 
@@ -155,17 +159,20 @@ static void open_library(void)
 }
 
 /* The tiles skip half of a triangle and share out a long sum, which a plain call of the library would not. */
-static bool library_pays(const lw_sheet *sheet, lw_tile_power power)
+static bool library_pays(const lw_sheet *sheet, size_t size, lw_tile_power power)
 {
     static double missed;
     if (lw_set.products != LW_PRODUCTS_AS_THEY_PAY)
         return lw_set.products == LW_PRODUCTS_BY_LIBRARY;
     double part = part_within_outline(sheet);
-    double gain = count_terms(sheet) / library_rate * (part / share_of_library_rate[power] - 1);
+    double gain =
+        count_terms(sheet) / library_rate * (part / share_of_library_rate[power][size == sizeof(double)] - 1);
     if (gain <= 0 || sheet->slices > 1)
         return false;
     missed += gain;
-    return missed >= library_startup_seconds;
+    const char *loading = getenv("CUDA_MODULE_LOADING");
+    bool is_eager = loading && strcmp(loading, "EAGER") == 0;
+    return missed >= (is_eager ? eager_library_startup_seconds : library_startup_seconds);
 }
 
 typedef struct {
@@ -188,7 +195,7 @@ bool lw_multiply_by_library(lw_run *run, const char *where, lw_sheet *sheet, lw_
     layout rows = layout_of(left, sheet->rows, sheet->depth, (long)size);
     layout columns = layout_of(right, sheet->columns, sheet->depth, (long)size);
     if (lw_device_is_emulated || sheet->batches > 1 || !rows.pitch || !columns.pitch ||
-        !library_pays(sheet, power))
+        !library_pays(sheet, size, power))
         return false;
     if (!library.was_tried)
         open_library();
