@@ -185,6 +185,17 @@ FILES = """
 """
 
 
+def test_the_drivers_cache_is_no_output_but_a_file_beside_it_is(lw, stand_in):
+    cache = lw.write("cache/f/6/old", "").parents[2]
+    write = 'fclose(fopen("%s/%s", "w"));'
+    program = '%s puts("1.5");'
+    env = {"CUDA_CACHE_PATH": f"{cache}/"}
+    folder = stand_in(program % "", program % (write % (cache, "index") + write % (cache, "f/6/e4660f")))
+    assert "0 written files" in verify(lw, folder, env=env, status=None) and (cache / "f/6/e4660f").exists()
+    folder = stand_in(program % "", program % (write % (cache, "feed")))
+    assert "cache/feed" in verify(lw, folder, env=env, status=1) and not (cache / "feed").exists()
+
+
 def test_runs_never_write_to_the_users_files(lw, stand_in):
     work = lw.write("work/result.dat", "precious\n").parent
     for name in ("above.dat", "absolute.dat", "linked.dat", "work/kept.dat", "work/out/old.dat"):

@@ -89,7 +89,8 @@ typedef struct {
 } lw_use;
 typedef LW_VEC(lw_use) lw_uses;
 
-/* In the order of evaluation. With `follows_calls`, also the called functions' uses of static storage. */
+/* In the order of evaluation. With `follows_calls`, also the called functions' uses of static storage, and in
+ * a loop what they write through a scalar's address. */
 lw_uses lw_uses_in(lw_checker *c, const lw_stmt *stmt, bool follows_calls);
 /* A read that gets what `var` holds when `stmt` ends, with no write anywhere between; or null. */
 const lw_expr *lw_sure_read_after(lw_checker *c, const lw_stmt *stmt, const lw_var *var);

@@ -114,7 +114,9 @@ void lw_complain_of_lost_results(lw_tracer *t)
             bool is_result = piece->why == LW_NEVER_FETCHED && piece->mapping->motion == LW_MOVES_IN;
             if (block->is_outside && !lw_is_lost(t, block, piece->mapping->objects) &&
                 (is_result || piece->why == LW_NEVER_SENT))
-                complain_of_clause(t, block, piece, is_result && piece->is_certain ? LW_ERROR : LW_WARNING);
+                complain_of_clause(t, block, piece,
+                                   is_result && piece->is_certain && !piece->is_occasional ? LW_ERROR
+                                                                                           : LW_WARNING);
         }
     }
 }
@@ -166,14 +168,14 @@ static bool lists_data(const lw_directive *directive)
 }
 
 /* NVIDIA's compiler looks such a pointer up unasked. A directive that lists no data may be relying on that,
- * unless it is alone in this among several. */
+ * unless all the others list theirs. */
 static bool may_rely_on_lookup(const lw_tracer *t, const lw_directive *kernel)
 {
     int listing = 0, silent = 0;
     LW_EACH(each, t->c->input.directives->all)
         if (*each != kernel && ((*each)->parts & LW_PART_DEVICE))
             *(lists_data(*each) ? &listing : &silent) += 1;
-    return !lists_data(kernel) && (silent || listing < 2);
+    return !lists_data(kernel) && (silent || !listing);
 }
 
 void lw_complain_of_host_address(lw_tracer *t, const lw_directive *kernel, const lw_expr *pointer)

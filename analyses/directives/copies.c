@@ -112,7 +112,8 @@ void lw_copy_to(lw_tracer *t, const lw_block *block, lw_side_of_copy side, const
     LW_EACH(each, *source) {
         lw_stale_piece piece = *each;
         lw_truth meets = lw_spans_meet(&piece.span, span);
-        piece.is_certain &= meets == LW_ALWAYS;
+        piece.is_certain &=
+            meets == LW_ALWAYS && (!piece.is_occasional || piece.written_when >= t->forked_at);
         if (meets == LW_ALWAYS && lw_is_below(&piece.span.low, &span->low) != LW_NEVER)
             piece.span.low = span->low;
         if (meets == LW_ALWAYS && lw_is_below(&span->high, &piece.span.high) != LW_NEVER)
@@ -174,6 +175,7 @@ static void check_read(lw_tracer *t, const lw_event *read, lw_side_of_copy side)
         lw_truth meets = lw_spans_meet(span, &piece->span);
         bool hits = !piece->is_remnant || lies_within(span, &piece->span) ||
                     (sure.is_reached && lw_spans_meet(&sure, &piece->span) == LW_ALWAYS);
+        hits &= !piece->is_occasional || piece->written_when >= t->forked_at;
         if (meets != LW_NEVER)
             lw_complain_of_stale(t, read, piece,
                                  piece->is_certain && hits && !read->may_not_read &&

@@ -119,7 +119,8 @@ static bool is_unattached(const census *s, const lw_expr *member)
     const lw_block *holder = record->kind == LW_EXPR_VAR && !is_set_in_kernel(s, record->var)
                                  ? lw_peek_place(s->t, member).block
                                  : NULL;
-    return holder && !holder->is_outside && !(holder->attached & lw_fields_of(member)) &&
+    return holder && !holder->is_outside &&
+           !(lw_contents_of(s->t, holder)->attached & lw_fields_of(member)) &&
            !lw_is_lost(s->t, holder, lw_objects_at(s->t->c->input.whole, member));
 }
 static bool check_pointer(const lw_expr *expr, void *data)

@@ -37,7 +37,7 @@ static void note_holder(lw_tracer *t, const lw_expr *place)
     if (!holder)
         return;
     holder->holds_mapped = true;
-    holder->attached |= lw_fields_of(place);
+    lw_change(t, holder)->attached |= lw_fields_of(place);
 }
 
 bool lw_read_data_item(lw_tracer *t, const lw_directive *directive, const lw_clause *clause,
@@ -193,6 +193,7 @@ static void drop_device_copy(lw_tracer *t, const lw_data_request *r, const lw_ma
     lw_mapping *blamed = LW_NEW(t->arena, lw_mapping);
     *blamed = r->mapping;
     after->just_left = true;
+    after->attached = after->mappings.count ? after->attached : 0;
     after->stale[LW_ON_HOST] = after->stale[LW_ON_DEVICE] = (lw_stale_pieces){0};
     LW_EACH(each, before->stale[LW_ON_HOST]) {
         lw_stale_piece piece = *each;

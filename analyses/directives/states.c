@@ -199,7 +199,8 @@ static bool has_same_hold(const lw_contents *a, const lw_contents *b)
     return is_so;
 }
 
-static lw_stale_pieces join_pieces(lw_arena *arena, const lw_stale_pieces *a, const lw_stale_pieces *b)
+static lw_stale_pieces join_pieces(lw_arena *arena, const lw_stale_pieces *a, const lw_stale_pieces *b,
+                                   int since)
 {
     lw_stale_pieces joined = {0};
     for (int turn = 0; turn < 2; turn++)
@@ -208,7 +209,8 @@ static lw_stale_pieces join_pieces(lw_arena *arena, const lw_stale_pieces *a, co
             const lw_stale_piece *twin = NULL;
             LW_EACH(other, *(turn ? a : b))
                 twin = lw_same_span(&piece->span, &other->span) ? other : twin;
-            kept.is_certain &= twin && twin->is_certain;
+            kept.is_certain &= twin ? twin->is_certain : piece->written_when >= since;
+            kept.is_occasional |= !twin || twin->is_occasional;
             if (!turn || !twin)
                 LW_PUSH(arena, joined, kept);
         }
@@ -223,11 +225,12 @@ static bool join_cells(const lw_cell *a, const lw_cell *b, lw_cell *joined)
     return b && (lw_same_value(&a->value, &b->value) || (a->value.block && is_null));
 }
 
-static lw_contents *join_contents(lw_tracer *t, const lw_contents *a, const lw_contents *b)
+static lw_contents *join_contents(lw_tracer *t, const lw_contents *a, const lw_contents *b, int since)
 {
     lw_contents *joined = LW_NEW(t->arena, lw_contents);
     *joined = (lw_contents){.mappings = a->mappings,
                             .is_lost = a->is_lost || b->is_lost || !has_same_hold(a, b),
+                            .attached = a->attached | b->attached,
                             .just_left = a->just_left && b->just_left,
                             .is_overwritten = a->is_overwritten || b->is_overwritten};
     LW_EACH(cell, a->cells) {
@@ -238,13 +241,13 @@ static lw_contents *join_contents(lw_tracer *t, const lw_contents *a, const lw_c
     }
     joined->is_overwritten |= joined->cells.count < MAX(a->cells.count, b->cells.count);
     for (int side = 0; side < 2; side++) {
-        joined->stale[side] = join_pieces(t->arena, &a->stale[side], &b->stale[side]);
+        joined->stale[side] = join_pieces(t->arena, &a->stale[side], &b->stale[side], since);
         joined->may_hold_more[side] = a->may_hold_more[side] || b->may_hold_more[side];
     }
     return joined;
 }
 
-lw_state lw_join_states(lw_tracer *t, lw_state a, lw_state b)
+lw_state lw_join_branches(lw_tracer *t, lw_state a, lw_state b, int since)
 {
     if (!a || !b)
         return a ? a : b;
@@ -256,10 +259,15 @@ lw_state lw_join_states(lw_tracer *t, lw_state a, lw_state b)
     g_hash_table_iter_init(&each, a);
     for (void *block, *contents; g_hash_table_iter_next(&each, &block, &contents);)
         if (contents != contents_in(b, block))
-            g_hash_table_iter_replace(&each, join_contents(t, contents, contents_in(b, block)));
+            g_hash_table_iter_replace(&each, join_contents(t, contents, contents_in(b, block), since));
     t->steps += (int)g_hash_table_size(a) / 16;
     lw_free_state(b);
     return a;
+}
+
+lw_state lw_join_states(lw_tracer *t, lw_state a, lw_state b)
+{
+    return lw_join_branches(t, a, b, INT_MAX);
 }
 
 static gint by_id(gconstpointer a, gconstpointer b)

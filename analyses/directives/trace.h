@@ -47,8 +47,9 @@ typedef struct {
     const lw_mapping *mapping;
     bool is_certain;
     lw_side_of_copy written_on;
-    int written_when; /* by the tracer's `moments` */
-    bool is_remnant;  /* of a larger piece, the rest of which was put right */
+    int written_when;   /* by the tracer's `moments` */
+    bool is_occasional; /* one way through a branch wrote it, so a later branch may go with that one */
+    bool is_remnant;    /* of a larger piece, the rest of which was put right */
 } lw_stale_piece;
 typedef LW_VEC(lw_stale_piece) lw_stale_pieces;
 
@@ -63,6 +64,8 @@ typedef struct {
     LW_VEC(lw_cell) cells;
     LW_VEC(const lw_mapping *) mappings;
     lw_stale_pieces stale[2];
+    uint64_t attached;     /* its pointers that a clause has followed since it last left the device; see
+                              lw_fields_of */
     bool may_hold_more[2]; /* of a stale piece, some may be left that is not listed */
     bool is_lost;          /* nothing more can be said of its copies */
     bool just_left;        /* the device had it, and the host has not used it since */
@@ -79,7 +82,7 @@ struct lw_block {
     bool is_outside;   /* it is a caller's that cannot be seen, who may have put it on the device */
     bool is_devices;   /* declared or allocated in a kernel */
     bool holds_mapped; /* a clause has followed a pointer in it */
-    uint64_t attached; /* those pointers, as lw_fields_of gives them */
+
     lw_contents initial;
 };
 
@@ -111,6 +114,7 @@ typedef struct {
     LW_VEC(const lw_objects *) murky; /* what may have gone to the device in ways that were not followed */
     uint32_t unknowns, block_count;
     int steps, depth, moments;
+    int forked_at; /* the latest moment at which the way here depended on a test that was not decided */
     const char *gave_up;
 
     int doubts;                 /* while positive, the way here may be one that no run takes */
@@ -141,6 +145,8 @@ GList *lw_blocks_in(lw_state state); /* in the order in which they were made */
 lw_state lw_copy_state(lw_state state);
 void lw_free_state(lw_state state);
 lw_state lw_join_states(lw_tracer *t, lw_state a, lw_state b); /* frees both */
+/* The same for the two ways of an `if`, which parted at the moment `since`. */
+lw_state lw_join_branches(lw_tracer *t, lw_state a, lw_state b, int since);
 /* Gives a new unknown to each integer that is not as it is in `before`. */
 void lw_blur_changes(lw_tracer *t, lw_state before);
 

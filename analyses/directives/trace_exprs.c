@@ -80,7 +80,7 @@ static void note_use(lw_tracer *t, const lw_expr *place, lw_value address, bool 
     if (address.block && !address.block->var && !address.block->objects)
         ((lw_block *)address.block)->objects = objects;
     if (is_write && t->kernel && address.block && place->type->kind == LW_TYPE_POINTER)
-        ((lw_block *)address.block)->attached = UINT64_MAX;
+        lw_change(t, address.block)->attached = UINT64_MAX;
     if (is_write && !address.block)
         lw_clobber(t, NULL, objects);
     lw_event event = {address.block,
@@ -141,7 +141,9 @@ static lw_value combine(lw_tracer *t, lw_op op, const lw_type *left, const lw_ty
 static lw_value trace_if_reached(lw_tracer *t, const lw_expr *expr, bool is_test)
 {
     lw_state skipped = t->is_quiet ? NULL : lw_copy_state(t->state);
+    int outer = t->forked_at, since = t->forked_at = ++t->moments;
     lw_value value = is_test ? lw_trace_test(t, expr) : lw_trace_expr(t, expr);
+    t->forked_at = t->forked_at == since ? outer : t->forked_at;
     t->state = lw_join_states(t, t->state, skipped);
     return value;
 }

@@ -101,6 +101,14 @@ static bool starts_with_write(const lw_loop *loop, const lw_array *array)
     return false;
 }
 
+static bool is_always_read(const lw_loop *loop, const lw_array *array)
+{
+    LW_EACH(access, loop->accesses)
+        if (access->array == array && !access->is_write && !access->is_conditional)
+            return true;
+    return false;
+}
+
 static void use_array(lw_tracer *t, const lw_loop *loop, const lw_array *array, bool is_write)
 {
     if (is_write ? !array->is_written : !array->is_read || (array->is_written && !array->is_updated_in_place))
@@ -109,8 +117,12 @@ static void use_array(lw_tracer *t, const lw_loop *loop, const lw_array *array, 
     event.may_not_read = starts_with_write(loop, array);
     for (int is_high = 0; is_high < 2; is_high++)
         event.slack[is_high] = slack_of(loop, array, is_write, is_high);
+    /* A read under a condition of its own may go with the branch that made the data stale. */
+    int forked_at = t->forked_at;
+    t->forked_at = is_always_read(loop, array) ? forked_at : INT_MAX;
     if (event.place && (is_write || !event.may_not_read || event.slack[0] || event.slack[1]))
         lw_note_event(t, &event);
+    t->forked_at = forked_at;
     if (is_write)
         lw_clobber(t, event.block, array->objects);
 }
@@ -211,6 +223,16 @@ static bool passes_test(lw_tracer *t, const lw_stmt *loop, bool *is_endless)
     return !lw_is_known(&test) || test.in[0];
 }
 
+static bool has_occasional_write_since(const lw_tracer *t, int moment)
+{
+    g_autoptr(GList) all = t->state ? g_hash_table_get_values(t->state) : NULL;
+    for (GList *each = all; each; each = each->next)
+        LW_EACH(piece, ((const lw_contents *)each->data)->stale[LW_ON_DEVICE])
+            if (piece->is_occasional && piece->is_certain && piece->written_when > moment)
+                return true;
+    return false;
+}
+
 static void trace_rounds(lw_tracer *t, const lw_stmt *loop)
 {
     const lw_stmt *repeated = t->repeated;
@@ -224,6 +246,7 @@ static void trace_rounds(lw_tracer *t, const lw_stmt *loop)
     bool goes_on = loop->kind == LW_STMT_DO || passes_test(t, loop, &is_endless);
     for (int round = 0; goes_on && round < rounds && t->state; round++) {
         lw_state before = lw_copy_state(t->state);
+        int started = t->moments;
         t->repeated = round ? loop : repeated;
         if (ends_at_last && round == 2)
             lw_store(t, lw_home_of(t, header.index), header.index->type, last);
@@ -233,6 +256,10 @@ static void trace_rounds(lw_tracer *t, const lw_stmt *loop)
             lw_trace_expr(t, loop->step);
         lw_blur_changes(t, before);
         lw_free_state(before);
+        /* What the first round never does, as under `t % 10 == 9`, must still meet the next one's kernels. */
+        if (rounds == 2 && round == 1 && lw_leads_to_directive(t, loop->body) &&
+            has_occasional_write_since(t, started))
+            rounds += 2;
         /* A run that goes on is the typical one, so only the last round's breaks count. */
         lw_state broken = lw_take_jumps(t->frame->jumps, loop);
         if (broken)

@@ -72,6 +72,8 @@ static void trace_if(lw_tracer *t, const lw_stmt *stmt)
     lw_value test = lw_trace_test(t, stmt->expr);
     lw_truth truth = lw_truth_of(&test);
     lw_state other = lw_is_known(&test) ? NULL : lw_copy_state(t->state);
+    int outer = t->forked_at, since = ++t->moments;
+    t->forked_at = truth == LW_PERHAPS ? since : outer;
     lw_trace_stmt(t, truth == LW_NEVER ? stmt->otherwise : stmt->body);
     lw_state first = g_steal_pointer(&t->state);
     bool is_untypical = truth != LW_PERHAPS && first;
@@ -81,12 +83,16 @@ static void trace_if(lw_tracer *t, const lw_stmt *stmt)
     t->doubts -= is_untypical;
     if (is_untypical)
         lw_free_state(g_steal_pointer(&t->state));
-    t->state = lw_join_states(t, first, t->state);
+    /* Where a way has jumped or ended, all that follows still depends on the test. */
+    if (first && t->state && t->forked_at == since)
+        t->forked_at = outer;
+    t->state = lw_join_branches(t, first, t->state, since);
 }
 
 static void trace_switch(lw_tracer *t, const lw_stmt *stmt)
 {
     lw_trace_expr(t, stmt->expr);
+    t->forked_at = ++t->moments;
     lw_state outer = t->frame->switched;
     t->frame->switched = g_steal_pointer(&t->state);
     lw_trace_stmt(t, stmt->body);

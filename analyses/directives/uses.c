@@ -8,7 +8,8 @@ typedef struct {
     lw_uses uses;
     GHashTable *entered; /* null if calls are not followed */
     lw_use here;
-    bool may_have_left; /* a jump has been passed */
+    bool may_have_left;  /* a jump has been passed */
+    const lw_loop *loop; /* whose facts say what is written through a variable's address; may be null */
 } collector;
 
 static void collect_stmt(collector *k, const lw_stmt *stmt);
@@ -32,6 +33,28 @@ static void add_use(collector *k, const lw_expr *place, const lw_expr *assignmen
     use.is_conditional |= k->may_have_left;
     if (use.var && !(use.in_callee && lw_is_automatic(use.var)))
         LW_PUSH(k->c->input.arena, k->uses, use);
+}
+
+/* What is done through `&x` counts as done where the address is taken. */
+static void add_indirect_uses(collector *k, const lw_var *var)
+{
+    LW_EACH(each, k->loop->scalars) {
+        const lw_scalar *scalar = *each;
+        if (scalar->var != var || (scalar->role != LW_SCALAR_PRIVATE && scalar->role != LW_SCALAR_REDUCTION))
+            continue;
+        LW_EACH(write, scalar->writes) {
+            lw_use use = k->here;
+            use.var = var;
+            use.place = lw_operand(*write, 0);
+            use.is_conditional |= scalar->role == LW_SCALAR_PRIVATE && !scalar->always_assigned;
+            if (storage_of(use.place))
+                continue;
+            if (scalar->role == LW_SCALAR_REDUCTION)
+                LW_PUSH(k->c->input.arena, k->uses, use);
+            use.assignment = *write;
+            LW_PUSH(k->c->input.arena, k->uses, use);
+        }
+    }
 }
 
 static void follow_call(collector *k, const lw_function *callee)
@@ -60,6 +83,9 @@ static void collect_expr(collector *k, const lw_expr *expr)
         add_use(k, lw_operand(expr, 0), NULL);
     if (writes)
         add_use(k, lw_operand(expr, 0), expr);
+    else if (expr->kind == LW_EXPR_ADDRESS && lw_operand(expr, 0)->kind == LW_EXPR_VAR && k->loop &&
+             !k->here.in_callee)
+        add_indirect_uses(k, lw_operand(expr, 0)->var);
     else if (expr->kind == LW_EXPR_CALL)
         follow_call(k, lw_direct_callee(expr));
     else if (expr->kind == LW_EXPR_STATEMENTS)
@@ -92,7 +118,8 @@ static void collect_stmt(collector *k, const lw_stmt *stmt)
 
 lw_uses lw_uses_in(lw_checker *c, const lw_stmt *stmt, bool follows_calls)
 {
-    collector k = {c, .entered = follows_calls ? lw_pointer_map(c->input.arena) : NULL};
+    collector k = {c, .entered = follows_calls ? lw_pointer_map(c->input.arena) : NULL,
+                   .loop = follows_calls && lw_is_loop(stmt) ? lw_loop_of(c->input.loops, stmt) : NULL};
     collect_stmt(&k, stmt);
     return k.uses;
 }

@@ -14,7 +14,7 @@ import math
 import os
 import random
 import re
-import shutil
+
 import subprocess
 import sys
 import tempfile
@@ -107,8 +107,9 @@ def results_of(port: Path) -> str | None:
     """None if it does not build, which the compiler tells the user."""
     if run("make", "-C", port, "WAY=emulated", "CFLAGS=-w -pipe -g0", "build/emulated/program").returncode:
         return None
+    (port / "build/emulated/program").replace(port / "program")
     try:
-        done = run(shutil.copy(port / "build/emulated/program", port), timeout=10)
+        done = run(port / "program", timeout=10)
     except subprocess.TimeoutExpired:
         return "no end"
     return f"{done.stdout}\nstatus {done.returncode}"

@@ -161,7 +161,7 @@ def check_port(port: Path, tools: Path, arguments: str | None, limit: float) -> 
     with tempfile.TemporaryDirectory() as empty:
         done = call("make", "-s", "check", f"ARGS={arguments_of(port, 'checked') if arguments is None else arguments}",
                     f"WORKDIR={empty}", f"CHECK_OPTIONS=--untimed --timeout {limit}", cwd=port,
-                    env=with_libraries(port.parents[1]))
+                    env=with_libraries(port.parents[1]) | {"LW_FORCE": "1"})
     (port / "check.log").write_text(done.stdout + done.stderr)
     outcome = str(results_of(port)["outcome"])
     print(f"{port.parent.name}, {port.name}: {outcome}", flush=True)
@@ -169,7 +169,8 @@ def check_port(port: Path, tools: Path, arguments: str | None, limit: float) -> 
 
 
 def check(out: Path, arguments: str | None, limit: float) -> bool:
-    """`acc kernels` may leave a loop to one thread, which would hold up the others. Only `time` runs it."""
+    """Loops go to the GPU at any size. `acc kernels` may leave a loop to one thread, which would hold up the
+    others, so only `time` runs it."""
     ports = [port for port in ports_in(out) if port.name != "kernels"]
     call("make", "-s", f"-j{CORES}", "check-tools", cwd=ports[0])
     with ThreadPoolExecutor(CORES) as pool:
@@ -260,7 +261,7 @@ def measure(out: Path, seconds: float, limit: float) -> bool:
                     run_once(runs, originals[name][1], limit)
                     print(f"{name}, {runs.port.name}:", runs.trouble or f"{runs.whole[-1]:.3f} {runs.started[-1]:.4f}",
                           file=sys.stderr, flush=True)
-    devices = {str(results_of(port).get("device")) for port in ports_in(out)} - {"None"}
+    devices = {str(results_of(port).get("device")) for port in ports_in(out)} - {"None", "none"}
     print(f"Median seconds on {', '.join(sorted(devices))}, transfers included, of runs whose output was right.")
     for kind, title in (("whole", "The whole process:"), ("started", "From when the GPU had started:")):
         print(f"\n{title}")

@@ -88,12 +88,35 @@ static bool start_of(int folder, char *start)
     return length > 0;
 }
 
+/* The driver keeps the kernels that it has compiled as X/Y/HASH, beside an index. The folder that
+ * CUDA_CACHE_PATH names may hold the user's files too. */
+static bool is_in_named_cache(const char *path)
+{
+    static const char digits[] = "0123456789abcdef";
+    const char *cache = getenv("CUDA_CACHE_PATH");
+    size_t length = cache ? strlen(cache) : 0;
+    while (length && cache[length - 1] == '/')
+        length--;
+    if (!length || strncmp(path, cache, length) != 0)
+        return false;
+    const char *rest = path + length;
+    if (strcmp(rest, "/index") == 0)
+        return true;
+    for (int level = 0; level < 3 && *rest == '/'; level++) {
+        size_t count = strspn(rest + 1, digits);
+        if (level < 2 && count != 1)
+            return false;
+        rest += 1 + count;
+    }
+    return !*rest;
+}
+
 /* Devices, the checker's own files and the CUDA driver's cache. */
 static bool is_exempt(const char *path)
 {
     bool is_device = is_within(path, "/dev") && !is_within(path, "/dev/shm");
     return is_device || is_within(path, "/proc") || is_within(path, "/sys") || is_within(path, base) ||
-           strstr(path, "/.nv/");
+           strstr(path, "/.nv/") || is_in_named_cache(path);
 }
 
 /* False if the path is to be used as it is. */

@@ -125,6 +125,50 @@ static void half_updates(int n)
     printf("%g\n", sum);
 }
 
+static void forcing(int n, int steps, int mode)
+{
+    double *a = filled(n), *b = filled(n), *c = filled(n);
+#pragma acc data copyin(a[0 : n], b[0 : n], c[0 : n])
+    for (int t = 0; t < steps; t++) {
+        if (mode == 2)
+            b[0] = c[0] = t;
+        if (mode == 2) {
+#pragma acc update device(b[0 : 1])
+        }
+#pragma acc parallel loop
+        for (int i = 0; i < n; i++)
+            b[i] += 1; /* warning stale-data */
+        if (mode == 2)
+            continue;
+#pragma acc parallel loop
+        for (int i = 0; i < n; i++)
+            c[i] += 1; /* warning stale-data */
+    }
+#pragma acc data copyin(a[0 : n])
+    for (int t = 0; t < steps; t++) {
+#pragma acc parallel loop
+        for (int i = 0; i < n; i++)
+            a[i] += 1; /* error stale-data */
+        if (t % 10 == 9)
+            a[0] = t;
+    }
+}
+
+static void attached_once(int n)
+{
+    double *u = filled(n);
+    grid g = {n, u};
+#pragma acc data copy(u[0 : n])
+    {
+#pragma acc parallel loop copyin(g) present(g.u[0 : n])
+        for (int i = 0; i < n; i++)
+            g.u[i] = i;
+#pragma acc parallel loop copyin(g) /* error missing-data */
+        for (int i = 0; i < n; i++)
+            g.u[i] += i;
+    }
+}
+
 static void shift(int n, const double *from, double *to)
 {
 #pragma omp parallel for /* error directive-race */
@@ -144,6 +188,8 @@ int main(int argc, char **argv)
     sections(n, m);
     host_addresses(n);
     half_updates(n);
+    forcing(n, m, rand());
+    attached_once(n);
     double *a = filled(n + 1);
     shift(n, a, a + 1);
 }

@@ -192,3 +192,43 @@ int main(int argc, char **argv)
     not_modelled(&lock);
     return !argv;
 }
+
+static void split(double x, double *whole, double *part)
+{
+    *whole = (int)x;
+    *part = x - *whole;
+}
+
+static void add_to(double *total, double x)
+{
+    *total += x;
+}
+
+static void take_from(double *total, double x)
+{
+    *total -= x;
+}
+
+double through_addresses(int n, double *restrict a)
+{
+    double whole, part, total = 0;
+#pragma omp parallel for private(whole) /* error missing-private */
+    for (int i = 0; i < n; i++) {
+        split(a[i], &whole, &part);
+        a[i] = whole * part;
+    }
+#pragma omp parallel for private(whole, part) reduction(+ : total)
+    for (int i = 0; i < n; i++) {
+        split(a[i], &whole, &part);
+        add_to(&total, whole * part);
+    }
+#pragma omp parallel for /* error missing-reduction */
+    for (int i = 0; i < n; i++)
+        add_to(&total, a[i]);
+#pragma omp parallel for
+    for (int i = 0; i < n; i++) {
+#pragma omp critical
+        take_from(&total, a[i]);
+    }
+    return total;
+}
