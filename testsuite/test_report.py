@@ -179,7 +179,7 @@ def test_a_run_of_this_port_gives_measured_figures_and_no_others_become_so(progr
     share, host, device, ratio = cells[cells.index("guarded") + 1:][:4]
     assert device == "581 ms", "kernels, its own copies, and those that the host forced"
     assert share[0] == host[0] == ratio[0] == "~", "the original was not profiled, and the ratio rests on its time"
-    assert "CUPTI's, on the GPU alone" in page.outcome
+    assert "A measured time on the GPU is that of" in page.outcome
     assert "In run 1 it ran 1 time on the GPU, where its kernels took 123 ms." in page.text
     assert "†" not in page.text
 

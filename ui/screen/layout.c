@@ -170,7 +170,8 @@ static void draw_panes(lw_screen *screen, lw_box box, int height)
         draw_pane(screen, LW_PANE_LOOPS, lw_take_top(&box, MIN(list_rows, height / 3)));
     } else if (box.width >= WIDTH_FOR_TWO_ABOVE) {
         lw_box above = lw_take_top(&box, height * 2 / 5);
-        draw_pane(screen, LW_PANE_SOURCE, split(&above, above.width / 2));
+        bool names_files = screen->snapshot && screen->snapshot->has_several_files;
+        draw_pane(screen, LW_PANE_SOURCE, split(&above, above.width * (names_files ? 10 : 9) / 20));
         draw_pane(screen, LW_PANE_LOOPS, above);
     } else {
         /* In 24ths of the height. The pane in focus takes room from the others. */
