@@ -327,7 +327,8 @@ def test_a_call_within_another_is_counted_once(lw):
     outer = results["cupti_records"][1]
     results["cupti_records"].insert(2, {**outer, "name": "cuMemAlloc_v2", "start_seconds": 0.102, "seconds": 0.007})
     lw("import", lw.write("results.json", json.dumps(results)))
-    assert re.search(r"in CUDA for (at least )?45% ", prose(shown(lw, "runs", "timeline", "--from", "100", "--to", "120")))
+    page = prose(shown(lw, "runs", "timeline", "--from", "100", "--to", "120"))
+    assert re.search(r"in CUDA for (at least )?45% ", page)
 
 
 def test_records_that_were_not_kept_are_not_shown_as_idleness(timed):

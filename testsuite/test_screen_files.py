@@ -94,7 +94,7 @@ def test_a_graph_is_exported(screen, lw):
 
 
 def test_a_narrow_list_names_the_file_of_each_nest(screen, lw):
-    lw.write("a_file_with_a_long_name.c", "void clear(double *a)\n{\n    for (int i = 0; i < 9; i++)\n        a[i] = 0;\n}\n")
+    lw.write("a_file_with_a_long_name.c", "void clear(double *a)\n{\nfor (int i = 0; i < 9; i++) a[i] = 0;\n}\n")
     screen.resize(120, 40)
     text = screen.start("sample.c", "a_file_with_a_long_name.c")
     assert re.search(r" sample\.c:14 .*│", text) and re.search(r" a_file…ame\.c:3 .*│", text)
