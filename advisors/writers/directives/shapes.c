@@ -439,7 +439,8 @@ static bool try_bands_of_sums(const lw_construct *construct, lw_shape *shape)
     LW_EACH(scalar, loop->scalars)
         if (*scalar == loop->index
                 ? (*scalar)->live_out
-                : (*scalar)->var && ((*scalar)->var != lw_named_var(shape->sum.place) || (*scalar)->initial))
+                : (*scalar)->var && !is_lifted_index(shape, (*scalar)->var) &&
+                      ((*scalar)->var != lw_named_var(shape->sum.place) || (*scalar)->initial))
             return false;
     bool is_fit = shape->sum.place->kind == LW_EXPR_VAR ? !lw_mentions(loop->trips, shape->sum.place->var)
                                                         : shape->registers.count == 1;

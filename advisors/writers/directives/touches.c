@@ -358,15 +358,20 @@ static bool is_steady(const element_search *search, const lw_expr *expr)
     return lw_can_write_expr(expr, search->stmt);
 }
 
-/* The section is one element of the outermost array: a row, if that has more dimensions. */
-static void note_element(element_search *search, const lw_expr *access, const lw_objects *objects)
+static const lw_expr *outermost_element(const lw_expr *place)
 {
-    lw_arena *arena = search->offload->arena;
-    const lw_expr *place = lw_operand(access, 0);
     while (place->kind == LW_EXPR_MEMBER ||
            (place->kind == LW_EXPR_INDEX && lw_operand(place, 0)->kind == LW_EXPR_DECAY &&
             lw_operand(lw_operand(place, 0), 0)->kind != LW_EXPR_VAR))
         place = place->kind == LW_EXPR_MEMBER ? lw_operand(place, 0) : lw_operand(lw_operand(place, 0), 0);
+    return place;
+}
+
+/* The section is one element of the outermost array: a row, if that has more dimensions. */
+static void note_element(element_search *search, const lw_expr *access, const lw_objects *objects)
+{
+    lw_arena *arena = search->offload->arena;
+    const lw_expr *place = outermost_element(lw_operand(access, 0));
     const lw_expr *pointer = place->kind == LW_EXPR_INDEX ? lw_operand(place, 0) : NULL;
     if (!pointer || !lw_can_name_pointer(pointer) || !is_steady(search, pointer) ||
         !is_steady(search, lw_operand(place, 1))) {
@@ -402,6 +407,28 @@ static bool find_elements(const lw_expr *expr, void *data)
 
 /* ---- A loop's own bounds ---- */
 
+/* The subscript `i`, if every store is to `a[i][...]` and one is sure to be made whenever the array is used.
+ */
+static const lw_expr *only_row_written(const element_search *search, const lw_loop *loop,
+                                       const lw_array *array)
+{
+    const lw_expr *row = NULL;
+    bool is_sure = false;
+    LW_EACH(access, loop->accesses) {
+        if (access->array != array || !access->is_write)
+            continue;
+        const lw_expr *element = outermost_element(access->place);
+        if (element == access->place || element->kind != LW_EXPR_INDEX ||
+            !lw_same_expr(lw_operand(element, 0), lw_skip_casts(array->base)) ||
+            !is_steady(search, lw_operand(element, 1)) || (row && !lw_same_expr(row, lw_operand(element, 1))))
+            return NULL;
+        row = lw_operand(element, 1);
+        is_sure |= !access->is_conditional && lw_stmt_contains(loop->stmt, access->stmt) &&
+                   (access->stmt->parent == loop->stmt || access->stmt->parent == loop->stmt->body);
+    }
+    return is_sure ? row : NULL;
+}
+
 static bool find_bounds(element_search *search, const lw_loop *loop)
 {
     lw_arena *arena = search->offload->arena;
@@ -419,9 +446,14 @@ static bool find_bounds(element_search *search, const lw_loop *loop)
         lw_section section = lw_exact_section(arena, loop, array);
         if (!section.kind)
             return false;
+        const lw_expr *row = array->is_written ? only_row_written(search, loop, array) : NULL;
         LW_PUSH(arena, search->touches,
                 (lw_host_section){section, array->objects, !array->is_overwritten || section.is_rounded,
-                                  array->is_written});
+                                  array->is_written && !row});
+        section.first = row ? lw_sum_of(arena, row) : section.first;
+        section.count = lw_constant_sum(arena, 1);
+        if (row)
+            LW_PUSH(arena, search->touches, (lw_host_section){section, array->objects, .writes = true});
     }
     return loop->verdict != LW_UNKNOWN && loop->verdict != LW_GUARDED;
 }

@@ -3,7 +3,7 @@
  * it would on a GPU.
  *
  * libgomp finds a device by loading a plug-in of a fixed name, so this file is built under the name of the
- * one for NVIDIA's GPUs. It follows the plug-in interface of GCC 12. */
+ * one for NVIDIA's GPUs. It follows the plug-in interface of GCC 12 to 14. */
 #include "device.h"
 
 #include <stdbool.h>
@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { INTERFACE_VERSION = 1, RUNS_OPENMP = 1 << 2, RUNS_OPENACC = 1 << 3, JUNK = 0xF9, ALIGNMENT = 256 };
+enum {  RUNS_OPENMP = 1 << 2, RUNS_OPENACC = 1 << 3, JUNK = 0xF9, ALIGNMENT = 256 };
 
 #define ENTRY(type, name, ...)                                                                               \
     type GOMP_OFFLOAD_##name(__VA_ARGS__);                                                                   \
@@ -44,9 +44,13 @@ __attribute__((destructor)) static void write_totals(void)
 
 /* ---- Identity ---- */
 
+/* libgomp takes only a plug-in of its own version, and does not say which that is. These came with GCC 13 and 14. */
+__attribute__((weak)) int omp_in_explicit_task(void);
+__attribute__((weak)) void *GOMP_target_map_indirect_ptr(void *pointer);
+
 ENTRY(unsigned, version, void)
 {
-    return INTERFACE_VERSION;
+    return GOMP_target_map_indirect_ptr ? 3 : omp_in_explicit_task ? 2 : 1;
 }
 
 ENTRY(const char *, get_name, void)
@@ -178,3 +182,4 @@ IS_REFUSED(openacc_async_queue_callback)
 IS_REFUSED(openacc_async_exec)
 IS_REFUSED(openacc_async_dev2host)
 IS_REFUSED(openacc_async_host2dev)
+IS_REFUSED(openacc_async_dev2dev)
