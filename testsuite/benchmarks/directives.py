@@ -258,7 +258,7 @@ def measure(out: Path, seconds: float, limit: float) -> bool:
         for name, row in rows.items():
             for runs in row:
                 if is_worth_a_run(runs, row) and (not turn or time.monotonic() < deadline):
-                    run_once(runs, originals[name][1], limit)
+                    run_once(runs, originals[name][1], limit if runs.port.name == "kernels" else 10 * limit)
                     print(f"{name}, {runs.port.name}:", runs.trouble or f"{runs.whole[-1]:.3f} {runs.started[-1]:.4f}",
                           file=sys.stderr, flush=True)
     devices = {str(results_of(port).get("device")) for port in ports_in(out)} - {"None", "none"}
@@ -278,7 +278,7 @@ def main() -> int:
     parser.add_argument("--all", action="store_true", help="port every safe loop, and take no profile")
     parser.add_argument("--args", help="check every program with these arguments")
     parser.add_argument("--seconds", type=float, default=300, help="repeat no run after this time")
-    parser.add_argument("--limit", type=float, default=20, help="stop a port's run after this many seconds")
+    parser.add_argument("--limit", type=float, default=20, help="seconds for a run of `check` or of `acc kernels`")
     options = parser.parse_intermixed_args()
     out, ways, is_well = options.folder.resolve(), options.ways.split(","), True
     if not set(ways) <= set(WAYS):

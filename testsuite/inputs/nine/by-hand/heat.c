@@ -31,7 +31,7 @@ static double largest_change(int n, const double *u, const double *v)
 {
     double most = 0;
 #pragma acc wait
-#pragma acc parallel loop gang worker vector num_gangs(264) num_workers(32) reduction(max:most) \
+#pragma acc parallel loop gang worker vector num_gangs(132) num_workers(16) reduction(max:most) \
     present(u[0:n * n], v[0:n * n])
     for (int i = 0; i < n * n; i++)
         most = fabs(u[i] - v[i]) > most ? fabs(u[i] - v[i]) : most;
@@ -44,7 +44,7 @@ int main(int argc, char **argv)
     double *u = malloc(sizeof(double) * n * n);
     double *v = malloc(sizeof(double) * n * n);
 #pragma acc enter data create(u[0:n * n], v[0:n * n])
-#pragma acc parallel loop gang worker vector collapse(2) present(u[0:n * n], v[0:n * n])
+#pragma acc parallel loop gang vector collapse(2) present(u[0:n * n], v[0:n * n])
     for (int i = 0; i < n; i++)
         for (int j = 0; j < n; j++)
             u[i * n + j] = v[i * n + j] = 1 + (i / 16 + j / 24) % 5;
@@ -58,7 +58,7 @@ int main(int argc, char **argv)
     }
     double energy = 0;
 #pragma acc wait
-#pragma acc parallel loop gang worker vector num_gangs(264) num_workers(32) reduction(+:energy) present(u[0:n * n])
+#pragma acc parallel loop gang worker vector num_gangs(132) num_workers(16) reduction(+:energy) present(u[0:n * n])
     for (int i = 0; i < n * n; i++)
         energy += u[i] * u[i];
     printf("energy %.9e\n", energy);

@@ -36,7 +36,7 @@ static void multiply(int n, const double *a, const double *b, double *c)
 #if WAY == 3
     enum { ROWS = 4 };
 #elif WAY == 4
-    enum { ROWS = 10 };
+    enum { ROWS = 6 };
 #endif
     int bands = (n + ROWS - 1) / ROWS;
 #pragma acc parallel loop gang worker vector collapse(2) num_workers(8) num_gangs((bands * n + 255) / 256) \
@@ -62,7 +62,7 @@ int main(int argc, char **argv)
     double *now = malloc(sizeof(double) * n * n);
     double *next = malloc(sizeof(double) * n * n);
 #pragma acc enter data create(step[0:n * n], now[0:n * n], next[0:n * n])
-#pragma acc parallel loop gang worker vector collapse(2) present(step[0:n * n], now[0:n * n])
+#pragma acc parallel loop gang vector collapse(2) present(step[0:n * n], now[0:n * n])
     for (int i = 0; i < n; i++)
         for (int j = 0; j < n; j++) {
             step[i * n + j] = (1 + (i * 7 + j * 13) % 19) / (10.0 * n);
@@ -75,7 +75,7 @@ int main(int argc, char **argv)
         next = old;
     }
     double total = 0;
-#pragma acc parallel loop gang worker vector num_gangs(264) num_workers(32) collapse(2) reduction(+:total) \
+#pragma acc parallel loop gang worker vector num_gangs(132) num_workers(16) collapse(2) reduction(+:total) \
     present(now[0:n * n])
     for (int i = 0; i < n; i++)
         for (int j = 0; j < n; j++)

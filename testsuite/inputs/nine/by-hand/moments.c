@@ -9,7 +9,7 @@ int main(int argc, char **argv)
     int n = argc > 1 ? atoi(argv[1]) : 1000, lags = argc > 2 ? atoi(argv[2]) : 5;
     double *series = malloc(sizeof(double) * n);
 #pragma acc enter data create(series[0:n])
-#pragma acc parallel loop gang worker vector present(series[0:n])
+#pragma acc parallel loop gang vector present(series[0:n])
     for (int i = 0; i < n; i++)
         series[i] = i % 1009 * (i % 31) / 1000.0 + i % 7;
     for (int lag = 1; lag <= lags; lag++) {

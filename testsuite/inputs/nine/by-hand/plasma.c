@@ -1,5 +1,5 @@
-/* plasma.c in OpenACC, by hand. WAY is 1 for the compiler's own shape of launch, 2 for a thread a particle in
-   gangs of 256, and 3 for four particles a thread. */
+/* plasma.c in OpenACC, by hand. The deposit's WAY is 1 for the compiler's own shape of launch, 2 for a thread
+   a particle in gangs of 256, and 3 for fewer threads, whose atomics meet less often. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,7 +11,7 @@
 #elif WAY == 2
 #define SHAPE num_workers(8) num_gangs(n / 256 + 1)
 #elif WAY == 3
-#define SHAPE num_workers(8) num_gangs(n / 1024 + 1)
+#define SHAPE num_workers(8) num_gangs(264)
 #endif
 
 static double charge[CELLS], field[CELLS];
@@ -37,7 +37,8 @@ static void push(int n, double *x, double *v, double scale)
 #pragma acc parallel loop gang vector num_gangs(CELLS / 32) present(charge, field)
     for (int c = 0; c < CELLS; c++)
         field[c] = scale * (charge[(c + CELLS - 1) % CELLS] - charge[(c + 1) % CELLS]);
-#pragma acc parallel loop gang worker vector SHAPE present(x[0:n], v[0:n], field)
+#pragma acc parallel loop gang worker vector num_workers(8) num_gangs(n / 1024 + 1) \
+    present(x[0:n], v[0:n], field)
     for (int p = 0; p < n; p++) {
         int c = (int)x[p];
         double part = x[p] - c;
@@ -53,7 +54,8 @@ int main(int argc, char **argv)
     double *x = malloc(sizeof(double) * n);
     double *v = malloc(sizeof(double) * n);
 #pragma acc enter data create(x[0:n], v[0:n], charge, field)
-#pragma acc parallel loop gang worker vector SHAPE present(x[0:n], v[0:n])
+#pragma acc parallel loop gang worker vector num_workers(8) num_gangs(n / 1024 + 1) \
+    present(x[0:n], v[0:n])
     for (int p = 0; p < n; p++) {
         x[p] = p * 40503L % 1000003 * (CELLS / 1000003.0);
         v[p] = (p % 201 - 100) / 400.0;
@@ -63,7 +65,7 @@ int main(int argc, char **argv)
         push(n, x, v, 0.001 * CELLS / n);
     }
     double energy = 0;
-#pragma acc parallel loop gang worker vector num_gangs(264) num_workers(32) reduction(+:energy) present(v[0:n])
+#pragma acc parallel loop gang worker vector num_gangs(132) num_workers(16) reduction(+:energy) present(v[0:n])
     for (int p = 0; p < n; p++)
         energy += v[p] * v[p] / 2;
     printf("kinetic energy %.9e\n", energy);

@@ -11,7 +11,7 @@ int main(int argc, char **argv)
     double *x = malloc(sizeof(double) * n);
     double *y = malloc(sizeof(double) * n);
 #pragma acc enter data create(a[0:n * n], x[0:n], y[0:n])
-#pragma acc parallel loop gang worker vector collapse(2) present(a[0:n * n])
+#pragma acc parallel loop gang vector collapse(2) present(a[0:n * n])
     for (int i = 0; i < n; i++)
         for (int j = 0; j < n; j++)
             a[i * n + j] = 1.0 / (1 + (i * 3 + j * 5) % 101);

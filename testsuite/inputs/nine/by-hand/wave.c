@@ -1,4 +1,4 @@
-/* wave.c in OpenACC, by hand. WAY is 1 for the compiler's own shape of launch, 2 for a thread a point in gangs of
+/* wave.c in OpenACC, by hand. WAY is 1 for the compiler's own shape of launch, 2 for four points a thread in gangs of
    256, and 3 for a worker a line. */
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,7 +11,7 @@ static void advance(int n, const double *speed, const double *now, double *other
 #pragma acc parallel loop gang worker vector collapse(3) \
     present(speed[0:n * n * n], now[0:n * n * n], other[0:n * n * n])
 #elif WAY == 2
-#pragma acc parallel loop gang worker vector collapse(3) num_workers(8) num_gangs(n * n * n / 256 + 1) \
+#pragma acc parallel loop gang worker vector collapse(3) num_workers(8) num_gangs(n * n * n / 1024 + 1) \
     present(speed[0:n * n * n], now[0:n * n * n], other[0:n * n * n])
 #elif WAY == 3
 #pragma acc parallel loop gang worker collapse(2) num_workers(8) num_gangs(n * n / 8 + 1) \
@@ -39,7 +39,7 @@ int main(int argc, char **argv)
     double *now = malloc(sizeof(double) * n * n * n);
     double *other = malloc(sizeof(double) * n * n * n);
 #pragma acc enter data create(speed[0:n * n * n], now[0:n * n * n], other[0:n * n * n])
-#pragma acc parallel loop gang worker vector collapse(3) \
+#pragma acc parallel loop gang vector collapse(3) \
     present(speed[0:n * n * n], now[0:n * n * n], other[0:n * n * n])
     for (int i = 0; i < n; i++)
         for (int j = 0; j < n; j++)
@@ -55,7 +55,7 @@ int main(int argc, char **argv)
         other = old;
     }
     double energy = 0;
-#pragma acc parallel loop gang worker vector num_gangs(264) num_workers(32) reduction(+:energy) \
+#pragma acc parallel loop gang worker vector num_gangs(132) num_workers(16) reduction(+:energy) \
     present(now[0:n * n * n])
     for (int i = 0; i < n * n * n; i++)
         energy += now[i] * now[i];
