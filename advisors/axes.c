@@ -169,6 +169,9 @@ static bool can_be_shared(const team_search *search, const lw_loop *loop)
     LW_EACH(taken, search->taken)
         if (*taken == loop)
             return false;
+    LW_EACH(array, loop->arrays)
+        if ((*array)->role == LW_ARRAY_SCRATCH)
+            return false;
     return lw_is_independent(loop) && lw_mean_trips(search->costs, loop).value >= search->least_trips &&
            !writes_local_array(search->root, loop) && !would_touch_more(search->root, loop);
 }
@@ -209,9 +212,6 @@ static void add_team_choices(const team_search *search, lw_loop_sets *choices)
 lw_loop_sets lw_team_choices(lw_arena *arena, lw_costs *costs, const lw_loop *root, bool even_short)
 {
     lw_loop_sets choices = {0};
-    LW_EACH(array, root->arrays)
-        if ((*array)->role == LW_ARRAY_SCRATCH)
-            return choices;
     if (even_short)
         add_team_choices(&(team_search){arena, costs, root, .least_trips = 0}, &choices);
     add_team_choices(&(team_search){arena, costs, root, .least_trips = SHORTEST_TEAM_LOOP}, &choices);

@@ -414,15 +414,16 @@ const lw_candidate *lw_best_mapping(lw_planner *planner, const lw_loop *loop, co
     if (!loop->trips)
         return NULL;
     const lw_candidate *whole = best_kernel(planner, (lw_layout){.loop = loop, .whole = loop}, refusal);
+    bool may_have_pivot = !planner->options.on_threads && (!whole || lw_is_independent(loop));
+    const lw_candidate *around_pivot = may_have_pivot ? best_in_stages(planner, loop, false, NULL) : NULL;
+    if (around_pivot)
+        return around_pivot;
     const lw_candidate *split =
         !planner->options.on_threads && may_gain_from_split(loop, whole) ? best_split(planner, loop) : NULL;
     if (split && (!whole || split->seconds * split_handicap < whole->seconds) &&
         !is_refused(planner, &split->region, NULL))
         return split;
-    if (whole || planner->options.on_threads)
-        return whole;
-    const lw_candidate *around_pivot = best_in_stages(planner, loop, false, NULL);
-    return around_pivot ? around_pivot : best_in_stages(planner, loop, true, NULL);
+    return whole || planner->options.on_threads ? whole : best_in_stages(planner, loop, true, NULL);
 }
 
 const lw_candidate *lw_single_mapping(lw_planner *planner, const lw_loop *loop)

@@ -142,7 +142,7 @@ lw_loop_sets lw_team_choices_beside(lw_arena *arena, lw_costs *costs, const lw_l
 
 /* ---- stages.c ---- */
 
-/* The ways to run a loop that is not independent in waves, or else around a pivot. */
+/* The ways to run a loop in waves, or else around a pivot; none if it has no need of them. */
 lw_kernels lw_staged_kernels(lw_planner *planner, const lw_loop *root, bool in_waves);
 
 /* ---- transfers.c ---- */

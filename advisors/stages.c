@@ -39,18 +39,39 @@ static void add_teams(lw_planner *planner, const lw_stages *stages, lw_kernels *
     }
 }
 
+static bool has_condition(const lw_guards *guards, const lw_guard *wanted)
+{
+    LW_EACH(guard, *guards)
+        if (guard->kind == LW_GUARD_CONDITION && (!wanted || g_str_equal(guard->text, wanted->text)))
+            return true;
+    return false;
+}
+
+/* A loop may be independent only by a guard that its pivot is not among its iterations, which seldom holds.
+ */
+static bool spares_a_guard(const lw_stages *stages, const lw_loop *root)
+{
+    LW_EACH(guard, root->guards)
+        if (guard->kind == LW_GUARD_CONDITION && !has_condition(&stages->guards, guard))
+            return true;
+    return false;
+}
+
 lw_kernels lw_staged_kernels(lw_planner *planner, const lw_loop *root, bool in_waves)
 {
     lw_kernels kernels = {0};
-    for (size_t rank = LW_MOST_STAGED_LOOPS; rank > 0 && !lw_is_independent(root); rank--) {
+    bool is_independent = lw_is_independent(root);
+    if (is_independent && (in_waves || !has_condition(&root->guards, NULL)))
+        return kernels;
+    for (size_t rank = LW_MOST_STAGED_LOOPS; rank > 0; rank--) {
         const lw_stages *stages = stages_of(planner, root, rank, in_waves);
-        if (stages)
-            add_grids(planner->ground->arena, stages, &kernels);
-        if (stages && rank == 1)
+        if (!stages || (is_independent && !spares_a_guard(stages, root)))
+            continue;
+        add_grids(planner->ground->arena, stages, &kernels);
+        if (rank == 1)
             add_teams(planner, stages, &kernels);
         /* Fewer launches win only at sizes at which the host is faster still. */
-        if (stages && !in_waves &&
-            lw_mean_trips(planner->costs, stages->loops[rank - 1].loop).value >= shortest_axis)
+        if (!in_waves && lw_mean_trips(planner->costs, stages->loops[rank - 1].loop).value >= shortest_axis)
             break;
     }
     return kernels;

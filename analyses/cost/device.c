@@ -180,7 +180,7 @@ static double add_sites(kernel *state, const spread *body, const lw_body *code)
         /* Each thread's copy of a scratch array lies apart, and what it stores there it must load again. */
         const lw_array *array = lw_motion_along(state->costs, site, state->path.loops[0]).array;
         bool is_scratch =
-            array && array->role == LW_ARRAY_SCRATCH &&
+            array && array->role == LW_ARRAY_SCRATCH && !state->layout->team_loops.count &&
             lw_bytes_touched(state->costs, state->path.loops[0], array) > MOST_BYTES_IN_REGISTERS;
         if (is_scratch)
             across.bytes = along.bytes = LW_PAGE_BYTES;

@@ -123,6 +123,16 @@ static const lw_term *invariant_stride(const builder *b, const lw_equation *equa
     return stride;
 }
 
+/* A loop that starts on the diagonal moves by n + 1, beside another that moves by a whole row of n. */
+static const lw_term *plainest_like(const dimensions *all, const lw_term *stride)
+{
+    LW_EACH(each, *all)
+        if (lw_term_sub(each->stride, stride)->count == 0 &&
+            ABS(each->stride->constant) < ABS(stride->constant))
+            stride = each->stride;
+    return stride;
+}
+
 /* The stride that divides all others if there is one, and otherwise that of the outermost loop. */
 static const lw_term *choose_stride(const builder *b, const lw_equation *equation)
 {
@@ -143,7 +153,8 @@ static const lw_term *choose_stride(const builder *b, const lw_equation *equatio
     }
     if (!outermost)
         return invariant_stride(b, equation);
-    return lw_term_times(outermost->stride, outermost->stride->items[0].coefficient < 0 ? -1 : 1);
+    const lw_term *stride = plainest_like(&all, outermost->stride);
+    return lw_term_times(stride, stride->items[0].coefficient < 0 ? -1 : 1);
 }
 
 /* A column counted back from the row's end belongs to that row, not to the next. */

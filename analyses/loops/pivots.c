@@ -16,6 +16,18 @@ typedef struct {
 
 /* ---- Candidates ---- */
 
+/* A variable that a counter is multiplied by is the length of a row. */
+static bool is_stride(const search *s, const lw_atom *atom)
+{
+    LW_EACH(contest, s->contests)
+        LW_EACH(monomial, *contest->first->offset) {
+            const lw_term *product = lw_term_factors(contest->first->offset, monomial);
+            if (product->depth > 0 && lw_term_mentions(product, atom))
+                return true;
+        }
+    return false;
+}
+
 static bool note_candidate(const lw_atom *atom, const void *data)
 {
     search *s = (search *)data;
@@ -25,7 +37,7 @@ static bool note_candidate(const lw_atom *atom, const void *data)
         is_new = is_new && !lw_term_mentions(s->staging.levels[i]->trips, atom);
     LW_EACH(known, s->candidates)
         is_new = is_new && *known != atom->term;
-    if (is_new && s->candidates.count < MOST_CANDIDATES)
+    if (is_new && s->candidates.count < MOST_CANDIDATES && !is_stride(s, atom))
         LW_PUSH(s->staging.nest->arena, s->candidates, atom->term);
     return false;
 }

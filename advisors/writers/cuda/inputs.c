@@ -105,8 +105,9 @@ static const char *part_of_slab(lw_cu_kernel *kernel, const char *stem, const ch
     LW_PUSH(arena, kernel->setup,
             lw_format(arena, "%sconst lw_slab *%s = %s, &%s);", own_copy(kernel->printer, stem), slab,
                       request, kernel->geometry));
-    return lw_format(arena, "lw_copy_in(%s, lw_thread_number())",
-                     lw_cu_add_parameter(kernel, "lw_slab", name, lw_format(arena, "*%s", slab)));
+    return lw_format(arena, "lw_copy_in(%s, %s)",
+                     lw_cu_add_parameter(kernel, "lw_slab", name, lw_format(arena, "*%s", slab)),
+                     kernel->plan->mapping == LW_MAPPING_TEAMS ? kernel->team->number : "lw_thread_number()");
 }
 
 static const char *private_base(lw_cu_kernel *kernel, const lw_array *array, const lw_type *type,
@@ -147,8 +148,7 @@ void lw_cu_prepare_scratch(lw_cu_kernel *kernel)
         const lw_array *array = *each;
         if (!lw_cu_is_private(kernel, array) || !array->root)
             continue;
-        if (kernel->plan->mapping == LW_MAPPING_TEAMS || !array->base ||
-            (array->live_out && !lw_cu_innermost(kernel)))
+        if (kernel->plan->is_abreast || !array->base || (array->live_out && !lw_cu_innermost(kernel)))
             lw_cu_refuse(printer->source,
                          "this mapping cannot give each iteration its own %s; declare it in the loop",
                          array->name);
@@ -215,8 +215,8 @@ static lw_cu_binding own_variable(lw_cu_kernel *kernel, const lw_scalar *scalar)
 static lw_cu_binding own_storage(lw_cu_kernel *kernel, const lw_array *array)
 {
     const lw_var *var = array->root;
-    if (lw_cu_is_private(kernel, array) && !array->live_out && var->type->size > 0 &&
-        var->type->size <= MOST_SCRATCH_BYTES) {
+    if (lw_cu_is_private(kernel, array) && kernel->plan->mapping != LW_MAPPING_TEAMS && !array->live_out &&
+        var->type->size > 0 && var->type->size <= MOST_SCRATCH_BYTES) {
         const char *name = lw_cu_outer_name(kernel->printer, var->name);
         add_to_prologue(kernel, var->type, name, NULL);
         return (lw_cu_binding){.name = name};

@@ -120,6 +120,27 @@ static void paths_by_rows(int n, double d[n][n])
         }
 }
 
+static void eliminate(int n, int width, int k, double *a)
+{
+    for (int i = 0; i < n; i++) /* pivots */
+        for (int j = 0; j < n; j++)
+            a[i * width + j] -= a[i * width + k] * a[k * width + j] / (n * n + 1);
+}
+
+static void factor_flat(int n, int width, double *a)
+{
+    for (int i = 0; i < n; i++) { /* waves */
+        for (int j = 0; j < i; j++) {
+            for (int k = 0; k < j; k++)
+                a[i * width + j] -= a[i * width + k] * a[k * width + j];
+            a[i * width + j] /= a[j * width + j];
+        }
+        for (int j = i; j < n; j++)
+            for (int k = 0; k < i; k++)
+                a[i * width + j] -= a[i * width + k] * a[k * width + j];
+    }
+}
+
 static void project(int n, double a[n][n], const double *q)
 {
     for (int j = 0; j < n; j++) { /* abreast */
@@ -172,6 +193,10 @@ int main(int argc, char **argv)
     report("paths", n, a);
     paths_by_rows(n, (void *)(a = filled(n)));
     report("rows", n, a);
+    eliminate(n, n, n / 3, a = filled(n));
+    eliminate(n / 2, n, n - 1, a);
+    factor_flat(n, n, a);
+    report("flat", n, a);
     project(n, (void *)(a = filled(n)), b);
     report("project", n, a);
     near_misses(n, (void *)(a = filled(n)));
