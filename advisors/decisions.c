@@ -58,14 +58,14 @@ static const char *part_in_kernel(const lw_region *region, const lw_loop *loop)
     LW_EACH(kernel, region->kernels) {
         for (size_t axis = 0; axis < kernel->rank; axis++)
             LW_EACH(each, kernel->axes[axis])
-                if (*each == loop)
+                if ((*each)->stmt == loop->stmt)
                     return "its iterations go to different threads";
         if (kernel->stages)
             LW_EACH(each, kernel->stages->row_loops)
-                if (*each == loop)
+                if ((*each)->stmt == loop->stmt)
                     return "its iterations go to different waves";
         LW_EACH(each, kernel->team_loops)
-            if (*each == loop)
+            if ((*each)->stmt == loop->stmt)
                 return "a team of threads shares its iterations";
     }
     return "a thread runs its iterations in order";

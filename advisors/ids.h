@@ -49,5 +49,6 @@
 #define LW_OPTIMISATION_PIVOTS "pivots"
 #define LW_OPTIMISATION_ABREAST "abreast"
 #define LW_OPTIMISATION_PRODUCT "tiled-product"
+#define LW_OPTIMISATION_FISSION "fission"
 
 #endif

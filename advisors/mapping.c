@@ -3,6 +3,7 @@
 #include "advisors/settings/knobs.h"
 #include "analyses/cost/products.h"
 #include "analyses/loops/nests.h"
+#include "analyses/loops/slicing.h"
 #include "ir/tree.h"
 
 #include <inttypes.h>
@@ -127,7 +128,7 @@ static void list_options(search *state)
     const lw_loop *root = state->part.loop;
     bool on_threads = state->planner->options.on_threads;
     lw_kernels grids = lw_grids_of(arena, root);
-    if (!on_threads)
+    if (!on_threads && !lw_slicing_of(root).store)
         list_products(state, &grids);
     LW_EACH(grid, grids)
         if (!on_threads || (grid->rank == 1 && grid->axes[0].items[0] == root))
@@ -398,15 +399,69 @@ static const lw_candidate *best_split(lw_planner *planner, const lw_loop *loop)
     return cuts[count].best;
 }
 
-static bool may_gain_from_split(const lw_loop *loop, const lw_candidate *whole)
+static const lw_candidate *best_for_slice(lw_planner *planner, const lw_loop *loop, lw_slicing slicing)
 {
-    if (loop->stmt->body->kind != LW_STMT_BLOCK || !loop->children.count)
-        return false;
-    if (!whole)
-        return true;
+    const lw_loop *slice = lw_slice_of(loop, slicing);
+    return slice ? best_kernel(planner, (lw_layout){.loop = slice, .whole = loop}, NULL) : NULL;
+}
+
+static const lw_candidate *best_with_slice_first(lw_planner *planner, const lw_loop *loop, lw_slicing first)
+{
+    cut between = {0};
+    if (!lw_slice_may_go_first(loop, first, &between.guards))
+        return NULL;
+    between.best = best_for_slice(planner, loop, first);
+    const lw_candidate *rest =
+        between.best ? best_for_slice(planner, loop, (lw_slicing){first.store, !first.is_alone}) : NULL;
+    return rest ? concatenated(planner->ground->arena, &between, rest) : NULL;
+}
+
+/* The best pair of kernels of which one is for a store from an inner loop, and the other for the rest. */
+static const lw_candidate *best_slicing(lw_planner *planner, const lw_loop *loop)
+{
+    const lw_candidate *best = NULL;
+    lw_stmts stores = lw_separable_stores(planner->ground->arena, loop);
+    LW_EACH(store, stores) {
+        const lw_candidate *pair = best_with_slice_first(planner, loop, (lw_slicing){*store, false});
+        pair = pair ? pair : best_with_slice_first(planner, loop, (lw_slicing){*store, true});
+        if (pair && (!best || pair->seconds < best->seconds))
+            best = pair;
+    }
+    return best;
+}
+
+static bool is_far_from_roof(const lw_candidate *whole)
+{
     const lw_device_cost *cost = &whole->costs.items[0];
     return cost->seconds >
            near_the_roof * (cost->launch_seconds + fmax(cost->arithmetic_seconds, cost->memory_seconds));
+}
+
+/* Of two ways to run a loop, each of which may be null, the one in more kernels must win clearly. */
+static const lw_candidate *better_of(lw_planner *planner, const lw_candidate *whole,
+                                     const lw_candidate *parts)
+{
+    bool wins = parts && (!whole || parts->seconds * split_handicap < whole->seconds);
+    return wins && !is_refused(planner, &parts->region, NULL) ? parts : whole;
+}
+
+static bool can_be_split(const lw_loop *loop)
+{
+    return loop->stmt->body->kind == LW_STMT_BLOCK && loop->children.count;
+}
+
+static const lw_candidate *best_in_parts(lw_planner *planner, const lw_loop *loop, const lw_candidate *whole)
+{
+    bool may_gain = !whole || is_far_from_roof(whole), is_wished = false;
+    const lw_candidate *best =
+        may_gain && can_be_split(loop) ? better_of(planner, whole, best_split(planner, loop)) : whole;
+    /* A slice is worth its second pass only where it frees a serial loop, or spares atomics. */
+    may_gain &= !lw_is_independent(loop) || loop->updates.count;
+    if (lw_heeds_switch(planner, loop, LW_OPTIMISATION_FISSION, &is_wished) && (may_gain || is_wished)) {
+        const lw_candidate *sliced = better_of(planner, is_wished ? NULL : best, best_slicing(planner, loop));
+        best = sliced ? sliced : best;
+    }
+    return best;
 }
 
 const lw_candidate *lw_best_mapping(lw_planner *planner, const lw_loop *loop, const char **refusal)
@@ -414,16 +469,12 @@ const lw_candidate *lw_best_mapping(lw_planner *planner, const lw_loop *loop, co
     if (!loop->trips)
         return NULL;
     const lw_candidate *whole = best_kernel(planner, (lw_layout){.loop = loop, .whole = loop}, refusal);
-    bool may_have_pivot = !planner->options.on_threads && (!whole || lw_is_independent(loop));
-    const lw_candidate *around_pivot = may_have_pivot ? best_in_stages(planner, loop, false, NULL) : NULL;
-    if (around_pivot)
-        return around_pivot;
-    const lw_candidate *split =
-        !planner->options.on_threads && may_gain_from_split(loop, whole) ? best_split(planner, loop) : NULL;
-    if (split && (!whole || split->seconds * split_handicap < whole->seconds) &&
-        !is_refused(planner, &split->region, NULL))
-        return split;
-    return whole || planner->options.on_threads ? whole : best_in_stages(planner, loop, true, NULL);
+    if (planner->options.on_threads)
+        return whole;
+    const lw_candidate *best =
+        !whole || lw_is_independent(loop) ? best_in_stages(planner, loop, false, NULL) : NULL;
+    best = best ? best : best_in_parts(planner, loop, whole);
+    return best ? best : best_in_stages(planner, loop, true, NULL);
 }
 
 const lw_candidate *lw_single_mapping(lw_planner *planner, const lw_loop *loop)
@@ -464,7 +515,8 @@ lw_attempt lw_try_kernel(lw_planner *planner, const lw_loop *loop, lw_kernel ker
 
 lw_attempt lw_try_split(lw_planner *planner, const lw_loop *loop)
 {
-    const lw_candidate *split = may_gain_from_split(loop, NULL) ? best_split(planner, loop) : NULL;
+    const lw_candidate *split = can_be_split(loop) ? best_split(planner, loop) : NULL;
+    split = split ? split : best_slicing(planner, loop);
     if (!split)
         return (lw_attempt){
             .refusal = "Its body cannot be cut, beside an inner loop, into parts that are each a kernel."};

@@ -1,5 +1,6 @@
 /* Quantities and mappings in words. */
 #include "advisors/planner.h"
+#include "analyses/loops/slicing.h"
 #include "analyses/products/products.h"
 
 #include <math.h>
@@ -132,6 +133,10 @@ const char *lw_layout_text(lw_arena *arena, const lw_kernel *kernel)
     if (kernel->mapping == LW_MAPPING_SINGLE)
         return "one thread runs the loop as written";
     g_autoptr(GString) text = g_string_new(NULL);
+    lw_slicing slicing = lw_slicing_of(kernel->loop);
+    if (slicing.store)
+        g_string_printf(text, slicing.is_alone ? "for line %u alone: " : "for all but line %u: ",
+                        slicing.store->origin.range.line);
     describe_stages(text, kernel);
     if (kernel->mapping == LW_MAPPING_TEAMS) {
         g_string_append_printf(text, "a team of threads for each %s shares out the values of ",

@@ -51,6 +51,7 @@
     <file alias="use-jacobi">use-jacobi.md</file>
     <file alias="wavefront">wavefront.md</file>
     <file alias="waves">waves.md</file>
+    <file alias="fission">fission.md</file>
     <file alias="pivots">pivots.md</file>
     <file alias="abreast">abreast.md</file>
   </gresource>

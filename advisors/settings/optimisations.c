@@ -1,6 +1,7 @@
 /* A switch for each optimisation that the planner applies by itself. It bears on the loop and those within
  * it, and unlike a mapping does not make a region of the loop. */
 #include "advisors/settings/knobs.h"
+#include "analyses/loops/slicing.h"
 
 static const char on[] = "on", off[] = "off";
 
@@ -31,6 +32,11 @@ static bool has_product(const lw_kernel *kernel)
     return kernel->product;
 }
 
+static bool is_slice(const lw_kernel *kernel)
+{
+    return lw_slicing_of(kernel->loop).store;
+}
+
 static const optimisation optimisations[] = {
     {LW_OPTIMISATION_WAVES, "whether dependent iterations run in waves, with a launch for each",
      "Each iteration needs earlier ones, but only those of earlier waves, so the port runs a whole wave at "
@@ -41,6 +47,11 @@ static const optimisation optimisations[] = {
      "The iterations depend on just one of them, so the port runs those before it, then that one, then those "
      "after it. Every element is read and written in the source's order.",
      has_pivots},
+    {LW_OPTIMISATION_FISSION, "whether a store from an inner loop gets a kernel of its own",
+     "One store in an inner loop suits other threads than the rest of the nest does, so the port runs the "
+     "nest twice: "
+     "once for that store, and once for the rest.",
+     is_slice},
     {LW_OPTIMISATION_ABREAST, "whether neighbouring threads belong to different teams",
      "A team's members walk down a column, where each would fetch a line of memory for one element. The port "
      "puts neighbouring teams side by side in each warp, so that they read along a row together.",

@@ -2,6 +2,8 @@
  * each warp's accesses, for the steps that one thread takes in turn, and for atomics. */
 #include "analyses/cost/model.h"
 
+#include "analyses/loops/slicing.h"
+
 #include <math.h>
 
 enum { MOST_BYTES_IN_REGISTERS = 256 };
@@ -44,7 +46,7 @@ typedef struct {
     double operations, instruction_seconds, lines, thread_cycles;
     double atomics, atomic_lines, contended_seconds;
     double accesses, coalesced_accesses;
-    double streamed_bytes; /* if nothing stayed in the cache from one thread's use to a later launch's */
+    double streamed_bytes;  /* if nothing stayed in the cache from one thread's use to a later launch's */
     double loads_in_flight; /* of one thread */
 } kernel;
 
@@ -61,7 +63,7 @@ typedef struct {
 static bool is_among(const lw_loops *loops, const lw_loop *loop)
 {
     LW_EACH(each, *loops)
-        if (*each == loop)
+        if ((*each)->stmt == loop->stmt)
             return true;
     return false;
 }
@@ -149,6 +151,16 @@ static void add_instructions(kernel *state, double warp_steps, double doubles, d
                                        1.5 * (doubles + others) / machine->device_float_flops);
 }
 
+static bool is_sliced_away(const lw_loop *loop, const lw_site *site)
+{
+    if (!lw_slicing_of(loop).store)
+        return false;
+    LW_EACH(access, loop->accesses)
+        if (access->place == site->place)
+            return false;
+    return true;
+}
+
 static double lines_spanned(double lanes, double bytes)
 {
     return CLAMP(ceil(lanes * bytes / CACHE_LINE), 1, lanes);
@@ -170,6 +182,8 @@ static double add_sites(kernel *state, const spread *body, const lw_body *code)
     double latency = 0;
     state->loads_in_flight = fmax(state->loads_in_flight, CLAMP((double)code->sites.count / 3, 1, 4));
     LW_EACH(site, code->sites) {
+        if (is_sliced_away(state->layout->loop, site))
+            continue;
         if (lw_motion_along(state->costs, site, state->path.loops[0]).is_invariant)
             continue; /* the host passes it */
         lw_motion across = {0}, along = {.bytes = LW_PAGE_BYTES};

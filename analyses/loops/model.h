@@ -3,6 +3,7 @@
 #define LW_ANALYSES_LOOPS_MODEL_H
 
 #include "analyses/loops/loops.h"
+#include "analyses/loops/slicing.h"
 #include "analyses/loops/terms.h"
 #include "analyses/loops/updates.h"
 
@@ -143,7 +144,8 @@ typedef struct lw_nest {
     const lw_stmt *stmt;       /* the loop, or a piece of it */
     const lw_stmt *original;   /* the program's own statement */
     const lw_context *context; /* null if nothing is known */
-    GHashTable *clobbered;     /* the places whose loads turned out not to be pure */
+    lw_slicing slicing;
+    GHashTable *clobbered; /* the places whose loads turned out not to be pure */
 
     lw_terms *terms;
     const lw_level *root;

@@ -76,6 +76,17 @@ static lw_loop *undecidable(lw_loop_facts *facts, const lw_stmt *stmt, const cha
     return loop;
 }
 
+static lw_loop *follow(struct lw_recipe *recipe)
+{
+    lw_loop *loop = lw_lasting_loop(use(recipe));
+    loop->recipe = recipe;
+    if (loop->trips)
+        lw_answer_in_advance(recipe->nest);
+    else
+        drop(recipe->nest);
+    return loop;
+}
+
 lw_loop *lw_judge_loop(lw_loop_facts *facts, const lw_stmt *stmt, const lw_loop *whole_loop,
                        bool trusts_subscripts)
 {
@@ -95,11 +106,17 @@ lw_loop *lw_judge_loop(lw_loop_facts *facts, const lw_stmt *stmt, const lw_loop 
         .counter = whole_loop ? whole_loop->counter : lw_make_var(facts->arena, "iteration", &lw_type_long),
 
     };
-    lw_loop *loop = lw_lasting_loop(use(recipe));
-    loop->recipe = recipe;
-    if (loop->trips)
-        lw_answer_in_advance(recipe->nest);
-    else
-        drop(recipe->nest);
-    return loop;
+    return follow(recipe);
+}
+
+lw_loop *lw_judge_slice(const lw_loop *whole_loop, lw_slicing slicing)
+{
+    lw_loop_facts *facts = whole_loop->recipe->facts;
+    struct lw_recipe *recipe = LW_NEW(facts->arena, struct lw_recipe);
+    *recipe = (struct lw_recipe){.facts = facts,
+                                 .stmt = whole_loop->stmt,
+                                 .whole_loop = whole_loop,
+                                 .counter = whole_loop->recipe->counter,
+                                 .slicing = slicing};
+    return follow(recipe);
 }

@@ -19,7 +19,8 @@ struct lw_recipe {
     const lw_loop *whole_loop; /* of which this is a piece; or null */
     bool trusts_subscripts;
     const lw_var *counter;
-    lw_loops pieces;
+    lw_slicing slicing;
+    lw_loops pieces, slices;
     lw_nest *nest;
     /* What every plan asks of every counted loop, answered while the first model was at hand. */
     LW_VEC(lw_trip_bound) bounds;
@@ -42,6 +43,7 @@ void lw_add_lasting_guards(const lw_nest *nest, const lw_loop *loop, const lw_gu
 /* The facts of a loop statement, or of a piece of `whole_loop`. Its id and its family are left unset. */
 lw_loop *lw_judge_loop(lw_loop_facts *facts, const lw_stmt *stmt, const lw_loop *whole_loop,
                        bool trusts_subscripts);
+lw_loop *lw_judge_slice(const lw_loop *whole_loop, lw_slicing slicing); /* likewise */
 /* The model of a counted loop. It stays valid while a few hundred others are used. The solver gets a new
  * budget for the questions that follow. */
 lw_nest *lw_nest_of(const lw_loop *loop);

@@ -60,15 +60,19 @@ static void add_to_set(void *key, G_GNUC_UNUSED void *value, void *set)
 }
 
 /* A piece runs after the pieces before it, so whatever the whole loop clobbers is not pure in it either. */
-static lw_nest *build_model(lw_loop_facts *facts, const lw_stmt *stmt, const lw_loop *whole_loop)
+static lw_nest *build_model(const struct lw_recipe *recipe)
 {
+    lw_loop_facts *facts = recipe->facts;
+    const lw_stmt *stmt = recipe->stmt;
+    const lw_loop *whole_loop = recipe->whole_loop;
     const lw_nest *whole = whole_loop ? lw_nest_of(whole_loop) : NULL;
     const lw_stmt *original = whole ? whole->original : stmt;
     lw_arena *arena = lw_arena_new();
     const lw_context *context = lw_context_of(facts, arena, original);
     lw_solver_renew(facts->solver);
     lw_nest *nest = LW_NEW(arena, lw_nest);
-    lw_nest start = {facts, arena, stmt, original, context, .clobbered = lw_pointer_map(arena)};
+    lw_nest start = {
+        facts, arena, stmt, original, context, recipe->slicing, .clobbered = lw_pointer_map(arena)};
     if (whole)
         g_hash_table_foreach(whole->clobbered, add_to_set, start.clobbered);
     for (int walks = 0; walks < MOST_WALKS; walks++) {
@@ -249,7 +253,7 @@ static void complete(lw_nest *nest, lw_loop *loop)
 
 lw_nest *lw_model_and_judge(const struct lw_recipe *recipe)
 {
-    lw_nest *nest = build_model(recipe->facts, recipe->stmt, recipe->whole_loop);
+    lw_nest *nest = build_model(recipe);
     nest->loop = LW_NEW(nest->arena, lw_loop);
     *nest->loop = (lw_loop){.stmt = recipe->stmt, .counter = recipe->counter};
     lw_judgement j = {.nest = nest, .loop = nest->loop, .trusts_subscripts = recipe->trusts_subscripts};

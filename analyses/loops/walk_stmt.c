@@ -265,6 +265,8 @@ static void run_reachable(lw_walker *w, const lw_stmt *stmt)
 void lw_run_stmt(lw_walker *w, const lw_stmt *stmt)
 {
     const lw_stmt *outer = w->stmt, *around = w->innermost;
+    if (w->nest && lw_slicing_skips(w->nest->slicing, stmt))
+        return;
     w->innermost = stmt;
     if (w->calls == 0)
         w->stmt = stmt;

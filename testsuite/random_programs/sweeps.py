@@ -129,6 +129,21 @@ class Sweeps:
             body += block("if (s & 1)", for_loop("i = LOW", "i < n", "i++", [assign(own, f"{read(own)} ^ s") + ";"]))
         return self.loop("j", "LOW", "m", body)
 
+    def scatter(self) -> list[str]:
+        """An inner loop that both gathers a sum and spreads one, as a product with half of a symmetric matrix does."""
+        near = self.near if self.chance(0.3) else str
+        spread = self.place(near("k"), near("j"))
+        term = read(self.place("i", "j", "b")) if self.chance(0.85) else "s"
+        inner = [assign(spread, f"{read(spread)} * {self.rng.choice([1, 3])} + {term}") + ";",
+                 f"s += {read(self.place('k', 'j', 'b' if self.chance(0.85) else 'a'))};"]
+        self.rng.shuffle(inner)
+        low, high = self.rng.choice([("LOW", "i"), ("LOW", "i"), ("i + 1", "n"), ("LOW", "i + 1"), ("i", "n")])
+        own = self.place(near("i"), "j")
+        last = [assign(own, f"{read(own)} * 5 + s") + ";"]
+        first = [assign(own, f"{read(own)} ^ 9") + ";"] * self.chance(0.15)
+        body = ["s = 0;", *first, *for_loop(f"k = {low}", f"k < {high}", "k++", inner), *last]
+        return self.loop("i", "LOW", "n", self.loop("j", "LOW", "m", body))
+
     # ---- The program ----
 
     def arguments(self, second: str) -> tuple[list[str], str]:
@@ -143,7 +158,7 @@ class Sweeps:
         return for_loop("int r = 0", f"r < {SIDE}", "r++", fill), "x_rows, y_rows"
 
     def lines(self) -> list[str]:
-        nest = self.rng.choice([self.sweep] * 6 + [self.closure] * 2 + [self.columns])()
+        nest = self.rng.choice([self.sweep] * 6 + [self.closure, self.scatter] * 2 + [self.columns])()
         kept = self.rng.choice([""] * 10 + [" + j", " + u", " + i"])
         parameters = LAYOUTS[self.layout][0].format(side=SIDE)
         work = block(f"static unsigned work$({parameters}, int n, int m, int steps)",

@@ -154,6 +154,8 @@ static const wording advices[] = {
     {LW_OPTIMISATION_PIVOTS,
      "All the steps wait for just one of them, so the port runs that one on its own. Your "
      "code stays as it is."},
+    {LW_OPTIMISATION_FISSION, "The port does one line of the loop in a pass of its own, which lets more run "
+                             "at once. Your code stays as it is."},
     {LW_OPTIMISATION_ABREAST,
      "The port has threads side by side work on neighbouring columns, which makes memory quicker to read."},
     {LW_ADVICE_USE_JACOBI, "Writing the new values of {name|the grid} to a second array would let all "

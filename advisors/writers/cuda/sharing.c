@@ -5,6 +5,7 @@
 #include "advisors/planner.h"
 #include "advisors/writers/cuda/products.h"
 #include "analyses/loops/nests.h"
+#include "analyses/loops/slicing.h"
 
 static bool is_induction(const lw_scalar *scalar)
 {
@@ -423,7 +424,7 @@ static const lw_loop *find_loop(const lw_loops *loops, const lw_stmt *stmt)
 bool lw_cu_share(lw_cu_printer *printer, const lw_stmt *stmt)
 {
     lw_cu_kernel *kernel = printer->owner;
-    if (lw_cu_print_product(kernel, stmt))
+    if (lw_slicing_skips(lw_slicing_of(kernel->loop), stmt) || lw_cu_print_product(kernel, stmt))
         return true;
     int axis = lw_cu_axis_of(kernel, stmt);
     const lw_loop *loop = find_loop(axis < 0 ? &kernel->plan->team_loops : &kernel->plan->axes[axis], stmt);

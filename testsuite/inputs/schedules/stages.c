@@ -153,6 +153,34 @@ static void project(int n, double a[n][n], const double *q)
     }
 }
 
+/* The product with a symmetric matrix, of which only the lower half is read. */
+static void mirror(int n, const double *a, const double *b, double *c)
+{
+    for (int i = 0; i < n; i++) /* fission */
+        for (int j = 0; j < n; j++) {
+            double below = 0;
+            for (int k = 0; k < i; k++) {
+                c[k * n + j] += b[i * n + j] * a[i * n + k];
+                below += b[k * n + j] * a[i * n + k];
+            }
+            c[i * n + j] = c[i * n + j] / 2 + b[i * n + j] * a[i * n + i] + below;
+        }
+}
+
+/* Each team has its own work array, and the last row's stays. */
+static void transform(int n, double a[n][n], double by[n][n], double *work)
+{
+    for (int i = 0; i < n; i++) {
+        for (int j = 0; j < n; j++) {
+            work[j] = 0;
+            for (int k = 0; k < n; k++)
+                work[j] += a[i][k] * by[k][j];
+        }
+        for (int j = 0; j < n; j++)
+            a[i][j] = work[n - 1 - j];
+    }
+}
+
 static void near_misses(int n, double a[n][n])
 {
     for (int i = 1; i < n; i++) /* host: each row starts from the end of the one before */
@@ -199,6 +227,11 @@ int main(int argc, char **argv)
     report("flat", n, a);
     project(n, (void *)(a = filled(n)), b);
     report("project", n, a);
+    double *work = filled(n);
+    mirror(n, work, b, a = filled(n));
+    transform(n, (void *)a, (void *)b, work);
+    report("mirror", n, a);
+    report("work", n, work);
     near_misses(n, (void *)(a = filled(n)));
     report("misses", n, a);
     return 0;
