@@ -50,5 +50,7 @@
 #define LW_OPTIMISATION_ABREAST "abreast"
 #define LW_OPTIMISATION_PRODUCT "tiled-product"
 #define LW_OPTIMISATION_FISSION "fission"
+#define LW_OPTIMISATION_STRIPS "strips"
+#define LW_OPTIMISATION_THIN_WARPS "thin-warps"
 
 #endif

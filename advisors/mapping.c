@@ -255,7 +255,8 @@ static char *key_of(const lw_planner *planner, const lw_kernel *kernel)
     GString *key = g_string_new(NULL);
     g_string_printf(key, "%" PRIxPTR " %d %p", (uintptr_t)planner->options.refusal, kernel->mapping,
                     (void *)kernel->loop->recipe);
-    g_string_append_printf(key, " %d %p", kernel->is_abreast, (const void *)kernel->stages);
+    g_string_append_printf(key, " %d%d%d %p", kernel->is_abreast, kernel->has_strips, kernel->has_thin_warps,
+                           (const void *)kernel->stages);
     for (size_t axis = 0; axis <= kernel->rank; axis++) {
         g_string_append_c(key, ';');
         LW_EACH(loop, *(axis < kernel->rank ? &kernel->axes[axis] : &kernel->team_loops))
@@ -292,6 +293,11 @@ static lw_candidate *candidate_of(lw_planner *planner, lw_layout part, const opt
     lw_arena *arena = planner->ground->arena;
     lw_kernel kernel = each->kernel;
     const ruling *verdict = ruling_on(planner, part.whole, kernel);
+    lw_kernel refined = kernel;
+    if (verdict->is_legal && !verdict->refusal &&
+        lw_refine_grid(planner, part.whole, &each->cost, &refined) &&
+        !ruling_on(planner, part.whole, refined)->refusal)
+        kernel = refined;
     kernel.why = planner->options.on_threads ? lw_sharing_text(arena, &kernel)
                                              : lw_mapping_text(arena, &kernel, &each->cost, is_set);
     g_debug("%s: %s, %.3g s: %s", part.whole->id, verdict->is_legal ? "legal" : "illegal", each->cost.seconds,
@@ -544,8 +550,8 @@ lw_attempt lw_with_block(lw_planner *planner, const lw_candidate *candidate,
     for (size_t k = 0; k < candidate->parts.count; k++) {
         lw_kernel kernel = candidate->region.kernels.items[k];
         memcpy(kernel.block, block, sizeof kernel.block);
-        if (kernel.is_abreast) {
-            kernel.is_abreast = false;
+        if (kernel.is_abreast || kernel.has_strips || kernel.has_thin_warps) {
+            kernel.is_abreast = kernel.has_strips = kernel.has_thin_warps = false;
             lw_device_cost cost = cost_of(planner, candidate->parts.items[k], &kernel);
             kernel.why = lw_mapping_text(arena, &kernel, &cost, true);
         }

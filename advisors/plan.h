@@ -28,7 +28,9 @@ typedef struct {
     /* Entry expressions: the most trips of each axis's loops; null if the data decide them. */
     const lw_expr *extents[LW_MAX_AXES];
     lw_loops team_loops;
-    bool is_abreast; /* neighbouring threads are members of different teams */
+    bool has_strips; /* on a large grid, a thread takes a few neighbouring iterations of the second axis */
+    bool has_thin_warps; /* where the iterations are few, so are the threads of a warp */
+    bool is_abreast;     /* neighbouring threads are members of different teams */
     /* If not null, the kernel is launched for each stage in turn. The axes are then the staged loops, and a
      * thread or a team runs only those of its points that are in the stage. */
     const lw_stages *stages;

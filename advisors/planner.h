@@ -140,6 +140,11 @@ lw_loop_sets lw_team_choices(lw_arena *arena, lw_costs *costs, const lw_loop *ro
 lw_loop_sets lw_team_choices_beside(lw_arena *arena, lw_costs *costs, const lw_loop *root,
                                     const lw_loops *taken);
 
+/* ---- grids.c ---- */
+
+/* Gives a kernel of the loop `whole` strips or thin warps, and returns true, if they suit it. */
+bool lw_refine_grid(lw_planner *planner, const lw_loop *whole, const lw_device_cost *cost, lw_kernel *kernel);
+
 /* ---- stages.c ---- */
 
 /* The ways to run a loop in waves, or else around a pivot; none if it has no need of them. */

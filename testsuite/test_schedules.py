@@ -3,7 +3,6 @@
 import json
 import re
 
-import pytest
 from conftest import INPUTS, each_device, run
 
 STAGES = INPUTS / "schedules" / "stages.c"
@@ -11,7 +10,7 @@ STAGES = INPUTS / "schedules" / "stages.c"
 
 def marks(source):
     lines = enumerate(source.read_text().split("\n"), 1)
-    return {number: found[1] for number, line in lines if (found := re.search(r"\bfor \(.*/\* (\w+)", line))}
+    return {number: found[1] for number, line in lines if (found := re.search(r"\bfor \(.*/\* ([\w-]+)", line))}
 
 
 def line_in(source, function):
@@ -38,6 +37,7 @@ def test_stages_keep_the_results_and_in_the_strict_mode_the_bits(lw, gpu):
     assert set(port.compare(37, gpu=gpu, tolerance=1e-11).kernels) & set(marks(STAGES)) == staged
     for size in (0, 1, 2, 3, 8):
         port.compare(size, gpu=gpu, tolerance=1e-11)
+    port.compare(2, 731, gpu=gpu, tolerance=1e-11)  # large enough for strips, and no multiple of their rows
     assert staged <= set(port.compare(12, gpu=gpu, env={"LW_CHECK": "1"}).kernels)
 
     trace = port.compare(19, gpu=gpu, env={"LW_STRICT": "1"})
@@ -46,16 +46,18 @@ def test_stages_keep_the_results_and_in_the_strict_mode_the_bits(lw, gpu):
     assert line_in(STAGES, "relax_columns") not in trace.kernels
 
 
-@pytest.mark.parametrize(("function", "name", "sign"), [
-    ("relax", "waves", "lw_part_of_wave"), ("shortest_paths", "pivots", "lw_part_around"),
-    ("project", "abreast", "lw_teams_abreast")])
-def test_each_can_be_switched_off(lw, function, name, sign):
-    def uses(*options):
-        kernels = (lw.port(STAGES, options=("--all", *options)).folder / "kernels" / "stages.cu").read_text()
-        return any(sign in launcher.split("\n}")[0] for launcher in re.split(rf"int lw_{function}_\d", kernels)[1:])
+def test_each_can_be_switched_off(lw):
+    signs = {"waves": "lw_part_of_wave(", "pivots": "lw_part_around(", "abreast": "lw_teams_abreast(",
+             "fission": "geometry_2", "strips": "lw_grid_of_strips(", "thin-warps": "lw_thin_grid("}
+    marked = {line: mark for line, mark in marks(STAGES).items() if mark != "host"}
 
-    assert uses()
-    assert not uses("--set", f"{STAGES}:{line_in(STAGES, function)}:{name}=off")
+    def optimised(*options):
+        kernels = (lw.port(STAGES, options=("--all", *options)).folder / "kernels" / "stages.cu").read_text()
+        launchers = dict(re.findall(r'site =\s*{"[^"]*:(\d+)"}(.*?)lw_end', kernels, re.DOTALL))
+        return {line for line, mark in marked.items() if signs[mark] in launchers.get(str(line), "")}
+
+    assert optimised() == set(marked)
+    assert optimised(*(f"--set={STAGES}:{line}:{mark}=off" for line, mark in marked.items())) == set()
 
 
 def test_directives_leave_stages_alone(lw):

@@ -52,6 +52,8 @@
     <file alias="wavefront">wavefront.md</file>
     <file alias="waves">waves.md</file>
     <file alias="fission">fission.md</file>
+    <file alias="strips">strips.md</file>
+    <file alias="thin-warps">thin-warps.md</file>
     <file alias="pivots">pivots.md</file>
     <file alias="abreast">abreast.md</file>
   </gresource>

@@ -37,6 +37,16 @@ static bool is_slice(const lw_kernel *kernel)
     return lw_slicing_of(kernel->loop).store;
 }
 
+static bool has_strips(const lw_kernel *kernel)
+{
+    return kernel->has_strips;
+}
+
+static bool has_thin_warps(const lw_kernel *kernel)
+{
+    return kernel->has_thin_warps;
+}
+
 static const optimisation optimisations[] = {
     {LW_OPTIMISATION_WAVES, "whether dependent iterations run in waves, with a launch for each",
      "Each iteration needs earlier ones, but only those of earlier waves, so the port runs a whole wave at "
@@ -52,6 +62,15 @@ static const optimisation optimisations[] = {
      "nest twice: "
      "once for that store, and once for the rest.",
      is_slice},
+    {LW_OPTIMISATION_STRIPS, "whether a thread takes several neighbouring rows",
+     "Neighbouring rows read the same elements, so on a large grid the port gives each thread a strip of "
+     "four.",
+     has_strips},
+    {LW_OPTIMISATION_THIN_WARPS, "whether a small grid gets warps of only a few threads",
+     "Each thread has a long walk through memory of its own. Where such threads are few, the port spreads "
+     "them over "
+     "more warps, each of which then waits for less.",
+     has_thin_warps},
     {LW_OPTIMISATION_ABREAST, "whether neighbouring threads belong to different teams",
      "A team's members walk down a column, where each would fetch a line of memory for one element. The port "
      "puts neighbouring teams side by side in each warp, so that they read along a row together.",

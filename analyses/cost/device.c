@@ -170,6 +170,9 @@ static double lines_spanned(double lanes, double bytes)
 static double lines_abreast(const lw_site *site, double down, double sideways)
 {
     double members = (double)WARP / TEAMS_ABREAST;
+    /* On a diagonal, each team's rows are nearly its neighbour's. */
+    if (down > CACHE_LINE && fabs(down - sideways) <= lw_site_bytes(site))
+        return members + TEAMS_ABREAST - 1;
     return fmax(lines_spanned(members, down) * lines_spanned(TEAMS_ABREAST, sideways),
                 lw_site_bytes(site) / 4);
 }

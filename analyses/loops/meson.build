@@ -43,4 +43,4 @@ core_sources += files(
   'witness.c',
 )
 core_dependencies += dependency('isl')
-core_sources += files('pivots.c', 'slicing.c', 'staging.c', 'waves.c')
+core_sources += files('pivots.c', 'reuse.c', 'slicing.c', 'staging.c', 'waves.c')

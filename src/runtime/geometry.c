@@ -10,6 +10,8 @@ enum {
     BLOCKS_TO_SPREAD = 256, /* with fewer, some multiprocessors would get none */
     THREADS_TO_FILL = 1 << 17,
     TRIPS_PER_MEMBER = 4,
+    THINNEST_WARP = 4,
+    THIN_WARPS_TO_SPREAD = 512,
 };
 
 static const long most_blocks[3] = {1L << 30, 65535, 65535};
@@ -55,6 +57,19 @@ lw_geometry lw_grid(long x, long y, long z)
     threads[2] = covering(extents[2], LW_MIN(block / (threads[0] * threads[1]), 64));
     threads[0] = block / (threads[1] * threads[2]);
     return lw_grid_in_blocks(x, y, z, threads[0], threads[1], threads[2]);
+}
+
+lw_geometry lw_grid_of_strips(long x, long y, long z)
+{
+    bool is_large = (double)x * (double)y * (double)z >= (double)LW_STRIP_ROWS * THREADS_TO_FILL;
+    return lw_grid(x, is_large ? (y - 1) / LW_STRIP_ROWS + 1 : y, z);
+}
+
+lw_geometry lw_thin_grid(long x)
+{
+    unsigned threads = covering(usable(x) / THIN_WARPS_TO_SPREAD, WARP);
+    return threads < WARP ? lw_grid_in_blocks(x, 1, 1, LW_MAX(threads, THINNEST_WARP), 1, 1)
+                          : lw_grid(x, 1, 1);
 }
 
 lw_geometry lw_teams_of(long iterations, unsigned members)
@@ -122,6 +137,11 @@ bool lw_cut_to(lw_geometry *geometry, int axis, lw_part part)
     unsigned needed =
         blocks_along(axis, part.end - part.first, geometry->threads[geometry->has_teams ? 1 : axis]);
     geometry->blocks[axis] = LW_MIN(geometry->blocks[axis], needed);
+    /* Teams of more than a warp have long loops, and the fewer they are, the more members each can have. */
+    unsigned *members = &geometry->threads[0];
+    while (geometry->has_teams && *members > WARP && *members < BLOCK &&
+           geometry->blocks[0] < THREADS_TO_FILL / *members)
+        *members *= 2;
     return true;
 }
 

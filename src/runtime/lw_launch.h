@@ -146,6 +146,13 @@ lw_geometry lw_teams_of(long iterations, unsigned members);
 /* For a kernel that reorders floating-point sums or products. Under LW_STRICT it gets one thread. */
 void lw_reorders(lw_run *run, lw_geometry *geometry);
 
+/* The same as lw_grid, but if there are points enough, with a thread for each lw_strip along y. */
+enum { LW_STRIP_ROWS = 4, LW_MOST_ROWS_IN_STRIPS = 1 << 30 };
+lw_geometry lw_grid_of_strips(long x, long y, long z);
+/* One axis, with blocks of less than a warp if there would otherwise be too few. Its threads cannot reduce.
+ */
+lw_geometry lw_thin_grid(long x);
+
 /* For lw_abreast.cuh. */
 enum { LW_TEAMS_ABREAST = 8, LW_MOST_MEMBERS_ABREAST = 64 };
 lw_geometry lw_teams_abreast(long iterations, long inner_trips);
@@ -161,7 +168,7 @@ typedef struct {
 lw_part lw_part_of_wave(long wave, long trips, long delay, long span);
 /* For 0, 1 and 2: those before the pivot, the pivot, and those after it. It need not be among the trips. */
 lw_part lw_part_around(long pivot, long trips, long which);
-/* Leaves out the blocks that a part of an axis does not need. False if the part is empty. */
+/* Fits the geometry to a part of an axis, with no more blocks than it had. False if the part is empty. */
 bool lw_cut_to(lw_geometry *geometry, int axis, lw_part part);
 /* For stages that reorder a floating-point sum or product. Under LW_STRICT the original loop runs. */
 void lw_cannot_keep_order(lw_run *run);

@@ -50,6 +50,21 @@ __device__ inline bool lw_is_first_thread()
     return lw_thread_number() == 0;
 }
 
+/* For lw_grid_of_strips: this thread's neighbouring iterations along y. A grid with a thread for every row
+ * gives each just one. Only with ints can the compiler tell that one row loads what the next needs, so the
+ * trips must be at most LW_MOST_ROWS_IN_STRIPS. */
+struct lw_strip {
+    int rows, first;
+    __device__ explicit lw_strip(long trips)
+        : rows(trips > lw_step_y() ? LW_STRIP_ROWS : 1), first(rows * (int)lw_first_y())
+    {
+    }
+    __device__ void advance()
+    {
+        first += rows * (int)lw_step_y();
+    }
+};
+
 /* The places that a loop takes in a wave's row. */
 __device__ inline long lw_places(long trips)
 {

@@ -46,7 +46,8 @@ class Sweeps:
         return read(self.place(self.near(row), self.near(column), "b" if self.chance(0.15) else "a"))
 
     def mix(self, operands: list[str]) -> str:
-        return " + ".join(f"{2 * self.rng.randrange(1, 9) + 1} * {each}" for each in operands)
+        """The constant keeps an element's new value from being a product that commutes with others."""
+        return " + ".join([*(f"{2 * self.rng.randrange(1, 9) + 1} * {each}" for each in operands), "1"])
 
     def value(self, row: str, column: str) -> str:
         return self.mix([self.operand(row, column) for _ in range(self.rng.randint(1, 4))])
@@ -112,7 +113,7 @@ class Sweeps:
         operands = [self.place("i", "j"), self.place("i", "k"), self.place(pivot, "j"), self.place("k", "k")]
         if self.chance(0.1):
             operands.append(self.place(self.near("i"), self.near("j")))
-        body = [assign(operands[0], self.mix([read(each) for each in operands if self.chance(0.85)] or ["1"])) + ";"]
+        body = [assign(operands[0], self.mix([read(each) for each in operands if self.chance(0.85)])) + ";"]
         body += [f"total += {read(operands[0])};"] * self.chance(0.2)
         before = [f"u = {read(operands[1])};"] * self.chance(0.15)
         body += [assign(operands[0], f"{read(operands[0])} + u") + ";"] * len(before)
@@ -134,7 +135,8 @@ class Sweeps:
         near = self.near if self.chance(0.3) else str
         spread = self.place(near("k"), near("j"))
         term = read(self.place("i", "j", "b")) if self.chance(0.85) else "s"
-        inner = [assign(spread, f"{read(spread)} * {self.rng.choice([1, 3])} + {term}") + ";",
+        update = self.rng.choice(["+", ""])
+        inner = [assign(spread, f"{read(spread, update)}{'' if update else ' * 3'} + {term}", update) + ";",
                  f"s += {read(self.place('k', 'j', 'b' if self.chance(0.85) else 'a'))};"]
         self.rng.shuffle(inner)
         low, high = self.rng.choice([("LOW", "i"), ("LOW", "i"), ("i + 1", "n"), ("LOW", "i + 1"), ("i", "n")])
@@ -143,6 +145,14 @@ class Sweeps:
         first = [assign(own, f"{read(own)} ^ 9") + ";"] * self.chance(0.15)
         body = ["s = 0;", *first, *for_loop(f"k = {low}", f"k < {high}", "k++", inner), *last]
         return self.loop("i", "LOW", "n", self.loop("j", "LOW", "m", body))
+
+    def stencil(self) -> list[str]:
+        around = [self.place(self.near("i"), self.near("j")) for _ in range(2)]
+        around += [self.place(f"i {step}", "j") for step in ("- 1", "+ 0", "+ 1")]
+        scale = ["u = i * 7;"] * self.chance(0.3)
+        skip = ["if ((i + j) % 5 == 0) continue;"] * self.chance(0.2)
+        body = [*skip, assign(self.place("i", "j", "b"), self.mix([*map(read, around), "u"])) + ";"]
+        return self.loop("i", "LOW", "n", scale + self.loop("j", "LOW", "m", body))
 
     # ---- The program ----
 
@@ -158,7 +168,7 @@ class Sweeps:
         return for_loop("int r = 0", f"r < {SIDE}", "r++", fill), "x_rows, y_rows"
 
     def lines(self) -> list[str]:
-        nest = self.rng.choice([self.sweep] * 6 + [self.closure, self.scatter] * 2 + [self.columns])()
+        nest = self.rng.choice([self.sweep] * 6 + [self.closure, self.scatter] * 2 + [self.columns, self.stencil])()
         kept = self.rng.choice([""] * 10 + [" + j", " + u", " + i"])
         parameters = LAYOUTS[self.layout][0].format(side=SIDE)
         work = block(f"static unsigned work$({parameters}, int n, int m, int steps)",

@@ -155,7 +155,11 @@ static const wording advices[] = {
      "All the steps wait for just one of them, so the port runs that one on its own. Your "
      "code stays as it is."},
     {LW_OPTIMISATION_FISSION, "The port does one line of the loop in a pass of its own, which lets more run "
-                             "at once. Your code stays as it is."},
+                              "at once. Your code stays as it is."},
+    {LW_OPTIMISATION_STRIPS,
+     "The port gives each thread a few rows that lie together, which saves reading them twice."},
+    {LW_OPTIMISATION_THIN_WARPS,
+     "There may be too little work to fill the GPU, so the port spreads it thinly over all of it."},
     {LW_OPTIMISATION_ABREAST,
      "The port has threads side by side work on neighbouring columns, which makes memory quicker to read."},
     {LW_ADVICE_USE_JACOBI, "Writing the new values of {name|the grid} to a second array would let all "

@@ -121,13 +121,17 @@ static void name_axes(lw_cu_kernel *kernel)
 static void choose_outermost_axes(lw_cu_kernel *kernel)
 {
     if (kernel->plan->mapping != LW_MAPPING_GRID || kernel->results.count || kernel->reorders ||
-        kernel->iteration_start.count)
+        kernel->iteration_start.count) {
+        if (kernel->plan->has_strips)
+            lw_cu_refuse(kernel->printer->source, "its results depend on the order that strips would change");
         return;
+    }
     for (size_t axis = 0; axis < kernel->plan->rank; axis++) {
         const lw_loops *loops = &kernel->plan->axes[axis];
         if ((int)axis != kernel->root_axis && kernel->plan->extents[axis])
-            kernel->axes[axis].is_outermost =
-                loops->count > 1 || is_within_plain_loop(kernel, loops->items[0]);
+            kernel->axes[axis].is_outermost = loops->count > 1 ||
+                                              is_within_plain_loop(kernel, loops->items[0]) ||
+                                              (kernel->plan->has_strips && axis == 0);
     }
 }
 
@@ -169,8 +173,9 @@ static void check_block(const lw_cu_kernel *kernel)
 {
     lw_cu_source *source = kernel->printer->source;
     double threads = block_threads(kernel->plan);
-    if (kernel->plan->is_abreast && kernel->combined)
-        lw_cu_refuse(source, "teams abreast cannot combine their values of %s", kernel->combined);
+    if ((kernel->plan->is_abreast || kernel->plan->has_thin_warps) && kernel->combined)
+        lw_cu_refuse(source, "threads that are laid out so cannot combine their values of %s",
+                     kernel->combined);
     else if (threads > MOST_THREADS)
         lw_cu_refuse(source, "a block holds at most %d threads, and this one would have %.0f", MOST_THREADS,
                      threads);
@@ -219,7 +224,10 @@ static const char *geometry_of(lw_cu_kernel *kernel)
     if (block[0])
         return lw_format(arena, "lw_grid_in_blocks(%s, %u, %u, %u)", lw_join(arena, &extents, ", "), block[0],
                          block[1], block[2]);
-    return lw_format(arena, "lw_grid(%s)", lw_join(arena, &extents, ", "));
+    if (kernel->plan->has_thin_warps)
+        return lw_format(arena, "lw_thin_grid(%s)", extents.items[0]);
+    return lw_format(arena, "%s(%s)", kernel->plan->has_strips ? "lw_grid_of_strips" : "lw_grid",
+                     lw_join(arena, &extents, ", "));
 }
 
 static void prepare_launch(lw_cu_kernel *kernel)

@@ -321,8 +321,8 @@ bool lw_read_nest(lw_construct *construct)
         return lw_refuse(construct, "directives cannot split a loop's body");
     if (construct->dialect == LW_HOST_THREADS && (kernel->mapping != LW_MAPPING_GRID || kernel->rank > 1))
         return lw_refuse(construct, "the host's threads share out one loop");
-    if (kernel->stages || kernel->is_abreast)
-        return lw_refuse(construct, "directives cannot run a nest in stages, or put teams abreast");
+    if (kernel->stages || kernel->is_abreast || kernel->has_strips || kernel->has_thin_warps)
+        return lw_refuse(construct, "directives cannot run a nest in stages, or say which thread runs what");
     if (kernel->block[0])
         return lw_refuse(construct, "the compiler chooses the block for a directive");
     if (!check_place(construct, region->loop))

@@ -181,6 +181,23 @@ static void transform(int n, double a[n][n], double by[n][n], double *work)
     }
 }
 
+static void smooth(int n, double to[n][n], double from[n][n])
+{
+    for (int i = 1; i < n - 1; i++) /* strips */
+        for (int j = 1; j < n - 1; j++) {
+            if ((i + j) % 9 == 0)
+                continue;
+            to[i][j] = from[i - 1][j] + from[i][j] - from[i + 1][j] + from[i][j + 1];
+        }
+}
+
+static void filter(int n, double a[n][n])
+{
+    for (int i = 0; i < n; i++) /* thin-warps */
+        for (int j = 1; j < n; j++)
+            a[i][j] += a[i][j - 1] / 2;
+}
+
 static void near_misses(int n, double a[n][n])
 {
     for (int i = 1; i < n; i++) /* host: each row starts from the end of the one before */
@@ -232,6 +249,11 @@ int main(int argc, char **argv)
     transform(n, (void *)a, (void *)b, work);
     report("mirror", n, a);
     report("work", n, work);
+    int side = argc > 2 ? atoi(argv[2]) : n;
+    smooth(side, (void *)(a = filled(side)), (void *)(work = filled(side)));
+    filter(side, (void *)a);
+    report("smooth", side, a);
+    free(work);
     near_misses(n, (void *)(a = filled(n)));
     report("misses", n, a);
     return 0;

@@ -1,0 +1,27 @@
+#include "analyses/loops/reuse.h"
+
+#include "analyses/loops/publish.h"
+
+static const lw_term *address_of(const lw_touch *touch)
+{
+    return lw_term_add(touch->base->term, touch->offset);
+}
+
+double lw_share_of_loads_reused(const lw_loop *root, const lw_loop *inner)
+{
+    const lw_nest *nest = lw_nest_of(root);
+    const lw_level *level = lw_level_of(nest, inner->stmt);
+    g_autoptr(GHashTable) addresses = g_hash_table_new(NULL, NULL);
+    LW_EACH(touch, nest->listed)
+        if (level && (*touch)->base && !(*touch)->is_write && address_of(*touch)->depth > level->depth - 1)
+            g_hash_table_add(addresses, (void *)address_of(*touch));
+    double reused = 0;
+    GHashTableIter each;
+    void *address = NULL;
+    g_hash_table_iter_init(&each, addresses);
+    while (g_hash_table_iter_next(&each, &address, NULL)) {
+        const lw_term *next = lw_term_substitute(address, level->counter, lw_term_plus(level->counter, 1));
+        reused += next != address && g_hash_table_contains(addresses, next);
+    }
+    return reused / MAX(g_hash_table_size(addresses), 1);
+}
