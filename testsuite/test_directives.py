@@ -176,6 +176,29 @@ def test_a_small_input_stays_on_the_host_and_a_large_one_leaves(lw, target):
     assert "lw: kernel" in port.compare(12, 30).stderr, "the emulation passes every size unless it is told"
 
 
+def test_an_array_is_not_held_across_a_loop_in_which_only_the_host_rewrites_it(lw):
+    port = port_to(lw, """#include <stdio.h>
+#include <stdlib.h>
+int main(void)
+{
+    static double a[1000], b[10];
+    for (int i = 0; i < 1000; i++)
+        a[i] = i;
+    for (int t = 0; t < 50; t++) {
+        a[rand() % 1000] += 1;
+        for (int i = 0; i < 10; i++)
+            b[i] = b[i] * b[i] / 9 + 1;
+    }
+    for (int i = 0; i < 1000; i++)
+        a[i] *= b[i % 10];
+    printf("%g\\n", a[383]);
+}
+""", "openacc")
+    trace = port.compare()
+    assert trace.stderr.count("lw: kernel") == 52
+    assert bulk(trace.uploads) == 8000
+
+
 def test_only_buffers_that_may_meet_are_guarded(lw):
     text = re.sub(r"\\\n\s*", "", text_of(port_to(lw, OWN / "buffers.c", "openacc")))
     loops = re.findall(r"(#pragma acc parallel.*)\n.*/\* ported, (\w+)", text)
@@ -222,7 +245,7 @@ int main(int argc, char **argv)
     printf("%g\\n", a[3]);
 }}
 """, "openacc")
-    assert f"data copy({section})" in directives_of(port)
+    assert f"data copyin({section})" in directives_of(port)
     port.compare()
 
 

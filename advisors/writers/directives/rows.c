@@ -163,6 +163,28 @@ static bool is_same_in_each_row(const lw_construct *construct, const lw_access *
     return false;
 }
 
+/* The bounds of any others may be wider than the values that they take. */
+static bool has_linear_subscripts(const lw_construct *construct, const lw_array *array)
+{
+    const lw_loop *loop = construct->region->loop;
+    LW_EACH(access, loop->accesses) {
+        const lw_expr *place = access->place;
+        while (place->kind == LW_EXPR_MEMBER)
+            place = lw_operand(place, 0);
+        lw_sum subscript = access->array == array && place->kind == LW_EXPR_INDEX
+                               ? lw_sum_of(construct->arena, lw_operand(place, 1))
+                               : (lw_sum){0};
+        LW_EACH(term, subscript) {
+            int varying = 0;
+            LW_EACH(atom, term->atoms)
+                varying += lw_changes_within(*atom, loop) * (lw_loaded_variable(*atom) ? 1 : 2);
+            if (varying > 1)
+                return false;
+        }
+    }
+    return true;
+}
+
 /* The bounds are those of all rows together, and would overrun the short rows of a triangle. */
 static bool bounds_fit_each_row(const lw_construct *construct, const lw_array *array)
 {
@@ -170,6 +192,7 @@ static bool bounds_fit_each_row(const lw_construct *construct, const lw_array *a
     row_search search = {construct, .array = array};
     if (!array->low || array->bounds_are_reached)
         return array->low;
+    search.failed = !has_linear_subscripts(construct, array);
     lw_walk_stmt(loop->stmt, &(lw_visitor){.expr = find_varying_argument, .data = &search});
     LW_EACH(each, loop->accesses) {
         lw_access access = *each;
@@ -267,7 +290,8 @@ static bool read_table(lw_construct *construct, lw_datum *datum, bool is_root)
                              "apart; give them an array of their own",
                              array->name);
     bool is_sure = is_root ? array->bounds_are_reached ||
-                                 (tests_only_data(loop) && datum->whole.pointer &&
+                                 (tests_only_data(loop) && has_linear_subscripts(construct, array) &&
+                                  datum->whole.pointer &&
                                   lw_is_usable(construct->plan, datum->whole.pointer, loop->stmt))
                            : bounds_fit_each_row(construct, array);
     if (!is_sure || !can_write_bounds(construct, array))

@@ -5,13 +5,25 @@
 
 static lw_tally new_tally(const lw_holder *h)
 {
-    return (lw_tally){lw_pointer_map(h->arena), lw_pointer_map(h->arena)};
+    return (lw_tally){lw_pointer_map(h->arena), lw_pointer_map(h->arena), lw_pointer_map(h->arena)};
 }
 
-static void count_use(lw_tally *into, const void *object, int times)
+static int count_of(GHashTable *counts, const void *object)
 {
-    int sum = GPOINTER_TO_INT(g_hash_table_lookup(into->uses, object)) + times;
-    g_hash_table_insert(into->uses, (void *)object, GINT_TO_POINTER(MIN(sum, 2)));
+    return GPOINTER_TO_INT(g_hash_table_lookup(counts, object));
+}
+
+static void add_count(GHashTable *counts, const void *object, int times)
+{
+    g_hash_table_insert(counts, (void *)object, GINT_TO_POINTER(MIN(count_of(counts, object) + times, 2)));
+}
+
+static void add_counts(GHashTable *into, GHashTable *from, int times)
+{
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, from);
+    for (void *object, *count; g_hash_table_iter_next(&each, &object, &count);)
+        add_count(into, object, times * GPOINTER_TO_INT(count));
 }
 
 void lw_add_set(GHashTable *into, GHashTable *from)
@@ -24,10 +36,8 @@ void lw_add_set(GHashTable *into, GHashTable *from)
 
 static void add_tally(lw_tally *into, const lw_tally *from, int times)
 {
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, from->uses);
-    for (void *object, *count; g_hash_table_iter_next(&each, &object, &count);)
-        count_use(into, object, times * GPOINTER_TO_INT(count));
+    add_counts(into->uses, from->uses, times);
+    add_counts(into->updates, from->updates, times);
     lw_add_set(into->lost, from->lost);
 }
 
@@ -186,6 +196,9 @@ static void tally_stretch(lw_holder *h, const lw_stmt *stmt, lw_tally *into)
             lw_add_objects(into->lost, touch->objects);
         if (touch->section.kind == LW_WHOLE_MEASURED)
             lw_add_objects(h->measured, touch->objects);
+        LW_EACH(object, *touch->objects)
+            if (touch->section.kind != LW_EXACT && touch->writes && stmt->kind != LW_STMT_IF)
+                add_count(into->updates, *object, 1 + g_hash_table_contains(h->written, *object));
     }
     g_hash_table_insert(h->touches, (void *)stmt, touches);
 }
@@ -201,6 +214,17 @@ static void tally_construct(lw_holder *h, const lw_construct *construct, lw_tall
                 g_hash_table_insert(into->uses, (void *)*object, GINT_TO_POINTER(1));
     }
     lw_lose_what_clauses_load(h, construct, into->lost);
+}
+
+/* An array that the host rewrites on each trip, more often than kernels use it, is better left on the host.
+ */
+static void lose_restless(const lw_tally *trip, GHashTable *lost)
+{
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, trip->updates);
+    for (void *object, *count; g_hash_table_iter_next(&each, &object, &count);)
+        if (GPOINTER_TO_INT(count) > count_of(trip->uses, object))
+            g_hash_table_add(lost, object);
 }
 
 static const lw_tally *tally_of(lw_holder *h, const lw_stmt *stmt);
@@ -256,6 +280,10 @@ static const lw_tally *tally_of(lw_holder *h, const lw_stmt *stmt)
                          &(lw_visitor){.expr = tally_expression, .data = &(call_search){h, .into = own}});
         LW_EACH(part, parts)
             add_tally(own, tally_of(h, *part), lw_is_loop(stmt) ? 2 : 1);
+        if (lw_is_loop(stmt))
+            lose_restless(tally_of(h, stmt->body), own->lost);
+        if (stmt->kind == LW_STMT_IF || stmt->kind == LW_STMT_SWITCH)
+            g_hash_table_remove_all(own->updates);
     }
     return own;
 }

@@ -5,7 +5,8 @@
 #include "advisors/writers/directives/touches.h"
 
 typedef struct {
-    GHashTable *uses; /* from an object to how often kernels use it, counted up to 2 */
+    GHashTable *uses;    /* from an object to how often kernels use it, counted up to 2 */
+    GHashTable *updates; /* likewise, how often all of it would surely be copied for host code */
     GHashTable *lost;
 } lw_tally;
 

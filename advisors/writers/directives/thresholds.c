@@ -134,11 +134,29 @@ static bool can_follow(const weighing *w, const lw_expr *pointer)
            lw_extent_of(w->arena, w->offload->plan, pointer, at, &extent) && !extent.may_be_null;
 }
 
+static bool has_part(const lw_expr *whole, const lw_expr *part)
+{
+    LW_EACH(operand, whole->operands)
+        if (has_part(*operand, part))
+            return true;
+    return lw_same_expr(whole, part);
+}
+
+/* The host works out the trips of a lone construct in any case. */
+static bool is_loaded_anyway(const weighing *w, const lw_expr *expr)
+{
+    const lw_construct *lone =
+        w->run->count == 1 ? g_hash_table_lookup(w->offload->construct_at, w->run->items[0]) : NULL;
+    return lone && lone->depth && expr->kind == LW_EXPR_LOAD && has_part(lone->region->loop->trips, expr);
+}
+
 /* Null if it has no such form, or if that might load from where it must not. */
 static const lw_expr *at_start(const weighing *w, const frame *in, const lw_expr *expr)
 {
     if (lw_loaded_variable(expr))
         return value_of(w, in, expr);
+    if (!in->caller && is_loaded_anyway(w, expr))
+        return expr;
     if (expr->kind == LW_EXPR_VAR) {
         const lw_expr *whole = value_of(w, in, lw_make_load(w->arena, expr));
         return whole && whole->kind == LW_EXPR_LOAD ? lw_operand(whole, 0) : NULL;
