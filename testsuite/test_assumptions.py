@@ -48,3 +48,23 @@ def test_a_dependence_or_another_obstacle_cannot_be_assumed_away(lw):
     assert "because it is not" in refusal and "a[i - 1]" in refusal
     assert "allocates memory" in lw("port", "--assume", "mix.c:12", "-o", "port", source, status=2).stderr
     assert not (lw.folder / "port").exists()
+
+
+def test_the_user_may_vouch_for_a_work_array(lw):
+    source = lw.write("turn.c", """#include <stdio.h>
+int main(int argc, char **argv)
+{
+    double work[8] = {0}, y[40];
+    for (int i = 0; i < 40; i++) {
+        for (int k = 0; k < 8; k++)
+            work[k * k * k * k * k % 8 | k] = i + k;
+        y[i] = work[1] - 2 * work[7];
+    }
+    printf("%g %g\\n", y[3], y[39]);
+    return 0;
+}
+""")
+    assert lw.analyze(source).at(5)["reasons"][0]["id"] == "unknown-scratch"
+    said = " ".join(lw("port", "--assume", "turn.c:5", "--all", "-o", "port", source).stdout.split())
+    assert "except in work, of which each reads only what it has written itself" in said
+    assert "Verified" in lw("verify", "--emulated", "port").stdout

@@ -35,20 +35,26 @@ bool lw_plainly_fits(const lw_pair *pair, const lw_split *split)
     return width && lw_term_sub(split->stride, width)->least > 0;
 }
 
-static bool are_alike(const lw_subscript *a, const lw_subscript *b, int shared_depth)
+/* `shift` turns an address that starts from the first's base into the same from the second's. */
+static bool are_alike(const lw_subscript *a, const lw_subscript *b, const lw_term *shift, int shared_depth)
 {
     if (!a || !b || a->stride != b->stride || a->stride->depth > shared_depth)
         return false;
     if (!a->outer || !b->outer)
-        return a->outer == b->outer && a->array == b->array && a->array->depth <= shared_depth;
-    return a->extent && a->extent == b->extent && are_alike(a->outer, b->outer, shared_depth) &&
+        return a->outer == b->outer && lw_term_add(a->array, shift) == b->array &&
+               a->array->depth <= shared_depth;
+    return a->extent && a->extent == b->extent && are_alike(a->outer, b->outer, shift, shared_depth) &&
            lw_term_sub(a->array, a->outer->element) == lw_term_sub(b->array, b->outer->element);
 }
 
 bool lw_subscripts_differ(const lw_pair *pair)
 {
     const lw_subscript *a = pair->first->subscripts, *b = pair->second->subscripts;
-    if (!are_alike(a, b, pair->relation.shared_depth))
+    const lw_term *shift = lw_term_constant(pair->nest->terms, 0);
+    if (pair->displacement)
+        shift =
+            lw_term_sub(lw_term_sub(pair->second->base->term, pair->first->base->term), pair->displacement);
+    if (!are_alike(a, b, shift, pair->relation.shared_depth))
         return false;
     for (; a; a = a->outer, b = b->outer)
         if (is_unsolvable(pair, (lw_equation){a->index, b->index, 0, 0}))

@@ -185,6 +185,16 @@ static bool keeps_to_slices(lw_judgement *j, const lw_memory *memory, findings *
     return true;
 }
 
+/* Whether some write goes to the same elements in every iteration, so that to vouch for the loop is to vouch
+ * for a work array. */
+static bool is_rewritten(const lw_touches *touches)
+{
+    LW_EACH(touch, *touches)
+        if ((*touch)->is_write && !lw_moves_with_root((*touch)->offset))
+            return true;
+    return false;
+}
+
 static void judge_array(lw_judgement *j, lw_memory *memory)
 {
     lw_nest *nest = j->nest;
@@ -193,14 +203,16 @@ static void judge_array(lw_judgement *j, lw_memory *memory)
     lw_answer is_scratch = LW_NO;
     if (found.outcome != LW_INDEPENDENT && !has_cells(memory))
         is_scratch = lw_try_scratch(nest, memory, false);
+    if (is_scratch == LW_GAVE_UP && j->trusts_subscripts && is_rewritten(&touches)) {
+        is_scratch = lw_try_scratch(nest, memory, true) == LW_YES ? LW_YES : LW_GAVE_UP;
+        if (is_scratch == LW_YES)
+            LW_PUSH(nest->arena, j->loop->assumed_scratch, g_intern_string(memory->array.name));
+    }
     if (is_scratch == LW_YES)
         return;
     if (found.outcome == LW_INDEPENDENT ? found.atomic.count > 0 : !keeps_to_slices(j, memory, &found))
         found = test_pairs(j, &touches, true);
-    if (found.outcome != LW_INDEPENDENT && is_scratch == LW_GAVE_UP && j->trusts_subscripts &&
-        lw_try_scratch(nest, memory, true) == LW_YES) {
-        LW_PUSH(nest->arena, j->loop->assumed_scratch, g_intern_string(memory->array.name));
-    } else if (found.outcome != LW_INDEPENDENT && is_scratch == LW_GAVE_UP) {
+    if (found.outcome != LW_INDEPENDENT && is_scratch == LW_GAVE_UP) {
         lw_add_reason(j, &j->unknown, LW_REASON_UNKNOWN_SCRATCH, found.blocker.at,
                       "All iterations write %s. It may be a work array, but it is not certain that each one "
                       "writes all that it reads, and that the last one writes all that is used afterwards.",

@@ -370,7 +370,7 @@ lw_outcome lw_test_pair(const lw_pair *pair, lw_needs *needs, lw_reason *reason)
     g_autoptr(lw_arena) arena = lw_arena_new();
     test t = {.pair = pair, .arena = arena};
     bool is_plain =
-        !pair->displacement && (lw_never_meet(pair->first, pair->second) || lw_subscripts_differ(pair));
+        (!pair->displacement && lw_never_meet(pair->first, pair->second)) || lw_subscripts_differ(pair);
     lw_outcome outcome = is_plain ? LW_INDEPENDENT : decide(&t, reason);
     if (outcome != LW_INDEPENDENT)
         return outcome;
