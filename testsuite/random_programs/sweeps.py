@@ -1,7 +1,7 @@
-"""Nests that update a matrix in place, as relaxations, factorisations and dynamic programming do.
+"""Nests that update a matrix, as relaxations, factorisations and dynamic programming do.
 
-Many of them can run in waves or around a pivot, and many just miss. All arithmetic is unsigned, so a port must give
-the same bits.
+Many of them suit one of the planner's optimisations, and many just miss. All arithmetic is unsigned, so a port must
+give the same bits.
 """
 
 from random import Random
@@ -91,11 +91,12 @@ class Sweeps:
     def row(self) -> list[str]:
         lines = []
         if self.chance(0.35):
-            lines.append("u = " + self.rng.choice(["i * 7", read(self.place("i", "LOW", "b")), self.operand("i", "LOW")]) + ";")
+            value = self.rng.choice(["i * 7", read(self.place("i", "LOW", "b")), self.operand("i", "LOW")])
+            lines.append(f"u = {value};")
             self.scalars.append("u")
         if self.chance(0.15):
             lines += self.point("LOW - 1")
-        low, high = self.rng.choice([("LOW", "m")] * 3 + [("LOW", "i"), ("LOW", "i"), ("i + 1", "m"), ("i - 2", "i + 2")])
+        low, high = self.rng.choice([("LOW", "m")] * 3 + [("LOW", "i")] * 2 + [("i + 1", "m"), ("i - 2", "i + 2")])
         lines += self.stretch(low, high)
         if high == "i" and self.chance(0.8):
             lines += self.stretch("i", "m") if self.chance(0.5) else self.point("i")
@@ -154,6 +155,14 @@ class Sweeps:
         body = [*skip, assign(self.place("i", "j", "b"), self.mix([*map(read, around), "u"])) + ";"]
         return self.loop("i", "LOW", "n", scale + self.loop("j", "LOW", "m", body))
 
+    def transform(self) -> list[str]:
+        """Each row is multiplied by a matrix, by way of a work array."""
+        term = f"{read(self.place('i', 'k'))} * {read(self.place('k', 'j', 'b'))}"
+        gather = ["spare$[j] = i;", *for_loop("k = LOW", "k < m", "k++", [f"spare$[j] += {term};"])]
+        poke = ["spare$[LOW] ^= 5;"] * self.chance(0.3)
+        back = [assign(self.place("i", "j"), self.rng.choice(["spare$[j]", "spare$[m - 1 + LOW - j]"])) + ";"]
+        return self.loop("i", "LOW", "n", self.loop("j", "LOW", "m", gather) + poke + self.loop("j", "LOW", "m", back))
+
     # ---- The program ----
 
     def arguments(self, second: str) -> tuple[list[str], str]:
@@ -168,8 +177,9 @@ class Sweeps:
         return for_loop("int r = 0", f"r < {SIDE}", "r++", fill), "x_rows, y_rows"
 
     def lines(self) -> list[str]:
-        nest = self.rng.choice([self.sweep] * 6 + [self.closure, self.scatter] * 2 + [self.columns, self.stencil])()
-        kept = self.rng.choice([""] * 10 + [" + j", " + u", " + i"])
+        kinds = [self.sweep] * 6 + [self.closure, self.scatter] * 2 + [self.columns, self.stencil, self.transform]
+        nest = self.rng.choice(kinds)()
+        kept = self.rng.choice([""] * 10 + [" + j", " + u", " + i"] + [" + spare$[LOW]"] * 3)
         parameters = LAYOUTS[self.layout][0].format(side=SIDE)
         work = block(f"static unsigned work$({parameters}, int n, int m, int steps)",
                      ["int t, i = 0, j = 0, k;", "unsigned s, u = 2, total = 1, most = 9;", *nest,
@@ -182,5 +192,6 @@ class Sweeps:
             sizes = f"{MARGIN + n} + zero, {MARGIN + m} + zero, 3 + zero"
             body += [*prepare, f"sum = sum * 31 + work$({arguments}, {sizes});"]
         body += ['printf("%u\\n", sum);', "fwrite(x$, sizeof x$, 1, stdout);", "fwrite(y$, sizeof y$, 1, stdout);"]
-        top = [f"static unsigned x$[{cells}], y$[{cells}];", "struct both$ { unsigned *a, *b; int w; };"]
+        top = [f"static unsigned x$[{cells}], y$[{cells}], spare$[{SIDE}];",
+               "struct both$ { unsigned *a, *b; int w; };"]
         return [line.replace("LOW", str(MARGIN)) for line in top + work + block("static void program$(int zero)", body)]
