@@ -201,7 +201,7 @@ const char *lw_compiling_rules(const lw_sources *sources, lw_port *port, GError 
         g_string_append(
             out,
             "\n# The port was planned for one host thread, so only the original obeys OpenMP's pragmas.\n"
-            "OPENMP = $(if $(filter original,$*),-fopenmp,-D_OPENMP=201511 -pthread)\n");
+            "OPENMP = $(if $(filter original,$*),-fopenmp,-U_OPENMP -D_OPENMP=201511 -pthread)\n");
         LW_PUSH(arena, port->notes,
                 "The port's host code runs on one thread: it is compiled with its OpenMP pragmas ignored.");
     }
