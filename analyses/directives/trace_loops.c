@@ -233,6 +233,25 @@ static bool has_occasional_write_since(const lw_tracer *t, int moment)
     return false;
 }
 
+/* An index that has become unknown still lies between its first value and the bound in the loop's test.
+ * Samples beyond those would put a[k][k] outside row k. */
+static void confine_index(lw_tracer *t, const lw_stmt *loop, const lw_var *index, const lw_value *first)
+{
+    const lw_expr *test = loop->expr ? lw_skip_casts(loop->expr) : NULL;
+    if (!t->state || !test || test->kind != LW_EXPR_BINARY || test->op < LW_OP_LT || test->op > LW_OP_NE)
+        return;
+    const lw_expr *other = lw_operand(test, lw_expr_names(lw_operand(test, 0), index));
+    lw_value home = lw_home_of(t, index), value = lw_load(t, home, index->type), bound = lw_peek(t, other);
+    if (!value.from_data || value.block || lw_expr_names(other, index))
+        return;
+    for (int i = 0; i < LW_SAMPLES; i++) {
+        uint64_t low = (uint64_t)MIN(first->in[i], bound.in[i]),
+                 range = (uint64_t)MAX(first->in[i], bound.in[i]) - low;
+        value.in[i] = (int64_t)(low + (range ? (uint64_t)value.in[i] % range : 0));
+    }
+    lw_store(t, home, index->type, value);
+}
+
 static void trace_rounds(lw_tracer *t, const lw_stmt *loop)
 {
     const lw_stmt *repeated = t->repeated;
@@ -243,11 +262,15 @@ static void trace_rounds(lw_tracer *t, const lw_stmt *loop)
     bool ends_at_last = find_last_index(t, loop, &header, &last);
     int rounds = ends_at_last ? 3 : rounds_of(t, loop);
     lw_trace_stmt(t, loop->init);
+    const lw_var *index = loop->kind == LW_STMT_FOR ? lw_index_of(loop) : NULL;
+    lw_value first = index ? lw_load(t, lw_home_of(t, index), index->type) : lw_known(0);
     bool goes_on = loop->kind == LW_STMT_DO || passes_test(t, loop, &is_endless);
     for (int round = 0; goes_on && round < rounds && t->state; round++) {
         lw_state before = lw_copy_state(t->state);
         int started = t->moments;
         t->repeated = round ? loop : repeated;
+        if (index && round)
+            confine_index(t, loop, index, &first);
         if (ends_at_last && round == 2)
             lw_store(t, lw_home_of(t, header.index), header.index->type, last);
         lw_trace_stmt(t, loop->body);

@@ -169,6 +169,20 @@ static void attached_once(int n)
     }
 }
 
+static void by_rows(void)
+{
+    static double a[40][40];
+#pragma acc data copy(a)
+    for (int k = 39; k >= 0; k--) {
+#pragma acc update self(a[k : 1])
+        a[k][k] += 1;
+#pragma acc update device(a[k : 1])
+#pragma acc parallel loop
+        for (int i = 0; i < k; i++)
+            a[k][i] += a[k][k];
+    }
+}
+
 static void shift(int n, const double *from, double *to)
 {
 #pragma omp parallel for /* error directive-race */
@@ -190,6 +204,7 @@ int main(int argc, char **argv)
     half_updates(n);
     forcing(n, m, rand());
     attached_once(n);
+    by_rows();
     double *a = filled(n + 1);
     shift(n, a, a + 1);
 }
