@@ -34,6 +34,7 @@ typedef struct datum {
     bool is_copied;      /* at every launch, as the user has set */
     GHashTable *drivers; /* the outer loops whose kernels use it */
     double repeated_seconds, repeated_bytes;
+    double launches;      /* of the regions that use it */
     double users_seconds; /* on the host, of the regions that use it */
 } datum;
 
@@ -188,6 +189,7 @@ static void enter_region(ledger *books, const lw_loop *loop)
         entry->is_written |= each->is_written;
         entry->is_copied |= lw_weighing_of(planner, loop)->copies_data;
         entry->users_seconds += total_host_seconds(planner->costs, loop);
+        entry->launches += lw_runs_of(planner->costs, loop).value;
         g_hash_table_add(entry->drivers, (void *)lw_driver_of(planner->costs, loop));
     }
     LW_EACH(array, loop->arrays)
@@ -200,6 +202,7 @@ static double book_trip(ledger *books, datum *entry, load size, const use *cause
 {
     bool down = entry->is_written && (cause->is_needed || size.rows > 1);
     double once = moving_seconds(books->machine, size, cause->is_written, down);
+    times = fmin(times, entry->launches); /* what has come back stays until the next launch */
     entry->repeated_seconds += times * once;
     entry->repeated_bytes += times * size.bytes * (cause->is_written + down);
     return once;
@@ -291,6 +294,18 @@ static bool can_launch_children(lw_planner *planner, const lw_loop *loop, double
     return loop->children.count > 0;
 }
 
+/* The part of a host loop's runs that find a kernel to have run since the last. */
+static double share_after_launches(const ledger *books, const lw_loop *loop, const uses *all)
+{
+    double launches = 0;
+    LW_EACH(each, *all) {
+        const datum *entry = g_hash_table_lookup(books->data, each->object);
+        launches = fmax(launches, entry ? entry->launches : 0);
+    }
+    double runs = lw_runs_of(books->planner->costs, loop).value;
+    return runs > launches ? launches / runs : 1;
+}
+
 static void weigh_host_loop(ledger *books, lw_weighing *weighing)
 {
     lw_planner *planner = books->planner;
@@ -300,7 +315,7 @@ static void weigh_host_loop(ledger *books, lw_weighing *weighing)
         return;
     }
     uses all = uses_of(planner, loop, NULL);
-    double moving = book_interruption(books, driver, &all, 0);
+    double moving = book_interruption(books, driver, &all, 0) * share_after_launches(books, loop, &all);
     if (moving == 0)
         return;
     double host = lw_host_cost_of(planner->costs, loop)->seconds;

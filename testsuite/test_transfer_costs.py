@@ -109,3 +109,28 @@ def test_a_serial_loop_between_kernels_launches_its_inner_loops_to_stay_off_the_
     assert loops.at(10)["verdict"] == "serial"
     assert loops.at(10)["decision"]["region"] or loops.at(11)["decision"]["region"]
     assert loops.at(8)["estimate"]["transfer_seconds"] < 0.1
+
+
+def test_a_host_loop_that_runs_often_between_two_launches_moves_its_array_once(lw):
+    loops = lw.analyze("""#include <math.h>
+#include <stdio.h>
+static double x[400000];
+static void sort_cell(double *cell)
+{
+    for (int k = 1; k < 4; k++)
+        cell[k] = fmax(cell[k], cell[k - 1]);
+}
+int main(void)
+{
+    for (int step = 0; step < 50; step++) {
+        for (int i = 0; i < 400000; i++)
+            x[i] = exp(sin(x[i] + i)) + pow(i, 0.3);
+        for (int cell = 0; cell < 100000; cell++) {
+            if (cell % 50000 == 0)
+                printf("%g\\n", x[4 * cell]);
+            sort_cell(x + 4 * cell);
+        }
+    }
+}
+""")
+    assert loops.at(12)["decision"]["region"] and not loops.at(6)["decision"]["region"]
