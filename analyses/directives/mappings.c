@@ -253,7 +253,8 @@ static bool is_switched_on(lw_tracer *t, const lw_directive *directive)
         lw_value test = lw_peek(t, clause->value);
         bool is_flag = !lw_is_known(&test) && !test.block && test.in[0] != 0 && test.in[0] != 1;
         bool holds = test.in[0] || test.block;
-        t->is_unsure |= test.is_toss || is_flag;
+        /* A test of sizes may fail only when there is nothing to do. */
+        t->is_unsure |= test.is_toss || is_flag || (!holds && lw_truth_of(&test) == LW_PERHAPS);
         t->is_serial |= !holds;
         is_on &= holds || is_for_other_part;
     }

@@ -183,6 +183,25 @@ static void by_rows(void)
     }
 }
 
+static void empty_range(const int *range)
+{
+    double table[4], sum = 0;
+    int first = range[0], end = range[1];
+#pragma acc data create(table)
+    {
+#pragma acc parallel loop
+        for (int i = 0; i < 4; i++)
+            table[i] = i;
+#pragma acc parallel loop reduction(+ : sum) if (first < end)
+        for (int i = first; i < end; i++)
+            sum += table[i % 4];
+#pragma acc parallel loop reduction(+ : sum) if (end < first)
+        for (int i = end; i < first; i++)
+            sum += table[i % 4]; /* warning stale-data */
+    }
+    printf("%g\n", sum);
+}
+
 static void shift(int n, const double *from, double *to)
 {
 #pragma omp parallel for /* error directive-race */
@@ -205,6 +224,7 @@ int main(int argc, char **argv)
     forcing(n, m, rand());
     attached_once(n);
     by_rows();
+    empty_range((int[]){rand(), rand()});
     double *a = filled(n + 1);
     shift(n, a, a + 1);
 }
