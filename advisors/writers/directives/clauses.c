@@ -124,6 +124,8 @@ static void find_clauses(lw_draft *d, lw_data_clauses *clauses, lw_data_clauses 
     const lw_construct *construct = d->construct;
     lw_strings *both = &clauses->sections[LW_COPY_BOTH];
     LW_EACH(each, d->data) {
+        if (each->datum->is_row)
+            lw_count_row_copies(d, each->datum);
         if (construct->dialect == LW_HOST_THREADS || each->datum->is_private || each->datum->is_row ||
             add_present(d, each, clauses))
             continue;
@@ -226,7 +228,7 @@ static void find_size_test(lw_draft *d)
             each->is_held || (each->datum->is_deep && lw_group_of(d->offload, each->datum->array)->is_held &&
                               !lw_is_reached_once(d->construct->plan, stmt));
     const char *own =
-        is_held ? NULL : lw_size_test(d->offload, &(lw_stmts){.items = &stmt, .count = 1}, &d->bytes);
+        is_held ? NULL : lw_size_test(d->offload, NULL, &(lw_stmts){.items = &stmt, .count = 1}, &d->bytes);
     const char *flag = held && held->may_be_small ? lw_use_size_flag(d->offload, stmt) : NULL;
     d->size_test = own && flag ? lw_format(d->arena, "%s && %s", flag, own) : own ? own : flag;
 }

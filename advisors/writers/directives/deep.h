@@ -19,6 +19,8 @@ bool lw_read_deep_datum(lw_construct *construct, lw_datum *datum);
  * sent, only if the condition is null or holds. */
 bool lw_declare_paths(lw_draft *d, const char *condition);
 void lw_attach_paths(lw_draft *d, const char *condition);
+/* Adds to the bytes that the construct copies, as far as its bounds tell them. */
+void lw_count_row_copies(lw_draft *d, const lw_datum *datum);
 const char *lw_rows_test(const lw_draft *d, const lw_guard *guard);
 
 /* ---- groups.c ---- */

@@ -1,11 +1,14 @@
 /* Keeps deep copies on the device from one loop to the next. They are not tied to a block of the program, as
  * a data region's arrays are: a loop sends what is missing, and host code first calls for what it needs. A
  * group for which no such call can be placed comes back after every loop. */
+#include "advisors/planner.h"
 #include "advisors/writers/directives/deep.h"
 #include "advisors/writers/directives/pointers.h"
 #include "ir/tree.h"
 
 #include <string.h>
+
+enum { FEW_RECALLS = 4 };
 
 /* ---- Groups ---- */
 
@@ -161,6 +164,7 @@ typedef struct {
     const lw_holder *holder;
     lw_deep_group *group;
     const lw_stmt *stmt;
+    double launches, recalls; /* in a run of the program, by the estimates */
 } inspection;
 
 /* No call can stand within an expression. */
@@ -185,6 +189,17 @@ static bool inspect_expr(const lw_expr *expr, void *data)
     return true;
 }
 
+/* A loop that takes another row at each launch would find none of them there. */
+static bool moves_on(lw_arena *arena, const lw_construct *construct, const lw_array *array)
+{
+    const lw_loop *around = construct->region->loop->parent;
+    if (!around || !array->low || !lw_changes_within(array->low, around))
+        return false;
+    lw_sum low = lw_sum_of(arena, array->low);
+    const lw_expr *high = lw_strip_emptiness(arena, array->high, low, &(lw_sums){0});
+    return lw_changes_within(high, around);
+}
+
 static void inspect_construct(const inspection *at, const lw_construct *construct)
 {
     GHashTable *loaded = lw_pointer_map(at->holder->arena);
@@ -192,7 +207,8 @@ static void inspect_construct(const inspection *at, const lw_construct *construc
     LW_EACH(datum, construct->data)
         if (lw_has_any(at->group->objects, datum->array->objects))
             at->group->is_held &= datum->is_deep && !datum->has_cell && !construct->region->copies_data &&
-                                  !lw_has_any(loaded, datum->array->objects);
+                                  !lw_has_any(loaded, datum->array->objects) &&
+                                  !moves_on(at->holder->arena, construct, datum->array);
     /* A variable that the loop uses by name goes by value. */
     const lw_loop *loop = construct->region->loop;
     LW_EACH(var, loop->inputs) {
@@ -206,18 +222,28 @@ static void inspect_construct(const inspection *at, const lw_construct *construc
             !g_hash_table_contains(at->group->objects, lw_object_of_var(at->holder->facts, (*scalar)->var));
 }
 
+static bool is_in_branch(const lw_stmt *stmt)
+{
+    return stmt && (stmt->kind == LW_STMT_IF || stmt->kind == LW_STMT_SWITCH || is_in_branch(stmt->parent));
+}
+
 static bool inspect_stmt(const lw_stmt *stmt, void *data)
 {
     inspection *at = data;
     const lw_holder *h = at->holder;
     const lw_construct *construct = g_hash_table_lookup(h->offload->construct_at, stmt);
     at->stmt = stmt;
-    if (construct)
+    lw_costs *costs = h->offload->plan->planner->costs;
+    if (construct) {
         inspect_construct(at, construct);
-    else if (lw_is_stretch(h, stmt) && !(stmt->parent && stmt->parent->init == stmt))
-        at->group->is_held &= (lw_can_surround(stmt) && !lw_has_way_in(stmt)) || !need_of(h, at->group, stmt);
-    else
+        at->launches += sends(at->group, stmt) ? lw_runs_of(costs, construct->region->loop).value : 0;
+        return false;
+    }
+    if (!lw_is_stretch(h, stmt) || (stmt->parent && stmt->parent->init == stmt))
         return true;
+    at->group->is_held &= (lw_can_surround(stmt) && !lw_has_way_in(stmt)) || !need_of(h, at->group, stmt);
+    if (!is_in_branch(stmt) && unmet_need(h, at->group, stmt))
+        at->recalls += lw_runs_of_stmt(costs, stmt->parent).value;
     return false;
 }
 
@@ -241,10 +267,12 @@ void lw_hold_groups(lw_holder *h, GHashTable *barred)
         for (const lw_object *object; g_hash_table_iter_next(&objects, (void **)&object, NULL);)
             group->is_held = group->is_held && lasts_all_run(plan, object) && !object->escapes &&
                              !g_hash_table_contains(barred, object);
+        inspection at = {h, .group = group};
         LW_EACH(function, plan->program->functions)
             if (group->is_held && lw_launches(h, *function))
-                lw_walk_stmt((*function)->body,
-                             &(lw_visitor){inspect_stmt, inspect_expr, &(inspection){h, .group = group}});
+                lw_walk_stmt((*function)->body, &(lw_visitor){inspect_stmt, inspect_expr, &at});
+        /* If the host keeps calling it back, each loop had better weigh its own copies. */
+        group->is_held &= at.recalls <= FEW_RECALLS || 2 * at.recalls < at.launches;
         if (group->is_held)
             lw_add_set(barred, group->objects);
     }

@@ -172,7 +172,7 @@ static const char *size_test_of(lw_holder *h, const lw_stmts *run, const lw_held
     if (held->may_be_small || g_hash_table_size(held->maybe) ||
         (!bytes && (is_lone || !lw_keeps_deep_copies(h, run))))
         return NULL;
-    return lw_size_test(h->offload, run, bytes ? bytes : &(lw_sums){0});
+    return lw_size_test(h->offload, h, run, bytes ? bytes : &(lw_sums){0});
 }
 
 /* Returns all that is held within the run. */

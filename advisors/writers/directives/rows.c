@@ -484,6 +484,29 @@ void lw_attach_paths(lw_draft *d, const char *condition)
                     condition ? condition : "1");
 }
 
+static lw_sum bytes_within(const lw_draft *d, const lw_datum *datum)
+{
+    lw_arena *arena = d->arena;
+    const lw_array *array = datum->array;
+    if (!array->low)
+        return (lw_sum){0};
+    lw_sum low = lw_sum_of(arena, array->low);
+    lw_sum bytes = lw_add_sums(
+        arena, lw_sum_of(arena, lw_strip_emptiness(arena, array->high, low, &(lw_sums){0})), -1, low);
+    if (!datum->is_row || !array->slot_stride)
+        return bytes;
+    lw_sum rows = lw_round_quotient(arena, bytes_within(d, lw_datum_of(d->construct, array->table)),
+                                    lw_constant_sum(arena, array->slot_stride), true);
+    return lw_multiply_sums(arena, rows, bytes);
+}
+
+/* Packing costs about as much as the transfer. */
+void lw_count_row_copies(lw_draft *d, const lw_datum *datum)
+{
+    LW_PUSH(d->arena, d->bytes,
+            lw_add_sums(d->arena, (lw_sum){0}, datum->array->is_written ? 4 : 2, bytes_within(d, datum)));
+}
+
 static bool have_same_steps(const lw_construct *construct, const lw_datum *a, const lw_datum *b)
 {
     if (!a->is_row || !b->is_row)

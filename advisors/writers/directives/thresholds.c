@@ -83,6 +83,18 @@ static seconds leading(lw_arena *arena, seconds sum)
     return kept;
 }
 
+static bool never_exceeds(seconds a, seconds b)
+{
+    LW_EACH(each, a) {
+        bool is_matched = false;
+        LW_EACH(other, b)
+            is_matched |= divides(each, other) && other->factor >= each->factor;
+        if (!is_matched)
+            return false;
+    }
+    return true;
+}
+
 /* ---- Values, in the terms of the run's start ---- */
 
 typedef struct frame {
@@ -95,8 +107,9 @@ typedef struct frame {
 typedef struct {
     lw_offload *offload;
     lw_arena *arena;
+    const lw_holder *holder;
     const lw_stmts *run;
-    seconds work, overhead;
+    seconds work, overhead, copies;
     bool failed;
 } weighing;
 
@@ -260,6 +273,7 @@ typedef struct {
     weighing *w;
     const frame *in;
     seconds runs; /* of the statement in hand */
+    bool is_in_branch;
 } position;
 
 static void weigh(position at, const lw_stmt *stmt);
@@ -296,15 +310,47 @@ static bool weigh_call(const lw_expr *expr, void *data)
     if (!callee || !g_hash_table_contains(at->w->offload->launching, callee))
         return true;
     at->w->failed |= at->in->depth > DEEPEST_CALL;
-    weigh((position){at->w, &(frame){at->in, callee, expr, at->in->depth + 1}, at->runs}, callee->body);
+    weigh((position){at->w, &(frame){at->in, callee, expr, at->in->depth + 1}, at->runs, at->is_in_branch},
+          callee->body);
     return true;
+}
+
+static void weigh_copies(position at, const lw_stmt *stmt, const lw_sums *bytes)
+{
+    weighing *w = at.w;
+    double bandwidth = lw_machine_of(w->offload->plan->planner->costs)->upload_bandwidth;
+    seconds each;
+    LW_EACH(count, *bytes)
+        if (read_sum(w, at.in, stmt, *count, &each))
+            add_product(w->arena, &w->copies, at.runs,
+                        times(w->arena, each, constant(w->arena, 1 / bandwidth)));
+}
+
+/* Those in a branch are taken to be rare. */
+static void weigh_updates(position at, const lw_stmt *stmt)
+{
+    const lw_holder *h = at.w->holder;
+    const lw_host_sections *touches = h && !at.is_in_branch ? g_hash_table_lookup(h->touches, stmt) : NULL;
+    lw_sums bytes = {0};
+    for (size_t i = 0; touches && i < touches->count && stmt->kind != LW_STMT_IF; i++) {
+        const lw_host_section *touch = &touches->items[i];
+        bool fetches = touch->reads && lw_has_any(h->written, touch->objects);
+        if (lw_degree_of(touch->section.count) && (fetches || touch->writes))
+            lw_count_copies(h->arena, &bytes, &touch->section,
+                            fetches && touch->writes ? LW_COPY_BOTH : LW_COPY_IN);
+    }
+    weigh_copies(at, stmt, &bytes);
 }
 
 static void weigh(position at, const lw_stmt *stmt)
 {
     weighing *w = at.w;
-    if (!stmt || w->failed || !g_hash_table_contains(w->offload->launching, stmt))
+    if (!stmt || w->failed)
         return;
+    if (!g_hash_table_contains(w->offload->launching, stmt)) {
+        weigh_updates(at, stmt);
+        return;
+    }
     const lw_plan *plan = w->offload->plan;
     const lw_construct *construct = g_hash_table_lookup(w->offload->construct_at, stmt);
     const lw_loop *loop = lw_loop_of(plan->loops, stmt);
@@ -324,6 +370,7 @@ static void weigh(position at, const lw_stmt *stmt)
         lw_walk_expr(*expr, &(lw_visitor){.expr = weigh_call, .data = &at});
     LW_EACH(child, stmt->children)
         weigh(at, *child);
+    at.is_in_branch |= !loop;
     weigh(at, stmt->body);
     weigh(at, stmt->otherwise);
 }
@@ -356,25 +403,29 @@ void lw_count_copies(lw_arena *arena, lw_sums *bytes, const lw_section *section,
             lw_multiply_sums(arena, section->count, lw_size_of_type(arena, section->pointer->type->target)));
 }
 
-const char *lw_size_test(lw_offload *offload, const lw_stmts *run, const lw_sums *bytes)
+const char *lw_size_test(lw_offload *offload, const lw_holder *holder, const lw_stmts *run,
+                         const lw_sums *bytes)
 {
     lw_arena *arena = offload->arena;
     const lw_stmt *first = run->items[0];
-    const lw_machine *machine = lw_machine_of(offload->plan->planner->costs);
-    weighing w = {offload, arena, .run = run};
+    weighing w = {offload, arena, holder, .run = run};
     frame top = {.function = first->function};
     LW_EACH(stmt, *run)
-        weigh((position){&w, &top, constant(arena, 1)}, *stmt);
-    seconds work = leading(arena, w.work), overhead = leading(arena, w.overhead), copied = {0}, each;
-    LW_EACH(count, *bytes)
-        if (read_sum(&w, &top, first, *count, &each))
-            add_product(arena, &copied, each, constant(arena, 1 / machine->upload_bandwidth));
-    add_product(arena, &overhead, leading(arena, copied), constant(arena, 1));
+        weigh((position){&w, &top, constant(arena, 1), false}, *stmt);
+    weigh_copies((position){&w, &top, constant(arena, 1), false}, first, bytes);
+    seconds work = leading(arena, w.work), overhead = leading(arena, w.overhead);
+    add_product(arena, &overhead, leading(arena, w.copies), constant(arena, 1));
     bool varies = false;
     LW_EACH(part, work)
         varies |= part->atoms.count > 0;
     if (w.failed || !varies)
         return NULL;
+    if (never_exceeds(work, overhead))
+        LW_PUSH(arena, offload->port->notes,
+                lw_format(arena,
+                          "%s:%u: Here the copies would cost more than the device saves, at any size, so the "
+                          "size test keeps this on the host.",
+                          first->origin.range.file->path, first->origin.range.line));
     g_hash_table_add(offload->testing_files, (void *)first->origin.range.file);
     return lw_format(arena, "lw_pays(%s, %s)", nanoseconds_text(arena, work),
                      nanoseconds_text(arena, overhead));
