@@ -57,6 +57,9 @@ void lw_add_guard(lw_arena *arena, lw_guards *guards, lw_guard guard);
 /* Explains each of the judgement's needs in the loop's reasons. */
 void lw_explain_needs(lw_judgement *j, lw_reasons *reasons);
 
+/* Whether `body` holds a goto, or a break or continue of `loop`. */
+bool lw_has_jump(const lw_stmt *body, const lw_stmt *loop);
+
 /* Whether two touches are independent in `relation`, given the needs that this appends. */
 bool lw_are_independent(lw_nest *nest, lw_relation relation, const lw_touch *a, const lw_touch *b,
                         lw_needs *needs);

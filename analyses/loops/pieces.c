@@ -63,6 +63,13 @@ static bool find_jump(const lw_stmt *stmt, void *data)
     return true;
 }
 
+bool lw_has_jump(const lw_stmt *body, const lw_stmt *loop)
+{
+    jump_search search = {loop, false};
+    lw_walk_stmt(body, &(lw_visitor){.stmt = find_jump, .data = &search});
+    return search.found;
+}
+
 static bool steps_in_header(const lw_loop *root)
 {
     const lw_range body = root->stmt->body->origin.range;
@@ -78,9 +85,8 @@ bool lw_split_is_legal(const lw_loop *root, size_t index, lw_guards *guards)
 {
     lw_nest *nest = lw_nest_of(root);
     const lw_stmts *body = statements_of(root);
-    jump_search jumps = {nest->original, false};
-    lw_walk_stmt(root->stmt->body, &(lw_visitor){.stmt = find_jump, .data = &jumps});
-    if (!body || index == 0 || index >= body->count || jumps.found || !steps_in_header(root))
+    if (!body || index == 0 || index >= body->count || lw_has_jump(root->stmt->body, nest->original) ||
+        !steps_in_header(root))
         return false;
     const lw_loop *first = lw_loop_piece(root, 0, index),
                   *second = lw_loop_piece(root, index, body->count - index);

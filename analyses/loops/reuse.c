@@ -11,9 +11,11 @@ double lw_share_of_loads_reused(const lw_loop *root, const lw_loop *inner)
 {
     const lw_nest *nest = lw_nest_of(root);
     const lw_level *level = lw_level_of(nest, inner->stmt);
+    if (!level)
+        return 0;
     g_autoptr(GHashTable) addresses = g_hash_table_new(NULL, NULL);
     LW_EACH(touch, nest->listed)
-        if (level && (*touch)->base && !(*touch)->is_write && address_of(*touch)->depth > level->depth - 1)
+        if ((*touch)->base && !(*touch)->is_write && address_of(*touch)->depth >= level->depth)
             g_hash_table_add(addresses, (void *)address_of(*touch));
     double reused = 0;
     GHashTableIter each;

@@ -131,25 +131,6 @@ bool lw_keeps_within(const lw_staging *staging, const lw_loops *loops)
 
 /* ---- The loops ---- */
 
-typedef struct {
-    const lw_stmt *loop;
-    bool found;
-} jump_search;
-
-static bool find_jump(const lw_stmt *stmt, void *data)
-{
-    jump_search *search = data;
-    search->found |= stmt->kind == LW_STMT_GOTO || stmt->target == search->loop;
-    return true;
-}
-
-static bool has_jump(const lw_loop *loop)
-{
-    jump_search search = {loop->stmt, false};
-    lw_walk_stmt(loop->stmt->body, &(lw_visitor){.stmt = find_jump, .data = &search});
-    return search.found;
-}
-
 static bool has_only_shared_arrays(const lw_loop *root)
 {
     LW_EACH(array, root->arrays)
@@ -172,7 +153,8 @@ static const lw_loop *working_child(const lw_staging *staging)
 static bool add_loop(lw_staging *staging, const lw_loop *loop)
 {
     const lw_level *level = lw_level_of(staging->nest, loop->stmt);
-    if (!level || !level->is_exact || !lw_is_computable(level->trips) || has_jump(loop))
+    if (!level || !level->is_exact || !lw_is_computable(level->trips) ||
+        lw_has_jump(loop->stmt->body, loop->stmt))
         return false;
     LW_EACH(touch, staging->nest->touches)
         if (lw_is_ordered_touch(*touch) && (!lw_level_contains(level, (*touch)->level) ||

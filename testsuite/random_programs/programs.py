@@ -150,7 +150,7 @@ class Generator(Nests):
 def generate(seed: int, attempt: int = 0) -> Program:
     """A later attempt gives another program for the same seed."""
     rng = Random(f"{seed} {attempt}")
-    kind = Sweeps if seed % SWEEP_EVERY == SWEEP_EVERY - 1 else Generator
+    kind: type[Sweeps] | type[Generator] = Sweeps if seed % SWEEP_EVERY == SWEEP_EVERY - 1 else Generator
     while True:
         try:
             return Program(seed, [line.replace("$", f"_{seed}") for line in kind(rng).lines()])

@@ -133,15 +133,15 @@ class Sweeps:
 
     def scatter(self) -> list[str]:
         """An inner loop that both gathers a sum and spreads one, as a product with half of a symmetric matrix does."""
-        near = self.near if self.chance(0.3) else str
-        spread = self.place(near("k"), near("j"))
+        row, column, own_row = (self.near(index) if self.chance(0.15) else index for index in "kji")
+        spread = self.place(row, column)
         term = read(self.place("i", "j", "b")) if self.chance(0.85) else "s"
         update = self.rng.choice(["+", ""])
         inner = [assign(spread, f"{read(spread, update)}{'' if update else ' * 3'} + {term}", update) + ";",
                  f"s += {read(self.place('k', 'j', 'b' if self.chance(0.85) else 'a'))};"]
         self.rng.shuffle(inner)
         low, high = self.rng.choice([("LOW", "i"), ("LOW", "i"), ("i + 1", "n"), ("LOW", "i + 1"), ("i", "n")])
-        own = self.place(near("i"), "j")
+        own = self.place(own_row, "j")
         last = [assign(own, f"{read(own)} * 5 + s") + ";"]
         first = [assign(own, f"{read(own)} ^ 9") + ";"] * self.chance(0.15)
         body = ["s = 0;", *first, *for_loop(f"k = {low}", f"k < {high}", "k++", inner), *last]
