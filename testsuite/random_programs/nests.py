@@ -205,10 +205,10 @@ class Nests(Statements):
 
     def own_slice(self, scope: Scope) -> list[str]:
         """Fills as much of a row as the data say, which may be more than it has."""
-        array = self.flat_array(self.targets)
-        if not array:
+        flat = self.flat_array(self.targets)
+        if not flat:
             return self.store(scope)
-        length = self.rng.choice([self.width, self.small(2, 8), constant(8)])
+        array, length = flat, self.rng.choice([self.width, self.small(2, 8), constant(8)])
         row = (scope.loops[0] + self.rng.randint(0, 1)) * length
 
         def fill(column: Index) -> list[str]:
