@@ -262,6 +262,21 @@ def test_a_reduction_gets_few_gangs_and_short_rows_get_a_worker_each(lw):
     assert any(each.startswith("parallel loop gang worker num_gangs(") for each in loops)
 
 
+@pytest.mark.parametrize("first, text", [("INFINITY", "least = d < least ? d : least;"), ("NAN", "least = fmin(least, d);")])
+def test_fmin_becomes_a_comparison_unless_it_may_start_from_a_nan(lw, first, text):
+    assert text in text_of(port_to(lw, f"""#include <math.h>
+int main(int argc, char **argv)
+{{
+    double least = {first};
+    for (int i = 0; i < 100 * argc; i++) {{
+        double d = i % 7 - 2.5;
+        least = fmin(least, d);
+    }}
+    return least > 0;
+}}
+""", "openacc"))
+
+
 def test_products_and_column_sums_take_several_rows_to_a_thread(lw):
     text = " ".join(text_of(port_to(lw, OWN / "shapes.c", "openacc")).split())
     assert text.count("lw_sums[lw_row] += a[i * n + k] * b[k * n + j];") == 1

@@ -9,11 +9,23 @@
 /* Eight workers can always be launched, however many registers a thread needs. */
 enum { WARP = 32, WORKERS = 8, MORE_WORKERS = 16, TRIPS_EACH = 4, ROWS_EACH = 8, SMALL_BODY = 200 };
 
+static bool is_ragged(const lw_loop *inner, const lw_loop *root)
+{
+    return inner->trips && lw_loads_memory(inner->trips) && lw_changes_within(inner->trips, root);
+}
+
+static bool has_ragged_rows(const lw_loop *root)
+{
+    LW_EACH(child, root->children)
+        if (is_ragged(*child, root))
+            return true;
+    return false;
+}
+
 bool lw_has_ragged_lanes(const lw_construct *construct)
 {
     LW_EACH(lane, construct->lanes)
-        if (lane->loop->trips && lw_loads_memory(lane->loop->trips) &&
-            lw_changes_within(lane->loop->trips, construct->region->loop))
+        if (is_ragged(lane->loop, construct->region->loop))
             return true;
     return false;
 }
@@ -62,6 +74,9 @@ static bool count_trips(const lw_draft *d, lw_sum *total, bool *may_be_negative)
             if (term->atoms.count || all.count == 1)
                 LW_PUSH(d->arena, varying, *term);
         *may_be_negative |= lw_may_be_negative(d, varying);
+        /* The last band may be short. One gang too few would give every thread two iterations. */
+        if (!i && d->construct->shape && d->construct->shape->banding)
+            varying = lw_add_sums(d->arena, varying, 1, lw_constant_sum(d->arena, d->construct->shape->band));
         *total = lw_multiply_sums(d->arena, *total, varying);
     }
     return true;
@@ -117,7 +132,9 @@ lw_geometry lw_geometry_of(const lw_draft *d)
     if (construct->lanes.count)
         chosen.gangs = lw_has_ragged_lanes(construct) ? share(d, (int64_t)WORKERS * ROWS_EACH, 0) : NULL;
     else if (is_heavy(construct))
-        chosen.gangs = construct->depth > 1 ? share(d, threads * band, 0) : NULL;
+        chosen.gangs = construct->depth > 1 || (!construct->has_parts && has_ragged_rows(d->loop))
+                           ? share(d, threads * band, 0)
+                           : NULL;
     else
         chosen.gangs = share(d, threads * TRIPS_EACH, 0);
     /* Atomics do best with an iteration to a thread, in the largest gangs that the runtime can launch. */

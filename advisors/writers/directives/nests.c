@@ -331,8 +331,10 @@ bool lw_read_nest(lw_construct *construct)
         return check_exits(construct, region->loop) && read_single(construct);
     LW_EACH(loop, kernel->team_loops)
         LW_PUSH(construct->arena, construct->lanes, (lw_shared_loop){.loop = *loop});
-    if (construct->dialect == LW_OPENMP && lw_has_ragged_lanes(construct))
-        return lw_refuse(construct, "an OpenMP team is too large for rows whose lengths the data give");
+    if ((construct->dialect == LW_OPENMP || region->loop->updates.count) && lw_has_ragged_lanes(construct))
+        return lw_refuse(
+            construct,
+            "with these directives, rows whose lengths the data give do better with a thread each");
     bool is_lone = kernel->rank == 1 && is_axis(kernel, kernel->loop) && !construct->lanes.count;
     if (!(is_lone ? read_lone_loop(construct, kernel->loop) : read_axes(construct, kernel)) ||
         !lw_read_scalars(construct, &construct->outer))

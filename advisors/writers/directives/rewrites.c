@@ -4,6 +4,7 @@
 #include "ir/print.h"
 #include "ir/tree.h"
 
+#include <math.h>
 #include <string.h>
 
 const lw_line_cause *lw_loop_cause(const lw_construct *construct, const char *lesson, const char *why)
@@ -287,6 +288,51 @@ static void add_to_body(lw_offload *offload, const lw_construct *construct)
                     body.items[0] == loop->stmt->body);
 }
 
+static bool find_doubtful_value(const lw_expr *expr, void *data)
+{
+    *(bool *)data |= expr->kind == LW_EXPR_VAR || expr->op == LW_OP_DIV ||
+                     (expr->kind == LW_EXPR_FUNCTION && !strstr(expr->function->name, "__builtin_inf") &&
+                      !strstr(expr->function->name, "__builtin_huge_val")) ||
+                     (expr->kind == LW_EXPR_FLOAT && isnan(expr->real));
+    return true;
+}
+
+/* It is declared with a number, and nothing else assigns it before the loop. */
+static bool starts_as_number(const lw_var *var, const lw_stmt *loop)
+{
+    bool is_doubtful = !var->init || var->address_taken || !var->declaration ||
+                       var->declaration->parent != loop->parent || !lw_is_automatic(var) ||
+                       lw_first_label(loop->function);
+    lw_walk_expr(var->init, &(lw_visitor){.expr = find_doubtful_value, .data = &is_doubtful});
+    LW_EACH(sibling, loop->parent->children)
+        is_doubtful |=
+            *sibling != var->declaration && (*sibling)->id < loop->id && lw_may_assign(*sibling, var);
+    return !is_doubtful;
+}
+
+/* On the device GCC calls fmin and fmax. A comparison is the same, as long as the extreme is never a NaN. */
+static void compare_in_place(lw_offload *offload, const lw_construct *construct, const lw_scalar *extreme)
+{
+    const lw_loop *loop = construct->region->loop;
+    const lw_expr *call = extreme->writes.count == 1 ? extreme->writes.items[0] : NULL;
+    if (!call || call->kind != LW_EXPR_ASSIGN || !starts_as_number(extreme->var, loop->stmt))
+        return;
+    call = lw_operand(call, 1);
+    const lw_range *at = &call->origin.range;
+    if (call->kind != LW_EXPR_CALL || call->operands.count != 3 || !lw_direct_callee(call) ||
+        lw_direct_callee(call)->body || !call->origin.exact || at->file != loop->stmt->origin.range.file ||
+        memchr(at->file->text + at->begin, '\n', at->end - at->begin))
+        return;
+    const lw_var *other =
+        lw_loaded_variable(lw_operand(call, lw_loaded_variable(lw_operand(call, 1)) == extreme->var ? 2 : 1));
+    if (other)
+        replace(offload, at, at->end - at->begin,
+                lw_format(offload->arena, "%s %s %s ? %s : %s", other->name,
+                          extreme->combine == LW_COMBINE_MIN ? "<" : ">", extreme->name, other->name,
+                          extreme->name),
+                lw_loop_cause(construct, "directives", "On the device a comparison is quicker than a call."));
+}
+
 void lw_rewrite_loop(lw_offload *offload, const lw_construct *construct)
 {
     const lw_loop *loop = construct->region->loop;
@@ -299,6 +345,11 @@ void lw_rewrite_loop(lw_offload *offload, const lw_construct *construct)
                 lw_loop_cause(construct, "directives", "A directive needs a loop that counts."));
     add_to_body(offload, construct);
     lw_note_picks(offload, construct);
+    LW_EACH(scalar, loop->scalars)
+        if (construct->dialect == LW_OPENACC && construct->depth && !construct->has_parts && (*scalar)->var &&
+            (*scalar)->role == LW_SCALAR_REDUCTION &&
+            ((*scalar)->combine == LW_COMBINE_MIN || (*scalar)->combine == LW_COMBINE_MAX))
+            compare_in_place(offload, construct, *scalar);
     LW_EACH(branch, construct->unreached) {
         const lw_range *at = &(*branch)->origin.range;
         replace(
