@@ -100,7 +100,8 @@ static void add_loop(tally *sum, const lw_plan *plan, const lw_loop *loop)
     if (lw_decision_on(plan, loop)->region) {
         add_time(sum, estimate->kernel_seconds,
                  choice->region ? kernel_limit(plan, loop) : "its caller's kernel");
-        add_time(sum, estimate->transfer_seconds, "transfers");
+        add_time(sum, estimate->transfer_seconds,
+                 estimate->is_measured ? "copies and launches" : "transfers");
         return;
     }
     double left = estimate->host_seconds;

@@ -56,11 +56,20 @@ double lw_modelled_total(lw_planner *planner, const lw_candidate *candidate)
            (choice->region ? choice->transfer_seconds : lw_lone_transfer_seconds(planner, loop, &bytes));
 }
 
+static bool is_switched(const lw_planner *planner, const lw_loop *loop)
+{
+    LW_EACH(setting, planner->options.settings)
+        if (lw_is_switch(setting) && lw_stmt_contains(setting->loop->stmt, loop->stmt))
+            return true;
+    return false;
+}
+
 const lw_loop_measurement *lw_measured_kernel(lw_planner *planner, const lw_loop *loop)
 {
     const lw_loop_measurement *seen = lw_measurement_of(planner->costs, loop);
     const lw_weighing *weighing = lw_weighing_of(planner, loop);
-    return seen && seen->kernel_seconds > 0 && !weighing->is_tuned && !weighing->copies_data ? seen : NULL;
+    bool is_as_measured = !weighing->is_tuned && !weighing->copies_data && !is_switched(planner, loop);
+    return seen && seen->kernel_seconds > 0 && is_as_measured ? seen : NULL;
 }
 
 const lw_candidate *lw_candidate_for(lw_planner *planner, const lw_loop *loop)

@@ -390,6 +390,26 @@ def test_occupancy_follows_from_the_recorded_registers(timed):
     assert "Run 2 was of another port" in page
 
 
+def test_a_kernel_with_an_optimisation_switched_was_not_measured(lw):
+    lw.write("steps.c", """double a[2000][2000], b[2000][2000], c[2000][2000];
+int main(void)
+{
+    for (int t = 0; t < 1000; t++) {
+        a[t][t] = 1;
+        for (int i = 0; i < 2000; i++)
+            for (int j = 0; j < 2000; j++)
+                for (int k = 0; k < 2000; k++) c[i][j] += a[i][k] * b[k][j];
+    }
+    return c[1][1] > 0;
+}""")
+    lw("port", "-o", "port", "steps.c")
+    source_hash = re.search(r"^source\t(\w+)", (lw.folder / "port/check/manifest").read_text(), re.M)[1]
+    lw("import", lw.write("results.json", json.dumps(made_up_results(source_hash, "a"))))
+    assert re.search(r"GPU: [^\n]*, measured", shown(lw, "explain", SITE, "steps.c"))
+    lw("decisions", "set", SITE, "tiled-product=off", "steps.c")
+    assert not re.search(r"GPU: [^\n]*, measured", shown(lw, "explain", SITE, "steps.c"))
+
+
 def test_occupancy_takes_its_limits_from_the_device_profile(timed, lw):
     shutil.copytree(timed.folder, lw.folder, dirs_exist_ok=True)
     lw.write("device.json", json.dumps({

@@ -66,7 +66,8 @@ static void put_figures(const lw_reporter *r, lw_line *line, const lw_loop *loop
     } else if (lw_is_region(r->plan, loop)) {
         lw_ink_figure(lw_ink(line, "; on the GPU, "), figures.kernels);
         lw_ink_figure(lw_ink(line, " of kernels and "), figures.transfers);
-        lw_ink(line, " of transfers");
+        lw_ink(line, " of transfers%s",
+               figures.transfers.basis >= LW_BASIS_OTHER_PORT ? " and launches" : "");
     }
     lw_ink(line, ".%s",
            figures.kernels.basis == LW_BASIS_OTHER_PORT
