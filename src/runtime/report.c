@@ -206,7 +206,8 @@ static void put_region(FILE *file, const lw_account *account)
     if (account->last_detail)
         put_text(file, ": ", account->last_detail);
     fprintf(file, "\t%" PRIu64 "\t%" PRIu64 "\t%.9f\t%.9f\t%.9f\t%.9f\n", account->bytes[LW_UP],
-            account->bytes[LW_DOWN], kernel_seconds, account->copy_seconds, account->seconds, account->data_seconds);
+            account->bytes[LW_DOWN], kernel_seconds, account->copy_seconds, account->seconds,
+            account->data_seconds);
 }
 
 static void put_details(FILE *file, const lw_account *account)

@@ -34,7 +34,8 @@ typedef struct {
     const char *last_detail;
     uint64_t bytes[2];
     double seconds, copy_seconds;
-    /* For benchmarks: the bytes of its arrays in each run, under LW_EVENTS, and its products' multiply-adds. */
+    /* For benchmarks: the bytes of its arrays in each run, under LW_EVENTS, and its products' multiply-adds.
+     */
     double bytes_touched, product_terms;
     size_t term_size;
     double data_seconds; /* the part of `seconds` that is in a data account too */

@@ -59,8 +59,8 @@ int main()
         cublasCreate(&handle))
         return 1;
     fill<<<2 * elements / threads, threads>>>((double *)from);
-    printf("copy %g\n",
-           2 * elements * sizeof *from / seconds_of([&] { copy<<<elements / threads, threads>>>(to, from); }));
+    printf("copy %g\n", 2 * elements * sizeof *from /
+                            seconds_of([&] { copy<<<elements / threads, threads>>>(to, from); }));
     bool is_well = print_gemm(handle, cublasDgemm, (double *)from, (double *)to) &&
                    print_gemm(handle, cublasSgemm, (float *)from, (float *)to);
     return !is_well || cudaDeviceSynchronize();
