@@ -14,7 +14,8 @@ static const double least_staged_bytes = 4e6, staging_speed_up = 2;
 
 /* Measured on an H200 and its host. Device memory comes in chunks, and a kernel's first launch is slow. */
 static const double seconds_per_chunk = 2.5e-4, chunk_bytes = 16e6, first_launch_seconds = 1.5e-4;
-static const double fresh_page_bandwidth = 8e9;
+/* Pages that were never written are slow to download into, and slower once an upload has read them. */
+static const double fresh_page_bandwidth = 5e9, shared_page_bandwidth = 2.5e9;
 
 /* One core finds each row of a table, and packs the rows for each copy. */
 static const double seconds_to_find_row = 1.2e-6, seconds_to_pack_row = 4e-7, packing_bandwidth = 2.5e9;
@@ -119,8 +120,9 @@ static double moving_seconds(const lw_machine *machine, load size, bool up, bool
 static double first_use_seconds(const lw_machine *machine, const use *first)
 {
     load size = first->size;
+    double paging = size.bytes / (first->is_needed ? shared_page_bandwidth : fresh_page_bandwidth);
     return seconds_per_chunk * fmin(size.bytes / chunk_bytes, 1) + size.rows * seconds_to_find_row +
-           (first->is_read ? 0 : size.bytes / fresh_page_bandwidth) +
+           (first->is_read ? 0 : paging) +
            moving_seconds(machine, size, first->is_needed || size.rows > 1, first->is_written);
 }
 

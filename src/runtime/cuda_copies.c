@@ -7,9 +7,8 @@
 #include <semaphore.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/mman.h>
 
-enum { MOST_COPIERS = 8, BUFFER_SIZE = 1 << 20, LEAST_SIZE = 4 << 20, HUGE_PAGE = 2 << 20 };
+enum { MOST_COPIERS = 8, BUFFER_SIZE = 1 << 20, LEAST_SIZE = 4 << 20 };
 
 #define TRY(call)                                                                                            \
     do {                                                                                                     \
@@ -135,18 +134,8 @@ bool lw_suits_copiers(size_t size)
     return copier_count >= 2 && size >= LEAST_SIZE;
 }
 
-/* An array that a kernel filled has no pages on the host yet, and large ones are found twice as fast. All of
- * them will be written, so they waste no memory. */
-static void prefer_huge_pages(char *first, size_t size)
-{
-    size_t lead = LW_ROUND_UP((uintptr_t)first, HUGE_PAGE) - (uintptr_t)first;
-    (void)madvise(first + lead, (size - lead) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
-}
-
 cudaError_t lw_copy_in_parallel(char *to, const char *from, size_t size, enum cudaMemcpyKind kind)
 {
-    if (kind == cudaMemcpyDeviceToHost)
-        prefer_huge_pages(to, size);
     size_t share = LW_ROUND_UP(size / copier_count + 1, 4096), busy = 0;
     for (size_t offset = 0; offset < size; offset += share) {
         copier *next = &copiers[busy++];
