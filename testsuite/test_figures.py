@@ -410,6 +410,17 @@ int main(void)
     assert not re.search(r"GPU: [^\n]*, measured", shown(lw, "explain", SITE, "steps.c"))
 
 
+def test_a_report_gives_estimates_for_a_kernel_that_was_set_since_its_run(timed, lw):
+    def row():
+        lw("report", "-o", "report.md", "steps.c")
+        return re.search(rf"^\| \[`{SITE}`.*", (lw.folder / "report.md").read_text(), re.M)[0]
+
+    shutil.copytree(timed.folder, lw.folder, dirs_exist_ok=True)
+    assert "†" in row()
+    lw("decisions", "set", SITE, "block=64", "steps.c")
+    assert "†" not in row()
+
+
 def test_occupancy_takes_its_limits_from_the_device_profile(timed, lw):
     shutil.copytree(timed.folder, lw.folder, dirs_exist_ok=True)
     lw.write("device.json", json.dumps({

@@ -1,5 +1,7 @@
 #include "ui/views/figure.h"
 
+#include <math.h>
+
 #include "advisors/estimates.h"
 #include "advisors/wording.h"
 #include "ui/views/gains.h"
@@ -70,7 +72,9 @@ lw_loop_figures lw_figures_of(const lw_plan *plan, const lw_loop *loop)
     const lw_estimate *estimate = lw_estimate_of(plan, loop);
     const lw_loop_measurement *seen = lw_measurement_of(lw_costs_of(plan), loop);
     lw_basis host = lw_basis_of_sizes(estimate->basis);
-    bool is_timed = lw_is_region(plan, loop) && seen && seen->kernel_seconds > 0;
+    /* The planner passes over a time that was of another kernel than the loop's settings give. */
+    bool is_timed = lw_is_region(plan, loop) && seen && seen->kernel_seconds > 0 &&
+                    fabs(estimate->kernel_seconds / seen->kernel_seconds - 1) < 1e-9;
     lw_basis device = is_timed ? LW_BASIS_MEASURED : MIN(host, LW_BASIS_ESTIMATED);
     return (lw_loop_figures){
         .host = lw_seconds(estimate->host_seconds, host),
