@@ -1,5 +1,5 @@
 /* Refinements of a legal grid. They change only which thread runs which point, so they need no proof. The
- * figures come from measurements on an H200. */
+ * figures come from measurements on an H100. */
 #include "advisors/settings/knobs.h"
 #include "analyses/loops/nests.h"
 #include "analyses/loops/reuse.h"
@@ -7,7 +7,7 @@
 /* A strip's rows are unrolled, and a large body would run out of registers. */
 enum { MOST_ACCESSES_IN_STRIP = 40 };
 
-static const double least_reuse = 0.2;
+static const double least_reuse = 0.15;
 static const double most_coalesced_for_thin_warps = 0.6, least_trips_for_thin_warps = 64;
 
 static bool is_rectangular(const lw_kernel *kernel)

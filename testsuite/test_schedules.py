@@ -37,7 +37,7 @@ def test_stages_keep_the_results_and_in_the_strict_mode_the_bits(lw, gpu):
     assert set(port.compare(37, gpu=gpu, tolerance=1e-11).kernels) & set(marks(STAGES)) == staged
     for size in (0, 1, 2, 3, 8):
         port.compare(size, gpu=gpu, tolerance=1e-11)
-    port.compare(2, 731, gpu=gpu, tolerance=1e-11)  # large enough for strips, and no multiple of their rows
+    port.compare(2, 731, gpu=gpu, tolerance=1e-11)  # enough for strips, and the largest teams abreast
     assert staged <= set(port.compare(12, gpu=gpu, env={"LW_CHECK": "1"}).kernels)
 
     trace = port.compare(19, gpu=gpu, env={"LW_STRICT": "1"})

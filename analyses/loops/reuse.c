@@ -2,6 +2,9 @@
 
 #include "analyses/loops/publish.h"
 
+/* A stencil with no centre reads each row again two iterations later. */
+enum { FURTHEST_REUSE = 2 };
+
 static const lw_term *address_of(const lw_touch *touch)
 {
     return lw_term_add(touch->base->term, touch->offset);
@@ -22,8 +25,13 @@ double lw_share_of_loads_reused(const lw_loop *root, const lw_loop *inner)
     void *address = NULL;
     g_hash_table_iter_init(&each, addresses);
     while (g_hash_table_iter_next(&each, &address, NULL)) {
-        const lw_term *next = lw_term_substitute(address, level->counter, lw_term_plus(level->counter, 1));
-        reused += next != address && g_hash_table_contains(addresses, next);
+        bool is_reused = false;
+        for (int ahead = 1; ahead <= FURTHEST_REUSE; ahead++) {
+            const lw_term *next =
+                lw_term_substitute(address, level->counter, lw_term_plus(level->counter, ahead));
+            is_reused |= next != address && g_hash_table_contains(addresses, next);
+        }
+        reused += is_reused;
     }
     return reused / MAX(g_hash_table_size(addresses), 1);
 }

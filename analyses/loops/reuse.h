@@ -4,7 +4,7 @@
 
 #include "analyses/loops/loops.h"
 
-/* Of the elements that an iteration of `inner` reads, the share that the next iteration reads too. */
+/* Of the elements that an iteration of `inner` reads, the share that one of the next two reads too. */
 double lw_share_of_loads_reused(const lw_loop *root, const lw_loop *inner);
 
 #endif

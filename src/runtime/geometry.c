@@ -10,6 +10,7 @@ enum {
     BLOCKS_TO_SPREAD = 256, /* with fewer, some multiprocessors would get none */
     THREADS_TO_FILL = 1 << 17,
     TRIPS_PER_MEMBER = 4,
+    LONG_TRIPS_PER_MEMBER = 24,
     THINNEST_WARP = 4,
     THIN_WARPS_TO_SPREAD = 512,
 };
@@ -91,9 +92,13 @@ lw_geometry lw_teams(long iterations, long inner_trips)
 lw_geometry lw_teams_abreast(long iterations, long inner_trips)
 {
     unsigned members = WARP / LW_TEAMS_ABREAST;
-    while (members < LW_MOST_MEMBERS_ABREAST && usable(iterations) < 2 * THREADS_TO_FILL / members &&
+    while (members < LW_MOST_MEMBERS_ABREAST / 2 && usable(iterations) < 2 * THREADS_TO_FILL / members &&
            usable(inner_trips) >= 2L * members * TRIPS_PER_MEMBER)
         members *= 2;
+    /* A member that waits for memory so many times in turn outlasts the rest of the grid. */
+    if (inner_trips >= (long)LW_MOST_MEMBERS_ABREAST * LONG_TRIPS_PER_MEMBER &&
+        iterations < 8 * THREADS_TO_FILL / LW_MOST_MEMBERS_ABREAST)
+        members = LW_MOST_MEMBERS_ABREAST;
     return lw_grid_in_blocks(iterations, 1, 1, LW_TEAMS_ABREAST, members, 1);
 }
 
@@ -140,7 +145,7 @@ bool lw_cut_to(lw_geometry *geometry, int axis, lw_part part)
     /* Teams of more than a warp have long loops, and the fewer they are, the more members each can have. */
     unsigned *members = &geometry->threads[0];
     while (geometry->has_teams && *members > WARP && *members < BLOCK &&
-           geometry->blocks[0] < THREADS_TO_FILL / *members)
+           geometry->blocks[0] < 2 * THREADS_TO_FILL / *members)
         *members *= 2;
     return true;
 }

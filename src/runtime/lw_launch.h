@@ -154,7 +154,7 @@ lw_geometry lw_grid_of_strips(long x, long y, long z);
 lw_geometry lw_thin_grid(long x);
 
 /* For lw_abreast.cuh. */
-enum { LW_TEAMS_ABREAST = 8, LW_MOST_MEMBERS_ABREAST = 64 };
+enum { LW_TEAMS_ABREAST = 8, LW_MOST_MEMBERS_ABREAST = 128 };
 lw_geometry lw_teams_abreast(long iterations, long inner_trips);
 
 /* ---- Stages: a kernel that is launched again and again, each time on a part of its iterations ---- */

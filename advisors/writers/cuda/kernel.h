@@ -47,6 +47,7 @@ typedef struct {
     const lw_cu_team *team;
     const lw_loop *team_loop; /* that is being printed */
     const char *team_trips;
+    int64_t team_result_bytes; /* of all that its teams have combined so far */
     lw_cu_results results;
     lw_strings iteration_start; /* lines for each iteration of lw_cu_innermost */
     lw_strings iteration_end;   /* and of the outermost loop */

@@ -5,6 +5,9 @@
 
 #include <string.h>
 
+/* Each member of a block needs this much of its shared memory. */
+enum { MOST_RESULT_BYTES_ABREAST = 40 };
+
 static const lw_type *type_of(const lw_scalar *scalar)
 {
     return scalar->place->type;
@@ -460,8 +463,9 @@ void lw_cu_finish_team_results(lw_cu_kernel *kernel, const lw_cu_results *result
             continue;
         printer->cause = mark_of(printer, result->scalar);
         bundle b = bundle_of(kernel, results, result);
-        if (b.value && kernel->plan->is_abreast)
-            lw_cu_refuse(printer->source, "teams abreast have no room to tell which member set %s",
+        kernel->team_result_bytes += type_of(result->scalar)->size;
+        if (kernel->plan->is_abreast && (b.value || kernel->team_result_bytes > MOST_RESULT_BYTES_ABREAST))
+            lw_cu_refuse(printer->source, "teams abreast have no room to combine their values of %s",
                          result->scalar->name);
         const char *value = pack(printer, result, &b);
         lw_cu_line(printer, "%s = %s(%s, %s);", value, kernel->team->reduce, value, b.combiner);

@@ -187,7 +187,7 @@ static void smooth(int n, double to[n][n], double from[n][n])
         for (int j = 1; j < n - 1; j++) {
             if ((i + j) % 9 == 0)
                 continue;
-            to[i][j] = from[i - 1][j] + from[i][j] - from[i + 1][j] + from[i][j + 1];
+            to[i][j] = from[i - 1][j] + from[i][j - 1] - from[i + 1][j] + from[i][j + 1];
         }
 }
 
@@ -196,6 +196,13 @@ static void filter(int n, double a[n][n])
     for (int i = 0; i < n; i++) /* thin-warps */
         for (int j = 1; j < n; j++)
             a[i][j] += a[i][j - 1] / 2;
+}
+
+static void sum_columns(int rows, int columns, const double *a, double *sums)
+{
+    for (int j = 0; j < columns; j++) /* abreast */
+        for (int i = 0; i < rows; i++)
+            sums[j] += a[i * columns + j] * a[i * columns + j];
 }
 
 static void near_misses(int n, double a[n][n])
@@ -252,6 +259,7 @@ int main(int argc, char **argv)
     int side = argc > 2 ? atoi(argv[2]) : n;
     smooth(side, (void *)(a = filled(side)), (void *)(work = filled(side)));
     filter(side, (void *)a);
+    sum_columns(side * side / (n + 9), side > 9 ? n + 7 : side, work, a);
     report("smooth", side, a);
     free(work);
     near_misses(n, (void *)(a = filled(n)));
