@@ -195,6 +195,21 @@ void lw_complain_of_host_address(lw_tracer *t, const lw_directive *kernel, const
                                         lw_format(t->c->input.arena, "%s[0:0]", name));
 }
 
+void lw_complain_of_absent_holder(lw_tracer *t, const lw_directive *kernel, const lw_var *pointer,
+                                  const lw_expr *member)
+{
+    lw_finding *finding =
+        lw_report(t->c, kernel, pointer,
+                  !kernel->is_openacc || may_rely_on_lookup(t, kernel) ? LW_WARNING : lw_severity_here(t),
+                  LW_CHECK_MISSING_DATA,
+                  "A clause moves what a member of *%s points to, but none moves *%s itself, which GCC's "
+                  "runtime needs.",
+                  pointer->name, pointer->name);
+    lw_add_clue(t->c, finding, member->origin.range, "the device reads %s here",
+                lw_expr_text(t->c->input.arena, member));
+    finding->fix.summary = lw_format(t->c->input.arena, "copy %s[0:1] to the device first", pointer->name);
+}
+
 /* ---- Sections ---- */
 
 static const char *elements_text(const lw_tracer *t, const lw_mapping *mapping, const lw_span *span)

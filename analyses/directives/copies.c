@@ -66,6 +66,14 @@ static lw_stale_pieces without(lw_arena *arena, const lw_stale_pieces *pieces, c
             part.span.fields &= ~span->fields;
             part.is_remnant = piece->is_remnant;
             LW_PUSH(arena, left, part);
+        } else if (span->is_bounded && (!own->is_bounded || own->low.from_data) && piece->mapping &&
+                   piece->mapping->span.is_bounded &&
+                   lw_is_surely_below(&span->high, &piece->mapping->span.high)) {
+            /* It lies somewhere in the section, perhaps beyond this part. */
+            part.span = piece->mapping->span;
+            part.span.low = span->high;
+            part.is_certain = false;
+            LW_PUSH(arena, left, part);
         } else if (own->is_bounded && span->is_bounded) {
             part.is_certain &= own->is_reached;
             part.span.high = span->low;
@@ -102,6 +110,18 @@ static void refresh(lw_tracer *t, const lw_block *block, lw_side_of_copy side, c
         new->may_hold_more[side] |=
             lw_spans_meet(&piece->span, span) != LW_NEVER && !lies_within(&piece->span, span);
     new->stale[side] = without(t->arena, old, span);
+}
+
+/* After writes that may have put all of it right, or only some. */
+static void doubt(lw_tracer *t, const lw_block *block, lw_side_of_copy side)
+{
+    lw_stale_pieces doubted = {0};
+    LW_EACH(piece, lw_contents_of(t, block)->stale[side]) {
+        LW_PUSH(t->arena, doubted, *piece);
+        doubted.items[doubted.count - 1].is_certain = false;
+    }
+    if (doubted.count)
+        lw_change(t, block)->stale[side] = doubted;
 }
 
 /* What was wrong where it came from is wrong where it goes. */
@@ -198,7 +218,10 @@ static void use_copy(lw_tracer *t, const lw_event *event, lw_side_of_copy side)
         check_read(t, event, side);
         return;
     }
-    refresh(t, event->block, side, &event->span);
+    if (t->is_uncounted && (!event->span.is_bounded || event->span.low.from_data))
+        doubt(t, event->block, side);
+    else
+        refresh(t, event->block, side, &event->span);
 
     if (mapping)
         lw_add_stale(t, event->block, !side,

@@ -123,10 +123,30 @@ static bool is_unattached(const census *s, const lw_expr *member)
            !(lw_contents_of(s->t, holder)->attached & lw_fields_of(member)) &&
            !lw_is_lost(s->t, holder, lw_objects_at(s->t->c->input.whole, member));
 }
+/* A section through a member moves none of the struct that holds the member. */
+static void check_holder(const census *s, const lw_expr *member)
+{
+    const lw_expr *record = lw_operand(member, 0),
+                  *pointer = record->kind == LW_EXPR_DEREF ? lw_operand(record, 0) : NULL;
+    const lw_var *var =
+        pointer && pointer->kind == LW_EXPR_LOAD ? lw_named_var(lw_operand(pointer, 0)) : NULL;
+    if (!var || (s->kernel->parts & LW_PART_KERNELS) || is_set_in_kernel(s, var))
+        return;
+    const lw_block *holder = lw_peek(s->t, pointer).block;
+    if (holder && holder->holds_mapped && !holder->is_outside &&
+        !lw_contents_of(s->t, holder)->mappings.count &&
+        !(holder->var && g_hash_table_contains(s->seen, holder->var)) &&
+        !lw_is_lost(s->t, holder, lw_objects_at(s->t->c->input.whole, member)))
+        lw_complain_of_absent_holder(s->t, s->kernel, var, member);
+}
+
 static bool check_pointer(const lw_expr *expr, void *data)
 {
     const census *s = data;
-    bool follows = expr->kind == LW_EXPR_INDEX || expr->kind == LW_EXPR_DEREF || expr->kind == LW_EXPR_CALL;
+    bool follows = expr->kind == LW_EXPR_INDEX || expr->kind == LW_EXPR_DEREF || expr->kind == LW_EXPR_CALL ||
+                   (expr->kind == LW_EXPR_ASSIGN && lw_operand(expr, 0)->kind == LW_EXPR_VAR);
+    if (expr->kind == LW_EXPR_MEMBER)
+        check_holder(s, expr);
     LW_EACH(operand, expr->operands) {
         const lw_expr *pointer = lw_skip_casts(*operand);
         while (pointer->kind == LW_EXPR_BINARY)

@@ -285,10 +285,16 @@ static void run_region(lw_tracer *t, const lw_directive_list *list, size_t index
 static void run_standalone(lw_tracer *t, const lw_directive *directive)
 {
     lw_data_requests all = read_clauses(t, directive);
+    if (directive->parts & LW_PART_UPDATE) {
+        /* The clauses have no order. Where two name the same bytes, this one shows a stale host. */
+        for (int sends = 1; sends >= 0; sends--)
+            LW_EACH(r, all)
+                if (!(r->mapping.motion & LW_MOVES_IN) == !sends)
+                    update(t, r);
+        return;
+    }
     LW_EACH(r, all)
-        if (directive->parts & LW_PART_UPDATE)
-            update(t, r);
-        else if (directive->parts & LW_PART_EXIT)
+        if (directive->parts & LW_PART_EXIT)
             release(t, r, true);
         else if (directive->parts & LW_PART_ENTER)
             hold(t, r, true);
@@ -314,6 +320,7 @@ void lw_trace_directives(lw_tracer *t, const lw_directive_list *list, size_t ind
     t->is_foreign |= directive->is_openacc && (directive->parts & LW_PART_OTHER_BLOCK);
     if (!has_statement || (directive->parts & LW_PART_DATA))
         t->is_serial = was_serial;
+    t->has_unsure_entry |= t->is_unsure && (directive->parts & (LW_PART_ENTER | LW_PART_EXIT));
     if (!has_statement)
         t->is_unsure = was_unsure;
     if (moves_data && has_statement && (directive->parts & (LW_PART_DATA | LW_PART_DEVICE))) {

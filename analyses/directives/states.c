@@ -270,6 +270,24 @@ lw_state lw_join_states(lw_tracer *t, lw_state a, lw_state b)
     return lw_join_branches(t, a, b, INT_MAX);
 }
 
+void lw_doubt_occasional(lw_tracer *t, int moment)
+{
+    g_autoptr(GList) blocks = t->state ? g_hash_table_get_keys(t->state) : NULL;
+    for (GList *each = blocks; each; each = each->next)
+        for (int side = 0; side < 2; side++) {
+            lw_stale_pieces doubted = {0};
+            bool has_changed = false;
+            LW_EACH(old, lw_contents_of(t, each->data)->stale[side]) {
+                lw_stale_piece piece = *old;
+                piece.is_certain &= !piece.is_occasional || piece.written_when >= moment;
+                has_changed |= piece.is_certain != old->is_certain;
+                LW_PUSH(t->arena, doubted, piece);
+            }
+            if (has_changed)
+                lw_change(t, each->data)->stale[side] = doubted;
+        }
+}
+
 static gint by_id(gconstpointer a, gconstpointer b)
 {
     return (int)((const lw_block *)a)->id - (int)((const lw_block *)b)->id;

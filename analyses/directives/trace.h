@@ -99,7 +99,7 @@ typedef struct lw_frame {
     lw_value result;
     lw_vars locals;
     const lw_stmt *marked; /* the latest statement before which an update could stand */
-    int marked_at;
+    int marked_at, entered_at;
 } lw_frame;
 
 typedef struct {
@@ -120,6 +120,9 @@ typedef struct {
     int doubts;                 /* while positive, the way here may be one that no run takes */
     const lw_stmt *repeated;    /* the innermost loop around that is past its first round; or null */
     bool is_unsure;             /* an if clause may go either way, so what it leaves stale is not certain */
+    int splits;                 /* the guards around that are taken both ways */
+    bool has_unsure_entry;      /* an enter or exit directive went one way, of two that it might */
+    bool is_uncounted;          /* the innermost host loop has no header that gives its trips */
     bool is_quiet;              /* expressions are evaluated for their values alone */
     bool is_serial;             /* an if clause has failed */
     bool is_foreign;            /* pointers are the device's, for a library's use */
@@ -147,6 +150,8 @@ void lw_free_state(lw_state state);
 lw_state lw_join_states(lw_tracer *t, lw_state a, lw_state b); /* frees both */
 /* The same for the two ways of an `if`, which parted at the moment `since`. */
 lw_state lw_join_branches(lw_tracer *t, lw_state a, lw_state b, int since);
+/* After a jump that a test decides, what was written only occasionally before `moment` may go with it. */
+void lw_doubt_occasional(lw_tracer *t, int moment);
 /* Gives a new unknown to each integer that is not as it is in `before`. */
 void lw_blur_changes(lw_tracer *t, lw_state before);
 
@@ -181,6 +186,8 @@ bool lw_is_lost(const lw_tracer *t, const lw_block *block, const lw_objects *obj
 void lw_complain_of_stale(lw_tracer *t, const lw_event *read, const lw_stale_piece *piece, bool is_certain);
 void lw_complain_of_absence(lw_tracer *t, const lw_event *event);
 void lw_complain_of_host_address(lw_tracer *t, const lw_directive *kernel, const lw_expr *pointer);
+void lw_complain_of_absent_holder(lw_tracer *t, const lw_directive *kernel, const lw_var *pointer,
+                                  const lw_expr *member);
 /* If `span`, which is used at `at`, surely runs past the mapping. */
 bool lw_complain_if_short(lw_tracer *t, const lw_mapping *mapping, const lw_span *span, lw_range at);
 /* A warning, if it may. */

@@ -141,9 +141,10 @@ static lw_value combine(lw_tracer *t, lw_op op, const lw_type *left, const lw_ty
 static lw_value trace_if_reached(lw_tracer *t, const lw_expr *expr, bool is_test)
 {
     lw_state skipped = t->is_quiet ? NULL : lw_copy_state(t->state);
-    int outer = t->forked_at, since = t->forked_at = ++t->moments;
+    int outer = t->forked_at;
+    t->forked_at = ++t->moments;
     lw_value value = is_test ? lw_trace_test(t, expr) : lw_trace_expr(t, expr);
-    t->forked_at = t->forked_at == since ? outer : t->forked_at;
+    t->forked_at = outer;
     t->state = lw_join_states(t, t->state, skipped);
     return value;
 }

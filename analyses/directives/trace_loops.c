@@ -256,7 +256,9 @@ static void trace_rounds(lw_tracer *t, const lw_stmt *loop)
 {
     const lw_stmt *repeated = t->repeated;
     lw_state left = NULL;
-    bool is_endless = false;
+    bool is_endless = false, was_uncounted = t->is_uncounted;
+    int entered_at = ++t->moments;
+    t->is_uncounted = loop->kind != LW_STMT_FOR && !lw_leads_to_directive(t, loop->body);
     lw_plain_header header;
     lw_value last;
     bool ends_at_last = find_last_index(t, loop, &header, &last);
@@ -293,7 +295,8 @@ static void trace_rounds(lw_tracer *t, const lw_stmt *loop)
     t->repeated = repeated;
     if (is_endless && goes_on)
         lw_free_state(g_steal_pointer(&t->state));
-    t->state = lw_join_states(t, t->state, left);
+    t->is_uncounted = was_uncounted;
+    t->state = lw_join_branches(t, t->state, left, entered_at);
 }
 
 void lw_trace_loop(lw_tracer *t, const lw_stmt *stmt)
@@ -350,9 +353,9 @@ void lw_check_overlaps(lw_tracer *t, const lw_directive *directive)
             (lw_same_span(&write.span, &read.span) && (guard->same_is_safe || !loop->children.count)) ||
             !write.place || !read.place || g_hash_table_contains(t->c->protectors, write.place))
             continue;
-        lw_finding *finding =
-            lw_report(t->c, directive, &directive->stmt, lw_severity_here(t), LW_CHECK_RACE,
-                      "The iterations are independent only if %s, and here they do.", guard->text);
+        lw_finding *finding = lw_report(
+            t->c, directive, &directive->stmt, t->splits ? LW_WARNING : lw_severity_here(t), LW_CHECK_RACE,
+            "The iterations are independent only if %s, and here they do.", guard->text);
         lw_add_clue(t->c, finding, write.at, "one iteration writes %s here", lw_name_of_event(t, &write));
         lw_add_clue(t->c, finding, read.at, "another reads the same memory as %s",
                     lw_name_of_event(t, &read));

@@ -3,7 +3,7 @@
 
 #include "ir/tree.h"
 
-enum { MOST_STEPS = 1500000, DEEPEST = 1500 };
+enum { MOST_STEPS = 1500000, DEEPEST = 1500, MOST_SPLITS = 2 };
 
 /* ---- Which code matters ---- */
 
@@ -62,6 +62,7 @@ lw_state lw_take_jumps(GHashTable *jumps, const lw_stmt *target)
 
 static void jump(lw_tracer *t, GHashTable *jumps, const lw_stmt *target)
 {
+    lw_doubt_occasional(t, t->forked_at);
     lw_state joined = lw_join_states(t, lw_take_jumps(jumps, target), g_steal_pointer(&t->state));
     g_hash_table_insert(jumps, (void *)target, joined);
 }
@@ -84,14 +85,17 @@ static void trace_if(lw_tracer *t, const lw_stmt *stmt)
     if (is_untypical)
         lw_free_state(g_steal_pointer(&t->state));
     /* Where a way has jumped or ended, all that follows still depends on the test. */
-    if (first && t->state && t->forked_at == since)
-        t->forked_at = outer;
+    bool has_left = truth == LW_PERHAPS && (!first || !t->state);
     t->state = lw_join_branches(t, first, t->state, since);
+    if (has_left)
+        lw_doubt_occasional(t, since);
+    t->forked_at = outer;
 }
 
 static void trace_switch(lw_tracer *t, const lw_stmt *stmt)
 {
     lw_trace_expr(t, stmt->expr);
+    int forked_at = t->forked_at;
     t->forked_at = ++t->moments;
     lw_state outer = t->frame->switched;
     t->frame->switched = g_steal_pointer(&t->state);
@@ -99,6 +103,7 @@ static void trace_switch(lw_tracer *t, const lw_stmt *stmt)
     t->state = lw_join_states(t, lw_join_states(t, t->state, t->frame->switched),
                               lw_take_jumps(t->frame->jumps, stmt));
     t->frame->switched = outer;
+    t->forked_at = forked_at;
 }
 
 static void trace_return(lw_tracer *t, const lw_stmt *stmt)
@@ -113,7 +118,8 @@ static void trace_return(lw_tracer *t, const lw_stmt *stmt)
         frame->result = value;
     else if (!is_null)
         frame->result = lw_select_value(&t->unknowns, &toss, frame->result, value);
-    frame->returned = lw_join_states(t, frame->returned, g_steal_pointer(&t->state));
+    lw_doubt_occasional(t, t->forked_at);
+    frame->returned = lw_join_branches(t, frame->returned, g_steal_pointer(&t->state), frame->entered_at);
 }
 
 static void trace_goto(lw_tracer *t, const lw_stmt *stmt)
@@ -153,15 +159,60 @@ static void trace_simple(lw_tracer *t, const lw_stmt *stmt)
             lw_trace_definition(t, *var, (*var)->init);
 }
 
+/* The variable that a statement declares, if it holds the outcome of a test of the data and an if clause of
+ * the same block is that variable alone. */
+static const lw_var *guard_declared_by(lw_tracer *t, const lw_stmt *stmt)
+{
+    const lw_var *var = stmt->kind == LW_STMT_DECLARE && stmt->vars.count == 1 ? stmt->vars.items[0] : NULL;
+    if (!var || !t->state || t->kernel || t->splits >= MOST_SPLITS || t->has_unsure_entry || !var->init ||
+        !lw_is_integer(var->type) || !lw_is_automatic(var) ||
+        !lw_is_never_reassigned(t->c->input.whole, var) ||
+        !lw_load(t, lw_home_of(t, var), var->type).from_data)
+        return NULL;
+    bool is_guard = false;
+    LW_EACH(each, t->c->input.directives->all)
+        LW_EACH(clause, (*each)->clauses) {
+            if (!clause->value || !lw_expr_names(clause->value, var))
+                continue;
+            const lw_expr *test = lw_skip_casts(clause->value);
+            is_guard |= g_str_equal(clause->name, "if") && test->kind == LW_EXPR_LOAD;
+        }
+    return is_guard && var->type->is_const ? var : NULL;
+}
+
+/* What follows a guard is taken both ways, so that the fall-back's updates are checked too. */
+static void trace_block_from(lw_tracer *t, const lw_stmt *block, size_t index)
+{
+    const lw_var *guard = NULL;
+    for (; index < block->children.count && !guard; index++) {
+        lw_trace_stmt(t, block->children.items[index]);
+        guard = guard_declared_by(t, block->children.items[index]);
+    }
+    if (!guard) {
+        lw_directive_list closing = lw_directives_closing(t->c->input.directives, block);
+        lw_trace_directives(t, &closing, 0, NULL);
+        return;
+    }
+    int outer = t->forked_at, since = t->forked_at = ++t->moments;
+    lw_state ways[] = {lw_copy_state(t->state), t->state};
+    t->splits++;
+    for (int holds = 1; holds >= 0; holds--) {
+        t->state = ways[holds];
+        lw_store(t, lw_home_of(t, guard), guard->type, lw_known(holds));
+        trace_block_from(t, block, index);
+        ways[holds] = t->state;
+    }
+    t->splits--;
+    t->state = lw_join_branches(t, ways[1], ways[0], since);
+    t->forked_at = outer;
+}
+
 void lw_trace_bare_stmt(lw_tracer *t, const lw_stmt *stmt)
 {
     if (!stmt)
         return;
     if (stmt->kind == LW_STMT_BLOCK) {
-        lw_directive_list closing = lw_directives_closing(t->c->input.directives, stmt);
-        LW_EACH(child, stmt->children)
-            lw_trace_stmt(t, *child);
-        lw_trace_directives(t, &closing, 0, NULL);
+        trace_block_from(t, stmt, 0);
     } else if (stmt->kind == LW_STMT_LABEL || stmt->kind == LW_STMT_CASE || stmt->kind == LW_STMT_DEFAULT) {
         lw_state arriving = stmt->kind == LW_STMT_LABEL ? lw_take_jumps(t->frame->jumps, stmt)
                                                         : lw_copy_state(t->frame->switched);
@@ -203,6 +254,7 @@ lw_value lw_trace_function(lw_tracer *t, const lw_function *function, const lw_e
     g_autoptr(GHashTable) jumps = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)lw_free_state);
     g_autoptr(GHashTable) continues = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)lw_free_state);
     lw_frame frame = {function, t->frame, call, jumps, continues, .result = lw_known(0)}, *caller = t->frame;
+    frame.entered_at = ++t->moments;
     t->frame = &frame;
     if (function->error)
         t->gave_up = lw_format(t->c->input.arena, "%s does not compile", function->name);
@@ -216,7 +268,7 @@ lw_value lw_trace_function(lw_tracer *t, const lw_function *function, const lw_e
     }
     lw_trace_stmt(t, function->body);
     lw_value result = frame.returned ? frame.result : lw_unknown(t);
-    t->state = lw_join_states(t, frame.returned, t->state);
+    t->state = lw_join_branches(t, frame.returned, t->state, frame.entered_at);
     LW_EACH(local, frame.locals)
         if (t->state)
             g_hash_table_remove(t->state, lw_home_of(t, *local).block);

@@ -2,8 +2,9 @@
 
 Each program is ported to each directive target, and the port must check clean. A mutant deletes or alters one clause,
 or deletes one update or atomic directive. It is a defect if `make emulated`, whose device has memory of its own, then
-gives other results than the port. It is found if `check` reports an error. A race or an access out of bounds
-need not change a run's results, so some mutants that are not counted as defects are rightly flagged.
+gives other results than the port. It is found if `check` reports an error, and warned of if it only gives a warning on
+correctness that the port does not have. A race or an access out of bounds need not change a run's results, so some
+mutants that are not counted as defects are rightly flagged.
 
     check_mutations.py [--sample N] [--seconds N] [--seed N] [--jobs N] [--keep DIR] [--target T]... [FILE.c]...
 """
@@ -29,7 +30,7 @@ from threading import Lock
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("LOOPWRIGHT", ROOT / "build" / "loopwright")).resolve()
 TARGETS = ["openacc", "openmp", "openmp-threads"]
-OUTCOMES = ["found", "missed", "flagged", "harmless", "invalid"]
+OUTCOMES = ["found", "warned", "missed", "flagged", "harmless", "invalid"]
 DIRECTIVE = re.compile(r"^[ \t]*#pragma (?:omp|acc) (?:.*\\\n)*.*", re.MULTILINE)
 CLAUSE = re.compile(r"\b(\w+)\(((?:[^()]|\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))*)\)")
 NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
@@ -96,11 +97,15 @@ def mutants_of(source: Path) -> Iterator[Mutant]:
                          text[:found.start()] + new + "\n" * found[0].count("\n") + text[found.end():])
 
 
-def errors_in(source: Path) -> list[str]:
+def findings_in(source: Path, severity: str) -> list[str]:
     done = run(PROGRAM, "check", "--json", source)
     assert done.returncode in (0, 1), done.stderr
     return [f"{each['line']}: {each['message']}" for each in json.loads(done.stdout)["findings"]
-            if each["severity"] == "error"]
+            if each["severity"] == severity and each["id"] not in ("uncoalesced", "transfer-in-loop")]
+
+
+def errors_in(source: Path) -> list[str]:
+    return findings_in(source, "error")
 
 
 def results_of(port: Path) -> str | None:
@@ -131,7 +136,7 @@ def write_port(program: Path, target: str, folder: Path) -> Path:
 
 
 def judge(mutant: Mutant, expected: dict[Path, str | None]) -> str:
-    """A defect is found or missed. Another mutant is harmless, or flagged if `check` reports an error all the same."""
+    """A mutant that is no defect is harmless, or flagged if `check` reports an error all the same."""
     port, original = mutant.source.parents[1], mutant.source.read_text()
     if port not in expected:
         expected[port] = results_of(port)
@@ -143,9 +148,12 @@ def judge(mutant: Mutant, expected: dict[Path, str | None]) -> str:
         has_errors = bool(errors_in(mutant.source))
         if agree(right, results):
             return "flagged" if has_errors else "harmless"
-        return "found" if has_errors else "missed"
+        if has_errors:
+            return "found"
+        warnings = set(findings_in(mutant.source, "warning"))
     finally:
         mutant.source.write_text(original)
+    return "warned" if warnings - set(findings_in(mutant.source, "warning")) else "missed"
 
 
 def judge_all(mutants: list[Mutant], options: argparse.Namespace) -> Counter[tuple[str, str]]:
@@ -163,9 +171,9 @@ def judge_all(mutants: list[Mutant], options: argparse.Namespace) -> Counter[tup
         for number, (mutant, outcome) in enumerate(zip(mutants, pool.map(judge_in_turn, mutants), strict=True)):
             port = mutant.source.parents[1].name
             counts.update([(mutant.kind, outcome), ("all", outcome)] if outcome else [])
-            if outcome in ("missed", "flagged"):
+            if outcome in ("warned", "missed", "flagged"):
                 print(f"{outcome}: {port}:{mutant.line}: {mutant.kind}: {mutant.directive}", flush=True)
-            if options.keep and outcome in ("found", "missed", "flagged"):
+            if options.keep and outcome in ("found", "warned", "missed", "flagged"):
                 (options.keep / f"{outcome}-{port}-{mutant.line}-{number}.c").write_text(mutant.text)
     return counts
 
@@ -193,7 +201,7 @@ def main() -> int:
     print(f"{sum(counts['all', each] for each in OUTCOMES)} of {len(mutants)} mutants tried")
     for kind in sorted({kind for kind, _ in counts}):
         print(f"{kind:20}", *(f"{counts[kind, each]:4} {each}" for each in OUTCOMES))
-    return bool(false_errors) or counts["all", "missed"] * 19 > counts["all", "found"]
+    return bool(false_errors) or (counts["all", "warned"] + counts["all", "missed"]) * 19 > counts["all", "found"]
 
 
 if __name__ == "__main__":

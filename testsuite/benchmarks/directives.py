@@ -205,7 +205,8 @@ def run_original(port: Path) -> tuple[float, str]:
 
 def run_once(runs: Runs, expected: str, limit: float) -> None:
     out = runs.port.parents[1]
-    insist = {"ACC_DEVICE_TYPE": "nvidia", "OMP_TARGET_OFFLOAD": "MANDATORY", "LD_PRELOAD": str(out / "lib/started.so")}
+    insist = {"ACC_DEVICE_TYPE": "nvidia", "OMP_TARGET_OFFLOAD": "MANDATORY", "LW_FORCE": "1",
+              "LD_PRELOAD": str(out / "lib/started.so")}
     start = time.perf_counter()
     try:
         done = call(runs.port / "program", *shlex.split(arguments_of(runs.port, "timed")), cwd=runs.port,

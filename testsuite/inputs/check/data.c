@@ -202,6 +202,44 @@ static void empty_range(const int *range)
     printf("%g\n", sum);
 }
 
+static int copy_until_negative(int n, const double *from, double *to)
+{
+    for (int i = 0; i < n; i++) {
+        if (from[i] < 0)
+            return i;
+        to[i] = from[i];
+    }
+    return n;
+}
+
+static void fall_backs(int n)
+{
+    double *a = filled(n), *b = filled(n), *c = filled(n), *d = filled(n);
+#pragma acc data copyin(a[0 : n], b[0 : n], c[0 : n])
+    {
+#pragma acc parallel loop
+        for (int i = 0; i < n; i++)
+            a[i] = b[i] = i;
+        const int pays = rand() > n;
+#pragma acc update self(b[0 : n]) if (!pays)
+#pragma acc parallel loop if (pays)
+        for (int i = 0; i < n; i++)
+            b[i] += a[i]; /* error stale-data */
+#pragma acc update device(b[0 : n]) if (!pays)
+        copy_until_negative(n, d, c);
+#pragma acc parallel loop
+        for (int i = 0; i < n; i++)
+            b[i] += c[i]; /* error stale-data */
+    }
+}
+
+static void without_the_struct(int n, grid *g)
+{
+#pragma acc parallel loop copy(g->u[0 : n]) /* error missing-data */
+    for (int i = 0; i < n; i++)
+        g->u[i] = i;
+}
+
 static void shift(int n, const double *from, double *to)
 {
 #pragma omp parallel for /* error directive-race */
@@ -224,6 +262,8 @@ int main(int argc, char **argv)
     forcing(n, m, rand());
     attached_once(n);
     by_rows();
+    fall_backs(n);
+    without_the_struct(n, &(grid){n, filled(n)});
     empty_range((int[]){rand(), rand()});
     double *a = filled(n + 1);
     shift(n, a, a + 1);
