@@ -137,7 +137,7 @@ static bool may_follow_launch(const lw_holder *h, const lw_deep_group *group, co
 /* Whether an earlier statement of the block has done as much, with no launch since. */
 static bool is_met(const lw_holder *h, const lw_deep_group *group, const lw_stmt *stmt, need needed)
 {
-    for (size_t i = stmt->parent->children.count; i-- > 0;) {
+    for (size_t i = stmt->parent ? stmt->parent->children.count : 0; i-- > 0;) {
         const lw_stmt *earlier = stmt->parent->children.items[i];
         if (earlier->id >= stmt->id)
             continue;

@@ -174,6 +174,8 @@ static const lw_expr *at_start(const weighing *w, const frame *in, const lw_expr
         const lw_expr *whole = value_of(w, in, lw_make_load(w->arena, expr));
         return whole && whole->kind == LW_EXPR_LOAD ? lw_operand(whole, 0) : NULL;
     }
+    if (!expr->operands.count || !expr->operands.items)
+        return expr;
     lw_expr *copy = LW_NEW(w->arena, lw_expr);
     *copy = *expr;
     copy->id = 0;
