@@ -57,7 +57,7 @@ static void leaves_the_edges_alone(int n)
 static void twice(const grid *g)
 {
     double *u = g->u;
-#pragma omp target teams distribute parallel for map(tofrom : u[0 : g->n])
+#pragma omp target teams distribute parallel for map(tofrom : u[0 : g->n]) /* warning missing-data */
     for (int i = 0; i < g->n; i++)
         u[i] *= 2; /* error stale-data */
 }
