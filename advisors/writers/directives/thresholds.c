@@ -163,6 +163,12 @@ static bool is_loaded_anyway(const weighing *w, const lw_expr *expr)
     return lone && lone->depth && expr->kind == LW_EXPR_LOAD && has_part(lone->region->loop->trips, expr);
 }
 
+/* The operand of an expression of that kind; else null. */
+static const lw_expr *place_under(const lw_expr *expr, lw_expr_kind kind)
+{
+    return expr && expr->kind == kind && expr->operands.items ? lw_operand(expr, 0) : NULL;
+}
+
 /* Null if it has no such form, or if that might load from where it must not. */
 static const lw_expr *at_start(const weighing *w, const frame *in, const lw_expr *expr)
 {
@@ -171,11 +177,9 @@ static const lw_expr *at_start(const weighing *w, const frame *in, const lw_expr
     if (!in->caller && is_loaded_anyway(w, expr))
         return expr;
     if (expr->kind == LW_EXPR_VAR) {
-        const lw_expr *whole = value_of(w, in, lw_make_load(w->arena, expr));
-        return whole && whole->kind == LW_EXPR_LOAD ? lw_operand(whole, 0) : NULL;
+        return place_under(value_of(w, in, lw_make_load(w->arena, expr)), LW_EXPR_LOAD);
     }
-    if (!expr->operands.count || !expr->operands.items)
-        return expr;
+
     lw_expr *copy = LW_NEW(w->arena, lw_expr);
     *copy = *expr;
     copy->id = 0;
@@ -184,8 +188,9 @@ static const lw_expr *at_start(const weighing *w, const frame *in, const lw_expr
         const lw_expr *moved = at_start(w, in, *operand);
         if (!moved || expr->kind == LW_EXPR_INDEX)
             return NULL;
-        if (expr->kind == LW_EXPR_DEREF && moved->kind == LW_EXPR_ADDRESS)
-            return lw_same_type(lw_operand(moved, 0)->type, expr->type) ? lw_operand(moved, 0) : NULL;
+        const lw_expr *pointee = expr->kind == LW_EXPR_DEREF ? place_under(moved, LW_EXPR_ADDRESS) : NULL;
+        if (pointee)
+            return lw_same_type(pointee->type, expr->type) ? pointee : NULL;
         if (expr->kind == LW_EXPR_DEREF &&
             !(lw_same_type(moved->type->target, expr->type) && can_follow(w, moved)))
             return NULL;
