@@ -255,6 +255,7 @@ def measure(out: Path, seconds: float, limit: float) -> bool:
         rows.setdefault(port.parent.name, []).append(Runs(port, trouble="" if outcome == "verified" else outcome))
     with ThreadPoolExecutor(CORES) as pool:
         originals = dict(zip(rows, pool.map(run_original, (row[0].port for row in rows.values())), strict=True))
+    print(*(f"{name}, original: {taken:.2f}" for name, (taken, _) in originals.items()), sep="\n", file=sys.stderr)
     for turn in range(MOST_ROUNDS):
         for name, row in rows.items():
             for runs in row:
