@@ -15,7 +15,6 @@ import math
 import os
 import random
 import re
-
 import subprocess
 import sys
 import tempfile
@@ -190,7 +189,7 @@ def main() -> int:
     options = parser.parse_args()
     wanted = [(program.resolve(), target) for program in options.programs for target in options.target or TARGETS]
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(options.jobs) as pool:
-        sources = list(pool.map(lambda each: write_port(*each, Path(folder)), wanted))
+        sources = list(pool.map(lambda each: write_port(each[0], each[1], Path(folder)), wanted))
         false_errors = [f"{source.parents[1].name}:{error}"
                         for source, errors in zip(sources, pool.map(errors_in, sources), strict=True)
                         for error in errors]

@@ -223,8 +223,8 @@ def run_once(runs: Runs, expected: str, limit: float) -> None:
 
 
 def best_of(row: list[Runs], way: str) -> Runs | None:
-    return min((runs for runs in row if runs.port.name.startswith(way)), key=lambda runs: runs.median("started"),
-               default=None)
+    rivals = [runs for runs in row if runs.port.name.startswith(way)]
+    return min(rivals, key=lambda runs: runs.median("started")) if rivals else None
 
 
 def is_worth_a_run(runs: Runs, row: list[Runs]) -> bool:
