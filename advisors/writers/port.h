@@ -50,8 +50,8 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    bool on_threads;  /* the host's, and not a GPU's */
-    bool tests_sizes; /* it writes each region's `host_seconds` as a test */
+    bool on_threads;       /* the host's, and not a GPU's */
+    bool tests_sizes;      /* it writes each region's `host_seconds` as a test */
     double launch_seconds; /* see lw_plan_options */
     const char *(*refusal)(lw_arena *arena, const lw_plan *plan, const lw_region *region);
     /* Makes the port in memory, and touches no file. */

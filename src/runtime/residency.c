@@ -244,7 +244,8 @@ bool lw_give_mirror(lw_allocation *allocation)
     if (allocation->mirror.address)
         return true;
     double start = lw_begin_copy();
-    bool fits = lw_take_block(&allocation->mirror, lw_length(allocation->extent), allocation->extent.low % 16);
+    bool fits =
+        lw_take_block(&allocation->mirror, lw_length(allocation->extent), allocation->extent.low % 16);
     lw_count_data_seconds(lw_account_of(allocation), lw_seconds_since(start));
     return fits;
 }

@@ -266,7 +266,7 @@ const char *lw_why_off(const lw_screen *screen, const lw_action *action)
                                          : "it is not part of the novice's path; t changes the tier";
     if (!screen->snapshot && !(action->flags & LW_EARLY))
         return "the analysis has not ended yet";
-    if ((action->flags & LW_UNAPPLIED) && screen->snapshot->has_originals)
+    if ((action->flags & LW_UNAPPLIED) && screen->snapshot && screen->snapshot->has_originals)
         return lw_while_applied;
     if (action->only_in && !lw_is_viewing(screen, action->only_in))
         return "it works in another view; ? says which";

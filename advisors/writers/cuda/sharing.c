@@ -220,9 +220,11 @@ static void open_strips(lw_cu_kernel *kernel, const char *trips)
     printer->cause =
         lw_cu_mark(printer, LW_OPTIMISATION_STRIPS, "A thread takes a few neighbouring values of %s.",
                    lw_counter_name(kernel->plan->axes[1].items[0]));
-    LW_PUSH(printer->arena, kernel->setup,
-            lw_format(printer->arena, "%slw_guard_condition(run, %s <= LW_MOST_ROWS_IN_STRIPS, \"an int can count the rows\");",
-                      printer->cause, kernel->axes[1].host_extent));
+    LW_PUSH(
+        printer->arena, kernel->setup,
+        lw_format(printer->arena,
+                  "%slw_guard_condition(run, %s <= LW_MOST_ROWS_IN_STRIPS, \"an int can count the rows\");",
+                  printer->cause, kernel->axes[1].host_extent));
     lw_cu_line(printer, "for (lw_strip %s(%s); %s.first < %s; %s.advance()) {", strip, trips, strip, trips,
                strip);
     lw_cu_line(printer, "#pragma unroll");

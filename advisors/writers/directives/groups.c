@@ -137,8 +137,9 @@ static bool may_follow_launch(const lw_holder *h, const lw_deep_group *group, co
 /* Whether an earlier statement of the block has done as much, with no launch since. */
 static bool is_met(const lw_holder *h, const lw_deep_group *group, const lw_stmt *stmt, need needed)
 {
-    for (size_t i = stmt->parent ? stmt->parent->children.count : 0; i-- > 0;) {
-        const lw_stmt *earlier = stmt->parent->children.items[i];
+    const lw_stmts siblings = stmt && stmt->parent ? stmt->parent->children : (lw_stmts){0};
+    for (size_t i = siblings.count; i-- > 0;) {
+        const lw_stmt *earlier = siblings.items[i];
         if (earlier->id >= stmt->id)
             continue;
         if (sends(group, earlier) || !lw_can_surround(earlier) || lw_has_jumps_across(earlier))

@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {  RUNS_OPENMP = 1 << 2, RUNS_OPENACC = 1 << 3, JUNK = 0xF9, ALIGNMENT = 256 };
+enum { RUNS_OPENMP = 1 << 2, RUNS_OPENACC = 1 << 3, JUNK = 0xF9, ALIGNMENT = 256 };
 
 #define ENTRY(type, name, ...)                                                                               \
     type GOMP_OFFLOAD_##name(__VA_ARGS__);                                                                   \
@@ -44,7 +44,8 @@ __attribute__((destructor)) static void write_totals(void)
 
 /* ---- Identity ---- */
 
-/* libgomp takes only a plug-in of its own version, and does not say which that is. These came with GCC 13 and 14. */
+/* libgomp takes only a plug-in of its own version, and does not say which that is. These came with GCC 13
+ * and 14. */
 __attribute__((weak)) int omp_in_explicit_task(void);
 __attribute__((weak)) void *GOMP_target_map_indirect_ptr(void *pointer);
 
