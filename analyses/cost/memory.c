@@ -66,13 +66,21 @@ double lw_site_bytes(const lw_site *site)
     return site->place->type->size > 0 ? (double)site->place->type->size : sizeof(double);
 }
 
+/* 0 if the bounds have no typical values. */
+static double bytes_within_bounds(lw_costs *costs, const lw_loop *loop, const lw_array *array)
+{
+    double low = 0, high = 0;
+    bool are_known = array->base && array->low && lw_typical_value(costs, loop, array->low, &low) &&
+                     lw_typical_value(costs, loop, array->high, &high);
+    return are_known ? fmax(high - low, 0) : 0;
+}
+
 /* The most that a run of the loop can touch of an array, as its bounds or its declaration say. */
 static double array_limit(lw_costs *costs, const lw_loop *loop, const lw_array *array)
 {
-    double low = 0, high = 0;
-    if (array->base && array->low && lw_typical_value(costs, loop, array->low, &low) &&
-        lw_typical_value(costs, loop, array->high, &high) && high > low)
-        return high - low;
+    double bounded = bytes_within_bounds(costs, loop, array);
+    if (bounded > 0)
+        return bounded;
     if (array->is_storage && array->root->type->size > 0)
         return (double)array->root->type->size;
     return INFINITY;
@@ -242,5 +250,9 @@ double lw_bytes_spanned(lw_costs *costs, const lw_loop *loop, const lw_array *ar
         return touched;
     if (on_host && is_touched_by_a_callee(loop, array))
         return INFINITY;
-    return isfinite(limit) ? limit : touched;
+    if (!isfinite(limit) || !array->low || bytes_within_bounds(costs, loop, array) > 0)
+        return isfinite(limit) ? limit : touched;
+    /* A vector is often declared far longer than a run needs. A sweep over a grid spans most of its rows. */
+    const lw_type *element = array->root->type->target;
+    return element && element->kind == LW_TYPE_ARRAY ? limit : touched;
 }

@@ -106,7 +106,7 @@ static void a_rewrite_is_estimated_at_the_sizes_of_the_original(G_GNUC_UNUSED vo
         const lw_plan *plan = lw_plan_again(arena, session->advised, (lw_plan_options){.settings = size});
         const lw_alternative *rewrite =
             named(lw_alternatives_of(arena, plan, loop, &(lw_replanner){replan, session}), name);
-        assert_true(rewrite->action == LW_CHOOSE_BY_REWRITING && rewrite->speedup > 1);
+        assert_true(rewrite->action == LW_CHOOSE_BY_REWRITING && rewrite->speedup > 2);
         seconds[i] = rewrite->seconds;
     }
     assert_true(seconds[1] > 3 * seconds[0]);
