@@ -1,5 +1,6 @@
 """Fixtures that drive the built program. $LOOPWRIGHT names it; the default is build/loopwright."""
 
+import collections
 import json
 import math
 import os
@@ -29,6 +30,18 @@ def pytest_configure(config):
     if "LW_MEMO" not in os.environ:
         os.environ["LW_MEMO"] = tempfile.mkdtemp(prefix="loopwright-memo-")
         config.add_cleanup(lambda: shutil.rmtree(os.environ["LW_MEMO"]))
+
+
+def pytest_collection_modifyitems(items):
+    """With $SAMPLE=N, runs every Nth case of a test with several, every Nth of a file's others, and no long test."""
+    step, seen = int(os.environ.get("SAMPLE") or 1), collections.Counter()
+    for item in items if step > 1 else ():
+        if item.get_closest_marker("gpu"):
+            continue
+        group = item.function if hasattr(item, "callspec") else item.module
+        if seen[group] % step or item.get_closest_marker("long"):
+            item.add_marker(pytest.mark.skip(reason="not in the sample that $SAMPLE asks for"))
+        seen[group] += 1
 
 
 def has_gpu():

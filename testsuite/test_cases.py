@@ -75,7 +75,7 @@ int main(void)
     return 0;
 }
 """
-    trace = lw.port(source).compare()
+    trace = lw.port(source, options=("--all", "--loop", "input.c:5", "--loop", "input.c:11")).compare()
     assert trace.kernels.count(5) == 2 and len(trace.fallbacks) == 1
 
 

@@ -163,6 +163,7 @@ def test_a_port_has_no_error(lw, name, target):
     assert not re.search(r"^No OpenMP", lw("check", port.folder / "src" / f"{name}.c").stdout)
 
 
+@pytest.mark.long
 def test_the_defects_of_mutated_ports_are_found():
     """OpenACC's emulation has one thread, so which mutants are defects does not depend on timing."""
     done = run(sys.executable, ROOT / "testsuite" / "benchmarks" / "check_mutations.py", "--sample", 12,

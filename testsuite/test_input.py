@@ -151,6 +151,7 @@ def test_a_makefile_is_run_in_a_copy(lw):
 
 
 @needs_bear
+@pytest.mark.long
 def test_a_makefile_s_port_links_what_the_original_does(lw):
     lw.write("project/lib/scale.c", SCALE)
     lw.write("project/main.c", "#include <stdio.h>\nvoid scale(int, double *);\ndouble start(void), a[9];\n"

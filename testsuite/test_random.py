@@ -73,6 +73,7 @@ def test_programs_are_well_defined_and_do_as_their_twins(tmp_path):
         assert (done.returncode, done.stderr, done.stdout) == (0, b"", truth.output)
 
 
+@pytest.mark.long
 def test_nothing_is_wrong(tmp_path):
     count = os.environ.get("RANDOM_PROGRAMS", "60")
     done = run(sys.executable, "-B", "-m", "testsuite.random_programs", "--count", count, "--batch", 30, "--jobs", 1,

@@ -98,6 +98,7 @@ def test_a_stored_run_is_wrapped_anew_and_said_to_be_another_ports(screen, lw):
     screen.leave()
 
 
+@pytest.mark.long
 def test_a_race_ends_in_the_table_of_targets(screen):
     screen.start("small.c", "--", "-lm")
     screen.press(":race", "Enter", see="arguments:")

@@ -182,6 +182,7 @@ def row(page, target):
     return re.search(rf"^  {target}\*? +(.*)", page, re.MULTILINE)[1]
 
 
+@pytest.mark.long
 def test_targets_stand_side_by_side_and_only_runs_give_measured_times(lw):
     lw.write("a.c", SWEEPS)
     page = lw("compare", "--loop", "a.c:15", "a.c").stdout

@@ -3,6 +3,7 @@
 import os
 import re
 
+import pytest
 from conftest import PROGRAM, ROOT, run
 
 PAGE = (ROOT / "docs" / "tutorial.md").read_text()
@@ -14,6 +15,7 @@ def pattern_of(shown):
                    for line in shown.splitlines())
 
 
+@pytest.mark.long
 def test_the_tutorial(lw, tmp_path_factory):
     programs = tmp_path_factory.mktemp("bin")
     (programs / "loopwright").symlink_to(PROGRAM)
