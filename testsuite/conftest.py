@@ -111,6 +111,10 @@ class Port:
         self.folder, self.sources, self.flags = folder, sources, flags
         self.built = set()
 
+    def kernel_text(self):
+        """The CUDA files, with each comment on one line: where one wraps depends on the length of the source's path."""
+        return "".join(path.read_text() for path in sorted(self.folder.glob("kernels/*.cu"))).replace("\n * ", " ")
+
     def build(self, gpu=False, settings=()):
         """`settings` are make's variables."""
         binary = self.folder / ("program" if gpu else "program-emulated")

@@ -204,11 +204,11 @@ def test_a_launcher_loads_each_size_once_and_keeps_its_bounds_short(lw):
             printf("%g %g\\n", b[0], b[34]);
         }""")
     assert 4 in port.compare().kernels
-    text = "".join(path.read_text() for path in port.folder.glob("kernels/*.cu"))
+    text = port.kernel_text()
     assert text.count("lw_peek(run, &g->nx)") == 1
     assert len(text) < 6000
 
 
 def test_a_scratch_array_that_outlives_its_nest_allows_two_axes(lw):
     port = lw.port(INPUTS.parent / "cases/scratch-lines-kept.c")
-    assert "One thread for each (j, k)" in "".join(path.read_text() for path in port.folder.glob("kernels/*.cu"))
+    assert "One thread for each (j, k)" in port.kernel_text()

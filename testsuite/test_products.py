@@ -34,10 +34,6 @@ def forms(tmp_path_factory):
     return Loopwright(tmp_path_factory.mktemp("products")).port(FORMS)
 
 
-def kernels_of(port):
-    return "".join(path.read_text() for path in port.folder.glob("kernels/*.cu"))
-
-
 def launched(port, *arguments, gpu, env):
     """Compares the port with its original. Returns the lines of the loops that launched each kernel, by its name."""
     stats = port.folder / "stats"
@@ -49,7 +45,7 @@ def launched(port, *arguments, gpu, env):
 
 
 def test_products_are_found_in_every_form_and_near_misses_are_not(forms):
-    found = {int(line) for line in re.findall(r'lw_multiply<[^;]*?:(\d+)"', kernels_of(forms))}
+    found = {int(line) for line in re.findall(r'lw_multiply<[^;]*?:(\d+)"', forms.kernel_text())}
     assert found == PRODUCTS and len(LABELS) > len(PRODUCTS) > 10
 
 
@@ -111,9 +107,9 @@ def test_cublas_is_loaded_only_when_it_is_used(forms):
 def test_a_short_sum_a_check_in_it_and_the_directive_targets_keep_the_plain_nest(lw):
     checked = "#include <assert.h>\n" + SMALL.replace("c[i][j] +=", "{ assert(a[i][k] < 9); c[i][j] +=")
     checked = checked.replace("* b[k][j];", "* b[k][j]; }")
-    assert "lw_multiply" not in kernels_of(lw.port(checked, flags=["-DTERMS=30"]))
-    assert "lw_multiply" in kernels_of(lw.port(SMALL, flags=["-DTERMS=30"]))
-    assert "lw_product.cuh" not in kernels_of(lw.port(SMALL, flags=["-DTERMS=3"]))
+    assert "lw_multiply" not in lw.port(checked, flags=["-DTERMS=30"]).kernel_text()
+    assert "lw_multiply" in lw.port(SMALL, flags=["-DTERMS=30"]).kernel_text()
+    assert "lw_product.cuh" not in lw.port(SMALL, flags=["-DTERMS=3"]).kernel_text()
     port = lw.port(SMALL, options=["--all", "--target", "openacc"], flags=["-DTERMS=30"])
     assert re.search(r"#pragma acc parallel loop.*collapse\(2\)", (port.folder / "src" / "input.c").read_text())
     assert "tiles" not in (port.folder / "src" / "input.c").read_text()
@@ -123,7 +119,7 @@ def test_it_is_advice_that_can_be_switched_off(lw):
     source = INPUTS / "speed" / "product.c"
     assert "tiled-product=off" in lw("explain", f"{source}:15", source).stdout
     port = lw.port(SMALL, options=["--all", "--set", "input.c:9:tiled-product=off"], flags=["-DTERMS=30"])
-    assert "lw_multiply" not in kernels_of(port) and 9 in port.compare().kernels
+    assert "lw_multiply" not in port.kernel_text() and 9 in port.compare().kernels
 
 
 @pytest.mark.nvcc

@@ -18,8 +18,7 @@ def hooks_in(port, name="input.c"):
 
 def escaped_in(port):
     """The arrays that launchers treat as escaped."""
-    text = "".join(path.read_text() for path in port.folder.glob("kernels/*.cu"))
-    return set(re.findall(r'lw_(?:use|rows)\w*\([^;"]*"([^"]*)"[^;]*LW_ESCAPED', text))
+    return set(re.findall(r'lw_(?:use|rows)\w*\([^;"]*"([^"]*)"[^;]*LW_ESCAPED', port.kernel_text()))
 
 
 @each_device

@@ -15,10 +15,6 @@ def options(*settings):
     return [word for line, setting in settings for word in ("--set", f"input.c:{line}:{setting}")]
 
 
-def kernels(port):
-    return (port.folder / "kernels" / "input.cu").read_text()
-
-
 def refusal(lw, source, *settings):
     done = lw("port", *options(*settings), "-o", "refused", *lw.files(source), status=2)
     assert not (lw.folder / "refused").exists()
@@ -38,7 +34,7 @@ def test_the_mapping_and_the_block_reach_the_kernel(lw):
     port = lw.port(SOLVER, ["--all", *options((STENCIL, "mapping=grid:i,j"), (STENCIL, "block=5x3"),
                                               (PRODUCT, "mapping=team:j"), (PRODUCT, "block=96"),
                                               (SUM, "block=1024"), (EXCHANGE, "mapping=single"))])
-    text = kernels(port)
+    text = port.kernel_text()
     assert "nth_i = lw_first_x()" in text and "nth_j = lw_first_y()" in text
     assert "lw_grid_in_blocks(trips, j_trips, 1, 5, 3, 1)" in text and "lw_teams_of(trips, 96)" in text
     assert "__launch_bounds__(1024) main_46" in text and "set mapping=grid:i,j at" in " ".join(text.split())
@@ -133,8 +129,8 @@ def test_an_assumed_guard_is_dropped_recorded_and_still_checked(lw):
     checked = lw.port(ASSUMED)
     assert {line for line, _ in checked.compare(5).fallbacks} == {5, 16}
     port = lw.port(ASSUMED, ["--all", *options((5, "no-repeats:where=assume"), (16, f"{condition}=assume"))])
-    assert "ASSUMED by the user" in kernels(port)
-    assert "not proven: where holds no value twice" in " ".join(kernels(port).split())
+    assert "ASSUMED by the user" in port.kernel_text()
+    assert "not proven: where holds no value twice" in " ".join(port.kernel_text().split())
     for step, words in (5, "c:5: it was assumed that where holds no value twice"), (7, "c:16: it was assumed"):
         unchecked = run(port.build(), step, env={"LW_TRACE": "1"}, status=None)
         assert "lw: host" not in unchecked.stderr
@@ -184,7 +180,7 @@ def test_a_typical_size_moves_the_estimates_and_not_the_size_test(lw):
 
     def decision(size):
         port = lw.port(SOLVER, options((STENCIL, f"size:n={size}")))
-        return kernels(port) if (port.folder / "kernels").exists() else ""
+        return port.kernel_text() if (port.folder / "kernels").exists() else ""
 
     large, small = decision(9000), decision(4)
     assert "take n to be 9000" in " ".join(large.split()) and "lw_expect" in large
