@@ -132,8 +132,9 @@ void lw_copy_to(lw_tracer *t, const lw_block *block, lw_side_of_copy side, const
     LW_EACH(each, *source) {
         lw_stale_piece piece = *each;
         lw_truth meets = lw_spans_meet(&piece.span, span);
+        bool takes_all = meets == LW_PERHAPS && piece.mapping && lies_within(&piece.mapping->span, span);
         piece.is_certain &=
-            meets == LW_ALWAYS && (!piece.is_occasional || piece.written_when >= t->forked_at);
+            (meets == LW_ALWAYS || takes_all) && (!piece.is_occasional || piece.written_when >= t->forked_at);
         if (meets == LW_ALWAYS && lw_is_below(&piece.span.low, &span->low) != LW_NEVER)
             piece.span.low = span->low;
         if (meets == LW_ALWAYS && lw_is_below(&span->high, &piece.span.high) != LW_NEVER)

@@ -298,6 +298,13 @@ GList *lw_blocks_in(lw_state state)
     return g_list_sort(g_hash_table_get_keys(state), by_id);
 }
 
+static void replace_cell(lw_tracer *t, const lw_block *block, int64_t offset, lw_value value)
+{
+    lw_value address = lw_known(offset);
+    address.block = block;
+    lw_store(t, address, &lw_type_char, value);
+}
+
 void lw_blur_changes(lw_tracer *t, lw_state before)
 {
     g_autoptr(GList) blocks = t->state ? lw_blocks_in(t->state) : NULL;
@@ -307,10 +314,29 @@ void lw_blur_changes(lw_tracer *t, lw_state before)
             const lw_cell *cell = &now->cells.items[i], *was = cell_at(old, cell->offset);
             if (!was || lw_same_value(&was->value, &cell->value) || was->value.block != cell->value.block)
                 continue;
-            lw_value address = lw_known(cell->offset), blurred = lw_unknown(t);
-            address.block = each->data;
+            lw_value blurred = lw_unknown(t);
             blurred.block = cell->value.block;
-            lw_store(t, address, &lw_type_char, blurred);
+            replace_cell(t, each->data, cell->offset, blurred);
+        }
+    }
+}
+
+void lw_select_numbers(lw_tracer *t, const lw_value *test, lw_state if_so)
+{
+    lw_state otherwise = t->state;
+    g_autoptr(GList) blocks = lw_blocks_in(if_so);
+    for (GList *each = blocks; each; each = each->next) {
+        const lw_contents *yes = contents_in(if_so, each->data), *no = contents_in(otherwise, each->data);
+        for (size_t i = 0; yes != no && i < yes->cells.count; i++) {
+            const lw_cell *cell = &yes->cells.items[i], *other = cell_at(no, cell->offset);
+            if (!other || cell->value.block || other->value.block ||
+                lw_same_value(&cell->value, &other->value))
+                continue;
+            lw_value selected = lw_select_value(&t->unknowns, test, cell->value, other->value);
+            t->state = if_so;
+            replace_cell(t, each->data, cell->offset, selected);
+            t->state = otherwise;
+            replace_cell(t, each->data, cell->offset, selected);
         }
     }
 }

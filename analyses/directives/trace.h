@@ -123,6 +123,7 @@ typedef struct {
     int splits;                 /* the guards around that are taken both ways */
     bool has_unsure_entry;      /* an enter or exit directive went one way, of two that it might */
     bool is_uncounted;          /* the innermost host loop has no header that gives its trips */
+    bool is_exact;              /* a loop around goes round as often as in a run, so none within it does */
     bool is_quiet;              /* expressions are evaluated for their values alone */
     bool is_serial;             /* an if clause has failed */
     bool is_foreign;            /* pointers are the device's, for a library's use */
@@ -150,6 +151,8 @@ void lw_free_state(lw_state state);
 lw_state lw_join_states(lw_tracer *t, lw_state a, lw_state b); /* frees both */
 /* The same for the two ways of an `if`, which parted at the moment `since`. */
 lw_state lw_join_branches(lw_tracer *t, lw_state a, lw_state b, int since);
+/* Gives each integer that is not as it is in `if_so` the value that `test` selects, in both states. */
+void lw_select_numbers(lw_tracer *t, const lw_value *test, lw_state if_so);
 /* After a jump that a test decides, what was written only occasionally before `moment` may go with it. */
 void lw_doubt_occasional(lw_tracer *t, int moment);
 /* Gives a new unknown to each integer that is not as it is in `before`. */

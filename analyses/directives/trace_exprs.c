@@ -281,8 +281,10 @@ static void use_argument(lw_tracer *t, const call *c, size_t index, char letter,
     }
     if (c->count == 3 && is_named(c, "memcpy memmove memset"))
         event.span = lw_span_from(t, pointer, c->arguments[2]);
-    if (c->count == 4 && is_named(c, "fwrite fread"))
+    if (c->count == 4 && is_named(c, "fwrite fread qsort")) {
         event.span = lw_span_from(t, pointer, compute(t, LW_OP_MUL, c->arguments[1], c->arguments[2]));
+        event.may_not_read = false;
+    }
     if (letter != 'w')
         lw_note_event(t, &event);
     if (letter == 'r' || argument->type->target->is_const)

@@ -6,6 +6,8 @@
 #include "analyses/loops/nests.h"
 #include "ir/tree.h"
 
+enum { MOST_EXACT_ROUNDS = 10 };
+
 /* ---- From a loop's facts ---- */
 
 static bool moves_by(const lw_loop *root, const lw_access *access, const lw_loop *along, bool by_one)
@@ -140,6 +142,13 @@ static void use_scalar(lw_tracer *t, const lw_expr *place, lw_range at, bool is_
         lw_note_event(t, &event);
 }
 
+static void forget_scalars(lw_tracer *t, const lw_loop *loop)
+{
+    LW_EACH(each, loop->scalars)
+        if ((*each)->var)
+            lw_store(t, lw_home_of(t, (*each)->var), (*each)->var->type, lw_unknown(t));
+}
+
 static void trace_from_facts(lw_tracer *t, const lw_loop *loop)
 {
     lw_range at = loop->stmt->origin.range;
@@ -160,23 +169,27 @@ static void trace_from_facts(lw_tracer *t, const lw_loop *loop)
             use_scalar(t, scalar->place, scalar->writes.count ? scalar->writes.items[0]->origin.range : at,
                        true);
     }
-    LW_EACH(each, loop->scalars)
-        if ((*each)->var)
-            lw_store(t, lw_home_of(t, (*each)->var), (*each)->var->type, lw_unknown(t));
+    forget_scalars(t, loop);
 }
 
 /* ---- Round by round ---- */
 
-static int rounds_of(lw_tracer *t, const lw_stmt *loop)
+static lw_value trips_of(lw_tracer *t, const lw_stmt *loop)
 {
     lw_plain_header header;
     if (!lw_read_plain_header(loop, &header))
-        return 2;
-    lw_value trips = lw_compute(&t->unknowns, LW_OP_SUB, lw_peek(t, header.high), lw_peek(t, header.low));
-    bool is_odd = !trips.from_data;
+        return lw_unknown(t);
+    lw_value end =
+        lw_compute(&t->unknowns, LW_OP_ADD, lw_peek(t, header.high), lw_known(header.includes_high));
+    return lw_compute(&t->unknowns, LW_OP_SUB, end, lw_peek(t, header.low));
+}
+
+static int rounds_for(const lw_value *trips)
+{
+    bool is_odd = !trips->from_data;
     for (int i = 0; i < LW_SAMPLES; i++)
-        is_odd &= (trips.in[i] & 1) != header.includes_high;
-    return !is_odd ? 2 : lw_is_known(&trips) && trips.in[0] + header.includes_high == 1 ? 1 : 3;
+        is_odd &= trips->in[i] & 1;
+    return !is_odd ? 2 : lw_is_known(trips) && trips->in[0] == 1 ? 1 : 3;
 }
 
 static bool moves_pointers(const lw_loop *loop)
@@ -262,7 +275,11 @@ static void trace_rounds(lw_tracer *t, const lw_stmt *loop)
     lw_plain_header header;
     lw_value last;
     bool ends_at_last = find_last_index(t, loop, &header, &last);
-    int rounds = ends_at_last ? 3 : rounds_of(t, loop);
+    lw_value trips = trips_of(t, loop);
+    bool is_exact = !t->is_exact && lw_is_known(&trips) && trips.in[0] <= MOST_EXACT_ROUNDS &&
+                    lw_leads_to_directive(t, loop->body);
+    int rounds = is_exact ? (int)MAX(trips.in[0], 0) : ends_at_last ? 3 : rounds_for(&trips);
+    t->is_exact |= is_exact;
     lw_trace_stmt(t, loop->init);
     const lw_var *index = loop->kind == LW_STMT_FOR ? lw_index_of(loop) : NULL;
     lw_value first = index ? lw_load(t, lw_home_of(t, index), index->type) : lw_known(0);
@@ -279,7 +296,8 @@ static void trace_rounds(lw_tracer *t, const lw_stmt *loop)
         t->state = lw_join_states(t, t->state, lw_take_jumps(t->frame->continues, loop));
         if (loop->step)
             lw_trace_expr(t, loop->step);
-        lw_blur_changes(t, before);
+        if (!is_exact)
+            lw_blur_changes(t, before);
         lw_free_state(before);
         /* What the first round never does, as under `t % 10 == 9`, must still meet the next one's kernels. */
         if (rounds == 2 && round == 1 && lw_leads_to_directive(t, loop->body) &&
@@ -293,19 +311,48 @@ static void trace_rounds(lw_tracer *t, const lw_stmt *loop)
         goes_on = passes_test(t, loop, &is_endless);
     }
     t->repeated = repeated;
+    t->is_exact &= !is_exact;
     if (is_endless && goes_on)
         lw_free_state(g_steal_pointer(&t->state));
     t->is_uncounted = was_uncounted;
     t->state = lw_join_branches(t, t->state, left, entered_at);
 }
 
+/* Facts bound all of an array's accesses together, and one odd subscript loosens them for the rest. The last
+ * iteration shows where each access really ends. */
+static void trace_last_round(lw_tracer *t, const lw_loop *loop, const lw_var *index, lw_value last)
+{
+    lw_store(t, lw_home_of(t, index), index->type, last);
+    lw_trace_stmt(t, loop->stmt->body);
+    forget_scalars(t, loop);
+    lw_store(t, lw_home_of(t, index), index->type, lw_unknown(t));
+}
+
+static bool has_loose_bounds(const lw_loop *loop)
+{
+    LW_EACH(each, loop->arrays) {
+        const lw_array *array = *each;
+        if ((array->is_read || array->is_written) &&
+            (!array->bounds_are_reached || (array->is_written && slack_of(loop, array, true, true) < 0)))
+            return true;
+    }
+    return false;
+}
+
 void lw_trace_loop(lw_tracer *t, const lw_stmt *stmt)
 {
     const lw_loop *loop = lw_loop_of(t->c->input.loops, stmt);
-    if (loop && loop->trips && !moves_pointers(loop) && (t->kernel || !lw_leads_to_directive(t, stmt->body)))
-        trace_from_facts(t, loop);
-    else
+    if (!loop || !loop->trips || moves_pointers(loop) ||
+        (!t->kernel && lw_leads_to_directive(t, stmt->body))) {
         trace_rounds(t, stmt);
+        return;
+    }
+    lw_plain_header header;
+    lw_value last;
+    bool ends_at_last = has_loose_bounds(loop) && find_last_index(t, stmt, &header, &last);
+    trace_from_facts(t, loop);
+    if (ends_at_last)
+        trace_last_round(t, loop, header.index, last);
 }
 
 /* ---- Overlaps ---- */

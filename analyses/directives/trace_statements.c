@@ -86,6 +86,8 @@ static void trace_if(lw_tracer *t, const lw_stmt *stmt)
         lw_free_state(g_steal_pointer(&t->state));
     /* Where a way has jumped or ended, all that follows still depends on the test. */
     bool has_left = truth == LW_PERHAPS && (!first || !t->state);
+    if (first && t->state && !test.from_data && !test.is_toss)
+        lw_select_numbers(t, &test, first);
     t->state = lw_join_branches(t, first, t->state, since);
     if (has_left)
         lw_doubt_occasional(t, since);
