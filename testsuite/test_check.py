@@ -9,7 +9,7 @@ from conftest import CASES, INPUTS, PROGRAM, ROOT, run
 
 IDS = re.findall(r'#define LW_CHECK_\w+ "([a-z-]+)"', (ROOT / "analyses" / "directives" / "ids.h").read_text())
 FIXABLE = {"missing-private", "missing-firstprivate", "missing-lastprivate", "missing-reduction", "wrong-reduction",
-           "missing-atomic", "missing-data", "wrong-direction", "stale-data", "short-section"}
+           "missing-atomic", "missing-data", "wrong-direction", "stale-data", "short-section", "missing-wait"}
 SHIFT = """double a[100];
 void shift(void)
 {

@@ -108,6 +108,7 @@
     <file alias="missing-lastprivate">missing-lastprivate.md</file>
     <file alias="missing-private">missing-private.md</file>
     <file alias="missing-reduction">missing-reduction.md</file>
+    <file alias="missing-wait">missing-wait.md</file>
     <file alias="not-checked">not-checked.md</file>
     <file alias="short-section">short-section.md</file>
     <file alias="stale-data">stale-data.md</file>

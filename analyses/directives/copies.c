@@ -125,8 +125,12 @@ static void doubt(lw_tracer *t, const lw_block *block, lw_side_of_copy side)
 }
 
 /* What was wrong where it came from is wrong where it goes. */
-void lw_copy_to(lw_tracer *t, const lw_block *block, lw_side_of_copy side, const lw_span *span)
+void lw_copy_to(lw_tracer *t, const lw_block *block, lw_side_of_copy side, const lw_mapping *section)
 {
+    const lw_span *span = &section->span;
+    lw_note_in_turn(t, block, (lw_pending){!side, *span, false, .name = section->name},
+                    section->directive->at);
+    lw_note_in_turn(t, block, (lw_pending){side, *span, true, .name = section->name}, section->directive->at);
     const lw_stale_pieces *source = &lw_contents_of(t, block)->stale[!side];
     refresh(t, block, side, span);
     LW_EACH(each, *source) {
@@ -215,6 +219,11 @@ static const lw_mapping *mapping_for(const lw_contents *contents, const lw_span 
 static void use_copy(lw_tracer *t, const lw_event *event, lw_side_of_copy side)
 {
     const lw_mapping *mapping = mapping_for(lw_contents_of(t, event->block), &event->span);
+    if (t->follows_queues)
+        lw_note_in_turn(
+            t, event->block,
+            (lw_pending){side, event->span, event->is_write, .name = mapping ? mapping->name : "its data"},
+            event->at);
     if (!event->is_write) {
         check_read(t, event, side);
         return;

@@ -178,7 +178,7 @@ static void hold(lw_tracer *t, const lw_data_request *r, bool is_entry)
     *(is_entry ? &counted.entries : &counted.regions) += 1;
     const lw_mapping *kept = replace(t, r->block, present, &counted);
     if ((mapping.motion & LW_MOVES_IN) && (!present || (mapping.motion & LW_MOVES_ALWAYS)))
-        lw_copy_to(t, r->block, LW_ON_DEVICE, &mapping.span);
+        lw_copy_to(t, r->block, LW_ON_DEVICE, &mapping);
     else if (!present)
         lw_add_stale(t, r->block, LW_ON_DEVICE,
                      (lw_stale_piece){mapping.span, LW_NEVER_SENT, .mapping = kept, .is_certain = true});
@@ -187,6 +187,8 @@ static void hold(lw_tracer *t, const lw_data_request *r, bool is_entry)
 /* What the device wrote and nothing fetched is now the fault of the clause that let it go. */
 static void drop_device_copy(lw_tracer *t, const lw_data_request *r, const lw_mapping *present)
 {
+    lw_note_in_turn(t, r->block, (lw_pending){LW_ON_DEVICE, present->span, true, .name = present->name},
+                    r->mapping.directive->at);
     const lw_contents *before = lw_contents_of(t, r->block);
     replace(t, r->block, present, NULL);
     lw_contents *after = lw_change(t, r->block);
@@ -220,7 +222,7 @@ static void release(lw_tracer *t, const lw_data_request *r, bool is_exit)
         counted.regions--;
     bool leaves = counted.regions + counted.entries <= 0;
     if ((motion & LW_MOVES_OUT) && (leaves || (motion & LW_MOVES_ALWAYS)))
-        lw_copy_to(t, r->block, LW_ON_HOST, &r->mapping.span);
+        lw_copy_to(t, r->block, LW_ON_HOST, &r->mapping);
     if (leaves)
         drop_device_copy(t, r, present);
     else
@@ -236,7 +238,7 @@ static void update(lw_tracer *t, const lw_data_request *r)
     if (!present)
         return;
     lw_complain_if_short(t, present, &r->mapping.span, directive->at);
-    lw_copy_to(t, r->block, r->mapping.motion & LW_MOVES_IN ? LW_ON_DEVICE : LW_ON_HOST, &r->mapping.span);
+    lw_copy_to(t, r->block, r->mapping.motion & LW_MOVES_IN ? LW_ON_DEVICE : LW_ON_HOST, &r->mapping);
 }
 
 /* ---- Directives ---- */
@@ -264,6 +266,7 @@ static bool is_switched_on(lw_tracer *t, const lw_directive *directive)
 static void run_region(lw_tracer *t, const lw_directive_list *list, size_t index, const lw_stmt *stmt)
 {
     const lw_directive *directive = list->items[index];
+    const lw_turn turn = t->turn = lw_take_turn(t, directive);
     lw_data_requests held = read_clauses(t, directive);
     LW_EACH(r, held)
         hold(t, r, false);
@@ -276,10 +279,13 @@ static void run_region(lw_tracer *t, const lw_directive_list *list, size_t index
         lw_check_overlaps(t, directive);
         t->kernel = directive;
     }
+    t->turn = t->kernel ? turn : (lw_turn){0};
     lw_trace_directives(t, list, index + 1, stmt);
     t->kernel = NULL;
+    t->turn = turn;
     for (size_t i = held.count; t->state && i-- > 0;)
         release(t, &held.items[i], false);
+    t->turn = (lw_turn){0};
 }
 
 static void run_standalone(lw_tracer *t, const lw_directive *directive)
@@ -315,8 +321,12 @@ void lw_trace_directives(lw_tracer *t, const lw_directive_list *list, size_t ind
     if (directive->fault && (!directive->parts || (directive->parts & LW_PARTS_OF_DATA)))
         t->gave_up =
             lw_format(t->c->input.arena, "the directive at line %u was not understood", directive->at.line);
-    if (moves_data && (directive->parts & (LW_PART_ENTER | LW_PART_EXIT | LW_PART_UPDATE | LW_PART_DECLARE)))
+    if (moves_data && (directive->parts &
+                       (LW_PART_ENTER | LW_PART_EXIT | LW_PART_UPDATE | LW_PART_DECLARE | LW_PART_WAIT))) {
+        t->turn = lw_take_turn(t, directive);
         run_standalone(t, directive);
+        t->turn = (lw_turn){0};
+    }
     t->is_foreign |= directive->is_openacc && (directive->parts & LW_PART_OTHER_BLOCK);
     if (!has_statement || (directive->parts & LW_PART_DATA))
         t->is_serial = was_serial;

@@ -1,4 +1,4 @@
-/* The update that puts stale data right, where the trace shows that one will do. */
+/* The update or the wait that puts a use right, where the trace shows that one will do. */
 #include "analyses/directives/trace.h"
 
 #include "ir/tree.h"
@@ -84,4 +84,20 @@ lw_fix lw_fix_by_update(lw_tracer *t, const lw_event *read, const lw_stale_piece
         return by_hand;
     return lw_fix_by_inserting(t->c->input.arena,
                                lw_format(t->c->input.arena, "#pragma %s(%s)", words, section), start);
+}
+
+lw_fix lw_fix_by_waiting(lw_tracer *t, const lw_pending *work)
+{
+    const lw_directive *later = t->turn.directive;
+    const lw_frame *frame = t->frame;
+    const lw_range *start = NULL;
+    if (later && !later->from_macro && !(later->parts & LW_PART_DATA) && later->within &&
+        later->within->kind == LW_STMT_BLOCK)
+        start = &later->at;
+    else if (!later && frame->marked &&
+             (frame->marked_at > work->begun_when ||
+              (work->directive->stmt == frame->marked && !lw_has_statement(work->directive))))
+        start = start_of(t, frame->marked);
+    return start ? lw_fix_by_inserting(t->c->input.arena, "#pragma acc wait", start)
+                 : (lw_fix){.summary = "put `#pragma acc wait` before that use"};
 }

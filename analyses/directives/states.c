@@ -230,6 +230,7 @@ static lw_contents *join_contents(lw_tracer *t, const lw_contents *a, const lw_c
     lw_contents *joined = LW_NEW(t->arena, lw_contents);
     *joined = (lw_contents){.mappings = a->mappings,
                             .is_lost = a->is_lost || b->is_lost || !has_same_hold(a, b),
+                            .pending = lw_join_pending(t->arena, &a->pending, &b->pending),
                             .attached = a->attached | b->attached,
                             .just_left = a->just_left && b->just_left,
                             .is_overwritten = a->is_overwritten || b->is_overwritten};

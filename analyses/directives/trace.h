@@ -53,6 +53,25 @@ typedef struct {
 } lw_stale_piece;
 typedef LW_VEC(lw_stale_piece) lw_stale_pieces;
 
+/* A use of some bytes by a directive with `async`, which may not have ended. */
+typedef struct {
+    lw_side_of_copy side;
+    lw_span span;
+    bool is_write;
+    const char *name;
+    const lw_directive *directive;
+    uint64_t queues; /* a bit for each whose later work comes after it */
+    int begun_when;  /* by the tracer's `moments` */
+    bool is_certain;
+} lw_pending;
+typedef LW_VEC(lw_pending) lw_pendings;
+
+/* Who is using memory. */
+typedef struct {
+    const lw_directive *directive; /* null for the host's own code */
+    uint64_t queue;                /* its bit; 0 if the host waits for it */
+} lw_turn;
+
 /* An integer or a pointer at a known offset. */
 typedef struct {
     int64_t offset;
@@ -64,6 +83,7 @@ typedef struct {
     LW_VEC(lw_cell) cells;
     LW_VEC(const lw_mapping *) mappings;
     lw_stale_pieces stale[2];
+    lw_pendings pending;
     uint64_t attached;     /* its pointers that a clause has followed since it last left the device; see
                               lw_fields_of */
     bool may_hold_more[2]; /* of a stale piece, some may be left that is not listed */
@@ -117,16 +137,18 @@ typedef struct {
     int forked_at; /* the latest moment at which the way here depended on a test that was not decided */
     const char *gave_up;
 
-    int doubts;                 /* while positive, the way here may be one that no run takes */
-    const lw_stmt *repeated;    /* the innermost loop around that is past its first round; or null */
-    bool is_unsure;             /* an if clause may go either way, so what it leaves stale is not certain */
-    int splits;                 /* the guards around that are taken both ways */
-    bool has_unsure_entry;      /* an enter or exit directive went one way, of two that it might */
-    bool is_uncounted;          /* the innermost host loop has no header that gives its trips */
-    bool is_exact;              /* a loop around goes round as often as in a run, so none within it does */
-    bool is_quiet;              /* expressions are evaluated for their values alone */
-    bool is_serial;             /* an if clause has failed */
-    bool is_foreign;            /* pointers are the device's, for a library's use */
+    int doubts;              /* while positive, the way here may be one that no run takes */
+    const lw_stmt *repeated; /* the innermost loop around that is past its first round; or null */
+    bool is_unsure;          /* an if clause may go either way, so what it leaves stale is not certain */
+    int splits;              /* the guards around that are taken both ways */
+    bool has_unsure_entry;   /* an enter or exit directive went one way, of two that it might */
+    bool is_uncounted;       /* the innermost host loop has no header that gives its trips */
+    bool is_exact;           /* a loop around goes round as often as in a run, so none within it does */
+    bool is_quiet;           /* expressions are evaluated for their values alone */
+    bool is_serial;          /* an if clause has failed */
+    bool is_foreign;         /* pointers are the device's, for a library's use */
+    bool follows_queues;
+    lw_turn turn;
     const lw_directive *kernel; /* that is running on the device */
     GHashTable *kernel_own;     /* blocks of which it has private copies */
     GHashTable *kernel_copied;  /* scalars that it got by value */
@@ -178,11 +200,22 @@ uint64_t lw_fields_of(const lw_expr *place);
 lw_truth lw_spans_meet(const lw_span *a, const lw_span *b);
 bool lw_same_span(const lw_span *a, const lw_span *b);
 void lw_note_event(lw_tracer *t, const lw_event *event);
-void lw_copy_to(lw_tracer *t, const lw_block *block, lw_side_of_copy side, const lw_span *span);
+void lw_copy_to(lw_tracer *t, const lw_block *block, lw_side_of_copy side, const lw_mapping *section);
 void lw_add_stale(lw_tracer *t, const lw_block *block, lw_side_of_copy side, lw_stale_piece piece);
 /* Says no more of the block, nor of whatever may be among the objects. */
 void lw_lose_track(lw_tracer *t, const lw_block *block, const lw_objects *objects);
 bool lw_is_lost(const lw_tracer *t, const lw_block *block, const lw_objects *objects);
+
+/* ---- queues.c ---- */
+
+/* Whether each queue is given as a number, and only directives wait. */
+bool lw_queues_are_plain(const lw_checker *c);
+/* Does the waiting that the directive asks for, and returns its own turn. */
+lw_turn lw_take_turn(lw_tracer *t, const lw_directive *directive);
+/* Reports what a use in the present turn could overtake. `access` has the fields up to `name`. */
+void lw_note_in_turn(lw_tracer *t, const lw_block *block, lw_pending access, lw_range at);
+bool lw_same_pending(const lw_pending *a, const lw_pending *b);
+lw_pendings lw_join_pending(lw_arena *arena, const lw_pendings *a, const lw_pendings *b);
 
 /* ---- complaints.c ---- */
 
@@ -204,6 +237,7 @@ lw_severity lw_severity_here(const lw_tracer *t);
 
 void lw_mark_statement(lw_tracer *t, const lw_stmt *stmt); /* as it is reached */
 lw_fix lw_fix_by_update(lw_tracer *t, const lw_event *read, const lw_stale_piece *piece);
+lw_fix lw_fix_by_waiting(lw_tracer *t, const lw_pending *work);
 
 /* ---- mappings.c and defaults.c ---- */
 

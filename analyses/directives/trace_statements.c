@@ -15,7 +15,7 @@ typedef struct {
 static bool has_directive(const lw_directive_list *list)
 {
     LW_EACH(each, *list)
-        if (!(*each)->parts || ((*each)->parts & (LW_PARTS_OF_DATA | LW_PARTS_OF_LOOPS)))
+        if (!(*each)->parts || ((*each)->parts & (LW_PARTS_OF_DATA | LW_PARTS_OF_LOOPS | LW_PART_WAIT)))
             return true;
     return false;
 }
@@ -288,7 +288,7 @@ static const lw_directive *first_with(const lw_checker *c, unsigned parts, const
     return NULL;
 }
 
-static void trace_from(lw_checker *c, const lw_function *root, GHashTable *directed)
+static void trace_from(lw_checker *c, const lw_function *root, GHashTable *directed, bool follows_queues)
 {
     g_autoptr(lw_arena) arena = lw_arena_new();
     lw_tracer t = {c,
@@ -296,7 +296,8 @@ static void trace_from(lw_checker *c, const lw_function *root, GHashTable *direc
                    .root = root,
                    .from_main = g_str_equal(root->name, "main"),
                    .blocks = lw_pointer_map(arena),
-                   .directed = directed};
+                   .directed = directed,
+                   .follows_queues = follows_queues};
     if (!lw_leads_to_directive(&t, root->body))
         return;
     t.state = g_hash_table_new(NULL, NULL);
@@ -327,10 +328,12 @@ static bool has_guarded_loop(const lw_checker *c)
 void lw_check_data(lw_checker *c)
 {
     const lw_directive *early = first_with(c, LW_PARTS_OF_DATA, "async");
-    early = early ? early : first_with(c, LW_PARTS_OF_DATA, "nowait");
+    bool follows_queues = early && lw_queues_are_plain(c);
+    early = early && !follows_queues ? early : first_with(c, LW_PARTS_OF_DATA, "nowait");
     if (early)
-        lw_report(c, early, NULL, LW_NOTE, LW_CHECK_NOT_CHECKED,
-                  "Queues are not modelled: the data were checked as if the host waited for each directive.");
+        lw_report(
+            c, early, NULL, LW_NOTE, LW_CHECK_NOT_CHECKED,
+            "These queues are not followed: the data were checked as if the host waited for each directive.");
     if (first_with(c, LW_PART_REQUIRES, "unified_shared_memory") ||
         (!first_with(c, LW_PARTS_OF_DATA, NULL) && !has_guarded_loop(c)))
         return;
@@ -339,6 +342,6 @@ void lw_check_data(lw_checker *c)
         bool is_open = false;
         if ((*each)->body &&
             (g_str_equal((*each)->name, "main") || !lw_callers(c->input.whole, *each, &is_open)->count))
-            trace_from(c, *each, directed);
+            trace_from(c, *each, directed, follows_queues);
     }
 }

@@ -48,6 +48,7 @@ static const name_form names[] = {
     {"enter data", ACC, LW_PART_ENTER, false},
     {"exit data", ACC, LW_PART_EXIT, false},
     {"update", ACC, LW_PART_UPDATE, false},
+    {"wait", ACC, LW_PART_WAIT, false},
     {"declare", ACC, LW_PART_DECLARE, false},
     {"host_data", ACC, LW_PART_OTHER_BLOCK, false},
 };
@@ -62,7 +63,7 @@ static const struct {
      LW_PART_OTHER_BLOCK},
     {"cancel cancellation scan depobj interop", OMP, LW_PART_OTHER},
     {"flush taskwait taskyield declare begin end allocate assume assumes nothing error", OMP, LW_PART_INERT},
-    {"routine wait cache init shutdown set", ACC, LW_PART_INERT},
+    {"routine cache init shutdown set", ACC, LW_PART_INERT},
 };
 
 enum { IN = LW_MOVES_IN, OUT = LW_MOVES_OUT };
@@ -271,9 +272,10 @@ static void read_clauses(reader *r)
 {
     unsigned parts = r->directive->parts;
     if (*lw_skip_blanks(r->at) == '(' &&
-        (parts & (LW_PART_CRITICAL | LW_PART_THREADPRIVATE | LW_PART_DECLARE)))
+        (parts & (LW_PART_CRITICAL | LW_PART_THREADPRIVATE | LW_PART_DECLARE | LW_PART_WAIT)))
         read_clause(r, parts & LW_PART_CRITICAL  ? "critical"
                        : parts & LW_PART_DECLARE ? "to"
+                       : parts & LW_PART_WAIT    ? "wait"
                                                  : "threadprivate");
     for (const char *word = take_token(r); *word; word = take_token(r))
         if (*word != ',')

@@ -31,6 +31,7 @@ typedef enum {
     LW_PART_OTHER_BLOCK = 1 << 21, /* not modelled, and has a statement: task, sections */
     LW_PART_OTHER = 1 << 22,       /* not modelled, and stands alone: cancel, scan */
     LW_PART_INERT = 1 << 23,       /* changes no result: routine, flush */
+    LW_PART_WAIT = 1 << 24,        /* OpenACC's */
 
     LW_PARTS_OF_LOOPS = LW_PART_FOR | LW_PART_SIMD | LW_PART_DISTRIBUTE | LW_PART_LOOP,
     LW_PARTS_OF_DATA =
@@ -91,7 +92,7 @@ typedef struct lw_directive {
     /* From the # to the end of the last clause; or if a macro makes it, the macro's line. */
     lw_range at;
     bool from_macro;
-    LW_VEC(lw_clause) clauses; /* `critical(x)` and `threadprivate(x)` count as clauses of those names */
+    LW_VEC(lw_clause) clauses; /* `critical(x)`, `wait(x)` and the like count as clauses of those names */
 
     const lw_unit *unit;
     const lw_stmt *within;            /* the innermost statement around it; null at file scope */

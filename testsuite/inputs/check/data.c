@@ -240,6 +240,59 @@ static void without_the_struct(int n, grid *g)
         g->u[i] = i;
 }
 
+static int ascending(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static void on_chosen_steps(int n)
+{
+    double *a = filled(n);
+#pragma acc data copyin(a[0 : n])
+    for (int step = 0; step < 5; step++) {
+#pragma acc parallel loop present(a[0 : n])
+        for (int i = 0; i < n; i++)
+            a[i] = i % 7 + step;
+        if (step == 2) {
+#pragma acc update self(a[0 : n / 2])
+            qsort(a, n, sizeof *a, ascending); /* error stale-data */
+        }
+    }
+}
+
+static void odd_subscripts(int n)
+{
+    if (n > 500)
+        n = 500;
+    double *a = filled(n), *b = filled(n), sum = 0;
+#pragma acc data copyin(a[0 : n], b[0 : n])
+    {
+        for (int i = 0; i < n; i++) {
+            a[i] += a[(i + 1) % n];
+            b[i] += b[(i + 1) % n];
+        }
+#pragma acc update device(a[0 : n], b[0 : n - 1])
+#pragma acc parallel loop present(a[0 : n], b[0 : n]) reduction(+ : sum)
+        for (int i = 0; i < n; i++)
+            sum += a[i] + b[i]; /* error stale-data */
+    }
+}
+
+static void buries_a_scatter(int n, const int *where)
+{
+    double *a = filled(n), sum = 0;
+#pragma acc data copyin(a[0 : n], where[0 : 2])
+    {
+#pragma acc serial present(a[0 : n], where[0 : 2])
+        for (int i = 0; i < 2; i++)
+            a[where[i]] = 0;
+#pragma acc update device(a[0 : n])
+#pragma acc parallel loop present(a[0 : n]) reduction(+ : sum)
+        for (int i = 0; i < n; i++)
+            sum += a[i]; /* error stale-data */
+    }
+}
+
 static void shift(int n, const double *from, double *to)
 {
 #pragma omp parallel for /* error directive-race */
@@ -265,6 +318,9 @@ int main(int argc, char **argv)
     fall_backs(n);
     without_the_struct(n, &(grid){n, filled(n)});
     empty_range((int[]){rand(), rand()});
+    on_chosen_steps(n);
+    odd_subscripts(n);
+    buries_a_scatter(n, (int[]){rand() % n, rand() % n});
     double *a = filled(n + 1);
     shift(n, a, a + 1);
 }
