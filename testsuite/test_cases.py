@@ -56,7 +56,7 @@ def test_ports(lw, source, gpu):
 
 def test_a_program_with_more_loops_than_are_kept_in_memory_is_still_planned(lw):
     """The first function's models are dropped before the planner asks for them."""
-    nest = """void f{0}(int n, double *a, const double *b)
+    nest = """static void f{0}(int n, double *a, const double *b)
 {{
     for (int i = 0; i < n; i++)
         for (int j = 0; j < n; j++)
