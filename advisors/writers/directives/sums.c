@@ -30,6 +30,11 @@ static bool take_out(lw_arena *arena, lw_exprs atoms, lw_exprs part, lw_exprs *r
     return true;
 }
 
+static int64_t whole_factor(const lw_product *term)
+{
+    return (int64_t)CLAMP(term->factor, -INT64_MAX, INT64_MAX);
+}
+
 static void add_term(lw_arena *arena, lw_sum *sum, lw_product term)
 {
     lw_exprs rest;
@@ -44,7 +49,7 @@ static void add_term(lw_arena *arena, lw_sum *sum, lw_product term)
         LW_PUSH(arena, *sum, term);
 }
 
-lw_sum lw_constant_sum(lw_arena *arena, int64_t value)
+lw_sum lw_constant_sum(lw_arena *arena, long double value)
 {
     lw_sum sum = {0};
     add_term(arena, &sum, (lw_product){.factor = value});
@@ -58,7 +63,7 @@ static lw_sum sum_of_atom(lw_arena *arena, const lw_expr *atom)
     return sum;
 }
 
-lw_sum lw_add_sums(lw_arena *arena, lw_sum a, int64_t times, lw_sum b)
+lw_sum lw_add_sums(lw_arena *arena, lw_sum a, long double times, lw_sum b)
 {
     lw_sum sum = {0};
     LW_EACH(term, a)
@@ -117,7 +122,7 @@ bool lw_divide_sum(lw_arena *arena, lw_sum sum, lw_sum divisor, lw_sum *quotient
     *quotient = (lw_sum){0};
     LW_EACH(term, sum) {
         lw_product part = {.factor = term->factor / divisor.items[0].factor};
-        if (term->factor % divisor.items[0].factor ||
+        if (whole_factor(term) % whole_factor(divisor.items) ||
             !take_out(arena, term->atoms, divisor.items[0].atoms, &part.atoms))
             return false;
         add_term(arena, quotient, part);
@@ -129,7 +134,7 @@ static const lw_expr *expr_of(lw_arena *arena, lw_sum sum)
 {
     const lw_expr *total = lw_make_long(arena, 0);
     LW_EACH(term, sum) {
-        const lw_expr *product = lw_make_long(arena, term->factor);
+        const lw_expr *product = lw_make_long(arena, whole_factor(term));
         LW_EACH(atom, term->atoms)
             product = lw_make_binary(arena, LW_OP_MUL, product, lw_make_cast(arena, &lw_type_long, *atom));
         total = lw_make_binary(arena, LW_OP_ADD, total, product);
@@ -141,14 +146,14 @@ static int64_t constant_of(lw_sum sum)
 {
     LW_EACH(term, sum)
         if (!term->atoms.count)
-            return term->factor;
+            return whole_factor(term);
     return 0;
 }
 
 static int64_t common_factor(lw_sum sum, int64_t with)
 {
     LW_EACH(term, sum)
-        for (int64_t other = llabs(term->factor); other;) {
+        for (int64_t other = llabs(whole_factor(term)); other;) {
             int64_t rest = with % other;
             with = other;
             other = rest;
@@ -158,14 +163,14 @@ static int64_t common_factor(lw_sum sum, int64_t with)
 
 lw_sum lw_round_quotient(lw_arena *arena, lw_sum sum, lw_sum divisor, bool up)
 {
-    lw_sum common = lw_constant_sum(arena, common_factor(sum, divisor.items[0].factor)), quotient;
+    lw_sum common = lw_constant_sum(arena, common_factor(sum, whole_factor(divisor.items))), quotient;
     lw_divide_sum(arena, sum, common, &sum);
     lw_divide_sum(arena, divisor, common, &divisor);
     if (lw_divide_sum(arena, sum, divisor, &quotient))
         return quotient;
     if (up)
         sum = lw_add_sums(arena, sum, 1, lw_add_sums(arena, divisor, -1, lw_constant_sum(arena, 1)));
-    int64_t size = divisor.items[0].factor;
+    int64_t size = whole_factor(divisor.items);
     lw_sum spare = lw_constant_sum(arena, (constant_of(sum) % size + size) % size);
     if (!lw_degree_of(divisor) &&
         lw_divide_sum(arena, lw_add_sums(arena, sum, -1, spare), divisor, &quotient))
@@ -203,7 +208,7 @@ lw_sum lw_express_in(lw_arena *arena, lw_sum sum, lw_sum meaning, const lw_expr 
     if (meaning.count == 1)
         return lw_divide_sum(arena, sum, meaning, &quotient) ? lw_multiply_sums(arena, quotient, named) : sum;
     LW_EACH(term, sum) {
-        int64_t times = term->factor / meaning.items[0].factor;
+        int64_t times = whole_factor(term) / whole_factor(meaning.items);
         if (!lw_add_sums(arena, sum, -times, meaning).count)
             return lw_add_sums(arena, (lw_sum){0}, times, named);
     }
@@ -218,7 +223,8 @@ lw_sum lw_in_lowest_terms(lw_arena *arena, lw_sum sum)
     if (common <= 1)
         return sum;
     lw_divide_sum(arena, rest, lw_constant_sum(arena, common), &rest);
-    return lw_add_sums(arena, rest, 1, lw_constant_sum(arena, constant / common + (constant % common > 0)));
+    int64_t rounded_up = constant / common + (constant % common > 0);
+    return lw_add_sums(arena, rest, 1, lw_constant_sum(arena, rounded_up));
 }
 
 /* ---- Comparing ---- */
@@ -234,6 +240,33 @@ size_t lw_degree_of(lw_sum sum)
     LW_EACH(term, sum)
         degree = MAX(degree, term->atoms.count);
     return degree;
+}
+
+lw_sum lw_leading_terms(lw_arena *arena, lw_sum sum)
+{
+    lw_sum kept = {0};
+    lw_exprs rest;
+    LW_EACH(term, sum) {
+        bool is_lower = term->factor < 0;
+        LW_EACH(other, sum)
+            is_lower |= other->factor > 0 && take_out(arena, other->atoms, term->atoms, &rest) && rest.count;
+        if (!is_lower)
+            LW_PUSH(arena, kept, *term);
+    }
+    return kept;
+}
+
+bool lw_never_exceeds(lw_arena *arena, lw_sum a, lw_sum b)
+{
+    lw_exprs rest;
+    LW_EACH(term, a) {
+        bool is_matched = false;
+        LW_EACH(other, b)
+            is_matched |= other->factor >= term->factor && take_out(arena, other->atoms, term->atoms, &rest);
+        if (!is_matched)
+            return false;
+    }
+    return true;
 }
 
 /* The n of a sum that is n + c; else null. */
@@ -290,7 +323,7 @@ static const char *atom_text(lw_arena *arena, const lw_expr *atom, bool widens, 
 
 static void append_term(lw_arena *arena, GString *out, const lw_product *term, bool is_operand)
 {
-    int64_t size = llabs(term->factor);
+    int64_t size = llabs(whole_factor(term));
     if (out->len || term->factor < 0)
         g_string_append(out, !out->len ? "-" : term->factor < 0 ? " - " : " + ");
     if (size != 1 || !term->atoms.count)
@@ -351,7 +384,8 @@ const char *lw_positive_text(lw_arena *arena, lw_sum sum)
     lw_sum more = {0}, less = {0};
     sum = lw_in_lowest_terms(arena, sum);
     LW_EACH(term, sum)
-        add_term(arena, term->factor > 0 ? &more : &less, (lw_product){llabs(term->factor), term->atoms});
+        add_term(arena, term->factor > 0 ? &more : &less,
+                 (lw_product){llabs(whole_factor(term)), term->atoms});
     bool mixes_signs = more.count == 1 && less.count == 1 && lw_degree_of(more) && lw_degree_of(less);
     if (mixes_signs)
         return lw_format(arena, "%s > 0", lw_sum_text(arena, sum));

@@ -6,94 +6,7 @@
 
 #include <math.h>
 
-enum { DEEPEST_CALL = 12, MOST_TERMS = 64 };
-
-/* ---- Seconds, as sums of products ---- */
-
-typedef struct {
-    double factor;
-    lw_exprs atoms;
-} term;
-typedef LW_VEC(term) seconds;
-
-static bool divides(const term *small, const term *large)
-{
-    uint64_t taken = 0;
-    LW_EACH(atom, small->atoms) {
-        size_t i = 0;
-        while (i < MIN(large->atoms.count, 64) &&
-               (taken >> i & 1U || !lw_same_expr(*atom, large->atoms.items[i])))
-            i++;
-        if (i == MIN(large->atoms.count, 64))
-            return false;
-        taken |= UINT64_C(1) << i;
-    }
-    return true;
-}
-
-static void add_term(lw_arena *arena, seconds *sum, term more)
-{
-    LW_EACH(known, *sum)
-        if (known->atoms.count == more.atoms.count && divides(known, &more)) {
-            known->factor += more.factor;
-            return;
-        }
-    if (sum->count < MOST_TERMS)
-        LW_PUSH(arena, *sum, more);
-}
-
-static void add_product(lw_arena *arena, seconds *sum, seconds a, seconds b)
-{
-    LW_EACH(first, a)
-        LW_EACH(second, b) {
-            term product = {.factor = first->factor * second->factor};
-            LW_EACH(atom, first->atoms)
-                LW_PUSH(arena, product.atoms, *atom);
-            LW_EACH(atom, second->atoms)
-                LW_PUSH(arena, product.atoms, *atom);
-            add_term(arena, sum, product);
-        }
-}
-
-static seconds times(lw_arena *arena, seconds a, seconds b)
-{
-    seconds product = {0};
-    add_product(arena, &product, a, b);
-    return product;
-}
-
-static seconds constant(lw_arena *arena, double value)
-{
-    seconds sum = {0};
-    LW_PUSH(arena, sum, (term){.factor = value});
-    return sum;
-}
-
-/* Of (n - 2) * (n - 2), only n * n matters. */
-static seconds leading(lw_arena *arena, seconds sum)
-{
-    seconds kept = {0};
-    LW_EACH(each, sum) {
-        bool is_lower = each->factor <= 0;
-        LW_EACH(other, sum)
-            is_lower |= other->factor > 0 && other->atoms.count > each->atoms.count && divides(each, other);
-        if (!is_lower)
-            LW_PUSH(arena, kept, *each);
-    }
-    return kept;
-}
-
-static bool never_exceeds(seconds a, seconds b)
-{
-    LW_EACH(each, a) {
-        bool is_matched = false;
-        LW_EACH(other, b)
-            is_matched |= divides(each, other) && other->factor >= each->factor;
-        if (!is_matched)
-            return false;
-    }
-    return true;
-}
+enum { DEEPEST_CALL = 12 };
 
 /* ---- Values, in the terms of the run's start ---- */
 
@@ -109,7 +22,7 @@ typedef struct {
     lw_arena *arena;
     const lw_holder *holder;
     const lw_stmts *run;
-    seconds work, overhead, copies;
+    lw_sum work, overhead, copies;
     bool failed;
 } weighing;
 
@@ -200,17 +113,17 @@ static const lw_expr *at_start(const weighing *w, const frame *in, const lw_expr
 }
 
 static bool read_number(const weighing *w, const frame *in, const lw_stmt *at, const lw_expr *expr,
-                        seconds *value);
+                        lw_sum *value);
 
 /* The index of a loop around the statement is taken to be half of where it ends or starts. */
 static bool read_index(const weighing *w, const frame *in, const lw_stmt *at, const lw_var *var,
-                       seconds *value)
+                       lw_sum *value)
 {
     for (at = at->parent; at; at = at->parent) {
         const lw_loop *loop = lw_loop_of(w->offload->plan->loops, at);
         if (loop && loop->index && loop->index->var == var && loop->trips &&
             read_number(w, in, at, loop->trips, value)) {
-            *value = times(w->arena, *value, constant(w->arena, 0.5));
+            *value = lw_multiply_sums(w->arena, *value, lw_constant_sum(w->arena, 0.5));
             return true;
         }
     }
@@ -218,13 +131,12 @@ static bool read_index(const weighing *w, const frame *in, const lw_stmt *at, co
 }
 
 static bool read_atom(const weighing *w, const frame *in, const lw_stmt *at, const lw_expr *atom,
-                      seconds *value)
+                      lw_sum *value)
 {
     int64_t known;
     const lw_var *var = lw_loaded_variable(atom);
-    *value = (seconds){0};
     if (lw_constant_value(w->offload->plan->whole, atom, &known)) {
-        *value = constant(w->arena, (double)known);
+        *value = lw_constant_sum(w->arena, known);
         return true;
     }
     if (var && lw_is_automatic(var) && (in->caller || !is_steady(w, var)) &&
@@ -233,44 +145,41 @@ static bool read_atom(const weighing *w, const frame *in, const lw_stmt *at, con
     const lw_expr *moved = at_start(w, in, atom);
     if (!moved || !lw_is_integer(moved->type) || !lw_can_write_expr(moved, w->run->items[0]))
         return false;
-    lw_sum sum = lw_sum_of(w->arena, moved);
-    LW_EACH(product, sum)
-        add_term(w->arena, value, (term){(double)product->factor, product->atoms});
+    *value = lw_sum_of(w->arena, moved);
     return true;
 }
 
-static bool read_sum(const weighing *w, const frame *in, const lw_stmt *at, lw_sum sum, seconds *value)
+static bool read_sum(const weighing *w, const frame *in, const lw_stmt *at, lw_sum sum, lw_sum *value)
 {
-    seconds total = {0}, factor;
+    lw_sum total = {0}, factor;
     LW_EACH(product, sum) {
-        seconds part = constant(w->arena, (double)product->factor);
+        lw_sum part = lw_constant_sum(w->arena, product->factor);
         LW_EACH(atom, product->atoms) {
             if (!read_atom(w, in, at, *atom, &factor))
                 return false;
-            part = times(w->arena, part, factor);
+            part = lw_multiply_sums(w->arena, part, factor);
         }
-        add_product(w->arena, &total, part, constant(w->arena, 1));
+        total = lw_add_sums(w->arena, total, 1, part);
     }
-    *value = leading(w->arena, total);
+    *value = lw_leading_terms(w->arena, total);
     return true;
 }
 
 static bool read_number(const weighing *w, const frame *in, const lw_stmt *at, const lw_expr *expr,
-                        seconds *value)
+                        lw_sum *value)
 {
-    seconds first, second;
+    lw_sum first, second;
     if (lw_is_integer(expr->type))
         return read_sum(w, in, at, lw_sum_of(w->arena, expr), value);
     if (expr->kind == LW_EXPR_FLOAT || expr->kind == LW_EXPR_CAST) {
-        *value = constant(w->arena, expr->real);
+        *value = lw_constant_sum(w->arena, expr->real);
         return expr->kind == LW_EXPR_FLOAT || read_number(w, in, at, lw_operand(expr, 0), value);
     }
     if (expr->kind != LW_EXPR_BINARY || !read_number(w, in, at, lw_operand(expr, 0), &first) ||
         !read_number(w, in, at, lw_operand(expr, 1), &second))
         return false;
-    if (expr->op == LW_OP_ADD)
-        add_product(w->arena, &first, second, constant(w->arena, 1));
-    *value = expr->op == LW_OP_ADD ? first : times(w->arena, first, second);
+    *value = expr->op == LW_OP_ADD ? lw_add_sums(w->arena, first, 1, second)
+                                   : lw_multiply_sums(w->arena, first, second);
     return true;
 }
 
@@ -279,7 +188,7 @@ static bool read_number(const weighing *w, const frame *in, const lw_stmt *at, c
 typedef struct {
     weighing *w;
     const frame *in;
-    seconds runs; /* of the statement in hand */
+    lw_sum runs; /* of the statement in hand */
     bool is_in_branch;
 } position;
 
@@ -295,18 +204,24 @@ static const lw_expr *plain_bound(const lw_loop *loop)
     return is_plain ? lw_operand(test, 1) : NULL;
 }
 
+/* Two threads save half of a loop's time, which must cover their fork and join. */
+static double seconds_to_start(const lw_offload *offload)
+{
+    const lw_machine *machine = lw_machine_of(offload->plan->planner->costs);
+    return offload->dialect == LW_HOST_THREADS ? 2 * machine->host_fork_seconds : machine->launch_seconds;
+}
+
 static void weigh_construct(position at, const lw_region *region)
 {
     weighing *w = at.w;
-    seconds each;
+    lw_sum each;
 
     w->failed |=
         !region->host_seconds || !read_number(w, at.in, region->loop->stmt, region->host_seconds, &each);
     if (w->failed)
         return;
-    add_product(w->arena, &w->work, at.runs, each);
-    add_product(w->arena, &w->overhead, at.runs,
-                constant(w->arena, lw_machine_of(w->offload->plan->planner->costs)->launch_seconds));
+    w->work = lw_add_sums(w->arena, w->work, 1, lw_multiply_sums(w->arena, at.runs, each));
+    w->overhead = lw_add_sums(w->arena, w->overhead, seconds_to_start(w->offload), at.runs);
 }
 
 static bool weigh_call(const lw_expr *expr, void *data)
@@ -326,11 +241,11 @@ static void weigh_copies(position at, const lw_stmt *stmt, const lw_sums *bytes)
 {
     weighing *w = at.w;
     double bandwidth = lw_machine_of(w->offload->plan->planner->costs)->upload_bandwidth;
-    seconds each;
+    lw_sum each;
     LW_EACH(count, *bytes)
         if (read_sum(w, at.in, stmt, *count, &each))
-            add_product(w->arena, &w->copies, at.runs,
-                        times(w->arena, each, constant(w->arena, 1 / bandwidth)));
+            w->copies =
+                lw_add_sums(w->arena, w->copies, 1 / bandwidth, lw_multiply_sums(w->arena, at.runs, each));
 }
 
 /* Those in a branch are taken to be rare. */
@@ -365,12 +280,12 @@ static void weigh(position at, const lw_stmt *stmt)
         weigh_construct(at, construct->region);
         return;
     }
-    seconds trips;
+    lw_sum trips;
     if (loop) {
         const lw_expr *most = loop->trips ? loop->trips : plain_bound(loop);
         if (!most || !read_number(w, at.in, stmt, most, &trips))
-            trips = constant(w->arena, fmax(lw_mean_trips(plan->planner->costs, loop).value, 1));
-        at.runs = times(w->arena, at.runs, trips);
+            trips = lw_constant_sum(w->arena, fmax(lw_mean_trips(plan->planner->costs, loop).value, 1));
+        at.runs = lw_multiply_sums(w->arena, at.runs, trips);
     }
     lw_exprs own = lw_own_exprs(w->arena, stmt);
     LW_EACH(expr, own)
@@ -384,13 +299,13 @@ static void weigh(position at, const lw_stmt *stmt)
 
 /* ---- Text ---- */
 
-static const char *nanoseconds_text(lw_arena *arena, seconds sum)
+static const char *nanoseconds_text(lw_arena *arena, lw_sum sum)
 {
     lw_strings terms = {0};
     LW_EACH(each, sum) {
         char digits[G_ASCII_DTOSTR_BUF_SIZE];
         double rounded =
-            g_ascii_strtod(g_ascii_formatd(digits, sizeof digits, "%.2g", each->factor * 1e9), NULL);
+            g_ascii_strtod(g_ascii_formatd(digits, sizeof digits, "%.2g", (double)each->factor * 1e9), NULL);
         const char *text =
             lw_strdup(arena, g_ascii_formatd(digits, sizeof digits, rounded < 1 ? "%g" : "%.1f", rounded));
         LW_EACH(atom, each->atoms)
@@ -418,16 +333,13 @@ const char *lw_size_test(lw_offload *offload, const lw_holder *holder, const lw_
     weighing w = {offload, arena, holder, .run = run};
     frame top = {.function = first->function};
     LW_EACH(stmt, *run)
-        weigh((position){&w, &top, constant(arena, 1), false}, *stmt);
-    weigh_copies((position){&w, &top, constant(arena, 1), false}, first, bytes);
-    seconds work = leading(arena, w.work), overhead = leading(arena, w.overhead);
-    add_product(arena, &overhead, leading(arena, w.copies), constant(arena, 1));
-    bool varies = false;
-    LW_EACH(part, work)
-        varies |= part->atoms.count > 0;
-    if (w.failed || !varies)
+        weigh((position){&w, &top, lw_constant_sum(arena, 1), false}, *stmt);
+    weigh_copies((position){&w, &top, lw_constant_sum(arena, 1), false}, first, bytes);
+    lw_sum work = lw_leading_terms(arena, w.work), overhead = lw_leading_terms(arena, w.overhead);
+    overhead = lw_add_sums(arena, overhead, 1, lw_leading_terms(arena, w.copies));
+    if (w.failed || !lw_degree_of(work))
         return NULL;
-    if (never_exceeds(work, overhead))
+    if (lw_never_exceeds(arena, work, overhead))
         LW_PUSH(arena, offload->port->notes,
                 lw_format(arena,
                           "%s:%u: Here the copies would cost more than the device saves, at any size, so the "
@@ -447,11 +359,13 @@ const char *lw_use_size_flag(lw_offload *offload, const lw_stmt *at)
 void lw_declare_size_tests(lw_offload *offload)
 {
     lw_arena *arena = offload->arena;
-    const lw_line_cause *test = lw_cause_at(arena, "directives",
-                                            "The size test: estimated nanoseconds on the host, against those "
-                                            "of the launches and copies. LW_FORCE=1 "
-                                            "passes every size.",
-                                            NULL, (lw_range){0});
+    const lw_line_cause *test =
+        lw_cause_at(arena, "directives",
+                    lw_format(arena, "The size test: estimated nanoseconds %s. LW_FORCE=1 passes every size.",
+                              offload->dialect == LW_HOST_THREADS
+                                  ? "on one core, against twice those of starting the threads"
+                                  : "on the host, against those of the launches and copies"),
+                    NULL, (lw_range){0});
     const lw_line_cause *flag =
         lw_cause_at(arena, "data-region",
                     "It is 0 within a data region that is too small to pay, whose data stay on the host.",
