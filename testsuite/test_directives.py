@@ -17,7 +17,7 @@ THREADS = {"OMP_NUM_THREADS": "3", "OMP_WAIT_POLICY": "passive"}
 CLANG = shutil.which("clang-19")
 CLANG_LIBRARIES = Path("/usr/lib/llvm-19/lib")
 # The lines of the loops that are labelled independent, and that have no directive within or around them.
-REFUSED = {"macros": [32], "strides": [34], "while-forms": [45]}
+REFUSED = {"macros": [32], "while-forms": [45]}
 REFUSED_FOR_A_DEVICE = {"false-friends": [35]}
 each_source = pytest.mark.parametrize("source", SOURCES, ids=lambda path: path.stem)
 
@@ -176,6 +176,29 @@ def test_a_small_input_stays_on_the_host_and_a_large_one_leaves(lw, target):
     assert "lw: kernel" in port.compare(12, 30).stderr, "the emulation passes every size unless it is told"
 
 
+def test_a_small_loop_stays_on_one_core(lw):
+    port = lw.port(EXAMPLES / "heat.c", ("--target", "openmp-threads"))
+    assert all(" if(lw_pays(" in each for each in directives_of(port))
+    telling = THREADS | {"OMP_DISPLAY_AFFINITY": "true", "OMP_AFFINITY_FORMAT": "a team of %N"}
+    assert "a team of 3" not in port.compare(12, 3, env=telling | {"LW_FORCE": "0"}).stderr
+    assert "a team of 3" in port.compare(400, 3, env=telling | {"LW_FORCE": "0"}).stderr
+    assert "a team of 3" in port.compare(12, 3, env=telling).stderr, "the emulation passes every size unless it is told"
+
+
+def test_launches_join_a_queue_and_each_wait_is_needed(lw):
+    port = port_to(lw, OWN / "queues.c", "openacc")
+    [path], text = (port.folder / "src").rglob("*.c"), text_of(port)
+    assert [" async " in each for each in directives_of(port) if each.startswith("parallel")] == [True, False, False]
+    assert re.search(r"#pragma acc wait\s+seen = clock", text)
+    waits = list(re.finditer(r"#pragma acc wait(?!\s+seen)", text))
+    assert len(waits) == 5
+    assert "0 errors" in lw("check", path).stdout
+    expected = run(port.original()).stdout
+    for wait in waits[:-1]:
+        path.write_text(text[:wait.start()] + text[wait.end():])
+        assert run(port.build(), status=None).stdout != expected, text[wait.end():][:200]
+
+
 def test_an_array_is_not_held_across_a_loop_in_which_only_the_host_rewrites_it(lw):
     port = port_to(lw, """#include <stdio.h>
 #include <stdlib.h>
@@ -213,6 +236,7 @@ def test_the_examples_get_the_directives_that_one_would_write(lw):
     assert directives_of(port_to(lw, OWN / "steps.c", "openacc")) == [
         f"{loop} present(weight[0:n + 2])",
         f"{loop} present(now[0:n + 2], weight[0:n + 2], next[0:n + 2])",
+        "data create(lw_foothold)",
         "data copyin(next[0:n + 2], now[0:n + 2]) create(weight[0:n + 2])",
         "update self(now[0:n + 2]) if_present"]
     assert directives_of(port_to(lw, EXAMPLES / "heat.c", "openmp")) == [
@@ -252,7 +276,7 @@ int main(int argc, char **argv)
 def test_a_cell_is_reduced_on_the_lanes_and_a_nest_follows_memory(lw):
     text = " ".join(text_of(port_to(lw, OWN / "rewrites.c", "openacc")).split())
     assert "#pragma acc loop vector reduction(+:lw_sum) for (int j = 0; j < n; j++) lw_sum += a[i][j] * x[j];" in text
-    assert re.search(r"for \(int i = 0; i < WIDTH; i\+\+\) /\* ported \*/ for \(int j = 0; j < WIDTH; j\+\+\)", text)
+    assert re.search(r"for \(int i = 0; i < WIDTH; i\+\+\) for \(int j = 0; j < WIDTH; j\+\+\) /\* ported \*/", text)
 
 
 def test_a_reduction_gets_few_gangs_and_short_rows_get_a_worker_each(lw):

@@ -2,9 +2,10 @@
 """Ports with directives on a GPU: do they match, and how fast are they beside other ways of writing them?
 
     directives.py build DIR [--ways W,...] [--all] [LIST|FILE.c]...   where loopwright and the offload compilers are
+    directives.py count DIR [--args ARGS]                             anywhere: OpenACC's launches and bytes, emulated
     directives.py check DIR [--args ARGS]                             where the GPU is: every port's own `make check`
     directives.py time DIR [--seconds N]                              there too: the table of times
-    directives.py all DIR                                             the three, on the nine programs
+    directives.py all DIR                                             `build`, `check` and `time`, on the nine programs
 
 `check` and `time` need only make, a C compiler and Python, and nvcc for the CUDA ports. `build` may be run again, and
 then compiles only what has changed. CLANG_CUDA and GPU are as for a port's Makefile.
@@ -181,6 +182,27 @@ def check(out: Path, arguments: str | None, limit: float) -> bool:
     return set(outcomes) == {"verified"}
 
 
+# ---- Counting ----
+
+def count(out: Path, arguments: str | None) -> bool:
+    print(f"{'program':10}{'way':22}{'launches':>10}{'bytes up':>12}{'bytes down':>12}")
+    is_well = True
+    for port in (port for port in ports_in(out) if port.name.startswith(("openacc", "by-hand"))):
+        words = shlex.split(arguments_of(port, "checked") if arguments is None else arguments)
+        totals = port / "build/totals"
+        totals.unlink(missing_ok=True)
+        call("make", "-s", "emulated", "original", cwd=port)
+        expected = call(port / "program-original", *words, cwd=port).stdout
+        done = call(port / "program-emulated", *words, cwd=port, env={"LW_STATS": str(totals)})
+        if done.returncode or not totals.exists() or not agree(expected, done.stdout):
+            print(f"{port.parent.name:10}{port.name:22}different")
+            is_well = False
+            continue
+        fields = totals.read_text().splitlines()[-1].split("\t")
+        print(f"{port.parent.name:10}{port.name:22}{int(fields[2]):10,}{int(fields[6]):12,}{int(fields[7]):12,}")
+    return is_well
+
+
 # ---- Timing ----
 
 @dataclass
@@ -273,7 +295,7 @@ def measure(out: Path, seconds: float, limit: float) -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("step", choices=["build", "check", "time", "all"])
+    parser.add_argument("step", choices=["build", "count", "check", "time", "all"])
     parser.add_argument("folder", type=Path)
     parser.add_argument("lists", type=Path, nargs="*", default=[NINE])
     parser.add_argument("--ways", default=",".join(COLUMNS), help=f"some of {', '.join(WAYS)}")
@@ -289,6 +311,8 @@ def main() -> int:
         is_well &= build(out, options.lists, ways, options.all)
     if not ports_in(out):
         parser.error(f"{options.folder} holds no ports; `build` writes them")
+    if options.step == "count":
+        is_well &= count(out, options.args)
     if options.step in ("check", "all"):
         is_well &= check(out, options.args, options.limit)
     if options.step in ("time", "all"):

@@ -3,6 +3,7 @@
 #include "advisors/planner.h"
 #include "advisors/writers/directives/deep.h"
 #include "advisors/writers/directives/parts.h"
+#include "advisors/writers/directives/queues.h"
 #include "advisors/writers/directives/shapes.h"
 #include "advisors/writers/directives/thresholds.h"
 #include "ir/tree.h"
@@ -325,6 +326,7 @@ static const char *add_directive(lw_draft *d, const lw_data_clauses *clauses, co
     if (construct->dialect != LW_HOST_THREADS)
         update_globals(d, condition);
     lw_geometry geometry = lw_geometry_of(d);
+    geometry.is_queued = d->is_queued;
     const lw_line_cause *why =
         lw_loop_cause(construct, "directives", reason_for(d, &geometry, may_fall_back));
     lw_add_comment(d->arena, &d->before, why);
@@ -352,6 +354,8 @@ void lw_write_construct(lw_offload *offload, const lw_construct *construct)
     find_clauses(&d, &clauses, &tables);
 
     find_size_test(&d);
+    d.is_queued = lw_queue_or_wait(&d, &clauses, &d.before);
+    bool waits = d.before.count;
     lw_sums trips = needed_trips(&d);
     const char *has_trips = lw_tests_text(d.arena, &trips, NULL, &(lw_strings){0});
     const char *condition = lw_tests_text(d.arena, &d.positives, &trips, &d.tests);
@@ -383,7 +387,7 @@ void lw_write_construct(lw_offload *offload, const lw_construct *construct)
     const char *for_lanes =
         add_directive(&d, &clauses, &tables, has_two ? NULL : condition, has_two, &declares);
     bool has_statements =
-        is_in_if || d.after.count || construct->finals.count || g_hash_table_size(offload->declared);
+        is_in_if || waits || d.after.count || construct->finals.count || g_hash_table_size(offload->declared);
     if (has_trips && !has_two)
         lw_add_line(d.arena, &d.after, why, "}");
     lw_set_final_values(construct, &d.after);

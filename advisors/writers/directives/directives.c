@@ -138,6 +138,8 @@ static const lw_port *write_port(lw_arena *arena, const lw_plan *plan, lw_dialec
                           .measuring = lw_pointer_map(arena),
                           .deep_files = lw_pointer_map(arena),
                           .launching = lw_pointer_map(arena),
+                          .spans = lw_pointer_map(arena),
+                          .spanned = lw_pointer_map(arena),
                           .testing_files = lw_pointer_map(arena),
                           .flag_files = lw_pointer_map(arena),
                           .index_files = lw_pointer_map(arena),
@@ -164,6 +166,8 @@ static const lw_port *write_port(lw_arena *arena, const lw_plan *plan, lw_dialec
     lw_add_manifest(offload.sources, offload.port, plan, name, uses_float(&offload));
     lw_add_embedded_files(arena, offload.port, lw_directive_files_get_resource(), "/loopwright/directives/",
                           "");
+    lw_add_embedded_files(arena, offload.port, lw_directive_files_get_resource(), "/loopwright/emulation/",
+                          "emulation/");
     if (dialect != LW_HOST_THREADS)
         lw_add_embedded_files(arena, offload.port, lw_directive_files_get_resource(), "/loopwright/gomp/",
                               "emulation/");
@@ -185,7 +189,7 @@ static const lw_port *write_port(lw_arena *arena, const lw_plan *plan, lw_dialec
     }                                                                                                        \
     const lw_target lw_##word##_target = {.name = (text),                                                    \
                                           .on_threads = (dialect) == LW_HOST_THREADS,                        \
-                                          .tests_sizes = (dialect) != LW_HOST_THREADS,                       \
+                                          .tests_sizes = true,                                               \
                                           .launch_seconds =                                                  \
                                               (dialect) == LW_HOST_THREADS ? 0 : LAUNCH_SECONDS,             \
                                           .refusal = word##_refusal,                                         \

@@ -12,5 +12,9 @@
     <file>device.c</file>
     <file>device.h</file>
     <file>launches.c</file>
+    <file>queues.c</file>
+  </gresource>
+  <gresource prefix="/loopwright/emulation">
+    <file>sizes.c</file>
   </gresource>
 </gresources>

@@ -90,7 +90,7 @@ static const char *share(const lw_draft *d, int64_t each, int64_t most)
     if (!count_trips(d, &total, &may_be_negative))
         return most ? lw_format(d->arena, "%" G_GINT64_FORMAT, most) : NULL;
     if (!lw_degree_of(total)) {
-        int64_t count = total.count ? MAX(total.items[0].factor, 0) / each + 1 : 1;
+        int64_t count = total.count ? (int64_t)MAX(total.items[0].factor, 0) / each + 1 : 1;
         return lw_format(d->arena, "%" G_GINT64_FORMAT, most ? MIN(count, most) : count);
     }
     const char *text = lw_sum_text(d->arena, total);
@@ -110,13 +110,13 @@ static lw_geometry for_reduction(const lw_draft *d)
                *most = lw_format(d->arena, "%" G_GINT64_FORMAT, workers);
     const char *why = " Gangs combine a reduction one at a time, so there are few.";
     if (construct->lanes.count)
-        return (lw_geometry){true, share(d, workers, processors), most, why};
+        return (lw_geometry){true, share(d, workers, processors), most, .why = why};
     if (construct->has_parts)
-        return (lw_geometry){false, all, NULL, why};
+        return (lw_geometry){false, all, NULL, .why = why};
     /* A few long iterations must still be spread over all the processors. */
     if (is_heavy(construct))
-        return (lw_geometry){true, all, share(d, WARP * processors, workers), why};
-    return (lw_geometry){true, share(d, workers * WARP * TRIPS_EACH, processors), most, why};
+        return (lw_geometry){true, all, share(d, WARP * processors, workers), .why = why};
+    return (lw_geometry){true, share(d, workers * WARP * TRIPS_EACH, processors), most, .why = why};
 }
 
 lw_geometry lw_geometry_of(const lw_draft *d)
@@ -124,7 +124,7 @@ lw_geometry lw_geometry_of(const lw_draft *d)
     const lw_construct *construct = d->construct;
     int64_t threads = (int64_t)WORKERS * WARP;
     int band = construct->shape && construct->shape->banding ? construct->shape->band : 1;
-    lw_geometry chosen = {true, NULL, lw_format(d->arena, "%d", WORKERS), ""};
+    lw_geometry chosen = {true, NULL, lw_format(d->arena, "%d", WORKERS), .why = ""};
     if (construct->dialect != LW_OPENACC || !construct->depth)
         return (lw_geometry){.why = ""};
     if (construct->outer.reductions.count)
@@ -137,9 +137,9 @@ lw_geometry lw_geometry_of(const lw_draft *d)
                            : NULL;
     else
         chosen.gangs = share(d, threads * TRIPS_EACH, 0);
-    /* Atomics do best with an iteration to a thread, in the largest gangs that the runtime can launch. */
+    /* Atomics do best in as many of the largest gangs as the runtime finds to fill the device. */
     if (construct->atomics.count && !construct->lanes.count && !is_heavy(construct))
-        chosen.workers = NULL;
+        return (lw_geometry){true, .why = ""};
     return chosen.gangs ? chosen : (lw_geometry){.why = ""};
 }
 

@@ -5,6 +5,7 @@
  * fetches what it will read and sends back what it has written. An array for which that cannot be arranged is
  * not held. */
 #include "advisors/writers/directives/deep.h"
+#include "advisors/writers/directives/queues.h"
 #include "advisors/writers/directives/thresholds.h"
 #include "ir/tree.h"
 
@@ -175,6 +176,27 @@ static const char *size_test_of(lw_holder *h, const lw_stmts *run, const lw_held
     return lw_size_test(h->offload, h, run, bytes ? bytes : &(lw_sums){0});
 }
 
+/* GCC's runtime allocates and frees a small block for each launch, and all of a directive's data as one.
+ * Unless another small block lives, the driver has to map memory each time; see docs/performance.md. */
+static void keep_foothold(lw_offload *offload, const lw_stmt *at, const char *flag, lw_pragma_lines *lines)
+{
+    lw_arena *arena = offload->arena;
+    const lw_file *file = at->origin.range.file;
+    const lw_line_cause *why = lw_cause_at(
+        arena, "launch-overhead",
+        "While this has a block of its own on the device, launches find room for their arguments beside it.",
+        NULL, (lw_range){0});
+    lw_data_clauses clauses = {0};
+    LW_PUSH(arena, clauses.sections[LW_CREATE], "lw_foothold");
+    lw_add_line(arena, lines, why, "%s", lw_data_directive(offload, &clauses, flag));
+    if (!g_hash_table_add(offload->marked, lw_format(arena, "%p foothold", (const void *)file)))
+        return;
+    lw_pragma_lines top = {0};
+    lw_add_comment(arena, &top, why);
+    lw_add_line(arena, &top, why, "static char lw_foothold[1] __attribute__((unused));");
+    lw_put_lines_on_top(offload, file, &top);
+}
+
 /* Returns all that is held within the run. */
 static const lw_held *hold_around(lw_holder *h, const lw_stmts *run, const lw_held *held)
 {
@@ -213,10 +235,13 @@ static const lw_held *hold_around(lw_holder *h, const lw_stmts *run, const lw_he
     if (holds_more) {
         lw_add_comment(h->arena, &before, why);
         lw_append_lines(h->arena, &before, &aliases);
+        if (h->offload->dialect == LW_OPENACC && !g_hash_table_size(held->maybe))
+            keep_foothold(h->offload, first, flag, &before);
         lw_add_line(h->arena, &before, why, "%s", lw_data_directive(h->offload, &clauses, flag));
     }
     if (holds_more &&
-        (run->count > 1 || !lw_is_loop(first) || g_hash_table_contains(h->offload->construct_at, first))) {
+        (run->count > 1 || !lw_is_loop(first) || g_hash_table_contains(h->offload->construct_at, first) ||
+         lw_can_be_span(h, first, within))) {
         lw_add_line(h->arena, &before, why, "{");
         lw_add_line(h->arena, &after, why, "}");
     }
@@ -390,6 +415,8 @@ static void visit(walk at, const lw_stmt *stmt)
         lw_write_updates(h, stmt, at.held->maybe);
         return;
     }
+    if (lw_can_be_span(h, stmt, at.held))
+        lw_write_span(h, stmt, at.held);
     lw_exprs header = lw_header_of(h->arena, stmt);
     lw_stmts parts = lw_parts_of(h->arena, stmt);
     LW_EACH(expr, header)

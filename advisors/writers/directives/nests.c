@@ -243,12 +243,26 @@ static bool find_effect(const lw_expr *expr, void *data)
     return true;
 }
 
+const lw_expr *lw_step_in_test(const lw_loop *loop)
+{
+    const lw_expr *test = loop->stmt->expr;
+    bool compares = test && test->kind == LW_EXPR_BINARY && test->op >= LW_OP_LT && test->op <= LW_OP_NE;
+    const lw_expr *step = test ? lw_skip_casts(compares ? lw_operand(test, 0) : test) : NULL;
+    bool steps_index = step && step->kind == LW_EXPR_STEP && loop->index &&
+                       is_variable(lw_operand(step, 0), loop->index->var);
+    return steps_index ? step : NULL;
+}
+
 /* The header can go if all that it does is to step inductions, whose values are known. */
 static bool can_recount(const lw_loop *loop)
 {
     effect_search search = {false, false};
     lw_visitor visitor = {.expr = find_effect, .data = &search};
-    lw_walk_expr(loop->stmt->expr, &visitor);
+    const lw_expr *step = lw_step_in_test(loop);
+    if (!step)
+        lw_walk_expr(loop->stmt->expr, &visitor);
+    else if (loop->stmt->expr->kind == LW_EXPR_BINARY)
+        lw_walk_expr(lw_operand(loop->stmt->expr, 1), &visitor);
     search.may_assign = true;
     lw_walk_stmt(loop->stmt->init, &visitor);
     lw_walk_expr(loop->stmt->step, &visitor);

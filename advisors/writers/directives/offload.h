@@ -111,6 +111,8 @@ lw_construct *lw_new_construct(lw_arena *arena, const lw_plan *plan, lw_dialect 
 /* Keeps the first reason, and returns false. */
 bool lw_refuse(lw_construct *construct, const char *format, ...) G_GNUC_PRINTF(2, 3);
 bool lw_read_nest(lw_construct *construct);
+/* The `i--` of a test such as `i-- > 0`, where i is the loop's index; else null. */
+const lw_expr *lw_step_in_test(const lw_loop *loop);
 /* Refuses a loop that is not canonical, or whose first value or bound changes within `around`. */
 bool lw_check_form(lw_construct *construct, const lw_loop *loop, const lw_loop *around);
 bool lw_read_scalars(lw_construct *construct, lw_shared_loop *level);
@@ -155,7 +157,8 @@ typedef struct {
     GHashTable *marked;    /* the text that is in place, since a header's code comes once for each unit */
     GHashTable *measuring; /* the units that call malloc_usable_size */
     GHashTable *launching; /* the statements and the functions that may reach a construct */
-    GHashTable *sharing_files;              /* those that use LW_SHARE */
+    GHashTable *spans, *spanned; /* the loops of queues.h, and the statements that may run within one */
+    GHashTable *sharing_files;   /* those that use LW_SHARE */
     GHashTable *testing_files, *flag_files; /* those that make size tests, and that use their flag */
     GHashTable *deep_files, *index_files;   /* those that use lw_deep_copy.h, and lw_indices.h */
     LW_VEC(struct lw_deep_group *) groups;
@@ -236,6 +239,7 @@ typedef struct {
     bool has_workers;
     const char *gangs, *workers;
     const char *why; /* sentences, each after a space */
+    bool is_queued;
 } lw_geometry;
 
 /* Each gives a whole directive, with continuation lines if it is long. Conditions may be null. */

@@ -234,8 +234,15 @@ void lw_surround(lw_offload *offload, const lw_stmt *first, const lw_stmt *last,
     const lw_line_cause *cause = (before->count ? before : after)->items[0].cause;
     int order = ++offload->wrappings, outside = indent.level;
     uint32_t end = lw_skip_line_tail(range.file, range.end), header = is_braced ? end_of_header(first) : 0;
+    /* The line below a directive stays as the user wrote it, so its brace gets a line of its own. */
+    bool is_below_directive = header && !offload->sources->keeps_lines &&
+                              g_hash_table_contains(offload->construct_at, first->parent);
     lw_pragma_lines opening = {0}, closing = {0}, brace = {0};
-    if (header)
+    margin outer = header ? margin_of(offload, first->parent) : indent;
+    if (is_below_directive)
+        insert(offload, range.file, lw_skip_line_tail(range.file, header), order,
+               lw_format(arena, "\n%s{", margin_text(arena, &outer)), cause);
+    else if (header)
         insert(offload, range.file, header, order, " {", cause);
     else if (is_braced)
         lw_add_line(arena, &opening, cause, "{");
@@ -243,7 +250,6 @@ void lw_surround(lw_offload *offload, const lw_stmt *first, const lw_stmt *last,
     lw_append_lines(arena, &closing, after);
     if (is_braced)
         lw_add_line(arena, header ? &brace : &closing, cause, "}");
-    margin outer = header ? margin_of(offload, first->parent) : indent;
     outer.level++;
     put_lines(offload, range.file, range.begin, &indent, order, &opening);
     for (int level = outside; level < indent.level; level++)

@@ -249,16 +249,46 @@ static void replace_cells(lw_offload *offload, const lw_construct *construct, co
         }
 }
 
+/* The comment that ends a header's line, with the blanks before it. It is empty if there is none, and has no
+ * file if code other than a brace follows the header. */
+static lw_range remark_on(const lw_loop *loop)
+{
+    lw_range at = loop->stmt->origin.range;
+    const char *text = at.file->text;
+    at.begin += lw_header_length(loop);
+    uint32_t next = at.begin + (uint32_t)strspn(text + at.begin, " \t");
+    at.begin = text[next] == '{' ? next + 1 : at.begin;
+    at.end = lw_skip_line_tail(at.file, at.begin);
+    if (!strchr("\r\n", text[at.end]) || memchr(text + at.begin, '\n', at.end - at.begin))
+        at.file = NULL;
+    return at;
+}
+
+static void move_header(lw_offload *offload, const lw_loop *loop, const lw_loop *place, bool with_remark,
+                        const lw_line_cause *why)
+{
+    replace(offload, &place->stmt->origin.range, lw_header_length(place),
+            source_text(offload->arena, &loop->stmt->origin.range, lw_header_length(loop)), why);
+    lw_range from = remark_on(loop), to = remark_on(place);
+    if (with_remark && (from.end > from.begin || to.end > to.begin))
+        lw_edit_source(
+            offload->sources, to.file,
+            (lw_edit){to.begin, to.end, source_text(offload->arena, &from, from.end - from.begin), INT_MAX},
+            why);
+}
+
 static void reorder_headers(lw_offload *offload, const lw_construct *construct)
 {
     const lw_line_cause *why = lw_loop_cause(
         construct, "coalescing",
         "The loops have changed places, so that neighbouring threads touch neighbouring memory.");
     const lw_loop *place = construct->region->loop;
+    bool with_remarks = true;
+    LW_EACH(loop, construct->nest)
+        with_remarks &= remark_on(*loop).file != NULL;
     LW_EACH(loop, construct->nest) {
         if (*loop != place)
-            replace(offload, &place->stmt->origin.range, lw_header_length(place),
-                    source_text(offload->arena, &(*loop)->stmt->origin.range, lw_header_length(*loop)), why);
+            move_header(offload, *loop, place, with_remarks, why);
         place = place->children.count ? place->children.items[0] : place;
     }
 }
@@ -276,6 +306,9 @@ static void add_to_body(lw_offload *offload, const lw_construct *construct)
         lw_add_line(arena, &before, why, "%s = %s;",
                     was_in_header ? lw_type_text(arena, var->type, var->name) : var->name,
                     value_text(construct, (*scalar)->value));
+        if (*scalar == loop->index && lw_step_in_test(loop))
+            lw_add_line(arena, &before, why, "%s%s;", var->name,
+                        lw_step_in_test(loop)->op == LW_OP_ADD ? "++" : "--");
     }
     LW_EACH(var, construct->last_values)
         lw_add_line(
@@ -310,6 +343,27 @@ static bool starts_as_number(const lw_var *var, const lw_stmt *loop)
     return !is_doubtful;
 }
 
+static bool find_costly_part(const lw_expr *expr, void *data)
+{
+    const lw_function *callee = expr->kind == LW_EXPR_CALL ? lw_direct_callee(expr) : NULL;
+    bool is_magnitude = callee && !callee->body && g_str_has_prefix(callee->name, "fabs");
+    *(bool *)data |= (expr->kind == LW_EXPR_CALL && !is_magnitude) || expr->kind == LW_EXPR_ASSIGN ||
+                     expr->kind == LW_EXPR_STEP || expr->kind == LW_EXPR_STATEMENTS ||
+                     expr->type->is_volatile;
+    return true;
+}
+
+/* Of an argument that can stand twice, and beside a comparison; else null. */
+static const char *repeatable_text(lw_arena *arena, const lw_expr *argument)
+{
+    enum { LONGEST = 32 };
+    const lw_range *at = &argument->origin.range;
+    bool is_costly = (argument->kind != LW_EXPR_LOAD && argument->kind != LW_EXPR_CALL) ||
+                     !argument->origin.exact || at->end - at->begin > LONGEST;
+    lw_walk_expr(argument, &(lw_visitor){.expr = find_costly_part, .data = &is_costly});
+    return is_costly ? NULL : source_text(arena, at, at->end - at->begin);
+}
+
 /* On the device GCC calls fmin and fmax. A comparison is the same, as long as the extreme is never a NaN. */
 static void compare_in_place(lw_offload *offload, const lw_construct *construct, const lw_scalar *extreme)
 {
@@ -323,12 +377,12 @@ static void compare_in_place(lw_offload *offload, const lw_construct *construct,
         lw_direct_callee(call)->body || !call->origin.exact || at->file != loop->stmt->origin.range.file ||
         memchr(at->file->text + at->begin, '\n', at->end - at->begin))
         return;
-    const lw_var *other =
-        lw_loaded_variable(lw_operand(call, lw_loaded_variable(lw_operand(call, 1)) == extreme->var ? 2 : 1));
+    const char *other = repeatable_text(
+        offload->arena, lw_operand(call, lw_loaded_variable(lw_operand(call, 1)) == extreme->var ? 2 : 1));
     if (other)
         replace(offload, at, at->end - at->begin,
-                lw_format(offload->arena, "%s %s %s ? %s : %s", other->name,
-                          extreme->combine == LW_COMBINE_MIN ? "<" : ">", extreme->name, other->name,
+                lw_format(offload->arena, "%s %s %s ? %s : %s", other,
+                          extreme->combine == LW_COMBINE_MIN ? "<" : ">", extreme->name, other,
                           extreme->name),
                 lw_loop_cause(construct, "directives", "On the device a comparison is quicker than a call."));
 }

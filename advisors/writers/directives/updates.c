@@ -1,6 +1,5 @@
 /* Update directives, and their places around host code that touches what a data region may hold. */
-#include "advisors/writers/directives/draft.h"
-#include "advisors/writers/directives/tallies.h"
+#include "advisors/writers/directives/queues.h"
 #include "ir/tree.h"
 
 #include <string.h>
@@ -140,7 +139,7 @@ void lw_write_updates(const lw_holder *h, const lw_stmt *stmt, GHashTable *held)
     const lw_range *at = &stmt->origin.range;
     const lw_line_cause *why =
         lw_cause_at(arena, "data-region", "The host uses data that the device holds.", NULL, *at);
-    lw_pragma_lines before = {0}, after = {0};
+    lw_pragma_lines waiting = {0}, before = {0}, after = {0};
     lw_update_batches fetched = {0}, sent = {0};
     bool has_alias = false;
     lw_add_comment(arena, &before, why);
@@ -160,15 +159,19 @@ void lw_write_updates(const lw_holder *h, const lw_stmt *stmt, GHashTable *held)
     }
     lw_add_update_lines(h->offload, &fetched, true, &before, why);
     lw_add_update_lines(h->offload, &sent, false, &after, why);
-    if (before.count == 1 && !after.count)
-        return;
-    bool declares = stmt->kind == LW_STMT_DECLARE;
+    bool copies = before.count > 1 || after.count, declares = stmt->kind == LW_STMT_DECLARE;
     if (has_alias && declares) {
         before.items[0].text = lw_format(arena, "%s {", before.items[0].text);
         lw_add_line(arena, &before, why, "}");
     }
-    lw_surround(h->offload, stmt, stmt, &before, &after, !declares && (has_alias || lw_stands_alone(stmt)));
-    LW_PUSH(arena, h->offload->port->notes,
-            lw_format(arena, "%s:%u: Here the host uses data that the device holds, so they are copied.",
-                      at->file->path, at->line));
+    lw_wait_for_stretch(h, stmt, &waiting);
+    if (copies)
+        lw_append_lines(arena, &waiting, &before);
+    if (waiting.count)
+        lw_surround(h->offload, stmt, stmt, &waiting, &after,
+                    !declares && (has_alias || lw_stands_alone(stmt)));
+    if (copies)
+        LW_PUSH(arena, h->offload->port->notes,
+                lw_format(arena, "%s:%u: Here the host uses data that the device holds, so they are copied.",
+                          at->file->path, at->line));
 }

@@ -6,18 +6,12 @@
  * one for NVIDIA's GPUs. It follows the plug-in interface of GCC 12 to 14. */
 #include "device.h"
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { RUNS_OPENMP = 1 << 2, RUNS_OPENACC = 1 << 3, JUNK = 0xF9, ALIGNMENT = 256 };
-
-#define ENTRY(type, name, ...)                                                                               \
-    type GOMP_OFFLOAD_##name(__VA_ARGS__);                                                                   \
-    type GOMP_OFFLOAD_##name(__VA_ARGS__)
-#define UNUSED __attribute__((unused))
 
 static struct {
     unsigned long launches;
@@ -140,13 +134,84 @@ ENTRY(void, run, UNUSED int device, lw_gomp_kernel kernel, void *arguments, UNUS
 }
 
 /* An argument that has no address on the device is passed by value. */
+static void gather(void **arguments, size_t count, void **on_host, void **on_device)
+{
+    for (size_t k = 0; k < count; k++)
+        arguments[k] = on_device[k] ? on_device[k] : on_host[k];
+}
+
 ENTRY(void, openacc_exec, lw_gomp_kernel kernel, size_t count, void **on_host, void **on_device,
       UNUSED unsigned *geometry, UNUSED void *mapping)
 {
     void *arguments[count + 1];
-    for (size_t k = 0; k < count; k++)
-        arguments[k] = on_device[k] ? on_device[k] : on_host[k];
+    gather(arguments, count, on_host, on_device);
     launch(kernel, (void *)arguments);
+}
+
+/* ---- Work for a queue ---- */
+
+typedef struct {
+    lw_gomp_kernel kernel; /* null for a copy */
+    void *to;
+    const void *from; /* or the kernel's arguments */
+    size_t size;
+    void *kept[]; /* what the host may change before the work is done */
+} deferred;
+
+static deferred *new_deferred(const deferred *work, const void *kept, size_t size)
+{
+    deferred *own = malloc(sizeof *own + size);
+    if (!own)
+        abort();
+    *own = *work;
+    if (kept)
+        own->from = memcpy(own->kept, kept, size);
+    return own;
+}
+
+static void run_deferred(void *data)
+{
+    deferred *work = data;
+    if (work->kernel)
+        launch(work->kernel, (void *)work->from);
+    else if (work->from == work->kept)
+        GOMP_OFFLOAD_host2dev(0, work->to, work->from, work->size);
+    else
+        GOMP_OFFLOAD_dev2host(0, work->to, work->from, work->size);
+    free(work);
+}
+
+/* CUDA reads ordinary memory before the call returns, and libgomp counts on that for scalars. */
+ENTRY(bool, openacc_async_host2dev, UNUSED int device, void *to, const void *from, size_t size,
+      lw_gomp_queue *queue)
+{
+    lw_gomp_defer(queue, run_deferred, new_deferred(&(deferred){.to = to, .size = size}, from, size));
+    return true;
+}
+
+ENTRY(bool, openacc_async_dev2host, UNUSED int device, void *to, const void *from, size_t size,
+      lw_gomp_queue *queue)
+{
+    lw_gomp_defer(queue, run_deferred, new_deferred(&(deferred){NULL, to, from, size}, NULL, 0));
+    return true;
+}
+
+ENTRY(bool, openacc_async_dev2dev, int device, void *to, const void *from, size_t size, lw_gomp_queue *queue)
+{
+    return GOMP_OFFLOAD_openacc_async_synchronize(queue) && GOMP_OFFLOAD_dev2dev(device, to, from, size);
+}
+
+/* From GCC 13 on the arguments are in the device's memory, to which the queue has yet to copy them. */
+ENTRY(void, openacc_async_exec, lw_gomp_kernel kernel, size_t count, void **on_host, void **on_device,
+      UNUSED unsigned *geometry, UNUSED void *mapping, lw_gomp_queue *queue)
+{
+    void *arguments[count + 1];
+    bool is_on_host = GOMP_OFFLOAD_version() == 1;
+    if (is_on_host)
+        gather(arguments, count, on_host, on_device);
+    lw_gomp_defer(queue, run_deferred,
+                  new_deferred(&(deferred){kernel, .from = (void *)on_device},
+                               is_on_host ? (void *)arguments : NULL, count * sizeof *arguments));
 }
 
 /* ---- What libgomp insists on, and a port never needs ---- */
@@ -161,12 +226,6 @@ ENTRY(void, openacc_exec, lw_gomp_kernel kernel, size_t count, void **on_host, v
     {                                                                                                        \
         return NULL;                                                                                         \
     }
-#define IS_REFUSED(name)                                                                                     \
-    ENTRY(void, name, void)                                                                                  \
-    {                                                                                                        \
-        fputs("lw: the emulation has no asynchronous queues; remove the async or nowait clause\n", stderr);  \
-        abort();                                                                                             \
-    }
 
 SUCCEEDS(init_device)
 SUCCEEDS(fini_device)
@@ -174,13 +233,3 @@ SUCCEEDS(unload_image)
 GIVES_NOTHING(openacc_create_thread_data)
 GIVES_NOTHING(openacc_destroy_thread_data)
 GIVES_NOTHING(openacc_get_property)
-IS_REFUSED(openacc_async_construct)
-IS_REFUSED(openacc_async_destruct)
-IS_REFUSED(openacc_async_test)
-IS_REFUSED(openacc_async_synchronize)
-IS_REFUSED(openacc_async_serialize)
-IS_REFUSED(openacc_async_queue_callback)
-IS_REFUSED(openacc_async_exec)
-IS_REFUSED(openacc_async_dev2host)
-IS_REFUSED(openacc_async_host2dev)
-IS_REFUSED(openacc_async_dev2dev)

@@ -86,7 +86,7 @@ else ifeq ($(WAY),emulated)
 TREE = src
 override CC = $(GCC)
 HOST_FLAGS = -f$(FAMILY) -g -foffload=disable $(UNDEFINED) $(VARIANT_CFLAGS)
-DEVICE = $(if $(ON_HOST),,$(BUILD)/launches.o $(BUILD)/libgomp-plugin-nvptx.so.1)
+DEVICE = $(BUILD)/sizes.o $(if $(ON_HOST),,$(BUILD)/launches.o $(BUILD)/libgomp-plugin-nvptx.so.1)
 WRAPPED = -Wl,--wrap=GOACC_parallel_keyed,--wrap=GOMP_target_ext,--no-as-needed
 LIBRARIES = $(if $(ON_HOST),,-Wl,-rpath,'$$ORIGIN/$(BUILD)')
 else
@@ -117,12 +117,12 @@ $(BUILD)/kernels: $(BUILD)/program
 	@nm $< | grep '\._omp_fn\.' | while read -r address _ name; do \
 		printf 'kernel\t%s\t%s\t%s\n' "$$address" "$$name" "$$(addr2line -s -i -e $< "$$address" | tail -n 1)"; done >> $@
 
-$(BUILD)/launches.o $(BUILD)/device.o: $(BUILD)/%.o: emulation/%.c
+$(addprefix $(BUILD)/,sizes.o launches.o device.o queues.o): $(BUILD)/%.o: emulation/%.c
 	@mkdir -p $(@D)
 	$(CC) -fPIC -c $< -o $@
 
-$(BUILD)/libgomp-plugin-nvptx.so.1: $(BUILD)/device.o
-	$(CC) -shared -Wl,-soname,$(@F) $< -o $@
+$(BUILD)/libgomp-plugin-nvptx.so.1: $(BUILD)/device.o $(BUILD)/queues.o
+	$(CC) -shared -Wl,-soname,$(@F) $^ -o $@
 
 clean:
 	rm -rf build program program-* program.* *.sum
