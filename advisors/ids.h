@@ -52,5 +52,6 @@
 #define LW_OPTIMISATION_FISSION "fission"
 #define LW_OPTIMISATION_STRIPS "strips"
 #define LW_OPTIMISATION_THIN_WARPS "thin-warps"
+#define LW_OPTIMISATION_BINS "block-bins"
 
 #endif

@@ -67,45 +67,56 @@ static lw_device_cost cost_of(lw_planner *planner, lw_layout part, const lw_kern
     return kernel->product ? lw_product_cost_of(planner->costs, kernel->product, plain) : plain;
 }
 
-static void add_option(search *state, lw_kernel kernel)
+static option priced(lw_planner *planner, lw_layout part, lw_kernel kernel)
 {
-    bool is_wished = false;
-    kernel.loop = state->part.loop;
-    if (!lw_heeds_switches(state->planner, state->part.whole, &kernel, &is_wished))
+    kernel.loop = part.loop;
+    return (option){.kernel = kernel, .cost = cost_of(planner, part, &kernel)};
+}
+
+static void add_option(search *state, option each)
+{
+    const lw_kernel *kernel = &each.kernel;
+    if (!lw_heeds_switches(state->planner, state->part.whole, kernel, &each.is_wished))
         return;
-    lw_device_cost cost = cost_of(state->planner, state->part, &kernel);
-    double rating = (cost.seconds - cost.launch_seconds) * (kernel.product ? product_handicap : 1);
-    if (kernel.mapping == LW_MAPPING_TEAMS)
-        rating *= team_handicap;
-    if (kernel.stages)
-        rating += cost.launch_seconds;
-    if (lw_are_waves(kernel.stages) && cost.threads < narrowest_wave && !is_wished)
+    each.rating = (each.cost.seconds - each.cost.launch_seconds) * (kernel->product ? product_handicap : 1);
+    if (kernel->mapping == LW_MAPPING_TEAMS)
+        each.rating *= team_handicap;
+    if (kernel->stages)
+        each.rating += each.cost.launch_seconds;
+    if (lw_are_waves(kernel->stages) && each.cost.threads < narrowest_wave && !each.is_wished)
         return;
-    LW_PUSH(state->scratch, state->found, (option){kernel, cost, rating, is_wished, state->found.count});
+    each.order = state->found.count;
+    LW_PUSH(state->scratch, state->found, each);
 }
 
 /* The choice goes by the lines that a warp touches, which unlike the times do not hang on assumed sizes. */
-lw_kernel lw_with_teams_placed(lw_planner *planner, lw_layout part, lw_kernel apart)
+static option with_teams_placed(lw_planner *planner, lw_layout part, option apart)
 {
-    lw_kernel abreast = apart;
+    lw_kernel kernel = apart.kernel;
     bool is_wished = false;
-    abreast.is_abreast = true;
-    if (apart.mapping != LW_MAPPING_TEAMS ||
+    if (kernel.mapping != LW_MAPPING_TEAMS ||
         !lw_heeds_switch(planner, part.whole, LW_OPTIMISATION_ABREAST, &is_wished))
         return apart;
-    double lines_saved =
-        cost_of(planner, part, &apart).cache_seconds / cost_of(planner, part, &abreast).cache_seconds;
+    kernel.is_abreast = true;
+    option abreast = priced(planner, part, kernel);
+    double lines_saved = apart.cost.cache_seconds / abreast.cost.cache_seconds;
     return is_wished || lines_saved > abreast_handicap ? abreast : apart;
+}
+
+lw_kernel lw_with_teams_placed(lw_planner *planner, lw_layout part, lw_kernel apart)
+{
+    return with_teams_placed(planner, part, priced(planner, part, apart)).kernel;
 }
 
 /* Teams apart stay on the list, for a writer that cannot put them abreast. */
 static void add_options(search *state, lw_kernel kernel)
 {
-    lw_kernel placed = lw_with_teams_placed(state->planner, state->part, kernel);
+    option plain = priced(state->planner, state->part, kernel);
+    option placed = with_teams_placed(state->planner, state->part, plain);
     size_t first = state->found.count;
-    if (placed.is_abreast)
+    if (placed.kernel.is_abreast)
         add_option(state, placed);
-    add_option(state, kernel);
+    add_option(state, plain);
     option *found = state->found.items;
     if (state->found.count == first + 2)
         found[first].rating = fmin(found[first].rating, found[first + 1].rating);
@@ -118,7 +129,7 @@ static void list_products(search *state, const lw_kernels *grids)
         kernel.product =
             lw_find_product(state->planner->ground->arena, state->part.loop, kernel.axes, kernel.rank);
         if (kernel.product && lw_may_fill_tiles(state->planner->costs, kernel.product))
-            add_option(state, kernel);
+            add_options(state, kernel);
     }
 }
 
@@ -132,7 +143,7 @@ static void list_options(search *state)
         list_products(state, &grids);
     LW_EACH(grid, grids)
         if (!on_threads || (grid->rank == 1 && grid->axes[0].items[0] == root))
-            add_option(state, *grid);
+            add_options(state, *grid);
     if (!lw_is_independent(root) || on_threads)
         return;
     lw_loops alone = {0};
@@ -179,7 +190,8 @@ static const lw_expr *extent_of(lw_arena *arena, const lw_loop *root, const lw_l
         if (!extent)
             extent = most;
         else if (is_new)
-            extent = lw_make_conditional(arena, lw_make_binary(arena, LW_OP_GT, most, extent), most, extent);
+            extent =
+                lw_make_extreme(arena, LW_OP_GT, lw_make_binary(arena, LW_OP_GT, most, extent), most, extent);
     }
     return extent;
 }
@@ -255,7 +267,8 @@ static char *key_of(const lw_planner *planner, const lw_kernel *kernel)
     GString *key = g_string_new(NULL);
     g_string_printf(key, "%" PRIxPTR " %d %p", (uintptr_t)planner->options.refusal, kernel->mapping,
                     (void *)kernel->loop->recipe);
-    g_string_append_printf(key, " %d%d%d %p", kernel->is_abreast, kernel->has_strips, kernel->has_thin_warps,
+    g_string_append_printf(key, " %d%d%d%d%d%d %p", kernel->is_abreast, kernel->has_strips,
+                           kernel->has_thin_warps, kernel->has_bins, !kernel->sweep, !kernel->turning,
                            (const void *)kernel->stages);
     for (size_t axis = 0; axis <= kernel->rank; axis++) {
         g_string_append_c(key, ';');
@@ -506,10 +519,9 @@ lw_attempt lw_try_kernel(lw_planner *planner, const lw_loop *loop, lw_kernel ker
 {
     lw_arena *arena = planner->ground->arena;
     lw_layout part = {.loop = loop, .whole = loop};
-    kernel.loop = loop;
+    option wanted = priced(planner, part, kernel);
     const char *why = NULL;
-    const lw_candidate *candidate = candidate_of(
-        planner, part, &(option){.kernel = kernel, .cost = cost_of(planner, part, &kernel)}, true, &why);
+    const lw_candidate *candidate = candidate_of(planner, part, &wanted, true, &why);
     if (candidate || why)
         return why ? unwritable(planner, why) : (lw_attempt){.candidate = candidate};
     if (kernel.mapping != LW_MAPPING_GRID)
@@ -550,6 +562,7 @@ lw_attempt lw_with_block(lw_planner *planner, const lw_candidate *candidate,
     for (size_t k = 0; k < candidate->parts.count; k++) {
         lw_kernel kernel = candidate->region.kernels.items[k];
         memcpy(kernel.block, block, sizeof kernel.block);
+        kernel.turning = NULL;
         if (kernel.is_abreast || kernel.has_strips || kernel.has_thin_warps) {
             kernel.is_abreast = kernel.has_strips = kernel.has_thin_warps = false;
             lw_device_cost cost = cost_of(planner, candidate->parts.items[k], &kernel);

@@ -31,6 +31,9 @@ typedef struct {
     bool has_strips; /* on a large grid, a thread takes a few neighbouring iterations of the second axis */
     bool has_thin_warps; /* where the iterations are few, so are the threads of a warp */
     bool is_abreast;     /* neighbouring threads are members of different teams */
+    bool has_bins;       /* a block gathers its sums for a small array apart, and adds them at its end */
+    const struct lw_sweep *sweep; /* if not null, several launches in a row may share a pass over memory */
+    const struct lw_turning *turning; /* if not null, these loads go through tiles in shared memory */
     /* If not null, the kernel is launched for each stage in turn. The axes are then the staged loops, and a
      * thread or a team runs only those of its points that are in the stage. */
     const lw_stages *stages;
@@ -38,6 +41,14 @@ typedef struct {
     const char *why;             /* a sentence on the mapping, for the user and for the kernel's comment */
 } lw_kernel;
 typedef LW_VEC(lw_kernel) lw_kernels;
+
+/* Whether a legal mapping has been given more than its axes say. A writer that refuses that is offered the
+ * mapping plain. */
+static inline bool lw_is_refined(const lw_kernel *kernel)
+{
+    return kernel->has_strips || kernel->has_thin_warps || kernel->has_bins || kernel->sweep ||
+           kernel->turning;
+}
 
 /* One loop statement that the port replaces with kernels, which run in order. */
 typedef struct {

@@ -7,7 +7,7 @@ import pytest
 from conftest import INPUTS, ROOT, Trace, assert_same_output, each_device, run
 
 FAILED = 70
-SUM_RACE, NEIGHBOUR_RACE, WRONG_INDEX, HOST_POINTER, MISSING_BARRIER = range(1, 6)
+SUM_RACE, NEIGHBOUR_RACE, WRONG_INDEX, HOST_POINTER, MISSING_BARRIER, SHARED_RACE = range(1, 7)
 
 
 class Scenarios:
@@ -151,6 +151,7 @@ def test_a_missing_hook_shows(port):
     (SUM_RACE, r"race in the kernel of faulty:14: .* a, 8 bytes at offset 0$"),
     (NEIGHBOUR_RACE, r"race in the kernel of faulty:14: "),
     (MISSING_BARRIER, r"race in the kernel of normalise:11: "),
+    (SHARED_RACE, r"race in the kernel of faulty:14: .* 8 bytes of shared memory$"),
     (HOST_POINTER, r"the kernel of faulty:14 uses the address .* not on the device"),
 ])
 def test_the_emulation_stops_at_a_planted_fault(port, seed, fault, message):

@@ -54,6 +54,7 @@
     <file alias="fission">fission.md</file>
     <file alias="strips">strips.md</file>
     <file alias="thin-warps">thin-warps.md</file>
+    <file alias="block-bins">block-bins.md</file>
     <file alias="pivots">pivots.md</file>
     <file alias="abreast">abreast.md</file>
   </gresource>

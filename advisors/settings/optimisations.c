@@ -47,6 +47,11 @@ static bool has_thin_warps(const lw_kernel *kernel)
     return kernel->has_thin_warps;
 }
 
+static bool has_bins(const lw_kernel *kernel)
+{
+    return kernel->has_bins;
+}
+
 static const optimisation optimisations[] = {
     {LW_OPTIMISATION_WAVES, "whether dependent iterations run in waves, with a launch for each",
      "Each iteration needs earlier ones, but only those of earlier waves, so the port runs a whole wave at "
@@ -71,6 +76,10 @@ static const optimisation optimisations[] = {
      "them over "
      "more warps, each of which then waits for less.",
      has_thin_warps},
+    {LW_OPTIMISATION_BINS, "whether each block gathers a small array's sums in shared memory",
+     "Many threads add to the same elements, and would wait in line. If the array is small, the port gives "
+     "each block its own copy, and adds that to the array once.",
+     has_bins},
     {LW_OPTIMISATION_ABREAST, "whether neighbouring threads belong to different teams",
      "A team's members walk down a column, where each would fetch a line of memory for one element. The port "
      "puts neighbouring teams side by side in each warp, so that they read along a row together.",

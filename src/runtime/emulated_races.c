@@ -19,9 +19,22 @@ const char *lw_emulated_where;
 
 static uintptr_t memory;
 static size_t memory_size, plane_size;
-static history *histories;
+static history *histories, *program_histories;
 static uint32_t last_stamp;
 static lw_interval thread_stacks, kernel_arguments;
+
+/* The linker's marks around the program's variables, among which are the kernels' shared ones. */
+extern char start_of_program[] __asm__("__executable_start"), end_of_program[] __asm__("_end");
+
+static lw_interval program(void)
+{
+    return (lw_interval){(uintptr_t)start_of_program, (uintptr_t)end_of_program};
+}
+
+static size_t program_plane_size(void)
+{
+    return (program().high - program().low) / PLANES + 1;
+}
 
 static void *reserve(size_t size)
 {
@@ -32,7 +45,8 @@ static void *reserve(size_t size)
 
 lw_interval lw_reserve_device_memory(void)
 {
-    for (size_t size = (size_t)1 << 36; size >= (size_t)1 << 24; size /= 2) {
+    program_histories = reserve(PLANES * program_plane_size() * sizeof(history));
+    for (size_t size = (size_t)1 << 36; program_histories && size >= (size_t)1 << 24; size /= 2) {
         char *start = reserve(size + size * sizeof(history) + PAGE);
         if (!start)
             continue;
@@ -65,6 +79,7 @@ void lw_watch_kernel(lw_interval stacks, const void *arguments)
 {
     if (last_stamp > UINT32_MAX / 4) {
         discard((uintptr_t)histories, (uintptr_t)(histories + memory_size));
+        madvise(program_histories, PLANES * program_plane_size() * sizeof(history), MADV_DONTNEED);
         last_stamp = 0;
     }
     lw_stamp.now = lw_stamp.kernel = last_stamp + 1;
@@ -78,9 +93,15 @@ void lw_stop_watching(void)
     lw_stamp.now = 0;
 }
 
-static inline bool is_concurrent(uint32_t stamp)
+static bool holds(lw_interval range, uintptr_t address)
 {
-    if (stamp < lw_stamp.kernel || stamp >= lw_stamp.now)
+    return address - range.low < range.high - range.low;
+}
+
+/* `since` is the first stamp that counts. */
+static inline bool is_concurrent(uint32_t stamp, uint32_t since)
+{
+    if (stamp < since || stamp >= lw_stamp.now)
         return false;
     return stamp < lw_stamp.block || stamp >= lw_stamp.warp_phase ||
            (stamp >= lw_stamp.block_phase && stamp < lw_stamp.warp);
@@ -94,6 +115,8 @@ __attribute__((noreturn, cold)) static void report_race(uintptr_t address, size_
     const char *name = lw_array_at((const char *)address, &offset);
     if (name)
         snprintf(place, sizeof place, "%s, %zu bytes at offset %ld", name, size, offset);
+    else if (holds(program(), address))
+        snprintf(place, sizeof place, "%zu bytes of shared memory", size);
     lw_stamp.now = 0;
     lw_fatal(
         "race in the kernel of %s: thread (%u, %u, %u) of block (%u, %u, %u) %s what another thread %s, with "
@@ -103,20 +126,27 @@ __attribute__((noreturn, cold)) static void report_race(uintptr_t address, size_
         other_writes ? "writes" : "reads", place);
 }
 
-static bool holds(lw_interval range, uintptr_t address)
+static inline void compare(history *last, uint32_t since, uintptr_t address, size_t size, bool writes)
 {
-    return address - range.low < range.high - range.low;
+    if (is_concurrent(last->writer, since))
+        report_race(address, size, writes, true);
+    if (!is_concurrent(last->reader, since))
+        *(writes ? &last->writer : &last->reader) = lw_stamp.now;
+    else if (writes)
+        report_race(address, size, true, false);
 }
 
-/* The linker's marks around the program, whose constants and shared memory kernels do use. */
-extern char start_of_program[] __asm__("__executable_start"), end_of_program[] __asm__("_end");
-
-static inline void check_outside(uintptr_t address)
+/* A kernel stores to no variable of the program but its shared ones, and those are new in each block. */
+static inline void check_outside(uintptr_t address, size_t size, bool writes)
 {
-    lw_interval program = {(uintptr_t)start_of_program, (uintptr_t)end_of_program};
-    if (holds(program, address) || holds(thread_stacks, address) || holds(kernel_arguments, address))
+    if (address - (uintptr_t)&lw_emulated < sizeof lw_emulated || holds(thread_stacks, address) ||
+        holds(kernel_arguments, address) || !lw_stamp.now)
         return;
-    if (lw_stamp.now && lw_holds_lock()) {
+    if (holds(program(), address)) {
+        size_t offset = address - program().low;
+        compare(&program_histories[offset % PLANES * program_plane_size() + offset / PLANES], lw_stamp.block,
+                address, size, writes);
+    } else if (lw_holds_lock()) {
         lw_stamp.now = 0;
         lw_fatal("the kernel of %s uses the address %p, which is not on the device", lw_emulated_where,
                  (void *)address);
@@ -126,23 +156,17 @@ static inline void check_outside(uintptr_t address)
 static inline void on_access(const void *pointer, size_t size, bool writes)
 {
     uintptr_t address = (uintptr_t)pointer, offset = address - memory;
-    if (offset >= memory_size) {
-        check_outside(address);
-        return;
-    }
-    history *last = &histories[offset % PLANES * plane_size + offset / PLANES];
-    if (is_concurrent(last->writer))
-        report_race(address, size, writes, true);
-    if (!is_concurrent(last->reader))
-        *(writes ? &last->writer : &last->reader) = lw_stamp.now;
-    else if (writes)
-        report_race(address, size, true, false);
+    if (offset < memory_size)
+        compare(&histories[offset % PLANES * plane_size + offset / PLANES], lw_stamp.kernel, address, size,
+                writes);
+    else
+        check_outside(address, size, writes);
 }
 
 static void on_range(const char *pointer, size_t size, bool writes)
 {
     size_t step = ((uintptr_t)pointer | size) % 4 ? 1 : 4;
-    if ((uintptr_t)pointer - memory >= memory_size)
+    if ((uintptr_t)pointer - memory >= memory_size && !holds(program(), (uintptr_t)pointer))
         size = LW_MIN(size, 1);
     for (size_t k = 0; k < size; k += step)
         on_access(pointer + k, step, writes);

@@ -20,11 +20,14 @@ typedef struct {
     size_t count, step, next, left;
 } shuffle;
 
+enum { MOST_SHARED_BYTES = 48 << 10, JUNK = 0xF9 };
+
 lw_coordinates lw_emulated;
+_Alignas(16) char lw_shared_bytes[MOST_SHARED_BYTES];
 
 static void (*kernel)(void *);
 static void *arguments;
-static unsigned block_size;
+static unsigned block_size, shared_size;
 static shuffle blocks, warps, lanes;
 static int warp, running;
 static unsigned at_warp_barrier, at_block_barrier, warp_barriers;
@@ -99,6 +102,7 @@ static void start_block(void)
     lw_emulated.block = (lw_triple){(unsigned)(number % grid->x), (unsigned)(number / grid->x % grid->y),
                                     (unsigned)(number / grid->x / grid->y)};
     memset(states, UNSTARTED, block_size);
+    memset(lw_shared_bytes, JUNK, shared_size);
     lw_stamp.block = lw_stamp.now + 1;
     start_block_phase();
 }
@@ -278,6 +282,9 @@ void lw_emulate(const lw_geometry *geometry, void (*thread)(void *), void *closu
     block_size = geometry->threads[0] * geometry->threads[1] * geometry->threads[2];
     if (!lw_block_count(geometry) || !block_size || block_size > MOST_THREADS)
         lw_fatal("the kernel of %s needs a block of 1 to 1024 threads", lw_emulated_where);
+    shared_size = geometry->shared_bytes;
+    if (shared_size > MOST_SHARED_BYTES)
+        lw_fatal("the kernel of %s needs more shared memory than a block has", lw_emulated_where);
 
     lw_watch_kernel((lw_interval){(uintptr_t)stacks, (uintptr_t)stacks + stack_bytes}, closure);
     blocks = new_shuffle(lw_block_count(geometry));

@@ -17,6 +17,7 @@ typedef struct {
     lw_triple thread, block, threads, blocks;
 } lw_coordinates;
 extern lw_coordinates lw_emulated;
+extern char lw_shared_bytes[];
 
 void lw_emulate(const lw_geometry *geometry, void (*thread)(void *), void *closure);
 

@@ -41,7 +41,8 @@ lw_geometry lw_grid_in_blocks(long x, long y, long z, unsigned block_x, unsigned
     return (lw_geometry){{blocks_along(0, usable(x), block_x), blocks_along(1, usable(y), block_y),
                           blocks_along(2, usable(z), block_z)},
                          {block_x, block_y, block_z},
-                         false};
+                         false,
+                         0};
 }
 
 lw_geometry lw_grid(long x, long y, long z)
@@ -77,7 +78,7 @@ lw_geometry lw_teams_of(long iterations, unsigned members)
 {
     iterations = usable(iterations);
     unsigned teams = members == WARP ? covering(iterations / BLOCKS_TO_SPREAD, TEAMS_IN_BLOCK) : 1;
-    return (lw_geometry){{blocks_along(0, iterations, teams), 1, 1}, {members, teams, 1}, true};
+    return (lw_geometry){{blocks_along(0, iterations, teams), 1, 1}, {members, teams, 1}, true, 0};
 }
 
 lw_geometry lw_teams(long iterations, long inner_trips)
@@ -104,7 +105,7 @@ lw_geometry lw_teams_abreast(long iterations, long inner_trips)
 
 lw_geometry lw_single(void)
 {
-    return (lw_geometry){{1, 1, 1}, {1, 1, 1}, false};
+    return (lw_geometry){{1, 1, 1}, {1, 1, 1}, false, 0};
 }
 
 void lw_reorders(lw_run *run, lw_geometry *geometry)

@@ -59,7 +59,8 @@
 #ifdef __CUDACC__
 #define LW_START_KERNEL(kernel, geometry, ...)                                                               \
     kernel<<<dim3((geometry).blocks[0], (geometry).blocks[1], (geometry).blocks[2]),                         \
-             dim3((geometry).threads[0], (geometry).threads[1], (geometry).threads[2])>>>(__VA_ARGS__)
+             dim3((geometry).threads[0], (geometry).threads[1], (geometry).threads[2]),                      \
+             (geometry).shared_bytes>>>(__VA_ARGS__)
 #else
 #include "lw_emulated.cuh"
 #endif
@@ -69,6 +70,8 @@
 #include "lw_complex.cuh"
 #include "lw_library.cuh"
 #include "lw_threads.cuh"
+
+#include "lw_bins.cuh"
 
 /* Starts a kernel, and does not wait for it. `where` lists the original's loops, "FILE:LINE FILE:LINE". */
 #define LW_LAUNCH(run, where, kernel, geometry, ...)                                                         \

@@ -129,7 +129,8 @@ void lw_final_bytes(lw_run *run, const char *name, void *host, const void *value
  * address may shrink it until lw_ready returns. */
 typedef struct {
     unsigned blocks[3], threads[3];
-    bool has_teams; /* that are not abreast: x counts the members, and y the teams of a block */
+    bool has_teams;        /* that are not abreast: x counts the members, and y the teams of a block */
+    unsigned shared_bytes; /* that a block finds at lw_shared_memory() */
 } lw_geometry;
 
 enum { LW_UNKNOWN_EXTENT = -1 };
@@ -194,6 +195,16 @@ typedef struct {
 } lw_partials;
 
 const lw_partials *lw_partials_for(lw_run *run, size_t value_size, lw_geometry *geometry);
+
+/* The device memory that an lw_bins stands for, and the place of its copies in a block's shared memory. */
+typedef struct {
+    char *first;
+    unsigned bytes, copies, offset;
+} lw_bin_room;
+
+/* After lw_ready, for an array whose numbers of this size get so many updates. If bins pay, the geometry gets
+ * shared memory for them, and fewer blocks. Otherwise the room has no bytes. */
+lw_bin_room lw_room_for_bins(const lw_data *data, size_t size, double updates, lw_geometry *geometry);
 
 /* ---- For LW_LAUNCH ---- */
 

@@ -148,7 +148,7 @@ inline void lw_start_tiles(lw_tile_kernel *kernel, unsigned tiles, int, lw_sheet
                            lw_view right)
 {
     lw_geometry geometry = {
-        {tiles, (unsigned)sheet.slices, (unsigned)sheet.batches}, {LW_TILE_THREADS, 1, 1}, false};
+        {tiles, (unsigned)sheet.slices, (unsigned)sheet.batches}, {LW_TILE_THREADS, 1, 1}, false, 0};
     LW_START_KERNEL(kernel, geometry, sheet, left, right);
 }
 #endif

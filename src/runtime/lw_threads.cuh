@@ -50,6 +50,15 @@ __device__ inline bool lw_is_first_thread()
     return lw_thread_number() == 0;
 }
 
+/* The geometry's shared_bytes, which start as junk. */
+__device__ inline char *lw_shared_memory()
+{
+#ifdef __CUDACC__
+    extern __shared__ __align__(16) char lw_shared_bytes[];
+#endif
+    return lw_shared_bytes;
+}
+
 /* For lw_grid_of_strips: this thread's neighbouring iterations along y. A grid with a thread for every row
  * gives each just one. Only with ints can the compiler tell that one row loads what the next needs, so the
  * trips must be at most LW_MOST_ROWS_IN_STRIPS. */

@@ -18,7 +18,7 @@
 #define LW_UNWATCHED
 #else
 #define LW_SHARED_BY_LAUNCH(name, size) alignas(16) __shared__ char name[size]
-/* The race check does not cover shared memory, and its calls would make the sums many times slower. */
+/* The race check's calls would make the sums many times slower. */
 #define LW_UNWATCHED __attribute__((no_sanitize_thread, flatten))
 #endif
 

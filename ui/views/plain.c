@@ -160,6 +160,8 @@ static const wording advices[] = {
      "The port gives each thread a few rows that lie together, which saves reading them twice."},
     {LW_OPTIMISATION_THIN_WARPS,
      "There may be too little work to fill the GPU, so the port spreads it thinly over all of it."},
+    {LW_OPTIMISATION_BINS, "Each group of threads keeps its own tally and hands it in once, so that they "
+                           "need not all wait in one line."},
     {LW_OPTIMISATION_ABREAST,
      "The port has threads side by side work on neighbouring columns, which makes memory quicker to read."},
     {LW_ADVICE_USE_JACOBI, "Writing the new values of {name|the grid} to a second array would let all "

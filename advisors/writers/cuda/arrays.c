@@ -243,6 +243,15 @@ void lw_cu_describe_arrays(const lw_cu_kernel *kernel)
     }
 }
 
+const char *lw_cu_data_of(const lw_cu_kernel *kernel, const lw_array *array)
+{
+    const char *data = g_hash_table_lookup(kernel->on_device, array);
+    if (!data)
+        data = g_hash_table_lookup(kernel->launcher->data, array);
+    return data ? data
+                : lw_cu_refuse(kernel->printer->source, "%s has no place on the device", array->name).text;
+}
+
 /* ---- Guards ---- */
 
 static const char *data_for_guard(lw_cu_launcher *launcher, const lw_array *array)

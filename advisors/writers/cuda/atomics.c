@@ -113,6 +113,12 @@ lw_cu_code lw_cu_atomic(lw_cu_printer *printer, const lw_update *update)
                                 lw_expr_text(printer->arena, place));
     lw_combine combine = LW_COMBINE_NONE;
     const char *term = plain_term(printer, update, &combine);
+    const lw_var *bins =
+        printer->context->bins ? g_hash_table_lookup(printer->context->bins, update->assignment) : NULL;
+    if (term && bins && combine == LW_COMBINE_SUM)
+        return (lw_cu_code){
+            lw_format(printer->arena, "%s.add(%s, %s)", lw_cu_helper(printer, bins), address, term),
+            LW_CU_POSTFIX};
     if (term)
         return (lw_cu_code){
             lw_format(printer->arena, "lw_atomic(%s, %s, %s)", address, lw_cu_combiner(combine), term),

@@ -425,6 +425,13 @@ lw_cu_code lw_cu_print(lw_cu_printer *printer, const lw_expr *expr)
     const char *stand_in = g_hash_table_lookup(printer->replaced, expr);
     if (stand_in)
         return (lw_cu_code){stand_in, LW_CU_PRIMARY};
+    const lw_cu_detour *detour = printer->context && printer->context->detours
+                                     ? g_hash_table_lookup(printer->context->detours, expr)
+                                     : NULL;
+    if (detour)
+        return (lw_cu_code){
+            lw_format(printer->arena, "%s%s", lw_cu_helper(printer, detour->helper), detour->suffix),
+            LW_CU_POSTFIX};
     lw_cu_code own = printer->dialect->expr ? printer->dialect->expr(printer, expr) : (lw_cu_code){0};
     lw_cu_code code = own.text ? own : print_node(printer, expr);
     for (size_t i = 0; printer->context && i < printer->context->slices.count; i++)

@@ -41,7 +41,7 @@ bool lw_cu_is_private(const lw_cu_kernel *kernel, const lw_array *array)
     return array->role == LW_ARRAY_SCRATCH && kernel->root_axis >= 0;
 }
 
-static bool are_kept_apart(const lw_cu_launcher *launcher, const lw_array *a, const lw_array *b)
+bool lw_cu_are_kept_apart(const lw_cu_launcher *launcher, const lw_array *a, const lw_array *b)
 {
     LW_EACH(guard, launcher->guards)
         if (guard->kind == LW_GUARD_DISJOINT && !guard->same_is_safe &&
@@ -55,7 +55,7 @@ static bool is_unaliased(const lw_cu_kernel *kernel, const lw_array *array)
 {
     LW_EACH(other, kernel->loop->arrays)
         if (*other != array && (array->is_written || (*other)->is_written) &&
-            !are_kept_apart(kernel->launcher, array, *other))
+            !lw_cu_are_kept_apart(kernel->launcher, array, *other))
             return false;
     return true;
 }

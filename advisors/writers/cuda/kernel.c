@@ -316,7 +316,9 @@ const lw_cu_kernel *lw_cu_write_kernel(lw_cu_launcher *launcher, const lw_kernel
     lw_cu_prepare_results(kernel);
     lw_cu_prepare_alarm(kernel);
     choose_outermost_axes(kernel);
+    lw_cu_prepare_bins(kernel);
     print_nest(kernel);
+    lw_cu_flush_bins(kernel);
     lw_cu_finish_results(kernel);
     check_block(kernel);
     prepare_launch(kernel);

@@ -27,6 +27,15 @@ typedef struct {
 } lw_cu_result;
 typedef LW_VEC(lw_cu_result) lw_cu_results;
 
+/* A block's own sums for an array's numbers of one type. */
+typedef struct {
+    const lw_array *array;
+    const lw_type *type;
+    const lw_var *var;
+    const char *room, *updates; /* in the launcher */
+    const char *mark;
+} lw_cu_bins;
+
 typedef struct {
     const lw_kernel *plan;
     const lw_loop *loop;
@@ -49,6 +58,7 @@ typedef struct {
     const char *team_trips;
     int64_t team_result_bytes; /* of all that its teams have combined so far */
     lw_cu_results results;
+    LW_VEC(lw_cu_bins) bins;
     lw_strings iteration_start; /* lines for each iteration of lw_cu_innermost */
     lw_strings iteration_end;   /* and of the outermost loop */
     lw_strings resets;          /* lines that give variables their values from before the loop */
@@ -91,13 +101,22 @@ bool lw_cu_declare_on_slab(lw_cu_printer *printer, const lw_var *var);
 const char *lw_cu_start_of(lw_cu_kernel *kernel, const lw_var *var);
 /* Whether each thread has its own copy of the array. */
 bool lw_cu_is_private(const lw_cu_kernel *kernel, const lw_array *array);
+/* Whether no byte is in both, by proof or by a guard. */
+bool lw_cu_are_kept_apart(const lw_cu_launcher *launcher, const lw_array *a, const lw_array *b);
 void lw_cu_prepare_scratch(lw_cu_kernel *kernel);
 
 /* ---- arrays.c ---- */
 
 void lw_cu_check_arrays(const lw_cu_kernel *kernel); /* refuses those that cannot be described */
 void lw_cu_describe_arrays(const lw_cu_kernel *kernel);
+const char *lw_cu_data_of(const lw_cu_kernel *kernel, const lw_array *array); /* then: its lw_data */
 void lw_cu_write_guards(lw_cu_launcher *launcher);
+
+/* ---- bins.c ---- */
+
+void lw_cu_prepare_bins(lw_cu_kernel *kernel);
+void lw_cu_flush_bins(const lw_cu_kernel *kernel);
+void lw_cu_find_room_for_bins(const lw_cu_kernel *kernel); /* in the launcher, after lw_ready */
 
 /* ---- sharing.c ---- */
 

@@ -117,3 +117,17 @@ lw_cu_binding lw_cu_binding_of(lw_cu_printer *printer, const lw_var *var)
     lw_cu_bind(printer, var, binding);
     return binding;
 }
+
+const lw_var *lw_cu_add_helper(lw_cu_printer *printer, const char *type, const char *name)
+{
+    lw_type *opaque = LW_NEW(printer->arena, lw_type);
+    *opaque = (lw_type){.kind = LW_TYPE_OPAQUE, .name = type, .align = LW_CU_RUNTIME_TYPE};
+    const lw_var *helper = lw_make_var(printer->arena, lw_cu_outer_name(printer, name), opaque);
+    lw_cu_bind(printer, helper, (lw_cu_binding){.name = helper->name});
+    return helper;
+}
+
+const char *lw_cu_helper(lw_cu_printer *printer, const lw_var *helper)
+{
+    return lw_cu_expr(printer, lw_make_place(printer->arena, helper), LW_CU_POSTFIX);
+}

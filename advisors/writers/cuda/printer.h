@@ -20,7 +20,8 @@ typedef struct {
     GHashTable *records, *enumerators, *functions, *capitals;
     GHashTable *stand_ins;                             /* from a function to the variable for its address */
     GString *undefs, *tags, *constants, *types, *code; /* the file's parts, in order */
-    bool uses_float, uses_products;
+    bool uses_float, uses_products, uses_sweeps;
+    struct lw_cu_sweep *last_sweep;
     const lw_loop *loop; /* the region's that is being written */
     int open_callees;    /* the called functions that are being printed */
     GHashTable *marks;   /* from each cause, as text, to its mark; null if no causes are kept */
@@ -64,9 +65,17 @@ typedef struct {
     bool (*declare)(lw_cu_printer *printer, const lw_var *var);
 } lw_cu_dialect;
 
+/* A helper, and the text that follows its name. */
+typedef struct {
+    const lw_var *helper;
+    const char *suffix;
+} lw_cu_detour;
+
 /* Shared by a kernel and all that it calls. */
 typedef struct {
     GHashTable *updates; /* from assignments that must be atomic to their lw_update */
+    GHashTable *bins;    /* from some of those to the helper that gathers them */
+    GHashTable *detours; /* from places to the lw_cu_detour that is printed for them; may be null */
     GHashTable *callees; /* those already printed */
     lw_exprs nan_risks;  /* see lw_loop */
     const lw_var *alarm; /* stands for the pointer to the flag that they and the loop's exits raise */
@@ -136,7 +145,14 @@ const char *lw_cu_qualified(const lw_cu_printer *printer, const char *name);
 void lw_cu_bind(lw_cu_printer *printer, const lw_var *var, lw_cu_binding binding);
 lw_cu_binding lw_cu_binding_of(lw_cu_printer *printer, const lw_var *var); /* imports it if need be */
 
+/* Names a variable of one of the runtime's types, which the caller declares. Called functions that use it get
+ * it as they would a global. */
+const lw_var *lw_cu_add_helper(lw_cu_printer *printer, const char *type, const char *name);
+const char *lw_cu_helper(lw_cu_printer *printer, const lw_var *helper); /* as a postfix expression */
+
 /* ---- types.c ---- */
+
+enum { LW_CU_RUNTIME_TYPE = INT_MIN }; /* the `align` of an opaque type that is printed as its name */
 
 /* A declaration of `name`, or with an empty name the type alone. Outermost qualifiers are dropped. C++ has no
  * variable-length arrays, so a pointer to one becomes a pointer to its flat elements. */

@@ -202,11 +202,7 @@ static const char *describe_matrix(const lw_cu_kernel *kernel, const lw_matrix *
 {
     lw_cu_printer *host = kernel->launcher->printer;
     const lw_array *array = matrix->array->base ? matrix->array : matrix->array->table;
-    const char *data = g_hash_table_lookup(kernel->on_device, array);
-    if (!data)
-        data = g_hash_table_lookup(kernel->launcher->data, array);
-    if (!data)
-        return lw_cu_refuse(host->source, "%s has no place on the device", array->name).text;
+    const char *data = lw_cu_data_of(kernel, array);
     const char *mark = lw_cu_mark(
         host, LW_OPTIMISATION_PRODUCT,
         "This is where the %s factor starts in %s, and how many bytes a step in %s and in %s moves.", side,

@@ -78,7 +78,7 @@ static const char *base_name(lw_cu_source *source, const lw_type *type)
                          state_of(source, type->record)->name);
     if (type->kind == LW_TYPE_FUNCTION)
         return "void";
-    const char *name = arithmetic_name(type);
+    const char *name = type->align == LW_CU_RUNTIME_TYPE ? type->name : arithmetic_name(type);
     if (!name)
         return lw_cu_refuse(source,
                             "it uses the type %s, which the GPU lacks; use double or a 64-bit integer if "

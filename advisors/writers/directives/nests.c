@@ -335,7 +335,7 @@ bool lw_read_nest(lw_construct *construct)
         return lw_refuse(construct, "directives cannot split a loop's body");
     if (construct->dialect == LW_HOST_THREADS && (kernel->mapping != LW_MAPPING_GRID || kernel->rank > 1))
         return lw_refuse(construct, "the host's threads share out one loop");
-    if (kernel->stages || kernel->is_abreast || kernel->has_strips || kernel->has_thin_warps)
+    if (kernel->stages || kernel->is_abreast || lw_is_refined(kernel))
         return lw_refuse(construct, "directives cannot run a nest in stages, or say which thread runs what");
     if (kernel->block[0])
         return lw_refuse(construct, "the compiler chooses the block for a directive");

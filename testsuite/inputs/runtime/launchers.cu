@@ -343,6 +343,12 @@ int lw_number(long x, long y, long z, int *a)
 
 __global__ void faulty(long n, double *a, double *host, fault planted)
 {
+    __shared__ double passed[32];
+    if (planted == SHARED_RACE) {
+        passed[threadIdx.x % 32] = 1;
+        a[lw_thread_number() % n] = passed[(threadIdx.x + 1) % 32];
+        return;
+    }
     EACH(k, n)
     {
         if (planted == SUM_RACE)

@@ -3,7 +3,7 @@
 extern "C" {
 #endif
 
-enum fault { NO_FAULT, SUM_RACE, NEIGHBOUR_RACE, WRONG_INDEX, HOST_POINTER, MISSING_BARRIER };
+enum fault { NO_FAULT, SUM_RACE, NEIGHBOUR_RACE, WRONG_INDEX, HOST_POINTER, MISSING_BARRIER, SHARED_RACE };
 
 struct body {
     double mass;
