@@ -78,6 +78,8 @@ void lw_make_backup(const lw_run *run)
 
 static const char *text_of(int alarm)
 {
+    if (alarm & LW_ALARM_CUT_SHORT)
+        return "no thread's loops are longer than this device can run";
     if (alarm & LW_ALARM_EXIT)
         return "no iteration stops the program";
     return alarm & LW_ALARM_STRAY ? "each iteration keeps to its own slice"

@@ -119,7 +119,7 @@ void *lw_device_cell(const lw_cell *cell); /* after lw_ready */
  * instead. That `needs_backup` unless it is sure to write all that the kernels did, and reads none of it
  * first. */
 lw_cell *lw_alarm(lw_run *run, bool needs_backup);
-enum { LW_ALARM_NAN = 1, LW_ALARM_EXIT = 2, LW_ALARM_STRAY = 4 };
+enum { LW_ALARM_NAN = 1, LW_ALARM_EXIT = 2, LW_ALARM_STRAY = 4, LW_ALARM_CUT_SHORT = 8 };
 /* A value that the launcher has worked out itself, which lw_end stores at `host`. */
 void lw_final_bytes(lw_run *run, const char *name, void *host, const void *value, lw_element element);
 

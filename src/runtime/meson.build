@@ -30,6 +30,7 @@ runtime_files = [
   'lw_emulated.cuh',
   'lw_kernel.cuh',
   'lw_launch.h',
+  'lw_launcher.cuh',
   'lw_library.cuh',
   'lw_product.cuh',
   'lw_products.h',

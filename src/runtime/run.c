@@ -87,6 +87,7 @@ lw_run *lw_begin(lw_site *site)
     run->number = lw_fresh_number();
     run->failure = original_loops ? LW_NESTED : LW_NO_FAILURE;
     run->detail = NULL;
+    run->suits_device = NULL;
     run->trips = 1;
     run->product_depth = 0;
     run->loop_start = 0;
@@ -218,6 +219,8 @@ static bool goes_to_device(lw_run *run)
     if (run->failure || !has_device(run, false) || !lw_device_may_pay(run))
         return false;
     if (!lw_resolve(run) || !lw_device_pays(run) || !lw_guards_hold(run) || !has_device(run, true))
+        return false;
+    if (run->suits_device && !run->suits_device(run))
         return false;
     lw_begin_work();
     for (size_t k = 0; lw_set.events && k < run->arrays.count; k++)

@@ -109,6 +109,10 @@ struct lw_run {
     bool reorders, is_checking;
     long product_depth; /* the terms in each sum of a matrix product that was made by tiles; or 0 */
 
+    /* May be null. A back end's last word once its device is open: it may change geometries, add cells or
+     * fail. */
+    bool (*suits_device)(lw_run *run);
+
     bool has_estimate;
     double host_seconds, threads;
     long launches;

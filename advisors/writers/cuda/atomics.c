@@ -1,5 +1,5 @@
 /* Updates of memory that several threads may make at once. */
-#include "advisors/writers/cuda/printer.h"
+#include "advisors/writers/cuda/language.h"
 
 #include "ir/print.h"
 
@@ -107,12 +107,16 @@ lw_cu_code lw_cu_atomic(lw_cu_printer *printer, const lw_update *update)
             printer->source,
             "line %u would need an atomic update of a bit-field or a pointer; use a whole integer",
             printer->line);
-    const char *address = lw_cu_wrap(printer->arena, lw_cu_address_of(printer, place), LW_CU_ASSIGNMENT);
+    const lw_cu_language *language = printer->source->language;
+    const char *address =
+        language ? NULL : lw_cu_wrap(printer->arena, lw_cu_address_of(printer, place), LW_CU_ASSIGNMENT);
     printer->cause = lw_cu_mark(printer, LW_CAUSE_ATOMIC,
                                 "Several threads may update %s at once, so each update is atomic.",
                                 lw_expr_text(printer->arena, place));
     lw_combine combine = LW_COMBINE_NONE;
     const char *term = plain_term(printer, update, &combine);
+    if (term && language)
+        return language->atomic(printer, update, lw_cu_combiner(combine), term, NULL);
     const lw_var *bins =
         printer->context->bins ? g_hash_table_lookup(printer->context->bins, update->assignment) : NULL;
     if (term && bins && combine == LW_COMBINE_SUM)
@@ -128,6 +132,8 @@ lw_cu_code lw_cu_atomic(lw_cu_printer *printer, const lw_update *update)
                             "the atomic update at line %u may have to be repeated, but it has side effects; "
                             "compute its term in a statement before it",
                             printer->line);
+    if (language)
+        return language->atomic(printer, update, NULL, NULL, new_value(printer, update));
     return (lw_cu_code){lw_format(printer->arena, "lw_atomic_update(%s, [&](%s) { return %s; })", address,
                                   lw_cu_declaration(printer->source, place->type, "lw_old"),
                                   new_value(printer, update)),

@@ -211,31 +211,40 @@ static const char *pass_global(lw_cu_printer *printer, const lw_var *var)
     return lw_cu_address_of(printer, place).text;
 }
 
-static lw_cu_code call_own(lw_cu_printer *printer, const lw_expr *call, const lw_function *function)
+bool lw_cu_can_call(lw_cu_printer *printer, const lw_expr *call, const lw_function *function)
 {
-    lw_arena *arena = printer->arena;
     if (lw_is_recursive(printer->source->plan->whole, function))
-        return lw_cu_refuse(
+        lw_cu_refuse(
             printer->source,
             "%s is recursive, and a GPU thread's stack is too small to risk that; rewrite it as a loop",
             function->name);
     if (function->type->is_variadic || call->operands.count - 1 != function->parameters.count)
-        return lw_cu_refuse(printer->source,
-                            "line %u calls %s with a varying number of arguments; give it a fixed list",
-                            printer->line, function->name);
-    lw_strings arguments = {0};
-    for (size_t i = 0; i < function->parameters.count; i++) {
+        lw_cu_refuse(printer->source,
+                     "line %u calls %s with a varying number of arguments; give it a fixed list",
+                     printer->line, function->name);
+    for (size_t i = 0; i < function->parameters.count && !printer->source->refusal; i++) {
         const lw_expr *argument = call->operands.items[i + 1];
         const lw_type *type = function->parameters.items[i]->type;
         if (argument->type->kind != type->kind && !(lw_is_integer(argument->type) && lw_is_integer(type)))
             lw_cu_refuse(printer->source,
                          "line %u passes %s an argument of the wrong type; give it a prototype",
                          printer->line, function->name);
-        LW_PUSH(arena, arguments, lw_cu_converted(printer, argument, type));
     }
     if (call->type->kind != LW_TYPE_VOID && !lw_same_type(call->type, function->type->target))
         lw_cu_refuse(printer->source, "line %u calls %s with the wrong result type; give it a prototype",
                      printer->line, function->name);
+    return !printer->source->refusal;
+}
+
+static lw_cu_code call_own(lw_cu_printer *printer, const lw_expr *call, const lw_function *function)
+{
+    lw_arena *arena = printer->arena;
+    if (!lw_cu_can_call(printer, call, function))
+        return (lw_cu_code){"0", LW_CU_PRIMARY};
+    lw_strings arguments = {0};
+    for (size_t i = 0; i < function->parameters.count; i++)
+        LW_PUSH(arena, arguments,
+                lw_cu_converted(printer, lw_operand(call, i + 1), function->parameters.items[i]->type));
     const callee *target = print_callee(printer, function);
     LW_EACH(global, target->globals)
         LW_PUSH(arena, arguments, pass_global(printer, *global));

@@ -16,6 +16,7 @@ const char *lw_cu_mark_for(lw_cu_source *source, lw_line_cause cause)
     g_autofree char *key =
         g_strdup_printf("%p %p %u %s %s", source->open_callees ? NULL : (const void *)cause.loop,
                         (const void *)cause.file, cause.line, cause.lesson, cause.why);
+    source = source->launchers ? source->launchers : source;
     char *mark = g_hash_table_lookup(source->marks, key);
     if (!mark) {
         lw_line_cause *kept = LW_NEW(source->arena, lw_line_cause);

@@ -4,6 +4,7 @@
 #include "advisors/ids.h"
 #include "advisors/settings.h"
 #include "advisors/writers/cuda/host.h"
+#include "advisors/writers/cuda/language.h"
 #include "base/error.h"
 
 #include "advisors/writers/cuda_files.h"
@@ -13,13 +14,15 @@
 
 /* ---- What cannot be written ---- */
 
-static const char *refusal(lw_arena *arena, const lw_plan *plan, const lw_region *region)
+const char *lw_cu_refusal_in(const lw_cu_language *language, lw_arena *arena, const lw_plan *plan,
+                             const lw_region *region)
 {
     const char *why = lw_why_not_editable(plan, region->loop);
     if (why)
         return why;
     g_autoptr(lw_arena) trial = lw_arena_new();
     lw_cu_source *source = lw_cu_new_source(trial, plan, "trial");
+    source->kernel_language = language;
     lw_cu_write_region(source, region, "trial", NULL);
     return source->refusal ? lw_strdup(arena, source->refusal) : NULL;
 }
@@ -28,6 +31,7 @@ static const char *refusal(lw_arena *arena, const lw_plan *plan, const lw_region
 
 typedef struct {
     lw_arena *arena;
+    const lw_cu_language *language;
     const lw_plan *plan;
     const lw_residency *residency;
     lw_setting_effects settings;
@@ -54,13 +58,17 @@ static lw_cu_source *start_kernel_file(writing *w, const lw_unit *unit)
     LW_PUSH(w->arena, w->kernel_files, name);
     lw_cu_source *source = lw_cu_new_source(w->arena, w->plan, lw_format(w->arena, "from_%s", name));
     source->marks = lw_string_map(w->arena);
+    source->kernel_language = w->language;
     return source;
 }
 
 static const char *heading_of(const writing *w, const lw_unit *unit)
 {
     GString *text = lw_cu_new_text(w->arena);
-    g_string_printf(text, "Kernels for the loops of %s, each followed by its launcher.", unit->file->path);
+    g_string_printf(text,
+                    w->language ? "Launchers for the loops of %s."
+                                : "Kernels for the loops of %s, each followed by its launcher.",
+                    unit->file->path);
     LW_EACH(effect, w->settings) {
         const lw_setting *setting = &effect->setting;
         bool bears_on_all = g_str_equal(effect->lesson, LW_SETTING_TYPICAL_SIZE);
@@ -84,14 +92,20 @@ static bool write_kernels(writing *w, const lw_unit *unit, GError **error)
                                      loop->origin.range.line));
         const lw_cu_launcher *launcher = lw_cu_write_region(source, *region, name, w->residency);
         if (source->refusal)
-            return lw_fail(error, "the loop at %s cannot be written in CUDA: %s", launcher->where,
-                           source->refusal);
+            return lw_fail(error, "the loop at %s cannot be written in %s: %s", launcher->where,
+                           w->language ? w->language->name : "CUDA", source->refusal);
         lw_cu_call_launcher(w->host, launcher);
     }
     if (!source)
         return true;
     w->uses_float |= source->uses_float;
-    const char *path = lw_format(w->arena, "kernels/%s.cu", w->kernel_files.items[w->kernel_files.count - 1]);
+    const char *stem = w->kernel_files.items[w->kernel_files.count - 1];
+    LW_EACH(kernel, source->kernels) {
+        w->uses_float |= (*kernel)->uses_float;
+        const char *shader = lw_format(w->arena, "kernels/%s/%s.comp", stem, (*kernel)->space);
+        LW_PUSH(w->arena, w->port->files, lw_cu_traced_file(source, shader, (*kernel)->code->str));
+    }
+    const char *path = lw_format(w->arena, "kernels/%s.%s", stem, w->language ? w->language->suffix : "cu");
     LW_PUSH(w->arena, w->port->files,
             lw_cu_traced_file(source, path, lw_cu_source_text(source, heading_of(w, unit))));
     return true;
@@ -128,7 +142,14 @@ static void add_notes(writing *w)
                 "together.");
 }
 
-static const lw_port *write_port(lw_arena *arena, const lw_plan *plan, GError **error)
+static void add_cuda_files(lw_arena *arena, lw_port *port)
+{
+    lw_add_embedded_files(arena, port, lw_cuda_files_get_resource(), "/loopwright/cuda/", "");
+    lw_add_embedded_files(arena, port, lw_cuda_files_get_resource(), "/loopwright/runtime/", "runtime/");
+}
+
+const lw_port *lw_cu_write_in(const lw_cu_language *language, lw_arena *arena, const lw_plan *plan,
+                              GError **error)
 {
     if (!plan->program->units.count) {
         lw_fail(error, "no file could be read, so there is nothing to port");
@@ -136,6 +157,7 @@ static const lw_port *write_port(lw_arena *arena, const lw_plan *plan, GError **
     }
     lw_sources *sources = lw_gather_sources(arena, plan->program);
     writing w = {.arena = arena,
+                 .language = language,
                  .plan = plan,
                  .residency = lw_plan_residency(arena, plan),
                  .settings = lw_effects_of_settings(arena, plan),
@@ -150,12 +172,21 @@ static const lw_port *write_port(lw_arena *arena, const lw_plan *plan, GError **
     if (!lw_add_sources(sources, w.port, error))
         return NULL;
     lw_add_port_file(arena, w.port, "kernels.mk", kernel_settings(&w));
-    lw_add_manifest(sources, w.port, plan, lw_cuda_target.name, w.uses_float);
-    lw_add_embedded_files(arena, w.port, lw_cuda_files_get_resource(), "/loopwright/cuda/", "");
-    lw_add_embedded_files(arena, w.port, lw_cuda_files_get_resource(), "/loopwright/runtime/", "runtime/");
+    lw_add_manifest(sources, w.port, plan, language ? language->target : lw_cuda_target.name, w.uses_float);
+    (language ? language->add_files : add_cuda_files)(arena, w.port);
     lw_add_embedded_files(arena, w.port, lw_check_files_get_resource(), "/loopwright/check/", "check/");
     add_notes(&w);
     return w.port;
+}
+
+static const char *refusal(lw_arena *arena, const lw_plan *plan, const lw_region *region)
+{
+    return lw_cu_refusal_in(NULL, arena, plan, region);
+}
+
+static const lw_port *write_port(lw_arena *arena, const lw_plan *plan, GError **error)
+{
+    return lw_cu_write_in(NULL, arena, plan, error);
 }
 
 const lw_target lw_cuda_target = {

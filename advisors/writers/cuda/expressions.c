@@ -1,6 +1,6 @@
 /* Expressions as C++. Arithmetic converts alike in both languages, so those conversions stay unwritten; every
  * conversion of a pointer is written out. */
-#include "advisors/writers/cuda/printer.h"
+#include "advisors/writers/cuda/language.h"
 
 #include "ir/print.h"
 
@@ -14,6 +14,18 @@ const char *lw_cu_wrap(lw_arena *arena, lw_cu_code code, int least)
 const char *lw_cu_expr(lw_cu_printer *printer, const lw_expr *expr, int least)
 {
     return lw_cu_wrap(printer->arena, lw_cu_print(printer, expr), least);
+}
+
+const char *lw_cu_test_text(lw_cu_printer *printer, const lw_expr *expr)
+{
+    const lw_cu_language *language = printer->source->language;
+    return language ? language->test_text(printer, expr) : lw_cu_expr(printer, expr, LW_CU_CONDITIONAL);
+}
+
+const char *lw_cu_effect(lw_cu_printer *printer, const lw_expr *expr)
+{
+    const lw_cu_language *language = printer->source->language;
+    return language ? language->effect(printer, expr) : lw_cu_expr(printer, expr, LW_CU_COMMA);
 }
 
 static lw_cu_code prefixed(lw_arena *arena, const char *prefix, lw_cu_code code)
@@ -31,6 +43,8 @@ static lw_cu_code cast_code(lw_cu_printer *printer, const lw_type *type, lw_cu_c
 
 lw_cu_code lw_cu_cast(lw_cu_printer *printer, const lw_type *type, const lw_expr *value)
 {
+    if (printer->source->language)
+        return printer->source->language->cast(printer, type, value);
     return cast_code(printer, type, lw_cu_print(printer, value));
 }
 
@@ -47,6 +61,8 @@ static lw_cu_code print_unwidened(lw_cu_printer *printer, const lw_expr *expr)
 
 const char *lw_cu_converted(lw_cu_printer *printer, const lw_expr *value, const lw_type *type)
 {
+    if (printer->source->language)
+        return printer->source->language->converted(printer, value, type);
     if (type->kind == LW_TYPE_POINTER) {
         const char *from = lw_cu_type(printer->source, value->type), *to = lw_cu_type(printer->source, type);
         bool adds_const = g_str_has_prefix(to, "const ") && strcmp(to + strlen("const "), from) == 0 &&
@@ -195,6 +211,8 @@ static lw_cu_code print_load(lw_cu_printer *printer, const lw_expr *expr)
 
 lw_cu_code lw_cu_address_of(lw_cu_printer *printer, const lw_expr *place)
 {
+    if (printer->source->language)
+        return printer->source->language->address_of(printer, place);
     lw_cu_code code = lw_cu_print(printer, place);
     bool is_indirect = place->kind == LW_EXPR_VAR && lw_cu_binding_of(printer, place->var).is_indirect;
     bool is_array = place->type->kind == LW_TYPE_ARRAY;
@@ -350,6 +368,8 @@ static lw_cu_code print_statements(lw_cu_printer *printer, const lw_expr *expr)
 static lw_cu_code print_node(lw_cu_printer *printer, const lw_expr *expr)
 {
     lw_arena *arena = printer->arena;
+    if (printer->source->language)
+        return printer->source->language->node(printer, expr);
     switch (expr->kind) {
     case LW_EXPR_VAR:
         return print_variable(printer, expr->var);
@@ -412,7 +432,7 @@ static lw_cu_code in_slice(lw_cu_printer *printer, const lw_slice *slice, lw_cu_
     const char *start = lw_cu_expr(printer, slice->start, LW_CU_PREFIX);
     const char *length = lw_cu_expr(printer, slice->length, LW_CU_PREFIX);
     if (slice->moves)
-        start = lw_format(printer->arena, "%s + (long)%s * %s", start,
+        start = lw_format(printer->arena, "%s + long(%s) * %s", start,
                           lw_cu_binding_of(printer, printer->context->loop->counter).name, length);
     return (lw_cu_code){lw_format(printer->arena, "lw_in_slice(%s, %s, %s, %s)",
                                   lw_cu_wrap(printer->arena, subscript, LW_CU_ASSIGNMENT), start, length,

@@ -91,13 +91,15 @@ static const char *data_name(lw_cu_kernel *kernel, const lw_array *array)
 static const char *shared_base(lw_cu_kernel *kernel, const lw_array *array, const lw_type *type,
                                const char *name)
 {
-    bool restricts = !lw_cu_is_private(kernel, array) && may_restrict(kernel, array);
+    bool restricts =
+        !kernel->printer->source->language && !lw_cu_is_private(kernel, array) && may_restrict(kernel, array);
     return add_typed(kernel, type, restricts ? "__restrict__ " : "", name,
                      lw_format(kernel->printer->arena, "lw_on_device(%s)", data_name(kernel, array)));
 }
 
 /* Sets aside a slab by `request`, and returns the text of this thread's part. */
-static const char *part_of_slab(lw_cu_kernel *kernel, const char *stem, const char *request)
+static const char *part_of_slab(lw_cu_kernel *kernel, const lw_type *type, const char *stem,
+                                const char *request)
 {
     lw_arena *arena = kernel->printer->arena;
     const char *name = lw_format(arena, "%s_copies", stem);
@@ -105,9 +107,12 @@ static const char *part_of_slab(lw_cu_kernel *kernel, const char *stem, const ch
     LW_PUSH(arena, kernel->setup,
             lw_format(arena, "%sconst lw_slab *%s = %s, &%s);", own_copy(kernel->printer, stem), slab,
                       request, kernel->geometry));
-    return lw_format(arena, "lw_copy_in(%s, %s)",
-                     lw_cu_add_parameter(kernel, "lw_slab", name, lw_format(arena, "*%s", slab)),
-                     kernel->plan->mapping == LW_MAPPING_TEAMS ? kernel->team->number : "lw_thread_number()");
+    const char *part =
+        lw_format(arena, "lw_copy_in(%s, %s)",
+                  lw_cu_add_parameter(kernel, "lw_slab", name, lw_format(arena, "*%s", slab)),
+                  kernel->plan->mapping == LW_MAPPING_TEAMS ? kernel->team->number : "lw_thread_number()");
+    lw_cu_source *source = kernel->printer->source;
+    return source->language ? lw_format(arena, "%s(%s)", lw_cu_type(source, type), part) : part;
 }
 
 static const char *private_base(lw_cu_kernel *kernel, const lw_array *array, const lw_type *type,
@@ -115,7 +120,8 @@ static const char *private_base(lw_cu_kernel *kernel, const lw_array *array, con
 {
     lw_arena *arena = kernel->printer->arena;
     const char *name = lw_cu_outer_name(kernel->printer, stem);
-    const char *own = part_of_slab(kernel, stem, lw_format(arena, "lw_private(%s", data_name(kernel, array)));
+    const char *own =
+        part_of_slab(kernel, type, stem, lw_format(arena, "lw_private(%s", data_name(kernel, array)));
     add_to_prologue(kernel, type, name, own);
     if (array->live_out) {
         const char *shared = shared_base(kernel, array, type, lw_format(arena, "%s_shared", stem));
@@ -348,7 +354,7 @@ static lw_cu_code print_heap_call(lw_cu_kernel *kernel, const lw_expr *call)
     lw_cu_printer *printer = kernel->printer;
     const lw_library_function *library = lw_library_function_of(lw_direct_callee(call));
     if (!library || !kernel->loop->blocks.count || kernel->plan->mapping == LW_MAPPING_TEAMS ||
-        lw_cu_assigns(call))
+        lw_cu_assigns(call) || printer->source->language)
         return (lw_cu_code){0};
     if (g_str_equal(library->name, "free"))
         return (lw_cu_code){"(void)0 /* the thread keeps its block */", LW_CU_PREFIX};
@@ -356,8 +362,8 @@ static lw_cu_code print_heap_call(lw_cu_kernel *kernel, const lw_expr *call)
         if (block->call != call)
             continue;
         const char *size = lw_cu_evaluate(kernel->launcher, "block_bytes", block->size);
-        const char *part =
-            part_of_slab(kernel, "block", lw_format(printer->arena, "lw_private_bytes(run, %s", size));
+        const char *part = part_of_slab(kernel, call->type, "block",
+                                        lw_format(printer->arena, "lw_private_bytes(run, %s", size));
         if (g_str_equal(library->name, "calloc"))
             part = lw_format(printer->arena, "memset(%s, 0, %s)", part,
                              lw_cu_add_parameter(kernel, "long", "block_bytes", size));
@@ -413,8 +419,8 @@ bool lw_cu_declare_on_slab(lw_cu_printer *printer, const lw_var *var)
                            : steady_size(kernel, var, var->type);
     if (!size)
         return false;
-    const char *part =
-        part_of_slab(kernel, var->name, lw_format(printer->arena, "lw_private_bytes(run, %s", size));
+    const char *part = part_of_slab(kernel, lw_cu_indirect_type(printer->arena, var), var->name,
+                                    lw_format(printer->arena, "lw_private_bytes(run, %s", size));
     const char *name = lw_cu_block_name(printer, var->name);
     lw_cu_bind(printer, var, (lw_cu_binding){.name = name, .is_indirect = true});
     lw_cu_line(printer, "%s%s = %s;", own_copy(printer, var->name),

@@ -1,5 +1,5 @@
 /* The frame of a kernel: its axes, its geometry and its definition. */
-#include "advisors/writers/cuda/kernel.h"
+#include "advisors/writers/cuda/language.h"
 
 #include "advisors/writers/cuda/products.h"
 #include "analyses/loops/nests.h"
@@ -258,15 +258,20 @@ static void prepare_launch(lw_cu_kernel *kernel)
         lw_cu_line(host, "%s", *line);
 }
 
-static void define(const lw_cu_kernel *kernel, const char *frame)
+static void define(lw_cu_kernel *kernel, const char *frame)
 {
     const lw_cu_printer *printer = kernel->printer;
     lw_arena *arena = printer->arena;
+    const char *comment = lw_format(arena, "The loop at %s, in %s. %s", kernel->launcher->where,
+                                    kernel->launcher->region->loop->stmt->function->name,
+                                    kernel->plan->why ? kernel->plan->why : "");
+    if (printer->source->language) {
+        kernel->printer->cause = frame;
+        printer->source->language->define(kernel, comment);
+        return;
+    }
     GString *code = g_string_append(printer->source->code, frame);
-    lw_append_comment(code, 0,
-                      lw_format(arena, "The loop at %s, in %s. %s", kernel->launcher->where,
-                                kernel->launcher->region->loop->stmt->function->name,
-                                kernel->plan->why ? kernel->plan->why : ""));
+    lw_append_comment(code, 0, comment);
     lw_cu_append_line(code, 0,
                       lw_format(arena, "__global__ void %s%s(%s)", launch_bounds(kernel), kernel->name,
                                 lw_join(arena, &kernel->parameters, ", ")));
@@ -279,15 +284,16 @@ const lw_cu_kernel *lw_cu_write_kernel(lw_cu_launcher *launcher, const lw_kernel
                                           lw_cu_declare_on_slab};
     lw_cu_source *source = launcher->printer->source;
     lw_arena *arena = source->arena;
+    name = lw_cu_file_name(source, name);
     lw_cu_kernel *kernel = LW_NEW(arena, lw_cu_kernel);
     *kernel = (lw_cu_kernel){
         .plan = plan,
         .loop = plan->loop,
         .launcher = launcher,
         .team = plan->is_abreast ? &teams_abreast : &teams_apart,
-        .printer = lw_cu_new_printer(source, &dialect, kernel),
+        .printer = lw_cu_new_printer(lw_cu_source_for_kernel(source, name), &dialect, kernel),
         .context = {.updates = lw_pointer_map(arena), .callees = lw_pointer_map(arena), .loop = plan->loop},
-        .name = lw_cu_file_name(source, name),
+        .name = name,
         .geometry = lw_cu_outer_name(launcher->printer, "geometry"),
         .starts = lw_pointer_map(arena),
         .pointers = lw_pointer_map(arena),

@@ -36,6 +36,17 @@ typedef struct {
     const char *mark;
 } lw_cu_bins;
 
+/* What the threads put together for one result, and how its parts are taken out again. */
+typedef struct {
+    const char *type, *value, *combiner;
+    const char *size;               /* as the launcher knows it */
+    const char *key_type, *payload; /* of an extreme with its companions */
+    LW_VEC(struct {
+        const lw_cu_result *result;
+        const char *member;
+    }) parts;
+} lw_cu_bundle;
+
 typedef struct {
     const lw_kernel *plan;
     const lw_loop *loop;

@@ -1,6 +1,6 @@
 /* Names in a .cu file. The user's are kept unless C++ or CUDA has reserved them, or they would hide another:
  * variables from many scopes and files meet in one parameter list. */
-#include "advisors/writers/cuda/printer.h"
+#include "advisors/writers/cuda/language.h"
 
 #include <string.h>
 
@@ -50,7 +50,7 @@ const char *lw_cu_legal_name(lw_cu_source *source, const char *wanted)
     const char *name = lw_cu_identifier(source->arena, *wanted ? wanted : "unnamed");
     if (g_ascii_strncasecmp(name, "lw_", 3) == 0)
         return lw_format(source->arena, "my_%s", name);
-    if (is_reserved(name))
+    if (source->language ? source->language->is_reserved(name) : is_reserved(name))
         return lw_format(source->arena, "%s_", name);
     protect_from_macros(source, name);
     return name;

@@ -11,7 +11,9 @@
 #include "analyses/loops/reasons.h"
 #include "ir/tree.h"
 
-typedef struct {
+typedef struct lw_cu_language lw_cu_language;
+
+typedef struct lw_cu_source {
     lw_arena *arena;
     const lw_plan *plan;
     const char *space;   /* the namespace, in which the user's names hide CUDA's */
@@ -26,6 +28,12 @@ typedef struct {
     int open_callees;    /* the called functions that are being printed */
     GHashTable *marks;   /* from each cause, as text, to its mark; null if no causes are kept */
     LW_VEC(const lw_line_cause *) causes;
+
+    /* All null in CUDA; see language.h. */
+    const lw_cu_language *language, *kernel_language; /* its own, or that of its launchers' kernels */
+    struct lw_cu_source *launchers;                   /* of a kernel's source; it keeps the marks */
+    LW_VEC(struct lw_cu_source *) kernels; /* whose `space` names each, and whose `code` is all of it */
+    struct lw_cu_language_state *state;
 } lw_cu_source;
 
 /* How tightly text binds, as in lw_precedence. */
@@ -106,6 +114,8 @@ struct lw_cu_printer {
 /* ---- source.c ---- */
 
 lw_cu_source *lw_cu_new_source(lw_arena *arena, const lw_plan *plan, const char *space);
+/* Where a kernel of these launchers is printed: in CUDA, among them. */
+lw_cu_source *lw_cu_source_for_kernel(lw_cu_source *launchers, const char *name);
 const char *lw_cu_source_text(lw_cu_source *source, const char *heading); /* with its marks */
 lw_cu_printer *lw_cu_new_printer(lw_cu_source *source, const lw_cu_dialect *dialect, void *owner);
 GString *lw_cu_new_text(lw_arena *arena);
@@ -175,6 +185,8 @@ lw_cu_code lw_cu_print(lw_cu_printer *printer, const lw_expr *expr);
 /* The text, in parentheses if it binds less tightly than `least`. */
 const char *lw_cu_wrap(lw_arena *arena, lw_cu_code code, int least);
 const char *lw_cu_expr(lw_cu_printer *printer, const lw_expr *expr, int least);
+const char *lw_cu_test_text(lw_cu_printer *printer, const lw_expr *expr); /* as the test of an if or a loop */
+const char *lw_cu_effect(lw_cu_printer *printer, const lw_expr *expr);    /* where its value is not used */
 /* A value that is to be assigned to `type`, with a cast where C++ needs one. */
 const char *lw_cu_converted(lw_cu_printer *printer, const lw_expr *value, const lw_type *type);
 lw_cu_code lw_cu_cast(lw_cu_printer *printer, const lw_type *type, const lw_expr *value);
@@ -187,6 +199,8 @@ const char *lw_cu_identity(lw_combine combine,
                            const lw_type *type); /* null if a copy starts at the old value */
 
 lw_cu_code lw_cu_call(lw_cu_printer *printer, const lw_expr *call);
+/* Refuses a call of the program's own function if no copy of that could serve it. */
+bool lw_cu_can_call(lw_cu_printer *printer, const lw_expr *call, const lw_function *function);
 /* The host's address of a function. It reaches device code as a global would, whose id is past the program's.
  */
 lw_cu_code lw_cu_function_address(lw_cu_printer *printer, const lw_function *function);

@@ -1,8 +1,9 @@
 /* Scalars that outlive a loop. Each thread works on its own copy as the source does, and at the end the
  * copies are combined. Where the order matters, each copy carries the number of the iteration that last set
  * it. */
-#include "advisors/writers/cuda/kernel.h"
+#include "advisors/writers/cuda/language.h"
 
+#include <math.h>
 #include <string.h>
 
 /* Each member of a block needs this much of its shared memory. */
@@ -154,26 +155,19 @@ static void time_writes(lw_cu_kernel *kernel, lw_cu_result *result)
 
 /* ---- Combining ---- */
 
-/* What the threads put together for one result, and how its parts are taken out again. */
-typedef struct {
-    const char *type, *value, *combiner;
-    LW_VEC(struct {
-        const lw_cu_result *result;
-        const char *member;
-    }) parts;
-} bundle;
-
-static const char *worst_key(const lw_type *type, bool is_max)
+static const char *worst_key(lw_cu_printer *printer, const lw_type *type, bool is_max)
 {
+    lw_expr infinity = {
+        .kind = LW_EXPR_FLOAT, .type = &lw_type_double, .real = is_max ? -HUGE_VAL : HUGE_VAL};
     if (type->kind == LW_TYPE_FLOAT)
-        return is_max ? "-__builtin_huge_val()" : "__builtin_huge_val()";
+        return lw_cu_print(printer, &infinity).text;
     if (type->size == 8 && !type->is_signed)
         return is_max ? "0" : "~0UL";
     return is_max ? "-0x7fffffffffffffffL - 1" : "0x7fffffffffffffffL";
 }
 
 static void bundle_extreme(lw_cu_kernel *kernel, const lw_cu_results *results, const lw_cu_result *leader,
-                           bundle *b)
+                           lw_cu_bundle *b)
 {
     lw_cu_printer *printer = kernel->printer;
     lw_arena *arena = printer->arena;
@@ -194,40 +188,45 @@ static void bundle_extreme(lw_cu_kernel *kernel, const lw_cu_results *results, c
 
     /* A key is read only where an iteration has set it, for the first value may be no valid index. */
     const lw_type *key = scalar->key ? scalar->key->type : type_of(scalar);
-    const char *key_type = !scalar->key                        ? lw_cu_type(printer->source, key)
-                           : key->kind == LW_TYPE_FLOAT        ? "double"
-                           : key->size == 8 && !key->is_signed ? "unsigned long"
-                                                               : "long";
-    const char *value = !scalar->key
-                            ? leader->name
-                            : lw_format(arena, "%s < 0 ? %s : (%s)%s", leader->when, worst_key(key, is_max),
-                                        key_type, lw_cu_expr(printer, scalar->key, LW_CU_PREFIX));
-    b->type = lw_format(arena, "lw_extreme<%s, struct %s>", key_type, payload);
+    const lw_type *wide = !scalar->key                        ? key
+                          : key->kind == LW_TYPE_FLOAT        ? &lw_type_double
+                          : key->size == 8 && !key->is_signed ? &lw_type_unsigned_long
+                                                              : &lw_type_long;
+    const char *value =
+        !scalar->key ? leader->name
+                     : lw_format(arena, "%s < 0 ? %s : %s", leader->when, worst_key(printer, key, is_max),
+                                 lw_cu_cast(printer, wide, scalar->key).text);
+    b->key_type = lw_cu_type(printer->source, wide);
+    b->payload = payload;
+    b->type = lw_format(arena, "lw_extreme<%s, struct %s>", b->key_type, payload);
     b->value = lw_format(arena, "{%s, %s, {%s}}", value, leader->when, lw_join(arena, &names, ", "));
     b->combiner =
         lw_format(arena, "lw_%s_%s()", scalar->last_wins ? "last" : "first", is_max ? "max" : "min");
 }
 
-static bundle bundle_of(lw_cu_kernel *kernel, const lw_cu_results *results, const lw_cu_result *result)
+static lw_cu_bundle bundle_of(lw_cu_kernel *kernel, const lw_cu_results *results, const lw_cu_result *result)
 {
     lw_arena *arena = kernel->printer->arena;
     const lw_scalar *scalar = result->scalar;
-    bundle b = {.type = lw_cu_type(kernel->printer->source, type_of(scalar)),
-                .combiner = lw_cu_combiner(scalar->combine)};
+    lw_cu_bundle b = {.type = lw_cu_type(kernel->printer->source, type_of(scalar)),
+                      .combiner = lw_cu_combiner(scalar->combine)};
     if (result->when && scalar->role == LW_SCALAR_REDUCTION)
         bundle_extreme(kernel, results, result, &b);
     else if (result->when) {
-        b = (bundle){.type = lw_format(arena, "lw_assigned<%s>", b.type),
-                     .value = lw_format(arena, "{%s, %s}", result->when, result->name),
-                     .combiner = lw_cu_combiner(LW_COMBINE_NONE)};
+        b = (lw_cu_bundle){.type = lw_format(arena, "lw_assigned<%s>", b.type),
+                           .value = lw_format(arena, "{%s, %s}", result->when, result->name),
+                           .combiner = lw_cu_combiner(LW_COMBINE_NONE)};
         LW_PUSH(arena, b.parts, {result, ".value"});
     } else
         LW_PUSH(arena, b.parts, {result, ""});
+    b.size = lw_format(arena, "sizeof(%s)", b.type);
+    if (kernel->printer->source->language)
+        kernel->printer->source->language->bundle(kernel, &b);
     return b;
 }
 
 /* The variable that holds the bundle. */
-static const char *pack(lw_cu_printer *printer, const lw_cu_result *result, const bundle *b)
+static const char *pack(lw_cu_printer *printer, const lw_cu_result *result, const lw_cu_bundle *b)
 {
     if (!b->value)
         return result->name;
@@ -247,8 +246,18 @@ static const char *add_cell(lw_cu_kernel *kernel, const lw_scalar *scalar, const
     LW_PUSH(arena, kernel->setup,
             lw_format(arena, "%slw_cell *%s = lw_result(run, %s, %s);", mark_of(kernel->printer, scalar),
                       cell, lw_cu_quote(arena, scalar->name, strlen(scalar->name)), address));
-    return lw_cu_add_parameter(kernel, lw_cu_type(host->source, lw_pointer_to(arena, type_of(scalar))), name,
-                               lw_format(arena, "lw_on_device(%s)", cell));
+    return lw_cu_add_parameter(kernel,
+                               lw_cu_type(kernel->printer->source, lw_pointer_to(arena, type_of(scalar))),
+                               name, lw_format(arena, "lw_on_device(%s)", cell));
+}
+
+/* A result's cell; or with `value`, the store there. */
+static const char *cell_text(const lw_cu_printer *printer, const lw_cu_result *result, const char *value)
+{
+    lw_cu_source *source = printer->source;
+    if (source->language)
+        return source->language->cell(source, type_of(result->scalar), result->cell, value);
+    return lw_format(printer->arena, "*%s%s%s", result->cell, value ? " = " : "", value ? value : "");
 }
 
 static bool is_set_by_last_iteration(const lw_cu_kernel *kernel, const lw_scalar *scalar)
@@ -267,11 +276,11 @@ static lw_cu_result declare_result(lw_cu_kernel *kernel, const lw_scalar *scalar
     const char *start = "";
     if (!scalar->var) {
         stand_in(printer, scalar, result.name);
-        start = lw_format(printer->arena, " = *%s", result.cell);
+        start = lw_format(printer->arena, " = %s", cell_text(printer, &result, NULL));
     } else {
         lw_cu_bind(printer, scalar->var, (lw_cu_binding){.name = result.name});
         if (kernel->plan->stages && result.cell)
-            start = lw_format(printer->arena, " = *%s", result.cell);
+            start = lw_format(printer->arena, " = %s", cell_text(printer, &result, NULL));
         else if (!is_set_by_last_iteration(kernel, scalar) && !scalar->initial &&
                  !lw_cu_is_enclosed(kernel->loop, scalar->var))
             start = lw_format(printer->arena, " = %s", lw_cu_start_of(kernel, scalar->var));
@@ -315,11 +324,11 @@ void lw_cu_prepare_results(lw_cu_kernel *kernel)
         lw_cu_result result = declare_result(kernel, scalar);
         if (is_set_by_last_iteration(kernel, scalar))
             LW_PUSH(arena, kernel->iteration_end,
-                    lw_format(arena, "%sif (%s%s) *%s = %s;", kernel->printer->cause, lw_cu_is_last(kernel),
+                    lw_format(arena, "%sif (%s%s) %s;", kernel->printer->cause, lw_cu_is_last(kernel),
                               kernel->plan->mapping == LW_MAPPING_TEAMS
                                   ? lw_format(arena, " && %s == 0", kernel->team->member)
                                   : "",
-                              result.cell, result.name));
+                              cell_text(kernel->printer, &result, result.name)));
         else if (is_shared ? scalar->role == LW_SCALAR_PRIVATE || is_placed_extreme(kernel->loop, scalar)
                            : kernel->plan->mapping == LW_MAPPING_GRID)
             time_writes(kernel, &result);
@@ -359,20 +368,21 @@ static void reduce_over_grid(lw_cu_kernel *kernel, const lw_cu_result *result)
 {
     lw_cu_printer *printer = kernel->printer;
     lw_arena *arena = printer->arena;
-    bundle b = bundle_of(kernel, &kernel->results, result);
+    lw_cu_bundle b = bundle_of(kernel, &kernel->results, result);
     kernel->combined = result->scalar->name;
     const char *name = lw_format(arena, "%s_partials", result->name);
     const char *partials = lw_cu_outer_name(kernel->launcher->printer, name);
     LW_PUSH(arena, kernel->setup,
-            lw_format(arena, "%sconst lw_partials *%s = lw_partials_for(run, sizeof(%s), &%s);",
-                      printer->cause, partials, b.type, kernel->geometry));
+            lw_format(arena, "%sconst lw_partials *%s = lw_partials_for(run, %s, &%s);", printer->cause,
+                      partials, b.size, kernel->geometry));
     const char *parameter =
         lw_cu_add_parameter(kernel, "lw_partials", name, lw_format(arena, "*%s", partials));
     const char *value = pack(printer, result, &b);
     lw_cu_line(printer, "if (lw_grid_reduce(%s, %s, %s)) {", value, b.combiner, parameter);
     LW_EACH(part, b.parts)
         if (part->result->cell)
-            lw_cu_line(printer, "*%s = %s%s;", part->result->cell, value, part->member);
+            lw_cu_line(printer, "%s;",
+                       cell_text(printer, part->result, lw_format(arena, "%s%s", value, part->member)));
     lw_cu_line(printer, "}");
 }
 
@@ -392,7 +402,7 @@ void lw_cu_finish_results(lw_cu_kernel *kernel)
         if (is_shared && (result->when || scalar->role == LW_SCALAR_REDUCTION))
             reduce_over_grid(kernel, result);
         else
-            lw_cu_line(printer, "if (lw_is_first_thread()) *%s = %s;", result->cell, result->name);
+            lw_cu_line(printer, "if (lw_is_first_thread()) %s;", cell_text(printer, result, result->name));
     }
 }
 
@@ -416,7 +426,8 @@ static lw_cu_result team_cell(lw_cu_kernel *kernel, const lw_scalar *cell)
     if (result.name)
         return result;
     const lw_var *home = lw_cu_variable_at(cell->place);
-    if (home && lw_cu_is_enclosed(kernel->loop, home))
+    if ((home && lw_cu_is_enclosed(kernel->loop, home)) ||
+        (printer->source->language && type_of(cell)->size < lw_type_int.size))
         lw_cu_refuse(printer->source, "a team cannot combine its members' values of %s; use a variable",
                      cell->name);
     result.cell = lw_cu_expr(printer, cell->place, LW_CU_PREFIX);
@@ -462,7 +473,7 @@ void lw_cu_finish_team_results(lw_cu_kernel *kernel, const lw_cu_results *result
         if (result->scalar->role == LW_SCALAR_COMPANION || printer->source->refusal)
             continue;
         printer->cause = mark_of(printer, result->scalar);
-        bundle b = bundle_of(kernel, results, result);
+        lw_cu_bundle b = bundle_of(kernel, results, result);
         kernel->team_result_bytes += type_of(result->scalar)->size;
         if (kernel->plan->is_abreast && (b.value || kernel->team_result_bytes > MOST_RESULT_BYTES_ABREAST))
             lw_cu_refuse(printer->source, "teams abreast have no room to combine their values of %s",
@@ -514,6 +525,7 @@ void lw_cu_prepare_alarm(lw_cu_kernel *kernel)
             lw_format(arena, "lw_cell *%s = lw_alarm(run, %s);", cell, needs_backup ? "true" : "false"));
     kernel->context.alarm = lw_make_var(arena, "alarm", lw_pointer_to(arena, &lw_type_int));
     const char *name =
-        lw_cu_add_parameter(kernel, "int *", "alarm", lw_format(arena, "lw_on_device(%s)", cell));
+        lw_cu_add_parameter(kernel, lw_cu_type(kernel->printer->source, kernel->context.alarm->type), "alarm",
+                            lw_format(arena, "lw_on_device(%s)", cell));
     lw_cu_bind(kernel->printer, kernel->context.alarm, (lw_cu_binding){.name = name});
 }

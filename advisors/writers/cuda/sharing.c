@@ -112,7 +112,7 @@ static void print_first_clause(lw_cu_kernel *kernel, const lw_loop *loop, GHashT
         if ((*var)->init)
             is_known &= scalar && (is_induction(scalar) || scalar->initial);
         else if (!is_induction(scalar) && lw_is_scalar((*var)->type))
-            set_variable(kernel, loop, *var, "0");
+            set_variable(kernel, loop, *var, lw_cu_initializer(printer, (*var)->type, NULL));
     }
     if (!is_known)
         lw_cu_refuse(
@@ -162,6 +162,8 @@ static void set_finals(lw_cu_kernel *kernel, const lw_loop *loop, GHashTable *sn
 
 /* ---- One iteration ---- */
 
+static const lw_type no_value = {.kind = LW_TYPE_VOID, .name = "void"};
+
 static void print_lines(lw_cu_printer *printer, const lw_strings *lines)
 {
     LW_EACH(line, *lines)
@@ -181,7 +183,9 @@ static void print_iteration(lw_cu_kernel *kernel, const lw_loop *loop, GHashTabl
         print_lines(printer, &kernel->iteration_start);
     set_inductions(kernel, loop, snapshots);
     if (stmt->kind != LW_STMT_DO && lw_cu_assigns(stmt->expr))
-        lw_cu_line(printer, "(void)%s;", lw_cu_expr(printer, stmt->expr, LW_CU_PREFIX));
+        lw_cu_line(
+            printer, "%s;",
+            lw_cu_effect(printer, lw_make_expr(printer->arena, LW_EXPR_CAST, &no_value, stmt->expr, NULL)));
 
     bool has_step = does_more_than_count(printer, loop, stmt->step);
     bool has_tail = has_step || (is_root && kernel->iteration_end.count);
@@ -193,7 +197,7 @@ static void print_iteration(lw_cu_kernel *kernel, const lw_loop *loop, GHashTabl
     else
         lw_cu_contents(printer, stmt->body);
     if (needs_own_loop)
-        lw_cu_line(printer, "} while (0);");
+        lw_cu_line(printer, "} while (false);");
     if (has_step)
         lw_cu_stmt(printer, &(lw_stmt){.kind = LW_STMT_EXPR, .origin = stmt->origin, .expr = stmt->step});
     if (is_root)
@@ -250,7 +254,8 @@ void lw_cu_open_axis(lw_cu_kernel *kernel, size_t axis, const char *trips)
                                     : "Each thread takes the values of %s that its place in the grid picks.",
                                 lw_counter_name(kernel->plan->axes[axis].items[0]));
     /* Most threads make one pass, and unrolling would cost each a long division. */
-    lw_cu_line(printer, "#pragma unroll 1");
+    if (!printer->source->language)
+        lw_cu_line(printer, "#pragma unroll 1");
     if (is_in_strips(kernel, axis)) {
         open_strips(kernel, trips);
         return;
@@ -442,7 +447,7 @@ static bool print_for_whole_team(lw_cu_kernel *kernel, const lw_stmt *stmt)
                    "All the members have the same value, so one stores it while the others wait.");
     lw_cu_line(printer, "%s%s;", one, kernel->team->wait);
     lw_cu_line(printer, "%sif (%s == 0) {", one, kernel->team->member);
-    lw_cu_line(printer, "%s;", lw_cu_expr(printer, stmt->expr, LW_CU_COMMA));
+    lw_cu_line(printer, "%s;", lw_cu_effect(printer, stmt->expr));
     lw_cu_line(printer, "%s}", one);
     lw_cu_line(printer, "%s%s;", one, kernel->team->wait);
     return true;

@@ -1,5 +1,5 @@
 /* The text of a .cu file: its parts, its lines and its comments. */
-#include "advisors/writers/cuda/printer.h"
+#include "advisors/writers/cuda/language.h"
 
 #include <string.h>
 
@@ -35,19 +35,37 @@ lw_cu_source *lw_cu_new_source(lw_arena *arena, const lw_plan *plan, const char 
     return source;
 }
 
+lw_cu_source *lw_cu_source_for_kernel(lw_cu_source *launchers, const char *name)
+{
+    if (!launchers->kernel_language)
+        return launchers;
+    lw_cu_source *source = lw_cu_new_source(launchers->arena, launchers->plan, name);
+    source->language = launchers->kernel_language;
+    source->launchers = launchers;
+    source->loop = launchers->loop;
+    source->marks = launchers->marks;
+    source->refusal = launchers->refusal;
+    LW_PUSH(source->arena, launchers->kernels, source);
+    return source;
+}
+
 const char *lw_cu_source_text(lw_cu_source *source, const char *heading)
 {
     const char *frame = lw_cu_mark_for(
-        source, (lw_line_cause){.lesson = LW_DECISION_ON_GPU,
-                                .why = "Kernels are CUDA C++, so they have a file of their own, in which the "
-                                       "program's names cannot clash with CUDA's."});
+        source,
+        (lw_line_cause){.lesson = LW_DECISION_ON_GPU,
+                        .why = source->kernel_language
+                                   ? "Launchers are C++, so they have a file of their own."
+                                   : "Kernels are CUDA C++, so they have a file of their own, in which the "
+                                     "program's names cannot clash with CUDA's."});
     const char *types = lw_cu_mark_for(
         source, (lw_line_cause){.lesson = LW_DECISION_ON_GPU,
                                 .why = "The kernels use this type or constant, and do not include the "
                                        "program's headers, so it is declared again."});
     GString *out = g_string_assign(lw_cu_new_text(source->arena), frame);
     lw_append_comment(out, 0, heading);
-    g_string_append(out, "#include \"lw_kernel.cuh\"\n");
+    g_string_append_printf(out, "#include \"%s\"\n",
+                           source->kernel_language ? source->kernel_language->header : "lw_kernel.cuh");
     g_string_append(out, source->uses_products ? "#include \"lw_product.cuh\"\n\n" : "\n");
     if (source->undefs->len)
         g_string_append_printf(out, "/* The program's own names, which a header may have taken. */\n%s\n",
@@ -93,6 +111,10 @@ lw_cu_code lw_cu_refuse(lw_cu_source *source, const char *format, ...)
         source->refusal = lw_arena_adopt(source->arena, g_strdup_vprintf(format, arguments), g_free);
         va_end(arguments);
     }
+    if (source->launchers && !source->launchers->refusal)
+        source->launchers->refusal = source->refusal;
+    LW_EACH(kernel, source->kernels)
+        (*kernel)->refusal = source->refusal;
     return (lw_cu_code){"0", LW_CU_PRIMARY};
 }
 

@@ -1,5 +1,5 @@
 /* Statements and declarations as C++. */
-#include "advisors/writers/cuda/printer.h"
+#include "advisors/writers/cuda/language.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -12,7 +12,8 @@ bool lw_cu_define_constant(lw_cu_printer *printer, const lw_var *var, lw_cu_bind
         lw_may_be_written(printer->source->plan->whole, var))
         return false;
     *binding = (lw_cu_binding){.name = lw_cu_outer_name(printer, var->name), .is_const = true};
-    lw_cu_prologue_line(printer, lw_format(printer->arena, "static const %s = %s;",
+    lw_cu_prologue_line(printer, lw_format(printer->arena, "%s%s = %s;",
+                                           printer->source->language ? "" : "static const ",
                                            lw_cu_declaration(printer->source, var->type, binding->name),
                                            lw_cu_initializer(printer, var->type, var->init)));
     return true;
@@ -61,18 +62,13 @@ void lw_cu_contents(lw_cu_printer *printer, const lw_stmt *stmt)
     printer->block_names.count = names;
 }
 
-static const char *optional(lw_cu_printer *printer, const char *before, const lw_expr *expr)
-{
-    return expr ? lw_format(printer->arena, "%s%s", before, lw_cu_expr(printer, expr, LW_CU_COMMA)) : "";
-}
-
 static void print_if(lw_cu_printer *printer, const lw_stmt *stmt)
 {
-    lw_cu_line(printer, "if (%s) {", lw_cu_expr(printer, stmt->expr, LW_CU_CONDITIONAL));
+    lw_cu_line(printer, "if (%s) {", lw_cu_test_text(printer, stmt->expr));
     lw_cu_contents(printer, stmt->body);
     while (stmt->otherwise && stmt->otherwise->kind == LW_STMT_IF) {
         stmt = stmt->otherwise;
-        lw_cu_line(printer, "} else if (%s) {", lw_cu_expr(printer, stmt->expr, LW_CU_CONDITIONAL));
+        lw_cu_line(printer, "} else if (%s) {", lw_cu_test_text(printer, stmt->expr));
         lw_cu_contents(printer, stmt->body);
     }
     if (stmt->otherwise) {
@@ -99,7 +95,9 @@ static void print_for(lw_cu_printer *printer, const lw_stmt *stmt)
         lw_cu_line(printer, "{");
         g_string_append(out, first->str);
     }
-    const char *test = optional(printer, " ", stmt->expr), *step = optional(printer, " ", stmt->step);
+    const char *test =
+        stmt->expr ? lw_format(printer->arena, " %s", lw_cu_test_text(printer, stmt->expr)) : "";
+    const char *step = stmt->step ? lw_format(printer->arena, " %s", lw_cu_effect(printer, stmt->step)) : "";
     lw_cu_line(printer, "for (%s%s;%s) {",
                fits && first->len ? g_strstrip(lw_strdup(printer->arena, lw_cu_unmarked(first->str))) : ";",
                test, step);
@@ -142,7 +140,7 @@ static void print_case(lw_cu_printer *printer, const lw_stmt *stmt)
 
 static void print_braced(lw_cu_printer *printer, const char *keyword, const lw_stmt *stmt)
 {
-    lw_cu_line(printer, "%s (%s) {", keyword, lw_cu_expr(printer, stmt->expr, LW_CU_CONDITIONAL));
+    lw_cu_line(printer, "%s (%s) {", keyword, lw_cu_test_text(printer, stmt->expr));
     lw_cu_contents(printer, stmt->body);
     lw_cu_line(printer, "}");
 }
@@ -151,21 +149,25 @@ static void print_return(lw_cu_printer *printer, const lw_stmt *stmt)
 {
     const lw_type *result = stmt->function->type->target;
     if (result->kind != LW_TYPE_VOID) {
-        lw_cu_line(printer, "return %s;", stmt->expr ? lw_cu_converted(printer, stmt->expr, result) : "{}");
+        lw_cu_line(printer, "return %s;",
+                   stmt->expr ? lw_cu_converted(printer, stmt->expr, result)
+                              : lw_cu_initializer(printer, result, NULL));
         return;
     }
     if (stmt->expr)
-        lw_cu_line(printer, "%s;", lw_cu_expr(printer, stmt->expr, LW_CU_COMMA));
+        lw_cu_line(printer, "%s;", lw_cu_effect(printer, stmt->expr));
     lw_cu_line(printer, "return;");
 }
 
 static void print_as_written(lw_cu_printer *printer, const lw_stmt *stmt)
 {
+    if (printer->source->language && printer->source->language->stmt(printer, stmt))
+        return;
     switch (stmt->kind) {
     case LW_STMT_EMPTY:
         break;
     case LW_STMT_EXPR:
-        lw_cu_line(printer, "%s;", lw_cu_expr(printer, stmt->expr, LW_CU_COMMA));
+        lw_cu_line(printer, "%s;", lw_cu_effect(printer, stmt->expr));
         break;
     case LW_STMT_DECLARE:
         LW_EACH(var, stmt->vars)
@@ -189,7 +191,7 @@ static void print_as_written(lw_cu_printer *printer, const lw_stmt *stmt)
     case LW_STMT_DO:
         lw_cu_line(printer, "do {");
         lw_cu_contents(printer, stmt->body);
-        lw_cu_line(printer, "} while (%s);", lw_cu_expr(printer, stmt->expr, LW_CU_CONDITIONAL));
+        lw_cu_line(printer, "} while (%s);", lw_cu_test_text(printer, stmt->expr));
         break;
     case LW_STMT_CASE:
         print_case(printer, stmt);

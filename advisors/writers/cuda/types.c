@@ -1,6 +1,6 @@
 /* Types as C++. Enumerations become integers, records are declared again with the host's layout, and
  * variable-length arrays are flattened. */
-#include "advisors/writers/cuda/printer.h"
+#include "advisors/writers/cuda/language.h"
 
 #include "ir/print.h"
 
@@ -117,6 +117,8 @@ static const char *declare(lw_cu_source *source, const lw_type *type, const char
 
 const char *lw_cu_declaration(lw_cu_source *source, const lw_type *type, const char *name)
 {
+    if (source->language)
+        return source->language->declaration(source, type, name);
     lw_cu_complete(source, type);
     return declare(source, type, name, false);
 }
@@ -279,7 +281,10 @@ static void declare_lengths(lw_cu_printer *printer, const lw_type *type, const c
     if (!length || length->origin.range.file != range.file || length->origin.range.begin < range.begin ||
         length->origin.range.end > range.end)
         return;
-    lw_cu_code flat = times_inner_length(printer, type, lw_cu_print(printer, length));
+    lw_cu_code flat =
+        times_inner_length(printer, type,
+                           printer->source->language ? lw_cu_cast(printer, &lw_type_long, length)
+                                                     : lw_cu_print(printer, length));
     const char *name =
         lw_cu_block_name(printer, lw_format(printer->arena, "%s_%s", stem,
                                             lw_cu_is_variable_array(type->target) ? "plane" : "row"));

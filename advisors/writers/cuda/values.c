@@ -1,5 +1,5 @@
 /* Constants and initialisers as C++, which has no designators and no narrowing within braces. */
-#include "advisors/writers/cuda/printer.h"
+#include "advisors/writers/cuda/language.h"
 
 #include "ir/print.h"
 
@@ -199,6 +199,8 @@ static const char *characters(lw_cu_printer *printer, const lw_type *type, const
 
 const char *lw_cu_initializer(lw_cu_printer *printer, const lw_type *type, const lw_expr *init)
 {
+    if (printer->source->language)
+        return printer->source->language->initializer(printer, type, init);
     if (!init)
         return "{}";
     if (string_in(init) && type->kind == LW_TYPE_ARRAY)
