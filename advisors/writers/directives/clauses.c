@@ -34,7 +34,7 @@ static void refresh_for_host(lw_draft *d, const lw_line_cause *why, const char *
     LW_EACH(each, d->data) {
         if (!needs_refreshing(d, each))
             continue;
-        lw_section section = lw_without_member(d->offload, each->section, d->loop->stmt, before, why);
+        lw_section section = lw_through_alias(d->offload, each->section, d->loop->stmt, before, why);
         lw_add_update(d->offload, &fetched, &section, d->loop->stmt, failed);
         if (each->datum->array->is_written)
             lw_add_update(d->offload, &sent, &section, d->loop->stmt, failed);

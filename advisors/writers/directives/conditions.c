@@ -7,7 +7,9 @@ enum { AND_PRECEDENCE = 5 };
 
 const char *lw_use_section(lw_offload *offload, const lw_section *section, const lw_stmt *at)
 {
-    if (section->kind == LW_WHOLE_MEASURED)
+    if (section->is_located)
+        lw_note_blocks(offload, section, at);
+    else if (section->kind == LW_WHOLE_MEASURED)
         g_hash_table_add(offload->measuring, (void *)at->function->unit);
     return lw_section_text(offload->arena, section);
 }

@@ -60,7 +60,9 @@ static bool read_table(lw_construct *construct, lw_datum *datum)
 {
     const lw_array *array = datum->array;
     const lw_expr *pointer = lw_skip_casts(array->base);
-    if (!array->is_storage && !array->bounds_are_reached)
+    bool is_surely_there = datum->whole.kind == LW_WHOLE_COUNTED && !datum->whole.may_be_null &&
+                           !lw_degree_of(datum->whole.count);
+    if (!array->is_storage && !array->bounds_are_reached && !is_surely_there)
         return lw_refuse(construct,
                          "it uses %s only under a condition, and a data clause would use it always",
                          array->name);
@@ -101,6 +103,9 @@ static bool check_mapping(lw_construct *construct, lw_datum *datum)
                          array->name);
     if (datum->is_table && !read_table(construct, datum))
         return false;
+    if (!datum->is_deep && !datum->whole.kind && !datum->exact.kind && !is_stepped(construct, array->root))
+        datum->whole = lw_located_section(construct->arena, construct->plan, datum->whole.pointer,
+                                          construct->region->loop->stmt);
     return datum->is_row || datum->whole.kind || datum->exact.kind ||
            lw_refuse(
                construct,

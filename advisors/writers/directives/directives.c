@@ -142,6 +142,8 @@ static const lw_port *write_port(lw_arena *arena, const lw_plan *plan, lw_dialec
                           .spanned = lw_pointer_map(arena),
                           .testing_files = lw_pointer_map(arena),
                           .flag_files = lw_pointer_map(arena),
+                          .block_files = lw_pointer_map(arena),
+                          .located = lw_pointer_map(arena),
                           .index_files = lw_pointer_map(arena),
                           .sharing_files = lw_pointer_map(arena),
                           .marked = lw_string_map(arena)};
@@ -158,6 +160,7 @@ static const lw_port *write_port(lw_arena *arena, const lw_plan *plan, lw_dialec
     lw_declare_sharing(&offload);
     add_header(&offload, "lw_deep_copy.h", offload.deep_files, "Some loops need deep copies.");
     add_header(&offload, "lw_indices.h", offload.index_files, "Some guards test arrays of indices.");
+    add_header(&offload, "lw_blocks.h", offload.block_files, "Some arrays start inside their blocks.");
     lw_declare_size_tests(&offload);
     if (!lw_add_sources(offload.sources, offload.port, error))
         return NULL;

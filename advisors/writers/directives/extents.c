@@ -231,22 +231,29 @@ static bool follow_callers(tracing *trace, const lw_var *parameter)
     return !open && !lw_is_recursive(trace->facts, function);
 }
 
+const lw_stmt *lw_allocating_statement(lw_program_facts *facts, const lw_object *object)
+{
+    const lw_function *callee = lw_direct_callee(object->site);
+    bool open = false;
+    if (callee)
+        LW_EACH(site, *lw_callers(facts, callee, &open))
+            if (site->call == object->site)
+                return site->stmt;
+    return NULL;
+}
+
 /* Whichever way the pointer came, it starts a block from one of these calls. */
 static bool follow_sites(tracing *trace, const lw_expr *pointer, const lw_stmt *stmt)
 {
     if (!lw_can_measure(trace->facts, pointer))
         return false;
     LW_EACH(object, *lw_points_to(trace->facts, pointer)) {
-        const lw_function *callee = lw_direct_callee((*object)->site);
         const lw_objects *results = lw_points_to(trace->facts, (*object)->site);
-        const lw_stmt *site = NULL;
-        bool open = false;
-        if (!callee || results->count != 1 || results->items[0] != *object)
+        const lw_stmt *site = lw_allocating_statement(trace->facts, *object);
+        if (!site || results->count != 1 || results->items[0] != *object)
             return false;
-        LW_EACH(each, *lw_callers(trace->facts, callee, &open))
-            site = each->call == (*object)->site ? each->stmt : site;
         tracing there = deeper(trace);
-        if (!site || !follow_call(&there, (*object)->site, site) ||
+        if (!follow_call(&there, (*object)->site, site) ||
             !has_only_variables_of(there.extent.bytes,
                                    lw_is_entered_once(trace->plan, stmt->function) ? stmt->function : NULL,
                                    false) ||

@@ -17,6 +17,8 @@ bool lw_extent_of(lw_arena *arena, const lw_plan *plan, const lw_expr *pointer, 
                   lw_extent *extent);
 /* Whether the pointer is null or starts a block of malloc's, whose size the C library can tell. */
 bool lw_can_measure(lw_program_facts *facts, const lw_expr *pointer);
+/* The statement whose call makes an object of the heap; null if that goes through a pointer. */
+const lw_stmt *lw_allocating_statement(lw_program_facts *facts, const lw_object *object);
 /* One term, or none if the size is not known. */
 lw_sum lw_size_of_type(lw_arena *arena, const lw_type *type);
 

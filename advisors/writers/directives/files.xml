@@ -5,6 +5,7 @@
     <file>README.md</file>
   </gresource>
   <gresource prefix="/loopwright/headers">
+    <file>lw_blocks.h</file>
     <file>lw_indices.h</file>
     <file>lw_deep_copy.h</file>
   </gresource>

@@ -29,14 +29,16 @@ static bool is_worth_holding(const lw_holder *h, const lw_objects *objects, cons
 /* A section within a data region must not be longer than the region's. */
 static void lengthen(lw_holder *h, lw_host_sections *handles, const lw_stmt *at)
 {
-    for (size_t before = SIZE_MAX; before != g_hash_table_size(h->measured);) {
-        before = g_hash_table_size(h->measured);
+    GHashTable *located = h->offload->located;
+    for (size_t before = SIZE_MAX; before != g_hash_table_size(h->measured) + g_hash_table_size(located);) {
+        before = g_hash_table_size(h->measured) + g_hash_table_size(located);
         LW_EACH(handle, *handles) {
-            if (handle->section.kind && lw_has_any(h->measured, handle->objects))
+            if (lw_has_any(located, handle->objects))
+                handle->section = lw_located_section(h->arena, h->offload->plan, handle->section.pointer, at);
+            else if (handle->section.kind && lw_has_any(h->measured, handle->objects))
                 handle->section =
                     lw_measured_section(h->arena, h->offload->plan, handle->section.pointer, at);
-            if (handle->section.kind == LW_WHOLE_MEASURED)
-                lw_add_objects(h->measured, handle->objects);
+            lw_note_length(h, &handle->section, handle->objects);
         }
     }
 }
@@ -99,13 +101,10 @@ static bool fills_first(const lw_holder *h, const lw_stmts *run, const lw_object
 static bool is_one_block(const lw_holder *h, const lw_object *object)
 {
     const lw_function *allocator = object->kind == LW_OBJECT_HEAP ? lw_direct_callee(object->site) : NULL;
-    bool open = false;
     if (!allocator || allocator->body)
         return object->kind == LW_OBJECT_VAR && !lw_is_automatic(object->var);
-    LW_EACH(site, *lw_callers(h->facts, allocator, &open))
-        if (site->call == object->site)
-            return site->stmt && lw_is_reached_once(h->offload->plan, site->stmt);
-    return false;
+    const lw_stmt *site = lw_allocating_statement(h->facts, object);
+    return site && lw_is_reached_once(h->offload->plan, site);
 }
 
 static bool needs_copying_in(const lw_holder *h, const lw_stmts *run, const lw_object *object)
@@ -217,7 +216,7 @@ static const lw_held *hold_around(lw_holder *h, const lw_stmts *run, const lw_he
         LW_EACH(object, *handle->objects)
             if (!g_hash_table_contains(unsure, *object))
                 g_hash_table_add(within->surely, (void *)*object);
-        lw_section section = lw_without_member(h->offload, &handle->section, first, &aliases, why);
+        lw_section section = lw_through_alias(h->offload, &handle->section, first, &aliases, why);
         lw_copying way = direction_of(h, run, handle->objects);
         lw_add_once(h->arena, &clauses.sections[way], lw_use_section(h->offload, &section, first));
         lw_count_copies(h->arena, &bytes, &section, way);

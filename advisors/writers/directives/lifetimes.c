@@ -31,7 +31,10 @@ static bool call_sets(const inquiry *ask, const lw_expr *call)
 {
     const lw_function *callee = lw_direct_callee(call);
     lw_program_facts *facts = ask->plan->whole;
-    if (!lw_objects_may_overlap(lw_effects_of_call(facts, call)->writes, lw_objects_at(facts, ask->place)))
+    bool returns_it =
+        ask->place->kind == LW_EXPR_MEMBER && lw_same_type(call->type, lw_operand(ask->place, 0)->type);
+    if (!returns_it &&
+        !lw_objects_may_overlap(lw_effects_of_call(facts, call)->writes, lw_objects_at(facts, ask->place)))
         return false;
     for (size_t i = 1; i < call->operands.count; i++) {
         const lw_expr *argument = lw_skip_casts(lw_operand(call, i));

@@ -25,6 +25,7 @@ typedef struct {
     lw_sum first, count;    /* in what the pointer points to; not set for a measured one */
     const char *count_text; /* COUNTED: the count in the user's own terms; may be null */
     bool may_be_null;       /* COUNTED */
+    bool is_located;        /* MEASURED: the pointer lies somewhere inside it */
     lw_sums positives;      /* EXACT: unless these are all positive, the loop touches none of it */
     bool is_rounded;        /* EXACT: it is wider than the bytes that are touched */
 } lw_section;
@@ -33,6 +34,8 @@ typedef struct {
 lw_section lw_whole_section(lw_arena *arena, const lw_plan *plan, const lw_expr *pointer, const lw_stmt *at);
 lw_section lw_measured_section(lw_arena *arena, const lw_plan *plan, const lw_expr *pointer,
                                const lw_stmt *at);
+lw_section lw_located_section(lw_arena *arena, const lw_plan *plan, const lw_expr *pointer,
+                              const lw_stmt *at); /* in blocks.c */
 lw_section lw_exact_section(lw_arena *arena, const lw_loop *loop, const lw_array *array);
 
 /* A high bound without its tests that inner loops run, which join `positives`. */
@@ -42,6 +45,7 @@ const lw_expr *lw_strip_emptiness(lw_arena *arena, const lw_expr *high, lw_sum l
  * points to. */
 bool lw_can_name_pointer(const lw_expr *pointer);
 bool lw_is_member_pointer(const lw_expr *pointer);
+bool lw_needs_alias(const lw_section *section);                          /* see lw_through_alias */
 const char *lw_section_text(lw_arena *arena, const lw_section *section); /* "a[0:n]" */
 /* The C condition that they do not overlap. */
 const char *lw_apart_text(lw_arena *arena, const lw_section *a, const lw_section *b);
@@ -161,6 +165,8 @@ typedef struct {
     GHashTable *sharing_files;   /* those that use LW_SHARE */
     GHashTable *testing_files, *flag_files; /* those that make size tests, and that use their flag */
     GHashTable *deep_files, *index_files;   /* those that use lw_deep_copy.h, and lw_indices.h */
+    GHashTable *block_files;                /* and lw_blocks.h */
+    GHashTable *located;                    /* the objects that a section may have to look up there */
     LW_VEC(struct lw_deep_group *) groups;
     int wrappings;             /* so far; each is within any earlier one that it touches */
     LW_VEC(lw_range) indented; /* once for each level */
@@ -268,10 +274,12 @@ void lw_declare_sharing(lw_offload *offload);
 
 /* The text of a section that stands before `at`. It notes what the section needs declared. */
 const char *lw_use_section(lw_offload *offload, const lw_section *section, const lw_stmt *at);
+/* In blocks.c: the same for a located one, whose allocations are noted too. */
+void lw_note_blocks(lw_offload *offload, const lw_section *section, const lw_stmt *at);
 /* The section, but through a new variable if its pointer is a member, on which compilers differ in updates
- * and data regions. That is declared in `lines`. */
-lw_section lw_without_member(lw_offload *offload, const lw_section *section, const lw_stmt *at,
-                             lw_pragma_lines *lines, const lw_line_cause *cause);
+ * and data regions, or is located; that one takes in every byte of the block. It is declared in `lines`. */
+lw_section lw_through_alias(lw_offload *offload, const lw_section *section, const lw_stmt *at,
+                            lw_pragma_lines *lines, const lw_line_cause *cause);
 
 /* Updates in one direction. Those under the same condition share a directive. */
 typedef struct {

@@ -63,6 +63,8 @@ static bool inspect_expr(const lw_expr *expr, void *data)
     const lw_function *callee = expr->kind == LW_EXPR_CALL ? lw_direct_callee(expr) : NULL;
     if (expr->kind == LW_EXPR_CALL && !callee)
         lw_refuse(construct, "it calls through a pointer, which on the device would lead to the host's code");
+    else if (callee && g_str_equal(callee->name, "__assert_fail"))
+        lw_refuse(construct, "an assert cannot stop the program from the device; add -DNDEBUG to the flags");
     else if (callee &&
              (callee->body ? callee->type->is_variadic || lw_is_never_made(construct->region->loop, expr)
                            : !is_device_library(callee)))

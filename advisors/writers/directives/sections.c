@@ -12,6 +12,11 @@ bool lw_is_member_pointer(const lw_expr *pointer)
     return pointer->kind == LW_EXPR_LOAD && lw_operand(pointer, 0)->kind == LW_EXPR_MEMBER;
 }
 
+bool lw_needs_alias(const lw_section *section)
+{
+    return section->is_located || lw_is_member_pointer(section->pointer);
+}
+
 bool lw_can_name_pointer(const lw_expr *pointer)
 {
     if (pointer->kind != LW_EXPR_LOAD && pointer->kind != LW_EXPR_DECAY && pointer->kind != LW_EXPR_ADDRESS)
@@ -167,6 +172,8 @@ const char *lw_section_text(lw_arena *arena, const lw_section *section)
 {
     if (section->kind == LW_WHOLE_VARIABLE)
         return section->name;
+    if (section->is_located)
+        return lw_format(arena, "%s[LW_FIRST(%s):LW_COUNT(%s)]", section->name, section->name, section->name);
     return lw_format(arena, "%s[%s:%s]", section->name, lw_sum_text(arena, section->first),
                      count_text(arena, section));
 }
@@ -174,7 +181,9 @@ const char *lw_section_text(lw_arena *arena, const lw_section *section)
 static const char *edge_text(lw_arena *arena, const lw_section *section, bool is_end, bool as_bytes)
 {
     const char *name = section->name, *offset = lw_sum_text(arena, section->first), *text;
-    if (is_end)
+    if (section->is_located)
+        offset = lw_format(arena, is_end ? "LW_END(%s)" : "LW_FIRST(%s)", name);
+    else if (is_end)
         offset = section->kind == LW_EXACT
                      ? lw_sum_text(arena, lw_add_sums(arena, section->first, 1, section->count))
                      : count_text(arena, section);

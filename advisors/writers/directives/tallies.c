@@ -115,6 +115,14 @@ static bool can_hold(const lw_object *object)
     return (is_array || object->kind == LW_OBJECT_HEAP) && !object->escapes;
 }
 
+void lw_note_length(lw_holder *h, const lw_section *section, const lw_objects *objects)
+{
+    if (section->kind == LW_WHOLE_MEASURED)
+        lw_add_objects(h->measured, objects);
+    if (section->is_located)
+        lw_add_objects(h->offload->located, objects);
+}
+
 static void find_wanted(lw_holder *h)
 {
     GHashTable *barred = lw_pointer_map(h->arena);
@@ -126,8 +134,8 @@ static void find_wanted(lw_holder *h)
             lw_add_objects(h->wanted, datum->array->objects);
             if (datum->array->is_written)
                 lw_add_objects(h->written, datum->array->objects);
-            if (section && section->kind == LW_WHOLE_MEASURED)
-                lw_add_objects(h->measured, datum->array->objects);
+            if (section)
+                lw_note_length(h, section, datum->array->objects);
         }
     }
 
@@ -190,12 +198,10 @@ static void tally_stretch(lw_holder *h, const lw_stmt *stmt, lw_tally *into)
     lw_host_sections *touches = LW_NEW(h->arena, lw_host_sections);
     *touches = lw_sections_touched(h->offload, stmt, h->wanted, into->lost);
     LW_EACH(touch, *touches) {
-        bool needs_alias =
-            lw_is_member_pointer(touch->section.pointer) && touch->writes && stmt->kind == LW_STMT_DECLARE;
+        bool needs_alias = lw_needs_alias(&touch->section) && touch->writes && stmt->kind == LW_STMT_DECLARE;
         if (!lw_can_surround(stmt) || (touch->writes && lw_has_jumps_across(stmt)) || needs_alias)
             lw_add_objects(into->lost, touch->objects);
-        if (touch->section.kind == LW_WHOLE_MEASURED)
-            lw_add_objects(h->measured, touch->objects);
+        lw_note_length(h, &touch->section, touch->objects);
         LW_EACH(object, *touch->objects)
             if (touch->section.kind != LW_EXACT && touch->writes && stmt->kind != LW_STMT_IF)
                 add_count(into->updates, *object, 1 + g_hash_table_contains(h->written, *object));

@@ -22,6 +22,8 @@ typedef struct {
 } lw_holder;
 
 lw_holder *lw_new_holder(lw_offload *offload);
+/* Notes a section that may be longer than the text says, so that regions hold as much. */
+void lw_note_length(lw_holder *h, const lw_section *section, const lw_objects *objects);
 lw_tally lw_tally_of(lw_holder *h, const lw_stmts *run);
 /* Adds the statements and the functions through which a run may come to `stmt`. */
 void lw_mark_ways_to(lw_program_facts *facts, const lw_stmt *stmt, GHashTable *marked);

@@ -498,6 +498,8 @@ lw_host_sections lw_sections_touched(const lw_offload *offload, const lw_stmt *s
     LW_EACH(root, roots) {
         lw_host_section touch = {lw_whole_section(offload->arena, offload->plan, *root, stmt),
                                  .objects = lw_points_to(facts, *root)};
+        if (!touch.section.kind && lw_has_any(offload->located, touch.objects))
+            touch.section = lw_located_section(offload->arena, offload->plan, *root, stmt);
         touch.writes = lw_objects_may_overlap(touch.objects, effects->writes);
         touch.reads = touch.writes || lw_objects_may_overlap(touch.objects, effects->reads);
         if (touch.reads && (!touch.section.kind || (touch.writes && !stays_put(&search, *root))))

@@ -21,14 +21,15 @@ static const char *unused_name(lw_arena *arena, const char *member, const lw_pra
     return name;
 }
 
-lw_section lw_without_member(lw_offload *offload, const lw_section *section, const lw_stmt *at,
-                             lw_pragma_lines *lines, const lw_line_cause *cause)
+lw_section lw_through_alias(lw_offload *offload, const lw_section *section, const lw_stmt *at,
+                            lw_pragma_lines *lines, const lw_line_cause *cause)
 {
     lw_section alias = *section;
-    if (!lw_is_member_pointer(section->pointer))
+    if (!lw_needs_alias(section))
         return alias;
     const lw_expr *place = lw_operand(section->pointer, 0);
-    alias.name = unused_name(offload->arena, place->field->name, lines);
+    alias.name = unused_name(offload->arena,
+                             place->kind == LW_EXPR_VAR ? place->var->name : place->field->name, lines);
     while (place->kind == LW_EXPR_MEMBER)
         place = lw_operand(place, 0);
     lw_extent extent;
@@ -39,6 +40,12 @@ lw_section lw_without_member(lw_offload *offload, const lw_section *section, con
                             ? lw_format(offload->arena, "%s ? %s : 0",
                                         lw_entry_text(offload->arena, lw_operand(place, 0)), section->name)
                             : section->name;
+    if (section->is_located) {
+        lw_note_blocks(offload, section, at);
+        lw_add_line(offload->arena, lines, cause, "char *%s = lw_block_of(%s).start;", alias.name, value);
+        alias.is_located = false;
+        return alias;
+    }
     lw_add_line(offload->arena, lines, cause, "%s = %s;",
                 lw_declare_like(offload->arena, section->pointer->type, section->name, alias.name), value);
     return alias;
@@ -150,8 +157,8 @@ void lw_write_updates(const lw_holder *h, const lw_stmt *stmt, GHashTable *held)
                        !is_fresh(h, stmt, touch->section.pointer);
         if (!fetches && !touch->writes)
             continue;
-        has_alias |= lw_is_member_pointer(touch->section.pointer);
-        lw_section section = lw_without_member(h->offload, &touch->section, stmt, &before, why);
+        has_alias |= lw_needs_alias(&touch->section);
+        lw_section section = lw_through_alias(h->offload, &touch->section, stmt, &before, why);
         if (fetches)
             lw_add_update(h->offload, &fetched, &section, stmt, NULL);
         if (touch->writes)
