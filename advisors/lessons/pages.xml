@@ -131,6 +131,7 @@
     <file alias="too-large">reading-files.md</file>
     <file alias="bad-flags">reading-files.md</file>
     <file alias="parser-failed">reading-files.md</file>
+    <file alias="bad-steering">bad-steering.md</file>
     <file alias="no-build-record">reading-files.md</file>
     <file alias="several-mains">reading-files.md</file>
     <file alias="other-language">reading-files.md</file>

@@ -228,7 +228,7 @@ static void read_list(reader *r, lw_clause *clause)
     }
 }
 
-static void read_clause(reader *r, const char *name)
+static lw_clause take_argument(reader *r, const char *name)
 {
     lw_clause clause = {.name = name, .argument = "", .modifier = ""};
     const char *open = lw_skip_blanks(r->at);
@@ -239,6 +239,12 @@ static void read_clause(reader *r, const char *name)
         clause.argument = text_of(r->arena, open + 1, close);
         r->at = close + (*close != 0);
     }
+    return clause;
+}
+
+static void read_clause(reader *r, const char *name)
+{
+    lw_clause clause = take_argument(r, name);
     size_t i = 0;
     while (i < G_N_ELEMENTS(clauses) &&
            !((clauses[i].family & r->family) && has_word(clauses[i].words, name)))
@@ -360,4 +366,27 @@ void lw_parse_directive(lw_arena *arena, const lw_program *program, lw_directive
     if ((directive->parts & LW_PART_ORDERED) &&
         (lw_clause_named(directive, "depend") || lw_clause_named(directive, "doacross")))
         directive->parts = LW_PART_OTHER;
+}
+
+/* ---- Steering ---- */
+
+bool lw_looks_like_steering(const char *text)
+{
+    text = lw_skip_blanks(text);
+    g_autofree char *word = g_strndup(text, (size_t)(lw_skip_token(text) - text));
+    return has_word("lw mint LW Lw wl loopwright Mint MINT", word);
+}
+
+void lw_parse_steering(lw_arena *arena, const lw_program *program, lw_directive *directive, const char *text)
+{
+    reader r = {{arena, program, directive}, arena, directive, .at = text};
+    directive->name = take_token(&r);
+    for (const char *word = take_token(&r); *word; word = take_token(&r))
+        if (*word != ',')
+            LW_PUSH(arena, directive->clauses, take_argument(&r, word));
+    if (!has_word("lw mint", directive->name))
+        note_fault(&r, true,
+                   lw_format(arena, "`#pragma %s` should begin with `lw` or `mint`.", directive->name));
+    else if (!directive->clauses.count)
+        note_fault(&r, true, "This directive says nothing.");
 }

@@ -19,6 +19,10 @@ bool lw_looks_like_directive(const char *text);
 void lw_parse_directive(lw_arena *arena, const lw_program *program, lw_directive *directive,
                         const char *text);
 
+/* The same two, for `#pragma lw` and `#pragma mint`. */
+bool lw_looks_like_steering(const char *text);
+void lw_parse_steering(lw_arena *arena, const lw_program *program, lw_directive *directive, const char *text);
+
 /* ---- clause_exprs.c ---- */
 
 const lw_expr *lw_parse_clause_value(const lw_scope *scope, const char *text);

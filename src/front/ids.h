@@ -13,6 +13,7 @@
 #define LW_ERROR_TOO_LARGE "too-large"
 #define LW_ERROR_BAD_FLAGS "bad-flags"
 #define LW_ERROR_PARSER_FAILED "parser-failed"
+#define LW_ERROR_BAD_STEERING "bad-steering"
 
 #define LW_NOTE_NO_BUILD_RECORD "no-build-record"
 #define LW_NOTE_SEVERAL_MAINS "several-mains"

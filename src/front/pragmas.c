@@ -1,6 +1,7 @@
 /* Finds the live pragmas in the preprocessor's output, and the statement that each stands before. */
 #include "front/directives.h"
 
+#include "base/paths.h"
 #include "front/clauses.h"
 #include "front/ids.h"
 #include "front/jobs.h"
@@ -24,9 +25,17 @@ typedef struct {
     lw_directive *open_declaration; /* a `declare target` that awaits its end */
 } inclusion;
 
+/* A kind of pragma. Both functions take what follows that word. */
+typedef struct {
+    const char *sign; /* a file's _Pragma is looked into only if the file holds this too */
+    bool (*claims)(const char *text);
+    void (*parse)(lw_arena *arena, const lw_program *program, lw_directive *directive, const char *text);
+} dialect;
+
 typedef struct {
     lw_arena *arena;
     const lw_program *program;
+    const dialect *language;
     lw_directives *found;
     const lw_unit *unit;
     LW_VEC(inclusion) stack;
@@ -39,32 +48,34 @@ typedef struct {
 
 /* ---- Running the preprocessor ---- */
 
-static bool may_hold_directives(const char *text)
+static bool may_hold_directives(const dialect *language, const char *text)
 {
     for (const char *at = text ? strstr(text, "ragma") : NULL; at; at = strstr(at + 1, "ragma"))
-        if (at > text && (at[-1] == 'P' || (at[-1] == 'p' && lw_looks_like_directive(at + strlen("ragma")))))
+        if (at > text && ((at[-1] == 'P' && strstr(text, language->sign)) ||
+                          (at[-1] == 'p' && language->claims(at + strlen("ragma")))))
             return true;
     return false;
 }
 
-static bool needs_reading(const lw_unit *unit)
+static bool needs_reading(const dialect *language, const lw_unit *unit)
 {
-    bool is_so = may_hold_directives(unit->file->text);
+    bool is_so = may_hold_directives(language, unit->file->text);
     LW_EACH(header, unit->headers)
-        is_so = is_so || may_hold_directives((*header)->text);
+        is_so = is_so || may_hold_directives(language, (*header)->text);
     LW_EACH(flag, unit->flags)
-        is_so = is_so || may_hold_directives(*flag);
+        is_so = is_so || may_hold_directives(language, *flag);
     return is_so;
 }
 
 /* -fopenmp and -fopenacc make it expand the macros within directives. The user's flags come last, and define
  * _OPENMP and _OPENACC again if they would. */
-static const char *preprocess(lw_arena *arena, const lw_unit *unit, const char *compiler,
+static const char *preprocess(lw_arena *arena, const lw_unit *unit, const char *path, const char *compiler,
                               const char **trouble)
 {
     lw_strings words = {0}, flags = {0};
-    const char *const own[] = {compiler,    "-E",        "-w",         "-fopenmp",
-                               "-fopenacc", "-U_OPENMP", "-U_OPENACC", "-xc"};
+    const char *const own[] = {
+        compiler,    "-E",         "-w",  "-fopenmp", "-fopenacc",
+        "-U_OPENMP", "-U_OPENACC", "-xc", "-iquote",  lw_folder_of(arena, unit->file->real_path)};
     for (size_t i = 0; i < G_N_ELEMENTS(own); i++)
         LW_PUSH(arena, words, own[i]);
     lw_parser_flags(arena, unit->flags, true, &flags);
@@ -73,7 +84,7 @@ static const char *preprocess(lw_arena *arena, const lw_unit *unit, const char *
             i++;
         else
             LW_PUSH(arena, words, flags.items[i]);
-    LW_PUSH(arena, words, unit->file->real_path);
+    LW_PUSH(arena, words, path);
     LW_PUSH(arena, words, NULL);
     g_autofree char *out = NULL;
     g_autofree char *log = NULL;
@@ -259,7 +270,7 @@ static void add_directive(scanner *s, inclusion *in, const char *text)
     }
     if (!attach(s, directive))
         return;
-    lw_parse_directive(s->arena, s->program, directive, text);
+    s->language->parse(s->arena, s->program, directive, text);
     check_statement(s->arena, directive);
     pair_declarations(s, in, directive);
     directive->outer = lw_directive_around(s->found, directive->stmt ? directive->stmt : directive->within);
@@ -320,7 +331,7 @@ static void scan_output(scanner *s, const char *output)
             follow_marker(s, marker);
             continue;
         }
-        if (in->file && pragma && lw_looks_like_directive(pragma))
+        if (in->file && pragma && s->language->claims(pragma))
             add_directive(s, in, lw_strdup(s->arena, pragma));
         else if (in->file && !marker)
             count_marks(s, *each);
@@ -328,30 +339,69 @@ static void scan_output(scanner *s, const char *output)
     }
 }
 
-static void read_unit(lw_arena *arena, const lw_program *program, const lw_unit *unit, lw_directives *found)
+static void remove_folder(void *folder)
 {
-    const char *trouble = NULL, *output = preprocess(arena, unit, program->compiler, &trouble);
-    if (!output && !g_str_equal(program->compiler, "cc"))
-        output = preprocess(arena, unit, "cc", &trouble);
+    lw_remove_tree(folder);
+    g_free(folder);
+}
+
+/* The parser may have been given another text than the disk has. Returns a file with that text. */
+static const char *path_as_parsed(lw_arena *arena, const lw_file *file, const char **trouble)
+{
+    g_autofree char *on_disk = NULL;
+    if (g_file_get_contents(file->real_path, &on_disk, NULL, NULL) && g_str_equal(on_disk, file->text))
+        return file->real_path;
+    g_autoptr(GError) error = NULL;
+    char *folder = g_dir_make_tmp("loopwright-XXXXXX", &error);
+    const char *path =
+        folder ? lw_format(arena, "%s/draft", (char *)lw_arena_adopt(arena, folder, remove_folder)) : NULL;
+    if (path && g_file_set_contents(path, file->text, (gssize)file->size, &error))
+        return path;
+    *trouble = lw_strdup(arena, error->message);
+    return NULL;
+}
+
+static void read_unit(scanner *s)
+{
+    const lw_unit *unit = s->unit;
+    const char *trouble = NULL, *path = path_as_parsed(s->arena, unit->file, &trouble);
+    const char *output = path ? preprocess(s->arena, unit, path, s->program->compiler, &trouble) : NULL;
+    if (path && !output && !g_str_equal(s->program->compiler, "cc"))
+        output = preprocess(s->arena, unit, path, "cc", &trouble);
     if (!output) {
-        LW_PUSH(arena, found->errors,
+        LW_PUSH(s->arena, s->found->errors,
                 (lw_diagnostic){
                     LW_ERROR_PARSER_FAILED, unit->file->path, 0, 0,
-                    lw_format(arena, "its directives were not read, since `cc -E` failed: %s", trouble),
+                    lw_format(s->arena, "its directives were not read, since `cc -E` failed: %s", trouble),
                     "check that cc is GCC, and that it finds the file's headers with these flags"});
         return;
     }
-    scanner s = {arena, program, found, .unit = unit};
-    LW_PUSH(arena, s.stack, (inclusion){.file = unit->file});
-    scan_output(&s, output);
+    LW_PUSH(s->arena, s->stack, (inclusion){.file = unit->file});
+    scan_output(s, output);
 }
 
-const lw_directives *lw_read_directives(lw_arena *arena, const lw_program *program)
+static const lw_directives *read_language(lw_arena *arena, const lw_program *program, dialect language)
 {
     lw_directives *found = LW_NEW(arena, lw_directives);
     *found = (lw_directives){.before = lw_pointer_map(arena), .closing = lw_pointer_map(arena)};
     LW_EACH(unit, program->units)
-        if (needs_reading(*unit))
-            read_unit(arena, program, *unit, found);
+        if (needs_reading(&language, *unit))
+            read_unit(&(scanner){arena, program, &language, found, .unit = *unit});
     return found;
+}
+
+const lw_directives *lw_read_directives(lw_arena *arena, const lw_program *program)
+{
+    return read_language(arena, program, (dialect){"", lw_looks_like_directive, lw_parse_directive});
+}
+
+const lw_directives *lw_read_steering_directives(lw_arena *arena, const lw_program *program)
+{
+    return read_language(arena, program, (dialect){"lw ", lw_looks_like_steering, lw_parse_steering});
+}
+
+const char *lw_skip_steering(const char *text)
+{
+    const char *rest = after_hash(text, "pragma");
+    return rest && lw_token_is(lw_skip_blanks(rest), "lw") ? end_of_directive(text) : text;
 }

@@ -121,7 +121,7 @@ uint32_t lw_include_loop_pragmas(const lw_file *file, uint32_t offset)
         "^\\s*(#\\s*pragma\\s+|_Pragma\\s*\\(\\s*\")"
         "((omp|acc)\\b[\\s\\S]*\\b(for|loop|simd|distribute|taskloop)\\b|"
         "(GCC\\s+|clang\\s+)?(ivdep|(no)?unroll\\w*|(no)?vector|loop\\w*|simd)\\b)";
-    static const char filler[] = "^(?>\\s+|/\\*.*?\\*/|//.*)*$";
+    static const char filler[] = "^(?>\\s+|/\\*.*?\\*/|//.*|#\\s*pragma\\s+(lw|mint)\\b.*)*$";
     if (!lw_starts_line(file, offset))
         return offset;
     int open_conditionals = 0;

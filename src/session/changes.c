@@ -11,7 +11,7 @@
 
 static const char folder_name[] = "gpu-port", header_name[] = "lw_port.h", edited_prefix[] = "src/";
 
-static lw_file_change edit_of(const lw_file *file, const char *text, size_t size)
+lw_file_change lw_change_of_file(const lw_file *file, const char *text, size_t size)
 {
     return (lw_file_change){.path = file->real_path,
                             .shown = file->path,
@@ -32,7 +32,7 @@ const lw_changes *lw_changes_for_advice(const lw_session *session, const char *p
     lw_changes *changes = LW_NEW(arena, lw_changes);
     changes->title = lw_format(arena, "the rewrite `%s` of %s", advice->id, place);
     changes->program = session->program;
-    LW_PUSH(arena, changes->files, edit_of(advice->replaces.file, edited->text, edited->size));
+    LW_PUSH(arena, changes->files, lw_change_of_file(advice->replaces.file, edited->text, edited->size));
     if (advice->plugin)
         LW_PUSH(
             arena, changes->notes,
@@ -193,7 +193,7 @@ const lw_changes *lw_changes_for_port(const lw_session *session, const lw_port *
                               .program = session->program};
     LW_EACH(file, port->files)
         if (file->original)
-            LW_PUSH(arena, g.changes->files, edit_of(file->original, file->text, file->size));
+            LW_PUSH(arena, g.changes->files, lw_change_of_file(file->original, file->text, file->size));
     LW_EACH(file, port->files)
         if (file->original && lw_writes_kernels(session) && !add_signpost(&g, file->original, error))
             return NULL;

@@ -26,6 +26,8 @@ typedef struct {
 
 /* These touch no file. */
 
+lw_file_change lw_change_of_file(const lw_file *file, const char *text, size_t size);
+
 /* The rewrite that a piece of advice offers at `place`, as a loop's id names one. It must have a replacement.
  */
 const lw_changes *lw_changes_for_advice(const lw_session *session, const char *place, const lw_advice *advice,

@@ -5,14 +5,8 @@
 #include "advisors/settings.h"
 #include "base/error.h"
 #include "session/evidence.h"
-#include "session/ledger.h"
-
-#include <string.h>
-
-/* The names and values of entries. A setting's name follows the prefix. */
-static const char port_name[] = "port", assume_name[] = "assume", setting_prefix[] = "set ";
-static const char *const port_values[] = {"", "accepted", "rejected"};
-static const char assume_value[] = "assumed independent";
+#include "session/rulings.h"
+#include "session/steering.h"
 
 /* What one list of steps comes to. */
 typedef struct {
@@ -25,8 +19,9 @@ typedef struct {
 struct lw_choices {
     lw_session *session;
     lw_ledger *ledger;
-    lw_loops given;   /* assumed by the request, for this run alone */
-    lw_loops assumed; /* by decisions */
+    lw_rulings steered; /* by the directives that are legal */
+    lw_loops given;     /* assumed by the request, for this run alone */
+    lw_loops assumed;   /* by decisions */
     const outcome *now;
     const lw_stored_decisions *listed;
     const lw_strings *warnings;
@@ -41,14 +36,17 @@ static bool holds(const lw_loops *loops, const lw_loop *loop)
     return false;
 }
 
-static bool is_applied(const lw_ruling *ruling, const char *name)
+static bool is_applied(const lw_ruling *ruling, lw_word_kind kind)
 {
-    return !ruling->why_aside && g_str_has_prefix(ruling->entry.name, name);
+    return !ruling->why_aside && lw_word_in(ruling).kind == kind;
 }
 
-static bool is_acceptance(const lw_ruling *ruling)
+/* Fails if a directive has the last word on that. */
+static bool is_free(const lw_choices *choices, const lw_loop *loop, const char *name, GError **error)
 {
-    return is_applied(ruling, port_name) && g_str_equal(ruling->entry.value, port_values[LW_ACCEPTED]);
+    const lw_ruling *steered = lw_ruling_on(&choices->steered, loop, name);
+    return !steered ||
+           lw_fail(error, "%s; edit that line", lw_overruled_by(choices->session->arena, steered));
 }
 
 /* ---- From decisions to a plan ---- */
@@ -62,7 +60,7 @@ static bool apply_assumptions(lw_choices *choices, lw_rulings *rulings)
     bool changed = false;
     LW_EACH(ruling, *rulings) {
         g_autoptr(GError) refusal = NULL;
-        if (!is_applied(ruling, assume_name) || holds(&choices->given, ruling->loop))
+        if (!is_applied(ruling, LW_WORD_ASSUME) || holds(&choices->given, ruling->loop))
             continue;
         if (!lw_assume_independent(facts, ruling->loop, &refusal))
             ruling->why_aside = lw_strdup(arena, refusal->message);
@@ -79,21 +77,16 @@ static bool apply_assumptions(lw_choices *choices, lw_rulings *rulings)
     return changed;
 }
 
-static lw_setting setting_in(const lw_ruling *ruling)
-{
-    return (lw_setting){ruling->loop, ruling->entry.name + strlen(setting_prefix), ruling->entry.value};
-}
-
 static lw_plan_options options_for(lw_arena *arena, const lw_rulings *rulings)
 {
     lw_plan_options options = {0};
     LW_EACH(ruling, *rulings)
-        if (is_acceptance(ruling))
+        if (is_applied(ruling, LW_WORD_ACCEPT))
             LW_PUSH(arena, options.accepted, ruling->loop);
-        else if (is_applied(ruling, port_name))
+        else if (is_applied(ruling, LW_WORD_REJECT))
             LW_PUSH(arena, options.dropped, ruling->loop);
-        else if (is_applied(ruling, setting_prefix))
-            LW_PUSH(arena, options.settings, setting_in(ruling));
+        else if (is_applied(ruling, LW_WORD_SET))
+            LW_PUSH(arena, options.settings, lw_word_in(ruling).setting);
     return options;
 }
 
@@ -113,7 +106,7 @@ static bool set_aside_unported(outcome *result)
 {
     bool found = false;
     LW_EACH(ruling, result->rulings)
-        if (is_acceptance(ruling) && !lw_decision_on(result->plan, ruling->loop)->region) {
+        if (is_applied(ruling, LW_WORD_ACCEPT) && !lw_decision_on(result->plan, ruling->loop)->region) {
             ruling->why_aside = lw_decision_on(result->plan, ruling->loop)->message;
             found = true;
         }
@@ -126,7 +119,7 @@ static void set_aside_idle_settings(lw_arena *arena, outcome *result)
     lw_setting_effects effects = lw_effects_of_settings(arena, result->plan);
     const lw_setting_effect *effect = effects.items;
     LW_EACH(ruling, result->rulings)
-        if (effect && is_applied(ruling, setting_prefix)) {
+        if (effect && is_applied(ruling, LW_WORD_SET)) {
             ruling->why_aside = effect->is_in_force ? NULL : effect->message;
             effect++;
         }
@@ -150,8 +143,9 @@ static const outcome *work_out(lw_choices *choices, const lw_steps *steps)
 {
     lw_session *session = choices->session;
     outcome *result = LW_NEW(session->arena, outcome);
+    lw_rulings stored = lw_rulings_after(choices->ledger, steps);
     *result = (outcome){.steps = summary_of(session->arena, steps),
-                        .rulings = lw_rulings_after(choices->ledger, steps)};
+                        .rulings = lw_with_directives(session->arena, &choices->steered, &stored)};
     if (apply_assumptions(choices, &result->rulings))
         advise(session);
     do {
@@ -165,13 +159,6 @@ static const outcome *work_out(lw_choices *choices, const lw_steps *steps)
 
 /* ---- In words ---- */
 
-static const char *text_of(lw_arena *arena, const lw_entry *entry)
-{
-    if (!g_str_has_prefix(entry->name, setting_prefix))
-        return entry->value;
-    return lw_format(arena, "%s=%s", entry->name + strlen(setting_prefix), entry->value);
-}
-
 static const lw_stored_decisions *list_of(const lw_choices *choices)
 {
     lw_arena *arena = choices->session->arena;
@@ -180,7 +167,8 @@ static const lw_stored_decisions *list_of(const lw_choices *choices)
         LW_PUSH(arena, *list,
                 (lw_stored_decision){ruling->loop,
                                      lw_place_of_entry(choices->ledger, &ruling->entry, ruling->loop),
-                                     text_of(arena, &ruling->entry), ruling->why_aside});
+                                     lw_text_of_ruling(arena, ruling), ruling->why_aside, lw_word_in(ruling),
+                                     ruling->directive != NULL});
     return list;
 }
 
@@ -261,6 +249,27 @@ static void settle(lw_choices *choices, const outcome *expected)
     choices->next_redo = title_of(choices, next_step(choices, LW_MOVE_REDO));
 }
 
+/* Directives are judged by themselves, so that the store cannot make an error of one. Returns their outcome
+ * if all are legal. */
+static const outcome *take_directives(lw_choices *choices)
+{
+    lw_session *session = choices->session;
+    lw_steers steers = lw_read_steering(session);
+    LW_EACH(steer, steers) {
+        lw_ruling ruling = lw_ruling_for(session->arena, &steer->word, &steer->at);
+        if (!lw_ruling_on(&choices->steered, ruling.loop, ruling.entry.name))
+            LW_PUSH(session->arena, choices->steered, ruling);
+    }
+    const outcome *alone = work_out(choices, &(lw_steps){0});
+    choices->steered = (lw_rulings){0};
+    LW_EACH(ruling, alone->rulings)
+        if (ruling->why_aside)
+            lw_refuse_steering(session, *ruling->directive, ruling->why_aside);
+        else
+            LW_PUSH(session->arena, choices->steered, *ruling);
+    return choices->steered.count == alone->rulings.count ? alone : NULL;
+}
+
 lw_choices *lw_open_choices(lw_session *session, lw_ledger *ledger)
 {
     lw_choices *choices = LW_NEW(session->arena, lw_choices);
@@ -268,7 +277,7 @@ lw_choices *lw_open_choices(lw_session *session, lw_ledger *ledger)
     LW_EACH(loop, *lw_all_loops(session->loops))
         if ((*loop)->assumption)
             LW_PUSH(session->arena, choices->given, *loop);
-    settle(choices, NULL);
+    settle(choices, take_directives(choices));
     return choices;
 }
 
@@ -285,14 +294,6 @@ void lw_refresh_choices(lw_choices *choices)
 const lw_stored_decisions *lw_list_decisions(const lw_choices *choices)
 {
     return choices->listed;
-}
-
-static const lw_ruling *ruling_on(const outcome *result, const lw_loop *loop, const char *name)
-{
-    LW_EACH(ruling, result->rulings)
-        if (ruling->loop == loop && g_str_equal(ruling->entry.name, name))
-            return ruling;
-    return NULL;
 }
 
 lw_choice lw_choice_on(const lw_choices *choices, const lw_loop *loop)
@@ -376,7 +377,7 @@ static void commit(lw_choices *choices, const lw_move *move, const outcome *expe
 static bool stands_already(const lw_choices *choices, const lw_loop *loop, const char *name,
                            const char *value)
 {
-    const lw_ruling *ruling = ruling_on(choices->now, loop, name);
+    const lw_ruling *ruling = lw_ruling_on(&choices->now->rulings, loop, name);
     return ruling ? !ruling->why_aside && g_str_equal(ruling->entry.value, value) : !*value;
 }
 
@@ -387,12 +388,12 @@ static bool commit_if_sound(lw_choices *choices, const lw_move *move, const lw_l
     lw_steps steps = lw_steps_after(choices->session->arena, &choices->ledger->steps, move);
     const outcome *next = work_out(choices, &steps);
     LW_EACH(loop, *wanted) {
-        const lw_ruling *own = ruling_on(next, *loop, port_name);
+        const lw_ruling *own = lw_ruling_on(&next->rulings, *loop, lw_port_name);
         if (own && own->why_aside)
             return lw_fail(error, "%s", own->why_aside);
     }
     LW_EACH(accepted, choices->now->options.accepted) {
-        const lw_ruling *other = ruling_on(next, *accepted, port_name);
+        const lw_ruling *other = lw_ruling_on(&next->rulings, *accepted, lw_port_name);
         if (other && other->why_aside)
             return lw_fail(error, "that would take out %s, which you accepted; take that back first",
                            (*accepted)->id);
@@ -404,10 +405,12 @@ static bool commit_if_sound(lw_choices *choices, const lw_move *move, const lw_l
 bool lw_choose(lw_choices *choices, const lw_loop *loop, lw_choice choice, GError **error)
 {
     static const char *const titles[] = {"follow the advice on", "accept", "reject"};
-    if (stands_already(choices, loop, port_name, port_values[choice]))
+    if (stands_already(choices, loop, lw_port_name, lw_port_values[choice]))
         return true;
+    if (!is_free(choices, loop, lw_port_name, error))
+        return false;
     lw_move move = step_of_one(choices->session->arena, titles[choice],
-                               lw_new_entry(choices->ledger, loop, port_name, port_values[choice]));
+                               lw_new_entry(choices->ledger, loop, lw_port_name, lw_port_values[choice]));
     lw_loops wanted = {.items = &loop, .count = 1};
     return commit_if_sound(choices, &move, &wanted, error);
 }
@@ -421,11 +424,15 @@ bool lw_choose_in_nest(lw_choices *choices, const lw_loops *nest, const lw_loops
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     lw_entries entries = {0};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
-        LW_EACH(loop, *lists[i])
-            if (g_hash_table_add(seen, (void *)*loop) &&
-                !stands_already(choices, *loop, port_name, port_values[made[i]]))
-                LW_PUSH(arena, entries,
-                        lw_new_entry(choices->ledger, *loop, port_name, port_values[made[i]]));
+        LW_EACH(loop, *lists[i]) {
+            if (!g_hash_table_add(seen, (void *)*loop) ||
+                stands_already(choices, *loop, lw_port_name, lw_port_values[made[i]]))
+                continue;
+            if (!is_free(choices, *loop, lw_port_name, error))
+                return false;
+            LW_PUSH(arena, entries,
+                    lw_new_entry(choices->ledger, *loop, lw_port_name, lw_port_values[made[i]]));
+        }
     lw_move move = new_step(arena, "choose an alternative for", entries);
     return !entries.count || commit_if_sound(choices, &move, accepted, error);
 }
@@ -433,17 +440,19 @@ bool lw_choose_in_nest(lw_choices *choices, const lw_loops *nest, const lw_loops
 bool lw_choose_assumption(lw_choices *choices, const lw_loop *loop, bool is_assumed, GError **error)
 {
     lw_session *session = choices->session;
-    const char *value = is_assumed ? assume_value : "";
+    const char *value = is_assumed ? lw_assume_value : "";
     if (!is_assumed && holds(&choices->given, loop))
         return lw_fail(error, "--assume names the loop at %s; start again without that option", loop->id);
-    if (stands_already(choices, loop, assume_name, value))
+    if (stands_already(choices, loop, lw_assume_name, value))
         return true;
+    if (!is_free(choices, loop, lw_assume_name, error))
+        return false;
     if (is_assumed && !loop->assumption && lw_is_independent(loop))
         return lw_fail(error, "the loop at %s needs no assumption: its verdict is %s", loop->id,
                        lw_verdict_name(loop->verdict));
     if (is_assumed && !lw_assume_independent((lw_loop_facts *)session->loops, loop, error))
         return false;
-    lw_entry entry = lw_new_entry(choices->ledger, loop, assume_name, value);
+    lw_entry entry = lw_new_entry(choices->ledger, loop, lw_assume_name, value);
     entry.seal = lw_seal_of(session->arena, session->whole, loop);
     lw_move move = step_of_one(session->arena, is_assumed ? "assume" : "stop assuming", entry);
     commit(choices, &move, NULL);
@@ -463,13 +472,15 @@ static bool is_fact(const lw_choices *choices, lw_setting setting)
 bool lw_decide_setting(lw_choices *choices, lw_setting setting, GError **error)
 {
     lw_session *session = choices->session;
-    const char *name = lw_format(session->arena, "%s%s", setting_prefix, setting.name);
+    const char *name = lw_entry_name_of(session->arena, setting);
     const char *value = g_str_equal(setting.value, LW_AUTOMATIC) ? "" : setting.value;
-    bool takes_back = !*value && ruling_on(choices->now, setting.loop, name);
+    bool takes_back = !*value && lw_ruling_on(&choices->now->rulings, setting.loop, name);
     if (!takes_back && !lw_check_setting(choices->now->plan, setting, error))
         return false;
     if (stands_already(choices, setting.loop, name, value))
         return true;
+    if (!is_free(choices, setting.loop, name, error))
+        return false;
     lw_entry entry = lw_new_entry(choices->ledger, setting.loop, name, value);
     if (*value && is_fact(choices, setting))
         entry.seal = lw_seal_of(session->arena, session->whole, setting.loop);
@@ -486,7 +497,7 @@ static bool take_back(lw_choices *choices, const char *title, const lw_loop *loo
     lw_arena *arena = choices->session->arena;
     lw_entries entries = {0};
     LW_EACH(ruling, choices->now->rulings)
-        if ((!loop || ruling->loop == loop) && (!only_aside || ruling->why_aside)) {
+        if (ruling->is_stored && (!loop || ruling->loop == loop) && (!only_aside || ruling->why_aside)) {
             LW_PUSH(arena, entries, ruling->entry);
             entries.items[entries.count - 1].value = "";
         }
@@ -500,7 +511,7 @@ static bool take_back(lw_choices *choices, const char *title, const lw_loop *loo
 bool lw_clear_decisions(lw_choices *choices, const lw_loop *loop, GError **error)
 {
     return take_back(choices, "clear the decisions on", loop, false) ||
-           lw_fail(error, "there are no decisions on %s", loop ? loop->id : "this program");
+           lw_fail(error, "there are no decisions on %s in the store", loop ? loop->id : "this program");
 }
 
 bool lw_forget_set_aside(lw_choices *choices, GError **error)

@@ -1,6 +1,7 @@
 /* The user's decisions on top of the advised plan, which lw_open_session reads from the store. Each is saved
  * in the store as it is made, and can be undone and redone, also by a later run. One whose loop has changed,
  * or that is no longer legal, is set aside: it is kept and not applied, and comes back if its loop does.
+ * Directives in the source are decisions too, and hold against the store's.
  *
  * A change plans again, which takes long in a large program and grows the session's facts. So one thread at a
  * time may make a change, or put any other question to the session. */
@@ -18,15 +19,28 @@ typedef enum {
 /* ---- Reading. These do no work, and what they return never changes and lasts as long as the session. ----
  */
 
+typedef enum { LW_WORD_ACCEPT, LW_WORD_REJECT, LW_WORD_ASSUME, LW_WORD_SET } lw_word_kind;
+
+/* One thing that the user says of a loop. Only LW_WORD_SET has the setting's name and value. */
+typedef struct {
+    lw_word_kind kind;
+    lw_setting setting;
+} lw_word;
+
+/* Whether the two cannot both hold. */
+bool lw_words_clash(const lw_word *a, const lw_word *b);
+
 typedef struct {
     const lw_loop *loop;   /* null if it has changed or gone */
     const char *place;     /* the loop's id, or else where it was: "heat.c:31, in step" */
     const char *text;      /* "accepted", "rejected", "assumed independent", "block=128" */
     const char *why_aside; /* a phrase; null if it is applied */
+    lw_word word;
+    bool is_in_source; /* a directive states it, and the store may too */
 } lw_stored_decision;
 typedef LW_VEC(lw_stored_decision) lw_stored_decisions;
 
-const lw_stored_decisions *lw_list_decisions(const lw_choices *choices); /* oldest first */
+const lw_stored_decisions *lw_list_decisions(const lw_choices *choices); /* directives, then oldest first */
 lw_choice lw_choice_on(const lw_choices *choices, const lw_loop *loop);
 const lw_plan *lw_chosen_plan(const lw_choices *choices);
 /* The options that give that plan. */

@@ -4,6 +4,7 @@
 #include "session/fingerprints.h"
 
 #include "base/paths.h"
+#include "front/directives.h"
 #include "front/scan.h"
 
 #include <string.h>
@@ -37,9 +38,12 @@ static void add_tokens(GChecksum *sum, const lw_file *file, uint32_t begin, uint
     if (!file || !file->text)
         return;
     for (const char *at = lw_skip_blanks(file->text + begin); *at && at < file->text + end;) {
-        const char *past = lw_skip_token(at);
-        g_checksum_update(sum, (const guchar *)at, past - at);
-        g_checksum_update(sum, (const guchar *)" ", 1);
+        const char *past = lw_skip_steering(at);
+        if (past == at) {
+            past = lw_skip_token(at);
+            g_checksum_update(sum, (const guchar *)at, past - at);
+            g_checksum_update(sum, (const guchar *)" ", 1);
+        }
         at = lw_skip_blanks(past);
     }
 }

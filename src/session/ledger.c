@@ -232,7 +232,7 @@ static lw_ruling ruling_of(const lw_ledger *ledger, const lw_entry *entry, const
     lw_entry fresh = *entry;
     fresh.where = about->latest->where;
     lw_ruling ruling = {lw_copy_entry(session->arena, &fresh), about->sighting.loop,
-                        about->sighting.why_lost};
+                        .why_aside = about->sighting.why_lost};
     if (ruling.loop && *entry->seal &&
         !g_str_equal(entry->seal, lw_seal_of(session->arena, session->whole, ruling.loop)))
         ruling.why_aside = "code, a macro, a type or a constant that the loop uses has changed since you "

@@ -36,8 +36,10 @@ void lw_record_move(lw_ledger *ledger, const lw_move *move);
 /* The last word on one subject and name. */
 typedef struct {
     lw_entry entry;
-    const lw_loop *loop;   /* null if it is lost */
-    const char *why_aside; /* null if it is to be applied */
+    const lw_loop *loop;       /* null if it is lost */
+    const char *why_aside;     /* null if it is to be applied */
+    const lw_range *directive; /* that states it; null if only the store does */
+    bool is_stored;
 } lw_ruling;
 typedef LW_VEC(lw_ruling) lw_rulings;
 

@@ -14,8 +14,10 @@ core_sources += files(
   'replacing.c',
   'registers.c',
   'rivals.c',
+  'rulings.c',
   'seals.c',
   'session.c',
   'standing.c',
+  'steering.c',
   'watch.c',
 )

@@ -1,4 +1,5 @@
 #include "session/checking.h"
+#include "session/steering.h"
 #include "ui/commands/commands.h"
 #include "ui/text.h"
 #include "ui/views/decisions.h"
@@ -92,13 +93,15 @@ static lw_exit undo(const lw_call *call, bool forces, GError **error)
 
 static lw_exit apply(lw_call *call, GError **error)
 {
-    gboolean writes = false, ports = false, undoes = false, forces = false;
+    gboolean writes = false, ports = false, steers = false, undoes = false, forces = false;
     g_auto(lw_wishes) wishes = {0};
     const GOptionEntry entries[] = {
         {"write", 0, 0, G_OPTION_ARG_NONE, &writes,
          "Change the files, and keep their earlier text in the store", NULL},
         {"port", 0, 0, G_OPTION_ARG_NONE, &ports, "Apply the whole port, in place of one piece of advice",
          NULL},
+        {"decisions", 0, 0, G_OPTION_ARG_NONE, &steers,
+         "Put the stored decisions into the source, as #pragma lw", NULL},
         {"undo", 0, 0, G_OPTION_ARG_NONE, &undoes, "Take back the last change that was written", NULL},
         {"force", 0, 0, G_OPTION_ARG_NONE, &forces,
          "With --undo: go on if a file was edited since, and keep it as FILE.edited", NULL},
@@ -107,25 +110,29 @@ static lw_exit apply(lw_call *call, GError **error)
     lw_request request;
     if (!lw_parse_input(call, lw_with_wish_options(call->arena, entries, &wishes), 0, &request, NULL, error))
         return LW_EXIT_BAD_INPUT;
-    if (undoes && (ports || call->words.count))
+    if (ports && steers)
+        return lw_usage_error(call, error, "give --port or --decisions, not both");
+    if (undoes && (ports || steers || call->words.count))
         return lw_usage_error(call, error, "--undo takes back the last change, and needs no other operand");
     if ((forces && !undoes) || (lw_has_wishes(&wishes) && !ports))
         return lw_usage_error(call, error,
                               "--force goes with --undo, and the options that choose loops with --port");
     if (undoes)
         return undo(call, forces, error);
-    if (!ports && call->words.count < 2)
+    bool is_advice = !ports && !steers;
+    if (is_advice && call->words.count < 2)
         return lw_usage_error(call, error, "name the advice, and the loop that it is for");
-    const char *id = ports ? NULL : lw_take_operand(&request),
-               *place = ports ? NULL : lw_take_operand(&request);
+    const char *id = is_advice ? lw_take_operand(&request) : NULL,
+               *place = is_advice ? lw_take_operand(&request) : NULL;
     const lw_session *session = lw_open_aloud(call, &request, error);
     if (!session)
         return LW_EXIT_BAD_INPUT;
-    const lw_changes *changes =
-        ports ? port_of(session, &wishes, error) : rewrite_of(session, id, place, error);
+    const lw_changes *changes = is_advice ? rewrite_of(session, id, place, error)
+                                : ports   ? port_of(session, &wishes, error)
+                                          : lw_changes_for_steering(session, error);
     return show_and_make(call, changes, writes, error) ? lw_input_status(session) : LW_EXIT_BAD_INPUT;
 }
 
 const lw_command lw_apply_command = {
-    "apply", "[--write] [--port] [--undo] [ADVICE FILE:LINE] INPUT",
-    "show a loop's rewrite or the whole port as a diff, make it in your files, or undo it", apply};
+    "apply", "[--write] [--port] [--decisions] [--undo] [ADVICE FILE:LINE] INPUT",
+    "show a rewrite, the port or your decisions as a diff, make it in your files, or undo it", apply};

@@ -65,7 +65,8 @@ static const lw_guide guides[] = {
      {{"learn", "Begin, or go on"}, {"learn --list", "See the steps"}, {"learn 5", "Go to a step"}}},
     {"apply",
      "ADVICE is an id that `analyze` gave in brackets for that loop; `--port` applies the whole port "
-     "instead. Your files change only with `--write`, and `--undo` restores them. Advice that would change "
+     "instead, and `--decisions` your stored decisions, as `#pragma lw`. Your files change only with "
+     "`--write`, and `--undo` restores them. Advice that would change "
      "the results is never applied.",
      {{"apply scan sums.c:4 sums.c", "See the change"},
       {"apply --write scan sums.c:4 sums.c", "Make it"},

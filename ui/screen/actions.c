@@ -229,6 +229,8 @@ const lw_action lw_actions[] = {
     {"apply", {'A'}, "make the port in your own files, after asking", UNAPPLIED, LW_INTERMEDIATE,
      lw_offer_to_apply_port,
      .obstacle = needs_idle_port},
+    {"pragmas", {0}, "write your decisions into your files as #pragma lw, after asking", UNAPPLIED,
+     LW_INTERMEDIATE, lw_offer_to_write_decisions, .command = "apply --decisions"},
 
     {.help = "Taking back"},
     {"undo", {'u'}, "undo the last decision", LOOPS | LW_IN_DETAIL | PLAIN, .run = lw_undo},

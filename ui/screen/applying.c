@@ -1,5 +1,6 @@
 #include "ui/screen/applying.h"
 
+#include "session/steering.h"
 #include "ui/screen/editing.h"
 #include "ui/views/decisions.h"
 #include "ui/views/outcome.h"
@@ -90,6 +91,16 @@ static bool offer_port(lw_engine *engine, lw_change *change, GError **error)
 void lw_offer_to_apply_port(lw_screen *screen)
 {
     offer(screen, offer_port);
+}
+
+static bool offer_decisions(lw_engine *engine, lw_change *change, GError **error)
+{
+    return lw_prepare_offer(engine, change, lw_changes_for_steering(engine->session, error), error);
+}
+
+void lw_offer_to_write_decisions(lw_screen *screen)
+{
+    offer(screen, offer_decisions);
 }
 
 static bool offer_undoing(lw_engine *engine, lw_change *change, GError **error)

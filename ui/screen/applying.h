@@ -8,6 +8,7 @@
 extern const char lw_while_applied[];
 
 void lw_offer_to_apply_port(lw_screen *screen);
+void lw_offer_to_write_decisions(lw_screen *screen);
 void lw_offer_to_revert(lw_screen *screen);
 
 /* The two halves of a change that offers `changes`, which may be null after a failure. */

@@ -27,8 +27,8 @@ void lw_describe_decisions(lw_page *page, const lw_choices *choices)
     if (!decisions->count)
         lw_page_say(page, LW_STYLE_PLAIN, "There are no decisions on this program.");
     LW_EACH(each, *decisions) {
-        lw_page_line(page, each->why_aside ? LW_STYLE_CAUTION : LW_STYLE_PLAIN, "%s: %s", each->place,
-                     each->text);
+        lw_page_line(page, each->why_aside ? LW_STYLE_CAUTION : LW_STYLE_PLAIN, "%s: %s%s", each->place,
+                     each->text, each->is_in_source ? ", by a directive" : "");
         if (each->why_aside)
             lw_page_say(page, LW_STYLE_CAUTION, "    set aside: %s", each->why_aside);
     }
@@ -54,7 +54,9 @@ void lw_describe_provenance(lw_page *page, const lw_session *session)
 void lw_describe_decisions_in_force(lw_page *page, const lw_choices *choices)
 {
     const lw_strings *warnings = lw_choices_warnings(choices);
-    size_t aside = count_set_aside(choices), applied = lw_list_decisions(choices)->count - aside;
+    size_t aside = count_set_aside(choices), applied = 0, steered = 0;
+    LW_EACH(each, *lw_list_decisions(choices))
+        *(each->is_in_source ? &steered : &applied) += !each->why_aside;
     for (size_t i = 0; i < MIN(warnings->count, MOST_WARNINGS); i++)
         lw_page_line(page, LW_STYLE_CAUTION, "warning: %s", warnings->items[i]);
     if (aside && lw_awaits_originals(choices))
@@ -64,6 +66,9 @@ void lw_describe_decisions_in_force(lw_page *page, const lw_choices *choices)
         lw_page_line(page, LW_STYLE_PLAIN,
                      "%s set aside, and kept until `loopwright decisions forget INPUT`.",
                      lw_counted(page->arena, aside, "decision"));
+    if (steered)
+        lw_page_line(page, LW_STYLE_PLAIN, "Following %s from directives in the source.",
+                     lw_counted(page->arena, steered, "decision"));
     if (applied)
         lw_page_line(page, LW_STYLE_PLAIN,
                      "Applying %s. `loopwright decisions INPUT` lists them, and --no-decisions ignores them.",
