@@ -136,7 +136,7 @@ def test_a_directive_gets_a_line_of_its_own_and_cannot_go_inside_a_macro(lw):
     path = lw.write("a.c", "#define BOTH(i, j) for (int i = 0; i < 9; i++) for (int j = 0; j < 9; j++)\n"
                            "double a[9][9];\nvoid f(int is_due)\n{\n    if (is_due) BOTH(i, j) a[i][j] = i;\n}\n")
     outer, inner = (each["id"] for each in lw.analyze(path))
-    lw("decisions", "accept", inner, path)
+    lw("decisions", "reject", inner, path)
     assert "inside a macro" in lw("apply", "--decisions", path, status=2).stderr
     lw("decisions", "clear", path)
     lw("decisions", "accept", outer, path)

@@ -109,6 +109,7 @@
     <file alias="missing-lastprivate">missing-lastprivate.md</file>
     <file alias="missing-private">missing-private.md</file>
     <file alias="missing-reduction">missing-reduction.md</file>
+    <file alias="bad-steering">bad-steering.md</file>
     <file alias="missing-wait">missing-wait.md</file>
     <file alias="not-checked">not-checked.md</file>
     <file alias="short-section">short-section.md</file>
@@ -131,7 +132,6 @@
     <file alias="too-large">reading-files.md</file>
     <file alias="bad-flags">reading-files.md</file>
     <file alias="parser-failed">reading-files.md</file>
-    <file alias="bad-steering">bad-steering.md</file>
     <file alias="no-build-record">reading-files.md</file>
     <file alias="several-mains">reading-files.md</file>
     <file alias="other-language">reading-files.md</file>
