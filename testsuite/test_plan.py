@@ -91,6 +91,22 @@ def test_loops_over_one_input_get_one_size(lw, default, assumed):
     assert loops.at(11)["estimate"]["runs"] == pytest.approx(assumed, rel=1e-3)
 
 
+def test_a_serial_loop_over_a_mesh_is_not_taken_for_a_time_loop(lw):
+    loops = lw.analyze("""int rand(void);
+void f(int n, double (*restrict x)[3])
+{
+    for (int i = 0; i < n; i++) {
+        int shake = rand();
+        for (int axis = 0; axis < 3; axis++)
+            x[i][axis] = shake;
+    }
+    for (int i = 0; i < n; i++)
+        x[i][0] *= 2;
+}
+""")
+    assert loops.at(9)["estimate"]["arithmetic"][0].startswith("Size: 1 million (assumed)")
+
+
 def test_a_profile_replaces_the_assumption(lw):
     source = sweep("atoi(argv[1])", 3)
     assert lw.analyze(source).at(9)["decision"]["id"] == "on-gpu"

@@ -10,7 +10,7 @@
 static const double assumed_by_depth[] = {1e6, 2000, 256, 48, 12, 4};
 enum { ASSUMED_TIME_STEPS = 100, ASSUMED_FROM_DATA = 32, ASSUMED_WITHOUT_BOUND = 8 };
 
-enum { MOST_SAMPLED_LOOPS = 3 };
+enum { MOST_SAMPLED_LOOPS = 3, MOST_TINY_TRIPS = 9 };
 static const double most_runs = 1e15, most_assumed_trips = 1e9;
 
 lw_size_basis lw_less_trusted(lw_size_basis a, lw_size_basis b)
@@ -118,10 +118,24 @@ static bool mean_trips(lw_costs *costs, const lw_loop *loop, lw_guesses *guesses
 
 /* ---- Assumed trips ---- */
 
+static bool has_bounds_from_data(const lw_loop *loop)
+{
+    bool is_uniform = false;
+    return loop->trips && loop->parent && loop->parent->trips &&
+           !lw_most_trips(loop->parent, loop, &is_uniform);
+}
+
+/* As over the corners of an element, or the entries of a sparse row. */
+static bool is_tiny(lw_costs *costs, const lw_loop *loop)
+{
+    double trips = 0;
+    return mean_trips(costs, loop, NULL, &trips) ? trips <= MOST_TINY_TRIPS : has_bounds_from_data(loop);
+}
+
 static bool holds_independent_loop(lw_costs *costs, const lw_loop *loop, int depth)
 {
     LW_EACH(inner, *lw_loops_within(costs, loop))
-        if (lw_is_independent(inner->loop) ||
+        if ((lw_is_independent(inner->loop) && !is_tiny(costs, inner->loop)) ||
             (depth > 0 && holds_independent_loop(costs, inner->loop, depth - 1)))
             return true;
     return false;
@@ -130,7 +144,6 @@ static bool holds_independent_loop(lw_costs *costs, const lw_loop *loop, int dep
 /* The trips of a loop whose kind suggests them; 0 for one that runs over the problem's size. */
 static double assumed_by_kind(lw_costs *costs, const lw_loop *loop)
 {
-    bool is_uniform = false;
     bool drives_others = !lw_is_independent(loop) && holds_independent_loop(costs, loop, 2);
     if (drives_others && !lw_outer_loop(costs, loop))
         return ASSUMED_TIME_STEPS;
@@ -139,9 +152,7 @@ static double assumed_by_kind(lw_costs *costs, const lw_loop *loop)
     /* Reading options and files would otherwise seem to outweigh the computation. */
     if (!loop->trips && !drives_others)
         return ASSUMED_FROM_DATA;
-    if (loop->trips && loop->parent && loop->parent->trips && !lw_most_trips(loop->parent, loop, &is_uniform))
-        return ASSUMED_FROM_DATA;
-    return 0;
+    return has_bounds_from_data(loop) ? ASSUMED_FROM_DATA : 0;
 }
 
 static bool runs_over_the_size(lw_costs *costs, const lw_loop *loop)

@@ -1,7 +1,7 @@
 """How many of the defects that one changed clause makes in a port does `loopwright check` find?
 
 Each program is ported to each directive target, and the port must check clean. A mutant deletes or alters one clause,
-or deletes one update or atomic directive. It is a defect if `make emulated`, whose device has memory of its own, then
+or deletes one update, wait or atomic directive. It is a defect if `make emulated`, whose device has memory of its own, then
 gives other results than the port. It is found if `check` reports an error, and warned of if it only gives a warning on
 correctness that the port does not have. A race or an access out of bounds need not change a run's results, so some
 mutants that are not counted as defects are rightly flagged.
@@ -89,7 +89,7 @@ def mutants_of(source: Path) -> Iterator[Mutant]:
         directive = found[0].replace("\\\n", " ")
         changed = [(kind, directive[:clause.start()] + new + directive[clause.end():])
                    for clause in CLAUSE.finditer(directive) for kind, new in changes_of_clause(*clause.groups())]
-        if word := re.search(r"\b(atomic|update)\b", directive):
+        if word := re.search(r"\b(atomic|update|acc wait)\b", directive):
             changed.append((f"delete {word[1]}", ""))
         for kind, new in changed:
             yield Mutant(source, kind, text.count("\n", 0, found.start()) + 1, " ".join(new.split()),
