@@ -92,3 +92,10 @@ def test_an_extreme_may_let_in_its_first_candidate_but_no_later_one(lw, statemen
     loop = lw.analyze("double f(int n, const double *x) { double m = 0; int at = -1;\n"
                       f"for (int i = 0; i < n; i++) {statement}\nreturn m + at; }}\n").at(2)
     assert loop["verdict"] in (["reduction"] if is_reduction else ["serial", "unknown"])
+
+
+@pytest.mark.parametrize(("factor", "verdict"), [("signgam", "serial"), ("2", "parallel")])
+def test_lgamma_is_ordered_only_in_a_program_that_reads_its_sign(lw, factor, verdict):
+    loop = lw.analyze("#include <math.h>\nvoid f(int n, double *x) { for (int i = 0; i < n; i++)\n"
+                      f"{{ double y = lgamma(x[i]); x[i] = {factor} * exp(y); }} }}\n").at(2)
+    assert loop["verdict"] == verdict

@@ -170,7 +170,7 @@ static const lw_term *call_library(lw_walker *w, const call *c, const lw_library
         return block;
     lw_effects effects = {0};
     for (unsigned effect = 0; effect < LW_EFFECT_COUNT; effect++)
-        if (library->effects & 1U << effect)
+        if (lw_library_effects(w->facts->whole, library) & 1U << effect)
             effects.causes[effect] = (lw_cause){library->name, c->expr->origin.range};
     lw_note_effects(w, &effects);
     if (takes_functions(c))

@@ -120,7 +120,7 @@ static void add_library_call(tally *t, const lw_expr *call, const lw_function *f
     const lw_library_function *library = lw_library_function_of(function);
     lw_pointer_use use = lw_pointer_use_of(function);
     for (int effect = 0; effect < LW_EFFECT_COUNT; effect++)
-        if (library->effects & 1U << effect)
+        if (lw_library_effects(t->facts, library) & 1U << effect)
             add_cause(t, effect, library->name, call->origin.range);
     bool writes_the_rest = false;
     for (size_t i = 1; i < call->operands.count; i++) {

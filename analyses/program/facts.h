@@ -56,7 +56,7 @@ struct lw_program_facts {
     lw_arena *arena;
     const lw_program *program;
     const char *missing; /* see lw_what_is_missing */
-    bool calls_setjmp, reads_errno, reads_float_flags;
+    bool calls_setjmp, reads_errno, reads_float_flags, names_signgam;
 
     /* By id. */
     lw_var_facts *vars;

@@ -217,6 +217,12 @@ const lw_library_function *lw_library_function_of(const lw_function *function)
     return found ? &found->function : NULL;
 }
 
+unsigned lw_library_effects(const lw_program_facts *facts, const lw_library_function *function)
+{
+    return function->effects |
+           (facts->names_signgam && g_str_has_prefix(function->name, "lgamma") ? STATE : 0);
+}
+
 lw_pointer_use lw_pointer_use_of(const lw_function *function)
 {
     const entry *found = find(function);

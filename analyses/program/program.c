@@ -73,6 +73,8 @@ static bool survey_expr(const lw_expr *expr, void *data)
         note_call(s, expr);
     else if (expr->kind == LW_EXPR_FUNCTION)
         note_function(s, expr->function);
+    else if (expr->kind == LW_EXPR_VAR && !expr->var->unit)
+        s->facts->names_signgam |= g_strcmp0(expr->var->name, "signgam") == 0;
     return expr->kind != LW_EXPR_STATEMENTS;
 }
 

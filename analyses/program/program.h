@@ -130,6 +130,8 @@ typedef struct {
 const lw_library_function *lw_library_function_of(const lw_function *function);
 /* The letter of an argument, counted from 0. */
 char lw_argument_letter(const lw_library_function *function, size_t index);
+/* Its `effects`, and those that only this program could see: lgamma sets signgam. */
+unsigned lw_library_effects(const lw_program_facts *facts, const lw_library_function *function);
 
 /* ---- Values ---- */
 
