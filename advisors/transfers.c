@@ -25,15 +25,21 @@ typedef struct {
     double rows; /* 0 unless the bytes lie in rows that were allocated one by one */
 } load;
 
-typedef struct datum {
+typedef struct {
+    const lw_object *object;
     load size;
+    bool is_needed, is_written, is_read;
+} use;
+typedef LW_VEC(use) uses;
+
+typedef struct datum {
+    use whole; /* its regions' together: needed and read as by the first, and written if by any */
     /* A host access to a row cannot name its allocation, so all that shares a pointer with it moves too.
      * These form a ring. */
     struct datum *partner;
     size_t first_use, last_use; /* as places in the order in which the planner reached the loops */
-    bool goes_up, is_written, is_read_first;
-    bool is_copied;      /* at every launch, as the user has set */
-    GHashTable *drivers; /* the outer loops whose kernels use it */
+    bool is_copied;             /* at every launch, as the user has set */
+    GHashTable *drivers;        /* the outer loops whose kernels use it */
     double repeated_seconds, repeated_bytes;
     double launches;      /* of the regions that use it */
     double users_seconds; /* on the host, of the regions that use it */
@@ -45,13 +51,6 @@ typedef struct {
     GHashTable *data; /* by object */
     size_t place;     /* of the loop in hand, among those that the planner reached */
 } ledger;
-
-typedef struct {
-    const lw_object *object;
-    load size;
-    bool is_needed, is_written, is_read;
-} use;
-typedef LW_VEC(use) uses;
 
 static bool is_region(const lw_weighing *weighing)
 {
@@ -163,7 +162,7 @@ static void join_partners(ledger *books, const lw_array *array)
     datum *first = NULL;
     for (size_t i = 0; i < MIN(array->objects->count, MOST_OBJECTS); i++) {
         datum *entry = g_hash_table_lookup(books->data, array->objects->items[i]);
-        if (entry && entry->size.rows > 1)
+        if (entry && entry->whole.size.rows > 1)
             join_rings(first ? first : (first = entry), entry);
     }
 }
@@ -179,16 +178,15 @@ static void enter_region(ledger *books, const lw_loop *loop)
         datum *entry = g_hash_table_lookup(books->data, each->object);
         if (!entry) {
             entry = LW_NEW(planner->arena, datum);
-            entry->goes_up = each->is_needed;
-            entry->is_read_first = each->is_read;
+            entry->whole = *each;
             entry->partner = entry;
             entry->first_use = books->place;
             entry->drivers = lw_pointer_map(planner->arena);
             g_hash_table_insert(books->data, (void *)each->object, entry);
         }
-        entry->size = larger(entry->size, each->size);
+        entry->whole.size = larger(entry->whole.size, each->size);
         entry->last_use = MAX(entry->last_use, books->place);
-        entry->is_written |= each->is_written;
+        entry->whole.is_written |= each->is_written;
         entry->is_copied |= lw_weighing_of(planner, loop)->copies_data;
         entry->users_seconds += total_host_seconds(planner->costs, loop);
         entry->launches += lw_runs_of(planner->costs, loop).value;
@@ -202,7 +200,7 @@ static void enter_region(ledger *books, const lw_loop *loop)
 
 static double book_trip(ledger *books, datum *entry, load size, const use *cause, double times)
 {
-    bool down = entry->is_written && (cause->is_needed || size.rows > 1);
+    bool down = entry->whole.is_written && (cause->is_needed || size.rows > 1);
     double once = moving_seconds(books->machine, size, cause->is_written, down);
     times = fmin(times, entry->launches); /* what has come back stays until the next launch */
     entry->repeated_seconds += times * once;
@@ -213,11 +211,12 @@ static double book_trip(ledger *books, datum *entry, load size, const use *cause
 static double book_use(ledger *books, datum *entry, const use *cause, double times)
 {
     if (cause->size.rows <= 1)
-        return book_trip(books, entry, (load){fmin(cause->size.bytes, entry->size.bytes), 0}, cause, times);
+        return book_trip(books, entry, (load){fmin(cause->size.bytes, entry->whole.size.bytes), 0}, cause,
+                         times);
     double seconds = 0;
     datum *each = entry;
     do {
-        seconds += book_trip(books, each, each->size, cause, times);
+        seconds += book_trip(books, each, each->whole.size, cause, times);
         each = each->partner;
     } while (each != entry);
     return seconds;
@@ -256,7 +255,7 @@ static void weigh_interlude(ledger *books, const lw_loop *loop)
         datum *entry = g_hash_table_lookup(books->data, each->object);
         if (entry && is_in_use(books, entry)) {
             use cause = *each;
-            cause.size.rows = entry->size.rows;
+            cause.size.rows = entry->whole.size.rows;
             book_use(books, entry, &cause, lw_runs_of(books->planner->costs, loop).value);
         }
     }
@@ -453,11 +452,10 @@ static void take_share(ledger *books, lw_weighing *weighing)
             continue;
         double share = total_host_seconds(planner->costs, weighing->loop) / entry->users_seconds;
         weighing->choice.transfer_seconds +=
-            share * (entry->repeated_seconds +
-                     first_use_seconds(books->machine, &(use){each->object, entry->size, entry->goes_up,
-                                                              entry->is_written, entry->is_read_first}));
+            share * (entry->repeated_seconds + first_use_seconds(books->machine, &entry->whole));
         weighing->choice.transfer_bytes +=
-            share * (entry->repeated_bytes + entry->size.bytes * (entry->goes_up + entry->is_written));
+            share * (entry->repeated_bytes +
+                     entry->whole.size.bytes * (entry->whole.is_needed + entry->whole.is_written));
     }
     const lw_loop_measurement *seen = lw_measured_kernel(planner, weighing->loop);
     if (seen)

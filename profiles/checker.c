@@ -22,11 +22,12 @@ bool lw_machine_has_gpu(void)
     return g_file_test("/dev/nvidiactl", G_FILE_TEST_EXISTS);
 }
 
-static bool build_checker(const lw_workshop *workshop, const char *folder, GError **error)
+static bool build_checker(const lw_workshop *workshop, const char *folder, const char *tool, GError **error)
 {
     lw_strings command = {0};
     lw_add_words(workshop->arena, &command, "make", "-s",
-                 lw_format(workshop->arena, "-j%u", g_get_num_processors()), "check-tools", NULL);
+                 lw_format(workshop->arena, "-j%u", g_get_num_processors()),
+                 lw_format(workshop->arena, "%s-tools", tool), NULL);
     if (lw_run_quietly(workshop, folder, &command, error))
         return true;
     g_prefix_error(error, "cannot build the checker, which needs make and a C compiler: ");
@@ -41,10 +42,10 @@ static void add_amount(lw_arena *arena, lw_strings *command, const char *option,
                      NULL);
 }
 
-/* Runs the checker in `folder`, with `choices` among its options. Its results are in the workshop's
- * "results". */
-static int drive(lw_store *store, const lw_workshop *workshop, const char *folder, const char *subject,
-                 lw_strings choices, lw_run_options *options, GError **error)
+/* Runs the `tool` of the checker in `folder`, "check" or "tune", with `choices` among its options. Its
+ * results are in the workshop's "results". */
+static int drive(lw_store *store, const lw_workshop *workshop, const char *folder, const char *tool,
+                 const char *subject, lw_strings choices, lw_run_options *options, GError **error)
 {
     lw_arena *arena = workshop->arena;
     lw_invocation last = {0};
@@ -54,13 +55,13 @@ static int drive(lw_store *store, const lw_workshop *workshop, const char *folde
         if (last.arguments.count)
             g_printerr("Using the arguments of the last run; a bare -- gives none...\n");
     }
-    if (fault || !build_checker(workshop, folder, &fault)) {
+    if (fault || !build_checker(workshop, folder, tool, &fault)) {
         g_propagate_error(error, g_steal_pointer(&fault));
         return -1;
     }
     const char *results = lw_workshop_path(workshop, "results"), *input = lw_workshop_path(workshop, "input");
     lw_strings command = {0};
-    lw_add_words(arena, &command, lw_format(arena, "%s/build/check/lw-check", folder), "--port", folder,
+    lw_add_words(arena, &command, lw_format(arena, "%s/build/check/lw-%s", folder, tool), "--port", folder,
                  "--results", results, "--keep-input", input, NULL);
     if (options->input || last.input)
         lw_add_words(arena, &command, options->input ? "--input" : "--remembered-input",
@@ -117,10 +118,8 @@ static bool set_up_for_commands(const lw_workshop *workshop, const char *origina
            lw_workshop_write(workshop, "check/manifest", manifest, strlen(manifest), error);
 }
 
-int lw_verify_port(lw_store *store, const lw_workshop *workshop, const char *folder,
-                   const lw_verify_options *options, gint64 *number, GError **error)
+static lw_strings choices_in(lw_arena *arena, const lw_verify_options *options)
 {
-    lw_arena *arena = workshop->arena;
     lw_strings choices = {0};
     if (options->emulated)
         LW_PUSH(arena, choices, "--emulated");
@@ -135,6 +134,15 @@ int lw_verify_port(lw_store *store, const lw_workshop *workshop, const char *fol
         LW_PUSH(arena, choices, "--summary-to-stderr");
     if (options->on_host)
         LW_PUSH(arena, choices, "--on-host");
+    add_amount(arena, &choices, "--budget", options->budget);
+    return choices;
+}
+
+int lw_verify_port(lw_store *store, const lw_workshop *workshop, const char *folder,
+                   const lw_verify_options *options, gint64 *number, GError **error)
+{
+    lw_arena *arena = workshop->arena;
+    lw_strings choices = choices_in(arena, options);
     *number = 0;
     if (!add_command(arena, &choices, "--original-word", options->original, error) ||
         !add_command(arena, &choices, "--port-word", options->port, error) ||
@@ -144,7 +152,7 @@ int lw_verify_port(lw_store *store, const lw_workshop *workshop, const char *fol
         lw_arena_adopt(arena, g_canonicalize_filename(folder ? folder : workshop->folder, NULL), g_free);
     const char *results = lw_workshop_path(workshop, "results");
     lw_run_options run = options->run;
-    int status = drive(store, workshop, canonical,
+    int status = drive(store, workshop, canonical, "check",
                        !folder               ? options->original
                        : options->is_passing ? "compare"
                                              : canonical,
@@ -155,6 +163,24 @@ int lw_verify_port(lw_store *store, const lw_workshop *workshop, const char *fol
     const lw_document *document = lw_read_document(arena, results, error);
     *number = document ? lw_store_run(store, document, &is_new, error) : 0;
     return *number ? status : -1;
+}
+
+int lw_tune_port(lw_store *store, const lw_workshop *workshop, const char *folder, const char *subject,
+                 const lw_verify_options *options, lw_tuning **tuning, GError **error)
+{
+    lw_arena *arena = workshop->arena;
+    lw_strings choices = choices_in(arena, options);
+    lw_add_words(arena, &choices, "--summary-to-stderr", "--no-summary", NULL);
+    lw_run_options run = options->run;
+    int status = drive(store, workshop, folder, "tune", subject, choices, &run, error);
+    const char *results = lw_workshop_path(workshop, "results");
+    if (!g_file_test(results, G_FILE_TEST_EXISTS))
+        return status;
+    g_clear_error(error);
+    bool is_new;
+    const lw_document *document = lw_read_document(arena, results, error);
+    *tuning = document ? lw_store_tuning(store, document, &is_new, error) : NULL;
+    return status;
 }
 
 static GBytes *bytes_of(const char *path)
@@ -193,7 +219,7 @@ const char *lw_run_in_scratch(lw_store *store, const lw_workshop *workshop, cons
     lw_add_words(workshop->arena, &choices, "--only-run", program, NULL);
     if (!set_up_checker(workshop, error))
         return NULL;
-    int status = drive(store, workshop, workshop->folder, subject, choices, options, error);
+    int status = drive(store, workshop, workshop->folder, "check", subject, choices, options, error);
     char *written = NULL;
     if (status == 0 && g_file_get_contents(lw_workshop_path(workshop, "results"), &written, NULL, NULL))
         return lw_arena_adopt(workshop->arena, written, g_free);

@@ -3,7 +3,7 @@
 #ifndef LW_PROFILES_CHECKER_H
 #define LW_PROFILES_CHECKER_H
 
-#include "profiles/store.h"
+#include "profiles/tunings.h"
 #include "profiles/workshop.h"
 
 typedef struct {
@@ -26,6 +26,7 @@ typedef struct {
     const char *original, *port;
     bool is_passing; /* the folder is a temporary one, and the summary is progress, for stderr */
     bool on_host;    /* `port` is not meant to use a GPU */
+    double budget;   /* of a tuning, in seconds */
 } lw_verify_options;
 
 /* Checks the port in `folder`, which is null if both programs are commands, and stores the run as `*number`.
@@ -33,6 +34,11 @@ typedef struct {
  * said why. */
 int lw_verify_port(lw_store *store, const lw_workshop *workshop, const char *folder,
                    const lw_verify_options *options, gint64 *number, GError **error);
+
+/* The same for a search among the port's variants. `subject` is the name under which its arguments are
+ * remembered. What an interrupted search had found is stored too. */
+int lw_tune_port(lw_store *store, const lw_workshop *workshop, const char *folder, const char *subject,
+                 const lw_verify_options *options, lw_tuning **tuning, GError **error);
 
 /* The user's files that no longer match the copies that the port in `folder` was written from. They are
  * sought under the names that `port` was given, and one that is not there is passed over. */

@@ -14,10 +14,11 @@ static const struct {
 } kinds[] = {
     [LW_DOCUMENT_RESULTS] = {"loopwright-check", 1},
     [LW_DOCUMENT_DEVICE] = {"loopwright-device", 1},
+    [LW_DOCUMENT_TUNING] = {"loopwright-tuning", 1},
 };
 
-static const char expected[] =
-    "Give the results.json that `make check` wrote, or a file from `loopwright calibrate -o`.";
+static const char expected[] = "Give the results.json that `make check` wrote, the tuning.json of `make "
+                               "tune`, or a file from `loopwright calibrate -o`.";
 
 static void release(void *root)
 {

@@ -5,7 +5,7 @@
 
 #include "base/arena.h"
 
-typedef enum { LW_DOCUMENT_RESULTS, LW_DOCUMENT_DEVICE } lw_document_kind;
+typedef enum { LW_DOCUMENT_RESULTS, LW_DOCUMENT_DEVICE, LW_DOCUMENT_TUNING } lw_document_kind;
 
 typedef struct {
     const char *path;

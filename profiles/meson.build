@@ -1,3 +1,3 @@
-core_sources += files('backups.c', 'checker.c', 'devices.c', 'documents.c', 'journal.c', 'preferences.c', 'resources.c', 'runs.c', 'store.c', 'timings.c', 'workshop.c')
+core_sources += files('backups.c', 'checker.c', 'columns.c', 'devices.c', 'documents.c', 'journal.c', 'preferences.c', 'resources.c', 'runs.c', 'store.c', 'timings.c', 'tunings.c', 'workshop.c')
 core_dependencies += [dependency('sqlite3'), dependency('jansson')]
 subdir('probes')

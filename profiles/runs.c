@@ -1,120 +1,53 @@
 #include "profiles/runs.h"
 
-#include "profiles/database.h"
+#include "profiles/columns.h"
 
 #include <jansson.h>
 
-/* A field of the results file, and the column of the same name. */
-typedef struct {
-    const char *name;
-    enum { TEXT, AMOUNT, FLAG, OPTIONAL_FLAG, WORDS } type;
-} column;
+static const lw_column run_columns[] = {{"id", LW_TEXT},
+                                        {"started", LW_TEXT},
+                                        {"host", LW_TEXT},
+                                        {"program", LW_TEXT},
+                                        {"target", LW_TEXT},
+                                        {"source_hash", LW_TEXT},
+                                        {"port_hash", LW_TEXT},
+                                        {"flags", LW_TEXT},
+                                        {"arguments", LW_WORDS},
+                                        {"port_folder", LW_TEXT},
+                                        {"working_folder", LW_TEXT},
+                                        {"device", LW_TEXT},
+                                        {"emulated", LW_FLAG},
+                                        {"strict", LW_FLAG},
+                                        {"tolerance", LW_AMOUNT},
+                                        {"outcome", LW_TEXT},
+                                        {"timed_by", LW_TEXT},
+                                        {"original_seconds", LW_AMOUNT},
+                                        {"port_seconds", LW_AMOUNT},
+                                        {"original_part_seconds", LW_AMOUNT},
+                                        {"port_part_seconds", LW_AMOUNT},
+                                        {"startup_seconds", LW_AMOUNT},
+                                        {"summary", LW_TEXT},
+                                        {0}};
 
-static const column run_columns[] = {{"id", TEXT},
-                                     {"started", TEXT},
-                                     {"host", TEXT},
-                                     {"program", TEXT},
-                                     {"target", TEXT},
-                                     {"source_hash", TEXT},
-                                     {"port_hash", TEXT},
-                                     {"flags", TEXT},
-                                     {"arguments", WORDS},
-                                     {"port_folder", TEXT},
-                                     {"working_folder", TEXT},
-                                     {"device", TEXT},
-                                     {"emulated", FLAG},
-                                     {"strict", FLAG},
-                                     {"tolerance", AMOUNT},
-                                     {"outcome", TEXT},
-                                     {"timed_by", TEXT},
-                                     {"original_seconds", AMOUNT},
-                                     {"port_seconds", AMOUNT},
-                                     {"original_part_seconds", AMOUNT},
-                                     {"port_part_seconds", AMOUNT},
-                                     {"startup_seconds", AMOUNT},
-                                     {"summary", TEXT},
-                                     {0}};
+static const lw_column region_columns[] = {
+    {"loop", LW_TEXT},           {"site", LW_TEXT},           {"device_runs", LW_AMOUNT},
+    {"launches", LW_AMOUNT},     {"fallbacks", LW_AMOUNT},    {"fallback_reason", LW_TEXT},
+    {"bytes_up", LW_AMOUNT},     {"bytes_down", LW_AMOUNT},   {"kernel_seconds", LW_AMOUNT},
+    {"copy_seconds", LW_AMOUNT}, {"tuned", LW_OPTIONAL_FLAG}, {0}};
 
-static const column region_columns[] = {
-    {"loop", TEXT},           {"site", TEXT},           {"device_runs", AMOUNT},
-    {"launches", AMOUNT},     {"fallbacks", AMOUNT},    {"fallback_reason", TEXT},
-    {"bytes_up", AMOUNT},     {"bytes_down", AMOUNT},   {"kernel_seconds", AMOUNT},
-    {"copy_seconds", AMOUNT}, {"tuned", OPTIONAL_FLAG}, {0}};
+static const lw_column total_columns[] = {{"site", LW_TEXT},
+                                          {"kind", LW_TEXT},
+                                          {"name", LW_TEXT},
+                                          {"count", LW_AMOUNT},
+                                          {"seconds", LW_AMOUNT},
+                                          {"bytes", LW_AMOUNT},
+                                          {0}};
 
-static const column total_columns[] = {{"site", TEXT},
-                                       {"kind", TEXT},
-                                       {"name", TEXT},
-                                       {"count", AMOUNT},
-                                       {"seconds", AMOUNT},
-                                       {"bytes", AMOUNT},
-                                       {0}};
-
-static const column record_columns[] = {
-    {"site", TEXT},    {"kind", TEXT}, {"name", TEXT},  {"start_seconds", AMOUNT}, {"seconds", AMOUNT},
-    {"bytes", AMOUNT}, {"grid", TEXT}, {"block", TEXT}, {"registers", AMOUNT},     {0}};
-
-/* The file's text is bytes, each written as the code point of the same number. Null if the value is not that.
- */
-static const char *bytes_of(lw_arena *arena, const json_t *value)
-{
-    if (!json_is_string(value))
-        return NULL;
-    return lw_arena_adopt(
-        arena, g_convert(json_string_value(value), -1, "ISO-8859-1", "UTF-8", NULL, NULL, NULL), g_free);
-}
-
-static const char *words_of(lw_arena *arena, const json_t *value)
-{
-    lw_strings words = {0};
-    for (size_t i = 0; i < json_array_size(value); i++) {
-        LW_PUSH(arena, words, bytes_of(arena, json_array_get(value, i)));
-        if (!words.items[i])
-            return NULL;
-    }
-    return json_is_array(value) ? lw_join_arguments(arena, &words) : NULL;
-}
-
-static bool bind(lw_arena *arena, sqlite3_stmt *statement, int index, const column *wanted,
-                 const json_t *value)
-{
-    if (wanted->type == AMOUNT)
-        return json_is_number(value) && json_number_value(value) >= 0 &&
-               sqlite3_bind_double(statement, index, json_number_value(value)) == SQLITE_OK;
-    if (wanted->type == FLAG || wanted->type == OPTIONAL_FLAG)
-        return (json_is_boolean(value) || (!value && wanted->type == OPTIONAL_FLAG)) &&
-               sqlite3_bind_int(statement, index, json_is_true(value)) == SQLITE_OK;
-    const char *text = wanted->type == TEXT ? bytes_of(arena, value) : words_of(arena, value);
-    return text && sqlite3_bind_text(statement, index, text, -1, SQLITE_STATIC) == SQLITE_OK;
-}
-
-/* The row's first column is `key`, whose value is `number`, or with 0 the next that is free. */
-static gint64 insert(lw_store *store, const lw_document *results, const char *table, const char *key,
-                     gint64 number, const column *columns, const json_t *object)
-{
-    g_autoptr(GString) names = g_string_new(key);
-    g_autoptr(GString) values = g_string_new("nullif(?, 0)");
-    for (const column *each = columns; each->name; each++) {
-        g_string_append_printf(names, ", %s", each->name);
-        g_string_append(values, ", ?");
-    }
-    g_autofree char *sql = g_strdup_printf("INSERT INTO %s (%s) VALUES (%s)", table, names->str, values->str);
-    sqlite3_stmt *statement = lw_query(store, sql, "i", number);
-    for (int i = 0; columns[i].name && !store->failure; i++)
-        if (!bind(store->arena, statement, i + 2, &columns[i], json_object_get(object, columns[i].name)))
-            lw_bad_field(results, columns[i].name, &store->failure);
-    lw_finish(store, statement);
-    return sqlite3_last_insert_rowid(store->database);
-}
-
-static void insert_list(lw_store *store, const lw_document *results, const char *table, gint64 run,
-                        const column *columns)
-{
-    const json_t *list = json_object_get(results->root, table);
-    if (!json_is_array(list) && !store->failure)
-        lw_bad_field(results, table, &store->failure);
-    for (size_t i = 0; i < json_array_size(list) && !store->failure; i++)
-        insert(store, results, table, "run", run, columns, json_array_get(list, i));
-}
+static const lw_column record_columns[] = {{"site", LW_TEXT},        {"kind", LW_TEXT},
+                                           {"name", LW_TEXT},        {"start_seconds", LW_AMOUNT},
+                                           {"seconds", LW_AMOUNT},   {"bytes", LW_AMOUNT},
+                                           {"grid", LW_TEXT},        {"block", LW_TEXT},
+                                           {"registers", LW_AMOUNT}, {0}};
 
 gint64 lw_store_run(lw_store *store, const lw_document *results, bool *is_new, GError **error)
 {
@@ -124,14 +57,14 @@ gint64 lw_store_run(lw_store *store, const lw_document *results, bool *is_new, G
     if (!outcome || !g_strv_contains(outcomes, outcome))
         return lw_bad_field(results, "outcome", error);
     lw_begin_writing(store);
-    const char *id = bytes_of(store->arena, json_object_get(results->root, "id"));
+    const char *id = lw_id_of(store->arena, results);
     gint64 number = lw_finish(store, lw_query(store, "SELECT number FROM runs WHERE id = ?", "t", id));
     *is_new = number == 0;
     if (*is_new) {
-        number = insert(store, results, "runs", "number", 0, run_columns, results->root);
-        insert_list(store, results, "regions", number, region_columns);
-        insert_list(store, results, "cupti_totals", number, total_columns);
-        insert_list(store, results, "cupti_records", number, record_columns);
+        number = lw_insert_document(store, results, "runs", run_columns);
+        lw_insert_list(store, results, "regions", "run", number, region_columns);
+        lw_insert_list(store, results, "cupti_totals", "run", number, total_columns);
+        lw_insert_list(store, results, "cupti_records", "run", number, record_columns);
     }
     return lw_end_transaction(store, error) ? number : 0;
 }

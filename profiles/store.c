@@ -62,6 +62,18 @@ static const char *const migrations[] = {
 
     "ALTER TABLE profiles ADD COLUMN lineage TEXT;"
     "ALTER TABLE profiled_loops ADD COLUMN marks TEXT;",
+
+    "CREATE TABLE tunings ("
+    "  number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, started TEXT, host TEXT, program TEXT,"
+    "  source_hash TEXT, port_hash TEXT, arguments TEXT, anchor TEXT, device TEXT, emulated INTEGER,"
+    "  outcome TEXT, summary TEXT, ending TEXT, seconds REAL, budget_seconds REAL,"
+    "  kept INTEGER NOT NULL DEFAULT 0);"
+    "CREATE TABLE trials ("
+    "  tuning INTEGER NOT NULL REFERENCES tunings, site TEXT, settings TEXT, meaning TEXT, outcome TEXT,"
+    "  reason TEXT, measure TEXT, seconds REAL, rival_seconds REAL, runs INTEGER);"
+    "CREATE TABLE winners ("
+    "  tuning INTEGER NOT NULL REFERENCES tunings, site TEXT, settings TEXT, file TEXT, function TEXT,"
+    "  line INTEGER, marks TEXT);",
 };
 
 /* ---- Statements ---- */

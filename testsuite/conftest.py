@@ -180,7 +180,7 @@ class Loopwright:
         sources = self.files(source)
         self.ports += 1
         folder = self.folder / f"port{self.ports}"
-        self("port", *options, "-o", folder, *sources, "--", *flags)
+        self("port", "--no-variants", *options, "-o", folder, *sources, "--", *flags)
         return Port(folder, sources, flags)
 
 

@@ -28,6 +28,7 @@ ui_sources = screen_sources + files(
   'commands/profile.c',
   'commands/report.c',
   'commands/runs.c',
+  'commands/tune.c',
   'commands/verify.c',
   'pictures/algebra.c',
   'pictures/dependence.c',
@@ -59,6 +60,7 @@ ui_sources = screen_sources + files(
   'views/settings.c',
   'views/targets.c',
   'views/tier.c',
+  'views/tunings.c',
 )
 ui_dependencies = [dependency('jansson'), dependency('ncursesw'), dependency('threads')]
 subdir('charts')

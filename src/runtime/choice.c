@@ -161,9 +161,16 @@ bool lw_device_pays(lw_run *run)
     return true;
 }
 
+static bool teaches_slowness(const lw_run *run)
+{
+    return run->has_estimate && run->failure == LW_SMALL && run->host_seconds > 0;
+}
+
 void lw_before_original_loop(lw_run *run)
 {
-    if (!run->has_estimate || run->failure != LW_SMALL || run->host_seconds <= 0)
+    if (lw_set.events && run->failure != LW_NESTED)
+        run->loop_start = lw_now();
+    if (!teaches_slowness(run))
         return;
     unsigned long count = run->history->fallbacks++;
     if (count < ALWAYS_TIMED || count % TIMED_EVERY == 0)
@@ -173,7 +180,8 @@ void lw_before_original_loop(lw_run *run)
 void lw_after_original_loop(lw_run *run)
 {
     double seconds = lw_now() - run->loop_start, *slowness = &run->history->slowness;
-    if (seconds < least_timed && seconds_on_host(run) < least_timed)
+    run->history->account->host_seconds += seconds;
+    if (!teaches_slowness(run) || (seconds < least_timed && seconds_on_host(run) < least_timed))
         return;
     /* An interruption or a first touch of pages only ever lengthens a run, so a longer one counts for less.
      */

@@ -13,9 +13,10 @@
 extern "C" {
 #endif
 
-/* One ported loop. Make it static, and set only `where`. */
+/* One ported loop. Make it static, and leave `history` null. */
 typedef struct {
     const char *where; /* "heat.c:31" */
+    bool is_dropped;   /* the original loop always runs */
     struct lw_history *history;
 } lw_site;
 

@@ -222,6 +222,10 @@ static void put_details(FILE *file, const lw_account *account)
         fprintf(file, "\t%.0f\t%.0f\t%zu\n", account->bytes_touched, account->product_terms,
                 account->term_size);
     }
+    if (lw_set.events && account->host_seconds > 0) {
+        put_text(file, "host\t", account->where);
+        fprintf(file, "\t%.9f\n", account->host_seconds);
+    }
     for (int failure = LW_EMPTY; failure < LW_FAILURE_COUNT; failure++) {
         if (account->fallbacks[failure]) {
             put_text(file, "fallback\t", account->where);

@@ -38,6 +38,7 @@ typedef struct {
      */
     double bytes_touched, product_terms;
     size_t term_size;
+    double host_seconds; /* in the original loop; complete only under LW_EVENTS */
     double data_seconds; /* the part of `seconds` that is in a data account too */
     LW_LIST(lw_kernel_account) kernels;
 } lw_account;

@@ -88,6 +88,8 @@ lw_run *lw_begin(lw_site *site)
     run->failure = original_loops ? LW_NESTED : LW_NO_FAILURE;
     run->detail = NULL;
     run->suits_device = NULL;
+    if (site->is_dropped)
+        lw_fail(run, LW_SMALL, "its kernels lost to it when the port was tuned");
     run->trips = 1;
     run->product_depth = 0;
     run->loop_start = 0;

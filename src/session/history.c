@@ -30,9 +30,15 @@ bool lw_load_history(lw_arena *arena, const char *store, const lw_program *progr
     if (!store || !lw_store_exists(store))
         return true;
     lw_store *opened = lw_read_store(arena, store, error);
-    if (!opened || !lw_load_runs(opened, 0, &history->all, error))
+    if (!opened || !lw_load_runs(opened, 0, &history->all, error) ||
+        !lw_load_tunings(opened, 0, &history->tunings, error))
         return false;
-    const char *hash = program && history->all.count ? lw_source_hash(arena, program) : NULL;
+    const char *hash =
+        program && history->all.count + history->tunings.count ? lw_source_hash(arena, program) : NULL;
+    LW_EACH(tuning, history->tunings)
+        if ((!hash || g_str_equal(tuning->source_hash, hash)) &&
+            (!tuning->is_emulated || !history->tuned || history->tuned->is_emulated))
+            history->tuned = tuning;
     LW_EACH(run, history->all)
         if (!hash || g_str_equal(run->source_hash, hash))
             LW_PUSH(arena, history->current, *run);
@@ -44,6 +50,15 @@ bool lw_load_history(lw_arena *arena, const char *store, const lw_program *progr
             timed_kernels(run) && !(program && g_str_equal(run->target, LW_COMMAND_TARGET)) ? run : latest;
     history->on_gpu = latest;
     return !latest || lw_load_cupti(opened, latest, error);
+}
+
+const lw_tuning *lw_find_tuning(const lw_history *history, const char *number)
+{
+    const lw_tuning *found = NULL;
+    LW_EACH(tuning, history->tunings)
+        if (!number || g_ascii_string_to_signed(number, 10, tuning->number, tuning->number, NULL, NULL))
+            found = tuning;
+    return found;
 }
 
 const lw_run *lw_load_run(lw_arena *arena, const char *store, gint64 number, GError **error)

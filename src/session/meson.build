@@ -19,5 +19,6 @@ core_sources += files(
   'session.c',
   'standing.c',
   'steering.c',
+  'tuning.c',
   'watch.c',
 )

@@ -83,3 +83,18 @@ lw_rulings lw_with_directives(lw_arena *arena, const lw_rulings *steered, const 
     }
     return all;
 }
+
+bool lw_read_decision(lw_arena *arena, const char *text, lw_entry *entry)
+{
+    lw_setting setting;
+    if (g_str_equal(text, lw_port_values[LW_REJECTED])) {
+        entry->name = lw_port_name;
+        entry->value = lw_port_values[LW_REJECTED];
+        return true;
+    }
+    if (!lw_parse_setting(arena, NULL, text, &setting, NULL) || strchr(setting.name, ':'))
+        return false;
+    entry->name = lw_format(arena, "%s%s", setting_prefix, setting.name);
+    entry->value = g_str_equal(setting.value, LW_AUTOMATIC) ? "" : setting.value;
+    return true;
+}

@@ -18,5 +18,8 @@ lw_ruling *lw_ruling_on(const lw_rulings *rulings, const lw_loop *loop, const ch
 /* A stored decision that a directive repeats is one with it, and one that it contradicts is set aside. */
 lw_rulings lw_with_directives(lw_arena *arena, const lw_rulings *steered, const lw_rulings *stored);
 const char *lw_overruled_by(lw_arena *arena, const lw_ruling *steered); /* a phrase */
+/* Sets the entry's name and value from "rejected" or "NAME=VALUE". False for any other text,
+ * and for the user's word on a guard, which needs a seal. */
+bool lw_read_decision(lw_arena *arena, const char *text, lw_entry *entry);
 
 #endif

@@ -16,3 +16,4 @@ foreach name : ['program', 'choosing']
     c_args: '-DLW_INPUTS="@0@"'.format(meson.project_source_root() / 'testsuite/inputs')))
 endforeach
 test('compare', executable('test_compare', 'compare.c', comparison_sources, dependencies: [core, cmocka]))
+test('search', executable('test_search', 'search.c', search_sources, dependencies: [core, cmocka]))

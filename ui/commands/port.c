@@ -1,3 +1,4 @@
+#include "session/tuning.h"
 #include "ui/commands/commands.h"
 #include "ui/text.h"
 #include "ui/views/outcome.h"
@@ -38,8 +39,11 @@ static lw_exit port(lw_call *call, GError **error)
 {
     g_autofree char *folder = NULL;
     g_auto(lw_wishes) wishes = {0};
+    gboolean has_variants = true;
     const GOptionEntry entries[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &folder, "Write the port into DIR", "DIR"},
+        {"no-variants", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &has_variants,
+         "Leave out the variants that `make tune` tries, which is quicker", NULL},
         {0},
     };
     lw_request request;
@@ -50,6 +54,8 @@ static lw_exit port(lw_call *call, GError **error)
     const lw_session *session = lw_open_aloud(call, &request, error);
     const lw_plan *plan = session ? lw_wished_plan(session, &wishes, error) : NULL;
     const lw_port *written = plan ? lw_session_port(session, plan, error) : NULL;
+    if (written && has_variants)
+        written = lw_with_variants(call->arena, session, plan, written, LW_FEW_VARIANTS);
     if (!written || !lw_save_port(written, folder, error))
         return LW_EXIT_BAD_INPUT;
     print_outcome(call->arena, plan, written, folder, wishes.all);

@@ -4,6 +4,7 @@
 #include "ui/commands/figure_options.h"
 #include "ui/text.h"
 #include "ui/views/history.h"
+#include "ui/views/tunings.h"
 
 #include <math.h>
 
@@ -13,6 +14,7 @@ typedef struct {
     int width;
     const char *output;
     double from, to; /* in milliseconds; negative unless given */
+    gboolean as_json;
 } query;
 
 static const lw_run *run_named(const lw_call *call, const char *word, GError **error)
@@ -31,7 +33,10 @@ static bool list(const query *asked, GError **error)
         return false;
     if (history.all.count)
         lw_describe_runs(asked->page, &history.all, asked->width);
-    else
+    if (history.tunings.count) {
+        lw_page_gap(asked->page);
+        lw_describe_tunings(asked->page, &history.tunings, asked->width);
+    } else if (!history.all.count)
         lw_page_line(asked->page, LW_STYLE_PLAIN,
                      "%s has no runs; `loopwright verify` and `loopwright import` add them.",
                      asked->call->store);
@@ -44,6 +49,25 @@ static bool show(const query *asked, GError **error)
     if (run)
         lw_describe_run(asked->page, run);
     return run != NULL;
+}
+
+static bool show_tuning(const query *asked, GError **error)
+{
+    const lw_call *call = asked->call;
+    lw_history history;
+    if (!lw_load_history(call->arena, call->store, NULL, &history, error))
+        return false;
+    const char *number = call->words.count > 1 ? call->words.items[1] : NULL;
+    const lw_tuning *tuning = lw_find_tuning(&history, number);
+    if (!tuning)
+        return lw_fail(error,
+                       "%s has no tuning%s%s; `loopwright runs` lists them, and `loopwright tune` adds one",
+                       call->store, number ? " " : "", number ? number : "");
+    if (asked->as_json)
+        lw_print_tuning_json(stdout, tuning);
+    else
+        lw_describe_tuning(asked->page, tuning);
+    return true;
 }
 
 static bool compare(const query *asked, GError **error)
@@ -90,6 +114,7 @@ static lw_exit runs(lw_call *call, GError **error)
          "MS"},
         {"to", 0, 0, G_OPTION_ARG_DOUBLE, &asked.to, "End it at this many", "MS"},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Write the timeline to FILE.svg", "FILE"},
+        {"json", 0, 0, G_OPTION_ARG_NONE, &asked.as_json, "Print a tuning as JSON", NULL},
         {"width", 0, 0, G_OPTION_ARG_INT, &asked.width, "Draw within this many columns", "N"},
         {0},
     };
@@ -99,19 +124,26 @@ static lw_exit runs(lw_call *call, GError **error)
     size_t count = call->words.count;
     bool compares = count && g_str_equal(call->words.items[0], "compare");
     bool draws = count && g_str_equal(call->words.items[0], "timeline");
-    if (compares ? count != 3 : count > (draws ? 2 : 1))
+    bool is_tuning = count && g_str_equal(call->words.items[0], "tuning");
+    if (asked.as_json && !is_tuning)
+        return lw_usage_error(call, error, "--json goes with `tuning`");
+    if (compares ? count != 3 : count > (draws || is_tuning ? 2 : 1))
         return lw_usage_error(call, error,
                               compares ? "give the numbers of two runs" : "give one run's number, or none");
     if (!draws && (output || asked.from >= 0 || asked.to >= 0))
         return lw_usage_error(call, error, "--from, --to and -o go with `timeline`");
     if (output && !g_str_has_suffix(output, ".svg"))
         return lw_usage_error(call, error, "the name after -o must end in .svg");
-    if (!(compares ? compare : draws ? draw_timeline : count ? show : list)(&asked, error))
+    if (!(compares    ? compare
+          : draws     ? draw_timeline
+          : is_tuning ? show_tuning
+          : count     ? show
+                      : list)(&asked, error))
         return LW_EXIT_BAD_INPUT;
     lw_print_page(stdout, &page);
     return LW_EXIT_DONE;
 }
 
-const lw_command lw_runs_command = {"runs", "[NUMBER] | compare NUMBER NUMBER | timeline [NUMBER]",
-                                    "list the stored runs, show one, compare two, or draw one's timeline",
-                                    runs};
+const lw_command lw_runs_command = {
+    "runs", "[NUMBER] | compare NUMBER NUMBER | timeline [NUMBER] | tuning [NUMBER]",
+    "list the stored runs, show one, compare two, or draw one's timeline", runs};

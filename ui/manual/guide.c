@@ -92,6 +92,11 @@ static const lw_guide guides[] = {
      "real numbers within a tolerance. Only the input that you give is checked.",
      {{"verify --emulated heat-cuda -- 48 20", "Check a small case without a GPU"},
       {"verify heat-cuda -- 2048 500", "Check and time a large one on the GPU"}}},
+    {"tune",
+     "Each variant is built, checked against the original and timed. One that wins clearly becomes a stored "
+     "decision, and a kernel that loses to its loop is dropped. With no GPU the variants are only verified; "
+     "`make tune` in a port's folder does the same on another machine.",
+     {{"tune --budget 5 --args '48 20' heat.c -- -lm", "Search for five seconds"}}},
     {"compare",
      "Measured times come from the stored runs that share the latest one's arguments. With no GPU, "
      "`--measure` checks "

@@ -4,6 +4,7 @@
 #include "ui/text.h"
 #include "ui/views/leads.h"
 #include "ui/views/lesson.h"
+#include "ui/views/tunings.h"
 
 #include <glib/gstdio.h>
 
@@ -63,6 +64,13 @@ static void report_lessons(lw_reporter *r, lw_block *section)
     }
 }
 
+static void report_tuning(lw_reporter *r, lw_block *section)
+{
+    lw_page page = {.arena = r->arena};
+    lw_describe_tuning(&page, r->testimony.history.tuned);
+    lw_show(r, section, &page);
+}
+
 static void report_sources(const lw_reporter *r, lw_block *section)
 {
     const lw_program *program = r->plan->program;
@@ -120,6 +128,8 @@ static lw_document_tree *compose(lw_reporter *r)
     lw_report_loops(r, root);
     lw_report_charts(r, lw_add_section(root, LW_BLOCK_SECTION, "charts", "Where the time and the data go"));
     lw_report_checks(r, lw_add_section(root, LW_BLOCK_SECTION, "checks", "What was verified"));
+    if (r->testimony.history.tuned)
+        report_tuning(r, lw_add_section(root, LW_BLOCK_SECTION, "tuning", "What tuning tried"));
     lw_report_remaining(r, lw_add_section(root, LW_BLOCK_SECTION, "remaining", "What is left to do"));
     if (document->lessons.count)
         report_lessons(r, lw_add_section(root, LW_BLOCK_SECTION, "lessons", "Lessons"));

@@ -8,6 +8,7 @@
 #include "ui/screen/change.h"
 #include "ui/views/history.h"
 #include "ui/views/kernels.h"
+#include "ui/views/tunings.h"
 
 static lw_history history_of(lw_page *page, const lw_query *query)
 {
@@ -164,24 +165,56 @@ void lw_start_exporting(lw_screen *screen)
 
 /* ---- The history ---- */
 
+/* Stands before a tuning's number, in the name of its item. */
+static const char tuning_mark = 't';
+
+static void add_item(lw_sheet *sheet, const char *name, lw_paragraph line)
+{
+    lw_begin_item(sheet, (lw_item){.name = name});
+    LW_PUSH(sheet->page.arena, sheet->page.paragraphs, line);
+    lw_end_item(sheet);
+}
+
+static void list_runs(lw_sheet *sheet, const lw_runs *runs, int width)
+{
+    lw_page table = {.arena = sheet->page.arena};
+    lw_describe_runs(&table, runs, width);
+    LW_PUSH(table.arena, sheet->page.paragraphs, table.paragraphs.items[0]);
+    for (size_t i = 0; i < runs->count; i++)
+        add_item(sheet, lw_format(table.arena, "%" G_GINT64_FORMAT, runs->items[i].number),
+                 table.paragraphs.items[i + 1]);
+    sheet->start = (int)runs->count - 1;
+}
+
+static void list_tunings(lw_sheet *sheet, const lw_tunings *tunings, int width)
+{
+    lw_page table = {.arena = sheet->page.arena};
+    lw_describe_tunings(&table, tunings, width);
+    lw_page_gap(&sheet->page);
+    LW_PUSH(table.arena, sheet->page.paragraphs, table.paragraphs.items[0]);
+    for (size_t i = 0; i < tunings->count; i++)
+        add_item(sheet, lw_format(table.arena, "%c%" G_GINT64_FORMAT, tuning_mark, tunings->items[i].number),
+                 table.paragraphs.items[i + 1]);
+}
+
 static void write_history(lw_sheet *sheet, const lw_query *query)
 {
-    lw_page *page = &sheet->page;
-    lw_runs runs = history_of(page, query).all;
-    if (!runs.count) {
-        lw_page_say(page, LW_STYLE_FAINT, "No run is stored. v verifies the port, and stores the run.");
-        return;
-    }
-    lw_page table = {.arena = page->arena};
-    lw_describe_runs(&table, &runs, query->width);
-    LW_PUSH(page->arena, page->paragraphs, table.paragraphs.items[0]);
-    for (size_t i = 0; i < runs.count; i++) {
-        lw_begin_item(sheet,
-                      (lw_item){.name = lw_format(page->arena, "%" G_GINT64_FORMAT, runs.items[i].number)});
-        LW_PUSH(page->arena, page->paragraphs, table.paragraphs.items[i + 1]);
-        lw_end_item(sheet);
-    }
-    sheet->start = (int)runs.count - 1;
+    lw_history history = history_of(&sheet->page, query);
+    if (history.all.count)
+        list_runs(sheet, &history.all, query->width);
+    else
+        lw_page_say(&sheet->page, LW_STYLE_FAINT,
+                    "No run is stored. v verifies the port, and stores the run.");
+    if (history.tunings.count)
+        list_tunings(sheet, &history.tunings, query->width);
+}
+
+static void write_tuning(lw_sheet *sheet, const lw_query *query)
+{
+    lw_history history = history_of(&sheet->page, query);
+    const lw_tuning *tuning = lw_find_tuning(&history, query->argument);
+    if (tuning)
+        lw_describe_tuning(&sheet->page, tuning);
 }
 
 /* The argument is one run's number, or two. */
@@ -200,16 +233,20 @@ static void write_runs(lw_sheet *sheet, const lw_query *query)
 
 static const lw_view run_view = {"run", "Run", LW_OF_PROGRAM, .write = write_runs};
 static const lw_view two_runs_view = {"runs", "Two runs", LW_OF_PROGRAM, .write = write_runs};
+static const lw_view tuning_view = {"tuning", "Tuning", LW_OF_PROGRAM, .write = write_tuning};
 
 static void open_run(lw_screen *screen, const lw_item *item)
 {
-    lw_open_view(screen, &run_view, item->name);
+    if (*item->name == tuning_mark)
+        lw_open_view(screen, &tuning_view, item->name + 1);
+    else
+        lw_open_view(screen, &run_view, item->name);
 }
 
 void lw_compare_run(lw_screen *screen)
 {
     const lw_item *item = lw_panel_item(lw_active_panel(screen));
-    if (!item) {
+    if (!item || *item->name == tuning_mark) {
         lw_tell(screen, LW_STYLE_CAUTION, "There is no run to compare.");
     } else if (!screen->marked_run || g_str_equal(screen->marked_run, item->name)) {
         lw_set_text(&screen->marked_run, item->name);

@@ -116,7 +116,8 @@ void lw_show_view(lw_screen *screen, const lw_view *view)
     const char *argument = NULL;
     if (item && view == &lw_lesson_view)
         argument = item->lesson;
-    else if (item && view == &lw_timeline_view && lw_is_viewing(screen, &lw_history_view))
+    else if (item && view == &lw_timeline_view && lw_is_viewing(screen, &lw_history_view) &&
+             g_ascii_isdigit(*item->name))
         argument = item->name;
     screen->reached.has_read |= view == &lw_why_view;
     screen->reached.has_seen_lesson |= view == &lw_lesson_view;

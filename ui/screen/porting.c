@@ -1,5 +1,6 @@
 #include "ui/screen/porting.h"
 
+#include "session/tuning.h"
 #include "ui/report/report.h"
 #include "ui/views/outcome.h"
 
@@ -21,7 +22,9 @@ static char *name_of_folder(const lw_screen *screen)
 static bool save(lw_engine *engine, lw_change *change, GError **error)
 {
     const lw_port *port = lw_engine_port(engine, error);
-    if (!port || !lw_save_port(port, change->value, error))
+    if (!port || !lw_save_port(lw_with_variants(change->arena, engine->session, lw_engine_plan(engine), port,
+                                                LW_FEW_VARIANTS),
+                               change->value, error))
         return false;
     if (change->name) {
         lw_page *page = lw_change_page(change, change->name);

@@ -15,18 +15,17 @@ const char lw_how_to_measure[] =
     "Run `loopwright verify PORT` on a machine with a GPU, or `make check` in the "
     "port's folder there and then `loopwright import` on its results.";
 
-static const char *arguments_of(lw_arena *arena, const lw_run *run)
+static const char *arguments_of(lw_arena *arena, const lw_strings *arguments)
 {
     lw_strings words = {0};
-    LW_EACH(argument, run->arguments)
+    LW_EACH(argument, *arguments)
         LW_PUSH(arena, words, lw_shell_word(arena, *argument));
     return lw_join(arena, &words, " ");
 }
 
-static const char *command_line(lw_arena *arena, const lw_run *run)
+const char *lw_invocation_text(lw_arena *arena, const char *program, const lw_strings *arguments)
 {
-    return lw_format(arena, "%s%s%s", run->program, run->arguments.count ? " " : "",
-                     arguments_of(arena, run));
+    return lw_format(arena, "%s%s%s", program, arguments->count ? " " : "", arguments_of(arena, arguments));
 }
 
 static lw_style outcome_style(const lw_run *run)
@@ -82,9 +81,10 @@ void lw_describe_runs(lw_page *page, const lw_runs *runs, int width)
                      g_strdelimit(lw_strdup(arena, run->started), "T\n", ' '),
                      target_cell(arena, run->target, targets));
         lw_page_span(page, outcome_style(run), "%-*s", outcomes, run->outcome);
-        lw_page_span(page, LW_STYLE_PLAIN, "  %8s  %s  %s", speedup_text(arena, speedup_of(run)),
-                     lw_padded(arena, run->device, devices),
-                     lw_fitted(arena, command_line(arena, run), MAX(room, 1)));
+        lw_page_span(
+            page, LW_STYLE_PLAIN, "  %8s  %s  %s", speedup_text(arena, speedup_of(run)),
+            lw_padded(arena, run->device, devices),
+            lw_fitted(arena, lw_invocation_text(arena, run->program, &run->arguments), MAX(room, 1)));
     }
 }
 
@@ -111,7 +111,8 @@ void lw_describe_output(lw_page *page, const char *text)
 
 void lw_describe_run(lw_page *page, const lw_run *run)
 {
-    lw_page_line(page, LW_STYLE_HEADING, "%s", command_line(page->arena, run));
+    lw_page_line(page, LW_STYLE_HEADING, "%s",
+                 lw_invocation_text(page->arena, run->program, &run->arguments));
     lw_page_line(page, LW_STYLE_PLAIN, "  started  %s on %s\n  flags    %s\n  source   %s\n", run->started,
                  run->host, run->flags, run->source_hash);
     lw_page_gap(page);
@@ -159,7 +160,7 @@ static void compare_facts(lw_page *page, const lw_run *a, const lw_run *b)
         {"target", {a->target, b->target}, false},
         {"build", {build_of(a), build_of(b)}, false},
         {"flags", {a->flags, b->flags}, false},
-        {"arguments", {arguments_of(arena, a), arguments_of(arena, b)}, true},
+        {"arguments", {arguments_of(arena, &a->arguments), arguments_of(arena, &b->arguments)}, true},
         {"device", {a->device, b->device}, true},
         {"host", {a->host, b->host}, true},
     };

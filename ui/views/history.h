@@ -8,6 +8,9 @@
 /* A sentence for a view that lacks a run on a GPU. */
 extern const char lw_how_to_measure[];
 
+/* As it would be typed into a shell. */
+const char *lw_invocation_text(lw_arena *arena, const char *program, const lw_strings *arguments);
+
 /* A heading line, and then exactly one line for each run, in the list's order. */
 void lw_describe_runs(lw_page *page, const lw_runs *runs, int width);
 void lw_describe_run(lw_page *page, const lw_run *run);

@@ -5,6 +5,9 @@
 #     WORKDIR=DIR         where their files are; the default is the folder in which make was started
 #     CHECK_OPTIONS=...   --timeout SECONDS, --tolerance RELATIVE, --ignore REGEX, --untimed
 # make check-build        builds what that needs, for a machine that has a GPU and no compilers
+# make tune ARGS='...'    tries the variants in check/variants, builds the best as program-tuned, and writes
+#                         tuning.json. It takes the same settings as check, and
+#     BUDGET=SECONDS      the time that it may take; the default is 300
 #
 # The port's Makefile includes this last. It has rules for program$(VARIANT), program-emulated$(VARIANT) and
 # program-original$(VARIANT), which use the VARIANT_ flags below and end with $(RECORD_SOURCES).
@@ -14,7 +17,7 @@ CHECK_BUILD := build/check
 CHECK_TOOLS := $(CHECK_BUILD)/lw-check $(CHECK_BUILD)/preload.so $(CHECK_BUILD)/launches.so
 CHECK_CC ?= cc
 CHECK_CFLAGS := -std=gnu11 -D_GNU_SOURCE
-RESULTS ?= results.json
+RESULTS ?= $(if $(filter tune,$@),tuning.json,results.json)
 WORKDIR ?= $(or $(value PWD),.)
 
 # Other ways to round. A difference that they cause in the original is not held against the port.
@@ -36,15 +39,23 @@ SOURCE_SUMS = find . -path ./build -prune -o -type f \( -name '*.[chi]' -o -name
 	| LC_ALL=C sort -z | xargs -0 sha256sum
 RECORD_SOURCES = @$(SOURCE_SUMS) > $@.sum
 
-.PHONY: check check-build check-tools current source-sum
+.PHONY: check check-build check-tools tune tune-tools current source-sum
+
+CHECK_WORDS = --workdir "$$LW_WORKDIR" --results "$$LW_RESULTS" $(if $(EMULATED),--emulated) \
+	$(if $(STRICT),--strict) $(if $(INPUT),--input "$$LW_INPUT") $(CHECK_OPTIONS) -- $(ARGS)
 
 check: check-tools
-	@$(CHECK_BUILD)/lw-check --workdir "$$LW_WORKDIR" --results "$$LW_RESULTS" $(if $(EMULATED),--emulated) \
-		$(if $(STRICT),--strict) $(if $(INPUT),--input "$$LW_INPUT") $(CHECK_OPTIONS) -- $(ARGS)
+	@$(CHECK_BUILD)/lw-check $(CHECK_WORDS)
 	@echo "Wrote $$LW_RESULTS, for loopwright import." >&2
-check: export LW_WORKDIR = $(WORKDIR)
-check: export LW_RESULTS = $(RESULTS)
-check: export LW_INPUT = $(if $(filter /%,$(firstword $(INPUT))),,$(WORKDIR)/)$(INPUT)
+tune: tune-tools
+	@$(CHECK_BUILD)/lw-tune $(if $(BUDGET),--budget "$$LW_BUDGET") $(CHECK_WORDS)
+tune: export LW_BUDGET = $(BUDGET)
+check tune: export LW_WORKDIR = $(WORKDIR)
+check tune: export LW_RESULTS = $(RESULTS)
+check tune: export LW_INPUT = $(if $(filter /%,$(firstword $(INPUT))),,$(WORKDIR)/)$(INPUT)
+
+tune-tools: check-tools
+	@$(MAKE) -s $(CHECK_BUILD)/lw-tune
 
 check-build: check-tools
 	@$(MAKE) --no-print-directory current WANTED='program program-original'
@@ -68,7 +79,7 @@ current:
 source-sum:
 	@$(SOURCE_SUMS) | sha256sum
 
-CHECK_PARTS := activity compare fields gpu judge limits main observed process results scratch summary support trial
+CHECK_PARTS := activity compare fields gpu json judge limits observed options process scratch summary support trial
 
 # Every port builds the checker, so only the files that see each byte of output are worth optimising.
 $(CHECK_BUILD)/compare.o $(CHECK_BUILD)/fields.o $(CHECK_BUILD)/cupti.so: CHECK_CFLAGS += -O1
@@ -79,7 +90,11 @@ $(CHECK_BUILD):
 $(CHECK_BUILD)/%.o: $(CHECK_SOURCE)/%.c | $(CHECK_BUILD)
 	$(CHECK_CC) $(CHECK_CFLAGS) -fPIC -c $< -o $@
 
-$(CHECK_BUILD)/lw-check: $(CHECK_PARTS:%=$(CHECK_BUILD)/%.o)
+TUNE_OBJECTS := $(patsubst %,$(CHECK_BUILD)/%.o,search tune variants)
+$(TUNE_OBJECTS): $(CHECK_BUILD)/tools.sum
+$(CHECK_BUILD)/lw-tune: $(TUNE_OBJECTS)
+$(CHECK_BUILD)/lw-check: $(CHECK_BUILD)/main.o $(CHECK_BUILD)/results.o
+$(CHECK_BUILD)/lw-check $(CHECK_BUILD)/lw-tune: $(CHECK_PARTS:%=$(CHECK_BUILD)/%.o)
 	$(CHECK_CC) $^ -o $@ -lm -ldl
 
 $(CHECK_BUILD)/preload.so: $(CHECK_BUILD)/preload_files.o $(CHECK_BUILD)/preload_clock.o

@@ -31,5 +31,13 @@
     <file>trial.c</file>
     <file>trial.h</file>
     <file>check.mk</file>
+    <file>json.c</file>
+    <file>json.h</file>
+    <file>options.c</file>
+    <file>search.c</file>
+    <file>search.h</file>
+    <file>tune.c</file>
+    <file>variants.c</file>
+    <file>variants.h</file>
   </gresource>
 </gresources>

@@ -28,13 +28,13 @@ static const variant unfused = {"-strict", "without fused multiply-add"};
 static const variant wide = {"-wide", "with wider intermediate values"};
 static const variant regrouped = {"-regrouped", "with its sums regrouped"};
 
-typedef struct {
+typedef struct lw_judge {
     lw_bench *bench;
     lw_findings found;
     const char *original_name, *port_name;
     lw_evidence evidence;
     const variant *variants[LW_MOST_VARIANTS];
-    bool tried_slow_clock;
+    bool tried_slow_clock, tried_fusing;
     lw_words counting; /* the settings under which a port without our runtime has its kernels counted */
     const char *why_uncounted;
 } judge;
@@ -256,7 +256,8 @@ static lw_outcome weigh_rounding(judge *self)
 /* The emulation rounds much as the original does. A GPU fuses, so say now if that will show. */
 static void probe_conditioning(judge *self)
 {
-    const lw_trial *trial = try_variant(self, LW_RUN_ORIGINAL, &fused);
+    const lw_trial *trial = self->tried_fusing ? NULL : try_variant(self, LW_RUN_ORIGINAL, &fused);
+    self->tried_fusing = true;
     if (!trial || !compare(self, self->found.original, trial).large)
         return;
     lw_comparison result = compare_but_for_clocks(self, trial);
@@ -522,40 +523,66 @@ static lw_outcome settle(judge *self)
 lw_findings lw_judge(lw_bench *bench)
 {
     const char *suffix = bench->options.strict ? unfused.suffix : "";
-    judge self = {.bench = bench,
-                  .original_name = lw_program_name(bench, LW_RUN_ORIGINAL, suffix),
-                  .port_name = lw_program_name(bench, LW_RUN_PORT, suffix)};
-    lw_findings *found = &self.found;
-    build_or_give_up(&self, LW_RUN_ORIGINAL, self.original_name);
-    build_or_give_up(&self, LW_RUN_PORT, self.port_name);
+    judge *self = lw_zeroed(sizeof *self);
+    *self = (judge){.bench = bench,
+                    .found.judge = self,
+                    .original_name = lw_program_name(bench, LW_RUN_ORIGINAL, suffix),
+                    .port_name = lw_program_name(bench, LW_RUN_PORT, suffix)};
+    lw_findings *found = &self->found;
+    build_or_give_up(self, LW_RUN_ORIGINAL, self->original_name);
+    build_or_give_up(self, LW_RUN_PORT, self->port_name);
     if (bench->kind != LW_CUDA && bench->gpu.name)
-        self.counting = cupti_injection(&self, &self.why_uncounted);
+        self->counting = cupti_injection(self, &self->why_uncounted);
     found->activity = lw_read_activity(bench->manifest, (lw_rows){0});
 
     lw_progress("Running the original");
-    found->original = lw_try(bench, LW_RUN_ORIGINAL, self.original_name, (lw_words){0});
+    found->original = lw_try(bench, LW_RUN_ORIGINAL, self->original_name, (lw_words){0});
     if (found->original->ending.kind != LW_EXITED) {
         found->outcome = LW_ORIGINAL_FAILED;
-        quote_errors(&self, found->original, "original");
+        quote_errors(self, found->original, "original");
         return *found;
     }
     bench->original_seconds = found->original->ending.seconds;
 
     lw_progress("Running the port");
-    found->port = lw_try(bench, LW_RUN_PORT, self.port_name, self.counting);
-    found->activity = activity_of(&self, self.port_name, found->port);
+    found->port = lw_try(bench, LW_RUN_PORT, self->port_name, self->counting);
+    found->activity = activity_of(self, self->port_name, found->port);
     if (found->port->ending.kind != LW_EXITED) {
         found->outcome = LW_PORT_FAILED;
-        quote_errors(&self, found->port, "port");
-        look_for_unset_memory(&self);
+        quote_errors(self, found->port, "port");
+        look_for_unset_memory(self);
         return *found;
     }
-    found->outcome = settle(&self);
+    found->outcome = settle(self);
     if (found->outcome == LW_DIFFERENT)
-        look_for_unset_memory(&self);
+        look_for_unset_memory(self);
     bool is_worth_timing = found->outcome == LW_VERIFIED || found->outcome == LW_ILL_CONDITIONED;
     bool is_timed = !bench->options.emulated && !bench->options.untimed;
-    if (is_timed && is_worth_timing && time_whole_runs(&self) && bench->kind == LW_CUDA)
-        time_device(&self);
+    if (is_timed && is_worth_timing && time_whole_runs(self) && bench->kind == LW_CUDA)
+        time_device(self);
     return *found;
+}
+
+lw_findings lw_judge_changed(const lw_findings *first, const lw_trial *port)
+{
+    judge *self = lw_zeroed(sizeof *self);
+    *self = *first->judge;
+    lw_findings *found = &self->found;
+    *found =
+        (lw_findings){.outcome = LW_PORT_FAILED, .original = first->original, .port = port, .judge = self};
+    found->activity = activity_of(self, self->port_name, port);
+    if (port->ending.kind != LW_EXITED)
+        return *found;
+    found->comparison = compare_but_for_clocks(self, port);
+    bool is_rounding = found->comparison.differences && is_noise(&found->comparison);
+    if (!is_rounding)
+        self->evidence.variant_count = 0;
+    found->outcome = is_rounding ? LW_VERIFIED : settle(self);
+    return *found;
+}
+
+bool lw_is_repeated(const lw_findings *found, const lw_trial *again)
+{
+    return ended_alike(again, found->original) &&
+           compare_but_for_clocks(found->judge, again).large <= found->comparison.large;
 }

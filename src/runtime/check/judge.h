@@ -22,9 +22,15 @@ typedef struct {
     lw_words notes; /* paragraphs on the evidence, for the user */
     /* Whole runs, the fastest of each. Both are 0 unless a GPU gave the same results. */
     double original_seconds, port_seconds;
+    struct lw_judge *judge;
 } lw_findings;
 
 lw_findings lw_judge(lw_bench *bench);
+/* The same, untimed, for a run of the port after it has been changed and built again. The runs of the
+ * original that `first` rests on are reused. */
+lw_findings lw_judge_changed(const lw_findings *first, const lw_trial *port);
+/* Whether a further run of the port that was judged gives its results again. */
+bool lw_is_repeated(const lw_findings *found, const lw_trial *again);
 
 const char *lw_outcome_name(lw_outcome outcome);
 int lw_outcome_status(lw_outcome outcome);

@@ -3,8 +3,12 @@ core_sources += import('gnome').compile_resources('files', 'files.xml', c_name: 
 
 # Each port builds its own checker. These copies are for the compiler's warnings, the linter and the tests.
 comparison_sources = files('compare.c', 'fields.c', 'support.c')
-executable('lw-check', comparison_sources, 'activity.c', 'gpu.c', 'judge.c', 'limits.c', 'main.c', 'observed.c',
-  'process.c', 'results.c', 'scratch.c', 'summary.c', 'trial.c', dependencies: [cc.find_library('m'), dependency('dl')])
+search_sources = files('search.c', 'support.c')
+bench = declare_dependency(dependencies: [cc.find_library('m'), dependency('dl')],
+  link_with: static_library('check-bench', comparison_sources, 'activity.c', 'gpu.c', 'json.c', 'judge.c', 'limits.c',
+    'observed.c', 'options.c', 'process.c', 'scratch.c', 'summary.c', 'trial.c'))
+executable('lw-check', 'main.c', 'results.c', dependencies: bench)
+executable('lw-tune', 'search.c', 'tune.c', 'variants.c', dependencies: bench)
 static_library('check-preload', 'preload_clock.c', 'preload_files.c', 'preload_launches.c')
 
 nvcc = find_program('nvcc', required: false)

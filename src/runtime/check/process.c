@@ -38,7 +38,7 @@ void lw_exit_if_interrupted(void)
     }
 }
 
-static double now(void)
+double lw_clock(void)
 {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
@@ -113,7 +113,7 @@ static bool await(pid_t child, double deadline, relay *input, const sigset_t *ma
         siginfo_t change = {0};
         if (waitid(P_PID, (id_t)child, &change, WEXITED | WNOHANG | WNOWAIT) != 0 || change.si_pid)
             return true;
-        if (deadline > 0 && now() > deadline)
+        if (deadline > 0 && lw_clock() > deadline)
             return false;
         struct pollfd wanted = {.fd = input->pipe, .events = POLLOUT};
         if (input->pipe >= 0 && input->has_room)
@@ -159,7 +159,7 @@ lw_ending lw_run_process(const lw_launch *launch)
         sigaddset(&blocked, caught[i]);
     sigprocmask(SIG_BLOCK, &blocked, &usual);
 
-    double start = now();
+    double start = lw_clock();
     pid_t child = fork();
     if (child < 0)
         lw_give_up("cannot start a process: %m");
@@ -173,7 +173,7 @@ lw_ending lw_run_process(const lw_launch *launch)
     close(failure[0]);
 
     bool ended = await(child, launch->time_limit > 0 ? start + launch->time_limit : 0, &input, &usual);
-    double seconds = now() - start;
+    double seconds = lw_clock() - start;
     if (!ended) {
         /* On this signal make deletes the file that it was writing. */
         kill(-child, SIGTERM);

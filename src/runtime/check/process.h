@@ -28,6 +28,7 @@ typedef struct {
 void lw_catch_signals(void);
 void lw_exit_if_interrupted(void);
 
+double lw_clock(void); /* in seconds, from no particular time */
 lw_ending lw_run_process(const lw_launch *launch);
 const char *lw_ending_text(lw_ending ending); /* "crashed (Segmentation fault)" */
 

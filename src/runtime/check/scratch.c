@@ -25,9 +25,14 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
     return 0;
 }
 
+void lw_remove_folder(const char *path)
+{
+    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+}
+
 static void remove_scratch(void)
 {
-    nftw(removed_at_exit, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    lw_remove_folder(removed_at_exit);
 }
 
 static _Noreturn void cannot_write(const char *path)
@@ -156,4 +161,13 @@ size_t lw_scratch_room(const lw_scratch *scratch)
 {
     struct statvfs disk;
     return statvfs(scratch->base, &disk) == 0 ? (size_t)disk.f_bavail * disk.f_frsize : 0;
+}
+
+void lw_copy_out(const char *path, const char *destination)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file >= 0 && destination)
+        lw_copy_to(file, destination);
+    if (file >= 0)
+        close(file);
 }

@@ -28,5 +28,8 @@ size_t lw_scratch_room(const lw_scratch *scratch);
 
 /* Copies from where an open file stands to its end. */
 void lw_copy_to(int source, const char *path);
+/* Does nothing if there is no such file, or if `destination` is null. */
+void lw_copy_out(const char *path, const char *destination);
+void lw_remove_folder(const char *path);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <limits.h>
+#include <math.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
@@ -107,6 +108,7 @@ lw_bench *lw_open_bench(const lw_options *options)
         read_manifest(bench);
     set_rules(bench);
     bench->scratch = lw_open_scratch(options->working_folder);
+    bench->left_out = bench->options.port_folder;
     link_tool(bench, "preload.so");
     link_tool(bench, "launches.so");
     prepare_input(bench);
@@ -187,7 +189,7 @@ const char *lw_trial_file(const lw_trial *trial, const char *name)
     return lw_text("%s/%s", trial->folder, name);
 }
 
-static double time_limit(const lw_bench *bench, lw_side side)
+static double usual_time_limit(const lw_bench *bench, lw_side side)
 {
     if (bench->options.time_limit > 0)
         return bench->options.time_limit;
@@ -196,6 +198,14 @@ static double time_limit(const lw_bench *bench, lw_side side)
     if (side == LW_RUN_ORIGINAL)
         return 10 + 20 * bench->original_seconds;
     return 120 + (bench->options.emulated ? 3000 : 300) * bench->original_seconds;
+}
+
+static double time_limit(const lw_bench *bench, lw_side side)
+{
+    double limit = usual_time_limit(bench, side);
+    if (side == LW_RUN_PORT && bench->port_limit > 0)
+        limit = fmin(limit, bench->port_limit);
+    return bench->deadline > 0 ? fmin(limit, fmax(bench->deadline - lw_clock(), 1e-3)) : limit;
 }
 
 static lw_words environment_for(const lw_bench *bench, lw_side side, const lw_trial *trial, lw_words settings)
@@ -233,7 +243,7 @@ const lw_trial *lw_try(lw_bench *bench, lw_side side, const char *program, lw_wo
     trial->folder = lw_text("%s/trial-%d", bench->scratch->base, ++bench->trials);
     if (mkdir(trial->folder, 0700) != 0)
         lw_give_up("cannot make %s: %m. Set TMPDIR to a folder with more room.", lw_shown(trial->folder));
-    lw_fill_scratch(bench->scratch, bench->options.port_folder);
+    lw_fill_scratch(bench->scratch, bench->left_out);
     const lw_words *command = &bench->options.commands[side];
     lw_launch launch = {
         .path = command->count ? command->items[0] : lw_port_path(bench, program),

@@ -20,10 +20,13 @@ typedef struct {
     lw_words commands[2]; /* for each side, one that is run in place of the folder's program; or empty */
     lw_words arguments;
     bool emulated, strict;
-    bool untimed;                 /* the results are compared, and no run is made for its time */
-    bool on_host;                 /* the port's command is not meant to use a GPU */
-    double time_limit, tolerance; /* 0 for the default */
+    bool untimed;                         /* the results are compared, and no run is made for its time */
+    bool is_brief;                        /* whoever runs lw-tune will sum up its results */
+    bool on_host;                         /* the port's command is not meant to use a GPU */
+    double time_limit, tolerance, budget; /* 0 for the default */
 } lw_options;
+
+lw_options lw_read_command_line(int argc, char **argv);
 
 /* Only the first has our runtime, which reports on each loop and can run a kernel beside it. */
 typedef enum { LW_CUDA, LW_DIRECTIVES, LW_COMMAND } lw_port_kind;
@@ -36,11 +39,15 @@ typedef struct {
     lw_gpu gpu;   /* not asked for if the port is that, or is emulated */
     lw_rules rules;
     lw_scratch *scratch;
+    const char *left_out; /* a folder that is not copied into it: the port's */
     const char *input;
     bool input_is_pending; /* the first trial will record it */
+    const char *port_hash; /* for the results file; see lw_source_sum */
     time_t started;
     int trials;
     double original_seconds; /* once known, it sets the time limits of later trials */
+    double port_limit;       /* if not 0, a lower limit on the port's runs */
+    double deadline;         /* if not 0, the time by lw_clock at which any run is stopped */
 } lw_bench;
 
 typedef struct {

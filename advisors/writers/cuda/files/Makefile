@@ -4,6 +4,7 @@
 # make strict             builds ./program-strict: no fused multiply-add, and sums in the source's order
 # make link.flags         builds the kernels for another build, whose link command then ends with @link.flags
 # make check ARGS='...'   compares the port with the original and times both; check/check.mk has its options
+# make tune ARGS='...'    times the port's variants, and builds the fastest as ./program-tuned; likewise
 
 NVCC = nvcc
 NVCCFLAGS = -O3 -std=c++17 $(ARCH)
