@@ -1,5 +1,7 @@
 #include "session/rulings.h"
 
+#include "advisors/settings.h"
+
 #include <string.h>
 
 const char lw_port_name[] = "port", lw_assume_name[] = "assume", lw_assume_value[] = "assumed independent";
