@@ -1,9 +1,11 @@
-/* Refinements of a legal grid. They change only which thread runs which point, so they need no proof. The
- * figures come from measurements on an H100. */
+/* Refinements of a legal grid. They change which thread runs which point, and what a block or a warp keeps at
+ * hand. The figures come from measurements on an H100. */
 #include "advisors/settings/knobs.h"
 #include "analyses/loops/nests.h"
 #include "analyses/loops/reuse.h"
 #include "analyses/memory/bins.h"
+#include "analyses/memory/sweeps.h"
+#include "analyses/memory/turning.h"
 
 /* A strip's rows are unrolled, and a large body would run out of registers. */
 enum { MOST_ACCESSES_IN_STRIP = 40 };
@@ -53,16 +55,30 @@ static bool suits_bins(const lw_kernel *kernel)
     return is_shared && has_sums;
 }
 
+/* Sweeps that take turns in one loop gain only together, so the switch of either serves both. */
+static bool wants_time_blocks(lw_planner *planner, const lw_loop *loop)
+{
+    bool is_wished = false;
+    if (!lw_heeds_switch(planner, loop, LW_OPTIMISATION_TIME_BLOCKS, &is_wished))
+        return false;
+    if (loop->parent)
+        LW_EACH(sibling, loop->parent->children)
+            is_wished |= lw_is_wished_for(planner, *sibling, LW_OPTIMISATION_TIME_BLOCKS);
+    return is_wished;
+}
+
 bool lw_refine_grid(lw_planner *planner, const lw_loop *whole, const lw_device_cost *cost, lw_kernel *kernel)
 {
     bool is_wished = false;
-    if (kernel->mapping == LW_MAPPING_SINGLE || kernel->stages || kernel->product ||
+    if (kernel->mapping == LW_MAPPING_SINGLE || kernel->stages || kernel->product || kernel->turning ||
         planner->options.on_threads)
         return false;
     kernel->has_bins =
         lw_heeds_switch(planner, whole, LW_OPTIMISATION_BINS, &(bool){false}) && suits_bins(kernel);
     if (kernel->mapping != LW_MAPPING_GRID || kernel->has_bins)
         return kernel->has_bins;
+    if (kernel->loop == whole && wants_time_blocks(planner, whole))
+        kernel->sweep = lw_find_sweep(planner->ground->arena, whole, kernel->axes, kernel->rank);
     if (kernel->rank == 1)
         kernel->has_thin_warps = lw_heeds_switch(planner, whole, LW_OPTIMISATION_THIN_WARPS, &is_wished) &&
                                  (is_wished || suits_thin_warps(planner, kernel, cost));
@@ -70,4 +86,15 @@ bool lw_refine_grid(lw_planner *planner, const lw_loop *whole, const lw_device_c
         kernel->has_strips = lw_heeds_switch(planner, whole, LW_OPTIMISATION_STRIPS, &is_wished) &&
                              is_rectangular(kernel) && (is_wished || suits_strips(kernel));
     return lw_is_refined(kernel);
+}
+
+lw_kernels lw_turned_grids(lw_arena *arena, const lw_loop *root)
+{
+    lw_kernels grids = root->children.count == 1 ? lw_grids_of(arena, root) : (lw_kernels){0}, turned = {0};
+    LW_EACH(grid, grids) {
+        grid->turning = lw_find_turning(arena, root, grid->axes, grid->rank);
+        if (grid->turning)
+            LW_PUSH(arena, turned, *grid);
+    }
+    return turned;
 }

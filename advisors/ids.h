@@ -53,5 +53,7 @@
 #define LW_OPTIMISATION_STRIPS "strips"
 #define LW_OPTIMISATION_THIN_WARPS "thin-warps"
 #define LW_OPTIMISATION_BINS "block-bins"
+#define LW_OPTIMISATION_TIME_BLOCKS "time-blocks"
+#define LW_OPTIMISATION_TURNING "turned-tiles"
 
 #endif

@@ -4,6 +4,8 @@
 #include "analyses/cost/products.h"
 #include "analyses/loops/nests.h"
 #include "analyses/loops/slicing.h"
+#include "analyses/memory/sweeps.h"
+#include "analyses/memory/turning.h"
 #include "ir/tree.h"
 
 #include <inttypes.h>
@@ -141,6 +143,11 @@ static void list_options(search *state)
     lw_kernels grids = lw_grids_of(arena, root);
     if (!on_threads && !lw_slicing_of(root).store)
         list_products(state, &grids);
+    if (!on_threads && lw_is_wished_for(state->planner, state->part.whole, LW_OPTIMISATION_TURNING)) {
+        lw_kernels turned = lw_turned_grids(arena, root);
+        LW_EACH(grid, turned)
+            add_options(state, *grid);
+    }
     LW_EACH(grid, grids)
         if (!on_threads || (grid->rank == 1 && grid->axes[0].items[0] == root))
             add_options(state, *grid);
@@ -168,6 +175,10 @@ static bool is_legal(lw_arena *arena, const lw_kernel *kernel, lw_guards *guards
     add_guards(arena, guards, &needed);
     if (kernel->product)
         add_guards(arena, guards, &kernel->product->guards);
+    if (kernel->sweep)
+        add_guards(arena, guards, &kernel->sweep->guards);
+    if (kernel->turning)
+        add_guards(arena, guards, &kernel->turning->guards);
     LW_EACH(loop, kernel->team_loops) {
         lw_guards more = {0};
         if (!lw_inner_is_independent(kernel->loop, *loop, &more))
@@ -240,7 +251,7 @@ static bool same_grid(const lw_kernel *a, const lw_kernel *b)
         for (size_t j = 0; j < b->rank; j++)
             shared += lw_same_loops(&a->axes[i], &b->axes[j]);
     return a->mapping == LW_MAPPING_GRID && b->mapping == LW_MAPPING_GRID && shared == a->rank &&
-           shared == b->rank && !a->product == !b->product;
+           shared == b->rank && !a->product == !b->product && !a->turning == !b->turning;
 }
 
 static bool is_worth_asking(const lw_kernel *kernel, const lw_kernels *failed)
@@ -309,8 +320,10 @@ static lw_candidate *candidate_of(lw_planner *planner, lw_layout part, const opt
     lw_kernel refined = kernel;
     if (verdict->is_legal && !verdict->refusal &&
         lw_refine_grid(planner, part.whole, &each->cost, &refined) &&
-        !ruling_on(planner, part.whole, refined)->refusal)
+        !ruling_on(planner, part.whole, refined)->refusal) {
         kernel = refined;
+        verdict = ruling_on(planner, part.whole, kernel);
+    }
     kernel.why = planner->options.on_threads ? lw_sharing_text(arena, &kernel)
                                              : lw_mapping_text(arena, &kernel, &each->cost, is_set);
     g_debug("%s: %s, %.3g s: %s", part.whole->id, verdict->is_legal ? "legal" : "illegal", each->cost.seconds,

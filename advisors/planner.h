@@ -142,7 +142,9 @@ lw_loop_sets lw_team_choices_beside(lw_arena *arena, lw_costs *costs, const lw_l
 
 /* ---- grids.c ---- */
 
-/* Gives a kernel of the loop `whole` strips or thin warps, and returns true, if they suit it. */
+/* The loop's grids that have loads to turn. */
+lw_kernels lw_turned_grids(lw_arena *arena, const lw_loop *root);
+/* Gives a kernel of the loop `whole` the other refinements that suit it. False if none does. */
 bool lw_refine_grid(lw_planner *planner, const lw_loop *whole, const lw_device_cost *cost, lw_kernel *kernel);
 
 /* ---- stages.c ---- */

@@ -1,12 +1,13 @@
 """How kernels use memory: each marked loop gets its optimisation, however it is written, and keeps its results."""
 
+import collections
 import re
 
 import pytest
 from conftest import INPUTS, each_device, run
-from test_schedules import advice_by_line, marks
+from test_schedules import advice_by_line, line_in, marks
 
-BINS = INPUTS / "memory" / "bins.c"
+BINS, SWEEPS, TURNING = (INPUTS / "memory" / name for name in ("bins.c", "sweeps.c", "turning.c"))
 
 
 def same_bits(port, *arguments, gpu=False, **env):
@@ -48,3 +49,53 @@ def test_the_sums_do_pass_through_the_bins(lw):
     # All that is left is what went to the second array of a shared function, and the extremes.
     assert {float(word) for line in lines[:20] for word in line.split()[:5] + line.split()[6:7]} == {0}
     assert {float(word) for line in lines[20:] for word in line.split()} == {0}
+
+
+def switched_on(lw, source, name, lines, flags=("-lm",)):
+    return lw.port(source, options=("--all", *(f"--set={source}:{line}:{name}=on" for line in lines)), flags=flags)
+
+
+def lines_marked(source, *wanted):
+    return {line for line, mark in marks(source).items() if mark in wanted}
+
+
+def refusal(lw, source, line, name):
+    return lw("port", f"--set={source}:{line}:{name}=on", "-o", "refused", source, status=2).stderr
+
+
+def passes(trace):
+    """For each line, the depths of the passes that started with its sweep."""
+    found = collections.defaultdict(list)
+    for line, depth in re.findall(r"^lw: sweeps .*:(\d+) (\d+)$", trace.stderr, re.MULTILINE):
+        found[int(line)].append(int(depth))
+    return found
+
+
+@each_device
+def test_sweeps_share_passes_and_leave_every_bit_of_both_arrays(lw, gpu):
+    port = switched_on(lw, SWEEPS, "time-blocks", lines_marked(SWEEPS, "blocked", "alone"))
+    port.build(gpu, ["NVCCFLAGS=-O3 -std=c++17 -arch=native -fmad=false", "EMULATED_CXXFLAGS=-O0 -w"])
+    held = set(map(int, re.findall(r'lw_sweep_later<\w+>\(run,\s+"[^"]*:(\d+)"', port.kernel_text())))
+    assert held == lines_marked(SWEEPS, "blocked", "partner", "alone")
+
+    trace = port.compare(44, 130, 14, gpu=gpu)  # the least with a band that is clear of the rim
+    assert set(passes(trace)) == lines_marked(SWEEPS, "blocked", "partner")
+    first = line_in(SWEEPS, "swapped")
+    assert passes(trace)[first] == [5, 5] and trace.kernels.count(first) == 6
+    for seed, sizes in enumerate([(2, 9, 8), (3, 3, 6), (5, 57, 7), (19, 6, 11), (7, 7, 1)]):
+        port.compare(*sizes, gpu=gpu, env={"LW_SEED": str(seed)})
+    assert not passes(port.compare(6, 8, 8, gpu=gpu, env={"LW_CHECK": "1"}))
+
+
+@each_device
+def test_turned_tiles_keep_the_results(lw, gpu):
+    port = switched_on(lw, TURNING, "turned-tiles", lines_marked(TURNING, "turned-tiles"))
+    assert port.kernel_text().count("lw_grid_of_squares") == len(lines_marked(TURNING, "turned-tiles"))
+    for seed, sizes in enumerate([(70, 45), (1, 33), (32, 64), (2, 2)]):
+        assert set(marks(TURNING)) <= set(port.compare(*sizes, gpu=gpu, env={"LW_SEED": str(seed)}).kernels)
+
+
+@pytest.mark.parametrize(("source", "mark", "name"), [(SWEEPS, "never", "time-blocks"), (TURNING, "plain", "turned-tiles")])
+def test_a_near_miss_has_no_such_switch(lw, source, mark, name):
+    for line in lines_marked(source, mark):
+        assert f"has no setting `{name}`" in refusal(lw, source, line, name)

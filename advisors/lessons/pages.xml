@@ -55,6 +55,8 @@
     <file alias="strips">strips.md</file>
     <file alias="thin-warps">thin-warps.md</file>
     <file alias="block-bins">block-bins.md</file>
+    <file alias="time-blocks">time-blocks.md</file>
+    <file alias="turned-tiles">turned-tiles.md</file>
     <file alias="pivots">pivots.md</file>
     <file alias="abreast">abreast.md</file>
   </gresource>

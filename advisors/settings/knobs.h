@@ -63,7 +63,8 @@ bool lw_is_switch(const lw_setting *setting);
 /* False if the optimisation is switched off for the loop, or for one around it. Sets `*is_wished` if it is
  * on. */
 bool lw_heeds_switch(lw_planner *planner, const lw_loop *loop, const char *name, bool *is_wished);
-/* The same for all that the kernel has. */
+bool lw_is_wished_for(lw_planner *planner, const lw_loop *loop, const char *name);
+/* As lw_heeds_switch, for all that the kernel has. */
 bool lw_heeds_switches(lw_planner *planner, const lw_loop *loop, const lw_kernel *kernel, bool *is_wished);
 /* Appends a piece of advice for each optimisation that the region has. It may be null. */
 void lw_advise_of_optimisations(lw_arena *arena, const lw_region *region, lw_advices *advices);

@@ -2,6 +2,7 @@
  * it, and unlike a mapping does not make a region of the loop. */
 #include "advisors/settings/knobs.h"
 #include "analyses/loops/slicing.h"
+#include "analyses/memory/sweeps.h"
 
 static const char on[] = "on", off[] = "off";
 
@@ -52,6 +53,16 @@ static bool has_bins(const lw_kernel *kernel)
     return kernel->has_bins;
 }
 
+static bool has_time_blocks(const lw_kernel *kernel)
+{
+    return kernel->sweep;
+}
+
+static bool has_turned_tiles(const lw_kernel *kernel)
+{
+    return kernel->turning;
+}
+
 static const optimisation optimisations[] = {
     {LW_OPTIMISATION_WAVES, "whether dependent iterations run in waves, with a launch for each",
      "Each iteration needs earlier ones, but only those of earlier waves, so the port runs a whole wave at "
@@ -80,6 +91,14 @@ static const optimisation optimisations[] = {
      "Many threads add to the same elements, and would wait in line. If the array is small, the port gives "
      "each block its own copy, and adds that to the array once.",
      has_bins},
+    {LW_OPTIMISATION_TIME_BLOCKS, "whether several sweeps of a stencil share one pass over memory",
+     "Each sweep would fetch the whole grid. While sweeps go to and fro between two arrays, the port makes "
+     "several in one pass, and keeps the steps between in registers.",
+     has_time_blocks},
+    {LW_OPTIMISATION_TURNING, "whether loads down a column go through a tile in shared memory",
+     "Neighbouring threads read down a column, where each would fetch a line of memory for one element. The "
+     "port fetches a square along its rows into shared memory, and reads the columns there.",
+     has_turned_tiles},
     {LW_OPTIMISATION_ABREAST, "whether neighbouring threads belong to different teams",
      "A team's members walk down a column, where each would fetch a line of memory for one element. The port "
      "puts neighbouring teams side by side in each warp, so that they read along a row together.",
@@ -128,6 +147,11 @@ bool lw_heeds_switch(lw_planner *planner, const lw_loop *loop, const char *name,
     return !is_set_to(planner, loop, name, off);
 }
 
+bool lw_is_wished_for(lw_planner *planner, const lw_loop *loop, const char *name)
+{
+    return is_set_to(planner, loop, name, on);
+}
+
 bool lw_heeds_switches(lw_planner *planner, const lw_loop *loop, const lw_kernel *kernel, bool *is_wished)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(optimisations); i++)
@@ -162,9 +186,26 @@ static lw_knob_value weigh_switch(const lw_inquiry *about, const char *name, con
                            .refusal = lw_format(about->arena, "%s is on, off or auto.", name)};
 }
 
+/* Those that are off unless the user turns them on. */
+static bool could_be_used(const lw_inquiry *about, const optimisation *wanted)
+{
+    const lw_kernel *kernel =
+        about->region && about->region->kernels.count == 1 ? about->region->kernels.items : NULL;
+    if (!kernel || kernel->stages || kernel->product || lw_is_for_threads(about->planner->plan))
+        return false;
+    if (wanted->is_in == has_turned_tiles)
+        return lw_turned_grids(about->arena, about->loop).count;
+    if (wanted->is_in != has_time_blocks || kernel->mapping != LW_MAPPING_GRID ||
+        lw_runs_of(about->planner->costs, about->loop).value <= 1)
+        return false;
+    const lw_sweep *sweep = lw_find_sweep(about->arena, kernel->loop, kernel->axes, kernel->rank);
+    return sweep && sweep->reach > 0;
+}
+
 static bool may_apply(const lw_inquiry *about, const optimisation *wanted)
 {
-    if (is_in_region(wanted, about->region) || lw_given(about->planner, about->loop, wanted->name))
+    if (is_in_region(wanted, about->region) || lw_given(about->planner, about->loop, wanted->name) ||
+        could_be_used(about, wanted))
         return true;
     return wanted->is_in == is_abreast && about->region && about->region->kernels.items[0].team_loops.count;
 }
@@ -176,14 +217,16 @@ static void list_switches(const lw_inquiry *about, lw_knobs *knobs)
         if (!may_apply(about, each))
             continue;
         bool is_used = is_in_region(each, about->region);
-        lw_knob knob = {.name = each->name,
-                        .meaning = each->meaning,
-                        .lesson = each->name,
-                        .value = is_used ? on : off,
-                        .why = is_used ? each->reason
-                               : is_set_to(about->planner, about->loop, each->name, off)
-                                   ? "The user turned it off."
-                                   : "It is not legal here, or not estimated to be faster."};
+        lw_knob knob = {
+            .name = each->name,
+            .meaning = each->meaning,
+            .lesson = each->name,
+            .value = is_used ? on : off,
+            .why = is_used                                                   ? each->reason
+                   : is_set_to(about->planner, about->loop, each->name, off) ? "The user turned it off."
+                   : could_be_used(about, each)
+                       ? "It is off unless the user turns it on, as its gain has not been measured."
+                       : "It is not legal here, or not estimated to be faster."};
         lw_offer(about, &knob, on);
         lw_offer(about, &knob, off);
         LW_PUSH(about->arena, *knobs, knob);

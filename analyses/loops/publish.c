@@ -79,6 +79,11 @@ static const lw_array *counterpart(const lw_nest *nest, const lw_loop *loop, con
     return NULL;
 }
 
+const lw_array *lw_lasting_array(const lw_nest *nest, const lw_loop *loop, const lw_memory *memory)
+{
+    return counterpart(nest, loop, &memory->array);
+}
+
 void lw_add_lasting_guards(const lw_nest *nest, const lw_loop *loop, const lw_guards *guards, lw_guards *to)
 {
     LW_EACH(each, *guards) {

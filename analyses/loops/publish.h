@@ -35,6 +35,8 @@ void lw_answer_in_advance(const lw_nest *nest);
 /* Copies into the facts' arena. Equal expressions share their nodes. */
 const lw_expr *lw_lasting_expr(lw_loop_facts *facts, const lw_expr *expr);
 lw_loop *lw_lasting_loop(const lw_nest *nest);
+/* The array of `loop` that a memory of its model is; null if it has none. */
+const lw_array *lw_lasting_array(const lw_nest *nest, const lw_loop *loop, const lw_memory *memory);
 /* Appends those of a model's guards that `to` lacks, as guards on the arrays of `loop`. */
 void lw_add_lasting_guards(const lw_nest *nest, const lw_loop *loop, const lw_guards *guards, lw_guards *to);
 

@@ -1,1 +1,1 @@
-core_sources += files('bins.c')
+core_sources += files('bins.c', 'planes.c', 'sweeps.c', 'turning.c')

@@ -108,18 +108,10 @@ static double distance_of(const lw_term *element_step, const lw_term *slot_step)
                                                             : ABS((double)element_step->constant);
 }
 
-static const lw_array *lasting_array(const search *s, const lw_memory *memory)
-{
-    for (size_t i = 0; i < s->nest->loop->arrays.count; i++)
-        if (s->nest->loop->arrays.items[i] == &memory->array)
-            return s->root->arrays.items[i];
-    return NULL;
-}
-
 /* `line` is ROW for a left factor and COLUMN for a right one. */
 static bool read_matrix(search *s, const lw_touch *touch, size_t line, lw_matrix *matrix)
 {
-    const lw_array *array = touch->base ? lasting_array(s, touch->memory) : NULL;
+    const lw_array *array = touch->base ? lw_lasting_array(s->nest, s->root, touch->memory) : NULL;
     if (!array || touch->is_private || array->role != LW_ARRAY_SHARED || touch->path)
         return false;
     if (!array->base && (touch->base->kind != LW_ATOM_LOAD || !array->table || !array->table->base))

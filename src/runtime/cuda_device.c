@@ -91,6 +91,7 @@ void lw_device_free(char *block, size_t size)
 
 void lw_device_upload(char *device, const void *host, size_t size)
 {
+    lw_release_sweeps();
     if (lw_suits_copiers(size)) {
         lw_device_wait();
         check(lw_copy_in_parallel(device, host, size, cudaMemcpyHostToDevice), "copy to the device");
@@ -107,6 +108,7 @@ void lw_device_upload(char *device, const void *host, size_t size)
 
 void lw_device_download(void *host, const char *device, size_t size)
 {
+    lw_release_sweeps();
     if (lw_suits_copiers(size)) {
         lw_device_wait();
         check(lw_copy_in_parallel(host, device, size, cudaMemcpyDeviceToHost), "copy from the device");
@@ -117,11 +119,13 @@ void lw_device_download(void *host, const char *device, size_t size)
 
 void lw_device_copy(char *to, const char *from, size_t size)
 {
+    lw_release_sweeps();
     check(cudaMemcpyAsync(to, from, size, cudaMemcpyDeviceToDevice, 0), "copy within the device");
 }
 
 void lw_device_fill(char *to, int byte, size_t size)
 {
+    lw_release_sweeps();
     check(cudaMemsetAsync(to, byte, size, 0), "fill memory");
 }
 
@@ -146,6 +150,7 @@ double lw_device_after_kernel(bool is_timed)
 
 void lw_device_wait(void)
 {
+    lw_release_sweeps();
     check(cudaStreamSynchronize(0), "finish its kernels");
     ring_used = 0;
 }

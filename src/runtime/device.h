@@ -28,6 +28,10 @@ void lw_device_before_kernel(const char *where, bool is_timed);
 double lw_device_after_kernel(bool is_timed);
 void lw_device_wait(void);
 
+/* In sweeps.c. Starts the sweeps that are held back, so all else that touches device memory or waits calls it
+ * first. */
+void lw_release_sweeps(void);
+
 /* Tells a profiler on whose behalf the next calls are made; null for nobody's. */
 void lw_device_mark(const char *where);
 

@@ -36,6 +36,7 @@ char *lw_device_allocate(size_t size)
 
 void lw_device_free(char *block, size_t size)
 {
+    lw_release_sweeps();
     lw_interval range = {(uintptr_t)block, (uintptr_t)block + LW_ROUND_UP(size, ALIGNMENT)};
     lw_discard_device_memory(range);
     lw_include(&unused, range);
@@ -43,21 +44,25 @@ void lw_device_free(char *block, size_t size)
 
 void lw_device_upload(char *device, const void *host, size_t size)
 {
+    lw_release_sweeps();
     memcpy(device, host, size);
 }
 
 void lw_device_download(void *host, const char *device, size_t size)
 {
+    lw_release_sweeps();
     memcpy(host, device, size);
 }
 
 void lw_device_copy(char *to, const char *from, size_t size)
 {
+    lw_release_sweeps();
     memcpy(to, from, size);
 }
 
 void lw_device_fill(char *to, int byte, size_t size)
 {
+    lw_release_sweeps();
     memset(to, byte, size);
 }
 
@@ -74,6 +79,7 @@ double lw_device_after_kernel(bool is_timed)
 
 void lw_device_wait(void)
 {
+    lw_release_sweeps();
 }
 
 void lw_device_mark(const char *where)

@@ -46,8 +46,8 @@ __device__ inline void lw_abreast_wait()
 template <class T, class Combine> __device__ T lw_abreast_reduce(T value, Combine combine)
 {
     enum { GATHERERS = 8 };
-    __shared__ T of_member[LW_MOST_MEMBERS_ABREAST][LW_TEAMS_ABREAST];
-    __shared__ T of_gatherer[GATHERERS][LW_TEAMS_ABREAST];
+    __shared__ lw_array_of<T[LW_TEAMS_ABREAST], LW_MOST_MEMBERS_ABREAST> of_member;
+    __shared__ lw_array_of<T[LW_TEAMS_ABREAST], GATHERERS> of_gatherer;
     unsigned team = threadIdx.x, member = threadIdx.y, members = blockDim.y;
 
     of_member[member][team] = value;

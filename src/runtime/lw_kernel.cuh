@@ -65,14 +65,15 @@
 #include "lw_emulated.cuh"
 #endif
 
-#include "lw_abreast.cuh"
 #include "lw_combine.cuh"
 #include "lw_complex.cuh"
 #include "lw_launcher.cuh"
 #include "lw_library.cuh"
 #include "lw_threads.cuh"
 
+#include "lw_abreast.cuh"
 #include "lw_bins.cuh"
+#include "lw_turning.cuh"
 
 /* Stands for the value of a call that is never reached. */
 template <class T> __device__ T lw_nothing()

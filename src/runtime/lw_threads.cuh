@@ -165,10 +165,20 @@ __device__ T lw_warp_reduce(T value, Combine combine, unsigned lanes = LW_WARP)
     return value;
 }
 
+/* For shared memory. g++ gives a bare static array of some classes a flag that its first user sets, which the
+ * emulation would take for a race. */
+template <class T, int count> struct lw_array_of {
+    T items[count];
+    __device__ T &operator[](unsigned k)
+    {
+        return items[k];
+    }
+};
+
 /* Every thread gets the combination of the block's values. */
 template <class T, class Combine> __device__ T lw_block_reduce(T value, Combine combine)
 {
-    __shared__ T of_warp[LW_WARP];
+    __shared__ lw_array_of<T, LW_WARP> of_warp;
     if (lw_block_size() == 1)
         return value;
     value = lw_warp_reduce(value, combine);

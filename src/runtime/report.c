@@ -89,6 +89,7 @@ void lw_end_charging(void)
 
 double lw_begin_copy(void)
 {
+    lw_release_sweeps();
     lw_begin_work();
     return lw_set.events ? lw_now() : 0;
 }
@@ -120,7 +121,11 @@ void lw_count_data_seconds(lw_data_account *data, double seconds)
 void lw_count_launch(const char *where, const char *kernel)
 {
     lw_begin_work();
-    lw_account *account = charged.account;
+    lw_count_launch_for(charged.account, where, kernel);
+}
+
+void lw_count_launch_for(lw_account *account, const char *where, const char *kernel)
+{
     size_t k = 0;
     while (k < account->kernels.count && strcmp(account->kernels.items[k].name, kernel) != 0)
         k++;

@@ -68,6 +68,8 @@ double lw_seconds_since(double start);
 /* `data` may be null. */
 void lw_count_data_seconds(lw_data_account *data, double seconds);
 void lw_count_launch(const char *where, const char *kernel);
+/* The same for a launch that was put off, whichever account is being charged. */
+void lw_count_launch_for(lw_account *account, const char *where, const char *kernel);
 void lw_count_kernel_seconds(double seconds);
 /* `detail` may be null. It must last, as a literal does. */
 void lw_count_fallback(lw_failure failure, const char *detail);

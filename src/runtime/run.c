@@ -323,6 +323,7 @@ void *lw_device_base(const lw_data *data)
 void lw_before_launch(lw_run *run, const char *where, const char *kernel)
 {
     (void)run;
+    lw_release_sweeps();
     lw_count_launch(where, kernel);
     lw_device_before_kernel(where, lw_set.events);
 }

@@ -13,7 +13,7 @@ LW_WRAPPED = malloc calloc realloc reallocarray free posix_memalign aligned_allo
 	strdup strndup getdelim __getdelim main exit atexit
 
 LW_CORE = alarms allocations allocators arrays bins choice geometry guards hooks intervals pool products reach report \
-	residency rows run shadow startup support transfers workspace
+	residency rows run shadow startup support sweeps transfers workspace
 LW_CUDA_OBJECTS = $(patsubst %,$(LW_BUILD)/lw_%.o,$(LW_CORE) cuda_device cuda_copies)
 LW_EMULATED_OBJECTS = $(patsubst %,$(LW_BUILD)/lw_%.o,$(LW_CORE) emulated_device emulated_threads emulated_races)
 

@@ -162,6 +162,10 @@ static const wording advices[] = {
      "There may be too little work to fill the GPU, so the port spreads it thinly over all of it."},
     {LW_OPTIMISATION_BINS, "Each group of threads keeps its own tally and hands it in once, so that they "
                            "need not all wait in one line."},
+    {LW_OPTIMISATION_TIME_BLOCKS, "The port makes several time steps while it has a piece of the grid at "
+                                  "hand, which saves fetching it for each."},
+    {LW_OPTIMISATION_TURNING, "The loop reads down the columns of an array, so the port fetches it in "
+                              "squares along the rows, which is quicker."},
     {LW_OPTIMISATION_ABREAST,
      "The port has threads side by side work on neighbouring columns, which makes memory quicker to read."},
     {LW_ADVICE_USE_JACOBI, "Writing the new values of {name|the grid} to a second array would let all "

@@ -16,6 +16,7 @@ static const char *add_typed(lw_cu_kernel *kernel, const lw_type *type, const ch
     name = lw_cu_outer_name(kernel->printer, name);
     LW_PUSH(arena, kernel->parameters,
             lw_cu_declaration(kernel->printer->source, type, lw_format(arena, "%s%s", qualifier, name)));
+    LW_PUSH(arena, kernel->parameter_names, name);
     LW_PUSH(arena, kernel->arguments, argument);
     return name;
 }
@@ -76,7 +77,7 @@ static bool may_restrict(const lw_cu_kernel *kernel, const lw_array *array)
     return is_unaliased(kernel, array);
 }
 
-static const char *data_name(lw_cu_kernel *kernel, const lw_array *array)
+const char *lw_cu_send_to_device(lw_cu_kernel *kernel, const lw_array *array)
 {
     const char *name = g_hash_table_lookup(kernel->on_device, array);
     if (!name) {
@@ -93,8 +94,9 @@ static const char *shared_base(lw_cu_kernel *kernel, const lw_array *array, cons
 {
     bool restricts =
         !kernel->printer->source->language && !lw_cu_is_private(kernel, array) && may_restrict(kernel, array);
-    return add_typed(kernel, type, restricts ? "__restrict__ " : "", name,
-                     lw_format(kernel->printer->arena, "lw_on_device(%s)", data_name(kernel, array)));
+    return add_typed(
+        kernel, type, restricts ? "__restrict__ " : "", name,
+        lw_format(kernel->printer->arena, "lw_on_device(%s)", lw_cu_send_to_device(kernel, array)));
 }
 
 /* Sets aside a slab by `request`, and returns the text of this thread's part. */
@@ -120,8 +122,8 @@ static const char *private_base(lw_cu_kernel *kernel, const lw_array *array, con
 {
     lw_arena *arena = kernel->printer->arena;
     const char *name = lw_cu_outer_name(kernel->printer, stem);
-    const char *own =
-        part_of_slab(kernel, type, stem, lw_format(arena, "lw_private(%s", data_name(kernel, array)));
+    const char *own = part_of_slab(kernel, type, stem,
+                                   lw_format(arena, "lw_private(%s", lw_cu_send_to_device(kernel, array)));
     add_to_prologue(kernel, type, name, own);
     if (array->live_out) {
         const char *shared = shared_base(kernel, array, type, lw_format(arena, "%s_shared", stem));

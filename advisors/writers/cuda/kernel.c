@@ -18,6 +18,7 @@ const char *lw_cu_add_parameter(lw_cu_kernel *kernel, const char *type, const ch
     name = lw_cu_outer_name(kernel->printer, name);
     LW_PUSH(arena, kernel->parameters,
             lw_format(arena, "%s%s%s", type, g_str_has_suffix(type, "*") ? "" : " ", name));
+    LW_PUSH(arena, kernel->parameter_names, name);
     LW_PUSH(arena, kernel->arguments, argument);
     return name;
 }
@@ -122,13 +123,15 @@ static void choose_outermost_axes(lw_cu_kernel *kernel)
 {
     if (kernel->plan->mapping != LW_MAPPING_GRID || kernel->results.count || kernel->reorders ||
         kernel->iteration_start.count) {
-        if (kernel->plan->has_strips)
-            lw_cu_refuse(kernel->printer->source, "its results depend on the order that strips would change");
+        if (kernel->plan->has_strips || kernel->plan->sweep || kernel->plan->turning)
+            lw_cu_refuse(kernel->printer->source, "its results depend on the order of a thread's iterations");
         return;
     }
     for (size_t axis = 0; axis < kernel->plan->rank; axis++) {
         const lw_loops *loops = &kernel->plan->axes[axis];
-        if ((int)axis != kernel->root_axis && kernel->plan->extents[axis])
+        if (kernel->plan->turning)
+            kernel->axes[axis].is_outermost = true;
+        else if ((int)axis != kernel->root_axis && kernel->plan->extents[axis])
             kernel->axes[axis].is_outermost = loops->count > 1 ||
                                               is_within_plain_loop(kernel, loops->items[0]) ||
                                               (kernel->plan->has_strips && axis == 0);
@@ -146,13 +149,9 @@ static void note_updates(lw_cu_kernel *kernel, const lw_loop *loop)
     }
 }
 
-static void print_nest(lw_cu_kernel *kernel)
+void lw_cu_print_root(lw_cu_kernel *kernel)
 {
     lw_cu_printer *printer = kernel->printer;
-    int depth = printer->depth;
-    for (size_t axis = kernel->plan->rank; axis-- > 0;)
-        if (kernel->axes[axis].is_outermost)
-            lw_cu_open_axis(kernel, axis, lw_cu_extent(kernel, axis));
     gssize start = (gssize)printer->out->len;
     lw_cu_stmt(printer, kernel->loop->stmt);
 
@@ -160,6 +159,18 @@ static void print_nest(lw_cu_kernel *kernel)
     LW_EACH(line, kernel->resets)
         lw_cu_append_line(resets, printer->depth, *line);
     g_string_insert(printer->out, start, resets->str);
+}
+
+static void print_nest(lw_cu_kernel *kernel)
+{
+    lw_cu_printer *printer = kernel->printer;
+    int depth = printer->depth;
+    if (kernel->plan->turning)
+        lw_cu_open_squares(kernel);
+    for (size_t axis = kernel->plan->rank; axis-- > 0 && !kernel->plan->turning;)
+        if (kernel->axes[axis].is_outermost)
+            lw_cu_open_axis(kernel, axis, lw_cu_extent(kernel, axis));
+    lw_cu_print_root(kernel);
     while (printer->depth > depth)
         lw_cu_line(printer, "}");
 }
@@ -224,6 +235,8 @@ static const char *geometry_of(lw_cu_kernel *kernel)
     if (block[0])
         return lw_format(arena, "lw_grid_in_blocks(%s, %u, %u, %u)", lw_join(arena, &extents, ", "), block[0],
                          block[1], block[2]);
+    if (kernel->plan->turning)
+        return lw_format(arena, "lw_grid_of_squares(%s, %s)", extents.items[0], extents.items[1]);
     if (kernel->plan->has_thin_warps)
         return lw_format(arena, "lw_thin_grid(%s)", extents.items[0]);
     return lw_format(arena, "%s(%s)", kernel->plan->has_strips ? "lw_grid_of_strips" : "lw_grid",
@@ -278,7 +291,7 @@ static void define(lw_cu_kernel *kernel, const char *frame)
     g_string_append_printf(code, "{\n%s%s%s}\n\n", printer->prologue->str, printer->out->str, frame);
 }
 
-const lw_cu_kernel *lw_cu_write_kernel(lw_cu_launcher *launcher, const lw_kernel *plan, const char *name)
+lw_cu_kernel *lw_cu_new_kernel(lw_cu_launcher *launcher, const lw_kernel *plan, const char *name)
 {
     static const lw_cu_dialect dialect = {lw_cu_import, lw_cu_import_length, lw_cu_import_load, lw_cu_share,
                                           lw_cu_declare_on_slab};
@@ -294,7 +307,6 @@ const lw_cu_kernel *lw_cu_write_kernel(lw_cu_launcher *launcher, const lw_kernel
         .printer = lw_cu_new_printer(lw_cu_source_for_kernel(source, name), &dialect, kernel),
         .context = {.updates = lw_pointer_map(arena), .callees = lw_pointer_map(arena), .loop = plan->loop},
         .name = name,
-        .geometry = lw_cu_outer_name(launcher->printer, "geometry"),
         .starts = lw_pointer_map(arena),
         .pointers = lw_pointer_map(arena),
         .on_device = lw_pointer_map(arena),
@@ -302,6 +314,13 @@ const lw_cu_kernel *lw_cu_write_kernel(lw_cu_launcher *launcher, const lw_kernel
     };
     kernel->printer->context = &kernel->context;
     kernel->printer->line = launcher->printer->line;
+    return kernel;
+}
+
+const lw_cu_kernel *lw_cu_write_kernel(lw_cu_launcher *launcher, const lw_kernel *plan, const char *name)
+{
+    lw_cu_kernel *kernel = lw_cu_new_kernel(launcher, plan, name);
+    kernel->geometry = lw_cu_outer_name(launcher->printer, "geometry");
     const char *frame =
         lw_cu_mark(kernel->printer, LW_DECISION_ON_GPU,
                    "The loop at %s becomes this kernel, which every thread runs.", launcher->where);
@@ -329,5 +348,6 @@ const lw_cu_kernel *lw_cu_write_kernel(lw_cu_launcher *launcher, const lw_kernel
     check_block(kernel);
     prepare_launch(kernel);
     define(kernel, frame);
+    lw_cu_write_sweep(kernel);
     return kernel;
 }

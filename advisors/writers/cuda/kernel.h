@@ -55,7 +55,7 @@ typedef struct {
     lw_cu_context context;
     const char *name;
     const char *geometry; /* the launcher's variable */
-    lw_strings parameters, arguments;
+    lw_strings parameters, parameter_names, arguments;
     lw_strings setup;       /* the launcher's lines that need the geometry and the arrays */
     bool reorders_for_good; /* in stages, where not even one thread keeps the order */
     bool reorders;          /* floating-point sums or products */
@@ -86,10 +86,14 @@ typedef struct {
     GHashTable *host_loads; /* the places that the launcher has read for the kernel */
     LW_VEC(lw_cu_named_load) hoisted;
     struct lw_cu_product *product; /* see products.h */
+    struct lw_cu_sweep *sweep;     /* see sweeps.c */
 } lw_cu_kernel;
 
 /* ---- kernel.c ---- */
 
+lw_cu_kernel *lw_cu_new_kernel(lw_cu_launcher *launcher, const lw_kernel *plan, const char *name);
+/* Prints the nest, within the loops that have been opened for its outermost axes. */
+void lw_cu_print_root(lw_cu_kernel *kernel);
 /* Adds the kernel to the source, and to the launcher all that must come before lw_ready but the guards. */
 const lw_cu_kernel *lw_cu_write_kernel(lw_cu_launcher *launcher, const lw_kernel *plan, const char *name);
 const char *lw_cu_add_parameter(lw_cu_kernel *kernel, const char *type, const char *name,
@@ -112,6 +116,8 @@ bool lw_cu_declare_on_slab(lw_cu_printer *printer, const lw_var *var);
 const char *lw_cu_start_of(lw_cu_kernel *kernel, const lw_var *var);
 /* Whether each thread has its own copy of the array. */
 bool lw_cu_is_private(const lw_cu_kernel *kernel, const lw_array *array);
+/* Gives the array a place on the device, and returns the name that its lw_data will have. */
+const char *lw_cu_send_to_device(lw_cu_kernel *kernel, const lw_array *array);
 /* Whether no byte is in both, by proof or by a guard. */
 bool lw_cu_are_kept_apart(const lw_cu_launcher *launcher, const lw_array *a, const lw_array *b);
 void lw_cu_prepare_scratch(lw_cu_kernel *kernel);
@@ -128,6 +134,13 @@ void lw_cu_write_guards(lw_cu_launcher *launcher);
 void lw_cu_prepare_bins(lw_cu_kernel *kernel);
 void lw_cu_flush_bins(const lw_cu_kernel *kernel);
 void lw_cu_find_room_for_bins(const lw_cu_kernel *kernel); /* in the launcher, after lw_ready */
+
+/* ---- sweeps.c, turning.c ---- */
+
+void lw_cu_write_sweep(lw_cu_kernel *kernel);                          /* after its arrays are described */
+void lw_cu_offer_sweep(const lw_cu_kernel *kernel, const char *where); /* just before the launch */
+/* Opens the loops over a thread's coordinates on both axes. */
+void lw_cu_open_squares(lw_cu_kernel *kernel);
 
 /* ---- sharing.c ---- */
 

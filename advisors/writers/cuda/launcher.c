@@ -205,6 +205,7 @@ static void write_launch(const lw_cu_kernel *kernel, const char *where)
         lw_cu_mark(printer, LW_CAUSE_LAUNCH, "This starts the kernel, and does not wait for it.");
     lw_cu_start_product(kernel, where);
     lw_cu_find_room_for_bins(kernel);
+    lw_cu_offer_sweep(kernel, where);
     lw_cu_line(printer, "LW_LAUNCH(run, %s, %s, %s, %s);", where, lw_cu_qualified(printer, kernel->name),
                geometry, lw_join(printer->arena, &kernel->arguments, ", "));
     if (kernel->plan->stages)

@@ -131,3 +131,12 @@ const char *lw_cu_helper(lw_cu_printer *printer, const lw_var *helper)
 {
     return lw_cu_expr(printer, lw_make_place(printer->arena, helper), LW_CU_POSTFIX);
 }
+
+void lw_cu_add_detour(lw_cu_printer *printer, const lw_expr *place, const lw_var *helper, const char *suffix)
+{
+    lw_cu_context *context = printer->context;
+    lw_cu_detour *detour = LW_NEW(printer->arena, lw_cu_detour);
+    *detour = (lw_cu_detour){helper, suffix};
+    context->detours = context->detours ? context->detours : lw_pointer_map(printer->arena);
+    g_hash_table_insert(context->detours, (void *)place, detour);
+}

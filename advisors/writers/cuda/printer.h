@@ -22,11 +22,11 @@ typedef struct lw_cu_source {
     GHashTable *records, *enumerators, *functions, *capitals;
     GHashTable *stand_ins;                             /* from a function to the variable for its address */
     GString *undefs, *tags, *constants, *types, *code; /* the file's parts, in order */
-    bool uses_float, uses_products, uses_sweeps;
-    struct lw_cu_sweep *last_sweep;
-    const lw_loop *loop; /* the region's that is being written */
-    int open_callees;    /* the called functions that are being printed */
-    GHashTable *marks;   /* from each cause, as text, to its mark; null if no causes are kept */
+    bool uses_float, uses_products;
+    struct lw_cu_sweep *last_sweep; /* that has been written; see sweeps.c */
+    const lw_loop *loop;            /* the region's that is being written */
+    int open_callees;               /* the called functions that are being printed */
+    GHashTable *marks;              /* from each cause, as text, to its mark; null if no causes are kept */
     LW_VEC(const lw_line_cause *) causes;
 
     /* All null in CUDA; see language.h. */
@@ -159,6 +159,8 @@ lw_cu_binding lw_cu_binding_of(lw_cu_printer *printer, const lw_var *var); /* im
  * it as they would a global. */
 const lw_var *lw_cu_add_helper(lw_cu_printer *printer, const char *type, const char *name);
 const char *lw_cu_helper(lw_cu_printer *printer, const lw_var *helper); /* as a postfix expression */
+/* From now on the helper and the suffix are printed for the place, in called functions too. */
+void lw_cu_add_detour(lw_cu_printer *printer, const lw_expr *place, const lw_var *helper, const char *suffix);
 
 /* ---- types.c ---- */
 

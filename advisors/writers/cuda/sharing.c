@@ -275,11 +275,14 @@ static void print_root(lw_cu_kernel *kernel)
     size_t axis = (size_t)kernel->root_axis;
     print_first_clause(kernel, kernel->loop, NULL);
     lw_cu_start_results(kernel);
-    lw_cu_open_axis(kernel, axis, lw_cu_extent(kernel, axis));
+    bool is_open = kernel->axes[axis].is_outermost;
+    if (!is_open)
+        lw_cu_open_axis(kernel, axis, lw_cu_extent(kernel, axis));
     lw_cu_bind(kernel->printer, kernel->loop->counter,
                (lw_cu_binding){.name = kernel->axes[axis].coordinate});
-    print_iteration(kernel, kernel->loop, NULL, true);
-    close_axis(kernel, axis);
+    print_iteration(kernel, kernel->loop, NULL, !is_open);
+    if (!is_open)
+        close_axis(kernel, axis);
 }
 
 static const char *count_trips(lw_cu_printer *printer, const lw_loop *loop)
@@ -304,12 +307,12 @@ static void print_on_axis(lw_cu_kernel *kernel, const lw_loop *loop, size_t axis
     lw_cu_printer *printer = kernel->printer;
     const lw_cu_axis *self = &kernel->axes[axis];
     bool is_full = lw_cu_fills_axis(kernel, loop, axis);
-    const char *trips = is_full ? lw_cu_extent(kernel, axis) : count_trips(printer, loop);
+    const char *trips = is_full ? NULL : count_trips(printer, loop);
     GHashTable *snapshots = take_snapshots(printer, loop);
     print_first_clause(kernel, loop, snapshots);
     bool needs_block = !self->is_outermost || !is_full || !stands_alone(loop->stmt);
     if (!self->is_outermost)
-        lw_cu_open_axis(kernel, axis, trips);
+        lw_cu_open_axis(kernel, axis, trips ? trips : lw_cu_extent(kernel, axis));
     else if (!is_full)
         lw_cu_line(printer, "if (%s < %s) {", self->coordinate, trips);
     else if (needs_block)

@@ -1,4 +1,5 @@
 /* Histograms and scattered sums, written in several ways. Arguments: the number of samples, and of bins. */
+#include <complex.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -75,6 +76,15 @@ static void extremes(int n, const int *key, int *last)
             last[key[i]] = i;
 }
 
+/* Its reduction keeps complex numbers in shared memory. */
+static double turned(int n, const double *x)
+{
+    double complex z = 0;
+    for (int i = 0; i < n; i++) /* plain */
+        z += x[i] * I + 1;
+    return creal(z) - cimag(z);
+}
+
 int main(int argc, char **argv)
 {
     int n = argc > 1 ? atoi(argv[1]) : 1000, bins = argc > 2 ? atoi(argv[2]) : 20, width = 3;
@@ -95,7 +105,7 @@ int main(int argc, char **argv)
 
     plain(n, key, count);
     plain(n / 2, key, count);
-    printf("%.17g\n", spelt_out(n, key, x, sum));
+    printf("%.17g %.17g\n", spelt_out(n, key, x, sum), turned(n, x));
     in_structs(n, key, x, cells, &tally);
     by_calls(n, key, even, odd);
     in_rows(n, width, key, x, centres);

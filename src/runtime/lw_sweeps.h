@@ -1,0 +1,58 @@
+/* Sweeps of a 2-D stencil that go back and forth between two arrays. A launcher hands its sweep over instead
+ * of starting it. Once enough are held, one pass over memory makes an odd number of them, so that its results
+ * land in the array that the last of them writes. The other array is then out of date, but one sweep is
+ * always still held, and that overwrites it. Whatever else is asked of the device first releases the held
+ * sweeps. */
+#ifndef LW_SWEEPS_H
+#define LW_SWEEPS_H
+
+#include "lw_launch.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The element of an array that belongs to a sweep's first point, and the step to the next row's, in bytes. */
+typedef struct {
+    const lw_data *data;
+    long first, pitch;
+} lw_plane;
+
+/* A plane on the device, counted in elements from `first`. Those from `low` to before `high` may be touched.
+ */
+typedef struct {
+    void *first;
+    long pitch, low, high;
+} lw_device_plane;
+
+enum { LW_MOST_POINT_BYTES = 512 };
+
+typedef struct lw_sweep lw_sweep;
+/* Starts a kernel that makes sweeps, these two by turns. */
+typedef void lw_pass(const lw_sweep *first, const lw_sweep *second);
+
+struct lw_sweep {
+    const char *where, *name;
+    lw_pass *alone; /* makes just this one, and so tells its loop from others */
+    bool (*is_same_point)(const void *a, const void *b);
+    char point[LW_MOST_POINT_BYTES];
+    long rows, columns;
+    size_t element_size;
+    lw_device_plane from, to; /* set by lw_hold_sweep */
+};
+
+/* How a sweep can share passes with one that comes just before it. */
+typedef struct {
+    lw_pass *earlier; /* its `alone` */
+    lw_pass *earlier_first, *later_first;
+    int depth, reach;
+} lw_pairing;
+
+/* After lw_ready. False if the launcher must start its own kernel. */
+bool lw_hold_sweep(lw_run *run, lw_sweep *sweep, lw_plane from, lw_plane to, const lw_pairing pairings[2]);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,139 @@
+/* The sweeps that are held back; see lw_sweeps.h. */
+#include "lw_sweeps.h"
+
+#include "device.h"
+#include "run.h"
+
+#include <stdio.h>
+
+enum { LONGEST_SIDE = 1 << 30 };
+
+/* `count` sweeps are due, the two by turns. */
+static struct {
+    lw_sweep sweeps[2];
+    lw_account *accounts[2];
+    lw_pass *passes[2]; /* that start with each; null while there is no second sweep */
+    int depth, count, next;
+} held;
+
+/* ---- Whether a sweep can wait ---- */
+
+static bool place_plane(const lw_sweep *sweep, lw_plane plane, lw_device_plane *placed)
+{
+    const lw_data *data = plane.data;
+    long size = (long)sweep->element_size, first = (long)data->base + plane.first;
+    if (data->rows || !data->allocation || plane.pitch <= 0 || plane.pitch % size)
+        return false;
+    *placed =
+        (lw_device_plane){(char *)lw_device_base(data) + plane.first, plane.pitch / size,
+                          ((long)data->range.low - first) / size, ((long)data->range.high - first) / size};
+    return placed->low <= plane.pitch && ((long)data->range.low - first) % size == 0;
+}
+
+/* All that this sweep touches of the array, or that the next may write. */
+static lw_interval extent_of(const lw_sweep *sweep, lw_plane plane)
+{
+    uintptr_t first = plane.data->base + (uintptr_t)plane.first;
+    uintptr_t end = first + (uintptr_t)((sweep->rows - 1) * plane.pitch) +
+                    (uintptr_t)sweep->columns * sweep->element_size;
+    return (lw_interval){LW_MIN(first, plane.data->range.low), LW_MAX(end, plane.data->range.high)};
+}
+
+/* The loop's own guards may let an array that it only reads be one of the two. */
+static bool are_apart(const lw_run *run, const lw_sweep *sweep, lw_plane from, lw_plane to)
+{
+    lw_interval read = extent_of(sweep, from), written = extent_of(sweep, to);
+    for (size_t k = 0; k < run->arrays.count; k++) {
+        const lw_data *other = run->arrays.items[k];
+        if (other != from.data && other != to.data && lw_goes_to_device(other) &&
+            (other->rows || lw_length(lw_overlap(other->range, read)) ||
+             lw_length(lw_overlap(other->range, written))))
+            return false;
+    }
+    return !lw_length(lw_overlap(read, written));
+}
+
+static bool can_wait(const lw_run *run, lw_sweep *sweep, lw_plane from, lw_plane to)
+{
+    return sweep->rows > 0 && sweep->rows <= LONGEST_SIDE && sweep->columns > 0 &&
+           sweep->columns <= LONGEST_SIDE && place_plane(sweep, from, &sweep->from) &&
+           place_plane(sweep, to, &sweep->to) && are_apart(run, sweep, from, to);
+}
+
+/* ---- Whether it goes on from those that do ---- */
+
+static bool start_alike(lw_device_plane a, lw_device_plane b)
+{
+    return a.first == b.first && a.pitch == b.pitch;
+}
+
+static bool are_alike(const lw_sweep *a, const lw_sweep *b)
+{
+    return a->alone == b->alone && a->rows == b->rows && a->columns == b->columns &&
+           start_alike(a->from, b->from) && start_alike(a->to, b->to) && a->from.low == b->from.low &&
+           a->from.high == b->from.high && a->is_same_point(a->point, b->point);
+}
+
+/* What a row reads beyond its ends must belong to no other row. */
+static bool goes_back(const lw_sweep *earlier, const lw_sweep *later, int reach)
+{
+    return earlier->rows == later->rows && earlier->columns == later->columns &&
+           start_alike(earlier->to, later->from) && start_alike(earlier->from, later->to) &&
+           LW_MIN(later->from.pitch, later->to.pitch) >= later->columns + reach;
+}
+
+static bool joins_held(const lw_run *run, const lw_sweep *sweep, const lw_pairing pairings[2])
+{
+    if (!held.count)
+        return false;
+    if (held.passes[0])
+        return are_alike(&held.sweeps[(held.next + held.count) % 2], sweep);
+    for (const lw_pairing *pairing = pairings; pairing < pairings + 2; pairing++)
+        if (pairing->earlier == held.sweeps[0].alone && goes_back(&held.sweeps[0], sweep, pairing->reach)) {
+            held.sweeps[1] = *sweep;
+            held.accounts[1] = run->history->account;
+            held.passes[0] = pairing->earlier_first;
+            held.passes[1] = pairing->later_first;
+            held.depth = pairing->depth;
+            return true;
+        }
+    return false;
+}
+
+/* ---- Starting them ---- */
+
+static void start_pass(lw_pass *pass, int depth)
+{
+    const lw_sweep *first = &held.sweeps[held.next];
+    if (lw_set.trace && depth > 1)
+        fprintf(stderr, "lw: sweeps %s %d\n", first->where, depth);
+    lw_count_launch_for(held.accounts[held.next], first->where, first->name);
+    lw_device_before_kernel(first->where, lw_set.events);
+    pass(first, depth > 1 ? &held.sweeps[!held.next] : first);
+    lw_count_kernel_seconds(lw_device_after_kernel(lw_set.events));
+    held.next = !held.next;
+}
+
+void lw_release_sweeps(void)
+{
+    for (; held.count > 0; held.count--)
+        start_pass(held.sweeps[held.next].alone, 1);
+}
+
+bool lw_hold_sweep(lw_run *run, lw_sweep *sweep, lw_plane from, lw_plane to, const lw_pairing pairings[2])
+{
+    if (!can_wait(run, sweep, from, to))
+        return false;
+    if (!joins_held(run, sweep, pairings)) {
+        lw_release_sweeps();
+        held.sweeps[0] = *sweep;
+        held.accounts[0] = run->history->account;
+        held.passes[0] = NULL;
+        held.next = 0;
+    }
+    if (++held.count > held.depth && held.passes[0]) {
+        start_pass(held.passes[held.next], held.depth);
+        held.count = 1;
+    }
+    return true;
+}
