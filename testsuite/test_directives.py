@@ -199,6 +199,16 @@ def test_launches_join_a_queue_and_each_wait_is_needed(lw):
         assert run(port.build(), status=None).stdout != expected, text[wait.end():][:200]
 
 
+@pytest.mark.parametrize("target", OFFLOADING)
+def test_a_clearing_joins_the_last_reader_and_a_list_is_sent_as_far_as_it_is_used(lw, target):
+    port = port_to(lw, OWN / "savings.c", target)
+    assert re.findall(r"The last loop that reads (\w+) clears it", text_of(port)) == ["merged"]
+    assert re.findall(r"The loops read (\w+) only below", text_of(port)) == ["part"]
+    trace = port.compare(100)
+    assert trace.stderr.count("lw: kernel") == 1 + 4 * 5 + 2
+    assert sum(size >= 8 * 808 for size in trace.uploads) == 1
+
+
 def test_an_array_is_not_held_across_a_loop_in_which_only_the_host_rewrites_it(lw):
     port = port_to(lw, """#include <stdio.h>
 #include <stdlib.h>

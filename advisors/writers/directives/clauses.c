@@ -21,7 +21,8 @@ static bool needs_refreshing(const lw_draft *d, const lw_mapped *each)
     bool is_only_the_trips =
         !d->tests.count && d->positives.count == 1 &&
         lw_same_sum(d->arena, d->positives.items[0], lw_sum_of(d->arena, d->loop->trips));
-    return each->is_held && !implies_all && !is_only_the_trips;
+    return each->is_held && lw_has_any(d->offload->written, each->datum->array->objects) && !implies_all &&
+           !is_only_the_trips;
 }
 
 /* When the condition fails, the loop runs on the host, whose copy may be old. `unless` is the condition's

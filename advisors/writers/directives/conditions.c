@@ -31,6 +31,14 @@ bool lw_touches_all(lw_arena *arena, const lw_datum *datum)
            lw_same_sum(arena, datum->exact.count, datum->whole.count);
 }
 
+bool lw_is_surely_held(const lw_held *held, const lw_datum *datum)
+{
+    LW_EACH(object, *datum->array->objects)
+        if (!g_hash_table_contains(held->surely, *object))
+            return false;
+    return datum->array->objects->count > 0;
+}
+
 void lw_choose_sections(lw_draft *d)
 {
     const lw_held *held = g_hash_table_lookup(d->offload->held, d->construct);
@@ -39,9 +47,8 @@ void lw_choose_sections(lw_draft *d)
                           .is_held = held && !datum->is_private && !datum->is_deep &&
                                      lw_has_any(held->maybe, datum->array->objects),
                           .is_declared = lw_has_any(d->offload->declared, datum->array->objects)};
-        each.is_present = each.is_held && !lw_is_member_pointer(datum->whole.pointer);
-        LW_EACH(object, *datum->array->objects)
-            each.is_present = each.is_present && g_hash_table_contains(held->surely, *object);
+        each.is_present =
+            each.is_held && !lw_is_member_pointer(datum->whole.pointer) && lw_is_surely_held(held, datum);
         if (each.is_held)
             each.section = lw_section_when_held(d->construct, datum);
         else if (datum->is_deep)

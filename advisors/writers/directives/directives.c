@@ -134,6 +134,7 @@ static const lw_port *write_port(lw_arena *arena, const lw_plan *plan, lw_dialec
                           .port = LW_NEW(arena, lw_port),
                           .construct_at = lw_pointer_map(arena),
                           .declared = lw_pointer_map(arena),
+                          .written = lw_pointer_map(arena),
                           .held = lw_pointer_map(arena),
                           .measuring = lw_pointer_map(arena),
                           .deep_files = lw_pointer_map(arena),
@@ -153,6 +154,7 @@ static const lw_port *write_port(lw_arena *arena, const lw_plan *plan, lw_dialec
         lw_find_groups(&offload);
         lw_write_routines(&offload);
         lw_write_data_regions(&offload);
+        lw_merge_clearings(&offload);
     }
     LW_EACH(construct, offload.constructs)
         lw_write_construct(&offload, *construct);

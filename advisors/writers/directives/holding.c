@@ -97,8 +97,7 @@ static bool fills_first(const lw_holder *h, const lw_stmts *run, const lw_object
     return false;
 }
 
-/* An object of the heap stands for all the blocks of one call. */
-static bool is_one_block(const lw_holder *h, const lw_object *object)
+bool lw_is_one_block(const lw_holder *h, const lw_object *object)
 {
     const lw_function *allocator = object->kind == LW_OBJECT_HEAP ? lw_direct_callee(object->site) : NULL;
     if (!allocator || allocator->body)
@@ -114,7 +113,7 @@ static bool needs_copying_in(const lw_holder *h, const lw_stmts *run, const lw_o
                                                         : g_strv_contains(leave_junk, object->allocator);
     if (starts_as_junk && !lw_may_happen(h->offload->plan, object, LW_WRITTEN_BEFORE, run->items[0]))
         return !fills_first(h, run, object, false);
-    return !is_one_block(h, object) || !fills_first(h, run, object, true);
+    return !lw_is_one_block(h, object) || !fills_first(h, run, object, true);
 }
 
 static lw_copying direction_of(const lw_holder *h, const lw_stmts *run, const lw_objects *objects)
@@ -203,7 +202,7 @@ static const lw_held *hold_around(lw_holder *h, const lw_stmts *run, const lw_he
     GHashTable *unsure = lw_pointer_map(h->arena);
     lw_host_sections handles = find_handles(h, run, held, unsure);
     lw_held *within = copy_of(h->arena, held);
-    lw_pragma_lines before = {0}, aliases = {0}, after = {0};
+    lw_pragma_lines before = {0}, aliases = {0}, prefixes = {0}, after = {0};
     lw_data_clauses clauses = {0};
     lw_sums bytes = {0};
     const lw_line_cause *why =
@@ -218,8 +217,10 @@ static const lw_held *hold_around(lw_holder *h, const lw_stmts *run, const lw_he
                 g_hash_table_add(within->surely, (void *)*object);
         lw_section section = lw_through_alias(h->offload, &handle->section, first, &aliases, why);
         lw_copying way = direction_of(h, run, handle->objects);
-        lw_add_once(h->arena, &clauses.sections[way], lw_use_section(h->offload, &section, first));
         lw_count_copies(h->arena, &bytes, &section, way);
+        if (way == LW_COPY_IN && lw_send_prefix(h, run, &handles, handle, &prefixes))
+            way = LW_CREATE;
+        lw_add_once(h->arena, &clauses.sections[way], lw_use_section(h->offload, &section, first));
     }
     bool holds_more = g_hash_table_size(within->maybe) > g_hash_table_size(held->maybe);
     const char *test = size_test_of(h, run, held, holds_more ? &bytes : NULL);
@@ -239,9 +240,10 @@ static const lw_held *hold_around(lw_holder *h, const lw_stmts *run, const lw_he
         lw_add_line(h->arena, &before, why, "%s", lw_data_directive(h->offload, &clauses, flag));
     }
     if (holds_more &&
-        (run->count > 1 || !lw_is_loop(first) || g_hash_table_contains(h->offload->construct_at, first) ||
-         lw_can_be_span(h, first, within))) {
+        (run->count > 1 || prefixes.count || !lw_is_loop(first) ||
+         g_hash_table_contains(h->offload->construct_at, first) || lw_can_be_span(h, first, within))) {
         lw_add_line(h->arena, &before, why, "{");
+        lw_append_lines(h->arena, &before, &prefixes);
         lw_add_line(h->arena, &after, why, "}");
     }
     if (test)

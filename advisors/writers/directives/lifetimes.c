@@ -94,13 +94,30 @@ static bool block_sets(const inquiry *ask, const lw_stmt *block)
     return false;
 }
 
+/* A braced list leaves no member unset, but a struct that is copied or returned may have some. */
+static bool is_listed_struct(const inquiry *ask, const lw_expr *value)
+{
+    const lw_expr *place = value->kind == LW_EXPR_LOAD ? lw_operand(value, 0) : NULL;
+    if (place && (place->kind == LW_EXPR_VAR || place->kind == LW_EXPR_LITERAL) && place->var->init)
+        value = place->var->init;
+    return ask->null_will_do && ask->place->kind == LW_EXPR_MEMBER && value->kind == LW_EXPR_INIT;
+}
+
+static bool initialiser_sets(const inquiry *ask, const lw_var *var)
+{
+    return var == lw_named_var(ask->place) &&
+           (ask->place->kind == LW_EXPR_VAR || is_listed_struct(ask, var->init));
+}
+
 static bool surely_sets(const inquiry *ask, const lw_stmt *stmt)
 {
     LW_EACH(var, stmt->vars)
         if ((*var)->init && lw_is_automatic(*var) &&
-            ((*var == lw_named_var(ask->place) && (ask->null_will_do || ask->place->kind == LW_EXPR_VAR)) ||
-             expr_sets(ask, (*var)->init)))
+            (initialiser_sets(ask, *var) || expr_sets(ask, (*var)->init)))
             return true;
+    if (stmt->kind == LW_STMT_RETURN && stmt->expr && is_listed_struct(ask, stmt->expr) &&
+        lw_same_type(stmt->expr->type, lw_operand(ask->place, 0)->type))
+        return true;
     if (stmt->kind == LW_STMT_BLOCK)
         return block_sets(ask, stmt);
     if (stmt->expr && stmt->kind != LW_STMT_DO && expr_sets(ask, stmt->expr))

@@ -54,7 +54,7 @@ typedef struct {
     int64_t step;
 } header;
 
-static const lw_expr *first_value(const lw_stmt *init, const lw_var *index)
+const lw_expr *lw_first_value(const lw_stmt *init, const lw_var *index)
 {
     if (init && init->kind == LW_STMT_DECLARE)
         return init->vars.count == 1 && init->vars.items[0] == index ? index->init : NULL;
@@ -94,7 +94,7 @@ static bool read_header(const lw_construct *construct, const lw_loop *loop, head
         return false;
     bool is_left = is_variable(lw_operand(test, 0), index),
          is_less = test->op == LW_OP_LT || test->op == LW_OP_LE;
-    *parts = (header){first_value(stmt->init, index), lw_operand(test, is_left),
+    *parts = (header){lw_first_value(stmt->init, index), lw_operand(test, is_left),
                       step_of(construct, stmt->step, index)};
     return parts->first && is_variable(lw_operand(test, !is_left), index) &&
            (is_left == is_less ? parts->step > 0 : parts->step < 0) && !lw_may_assign(stmt->body, index) &&
@@ -194,7 +194,8 @@ static bool check_names(lw_construct *construct, const lw_loop *innermost)
 {
     LW_EACH(loop, construct->nest)
         if (!lw_can_write_expr((*loop)->stmt->expr, innermost->stmt->body) ||
-            !lw_can_write_expr(first_value((*loop)->stmt->init, (*loop)->index->var), innermost->stmt->body))
+            !lw_can_write_expr(lw_first_value((*loop)->stmt->init, (*loop)->index->var),
+                               innermost->stmt->body))
             return lw_refuse(construct, "the header of the loop at line %u cannot be moved",
                              lw_line_of(*loop));
     return true;

@@ -102,6 +102,7 @@ typedef struct {
     lw_scalars inductions;  /* that the body computes from it */
     lw_scalars finals;      /* inductions that are set after the loop */
     lw_vars last_values;    /* that the last iteration hands out */
+    lw_vars cleared; /* the arrays in which each iteration clears its element at last; see clearing.c */
 
     LW_VEC(const lw_array *) deep;
     LW_VEC(lw_datum) data;
@@ -115,6 +116,8 @@ lw_construct *lw_new_construct(lw_arena *arena, const lw_plan *plan, lw_dialect 
 /* Keeps the first reason, and returns false. */
 bool lw_refuse(lw_construct *construct, const char *format, ...) G_GNUC_PRINTF(2, 3);
 bool lw_read_nest(lw_construct *construct);
+/* What a for's first clause sets the index to, if that is all that it does; else null. */
+const lw_expr *lw_first_value(const lw_stmt *init, const lw_var *index);
 /* The `i--` of a test such as `i-- > 0`, where i is the loop's index; else null. */
 const lw_expr *lw_step_in_test(const lw_loop *loop);
 /* Refuses a loop that is not canonical, or whose first value or bound changes within `around`. */
@@ -147,6 +150,7 @@ typedef struct {
     GHashTable *maybe, *surely;
     bool may_be_small; /* a region around it may have failed its size test, and hold nothing */
 } lw_held;
+bool lw_is_surely_held(const lw_held *held, const lw_datum *datum); /* in conditions.c */
 
 typedef struct {
     lw_arena *arena;
@@ -157,6 +161,7 @@ typedef struct {
     lw_constructs constructs;
     GHashTable *construct_at; /* from a region's statement */
     GHashTable *declared;  /* the objects that are on the device for good, since functions there use them */
+    GHashTable *written;   /* the objects that kernels write */
     GHashTable *held;      /* from a construct to its lw_held */
     GHashTable *marked;    /* the text that is in place, since a header's code comes once for each unit */
     GHashTable *measuring; /* the units that call malloc_usable_size */
@@ -268,6 +273,7 @@ void lw_add_once(lw_arena *arena, lw_strings *words, const char *word);
 
 void lw_write_routines(lw_offload *offload);
 void lw_write_data_regions(lw_offload *offload);
+void lw_merge_clearings(lw_offload *offload);
 void lw_write_construct(lw_offload *offload, const lw_construct *construct);
 
 void lw_declare_sharing(lw_offload *offload);

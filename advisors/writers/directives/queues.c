@@ -55,8 +55,7 @@ static double kernel_seconds(lw_planner *planner, const lw_loop *loop)
 static void survey_construct(survey *s, const lw_construct *construct)
 {
     LW_EACH(datum, construct->data)
-        LW_EACH(object, *datum->array->objects)
-            s->fails |= !datum->is_private && !g_hash_table_contains(s->held->surely, *object);
+        s->fails |= !datum->is_private && !lw_is_surely_held(s->held, datum);
     if (construct_waits(construct)) {
         s->fails |= !s->is_in_branch;
         return;

@@ -315,6 +315,11 @@ static void add_to_body(lw_offload *offload, const lw_construct *construct)
             arena, &after, lw_loop_cause(construct, "last-value", "The last iteration hands out its value."),
             "if (%s == lw_trips - 1)\n    %s = %s;", lw_sum_text(arena, lw_sum_of(arena, construct->counter)),
             lw_last_name(arena, *var), (*var)->name);
+    LW_EACH(array, construct->cleared)
+        lw_add_line(arena, &after,
+                    lw_loop_cause(construct, "launch-overhead",
+                                  "The element is cleared for the next trip, which saves a launch."),
+                    "%s[%s] = 0;", (*array)->name, loop->index->name);
     lw_stmts body = statements_of(loop);
     if (before.count || after.count)
         lw_surround(offload, body.items[0], body.items[body.count - 1], &before, &after,

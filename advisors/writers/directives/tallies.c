@@ -237,6 +237,7 @@ static const lw_tally *tally_of(lw_holder *h, const lw_stmt *stmt);
 
 typedef struct {
     lw_holder *holder;
+    const lw_stmt *stmt;
     lw_tally *into;
 } call_search;
 
@@ -261,7 +262,7 @@ static bool tally_expression(const lw_expr *expr, void *data)
     else
         lose_effects(search->into->lost, effects);
     if (effects->causes[LW_EFFECT_ALLOCATES].what)
-        lw_lose_new_blocks(h->offload, expr, h->wanted, search->into->lost);
+        lw_lose_new_blocks(h->offload, expr, search->stmt, h->wanted, search->into->lost);
     return true;
 }
 
@@ -283,7 +284,7 @@ static const lw_tally *tally_of(lw_holder *h, const lw_stmt *stmt)
         lw_stmts parts = lw_parts_of(h->arena, stmt);
         LW_EACH(expr, header)
             lw_walk_expr(*expr,
-                         &(lw_visitor){.expr = tally_expression, .data = &(call_search){h, .into = own}});
+                         &(lw_visitor){.expr = tally_expression, .data = &(call_search){h, stmt, own}});
         LW_EACH(part, parts)
             add_tally(own, tally_of(h, *part), lw_is_loop(stmt) ? 2 : 1);
         if (lw_is_loop(stmt))
@@ -310,7 +311,7 @@ lw_holder *lw_new_holder(lw_offload *offload)
                      arena,
                      offload->plan->whole,
                      lw_pointer_map(arena),
-                     lw_pointer_map(arena),
+                     offload->written,
                      lw_pointer_map(arena),
                      lw_pointer_map(arena),
                      lw_pointer_map(arena)};

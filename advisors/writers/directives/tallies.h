@@ -38,6 +38,12 @@ lw_exprs lw_header_of(lw_arena *arena, const lw_stmt *stmt);
 void lw_lose_what_clauses_load(const lw_holder *h, const lw_construct *construct, GHashTable *lost);
 void lw_add_set(GHashTable *into, GHashTable *from);
 
+/* In holding.c. An object of the heap may stand for many blocks. */
+bool lw_is_one_block(const lw_holder *h, const lw_object *object);
+/* In prefixes.c. If only the start of one of a region's arrays need be sent, adds the lines that do so within
+ * the region, and returns true. */
+bool lw_send_prefix(const lw_holder *h, const lw_stmts *run, const lw_host_sections *handles,
+                    const lw_host_section *list, lw_pragma_lines *lines);
 /* In updates.c. */
 void lw_write_updates(const lw_holder *h, const lw_stmt *stmt, GHashTable *held);
 

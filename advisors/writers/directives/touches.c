@@ -1,4 +1,4 @@
-#include "advisors/writers/directives/touches.h"
+#include "advisors/writers/directives/tallies.h"
 
 #include "ir/tree.h"
 
@@ -76,21 +76,43 @@ static bool collect_calls(const lw_expr *expr, void *data)
     return true;
 }
 
-static void lose_sites(const call_search *search, GHashTable *wanted, GHashTable *lost)
+/* The site of a block that a wrapper makes is the wrapper's call, which may lie outside the code in hand. */
+static bool is_made_within_wrapper(const call_search *search, const lw_object *object, GHashTable *ways)
 {
+    if (object->kind != LW_OBJECT_HEAP || !g_hash_table_contains(ways, lw_direct_callee(object->site)))
+        return false;
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, search->calls);
+    for (void *key; g_hash_table_iter_next(&each, &key, NULL);) {
+        const lw_expr *call = key;
+        const lw_function *callee = lw_direct_callee(call);
+        if (callee && g_str_equal(callee->name, object->allocator) &&
+            (call->type->kind != LW_TYPE_POINTER ||
+             lw_objects_may_include(lw_points_to(search->facts, call), object)))
+            return true;
+    }
+    return false;
+}
+
+static void lose_sites(const call_search *search, const lw_stmt *at, GHashTable *wanted, GHashTable *lost)
+{
+    g_autoptr(GHashTable) ways = g_hash_table_new(NULL, NULL);
+    lw_mark_ways_to(search->facts, at, ways);
     GHashTableIter each;
     g_hash_table_iter_init(&each, wanted);
     for (void *object; g_hash_table_iter_next(&each, &object, NULL);)
-        if (g_hash_table_contains(search->calls, ((const lw_object *)object)->site))
+        if (g_hash_table_contains(search->calls, ((const lw_object *)object)->site) ||
+            is_made_within_wrapper(search, object, ways))
             g_hash_table_add(lost, object);
 }
 
-void lw_lose_new_blocks(const lw_offload *offload, const lw_expr *call, GHashTable *wanted, GHashTable *lost)
+void lw_lose_new_blocks(const lw_offload *offload, const lw_expr *call, const lw_stmt *at, GHashTable *wanted,
+                        GHashTable *lost)
 {
     g_autoptr(GHashTable) calls = g_hash_table_new(NULL, NULL), entered = g_hash_table_new(NULL, NULL);
     call_search search = {offload->plan->whole, calls, entered};
     collect_calls(call, &search);
-    lose_sites(&search, wanted, lost);
+    lose_sites(&search, at, wanted, lost);
 }
 
 /* ---- Roots ---- */
@@ -480,7 +502,7 @@ lw_host_sections lw_sections_touched(const lw_offload *offload, const lw_stmt *s
         g_autoptr(GHashTable) calls = g_hash_table_new(NULL, NULL), entered = g_hash_table_new(NULL, NULL);
         call_search search = {facts, calls, entered};
         lw_walk_stmt(stmt, &(lw_visitor){.expr = collect_calls, .data = &search});
-        lose_sites(&search, wanted, lost);
+        lose_sites(&search, stmt, wanted, lost);
     }
     if (!frees && !touches_wanted(&elements, effects))
         return elements.touches;

@@ -22,7 +22,8 @@ lw_host_sections lw_sections_touched(const lw_offload *offload, const lw_stmt *s
                                      GHashTable *lost);
 
 /* Adds to `lost` the objects that a call may allocate. Their pointers mean nothing before it. */
-void lw_lose_new_blocks(const lw_offload *offload, const lw_expr *call, GHashTable *wanted, GHashTable *lost);
+void lw_lose_new_blocks(const lw_offload *offload, const lw_expr *call, const lw_stmt *at, GHashTable *wanted,
+                        GHashTable *lost);
 
 /* Whether control may enter the statement other than at its start, or leave it other than at its end. */
 bool lw_has_jumps_across(const lw_stmt *stmt);

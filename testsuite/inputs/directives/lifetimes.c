@@ -119,12 +119,27 @@ static void empty(int n)
     }
 }
 
+/* It hands its block to its caller, so the analysis knows the block by that call. */
+static double *returned(int n)
+{
+    double *a = NULL;
+    for (int t = 0; t < 3; t++) {
+        if (!a)
+            a = calloc(n + 1, sizeof *a);
+        putchar('.');
+        for (int i = 0; i < n; i++) /* ported */
+            a[i] = a[i] * a[i] + i;
+    }
+    return a;
+}
+
 int main(int argc, char **argv)
 {
     int n = argc > 1 ? atoi(argv[1]) : 100;
     unset(n, n % 2);
     freed(n, n % 2);
     late(n);
+    printf("returned %g\n", returned(n)[n / 2]);
     empty(n);
     seen_by_value(n);
     replaced(n);

@@ -15,15 +15,33 @@ static void make_line(double **line, int n)
     *line += MARGIN;
 }
 
+static stencil begin_stencil(int n)
+{
+    stencil begun;
+    begun.shift = malloc((n + 1) * sizeof *begun.shift);
+    return begun;
+}
+
+static double *make_weights(int count)
+{
+    double *weight = malloc(++count * sizeof *weight);
+    for (int k = 0; k < count; k++)
+        weight[k] = 0.25 * (k + 1);
+    for (int k = 0; k < count; k++)
+        weight[k] *= 0.9;
+    return weight;
+}
+
+/* No clause may name made.weight before it is set. */
 static stencil make_stencil(int n)
 {
-    stencil made;
-    made.shift = malloc((n + 1) * sizeof *made.shift);
-    made.weight = malloc(3 * sizeof *made.weight);
+    stencil made = begin_stencil(n);
     for (int i = 0; i < n; i++)
         made.shift[i] = i * 7 % (2 * MARGIN + 1) - MARGIN;
-    for (int k = 0; k < 3; k++)
-        made.weight[k] = 0.25 * (k + 1);
+    if (n >= 0)
+        made.weight = make_weights(2);
+    else
+        made.weight = make_weights(3);
     return made;
 }
 
