@@ -35,8 +35,11 @@ from programs import CORES, HERE, PROGRAM, STARTED, Entry, agree, build_starter,
 NINE = HERE.parent / "inputs/nine/list"
 # Each way's target, and the compiler that builds it.
 WAYS = {"openacc": ("openacc", "gcc"), "kernels": ("openacc", "gcc"), "by-hand": ("openacc", "gcc"),
-        "openmp": ("openmp", "clang"), "openmp-gcc": ("openmp", "gcc"), "cuda": ("cuda", "")}
-COLUMNS = ["openacc", "by-hand", "kernels", "openmp", "cuda"]
+        "openmp": ("openmp", "clang"), "openmp-gcc": ("openmp", "gcc"), "cuda": ("cuda", ""),
+        "no-async": ("openacc", "gcc"), "no-foothold": ("openacc", "gcc")}
+COLUMNS = ["openacc", "no-async", "no-foothold", "by-hand", "kernels", "openmp", "cuda"]
+# Our port without one of its choices, to show what that gains.
+WITHOUT = {"no-async": r" async\b|#pragma acc wait", "no-foothold": r"#pragma acc data create\(lw_foothold\).*"}
 CARRIED = re.compile(r"lib(gomp|omp|LLVM|z3|edit|xml2|icu)")
 MOST_ROUNDS = 7
 
@@ -64,6 +67,10 @@ def texts_of(way: str, entry: Entry, port: Path) -> dict[str, dict[Path, str]]:
     sources = sorted((port / "src").rglob("*.[ch]"))
     if way == "kernels":
         return {way: {source: left_to_the_compiler(source.read_text("latin-1")) for source in sources}}
+    if way in WITHOUT:
+        edits = {source: re.subn(WITHOUT[way], "", source.read_text("latin-1")) for source in sources}
+        changed = {source: text for source, (text, changes) in edits.items() if changes}
+        return {way: changed} if changed else {}
     if way != "by-hand":
         return {way: {}}
     if not entry.by_hand:
@@ -260,12 +267,12 @@ def is_worth_a_run(runs: Runs, row: list[Runs]) -> bool:
 
 
 def print_table(rows: dict[str, list[Runs]], originals: dict[str, float], kind: str) -> None:
-    print(f"{'program':10}{'original':>10}", *(f"{way:>10}" for way in COLUMNS), f"{'of by-hand':>11}")
+    print(f"{'program':10}{'original':>10}", *(f"{way:>11}" for way in COLUMNS), f"{'of by-hand':>11}")
     for name, row in rows.items():
         best = {way: best_of(row, way) for way in COLUMNS}
         cells = (runs.trouble or f"{runs.median(kind):.3f}" if runs else "-" for runs in best.values())
         ours, by_hand = (runs.median(kind) if runs else math.inf for runs in (best["openacc"], best["by-hand"]))
-        print(f"{name:10}{originals[name]:10.2f}", *(f"{cell:>10}" for cell in cells),
+        print(f"{name:10}{originals[name]:10.2f}", *(f"{cell:>11}" for cell in cells),
               f"{f'{by_hand / ours:.0%}' if math.isfinite(ours + by_hand) else '-':>11}")
 
 

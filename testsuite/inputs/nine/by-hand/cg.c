@@ -67,6 +67,8 @@ int main(int argc, char **argv)
     double *p = malloc(sizeof(double) * n);
     double *q = malloc(sizeof(double) * n);
     assemble(side, start, column, value);
+    static char foothold[1]; /* a small block that stays, beside which launches find room for their arguments */
+#pragma acc enter data create(foothold)
 #pragma acc enter data copyin(start[0:n + 1], column[0:start[n]], value[0:start[n]]) \
     create(x[0:n], r[0:n], p[0:n], q[0:n])
 #pragma acc parallel loop gang worker vector num_workers(8) num_gangs(n / 256 + 1) present(x[0:n], r[0:n], p[0:n])

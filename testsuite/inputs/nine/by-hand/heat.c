@@ -43,6 +43,8 @@ int main(int argc, char **argv)
     int n = argc > 1 ? atoi(argv[1]) : 100, steps = argc > 2 ? atoi(argv[2]) : 20;
     double *u = malloc(sizeof(double) * n * n);
     double *v = malloc(sizeof(double) * n * n);
+    static char foothold[1]; /* a small block that stays, beside which launches find room for their arguments */
+#pragma acc enter data create(foothold)
 #pragma acc enter data create(u[0:n * n], v[0:n * n])
 #pragma acc parallel loop gang vector collapse(2) present(u[0:n * n], v[0:n * n])
     for (int i = 0; i < n; i++)

@@ -61,6 +61,8 @@ int main(int argc, char **argv)
     double *step = malloc(sizeof(double) * n * n);
     double *now = malloc(sizeof(double) * n * n);
     double *next = malloc(sizeof(double) * n * n);
+    static char foothold[1]; /* a small block that stays, beside which launches find room for their arguments */
+#pragma acc enter data create(foothold)
 #pragma acc enter data create(step[0:n * n], now[0:n * n], next[0:n * n])
 #pragma acc parallel loop gang vector collapse(2) present(step[0:n * n], now[0:n * n])
     for (int i = 0; i < n; i++)

@@ -8,6 +8,8 @@ int main(int argc, char **argv)
 {
     int n = argc > 1 ? atoi(argv[1]) : 1000, lags = argc > 2 ? atoi(argv[2]) : 5;
     double *series = malloc(sizeof(double) * n);
+    static char foothold[1]; /* a small block that stays, beside which launches find room for their arguments */
+#pragma acc enter data create(foothold)
 #pragma acc enter data create(series[0:n])
 #pragma acc parallel loop gang vector present(series[0:n])
     for (int i = 0; i < n; i++)

@@ -26,6 +26,8 @@ int main(int argc, char **argv)
     double *rank = malloc(sizeof(double) * n);
     double *received = malloc(sizeof(double) * n);
     link_pages(n, start, target);
+    static char foothold[1]; /* a small block that stays, beside which launches find room for their arguments */
+#pragma acc enter data create(foothold)
 #pragma acc enter data copyin(start[0:n + 1], target[0:start[n]]) create(rank[0:n], received[0:n])
 #pragma acc parallel loop gang worker vector num_workers(8) num_gangs(n / 256 + 1) present(rank[0:n], received[0:n])
     for (int i = 0; i < n; i++) {

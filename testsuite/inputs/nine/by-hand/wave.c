@@ -38,6 +38,8 @@ int main(int argc, char **argv)
     double *speed = malloc(sizeof(double) * n * n * n);
     double *now = malloc(sizeof(double) * n * n * n);
     double *other = malloc(sizeof(double) * n * n * n);
+    static char foothold[1]; /* a small block that stays, beside which launches find room for their arguments */
+#pragma acc enter data create(foothold)
 #pragma acc enter data create(speed[0:n * n * n], now[0:n * n * n], other[0:n * n * n])
 #pragma acc parallel loop gang vector collapse(3) \
     present(speed[0:n * n * n], now[0:n * n * n], other[0:n * n * n])
