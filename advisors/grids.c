@@ -44,7 +44,8 @@ static bool suits_thin_warps(lw_planner *planner, const lw_kernel *kernel, const
     return runs_long && cost->coalesced_share <= most_coalesced_for_thin_warps;
 }
 
-/* The threads make the root's updates only if it is on an axis. */
+/* The threads make the root's updates only if it is on an axis. Among teams abreast, one that has finished
+ * would take another's wait for the block's last barrier, and empty the bins too soon. */
 static bool suits_bins(const lw_kernel *kernel)
 {
     bool is_shared = false, has_sums = false;
@@ -52,7 +53,7 @@ static bool suits_bins(const lw_kernel *kernel)
         is_shared |= kernel->axes[axis].items[0] == kernel->loop;
     LW_EACH(array, kernel->loop->arrays)
         has_sums = has_sums || (kernel->loop->updates.count && lw_is_only_added_to(kernel->loop, *array));
-    return is_shared && has_sums;
+    return is_shared && has_sums && !kernel->is_abreast;
 }
 
 /* Sweeps that take turns in one loop gain only together, so the switch of either serves both. */

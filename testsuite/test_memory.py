@@ -41,6 +41,12 @@ def test_bins_are_used_where_they_fit_and_fill(lw, gpu):
     assert binned(same_bits(port, 4000, 5, gpu=gpu, LW_CHECK="1"))
 
 
+def test_no_shared_variable_has_a_flag_for_its_first_use(lw):
+    """The compiler's own code would set that, and the emulation would take it for a race."""
+    symbols = run("nm", "--demangle", lw.port(BINS).build()).stdout
+    assert "::of_warp" in symbols and "::of_member" in symbols and "guard variable" not in symbols
+
+
 def test_the_sums_do_pass_through_the_bins(lw):
     port = lw.port(BINS)
     header = port.folder / "runtime" / "lw_bins.cuh"
@@ -95,7 +101,8 @@ def test_turned_tiles_keep_the_results(lw, gpu):
         assert set(marks(TURNING)) <= set(port.compare(*sizes, gpu=gpu, env={"LW_SEED": str(seed)}).kernels)
 
 
-@pytest.mark.parametrize(("source", "mark", "name"), [(SWEEPS, "never", "time-blocks"), (TURNING, "plain", "turned-tiles")])
+@pytest.mark.parametrize(("source", "mark", "name"), [
+    (SWEEPS, "never", "time-blocks"), (TURNING, "plain", "turned-tiles")])
 def test_a_near_miss_has_no_such_switch(lw, source, mark, name):
     for line in lines_marked(source, mark):
         assert f"has no setting `{name}`" in refusal(lw, source, line, name)

@@ -99,7 +99,8 @@ def tune(lw, port):
     lw.write("port/stand-in", STAND_IN)
     makefile = (port / "Makefile").read_text()
     rule = "program: kernels/p.cu\n\tsh stand-in > $@; chmod +x $@\n\t$(RECORD_SOURCES)\n\n"
-    (port / "Makefile").write_text(re.sub(r"^program\$\(VARIANT\):.*?\n\n", lambda _: rule, makefile, flags=re.M | re.S))
+    (port / "Makefile").write_text(re.sub(r"^program\$\(VARIANT\):.*?\n\n", lambda _: rule, makefile,
+                                          flags=re.M | re.S))
     keep_variants(port, "p.c:8 block=32", "p.c:8 block=64", "p.c:8 block=128", "p.c:5 block=256", "p.c:11 rejected")
 
     def make(*words, status=0, **env):
@@ -142,7 +143,8 @@ def test_the_winners_of_another_machine_become_decisions(lw, port, tune):
     for change, complaint in (({"anchor": "gone.c"}, "the folder where `loopwright port` was run"),
                               ({"emulated": True}, '"winners" is missing or wrong'),
                               ({"trials": [{}]}, '"site" is missing or wrong'),
-                              ({"winners": [{**results["winners"][0], "settings": "apart:a,b=assume"}]}, "nothing that")):
+                              ({"winners": [{**results["winners"][0], "settings": "apart:a,b=assume"}]},
+                               "nothing that")):
         damaged = lw.write("other.json", json.dumps({**results, "id": complaint, **change}))
         assert complaint in lw("import", damaged, status=2).stderr
     assert "block=32" not in lw("decisions", "p.c").stdout
@@ -162,7 +164,8 @@ def test_an_interrupt_the_budget_and_edits_lose_nothing(lw, port, tune):
     assert results()["ending"] == "budget" and set(outcomes(results()["trials"]).values()) == {"untried"}
 
     kernels = port / "kernels/p.cu"
-    edited = "/* Mine. */\n" + re.sub(r'("p.c:8"};.*?)lw_grid\(trips', r"\1lw_grid(+trips", kernels.read_text(), flags=re.S)
+    edited = "/* Mine. */\n" + re.sub(r'("p.c:8"};.*?)lw_grid\(trips', r"\1lw_grid(+trips", kernels.read_text(),
+                                      flags=re.S)
     kernels.write_text(edited)
     assert "lines of kernels/p.cu that you have edited" in tune().stdout
     assert {winner["site"] for winner in results()["winners"]} == {"p.c:5", "p.c:11"}
@@ -193,7 +196,8 @@ def test_a_wrong_variant_is_caught_and_a_dropped_loop_stays_on_the_host(lw):
     run("make", "-C", port, "tune", "EMULATED=1")
     assert outcomes(json.loads((port / "tuning.json").read_text())["trials"]) == {
         ("p.c:8", "mapping=grid:i"): "verified", ("p.c:11", "block=32"): "different"}
-    assert "lw: host p.c:5 small: its kernels lost" in run(port / "build/tune/program-emulated", env={"LW_TRACE": "1"}).stderr
+    trace = run(port / "build/tune/program-emulated", env={"LW_TRACE": "1"}).stderr
+    assert "lw: host p.c:5 small: its kernels lost" in trace
 
 
 @pytest.mark.parametrize(("words", "complaint"), [

@@ -5,6 +5,8 @@
 #include "analyses/loops/nests.h"
 
 enum { WARP = 32, MOST_THREADS = 1024, MOST_THREADS_ALONG_Z = 64, THREADS_THAT_ALWAYS_FIT = 256 };
+/* What the runtime's bins leave of a block's 48 KiB of shared memory. */
+enum { SHARED_BYTES_BESIDE_BINS = 16 << 10 };
 
 static const lw_cu_team teams_apart = {"lw_team_number()", "lw_team_count()", "lw_member()",
                                        "lw_team_size()",   "lw_team_wait()",  "lw_team_reduce"};
@@ -187,6 +189,8 @@ static void check_block(const lw_cu_kernel *kernel)
     if ((kernel->plan->is_abreast || kernel->plan->has_thin_warps) && kernel->combined)
         lw_cu_refuse(source, "threads that are laid out so cannot combine their values of %s",
                      kernel->combined);
+    else if (kernel->bins.count && kernel->reduction_bytes > SHARED_BYTES_BESIDE_BINS)
+        lw_cu_refuse(source, "its reductions leave a block too little shared memory for bins");
     else if (threads > MOST_THREADS)
         lw_cu_refuse(source, "a block holds at most %d threads, and this one would have %.0f", MOST_THREADS,
                      threads);

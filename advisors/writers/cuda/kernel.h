@@ -68,6 +68,7 @@ typedef struct {
     const lw_loop *team_loop; /* that is being printed */
     const char *team_trips;
     int64_t team_result_bytes; /* of all that its teams have combined so far */
+    int64_t reduction_bytes;   /* the most shared memory that its reductions take */
     lw_cu_results results;
     LW_VEC(lw_cu_bins) bins;
     lw_strings iteration_start; /* lines for each iteration of lw_cu_innermost */

@@ -204,6 +204,16 @@ static void bundle_extreme(lw_cu_kernel *kernel, const lw_cu_results *results, c
         lw_format(arena, "lw_%s_%s()", scalar->last_wins ? "last" : "first", is_max ? "max" : "min");
 }
 
+/* At most. lw_grid_reduce keeps a value for each of 32 warps, and another with a flag. */
+static int64_t shared_bytes_of(const lw_cu_bundle *b)
+{
+    const int64_t warps = 32, word = 8;
+    int64_t bytes = b->value ? 2 * word : 0;
+    LW_EACH(part, b->parts)
+        bytes += MAX(type_of(part->result->scalar)->size, word);
+    return warps * (2 * bytes + word) + word;
+}
+
 static lw_cu_bundle bundle_of(lw_cu_kernel *kernel, const lw_cu_results *results, const lw_cu_result *result)
 {
     lw_arena *arena = kernel->printer->arena;
@@ -220,6 +230,7 @@ static lw_cu_bundle bundle_of(lw_cu_kernel *kernel, const lw_cu_results *results
     } else
         LW_PUSH(arena, b.parts, {result, ""});
     b.size = lw_format(arena, "sizeof(%s)", b.type);
+    kernel->reduction_bytes += shared_bytes_of(&b);
     if (kernel->printer->source->language)
         kernel->printer->source->language->bundle(kernel, &b);
     return b;

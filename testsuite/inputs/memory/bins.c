@@ -76,13 +76,40 @@ static void extremes(int n, const int *key, int *last)
             last[key[i]] = i;
 }
 
-/* Its reduction keeps complex numbers in shared memory. */
+/* These reductions keep complex numbers in shared memory. The products are exact. */
 static double turned(int n, const double *x)
 {
-    double complex z = 0;
-    for (int i = 0; i < n; i++) /* plain */
+    double complex z = 0, turn = 1;
+    for (int i = 0; i < n; i++) { /* plain */
         z += x[i] * I + 1;
-    return creal(z) - cimag(z);
+        turn *= x[i] < 0.5 ? I : 1;
+    }
+    return creal(z + turn) - cimag(z + 2 * turn);
+}
+
+static void by_columns(int rows, int columns, const double *x, int *signs)
+{
+    for (int j = 0; j < columns; j++) { /* plain: its teams are abreast, and the last block has just one */
+        double complex z = 0;
+        for (int i = 0; i < rows; i++)
+            z += x[i * columns + j] * I;
+        signs[1 + (cimag(z) >= 0)]++;
+    }
+}
+
+#define SEVEN(each) each(0) each(1) each(2) each(3) each(4) each(5) each(6)
+#define DECLARE(k) double top##k = -1; int at##k = 0, key##k = 0, next##k = 0;
+#define TRY(k) if (x[i + k] > top##k) { top##k = x[i + k]; at##k = i; key##k = key[i]; next##k = key[i + 1]; }
+#define ADD(k) + at##k + key##k + next##k
+
+static int crowded(int n, const int *key, const double *x, int *count)
+{
+    SEVEN(DECLARE)
+    for (int i = 0; i < n - 7; i++) { /* plain: its reductions need the shared memory */
+        count[key[i]]++;
+        SEVEN(TRY)
+    }
+    return SEVEN(ADD);
 }
 
 int main(int argc, char **argv)
@@ -111,12 +138,15 @@ int main(int argc, char **argv)
     in_rows(n, width, key, x, centres);
     pairs(n / 40, bins, x, apart);
     extremes(n, key, last);
+    int *signs = calloc(3, sizeof *signs), *again = calloc(bins, sizeof *again);
+    by_columns(n / 201, 201, x, signs);
+    int found = crowded(n / 40, key, x, again);
 
     for (int k = 0; k < bins; k++)
         printf("%d %.17g %d %.17g %.9g %.9g %ld %d\n", count[k], sum[k], cells[k].hits, cells[k].mass, even[k], odd[k],
                apart[k], last[k]);
     for (int k = 0; k < 15; k++)
         printf("%ld %d %.17g\n", tenths[k % 10], tally.counts[k % 7], centres[k / 3][k % 3]);
-    printf("%s\n", signbit(sum[bins]) ? "negative" : "positive");
+    printf("%s %d %d %d\n", signbit(sum[bins]) ? "negative" : "positive", signs[2], found, again[0]);
     return 0;
 }
