@@ -61,10 +61,13 @@ lw_geometry lw_grid(long x, long y, long z)
     return lw_grid_in_blocks(x, y, z, threads[0], threads[1], threads[2]);
 }
 
-lw_geometry lw_grid_of_strips(long x, long y, long z)
+lw_geometry lw_grid_of_strips(long x, long y, long z, int axis)
 {
     bool is_large = (double)x * (double)y * (double)z >= (double)LW_STRIP_ROWS * THREADS_TO_FILL;
-    return lw_grid(x, is_large ? (y - 1) / LW_STRIP_ROWS + 1 : y, z);
+    long extents[3] = {x, y, z};
+    if (is_large)
+        extents[axis] = (extents[axis] - 1) / LW_STRIP_ROWS + 1;
+    return lw_grid(extents[0], extents[1], extents[2]);
 }
 
 lw_geometry lw_thin_grid(long x)

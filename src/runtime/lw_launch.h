@@ -148,9 +148,10 @@ lw_geometry lw_teams_of(long iterations, unsigned members);
 /* For a kernel that reorders floating-point sums or products. Under LW_STRICT it gets one thread. */
 void lw_reorders(lw_run *run, lw_geometry *geometry);
 
-/* The same as lw_grid, but if there are points enough, with a thread for each lw_strip along y. */
+/* The same as lw_grid, but if there are points enough, with a thread for each strip along the axis, which is
+ * 1 for y or 2 for z. */
 enum { LW_STRIP_ROWS = 4, LW_MOST_ROWS_IN_STRIPS = 1 << 30 };
-lw_geometry lw_grid_of_strips(long x, long y, long z);
+lw_geometry lw_grid_of_strips(long x, long y, long z, int axis);
 /* One axis, with blocks of less than a warp if there would otherwise be too few. Its threads cannot reduce.
  */
 lw_geometry lw_thin_grid(long x);

@@ -3,10 +3,12 @@
 
 #include "advisors/writers/cuda/products.h"
 #include "analyses/loops/nests.h"
+#include "analyses/loops/reuse.h"
 
 enum { WARP = 32, MOST_THREADS = 1024, MOST_THREADS_ALONG_Z = 64, THREADS_THAT_ALWAYS_FIT = 256 };
 /* What the runtime's bins leave of a block's 48 KiB of shared memory. */
 enum { SHARED_BYTES_BESIDE_BINS = 16 << 10 };
+enum { MOST_ACCESSES_IN_LIGHT_BODY = 12 };
 
 static const lw_cu_team teams_apart = {"lw_team_number()", "lw_team_count()", "lw_member()",
                                        "lw_team_size()",   "lw_team_wait()",  "lw_team_reduce"};
@@ -131,12 +133,11 @@ static void choose_outermost_axes(lw_cu_kernel *kernel)
     }
     for (size_t axis = 0; axis < kernel->plan->rank; axis++) {
         const lw_loops *loops = &kernel->plan->axes[axis];
-        if (kernel->plan->turning)
+        if (kernel->plan->turning || kernel->plan->has_strips)
             kernel->axes[axis].is_outermost = true;
         else if ((int)axis != kernel->root_axis && kernel->plan->extents[axis])
-            kernel->axes[axis].is_outermost = loops->count > 1 ||
-                                              is_within_plain_loop(kernel, loops->items[0]) ||
-                                              (kernel->plan->has_strips && axis == 0);
+            kernel->axes[axis].is_outermost =
+                loops->count > 1 || is_within_plain_loop(kernel, loops->items[0]);
     }
 }
 
@@ -163,16 +164,47 @@ void lw_cu_print_root(lw_cu_kernel *kernel)
     g_string_insert(printer->out, start, resets->str);
 }
 
+/* A block's warps lie along y and share those rows in the cache already, so strips gain most along z. */
+static size_t strip_axis(const lw_kernel *plan)
+{
+    return plan->rank == 3 && lw_share_of_loads_reused(plan->loop, plan->axes[2].items[0]) > 0 ? 2 : 1;
+}
+
+static void print_in_strips(lw_cu_kernel *kernel)
+{
+    lw_cu_printer *printer = kernel->printer;
+    size_t along = strip_axis(kernel->plan);
+    for (size_t axis = kernel->plan->rank; axis-- > 0;)
+        if (axis != along)
+            lw_cu_open_axis(kernel, axis, lw_cu_extent(kernel, axis));
+    printer->cause = lw_cu_mark(printer, LW_OPTIMISATION_STRIPS,
+                                "A thread takes a few neighbouring values of %s.", index_name(kernel, along));
+    LW_PUSH(
+        printer->arena, kernel->setup,
+        lw_format(printer->arena,
+                  "%slw_guard_condition(run, %s <= LW_MOST_ROWS_IN_STRIPS, \"an int can count the rows\");",
+                  printer->cause, kernel->axes[along].host_extent));
+    lw_cu_line(printer, "lw_for_strips(lw_first_%c(), lw_step_%c(), %s, [&](long %s) {", "xyz"[along],
+               "xyz"[along], lw_cu_extent(kernel, along), kernel -> axes[along].coordinate);
+    lw_cu_print_root(kernel);
+    lw_cu_line(printer, "});");
+}
+
 static void print_nest(lw_cu_kernel *kernel)
 {
     lw_cu_printer *printer = kernel->printer;
     int depth = printer->depth;
-    if (kernel->plan->turning)
+    if (kernel->plan->has_strips) {
+        print_in_strips(kernel);
+    } else if (kernel->plan->turning) {
         lw_cu_open_squares(kernel);
-    for (size_t axis = kernel->plan->rank; axis-- > 0 && !kernel->plan->turning;)
-        if (kernel->axes[axis].is_outermost)
-            lw_cu_open_axis(kernel, axis, lw_cu_extent(kernel, axis));
-    lw_cu_print_root(kernel);
+        lw_cu_print_root(kernel);
+    } else {
+        for (size_t axis = kernel->plan->rank; axis-- > 0;)
+            if (kernel->axes[axis].is_outermost)
+                lw_cu_open_axis(kernel, axis, lw_cu_extent(kernel, axis));
+        lw_cu_print_root(kernel);
+    }
     while (printer->depth > depth)
         lw_cu_line(printer, "}");
 }
@@ -204,12 +236,20 @@ static void check_block(const lw_cu_kernel *kernel)
                      kernel->combined, threads, WARP);
 }
 
+static bool is_call(const lw_expr *expr, G_GNUC_UNUSED const void *data)
+{
+    return expr->kind == LW_EXPR_CALL;
+}
+
 /* Left alone, the compiler may give each thread more registers than a large block has to share. */
 static const char *launch_bounds(const lw_cu_kernel *kernel)
 {
     double threads = block_threads(kernel->plan);
     if (kernel->plan->is_abreast)
         return "LW_ABREAST_BOUNDS ";
+    if (kernel->plan->has_strips && kernel->loop->accesses.count <= MOST_ACCESSES_IN_LIGHT_BODY &&
+        !lw_cu_any_in_stmt(kernel->loop->stmt, is_call, NULL))
+        return "LW_STRIP_BOUNDS ";
     return threads > THREADS_THAT_ALWAYS_FIT
                ? lw_format(kernel->printer->arena, "__launch_bounds__(%.0f) ", threads)
                : "";
@@ -243,8 +283,10 @@ static const char *geometry_of(lw_cu_kernel *kernel)
         return lw_format(arena, "lw_grid_of_squares(%s, %s)", extents.items[0], extents.items[1]);
     if (kernel->plan->has_thin_warps)
         return lw_format(arena, "lw_thin_grid(%s)", extents.items[0]);
-    return lw_format(arena, "%s(%s)", kernel->plan->has_strips ? "lw_grid_of_strips" : "lw_grid",
-                     lw_join(arena, &extents, ", "));
+    if (kernel->plan->has_strips)
+        return lw_format(arena, "lw_grid_of_strips(%s, %zu)", lw_join(arena, &extents, ", "),
+                         strip_axis(kernel->plan));
+    return lw_format(arena, "lw_grid(%s)", lw_join(arena, &extents, ", "));
 }
 
 static void prepare_launch(lw_cu_kernel *kernel)

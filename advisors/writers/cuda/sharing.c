@@ -211,39 +211,6 @@ static void open_loop(lw_cu_printer *printer, const char *number, const char *fi
                step);
 }
 
-static bool is_in_strips(const lw_cu_kernel *kernel, size_t axis)
-{
-    return kernel->plan->has_strips && axis == 1;
-}
-
-static void open_strips(lw_cu_kernel *kernel, const char *trips)
-{
-    lw_cu_printer *printer = kernel->printer;
-    const char *number = kernel->axes[1].coordinate;
-    const char *strip = lw_cu_outer_name(printer, "strip"), *row = lw_cu_outer_name(printer, "nth_row");
-    printer->cause =
-        lw_cu_mark(printer, LW_OPTIMISATION_STRIPS, "A thread takes a few neighbouring values of %s.",
-                   lw_counter_name(kernel->plan->axes[1].items[0]));
-    LW_PUSH(
-        printer->arena, kernel->setup,
-        lw_format(printer->arena,
-                  "%slw_guard_condition(run, %s <= LW_MOST_ROWS_IN_STRIPS, \"an int can count the rows\");",
-                  printer->cause, kernel->axes[1].host_extent));
-    lw_cu_line(printer, "for (lw_strip %s(%s); %s.first < %s; %s.advance()) {", strip, trips, strip, trips,
-               strip);
-    lw_cu_line(printer, "#pragma unroll");
-    lw_cu_line(printer, "for (int %s = 0; %s < LW_STRIP_ROWS; %s++) {", row, row, row);
-    lw_cu_line(printer, "long %s = %s.first + %s;", number, strip, row);
-    lw_cu_line(printer, "if (%s >= %s.rows || %s >= %s)", row, strip, number, trips);
-    lw_cu_line(printer, "    break;");
-}
-
-static void close_axis(const lw_cu_kernel *kernel, size_t axis)
-{
-    for (int braces = 1 + is_in_strips(kernel, axis); braces > 0; braces--)
-        lw_cu_line(kernel->printer, "}");
-}
-
 void lw_cu_open_axis(lw_cu_kernel *kernel, size_t axis, const char *trips)
 {
     lw_cu_printer *printer = kernel->printer;
@@ -256,10 +223,6 @@ void lw_cu_open_axis(lw_cu_kernel *kernel, size_t axis, const char *trips)
     /* Most threads make one pass, and unrolling would cost each a long division. */
     if (!printer->source->language)
         lw_cu_line(printer, "#pragma unroll 1");
-    if (is_in_strips(kernel, axis)) {
-        open_strips(kernel, trips);
-        return;
-    }
     const char *first = kernel->team->number, *step = kernel->team->count;
     if (kernel->plan->mapping != LW_MAPPING_TEAMS) {
         first = lw_format(printer->arena, "lw_first_%c()", "xyz"[axis]);
@@ -282,7 +245,7 @@ static void print_root(lw_cu_kernel *kernel)
                (lw_cu_binding){.name = kernel->axes[axis].coordinate});
     print_iteration(kernel, kernel->loop, NULL, !is_open);
     if (!is_open)
-        close_axis(kernel, axis);
+        lw_cu_line(kernel->printer, "}");
 }
 
 static const char *count_trips(lw_cu_printer *printer, const lw_loop *loop)
@@ -322,7 +285,7 @@ static void print_on_axis(lw_cu_kernel *kernel, const lw_loop *loop, size_t axis
     print_iteration(kernel, loop, snapshots, !self->is_outermost);
     printer->block_names.count = names;
     if (needs_block)
-        close_axis(kernel, axis);
+        lw_cu_line(kernel->printer, "}");
     set_finals(kernel, loop, snapshots);
 }
 

@@ -95,11 +95,8 @@ static const lw_cu_kernel *write_point(const lw_cu_kernel *kernel)
 {
     lw_arena *arena = kernel->printer->arena;
     const lw_sweep *sweep = kernel->plan->sweep;
-    lw_kernel *plain = LW_NEW(arena, lw_kernel);
-    *plain = *kernel->plan;
-    plain->has_strips = false;
     lw_cu_kernel *point =
-        lw_cu_new_kernel(kernel->launcher, plain, lw_format(arena, "%s_point", kernel->name));
+        lw_cu_new_kernel(kernel->launcher, kernel->plan, lw_format(arena, "%s_point", kernel->name));
     lw_cu_printer *printer = point->printer;
     printer->cause =
         lw_cu_mark(printer, LW_OPTIMISATION_TIME_BLOCKS,
@@ -111,7 +108,7 @@ static const lw_cu_kernel *write_point(const lw_cu_kernel *kernel)
     lw_cu_outer_name(printer, "is_same");
     lw_cu_outer_name(printer, point->name);
     const char *other = lw_cu_outer_name(printer, "other");
-    for (size_t axis = 0; axis < plain->rank; axis++)
+    for (size_t axis = 0; axis < kernel->plan->rank; axis++)
         point->axes[axis] =
             (lw_cu_axis){.coordinate = lw_cu_outer_name(printer, kernel->axes[axis].coordinate),
                          .host_extent = kernel->axes[axis].host_extent,
