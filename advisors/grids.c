@@ -68,6 +68,29 @@ static bool wants_time_blocks(lw_planner *planner, const lw_loop *loop)
     return is_wished;
 }
 
+const lw_access *lw_row_entries_of(const lw_kernel *kernel)
+{
+    const lw_loop *root = kernel->loop;
+    bool is_uniform = false;
+    if (kernel->team_loops.count != 1 || kernel->is_abreast || kernel->stages || kernel->has_bins ||
+        lw_most_trips(root, kernel->team_loops.items[0], &is_uniform))
+        return NULL;
+    /* Whole warps combine a result, and working memory is laid out before the teams' width is known. */
+    LW_EACH(scalar, root->scalars)
+        if ((*scalar)->role != LW_SCALAR_INDUCTION &&
+            ((*scalar)->role != LW_SCALAR_PRIVATE || (*scalar)->live_out))
+            return NULL;
+    LW_EACH(array, root->arrays)
+        if ((*array)->role == LW_ARRAY_SCRATCH)
+            return NULL;
+    LW_EACH(access, root->accesses) {
+        lw_stride stride = lw_stride_along(root, access, kernel->team_loops.items[0]);
+        if (access->array->base && stride.kind == LW_STRIDE_CONSTANT && stride.bytes)
+            return access;
+    }
+    return NULL;
+}
+
 bool lw_refine_grid(lw_planner *planner, const lw_loop *whole, const lw_device_cost *cost, lw_kernel *kernel)
 {
     bool is_wished = false;
@@ -76,8 +99,10 @@ bool lw_refine_grid(lw_planner *planner, const lw_loop *whole, const lw_device_c
         return false;
     kernel->has_bins =
         lw_heeds_switch(planner, whole, LW_OPTIMISATION_BINS, &(bool){false}) && suits_bins(kernel);
+    if (lw_is_wished_for(planner, whole, LW_OPTIMISATION_NARROW))
+        kernel->row_entries = lw_row_entries_of(kernel);
     if (kernel->mapping != LW_MAPPING_GRID || kernel->has_bins)
-        return kernel->has_bins;
+        return lw_is_refined(kernel);
     if (kernel->loop == whole && wants_time_blocks(planner, whole))
         kernel->sweep = lw_find_sweep(planner->ground->arena, whole, kernel->axes, kernel->rank);
     if (kernel->rank == 1)

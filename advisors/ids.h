@@ -54,6 +54,7 @@
 #define LW_OPTIMISATION_THIN_WARPS "thin-warps"
 #define LW_OPTIMISATION_BINS "block-bins"
 #define LW_OPTIMISATION_TIME_BLOCKS "time-blocks"
+#define LW_OPTIMISATION_NARROW "narrow-teams"
 #define LW_OPTIMISATION_TURNING "turned-tiles"
 
 #endif

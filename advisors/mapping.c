@@ -278,9 +278,9 @@ static char *key_of(const lw_planner *planner, const lw_kernel *kernel)
     GString *key = g_string_new(NULL);
     g_string_printf(key, "%" PRIxPTR " %d %p", (uintptr_t)planner->options.refusal, kernel->mapping,
                     (void *)kernel->loop->recipe);
-    g_string_append_printf(key, " %d%d%d%d%d%d %p", kernel->is_abreast, kernel->has_strips,
-                           kernel->has_thin_warps, kernel->has_bins, !kernel->sweep, !kernel->turning,
-                           (const void *)kernel->stages);
+    g_string_append_printf(key, " %d%d%d%d%d%d%d %p", kernel->is_abreast, kernel->has_strips,
+                           kernel->has_thin_warps, kernel->has_bins, !kernel->row_entries, !kernel->sweep,
+                           !kernel->turning, (const void *)kernel->stages);
     for (size_t axis = 0; axis <= kernel->rank; axis++) {
         g_string_append_c(key, ';');
         LW_EACH(loop, *(axis < kernel->rank ? &kernel->axes[axis] : &kernel->team_loops))
@@ -576,6 +576,7 @@ lw_attempt lw_with_block(lw_planner *planner, const lw_candidate *candidate,
         lw_kernel kernel = candidate->region.kernels.items[k];
         memcpy(kernel.block, block, sizeof kernel.block);
         kernel.turning = NULL;
+        kernel.row_entries = NULL;
         if (kernel.is_abreast || kernel.has_strips || kernel.has_thin_warps) {
             kernel.is_abreast = kernel.has_strips = kernel.has_thin_warps = false;
             lw_device_cost cost = cost_of(planner, candidate->parts.items[k], &kernel);

@@ -32,6 +32,8 @@ typedef struct {
     bool has_thin_warps; /* where the iterations are few, so are the threads of a warp */
     bool is_abreast;     /* neighbouring threads are members of different teams */
     bool has_bins;       /* a block gathers its sums for a small array apart, and adds them at its end */
+    /* If not null, teams are as wide as the mean row of the array that this access walks along. */
+    const lw_access *row_entries;
     const struct lw_sweep *sweep; /* if not null, several launches in a row may share a pass over memory */
     const struct lw_turning *turning; /* if not null, these loads go through tiles in shared memory */
     /* If not null, the kernel is launched for each stage in turn. The axes are then the staged loops, and a
@@ -46,8 +48,8 @@ typedef LW_VEC(lw_kernel) lw_kernels;
  * mapping plain. */
 static inline bool lw_is_refined(const lw_kernel *kernel)
 {
-    return kernel->has_strips || kernel->has_thin_warps || kernel->has_bins || kernel->sweep ||
-           kernel->turning;
+    return kernel->has_strips || kernel->has_thin_warps || kernel->has_bins || kernel->row_entries ||
+           kernel->sweep || kernel->turning;
 }
 
 /* One loop statement that the port replaces with kernels, which run in order. */

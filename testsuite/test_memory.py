@@ -7,7 +7,7 @@ import pytest
 from conftest import INPUTS, each_device, run
 from test_schedules import advice_by_line, line_in, marks
 
-BINS, SWEEPS, TURNING = (INPUTS / "memory" / name for name in ("bins.c", "sweeps.c", "turning.c"))
+BINS, ROWS, SWEEPS, TURNING = (INPUTS / "memory" / f"{name}.c" for name in ("bins", "rows", "sweeps", "turning"))
 
 
 def same_bits(port, *arguments, gpu=False, **env):
@@ -101,8 +101,17 @@ def test_turned_tiles_keep_the_results(lw, gpu):
         assert set(marks(TURNING)) <= set(port.compare(*sizes, gpu=gpu, env={"LW_SEED": str(seed)}).kernels)
 
 
+@each_device
+def test_teams_follow_the_mean_length_of_the_rows(lw, gpu):
+    port = switched_on(lw, ROWS, "narrow-teams", lines_marked(ROWS, "narrow-teams"))
+    for mean, members in ((0, 2), (3, 2), (7, 4), (12, 8), (27, 16), (50, None)):
+        trace = port.compare(333, mean, gpu=gpu, env={"LW_SEED": str(mean)})
+        assert re.findall(r"^lw: teams \S+ (\d+)", trace.stderr, re.MULTILINE) == [str(members)] * 2 * bool(members)
+    assert "lw: teams" not in port.compare(50, 7, gpu=gpu, env={"LW_STRICT": "1"}).stderr
+
+
 @pytest.mark.parametrize(("source", "mark", "name"), [
-    (SWEEPS, "never", "time-blocks"), (TURNING, "plain", "turned-tiles")])
+    (SWEEPS, "never", "time-blocks"), (TURNING, "plain", "turned-tiles"), (ROWS, "plain", "narrow-teams")])
 def test_a_near_miss_has_no_such_switch(lw, source, mark, name):
     for line in lines_marked(source, mark):
         assert f"has no setting `{name}`" in refusal(lw, source, line, name)

@@ -57,6 +57,7 @@
     <file alias="block-bins">block-bins.md</file>
     <file alias="time-blocks">time-blocks.md</file>
     <file alias="turned-tiles">turned-tiles.md</file>
+    <file alias="narrow-teams">narrow-teams.md</file>
     <file alias="pivots">pivots.md</file>
     <file alias="abreast">abreast.md</file>
   </gresource>

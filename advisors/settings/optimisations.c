@@ -63,6 +63,11 @@ static bool has_turned_tiles(const lw_kernel *kernel)
     return kernel->turning;
 }
 
+static bool has_narrow_teams(const lw_kernel *kernel)
+{
+    return kernel->row_entries;
+}
+
 static const optimisation optimisations[] = {
     {LW_OPTIMISATION_WAVES, "whether dependent iterations run in waves, with a launch for each",
      "Each iteration needs earlier ones, but only those of earlier waves, so the port runs a whole wave at "
@@ -99,6 +104,11 @@ static const optimisation optimisations[] = {
      "Neighbouring threads read down a column, where each would fetch a line of memory for one element. The "
      "port fetches a square along its rows into shared memory, and reads the columns there.",
      has_turned_tiles},
+    {LW_OPTIMISATION_NARROW, "whether short sparse rows get teams of less than a warp",
+     "The data decide how long the rows are, and a warp would stand mostly idle on a short one. At each "
+     "launch "
+     "the port fits the teams to the rows' mean length.",
+     has_narrow_teams},
     {LW_OPTIMISATION_ABREAST, "whether neighbouring threads belong to different teams",
      "A team's members walk down a column, where each would fetch a line of memory for one element. The port "
      "puts neighbouring teams side by side in each warp, so that they read along a row together.",
@@ -193,6 +203,8 @@ static bool could_be_used(const lw_inquiry *about, const optimisation *wanted)
         about->region && about->region->kernels.count == 1 ? about->region->kernels.items : NULL;
     if (!kernel || kernel->stages || kernel->product || lw_is_for_threads(about->planner->plan))
         return false;
+    if (wanted->is_in == has_narrow_teams)
+        return lw_row_entries_of(kernel);
     if (wanted->is_in == has_turned_tiles)
         return lw_turned_grids(about->arena, about->loop).count;
     if (wanted->is_in != has_time_blocks || kernel->mapping != LW_MAPPING_GRID ||

@@ -28,6 +28,7 @@ _Alignas(16) char lw_shared_bytes[MOST_SHARED_BYTES];
 static void (*kernel)(void *);
 static void *arguments;
 static unsigned block_size, shared_size;
+static unsigned warp_size; /* a narrow team waits for no other, and so counts as a warp */
 static shuffle blocks, warps, lanes;
 static int warp, running;
 static unsigned at_warp_barrier, at_block_barrier, warp_barriers;
@@ -77,7 +78,7 @@ static size_t draw(shuffle *order)
 
 static void start_warp_phase(void)
 {
-    lanes = new_shuffle(LW_MIN(block_size - (unsigned)warp * WARP, WARP));
+    lanes = new_shuffle(LW_MIN(block_size - (unsigned)warp * warp_size, warp_size));
     lw_stamp.warp_phase = lw_stamp.now + 1;
 }
 
@@ -90,7 +91,7 @@ static void start_warp(void)
 
 static void start_block_phase(void)
 {
-    warps = new_shuffle((block_size + WARP - 1) / WARP);
+    warps = new_shuffle((block_size + warp_size - 1) / warp_size);
     lw_stamp.block_phase = lw_stamp.now + 1;
     start_warp();
 }
@@ -121,7 +122,7 @@ static bool start_next_lanes(void)
         if (at_warp_barrier != lanes.count)
             lw_fatal("in the kernel of %s, only %u threads of a warp reach its barrier", lw_emulated_where,
                      at_warp_barrier);
-        release(AT_WARP_BARRIER, (unsigned)warp * WARP, lanes.count);
+        release(AT_WARP_BARRIER, (unsigned)warp * warp_size, lanes.count);
         at_warp_barrier = 0;
         warp_barriers++;
         start_warp_phase();
@@ -150,7 +151,7 @@ static void pick_thread(void)
             running = NONE;
             return;
         }
-        running = warp * WARP + (int)draw(&lanes);
+        running = warp * (int)warp_size + (int)draw(&lanes);
     } while (spares_finished && states[running] == FINISHED);
     lw_stamp.now++;
     const lw_triple *sides = &lw_emulated.threads;
@@ -245,7 +246,7 @@ void lw_emulated_exchange(void *value, size_t size, unsigned bits)
     /* Two sets, since a lane may offer its next value before its partner has taken this one. */
     static char offers[2][WARP * LW_EXCHANGE_LIMIT];
     char *offered = offers[warp_barriers % 2];
-    unsigned lane = (unsigned)running % WARP;
+    unsigned lane = (unsigned)running % warp_size;
     if (block_size % WARP)
         lw_fatal("the kernel of %s reduces, so its blocks must be whole warps", lw_emulated_where);
     memcpy(offered + lane * size, value, size);
@@ -282,6 +283,7 @@ void lw_emulate(const lw_geometry *geometry, void (*thread)(void *), void *closu
     block_size = geometry->threads[0] * geometry->threads[1] * geometry->threads[2];
     if (!lw_block_count(geometry) || !block_size || block_size > MOST_THREADS)
         lw_fatal("the kernel of %s needs a block of 1 to 1024 threads", lw_emulated_where);
+    warp_size = geometry->has_teams ? LW_MIN(geometry->threads[0], WARP) : WARP;
     shared_size = geometry->shared_bytes;
     if (shared_size > MOST_SHARED_BYTES)
         lw_fatal("the kernel of %s needs more shared memory than a block has", lw_emulated_where);

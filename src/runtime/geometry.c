@@ -2,6 +2,8 @@
 #include "device.h"
 #include "run.h"
 
+#include <stdio.h>
+
 enum {
     WARP = 32,
     BLOCK = 256,
@@ -11,6 +13,7 @@ enum {
     THREADS_TO_FILL = 1 << 17,
     TRIPS_PER_MEMBER = 4,
     LONG_TRIPS_PER_MEMBER = 24,
+    ENTRIES_PER_MEMBER = 2,
     THINNEST_WARP = 4,
     THIN_WARPS_TO_SPREAD = 512,
 };
@@ -91,6 +94,20 @@ lw_geometry lw_teams(long iterations, long inner_trips)
     while (team < BLOCK && iterations < THREADS_TO_FILL / team && inner_trips >= 2L * team * TRIPS_PER_MEMBER)
         team *= 2;
     return lw_teams_of(iterations, team);
+}
+
+void lw_narrow_teams(lw_geometry *geometry, long rows, const lw_data *entries, size_t size)
+{
+    size_t count = lw_length(entries->range) / size;
+    unsigned members =
+        covering((long)(count + ENTRIES_PER_MEMBER * rows - 1) / (ENTRIES_PER_MEMBER * rows), WARP);
+    members = LW_MAX(members, 2);
+    if (!geometry->has_teams || members == WARP)
+        return;
+    *geometry =
+        (lw_geometry){{blocks_along(0, rows, BLOCK / members), 1, 1}, {members, BLOCK / members, 1}, true, 0};
+    if (lw_set.trace)
+        fprintf(stderr, "lw: teams %s %u\n", entries->name, members);
 }
 
 lw_geometry lw_teams_abreast(long iterations, long inner_trips)

@@ -18,9 +18,9 @@
 #define gridDim lw_emulated.blocks
 
 #define __syncthreads() lw_emulated_wait_for_block()
-#define __syncwarp() lw_emulated_wait_for_warp()
+#define __syncwarp(...) lw_emulated_wait_for_warp()
 
-template <class T> T lw_exchange(T value, int bits)
+template <class T> T lw_exchange(T value, int bits, unsigned = ~0U)
 {
     static_assert(sizeof(T) <= LW_EXCHANGE_LIMIT, "too large a value for a reduction");
     lw_emulated_exchange(&value, sizeof value, (unsigned)bits);

@@ -73,6 +73,7 @@
 
 #include "lw_abreast.cuh"
 #include "lw_bins.cuh"
+#include "lw_narrow.cuh"
 #include "lw_turning.cuh"
 
 /* Stands for the value of a call that is never reached. */

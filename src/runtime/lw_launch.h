@@ -156,6 +156,10 @@ lw_geometry lw_grid_of_strips(long x, long y, long z, int axis);
  */
 lw_geometry lw_thin_grid(long x);
 
+/* For lw_narrow.cuh, after lw_ready. Narrows teams of a warp to the mean length of the rows, whose entries of
+ * this size lie one after another in `entries`. The kernel must have no working memory. */
+void lw_narrow_teams(lw_geometry *geometry, long rows, const lw_data *entries, size_t size);
+
 /* For lw_abreast.cuh. */
 enum { LW_TEAMS_ABREAST = 8, LW_MOST_MEMBERS_ABREAST = 128 };
 lw_geometry lw_teams_abreast(long iterations, long inner_trips);

@@ -127,12 +127,12 @@ __device__ inline void lw_team_wait()
 
 #ifdef __CUDACC__
 /* The value of the lane whose number differs from this one's by `bits`. */
-template <class T> __device__ T lw_exchange(T value, int bits)
+template <class T> __device__ T lw_exchange(T value, int bits, unsigned taking_part = ~0U)
 {
     unsigned words[(sizeof(T) + 3) / 4] = {};
     memcpy(words, &value, sizeof value);
     for (unsigned &word : words)
-        word = __shfl_xor_sync(~0U, word, bits);
+        word = __shfl_xor_sync(taking_part, word, bits);
     memcpy(&value, words, sizeof value);
     return value;
 }
@@ -166,11 +166,11 @@ __device__ inline bool lw_arrives_last(unsigned *arrivals, unsigned blocks)
 
 /* Every lane gets the combination of the warp's values. `lanes` is 1 in a block of one thread. */
 template <class T, class Combine>
-__device__ T lw_warp_reduce(T value, Combine combine, unsigned lanes = LW_WARP)
+__device__ T lw_warp_reduce(T value, Combine combine, unsigned lanes = LW_WARP, unsigned taking_part = ~0U)
 {
     unsigned lane = lw_place_in_block() % LW_WARP;
     for (unsigned bit = 1; bit < lanes; bit *= 2) {
-        T other = lw_exchange(value, (int)bit);
+        T other = lw_exchange(value, (int)bit, taking_part);
         value = lane & bit ? combine(other, value) : combine(value, other);
     }
     return value;

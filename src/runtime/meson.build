@@ -32,6 +32,7 @@ runtime_files = [
   'lw_launch.h',
   'lw_launcher.cuh',
   'lw_library.cuh',
+  'lw_narrow.cuh',
   'lw_product.cuh',
   'lw_products.h',
   'lw_sweeps.cuh',

@@ -166,6 +166,8 @@ static const wording advices[] = {
                                   "hand, which saves fetching it for each."},
     {LW_OPTIMISATION_TURNING, "The loop reads down the columns of an array, so the port fetches it in "
                               "squares along the rows, which is quicker."},
+    {LW_OPTIMISATION_NARROW,
+     "Where the rows are short, the port gives each fewer threads, so that none stands idle."},
     {LW_OPTIMISATION_ABREAST,
      "The port has threads side by side work on neighbouring columns, which makes memory quicker to read."},
     {LW_ADVICE_USE_JACOBI, "Writing the new values of {name|the grid} to a second array would let all "

@@ -12,6 +12,8 @@ enum { MOST_ACCESSES_IN_LIGHT_BODY = 12 };
 
 static const lw_cu_team teams_apart = {"lw_team_number()", "lw_team_count()", "lw_member()",
                                        "lw_team_size()",   "lw_team_wait()",  "lw_team_reduce"};
+static const lw_cu_team teams_narrow = {"lw_team_number()", "lw_team_count()",  "lw_member()",
+                                        "lw_team_size()",   "lw_narrow_wait()", "lw_narrow_reduce"};
 static const lw_cu_team teams_abreast = {"lw_abreast_number()", "lw_abreast_count()", "lw_abreast_member()",
                                          "lw_abreast_size()",   "lw_abreast_wait()",  "lw_abreast_reduce"};
 
@@ -218,7 +220,8 @@ static void check_block(const lw_cu_kernel *kernel)
 {
     lw_cu_source *source = kernel->printer->source;
     double threads = block_threads(kernel->plan);
-    if ((kernel->plan->is_abreast || kernel->plan->has_thin_warps) && kernel->combined)
+    if ((kernel->plan->is_abreast || kernel->plan->has_thin_warps || kernel->plan->row_entries) &&
+        kernel->combined)
         lw_cu_refuse(source, "threads that are laid out so cannot combine their values of %s",
                      kernel->combined);
     else if (kernel->bins.count && kernel->reduction_bytes > SHARED_BYTES_BESIDE_BINS)
@@ -349,7 +352,9 @@ lw_cu_kernel *lw_cu_new_kernel(lw_cu_launcher *launcher, const lw_kernel *plan, 
         .plan = plan,
         .loop = plan->loop,
         .launcher = launcher,
-        .team = plan->is_abreast ? &teams_abreast : &teams_apart,
+        .team = plan->is_abreast    ? &teams_abreast
+                : plan->row_entries ? &teams_narrow
+                                    : &teams_apart,
         .printer = lw_cu_new_printer(lw_cu_source_for_kernel(source, name), &dialect, kernel),
         .context = {.updates = lw_pointer_map(arena), .callees = lw_pointer_map(arena), .loop = plan->loop},
         .name = name,

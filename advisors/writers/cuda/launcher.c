@@ -1,7 +1,9 @@
 #include "advisors/writers/cuda/kernel.h"
 
 #include "advisors/writers/cuda/products.h"
+#include "analyses/loops/nests.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 /* ---- Parameters ---- */
@@ -197,6 +199,20 @@ static void check_results_apart(lw_cu_source *source, const lw_cu_kernel *first,
                              a->scalar->name);
 }
 
+static void narrow_teams(const lw_cu_kernel *kernel)
+{
+    lw_cu_printer *printer = kernel->launcher->printer;
+    const lw_access *entries = kernel->plan->row_entries;
+    if (!entries)
+        return;
+    lw_stride stride = lw_stride_along(kernel->loop, entries, kernel->plan->team_loops.items[0]);
+    lw_cu_line(printer, "%slw_narrow_teams(&%s, %s, %s, %" PRId64 ");",
+               lw_cu_mark(printer, LW_OPTIMISATION_NARROW,
+                          "This fits the teams to the mean length of the rows in %s.", entries->array->name),
+               kernel->geometry, kernel->launcher->trips, lw_cu_data_of(kernel, entries->array),
+               ABS(stride.bytes));
+}
+
 static void write_launch(const lw_cu_kernel *kernel, const char *where)
 {
     lw_cu_printer *printer = kernel->launcher->printer;
@@ -204,6 +220,7 @@ static void write_launch(const lw_cu_kernel *kernel, const char *where)
     printer->cause =
         lw_cu_mark(printer, LW_CAUSE_LAUNCH, "This starts the kernel, and does not wait for it.");
     lw_cu_start_product(kernel, where);
+    narrow_teams(kernel);
     lw_cu_find_room_for_bins(kernel);
     lw_cu_offer_sweep(kernel, where);
     lw_cu_line(printer, "LW_LAUNCH(run, %s, %s, %s, %s);", where, lw_cu_qualified(printer, kernel->name),
