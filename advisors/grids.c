@@ -32,7 +32,10 @@ static bool suits_strips(const lw_kernel *kernel)
     LW_EACH(array, loop->arrays)
         if ((*array)->is_read && (*array)->is_written)
             return false;
-    return loop->accesses.count <= MOST_ACCESSES_IN_STRIP &&
+    size_t accesses = 0;
+    LW_EACH(access, loop->accesses)
+        accesses += !access->is_invariant;
+    return accesses <= MOST_ACCESSES_IN_STRIP &&
            lw_share_of_loads_reused(loop, kernel->axes[1].items[0]) >= least_reuse;
 }
 

@@ -7,7 +7,8 @@ import pytest
 from conftest import INPUTS, each_device, run
 from test_schedules import advice_by_line, line_in, marks
 
-BINS, ROWS, SWEEPS, TURNING = (INPUTS / "memory" / f"{name}.c" for name in ("bins", "rows", "sweeps", "turning"))
+BINS, ROWS, SPELLINGS, SWEEPS, TURNING = (
+    INPUTS / "memory" / f"{name}.c" for name in ("bins", "rows", "spellings", "sweeps", "turning"))
 
 
 def same_bits(port, *arguments, gpu=False, **env):
@@ -55,6 +56,24 @@ def test_the_sums_do_pass_through_the_bins(lw):
     # All that is left is what went to the second array of a shared function, and the extremes.
     assert {float(word) for line in lines[:20] for word in line.split()[:5] + line.split()[6:7]} == {0}
     assert {float(word) for line in lines[20:] for word in line.split()} == {0}
+
+
+def test_every_spelling_gets_the_same_optimisation(lw):
+    advice = advice_by_line(lw, SPELLINGS)
+    assert {line for line, mark in marks(SPELLINGS).items() if mark not in advice[line]} == set()
+    text = " ".join(lw.port(SPELLINGS).kernel_text().split())
+    stencils = re.findall(r"void LW_STRIP_BOUNDS ([a-z]+)\w+\(([^)]*)\)", text)
+    assert [name for name, _ in stencils] == ["cube"] * 4 + ["square"] * 4
+    assert all(parameters.count("*") == parameters.count("__restrict__") for _, parameters in stencils)
+    assert re.findall(r"lw_grid_of_strips\(.*?(\d)\);", text) == ["2"] * 4 + ["1"] * 4
+
+
+@each_device
+def test_every_spelling_keeps_its_results(lw, gpu):
+    port = lw.port(SPELLINGS)
+    for sizes in ((73, 91, 89), (3, 4, 35), (1, 1, 1)):  # the first is enough for strips, and ends in a part of one
+        kernels = port.compare(*sizes, gpu=gpu).kernels
+        assert sizes == (1, 1, 1) or set(marks(SPELLINGS)) <= set(kernels)
 
 
 def switched_on(lw, source, name, lines, flags=("-lm",)):

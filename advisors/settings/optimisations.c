@@ -106,8 +106,7 @@ static const optimisation optimisations[] = {
      has_turned_tiles},
     {LW_OPTIMISATION_NARROW, "whether short sparse rows get teams of less than a warp",
      "The data decide how long the rows are, and a warp would stand mostly idle on a short one. At each "
-     "launch "
-     "the port fits the teams to the rows' mean length.",
+     "launch the port fits the teams to the rows' mean length.",
      has_narrow_teams},
     {LW_OPTIMISATION_ABREAST, "whether neighbouring threads belong to different teams",
      "A team's members walk down a column, where each would fetch a line of memory for one element. The port "

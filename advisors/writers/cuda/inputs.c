@@ -61,6 +61,15 @@ static bool is_unaliased(const lw_cu_kernel *kernel, const lw_array *array)
     return true;
 }
 
+/* Whether the place is another member of the struct that holds the array's pointer. */
+static bool is_other_member(const lw_array *array, const lw_expr *place)
+{
+    const lw_expr *own = array->base && array->base->kind == LW_EXPR_LOAD ? lw_operand(array->base, 0) : NULL;
+    return own && own->kind == LW_EXPR_MEMBER && place->kind == LW_EXPR_MEMBER &&
+           place->type->kind == LW_TYPE_POINTER && own->field->offset != place->field->offset &&
+           lw_same_type(lw_operand(own, 0)->type, lw_operand(place, 0)->type);
+}
+
 static bool may_restrict(const lw_cu_kernel *kernel, const lw_array *array)
 {
     if (!array->is_read && !array->is_written)
@@ -70,6 +79,7 @@ static bool may_restrict(const lw_cu_kernel *kernel, const lw_array *array)
         return false;
     LW_EACH(access, kernel->loop->accesses)
         if (array->is_written && access->array == array->table && lw_holds_pointers(access->place->type) &&
+            !is_other_member(array, access->place) &&
             (!access->is_invariant || access->place->type->kind != LW_TYPE_POINTER ||
              !lw_cu_is_steady(kernel->loop, access->place) ||
              !lw_cu_any_in_stmt(kernel->loop->stmt, lw_cu_is_node, access->place)))

@@ -239,9 +239,20 @@ static void check_block(const lw_cu_kernel *kernel)
                      kernel->combined, threads, WARP);
 }
 
-static bool is_call(const lw_expr *expr, G_GNUC_UNUSED const void *data)
+static bool is_library_call(const lw_expr *expr, G_GNUC_UNUSED const void *data)
 {
-    return expr->kind == LW_EXPR_CALL;
+    return expr->kind == LW_EXPR_CALL && !(lw_direct_callee(expr) && lw_direct_callee(expr)->body);
+}
+
+static bool has_light_body(const lw_loop *loop)
+{
+    size_t accesses = 0;
+    LW_EACH(access, loop->accesses)
+        accesses += !access->is_invariant;
+    LW_EACH(callee, loop->callees)
+        if (lw_cu_any_in_stmt((*callee)->body, is_library_call, NULL))
+            return false;
+    return accesses <= MOST_ACCESSES_IN_LIGHT_BODY && !lw_cu_any_in_stmt(loop->stmt, is_library_call, NULL);
 }
 
 /* Left alone, the compiler may give each thread more registers than a large block has to share. */
@@ -250,8 +261,7 @@ static const char *launch_bounds(const lw_cu_kernel *kernel)
     double threads = block_threads(kernel->plan);
     if (kernel->plan->is_abreast)
         return "LW_ABREAST_BOUNDS ";
-    if (kernel->plan->has_strips && kernel->loop->accesses.count <= MOST_ACCESSES_IN_LIGHT_BODY &&
-        !lw_cu_any_in_stmt(kernel->loop->stmt, is_call, NULL))
+    if (kernel->plan->has_strips && has_light_body(kernel->loop))
         return "LW_STRIP_BOUNDS ";
     return threads > THREADS_THAT_ALWAYS_FIT
                ? lw_format(kernel->printer->arena, "__launch_bounds__(%.0f) ", threads)
