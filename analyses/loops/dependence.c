@@ -15,10 +15,11 @@ typedef enum {
     FULL, /* conditions, declared lengths and the context too */
 } detail;
 
-/* What a guard on an array of indices lets the solver take for granted. */
+/* What a guard on an array of indices, or on the sizes, lets the solver take for granted. */
 typedef struct {
     const lw_memory *indices; /* null for nothing */
     lw_guard_kind kind;
+    const lw_term *sizes; /* a condition on them, or null */
 } premise;
 
 typedef struct {
@@ -76,7 +77,7 @@ static const char *premise_text(const test *t, lw_problem *p)
         if (t->premise.indices &&
             indexed_memory(t->pair->nest, lw_term_atom(variable->term)) == t->premise.indices)
             LW_PUSH(p->arena, loads, *variable);
-    const char *text = "true";
+    const char *text = t->premise.sizes ? lw_condition_text(p, t->premise.sizes, LW_FIRST) : "true";
     LW_EACH(a, loads)
         for (const lw_variable *b = loads.items; b < a; b++) {
             const char *x = lw_value_text(p, lw_term_atom(a->term)->operands[0], a->side);
@@ -168,14 +169,17 @@ bool lw_is_plausible_guard(const lw_pair *pair, const lw_term *guard)
     return false;
 }
 
-static bool need_condition(test *t, const lw_term *guard)
+static bool need(test *t, const lw_term *guard)
 {
-    if (!lw_is_plausible_guard(t->pair, guard))
-        return false;
     const lw_touch *writer = t->pair->first->is_write ? t->pair->first : t->pair->second;
     LW_PUSH(t->arena, t->needs,
             (lw_need){.reason = LW_REASON_SIZE_DEPENDENT, .condition = guard, .cause = writer->place});
     return true;
+}
+
+static bool need_condition(test *t, const lw_term *guard)
+{
+    return lw_is_plausible_guard(t->pair, guard) && need(t, guard);
 }
 
 static bool is_exact(const lw_term *term, int depth);
@@ -241,6 +245,32 @@ static bool guard_sizes(test *t)
     return need_condition(t, lw_problem_exclude(p, meet, happen));
 }
 
+static bool is_parity(const lw_atom *atom, G_GNUC_UNUSED const void *data)
+{
+    return atom->kind == LW_ATOM_MOD && atom->depth > 0 && lw_term_is(atom->operands[1], 2);
+}
+
+static bool has_colours(const lw_touch *touch)
+{
+    for (const lw_path *path = touch->path; path; path = path->older)
+        if (lw_term_find(path->condition, is_parity, NULL))
+            return true;
+    return lw_term_find(touch->offset, is_parity, NULL);
+}
+
+/* A chessboard that wraps round keeps its colours apart only if its side is even. */
+static bool guard_even_side(test *t)
+{
+    const lw_level *level = t->pair->relation.first;
+    if (!level || !lw_is_computable(level->trips) || level->trips->count == 0 || !has_colours(t->pair->first))
+        return false;
+    const lw_term *rest = lw_term_mod(level->trips, lw_term_constant(level->trips->table, 2), &lw_type_long);
+    const lw_term *even = t->premise.sizes = lw_term_not(lw_term_truth(rest));
+    bool helps = !is_possible(t, NULL);
+    t->premise.sizes = NULL;
+    return helps && need_condition(t, even);
+}
+
 static bool is_index(const lw_atom *atom, const void *nest)
 {
     return atom->depth > 0 && indexed_memory(nest, atom);
@@ -275,7 +305,7 @@ static bool guard_indices(test *t)
     bool is_range = is_range_end(pair->first, index);
     if (!is_range && lw_updates_commute(pair->first->update, pair->second->update))
         return false;
-    t->premise = (premise){indices, is_range ? LW_GUARD_ASCENDING : LW_GUARD_NO_REPEATS};
+    t->premise = (premise){indices, is_range ? LW_GUARD_ASCENDING : LW_GUARD_NO_REPEATS, NULL};
     bool helps = !is_possible(t, NULL);
     if (helps)
         LW_PUSH(t->arena, t->needs,
@@ -332,6 +362,33 @@ static bool is_proven(test *t)
     return t->system.splits.count > 0 && !is_possible(t, NULL);
 }
 
+/* The condition under which one reading of the strides holds and keeps the touches apart; or null. */
+static const lw_term *guard_of_reading(const test *t, lw_reading reading)
+{
+    test other = {.pair = t->pair, .arena = t->arena, .system = lw_system_of(t->arena, t->pair, reading)};
+    if (is_possible(&other, NULL))
+        return NULL;
+    const lw_term *all = lw_term_constant(t->pair->nest->terms, 1);
+    LW_EACH(split, other.system.splits) {
+        if (!is_possible(&other, split))
+            continue;
+        const lw_term *guard = lw_split_guard(t->pair, &other.system, split);
+        if (!guard || guard->size > 2 * LARGEST_GUARD)
+            return NULL;
+        all = lw_term_and(all, guard);
+    }
+    return lw_term_is(all, 0) ? NULL : all;
+}
+
+/* In a[i + j * row + k * plane], only the run can show which stride is the larger. */
+static bool guard_strides(test *t)
+{
+    const lw_term *usual = guard_of_reading(t, LW_PLAINLY), *reversed = guard_of_reading(t, LW_INSIDE_OUT);
+    if (!usual || !reversed)
+        return (usual || reversed) && need(t, usual ? usual : reversed);
+    return need(t, lw_term_or(usual, reversed));
+}
+
 static lw_outcome decide(test *t, lw_reason *reason)
 {
     const lw_pair *pair = t->pair;
@@ -342,6 +399,8 @@ static lw_outcome decide(test *t, lw_reason *reason)
         if (by_blocks.system.splits.count < t->system.splits.count && is_proven(&by_blocks))
             return LW_INDEPENDENT;
     }
+    if (t->system.is_guessed && pair->may_guard && !is_proven(t) && guard_strides(t))
+        return LW_INDEPENDENT;
     if (is_possible(t, NULL)) {
         if (lw_ranges_differ(pair))
             return LW_INDEPENDENT;
@@ -349,12 +408,12 @@ static lw_outcome decide(test *t, lw_reason *reason)
         if (by_rows.system.splits.count > t->system.splits.count && is_proven(&by_rows))
             return LW_INDEPENDENT;
         bool commute = lw_updates_commute(pair->first->update, pair->second->update);
-        if (!pair->may_guard || !((!commute && guard_sizes(t)) || guard_indices(t)))
+        if (!pair->may_guard || !((!commute && (guard_even_side(t) || guard_sizes(t))) || guard_indices(t)))
             return fail(t, NULL, reason);
     }
     LW_EACH(split, t->system.splits)
         if (is_possible(t, split) && !lw_ranges_differ(pair) &&
-            !(pair->may_guard && need_condition(t, lw_split_guard(pair, split))))
+            !(pair->may_guard && need_condition(t, lw_split_guard(pair, &t->system, split))))
             return fail(t, split, reason);
     return LW_INDEPENDENT;
 }

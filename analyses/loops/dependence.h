@@ -53,12 +53,14 @@ typedef struct {
 typedef struct {
     LW_VEC(lw_equation) equations;
     LW_VEC(lw_split) splits;
+    bool is_guessed; /* nothing says which of two strides is the larger */
 } lw_system;
 
 typedef enum {
     LW_PLAINLY,
-    LW_BY_ROWS,   /* a product of invariants counts as a row's offset too */
-    LW_BY_BLOCKS, /* a loop's step is no stride, so the start of a block counts as one value */
+    LW_BY_ROWS,    /* a product of invariants counts as a row's offset too */
+    LW_BY_BLOCKS,  /* a loop's step is no stride, so the start of a block counts as one value */
+    LW_INSIDE_OUT, /* of unrelated strides, the innermost loop's is the largest */
 } lw_reading;
 
 lw_system lw_system_of(lw_arena *arena, const lw_pair *pair, lw_reading reading);
@@ -69,7 +71,7 @@ const char *lw_spill_text(lw_problem *problem, const lw_system *system, const lw
 /* How far apart the touches can be within one stride, or null. */
 const lw_term *lw_split_width(const lw_pair *pair, const lw_split *split);
 /* An invariant condition under which the split never overflows, or null. */
-const lw_term *lw_split_guard(const lw_pair *pair, const lw_split *split);
+const lw_term *lw_split_guard(const lw_pair *pair, const lw_system *system, const lw_split *split);
 
 /* ---- cheap.c: each is true only if it is certain, and spares the solver the commonest pairs ---- */
 

@@ -150,11 +150,25 @@ static bool is_unsigned_long(const lw_atom *atom, G_GNUC_UNUSED const void *data
 }
 
 /* A size_t may be too large for a long, as a limit of SIZE_MAX is. */
-static const lw_expr *ordered(const builder *b, lw_op op, const lw_term *left, const lw_term *right)
+static const lw_type *type_to_compare(const lw_term *left, const lw_term *right)
 {
     bool is_unsigned = left->least >= 0 && right->least >= 0 &&
                        lw_term_find(lw_term_sub(left, right), is_unsigned_long, NULL);
-    const lw_type *type = is_unsigned ? &lw_type_unsigned_long : &lw_type_long;
+    return is_unsigned ? &lw_type_unsigned_long : &lw_type_long;
+}
+
+/* The test shares its operands with the arms, or nested extremes would double in size at each level. */
+static const lw_expr *extreme(const builder *b, lw_op op, const lw_term *left, const lw_term *right)
+{
+    const lw_type *type = type_to_compare(left, right);
+    const lw_expr *x = value_of(b, left), *y = value_of(b, right);
+    return lw_make_extreme(b->arena, op, lw_make_binary(b->arena, op, widen(b, type, x), widen(b, type, y)),
+                           widen(b, &lw_type_long, x), widen(b, &lw_type_long, y));
+}
+
+static const lw_expr *ordered(const builder *b, lw_op op, const lw_term *left, const lw_term *right)
+{
+    const lw_type *type = type_to_compare(left, right);
     return lw_make_binary(b->arena, op, widen(b, type, value_of(b, left)),
                           widen(b, type, value_of(b, right)));
 }
@@ -203,10 +217,8 @@ static const lw_expr *atom_value(const builder *b, const lw_atom *atom)
         return lw_make_binary(arena, atom->kind == LW_ATOM_DIV ? LW_OP_DIV : LW_OP_MOD,
                               widen(b, atom->type, value_of(b, x)), widen(b, atom->type, value_of(b, y)));
     case LW_ATOM_MIN:
-    case LW_ATOM_MAX: {
-        lw_op op = atom->kind == LW_ATOM_MIN ? LW_OP_LT : LW_OP_GT;
-        return lw_make_extreme(arena, op, ordered(b, op, x, y), long_of(b, x), long_of(b, y));
-    }
+    case LW_ATOM_MAX:
+        return extreme(b, atom->kind == LW_ATOM_MIN ? LW_OP_LT : LW_OP_GT, x, y);
     case LW_ATOM_SELECT:
         return lw_make_conditional(arena, value_of(b, x), widen(b, atom->type, value_of(b, y)),
                                    widen(b, atom->type, value_of(b, atom->operands[2])));

@@ -133,8 +133,20 @@ static const lw_term *plainest_like(const dimensions *all, const lw_term *stride
     return stride;
 }
 
+static bool lies_further_out(const builder *b, const dimension *one, const dimension *other)
+{
+    int inward = one->moving->depth - other->moving->depth;
+    return b->reading == LW_INSIDE_OUT ? inward > 0 : inward < 0;
+}
+
+static bool are_unrelated(const lw_term *a, const lw_term *b)
+{
+    return a->count > 0 && a->items[0].degree == b->items[0].degree &&
+           lw_term_factors(a, &a->items[0]) != lw_term_factors(b, &b->items[0]);
+}
+
 /* The stride that divides all others if there is one, and otherwise that of the outermost loop. */
-static const lw_term *choose_stride(const builder *b, const lw_equation *equation)
+static const lw_term *choose_stride(builder *b, const lw_equation *equation)
 {
     dimensions all = {0};
     collect_dimensions(b, equation->first, &all);
@@ -148,9 +160,11 @@ static const lw_term *choose_stride(const builder *b, const lw_equation *equatio
             return common;
         int degree = each->stride->items[0].degree;
         if (!outermost || degree > outermost->stride->items[0].degree ||
-            (degree == outermost->stride->items[0].degree && each->moving->depth < outermost->moving->depth))
+            (degree == outermost->stride->items[0].degree && lies_further_out(b, each, outermost)))
             outermost = each;
     }
+    LW_EACH(each, all)
+        b->system.is_guessed |= outermost && are_unrelated(each->stride, outermost->stride);
     if (!outermost)
         return invariant_stride(b, equation);
     const lw_term *stride = plainest_like(&all, outermost->stride);
@@ -293,15 +307,43 @@ const lw_term *lw_split_width(const lw_pair *pair, const lw_split *split)
     return lw_term_max(lw_term_plus(up, -within->least), lw_term_plus(down, within->most));
 }
 
-const lw_term *lw_split_guard(const lw_pair *pair, const lw_split *split)
+/* The width if the strides within the split are not negative, which is added to `given`. Each
+ * stands in as max(stride, 0), whose sign the bounds can see. */
+static const lw_term *width_in_positive_strides(const lw_pair *pair, const lw_system *system,
+                                                const lw_split *split, const lw_term **given)
 {
-    const lw_term *width = lw_split_width(pair, split);
+    lw_split signed_split = *split;
+    const lw_term *zero = lw_term_constant(split->stride->table, 0), *strides[MOST_SPLITS];
+    size_t count = 0;
+    for (const lw_split *inner = split + 1; inner < system->splits.items + system->splits.count; inner++) {
+        const lw_term *unit = primitive(inner->stride);
+        if (inner->inner >= split->outer || !lw_term_atom(unit) || unit->least >= 0 ||
+            !lw_is_computable(unit))
+            continue;
+        strides[count++] = unit;
+        signed_split.within.first =
+            lw_term_substitute(signed_split.within.first, unit, lw_term_max(unit, zero));
+        signed_split.within.second =
+            lw_term_substitute(signed_split.within.second, unit, lw_term_max(unit, zero));
+        *given = lw_term_and(*given, lw_term_at_least(unit, zero));
+    }
+    const lw_term *width = lw_split_width(pair, &signed_split);
+    for (size_t i = 0; width && i < count; i++)
+        width = lw_term_substitute(width, lw_term_max(strides[i], zero), strides[i]);
+    return width;
+}
+
+const lw_term *lw_split_guard(const lw_pair *pair, const lw_system *system, const lw_split *split)
+{
+    const lw_term *given = lw_term_constant(split->stride->table, 1);
+    const lw_term *width = system->is_guessed ? width_in_positive_strides(pair, system, split, &given)
+                                              : lw_split_width(pair, split);
     if (!width)
         return NULL;
     const lw_term *unit = primitive(split->stride), *zero = lw_term_constant(unit->table, 0);
     if (width->most < (double)lw_gcd(lw_term_content(split->stride), split->stride->constant) &&
         lw_is_computable(unit))
-        return lw_term_not(lw_term_equal(unit, zero));
+        return lw_term_and(given, lw_term_not(lw_term_equal(unit, zero)));
     const lw_term *margin = lw_term_bound(lw_term_sub(split->stride, width), false, 0, pair->first->level);
-    return lw_is_computable(margin) ? lw_term_less(zero, margin) : NULL;
+    return lw_is_computable(margin) ? lw_term_and(given, lw_term_less(zero, margin)) : NULL;
 }

@@ -336,11 +336,18 @@ static const lw_term *rewrite_atom(const lw_atom *atom,
 const lw_term *lw_term_rewrite(const lw_term *term,
                                const lw_term *(*replace)(const lw_atom *atom, void *data), void *data)
 {
-    const lw_term *total = lw_term_constant(term->table, term->constant);
-    LW_EACH(monomial, *term) {
-        const lw_term *part = lw_term_constant(term->table, monomial->coefficient);
-        for (int i = 0; i < monomial->degree; i++)
-            part = lw_term_mul(part, rewrite_atom(monomial->atoms[i], replace, data));
+    const lw_term *values[LW_MOST_MONOMIALS][LW_MAX_DEGREE];
+    bool changed = false;
+    for (size_t m = 0; m < term->count; m++)
+        for (int i = 0; i < term->items[m].degree; i++) {
+            values[m][i] = rewrite_atom(term->items[m].atoms[i], replace, data);
+            changed |= values[m][i] != term->items[m].atoms[i]->term;
+        }
+    const lw_term *total = changed ? lw_term_constant(term->table, term->constant) : term;
+    for (size_t m = 0; changed && m < term->count; m++) {
+        const lw_term *part = lw_term_constant(term->table, term->items[m].coefficient);
+        for (int i = 0; i < term->items[m].degree; i++)
+            part = lw_term_mul(part, values[m][i]);
         total = lw_term_add(total, part);
     }
     return total;

@@ -4,6 +4,8 @@
 
 #include "ir/tree.h"
 
+#include <inttypes.h>
+
 /* Beyond this, the solver would only run out of its budget. */
 enum { MOST_TOUCHES = 96 };
 
@@ -97,6 +99,16 @@ static bool may_precede(const lw_touch *write, const lw_touch *read)
                                           level_at(write->level, 2) == level_at(read->level, 2));
 }
 
+/* However its subscript is found, a read of a variable lies within it. */
+static const char *within_variable_text(lw_problem *p, const lw_touch *read)
+{
+    const lw_array *array = &read->memory->array;
+    if (!array->is_storage || array->root->type->size <= 0 || !read->offset->from_data)
+        return "true";
+    return lw_format(p->arena, "0 <= %s < %" PRId64, lw_value_text(p, read->offset, LW_FIRST),
+                     array->root->type->size);
+}
+
 /* That the read happens with no earlier write of its element. */
 static const char *uncovered_text(lw_nest *nest, lw_problem *p, const lw_touches *touches,
                                   const lw_touch *read, bool surely)
@@ -106,6 +118,7 @@ static const char *uncovered_text(lw_nest *nest, lw_problem *p, const lw_touches
                *taken = lw_path_text(p, read->path, LW_FIRST);
     const char *formula = lw_format(p->arena, "%s and %s and %s", runs, taken,
                                     lw_subscripts_text(p, read->subscripts, LW_FIRST));
+    formula = lw_format(p->arena, "%s and %s", formula, within_variable_text(p, read));
     LW_EACH(write, *touches) {
         const char *covers = (*write)->is_write && !lw_never_meet(read, *write) && may_precede(*write, read)
                                  ? covers_text(nest, p, read, *write, surely)

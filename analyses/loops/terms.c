@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_MONOMIALS = 48, LARGEST_ATOM = 160 };
+enum { LARGEST_ATOM = 160 };
 
 struct lw_terms {
     lw_arena *arena;
@@ -22,7 +22,7 @@ typedef struct {
     size_t count;
     int depth;
     bool overflowed;
-    lw_monomial items[MOST_MONOMIALS];
+    lw_monomial items[LW_MOST_MONOMIALS];
 } sum;
 
 static int compare_factors(const lw_monomial *a, const lw_monomial *b)
@@ -184,7 +184,7 @@ static void add_monomial(sum *total, lw_monomial monomial)
         slot->coefficient = checked_add(total, slot->coefficient, monomial.coefficient);
         if (slot->coefficient == 0)
             memmove(slot, slot + 1, (--total->count - at) * sizeof *slot);
-    } else if (total->count == MOST_MONOMIALS) {
+    } else if (total->count == LW_MOST_MONOMIALS) {
         total->overflowed = true;
     } else if (monomial.coefficient != 0) {
         memmove(slot + 1, slot, (total->count++ - at) * sizeof *slot);
@@ -219,11 +219,19 @@ static void add_multiple(sum *total, const lw_term *term, const lw_monomial *fac
         add_product(total, monomial, factor);
 }
 
-static const lw_term *combine(const lw_term *a, int64_t a_factor, const lw_term *b, int64_t b_factor)
+static void start_from(sum *total, const lw_term *term)
+{
+    start(total, term->table);
+    total->depth = term->depth;
+    total->constant = term->constant;
+    total->count = term->count;
+    memcpy(total->items, term->items, term->count * sizeof(lw_monomial));
+}
+
+static const lw_term *combine(const lw_term *a, const lw_term *b, int64_t b_factor)
 {
     sum total;
-    start(&total, a->table);
-    add_multiple(&total, a, &(lw_monomial){.coefficient = a_factor});
+    start_from(&total, a);
     add_multiple(&total, b, &(lw_monomial){.coefficient = b_factor});
     return finish(&total);
 }
@@ -238,26 +246,42 @@ const lw_term *lw_term_constant(lw_terms *table, int64_t value)
 
 const lw_term *lw_term_add(const lw_term *a, const lw_term *b)
 {
-    return combine(a, 1, b, 1);
+    if (lw_term_is(b, 0))
+        return a;
+    return lw_term_is(a, 0) && a->table == b->table ? b : combine(a, b, 1);
 }
 
 const lw_term *lw_term_sub(const lw_term *a, const lw_term *b)
 {
-    return combine(a, 1, b, -1);
+    return lw_term_is(b, 0) ? a : combine(a, b, -1);
 }
 
 const lw_term *lw_term_plus(const lw_term *a, int64_t amount)
 {
-    return combine(a, 1, lw_term_constant(a->table, amount), 1);
+    if (amount == 0)
+        return a;
+    sum total;
+    start_from(&total, a);
+    total.constant = checked_add(&total, a->constant, amount);
+    return finish(&total);
 }
 
 const lw_term *lw_term_times(const lw_term *a, int64_t factor)
 {
-    return combine(a, factor, a, 0);
+    if (factor == 1)
+        return a;
+    sum total;
+    start(&total, a->table);
+    add_multiple(&total, a, &(lw_monomial){.coefficient = factor});
+    return finish(&total);
 }
 
 const lw_term *lw_term_mul(const lw_term *a, const lw_term *b)
 {
+    if (b->count == 0)
+        return lw_term_times(a, b->constant);
+    if (a->count == 0 && a->table == b->table)
+        return lw_term_times(b, a->constant);
     sum total;
     start(&total, a->table);
     add_multiple(&total, a, &(lw_monomial){.coefficient = b->constant});
@@ -276,6 +300,8 @@ static const lw_term *term_of_monomial(lw_terms *table, const lw_monomial *monom
 
 const lw_term *lw_term_factors(const lw_term *term, const lw_monomial *monomial)
 {
+    if (monomial->degree == 1 && monomial->atoms[0]->term->table == term->table)
+        return monomial->atoms[0]->term;
     lw_monomial factors = *monomial;
     factors.coefficient = 1;
     return term_of_monomial(term->table, &factors);
@@ -427,7 +453,7 @@ void lw_term_divide(const lw_term *term, const lw_term *divisor, const lw_term *
 {
     *quotient = lw_term_constant(term->table, 0);
     *remainder = term;
-    for (int steps = 0; steps < 4 * MOST_MONOMIALS && !lw_term_is(divisor, 0); steps++) {
+    for (int steps = 0; steps < 4 * LW_MOST_MONOMIALS && !lw_term_is(divisor, 0); steps++) {
         const lw_term *part = next_quotient(*remainder, divisor);
         if (!part)
             return;

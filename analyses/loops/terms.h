@@ -32,7 +32,7 @@ typedef enum {
     LW_ATOM_OR,
 } lw_atom_kind;
 
-enum { LW_MAX_OPERANDS = 3, LW_MAX_DEGREE = 5 };
+enum { LW_MAX_OPERANDS = 3, LW_MAX_DEGREE = 5, LW_MOST_MONOMIALS = 48 };
 
 typedef struct {
     lw_atom_kind kind;

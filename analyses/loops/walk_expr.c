@@ -279,7 +279,10 @@ static bool is_mask(const lw_term *term)
 /* `2 * i | 1` is a sum, and `i ^ 1` is one with a remainder. Null for any other `|` or `^`. */
 static const lw_term *with_bits(lw_op op, const lw_type *type, const lw_term *value, const lw_term *bits)
 {
-    if (bits->count > 0 || bits->constant <= 0 || bits->constant > INT16_MAX || value->from_data)
+    const lw_atom *unknown = lw_term_as(value, LW_ATOM_UNKNOWN);
+    bool may_alternate = op == LW_OP_BIT_XOR && lw_term_is(bits, 1) && unknown && !unknown->source;
+    if (bits->count > 0 || bits->constant <= 0 || bits->constant > INT16_MAX ||
+        (value->from_data && !may_alternate))
         return NULL;
     int64_t unit = lw_gcd(lw_term_content(value), value->constant), bit = bits->constant;
     if (bit < (unit & -unit))
@@ -290,10 +293,31 @@ static const lw_term *with_bits(lw_op op, const lw_type *type, const lw_term *va
     return lw_term_add(lw_term_add(value, bits), lw_term_times(held, op == LW_OP_BIT_XOR ? -2 : -1));
 }
 
+/* A value with the same lowest bit, in which each `^` is a sum. */
+static const lw_term *with_same_parity(const lw_term *value)
+{
+    const lw_atom *atom = lw_term_as(value, LW_ATOM_APPLY);
+    if (!atom || atom->source->kind != LW_EXPR_BINARY || atom->source->op != LW_OP_BIT_XOR ||
+        atom->type->size > 8)
+        return value;
+    return lw_term_add(with_same_parity(atom->operands[0]), with_same_parity(atom->operands[1]));
+}
+
+/* `row << bits` is a row's offset, like `row * n`. */
+static const lw_term *shifted_by_size(lw_walker *w, const lw_expr *model, const lw_term *a, const lw_term *b)
+{
+    if (a->depth <= b->depth || a->from_data || b->count == 0)
+        return NULL;
+    const lw_term *operands[] = {constant(w, 1), b};
+    return result_in(w, model->type, lw_term_mul(a, lw_apply_operation(w, model, operands, 2)));
+}
+
 /* Null if the operation has no model. */
-static const lw_term *integer_operation(const lw_walker *w, lw_op op, const lw_type *type, const lw_term *a,
+static const lw_term *integer_operation(lw_walker *w, const lw_expr *model, const lw_term *a,
                                         const lw_term *b)
 {
+    lw_op op = model->op;
+    const lw_type *type = model->type;
     bool small_shift = b->count == 0 && b->constant >= 0 && b->constant < 31;
     int64_t power = small_shift ? INT64_C(1) << b->constant : 0;
     switch (op) {
@@ -308,12 +332,14 @@ static const lw_term *integer_operation(const lw_walker *w, lw_op op, const lw_t
     case LW_OP_MOD:
         return lw_term_mod(a, b, type);
     case LW_OP_SHL:
-        return small_shift ? result_in(w, type, lw_term_times(a, power)) : NULL;
+        return small_shift ? result_in(w, type, lw_term_times(a, power)) : shifted_by_size(w, model, a, b);
     case LW_OP_SHR:
         if (small_shift && a->least < 0)
             a = lw_term_sub(a, low_bits(a, power, type));
         return small_shift ? lw_term_div(a, lw_term_constant(a->table, power), type) : NULL;
     case LW_OP_BIT_AND:
+        if (lw_term_is(b, 1))
+            a = with_same_parity(a);
         if (is_mask(a) || is_mask(b))
             return is_mask(b) ? low_bits(a, b->constant + 1, type) : low_bits(b, a->constant + 1, type);
         return NULL;
@@ -374,7 +400,7 @@ static const lw_term *operate(lw_walker *w, const lw_expr *model, const lw_term 
     else if (left->kind == LW_TYPE_POINTER)
         result = advance(w, a, left, model->op == LW_OP_ADD ? b : lw_term_times(b, -1));
     else
-        result = integer_operation(w, model->op, model->type, a, b);
+        result = integer_operation(w, model, a, b);
     return result ? result : lw_apply_operation(w, model, both, 2);
 }
 

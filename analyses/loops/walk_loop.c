@@ -8,6 +8,8 @@
 #include "ir/print.h"
 #include "ir/tree.h"
 
+enum { LARGEST_ALTERNATION = 12 }; /* in atoms */
+
 typedef struct {
     lw_binding start;
     const lw_term *incoming; /* its unknown in the trial */
@@ -217,6 +219,49 @@ static const lw_term *in_iteration(loop_walk *loop, const lw_term *term, const l
     return lw_term_rewrite(term, replace_incoming, loop);
 }
 
+static bool is_minus_one(const lw_term *term)
+{
+    const lw_atom *atom = lw_term_as(term, LW_ATOM_APPLY);
+    if (!atom || atom->type->kind != LW_TYPE_FLOAT || !atom->operands[0])
+        return lw_term_is(term, -1);
+    if (atom->source->kind == LW_EXPR_CAST)
+        return is_minus_one(atom->operands[0]);
+    const lw_atom *one = lw_term_as(atom->operands[0], LW_ATOM_APPLY);
+    return atom->source->op == LW_OP_NEGATE && one && one->source->kind == LW_EXPR_FLOAT &&
+           one->source->real == 1;
+}
+
+static bool negates_real(const lw_term *result, const lw_term *value)
+{
+    const lw_atom *atom = lw_term_as(result, LW_ATOM_APPLY);
+    if (!atom || atom->type->kind != LW_TYPE_FLOAT)
+        return false;
+    const lw_term *a = atom->operands[0], *b = atom->operands[1];
+    if (atom->source->op == LW_OP_MUL)
+        return (a == value && is_minus_one(b)) || (b == value && is_minus_one(a));
+    return atom->source->op == LW_OP_NEGATE && a == value;
+}
+
+/* A colour or a sign, as in `c = 3 - c` or `s = -s`, is back at its start after every second iteration. */
+static bool find_alternation(const loop_walk *loop, cell *c, const lw_term *outgoing)
+{
+    const lw_term *k = loop->level->counter;
+    if (c->start.type->kind == LW_TYPE_POINTER || outgoing->size > LARGEST_ALTERNATION ||
+        !lw_term_mentions(outgoing, lw_term_atom(c->incoming)))
+        return false;
+    const lw_term *known = lw_term_resolve(c->start.value), *first = known->count ? c->start.value : known;
+    const lw_term *second = lw_term_substitute(outgoing, c->incoming, first);
+    if (second == first || second->depth >= loop->level->depth ||
+        (lw_term_substitute(outgoing, c->incoming, second) != first && !negates_real(outgoing, c->incoming)))
+        return false;
+    const lw_term *parity = lw_term_mod(k, lw_term_constant(k->table, 2), &lw_type_long);
+    c->plain = first->count + second->count == 0
+                   ? lw_term_add(first, lw_term_mul(parity, lw_term_sub(second, first)))
+                   : lw_term_select(lw_term_truth(parity), second, first, c->start.type);
+    c->is_regular = true;
+    return true;
+}
+
 /* A step of a + b * k sums to a * k + b * k * (k - 1) / 2. */
 static bool find_closed_form(loop_walk *loop, cell *c, const pass *trial)
 {
@@ -228,6 +273,8 @@ static bool find_closed_form(loop_walk *loop, cell *c, const pass *trial)
         c->plain = c->start.value;
         return true;
     }
+    if (lw_is_scalar(type) && find_alternation(loop, c, outgoing))
+        return true;
     if (type->kind != LW_TYPE_INT && type->kind != LW_TYPE_POINTER)
         return false;
     c->keeps_base = type->kind == LW_TYPE_POINTER && lw_term_base(outgoing) == lw_term_atom(c->incoming);

@@ -141,6 +141,17 @@ class Nests(Statements):
         scope.derived.append(Index(read(name), min(i.low, first.low), max(i.high, first.high)))
         return assign(name, first.text) + ";", [assign(name, i.text) + ";"]
 
+    def alternation(self, scope: Scope) -> tuple[str, list[str]]:
+        """Adds a variable that goes back and forth between two values, or round more."""
+        name = self.local("k", self.rng.choice(["int", "long", "unsigned char"]))
+        change = self.rng.choice(["3 - @", "!@", "@ ^ 1", "@ ^ 2", "(@ + 1) % 2", "(@ + 1) % 3", "@ == 1 ? 2 : 1"])
+        first = self.rng.choice([self.small(0, 3), self.invariant().bits("&", 3)])
+        scope.derived.append(Index(read(name), 0, 3))
+        advance = [assign(name, change.replace("@", read(name))) + ";"]
+        if self.risks(0.2):
+            advance = block(f"if ({self.condition(scope.inner())})", advance)
+        return assign(name, first.text) + ";", advance
+
     def loop(self, outer: Scope, shared: list[str] | None = None) -> list[str]:
         """`shared` advances an induction variable of the enclosing loop."""
         header, scope = self.header(outer), outer.inner()
@@ -156,6 +167,8 @@ class Nests(Statements):
             first, advance = self.induction(scope, header.trips * (10 if deep else 1))
         elif not shared and self.chance(0.03):
             first, advance = self.previous(scope)
+        elif not shared and self.chance(0.05):
+            first, advance = self.alternation(scope)
         count = self.rng.choice([0, 0, 1, 2] if nested else [1, 1, 2, 2, 3])
         parts: list[list[str]] = [self.statement(scope) for _ in range(count)]
         if nested:

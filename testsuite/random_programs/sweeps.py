@@ -13,6 +13,8 @@ SIZES = [(13, 17), (1, 0), (2, 3), (21, 9)]
 LAYOUTS = {
     "square": ("unsigned (*a)[{side}], unsigned (*b)[{side}]", "{name}[{row}][{column}]"),
     "flat": ("unsigned *a, unsigned *b, int w", "{name}[({row}) * w + {column}]"),
+    "strided": ("unsigned *a, unsigned *b, int w, int v", "{name}[({row}) * w + ({column}) * v]"),
+    "shifted": ("unsigned *a, unsigned *b, int w", "{name}[(({row}) << w) + {column}]"),
     "struct": ("struct both$ *g", "g->{name}[({row}) * g->w + {column}]"),
     "rows": ("unsigned **a, unsigned **b", "{name}[{row}][{column}]"),
 }
@@ -155,6 +157,21 @@ class Sweeps:
         body = [*skip, assign(self.place("i", "j", "b"), self.mix([*map(read, around), "u"])) + ";"]
         return self.loop("i", "LOW", "n", scale + self.loop("j", "LOW", "m", body))
 
+    def chessboard(self) -> list[str]:
+        """Updates the cells of one colour from their neighbours, perhaps across the edges."""
+        rows = [self.near("i"), "i - 1"]
+        if self.chance(0.3):
+            rows = ["LOW + (i - LOW + 1) % (n - LOW)", "(i == LOW ? n - 1 : i - 1)"]
+        around = [self.place(row, "j") for row in rows] + [self.place("i", self.near("j"))]
+        store = assign(self.place("i", "j"), self.mix([read(each) for each in around])) + ";"
+        if self.chance(0.4):
+            test = self.rng.choice(["(i ^ j) & 1", "(i ^ j ^ steps) & 1", "(i + j) % 2 == 0", "(i ^ j) & 2", "j & 1"])
+            return self.loop("i", "LOW", "n", self.loop("j", "LOW", "m", [f"if ({test}) {store}"]))
+        first, change = self.rng.choice([("0", "1 - k"), ("1", "3 - k"), ("0", "2 - k"), ("1", "!k"), ("0", "k ^ 1"),
+                                         ("steps % 2", "1 - k"), ("0", "(k + 1) % 2"), ("0", "(k + 1) % 3")])
+        row = for_loop(f"j = LOW + {read('k')}", "j < m", "j += 2", [store])
+        return [f"k = {first};", *self.loop("i", "LOW", "n", [*row, assign("k", change.replace("k", read("k"))) + ";"])]
+
     def transform(self) -> list[str]:
         """Each row is multiplied by a matrix, by way of a work array."""
         term = f"{read(self.place('i', 'k'))} * {read(self.place('k', 'j', 'b'))}"
@@ -171,13 +188,19 @@ class Sweeps:
             return [], f"(void *)x$, (void *){second}"
         if self.layout == "flat":
             return [], f"x$, {second}, {SIDE} + zero"
+        if self.layout == "strided":
+            row, column = self.rng.choice([(SIDE, 1), (1, SIDE), (SIDE, 1), (6, 1), (3, 7)])
+            return [], f"x$, {second}, {row} + zero, {column} + zero"
+        if self.layout == "shifted":
+            return [], f"x$, {second}, {self.rng.choice([5, 5, 3])} + zero"
         if self.layout == "struct":
             return [f"g = (struct both$){{x$, {second}, {SIDE} + zero}};"], "&g"
         fill = [f"x_rows[r] = x$ + r * {SIDE};", f"y_rows[r] = {second} + r * {SIDE};"]
         return for_loop("int r = 0", f"r < {SIDE}", "r++", fill), "x_rows, y_rows"
 
     def lines(self) -> list[str]:
-        kinds = [self.sweep] * 6 + [self.closure, self.scatter] * 2 + [self.columns, self.stencil, self.transform]
+        kinds = [self.sweep] * 6 + [self.closure, self.scatter, self.chessboard] * 2
+        kinds += [self.columns, self.stencil, self.transform]
         nest = self.rng.choice(kinds)()
         kept = self.rng.choice([""] * 10 + [" + j", " + u", " + i"] + [" + spare$[LOW]"] * 3)
         parameters = LAYOUTS[self.layout][0].format(side=SIDE)
