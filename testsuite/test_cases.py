@@ -99,3 +99,11 @@ def test_lgamma_is_ordered_only_in_a_program_that_reads_its_sign(lw, factor, ver
     loop = lw.analyze("#include <math.h>\nvoid f(int n, double *x) { for (int i = 0; i < n; i++)\n"
                       f"{{ double y = lgamma(x[i]); x[i] = {factor} * exp(y); }} }}\n").at(2)
     assert loop["verdict"] == verdict
+
+
+def test_a_temporary_that_was_not_set_sends_only_that_run_to_the_host(lw):
+    trace = lw.port(INPUTS / "verdicts/temporaries.c").compare()
+    for line in (18, 39):
+        assert trace.kernels.count(line) == 2
+    assert len([each for each in trace.fallbacks if "sets its temporaries" in str(each)]) == 2
+    assert 54 not in trace.kernels  # its last step reads what the one before left

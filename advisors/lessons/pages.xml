@@ -16,6 +16,7 @@
     <file alias="unused-branch">unused-branch.md</file>
     <file alias="data-check">data-check.md</file>
     <file alias="own-slice">own-slice.md</file>
+    <file alias="set-first">set-first.md</file>
   </gresource>
   <gresource prefix="/loopwright/lessons/serial">
     <file alias="anti-dependence">anti-dependence.md</file>

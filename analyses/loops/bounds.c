@@ -123,6 +123,63 @@ static const lw_atom *deepest_atom(const lw_term *term)
     return deepest;
 }
 
+static bool is_varying_in(const lw_atom *atom, const void *term)
+{
+    return atom->depth > 0 && lw_term_mentions(term, atom);
+}
+
+static bool is_beyond_counters(const lw_atom *atom, G_GNUC_UNUSED const void *data)
+{
+    return atom->depth > 0 && atom->kind != LW_ATOM_COUNTER;
+}
+
+/* The least value of a sum of counters, if that is a number; else 1. */
+static int64_t least_number(const lw_term *term, const lw_level *level)
+{
+    const lw_term *least = lw_term_bound(term, false, 0, level);
+    return least && least->count == 0 ? least->constant : 1;
+}
+
+/* What a condition keeps from being negative, and would be at an edge of the loops; or null. */
+static const lw_term *margin_of(const lw_term *condition, const lw_level *level)
+{
+    const lw_atom *atom = lw_term_atom(condition);
+    const lw_atom *zero =
+        atom && atom->kind == LW_ATOM_NOT ? lw_term_as(atom->operands[0], LW_ATOM_ZERO) : NULL;
+    if (!atom || atom->depth == 0 || (!zero && atom->kind != LW_ATOM_NONNEGATIVE))
+        return NULL;
+    const lw_term *value = (zero ? zero : atom)->operands[0];
+    if (lw_term_find(value, is_beyond_counters, NULL))
+        return NULL;
+    if (!zero)
+        return least_number(value, level) < 0 ? value : NULL;
+    for (int sign = 1; sign >= -1; sign -= 2)
+        if (least_number(lw_term_times(value, sign), level) == 0)
+            return lw_term_plus(lw_term_times(value, sign), -1);
+    return NULL;
+}
+
+/* Takes away as many of the margin as make its counters cancel. */
+const lw_term *lw_term_within(const lw_term *term, bool upper, const lw_term *condition,
+                              const lw_level *level)
+{
+    const lw_atom *both = lw_term_as(condition, LW_ATOM_AND), *negated = lw_term_as(condition, LW_ATOM_NOT);
+    const lw_atom *neither = negated ? lw_term_as(negated->operands[0], LW_ATOM_OR) : NULL;
+    for (int i = 0; (both || neither) && i < 2; i++)
+        term =
+            lw_term_within(term, upper, both ? both->operands[i] : lw_term_not(neither->operands[i]), level);
+    const lw_term *margin = term->depth > 0 ? margin_of(condition, level) : NULL;
+    const lw_atom *counter = margin ? deepest_atom(margin) : NULL;
+    const lw_term *step = NULL, *slope = NULL, *rest = NULL;
+    if (!counter || !lw_term_linear(margin, counter, &step, &rest) || step->count > 0 ||
+        ABS(step->constant) != 1 || !lw_term_linear(term, counter, &slope, &rest))
+        return term;
+    const lw_term *times = lw_term_mul(slope, step), *cut = lw_term_sub(term, lw_term_mul(times, margin));
+    bool is_tighter = lw_term_is_nonnegative(lw_term_times(times, upper ? -1 : 1), level) &&
+                      !lw_term_find(cut, is_varying_in, margin);
+    return is_tighter ? cut : term;
+}
+
 static const lw_term *bound_at_limit(search *s, const lw_term *slope, const lw_term *rest,
                                      const lw_term *value, bool upper)
 {
@@ -135,8 +192,14 @@ static const lw_term *bound_choice(search *s, const lw_atom *atom, const lw_term
                                    bool upper)
 {
     const lw_term *const *choices = atom->operands + (atom->kind == LW_ATOM_SELECT);
-    const lw_term *a = bound_at_limit(s, slope, rest, choices[0], upper);
-    const lw_term *b = bound_at_limit(s, slope, rest, choices[1], upper);
+    const lw_term *arms[2];
+    for (int i = 0; i < 2; i++) {
+        arms[i] = lw_term_add(lw_term_mul(slope, choices[i]), rest);
+        if (atom->kind == LW_ATOM_SELECT && s->depth == 0)
+            arms[i] = lw_term_within(arms[i], upper, i ? lw_term_not(atom->operands[0]) : atom->operands[0],
+                                     s->level);
+    }
+    const lw_term *a = bound(s, arms[0], upper), *b = bound(s, arms[1], upper);
     const lw_term *growth = lw_term_times(slope, (atom->kind == LW_ATOM_MIN) == upper ? 1 : -1);
     if (atom->kind == LW_ATOM_SELECT || !lw_term_is_nonnegative(growth, s->level))
         return wider(a, b, upper);

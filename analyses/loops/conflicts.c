@@ -208,7 +208,7 @@ static void judge_array(lw_judgement *j, lw_memory *memory)
         if (is_scratch == LW_YES)
             LW_PUSH(nest->arena, j->loop->assumed_scratch, g_intern_string(memory->array.name));
     }
-    if (is_scratch == LW_YES)
+    if (is_scratch == LW_YES || (is_scratch == LW_GAVE_UP && lw_watch_array(j, memory)))
         return;
     if (found.outcome == LW_INDEPENDENT ? found.atomic.count > 0 : !keeps_to_slices(j, memory, &found))
         found = test_pairs(j, &touches, true);

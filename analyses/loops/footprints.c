@@ -138,12 +138,19 @@ static const lw_term *outermost(lw_nest *nest, const spans *all, bool is_high)
     return total;
 }
 
+static const lw_term *end_of_touch(const lw_touch *touch, bool is_high)
+{
+    const lw_term *offset = lw_term_plus(touch->offset, is_high ? touch->type->size : 0);
+    for (const lw_path *path = touch->path; path; path = path->older)
+        offset = lw_term_within(offset, is_high, path->condition, touch->level);
+    return lw_term_bound(offset, is_high, 0, touch->level);
+}
+
 static bool find_spans(lw_nest *nest, lw_memory *memory, spans *all)
 {
     LW_EACH(each, memory->touches) {
         const lw_touch *touch = *each;
-        span found = {touch, lw_term_bound(touch->offset, false, 0, touch->level),
-                      lw_term_bound(lw_term_plus(touch->offset, touch->type->size), true, 0, touch->level)};
+        span found = {touch, end_of_touch(touch, false), end_of_touch(touch, true)};
         if (!lw_is_computable(found.low) || !lw_is_computable(found.high))
             return false;
         LW_PUSH(nest->arena, *all, found);
@@ -204,9 +211,47 @@ static void find_footprint(lw_nest *nest, lw_memory *memory)
     array->high = lw_entry_value(nest->arena, high, &lw_type_long, NULL);
 }
 
+static const int64_t nowhere = INT64_C(1) << 62; /* as an offset */
+
+static const lw_term *at_start(const lw_atom *atom, G_GNUC_UNUSED void *data)
+{
+    return atom->kind == LW_ATOM_COUNTER ? lw_term_constant(atom->term->table, 0) : NULL;
+}
+
+/* The offset of a touch's first access, if all that this takes is a trip of each loop; or null. */
+static const lw_term *first_offset(const lw_touch *touch)
+{
+    if (!touch->level || touch->path || touch->before_loop)
+        return NULL;
+    for (const lw_level *level = touch->level; level; level = level->parent)
+        if (!level->is_exact)
+            return NULL;
+    const lw_term *offset = lw_term_select(runs_at_all(touch), touch->offset,
+                                           lw_term_constant(touch->offset->table, nowhere), &lw_type_long);
+    return lw_term_rewrite(offset, at_start, NULL);
+}
+
+/* The search ends at a write, which might change the indices that a later touch loads. */
+static const lw_expr *sample_of(const lw_nest *nest, const lw_memory *memory)
+{
+    LW_EACH(touch, memory->touches) {
+        if (memory->has_rows || nest->exits.count > 0)
+            break;
+        const lw_expr *sample = lw_entry_value(nest->arena, first_offset(*touch), &lw_type_long, NULL);
+        if (sample)
+            return sample;
+        if ((*touch)->is_write)
+            break;
+    }
+    return lw_make_long(nest->arena, nowhere);
+}
+
 void lw_find_footprints(lw_nest *nest)
 {
     LW_EACH(memory, nest->memories)
-        if ((*memory)->base && !(*memory)->is_private)
+        if ((*memory)->base && !(*memory)->is_private) {
             find_footprint(nest, *memory);
+            if ((*memory)->may_point_far_before && !(*memory)->array.bounds_are_reached)
+                (*memory)->array.sample = sample_of(nest, *memory);
+        }
 }

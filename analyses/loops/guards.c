@@ -94,6 +94,8 @@ static const char *doubt_of(const lw_need *need)
         {LW_REASON_DATA_CHECK,
          "would keep the iterations in order, but it is called only on the way to stopping the program"},
         {LW_REASON_OWN_SLICE, "has a subscript that the data decide"},
+        {LW_REASON_SET_FIRST,
+         "has no value before the loop, and the data decide whether an iteration gives it one"},
         {LW_REASON_RANGES_OVERLAP, "runs over a range that an array gives, and two ranges may overlap"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(doubts); i++)

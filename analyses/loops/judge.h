@@ -12,7 +12,8 @@ typedef struct {
     lw_reasons serial, unknown, reductions;
     lw_needs needs;
     int pairs_tested;
-    bool trusts_subscripts; /* a pair that cannot be decided counts as independent */
+    bool trusts_subscripts;    /* a pair that cannot be decided counts as independent */
+    bool could_watch, watches; /* see unset.c */
 } lw_judgement;
 
 /* A new model with its facts, in an arena of its own. */
@@ -45,6 +46,11 @@ lw_answer lw_try_scratch(lw_nest *nest, lw_memory *memory, bool is_trusted);
 /* The slices to which subscripts that follow the data seem meant to keep. If there are any, replaces the
  * touches by copies that do. */
 lw_slices lw_confine_touches(const lw_nest *nest, lw_touches *touches);
+
+/* If the judgement `watches`, these make a variable private under a check in the kernel, and return true. If
+ * not, they only note that it could. */
+bool lw_watch_scalar(lw_judgement *j, const lw_usage *usage);
+bool lw_watch_array(lw_judgement *j, lw_memory *memory);
 
 /* The touches of a memory in the loop, less those that repeat an earlier one. */
 lw_touches lw_distinct_touches(lw_nest *nest, const lw_memory *memory);

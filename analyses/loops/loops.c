@@ -112,6 +112,14 @@ bool lw_is_independent(const lw_loop *loop)
     return loop->trips && (loop->assumption || (loop->verdict != LW_SERIAL && loop->verdict != LW_UNKNOWN));
 }
 
+bool lw_is_watched(const lw_loop *loop, const lw_var *var)
+{
+    LW_EACH(watch, loop->watches)
+        if (watch->var == var)
+            return true;
+    return false;
+}
+
 bool lw_is_never_made(const lw_loop *loop, const lw_expr *call)
 {
     const lw_function *function = lw_direct_callee(call);

@@ -116,6 +116,10 @@ typedef struct lw_array {
     const lw_expr *low, *high;
     bool bounds_are_reached; /* if the loop runs and low < high, the bytes at low and high - 1 are accessed */
     bool is_overwritten;     /* then all bytes between are written, and none is read before */
+    /* Null unless the pointer may lie far before its array, and the bounds are not reached. An entry
+     * expression of type long: the offset of a byte that the loop accesses if it runs, or else one that is
+     * too large for any. */
+    const lw_expr *sample;
     lw_array_role role;
     bool is_scratch_by_guard; /* it is so only if one of the loop's guards holds */
     bool live_out; /* SCRATCH: every iteration writes the same elements, and the last one's must stay */
@@ -154,6 +158,15 @@ typedef struct {
 } lw_slice;
 typedef LW_VEC(lw_slice) lw_slices;
 
+/* A private scalar or a work array of which only a run can show that no iteration reads what it has not set.
+ * Nothing else uses the variable. */
+typedef struct {
+    const lw_var *var;
+    const lw_type *type; /* of every access: a number of 4 or 8 bytes */
+    lw_exprs reads;      /* the places, which may be in called functions */
+    bool is_reused; /* a later run of the loop, in which the check fails, may read what this one leaves */
+} lw_watched_var;
+
 /* ---- Guards ---- */
 
 typedef enum {
@@ -164,7 +177,7 @@ typedef enum {
     LW_GUARD_DISTINCT_ROWS, /* no byte is in two rows of `first`, in the same sense */
     LW_GUARD_NO_REPEATS,    /* the integers within the bounds of `first` all differ */
     LW_GUARD_ASCENDING,     /* they never decrease */
-    LW_GUARD_WATCHED,       /* one of the loop's `exits` or `slices`, which only running it can show */
+    LW_GUARD_WATCHED,       /* one of the loop's `exits`, `slices` or `watches`, which only a run can show */
 } lw_guard_kind;
 
 typedef struct {
@@ -209,7 +222,8 @@ struct lw_loop {
     /* Calls from which control can only go on to stop the program. The other facts take it that none is
      * reached. */
     lw_exprs exits;
-    lw_slices slices;     /* only the verdict rests on these, and no other fact */
+    lw_slices slices;               /* only the verdict rests on these, and no other fact */
+    LW_VEC(lw_watched_var) watches; /* there are none unless the loop is independent */
     lw_vars inputs;       /* scalar variables from outside whose earlier values are used, pointers included */
     lw_functions callees; /* with bodies, each after those that it calls */
     bool sets_live_errno; /* a maths call in it may set errno, and later code may look */
@@ -228,6 +242,7 @@ const lw_loop *lw_loop_of(const lw_loop_facts *facts, const lw_stmt *stmt); /* n
 
 /* Whether the loop is counted, and its verdict or an assumption lets its iterations run side by side. */
 bool lw_is_independent(const lw_loop *loop);
+bool lw_is_watched(const lw_loop *loop, const lw_var *var);
 /* Whether a call in a counted loop, or in its callees, is one that is never reached while the guards hold. */
 bool lw_is_never_made(const lw_loop *loop, const lw_expr *call);
 

@@ -116,6 +116,7 @@ static void place_pointer(lw_nest *nest, const atoms *all, const lw_atom *pointe
     if (value) {
         array->objects = unite(nest->arena, array->objects, lw_points_to(whole, value));
         array->may_point_before |= lw_may_point_before(whole, value);
+        memory->may_point_far_before |= lw_may_point_far_before(whole, value);
     }
 }
 

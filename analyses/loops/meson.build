@@ -32,6 +32,7 @@ core_sources += files(
   'tables.c',
   'terms.c',
   'trips.c',
+  'unset.c',
   'updates.c',
   'verdict.c',
   'walk_call.c',

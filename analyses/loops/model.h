@@ -83,6 +83,7 @@ struct lw_memory {
     lw_memory *table;
     bool has_rows; /* there are several such pointers, or one that varies */
     bool is_private;
+    bool may_point_far_before;
     lw_touches touches;
     const lw_term *low, *high;
 };

@@ -200,6 +200,8 @@ static bool own_memory_fits_grid(const grid *g, const lw_memory *memory)
 /* Where the values outlive the nest, the loop's last iteration must be known to leave them all. */
 static bool has_scratch_at(const lw_loop *loop, const lw_array *wanted)
 {
+    if (wanted->is_storage && lw_is_watched(loop, wanted->root))
+        return true;
     LW_EACH(guard, loop->guards)
         if (wanted->live_out && guard->kind == LW_GUARD_CONDITION)
             return false;
@@ -313,6 +315,15 @@ static bool add_axis_loop(grid *g, size_t axis, const lw_loop *loop)
     return true;
 }
 
+/* A thread marks the variables as unset at each of its points, and the root has the guards for that. */
+static bool watches_alike(const grid *g, const lw_loop *spread)
+{
+    LW_EACH(watch, spread->watches)
+        if (!g->spreads_root || !lw_is_watched(g->root, watch->var))
+            return false;
+    return spread->watches.count == g->root->watches.count;
+}
+
 static bool check_grid(grid *g, const lw_loops *axes, lw_guards *guards)
 {
     const lw_loop *root = g->root;
@@ -330,7 +341,8 @@ static bool check_grid(grid *g, const lw_loops *axes, lw_guards *guards)
     if (!g->spreads_root || rank > 1) {
         for (size_t axis = 0; axis < rank; axis++)
             LW_EACH(loop, axes[axis])
-                if (lw_level_of(g->nest, (*loop)->stmt) != g->nest->root && !scalars_fit_axis(g, *loop))
+                if (lw_level_of(g->nest, (*loop)->stmt) != g->nest->root &&
+                    (!watches_alike(g, *loop) || !scalars_fit_axis(g, *loop)))
                     return false;
         if (!root_scalars_fit_grid(g))
             return false;
@@ -455,7 +467,8 @@ bool lw_inner_is_independent(const lw_loop *root, const lw_loop *inner, lw_guard
     lw_nest *nest = lw_nest_of(root);
     const lw_level *level = lw_level_of(nest, inner->stmt);
     lw_needs needs = {0};
-    if (!lw_is_independent(inner) || !level || !level->is_exact)
+    if (!lw_is_independent(inner) || !level || !level->is_exact || inner->watches.count ||
+        root->watches.count)
         return false;
     if (inner->guards.count == 0)
         return true;

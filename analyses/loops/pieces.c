@@ -85,8 +85,8 @@ bool lw_split_is_legal(const lw_loop *root, size_t index, lw_guards *guards)
 {
     lw_nest *nest = lw_nest_of(root);
     const lw_stmts *body = statements_of(root);
-    if (!body || index == 0 || index >= body->count || lw_has_jump(root->stmt->body, nest->original) ||
-        !steps_in_header(root))
+    if (!body || root->watches.count || index == 0 || index >= body->count ||
+        lw_has_jump(root->stmt->body, nest->original) || !steps_in_header(root))
         return false;
     const lw_loop *first = lw_loop_piece(root, 0, index),
                   *second = lw_loop_piece(root, index, body->count - index);

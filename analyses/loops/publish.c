@@ -111,6 +111,7 @@ static void keep_arrays(const lw_nest *nest, lw_loop *loop)
         array->base = lw_lasting_expr(facts, array->base);
         array->low = lw_lasting_expr(facts, array->low);
         array->high = lw_lasting_expr(facts, array->high);
+        array->sample = lw_lasting_expr(facts, array->sample);
         *each = array;
     }
     LASTING_VEC(facts->arena, loop->accesses);
@@ -162,6 +163,9 @@ lw_loop *lw_lasting_loop(const lw_nest *nest)
         slice->start = lw_lasting_expr(nest->facts, slice->start);
         slice->length = lw_lasting_expr(nest->facts, slice->length);
     }
+    LASTING_VEC(arena, loop->watches);
+    LW_EACH(watch, loop->watches)
+        LASTING_VEC(arena, watch->reads);
     LASTING_VEC(arena, loop->assumed_scratch);
     LASTING_VEC(arena, loop->blocks);
     LW_EACH(block, loop->blocks)

@@ -346,6 +346,9 @@ void lw_judge_scalars(lw_judgement *j)
         const lw_usage *usage = each->usage;
         lw_scalar *scalar = LW_NEW(nest->arena, lw_scalar);
         scalar->role = role_of(&c, usage);
+        bool is_watched = scalar->role == LW_SCALAR_CARRIED && lw_watch_scalar(j, usage);
+        if (is_watched)
+            scalar->role = LW_SCALAR_PRIVATE;
         scalar->writes = usage->writes;
         if (!usage->var && scalar->role == LW_SCALAR_CARRIED)
             continue;
@@ -363,6 +366,7 @@ void lw_judge_scalars(lw_judgement *j)
             describe_variable(&c, usage, scalar);
         else
             describe_cell(&c, each, scalar);
+        scalar->live_out &= !is_watched;
         if (usage->var && usage->var == nest->root->index)
             j->loop->index = scalar;
         each->scalar = scalar;

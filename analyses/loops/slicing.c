@@ -103,8 +103,8 @@ static bool has_plain_scalars(const lw_loop *root)
     LW_EACH(scalar, root->scalars)
         if (!(*scalar)->var || (*scalar)->var->address_taken)
             return false;
-    return !root->callees.count && !root->exits.count && !root->slices.count && !root->blocks.count &&
-           !root->assumption;
+    return !root->callees.count && !root->exits.count && !root->slices.count && !root->watches.count &&
+           !root->blocks.count && !root->assumption;
 }
 
 lw_stmts lw_separable_stores(lw_arena *arena, const lw_loop *root)

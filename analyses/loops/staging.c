@@ -168,7 +168,7 @@ static bool add_loop(lw_staging *staging, const lw_loop *loop)
 bool lw_start_staging(lw_staging *staging, const lw_loop *root, size_t rank)
 {
     if (!root->trips || root->assumption || root->updates.count || root->blocks.count || root->exits.count ||
-        root->slices.count || !root_scalars_fit(root) || !has_only_shared_arrays(root))
+        root->slices.count || root->watches.count || !root_scalars_fit(root) || !has_only_shared_arrays(root))
         return false;
     *staging = (lw_staging){.root = root, .nest = lw_nest_of(root)};
     if (!staging->nest->is_separated || !add_loop(staging, root))

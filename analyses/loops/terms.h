@@ -153,6 +153,10 @@ const lw_term *lw_term_substitute(const lw_term *term, const lw_term *atom, cons
 /* A term no deeper than `depth` that is at least (`upper`) or at most `term`, in every iteration of `level`
  * and of the levels around it. Null if there is none. `level` may be null. */
 const lw_term *lw_term_bound(const lw_term *term, bool upper, int depth, const lw_level *level);
+/* A term that is at least (`upper`) or at most `term` wherever the condition holds, and whose bound is
+ * tighter if the condition cuts off an edge: `i - 1` is at least 0 under `i > 0`. */
+const lw_term *lw_term_within(const lw_term *term, bool upper, const lw_term *condition,
+                              const lw_level *level);
 /* Whether the term is never negative while `level` runs, by cheap reasoning. */
 bool lw_term_is_nonnegative(const lw_term *term, const lw_level *level);
 /* The term with the constants that its variables are known to hold in their place. */

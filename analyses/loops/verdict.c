@@ -251,15 +251,29 @@ static void complete(lw_nest *nest, lw_loop *loop)
     loop->sets_live_errno = nest->sets_errno && lw_errno_is_live_after(nest->facts->whole, nest->original);
 }
 
-lw_nest *lw_model_and_judge(const struct lw_recipe *recipe)
+static lw_judgement judge(const struct lw_recipe *recipe, bool watches)
 {
     lw_nest *nest = build_model(recipe);
     nest->loop = LW_NEW(nest->arena, lw_loop);
     *nest->loop = (lw_loop){.stmt = recipe->stmt, .counter = recipe->counter};
-    lw_judgement j = {.nest = nest, .loop = nest->loop, .trusts_subscripts = recipe->trusts_subscripts};
+    lw_judgement j = {
+        .nest = nest, .loop = nest->loop, .trusts_subscripts = recipe->trusts_subscripts, .watches = watches};
     examine(&j);
     restore_avoided(&j);
     pronounce(&j);
     complete(nest, nest->loop);
-    return nest;
+    return j;
+}
+
+/* A watch holds only in a kernel, so the facts of a loop that stays serial must not rest on one. */
+lw_nest *lw_model_and_judge(const struct lw_recipe *recipe)
+{
+    lw_judgement plain = judge(recipe, false);
+    if (!plain.could_watch || !plain.loop->trips || lw_is_independent(plain.loop) ||
+        recipe->trusts_subscripts)
+        return plain.nest;
+    lw_judgement watched = judge(recipe, true);
+    bool is_freed = lw_is_independent(watched.loop);
+    lw_arena_free(is_freed ? plain.nest->arena : watched.nest->arena);
+    return is_freed ? watched.nest : plain.nest;
 }

@@ -265,6 +265,12 @@ static bool can_follow(const lw_nest *nest, const lw_occasion *write, const lw_o
            lw_problem_sampled(p, counter, LW_SECOND, &counters[1]);
 }
 
+/* What a function such as memcpy touches has no text of its own. */
+static const char *doer_text(lw_arena *arena, const lw_expr *access)
+{
+    return access->origin.range.line ? lw_format(arena, "line %u", access->origin.range.line) : "a call";
+}
+
 static lw_reason word_carried(const lw_nest *nest, const lw_var *var, const lw_expr *write,
                               const lw_expr *read, const int64_t *counters)
 {
@@ -276,11 +282,11 @@ static lw_reason word_carried(const lw_nest *nest, const lw_var *var, const lw_e
         .first = write->operands.count > 0 && !lw_is_place(write) ? write->operands.items[0] : write,
         .second = read,
         .first_writes = true};
-    const char *message = lw_format(
-        nest->arena,
-        "%s passes a value from one iteration to the next: line %u sets it, and line %u reads it before "
-        "the next iteration is sure to have set it.",
-        var->name, write->origin.range.line, read->origin.range.line);
+    const char *message =
+        lw_format(nest->arena,
+                  "%s passes a value from one iteration to the next: %s sets it, and %s reads it before "
+                  "the next iteration is sure to have set it.",
+                  var->name, doer_text(nest->arena, write), doer_text(nest->arena, read));
     lw_range at = read->origin.range.file ? read->origin.range : nest->original->origin.range;
     return (lw_reason){LW_REASON_CARRIED_SCALAR, at, message, witness};
 }

@@ -41,7 +41,7 @@ static bool note_division(const lw_expr *expr, void *data)
 static bool is_harmless(const lw_loop *root)
 {
     inspection body = {root, !root->updates.count && !root->exits.count && !root->slices.count &&
-                                 !root->blocks.count && !root->assumption};
+                                 !root->watches.count && !root->blocks.count && !root->assumption};
     LW_EACH(scalar, root->scalars)
         if ((*scalar)->role != LW_SCALAR_INDUCTION &&
             ((*scalar)->role != LW_SCALAR_PRIVATE || (*scalar)->live_out))

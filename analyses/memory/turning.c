@@ -28,10 +28,11 @@ static bool stores_along_rows(lw_plane_nest *plane)
 const lw_turning *lw_find_turning(lw_arena *arena, const lw_loop *root, const lw_loops *axes, size_t rank)
 {
     lw_plane_nest plane;
-    if (root->exits.count || !lw_read_plane_nest(root, axes, rank, &plane) || !stores_along_rows(&plane))
+    if (root->exits.count || root->watches.count || !lw_read_plane_nest(root, axes, rank, &plane) ||
+        !stores_along_rows(&plane))
         return NULL;
     lw_turning *turning = LW_NEW(arena, lw_turning);
-    const lw_touch *firsts[MOST_LOADS];
+    const lw_touch *firsts[MOST_LOADS] = {0};
     LW_EACH(each, plane.nest->touches) {
         const lw_touch *touch = *each;
         lw_plane_motion motion;
@@ -39,7 +40,7 @@ const lw_turning *lw_find_turning(lw_arena *arena, const lw_loop *root, const lw
             !runs_across(touch, &motion) || !lw_place_has_one_meaning(&plane, touch))
             continue;
         size_t k = 0;
-        while (k < turning->loads.count &&
+        while (k < MOST_LOADS && firsts[k] &&
                (firsts[k]->base != touch->base || firsts[k]->offset != touch->offset ||
                 !lw_same_type(firsts[k]->type, touch->type)))
             k++;

@@ -395,7 +395,7 @@ static bool find_within(search *s, const lw_stmt *stmt)
 const lw_product *lw_find_product(lw_arena *arena, const lw_loop *root, const lw_loops *axes, size_t rank)
 {
     /* A check that may stop the program has to see every term. */
-    if (rank < 2 || root->exits.count)
+    if (rank < 2 || root->exits.count || root->watches.count)
         return NULL;
     g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
     search s = {.arena = arena, .root = root, .axes = axes, .rank = rank, .taken = taken};

@@ -52,6 +52,14 @@ typedef struct {
     lw_call_facts *call;
 } lw_expr_facts;
 
+/* A pointer that the text moves backwards. */
+typedef struct {
+    const lw_node *pointer;
+    lw_op op;
+    const lw_expr *offset; /* null for a single step */
+    int64_t element_size;
+} lw_step_back;
+
 struct lw_program_facts {
     lw_arena *arena;
     const lw_program *program;
@@ -71,6 +79,8 @@ struct lw_program_facts {
 
     lw_solver solver;
     lw_storage_area *strings, *hypothetical_area;
+    LW_VEC(lw_step_back) steps_back;
+    GHashTable *left_behind; /* the areas that those may take a pointer far from; made when first needed */
     LW_VEC(lw_instance *) unread; /* instances whose bodies have not yet been turned into rules */
 
     lw_functions escaped_functions, exit_handlers;

@@ -269,14 +269,27 @@ static bool looks_negative(const lw_expr *offset, int depth)
     }
 }
 
+static lw_node *step_back(lw_instance *in, lw_node *pointer, lw_op op, const lw_expr *offset,
+                          const lw_type *element)
+{
+    const lw_expr *whole = offset ? lw_skip_casts(offset) : NULL;
+    bool is_last_of_many = whole && op == LW_OP_ADD && whole->op == LW_OP_SUB &&
+                           whole->kind == LW_EXPR_BINARY && !looks_negative(whole->operands.items[0], 0) &&
+                           lw_skip_casts(whole->operands.items[1])->kind == LW_EXPR_INT &&
+                           lw_skip_casts(whole->operands.items[1])->integer == 1;
+    if (pointer && !is_last_of_many && !is_question(in))
+        LW_PUSH(in->facts->arena, in->facts->steps_back, (lw_step_back){pointer, op, offset, element->size});
+    return lw_derive(in->solver, pointer, LW_RULE_STEP_BACK, lw_step_size(element));
+}
+
 /* `offset` is null for ++ and --. */
 static lw_node *advance(lw_instance *in, lw_value pointer, lw_op op, const lw_expr *offset)
 {
     if (offset && lw_skip_casts(offset)->kind == LW_EXPR_INT && lw_skip_casts(offset)->integer == 0)
         return pointer.node;
-    bool is_back = op == LW_OP_SUB || (offset && looks_negative(offset, 0));
-    return lw_derive(in->solver, pointer.node, is_back ? LW_RULE_STEP_BACK : LW_RULE_STEP,
-                     lw_step_size(pointer.type->target));
+    if (op == LW_OP_SUB || (offset && looks_negative(offset, 0)))
+        return step_back(in, pointer.node, op, offset, pointer.type->target);
+    return lw_derive(in->solver, pointer.node, LW_RULE_STEP, lw_step_size(pointer.type->target));
 }
 
 /* ---- Places ---- */
@@ -462,8 +475,8 @@ static lw_node *compute_value(lw_instance *in, const lw_expr *expr)
         if (is_plain_place(in, operands[0]))
             return lw_new_area(in->solver, lw_var_object(in->facts, operands[0]->var))->address;
         if (operands[0]->kind == LW_EXPR_INDEX && looks_negative(operands[0]->operands.items[1], 0))
-            return lw_derive(in->solver, address_of(in, operands[0], true), LW_RULE_STEP_BACK,
-                             lw_step_size(operands[0]->type));
+            return step_back(in, address_of(in, operands[0], true), LW_OP_ADD, operands[0]->operands.items[1],
+                             operands[0]->type);
         return address_of(in, operands[0], true);
     case LW_EXPR_DECAY:
         return decay(in, operands[0]);

@@ -178,6 +178,40 @@ bool lw_may_point_before(lw_program_facts *facts, const lw_expr *pointer)
     return false;
 }
 
+/* One row or one struct back is far for a pointer that is then cast to the numbers in it. */
+static bool is_short(lw_program_facts *facts, const lw_step_back *step)
+{
+    enum { LARGEST_NUMBER = 16 };
+    int64_t amount = 0;
+    if (step->element_size < 0 || step->element_size > LARGEST_NUMBER)
+        return false;
+    return !step->offset || (lw_constant_value(facts, step->offset, &amount) &&
+                             (step->op == LW_OP_SUB ? amount <= 1 : amount >= -1));
+}
+
+static void find_left_behind(lw_program_facts *facts)
+{
+    facts->left_behind = lw_pointer_map(facts->arena);
+    LW_EACH(step, facts->steps_back) {
+        if (is_short(facts, step))
+            continue;
+        LW_EACH(location, step->pointer->locations)
+            g_hash_table_add(facts->left_behind, (*location)->area);
+    }
+}
+
+bool lw_may_point_far_before(lw_program_facts *facts, const lw_expr *pointer)
+{
+    if (!facts->left_behind)
+        find_left_behind(facts);
+    const lw_node *node = lw_node_of(facts, as_value(facts, pointer));
+    for (size_t i = 0; node && i < node->locations.count; i++)
+        if (node->locations.items[i]->moved_back &&
+            g_hash_table_contains(facts->left_behind, node->locations.items[i]->area))
+            return true;
+    return false;
+}
+
 bool lw_points_to_start(lw_program_facts *facts, const lw_expr *pointer)
 {
     const lw_node *node = lw_node_of(facts, as_value(facts, pointer));

@@ -49,6 +49,8 @@ bool lw_objects_may_include(const lw_objects *set, const lw_object *object);
 /* Whether the pointer may have been moved backwards, as `malloc(n) - 1` is, and so lie outside its object.
  * It goes by the text: a subtraction, or an offset that holds one or is negated. */
 bool lw_may_point_before(lw_program_facts *facts, const lw_expr *pointer);
+/* The same, if one step may have taken it back by more than the size of a number. */
+bool lw_may_point_far_before(lw_program_facts *facts, const lw_expr *pointer);
 /* Whether no arithmetic has touched the pointer, so that it is neither before its object nor at its end. */
 bool lw_points_inside(lw_program_facts *facts, const lw_expr *pointer);
 /* Whether the pointer, unless it is null, is at the first byte of a variable or of a block of the heap. */

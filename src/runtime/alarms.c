@@ -82,6 +82,8 @@ static const char *text_of(int alarm)
         return "no thread's loops are longer than this device can run";
     if (alarm & LW_ALARM_EXIT)
         return "no iteration stops the program";
+    if (alarm & LW_ALARM_UNSET)
+        return "each iteration sets its temporaries before it reads them";
     return alarm & LW_ALARM_STRAY ? "each iteration keeps to its own slice"
                                   : "no value that is compared is a NaN";
 }

@@ -173,14 +173,40 @@ template <class T> __device__ T lw_in_slice(T subscript, long start, long length
 }
 
 /* In place of code that stops the program. No barrier waits for a thread that has exited. */
-static __device__ inline void lw_give_up(int *alarm)
+static __device__ inline void lw_give_up(int *alarm, int cause = LW_ALARM_EXIT)
 {
-    lw_atomic(alarm, lw_bit_or(), (int)LW_ALARM_EXIT);
+    lw_atomic(alarm, lw_bit_or(), cause);
 #ifdef __CUDACC__
     asm volatile("exit;" ::: "memory");
 #else
     lw_emulated_abandon();
 #endif
+}
+
+/* A temporary that the iteration has not set yet holds these bits, which as a real are a NaN. Data that
+ * happen to have them only cost a run of the original loop. */
+template <class T> __device__ unsigned long long lw_unset_bits()
+{
+    return 0x7FFDA5C37FFDA5C3ULL >> (64 - 8 * sizeof(T));
+}
+
+template <class T> __device__ void lw_unset(T *elements, long count)
+{
+    unsigned long long bits = lw_unset_bits<T>();
+    T mark;
+    memcpy(&mark, &bits, sizeof mark);
+    for (long k = 0; k < count; k++)
+        elements[k] = mark;
+}
+
+template <class T> __device__ T &lw_if_set(T &place, int *alarm)
+{
+    T value = place;
+    unsigned long long bits = 0;
+    memcpy(&bits, &value, sizeof value);
+    if (bits == lw_unset_bits<T>())
+        lw_give_up(alarm, LW_ALARM_UNSET);
+    return place;
 }
 
 #endif

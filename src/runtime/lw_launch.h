@@ -51,7 +51,7 @@ bool lw_leaves_early(lw_run *run);
 enum {
     LW_READ = 1,
     LW_WRITE = 2,             /* with neither, the pointer is only compared */
-    LW_BEFORE = 4,            /* the pointer may stand one element before its allocation */
+    LW_BEFORE = 4,            /* the pointer may stand before its allocation */
     LW_SCRATCH = 8,           /* kernels use only the copies of lw_private, so nothing moves */
     LW_GUARD_ONLY = 64,       /* no kernel uses it, so it needs no device copy */
     LW_UNDER_CONDITION = 128, /* every access is, so the pointer may be a dangling one */
@@ -90,6 +90,9 @@ lw_data *lw_rows_bytes(lw_data *table, const char *name, long offset, long strid
 /* Every access lies within these byte offsets from the base, or from each row's, `high` excluded. They may be
  * wider than the allocation. Without bounds, the whole allocation counts. */
 void lw_bounds(lw_data *data, long low, long high, unsigned how);
+/* For a pointer that may stand more than one element before its allocation, and then says nothing of which
+ * that is. The loop accesses the byte at this offset from the base, if any allocation has it. */
+void lw_sample(lw_data *data, long offset);
 /* Lets LW_CHECK compare a written array of structs by its numbers, and not byte for byte. The list must
  * be static. */
 void lw_fields(lw_data *data, const lw_field *fields, size_t count);
@@ -116,11 +119,11 @@ typedef struct lw_cell lw_cell;
 /* A cell on the device that starts with the value at `host`, where lw_end stores it again. */
 lw_cell *lw_result_bytes(lw_run *run, const char *name, void *host, lw_element element);
 void *lw_device_cell(const lw_cell *cell); /* after lw_ready */
-/* An int for lw_watch_for_nan, lw_give_up and lw_in_slice. If it is raised, lw_end has the original loop run
- * instead. That `needs_backup` unless it is sure to write all that the kernels did, and reads none of it
- * first. */
+/* An int for lw_watch_for_nan, lw_give_up, lw_in_slice and lw_if_set. If it is raised, lw_end has the
+ * original loop run instead. That `needs_backup` unless it is sure to write all that the kernels did, and
+ * reads none of it first. */
 lw_cell *lw_alarm(lw_run *run, bool needs_backup);
-enum { LW_ALARM_NAN = 1, LW_ALARM_EXIT = 2, LW_ALARM_STRAY = 4, LW_ALARM_CUT_SHORT = 8 };
+enum { LW_ALARM_NAN = 1, LW_ALARM_EXIT = 2, LW_ALARM_STRAY = 4, LW_ALARM_CUT_SHORT = 8, LW_ALARM_UNSET = 16 };
 /* A value that the launcher has worked out itself, which lw_end stores at `host`. */
 void lw_final_bytes(lw_run *run, const char *name, void *host, const void *value, lw_element element);
 

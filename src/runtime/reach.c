@@ -19,6 +19,12 @@ lw_interval lw_bounds_from(const lw_data *data, uintptr_t base)
     return (lw_interval){moved(base, data->low), moved(base, data->high)};
 }
 
+void lw_sample(lw_data *data, long offset)
+{
+    data->has_sample = true;
+    data->sample = offset;
+}
+
 static bool starts_at(const lw_allocation *allocation, uintptr_t address)
 {
     return allocation && allocation->extent.low == address;
@@ -35,6 +41,11 @@ static bool locate_before(const lw_data *data, uintptr_t base, lw_allocation **a
 
     uintptr_t second = base + LW_MAX(data->element.step, data->element.size);
     lw_allocation *here = lw_find(base), *next = lw_find(second);
+    /* From further away, it may stand at a neighbour's start by chance. */
+    if (data->has_sample) {
+        *allocation = next;
+        return is_bounded ? next && next == lw_find(bounds.low + lw_length(bounds) / 2) : data->has_bounds;
+    }
     if (starts_at(here, base) != starts_at(next, second)) {
         *allocation = starts_at(here, base) ? here : next;
         return !is_bounded || lw_length(lw_overlap(bounds, (*allocation)->extent));
@@ -42,7 +53,7 @@ static bool locate_before(const lw_data *data, uintptr_t base, lw_allocation **a
     *allocation = here;
     if (data->has_bounds && !is_bounded)
         return true;
-    return is_bounded && here && here == next && here == lw_find(bounds.low + lw_length(bounds) / 2);
+    return here && here == next && (!is_bounded || here == lw_find(bounds.low + lw_length(bounds) / 2));
 }
 
 bool lw_looks_back(const lw_data *data)
@@ -52,8 +63,8 @@ bool lw_looks_back(const lw_data *data)
 
 bool lw_locate(const lw_data *data, uintptr_t base, lw_allocation **allocation)
 {
-    *allocation = NULL;
-    if (!base)
+    *allocation = base && data->has_sample ? lw_find(moved(base, data->sample)) : NULL;
+    if (!base || *allocation)
         return true;
     if (data->use & LW_BEFORE)
         return locate_before(data, base, allocation);

@@ -17,6 +17,8 @@ struct lw_data {
     long slot_offset, slot_stride;
     bool has_bounds;
     long low, high;
+    bool has_sample;
+    long sample;
     const lw_field *fields;
     size_t field_count;
 

@@ -42,6 +42,8 @@ static const wording reasons[] = {
     {LW_REASON_OWN_SLICE, "The data decide which element {code} (<line>) is. The GPU checks that each "
                           "iteration keeps to its own part of "
                           "the array. If one does not, your own loop runs instead."},
+    {LW_REASON_SET_FIRST, "{code} (<line>) seems to be a temporary, but the data decide whether it has been "
+                          "set. The GPU checks that. If it has not, your own loop runs instead."},
     {LW_REASON_DATA_CHECK, "{code} (<line>) is on the way to stopping the program, which the GPU cannot do. "
                            "If an iteration gets there, "
                            "the port takes back the GPU's work, and your own loop runs."},

@@ -153,6 +153,9 @@ static const char *finish(lw_cu_launcher *launcher, const lw_cu_kernel *kernel, 
                           const char *data, bool on_device)
 {
     write_bounds(launcher, array, data);
+    if (array->sample)
+        lw_cu_line(launcher->printer, "lw_sample(%s, %s);", data,
+                   lw_cu_converted(launcher->printer, array->sample, &lw_type_long));
     if (on_device)
         write_fields(launcher, array, data);
     g_hash_table_insert(launcher->data, (void *)array, (char *)data);

@@ -457,6 +457,12 @@ lw_cu_code lw_cu_print(lw_cu_printer *printer, const lw_expr *expr)
     for (size_t i = 0; printer->context && i < printer->context->slices.count; i++)
         if (printer->context->slices.items[i].subscript == expr)
             code = in_slice(printer, &printer->context->slices.items[i], code);
+    for (size_t i = 0; printer->context && i < printer->context->doubtful_reads.count; i++)
+        if (printer->context->doubtful_reads.items[i] == expr)
+            return (lw_cu_code){lw_format(printer->arena, "lw_if_set(%s, %s)",
+                                          lw_cu_wrap(printer->arena, code, LW_CU_ASSIGNMENT),
+                                          lw_cu_binding_of(printer, printer->context->alarm).name),
+                                LW_CU_POSTFIX};
     for (size_t i = 0; printer->context && i < printer->context->nan_risks.count; i++)
         if (printer->context->nan_risks.items[i] == expr)
             return (lw_cu_code){lw_format(printer->arena, "lw_watch_for_nan(%s, %s)",

@@ -81,12 +81,13 @@ typedef struct {
 
 /* Shared by a kernel and all that it calls. */
 typedef struct {
-    GHashTable *updates; /* from assignments that must be atomic to their lw_update */
-    GHashTable *bins;    /* from some of those to the helper that gathers them */
-    GHashTable *detours; /* from places to the lw_cu_detour that is printed for them; may be null */
-    GHashTable *callees; /* those already printed */
-    lw_exprs nan_risks;  /* see lw_loop */
-    const lw_var *alarm; /* stands for the pointer to the flag that they and the loop's exits raise */
+    GHashTable *updates;     /* from assignments that must be atomic to their lw_update */
+    GHashTable *bins;        /* from some of those to the helper that gathers them */
+    GHashTable *detours;     /* from places to the lw_cu_detour that is printed for them; may be null */
+    GHashTable *callees;     /* those already printed */
+    lw_exprs nan_risks;      /* see lw_loop */
+    const lw_var *alarm;     /* stands for the pointer to the flag that they and the loop's exits raise */
+    lw_exprs doubtful_reads; /* the places that the loop's `watches` check */
     const lw_loop *loop;
     lw_slices slices; /* with the kernel's own variables for their starts and lengths */
 } lw_cu_context;

@@ -518,8 +518,32 @@ static const lw_expr *pass_value(lw_cu_kernel *kernel, const char *name, const l
     return lw_make_load(arena, lw_make_place(arena, var));
 }
 
+static void prepare_watch(lw_cu_kernel *kernel, const lw_watched_var *watch)
+{
+    lw_cu_printer *printer = kernel->printer;
+    const lw_var *var = watch->var;
+    if (watch->is_reused)
+        lw_cu_refuse(printer->source, "%s outlasts a run of the loop; declare it in the loop", var->name);
+    if (kernel->plan->mapping != LW_MAPPING_GRID || !lw_cu_innermost(kernel))
+        lw_cu_refuse(printer->source, "this mapping cannot check that %s is set; declare it in the loop",
+                     var->name);
+    LW_EACH(read, watch->reads)
+        LW_PUSH(printer->arena, kernel->context.doubtful_reads, *read);
+    const char *address = lw_cu_wrap(
+        printer->arena, lw_cu_address_of(printer, lw_make_place(printer->arena, var)), LW_CU_PREFIX);
+    LW_PUSH(printer->arena, kernel->iteration_start,
+            lw_format(printer->arena, "%slw_unset((%s *)%s, %ld);",
+                      lw_cu_mark(printer, LW_REASON_SET_FIRST,
+                                 "This marks %s, so that a read before it is set shows.", var->name),
+                      lw_cu_type(printer->source, watch->type), address,
+                      (long)(var->type->size / watch->type->size)));
+}
+
 void lw_cu_prepare_alarm(lw_cu_kernel *kernel)
 {
+    LW_EACH(watch, kernel->loop->watches)
+        if (kernel->root_axis >= 0)
+            prepare_watch(kernel, watch);
     lw_arena *arena = kernel->printer->arena;
     LW_EACH(slice, kernel->loop->slices)
         if (kernel->root_axis >= 0)
@@ -527,7 +551,7 @@ void lw_cu_prepare_alarm(lw_cu_kernel *kernel)
                     (lw_slice){slice->subscript, pass_value(kernel, "slice_start", slice->start),
                                pass_value(kernel, "slice_length", slice->length), slice->moves});
     bool needs_backup = kernel->loop->exits.count + kernel->context.slices.count > 0;
-    if (!kernel->context.nan_risks.count && !needs_backup)
+    if (!kernel->context.nan_risks.count && !kernel->context.doubtful_reads.count && !needs_backup)
         return;
     const char *cell = lw_cu_outer_name(kernel->launcher->printer, "alarm");
     LW_EACH(array, kernel->launcher->region->loop->arrays)
