@@ -1,5 +1,5 @@
 core_sources += files('axes.c', 'decisions.c', 'estimates.c', 'mapping.c', 'plan.c', 'transfers.c',
-  'variants.c', 'wording.c')
+  'foresight.c', 'variants.c', 'wording.c')
 core_sources += files('limits.c', 'movement.c', 'occupancy.c')
 subdir('residency')
 core_sources += files('advice.c', 'transformations/code.c', 'transformations/distribution.c', 'transformations/drafts.c',

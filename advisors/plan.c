@@ -331,7 +331,8 @@ static bool bar_for_startup(lw_planner *planner)
         doubt += (safety_margin - 1) * (*each)->choice.transfer_seconds;
         has_regions = true;
     }
-    if (!has_regions || gain - doubt > lw_machine_of(planner->costs)->startup_seconds)
+    double startup = lw_startup_seconds(planner);
+    if (!has_regions || startup == 0 || gain - doubt > startup)
         return false;
     LW_EACH(each, planner->reached)
         if ((*each)->choice.is_taken) {

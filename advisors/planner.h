@@ -49,6 +49,7 @@ typedef struct {
     const lw_candidate *candidate; /* if it is taken */
     const lw_region *region;
     double transfer_seconds, transfer_bytes; /* a region's share, in the whole program */
+    double repeated_seconds;                 /* the part of that which host code between kernels causes */
 } lw_choice;
 
 typedef struct {

@@ -451,6 +451,7 @@ static void take_share(ledger *books, lw_weighing *weighing)
         if (entry->is_copied || entry->users_seconds <= 0)
             continue;
         double share = total_host_seconds(planner->costs, weighing->loop) / entry->users_seconds;
+        weighing->choice.repeated_seconds += share * entry->repeated_seconds;
         weighing->choice.transfer_seconds +=
             share * (entry->repeated_seconds + first_use_seconds(books->machine, &entry->whole));
         weighing->choice.transfer_bytes +=

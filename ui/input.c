@@ -14,7 +14,7 @@ bool lw_parse_input(lw_call *call, const GOptionEntry *entries, size_t skipped, 
     g_autofree char *target = NULL;
     g_auto(GStrv) assumed = NULL;
     g_auto(GStrv) plugin_files = NULL;
-    gboolean ignores_decisions = false, trusts_directives = false;
+    gboolean ignores_decisions = false, trusts_directives = false, is_startup_paid = false;
     LW_VEC(GOptionEntry) all = {0};
     for (; entries && entries->long_name; entries++)
         LW_PUSH(call->arena, all, *entries);
@@ -36,6 +36,11 @@ bool lw_parse_input(lw_call *call, const GOptionEntry *entries, size_t skipped, 
             (GOptionEntry){
                 "trust-directives", 0, 0, G_OPTION_ARG_NONE, &trusts_directives,
                 "Assume the same of each unknown loop that an OpenMP or OpenACC directive shares out", NULL});
+    LW_PUSH(
+        call->arena, all,
+        (GOptionEntry){"startup-paid", 0, 0, G_OPTION_ARG_NONE, &is_startup_paid,
+                       "Take the GPU's start-up as paid, as in a long run; a CUDA port starts it before main",
+                       NULL});
     LW_PUSH(call->arena, all,
             (GOptionEntry){"no-decisions", 0, 0, G_OPTION_ARG_NONE, &ignores_decisions,
                            "Neither apply the stored decisions nor add to them", NULL});
@@ -49,6 +54,7 @@ bool lw_parse_input(lw_call *call, const GOptionEntry *entries, size_t skipped, 
     *request = (lw_request){.input.flags = call->trailing,
                             .store = call->store,
                             .trusts_directives = trusts_directives,
+                            .is_startup_paid = is_startup_paid,
                             .ignores_decisions = ignores_decisions};
     for (size_t i = skipped; i < call->words.count; i++)
         LW_PUSH(call->arena, request->input.paths, call->words.items[i]);

@@ -3,8 +3,7 @@
 
 #include <string.h>
 
-/* A header that two units include gives two loops for one piece of text. */
-static bool shares_its_text(const lw_plan *plan, const lw_loop *loop)
+bool lw_shares_its_text(const lw_plan *plan, const lw_loop *loop)
 {
     const lw_range *at = &loop->stmt->origin.range;
     bool is_plain = at->file == loop->stmt->function->unit->file && !loop->stmt->origin.from_macro;
@@ -26,7 +25,7 @@ static bool shares_its_text(const lw_plan *plan, const lw_loop *loop)
 
 const char *lw_why_not_editable(const lw_plan *plan, const lw_loop *loop)
 {
-    if (shares_its_text(plan, loop))
+    if (lw_shares_its_text(plan, loop))
         return "the loop's text is compiled more than once, so one edit cannot serve; move it to a .c file";
     if (!loop->stmt->origin.exact)
         return "the loop is entangled with a macro or an #include, so nothing can be put around it; write "

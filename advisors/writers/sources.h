@@ -37,6 +37,8 @@ bool lw_add_sources(const lw_sources *sources, lw_port *port, GError **error);
 
 /* In editing.c. Why no writer can port the loop, or null. */
 const char *lw_why_not_editable(const lw_plan *plan, const lw_loop *loop);
+/* A header that two units include gives two loops for one piece of text. */
+bool lw_shares_its_text(const lw_plan *plan, const lw_loop *loop);
 /* Any text as a comment, at a depth of indentation, folded to the width of generated code. */
 enum { LW_WIDTH = 110, LW_INDENT = 4 };
 void lw_append_comment(GString *out, int depth, const char *text);

@@ -1,13 +1,18 @@
 /* Chooses the side for a run that has an estimate.
  *
- * Starting the device and moving data are paid once and used many times, and how many is not known. So a loop
- * stays where it is until the time that it has lost there would have paid for the move. The costs are an
- * H100's on PCIe 5. */
+ * Starting the device and moving data are paid once and used many times, and how many is not always known. If
+ * the runs that are foreseen will pay for a move, it is made at once. Otherwise a loop stays where it is
+ * until the time that it has lost there would have paid for it. The costs are an H100's on PCIe 5. */
 #include "residency.h"
 #include "run.h"
 #include "startup.h"
 
-static const double startup_seconds = 0.25;
+static const double startup_seconds = 0.4; /* with the time that the process then takes to end */
+/* A start in the background gains nothing until it is over. */
+static const double least_promise = 0.7;
+/* Many short loops, each of whose end is known, may still add up. After this much, a start is a small risk.
+ */
+static const double most_missed = 2;
 static const double launch_seconds = 4e-6;
 static const double copy_seconds = 8e-6;
 static const double seconds_per_byte = 1 / 12e9;
@@ -19,9 +24,11 @@ static const double thread_slowness = 12;  /* of one of the device's threads, be
 static const double useful_threads = 2400; /* beyond these, memory sets the pace */
 static const double least_timed = 2e-6;
 
-enum { ALWAYS_TIMED = 16, TIMED_EVERY = 64 };
+enum { ALWAYS_TIMED = 16, TIMED_EVERY = 64, MOST_FORESEEN_MOVES = 3 };
 
 static double missed_before_start; /* by all sites together */
+static double missed_unforeseen;   /* the part of that in runs of which any number may follow */
+static double promised;            /* by all sites' runs to come */
 static double earned;              /* by running on the device */
 static double wasted;              /* by small loops that ran there since the last one that paid */
 
@@ -101,7 +108,27 @@ static bool waits_for_rows(lw_run *run, double gain)
         return false;
     greatest_fare = LW_MAX(greatest_fare, fare);
     missed += LW_MAX(gain, 0);
-    return missed < greatest_fare;
+    return missed < greatest_fare && promised < 2 * greatest_fare;
+}
+
+static void update_promise(lw_run *run, double gain)
+{
+    lw_history *history = run->history;
+    double promise = LW_MAX(gain - history->each_time, 0) * run->runs_ahead;
+    promised += promise - history->promise;
+    history->promise = promise;
+}
+
+static bool stays_before_start(lw_run *run, double gain)
+{
+    missed_before_start += LW_MAX(gain, 0);
+    missed_unforeseen += run->has_known_end ? 0 : LW_MAX(gain, 0);
+    if (missed_unforeseen >= startup_seconds || missed_before_start >= most_missed)
+        lw_start_in_background();
+    return lw_fail(run, LW_SMALL,
+                   lw_state_of_device() == LW_STARTING ? "the device is starting"
+                   : gain > 0                          ? "not yet worth starting the device"
+                                                       : NULL);
 }
 
 bool lw_device_may_pay(lw_run *run)
@@ -109,23 +136,22 @@ bool lw_device_may_pay(lw_run *run)
     if (!run->has_estimate)
         return true;
     double gain = gain_of(run);
+    update_promise(run, gain);
     if (waits_for_rows(run, gain))
         return lw_fail(run, LW_SMALL, "not yet worth gathering the rows");
     if (lw_state_of_device() == LW_RUNNING)
         return gain > 0 || lw_may_be_resident(run) || lw_fail(run, LW_SMALL, NULL);
-    if (gain >= startup_seconds)
-        return true;
-    missed_before_start += LW_MAX(gain, 0);
-    if (missed_before_start >= startup_seconds)
-        lw_start_in_background();
-    return lw_fail(run, LW_SMALL, gain > 0 ? "not yet worth starting the device" : NULL);
+    bool may_start = gain > 0 && promised >= least_promise && lw_state_of_device() == LW_STOPPED;
+    return gain >= startup_seconds || may_start || stays_before_start(run, gain);
 }
 
 /* If the host keeps taking the data back before they have paid their fare, the next move waits longer. */
 static bool is_worth_moving(lw_history *history, double gain, double fare)
 {
     history->missed += gain;
-    if (gain < fare && history->missed < fare * (1 + history->patience))
+    if (gain < fare && promised >= 2 * fare && history->foreseen_moves < MOST_FORESEEN_MOVES)
+        history->foreseen_moves++;
+    else if (gain < fare && history->missed < fare * (1 + history->patience))
         return false;
     bool last_move_paid = earned - history->earned_before >= history->paid;
     history->patience = last_move_paid ? 0 : 2 * history->patience + 3;
@@ -148,8 +174,14 @@ bool lw_device_pays(lw_run *run)
             add_moves(&total, data);
     }
     double gain = gain_of(run) - total.each_time, fare = total.to_device - total.to_host;
+    run->history->each_time = total.each_time;
+    update_promise(run, gain_of(run));
+    if (lw_state_of_device() == LW_STOPPED && promised - fare >= least_promise && lw_guards_hold(run))
+        lw_start_ahead();
+    if (run->failure)
+        return false;
     if (lw_state_of_device() != LW_RUNNING && gain - fare < startup_seconds)
-        return lw_fail(run, LW_SMALL, "not worth starting the device");
+        return stays_before_start(run, gain - fare);
     if (gain <= 0) {
         wasted -= gain;
         return wasted + fare < 0 || lw_fail(run, LW_SMALL, NULL);

@@ -2,7 +2,7 @@
 #include "device.h"
 
 #include "cuda_copies.h"
-#include "support.h"
+#include "startup.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -51,9 +51,17 @@ bool lw_device_open(char *text, size_t size)
         setenv("CUDA_MODULE_LOADING", "EAGER", 0);
 
     struct cudaDeviceProp properties;
-    cudaError_t error = cudaSetDevice(0);
-    if (error == cudaSuccess)
+    int count = 0;
+    /* The first call starts the driver, and the next two make the context. */
+    cudaError_t error = cudaGetDeviceCount(&count);
+    if (error == cudaSuccess && !lw_start_is_abandoned())
+        error = cudaSetDevice(0);
+    if (error == cudaSuccess && !lw_start_is_abandoned())
         error = cudaFree(NULL);
+    if (lw_start_is_abandoned()) {
+        snprintf(text, size, "the program ended before it had started");
+        return false;
+    }
     if (error == cudaSuccess)
         error = cudaGetDeviceProperties(&properties, 0);
     if (error == cudaSuccess)
@@ -66,7 +74,8 @@ bool lw_device_open(char *text, size_t size)
     if (error != cudaSuccess)
         return false;
     find_profiler();
-    lw_start_copiers();
+    if (!lw_start_is_abandoned())
+        lw_start_copiers();
     return true;
 }
 

@@ -24,6 +24,10 @@ extern "C" {
 /* Must follow the original loop whenever its launcher has returned 0. */
 void lw_after_loop(void);
 
+/* Before a host loop around ported ones: about how many trips it will make. Only the choice between the GPU
+ * and the host depends on it. */
+void lw_host_repeats(int lw_loop_number, double lw_trips);
+
 /* ---- Hooks. "Writes" means "may read and may write". ---- */
 
 /* The whole allocation that the pointer points into. */

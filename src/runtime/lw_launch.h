@@ -42,6 +42,14 @@ void lw_reaches_further(lw_run *run, bool does);
 /* Lets the runtime choose the faster side. `threads` is how many can work at once. A launcher that does not
  * call this always prefers the device. */
 void lw_expect(lw_run *run, double host_seconds, double threads, long launches);
+/* After lw_expect: how often the loop runs in each run of the host loop numbered `outermost`, or else in the
+ * whole program. A port then need not wait to see whether the device's start and the transfers will pay. */
+enum { LW_NO_LOOP };
+typedef enum { LW_RUNS_AT_LEAST, LW_RUNS_AS_PROFILED, LW_RUNS_IN_ALL } lw_runs_basis;
+void lw_expect_runs(lw_run *run, double runs, int outermost, lw_runs_basis basis);
+/* What lw_host_repeats last said of a host loop, or 0. */
+double lw_trips_of(int loop_number);
+double lw_trips_up_to(int loop_number, double most);
 /* A short cut for small loops that run very often, to be called before the arrays are described. True: the
  * run is over, as if lw_ready had been false. The site's arrays must have the same classes on every run. */
 bool lw_leaves_early(lw_run *run);

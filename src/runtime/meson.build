@@ -16,6 +16,7 @@ runtime_files = [
   'emulated_races.h',
   'emulated_threads.c',
   'emulated_threads.h',
+  'foresight.c',
   'geometry.c',
   'guards.c',
   'hooks.c',

@@ -92,7 +92,8 @@ lw_run *lw_begin(lw_site *site)
         lw_fail(run, LW_SMALL, "its kernels lost to it when the port was tuned");
     run->trips = 1;
     run->product_depth = 0;
-    run->loop_start = 0;
+    run->loop_start = run->runs_ahead = 0;
+    run->has_known_end = false;
     run->reaches_further = false;
     run->alarm = 0;
     run->has_alarm = run->needs_backup = false;

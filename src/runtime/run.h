@@ -86,6 +86,11 @@ typedef struct lw_history {
     double missed, patience, paid, earned_before;
     unsigned long fallbacks;
     bool has_rows;
+    double promise, each_time; /* what its runs to come will gain; the copies that each of them needs */
+    int foreseen_moves;
+    /* For foresight.c: */
+    unsigned long round;
+    double runs_in_round, last_host_seconds;
 } lw_history;
 
 typedef struct {
@@ -118,7 +123,9 @@ struct lw_run {
     bool has_estimate;
     double host_seconds, threads;
     long launches;
-    double loop_start; /* if the original loop is being timed */
+    double runs_ahead;  /* that can be counted on, this one among them */
+    bool has_known_end; /* the program has no runs of it beyond those foreseen */
+    double loop_start;  /* if the original loop is being timed */
 
     LW_LIST(lw_data *) arrays;
     LW_LIST(lw_cell *) cells;

@@ -7,12 +7,13 @@
 #                   and links them by $(CXX) with $(LW_EMULATED_OBJECTS) $(LW_EMULATED_LINK).
 #
 # Add -DLW_ALWAYS_WANTED to LW_CFLAGS if no launcher tests its size: the device then starts with the program.
+# Add -DLW_STARTUP_PAID to it for a build that behaves as with LW_START=early.
 # Add -DLW_STRICT to it for a build that behaves as with LW_STRICT=1.
 
 LW_WRAPPED = malloc calloc realloc reallocarray free posix_memalign aligned_alloc memalign valloc \
 	strdup strndup getdelim __getdelim main exit atexit
 
-LW_CORE = alarms allocations allocators arrays bins choice geometry guards hooks intervals pool products reach report \
+LW_CORE = alarms allocations allocators arrays bins choice foresight geometry guards hooks intervals pool products reach report \
 	residency rows run shadow startup support sweeps transfers workspace
 LW_CUDA_OBJECTS = $(patsubst %,$(LW_BUILD)/lw_%.o,$(LW_CORE) cuda_device cuda_copies)
 LW_EMULATED_OBJECTS = $(patsubst %,$(LW_BUILD)/lw_%.o,$(LW_CORE) emulated_device emulated_threads emulated_races)

@@ -17,7 +17,7 @@ LW_WRAPPED(int, atexit, void (*handler)(void));
 static lw_device_state state;
 static lw_startup startup = {.text = "no loop asked for one"}, opened;
 static pthread_t starter;
-static bool starter_is_done, is_in_main, has_exit_handlers;
+static bool starter_is_done, is_abandoned, is_in_main, has_exit_handlers;
 static __thread bool is_starter, is_forking;
 
 static void open_device(void)
@@ -44,6 +44,18 @@ void lw_start_in_background(void)
     if (pthread_create(&starter, NULL, run_starter, NULL) == 0)
         state = LW_STARTING;
     pthread_sigmask(SIG_SETMASK, &old, NULL);
+}
+
+void lw_start_ahead(void)
+{
+    if (lw_device_is_emulated)
+        lw_need_device();
+    lw_start_in_background();
+}
+
+bool lw_start_is_abandoned(void)
+{
+    return __atomic_load_n(&is_abandoned, __ATOMIC_RELAXED);
 }
 
 bool lw_need_device(void)
@@ -113,7 +125,11 @@ static void after_fork_in_child(void)
 static void stop_device(void)
 {
     lw_lock();
-    if (state != LW_STOPPED && lw_need_device()) {
+    /* The driver's exit handlers must not run beside a call of it, so the call in hand is waited for. */
+    if (state == LW_STARTING) {
+        __atomic_store_n(&is_abandoned, true, __ATOMIC_RELAXED);
+        lw_need_device();
+    } else if (state == LW_RUNNING) {
         lw_charge_hook("exit");
         if (has_exit_handlers)
             lw_class_to_host(NULL, true);

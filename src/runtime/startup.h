@@ -12,12 +12,16 @@ typedef struct {
     double seconds; /* for which the program waited */
 } lw_startup;
 
-/* These three need lw_lock. */
+/* These four need lw_lock. */
 lw_device_state lw_state_of_device(void);
 void lw_start_in_background(void);
+/* The same, but the emulation, which takes no time to start, is running when it returns. */
+void lw_start_ahead(void);
 /* Starts the device, or waits until it has started. False if there is none. */
 bool lw_need_device(void);
 
 const lw_startup *lw_startup_so_far(void);
+/* The program is ending, and waits for a start in the background, which may give up between its steps. */
+bool lw_start_is_abandoned(void);
 
 #endif

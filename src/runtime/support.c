@@ -109,6 +109,9 @@ void lw_read_settings(void)
 #ifdef LW_ALWAYS_WANTED
     lw_set.start = LW_START_IN_BACKGROUND;
 #endif
+#ifdef LW_STARTUP_PAID
+    lw_set.start = LW_START_EARLY;
+#endif
     lw_set.trace = choice_setting("LW_TRACE", "0|1", false);
     lw_set.check = choice_setting("LW_CHECK", "0|1", false);
     lw_set.strict = choice_setting("LW_STRICT", "0|1", lw_set.strict);

@@ -58,4 +58,10 @@ void lw_load_evidence(lw_session *session)
     g_autoptr(GError) failure = NULL;
     load(session, session->request->store, &failure);
     session->store_trouble = failure ? lw_strdup(session->arena, failure->message) : NULL;
+    if (session->request->is_startup_paid) {
+        lw_machine *started = LW_NEW(session->arena, lw_machine);
+        *started = session->machine ? *session->machine : lw_default_machine;
+        started->startup_seconds = 0;
+        session->machine = started;
+    }
 }

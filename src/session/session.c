@@ -164,6 +164,7 @@ lw_session *lw_session_with_edit(lw_arena *arena, const lw_session *session, lw_
                           .store = session->request->store,
                           .target = session->request->target,
                           .ignores_decisions = true,
+                          .is_startup_paid = session->request->is_startup_paid,
                           .reads_originals = session->request->reads_originals,
                           .cache = session->request->cache};
     const lw_file *draft = lw_edited_file(arena, replaces, text, error);

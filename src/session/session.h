@@ -24,6 +24,7 @@ typedef struct {
     bool trusts_directives; /* they vouch for the loops that their directives call independent too */
     bool ignores_decisions; /* none is read from the store, and none is saved there */
     bool reads_originals;   /* of files that hold an applied port, unless they were edited since */
+    bool is_startup_paid;   /* plans and ports take the device to be running already, as in a long run */
     lw_stage last_stage;
     const struct lw_plugins *plugins; /* may be null */
     lw_cache *cache;                  /* may be null */

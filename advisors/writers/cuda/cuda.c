@@ -2,6 +2,7 @@
 #include "advisors/writers/cuda/cuda.h"
 
 #include "advisors/ids.h"
+#include "advisors/planner.h"
 #include "advisors/settings.h"
 #include "advisors/writers/cuda/host.h"
 #include "advisors/writers/cuda/language.h"
@@ -116,12 +117,15 @@ static const char *kernel_settings(const writing *w)
     bool tests_sizes = false;
     LW_EACH(region, w->plan->regions)
         tests_sizes |= (*region)->host_seconds != NULL;
+    const char *start = "";
+    if (w->plan->regions.count && lw_startup_seconds(w->plan->planner) == 0)
+        start = "\n# The GPU's start-up is taken as paid, so it comes before main.\n"
+                "LW_CFLAGS += -DLW_STARTUP_PAID\n";
+    else if (w->plan->regions.count && !tests_sizes)
+        start = "\n# No launcher tests its size, so the GPU may start with the program.\n"
+                "LW_CFLAGS += -DLW_ALWAYS_WANTED\n";
     return lw_format(w->arena, "# The files in kernels/.\nKERNELS = %s\n%s",
-                     lw_join(w->arena, &w->kernel_files, " "),
-                     tests_sizes || !w->plan->regions.count
-                         ? ""
-                         : "\n# No launcher tests its size, so the GPU may start with the program.\n"
-                           "LW_CFLAGS += -DLW_ALWAYS_WANTED\n");
+                     lw_join(w->arena, &w->kernel_files, " "), start);
 }
 
 static void add_notes(writing *w)

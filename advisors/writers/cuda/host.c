@@ -1,5 +1,7 @@
 #include "advisors/writers/cuda/host.h"
 
+#include "advisors/foresight.h"
+
 #include <string.h>
 
 /* Of the edits at one offset, those that end a statement come first, the innermost first; then declarations;
@@ -194,6 +196,14 @@ static const char *hook_call(lw_arena *arena, const lw_hook *hook)
     }
 }
 
+static void add_statement(lw_cu_host *host, const lw_stmt *before, const char *text, GHashTable *braced)
+{
+    bool opens = needs_braces(before) && g_hash_table_add(braced, (void *)before);
+    put_before(host, before, lw_format(host->arena, "%s%s;", opens ? "{ " : "", text));
+    if (opens)
+        put_after(host, before, -depth_of(before), "}");
+}
+
 static void add_hook(lw_cu_host *host, const lw_hook *hook, GHashTable *braced)
 {
     const char *call = hook_call(host->arena, hook);
@@ -202,12 +212,28 @@ static void add_hook(lw_cu_host *host, const lw_hook *hook, GHashTable *braced)
         insert(host, at->file, at->begin, ORDER_EXPRESSION, lw_format(host->arena, "%s, ", call));
         return;
     }
-    bool opens = needs_braces(hook->stmt) && g_hash_table_add(braced, (void *)hook->stmt);
-    put_before(host, hook->stmt,
-               lw_format(host->arena, "%s%s%s;", opens ? "{ " : "",
-                         hook->condition ? lw_format(host->arena, "if (%s) ", hook->condition) : "", call));
-    if (opens)
-        put_after(host, hook->stmt, -depth_of(hook->stmt), "}");
+    add_statement(host, hook->stmt,
+                  hook->condition ? lw_format(host->arena, "if (%s) %s", hook->condition, call) : call,
+                  braced);
+}
+
+static void announce_trips(lw_cu_host *host, const lw_plan *plan, GHashTable *braced)
+{
+    GHashTable *announced = lw_pointer_map(host->arena);
+    LW_EACH(region, plan->regions) {
+        lw_foresight ahead = lw_foresight_of(host->arena, plan, *region);
+        LW_EACH(each, ahead.loops) {
+            const lw_stmt *loop = each->loop->stmt;
+            if (!each->trips || !g_hash_table_add(announced, (void *)loop) ||
+                lw_shares_its_text(plan, each->loop))
+                continue;
+            because(host, LW_CAUSE_SIZE_TEST, (*region)->loop, loop->origin.range,
+                    "This tells the size tests within the loop how often they will run, so that the GPU "
+                    "starts at once if all those runs will pay.");
+            add_statement(host, loop,
+                          lw_format(host->arena, "lw_host_repeats(%u, %s)", loop->id, each->trips), braced);
+        }
+    }
 }
 
 static void add_copy(lw_cu_host *host, const lw_device_copy *copy)
@@ -241,6 +267,7 @@ void lw_cu_add_residency(lw_cu_host *host, const lw_plan *plan, const lw_residen
                 hook->at.file ? hook->at : hook->stmt->origin.range, hook->why);
         add_hook(host, hook, braced);
     }
+    announce_trips(host, plan, braced);
     LW_EACH(copy, residency->copies) {
         const lw_region *region =
             lw_region_behind(residency, lw_points_to(plan->whole, copy->call->operands.items[1]));

@@ -1,5 +1,6 @@
 #include "advisors/writers/cuda/kernel.h"
 
+#include "advisors/foresight.h"
 #include "advisors/writers/cuda/products.h"
 #include "analyses/loops/nests.h"
 
@@ -167,6 +168,29 @@ static void write_finals(lw_cu_launcher *launcher)
     }
 }
 
+static void write_foresight(lw_cu_launcher *launcher)
+{
+    lw_arena *arena = launcher->printer->arena;
+    lw_foresight ahead = lw_foresight_of(arena, launcher->printer->source->plan, launcher->region);
+    const char *basis = ahead.is_complete ? "LW_RUNS_IN_ALL" : "LW_RUNS_AT_LEAST", *outermost = "LW_NO_LOOP";
+    lw_strings factors = {0};
+    if (!ahead.loops.count && !ahead.is_complete)
+        return;
+    if (ahead.calls > 1 || !ahead.loops.count)
+        LW_PUSH(arena, factors, lw_format(arena, "%.0f", ahead.calls));
+    LW_EACH(each, ahead.loops) {
+        outermost = each->trips ? lw_format(arena, "%u", each->loop->stmt->id) : "LW_NO_LOOP";
+        basis = each->profiled_trips > 0 ? "LW_RUNS_AS_PROFILED" : basis;
+        LW_PUSH(arena, factors,
+                !each->trips ? lw_format(arena, "%.0f.0", each->profiled_trips)
+                : each->profiled_trips > 0
+                    ? lw_format(arena, "lw_trips_up_to(%s, %.0f.0)", outermost, each->profiled_trips)
+                    : lw_format(arena, "lw_trips_of(%s)", outermost));
+    }
+    lw_cu_line(launcher->printer, "lw_expect_runs(run, %s, %s, %s);", lw_join(arena, &factors, " * "),
+               outermost, basis);
+}
+
 /* Comes first, so that a loop which is too small to pay costs little each time that it is reached. */
 static void write_expectation(lw_cu_launcher *launcher)
 {
@@ -185,6 +209,7 @@ static void write_expectation(lw_cu_launcher *launcher)
     lw_cu_line(printer, "lw_expect(run, %s, %s, %s);",
                lw_cu_expr(printer, launcher->region->host_seconds, LW_CU_ASSIGNMENT),
                lw_join(printer->arena, &factors, " * "), launches);
+    write_foresight(launcher);
     lw_cu_line(printer, "if (lw_leaves_early(run))");
     lw_cu_line(printer, "    return 0;");
 }

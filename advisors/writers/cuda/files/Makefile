@@ -73,6 +73,7 @@ $(BUILD)/emulated/%.o: kernels/%.cu $(RUNTIME_HEADERS) $(SETTINGS)
 CCACHE := $(shell command -v ccache)
 $(LW_BUILD)/%.o: CC := $(CCACHE) $(CC)
 
+$(LW_BUILD)/lw_support.o: kernels.mk
 $(HOST_OBJECTS): lw_port.h runtime/lw.h
 $(filter-out $(EMULATED_OBJECTS),$(CUDA_OBJECTS)): | toolkit
 

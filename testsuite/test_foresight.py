@@ -1,0 +1,95 @@
+"""When a port starts the GPU: by the runs that it foresees, or before main if the start-up is taken as paid.
+
+Every decision here is made at a loop's first run, from the estimate alone, so none depends on a clock.
+"""
+
+import json
+import re
+
+from conftest import INPUTS, run
+
+FORESIGHT = INPUTS / "plan" / "foresight.c"
+BY_SIZE = {"LW_FORCE": "0"}
+
+# The three loops together gain more than the start-up costs, and none does alone.
+THREE_LOOPS = r"""
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+int main(int argc, char **argv)
+{
+    long n = atol(argv[1]);
+    double sum = 0;
+    AGAIN {
+        for (long i = 0; i < n; i++)
+            sum += i % 64 ? 0 : exp(sin(i));
+        for (long i = 0; i < n; i++)
+            sum += i % 64 ? 0 : exp(sin(2 * i));
+        for (long i = 0; i < n; i++)
+            sum += i % 64 ? 0 : exp(sin(3 * i));
+    }
+    printf("%g\n", sum);
+}
+"""
+
+SHORT = r"""
+#include <math.h>
+#include <stdio.h>
+static double x[100000];
+int main(void)
+{
+    for (int i = 0; i < 100000; i++)
+        x[i] = exp(sin(i));
+    for (int i = 0; i < 10; i++)
+        printf("%g\n", x[i]);
+    double y[10];
+    for (int i = 0; i < 10; i++)
+        y[i] = i;
+    return y[9] != 9;
+}
+"""
+
+
+def first_side(trace):
+    return re.search(r"^lw: (kernel|host) ", trace.stderr, re.MULTILINE)[1]
+
+
+def device_of(port, *arguments):
+    stats = port.folder / "stats"
+    run(port.build(), *arguments, env=BY_SIZE | {"LW_STATS": str(stats)})
+    return stats.read_text().split("\n")[0].split("\t")[1]
+
+
+def test_foreseen_runs_start_the_device_at_once(lw):
+    port = lw.port(FORESIGHT, options=())
+    edited = next(port.folder.rglob("src/**/foresight.c")).read_text()
+    wanted = re.findall(r"for \(.*/\* (.*) \*/", FORESIGHT.read_text())
+    assert re.findall(r"lw_host_repeats\(\d+, (.*)\);", edited) == wanted
+    for form in ("called", "downwards", "time"):
+        assert first_side(port.compare(form, 20_000, 10**6, env=BY_SIZE)) == "kernel"
+        assert first_side(port.compare(form, 20_000, 3, env=BY_SIZE)) == "host"
+    assert first_side(port.compare("unforeseen", 20_000, 10**6, env=BY_SIZE)) == "host"
+    assert first_side(port.compare("called", 2, 10**6, env=BY_SIZE)) == "host"
+
+
+def test_a_program_whose_end_is_in_sight_does_not_start_the_device_too_late(lw):
+    for again, device in (("", "none"), ("while (sum == 0)", "emulation")):
+        port = lw.port(THREE_LOOPS.replace("AGAIN", again), options=())
+        each = float(re.search(r"lw_expect\(run, ([-.e\d]+)", port.kernel_text())[1])
+        assert device_of(port, round(0.2 / each)) == device
+
+
+def test_with_the_start_up_paid_a_short_loop_is_ported_and_a_tiny_one_is_not(lw):
+    def decisions(*options):
+        loops = json.loads(lw("analyze", "--json", *options, *lw.files(SHORT)).stdout)["loops"]
+        return [loop["decision"]["id"] for loop in loops]
+
+    assert decisions() == ["startup-dominates", "not-independent", "too-small"]
+    assert decisions("--startup-paid") == ["on-gpu", "not-independent", "too-small"]
+
+
+def test_with_the_start_up_paid_sizes_are_still_tested(lw):
+    port = lw.port(FORESIGHT, options=("--startup-paid",))
+    assert first_side(port.compare("unforeseen", 20_000, 3, env=BY_SIZE)) == "kernel"
+    assert first_side(port.compare("unforeseen", 2, 3, env=BY_SIZE)) == "host"
+    assert first_side(port.compare("unforeseen", 20_000, 3, env=BY_SIZE | {"LW_START": "late"})) == "host"
