@@ -22,7 +22,8 @@ LW_CUDA_FLAGS = -I$(LW_DIR)
 LW_CUDA_LINK = $(patsubst %,-Xlinker --wrap=%,$(LW_WRAPPED)) -lpthread -ldl -lm
 
 # -fsanitize=thread makes each load and store call emulated_races.c. The sanitizer's own library is not linked.
-LW_EMULATED_FLAGS = -x c++ -I$(LW_DIR) -fsanitize=thread -fno-exceptions -fno-threadsafe-statics -fno-strict-aliasing
+LW_EMULATED_FLAGS = -x c++ -I$(LW_DIR) -fsanitize=thread -fno-exceptions -fno-threadsafe-statics -fno-strict-aliasing \
+	-Wno-unknown-pragmas
 LW_EMULATED_LINK = $(patsubst %,-Xlinker --wrap=%,$(LW_WRAPPED)) -lpthread -ldl -lm
 
 $(LW_BUILD)/lw_cuda_%.o: $(LW_DIR)/cuda_%.c $(wildcard $(LW_DIR)/*.h) | $(LW_BUILD)
