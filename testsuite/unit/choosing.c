@@ -260,7 +260,7 @@ static void a_cause_names_its_loop_and_its_line(G_GNUC_UNUSED void **state)
         const char *text, *lesson;
         uint32_t loop, line;
     } expected[] = {
-        {"lw_atomic(", "atomics", 6, 7},          {"* x;", "called-from-region", 5, 3},
+        {"bins.add(", "atomics", 6, 7},           {"* x;", "called-from-region", 5, 3},
         {"reads_range(&a[3]", "residency", 5, 8}, {"reads_range(bins", "residency", 6, 9},
         {"if (!lw_main_5", "on-gpu", 5, 5},       {"LW_TRACK_GLOBAL(bins)", "residency", 6, 1},
     };
