@@ -1,10 +1,10 @@
 """How many of the defects that one changed clause makes in a port does `loopwright check` find?
 
 Each program is ported to each directive target, and the port must check clean. A mutant deletes or alters one clause,
-or deletes one update, wait or atomic directive. It is a defect if `make emulated`, whose device has memory of its own, then
-gives other results than the port. It is found if `check` reports an error, and warned of if it only gives a warning on
-correctness that the port does not have. A race or an access out of bounds need not change a run's results, so some
-mutants that are not counted as defects are rightly flagged.
+or deletes one update, wait or atomic directive. It is a defect if `make emulated`, whose device has memory of its own,
+then gives other results than the port. It is found if `check` reports an error, and warned of if it only gives a
+warning on correctness that the port does not have. A race or an access out of bounds need not change a run's results,
+so some mutants that are not counted as defects are rightly flagged.
 
     check_mutations.py [--sample N] [--seconds N] [--seed N] [--jobs N] [--keep DIR] [--target T]... [FILE.c]...
 """

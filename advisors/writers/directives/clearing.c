@@ -5,6 +5,7 @@
 #include "ir/print.h"
 #include "ir/tree.h"
 
+#include <math.h>
 #include <string.h>
 
 typedef struct {
@@ -54,8 +55,9 @@ static bool read_store(clearing *c)
         return false;
     const lw_expr *value = lw_skip_casts(lw_operand(store, 1));
     c->array = c->clearer->arrays.items[0];
-    bool is_zero =
-        value->kind == LW_EXPR_INT ? !value->integer : value->kind == LW_EXPR_FLOAT && value->real == 0;
+    bool is_zero = value->kind == LW_EXPR_INT
+                       ? !value->integer
+                       : value->kind == LW_EXPR_FLOAT && value->real == 0 && !signbit(value->real);
     return is_zero && is_own_element(lw_operand(store, 0), c->clearer, c->array) &&
            (c->array->is_storage || !lw_may_change(c->facts, c->around, c->array->root));
 }
