@@ -72,7 +72,7 @@ lw_loop_facts *lw_analyze_loops(lw_arena *arena, const lw_program *program, lw_p
                              .program = program,
                              .whole = whole,
                              .solver = lw_solver_new(arena),
-                             .updates = lw_update_table_new(arena, whole),
+                             .updates = lw_update_table_new(arena, program, whole),
                              .wild_labels = lw_pointer_map(arena),
 
                              .by_stmt = lw_pointer_map(arena),

@@ -6,9 +6,11 @@
 
 struct lw_update_table {
     lw_arena *arena;
+    const lw_program *program;
     lw_program_facts *whole;
     GHashTable *forms; /* by node */
     GHashTable *seen;  /* expressions and statements */
+    GHashTable *names; /* from a variable to whether only named choices use it */
 };
 
 /* An update being matched. */
@@ -17,6 +19,7 @@ typedef struct {
     const lw_expr *target;
     lw_exprs old_values;
     lw_exprs nan_risks;
+    bool has_names; /* the old value passes through a named choice */
 } lw_match;
 
 /* A comparison turned so that it reads `larger > smaller`, or `>=`. */
@@ -38,6 +41,17 @@ typedef struct {
     size_t must_win;    /* the argument, from 1, that is the result only if a comparison holds; 0 if none */
 } lw_selector;
 lw_selector lw_selector_of(const lw_function *function);
+/* Of a conditional such as `a > b ? a : b`; NONE for any other. */
+lw_combine lw_extreme_of_choice(const lw_expr *choice);
+
+/* The macros that do the same through two temporaries. */
+typedef struct {
+    const lw_var *names[2];
+    const lw_expr *values[2];
+    const lw_expr *choice;
+    lw_selector selector;
+} lw_named_choice;
+bool lw_read_named_choice(lw_update_table *table, const lw_expr *expr, lw_named_choice *found);
 
 /* Adds the expression to the match's old values, if it is one. */
 bool lw_take_old_value(lw_match *m, const lw_expr *expr);

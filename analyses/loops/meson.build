@@ -13,6 +13,7 @@ core_sources += files(
   'loops.c',
   'memories.c',
   'models.c',
+  'namings.c',
   'nests.c',
   'operations.c',
   'overlaps.c',

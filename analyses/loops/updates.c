@@ -5,10 +5,11 @@
 
 #include <string.h>
 
-lw_update_table *lw_update_table_new(lw_arena *arena, lw_program_facts *whole)
+lw_update_table *lw_update_table_new(lw_arena *arena, const lw_program *program, lw_program_facts *whole)
 {
     lw_update_table *table = LW_NEW(arena, lw_update_table);
-    *table = (lw_update_table){arena, whole, lw_pointer_map(arena), lw_pointer_map(arena)};
+    *table = (lw_update_table){
+        arena, program, whole, lw_pointer_map(arena), lw_pointer_map(arena), lw_pointer_map(arena)};
     return table;
 }
 
@@ -213,10 +214,11 @@ bool lw_read_ordering(const lw_expr *test, lw_ordering *found)
     return true;
 }
 
-static lw_combine extreme_of_choice(const lw_expr *test, const lw_expr *yes, const lw_expr *no)
+lw_combine lw_extreme_of_choice(const lw_expr *choice)
 {
+    const lw_expr *yes = lw_operand(choice, 1), *no = lw_operand(choice, 2);
     lw_ordering order;
-    if (!yes || !no || !lw_read_ordering(test, &order))
+    if (!yes || !no || !lw_read_ordering(lw_operand(choice, 0), &order))
         return LW_COMBINE_NONE;
     yes = lw_skip_widening(yes);
     no = lw_skip_widening(no);
@@ -242,21 +244,28 @@ static bool take_from_extreme(lw_match *m, const lw_expr *expr, lw_combine *comb
         return true;
     expr = lw_skip_widening(expr);
     lw_selector found = {0};
-    if (expr->kind == LW_EXPR_CALL && expr->operands.count == 3)
+    lw_named_choice named;
+    bool is_named = lw_read_named_choice(m->table, expr, &named);
+    if (is_named)
+        found = named.selector;
+    else if (expr->kind == LW_EXPR_CALL && expr->operands.count == 3)
         found = lw_selector_of(lw_direct_callee(expr));
     else if (expr->kind == LW_EXPR_CONDITIONAL && lw_has_no_effect(m->table, expr))
-        found = (lw_selector){
-            extreme_of_choice(lw_operand(expr, 0), lw_operand(expr, 1), lw_operand(expr, 2)), 1};
+        found = (lw_selector){lw_extreme_of_choice(expr), 1};
     if (found.combine == LW_COMBINE_NONE || (*combine != LW_COMBINE_NONE && *combine != found.combine))
         return false;
     *combine = found.combine;
-    size_t side = take_from_extreme(m, lw_operand(expr, 1), combine) ? 1 : 2;
-    if (side == 2 && !take_from_extreme(m, lw_operand(expr, 2), combine))
+    const lw_expr *const *sides = is_named ? named.values : expr->operands.items + 1;
+    size_t side = take_from_extreme(m, sides[0], combine) ? 1 : 2;
+    if (side == 2 && !take_from_extreme(m, sides[1], combine))
         return false;
     if (expr->type->kind == LW_TYPE_FLOAT && side == found.must_win)
-        LW_PUSH(m->table->arena, m->nan_risks, expr);
+        LW_PUSH(m->table->arena, m->nan_risks, is_named ? named.choice : expr);
+    m->has_names |= is_named;
+    if (expr->kind != LW_EXPR_CONDITIONAL)
+        return true;
     const lw_expr *test = lw_operand(expr, 0);
-    return expr->kind == LW_EXPR_CALL || take_from_extreme(m, lw_operand(test, 0), combine) ||
+    return take_from_extreme(m, lw_operand(test, 0), combine) ||
            take_from_extreme(m, lw_operand(test, 1), combine);
 }
 
@@ -326,8 +335,10 @@ bool lw_match_value(lw_match *m, const lw_expr *value, lw_update_form *form)
     bool is_logical = form->combine == LW_COMBINE_AND || form->combine == LW_COMBINE_OR;
     if (form->combine != LW_COMBINE_NONE)
         return take_from_chain(m, is_logical ? lw_skip_casts(value) : value, form->combine);
-    if (take_from_extreme(m, skip_conversion_to_target(value), &form->combine))
+    if (take_from_extreme(m, skip_conversion_to_target(value), &form->combine)) {
+        form->cannot_be_atomic = m->has_names;
         return true;
+    }
     m->old_values.count = m->nan_risks.count = 0;
     form->combine = LW_COMBINE_NONE;
     form->cannot_be_atomic = true;
@@ -363,6 +374,11 @@ static bool reads_twice(const lw_match *m, const lw_expr *call)
 /* A choice or a call may hide a reduction that the patterns miss. Plain arithmetic does not. */
 static bool may_hide_reduction(const lw_match *m, const lw_expr *value)
 {
+    bool chooses = false;
+    if (value->kind == LW_EXPR_STATEMENTS || (value->kind == LW_EXPR_BINARY && value->op == LW_OP_COMMA)) {
+        lw_walk_expr(value, &(lw_visitor){find_branch, find_choice, &chooses});
+        return chooses;
+    }
     if (value->kind != LW_EXPR_CALL || value->operands.count <= 2)
         return value->kind == LW_EXPR_CONDITIONAL;
     const lw_library_function *library = lw_library_function_of(lw_direct_callee(value));
@@ -372,7 +388,6 @@ static bool may_hide_reduction(const lw_match *m, const lw_expr *value)
     if (!function || !function->body || !lw_is_scalar(value->type) ||
         function->parameters.count + 1 != value->operands.count)
         return true;
-    bool chooses = false;
     lw_walk_stmt(function->body, &(lw_visitor){find_branch, find_choice, &chooses});
     return chooses || (!formula_of(value) && !reads_twice(m, value));
 }

@@ -23,7 +23,7 @@ typedef struct {
     lw_exprs companions; /* the other assignments under that `if` */
 } lw_update_form;
 
-lw_update_table *lw_update_table_new(lw_arena *arena, lw_program_facts *whole);
+lw_update_table *lw_update_table_new(lw_arena *arena, const lw_program *program, lw_program_facts *whole);
 
 /* Each looks for an update: in an expression whose value is dropped, and in an `if`. */
 void lw_recognise_assignment(lw_update_table *table, const lw_expr *expr);
