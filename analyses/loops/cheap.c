@@ -47,16 +47,21 @@ static bool are_alike(const lw_subscript *a, const lw_subscript *b, const lw_ter
            lw_term_sub(a->array, a->outer->element) == lw_term_sub(b->array, b->outer->element);
 }
 
-bool lw_subscripts_differ(const lw_pair *pair)
+bool lw_are_subscripted_alike(const lw_pair *pair)
 {
-    const lw_subscript *a = pair->first->subscripts, *b = pair->second->subscripts;
     const lw_term *shift = lw_term_constant(pair->nest->terms, 0);
     if (pair->displacement)
         shift =
             lw_term_sub(lw_term_sub(pair->second->base->term, pair->first->base->term), pair->displacement);
-    if (!are_alike(a, b, shift, pair->relation.shared_depth))
+    return are_alike(pair->first->subscripts, pair->second->subscripts, shift, pair->relation.shared_depth);
+}
+
+bool lw_subscripts_differ(const lw_pair *pair)
+{
+    if (!lw_are_subscripted_alike(pair))
         return false;
-    for (; a; a = a->outer, b = b->outer)
+    for (const lw_subscript *a = pair->first->subscripts, *b = pair->second->subscripts; a;
+         a = a->outer, b = b->outer)
         if (is_unsolvable(pair, (lw_equation){a->index, b->index, 0, 0}))
             return true;
     return false;

@@ -147,12 +147,26 @@ static bool has_rows(const lw_touch *touch)
     return false;
 }
 
+/* A size that is kept in a struct is no harder to read than one in a variable. */
+static int readable_size(const lw_term *term)
+{
+    int size = 0;
+    LW_EACH(monomial, *term)
+        for (int i = 0; i < monomial->degree; i++) {
+            const lw_atom *atom = monomial->atoms[i];
+            size++;
+            for (int k = 0; atom->kind != LW_ATOM_LOAD && k < LW_MAX_OPERANDS && atom->operands[k]; k++)
+                size += readable_size(atom->operands[k]);
+        }
+    return size;
+}
+
 /* A guard is worth having only if it can hold while the loops are as long as they can be. Rows of a fixed
  * length are meant to limit the sizes, so there it is enough that they are not tiny. */
 bool lw_is_plausible_guard(const lw_pair *pair, const lw_term *guard)
 {
     static const int lengths[] = {1 << 20, 100, 16, 1};
-    if (!guard || guard->size > LARGEST_GUARD)
+    if (!guard || readable_size(guard) > LARGEST_GUARD)
         return false;
     bool in_rows = has_rows(pair->first) || has_rows(pair->second);
     int inner = in_rows ? 2 : 8;
@@ -373,7 +387,7 @@ static const lw_term *guard_of_reading(const test *t, lw_reading reading)
         if (!is_possible(&other, split))
             continue;
         const lw_term *guard = lw_split_guard(t->pair, &other.system, split);
-        if (!guard || guard->size > 2 * LARGEST_GUARD)
+        if (!guard || readable_size(guard) > 2 * LARGEST_GUARD)
             return NULL;
         all = lw_term_and(all, guard);
     }
@@ -418,6 +432,17 @@ static lw_outcome decide(test *t, lw_reason *reason)
     return LW_INDEPENDENT;
 }
 
+static bool are_in_different_planes(test *t)
+{
+    const lw_pair *pair = t->pair;
+    const lw_term *differ = lw_planes_differ(pair);
+    t->needs.count = 0;
+    if (lw_is_certain(pair->nest->facts->solver, pair->nest->context, NULL, NULL, differ))
+        return true;
+    return pair->may_guard && differ->count > 0 && lw_is_computable(differ) &&
+           !lw_updates_commute(pair->first->update, pair->second->update) && need_condition(t, differ);
+}
+
 static bool may_differ_in_row(const lw_pair *pair)
 {
     const lw_atom *first = pair->first->base;
@@ -431,7 +456,7 @@ lw_outcome lw_test_pair(const lw_pair *pair, lw_needs *needs, lw_reason *reason)
     bool is_plain =
         (!pair->displacement && lw_never_meet(pair->first, pair->second)) || lw_subscripts_differ(pair);
     lw_outcome outcome = is_plain ? LW_INDEPENDENT : decide(&t, reason);
-    if (outcome != LW_INDEPENDENT)
+    if (outcome == LW_DEPENDENT || (outcome == LW_UNDECIDED && !are_in_different_planes(&t)))
         return outcome;
     if (may_differ_in_row(pair))
         LW_PUSH(arena, t.needs,

@@ -75,12 +75,19 @@ const lw_term *lw_split_guard(const lw_pair *pair, const lw_system *system, cons
 
 /* ---- cheap.c: each is true only if it is certain, and spares the solver the commonest pairs ---- */
 
-/* Whether the touches subscript one array alike, and differ in a dimension. */
+/* Whether the touches subscript one array, and can meet only if all their subscripts are equal. */
+bool lw_are_subscripted_alike(const lw_pair *pair);
+/* Whether they do, and differ in a dimension. */
 bool lw_subscripts_differ(const lw_pair *pair);
 /* Whether some equation has no solution. */
 bool lw_plainly_differ(const lw_pair *pair, const lw_system *system);
 /* Whether the split never overflows. */
 bool lw_plainly_fits(const lw_pair *pair, const lw_split *split);
+
+/* ---- planes.c ---- */
+
+/* A condition, the same for both touches, under which they lie in different planes or rows. It may be 0. */
+const lw_term *lw_planes_differ(const lw_pair *pair);
 
 /* ---- ranges.c ---- */
 

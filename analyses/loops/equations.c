@@ -110,12 +110,40 @@ static const lw_term *padded(const lw_term *gap, const lw_term *size)
     return size;
 }
 
+static const lw_term *fixed_part(const lw_term *term)
+{
+    const lw_term *fixed = term;
+    LW_EACH(monomial, *term)
+        if (lw_term_factors(term, monomial)->depth > 0)
+            fixed = lw_term_sub(fixed, lw_term_times(lw_term_factors(term, monomial), monomial->coefficient));
+    return fixed;
+}
+
+/* A factor of the gap such as n + 2 * ghosts, in which n is the size; or null. */
+static const lw_term *padded_factor(const lw_term *gap, const lw_atom *size)
+{
+    LW_EACH(monomial, *gap)
+        for (int i = 0; monomial->degree == 2 && i < 2; i++) {
+            const lw_term *row = NULL, *rest = NULL, *rows = NULL;
+            if (monomial->atoms[i] != size)
+                continue;
+            lw_term_divide(gap, monomial->atoms[!i]->term, &row, &rest);
+            if (row->count > 1 && row->depth == 0 && is_multiple(gap, primitive(row), &rows))
+                return lw_term_times(primitive(row), lw_gcd(lw_term_content(row), row->constant));
+        }
+    return NULL;
+}
+
 /* Between a[i * n + j] and a[k * n + j] in a loop over j, the stride is the factor that bounds j. */
 static const lw_term *invariant_stride(const builder *b, const lw_equation *equation)
 {
     const lw_term *gap = lw_term_sub(equation->first, equation->second), *stride = NULL;
     if (b->reading != LW_BY_ROWS || gap->count == 0 || gap->items[0].degree < 2)
         return NULL;
+    for (const lw_level *level = b->pair->first->level; level; level = level->parent)
+        for (size_t i = 0; level->trips && i < level->trips->count; i++)
+            if ((stride = padded_factor(fixed_part(gap), level->trips->items[i].atoms[0])))
+                return stride;
     for (int i = 0; i < gap->items[0].degree; i++)
         if (gap->items[0].atoms[i]->depth == 0 && bounds_a_level(b->pair->first, gap->items[0].atoms[i]))
             stride =

@@ -74,7 +74,7 @@ lw_loop_facts *lw_analyze_loops(lw_arena *arena, const lw_program *program, lw_p
                              .solver = lw_solver_new(arena),
                              .updates = lw_update_table_new(arena, program, whole),
                              .wild_labels = lw_pointer_map(arena),
-
+                             .lasting_lengths = lw_pointer_map(arena),
                              .by_stmt = lw_pointer_map(arena),
                              .pointer_types = lw_pointer_map(arena)};
     lw_arena_adopt(arena, facts, (GDestroyNotify)lw_drop_models);

@@ -18,6 +18,7 @@ struct lw_loop_facts {
     lw_solver *solver;
     lw_update_table *updates;
     GHashTable *wild_labels;      /* from each function to the set of labels that the walk cannot follow */
+    GHashTable *lasting_lengths;  /* see lw_length_lasts */
     struct lw_contexts *contexts; /* those used last */
     GHashTable *by_stmt;
     lw_loops loops;

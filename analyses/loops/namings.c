@@ -48,11 +48,8 @@ static bool read_declarations(reading *r, const lw_stmts *body)
 /* 1 or 2, or 0 if it is not just a name's value. */
 static size_t number_of(const lw_named_choice *choice, const lw_expr *expr)
 {
-    expr = lw_skip_widening(expr);
-    for (size_t i = 0; expr->kind == LW_EXPR_LOAD && i < 2; i++)
-        if (lw_operand(expr, 0)->kind == LW_EXPR_VAR && lw_operand(expr, 0)->var == choice->names[i])
-            return i + 1;
-    return 0;
+    const lw_var *var = lw_loaded_variable(lw_skip_widening(expr));
+    return var == choice->names[0] ? 1 : var == choice->names[1] ? 2 : 0;
 }
 
 /* Goes by the shape alone. */

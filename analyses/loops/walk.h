@@ -129,6 +129,11 @@ void lw_note_effects(lw_walker *w, const lw_effects *effects);
 lw_reason lw_ordered_reason(lw_walker *w, const lw_effects *effects);
 const lw_term *lw_address_of(lw_walker *w, const lw_var *var);
 
+/* ---- lengths.c ---- */
+
+/* Whether a variable length that is written in the function has its first value wherever it is in scope. */
+bool lw_length_lasts(lw_loop_facts *facts, const lw_function *function, const lw_expr *length);
+
 /* ---- walk_effects.c ---- */
 
 /* Whether code prints or exits, and has no other side effect. */

@@ -21,20 +21,6 @@ const lw_term *lw_apply_operation(lw_walker *w, const lw_expr *model, const lw_t
     return lw_term_of(w->terms, atom);
 }
 
-/* Whether an expression has the same value now as where it was written. */
-static bool is_lasting(lw_walker *w, const lw_expr *expr)
-{
-    if (expr->kind == LW_EXPR_LOAD)
-        return lw_operand(expr, 0)->kind == LW_EXPR_VAR && lw_is_automatic(lw_operand(expr, 0)->var) &&
-               lw_is_never_reassigned(w->facts->whole, lw_operand(expr, 0)->var);
-    if (expr->kind != LW_EXPR_INT && expr->kind != LW_EXPR_CAST && expr->kind != LW_EXPR_BINARY)
-        return false;
-    LW_EACH(each, expr->operands)
-        if (!is_lasting(w, *each))
-            return false;
-    return true;
-}
-
 static const lw_expr *size_expr(lw_arena *arena, const lw_type *type)
 {
     lw_expr *size = lw_make_expr(arena, LW_EXPR_SIZEOF, &lw_type_unsigned_long, NULL, NULL);
@@ -51,7 +37,8 @@ static const lw_term *length_of(lw_walker *w, const lw_type *array)
     const lw_term *length = g_hash_table_lookup(w->lengths, written);
     if (length)
         return length;
-    if (is_lasting(w, written)) {
+    const lw_stmt *user = w->nest ? w->nest->original : w->stmt;
+    if (user && lw_length_lasts(w->facts, user->function, written)) {
         bool recording = w->recording;
         w->recording = false;
         length = lw_evaluate(w, written);
@@ -312,6 +299,19 @@ static const lw_term *shifted_by_size(lw_walker *w, const lw_expr *model, const 
     return result_in(w, model->type, lw_term_mul(a, lw_apply_operation(w, model, operands, 2)));
 }
 
+/* `k - k / n * n` is a remainder. */
+static const lw_term *difference(const lw_term *a, const lw_term *b)
+{
+    LW_EACH(monomial, *b)
+        for (int i = 0; i < monomial->degree; i++) {
+            const lw_atom *quotient = monomial->atoms[i];
+            if (quotient->kind == LW_ATOM_DIV && quotient->operands[0] == a &&
+                lw_term_mul(quotient->term, quotient->operands[1]) == b)
+                return lw_term_mod(a, quotient->operands[1], quotient->type);
+        }
+    return lw_term_sub(a, b);
+}
+
 /* Null if the operation has no model. */
 static const lw_term *integer_operation(lw_walker *w, const lw_expr *model, const lw_term *a,
                                         const lw_term *b)
@@ -324,7 +324,7 @@ static const lw_term *integer_operation(lw_walker *w, const lw_expr *model, cons
     case LW_OP_ADD:
         return result_in(w, type, lw_term_add(a, b));
     case LW_OP_SUB:
-        return result_in(w, type, lw_term_sub(a, b));
+        return result_in(w, type, difference(a, b));
     case LW_OP_MUL:
         return result_in(w, type, lw_term_mul(a, b));
     case LW_OP_DIV:

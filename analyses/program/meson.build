@@ -7,6 +7,7 @@ core_sources += files(
   'flow_calls.c',
   'library.c',
   'liveness.c',
+  'mentions.c',
   'objects.c',
   'program.c',
   'solver.c',

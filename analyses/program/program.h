@@ -152,4 +152,17 @@ bool lw_may_be_written(lw_program_facts *facts, const lw_var *var);
 /* Whether an automatic variable keeps, all its life, the value that it gets on entry or where declared. */
 bool lw_is_never_reassigned(lw_program_facts *facts, const lw_var *var);
 
+/* ---- Mentions ---- */
+
+/* The variable whose value the expression is; else null. */
+const lw_var *lw_loaded_variable(const lw_expr *expr);
+bool lw_mentions(const lw_expr *expr, const lw_var *var);
+bool lw_stmt_mentions(const lw_stmt *stmt, const lw_var *var);
+/* Whether the statement assigns the variable, or takes its address. */
+bool lw_may_reassign(const lw_stmt *stmt, const lw_var *var);
+/* The same, or whether it declares it. */
+bool lw_may_assign(const lw_stmt *stmt, const lw_var *var);
+/* The same, or whether it may write it through a pointer or in a call. */
+bool lw_may_change(lw_program_facts *facts, const lw_stmt *stmt, const lw_var *var);
+
 #endif

@@ -6,38 +6,6 @@
 
 /* ---- Names ---- */
 
-typedef struct {
-    const lw_var *var;
-    bool found;
-} var_search;
-
-static bool find_use(const lw_expr *expr, void *data)
-{
-    var_search *search = data;
-    search->found |= expr->kind == LW_EXPR_VAR && expr->var == search->var;
-    return !search->found;
-}
-
-bool lw_mentions(const lw_expr *expr, const lw_var *var)
-{
-    var_search search = {var, false};
-    lw_walk_expr(expr, &(lw_visitor){.expr = find_use, .data = &search});
-    return search.found;
-}
-
-bool lw_stmt_mentions(const lw_stmt *stmt, const lw_var *var)
-{
-    var_search search = {var, false};
-    lw_walk_stmt(stmt, &(lw_visitor){.expr = find_use, .data = &search});
-    return search.found;
-}
-
-const lw_var *lw_loaded_variable(const lw_expr *expr)
-{
-    return expr->kind == LW_EXPR_LOAD && lw_operand(expr, 0)->kind == LW_EXPR_VAR ? lw_operand(expr, 0)->var
-                                                                                  : NULL;
-}
-
 static const lw_var *declared_as(const lw_stmt *stmt, const char *name)
 {
     for (size_t i = 0; stmt && stmt->kind == LW_STMT_DECLARE && i < stmt->vars.count; i++)
@@ -97,26 +65,10 @@ bool lw_can_write_expr(const lw_expr *expr, const lw_stmt *at)
 
 /* ---- Variables that keep their values ---- */
 
-static bool find_write(const lw_expr *expr, void *data)
-{
-    var_search *search = data;
-    if (expr->kind == LW_EXPR_ASSIGN || expr->kind == LW_EXPR_STEP || expr->kind == LW_EXPR_ADDRESS)
-        search->found |= lw_named_var(lw_operand(expr, 0)) == search->var;
-    return !search->found;
-}
-
-bool lw_may_assign(const lw_stmt *stmt, const lw_var *var)
-{
-    var_search search = {var, var->declaration && lw_stmt_contains(stmt, var->declaration)};
-    lw_walk_stmt(stmt, &(lw_visitor){.expr = find_write, .data = &search});
-    return search.found;
-}
-
-bool lw_may_change(lw_program_facts *facts, const lw_stmt *stmt, const lw_var *var)
-{
-    return lw_may_assign(stmt, var) ||
-           lw_objects_may_include(lw_effects_of_stmt(facts, stmt)->writes, lw_object_of_var(facts, var));
-}
+typedef struct {
+    const lw_var *var;
+    bool found;
+} var_search;
 
 /* scanf may be given the address, since it keeps none. */
 static bool find_kept_address(const lw_expr *expr, void *data)
@@ -152,7 +104,7 @@ static bool is_settled_local(const lw_var *var, const lw_stmt *stmt)
     if (search.found || (label && label->id <= stmt->id))
         return false;
     /* A declaration may allocate after it has set the size: `int n = 8, *a = malloc(n);`. */
-    lw_walk_stmt(stmt, &(lw_visitor){.expr = find_write, .data = &search});
+    search.found = lw_may_reassign(stmt, var);
     for (; stmt->parent && !search.found; stmt = stmt->parent) {
         search.found = lw_is_loop(stmt->parent) && lw_may_assign(stmt->parent, var);
         LW_EACH(sibling, stmt->parent->children)

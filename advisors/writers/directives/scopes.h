@@ -4,16 +4,6 @@
 
 #include "advisors/plan.h"
 
-/* The variable whose value the expression is; else null. */
-const lw_var *lw_loaded_variable(const lw_expr *expr);
-bool lw_mentions(const lw_expr *expr, const lw_var *var);
-bool lw_stmt_mentions(const lw_stmt *stmt, const lw_var *var);
-/* Whether the statement assigns or declares the variable, or takes its address. */
-bool lw_may_assign(const lw_stmt *stmt, const lw_var *var);
-
-/* The same, or whether it may write it through a pointer or in a call. */
-bool lw_may_change(lw_program_facts *facts, const lw_stmt *stmt, const lw_var *var);
-
 /* Whether the variable's name means it just before `at`; likewise for each variable of an expression. One
  * that loopwright made is visible everywhere. */
 bool lw_is_visible(const lw_var *var, const lw_stmt *at);
