@@ -112,7 +112,7 @@ static lw_decision on_unmapped(const recorder *state, const lw_weighing *weighin
     if (loop->verdict != LW_SERIAL && loop->verdict != LW_UNKNOWN)
         return staying(LW_DECISION_CANNOT_WRITE,
                        "It is safe, but stays on the CPU because it has something that cannot be rewritten, "
-                       "such as recursion, memory allocated in a called function, or an extreme that starts "
+                       "such as recursion, memory whose size varies, or an extreme that starts "
                        "from its first candidate.");
     return staying(LW_DECISION_NOT_INDEPENDENT,
                    loop->verdict == LW_SERIAL

@@ -7,7 +7,7 @@ from conftest import CASES, INPUTS, each_device
 
 LABEL = re.compile(r"/\* expect: ([a-z|]+) \*/")
 INDEPENDENT = {"parallel", "reduction"}
-REFUSED = {"false-friends": [35]}  # it stores pointers, which a kernel cannot
+REFUSED = {"false-friends": [35], "macros-and-levels": [160]}  # one stores pointers, and the other leaks memory
 SIZES = [[], [0], [1], [257]]
 SOURCES = sorted([*CASES.glob("*.c"), *(INPUTS / "verdicts").glob("*.c")])
 each_case = pytest.mark.parametrize("source", SOURCES, ids=lambda path: path.stem)

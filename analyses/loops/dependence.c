@@ -11,8 +11,9 @@
 enum { LARGEST_GUARD = 14 };
 
 typedef enum {
-    BARE, /* the loops' bounds alone, which decide most pairs */
-    FULL, /* conditions, declared lengths and the context too */
+    LOOSE, /* as FULL, but with little said of remainders; for grids that wrap round in several directions */
+    BARE,  /* the loops' bounds alone, which decide most pairs */
+    FULL,  /* conditions, declared lengths and the context too */
 } detail;
 
 /* What a guard on an array of indices, or on the sizes, lets the solver take for granted. */
@@ -100,11 +101,22 @@ static const char *formula_of(const test *t, lw_problem *p, const char *relation
     const char *first = domain_text(t->pair->first, p, LW_FIRST, level);
     const char *second = domain_text(t->pair->second, p, LW_SECOND, level);
     const char *given = premise_text(t, p);
-    if (level == FULL) {
+    if (level != BARE) {
         given = lw_format(p->arena, "%s%s", given, lw_tables_text(t->pair->nest, p));
         lw_problem_add_context(p, t->pair->nest->context);
     }
     return lw_format(p->arena, "%s and %s and %s and %s and %s", event, relation, first, second, given);
+}
+
+static bool is_other_wrap(const lw_atom *atom, const void *known)
+{
+    return atom != known && atom->kind == LW_ATOM_MOD && atom->depth > 0 && atom->operands[1]->count > 0;
+}
+
+static bool wraps_twice(const lw_touch *touch)
+{
+    const lw_atom *first = lw_term_find(touch->offset, is_other_wrap, NULL);
+    return first && lw_term_find(touch->offset, is_other_wrap, first);
 }
 
 /* Whether the touches can meet, or with a split, whether that can overflow. */
@@ -113,8 +125,10 @@ static bool is_possible(test *t, const lw_split *split)
     if (split ? lw_plainly_fits(t->pair, split) : lw_plainly_differ(t->pair, &t->system))
         return false;
     lw_answer answer = LW_YES;
-    for (detail level = BARE; level <= FULL && answer != LW_NO; level++) {
+    for (detail level = wraps_twice(t->pair->first) ? LOOSE : BARE; level <= FULL && answer != LW_NO;
+         level++) {
         g_autoptr(lw_problem) p = new_problem(t->pair);
+        p->has_loose_remainders = level == LOOSE;
         const char *relation = relation_text(t->pair, p);
         const char *event = split ? lw_overflow_text(p, split) : lw_system_text(p, &t->system);
         answer = lw_problem_solve(p, formula_of(t, p, relation, event, level));
@@ -432,15 +446,18 @@ static lw_outcome decide(test *t, lw_reason *reason)
     return LW_INDEPENDENT;
 }
 
-static bool are_in_different_planes(test *t)
+/* If they are, that takes the place of any other guard. */
+static bool are_in_different_planes(test *t, bool may_guard)
 {
     const lw_pair *pair = t->pair;
     const lw_term *differ = lw_planes_differ(pair);
+    bool is_certain = lw_is_certain(pair->nest->facts->solver, pair->nest->context, NULL, NULL, differ);
+    if (!is_certain && !(may_guard && differ->count > 0 && lw_is_computable(differ) &&
+                         !lw_updates_commute(pair->first->update, pair->second->update) &&
+                         lw_is_plausible_guard(pair, differ)))
+        return false;
     t->needs.count = 0;
-    if (lw_is_certain(pair->nest->facts->solver, pair->nest->context, NULL, NULL, differ))
-        return true;
-    return pair->may_guard && differ->count > 0 && lw_is_computable(differ) &&
-           !lw_updates_commute(pair->first->update, pair->second->update) && need_condition(t, differ);
+    return is_certain || need(t, differ);
 }
 
 static bool may_differ_in_row(const lw_pair *pair)
@@ -456,8 +473,10 @@ lw_outcome lw_test_pair(const lw_pair *pair, lw_needs *needs, lw_reason *reason)
     bool is_plain =
         (!pair->displacement && lw_never_meet(pair->first, pair->second)) || lw_subscripts_differ(pair);
     lw_outcome outcome = is_plain ? LW_INDEPENDENT : decide(&t, reason);
-    if (outcome == LW_DEPENDENT || (outcome == LW_UNDECIDED && !are_in_different_planes(&t)))
+    if (outcome != LW_INDEPENDENT && !are_in_different_planes(&t, pair->may_guard))
         return outcome;
+    if (outcome == LW_INDEPENDENT && t.needs.count > 0)
+        are_in_different_planes(&t, t.system.is_guessed);
     if (may_differ_in_row(pair))
         LW_PUSH(arena, t.needs,
                 (lw_need){.reason = LW_REASON_SHARED_ROWS,

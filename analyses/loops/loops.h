@@ -149,6 +149,7 @@ typedef struct {
     const lw_expr *size; /* an entry expression, in bytes */
 } lw_block_request;
 typedef LW_VEC(lw_block_request) lw_block_requests;
+enum { LW_MOST_POOLED_BLOCKS = 32 };
 
 /* A subscript that must be from `start` to before `start + length`, both of which are entry expressions of
  * type long. If it `moves`, that range is `length` higher in each iteration. */
@@ -216,6 +217,9 @@ struct lw_loop {
     LW_VEC(lw_access) accesses;
     LW_VEC(lw_update) updates;
     lw_block_requests blocks;
+    /* Some are allocated in a called function or an inner loop, so one call may stand for several. There are
+     * then at most LW_MOST_POOLED_BLOCKS, and each is surely freed before its request comes round again. */
+    bool pools_blocks;
     /* In `m = m > x ? m : x` a NaN takes the extreme's place, and the next value the NaN's. The reductions
      * and updates are right in any order only as long as none of these expressions is a NaN. */
     lw_exprs nan_risks;

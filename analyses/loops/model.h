@@ -165,6 +165,7 @@ typedef struct lw_nest {
     lw_exprs exits;       /* see lw_loop */
     const lw_term *test;
     lw_block_requests blocks;
+    bool pools_blocks, may_leak;
     lw_exprs loose_openers; /* of extremes: those that may hold again later */
     bool sets_errno;
     bool uses_foreign_local; /* of a piece: one that another piece declares */

@@ -81,6 +81,8 @@ static const char *remainder_fact(lw_problem *p, const lw_atom *atom, const char
     if (divisor->count == 0 && divisor->constant > 0)
         return lw_format(p->arena, "%s = %s - %" PRId64 " * %s", v, a, divisor->constant,
                          lw_value_text(p, lw_term_div(dividend, divisor, atom->type), side));
+    if (p->has_loose_remainders)
+        return lw_format(p->arena, "%2$s < 0 or (-%2$s < %3$s < %2$s and (%1$s < 0 or 0 <= %3$s))", a, b, v);
     add(p->exact[side], lw_format(p->arena, "%s > 0 and -%s < %s < 3 * %s", b, b, a, b));
     return lw_format(p->arena,
                      "%2$s < 0 or (-%2$s < %1$s < %2$s and %3$s = %1$s) or "

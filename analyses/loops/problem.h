@@ -21,8 +21,9 @@ typedef struct {
     lw_solver *solver;
     lw_terms *terms;
     int shared_depth;
-    bool needs_true_products; /* in a sample */
-    bool has_full_ranges;     /* state the limits of 32-bit types too */
+    bool needs_true_products;  /* in a sample */
+    bool has_full_ranges;      /* state the limits of 32-bit types too */
+    bool has_loose_remainders; /* state only the range of a remainder by a size, which spares many cases */
     LW_VEC(lw_variable) variables;
     int names;
     GString *facts[LW_SIDES];

@@ -371,7 +371,20 @@ static bool reads_twice(const lw_match *m, const lw_expr *call)
     return false;
 }
 
-/* A choice or a call may hide a reduction that the patterns miss. Plain arithmetic does not. */
+/* As in `sum = (sum + x) % p`. */
+static bool is_modular(const lw_match *m, const lw_expr *value)
+{
+    if (value->kind != LW_EXPR_BINARY || value->op != LW_OP_MOD)
+        return false;
+    lw_match trial = {.table = m->table, .target = m->target};
+    const lw_expr *whole = lw_operand(value, 0);
+    return whole->kind == LW_EXPR_BINARY && (whole->op == LW_OP_ADD || whole->op == LW_OP_MUL) &&
+           lw_skip_casts(lw_operand(whole, 1))->kind != LW_EXPR_INT &&
+           lw_skip_casts(lw_operand(whole, 0))->kind != LW_EXPR_INT &&
+           take_from_chain(&trial, whole, combine_of(whole->op, whole->type));
+}
+
+/* A choice, a call or a remainder may hide a reduction that the patterns miss. Other arithmetic does not. */
 static bool may_hide_reduction(const lw_match *m, const lw_expr *value)
 {
     bool chooses = false;
@@ -380,7 +393,7 @@ static bool may_hide_reduction(const lw_match *m, const lw_expr *value)
         return chooses;
     }
     if (value->kind != LW_EXPR_CALL || value->operands.count <= 2)
-        return value->kind == LW_EXPR_CONDITIONAL;
+        return value->kind == LW_EXPR_CONDITIONAL || is_modular(m, value);
     const lw_library_function *library = lw_library_function_of(lw_direct_callee(value));
     if (library)
         return g_str_has_prefix(library->name, "hypot") || lw_selector_of(lw_direct_callee(value)).combine;

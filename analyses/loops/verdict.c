@@ -247,6 +247,7 @@ static void complete(lw_nest *nest, lw_loop *loop)
     list_arrays(nest, loop);
     loop->callees = nest->callees;
     loop->blocks = nest->blocks;
+    loop->pools_blocks = nest->pools_blocks;
     loop->exits = nest->exits;
     loop->sets_live_errno = nest->sets_errno && lw_errno_is_live_after(nest->facts->whole, nest->original);
 }

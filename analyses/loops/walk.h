@@ -38,6 +38,13 @@ typedef struct {
     const lw_subscript *subscripts;
 } lw_place;
 
+/* A block of the iteration's own, and where the walk was when it was allocated. */
+typedef struct {
+    const lw_var *block;
+    const lw_level *level;
+    const lw_path *path;
+} lw_allocation;
+
 typedef struct {
     lw_loop_facts *facts;
     lw_arena *arena;
@@ -59,7 +66,7 @@ typedef struct {
     const lw_term *selector;
     LW_VEC(lw_jump) jumps;
     const lw_path *ruled_out; /* the guards that keep messages and exits from being reached */
-    lw_vars unfreed;
+    LW_VEC(lw_allocation) unfreed;
     lw_place decayed;        /* the array that last became a pointer */
     LW_VEC(lw_place) passed; /* those that are arguments of the calls being followed */
     GHashTable *lengths;     /* from a variable_length to its term */

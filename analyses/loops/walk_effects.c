@@ -138,29 +138,32 @@ const lw_var *lw_own_block(const lw_term *pointer)
     return var && var->type == &bytes_type ? var : NULL;
 }
 
-/* A thread can be given one block for each call in the loop's own text, if its size is known before the loop.
- */
+/* A thread can be given a block for each request, if its size is known before the loop. */
 static const lw_term *allocate(lw_walker *w, const lw_expr *call, const lw_term *size)
 {
     const lw_var *block = lw_make_var(w->arena, "the allocated block", &bytes_type);
     lw_declare_local(w, block, NULL);
     if (w->recording) {
         const lw_expr *bytes = lw_entry_value(w->arena, lw_term_unwrap(size, 8, -1), &lw_type_long, NULL);
-        w->nest->is_unportable |= !bytes || w->calls > 0 || w->level->depth > 1;
+        w->nest->is_unportable |= !bytes;
+        w->nest->pools_blocks |= w->calls > 0 || w->level->depth > 1;
         LW_PUSH(w->arena, w->nest->blocks, (lw_block_request){call, bytes});
-        LW_PUSH(w->arena, w->unfreed, block);
+        LW_PUSH(w->arena, w->unfreed, (lw_allocation){block, w->level, w->state.path});
     }
     return lw_address_of(w, block);
 }
 
 static void release(lw_walker *w, const lw_var *block)
 {
+    if (!w->recording)
+        return;
     size_t kept = 0;
     LW_EACH(each, w->unfreed)
-        if (*each != block)
+        if (each->block != block)
             w->unfreed.items[kept++] = *each;
-    if (w->recording)
-        w->unfreed.count = kept;
+        else
+            w->nest->may_leak |= each->level != w->level || each->path != w->state.path;
+    w->unfreed.count = kept;
 }
 
 const lw_term *lw_use_heap(lw_walker *w, const lw_expr *call, const char *name,
@@ -181,6 +184,8 @@ const lw_term *lw_use_heap(lw_walker *w, const lw_expr *call, const char *name,
 
 void lw_check_heap(lw_walker *w)
 {
+    w->nest->is_unportable |=
+        w->nest->pools_blocks && (w->nest->may_leak || w->nest->blocks.count > LW_MOST_POOLED_BLOCKS);
     if (w->unfreed.count > 0)
         lw_note_obstacle(w, LW_REASON_ALLOCATES, w->nest->blocks.items[0].call->origin.range,
                          "Each iteration allocates memory that outlives it.");

@@ -139,7 +139,9 @@ static void note_write(lw_walker *w, const transfer *t, const lw_var *var)
 static void note_pointer(lw_walker *w, const lw_term *value)
 {
     const lw_atom *base = lw_is_modelling(w) ? lw_term_base(value) : NULL;
-    if (base && (base->kind == LW_ATOM_VAR || base->kind == LW_ATOM_LOAD))
+    /* A function's address leads to no memory, and keeps its value on the device. */
+    if (base && (base->kind == LW_ATOM_VAR ||
+                 (base->kind == LW_ATOM_LOAD && base->type->target->kind != LW_TYPE_FUNCTION)))
         LW_PUSH(w->arena, w->nest->pointers, base);
 }
 

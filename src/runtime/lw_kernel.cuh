@@ -73,6 +73,7 @@
 
 #include "lw_abreast.cuh"
 #include "lw_bins.cuh"
+#include "lw_blocks.cuh"
 #include "lw_narrow.cuh"
 #include "lw_turning.cuh"
 

@@ -38,6 +38,41 @@ static __device__ inline long lw_jrand48(unsigned short *state)
     return (int)(lw_next_48_bits(state) >> 16);
 }
 
+/* ---- Strings ---- */
+
+static __device__ inline int lw_compare_bytes(const void *first, const void *second, size_t most,
+                                              bool are_text)
+{
+    const unsigned char *a = (const unsigned char *)first, *b = (const unsigned char *)second;
+    for (size_t k = 0; k < most; k++)
+        if (a[k] != b[k] || (are_text && !a[k]))
+            return a[k] - b[k];
+    return 0;
+}
+
+static __device__ inline int lw_memcmp(const void *a, const void *b, size_t size)
+{
+    return lw_compare_bytes(a, b, size, false);
+}
+
+static __device__ inline int lw_strncmp(const char *a, const char *b, size_t most)
+{
+    return lw_compare_bytes(a, b, most, true);
+}
+
+static __device__ inline int lw_strcmp(const char *a, const char *b)
+{
+    return lw_strncmp(a, b, ~(size_t)0);
+}
+
+static __device__ inline size_t lw_strlen(const char *text)
+{
+    size_t length = 0;
+    while (text[length])
+        length++;
+    return length;
+}
+
 /* ---- Bits, of an int or a long ---- */
 
 template <class T> __device__ int lw_popcount(T bits)

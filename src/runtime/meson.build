@@ -26,6 +26,7 @@ runtime_files = [
   'lw.h',
   'lw_abreast.cuh',
   'lw_bins.cuh',
+  'lw_blocks.cuh',
   'lw_combine.cuh',
   'lw_complex.cuh',
   'lw_emulated.cuh',

@@ -12,6 +12,7 @@ static const char maths[] =
     " sincos sinh sqrt tan tanh tgamma trunc y0 y1 yn ";
 static const char complex_maths[] = " cabs carg ccos ccosh cexp cimag clog conj cpow creal csin csinh csqrt ";
 static const char generators[] = " rand_r erand48 nrand48 jrand48 ";
+static const char strings[] = " memcmp strcmp strlen strncmp ";
 static const char others[] = " abs labs llabs memcpy memset ";
 static const char builtins[] = " huge_val huge_valf nan nanf ";
 
@@ -100,7 +101,8 @@ static lw_cu_code call_library(lw_cu_printer *printer, const lw_expr *call, cons
     g_autofree char *stem = g_strndup(name, strlen(name) - g_str_has_suffix(name, "f"));
     bool is_complex = is_listed(complex_maths, stem) && arguments.count > 0 &&
                       lw_operand(call, 1)->type->kind == LW_TYPE_COMPLEX;
-    if (is_complex || (is_listed(generators, name) && !changes_generators(printer->source->plan->program)))
+    if (is_complex || is_listed(strings, name) ||
+        (is_listed(generators, name) && !changes_generators(printer->source->plan->program)))
         return (lw_cu_code){lw_format(arena, "lw_%s(%s)", stem, lw_join(arena, &arguments, ", ")),
                             LW_CU_POSTFIX};
     if (!is_maths(name) && !is_listed(others, name))
@@ -342,5 +344,8 @@ lw_cu_code lw_cu_call(lw_cu_printer *printer, const lw_expr *call)
     const lw_function *function = lw_direct_callee(call);
     if (printer->context && lw_is_never_made(printer->context->loop, call))
         return leave_out(printer, call, function);
+    lw_cu_code pooled = lw_cu_pooled_call(printer, call);
+    if (pooled.text)
+        return pooled;
     return function ? call_function(printer, call, function) : call_through_pointer(printer, call);
 }

@@ -109,9 +109,8 @@ static const char *shared_base(lw_cu_kernel *kernel, const lw_array *array, cons
         lw_format(kernel->printer->arena, "lw_on_device(%s)", lw_cu_send_to_device(kernel, array)));
 }
 
-/* Sets aside a slab by `request`, and returns the text of this thread's part. */
-static const char *part_of_slab(lw_cu_kernel *kernel, const lw_type *type, const char *stem,
-                                const char *request)
+const char *lw_cu_part_of_slab(lw_cu_kernel *kernel, const lw_type *type, const char *stem,
+                               const char *request)
 {
     lw_arena *arena = kernel->printer->arena;
     const char *name = lw_format(arena, "%s_copies", stem);
@@ -132,8 +131,8 @@ static const char *private_base(lw_cu_kernel *kernel, const lw_array *array, con
 {
     lw_arena *arena = kernel->printer->arena;
     const char *name = lw_cu_outer_name(kernel->printer, stem);
-    const char *own = part_of_slab(kernel, type, stem,
-                                   lw_format(arena, "lw_private(%s", lw_cu_send_to_device(kernel, array)));
+    const char *own = lw_cu_part_of_slab(
+        kernel, type, stem, lw_format(arena, "lw_private(%s", lw_cu_send_to_device(kernel, array)));
     add_to_prologue(kernel, type, name, own);
     if (array->live_out) {
         const char *shared = shared_base(kernel, array, type, lw_format(arena, "%s_shared", stem));
@@ -360,35 +359,11 @@ static bool note_host_load(const lw_expr *expr, void *loads)
     return true;
 }
 
-/* A thread's part of a slab stands in for the memory that each of its iterations allocates and frees. */
-static lw_cu_code print_heap_call(lw_cu_kernel *kernel, const lw_expr *call)
-{
-    lw_cu_printer *printer = kernel->printer;
-    const lw_library_function *library = lw_library_function_of(lw_direct_callee(call));
-    if (!library || !kernel->loop->blocks.count || kernel->plan->mapping == LW_MAPPING_TEAMS ||
-        lw_cu_assigns(call) || printer->source->language)
-        return (lw_cu_code){0};
-    if (g_str_equal(library->name, "free"))
-        return (lw_cu_code){"(void)0 /* the thread keeps its block */", LW_CU_PREFIX};
-    LW_EACH(block, kernel->loop->blocks) {
-        if (block->call != call)
-            continue;
-        const char *size = lw_cu_evaluate(kernel->launcher, "block_bytes", block->size);
-        const char *part = part_of_slab(kernel, call->type, "block",
-                                        lw_format(printer->arena, "lw_private_bytes(run, %s", size));
-        if (g_str_equal(library->name, "calloc"))
-            part = lw_format(printer->arena, "memset(%s, 0, %s)", part,
-                             lw_cu_add_parameter(kernel, "long", "block_bytes", size));
-        return (lw_cu_code){lw_format(printer->arena, "(void *)%s", part), LW_CU_PREFIX};
-    }
-    return (lw_cu_code){0};
-}
-
 lw_cu_code lw_cu_import_load(lw_cu_printer *printer, const lw_expr *expr)
 {
     lw_cu_kernel *kernel = printer->owner;
     if (expr->kind == LW_EXPR_CALL)
-        return print_heap_call(kernel, expr);
+        return lw_cu_own_block_call(kernel, expr);
     if (expr->kind != LW_EXPR_LOAD)
         return (lw_cu_code){0};
     const char *name = kernel->at_entry ? entry_value(kernel, expr) : hoisted_value(kernel, expr);
@@ -431,8 +406,8 @@ bool lw_cu_declare_on_slab(lw_cu_printer *printer, const lw_var *var)
                            : steady_size(kernel, var, var->type);
     if (!size)
         return false;
-    const char *part = part_of_slab(kernel, lw_cu_indirect_type(printer->arena, var), var->name,
-                                    lw_format(printer->arena, "lw_private_bytes(run, %s", size));
+    const char *part = lw_cu_part_of_slab(kernel, lw_cu_indirect_type(printer->arena, var), var->name,
+                                          lw_format(printer->arena, "lw_private_bytes(run, %s", size));
     const char *name = lw_cu_block_name(printer, var->name);
     lw_cu_bind(printer, var, (lw_cu_binding){.name = name, .is_indirect = true});
     lw_cu_line(printer, "%s%s = %s;", own_copy(printer, var->name),

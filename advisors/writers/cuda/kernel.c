@@ -399,6 +399,7 @@ const lw_cu_kernel *lw_cu_write_kernel(lw_cu_launcher *launcher, const lw_kernel
     if (plan->stages)
         lw_cu_prepare_stages(kernel);
     lw_cu_prepare_scratch(kernel);
+    lw_cu_prepare_heap(kernel);
     lw_cu_prepare_results(kernel);
     lw_cu_prepare_alarm(kernel);
     choose_outermost_axes(kernel);

@@ -122,6 +122,15 @@ const char *lw_cu_send_to_device(lw_cu_kernel *kernel, const lw_array *array);
 /* Whether no byte is in both, by proof or by a guard. */
 bool lw_cu_are_kept_apart(const lw_cu_launcher *launcher, const lw_array *a, const lw_array *b);
 void lw_cu_prepare_scratch(lw_cu_kernel *kernel);
+/* Sets aside a slab by `request`, and returns the text of this thread's part. */
+const char *lw_cu_part_of_slab(lw_cu_kernel *kernel, const lw_type *type, const char *stem,
+                               const char *request);
+
+/* ---- heap.c ---- */
+
+void lw_cu_prepare_heap(lw_cu_kernel *kernel);
+/* A malloc, calloc or free in the loop's own body, unless the blocks are pooled; else null text. */
+lw_cu_code lw_cu_own_block_call(lw_cu_kernel *kernel, const lw_expr *call);
 
 /* ---- arrays.c ---- */
 

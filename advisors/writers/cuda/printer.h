@@ -87,6 +87,7 @@ typedef struct {
     GHashTable *callees;     /* those already printed */
     lw_exprs nan_risks;      /* see lw_loop */
     const lw_var *alarm;     /* stands for the pointer to the flag that they and the loop's exits raise */
+    const lw_var *heap;      /* the helper that pools the blocks which it allocates; may be null */
     lw_exprs doubtful_reads; /* the places that the loop's `watches` check */
     const lw_loop *loop;
     lw_slices slices; /* with the kernel's own variables for their starts and lengths */
@@ -202,6 +203,8 @@ const char *lw_cu_identity(lw_combine combine,
                            const lw_type *type); /* null if a copy starts at the old value */
 
 lw_cu_code lw_cu_call(lw_cu_printer *printer, const lw_expr *call);
+/* In heap.c: a malloc, calloc or free that goes to the context's heap; else null text. */
+lw_cu_code lw_cu_pooled_call(lw_cu_printer *printer, const lw_expr *call);
 /* Refuses a call of the program's own function if no copy of that could serve it. */
 bool lw_cu_can_call(lw_cu_printer *printer, const lw_expr *call, const lw_function *function);
 /* The host's address of a function. It reaches device code as a global would, whose id is past the program's.
