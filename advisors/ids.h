@@ -31,6 +31,7 @@
 #define LW_CAUSE_TRANSFER "transfers"
 #define LW_CAUSE_ATOMIC "atomics"
 #define LW_CAUSE_ROUNDING "rounding"
+#define LW_CAUSE_VULKAN "vulkan"
 
 #define LW_PLACE_CPU_THREADS "cpu-threads"
 

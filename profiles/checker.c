@@ -17,9 +17,10 @@ bool lw_take_arguments(lw_arena *arena, const char *text, lw_run_options *option
     return true;
 }
 
-bool lw_machine_has_gpu(void)
+bool lw_machine_has_gpu(const char *target)
 {
-    return g_file_test("/dev/nvidiactl", G_FILE_TEST_EXISTS);
+    return g_file_test("/dev/nvidiactl", G_FILE_TEST_EXISTS) ||
+           (g_str_equal(target, "vulkan") && g_file_test("/dev/dri/renderD128", G_FILE_TEST_EXISTS));
 }
 
 static bool build_checker(const lw_workshop *workshop, const char *folder, const char *tool, GError **error)

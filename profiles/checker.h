@@ -15,7 +15,8 @@ typedef struct {
 
 /* Splits the value of --args, which is null if the option was not given. */
 bool lw_take_arguments(lw_arena *arena, const char *text, lw_run_options *options, GError **error);
-bool lw_machine_has_gpu(void);
+/* One that the target of that name can use. */
+bool lw_machine_has_gpu(const char *target);
 
 typedef struct {
     lw_run_options run;

@@ -41,7 +41,7 @@ typedef struct {
     bool differs_from_profile; /* the latest profile of its sources had other arguments */
     /* "verified", "no-kernel", "ill-conditioned", "different", "port-failed" or "original-failed" */
     const char *outcome;
-    const char *timed_by;                            /* "cupti", "events", "clock" (host threads) or "none" */
+    const char *timed_by; /* "cupti", "events", "timestamps" (Vulkan's), "clock" (host threads) or "none" */
     double original_seconds, port_seconds;           /* 0 if no speed was measured */
     double original_part_seconds, port_part_seconds; /* of the ported loops alone; likewise */
     const char *summary;                             /* as the checker printed it */

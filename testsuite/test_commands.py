@@ -85,7 +85,7 @@ def test_each_stage_can_be_dumped(lw, sample, stage, expected):
     (["explain", "sample.c:x", "sample.c"], "write FILE:LINE"),
     (["dump", "sample.c"], "ir|effects|loops|plan"),
     (["port", "sample.c"], "-o DIR"),
-    (["port", "--target", "vulkan", "-o", "out", "sample.c"], "cuda"),
+    (["port", "--target", "metal", "-o", "out", "sample.c"], "cuda"),
     (["port", "--loop", "sample.c:20", "-o", "out", "sample.c"], "cannot be ported"),
     (["apply", "peeling", "sample.c:24", "sample.c"], "not advised"),
 ])

@@ -24,7 +24,8 @@ bool lw_parse_input(lw_call *call, const GOptionEntry *entries, size_t skipped, 
                                "How much to say: novice, intermediate (the default) or expert", "TIER"});
     LW_PUSH(call->arena, all,
             (GOptionEntry){"target", 0, 0, G_OPTION_ARG_FILENAME, &target,
-                           "Plan for cuda (the default), openacc, openmp or openmp-threads", "TARGET"});
+                           "Plan for cuda (the default), vulkan, openacc, openmp or openmp-threads",
+                           "TARGET"});
     LW_PUSH(call->arena, all,
             (GOptionEntry){"build-dir", 'p', 0, G_OPTION_ARG_FILENAME, &build_directory,
                            "Take files and flags from BUILD_DIR/compile_commands.json", "BUILD_DIR"});

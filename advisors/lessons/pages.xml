@@ -103,6 +103,7 @@
     <file alias="private-copy">private-copy.md</file>
     <file alias="residency">residency.md</file>
     <file alias="size-test">size-test.md</file>
+    <file alias="vulkan">vulkan.md</file>
   </gresource>
   <gresource prefix="/loopwright/lessons/directives">
     <file alias="bad-directive">bad-directive.md</file>

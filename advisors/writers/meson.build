@@ -22,3 +22,8 @@ core_sources += files('directives/clauses.c', 'directives/conditions.c', 'direct
   'directives/clearing.c', 'directives/prefixes.c')
 core_sources += import('gnome').compile_resources('directive_files', 'directives/files.xml',
   c_name: 'lw_directive_files', source_dir: ['directives/files', '../../src/runtime/gomp'])
+
+core_sources += files('vulkan/constants.c', 'vulkan/expressions.c', 'vulkan/functions.c', 'vulkan/keywords.c',
+  'vulkan/library.c', 'vulkan/places.c', 'vulkan/shader.c', 'vulkan/statements.c', 'vulkan/types.c', 'vulkan/vulkan.c')
+core_sources += import('gnome').compile_resources('vulkan_files', 'vulkan/files.xml', c_name: 'lw_vulkan_files',
+  source_dir: ['vulkan/files', '../../src/runtime/vulkan'])

@@ -51,6 +51,7 @@ typedef struct {
 typedef struct {
     const char *name;
     bool on_threads;       /* the host's, and not a GPU's */
+    bool has_kernels;      /* of its own, with launchers and the runtime */
     bool tests_sizes;      /* it writes each region's `host_seconds` as a test */
     double launch_seconds; /* see lw_plan_options */
     const char *(*refusal)(lw_arena *arena, const lw_plan *plan, const lw_region *region);

@@ -5,7 +5,6 @@
 #include "advisors/writers/sources.h"
 #include "base/error.h"
 #include "front/jobs.h"
-#include "session/registers.h"
 
 #include <string.h>
 
@@ -195,13 +194,13 @@ const lw_changes *lw_changes_for_port(const lw_session *session, const lw_port *
         if (file->original)
             LW_PUSH(arena, g.changes->files, lw_change_of_file(file->original, file->text, file->size));
     LW_EACH(file, port->files)
-        if (file->original && lw_writes_kernels(session) && !add_signpost(&g, file->original, error))
+        if (file->original && session->target->has_kernels && !add_signpost(&g, file->original, error))
             return NULL;
     LW_EACH(file, port->files)
         if (!g_str_has_prefix(file->path, edited_prefix))
             add_file(&g, g.folder, file->path, file->text, file->size);
     add_makefile(&g);
-    if (lw_writes_kernels(session))
+    if (session->target->has_kernels)
         add_notes(&g);
     else
         add_directive_notes(&g, session->target);

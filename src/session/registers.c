@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-bool lw_writes_kernels(const lw_session *session)
+bool lw_writes_cuda(const lw_session *session)
 {
     return session->target == lw_find_target("cuda", NULL);
 }
@@ -12,7 +12,7 @@ bool lw_writes_kernels(const lw_session *session)
 bool lw_compile_kernels(const lw_session *session, const lw_plan *plan, const char *architecture,
                         lw_store *store, const lw_workshop *workshop, GError **error)
 {
-    if (!lw_writes_kernels(session))
+    if (!lw_writes_cuda(session))
         return lw_fail(error, "nvcc compiles only the kernels of --target cuda, and the target is %s",
                        session->target->name);
     const lw_port *port = lw_session_port(session, plan, error);

@@ -5,8 +5,8 @@
 #include "profiles/resources.h"
 #include "session/session.h"
 
-/* Whether the target has kernels of its own, where directives leave them to the compiler. */
-bool lw_writes_kernels(const lw_session *session);
+/* Whether the target's kernels are those that nvcc compiles. */
+bool lw_writes_cuda(const lw_session *session);
 
 /* Compiles the plan's kernels in the workshop, and stores what each needs. */
 bool lw_compile_kernels(const lw_session *session, const lw_plan *plan, const char *architecture,

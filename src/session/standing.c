@@ -6,8 +6,8 @@
 /* The same files, order and lines as SOURCE_SUMS in check.mk, which a test holds this to. */
 static bool is_summed(const char *path)
 {
-    static const char *const endings[] = {".c",   ".h",   ".i",  ".cu",      ".cuh",
-                                          ".inc", ".def", ".mk", "/Makefile"};
+    static const char *const endings[] = {".c",   ".h",   ".i",   ".cu",  ".cuh", ".comp",    ".glsl",
+                                          ".cpp", ".hpp", ".inc", ".def", ".mk",  "/Makefile"};
     for (size_t i = 0; i < G_N_ELEMENTS(endings); i++)
         if (g_str_has_suffix(path, endings[i]))
             return true;

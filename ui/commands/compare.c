@@ -27,7 +27,8 @@ static int measure_one(const lw_call *call, const lw_rival *rival, lw_verify_opt
     const char *folder = workshop ? lw_workshop_path(workshop, rival->target->name) : NULL;
     if (!folder || !lw_save_port(rival->port, folder, error))
         return -1;
-    options.emulated = !rival->target->on_threads && (options.emulated || !lw_machine_has_gpu());
+    options.emulated =
+        !rival->target->on_threads && (options.emulated || !lw_machine_has_gpu(rival->target->name));
     options.is_passing = true;
     lw_print(stderr, "\n%s%s:\n", rival->target->name,
              options.emulated ? ", on the emulation, which measures no speed" : "");

@@ -114,7 +114,7 @@ static lw_exit tune(lw_call *call, GError **error)
         return lw_usage_error(call, error, "--budget takes a number of seconds above zero");
     if (folder && !*folder)
         return lw_usage_error(call, error, "name the port's folder after -o");
-    work.options.emulated = emulated || !lw_machine_has_gpu();
+    work.options.emulated = emulated || !lw_machine_has_gpu("cuda");
     work.options.run.input = input;
     work.options.ignored_lines = ignored;
     work.folder = folder;

@@ -4,7 +4,7 @@ const char lw_tagline[] = "port serial C to the GPU, and learn how";
 
 const char lw_introduction[] =
     "loopwright finds the loops of a serial C program that can run on a GPU, explains each verdict, writes a "
-    "port in CUDA, OpenACC or OpenMP, and checks that its results are the same.";
+    "port in CUDA, Vulkan, OpenACC or OpenMP, and checks that its results are the same.";
 
 const char lw_input_meaning[] =
     "INPUT is C files or a folder, then `-p BUILD_DIR` if there is a compile_commands.json, and last "

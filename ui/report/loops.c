@@ -1,6 +1,5 @@
 /* The loops: those that matter in full, and the others a row each, up to a limit that keeps the report
  * usable. */
-#include "session/registers.h"
 #include "ui/report/sections.h"
 
 #include "advisors/ids.h"
@@ -236,7 +235,7 @@ static void report_changes(lw_reporter *r, lw_block *section)
 {
     lw_ink(
         lw_add_paragraph(section, LW_STYLE_PLAIN), "%s",
-        !lw_writes_kernels(r->session)
+        !r->session->target->has_kernels
             ? "The port is a copy of the program with directives added. A compiler that ignores them builds "
               "the serial program."
             : "The port is a copy of the program, in which each ported loop stays as the path for a machine "

@@ -19,11 +19,13 @@ static bool finds_nvcc(void)
 
 bool lw_finds_gpu(void)
 {
-    return lw_machine_has_gpu() && finds_nvcc();
+    return lw_machine_has_gpu("cuda") && finds_nvcc();
 }
 
 bool lw_must_emulate(const lw_screen *screen)
 {
+    if (g_str_equal(screen->snapshot->target, "vulkan"))
+        return !lw_machine_has_gpu("vulkan");
     return !screen->has_gpu && !screen->snapshot->is_for_threads;
 }
 

@@ -455,14 +455,17 @@ void lw_describe_occupancy(lw_page *page, const lw_session *session, const lw_pl
                            const lw_run *run, const char *store)
 {
     lw_arena *arena = page->arena;
-    if (!lw_writes_kernels(session)) {
+    if (!lw_writes_cuda(session)) {
         lw_page_heading(page, "Registers and occupancy");
-        lw_page_say(page, LW_STYLE_PLAIN, "%s",
-                    lw_is_for_threads(plan)
-                        ? "These are a GPU's matters, and this port uses none."
-                        : "With directives the compiler makes the kernels and chooses their blocks. After a "
-                          "run on a GPU, `loopwright runs timeline` has its kernels; --target cuda shows the "
-                          "registers with no GPU. [occupancy]");
+        lw_page_say(
+            page, LW_STYLE_PLAIN, "%s",
+            lw_is_for_threads(plan) ? "These are a GPU's matters, and this port uses none."
+            : session->target->has_kernels
+                ? "A shader's registers are chosen by the driver, when the program runs. --target cuda "
+                  "shows those of the same kernels under nvcc. [occupancy]"
+                : "With directives the compiler makes the kernels and chooses their blocks. After a "
+                  "run on a GPU, `loopwright runs timeline` has its kernels; --target cuda shows the "
+                  "registers with no GPU. [occupancy]");
         return;
     }
     const lw_limits *limits = start_section(page, "Registers and occupancy", plan, loop);

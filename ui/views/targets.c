@@ -169,10 +169,10 @@ static void take_kernels(lw_arena *arena, lw_page *code, const lw_port_file *fil
 {
     char last = '\0';
     LW_EACH(line, file->lines) {
-        bool opens = !last && is_for(line, loop) &&
-                     (starts_with(line, "__global__") || starts_with(line, "LW_LAUNCH"));
+        bool is_kernel = starts_with(line, "__global__") || starts_with(line, "void main()");
+        bool opens = !last && is_for(line, loop) && (is_kernel || starts_with(line, "LW_LAUNCH"));
         if (opens)
-            last = starts_with(line, "__global__") ? '}' : ';';
+            last = is_kernel ? '}' : ';';
         if (opens && last == ';')
             lw_page_line(code, LW_STYLE_FAINT, "/* on the host, after the copies: */");
         if (last)

@@ -194,4 +194,4 @@ static const lw_port *write_port(lw_arena *arena, const lw_plan *plan, GError **
 }
 
 const lw_target lw_cuda_target = {
-    .name = "cuda", .tests_sizes = true, .refusal = refusal, .write = write_port};
+    .name = "cuda", .has_kernels = true, .tests_sizes = true, .refusal = refusal, .write = write_port};

@@ -27,7 +27,8 @@ typedef struct {
     size_t hook_count;
     /* On the host's clock: the run from main's start to its end, and the parts spent waiting. */
     double elapsed_seconds, startup_seconds, runtime_seconds;
-    /* On the device's clock, if `timed_by` is "cupti" or "events". It is "clock" for the host's threads. */
+    /* On the device's clock, if `timed_by` is "cupti", "events" or "timestamps". It is "clock" for the host's
+     * threads. */
     const char *timed_by, *why_not_cupti;
     double kernel_seconds, copy_seconds;
     lw_rows records; /* see cupti.c */
@@ -38,6 +39,6 @@ lw_region_activity *lw_region_at(const lw_activity *activity, const char *site);
 /* Takes the device's times from CUPTI's records. False, with the reason noted, if they hold none. */
 bool lw_time_by_cupti(lw_activity *activity, lw_rows records);
 /* Takes them from the statistics of a run with LW_EVENTS=1. */
-void lw_time_by_events(lw_activity *activity, lw_rows statistics);
+void lw_time_by_events(lw_activity *activity, const char *clock, lw_rows statistics);
 
 #endif

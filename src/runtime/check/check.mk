@@ -35,6 +35,7 @@ endif
 
 # Copying a folder loses its times, so a binary is known to be current by the sums of its sources, kept beside it.
 SOURCE_SUMS = find . -path ./build -prune -o -type f \( -name '*.[chi]' -o -name '*.cu' -o -name '*.cuh' \
+	-o -name '*.comp' -o -name '*.glsl' -o -name '*.[ch]pp' \
 	-o -name '*.inc' -o -name '*.def' -o -name '*.mk' -o -name Makefile \) -print0 \
 	| LC_ALL=C sort -z | xargs -0 sha256sum
 RECORD_SOURCES = @$(SOURCE_SUMS) > $@.sum

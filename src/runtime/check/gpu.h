@@ -7,7 +7,9 @@ typedef struct {
     const char *why_none; /* a clause */
 } lw_gpu;
 
-lw_gpu lw_find_gpu(void);
+lw_gpu lw_find_gpu(void); /* NVIDIA's */
+/* Anyone's. A device that is the CPU counts only if LW_VULKAN_DEVICE is set. */
+lw_gpu lw_find_vulkan_gpu(void);
 /* What the user can do with a port's folder where there is none, in lines. */
 extern const char lw_ways_without_gpu[];
 

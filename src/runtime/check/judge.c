@@ -66,7 +66,7 @@ static lw_rows statistics_of(const lw_trial *trial)
 
 static lw_activity activity_of(const judge *self, const char *program, const lw_trial *trial)
 {
-    if (self->bench->kind == LW_CUDA)
+    if (self->bench->kind == LW_KERNELS)
         return lw_read_activity(self->bench->manifest, statistics_of(trial));
     lw_activity activity = lw_observe(self->bench, program, trial);
     if (self->why_uncounted)
@@ -247,8 +247,8 @@ static lw_outcome weigh_rounding(judge *self)
         NOTE(self,
              "In the strict mode, with no fused multiply-add%s, the "
              "port matches the original. --strict (STRICT=1 for make) verifies that build.",
-             self->bench->kind == LW_CUDA ? " and with sums in the source's order" : "");
-    else if (strict_original && self->bench->kind == LW_CUDA)
+             self->bench->kind == LW_KERNELS ? " and with sums in the source's order" : "");
+    else if (strict_original && self->bench->kind == LW_KERNELS)
         NOTE(self, "They differ in the strict mode too, in which only the maths library rounds differently.");
     return is_explained ? LW_ILL_CONDITIONED : LW_DIFFERENT;
 }
@@ -277,7 +277,7 @@ typedef struct {
 
 static shadow run_shadow_check_of(judge *self, const char *name)
 {
-    if (self->bench->kind != LW_CUDA)
+    if (self->bench->kind != LW_KERNELS)
         return (shadow){0};
     lw_progress("Running each kernel beside its original loop");
     const lw_trial *trial = lw_try(self->bench, LW_RUN_PORT, name, lw_setting("LW_CHECK=1"));
@@ -361,7 +361,7 @@ static lw_outcome make_up_for_output(judge *self)
         NOTE(self,
              "The output has few values to compare, %sso this is weak evidence. Make the program print its "
              "results.",
-             self->bench->kind == LW_CUDA ? "and the run with LW_CHECK=1 did not finish, " : "");
+             self->bench->kind == LW_KERNELS ? "and the run with LW_CHECK=1 did not finish, " : "");
     return LW_VERIFIED;
 }
 
@@ -382,7 +382,7 @@ static lw_outcome test_assumptions(judge *self)
              check.runs, lw_plural(check.runs));
     else
         NOTE(self, "%s the output has tested that.",
-             self->bench->kind == LW_CUDA ? "The run with LW_CHECK=1 did not finish, so only" : "Only");
+             self->bench->kind == LW_KERNELS ? "The run with LW_CHECK=1 did not finish, so only" : "Only");
     return check.difference ? LW_DIFFERENT : LW_VERIFIED;
 }
 
@@ -444,7 +444,8 @@ static lw_words cupti_injection(const judge *self, const char **why_not)
 static void time_device(judge *self)
 {
     lw_activity *activity = &self->found.activity;
-    lw_words injection = cupti_injection(self, &activity->why_not_cupti);
+    bool is_vulkan = self->bench->is_vulkan;
+    lw_words injection = is_vulkan ? (lw_words){0} : cupti_injection(self, &activity->why_not_cupti);
     if (injection.count) {
         lw_progress("Recording with CUPTI");
         const lw_trial *traced = lw_try(self->bench, LW_RUN_PORT, self->port_name, injection);
@@ -453,9 +454,10 @@ static void time_device(judge *self)
         else if (lw_time_by_cupti(activity, lw_read_rows(lw_trial_file(traced, "cupti"))))
             return;
     }
-    lw_progress("Timing with CUDA events");
-    lw_time_by_events(activity, statistics_of(lw_try(self->bench, LW_RUN_PORT, self->port_name,
-                                                     lw_setting("LW_EVENTS=1"))));
+    lw_progress("Timing with %s", is_vulkan ? "Vulkan's timestamps" : "CUDA events");
+    lw_time_by_events(
+        activity, is_vulkan ? "timestamps" : "events",
+        statistics_of(lw_try(self->bench, LW_RUN_PORT, self->port_name, lw_setting("LW_EVENTS=1"))));
 }
 
 /* ---- The whole check ---- */
@@ -531,7 +533,7 @@ lw_findings lw_judge(lw_bench *bench)
     lw_findings *found = &self->found;
     build_or_give_up(self, LW_RUN_ORIGINAL, self->original_name);
     build_or_give_up(self, LW_RUN_PORT, self->port_name);
-    if (bench->kind != LW_CUDA && bench->gpu.name)
+    if (bench->kind != LW_KERNELS && bench->gpu.name)
         self->counting = cupti_injection(self, &self->why_uncounted);
     found->activity = lw_read_activity(bench->manifest, (lw_rows){0});
 
@@ -558,7 +560,7 @@ lw_findings lw_judge(lw_bench *bench)
         look_for_unset_memory(self);
     bool is_worth_timing = found->outcome == LW_VERIFIED || found->outcome == LW_ILL_CONDITIONED;
     bool is_timed = !bench->options.emulated && !bench->options.untimed;
-    if (is_timed && is_worth_timing && time_whole_runs(self) && bench->kind == LW_CUDA)
+    if (is_timed && is_worth_timing && time_whole_runs(self) && bench->kind == LW_KERNELS)
         time_device(self);
     return *found;
 }

@@ -6,8 +6,8 @@
 /* A port without our runtime is run all the same, to show what its own does. */
 static void look_for_gpu(lw_bench *bench)
 {
-    bench->gpu = lw_find_gpu();
-    if (!bench->gpu.name && bench->kind == LW_CUDA)
+    bench->gpu = bench->is_vulkan ? lw_find_vulkan_gpu() : lw_find_gpu();
+    if (!bench->gpu.name && bench->kind == LW_KERNELS)
         lw_give_up("there is no GPU to run the port on: %s.\n%s", bench->gpu.why_none, lw_ways_without_gpu);
 }
 

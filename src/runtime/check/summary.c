@@ -188,7 +188,7 @@ static void print_why_no_kernel(FILE *out, const lw_bench *bench, const lw_activ
 static void print_regions(FILE *out, const lw_bench *bench, const lw_findings *found)
 {
     const lw_activity *activity = &found->activity;
-    bool is_ours = bench->kind == LW_CUDA;
+    bool is_ours = bench->kind == LW_KERNELS;
     if (!is_ours && found->outcome == LW_NO_KERNEL && (activity->region_count || bench->kind == LW_COMMAND))
         print_why_no_kernel(out, bench, activity);
     if (!activity->region_count && bench->kind == LW_COMMAND)
@@ -254,6 +254,9 @@ static void print_caveats(FILE *out, const lw_activity *activity)
     else if (strcmp(activity->timed_by, "events") == 0)
         SAY(out, "CUDA events timed the kernels and transfers. CUPTI was not used: %s.",
             activity->why_not_cupti);
+    else if (strcmp(activity->timed_by, "timestamps") == 0)
+        SAY(out, "Vulkan's timestamps timed the kernels, and the host's clock the transfers, in a run of "
+                 "their own.");
     if (strtod(lw_row_value(activity->records, "dropped"), NULL) > 0)
         SAY(out, "CUPTI dropped %s records, so its times are too low.",
             lw_row_value(activity->records, "dropped"));
@@ -352,12 +355,12 @@ static void print_speed(FILE *out, const lw_bench *bench, const lw_findings *fou
         fprintf(out, "  ported loops  %9s %9s   too small a part of the original to measure\n", "-",
                 duration(ported));
     print_provenance(out, bench, &found->activity);
-    if (bench->options.strict && bench->kind == LW_CUDA)
+    if (bench->options.strict && bench->kind == LW_KERNELS)
         SAY(out, "The strict mode adds up sums in one thread, so this is not the port's usual speed.");
     else if (found->port_seconds > found->original_seconds && bench->kind != LW_COMMAND)
         SAY(out, "At this size the port does not pay. %s, `loopwright port` leaves small loops on the host.",
-            bench->kind == LW_CUDA ? "Without --all" : "After `loopwright profile`, and without --all");
-    if (bench->kind == LW_CUDA)
+            bench->kind == LW_KERNELS ? "Without --all" : "After `loopwright profile`, and without --all");
+    if (bench->kind == LW_KERNELS)
         print_breakdown(out, found);
     else if (bench->on_host)
         warn_of_load(out);

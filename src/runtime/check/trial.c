@@ -25,9 +25,11 @@ static void read_manifest(lw_bench *bench)
         lw_give_up("%s/check/manifest is damaged, or is another version's. Run `loopwright port` again.",
                    folder);
     const char *target = lw_row_value(bench->manifest, "target");
+    bool has_our_runtime = strcmp(target, "cuda") == 0 || strcmp(target, "vulkan") == 0;
     bench->kind = lw_is_command(bench, LW_RUN_PORT) ? LW_COMMAND
-                  : strcmp(target, "cuda") == 0     ? LW_CUDA
+                  : has_our_runtime                 ? LW_KERNELS
                                                     : LW_DIRECTIVES;
+    bench->is_vulkan = bench->kind == LW_KERNELS && strcmp(target, "vulkan") == 0;
     bench->on_host =
         bench->kind == LW_COMMAND ? bench->options.on_host : strcmp(target, "openmp-threads") == 0;
 }

@@ -29,12 +29,13 @@ typedef struct {
 lw_options lw_read_command_line(int argc, char **argv);
 
 /* Only the first has our runtime, which reports on each loop and can run a kernel beside it. */
-typedef enum { LW_CUDA, LW_DIRECTIVES, LW_COMMAND } lw_port_kind;
+typedef enum { LW_KERNELS, LW_DIRECTIVES, LW_COMMAND } lw_port_kind;
 
 typedef struct {
     lw_options options; /* with the port's folder made canonical */
     lw_rows manifest;
     lw_port_kind kind;
+    bool is_vulkan;
     bool on_host; /* the port is for the host's threads */
     lw_gpu gpu;   /* not asked for if the port is that, or is emulated */
     lw_rules rules;

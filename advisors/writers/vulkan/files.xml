@@ -1,0 +1,22 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/loopwright/vulkan">
+    <file>Makefile</file>
+    <file>README.md</file>
+  </gresource>
+  <gresource prefix="/loopwright/vulkan-runtime">
+    <file>commands.c</file>
+    <file>context.c</file>
+    <file>context.h</file>
+    <file>lw.glsl</file>
+    <file>lw_atomics.glsl</file>
+    <file>lw_maths.glsl</file>
+    <file>lw_reductions.glsl</file>
+    <file>lw_vulkan.h</file>
+    <file>lw_vulkan.hpp</file>
+    <file>memory.c</file>
+    <file>probe.comp</file>
+    <file>shaders.c</file>
+    <file>spirv.c</file>
+  </gresource>
+</gresources>

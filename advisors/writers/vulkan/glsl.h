@@ -1,0 +1,108 @@
+/* Prints IR as GLSL that means what the C meant, within the frame that the CUDA writer gives a kernel.
+ *
+ * A pointer is a buffer reference, whose one member `v` is what it points to. Two kinds of value have another
+ * type where they are stored in memory, an array or a struct: a pointer is a ulong there, and an integer
+ * narrower than int has its own size there, and is an int elsewhere. */
+#ifndef LW_ADVISORS_WRITERS_VULKAN_GLSL_H
+#define LW_ADVISORS_WRITERS_VULKAN_GLSL_H
+
+#include "advisors/writers/cuda/language.h"
+
+/* The parts of src/runtime/vulkan that a shader may include. */
+typedef enum { LW_GL_ATOMICS, LW_GL_MATHS, LW_GL_REDUCTIONS, LW_GL_LIBRARIES } lw_gl_library;
+
+/* What one shader has needed so far. */
+typedef struct lw_cu_language_state {
+    GHashTable *declared; /* the names of its pointer types and bundles */
+    GString *bundles, *functions;
+    bool includes[LW_GL_LIBRARIES];
+    bool adds_reals;          /* atomically, which some devices do in one step */
+    bool gives_up;            /* a thread may return early */
+    const lw_expr *statement; /* the expression that is being printed as a whole statement */
+    GHashTable *aliases;      /* from pointer parameters to the types of the locals that they stand for */
+} lw_gl_shader;
+
+lw_gl_shader *lw_gl_shader_of(lw_cu_source *source);
+
+/* ---- shader.c ---- */
+
+const char *lw_gl_cell(lw_cu_source *source, const lw_type *type, const char *pointer, const char *value);
+void lw_gl_bundle(lw_cu_kernel *kernel, lw_cu_bundle *bundle);
+void lw_gl_define(lw_cu_kernel *kernel, const char *comment);
+
+/* ---- keywords.c ---- */
+
+bool lw_gl_is_reserved(const char *name);
+
+/* ---- types.c ---- */
+
+const char *lw_gl_declaration(lw_cu_source *source, const lw_type *type, const char *name);
+const char *lw_gl_stored_type(lw_cu_source *source, const lw_type *type);
+bool lw_gl_is_narrow(const lw_type *type);
+lw_cu_code lw_gl_to_stored(lw_cu_source *source, const lw_type *type, lw_cu_code value);
+lw_cu_code lw_gl_from_stored(lw_cu_source *source, const lw_type *type, lw_cu_code stored);
+/* `name(argument)`: a call or a conversion. */
+lw_cu_code lw_gl_apply(lw_arena *arena, const char *name, lw_cu_code argument);
+
+/* A member of a struct in GLSL. Those that only fill what GLSL cannot declare have no field. */
+typedef struct {
+    const char *name;
+    const lw_type *type;
+    int64_t offset;
+    const lw_field *field;
+} lw_gl_member;
+typedef LW_VEC(lw_gl_member) lw_gl_members;
+const lw_gl_members *lw_gl_members_of(lw_cu_source *source, const lw_type *record);
+
+/* ---- constants.c ---- */
+
+/* A literal, or an expression that GLSL would work out differently. Null text for any other. */
+lw_cu_code lw_gl_constant(lw_cu_printer *printer, const lw_expr *expr);
+const char *lw_gl_initializer(lw_cu_printer *printer, const lw_type *type, const lw_expr *init);
+
+/* ---- places.c ---- */
+
+lw_cu_code lw_gl_place(lw_cu_printer *printer, const lw_expr *place);
+bool lw_gl_is_stored(lw_cu_printer *printer, const lw_expr *place);
+lw_cu_code lw_gl_address_of(lw_cu_printer *printer, const lw_expr *place);
+lw_cu_code lw_gl_decay(lw_cu_printer *printer, const lw_expr *expr);
+/* A pointer plus or minus an integer, or minus a pointer. */
+lw_cu_code lw_gl_pointer_sum(lw_cu_printer *printer, const lw_expr *expr);
+
+/* All of a thread's own variable, or of an array or a member in it. GLSL has no pointers to those. */
+typedef struct {
+    const char *text; /* null if the pointer is to something else */
+    const lw_type *type;
+    const lw_var *root;
+} lw_gl_local;
+lw_gl_local lw_gl_local_behind(lw_cu_printer *printer, const lw_expr *pointer);
+lw_cu_code lw_gl_refuse_address(lw_cu_printer *printer, const char *what);
+
+/* ---- expressions.c ---- */
+
+lw_cu_code lw_gl_node(lw_cu_printer *printer, const lw_expr *expr);
+lw_cu_code lw_gl_cast(lw_cu_printer *printer, const lw_type *type, const lw_expr *value);
+const char *lw_gl_converted(lw_cu_printer *printer, const lw_expr *value, const lw_type *type);
+/* An int, cut down to the values of a narrow type. */
+lw_cu_code lw_gl_narrowed(lw_arena *arena, const lw_type *type, lw_cu_code value);
+lw_cu_code lw_gl_truth(lw_cu_printer *printer, const lw_expr *expr); /* as a bool */
+/* The function that gives an operator its meaning in C; null if it has that already. */
+const char *lw_gl_function_for(lw_op op, const lw_type *type);
+/* A test for lw_cu_any_in_expr: without such a node, the compiler works an expression out. */
+bool lw_gl_varies(const lw_expr *expr, const void *data);
+
+/* ---- statements.c ---- */
+
+/* An assignment or a step. Its value is the stored one. */
+lw_cu_code lw_gl_write(lw_cu_printer *printer, const lw_expr *expr, bool is_used);
+lw_cu_code lw_gl_atomic(lw_cu_printer *printer, const lw_update *update, const char *combiner,
+                        const char *term, const char *value);
+const char *lw_gl_effect(lw_cu_printer *printer, const lw_expr *expr);
+bool lw_gl_stmt(lw_cu_printer *printer, const lw_stmt *stmt);
+
+/* ---- functions.c, library.c ---- */
+
+lw_cu_code lw_gl_call(lw_cu_printer *printer, const lw_expr *call);
+lw_cu_code lw_gl_call_library(lw_cu_printer *printer, const lw_expr *call, const lw_function *function);
+
+#endif

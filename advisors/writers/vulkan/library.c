@@ -1,0 +1,116 @@
+/* Calls of the C library. GLSL's own functions serve only where they are exact. The others are those of
+ * src/runtime/vulkan, which work in double precision, also for floats. */
+#include "advisors/writers/vulkan/glsl.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef enum {
+    EXACT,      /* for floats and doubles alike */
+    IN_DOUBLES, /* for floats too */
+    AS_NAMED,   /* there is no form with an f */
+} reach;
+
+typedef struct {
+    const char *name, *glsl;
+    reach reach;
+    bool is_in_maths;
+} entry;
+
+static const entry entries[] = {
+    {"fabs", "abs", EXACT, false},
+    {"floor", "floor", EXACT, false},
+    {"ceil", "ceil", EXACT, false},
+    {"trunc", "trunc", EXACT, false},
+    {"rint", "roundEven", EXACT, false},
+    {"nearbyint", "roundEven", EXACT, false},
+    {"round", "lw_round", EXACT, false},
+    {"lround", "lw_round", EXACT, false},
+    {"llround", "lw_round", EXACT, false},
+    {"lrint", "roundEven", EXACT, false},
+    {"llrint", "roundEven", EXACT, false},
+    {"fmin", "lw_fmin", EXACT, false},
+    {"fmax", "lw_fmax", EXACT, false},
+    {"fdim", "lw_fdim", EXACT, false},
+    {"copysign", "lw_copysign", EXACT, false},
+    {"isnan", "isnan", EXACT, false},
+    {"isinf", "lw_isinf", EXACT, false},
+    {"isinf_sign", "lw_isinf", AS_NAMED, false},
+    {"isfinite", "lw_isfinite", AS_NAMED, false},
+    {"finite", "lw_isfinite", EXACT, false},
+    {"signbit", "lw_signbit", EXACT, false},
+    {"sqrt", "sqrt", IN_DOUBLES, false},
+    {"scalbn", "lw_ldexp", IN_DOUBLES, true},
+    {"abs", "abs", AS_NAMED, false},
+    {"labs", "abs", AS_NAMED, false},
+    {"llabs", "abs", AS_NAMED, false},
+    {"popcount", "lw_popcount", AS_NAMED, false},
+    {"popcountl", "lw_popcount", AS_NAMED, false},
+    {"popcountll", "lw_popcount", AS_NAMED, false},
+};
+
+/* lw_maths.glsl has each of these with lw_ before its name. */
+static const char *const supplied[] = {"acos", "asin",  "atan", "atan2", "cbrt",  "cos",  "cosh",  "exp",
+                                       "exp2", "expm1", "fmod", "hypot", "ldexp", "log",  "log10", "log1p",
+                                       "log2", "pow",   "sin",  "sinh",  "tan",   "tanh", NULL};
+
+static entry entry_for(lw_arena *arena, const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(entries); i++)
+        if (g_str_equal(entries[i].name, name))
+            return entries[i];
+    return g_strv_contains(supplied, name) ? (entry){name, lw_format(arena, "lw_%s", name), IN_DOUBLES, true}
+                                           : (entry){0};
+}
+
+static entry find(lw_arena *arena, const char *name)
+{
+    entry found = entry_for(arena, name);
+    if (found.name || !g_str_has_suffix(name, "f"))
+        return found;
+    found = entry_for(arena, lw_format(arena, "%.*s", (int)strlen(name) - 1, name));
+    return found.reach == AS_NAMED ? (entry){0} : found;
+}
+
+static lw_cu_code print_builtin(lw_cu_printer *printer, const lw_expr *call, const char *name)
+{
+    bool is_nan = g_strv_contains((const char *[]){"nan", "nanf", NULL}, name);
+    if (is_nan || g_strv_contains((const char *[]){"inf", "inff", "huge_val", "huge_valf", NULL}, name))
+        return lw_gl_constant(
+            printer, &(lw_expr){.kind = LW_EXPR_FLOAT, .type = call->type, .real = is_nan ? NAN : INFINITY});
+    return g_str_equal(name, "expect") ? lw_gl_cast(printer, call->type, lw_operand(call, 1))
+                                       : (lw_cu_code){0};
+}
+
+lw_cu_code lw_gl_call_library(lw_cu_printer *printer, const lw_expr *call, const lw_function *function)
+{
+    lw_arena *arena = printer->arena;
+    const char *name = function->name;
+    if (g_str_has_prefix(name, "__builtin_")) {
+        name += strlen("__builtin_");
+        lw_cu_code code = print_builtin(printer, call, name);
+        if (code.text)
+            return code;
+    }
+    entry found = find(arena, name);
+    if (!found.name)
+        return lw_cu_refuse(
+            printer->source,
+            "line %u calls %s, of which shaders have no accurate version; write it as a function of "
+            "the program, or move the call out of the loop",
+            printer->line, name);
+    lw_gl_shader_of(printer->source)->includes[LW_GL_MATHS] |= found.is_in_maths;
+    lw_strings arguments = {0};
+    for (size_t i = 1; i < call->operands.count; i++) {
+        const lw_expr *argument = lw_operand(call, i);
+        bool widens = found.reach == IN_DOUBLES && argument->type->kind == LW_TYPE_FLOAT;
+        LW_PUSH(arena, arguments,
+                lw_gl_converted(printer, argument, widens ? &lw_type_double : argument->type));
+    }
+    lw_cu_code code = {lw_format(arena, "%s(%s)", found.glsl, lw_join(arena, &arguments, ", ")),
+                       LW_CU_POSTFIX};
+    bool has_its_type = found.reach == IN_DOUBLES
+                            ? lw_same_type(call->type, &lw_type_double)
+                            : call->operands.count > 1 && lw_same_type(call->type, lw_operand(call, 1)->type);
+    return has_its_type ? code : lw_gl_apply(arena, lw_cu_type(printer->source, call->type), code);
+}

@@ -1,0 +1,223 @@
+/* A kernel as a compute shader: its file, what its threads combine, and its declaration for the launcher. */
+#include "advisors/writers/vulkan/glsl.h"
+
+#include <string.h>
+
+/* Every device takes this much as push constants. More goes through a uniform buffer. */
+enum { MOST_PUSHED_BYTES = 128, WORD = 8 };
+
+lw_gl_shader *lw_gl_shader_of(lw_cu_source *source)
+{
+    lw_arena *arena = source->arena;
+    if (!source->state) {
+        source->state = LW_NEW(arena, lw_gl_shader);
+        *source->state = (lw_gl_shader){.declared = lw_string_map(arena),
+                                        .bundles = lw_cu_new_text(arena),
+                                        .functions = lw_cu_new_text(arena),
+                                        .aliases = lw_pointer_map(arena)};
+    }
+    return source->state;
+}
+
+/* ---- Results ---- */
+
+const char *lw_gl_cell(lw_cu_source *source, const lw_type *type, const char *pointer, const char *value)
+{
+    lw_cu_code place = {lw_format(source->arena, "%s.v", pointer), LW_CU_POSTFIX};
+    if (!value)
+        return lw_gl_from_stored(source, type, place).text;
+    return lw_format(source->arena, "%s = %s", place.text,
+                     lw_gl_to_stored(source, type, (lw_cu_code){value, LW_CU_ASSIGNMENT}).text);
+}
+
+static void declare_extreme(lw_cu_source *source, lw_cu_bundle *bundle)
+{
+    lw_arena *arena = source->arena;
+    GString *out = lw_gl_shader_of(source)->bundles;
+    lw_strings members = {0};
+    LW_EACH(part, bundle->parts)
+        LW_PUSH(arena, members, lw_format(arena, "lw_value_in(thread, own.%s)", part->result->name));
+    g_string_append_printf(out, "%s lw_value_in(uint thread, %s own)\n{\n", bundle->payload, bundle->payload);
+    lw_cu_append_line(out, 1,
+                      lw_format(arena, "return %s(%s);", bundle->payload, lw_join(arena, &members, ", ")));
+    bundle->type = lw_format(arena, "lw_extreme_%s", bundle->payload);
+    g_string_append_printf(out, "}\nLW_EXTREME(%s, %s, %s)\n", bundle->type, bundle->key_type,
+                           bundle->payload);
+}
+
+void lw_gl_bundle(lw_cu_kernel *kernel, lw_cu_bundle *bundle)
+{
+    lw_cu_source *source = kernel->printer->source;
+    lw_arena *arena = source->arena;
+    lw_gl_shader *shader = lw_gl_shader_of(source);
+    shader->includes[LW_GL_REDUCTIONS] = true;
+    LW_EACH(part, bundle->parts) {
+        const lw_type *type = part->result->scalar->place->type;
+        bool may_wrap = lw_gl_is_narrow(type) && !bundle->value &&
+                        (part->result->scalar->combine == LW_COMBINE_SUM ||
+                         part->result->scalar->combine == LW_COMBINE_PRODUCT);
+        if (!lw_is_scalar(type) ||
+            (may_wrap && (kernel->plan->mapping == LW_MAPPING_TEAMS || type->kind == LW_TYPE_BOOL)))
+            lw_cu_refuse(source, "GLSL's threads cannot combine their values of %s; use an int or a double",
+                         part->result->scalar->name);
+    }
+    bundle->size = lw_format(arena, "%zu", WORD * (bundle->parts.count + (bundle->value ? 2 : 0)));
+    if (bundle->payload) {
+        declare_extreme(source, bundle);
+    } else if (bundle->value) {
+        const char *value = lw_cu_type(source, bundle->parts.items[0].result->scalar->place->type);
+        bundle->type = lw_format(arena, "lw_assigned_%s", value);
+        if (g_hash_table_add(shader->declared, (char *)bundle->type))
+            g_string_append_printf(shader->bundles, "LW_ASSIGNED(%s, %s)\n", bundle->type, value);
+    } else if (g_hash_table_add(shader->declared, (char *)bundle->type)) {
+        g_string_append_printf(shader->bundles, "LW_REDUCTION(%s)\n", bundle->type);
+    }
+}
+
+/* ---- Parameters ---- */
+
+typedef struct {
+    const char *glsl, *host;
+    int size;
+} parameter_type;
+
+static parameter_type type_of_parameter(lw_cu_source *source, const char *declaration)
+{
+    static const parameter_type types[] = {
+        {"int", "int", 4},          {"uint", "unsigned", 4},       {"float", "float", 4},
+        {"long", "long", 8},        {"ulong", "unsigned long", 8}, {"double", "double", 8},
+        {"lw_part", "lw_part", 16}, {"lw_slab", "lw_slab", 16},    {"lw_partials", "lw_partials", 24},
+    };
+    g_autofree char *name = g_strndup(declaration, strcspn(declaration, " "));
+    for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
+        if (g_str_equal(types[i].glsl, name))
+            return types[i];
+    if (!g_str_has_suffix(name, "_ptr"))
+        lw_cu_refuse(source, "a shader cannot be given a %s", name);
+    return (parameter_type){.host = "void *", .size = WORD};
+}
+
+/* Returns the size of all the parameters. */
+static int list_host_types(const lw_cu_kernel *kernel, lw_strings *types)
+{
+    int size = 0;
+    LW_EACH(parameter, kernel->parameters) {
+        parameter_type type = type_of_parameter(kernel->printer->source, *parameter);
+        size += size % MIN(type.size, WORD) + type.size;
+        LW_PUSH(kernel->printer->arena, *types, type.host);
+    }
+    return size;
+}
+
+/* ---- The two files ---- */
+
+static void declare_to_launcher(const lw_cu_kernel *kernel, const lw_strings *types)
+{
+    lw_cu_printer *host = kernel->launcher->printer;
+    lw_arena *arena = host->arena;
+    const char *name = kernel->name, *folder = host->source->space + strlen("from_");
+    bool adds_reals = lw_gl_shader_of(kernel->printer->source)->adds_reals;
+    GString *out = g_string_append(host->source->code, kernel->printer->cause);
+    lw_append_comment(out, 0,
+                      lw_format(arena, "The SPIR-V that the Makefile makes of %s/%s.comp.", folder, name));
+    g_string_append_printf(out,
+                           "static const unsigned lw_code_of_%s[] = {\n#include \"%s/%s.comp.spv\"\n};\n",
+                           name, folder, name);
+    if (adds_reals)
+        g_string_append_printf(
+            out, "static const unsigned lw_adding_code_of_%s[] = {\n#include \"%s/adding/%s.comp.spv\"\n};\n",
+            name, folder, name);
+    lw_cu_append_line(out, 0,
+                      lw_format(arena, "static lw_kernel<%s> %s = {{{%sLW_CODE(lw_code_of_%s)}}};",
+                                lw_join(arena, types, ", "), name,
+                                adds_reals ? lw_format(arena, "LW_CODE(lw_adding_code_of_%s), ", name) : "",
+                                name));
+    g_string_append_c(out, '\n');
+    lw_cu_line(host, "%slw_use_shader(run, &%s.shader, &%s);",
+               lw_cu_mark(host, LW_CAUSE_VULKAN,
+                          "If the device lacks what this shader needs, the original loop runs."),
+               lw_cu_qualified(host, name), kernel->geometry);
+}
+
+static void append_includes(GString *out, const lw_cu_kernel *kernel)
+{
+    static const char *const files[] = {
+        [LW_GL_ATOMICS] = "atomics", [LW_GL_MATHS] = "maths", [LW_GL_REDUCTIONS] = "reductions"};
+    const lw_gl_shader *shader = kernel->printer->source->state;
+    g_string_append(out, "#extension GL_GOOGLE_include_directive : require\n");
+    if (kernel->plan->mapping == LW_MAPPING_TEAMS)
+        g_string_append(out, "#define LW_HAS_TEAMS\n");
+    if (shader->adds_reals)
+        g_string_append(out, "#define LW_ADDS_REALS\n");
+    g_string_append(out, "#include \"lw.glsl\"\n");
+    for (size_t i = 0; i < LW_GL_LIBRARIES; i++)
+        if (shader->includes[i])
+            g_string_append_printf(out, "#include \"lw_%s.glsl\"\n", files[i]);
+    g_string_append_c(out, '\n');
+}
+
+static void append_part(GString *out, const char *mark, const GString *part)
+{
+    if (part->len)
+        g_string_append_printf(out, "%s%s\n", mark, part->str);
+}
+
+/* The prologue's lines, moved out to file scope. */
+static void append_variables(GString *out, const lw_cu_printer *printer)
+{
+    if (!printer->prologue->len)
+        return;
+    g_string_append_printf(out, "%s/* Each thread has its own. */\n", printer->cause);
+    g_auto(GStrv) lines = g_strsplit(printer->prologue->str, "\n", 0);
+    for (char **line = lines; *line; line++) {
+        const char *text = lw_cu_unmarked(*line);
+        g_string_append_printf(out, "%.*s%s\n", (int)(text - *line), *line,
+                               text + MIN(strspn(text, " "), LW_INDENT));
+    }
+}
+
+static void check_mapping(const lw_cu_kernel *kernel)
+{
+    lw_cu_source *source = kernel->printer->source;
+    bool waits = kernel->combined || kernel->plan->mapping == LW_MAPPING_TEAMS;
+    if (lw_gl_shader_of(source)->gives_up && waits)
+        lw_cu_refuse(source,
+                     "a thread may stop the program, and in GLSL the others would wait for it for ever; "
+                     "make that test in a loop of its own");
+}
+
+void lw_gl_define(lw_cu_kernel *kernel, const char *comment)
+{
+    const lw_cu_printer *printer = kernel->printer;
+    lw_cu_source *source = printer->source;
+    const lw_gl_shader *shader = lw_gl_shader_of(source);
+    const char *frame = printer->cause;
+    const char *ours =
+        lw_cu_mark(printer, LW_CAUSE_VULKAN, "A shader stands alone, so it declares all that it uses.");
+    check_mapping(kernel);
+    lw_strings types = {0};
+    /* The runtime adds a last word, by which it learns of loops that were cut short. */
+    bool is_pushed = list_host_types(kernel, &types) <= MOST_PUSHED_BYTES - WORD;
+    declare_to_launcher(kernel, &types);
+
+    GString *out = source->code;
+    g_string_append_printf(out, "%s#version 460\n", frame);
+    lw_append_comment(out, 0, comment);
+    g_string_append(out, ours);
+    append_includes(out, kernel);
+    append_part(out, ours, source->types);
+    append_part(out,
+                lw_cu_mark(printer, LW_REASON_REDUCTION, "This defines how the threads combine such values."),
+                shader->bundles);
+    g_string_append_printf(out, "%slayout(%s, scalar) uniform lw_arguments {\n", frame,
+                           is_pushed ? "push_constant" : "binding = 0");
+    LW_EACH(parameter, kernel->parameters)
+        g_string_append_printf(out, "    %s;\n", *parameter);
+    g_string_append_printf(out, "%s    int_ptr lw_cut_short;\n};\n\n", ours);
+    append_variables(out, printer);
+    g_string_append_printf(
+        out, "%s%svoid main()\n{\n%s%s    lw_check_loops(lw_cut_short);\n%s}\n", shader->functions->str,
+        frame, printer->out->str,
+        lw_cu_mark(printer, LW_CAUSE_VULKAN, "Some devices end long loops in silence, and this notices."),
+        frame);
+}

@@ -1,0 +1,242 @@
+/* The device's work, in order. Commands gather in a batch, which is submitted when it is full, when the host
+ * needs a result, or when the device has nothing else to do. Each batch has its own part of a staging buffer,
+ * so the host fills or empties one part while the device copies another. */
+#include "context.h"
+
+#include "../device.h"
+
+#include <string.h>
+
+enum { BATCHES = 4, STAGED_BYTES = 4 << 20, MOST_COMMANDS = 256, STAGING_UNIT = 256 };
+
+/* A submission costs the host about as much as ten commands, so short kernels wait for company. */
+static const double least_seconds_between_submissions = 100e-6;
+
+typedef struct {
+    VkCommandBuffer commands;
+    VkFence fence;
+    bool is_submitted;
+    size_t count, staged;
+    struct {
+        void *host;
+        size_t offset, size;
+    } download; /* that is to leave the staging buffer once the batch is done */
+} batch;
+
+static batch batches[BATCHES];
+static size_t current;
+static lw_vk_buffer staging;
+static char *mapped;
+static VkQueryPool timestamps;
+static const char *last_kernel;
+static bool times_kernel;
+static double last_submission;
+
+void lw_vk_check(VkResult result, const char *action)
+{
+    if (result == VK_SUCCESS)
+        return;
+    lw_fatal("Vulkan could not %s (%s, error %d). The last kernel was that of %s; `make emulated` or "
+             "LW_CHECK=1 may "
+             "show more, and LW_DEVICE=none runs the original loops",
+             action,
+             result == VK_ERROR_DEVICE_LOST
+                 ? "the device was lost: a kernel faulted, or ran for longer than the driver allows"
+                 : "it may be out of memory",
+             result, last_kernel ? last_kernel : "no loop");
+}
+
+bool lw_vk_open_commands(void)
+{
+    VkCommandPoolCreateInfo pool_info = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+                                         .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
+                                         .queueFamilyIndex = lw_vk.family};
+    VkCommandBufferAllocateInfo one = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+                                       .commandBufferCount = 1};
+    VkFenceCreateInfo fence = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
+    VkQueryPoolCreateInfo queries = {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
+                                     .queryType = VK_QUERY_TYPE_TIMESTAMP,
+                                     .queryCount = 2};
+    bool is_open = lw_vk.CreateCommandPool(lw_vk.device, &pool_info, NULL, &one.commandPool) == VK_SUCCESS;
+    for (size_t k = 0; k < BATCHES && is_open; k++)
+        is_open = lw_vk.AllocateCommandBuffers(lw_vk.device, &one, &batches[k].commands) == VK_SUCCESS &&
+                  lw_vk.CreateFence(lw_vk.device, &fence, NULL, &batches[k].fence) == VK_SUCCESS;
+    return is_open && lw_vk.CreateQueryPool(lw_vk.device, &queries, NULL, &timestamps) == VK_SUCCESS &&
+           lw_vk_make_buffer(&staging, BATCHES * STAGED_BYTES + LW_VK_MOST_ARGUMENT_BYTES,
+                             VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
+                             VK_MEMORY_PROPERTY_HOST_CACHED_BIT) &&
+           lw_vk.MapMemory(lw_vk.device, staging.memory, 0, VK_WHOLE_SIZE, 0, (void **)&mapped) == VK_SUCCESS;
+}
+
+VkBuffer lw_vk_staging_buffer(void)
+{
+    return staging.buffer;
+}
+
+/* ---- Batches ---- */
+
+static void finish(batch *self)
+{
+    if (!self->is_submitted)
+        return;
+    lw_vk_check(lw_vk.WaitForFences(lw_vk.device, 1, &self->fence, VK_TRUE, UINT64_MAX),
+                "finish its kernels");
+    lw_vk_check(lw_vk.ResetFences(lw_vk.device, 1, &self->fence), "finish its kernels");
+    if (self->download.size)
+        memcpy(self->download.host, mapped + self->download.offset, self->download.size);
+    *self = (batch){.commands = self->commands, .fence = self->fence};
+}
+
+static void order_before(VkCommandBuffer commands, VkPipelineStageFlags stages, VkAccessFlags access)
+{
+    VkMemoryBarrier barrier = {.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+                               .srcAccessMask = VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_TRANSFER_WRITE_BIT,
+                               .dstAccessMask = access};
+    lw_vk.CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT,
+                             stages, 0, 1, &barrier, 0, NULL, 0, NULL);
+}
+
+static void submit(void)
+{
+    batch *self = &batches[current];
+    if (!self->count)
+        return;
+    if (self->download.size)
+        order_before(self->commands, VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
+    VkSubmitInfo info = {
+        .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &self->commands};
+    lw_vk_check(lw_vk.EndCommandBuffer(self->commands), "record its commands");
+    lw_vk_check(lw_vk.QueueSubmit(lw_vk.queue, 1, &info, self->fence), "start its kernels");
+    self->is_submitted = true;
+    last_submission = lw_now();
+    current = (current + 1) % BATCHES;
+    finish(&batches[current]);
+}
+
+static bool is_idle(void)
+{
+    const batch *last = &batches[(current + BATCHES - 1) % BATCHES];
+    return !last->is_submitted || lw_vk.GetFenceStatus(lw_vk.device, last->fence) != VK_NOT_READY;
+}
+
+VkCommandBuffer lw_vk_next_command(const void *bytes, size_t size, size_t *offset)
+{
+    if (batches[current].count == MOST_COMMANDS || batches[current].staged + size > STAGED_BYTES)
+        submit();
+    batch *self = &batches[current];
+    VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                      .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+    if (self->count++ == 0)
+        lw_vk_check(lw_vk.BeginCommandBuffer(self->commands, &begin), "record its commands");
+    order_before(self->commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT,
+                 VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_TRANSFER_READ_BIT |
+                     VK_ACCESS_TRANSFER_WRITE_BIT);
+    size_t start = current * STAGED_BYTES + self->staged;
+    self->staged += LW_ROUND_UP(size, STAGING_UNIT);
+    if (bytes)
+        memcpy(mapped + start, bytes, size);
+    if (offset)
+        *offset = start;
+    return self->commands;
+}
+
+void lw_device_wait(void)
+{
+    submit();
+    for (size_t k = 1; k < BATCHES; k++)
+        finish(&batches[(current + k) % BATCHES]);
+}
+
+/* ---- Copies ---- */
+
+void lw_device_upload(char *device, const void *host, size_t size)
+{
+    for (size_t done = 0, from = 0; done < size; done += STAGED_BYTES) {
+        VkBufferCopy part = {.size = LW_MIN(size - done, STAGED_BYTES)};
+        VkCommandBuffer commands = lw_vk_next_command((const char *)host + done, part.size, &from);
+        VkBuffer target = lw_vk_buffer_at(device + done, &part.dstOffset);
+        part.srcOffset = from;
+        lw_vk.CmdCopyBuffer(commands, staging.buffer, target, 1, &part);
+    }
+}
+
+void lw_device_download(void *host, const char *device, size_t size)
+{
+    for (size_t done = 0, to = 0; done < size; done += STAGED_BYTES) {
+        VkBufferCopy part = {.size = LW_MIN(size - done, STAGED_BYTES)};
+        VkCommandBuffer commands = lw_vk_next_command(NULL, part.size, &to);
+        VkBuffer source = lw_vk_buffer_at(device + done, &part.srcOffset);
+        part.dstOffset = to;
+        lw_vk.CmdCopyBuffer(commands, source, staging.buffer, 1, &part);
+        batches[current].download = (__typeof__(batches->download)){(char *)host + done, to, part.size};
+        submit();
+    }
+    lw_device_wait();
+}
+
+void lw_device_copy(char *to, const char *from, size_t size)
+{
+    if (!size || to == from)
+        return;
+    VkBufferCopy all = {.size = size};
+    VkBuffer source = lw_vk_buffer_at(from, &all.srcOffset), target = lw_vk_buffer_at(to, &all.dstOffset);
+    lw_vk.CmdCopyBuffer(lw_vk_next_command(NULL, 0, NULL), source, target, 1, &all);
+}
+
+/* Vulkan fills only whole words. */
+void lw_device_fill(char *to, int byte, size_t size)
+{
+    uint32_t word = 0x01010101U * (unsigned char)byte;
+    size_t head = LW_MIN(-(uintptr_t)to % sizeof word, size), tail = (size - head) % sizeof word;
+    lw_device_upload(to, &word, head);
+    lw_device_upload(to + size - tail, &word, tail);
+    if (size == head + tail)
+        return;
+    VkDeviceSize offset = 0;
+    VkBuffer target = lw_vk_buffer_at(to + head, &offset);
+    lw_vk.CmdFillBuffer(lw_vk_next_command(NULL, 0, NULL), target, offset, size - head - tail, word);
+}
+
+/* ---- Kernels ---- */
+
+void lw_device_before_kernel(const char *where, bool is_timed)
+{
+    last_kernel = where;
+    times_kernel = is_timed && lw_vk.timestamp_bits;
+}
+
+void lw_vk_record_dispatch(VkCommandBuffer commands, const unsigned *groups)
+{
+    if (times_kernel) {
+        lw_vk.CmdResetQueryPool(commands, timestamps, 0, 2);
+        lw_vk.CmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, timestamps, 0);
+    }
+    lw_vk.CmdDispatch(commands, groups[0], groups[1], groups[2]);
+    if (times_kernel)
+        lw_vk.CmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, timestamps, 1);
+}
+
+double lw_device_after_kernel(bool is_timed)
+{
+    double start = lw_now();
+    if (!is_timed) {
+        if (start - last_submission > least_seconds_between_submissions && is_idle())
+            submit();
+        return 0;
+    }
+    lw_device_wait();
+    if (!times_kernel)
+        return lw_now() - start;
+    times_kernel = false;
+    uint64_t ticks[2];
+    lw_vk_check(lw_vk.GetQueryPoolResults(lw_vk.device, timestamps, 0, 2, sizeof ticks, ticks, sizeof *ticks,
+                                          VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
+                "time a kernel");
+    uint64_t passed = (ticks[1] - ticks[0]) & UINT64_MAX >> (64 - lw_vk.timestamp_bits);
+    return (double)passed * lw_vk.limits.timestampPeriod / 1e9;
+}
+
+void lw_device_mark(const char *where)
+{
+    (void)where;
+}

@@ -1,0 +1,34 @@
+/* What a launcher calls to run a shader, beside lw_launch.h. lw_vulkan.hpp adds typed forms. */
+#ifndef LW_VULKAN_H
+#define LW_VULKAN_H
+
+#include "../lw_launch.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* SPIR-V. */
+typedef struct {
+    const unsigned *words;
+    size_t count;
+} lw_code;
+
+/* Make it static, and set only the forms. The first that the device can run is used. */
+typedef struct {
+    lw_code forms[2];
+    struct lw_shader_state *state;
+} lw_shader;
+
+/* Before lw_ready, which then fits the geometry to the device's limits, or fails if the device lacks
+ * something. */
+void lw_use_shader(lw_run *run, lw_shader *shader, lw_geometry *geometry);
+/* Starts it, and does not wait. The arguments are laid out as in a struct, with 16 bytes to spare after them.
+ */
+void lw_dispatch(lw_shader *shader, const lw_geometry *geometry, char *arguments, size_t size);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

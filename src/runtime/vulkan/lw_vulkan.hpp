@@ -1,0 +1,44 @@
+/* The one header that a Vulkan port's launchers include. They are those of a CUDA port, and need C++ for
+ * their templates but none of its library. */
+#ifndef LW_VULKAN_HPP
+#define LW_VULKAN_HPP
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define __host__
+#define __device__
+#define LW_START_KERNEL(kernel, geometry, ...) kernel.start(geometry, __VA_ARGS__)
+
+#include "../lw_launcher.cuh"
+#include "lw_vulkan.h"
+
+#define LW_CODE(words)                                                                                       \
+    {                                                                                                        \
+        words, sizeof words / sizeof *words                                                                  \
+    }
+
+/* A shader whose block of arguments has these types. */
+template <class... Types> struct lw_kernel {
+    lw_shader shader;
+
+    template <class T> static int append(char *bytes, size_t &size, T value)
+    {
+        size += -size % alignof(T);
+        memcpy(bytes + size, &value, sizeof value);
+        size += sizeof value;
+        return 0;
+    }
+
+    void start(const lw_geometry &geometry, Types... values)
+    {
+        char bytes[sizeof(lw_partials) * (sizeof...(Types) + 1)] = {};
+        size_t size = 0;
+        const int in_order[] = {append(bytes, size, values)...};
+        (void)in_order;
+        lw_dispatch(&shader, &geometry, bytes, size);
+    }
+};
+
+#endif
