@@ -30,6 +30,7 @@ def pytest_configure(config):
     if "LW_MEMO" not in os.environ:
         os.environ["LW_MEMO"] = tempfile.mkdtemp(prefix="loopwright-memo-")
         config.add_cleanup(lambda: shutil.rmtree(os.environ["LW_MEMO"]))
+    os.environ["MESA_SHADER_CACHE_DIR"] = os.environ["LW_MEMO"]
 
 
 def pytest_collection_modifyitems(items):

@@ -23,6 +23,7 @@ MAY_INCLUDE = {
 DOORS = {
     r"clang-c/.*": "src/front",
     r"isl/.*": "analyses",
+    r"vulkan/vulkan.*": "src/runtime/vulkan",
     r"sqlite3\.h": "profiles",
     r"(ncursesw/)?n?curses\.h": "ui",
     r"graphviz/.*|gvc\.h|cgraph\.h": "ui/graphs",

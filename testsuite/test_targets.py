@@ -188,13 +188,14 @@ def test_targets_stand_side_by_side_and_only_runs_give_measured_times(lw):
     page = lw("compare", "--loop", "a.c:15", "a.c").stdout
     assert re.search(r"__global__ void sweep_15.* [|│] #pragma acc parallel loop", page)
     assert re.search(r"#pragma omp target teams.* [|│] #pragma omp parallel for", page)
+    assert re.search(r"^vulkan\nvoid main\(\)\n[\s\S]*\]\.v = [\s\S]*LW_LAUNCH", page, re.MULTILINE)
     assert "blockIdx.x" in page and "reduction" not in page
     assert re.fullmatch(r"~[\d.]+ .s +- +- +- +not checked", row(page, "cuda"))
     assert not (lw.folder / ".loopwright").exists()
     assert row(lw("compare", "--loop", "a.c:30", "a.c").stdout, "openacc").endswith("cannot port it")
 
     page = lw("compare", "--loop", "a.c:15", "--measure", "--emulated", "--args", "2", "a.c", env=THREADS).stdout
-    for target in ("cuda", "openacc", "openmp"):
+    for target in ("cuda", "openacc", "openmp", "vulkan"):
         assert re.fullmatch(r"~[\d.]+ .s +- +- +- +same, emulated", row(page, target))
     assert re.fullmatch(r"~[\d.]+ .?s +[\d.]+ .?s +[\d.]+ .?s +<?[\d.]+x +same", row(page, "openmp-threads"))
     assert "Measured with the arguments 2: openmp-threads on 2 CPU threads (run 4)" in " ".join(page.split())

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""How fast are programs as they are, on all cores, as our CUDA, and as any other binary?
+"""How fast are programs as they are, on all cores, as our CUDA or Vulkan, and as any other binary?
 
     speed.py DIR [LIST|FOLDER|FILE.c]... [--beside NAME=PATH]...
 
@@ -32,7 +32,8 @@ from pathlib import Path
 from programs import CORES, HERE, PROGRAM, STARTED, Entry, agree, build_starter, call, entries_of
 
 OURS = [HERE.parent / "inputs/speed", HERE.parent / "inputs/nine"]
-TARGETS = {"serial": "cuda", "openmp": "openmp-threads", "cuda": "cuda"}
+TARGETS = {"serial": "cuda", "openmp": "openmp-threads", "cuda": "cuda", "vulkan": "vulkan"}
+ON_GPU = ("cuda", "vulkan")
 MEASURES = {"started": "From when the GPU had started", "whole": "The whole process", "kernels": "Our kernels alone"}
 ALREADY_STARTED = {"LW_START": "early", "LW_TIMERS": "cold", "CUDA_MODULE_LOADING": "EAGER"}
 
@@ -75,13 +76,13 @@ class Row:
 def make_way(entry: Entry, name: str, options: argparse.Namespace) -> Way:
     folder = options.folder / entry.name
     port, store = folder / name, ["--store", folder / "store"]
-    suffix = "original" if name == "serial" else "emulated" if name == "cuda" and options.emulated else ""
+    suffix = "original" if name == "serial" else "emulated" if name in ON_GPU and options.emulated else ""
     way = Way(name, port / "-".join(filter(None, ["program", suffix])))
     words = shlex.split(entry.files)
     words += ["--"] * ("--" not in words) + ["-O3", "-march=native"]
     if options.profile and not (folder / "store").exists():
         call(PROGRAM, *store, "profile", f"--args={entry.checked}", *words, cwd=entry.home)
-    done = call(PROGRAM, *store, "port", *shlex.split(options.port_options if name == "cuda" else ""),
+    done = call(PROGRAM, *store, "port", *shlex.split(options.port_options if name in ON_GPU else ""),
                 "--target", TARGETS[name], "-o", port, *words, cwd=entry.home)
     if not done.returncode:
         done = call("make", "-s", way.binary.name, cwd=port)
@@ -121,11 +122,19 @@ def read_work(stats: Path) -> dict[str, Work]:
     return loops
 
 
+def seconds_after_start(stats: Path) -> float:
+    """By the runtime's own records, since started.so starts only CUDA. 0 if there are none."""
+    times = dict(re.findall(r"^(elapsed|startup)\t(.*)", stats.read_text(errors="replace"), re.MULTILINE))
+    return float(times.get("elapsed", 0)) - float(times.get("startup", 0))
+
+
 def environment_for(way: Way, measure: str, folder: Path) -> dict[str, str]:
     if measure == "whole" or way.name in ("serial", "openmp"):
         return {}
     preloaded = " ".join(filter(None, [str(folder / "started.so"), os.environ.get("LD_PRELOAD")]))
     events = {"LW_EVENTS": "1", "LW_STATS": str(folder / "stats")} if measure == "kernels" else {}
+    if way.name == "vulkan":
+        return ALREADY_STARTED | {"LW_STATS": str(folder / "stats")} | events
     return ALREADY_STARTED | {"LD_PRELOAD": preloaded} | events
 
 
@@ -160,8 +169,8 @@ def run_once(row: Row, way: Way, measure: str, options: argparse.Namespace) -> N
     loops = read_work(options.folder / "stats")
     for where, work in loops.items():
         way.loops[where].append(work)
-    seconds = {"whole": whole, "started": float(clock[1]) if clock else whole,
-               "kernels": sum(work.seconds for work in loops.values())}
+    started = float(clock[1]) if clock else seconds_after_start(options.folder / "stats") or whole
+    seconds = {"whole": whole, "started": started, "kernels": sum(work.seconds for work in loops.values())}
     for each in ("whole", "started") if way.name in ("serial", "openmp") else (measure,):
         way.seconds[each].append(seconds[each])
 
@@ -169,7 +178,7 @@ def run_once(row: Row, way: Way, measure: str, options: argparse.Namespace) -> N
 def is_due(way: Way, measure: str, turn: int) -> bool:
     """The kernels' times hardly vary, so they are taken on every third turn."""
     if measure == "kernels":
-        return way.name == "cuda" and turn % 3 == 0 and not way.trouble
+        return way.name in ON_GPU and turn % 3 == 0 and not way.trouble
     return len(way.seconds[measure]) <= turn and not way.trouble
 
 
@@ -219,7 +228,7 @@ def gain_over(row: Row, rival: str, measure: str) -> float:
 
 
 def print_times(rows: list[Row], measure: str) -> None:
-    names = ["cuda"] if measure == "kernels" else list(rows[0].ways)
+    names = [name for name in rows[0].ways if name in ON_GPU or measure != "kernels"]
     rivals = [name for name in names if name != "cuda"] if "cuda" in names else []
     gains = {rival: [gain_over(row, rival, measure) for row in rows] for rival in rivals}
     print(f"\n{MEASURES[measure]}: median ms, ± half the range (runs)\n")
@@ -242,17 +251,17 @@ def share_of(work: Work, ceilings: dict[str, float]) -> list[str]:
     return [f"{rate / 1e9:.0f} {unit}", f"{rate / ceilings[name]:.0%} of {ceiling}" if ceilings else "-"]
 
 
-def print_kernels(rows: list[Row], ceilings: dict[str, float]) -> None:
+def print_kernels(rows: list[Row], name: str, ceilings: dict[str, float]) -> None:
     lines = [["Loop", "Launches", "ms", "Rate", "Share"]]
     for row in rows:
-        ours = row.ways["cuda"]
+        ours = row.ways[name]
         for where, runs in ours.loops.items():
             work = sorted(runs, key=lambda each: each.seconds)[len(runs) // 2]
             if work.seconds >= ours.median("kernels") / 50:
                 lines.append([Path(where).name, str(work.launches), f"{1000 * work.seconds:.3f}",
                               *share_of(work, ceilings)])
-    print("\nThe loops that take 2% of that or more. An array counts once in each run of a loop for being read, and "
-          "once for being written.\n")
+    print(f"\nThe loops that take 2% of that or more in {name}. An array counts once in each run of a loop for being "
+          "read, and once for being written.\n")
     print_table(lines)
     if ceilings:
         print(f"\nA copy moves {ceilings['copy'] / 1e9:.0f} GB/s. cuBLAS makes {ceilings['gemm8'] / 1e9:.0f} GFLOP/s "
@@ -263,8 +272,8 @@ def read_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=lambda text: Path(text).resolve())
     parser.add_argument("inputs", type=Path, nargs="*", default=OURS)
-    parser.add_argument("--ways", type=lambda text: text.split(","), default=list(TARGETS),
-                        help=f"some of {','.join(TARGETS)}")
+    parser.add_argument("--ways", type=lambda text: text.split(","), default=["serial", "openmp", "cuda"],
+                        help=f"some of {','.join(TARGETS)}; the default is all but vulkan")
     parser.add_argument("--beside", action="append", default=[], metavar="NAME=PATH", help="another binary to time")
     parser.add_argument("--measures", type=lambda text: text.split(","), default=list(MEASURES),
                         help=f"some of {','.join(MEASURES)}")
@@ -287,7 +296,7 @@ def read_options() -> argparse.Namespace:
     for path in options.inputs:
         if not path.exists() or not entries_of(path):
             parser.error(f"{path} names no program; give a list, a C file or a folder of them")
-    if "cuda" not in options.ways:
+    if not set(ON_GPU) & set(options.ways):
         options.measures = [each for each in options.measures if each != "kernels"]
     return options
 
@@ -302,11 +311,12 @@ def main() -> int:
     ceilings = measure_ceilings(options.folder) if "kernels" in options.measures and not options.emulated else {}
     measure_all(rows, deadline, options)
     if options.emulated:
-        print("The CUDA ports ran on the emulation, so their times mean nothing.")
+        print("The ports for the GPU ran on the emulation, so their times mean nothing.")
     for measure in options.measures:
         print_times(rows, measure)
-        if measure == "kernels":
-            print_kernels(rows, ceilings)
+        for name in ON_GPU:
+            if measure == "kernels" and name in options.ways:
+                print_kernels(rows, name, ceilings)
     troubles = [way.trouble for row in rows for way in row.ways.values() if way.name in TARGETS]
     if any(trouble and not trouble.startswith(">") for trouble in troubles):
         print(f"\nA way failed. Its .log and .out are in its program's folder in {options.folder}.", file=sys.stderr)

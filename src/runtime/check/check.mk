@@ -15,6 +15,7 @@
 CHECK_SOURCE := $(patsubst %/,%,$(dir $(lastword $(MAKEFILE_LIST))))
 CHECK_BUILD := build/check
 CHECK_TOOLS := $(CHECK_BUILD)/lw-check $(CHECK_BUILD)/preload.so $(CHECK_BUILD)/launches.so
+CHECK_RECORDER ?= $(CHECK_BUILD)/cupti.so
 CHECK_CC ?= cc
 CHECK_CFLAGS := -std=gnu11 -D_GNU_SOURCE
 RESULTS ?= $(if $(filter tune,$@),tuning.json,results.json)
@@ -60,7 +61,7 @@ tune-tools: check-tools
 
 check-build: check-tools
 	@$(MAKE) --no-print-directory current WANTED='program program-original'
-	-@$(MAKE) --no-print-directory current WANTED=$(CHECK_BUILD)/cupti.so
+	-@$(MAKE) --no-print-directory current WANTED=$(CHECK_RECORDER)
 
 # Edits to the port do not make these stale.
 check-tools:

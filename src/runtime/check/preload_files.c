@@ -111,12 +111,23 @@ static bool is_in_named_cache(const char *path)
     return !*rest;
 }
 
-/* Devices, the checker's own files and the CUDA driver's cache. */
+/* Where the drivers of NVIDIA, Mesa and AMD keep the kernels and shaders that they have compiled. */
+static bool is_in_drivers_cache(const char *path)
+{
+    static const char *const signs[] = {"/.nv/", "/GLCache", "/mesa_shader_cache", "/radv_builtin_shaders",
+                                        "/AMD/VkCache"};
+    for (size_t i = 0; i < sizeof signs / sizeof *signs; i++)
+        if (strstr(path, signs[i]))
+            return true;
+    return is_in_named_cache(path);
+}
+
+/* Devices, the checker's own files and the drivers' caches. */
 static bool is_exempt(const char *path)
 {
     bool is_device = is_within(path, "/dev") && !is_within(path, "/dev/shm");
     return is_device || is_within(path, "/proc") || is_within(path, "/sys") || is_within(path, base) ||
-           strstr(path, "/.nv/") || is_in_named_cache(path);
+           is_in_drivers_cache(path);
 }
 
 /* False if the path is to be used as it is. */

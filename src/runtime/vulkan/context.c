@@ -227,7 +227,6 @@ static void describe(const candidate *device)
     lw_vk.family = device->family;
     lw_vk.timestamp_bits = device->timestamp_bits;
     lw_vk.is_cpu = device->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
-    lw_vk.may_cut_loops = lw_vk.is_cpu && !is_withheld("loopCheck");
 }
 
 static const char *open_best(candidate *best)

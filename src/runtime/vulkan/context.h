@@ -50,7 +50,6 @@ typedef struct {
     VkPhysicalDeviceVulkan12Properties properties;
     bool has[LW_FEATURES];
     bool is_cpu, was_named; /* by LW_VULKAN_DEVICE */
-    bool may_cut_loops;
 } lw_vulkan;
 extern lw_vulkan lw_vk;
 

@@ -117,16 +117,10 @@ float lw_divide(float a, float b) { return float(double(a) / double(b)); }
 
 bool lw_signbit(float x) { return floatBitsToInt(x) < 0; }
 bool lw_signbit(double x) { return doubleBitsToInt64(x) < 0; }
-float lw_copysign(float x, float y)
-{
-    return uintBitsToFloat(floatBitsToUint(x) & ~0x80000000U | floatBitsToUint(y) & 0x80000000U);
-}
-double lw_copysign(double x, double y)
-{
-    return uint64BitsToDouble(doubleBitsToUint64(x) & ~(1UL << 63) | doubleBitsToUint64(y) & 1UL << 63);
-}
 
+/* lw_copysign does not mask the bits, because lavapipe on LLVM 15 miscompiles that within lw_pow. */
 #define LW_FOR_REALS(real) \
+    real lw_copysign(real x, real y) { return lw_signbit(x) == lw_signbit(y) ? x : -x; } \
     real lw_fmin(real a, real b) { return b < a || isnan(a) ? b : a; } \
     real lw_fmax(real a, real b) { return b > a || isnan(a) ? b : a; } \
     real lw_fdim(real a, real b) { return a <= b ? real(0) : a - b; } \

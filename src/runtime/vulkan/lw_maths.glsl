@@ -1,8 +1,9 @@
 /* The functions of <math.h> that GLSL has only for floats, and there only roughly. Each reduces its argument
- * exactly and sums a Taylor series. They need correctly rounded sums and products, and no fused multiply-add.
+ * exactly and sums a series. They need correctly rounded sums and products, and no fused multiply-add.
  * A dvec2 is a number of twice the precision: x + y, where y is much the smaller. */
 
 const dvec2 LW_LN2 = dvec2(0.6931471805599453lf, 2.3190468138462996e-17lf);
+const dvec2 LW_LN10 = dvec2(2.302585092994046lf, -2.1707562233822494e-16lf);
 const dvec2 LW_LOG2_E = dvec2(1.4426950408889634lf, 2.0355273740931033e-17lf);
 const dvec2 LW_LOG10_E = dvec2(0.4342944819032518lf, 1.098319650216765e-17lf);
 const dvec2 LW_HALF_PI = dvec2(1.5707963267948966lf, 6.123233995736766e-17lf);
@@ -96,6 +97,7 @@ double lw_exp(dvec2 x)
 
 double lw_exp(double x) { return lw_exp(dvec2(x, 0)); }
 double lw_exp2(double x) { return lw_exp(abs(x) < 2000 ? lw_times(dvec2(x, 0), LW_LN2) : dvec2(x, 0)); }
+double lw_exp10(double x) { return lw_exp(abs(x) < 2000 ? lw_times(dvec2(x, 0), LW_LN10) : dvec2(x, 0)); }
 
 double lw_expm1(double x)
 {
@@ -185,6 +187,85 @@ double lw_log1p(double x)
 {
     dvec2 sum = lw_exact_sum(1, x);
     return sum.x == 1 ? x : lw_log(sum.x) + (lw_has_logarithm(sum.x) ? sum.y / sum.x : 0);
+}
+
+double lw_asinh(double x)
+{
+    double a = abs(x);
+    return lw_copysign(a > 1e9lf ? lw_log(a) + LW_LN2.x : lw_log1p(a + a * a / (1 + sqrt(1 + a * a))), x);
+}
+
+double lw_acosh(double x)
+{
+    double t = x - 1;
+    return t < 0 ? LW_NAN : x > 1e9lf ? lw_log(x) + LW_LN2.x : lw_log1p(t + sqrt(2 * t + t * t));
+}
+
+double lw_atanh(double x)
+{
+    double a = abs(x);
+    return a > 1 ? LW_NAN : lw_copysign(0.5lf * lw_log1p(2 * a / (1 - a)), x);
+}
+
+/* ---- The error function. Each polynomial interpolates at the Chebyshev nodes of its range. ---- */
+
+/* For sizes up to 1; p is erf(x) / x - 1. */
+double lw_small_erf(double x)
+{
+    double z = x * x;
+    double p = 5.957176147748911e-11lf;
+    p = p * z - 1.1372848856791674e-09lf;
+    p = p * z + 1.4659775274047436e-08lf;
+    p = p * z - 1.6350312701054695e-07lf;
+    p = p * z + 1.6461000484121368e-06lf;
+    p = p * z - 1.4925595266831182e-05lf;
+    p = p * z + 0.0001205533111164271lf;
+    p = p * z - 0.000854832698083379lf;
+    p = p * z + 0.0052239776248180145lf;
+    p = p * z - 0.026866170645076792lf;
+    p = p * z + 0.11283791670954879lf;
+    p = p * z - 0.3761263890318375lf;
+    p = p * z + 0.1283791670955126lf;
+    return x + x * p;
+}
+
+/* For x from 0.5 to 28; p is (1 + 2 x) e^(x^2) erfc(x) - 1. */
+double lw_large_erfc(double x)
+{
+    double q = (x - 4) / (x + 4);
+    double p = -1.0755184723259714e-08lf;
+    p = p * q - 1.228742606201942e-08lf;
+    p = p * q + 1.0652359926623492e-07lf;
+    p = p * q + 6.719728236083011e-08lf;
+    p = p * q - 8.236550829507462e-07lf;
+    p = p * q + 2.993584635945923e-07lf;
+    p = p * q + 5.709439898932272e-06lf;
+    p = p * q - 1.1224605259950035e-05lf;
+    p = p * q - 2.4399339656975436e-05lf;
+    p = p * q + 0.0001506224464744837lf;
+    p = p * q - 0.00019925661306801221lf;
+    p = p * q - 0.0007577734371985496lf;
+    p = p * q + 0.005031969957852906lf;
+    p = p * q - 0.016197734039905223lf;
+    p = p * q + 0.03716751554007915lf;
+    p = p * q - 0.06633036581347351lf;
+    p = p * q + 0.09373283499817686lf;
+    p = p * q - 0.10103906603625923lf;
+    p = p * q + 0.06809705425469777lf;
+    p = p * q + 0.015379652102619113lf;
+    p = p * q - 0.13962111684056255lf;
+    p = p * q + 0.2329951186255525lf;
+    return (1 + p) / (1 + 2 * x) * lw_exp(-lw_exact_product(x, x));
+}
+
+double lw_erf(double x) { return abs(x) > 1 ? lw_copysign(1 - lw_large_erfc(min(abs(x), 28.0lf)), x) : lw_small_erf(x); }
+
+double lw_erfc(double x)
+{
+    if (!(abs(x) > 0.5lf))
+        return 1 - lw_small_erf(x);
+    double tail = lw_large_erfc(min(abs(x), 28.0lf));
+    return x < 0 ? 2 - tail : tail;
 }
 
 /* ---- Powers and roots ---- */

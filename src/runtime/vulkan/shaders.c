@@ -233,7 +233,7 @@ static bool suits_device(lw_run *run)
         if (!pipeline_for(state, each->geometry->threads))
             return lw_fail(run, LW_NO_DEVICE, "the driver cannot compile the shader");
     }
-    cut_short = lw_vk.may_cut_loops ? lw_alarm(run, true) : NULL;
+    cut_short = lw_vk.is_cpu ? lw_alarm(run, true) : NULL;
     return !run->failure;
 }
 

@@ -6,6 +6,7 @@
 # make check ARGS='...'   compares the port with the original and times both; check/check.mk has its options
 
 GLSLC = glslc
+# No -O: the driver optimises, and the runtime tells which products may be fused from the code as it was written.
 GLSLCFLAGS = --target-env=vulkan1.2
 # Launchers need nothing of C++'s library, and compile much faster without its headers.
 LAUNCHER_FLAGS = -O1 -std=c++14 -w -nostdinc++ -fno-exceptions -fno-rtti -fno-threadsafe-statics
@@ -99,4 +100,6 @@ toolkit:
 clean:
 	rm -rf build program program-* *.sum link*.flags
 
+# CUPTI sees nothing of Vulkan.
+CHECK_RECORDER =
 include check/check.mk

@@ -1,0 +1,125 @@
+"""Vulkan ports, on Mesa's lavapipe and on a GPU. The validation layers print to stdout, so a port that matches its
+original has kept them silent."""
+
+import re
+
+import pytest
+from conftest import CASES, EXAMPLES, INPUTS, Trace, each_device, run
+from test_cases import INDEPENDENT, REFUSED, SIZES, labels, nest_lines
+from test_checker import query
+from test_targets import said
+
+OURS = INPUTS / "vulkan"
+VULKAN = ("--all", "--target", "vulkan")
+LAYER = "VK_LAYER_KHRONOS_validation"
+VALIDATED = {"VK_INSTANCE_LAYERS": LAYER,
+             "VK_LAYER_ENABLES": "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT"}
+
+
+def named_lines(source):
+    """From the comment that ends a loop's line to the numbers of those lines."""
+    named = {}
+    for number, line in enumerate(source.read_text().split("\n"), 1):
+        if found := re.search(r"\bfor \(.*/\* (.*) \*/$", line):
+            named.setdefault(found[1], set()).add(number)
+    return named
+
+
+@pytest.mark.unsanitized
+@pytest.mark.parametrize("source", sorted(CASES.glob("*.c")), ids=lambda path: path.stem)
+@each_device
+def test_cases_match(lw, source, gpu):
+    port = lw.port(source, VULKAN)
+    tolerance = 1e-4 if re.search(r"\bfloat\b", source.read_text()) else 1e-6
+    launched = {line for size in SIZES
+                for line in port.compare(*size, gpu=gpu, tolerance=tolerance, env=VALIDATED).kernels}
+    loops = lw.loops_of(source)
+    independent = [line for line, right in labels(source).items() if right & INDEPENDENT]
+    left = [line for line in independent if not nest_lines(loops, loops.at(line)) & launched]
+    assert left == REFUSED.get(source.stem, [])
+
+
+@pytest.mark.unsanitized
+@each_device
+def test_maths_is_within_a_few_units_of_the_last_place(lw, gpu):
+    source = OURS / "maths.c"
+    done = run(lw.port(source, VULKAN).build(gpu), env={"LW_TRACE": "1", **VALIDATED})
+    assert set(Trace(done).kernels) == named_lines(source)["kernel"]
+    errors = {name: float(units) for name, units, *_ in map(str.split, done.stdout.splitlines())}
+    exact = {"floor", "ceil", "trunc", "round", "rint", "fabs", "fmod", "copysign"}
+    close = {"exp", "exp2", "exp10", "log", "log2", "log10", "sin", "cos", "pow", "cbrt", "sqrt", "ldexp", "quotient",
+             "expf", "sinf", "sqrtf", "float_quotient"}
+    assert exact | close < set(errors)
+    assert {name: units for name, units in errors.items()
+            if units > (0 if name in exact else 1 if name in close else 3)} == {}, done.stdout
+
+
+# ---- What a device lacks ----
+
+DEVICES = OURS / "devices.c"
+LINES = {name: min(lines) for name, lines in named_lines(DEVICES).items()}
+
+
+@pytest.fixture
+def devices(lw):
+    return lw.port(DEVICES, VULKAN)
+
+
+def test_the_layers_are_there_and_the_shadow_check_passes(devices):
+    trace = devices.compare(env={**VALIDATED, "VK_LOADER_DEBUG": "layer", "LW_CHECK": "1"})
+    assert re.search(f'Insert instance layer "?{LAYER}', trace.stderr)
+    assert set(trace.kernels) == set(LINES.values())
+
+
+@pytest.mark.unsanitized
+def test_the_shadow_check_finds_a_spoilt_shader(devices):
+    shader = devices.folder / f"kernels/devices/main_{LINES['doubles']}.comp"
+    assert "1e-12lf" in shader.read_text()
+    shader.write_text(shader.read_text().replace("1e-12lf", "1e-3lf"))
+    done = run(devices.build(), env={"LW_CHECK": "1"}, status=70)
+    assert f"devices.c:{LINES['doubles']}: reals[1] is 1.00" in done.stderr
+
+
+@pytest.mark.unsanitized
+@pytest.mark.parametrize(("withheld", "on_host", "reason"), [
+    ("shaderFloat64", {"doubles", "doubles-added"}, "lacks doubles"),
+    ("shaderBufferFloat32AtomicAdd,shaderBufferFloat64AtomicAdd", set(), ""),
+    ("shaderBufferInt64Atomics,shaderBufferFloat64AtomicAdd", {"doubles-added"}, "lacks 64-bit atomics"),
+    ("storageBuffer8BitAccess", {"bytes"}, "lacks 8-bit"),
+    ("bufferDeviceAddress", set(LINES), "lacks pointers"),
+])
+@each_device
+def test_only_the_loops_that_need_a_missing_feature_stay_on_the_host(devices, withheld, on_host, reason, gpu):
+    trace = devices.compare(gpu=gpu, tolerance=1e-12, env={**VALIDATED, "LW_VULKAN_WITHOUT": withheld})
+    assert {line for line, why in trace.fallbacks if reason in why} == {LINES[name] for name in on_host}
+    assert set(trace.kernels) == {line for name, line in LINES.items() if name not in on_host}
+
+
+@pytest.mark.unsanitized
+def test_a_port_runs_where_vulkan_has_no_driver(devices):
+    trace = devices.compare(env={"VK_ICD_FILENAMES": "absent.json", "VK_DRIVER_FILES": "absent.json"})
+    assert not trace.kernels and {why for _, why in trace.fallbacks} == {"no-device: Vulkan finds no driver"}
+
+
+@pytest.mark.unsanitized
+@each_device
+def test_loops_that_the_device_cuts_short_are_run_again_on_the_host(devices, gpu):
+    """The loops make steps * steps trips. Only some versions of lavapipe stop at 65,535, and they must fall back."""
+    assert not devices.compare(250, gpu=gpu).fallbacks
+    for steps in (255, 256, 400):
+        fallbacks = devices.compare(steps, gpu=gpu).fallbacks
+        assert fallbacks in ([], [(LINES["long"], "guard: no thread's loops are longer than this device can run")])
+        assert not (gpu and fallbacks)
+
+
+# ---- verify ----
+
+def test_verify_stores_the_timestamps_of_a_device_that_is_named(lw):
+    source = lw.write("heat.c", (EXAMPLES / "heat.c").read_text())
+    lw("port", *VULKAN, "-o", "port", source.name, "--", "-lm")
+    assert "Verified on the emulation" in said(lw("verify", "--emulated", "port", "--", 20, 3))
+    summary = said(lw("verify", "port", "--", 20, 3, env={"LW_VULKAN_DEVICE": "llvmpipe"}))
+    assert "Verified on the CPU, as llvmpipe" in summary and "Vulkan's timestamps timed the kernels" in summary
+    assert query(lw, "SELECT target, timed_by FROM runs") == [("vulkan", "none"), ("vulkan", "timestamps")]
+    page = lw("compare", "--loop", "heat.c:20", "heat.c", "--", "-lm").stdout
+    assert re.search(r"^  vulkan\* +~[\d.]+ .?s +[\d.]+ .?s +[\d.]+ .?s ", page, re.MULTILINE), page
