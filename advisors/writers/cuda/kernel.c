@@ -186,8 +186,14 @@ static void print_in_strips(lw_cu_kernel *kernel)
         lw_format(printer->arena,
                   "%slw_guard_condition(run, %s <= LW_MOST_ROWS_IN_STRIPS, \"an int can count the rows\");",
                   printer->cause, kernel->axes[along].host_extent));
+    const char *trips = lw_cu_extent(kernel, along), *number = kernel->axes[along].coordinate;
+    if (printer->source->language) {
+        printer->source->language->open_strips(printer, "xyz"[along], trips, number);
+        lw_cu_print_root(kernel);
+        return;
+    }
     lw_cu_line(printer, "lw_for_strips(lw_first_%c(), lw_step_%c(), %s, [&](long %s) {", "xyz"[along],
-               "xyz"[along], lw_cu_extent(kernel, along), kernel -> axes[along].coordinate);
+               "xyz"[along], trips, number);
     lw_cu_print_root(kernel);
     lw_cu_line(printer, "});");
 }

@@ -30,6 +30,8 @@ struct lw_cu_language {
      * lw_old. */
     lw_cu_code (*atomic)(lw_cu_printer *printer, const lw_update *update, const char *combiner,
                          const char *term, const char *value);
+    /* Opens the loops over a thread's strips along x, y or z. The frame closes them. */
+    void (*open_strips)(lw_cu_printer *printer, char axis, const char *trips, const char *number);
     /* Makes the reductions take a bundle, and gives it this language's type, and its size. */
     void (*bundle)(lw_cu_kernel *kernel, lw_cu_bundle *bundle);
     /* Turns the printed kernel into a file, and declares it to the launcher. */

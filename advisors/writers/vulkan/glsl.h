@@ -98,6 +98,7 @@ lw_cu_code lw_gl_write(lw_cu_printer *printer, const lw_expr *expr, bool is_used
 lw_cu_code lw_gl_atomic(lw_cu_printer *printer, const lw_update *update, const char *combiner,
                         const char *term, const char *value);
 const char *lw_gl_effect(lw_cu_printer *printer, const lw_expr *expr);
+void lw_gl_open_strips(lw_cu_printer *printer, char axis, const char *trips, const char *number);
 bool lw_gl_stmt(lw_cu_printer *printer, const lw_stmt *stmt);
 
 /* ---- functions.c, library.c ---- */

@@ -242,6 +242,19 @@ static void print_effect(lw_cu_printer *printer, const lw_expr *expr)
 
 /* ---- Control ---- */
 
+void lw_gl_open_strips(lw_cu_printer *printer, char axis, const char *trips, const char *number)
+{
+    const char *strip = lw_cu_outer_name(printer, "strip"), *row = lw_cu_outer_name(printer, "nth_row");
+    lw_cu_line(printer,
+               "for (lw_strip %s = lw_first_strip(lw_first_%c(), lw_step_%c(), %s); %s.first < %s; %s.first "
+               "+= %s.step) {",
+               strip, axis, axis, trips, strip, trips, strip, strip);
+    lw_cu_line(printer, "[[unroll]] for (int %s = 0; %s < LW_STRIP_ROWS; %s++) {", row, row, row);
+    lw_cu_line(printer, "long %s = %s.first + %s;", number, strip, row);
+    lw_cu_line(printer, "if (%s >= %s.rows || %s >= %s)", row, strip, number, trips);
+    lw_cu_line(printer, "    break;");
+}
+
 static bool is_label(const lw_stmt *stmt)
 {
     return stmt->kind == LW_STMT_CASE || stmt->kind == LW_STMT_DEFAULT;

@@ -48,6 +48,7 @@ static const lw_cu_language glsl = {
     .stmt = lw_gl_stmt,
     .cell = lw_gl_cell,
     .atomic = lw_gl_atomic,
+    .open_strips = lw_gl_open_strips,
     .bundle = lw_gl_bundle,
     .define = lw_gl_define,
     .add_files = add_files,
@@ -58,6 +59,8 @@ static const char *lacking(const lw_kernel *kernel)
 {
     if (kernel->product)
         return "tiled matrix products are written only in CUDA";
+    if (kernel->loop->watches.count)
+        return "a shader cannot check that a temporary is set before it is read; declare it in the loop";
     lw_kernel rest = *kernel;
     rest.has_thin_warps = rest.has_strips = false;
     if (lw_is_refined(&rest))

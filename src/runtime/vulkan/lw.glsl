@@ -69,17 +69,16 @@ long lw_thread_number() { return lw_group_number() * lw_group_size + gl_LocalInv
 bool lw_is_first_thread() { return gl_GlobalInvocationID == uvec3(0); }
 long lw_places(long trips) { return max(trips, 0L); }
 
-/* A thread's neighbouring iterations along y. A grid with a thread for every row gives each just one. */
+/* A thread's neighbouring iterations along one axis. A grid with a thread for every row gives each just one. */
 const int LW_STRIP_ROWS = 4;
 struct lw_strip {
-    int rows, first;
+    int rows, first, step;
 };
-lw_strip lw_first_strip(long trips)
+lw_strip lw_first_strip(long thread, long threads, long trips)
 {
-    int rows = trips > lw_step_y() ? LW_STRIP_ROWS : 1;
-    return lw_strip(rows, rows * int(lw_first_y()));
+    int rows = trips > threads ? LW_STRIP_ROWS : 1;
+    return lw_strip(rows, rows * int(thread), rows * int(threads));
 }
-void lw_advance(inout lw_strip strip) { strip.first += strip.rows * int(lw_step_y()); }
 
 /* A team is a whole group, since all of a group's threads must wait at the same place. */
 long lw_team_number() { return long(gl_WorkGroupID.x); }

@@ -32,7 +32,7 @@ include sources.mk kernels.mk runtime/runtime.mk
 
 HOST_OBJECTS = $(OBJECTS:%=$(BUILD)/src/%)
 SHARED_OBJECTS = $(KERNELS:%=$(BUILD)/launchers/%.o) $(LW_CORE:%=$(LW_BUILD)/lw_%.o) \
-	$(patsubst %,$(LW_BUILD)/vulkan_%.o,commands memory probe shaders spirv)
+	$(patsubst %,$(LW_BUILD)/vulkan_%.o,commands memory shaders spirv) $(BUILD)/probe.o
 VULKAN_OBJECTS = $(SHARED_OBJECTS) $(LW_BUILD)/vulkan_context.o
 EMULATED_OBJECTS = $(SHARED_OBJECTS) $(LW_BUILD)/vulkan_emulated.o
 
@@ -70,23 +70,25 @@ $(BUILD)/launchers/%.o: kernels/%.cpp $(SPIRV)/%/compiled $(wildcard runtime/lw*
 
 # The runtime is the same in every port, so ccache, where there is one, saves most of the build.
 CCACHE := $(shell command -v ccache)
-$(LW_BUILD)/%.o: CC := $(CCACHE) $(CC)
+$(LW_BUILD)/%.o $(BUILD)/probe.o: CC := $(CCACHE) $(CC)
 COMPILE_RUNTIME = $(CC) -std=gnu11 -D_GNU_SOURCE -O2 $(LW_CFLAGS) -c $< -o $@
-RUNTIME_HEADERS = $(wildcard runtime/*.h runtime/vulkan/*.h)
+RUNTIME_HEADERS = $(wildcard $(LW_DIR)/*.h $(LW_DIR)/vulkan/*.h)
 
-$(LW_BUILD)/vulkan_%.o: runtime/vulkan/%.c $(RUNTIME_HEADERS) | $(LW_BUILD) toolkit
+$(LW_BUILD)/vulkan_%.o: $(LW_DIR)/vulkan/%.c $(RUNTIME_HEADERS) | $(LW_BUILD) toolkit
 	$(COMPILE_RUNTIME)
 
-$(LW_BUILD)/vulkan_emulated.o: runtime/vulkan/context.c $(RUNTIME_HEADERS) | $(LW_BUILD) toolkit
+$(LW_BUILD)/vulkan_emulated.o: $(LW_DIR)/vulkan/context.c $(RUNTIME_HEADERS) | $(LW_BUILD) toolkit
 	$(COMPILE_RUNTIME) -DLW_EMULATED
 
-$(LW_BUILD)/vulkan_probe.o: $(SPIRV)/probe.c | $(LW_BUILD)
+$(BUILD)/probe.o: $(SPIRV)/probe.c
+	@mkdir -p $(@D)
 	$(COMPILE_RUNTIME) -I$(LW_DIR)
 
 $(SPIRV)/probe.c: $(SPIRV)/$(firstword $(KERNELS) none)/compiled
 	@{ echo '#include "vulkan/lw_vulkan.h"'; echo 'static const unsigned words[] = {'; cat $(<D)/probe.comp.spv; \
 		echo '};'; echo 'const lw_code lw_vk_probe = {words, sizeof words / sizeof *words};'; } > $@
 
+$(LW_BUILD)/lw_support.o: kernels.mk
 $(HOST_OBJECTS): lw_port.h runtime/lw.h
 
 toolkit:
