@@ -156,6 +156,14 @@ static bool would_touch_more(const lw_loop *root, const lw_loop *loop)
     return false;
 }
 
+bool lw_suits_any_team(const lw_loop *root, const lw_loop *loop)
+{
+    LW_EACH(array, loop->arrays)
+        if ((*array)->role == LW_ARRAY_SCRATCH)
+            return false;
+    return !writes_local_array(root, loop) && !would_touch_more(root, loop);
+}
+
 typedef struct {
     lw_arena *arena;
     lw_costs *costs;
@@ -169,11 +177,8 @@ static bool can_be_shared(const team_search *search, const lw_loop *loop)
     LW_EACH(taken, search->taken)
         if (*taken == loop)
             return false;
-    LW_EACH(array, loop->arrays)
-        if ((*array)->role == LW_ARRAY_SCRATCH)
-            return false;
     return lw_is_independent(loop) && lw_mean_trips(search->costs, loop).value >= search->least_trips &&
-           !writes_local_array(search->root, loop) && !would_touch_more(search->root, loop);
+           lw_suits_any_team(search->root, loop);
 }
 
 static void gather_team_loops(const team_search *search, const lw_loop *loop, bool innermost, lw_loops *found)

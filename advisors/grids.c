@@ -1,5 +1,6 @@
 /* Refinements of a legal grid. They change which thread runs which point, and what a block or a warp keeps at
  * hand. The figures come from measurements on an H100. */
+#include "advisors/methods.h"
 #include "advisors/settings/knobs.h"
 #include "analyses/loops/nests.h"
 #include "analyses/loops/reuse.h"
@@ -98,10 +99,12 @@ bool lw_refine_grid(lw_planner *planner, const lw_loop *whole, const lw_device_c
 {
     bool is_wished = false;
     if (kernel->mapping == LW_MAPPING_SINGLE || kernel->stages || kernel->product || kernel->turning ||
-        planner->options.on_threads)
+        lw_uses(kernel, ~(unsigned)(LW_SEARCHES | LW_INVERTS_ROOTS)) || planner->options.on_threads)
         return false;
     kernel->has_bins =
         lw_heeds_switch(planner, whole, LW_OPTIMISATION_BINS, &(bool){false}) && suits_bins(kernel);
+    if (kernel->method)
+        return kernel->has_bins;
     if (lw_is_wished_for(planner, whole, LW_OPTIMISATION_NARROW))
         kernel->row_entries = lw_row_entries_of(kernel);
     if (kernel->mapping != LW_MAPPING_GRID || kernel->has_bins)

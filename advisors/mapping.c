@@ -1,5 +1,6 @@
 /* Chooses how a loop's iterations are dealt out. Every layout is priced first, and the costly questions, to
  * the dependence analysis and to the writer, are asked from the cheapest layout on until one passes. */
+#include "advisors/methods.h"
 #include "advisors/settings/knobs.h"
 #include "analyses/cost/products.h"
 #include "analyses/loops/nests.h"
@@ -65,7 +66,8 @@ static lw_device_cost cost_of(lw_planner *planner, lw_layout part, const lw_kern
     part.is_abreast = kernel->is_abreast;
     part.stages = kernel->stages;
     part.block = kernel->block[0] ? kernel->block : NULL;
-    lw_device_cost plain = lw_device_cost_of(planner->costs, &part);
+    lw_device_cost plain =
+        lw_method_cost_of(planner->costs, kernel, lw_device_cost_of(planner->costs, &part));
     return kernel->product ? lw_product_cost_of(planner->costs, kernel->product, plain) : plain;
 }
 
@@ -81,6 +83,7 @@ static void add_option(search *state, option each)
     if (!lw_heeds_switches(state->planner, state->part.whole, kernel, &each.is_wished))
         return;
     each.rating = (each.cost.seconds - each.cost.launch_seconds) * (kernel->product ? product_handicap : 1);
+    each.rating *= lw_method_handicap(kernel);
     if (kernel->mapping == LW_MAPPING_TEAMS)
         each.rating *= team_handicap;
     if (kernel->stages)
@@ -122,6 +125,16 @@ static void add_options(search *state, lw_kernel kernel)
     option *found = state->found.items;
     if (state->found.count == first + 2)
         found[first].rating = fmin(found[first].rating, found[first + 1].rating);
+    lw_kernel variants[] = {placed.kernel, plain.kernel};
+    first = state->found.count;
+    for (size_t i = !placed.kernel.is_abreast; i < G_N_ELEMENTS(variants); i++) {
+        variants[i].method = lw_method_for(state->planner, state->part.whole, &variants[i]);
+        if (variants[i].method)
+            add_option(state, priced(state->planner, state->part, variants[i]));
+    }
+    found = state->found.items;
+    if (state->found.count == first + 2 && variants[0].method->uses == variants[1].method->uses)
+        found[first].rating = fmin(found[first].rating, found[first + 1].rating);
 }
 
 static void list_products(search *state, const lw_kernels *grids)
@@ -156,6 +169,8 @@ static void list_options(search *state)
     lw_loops alone = {0};
     LW_PUSH(arena, alone, root);
     lw_loop_sets teams = lw_team_choices(arena, state->planner->costs, root, false);
+    if (root == state->part.whole)
+        lw_add_teams_for_pairs(state->planner, root, &teams);
     LW_EACH(team, teams)
         add_options(
             state, (lw_kernel){.mapping = LW_MAPPING_TEAMS, .rank = 1, .axes = {alone}, .team_loops = *team});
@@ -179,9 +194,12 @@ static bool is_legal(lw_arena *arena, const lw_kernel *kernel, lw_guards *guards
         add_guards(arena, guards, &kernel->sweep->guards);
     if (kernel->turning)
         add_guards(arena, guards, &kernel->turning->guards);
+    if (kernel->method)
+        add_guards(arena, guards, &kernel->method->guards);
     LW_EACH(loop, kernel->team_loops) {
         lw_guards more = {0};
-        if (!lw_inner_is_independent(kernel->loop, *loop, &more))
+        if ((!kernel->method && !lw_suits_any_team(kernel->loop, *loop)) ||
+            !lw_inner_is_independent(kernel->loop, *loop, &more))
             return false;
         add_guards(arena, guards, &more);
     }
@@ -288,6 +306,8 @@ static char *key_of(const lw_planner *planner, const lw_kernel *kernel)
     }
     if (kernel->product)
         g_string_append(key, " product");
+    if (kernel->method)
+        g_string_append_printf(key, " method %u", kernel->method->uses);
     return g_string_free(key, false);
 }
 
@@ -501,7 +521,7 @@ const lw_candidate *lw_best_mapping(lw_planner *planner, const lw_loop *loop, co
     if (!loop->trips)
         return NULL;
     const lw_candidate *whole = best_kernel(planner, (lw_layout){.loop = loop, .whole = loop}, refusal);
-    if (planner->options.on_threads)
+    if (planner->options.on_threads || (whole && whole->region.kernels.items[0].method))
         return whole;
     const lw_candidate *best =
         !whole || lw_is_independent(loop) ? best_in_stages(planner, loop, false, NULL) : NULL;
@@ -534,9 +554,16 @@ lw_attempt lw_try_kernel(lw_planner *planner, const lw_loop *loop, lw_kernel ker
     lw_layout part = {.loop = loop, .whole = loop};
     option wanted = priced(planner, part, kernel);
     const char *why = NULL;
-    const lw_candidate *candidate = candidate_of(planner, part, &wanted, true, &why);
+    kernel.method = lw_method_for(planner, loop, &kernel);
+    option variant = kernel.method ? priced(planner, part, kernel) : wanted;
+    const lw_candidate *candidate = kernel.method ? candidate_of(planner, part, &variant, true, NULL) : NULL;
+    candidate = candidate ? candidate : candidate_of(planner, part, &wanted, true, &why);
     if (candidate || why)
         return why ? unwritable(planner, why) : (lw_attempt){.candidate = candidate};
+    if (kernel.team_loops.count && !lw_suits_any_team(loop, kernel.team_loops.items[0]))
+        return (lw_attempt){
+            .refusal = "A team's members could not each have their own work arrays here, or their own "
+                       "part of a sum that is made only under a condition."};
     if (kernel.mapping != LW_MAPPING_GRID)
         return (lw_attempt){.refusal = "It is safe only if its pointers and bounds pass checks that cannot "
                                        "be made before the nest starts."};

@@ -7,3 +7,4 @@ core_sources += files('advice.c', 'transformations/code.c', 'transformations/dis
 core_sources += files('alternatives.c', 'groundwork.c', 'settings/data.c', 'settings/facts.c', 'settings/layouts.c',
   'settings/refutation.c', 'settings/settings.c', 'settings/threads.c')
 core_sources += files('grids.c', 'settings/optimisations.c', 'stages.c')
+core_sources += files('methods.c')

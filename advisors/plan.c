@@ -2,6 +2,7 @@
  * region or as a host loop around others; follows the host code from the program's entries to see which of
  * those choices take effect; and weighs the transfers. Regions that do not pay are barred, and the pass is
  * repeated without them. */
+#include "advisors/methods.h"
 #include "advisors/settings/knobs.h"
 #include "ir/tree.h"
 
@@ -358,9 +359,19 @@ static bool surely_pays(lw_planner *planner)
     return gain > safety_margin * lw_startup_seconds(planner);
 }
 
+/* A size test goes by the clock, so the side on which a sum is made, and its rounding, could vary. */
+static bool wants_same_bits(const lw_planner *planner)
+{
+    LW_EACH(each, planner->reached)
+        if ((*each)->choice.is_taken && lw_uses((*each)->choice.candidate->region.kernels.items, LW_COLOURS))
+            return true;
+    return false;
+}
+
 static void make_regions(lw_planner *planner)
 {
-    bool tests_sizes = !planner->options.all && !planner->options.ignores_sizes && !surely_pays(planner);
+    bool tests_sizes = !planner->options.all && !planner->options.ignores_sizes && !surely_pays(planner) &&
+                       !wants_same_bits(planner);
     LW_EACH(loop, *lw_all_loops(planner->plan->loops)) {
         lw_choice *choice = &lw_weighing_of(planner, *loop)->choice;
         if (!choice->is_reached || !choice->is_taken)

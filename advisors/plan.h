@@ -22,6 +22,7 @@ enum { LW_MAX_AXES = 3 };
 typedef struct {
     const lw_loop *loop;              /* the region's, or a piece of it */
     const struct lw_product *product; /* of a grid: a matrix product whose sums are made first; or null */
+    const struct lw_method *method;   /* see methods.h; may be null */
     lw_mapping mapping;
     size_t rank;
     lw_loops axes[LW_MAX_AXES]; /* neighbouring threads differ on the first */
@@ -49,7 +50,7 @@ typedef LW_VEC(lw_kernel) lw_kernels;
 static inline bool lw_is_refined(const lw_kernel *kernel)
 {
     return kernel->has_strips || kernel->has_thin_warps || kernel->has_bins || kernel->row_entries ||
-           kernel->sweep || kernel->turning;
+           kernel->sweep || kernel->turning || kernel->method;
 }
 
 /* One loop statement that the port replaces with kernels, which run in order. */

@@ -133,6 +133,8 @@ typedef LW_VEC(lw_loops) lw_loop_sets;
 lw_loop_sets lw_inner_axes(lw_arena *arena, const lw_loop *root);
 /* The grids that those and the root make, each set having a turn as the first axis. */
 lw_kernels lw_grids_of(lw_arena *arena, const lw_loop *root);
+/* Whether an independent inner loop has no work array or cell that only a method's teams could manage. */
+bool lw_suits_any_team(const lw_loop *root, const lw_loop *loop);
 bool lw_same_loops(const lw_loops *a, const lw_loops *b);
 bool lw_axes_are_apart(const lw_kernel *kernel);
 /* The sets of inner loops that a team may share out. Short loops are not worth it, unless the user asks. */

@@ -1,4 +1,5 @@
 /* Quantities and mappings in words. */
+#include "advisors/methods.h"
 #include "advisors/planner.h"
 #include "analyses/loops/slicing.h"
 #include "analyses/products/products.h"
@@ -174,6 +175,7 @@ const char *lw_mapping_text(lw_arena *arena, const lw_kernel *kernel, const lw_d
         g_string_append_printf(text, ". %.0f%% of the accesses are scattered across neighbouring threads%s.",
                                100 * (1 - cost->coalesced_share),
                                is_set ? "" : "; no legal mapping was estimated to be faster");
+    g_string_append(text, lw_method_text(arena, kernel));
     if (is_set)
         g_string_append(text, " The user chose this mapping.");
     append_assumptions(text, &kernel->team_loops);

@@ -80,6 +80,11 @@
   </gresource>
   <gresource prefix="/loopwright/lessons/performance">
     <file alias="atomics">atomics.md</file>
+    <file alias="colouring">colouring.md</file>
+    <file alias="gather-pairs">gather-pairs.md</file>
+    <file alias="inverse-root">inverse-root.md</file>
+    <file alias="neighbours">neighbours.md</file>
+    <file alias="pair-tiles">pair-tiles.md</file>
     <file alias="coalescing">coalescing.md</file>
     <file alias="divergence">divergence.md</file>
     <file alias="launch-overhead">launch-overhead.md</file>

@@ -1,6 +1,7 @@
 /* Mappings as text: "grid:j,i", "team:k", "single" and "split". A set of loops goes by the names of its
  * indices, which outlast edits as line numbers would not. Only the sets that the planner itself would weigh
  * are passed on to the dependence analysis; any other is refused here, with what keeps it from being one. */
+#include "advisors/methods.h"
 #include "advisors/settings/knobs.h"
 #include "analyses/loops/nests.h"
 #include "ir/print.h"
@@ -73,6 +74,8 @@ static catalogue catalogue_of(lw_arena *arena, lw_planner *planner, const lw_loo
     if (root->trips)
         sets = mapping == LW_MAPPING_GRID ? lw_inner_axes(arena, root)
                                           : lw_team_choices(arena, planner->costs, root, true);
+    if (mapping == LW_MAPPING_TEAMS)
+        lw_add_teams_for_pairs(planner, root, &sets);
     LW_EACH(set, sets)
         add_set(&all, *set, true);
     add_other_loops(&all, root, root);

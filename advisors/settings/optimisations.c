@@ -1,5 +1,6 @@
 /* A switch for each optimisation that the planner applies by itself. It bears on the loop and those within
  * it, and unlike a mapping does not make a region of the loop. */
+#include "advisors/methods.h"
 #include "advisors/settings/knobs.h"
 #include "analyses/loops/slicing.h"
 #include "analyses/memory/sweeps.h"
@@ -9,8 +10,8 @@ static const char on[] = "on", off[] = "off";
 typedef struct {
     const char *name; /* of the knob, and the id of its advice */
     const char *meaning;
-    const char *reason; /* for the advice */
-    bool (*is_in)(const lw_kernel *kernel);
+    const char *reason;                     /* for the advice */
+    bool (*is_in)(const lw_kernel *kernel); /* null for a method */
 } optimisation;
 
 static bool has_waves(const lw_kernel *kernel)
@@ -116,6 +117,28 @@ static const optimisation optimisations[] = {
      "The nest multiplies two matrices, and a plain kernel would load two elements for each multiplication. "
      "The port makes the sums first, in tiles that share their loads. It adds the terms in another order.",
      has_product},
+    {LW_OPTIMISATION_NEIGHBOURS, "whether a pair loop with a cut-off looks only at neighbours",
+     "The loop's own test shows that distant pairs do nothing. The port sorts the particles into cells, and "
+     "lists each one's neighbours in the source's order. It times that, with and without a skin, against the "
+     "direct sum.",
+     NULL},
+    {LW_OPTIMISATION_GATHER, "whether each particle gathers its own updates, with no atomics",
+     "Many threads would add to one particle's sums. The port leaves them to that particle's own thread or "
+     "team, "
+     "and so works a pair out twice if it updates both particles.",
+     NULL},
+    {LW_OPTIMISATION_PAIR_TILES, "whether a block's teams share their loads of the other particles",
+     "Every team reads all the particles. The port has each block load them once, a tile at a time, into "
+     "shared memory.",
+     NULL},
+    {LW_OPTIMISATION_INVERSE_ROOT, "whether a pair's division by a root becomes a product",
+     "A root and a division are most of the arithmetic of a pair. The port takes one inverse root in their "
+     "place, which rounds differently.",
+     NULL},
+    {LW_OPTIMISATION_COLOURING, "whether colours take the place of atomic updates",
+     "Atomic sums round differently on every run. The port launches together only iterations that update no "
+     "element in common, so that every run gives the same bits.",
+     NULL},
 };
 
 static const optimisation *optimisation_named(const char *name)
@@ -126,11 +149,16 @@ static const optimisation *optimisation_named(const char *name)
     return NULL;
 }
 
+static bool is_in_kernel(const optimisation *wanted, const lw_kernel *kernel)
+{
+    return wanted->is_in ? wanted->is_in(kernel) : lw_uses(kernel, lw_method_named(wanted->name));
+}
+
 static bool is_in_region(const optimisation *wanted, const lw_region *region)
 {
     if (region)
         LW_EACH(kernel, region->kernels)
-            if (wanted->is_in(kernel))
+            if (is_in_kernel(wanted, kernel))
                 return true;
     return false;
 }
@@ -164,7 +192,7 @@ bool lw_is_wished_for(lw_planner *planner, const lw_loop *loop, const char *name
 bool lw_heeds_switches(lw_planner *planner, const lw_loop *loop, const lw_kernel *kernel, bool *is_wished)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(optimisations); i++)
-        if (optimisations[i].is_in(kernel) &&
+        if (is_in_kernel(&optimisations[i], kernel) &&
             !lw_heeds_switch(planner, loop, optimisations[i].name, is_wished))
             return false;
     return true;
@@ -218,6 +246,8 @@ static bool may_apply(const lw_inquiry *about, const optimisation *wanted)
     if (is_in_region(wanted, about->region) || lw_given(about->planner, about->loop, wanted->name) ||
         could_be_used(about, wanted))
         return true;
+    if (!wanted->is_in && about->region)
+        return lw_methods_that_suit(about->planner, about->loop) & lw_method_named(wanted->name);
     return wanted->is_in == is_abreast && about->region && about->region->kernels.items[0].team_loops.count;
 }
 

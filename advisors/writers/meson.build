@@ -27,3 +27,4 @@ core_sources += files('vulkan/constants.c', 'vulkan/expressions.c', 'vulkan/func
   'vulkan/library.c', 'vulkan/places.c', 'vulkan/shader.c', 'vulkan/statements.c', 'vulkan/types.c', 'vulkan/vulkan.c')
 core_sources += import('gnome').compile_resources('vulkan_files', 'vulkan/files.xml', c_name: 'lw_vulkan_files',
   source_dir: ['vulkan/files', '../../src/runtime/vulkan'])
+core_sources += files('cuda/colours.c', 'cuda/direct_sum.c', 'cuda/pairs.c')

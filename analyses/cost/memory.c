@@ -86,8 +86,8 @@ static double array_limit(lw_costs *costs, const lw_loop *loop, const lw_array *
     return INFINITY;
 }
 
-/* The trips of a loop further out that moves a site as loop `level` does, if one of the two is short; else 0.
- */
+/* The trips of a loop further out that moves a site as loop `level` does; else 0. Two strides that are not
+ * known count as the same only if one of the loops is short. */
 static double trips_alongside(lw_costs *costs, const lw_site *site, const lw_path *path, size_t from,
                               size_t level)
 {
@@ -95,7 +95,7 @@ static double trips_alongside(lw_costs *costs, const lw_site *site, const lw_pat
     for (size_t i = from; i < level && stride > 0; i++) {
         double trips = fmax(lw_trips(costs, path->loops[i]), 1);
         if (lw_motion_along(costs, site, path->loops[i]).bytes == stride &&
-            fmin(trips, lw_trips(costs, path->loops[level])) <= LONGEST_WINDOW)
+            (stride != LW_PAGE_BYTES || fmin(trips, lw_trips(costs, path->loops[level])) <= LONGEST_WINDOW))
             return trips;
     }
     return 0;

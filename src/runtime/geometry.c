@@ -123,6 +123,13 @@ lw_geometry lw_teams_abreast(long iterations, long inner_trips)
     return lw_grid_in_blocks(iterations, 1, 1, LW_TEAMS_ABREAST, members, 1);
 }
 
+lw_geometry lw_teams_at_tiles(long iterations)
+{
+    iterations = usable(iterations);
+    unsigned teams = covering(iterations / BLOCKS_TO_SPREAD, LW_MOST_THREADS_AT_TILE / WARP);
+    return (lw_geometry){{blocks_along(0, iterations, teams), 1, 1}, {WARP, teams, 1}, true, 0};
+}
+
 lw_geometry lw_single(void)
 {
     return (lw_geometry){{1, 1, 1}, {1, 1, 1}, false, 0};
@@ -133,6 +140,11 @@ void lw_reorders(lw_run *run, lw_geometry *geometry)
     run->reorders = !lw_set.strict;
     if (lw_set.strict)
         *geometry = lw_single();
+}
+
+bool lw_is_strict(void)
+{
+    return lw_set.strict;
 }
 
 void lw_cannot_keep_order(lw_run *run)

@@ -158,6 +158,7 @@ lw_geometry lw_grid_in_blocks(long x, long y, long z, unsigned block_x, unsigned
 lw_geometry lw_teams_of(long iterations, unsigned members);
 /* For a kernel that reorders floating-point sums or products. Under LW_STRICT it gets one thread. */
 void lw_reorders(lw_run *run, lw_geometry *geometry);
+bool lw_is_strict(void);
 
 /* The same as lw_grid, but if there are points enough, with a thread for each strip along the axis, which is
  * 1 for y or 2 for z. */
@@ -174,6 +175,10 @@ void lw_narrow_teams(lw_geometry *geometry, long rows, const lw_data *entries, s
 /* For lw_abreast.cuh. */
 enum { LW_TEAMS_ABREAST = 8, LW_MOST_MEMBERS_ABREAST = 128 };
 lw_geometry lw_teams_abreast(long iterations, long inner_trips);
+
+/* For lw_direct_sum.cuh: teams of a warp, so many to a block that they share their loads well. */
+enum { LW_MOST_THREADS_AT_TILE = 512 };
+lw_geometry lw_teams_at_tiles(long iterations);
 
 /* ---- Stages: a kernel that is launched again and again, each time on a part of its iterations ---- */
 

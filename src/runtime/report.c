@@ -137,6 +137,18 @@ void lw_count_launch_for(lw_account *account, const char *where, const char *ker
         fprintf(stderr, "lw: kernel %s\n", where);
 }
 
+lw_way_account *lw_count_way(const char *name)
+{
+    lw_account *account = charged.account;
+    size_t k = 0;
+    while (k < account->ways.count && strcmp(account->ways.items[k].name, name) != 0)
+        k++;
+    if (k == account->ways.count)
+        LW_APPEND(account->ways, (lw_way_account){.name = name});
+    account->ways.items[k].runs++;
+    return &account->ways.items[k];
+}
+
 void lw_count_kernel_seconds(double seconds)
 {
     charged.kernel->seconds += seconds;
@@ -221,6 +233,12 @@ static void put_details(FILE *file, const lw_account *account)
         const lw_kernel_account *kernel = &account->kernels.items[k];
         put_text(file, "kernel\t", kernel->where);
         fprintf(file, "\t%s\t%lu\t%.9f\n", kernel->name, kernel->launches, kernel->seconds);
+    }
+    for (size_t k = 0; k < account->ways.count; k++) {
+        const lw_way_account *way = &account->ways.items[k];
+        put_text(file, "way\t", account->where);
+        fprintf(file, "\t%s\t%lu\t%lu\t%.0f\t%lu\t%.9f\n", way->name, way->runs, way->builds, way->work,
+                way->timed_runs, way->seconds);
     }
     if (lw_set.events && account->device_runs) {
         put_text(file, "work\t", account->where);

@@ -25,6 +25,13 @@ typedef struct {
     double seconds;
 } lw_kernel_account;
 
+/* The runs of a region that went one way, where the runtime has a choice. */
+typedef struct {
+    const char *name;
+    unsigned long runs, builds, timed_runs;
+    double work, seconds;
+} lw_way_account;
+
 /* The work done for one region, or for one hook. */
 typedef struct {
     const char *where;
@@ -41,6 +48,7 @@ typedef struct {
     double host_seconds; /* in the original loop; complete only under LW_EVENTS */
     double data_seconds; /* the part of `seconds` that is in a data account too */
     LW_LIST(lw_kernel_account) kernels;
+    LW_LIST(lw_way_account) ways;
 } lw_account;
 
 /* Allocating and copying one class of memory, which serves all the regions that use it, whichever of them or
@@ -71,6 +79,7 @@ void lw_count_launch(const char *where, const char *kernel);
 /* The same for a launch that was put off, whichever account is being charged. */
 void lw_count_launch_for(lw_account *account, const char *where, const char *kernel);
 void lw_count_kernel_seconds(double seconds);
+lw_way_account *lw_count_way(const char *name); /* the result lasts until the next call */
 /* `detail` may be null. It must last, as a literal does. */
 void lw_count_fallback(lw_failure failure, const char *detail);
 void lw_count_startup_wait(double seconds);

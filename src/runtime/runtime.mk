@@ -13,8 +13,8 @@
 LW_WRAPPED = malloc calloc realloc reallocarray free posix_memalign aligned_alloc memalign valloc \
 	strdup strndup getdelim __getdelim main exit atexit
 
-LW_CORE = alarms allocations allocators arrays bins choice foresight geometry guards hooks intervals pool products reach report \
-	residency rows run shadow startup support sweeps transfers workspace
+LW_CORE = alarms allocations allocators arrays bins choice colouring foresight geometry guards hooks intervals neighbours \
+	pool products reach report residency rows run shadow startup support sweeps transfers workspace
 LW_CUDA_OBJECTS = $(patsubst %,$(LW_BUILD)/lw_%.o,$(LW_CORE) cuda_device cuda_copies)
 LW_EMULATED_OBJECTS = $(patsubst %,$(LW_BUILD)/lw_%.o,$(LW_CORE) emulated_device emulated_threads emulated_races)
 

@@ -46,11 +46,14 @@ typedef enum {
     LW_PRODUCTS_BY_LIBRARY
 } lw_product_way;
 
+typedef enum { LW_PAIRS_AS_THEY_PAY, LW_PAIRS_DIRECT, LW_PAIRS_BY_CELLS, LW_PAIRS_BY_VERLET } lw_pair_way;
+
 /* From the environment; docs/runtime.md describes them. */
 typedef struct {
     bool trace, check, strict, events, force, cold_timers, no_device;
     lw_start start;
     lw_product_way products;
+    lw_pair_way pairs;
     const char *stats;
     size_t device_memory;
     uint64_t seed;

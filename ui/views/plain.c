@@ -133,6 +133,9 @@ static const wording decisions[] = {
 };
 
 static const wording advices[] = {
+    {LW_OPTIMISATION_NEIGHBOURS,
+     "Particles that are far apart do nothing to each other here, so the port looks only at those nearby. "
+     "Your code stays as it is."},
     {LW_OPTIMISATION_PRODUCT,
      "These loops multiply two matrices, so the port hands that to a routine made for it. "
      "Your code stays as it is."},

@@ -113,6 +113,11 @@ lw_cu_code lw_cu_atomic(lw_cu_printer *printer, const lw_update *update)
     printer->cause = lw_cu_mark(printer, LW_CAUSE_ATOMIC,
                                 "Several threads may update %s at once, so each update is atomic.",
                                 lw_expr_text(printer->arena, place));
+    const char *turn = printer->context->turn ? lw_cu_helper(printer, printer->context->turn) : NULL;
+    if (turn)
+        printer->cause = lw_cu_mark(printer, LW_OPTIMISATION_COLOURING,
+                                    "No other thread of this launch updates the same %s.",
+                                    lw_expr_text(printer->arena, place));
     lw_combine combine = LW_COMBINE_NONE;
     const char *term = plain_term(printer, update, &combine);
     if (term && language)
@@ -124,9 +129,10 @@ lw_cu_code lw_cu_atomic(lw_cu_printer *printer, const lw_update *update)
             lw_format(printer->arena, "%s.add(%s, %s)", lw_cu_helper(printer, bins), address, term),
             LW_CU_POSTFIX};
     if (term)
-        return (lw_cu_code){
-            lw_format(printer->arena, "lw_atomic(%s, %s, %s)", address, lw_cu_combiner(combine), term),
-            LW_CU_POSTFIX};
+        return (lw_cu_code){lw_format(printer->arena, "%s%s(%s, %s, %s)", turn ? turn : "",
+                                      turn ? ".combine" : "lw_atomic", address, lw_cu_combiner(combine),
+                                      term),
+                            LW_CU_POSTFIX};
     if (lw_cu_any_in_expr(update->assignment->operands.items[1], stores_when_repeated, printer->source))
         return lw_cu_refuse(printer->source,
                             "the atomic update at line %u may have to be repeated, but it has side effects; "
@@ -134,7 +140,8 @@ lw_cu_code lw_cu_atomic(lw_cu_printer *printer, const lw_update *update)
                             printer->line);
     if (language)
         return language->atomic(printer, update, NULL, NULL, new_value(printer, update));
-    return (lw_cu_code){lw_format(printer->arena, "lw_atomic_update(%s, [&](%s) { return %s; })", address,
+    return (lw_cu_code){lw_format(printer->arena, "%s%s(%s, [&](%s) { return %s; })", turn ? turn : "",
+                                  turn ? ".update" : "lw_atomic_update", address,
                                   lw_cu_declaration(printer->source, place->type, "lw_old"),
                                   new_value(printer, update)),
                         LW_CU_POSTFIX};

@@ -2,6 +2,7 @@
  * that the host makes once for all threads. */
 #include "advisors/writers/cuda/kernel.h"
 
+#include "advisors/writers/cuda/methods.h"
 #include "ir/print.h"
 
 #include <inttypes.h>
@@ -232,8 +233,9 @@ static lw_cu_binding own_variable(lw_cu_kernel *kernel, const lw_scalar *scalar)
 static lw_cu_binding own_storage(lw_cu_kernel *kernel, const lw_array *array)
 {
     const lw_var *var = array->root;
-    if (lw_cu_is_private(kernel, array) && kernel->plan->mapping != LW_MAPPING_TEAMS && !array->live_out &&
-        var->type->size > 0 && var->type->size <= MOST_SCRATCH_BYTES) {
+    if (lw_cu_is_private(kernel, array) &&
+        (kernel->plan->mapping != LW_MAPPING_TEAMS || lw_cu_is_members_array(kernel, var)) &&
+        !array->live_out && var->type->size > 0 && var->type->size <= MOST_SCRATCH_BYTES) {
         const char *name = lw_cu_outer_name(kernel->printer, var->name);
         add_to_prologue(kernel, var->type, name, NULL);
         return (lw_cu_binding){.name = name};
@@ -362,10 +364,9 @@ static bool note_host_load(const lw_expr *expr, void *loads)
 lw_cu_code lw_cu_import_load(lw_cu_printer *printer, const lw_expr *expr)
 {
     lw_cu_kernel *kernel = printer->owner;
-    if (expr->kind == LW_EXPR_CALL)
-        return lw_cu_own_block_call(kernel, expr);
+    lw_cu_code quotient = lw_cu_print_quotient(kernel, expr);
     if (expr->kind != LW_EXPR_LOAD)
-        return (lw_cu_code){0};
+        return expr->kind == LW_EXPR_CALL && !quotient.text ? lw_cu_own_block_call(kernel, expr) : quotient;
     const char *name = kernel->at_entry ? entry_value(kernel, expr) : hoisted_value(kernel, expr);
     if (name)
         lw_walk_expr(expr, &(lw_visitor){.expr = note_host_load, .data = kernel->host_loads});

@@ -1,6 +1,7 @@
 /* The frame of a kernel: its axes, its geometry and its definition. */
 #include "advisors/writers/cuda/language.h"
 
+#include "advisors/writers/cuda/methods.h"
 #include "advisors/writers/cuda/products.h"
 #include "analyses/loops/nests.h"
 #include "analyses/loops/reuse.h"
@@ -269,6 +270,8 @@ static const char *launch_bounds(const lw_cu_kernel *kernel)
         return "LW_ABREAST_BOUNDS ";
     if (kernel->plan->has_strips && has_light_body(kernel->loop))
         return "LW_STRIP_BOUNDS ";
+    if (lw_uses(kernel->plan, LW_SHARES_TILES) && !kernel->plan->block[0])
+        return "LW_TILE_BOUNDS ";
     return threads > THREADS_THAT_ALWAYS_FIT
                ? lw_format(kernel->printer->arena, "__launch_bounds__(%.0f) ", threads)
                : "";
@@ -282,6 +285,8 @@ static const char *geometry_of(lw_cu_kernel *kernel)
     const unsigned *block = kernel->plan->block;
     if (kernel->plan->mapping == LW_MAPPING_TEAMS && block[0])
         return lw_format(arena, "lw_teams_of(%s, %u)", kernel->launcher->trips, block[0]);
+    if (lw_uses(kernel->plan, LW_SHARES_TILES))
+        return lw_format(arena, "lw_teams_at_tiles(%s)", kernel->launcher->trips);
     if (kernel->plan->mapping == LW_MAPPING_TEAMS) {
         bool is_uniform = false;
         const lw_loops *loops = &kernel->plan->team_loops;
@@ -410,8 +415,12 @@ const lw_cu_kernel *lw_cu_write_kernel(lw_cu_launcher *launcher, const lw_kernel
     lw_cu_prepare_alarm(kernel);
     choose_outermost_axes(kernel);
     lw_cu_prepare_bins(kernel);
+    lw_cu_prepare_pairs(kernel);
+    lw_cu_prepare_colours(kernel);
     print_nest(kernel);
     lw_cu_flush_bins(kernel);
+    lw_cu_sit_out_tiles(kernel);
+    lw_cu_end_dry_run(kernel);
     lw_cu_finish_results(kernel);
     check_block(kernel);
     prepare_launch(kernel);

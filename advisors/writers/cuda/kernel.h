@@ -86,6 +86,7 @@ typedef struct {
     GHashTable *on_device;  /* from arrays to the launcher's names for their lw_data */
     GHashTable *host_loads; /* the places that the launcher has read for the kernel */
     LW_VEC(lw_cu_named_load) hoisted;
+    struct lw_cu_pairs *pairs;     /* see methods.h */
     struct lw_cu_product *product; /* see products.h */
     struct lw_cu_sweep *sweep;     /* see sweeps.c */
 } lw_cu_kernel;
@@ -158,6 +159,10 @@ void lw_cu_open_squares(lw_cu_kernel *kernel);
 void lw_cu_open_axis(lw_cu_kernel *kernel, size_t axis, const char *trips);
 /* Prints the loops whose iterations are shared out, and in a team's code the stores. */
 bool lw_cu_share(lw_cu_printer *printer, const lw_stmt *stmt);
+/* Prints a pair loop's inner loop over those iterations that lw_cu_open_partners picks. */
+void lw_cu_print_for_partners(lw_cu_kernel *kernel, const lw_loop *loop);
+/* So that the statement may be printed again. */
+void lw_cu_forget_variables(lw_cu_printer *printer, const lw_stmt *stmt);
 /* Prints the iteration of a loop whose number is `number`, if it has one. Returns its trips. */
 const char *lw_cu_print_one_iteration(lw_cu_kernel *kernel, const lw_loop *loop, const char *number);
 

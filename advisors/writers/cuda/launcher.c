@@ -1,6 +1,7 @@
 #include "advisors/writers/cuda/kernel.h"
 
 #include "advisors/foresight.h"
+#include "advisors/writers/cuda/methods.h"
 #include "advisors/writers/cuda/products.h"
 #include "analyses/loops/nests.h"
 
@@ -241,16 +242,20 @@ static void narrow_teams(const lw_cu_kernel *kernel)
 static void write_launch(const lw_cu_kernel *kernel, const char *where)
 {
     lw_cu_printer *printer = kernel->launcher->printer;
-    const char *geometry = kernel->plan->stages ? lw_cu_open_stages(kernel) : kernel->geometry;
+    const char *geometry = kernel->plan->stages   ? lw_cu_open_stages(kernel)
+                           : kernel->context.turn ? lw_cu_open_colours(kernel)
+                                                  : kernel->geometry;
     printer->cause =
         lw_cu_mark(printer, LW_CAUSE_LAUNCH, "This starts the kernel, and does not wait for it.");
     lw_cu_start_product(kernel, where);
     narrow_teams(kernel);
+    lw_cu_start_pairs(kernel, where);
     lw_cu_find_room_for_bins(kernel);
     lw_cu_offer_sweep(kernel, where);
     lw_cu_line(printer, "LW_LAUNCH(run, %s, %s, %s, %s);", where, lw_cu_qualified(printer, kernel->name),
                geometry, lw_join(printer->arena, &kernel->arguments, ", "));
-    if (kernel->plan->stages)
+    lw_cu_end_pairs(kernel);
+    if (kernel->plan->stages || kernel->context.turn)
         lw_cu_line(printer, "}");
 }
 

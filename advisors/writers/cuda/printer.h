@@ -22,7 +22,7 @@ typedef struct lw_cu_source {
     GHashTable *records, *enumerators, *functions, *capitals;
     GHashTable *stand_ins;                             /* from a function to the variable for its address */
     GString *undefs, *tags, *constants, *types, *code; /* the file's parts, in order */
-    bool uses_float, uses_products;
+    bool uses_float, uses_pairs, uses_search, uses_colours, uses_products;
     struct lw_cu_sweep *last_sweep; /* that has been written; see sweeps.c */
     const lw_loop *loop;            /* the region's that is being written */
     int open_callees;               /* the called functions that are being printed */
@@ -90,7 +90,8 @@ typedef struct {
     const lw_var *heap;      /* the helper that pools the blocks which it allocates; may be null */
     lw_exprs doubtful_reads; /* the places that the loop's `watches` check */
     const lw_loop *loop;
-    lw_slices slices; /* with the kernel's own variables for their starts and lengths */
+    const lw_var *turn; /* if not null, the helper that makes the updates, in place of atomics */
+    lw_slices slices;   /* with the kernel's own variables for their starts and lengths */
 } lw_cu_context;
 
 struct lw_cu_printer {

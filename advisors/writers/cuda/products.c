@@ -101,14 +101,6 @@ static bool is_idle(const lw_cu_kernel *kernel, const lw_stmt *stmt)
     return !search.found;
 }
 
-static bool forget_variables(const lw_stmt *stmt, void *printer)
-{
-    LW_EACH(var, stmt->vars)
-        if (lw_is_automatic(*var))
-            g_hash_table_remove(((lw_cu_printer *)printer)->bindings, *var);
-    return true;
-}
-
 /* The loop's first iteration, with each summand standing for all its values. */
 static void print_as_one_step(lw_cu_kernel *kernel, const lw_strings *totals)
 {
@@ -127,7 +119,7 @@ static void print_as_one_step(lw_cu_kernel *kernel, const lw_strings *totals)
     LW_EACH(summand, product->summands)
         g_hash_table_remove(printer->replaced, summand->node);
     printer->block_names.count = names;
-    lw_walk_stmt(loop, &(lw_visitor){.stmt = forget_variables, .data = printer});
+    lw_cu_forget_variables(printer, loop);
 }
 
 static void print_loop(lw_cu_kernel *kernel, const lw_stmt *stmt)

@@ -2,6 +2,7 @@
  * copies are combined. Where the order matters, each copy carries the number of the iteration that last set
  * it. */
 #include "advisors/writers/cuda/language.h"
+#include "advisors/writers/cuda/methods.h"
 
 #include <math.h>
 #include <string.h>
@@ -290,7 +291,7 @@ static lw_cu_result declare_result(lw_cu_kernel *kernel, const lw_scalar *scalar
         start = lw_format(printer->arena, " = %s", cell_text(printer, &result, NULL));
     } else {
         lw_cu_bind(printer, scalar->var, (lw_cu_binding){.name = result.name});
-        if (kernel->plan->stages && result.cell)
+        if ((kernel->plan->stages || lw_uses(kernel->plan, LW_COLOURS)) && result.cell)
             start = lw_format(printer->arena, " = %s", cell_text(printer, &result, NULL));
         else if (!is_set_by_last_iteration(kernel, scalar) && !scalar->initial &&
                  !lw_cu_is_enclosed(kernel->loop, scalar->var))
@@ -437,7 +438,7 @@ static lw_cu_result team_cell(lw_cu_kernel *kernel, const lw_scalar *cell)
     if (result.name)
         return result;
     const lw_var *home = lw_cu_variable_at(cell->place);
-    if ((home && lw_cu_is_enclosed(kernel->loop, home)) ||
+    if ((home && lw_cu_is_enclosed(kernel->loop, home)) || cell->may_be_untouched ||
         (printer->source->language && type_of(cell)->size < lw_type_int.size))
         lw_cu_refuse(printer->source, "a team cannot combine its members' values of %s; use a variable",
                      cell->name);
@@ -456,7 +457,8 @@ lw_cu_results lw_cu_start_team_results(lw_cu_kernel *kernel, const lw_loop *loop
     lw_cu_results results = {0};
     LW_EACH(each, loop->scalars) {
         const lw_scalar *scalar = *each;
-        if (!is_needed(loop, scalar) || is_updated_atomically(kernel, scalar) || !can_return(kernel, scalar))
+        if (!is_needed(loop, scalar) || lw_cu_is_summed_apart(kernel, scalar) ||
+            is_updated_atomically(kernel, scalar) || !can_return(kernel, scalar))
             continue;
         printer->cause = mark_of(printer, scalar);
         lw_cu_result result =

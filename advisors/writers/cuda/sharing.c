@@ -3,6 +3,7 @@
 #include "advisors/writers/cuda/kernel.h"
 
 #include "advisors/planner.h"
+#include "advisors/writers/cuda/methods.h"
 #include "advisors/writers/cuda/products.h"
 #include "analyses/loops/nests.h"
 #include "analyses/loops/slicing.h"
@@ -223,6 +224,8 @@ void lw_cu_open_axis(lw_cu_kernel *kernel, size_t axis, const char *trips)
     /* Most threads make one pass, and unrolling would cost each a long division. */
     if (!printer->source->language)
         lw_cu_line(printer, "#pragma unroll 1");
+    if (lw_cu_open_colour(kernel, number))
+        return;
     const char *first = kernel->team->number, *step = kernel->team->count;
     if (kernel->plan->mapping != LW_MAPPING_TEAMS) {
         first = lw_format(printer->arena, "lw_first_%c()", "xyz"[axis]);
@@ -304,11 +307,41 @@ const char *lw_cu_print_one_iteration(lw_cu_kernel *kernel, const lw_loop *loop,
     return trips;
 }
 
+void lw_cu_print_for_partners(lw_cu_kernel *kernel, const lw_loop *loop)
+{
+    lw_cu_printer *printer = kernel->printer;
+    const char *trips = count_trips(printer, loop);
+    GHashTable *snapshots = take_snapshots(printer, loop);
+    print_first_clause(kernel, loop, snapshots);
+    size_t names = printer->block_names.count;
+    const char *number =
+        lw_cu_block_name(printer, lw_format(printer->arena, "nth_%s", lw_counter_name(loop)));
+    lw_cu_open_partners(kernel, number, trips);
+    lw_cu_bind(printer, loop->counter, (lw_cu_binding){.name = number});
+    print_iteration(kernel, loop, snapshots, true);
+    printer->block_names.count = names;
+    lw_cu_line(printer, "}");
+    set_finals(kernel, loop, snapshots);
+}
+
+static bool forget_variables(const lw_stmt *stmt, void *printer)
+{
+    LW_EACH(var, stmt->vars)
+        if (lw_is_automatic(*var))
+            g_hash_table_remove(((lw_cu_printer *)printer)->bindings, *var);
+    return true;
+}
+
+void lw_cu_forget_variables(lw_cu_printer *printer, const lw_stmt *stmt)
+{
+    lw_walk_stmt(stmt, &(lw_visitor){.stmt = forget_variables, .data = printer});
+}
+
 /* ---- Teams ---- */
 
 static bool is_members_own(const lw_cu_kernel *kernel, const lw_var *var)
 {
-    return var && (lw_cu_scalar_of(kernel->loop, var) ||
+    return var && (lw_cu_scalar_of(kernel->loop, var) || lw_cu_is_members_array(kernel, var) ||
                    (lw_is_automatic(var) && lw_cu_is_enclosed(kernel->loop, var)));
 }
 
@@ -316,7 +349,7 @@ static bool writes_shared_memory(const lw_cu_kernel *kernel, const lw_loop *loop
 {
     LW_EACH(array, loop->arrays)
         if ((*array)->is_written && (*array)->is_storage && is_members_own(kernel, (*array)->root) &&
-            !lw_cu_scalar_of(loop, (*array)->root))
+            !lw_cu_scalar_of(loop, (*array)->root) && !lw_cu_is_members_array(kernel, (*array)->root))
             lw_cu_refuse(kernel->printer->source, "a team cannot share %s, of which each member has its own",
                          (*array)->name);
     bool writes = false;
@@ -333,23 +366,29 @@ static void print_in_team(lw_cu_kernel *kernel, const lw_loop *loop)
         lw_cu_block_name(printer, lw_format(printer->arena, "nth_%s", lw_counter_name(loop)));
     GHashTable *snapshots = take_snapshots(printer, loop);
     print_first_clause(kernel, loop, snapshots);
+    lw_cu_start_own_sums(kernel);
     lw_cu_results results = lw_cu_start_team_results(kernel, loop, number);
     bool writes = writes_shared_memory(kernel, loop);
     LW_EACH(array, loop->arrays)
-        if ((*array)->role == LW_ARRAY_SCRATCH)
+        if ((*array)->role == LW_ARRAY_SCRATCH &&
+            !((*array)->is_storage && lw_cu_is_members_array(kernel, (*array)->root)))
             lw_cu_refuse(printer->source, "a team's members cannot each have their own %s", (*array)->name);
     if (writes)
         lw_cu_line(printer, "%s;", kernel->team->wait);
 
-    open_loop(printer, number, kernel->team->member, trips, kernel->team->size);
     size_t names = printer->block_names.count;
+    int depth = printer->depth;
+    if (!lw_cu_open_partners(kernel, number, trips))
+        open_loop(printer, number, kernel->team->member, trips, kernel->team->size);
     lw_cu_bind(printer, loop->counter, (lw_cu_binding){.name = number});
     kernel->team_loop = loop;
     print_iteration(kernel, loop, snapshots, true);
     kernel->team_loop = NULL;
     printer->block_names.count = names;
-    lw_cu_line(printer, "}");
+    while (printer->depth > depth)
+        lw_cu_line(printer, "}");
 
+    lw_cu_flush_sums(kernel);
     if (writes)
         lw_cu_line(printer, "%s;", kernel->team->wait);
     lw_cu_finish_team_results(kernel, &results);
@@ -432,7 +471,8 @@ static const lw_loop *find_loop(const lw_loops *loops, const lw_stmt *stmt)
 bool lw_cu_share(lw_cu_printer *printer, const lw_stmt *stmt)
 {
     lw_cu_kernel *kernel = printer->owner;
-    if (lw_slicing_skips(lw_slicing_of(kernel->loop), stmt) || lw_cu_print_product(kernel, stmt))
+    if (lw_slicing_skips(lw_slicing_of(kernel->loop), stmt) || lw_cu_print_product(kernel, stmt) ||
+        lw_cu_print_pairs(kernel, stmt))
         return true;
     int axis = lw_cu_axis_of(kernel, stmt);
     const lw_loop *loop = find_loop(axis < 0 ? &kernel->plan->team_loops : &kernel->plan->axes[axis], stmt);

@@ -68,6 +68,9 @@ const char *lw_cu_source_text(lw_cu_source *source, const char *heading)
                            source->kernel_language ? source->kernel_language->header : "lw_kernel.cuh");
     if (source->last_sweep)
         g_string_append(out, "#include \"lw_sweeps.cuh\"\n");
+    g_string_append(out, source->uses_colours ? "#include \"lw_colours.cuh\"\n" : "");
+    g_string_append(out, source->uses_pairs ? "#include \"lw_pairs.cuh\"\n" : "");
+    g_string_append(out, source->uses_search ? "#include \"lw_search.cuh\"\n" : "");
     g_string_append(out, source->uses_products ? "#include \"lw_product.cuh\"\n\n" : "\n");
     if (source->undefs->len)
         g_string_append_printf(out, "/* The program's own names, which a header may have taken. */\n%s\n",

@@ -1,0 +1,293 @@
+/* What makes a direct sum fast; see lw_direct_sum.cuh. */
+#include "advisors/writers/cuda/methods.h"
+
+#include "advisors/wording.h"
+#include "ir/print.h"
+
+/* So that a tile fits in a block's shared memory, and a work array in its members' registers. */
+enum { MOST_VALUES_IN_TILE = 8, MOST_BYTES_OF_MEMBER = 256 };
+
+/* ---- Work arrays ---- */
+
+bool lw_cu_is_members_array(const lw_cu_kernel *kernel, const lw_var *var)
+{
+    if (!var || !kernel->plan->method || kernel->plan->mapping != LW_MAPPING_TEAMS || var->type->size <= 0 ||
+        var->type->size > MOST_BYTES_OF_MEMBER)
+        return false;
+    const lw_array *outer = lw_cu_array_of(kernel->loop, var, true);
+    const lw_array *inner = lw_cu_array_of(lw_cu_pairs_of(kernel)->inner, var, true);
+    bool is_teams = outer ? outer->role == LW_ARRAY_SCRATCH && !outer->live_out
+                          : lw_is_automatic(var) && lw_cu_is_enclosed(kernel->loop, var);
+    return is_teams && inner && inner->role == LW_ARRAY_SCRATCH && !inner->live_out &&
+           !inner->is_scratch_by_guard;
+}
+
+void lw_cu_prepare_direct_sum(lw_cu_kernel *kernel)
+{
+    lw_cu_printer *printer = kernel->printer;
+    const lw_kernel *plan = kernel->plan;
+    if (lw_uses(plan, LW_SHARES_TILES) && (kernel->context.alarm || lw_cu_continues(kernel->loop->stmt)))
+        lw_cu_refuse(printer->source, "a team that leaves early could not load its part of a tile");
+    LW_EACH(array, kernel->loop->arrays)
+        if (lw_uses(plan, LW_GATHERS) && plan->mapping == LW_MAPPING_TEAMS &&
+            (*array)->role == LW_ARRAY_SCRATCH &&
+            !((*array)->is_storage && lw_cu_is_members_array(kernel, (*array)->root)))
+            lw_cu_refuse(printer->source, "a team's members cannot each have their own %s", (*array)->name);
+    kernel->reorders |= lw_uses(plan, LW_SUMS_APART);
+    if (lw_uses(plan, LW_INVERTS_ROOTS | LW_SUMS_APART))
+        LW_PUSH(printer->arena, kernel->setup,
+                lw_format(printer->arena, "%slw_is_exact_only_if_built_so(run);",
+                          lw_cu_mark(kernel->launcher->printer, LW_CAUSE_ROUNDING,
+                                     "Only `make strict` gives this kernel the source's own arithmetic.")));
+}
+
+/* ---- The particle that a team has ---- */
+
+static void name_particle(lw_cu_printer *printer, const lw_var *stand_in, const char *index)
+{
+    const char *name = lw_cu_block_name(printer, "particle");
+    lw_cu_bind(printer, stand_in, (lw_cu_binding){.name = name});
+    lw_cu_line(printer, "%s = %s;", lw_cu_declaration(printer->source, stand_in->type, name), index);
+}
+
+static void name_own_particle(lw_cu_kernel *kernel)
+{
+    lw_cu_printer *printer = kernel->printer;
+    const lw_pairs *pairs = lw_cu_pairs_of(kernel);
+    if (kernel->pairs->has_named_own)
+        return;
+    kernel->pairs->has_named_own = true;
+    const char *first =
+        pairs->own_first->kind == LW_EXPR_INT
+            ? lw_cu_expr(printer, pairs->own_first, LW_CU_SUM)
+            : lw_cu_add_parameter(kernel, "long", lw_format(printer->arena, "%s_first", pairs->own->name),
+                                  lw_cu_expr(kernel->launcher->printer, pairs->own_first, LW_CU_ASSIGNMENT));
+    name_particle(printer, pairs->own,
+                  lw_format(printer->arena, "%s + %s", first, kernel->axes[0].coordinate));
+}
+
+/* ---- Tiles ---- */
+
+/* Loads that are alike share a place in the tile. */
+static lw_exprs tile_formulas(lw_arena *arena, const lw_pairs *pairs)
+{
+    lw_exprs formulas = {0};
+    LW_EACH(load, pairs->loads)
+        if (lw_same_type(load->formula->type, pairs->loads.items[0].formula->type) &&
+            formulas.count < MOST_VALUES_IN_TILE)
+            formulas = lw_with_formula(arena, formulas, load->formula);
+    return formulas;
+}
+
+/* Returns the name of the function that loads one particle. */
+static const char *define_loading(lw_cu_kernel *kernel, const lw_exprs *formulas, const char *number)
+{
+    lw_cu_printer *printer = kernel->printer;
+    lw_arena *arena = printer->arena;
+    const lw_pairs *pairs = lw_cu_pairs_of(kernel);
+    const char *first =
+        lw_cu_add_parameter(kernel, "long", lw_format(arena, "%s_start", pairs->other->name),
+                            lw_cu_expr(kernel->launcher->printer, pairs->other_first, LW_CU_ASSIGNMENT));
+    const char *load = lw_cu_block_name(printer, "load");
+    size_t names = printer->block_names.count;
+    lw_cu_line(printer, "auto %s = [&](long %s) {", load, number);
+    lw_cu_declare_index(printer, pairs->other, lw_format(arena, "%s + %s", first, number));
+    lw_strings values = {0};
+    LW_EACH(formula, *formulas)
+        LW_PUSH(arena, values, lw_cu_expr(printer, *formula, LW_CU_ASSIGNMENT));
+    lw_cu_line(printer, "return lw_values<%s, %zu>{{%s}};",
+               lw_cu_type(printer->source, formulas->items[0]->type), values.count,
+               lw_join(arena, &values, ", "));
+    lw_cu_line(printer, "};");
+    printer->block_names.count = names;
+    return load;
+}
+
+/* Declares a variable, which from now on stands for the loads that have this formula. */
+static void name_load(lw_cu_kernel *kernel, const lw_pair_loads *loads, const lw_expr *formula,
+                      const char *value)
+{
+    lw_cu_printer *printer = kernel->printer;
+    const char *name =
+        lw_cu_block_name(printer, lw_cu_name_from(printer->arena, lw_expr_text(printer->arena, formula)));
+    lw_cu_line(printer, "%s %s = %s;", lw_cu_type(printer->source, formula->type), name, value);
+    LW_EACH(each, *loads)
+        if (lw_same_expr(each->formula, formula))
+            g_hash_table_insert(printer->replaced, (void *)each->load, (char *)name);
+}
+
+/* The compiler would not move these out of a loop that has waits, or that skips a pair. */
+static void load_own_particle(lw_cu_kernel *kernel, const char *trips)
+{
+    lw_cu_printer *printer = kernel->printer;
+    const lw_pairs *pairs = lw_cu_pairs_of(kernel);
+    lw_exprs formulas = {0};
+    LW_EACH(load, pairs->own_loads)
+        formulas = lw_with_formula(printer->arena, formulas, load->formula);
+    LW_EACH(formula, formulas) {
+        name_own_particle(kernel);
+        name_load(
+            kernel, &pairs->own_loads, *formula,
+            lw_format(printer->arena, "%s > 0 ? %s : 0", trips, lw_cu_expr(printer, *formula, LW_CU_PREFIX)));
+    }
+}
+
+void lw_cu_open_tiles(lw_cu_kernel *kernel, const char *number, const char *trips)
+{
+    lw_cu_printer *printer = kernel->printer;
+    lw_arena *arena = printer->arena;
+    const lw_pairs *pairs = lw_cu_pairs_of(kernel);
+    lw_exprs formulas = tile_formulas(arena, pairs);
+    printer->cause =
+        lw_cu_mark(printer, LW_OPTIMISATION_PAIR_TILES,
+                   "The block's threads load a tile of particles together, and every team reads it.");
+    load_own_particle(kernel, trips);
+    const char *load = define_loading(kernel, &formulas, number), *tile = lw_cu_block_name(printer, "tile");
+    const char *place = lw_cu_block_name(printer, "place");
+    lw_cu_line(printer, "for (auto %s = lw_tiles_of(%s, %s, %s, %s); %s.next();) {", tile, load,
+               kernel->axes[0].coordinate, lw_cu_extent(kernel, 0), trips, tile);
+    lw_cu_line(printer, "#pragma unroll 4");
+    lw_cu_line(printer, "for (int %s = lw_member(); %s < %s.length; %s += lw_team_size()) {", place, place,
+               tile, place);
+    lw_cu_line(printer, "long %s = %s.first + %s;", number, tile, place);
+    for (size_t k = 0; k < formulas.count; k++)
+        name_load(kernel, &pairs->loads, formulas.items[k],
+                  lw_format(arena, "%s.at(%zu, %s)", tile, k, place));
+}
+
+void lw_cu_sit_out_tiles(lw_cu_kernel *kernel)
+{
+    lw_cu_printer *printer = kernel->printer;
+    if (!lw_uses(kernel->plan, LW_SHARES_TILES))
+        return;
+    const lw_pairs *pairs = lw_cu_pairs_of(kernel);
+    const char *trips =
+        lw_cu_add_parameter(kernel, "long", lw_format(printer->arena, "%s_trips", pairs->other->name),
+                            lw_cu_expr(kernel->launcher->printer, pairs->other_count, LW_CU_ASSIGNMENT));
+    lw_cu_line(printer, "%slw_sit_out_tiles(%s, %s);",
+               lw_cu_mark(printer, LW_OPTIMISATION_PAIR_TILES,
+                          "A team with no particle lets the others pass their waits."),
+               lw_cu_extent(kernel, 0), trips);
+}
+
+/* ---- Inverse roots ---- */
+
+static const char *as_written(lw_cu_printer *printer, const lw_root *root)
+{
+    if (!root->dividend)
+        return lw_cu_call(printer, root->quotient).text;
+    const char *dividend = lw_cu_expr(printer, root->dividend, LW_CU_ASSIGNMENT);
+    return lw_format(printer->arena, "%s, %s", dividend,
+                     lw_cu_expr(printer, lw_operand(root->quotient, 1), LW_CU_ASSIGNMENT));
+}
+
+lw_cu_code lw_cu_print_quotient(lw_cu_kernel *kernel, const lw_expr *expr)
+{
+    lw_cu_printer *printer = kernel->printer;
+    if (!lw_uses(kernel->plan, LW_INVERTS_ROOTS))
+        return (lw_cu_code){0};
+    LW_EACH(root, kernel->plan->method->roots) {
+        if (root->quotient != expr)
+            continue;
+        const char *written = as_written(printer, root);
+        const char *square = lw_cu_expr(printer, root->square, LW_CU_ASSIGNMENT);
+        printer->cause = lw_cu_mark(printer, LW_OPTIMISATION_INVERSE_ROOT,
+                                    "One inverse root takes the place of a root and a division.");
+        return (lw_cu_code){lw_format(printer->arena, "lw_%s_root<%d>(%s, %s)",
+                                      root->dividend ? "over" : "inverse", root->power, written, square),
+                            LW_CU_POSTFIX};
+    }
+    return (lw_cu_code){0};
+}
+
+/* ---- A member's part of a particle's sums ---- */
+
+/* For the particle whose stand-in has that value; with none, for the own one. */
+static void start_sums(lw_cu_kernel *kernel, const lw_pair_sums *sums, const char *index)
+{
+    lw_cu_printer *printer = kernel->printer;
+    lw_arena *arena = printer->arena;
+    if (!sums->count)
+        return;
+    const char *outer_cause = printer->cause;
+    printer->cause =
+        lw_cu_mark(printer, LW_OPTIMISATION_GATHER,
+                   "Each member keeps its part of this particle's sums, and the team adds them up.");
+    if (index)
+        name_particle(printer, lw_cu_pairs_of(kernel)->other, index);
+    else
+        name_own_particle(kernel);
+    LW_EACH(sum, *sums) {
+        lw_strings places = {0};
+        LW_EACH(place, sum->places)
+            LW_PUSH(arena, places, lw_cu_wrap(arena, lw_cu_address_of(printer, *place), LW_CU_ASSIGNMENT));
+        const char *name =
+            lw_cu_block_name(printer, lw_cu_name_from(arena, lw_expr_text(arena, lw_operand(sum->write, 0))));
+        lw_cu_line(printer, "lw_own_sums<%s, %zu> %s(%s);", lw_cu_type(printer->source, sum->write->type),
+                   places.count, name, lw_join(arena, &places, ", "));
+        LW_PUSH(arena, kernel->pairs->sums, {sum, name});
+    }
+    printer->cause = outer_cause;
+}
+
+void lw_cu_start_own_sums(lw_cu_kernel *kernel)
+{
+    if (lw_uses(kernel->plan, LW_SUMS_APART))
+        start_sums(kernel, &kernel->plan->method->own_sums, NULL);
+}
+
+void lw_cu_start_other_sums(lw_cu_kernel *kernel, const char *index)
+{
+    if (lw_uses(kernel->plan, LW_SUMS_APART))
+        start_sums(kernel, &kernel->plan->method->other_sums, index);
+}
+
+static const lw_cu_sum *sum_for(const lw_cu_kernel *kernel, const lw_expr *write)
+{
+    if (kernel->pairs)
+        LW_EACH(each, kernel->pairs->sums)
+            if (each->sum->write == write)
+                return each;
+    return NULL;
+}
+
+bool lw_cu_is_summed_apart(const lw_cu_kernel *kernel, const lw_scalar *cell)
+{
+    size_t summed = 0;
+    LW_EACH(write, cell->writes)
+        summed += sum_for(kernel, *write) != NULL;
+    if (summed && summed < cell->writes.count)
+        lw_cu_refuse(kernel->printer->source,
+                     "a team cannot combine its members' values of %s; use a variable", cell->name);
+    return summed;
+}
+
+bool lw_cu_print_sum(lw_cu_kernel *kernel, const lw_stmt *stmt)
+{
+    lw_cu_printer *printer = kernel->printer;
+    const lw_cu_sum *found = stmt->kind == LW_STMT_EXPR ? sum_for(kernel, stmt->expr) : NULL;
+    if (!found)
+        return false;
+    const lw_pair_sum *sum = found->sum;
+    const char *address =
+        lw_cu_wrap(printer->arena, lw_cu_address_of(printer, lw_operand(sum->write, 0)), LW_CU_ASSIGNMENT);
+    const char *term = lw_cu_expr(printer, sum->term, sum->subtracts ? LW_CU_POSTFIX : LW_CU_ASSIGNMENT);
+    lw_cu_line(printer, "%s%s.add(%s, %s%s);",
+               lw_cu_mark(printer, LW_OPTIMISATION_GATHER, "The term goes to this member's part of the sum."),
+               found->name, address, sum->subtracts ? "-" : "", term);
+    return true;
+}
+
+void lw_cu_flush_sums(lw_cu_kernel *kernel)
+{
+    lw_cu_printer *printer = kernel->printer;
+    if (!kernel->pairs || !kernel->pairs->sums.count)
+        return;
+    const char *mark = lw_cu_mark(printer, LW_OPTIMISATION_GATHER, "The team adds up its members' parts.");
+    LW_EACH(each, kernel->pairs->sums)
+        lw_cu_line(printer, "%s%s.flush([](%s part) { return %s(part, lw_sum()); }, %s);", mark, each->name,
+                   lw_cu_type(printer->source, each->sum->write->type), kernel->team->reduce,
+                   kernel->team->member);
+    lw_cu_line(printer, "%s%s;", mark, kernel->team->wait);
+    kernel->pairs->sums.count = 0;
+}

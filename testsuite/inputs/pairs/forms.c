@@ -1,0 +1,425 @@
+/* Pair loops with a cut-off in many forms, and near misses. The labels are model-labelled.
+ *
+ *     forms PARTICLES LAYOUT CUT_OFF STEPS
+ */
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define SQUARE(v) ((v) * (v))
+enum { MOST = 2000, MOST_LISTED = 8 };
+
+typedef struct {
+    double x, y, z;
+} vector;
+struct particle {
+    vector at, force;
+    int kind;
+};
+struct system {
+    int n;
+    double box[3], cut_off, energy;
+    struct particle *particles;
+};
+
+static int n, heavy = -1;
+static double box, half, cut_off;
+static double x[MOST], y[MOST], z[MOST], f[MOST], g[MOST], at[MOST][3], flat[3 * MOST], forces[3 * MOST];
+static double mass[MOST];
+static float u[MOST], v[MOST];
+static int count[MOST], listed[MOST][MOST_LISTED], kind[MOST];
+static double **rows;
+static struct system all;
+
+static vector difference(vector a, vector b)
+{
+    vector d = {a.x - b.x, a.y - b.y, a.z - b.z};
+    return d;
+}
+
+static double nearest(double d, double side)
+{
+    if (d > 0.5 * side)
+        return d - side;
+    if (d < -0.5 * side)
+        return d + side;
+    return d;
+}
+
+static double squared_distance(const double *a, const double *b, int rank, double *d)
+{
+    double sum = 0;
+    for (int k = 0; k < rank; k++) {
+        d[k] = a[k] - b[k];
+        sum += d[k] * d[k];
+    }
+    return sum;
+}
+
+static void report(const char *name)
+{
+    double sum = 0;
+    long total = 0;
+    for (int i = 0; i < n; i++) {
+        sum += (i % 7 + 1) * (f[i] + 2 * g[i] + forces[3 * i] + 3 * forces[3 * i + 2] + all.particles[i].force.x);
+        total += (i % 5 + 1L) * count[i] + (count[i] ? listed[i][0] + 3 * listed[i][MOST_LISTED - 1] : 0);
+        f[i] = g[i] = forces[3 * i] = forces[3 * i + 2] = all.particles[i].force.x = count[i] = 0;
+        if (isnan(sum))
+            printf("%d ", i), sum = 0;
+    }
+    printf("%s %.17e %ld\n", name, sum, total);
+}
+
+static void open_space(void)
+{
+    for (int i = 0; i < n; i++) { /* neighbours */
+        double sum = 0, xi = x[i], yi = y[i];
+        for (int j = 0; j < n; j++) {
+            double dx = xi - x[j], dy = y[j] - yi, r2 = dx * dx + dy * dy;
+            if (j == i || r2 > cut_off * cut_off)
+                continue;
+            sum += dx / (1 + r2);
+            count[i]++;
+        }
+        f[i] = sum;
+    }
+    report("skipping");
+
+    int i, j;
+    double r;
+    for (i = 1; i < n; i++) /* neighbours */
+        for (j = 0; j < i; j++) {
+            r = sqrt(pow(x[i] - x[j], 2) + SQUARE(y[i] - y[j]) + pow(z[j] - z[i], 2.0));
+            if (cut_off >= r) {
+                count[i]++, count[j]++;
+                f[i] += r;
+            } else if (r < 1.25 * cut_off) {
+                g[j] += 1;
+            }
+        }
+    report("earlier, with two limits");
+
+    for (size_t a = 0; a < (size_t)n; a++) /* neighbours, gathered */
+        for (size_t b = a + 1; b < (size_t)n; b++) {
+            double d[3], r2 = squared_distance(&flat[3 * a], &flat[3 * b], 3, d);
+            if (!(r2 <= SQUARE(cut_off)))
+                continue;
+            for (int k = 0; k < 3; k++) {
+                forces[3 * a + k] += d[k];
+                forces[3 * b + k] -= d[k];
+            }
+        }
+    report("a function over coordinates");
+
+    for (i = 0; i < n; i++) { /* neighbours */
+        int length = 0;
+        for (j = 0; j < n; j++)
+            if (i != j && hypot(rows[i][0] - rows[j][0], rows[i][1] - rows[j][1]) < cut_off && length < MOST_LISTED)
+                listed[i][length++] = j;
+        count[i] = length;
+    }
+    report("the first few, in order");
+
+    for (i = 0; i < n / 2; i++) /* neighbours */
+        for (j = 3; j < n; j++)
+            if (kind[i] != kind[j] && fabs(i * 0.25 - z[j]) < cut_off)
+                count[i] += j;
+    report("grid points, and a condition");
+}
+
+static void periodic_boxes(struct system *s)
+{
+    for (int i = 0; i < s->n - 1; i++) /* neighbours, gathered */
+        for (int j = i + 1; j < s->n; j++) {
+            struct particle *a = &s->particles[i], *b = &s->particles[j];
+            vector d = difference(a->at, b->at);
+            d.x = nearest(d.x, s->box[0]);
+            d.y = nearest(d.y, s->box[1]);
+            double r2 = d.x * d.x + d.y * d.y + d.z * d.z;
+            if (r2 < s->cut_off * s->cut_off) {
+                s->particles[i].force.x += d.x;
+                s->particles[j].force.x -= d.x;
+                s->energy += r2;
+            }
+        }
+    printf("%.17e ", s->energy);
+    report("a slab of structs");
+
+    double inverse = 1 / box, d[3];
+    for (int i = 0; i < n; i++) /* neighbours */
+        for (int j = 0; j < n; j++) {
+            double r2 = 1e-3;
+            for (int k = 0; k < 3; k++) {
+                d[k] = at[j][k] - at[i][k];
+                d[k] -= box * floor(d[k] * inverse + 0.5);
+                r2 += d[k] * d[k];
+            }
+            if (r2 >= cut_off * cut_off)
+                continue;
+            f[i] += d[0] * d[1] / r2;
+            count[i]++;
+        }
+    report("rounding, softened");
+
+    float side = (float)box, reach = (float)cut_off;
+    for (int i = 0; i < n; i++) /* neighbours */
+        for (int j = 0; j < n; j++) {
+            float du = fabsf(u[i] - u[j]), dv = remainderf(v[i] - v[j], side);
+            du = du > side / 2 ? side - du : du;
+            if (du > reach)
+                continue;
+            if (sqrtf(du * du + dv * dv) <= reach)
+                count[i]++;
+        }
+    report("floats");
+
+    for (int i = 0; i < n; i++) /* neighbours */
+        for (int j = 0; j < n; j++) {
+            double dx = at[i][2] - at[j][2], dy = at[i][1] - at[j][1];
+            while (dx > half)
+                dx -= box;
+            while (dx < -half)
+                dx += box;
+            dy -= box * ((dy > half) - (dy < -half));
+            if (dx * dx + dy * dy <= cut_off * cut_off)
+                count[i]++;
+        }
+    report("wrapping loops");
+}
+
+static double spline(double r, double h)
+{
+    double q = r / h;
+    if (q >= 2)
+        return 0;
+    return q < 1 ? 1 - 1.5 * q * q + 0.75 * q * q * q : 0.25 * pow(2 - q, 3);
+}
+
+static int touch(const vector *a, const vector *b, double h)
+{
+    if (h * h - (SQUARE(a->x - b->x) + SQUARE(a->y - b->y)) > 0)
+        return 1;
+    return 0;
+}
+
+static void push(double *force, double by)
+{
+    *force += by;
+}
+
+static int p, q;
+
+static void smooth_particles(void)
+{
+    for (p = 0; p < n; p++) /* neighbours, in teams */
+        for (q = 0; q < n; q++)
+            f[p] = f[p] + mass[q] * spline(hypot(x[p] - x[q], y[p] - y[q]), 0.5 * cut_off);
+    report("a kernel that is zero beyond its support");
+
+    for (int i = 0; i < n; i++) /* neighbours */
+        for (int j = i + 1; j < n; j++)
+            if (touch(&all.particles[i].at, &(all.particles + j)->at, cut_off))
+                push(&all.particles[j].force.x, 1);
+    report("a test and an update in functions");
+
+    for (int i = 0; i < n; i++) /* neighbours */
+        for (int j = 0; j < i; j++) {
+            double dx = x[i] / box - x[j] / box, dy = y[i] / box - y[j] / box, pull = 0;
+            dx = (dx - rint(dx)) * box;
+            dy = (dy - rint(dy)) * box;
+            double r2 = dx * dx + dy * dy;
+            if (r2 - cut_off * cut_off <= 0)
+                pull = 1 / (1 + r2);
+            f[i] += pull * (z[i] - z[j]);
+            count[j] += r2 < cut_off * cut_off;
+        }
+    report("scaled coordinates, and a force that is left at zero");
+
+    for (int i = 0; i < n; i++) /* neighbours */
+        for (int j = 0; j < n; j++) {
+            if (SQUARE(y[i] - y[j]) + SQUARE(x[i] - x[j]) >= cut_off * cut_off)
+                f[i] += fmax(0, cut_off - sqrt(SQUARE(y[i] - y[j])));
+            else
+                count[i]++;
+        }
+    report("a coordinate that only one of two tests has");
+}
+
+#ifndef NO_MISSES
+static void near_misses(void)
+{
+    double rc2 = cut_off * cut_off, last = 0, least = 1e300;
+    for (int i = 0; i < n; i++) /* no neighbours */
+        for (int j = 0; j < n; j++) {
+            if (SQUARE(x[i] - x[j]) < rc2)
+                count[i]++;
+            else
+                f[i] += 1;
+        }
+    for (int i = 0; i < n; i++) /* no neighbours */
+        for (int j = 0; j < n; j++)
+            if (SQUARE(x[i] - x[j]) > rc2)
+                count[i]++;
+    for (int i = 0; i < n; i++) /* no neighbours */
+        for (int j = 0; j < n; j++)
+            if (SQUARE(x[i] - x[j]) < rc2 || kind[j] == 1)
+                count[i]++;
+    for (int i = 0; i < n; i++) /* no neighbours */
+        for (int j = 0; j < n; j++)
+            if (SQUARE(x[i] - x[j]) - SQUARE(y[i] - y[j]) < rc2)
+                count[i]++;
+    for (int i = 0; i < n; i++) /* no neighbours */
+        for (int j = 0; j < n; j++)
+            if ((x[i] - x[j]) * (y[i] - y[j]) < rc2)
+                count[i]++;
+    for (int i = 0; i < n; i++) /* no neighbours */
+        for (int j = 0; j < n; j++)
+            if (x[i] - x[j] < cut_off)
+                count[i]++;
+    for (int i = 0; i < n; i++) /* no neighbours */
+        for (int j = 0; j < n; j++)
+            if (SQUARE(x[i] + x[j]) < rc2 && SQUARE(x[i] - x[j]) < z[j])
+                count[i]++;
+    for (int i = 0; i < n; i++) /* no neighbours */
+        for (int j = 0; j < n; j++)
+            if (rc2 - SQUARE(x[i] - x[j]) < 0)
+                count[i]++;
+    for (int i = 0; i < n; i++) /* no neighbours */
+        for (int j = 0; j < n; j++)
+            if (rc2 - SQUARE(x[i] - x[j]) > -9)
+                count[i]++;
+    for (int i = 0; i < n; i++) /* no neighbours */
+        for (int j = 0; j < n; j++)
+            if (cut_off / SQUARE(x[i] - x[j]) < 1)
+                count[i]++;
+    for (int i = 0; i < n; i++) /* no neighbours */
+        for (int j = 0; j < n; j++)
+            f[i] += 1 + spline(hypot(x[i] - x[j], y[i] - y[j]), cut_off);
+    for (int i = 0; i < n; i++) /* no neighbours */
+        for (int j = 0; j < n; j++)
+            f[i] += spline(hypot(x[i] - x[j], y[i] - y[j]), cut_off) / (z[i] - z[j]);
+    for (int i = 0; i < n; i++) /* no neighbours */
+        for (int j = 0; j < n; j++)
+            g[i] = spline(hypot(x[i] - x[j], y[i] - y[j]), cut_off);
+    report("other tests");
+
+    for (int i = 0; i < n; i++) /* no neighbours */
+        for (int j = 0; j < n; j++) {
+            double r2 = SQUARE(x[i] - x[j]);
+            if (i % 2)
+                r2 *= 0.01;
+            if (r2 < rc2)
+                count[i]++;
+        }
+    for (int i = 0; i < n; i++) /* no neighbours */
+        for (int j = 0; j < n; j++) {
+            double r2 = SQUARE(x[i] - x[j]);
+            if (r2 > 0 && r2 < least)
+                least = r2;
+            if (r2 < rc2)
+                count[i]++;
+        }
+    for (int i = 0; i < n; i++) { /* no neighbours */
+        for (int j = 0; j < n; j++) {
+            last = fabs(x[i] - x[j]);
+            if (last < cut_off)
+                count[i]++;
+        }
+        f[i] = last;
+    }
+    for (int i = 0; i < n; i++) { /* no neighbours */
+        double own = x[i];
+        for (int j = 0; j < n; j++)
+            if (fabs(own - x[j]) < cut_off)
+                own += 0.5 * cut_off;
+        g[i] = own;
+    }
+    for (int i = 0; i < n; i++) /* no neighbours */
+        for (int j = 0; j < n; j++)
+            if (fabs(y[i] - x[j]) < cut_off)
+                y[i] += 0.5 * cut_off;
+    for (int i = 0; i < n; i++) { /* no neighbours */
+        double reach = cut_off;
+        for (int j = 0; j < n; j++)
+            if (fabs(x[i] - x[j]) < reach)
+                reach *= 1.01, count[i]++;
+    }
+    for (int i = 0; i < n; i++) /* no neighbours */
+        for (int j = 0; j < n; j++) {
+            double dx = x[i] - x[j];
+            dx -= box * rint(dx / box);
+            dx -= half * rint(dx / half);
+            if (dx * dx < rc2)
+                count[i]++;
+        }
+    for (int i = 0; i < n; i++) /* no neighbours */
+        for (int j = 0; j < n; j++)
+            if (fabs(all.particles[i].at.y - all.particles[j].at.x) < cut_off)
+                all.particles[i].at.y += 0.5;
+    printf("%g ", least);
+    report("other effects");
+}
+#endif
+
+static double drawn(void)
+{
+    return rand() / (RAND_MAX + 1.0);
+}
+
+static void lay_out(const char *layout)
+{
+    for (int i = 0; i < n; i++)
+        for (int k = 0; k < 3; k++) {
+            at[i][k] = box * drawn();
+            if (strcmp(layout, "edges") == 0)
+                at[i][k] = cut_off * floor(at[i][k] / cut_off + 0.5);
+            if (strcmp(layout, "outside") == 0)
+                at[i][k] += box * (rand() % 7 - 3) + (i == 1 && k == 0 ? 1e7 : 0);
+            if (strcmp(layout, "clump") == 0)
+                at[i][k] *= 0.01;
+        }
+    heavy = strcmp(layout, "heavy") == 0 ? n / 2 : -1;
+    if (strcmp(layout, "nan") == 0 || strcmp(layout, "inf") == 0)
+        at[n / 2][0] = layout[0] == 'n' ? NAN : INFINITY;
+}
+
+/* Every third step is a leap. */
+static void move(int step)
+{
+    for (int i = 0; i < n; i++) {
+        for (int k = 0; k < 3; k++) {
+            at[i][k] += step ? (step % 3 ? 0.02 : 1) * cut_off * (drawn() - 0.5) : 0;
+            flat[3 * i + k] = rows[i][k] = at[i][k];
+        }
+        u[i] = x[i] = at[i][0];
+        v[i] = y[i] = at[i][1];
+        z[i] = at[i][2];
+        all.particles[i].at = (vector){x[i], y[i], z[i]};
+        kind[i] = i % 3;
+        mass[i] = i == heavy ? INFINITY : 1 + kind[i];
+    }
+}
+
+int main(int argc, char **argv)
+{
+    n = atoi(argv[1]);
+    cut_off = atof(argv[3]);
+    box = 12;
+    half = box / 2;
+    rows = malloc(MOST * sizeof *rows);
+    for (int i = 0; i < n; i++)
+        rows[i] = malloc(3 * sizeof **rows);
+    all = (struct system){n, {box, box, box}, cut_off, 0, calloc(MOST, sizeof(struct particle))};
+    lay_out(argv[2]);
+    for (int step = 0; step < atoi(argv[4]); step++) {
+        move(step);
+        open_space();
+        periodic_boxes(&all);
+        smooth_particles();
+    }
+#ifndef NO_MISSES
+    near_misses();
+#endif
+    return 0;
+}
