@@ -65,7 +65,7 @@ def test_the_mapping_and_the_block_reach_the_kernel(lw):
     (STENCIL, "data=keep:round", "a loop around this one"),
     (SHIFT, "same-or-apart:to,from=assume", "shift(n, y + 1, y) at input.c:44"),
     (STENCIL, "size:n=-3", "whole number"),
-    (STENCIL, "tile=8", "it has mapping, block, strips, data, apart:to,from, size:n"),
+    (STENCIL, "tile=8", "it has mapping, block, strips, time-blocks, data, apart:to,from, size:n"),
 ])
 def test_an_illegal_setting_is_refused_with_its_witness(lw, line, setting, words):
     assert words in refusal(lw, SOLVER, (line, setting))
