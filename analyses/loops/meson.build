@@ -23,6 +23,7 @@ core_sources += files(
   'problem.c',
   'publish.c',
   'ranges.c',
+  'resets.c',
   'relays.c',
   'scalars.c',
   'scratch.c',

@@ -82,10 +82,10 @@ static const lw_term *outside_value(lw_loop_facts *facts, lw_terms *terms, const
     return value;
 }
 
-static const lw_term *context_value(const lw_nest *nest, const lw_var *var)
+const lw_term *lw_context_value(const lw_nest *nest, const lw_var *var)
 {
     const lw_context *context = nest->context;
-    if (!context || !lw_is_scalar(var->type) || var->type->kind == LW_TYPE_FLOAT)
+    if (!context || !lw_is_scalar(var->type))
         return NULL;
     lw_binding cell = {.var = var, .type = var->type};
     const lw_binding *found = latest(nest->facts->whole, context->bindings, &cell);
@@ -109,7 +109,7 @@ static bool is_in_scope(const lw_var *var, const lw_stmt *loop)
 /* The atom in terms of `var`, if that holds it, give or take a constant, when the loop starts. */
 static const lw_term *held_by(const lw_nest *nest, const lw_var *var, const lw_atom *atom)
 {
-    const lw_term *value = lw_is_integer(var->type) ? context_value(nest, var) : NULL;
+    const lw_term *value = lw_is_integer(var->type) ? lw_context_value(nest, var) : NULL;
     if (!value || lw_term_sub(value, atom->term)->count > 0 || !is_in_scope(var, nest->original))
         return NULL;
     return lw_term_plus(variable_atom(nest, var, value), -value->constant);
@@ -151,7 +151,7 @@ static bool is_unnamed(const lw_atom *atom, G_GNUC_UNUSED const void *data)
 /* A product such as `plane = nx * ny` is spelt out, so that it can be seen to be a multiple of `nx`. */
 static const lw_term *entry_value(const lw_nest *nest, const lw_var *var)
 {
-    const lw_term *definition = context_value(nest, var);
+    const lw_term *definition = var->type->kind == LW_TYPE_FLOAT ? NULL : lw_context_value(nest, var);
     if (definition && definition->count > 0 && definition->items[0].degree > 1 && lw_is_integer(var->type)) {
         const lw_term *product = lw_import_term(nest, definition);
         if (!lw_term_find(product, is_unnamed, NULL))

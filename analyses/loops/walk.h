@@ -93,6 +93,8 @@ bool lw_is_private_var(const lw_walker *w, const lw_var *var);
 bool lw_is_bound_var(const lw_walker *w, const lw_var *var);
 /* The binding of a cell, made up if there is none. Only its var, offset and type need be set in `cell`. */
 lw_binding lw_look_up(lw_walker *w, const lw_binding *bindings, lw_binding cell);
+/* What the code before the loop says of a variable, in the context's terms; or null. */
+const lw_term *lw_context_value(const lw_nest *nest, const lw_var *var);
 void lw_bind_cell(lw_walker *w, lw_binding binding);
 void lw_forget_objects(lw_walker *w, const lw_objects *objects);
 bool lw_same_cell(const lw_binding *a, const lw_binding *b);
@@ -140,6 +142,13 @@ const lw_term *lw_address_of(lw_walker *w, const lw_var *var);
 
 /* Whether a variable length that is written in the function has its first value wherever it is in scope. */
 bool lw_length_lasts(lw_loop_facts *facts, const lw_function *function, const lw_expr *length);
+
+/* ---- resets.c ---- */
+
+/* The one literal that an iteration leaves in a cell, unless it leaves `incoming` there; or null. */
+const lw_term *lw_reset_value(const lw_term *outgoing, const lw_term *incoming);
+/* Whether `start` is known to be the same number. The nest may be null. */
+bool lw_starts_as(const lw_nest *nest, const lw_term *start, const lw_term *reset);
 
 /* ---- walk_effects.c ---- */
 

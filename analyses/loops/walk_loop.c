@@ -15,6 +15,7 @@ typedef struct {
     const lw_term *incoming; /* its unknown in the trial */
     const lw_term *plain;    /* its closed form in the counter, before any wrapping; or null */
     bool wraps;
+    bool is_reset;        /* it is put back to the literal that it starts as */
     bool is_regular;      /* its steps depend on no data, though they may have no closed form */
     int64_t largest_step; /* if it has no closed form but never falls; else 0 */
     bool is_set_at_once;  /* by the first iteration, if that comes to its end */
@@ -273,6 +274,12 @@ static bool find_closed_form(loop_walk *loop, cell *c, const pass *trial)
         c->plain = c->start.value;
         return true;
     }
+    const lw_term *reset = lw_reset_value(outgoing, c->incoming);
+    if (reset && type->kind != LW_TYPE_POINTER && lw_starts_as(loop->w->nest, c->start.value, reset)) {
+        c->plain = reset;
+        c->is_reset = true;
+        return true;
+    }
     if (lw_is_scalar(type) && find_alternation(loop, c, outgoing))
         return true;
     if (type->kind != LW_TYPE_INT && type->kind != LW_TYPE_POINTER)
@@ -364,6 +371,19 @@ static const lw_term *bounded_value(loop_walk *loop, const cell *c, const pass *
     return value_at_start(loop, c);
 }
 
+/* After such a loop, a cell that it resets holds that value or its first. Null for any other cell. */
+static const lw_term *value_after_resets(const loop_walk *loop, const cell *c, const pass *trial)
+{
+    lw_walker *w = loop->w;
+    if (!trial->end.reachable || c->start.type->kind == LW_TYPE_POINTER ||
+        lw_look_up(w, trial->tested.bindings, c->start).value != c->incoming)
+        return NULL;
+    const lw_term *reset = lw_reset_value(lw_look_up(w, trial->end.bindings, c->start).value, c->incoming);
+    return reset ? lw_term_select(lw_walk_unknown(w, &lw_type_condition, NULL), reset, c->start.value,
+                                  c->start.type)
+                 : NULL;
+}
+
 /* The cell's value when the test fails, if the loop is counted and that has a closed form. */
 static const lw_term *final_value(loop_walk *loop, const cell *c, const pass *trial)
 {
@@ -413,7 +433,8 @@ static void finish_root(loop_walk *loop, const pass *trial, const pass *real)
         lw_usage *usage = lw_usage_of(w, each->start.var);
         usage->is_regular = each->is_regular;
         usage->always_assigned = lw_term_is(lw_look_up(w, real->end.bindings, each->start).assigned, 1);
-        if (each->plain) {
+        /* One that each iteration sets before it reads it is plainer as a private. */
+        if (each->plain && !(each->is_reset && usage->exposure == LW_NOT_EXPOSED)) {
             loop->iteration = loop->level->counter;
             usage->value = closed_form(loop, each);
             usage->final = final_value(loop, each, trial);
@@ -490,6 +511,8 @@ static void finish_inner(loop_walk *loop, const pass *trial, const pass *last)
         const lw_term *value = each->incoming ? final_value(loop, each, trial) : NULL;
         if (!value && each->incoming && !has_breaks)
             value = bounded_value(loop, each, trial);
+        if (!value && each->incoming && !has_breaks)
+            value = value_after_resets(loop, each, trial);
         bool keeps_base = each->keeps_base && !has_breaks &&
                           lw_term_base(lw_look_up(w, trial->tested.bindings, each->start).value) ==
                               lw_term_atom(each->incoming);

@@ -1,5 +1,5 @@
-/* Extremes through macros with temporaries, time levels, ghost rows, periodic streaming, and memory that called
- * functions allocate. Each stands beside its near misses. */
+/* Extremes through macros with temporaries, time levels, ghost rows, periodic streaming, memory that called
+ * functions allocate, and variables that are put back after use. Each stands beside its near misses. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -162,6 +162,36 @@ static void allocations(int n, const double *x, double *y)
             y[i] += leaks(2, x[i]);
 }
 
+static void resets(int n, const double *x, double *y)
+{
+    double sum = 0, late = 1;
+    int k = 0;
+    for (int i = 0; i < n; i++) /* expect: parallel */
+        for (int j = 0; j < 3; j++) {
+            while (k < 4)
+                sum += x[i + j + k++];
+            y[i] += sum;
+            sum = 0.0;
+            k = 0;
+        }
+    for (int i = 0; i < n; i++) { /* expect: serial */
+        y[i] += late += x[i];
+        late = 0;
+    }
+    for (int i = 0; i < n; i++) { /* expect: serial|unknown */
+        y[i] += sum += x[i];
+        if (x[i] > 0)
+            sum = 0;
+    }
+    sum = 0;
+    for (int t = 0; t < 2; t++, sum = 5)
+        for (int i = 0; i < n; i++) { /* expect: serial */
+            y[i] += sum += x[i];
+            sum = 0;
+        }
+    printf("%g %g %d\n", sum, late, k);
+}
+
 int main(int argc, char **argv)
 {
     int n = argc > 1 ? atoi(argv[1]) : 30;
@@ -174,6 +204,7 @@ int main(int argc, char **argv)
     changed_length(n + 1);
     fields(n, x);
     allocations(n, x, y);
+    resets(n, x, y);
     for (int i = 0; i < n; i++)
         total += y[i];
     printf("%.9g\n", total);
