@@ -95,10 +95,14 @@ def test_threads_are_timed_and_one_thread_verifies_nothing(lw):
 
 def test_make_says_what_each_compiler_lacks(lw):
     folder = port(lw, "openmp")
-    lw.write("gcc-alone", '#!/bin/sh\necho "${1#*=}"\n').chmod(0o755)
-    error = run("make", "-C", folder, "NVC=no-nvc", "CLANG=no-clang", f"GCC={lw.folder}/gcc-alone", status=2).stderr
-    for part in ("no-nvc is not on PATH", "no-clang is not on PATH", "gcc-offload-nvptx", "make emulated"):
-        assert part in error
+    lw.write("gcc-alone", '#!/bin/sh\ncase $1 in -print*) echo "${1#*=}" ;; *) exec gcc "$@" ;; esac\n').chmod(0o755)
+    lw.write("old-clang", "#!/bin/sh\necho 14.0.6\n").chmod(0o755)
+    make = ["make", "-C", folder, "NVC=no-nvc", f"CLANG={lw.folder}/old-clang", f"GCC={lw.folder}/gcc-alone"]
+    warning = run(*make, "all", "original").stderr
+    for part in ("no-nvc is not on PATH", "is release 14", "gcc-offload-nvptx", "make emulated", "on the CPU alone"):
+        assert part in warning
+    assert run(folder / "program").stdout == run(folder / "program-original").stdout
+    assert "no compiler here" in run(*make, "current", "WANTED=program", status=2).stderr
     assert "must be gcc, clang or nvc" in run("make", "-C", folder, "COMPILER=icc", status=2).stderr
     commands = run("make", "-n", "-C", folder, "NVC=true").stdout
     assert re.search(r"true .*-mp=gpu .*-c input.c", commands)

@@ -35,9 +35,12 @@ LACK_gcc = $(or $(call absent,$(GCC)),$(if $(ON_HOST),,$(LACK_gcc_offloading)))
 LACK_gcc_offloading = $(if $(wildcard $(shell $(GCC) -print-prog-name=accel/nvptx-none/mkoffload)),,\
 	$(GCC) has no compiler for NVIDIA GPUs (Debian's package is gcc-offload-nvptx))
 LACK_clang = $(or $(if $(filter openacc,$(TARGET)),clang does not take OpenACC),$(call absent,$(CLANG)),\
+	$(if $(ON_HOST),,$(LACK_clang_release)),\
 	$(if $(wildcard $(CLANG_LIBRARIES)/$(if $(ON_HOST),libomp.so,libomptarget.so)),,\
 		$(CLANG) has no OpenMP runtime (Debian's package is libomp-$(CLANG_RELEASE)-dev)),\
 	$(if $(ON_HOST),,$(or $(LACK_clang_cuda),$(LACK_clang_macro))))
+LACK_clang_release = $(if $(filter 6 7 8 9 10 11 12 13 14,$(CLANG_RELEASE)),\
+	$(CLANG) is release $(CLANG_RELEASE) and ignores --offload-arch (CLANG=clang-19 names a later one))
 LACK_clang_macro = $(if $(OPENMP),,$(if $(shell grep -rlw _OPENMP src),\
 	$(CLANG) cannot offload without _OPENMP and the port was planned without the code that tests it (port again with -fopenmp among the flags)))
 # With CUDA 13's tools, clang 19 builds a program that never leaves the host.
@@ -49,8 +52,12 @@ LACK_clang_cuda = $(if $(CUDA_RELEASE),$(if $(filter 19-13,$(CLANG_RELEASE)-$(CU
 CANDIDATES = $(if $(ON_HOST),gcc clang nvc,nvc $(if $(filter openmp,$(TARGET)),clang) gcc)
 ABLE = $(foreach name,$(CANDIDATES),$(if $(strip $(LACK_$(name))),,$(name)))
 OTHER_WAY = $(if $(ON_HOST),,. `make emulated` checks the port with plain GCC and no GPU)
-CHOSEN = $(if $(COMPILER),$(ASKED_FOR),$(or $(firstword $(ABLE)),$(error no compiler here can build this \
-	$(TARGET) port: $(foreach name,$(CANDIDATES),$(strip $(LACK_$(name)));) install one, or build elsewhere$(OTHER_WAY))))
+NONE_ABLE = no compiler here can build this $(TARGET) port$(if $(ON_HOST),, for a GPU): \
+	$(foreach name,$(CANDIDATES),$(strip $(LACK_$(name)));) install one, or build elsewhere$(OTHER_WAY)
+CHOSEN = $(if $(COMPILER),$(ASKED_FOR),$(or $(firstword $(ABLE)),$(LAST_RESORT),$(error $(NONE_ABLE))))
+# A plain `make` still gives a program that works. A check needs the real one.
+all: LAST_RESORT = $(if $(ON_HOST)$(call absent,$(GCC)),,$(warning $(NONE_ABLE))$(warning \
+	building ./program with $(GCC) to run on the CPU alone)host)
 ASKED_FOR = $(if $(filter-out gcc clang nvc,$(COMPILER)),$(error COMPILER must be gcc, clang or nvc),\
 	$(if $(strip $(LACK_$(COMPILER))),$(error $(strip $(LACK_$(COMPILER)))$(OTHER_WAY)),$(COMPILER)))
 
@@ -60,6 +67,8 @@ DRIVER_gcc = $(GCC)
 FLAGS_gcc = -f$(FAMILY) -g $(UNDEFINED) $(VARIANT_CFLAGS) $(if $(ON_HOST),-foffload=disable,$(OFFLOAD_gcc))
 OFFLOAD_gcc = -foffload=nvptx-none -foffload-options=nvptx-none=-misa=sm_80 -foffload-options=-lm \
 	-foffload-options=-latomic -foffload-options=-g0 -fno-stack-protector -fcf-protection=none -no-pie
+DRIVER_host = $(GCC)
+FLAGS_host = -f$(FAMILY) -foffload=disable $(UNDEFINED)
 DRIVER_clang = LIBRARY_PATH='$(CLANG_LIBRARIES)'"$${LIBRARY_PATH:+:$$LIBRARY_PATH}" \
 	$(if $(CLANG_TOOLS),PATH='$(CLANG_TOOLS)':"$$PATH") $(CLANG)
 FLAGS_clang = -fopenmp $(filter-out $(if $(ON_HOST),,-U_OPENMP),$(UNDEFINED)) $(VARIANT_CFLAGS) \
@@ -106,7 +115,7 @@ program-original$(VARIANT): FORCE
 link: $(BUILD)/program $(BUILD)/kernels
 	@cp $< $(NAME)
 	@cp $(BUILD)/kernels $(NAME).kernels
-	@$(SOURCE_SUMS) > $(NAME).sum
+	@$(if $(filter host,$(WAY)),rm -f,$(SOURCE_SUMS) >) $(NAME).sum
 
 $(BUILD)/program: $(OBJECTS:%=$(BUILD)/$(TREE)/%) $(DEVICE)
 	$(CC) $(LDFLAGS) $(HOST_FLAGS) $(WRAPPED) $^ -o $@ $(LDLIBS) $(LIBRARIES)
