@@ -13,7 +13,7 @@ int main(int argc, char **argv)
     }
     for (int p = 0; p < products; p++) {
         double sum = 0;
-        for (long i = 0; i < n; i++)
+        for (long i = 0; i < n; i++) /* timed */
             sum += (x[i] - shift) * y[i];
         shift = sum / n;
     }

@@ -10,7 +10,7 @@ int main(int argc, char **argv)
         for (int j = 0; j < n; j++)
             u[i][j] = v[i][j] = (i * 7 + j * 13) % 19;
     for (int s = 0; s < sweeps; s++) {
-        for (int i = 1; i < n - 1; i++)
+        for (int i = 1; i < n - 1; i++) /* timed */
             for (int j = 1; j < n - 1; j++)
                 v[i][j] = 0.25 * (u[i - 1][j] + u[i + 1][j] + u[i][j - 1] + u[i][j + 1]);
         double(*old)[n] = u;

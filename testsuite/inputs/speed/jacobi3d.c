@@ -11,7 +11,7 @@ int main(int argc, char **argv)
             for (int k = 0; k < n; k++)
                 u[i][j][k] = v[i][j][k] = (i * 7 + j * 13 + k * 3) % 19;
     for (int s = 0; s < sweeps; s++) {
-        for (int i = 1; i < n - 1; i++)
+        for (int i = 1; i < n - 1; i++) /* timed */
             for (int j = 1; j < n - 1; j++)
                 for (int k = 1; k < n - 1; k++)
                     v[i][j][k] = (1.0 / 6) * (u[i - 1][j][k] + u[i + 1][j][k] + u[i][j - 1][k] +

@@ -12,7 +12,7 @@ int main(int argc, char **argv)
             b[i][j] = (1 + (i + 3 * j) % 11) / 6.0;
         }
     for (int p = 0; p < products; p++) {
-        for (int i = 0; i < n; i++)
+        for (int i = 0; i < n; i++) /* timed */
             for (int j = 0; j < n; j++) {
                 double sum = 0;
                 for (int k = 0; k < n; k++)

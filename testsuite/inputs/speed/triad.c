@@ -12,7 +12,7 @@ int main(int argc, char **argv)
         c[i] = 1.0 / (1 + i % 11);
     }
     for (int s = 0; s < sweeps; s++) {
-        for (long i = 0; i < n; i++)
+        for (long i = 0; i < n; i++) /* timed */
             a[i] = b[i] + 0.3 * c[i];
         double *old = b;
         b = a;

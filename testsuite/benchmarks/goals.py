@@ -1,0 +1,283 @@
+#!/usr/bin/env python3
+"""Do CUDA ports reach their goals?
+
+    goals.py build|time|all DIR [LIST|FOLDER|FILE.c]...
+
+    kernels   each timed loop of inputs/speed, with its optimisations on and off, beside a copy, cuBLAS or cuSPARSE
+    wholes    default ports beside their originals, as whole processes, at sizes on both sides of the GPU's start-up
+
+`build` needs loopwright and nvcc but no GPU, and leaves in DIR all that `time` needs. The programs named, or else those
+of inputs/speed and inputs/nine, are for `wholes`; the first argument of each must be its size. Every run's output is
+compared. The exit status is 1 if a goal is missed or a run goes wrong.
+"""
+
+import argparse
+import json
+import os
+import shlex
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from programs import CORES, HERE, PROGRAM, Entry, agree, call, entries_of
+from speed import OURS, print_table, read_work
+
+SPEED = HERE.parent / "inputs/speed"
+PARTS = ("kernels", "wholes")
+# `wholes` takes the first sizes at which the original runs this long.
+RUNGS = (0, 0.1, 0.4, 1.2)
+LEAST_SIZE, GROWTH, MOST_BYTES, LONGEST_SECONDS = 16, 1.4, 2 << 30, 6
+ALLOWED_SHARE, ALLOWED_SECONDS, ROUNDS_IN_DOUBT = 0.05, 0.005, 5
+
+
+@dataclass
+class Kernel:
+    """`ways` has the settings of the timed loop, "" for none, and the share of its peer's speed that each aims at."""
+
+    program: str
+    checked: str
+    timed: str
+    ways: dict[str, float | None]
+    peer: str = "a copy"
+
+    def binary(self, folder: Path, way: str) -> Path:
+        return folder / "-".join(filter(None, ["kernel", self.program, way.replace(":", "-")]))
+
+
+SPARSE_WAYS = {"": 0.8, "narrow-teams=on": 0.8, "mapping=grid:i": None}
+KERNELS = [
+    Kernel("triad", "100000 2", "50000000 20", {"": 0.95}),
+    Kernel("dot", "100000 2", "70000000 20", {"": 0.95}),
+    Kernel("jacobi2d", "750 7", "8192 51", {"": 0.95, "strips=off": None, "time-blocks=on": 1.5}),
+    Kernel("jacobi3d", "85 2", "416 20", {"": 0.95, "strips=off": None}),
+    Kernel("product", "200 1", "6656 3", {"": 0.9, "tiled-product=off": None}, "cuBLAS"),
+    Kernel("sparse", "20 7 2", "256 7 20", SPARSE_WAYS, "cuSPARSE"),
+    Kernel("sparse", "12 27 2", "150 27 20", SPARSE_WAYS, "cuSPARSE"),
+    Kernel("histogram", "600000 256 2", "270000000 256 3", {"": None, "block-bins=off": None}),
+    Kernel("columns", "3000 200 2", "131072 1024 5", {"": None, "block-bins=off": None}),
+    Kernel("transpose", "300 3", "8192 11", {"": None, "turned-tiles=on": None}),
+]
+
+
+class Trouble(Exception):
+    """A command failed, or printed the wrong thing."""
+
+
+def must(*command: object, cwd: Path, env: dict[str, str] | None = None) -> subprocess.CompletedProcess[str]:
+    done = call(*command, cwd=cwd, env=env)
+    if done.returncode:
+        raise Trouble(f"`{shlex.join(map(str, command))}` exited with {done.returncode}\n{done.stderr[-2000:]}")
+    return done
+
+
+def expect(expected: str, done: subprocess.CompletedProcess[str]) -> None:
+    if not agree(expected, done.stdout):
+        raise Trouble(f"`{shlex.join(done.args)}` printed {done.stdout[:200]!r}, and not {expected[:200]!r}")
+
+
+def timed_loop(program: str) -> str:
+    lines = (SPEED / f"{program}.c").read_text().split("\n")
+    return f"{program}.c:{next(number for number, line in enumerate(lines, 1) if '/* timed */' in line)}"
+
+
+# ---- Building ----
+
+def build_port(entry: Entry, settings: list[str], binary: Path, options: argparse.Namespace) -> None:
+    """The original lands beside the port, with -original after its name."""
+    words = shlex.split(entry.files)
+    words += ["--"] * ("--" not in words) + ["-O3", f"-march={options.march}"]
+    target = "program-emulated" if options.emulated else "program"
+    with tempfile.TemporaryDirectory() as scratch:
+        port = Path(scratch) / "port"
+        must(PROGRAM, "--store", Path(scratch) / "store", "port", "--no-variants", *settings, "-o", port, *words,
+             cwd=entry.home)
+        must("make", "-s", f"ARCH=-arch={options.arch}", target, "program-original", cwd=port)
+        must("strip", "-o", binary, target, cwd=port)
+        must("strip", "-o", f"{binary}-original", "program-original", cwd=port)
+    print("built", binary.name, file=sys.stderr, flush=True)
+
+
+def build_kernels(options: argparse.Namespace) -> dict[str, str]:
+    """Returns what the originals print at the sizes that are checked."""
+    def build(binary: Path, program: str, way: str) -> None:
+        settings = ["--all", *[f"--set={timed_loop(program)}:{way}"] * bool(way)]
+        build_port(Entry(SPEED, program, f"{program}.c"), settings, binary, options)
+
+    ports = {each.binary(options.folder, way): (each.program, way) for each in KERNELS for way in each.ways}
+    with ThreadPoolExecutor(options.jobs) as pool:
+        list(pool.map(lambda binary: build(binary, *ports[binary]), ports))
+    for name in () if options.emulated else ("ceilings", "peers"):
+        must("nvcc", "-O3", "-std=c++17", f"-arch={options.arch}", HERE / f"{name}.cu", "-o", name, "-lcublas",
+             *["-lcusparse"] * (name == "peers"), cwd=options.folder)
+    return {f"{each.program} {each.checked}":
+            must(f"{each.binary(options.folder, '')}-original", *each.checked.split(), cwd=SPEED).stdout
+            for each in KERNELS}
+
+
+def find_sizes(entry: Entry, original: str, rungs: tuple[float, ...]) -> list[list[str]]:
+    """Arguments for each rung that the original reaches, in the memory and the time that it is given."""
+    found: list[list[str]] = []
+    size = float(LEAST_SIZE)
+    while rungs and size < 2**31:
+        arguments = [str(round(size)), *shlex.split(entry.checked)[1:]]
+        start = time.perf_counter()
+        try:
+            if call("prlimit", f"--as={MOST_BYTES}", "--core=0", original, *arguments, cwd=entry.home,
+                    timeout=LONGEST_SECONDS).returncode:
+                break
+        except subprocess.TimeoutExpired:
+            break
+        seconds = time.perf_counter() - start
+        found += [arguments] * (seconds >= rungs[0])
+        rungs = tuple(rung for rung in rungs if rung > seconds)
+        size *= GROWTH
+    if not found:
+        raise Trouble(f"{entry.name} fails with {LEAST_SIZE} as its first argument, which must be its size")
+    return found
+
+
+def build_wholes(options: argparse.Namespace) -> list[dict[str, Any]]:
+    entries = [entry for path in options.inputs for entry in entries_of(path.resolve())]
+    names = [f"whole-{number}-{entry.name}" for number, entry in enumerate(entries)]
+    with ThreadPoolExecutor(options.jobs) as pool:
+        list(pool.map(lambda entry, name: build_port(entry, [], options.folder / name, options), entries, names))
+    rungs = RUNGS[:1] if options.emulated else RUNGS
+    return [{"name": entry.name, "binary": name, "home": os.path.relpath(entry.home, options.folder),
+             "arguments": arguments}
+            for entry, name in zip(entries, names, strict=True)
+            for arguments in find_sizes(entry, f"{options.folder / name}-original", rungs)]
+
+
+# ---- Timing ----
+
+def verdict(is_met: bool, options: argparse.Namespace) -> str:
+    return "-" if options.emulated else "met" if is_met else "MISSED"
+
+
+def time_kernel(kernel: Kernel, expected: str, copy_rate: float, options: argparse.Namespace) -> list[list[str]]:
+    """At the timed size the ways are compared with the library, or else with the first of them."""
+    folder, lines = options.folder, []
+    arguments = (kernel.checked if options.emulated else kernel.timed).split()
+    peer = None if options.emulated or kernel.peer == "a copy" else must("./peers", kernel.program, *arguments,
+                                                                         cwd=folder)
+    first = peer
+    for way, goal in kernel.ways.items():
+        binary = kernel.binary(folder, way)
+        expect(expected, must(binary, *kernel.checked.split(), cwd=folder))
+        done = must(binary, *arguments, cwd=folder, env={"LW_START": "early", "LW_EVENTS": "1", "LW_STATS": "stats"})
+        first = first or done
+        expect(first.stdout, done)
+        work = read_work(folder / "stats")[timed_loop(kernel.program)]
+        if not work.launches or not work.seconds:
+            raise Trouble(f"{binary.name} ran no kernel for {timed_loop(kernel.program)}")
+        share = (float(peer.stderr) if peer else work.touched / copy_rate) / work.seconds
+        lines.append([f"{kernel.program} {' '.join(arguments)}", way or "default", str(work.launches),
+                      f"{1000 * work.seconds:.2f}", f"{work.touched / work.seconds / 1e9:.0f}",
+                      "-" if options.emulated else f"{share:.1%} of {kernel.peer}",
+                      f"{goal:.0%}" if goal else "-", verdict(share >= goal, options) if goal else "-"])
+    return lines
+
+
+def time_whole(case: dict[str, Any], options: argparse.Namespace) -> list[list[str]]:
+    """One run of each, and more only if the port seems to miss. The sides take turns."""
+    binary, home = options.folder / case["binary"], (options.folder / case["home"]).resolve()
+    times: tuple[list[float], list[float]] = ([], [])
+    for turn in range(ROUNDS_IN_DOUBT):
+        runs = []
+        for side, program in zip(times, (f"{binary}-original", binary), strict=True):
+            start = time.perf_counter()
+            runs.append(must(program, *case["arguments"], cwd=home, env={"LW_STATS": str(options.folder / "stats")}))
+            side.append(time.perf_counter() - start)
+        expect(runs[0].stdout, runs[1])
+        original, port = (statistics.median(side) for side in times)
+        is_met = port <= original + max(ALLOWED_SHARE * original, ALLOWED_SECONDS)
+        if (is_met and turn % 2 == 0) or options.emulated:
+            break
+    launches = sum(work.launches for work in read_work(options.folder / "stats").values())
+    return [[" ".join([case["name"], *case["arguments"]]), f"{1000 * original:.1f}", f"{1000 * port:.1f}",
+             f"{original / port:.2f}", str(len(times[0])), str(launches), verdict(is_met, options)]]
+
+
+def print_part(heading: list[str], cases: list[Any], measure: Any) -> bool:
+    """True if all went well. A case that goes wrong does not cost the others their turn."""
+    lines, is_well = [heading], True
+    for case in cases:
+        try:
+            lines += measure(case)
+        except Trouble as trouble:
+            print(trouble, file=sys.stderr)
+            is_well = False
+    print()
+    print_table(lines)
+    sys.stdout.flush()
+    return is_well and all(line[-1] != "MISSED" for line in lines)
+
+
+def time_all(built: dict[str, Any], options: argparse.Namespace) -> bool:
+    is_well = True
+    if options.emulated:
+        print("The ports ran on the emulation, so their times mean nothing.")
+    elif not shutil.which("nvidia-smi") or "GPU" not in call("nvidia-smi", "-L", cwd=HERE).stdout:
+        if "kernels" in options.parts:
+            raise Trouble("there is no GPU here; take the folder to one, or build with --emulated to try the command")
+        print("There is no GPU, so the ports ran their original loops.")
+    if "kernels" in options.parts:
+        rate = 1.0 if options.emulated else float(must("./ceilings", cwd=options.folder).stdout.split()[1])
+        if not options.emulated:
+            print(f"A copy moves {rate / 1e9:.0f} GB/s. An array counts once a sweep if read, and once if written.")
+        is_well = print_part(["Program", "Setting", "Launches", "ms", "GB/s", "Share", "Goal", ""], KERNELS,
+                             lambda each: time_kernel(each, built["kernels"][f"{each.program} {each.checked}"], rate,
+                                                      options))
+    if "wholes" in options.parts:
+        is_well &= print_part(["Program", "Original, ms", "Port, ms", "Speed-up", "Runs", "Launches", "Never slower"],
+                              built["wholes"], lambda case: time_whole(case, options))
+    return is_well
+
+
+def read_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("stage", choices=("build", "time", "all"))
+    parser.add_argument("folder", type=lambda text: Path(text).resolve())
+    parser.add_argument("inputs", type=Path, nargs="*", default=OURS)
+    parser.add_argument("--only", choices=PARTS)
+    parser.add_argument("--arch", default="sm_90", help="the GPU's, for nvcc (default: %(default)s)")
+    parser.add_argument("--march", default="native", help="the host's, if that is not this machine")
+    parser.add_argument("--jobs", type=int, default=CORES, help="ports that are built at once")
+    parser.add_argument("--emulated", action="store_true", help="build for the emulation, to try the command")
+    options = parser.parse_intermixed_args()
+    options.parts = [options.only] if options.only else PARTS
+    for path in options.inputs:
+        if not path.exists() or not entries_of(path):
+            parser.error(f"{path} names no program; give a list, a C file or a folder of them")
+    return options
+
+
+def main() -> int:
+    options = read_options()
+    record = options.folder / "built.json"
+    try:
+        if options.stage != "time":
+            options.folder.mkdir(parents=True, exist_ok=True)
+            builders = {"kernels": build_kernels, "wholes": build_wholes}
+            record.write_text(json.dumps({"emulated": options.emulated}
+                                         | {part: builders[part](options) for part in options.parts}))
+        built = json.loads(record.read_text()) if record.exists() else {}
+        options.parts = [part for part in options.parts if part in built]
+        if not options.parts:
+            raise Trouble(f"{options.folder} has nothing of that to time; run `goals.py build` first")
+        options.emulated = built["emulated"]
+        return 0 if options.stage == "build" or time_all(built, options) else 1
+    except (Trouble, FileNotFoundError) as trouble:
+        print(f"goals.py: {trouble}", file=sys.stderr)
+        return 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
