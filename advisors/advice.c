@@ -6,7 +6,7 @@
 /* The most useful first. */
 static bool (*const transformations[])(lw_draft *draft) = {
     lw_try_interchange, lw_try_array_scan,   lw_try_carried_scalars, lw_try_array_expansion,
-    lw_try_peeling,     lw_try_distribution, lw_try_wavefront,
+    lw_try_peeling,     lw_try_distribution, lw_try_wavefront,       lw_try_fusion,
 };
 
 static lw_advice finished(const lw_draft *draft)
@@ -22,6 +22,8 @@ static lw_advice finished(const lw_draft *draft)
     } else {
         advice.replacement = lw_strdup(draft->arena, draft->code->str);
         advice.replaces = draft->loop->stmt->origin.range;
+        if (draft->last)
+            advice.replaces.end = draft->last->origin.range.end;
     }
     return advice;
 }
@@ -58,18 +60,24 @@ static const char *generator_in(const lw_plan *plan, const lw_loop *loop)
 static lw_advices built_in_advice(lw_arena *arena, const lw_plan *plan, const lw_loop *loop)
 {
     lw_advices advices = {0};
-    if (loop->verdict == LW_PARALLEL || loop->verdict == LW_REDUCTION)
+    bool is_free = loop->verdict == LW_PARALLEL || loop->verdict == LW_REDUCTION;
+    if (is_free && !lw_decision_on(plan, loop)->region)
         return advices;
     const lw_plain_loop *plain = lw_plain_loop_of(arena, plan->whole, loop->stmt);
     for (size_t i = 0; plain && i < G_N_ELEMENTS(transformations); i++) {
+        /* A guard fails whenever the iteration that peeling would take out is among the loop's. */
+        bool is_needed = loop->verdict >= LW_SERIAL || transformations[i] == lw_try_fusion ||
+                         (loop->verdict == LW_GUARDED && transformations[i] == lw_try_peeling);
+        if (!is_needed)
+            continue;
         g_autoptr(GString) code = g_string_new(NULL);
         lw_draft draft = {.arena = arena, .plan = plan, .loop = loop, .plain = plain, .code = code};
         draft.obstacle = lw_textual_obstacle(&draft);
-        /* A guard fails whenever the iteration that peeling would take out is among the loop's. */
-        bool is_needed = loop->verdict != LW_GUARDED || transformations[i] == lw_try_peeling;
-        if (is_needed && transformations[i](&draft))
+        if (transformations[i](&draft))
             LW_PUSH(arena, advices, finished(&draft));
     }
+    if (is_free)
+        return advices;
     const lw_expr *relaxed = plain ? relaxed_in_place(plain) : NULL;
     if (relaxed)
         LW_PUSH(arena, advices,

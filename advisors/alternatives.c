@@ -447,7 +447,9 @@ static lw_crossroads which_transformation(const weighing_up *w, const lw_replann
                 .advice = advice};
             if (advice->replacement) {
                 alternative.action = LW_CHOOSE_BY_REWRITING;
-                estimate_rewriting(w, &alternative, replanner);
+                /* A fused loop's time would stand beside that of only one of its two. */
+                if (!g_str_equal(advice->id, LW_ADVICE_FUSION))
+                    estimate_rewriting(w, &alternative, replanner);
             }
             LW_PUSH(w->arena, question.alternatives, alternative);
         }

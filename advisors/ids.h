@@ -39,6 +39,7 @@
 #define LW_ADVICE_DISTRIBUTION "distribution"
 #define LW_ADVICE_SCALAR_EXPANSION "scalar-expansion"
 #define LW_ADVICE_ARRAY_EXPANSION "array-expansion"
+#define LW_ADVICE_FUSION "fusion"
 #define LW_ADVICE_PEELING "peeling"
 #define LW_ADVICE_SCAN "scan"
 #define LW_ADVICE_WAVEFRONT "wavefront"

@@ -181,3 +181,41 @@ def test_random_loops_keep_their_results(lw):
             apply_and_compare(lw, text, advice, sizes=(0, 2, 300))
             applied += 1
     assert applied >= 3
+
+
+FUSABLE = [
+    "for (i = 0; i < n; i++) x[i] += y[i]; for (i = 0; i < n; i++) s += x[i] * x[i];",
+    "for (int p = 1; p <= n; p++) { double d = x[p]; y[p + 1] = d; } /* Mine. */ "
+    "for (int p = 1; p <= n; p++) { double d = y[p + 1]; x[p] = d * d; }",
+    "for (i = 0; i < n; i++) { t = x[i]; y[i] = t * t; } for (i = 0; i < n; i++) { t = x[i] + 1; z[i] = t; } t = 0;",
+]
+UNFUSABLE = [
+    "for (i = 0; i < n; i++) x[i] += y[i]; for (i = 0; i < n; i++) z[i] = x[i + 1] + y[i];",
+    "for (i = 1; i < n; i++) y[i] = x[i - 1] + x[i]; for (i = 1; i < n; i++) x[i] = y[i];",
+    "for (i = 0; i < n; i++) s += x[i]; for (i = 0; i < n; i++) x[i] /= s;",
+    "for (i = 0; i < n; i++) { t = x[i]; y[i] = t; } for (i = 0; i < n; i++) z[i] = y[i] + t;",
+    "for (i = 0; i < n; i++) x[i] += 1; for (i = 1; i < n; i++) y[i] = x[i];",
+    "for (i = 0; i < n; i++) x[i] += 1; for (i = 0; i <= n; i++) y[i] = x[i];",
+    "for (i = 0; i < n; i++) x[i] += 1; for (int i = 0; i < n; i++) y[i] = x[i] + x[counts[i]];",
+    "for (i = 0; i < n; i++) x[i] += 1; for (j = 0; j < n; j++) y[j] = x[j] + i;",
+    "for (i = 0; i < n; i++) x[i] += 1; for (i = 0; i < n; i++) y[i] = z[i];",
+    "for (i = 0; i < n; i++) x[i] += 1; x[0] = 0; for (i = 0; i < n; i++) y[i] = x[i];",
+]
+
+
+def test_ported_loops_are_fused_if_they_meet_only_within_an_iteration(lw):
+    pairs = FUSABLE + UNFUSABLE
+    text = program("\n    ".join(f"{{ {pair} }}" for pair in pairs))
+    loops = lw.analyze(text)
+    for line, pair in enumerate(pairs, 15):
+        assert [each["decision"]["id"] for each in loops if each["line"] == line] == ["on-gpu"] * 2, pair
+        assert ("fusion" in [advice["id"] for advice in loops.at(line)["advice"]]) == (pair in FUSABLE), pair
+
+    sizes = (0, 1, 19, 600)
+    before = outputs(lw, "before", sizes)
+    for line in reversed(range(15, 15 + len(FUSABLE))):
+        lw("apply", "--write", "fusion", f"input.c:{line}", "input.c")
+    changed = (lw.folder / "input.c").read_text()
+    assert outputs(lw, "after", sizes) == before and "/* Mine. */" in changed
+    fused = lw.analyze(changed)
+    assert len(fused) == len(loops) - len(FUSABLE) and set(fused.verdicts[1:1 + len(FUSABLE)]) <= INDEPENDENT

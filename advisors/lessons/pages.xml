@@ -46,6 +46,7 @@
     <file alias="counter-rng">counter-rng.md</file>
     <file alias="distribution">distribution.md</file>
     <file alias="interchange">interchange.md</file>
+    <file alias="fusion">fusion.md</file>
     <file alias="peeling">peeling.md</file>
     <file alias="scalar-expansion">scalar-expansion.md</file>
     <file alias="scan">scan.md</file>

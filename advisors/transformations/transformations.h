@@ -1,6 +1,6 @@
-/* Transformations that free a serial loop. Each tests whether it is legal and would help, and if so offers C
- * to stand in the loop's place. The new code is plain serial C with the same results, which is then analysed
- * like any other. */
+/* Transformations that free a serial loop, or join two ported ones. Each tests whether it is legal and would
+ * help, and if so offers C to stand in the loop's place. The new code is plain serial C with the same
+ * results, which is then analysed like any other. */
 #ifndef LW_ADVISORS_TRANSFORMATIONS_TRANSFORMATIONS_H
 #define LW_ADVISORS_TRANSFORMATIONS_TRANSFORMATIONS_H
 
@@ -17,6 +17,7 @@ typedef struct {
     const lw_plain_loop *plain;
 
     const char *id;
+    const lw_stmt *last; /* that the code replaces; null if that is just the loop */
     const char *message;
     const char *proviso;  /* what it rests on that is not proven */
     const char *obstacle; /* why else it cannot be applied */
@@ -32,6 +33,7 @@ bool lw_try_distribution(lw_draft *draft);
 bool lw_try_carried_scalars(lw_draft *draft); /* scalar expansion, or a scan */
 bool lw_try_array_scan(lw_draft *draft);
 bool lw_try_array_expansion(lw_draft *draft);
+bool lw_try_fusion(lw_draft *draft);
 
 /* ---- drafts.c: questions ---- */
 

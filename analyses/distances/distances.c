@@ -175,7 +175,8 @@ static bool keeps_to_its_bounds(const lw_plain_loop *loop, const lw_plain_header
 static const lw_stmt *loop_over(const comparison *pair, const lw_reference *reference,
                                 lw_plain_header *header)
 {
-    for (const lw_stmt *stmt = reference->loop; stmt != pair->loop->header.stmt; stmt = stmt->parent)
+    for (const lw_stmt *stmt = reference->loop; stmt != lw_header_around(pair->loop, reference)->stmt;
+         stmt = stmt->parent)
         if (lw_read_plain_header(stmt, header) && (!pair->inner || header->index == pair->inner))
             return stmt;
     return NULL;
@@ -186,7 +187,8 @@ static bool read_subscript(const comparison *pair, size_t side, const lw_expr *e
     found->rest = polynomial_of(expr);
     if (!loop_over(pair, pair->references[side], &found->inner))
         found->inner = (lw_plain_header){0};
-    found->by_outer = take_multiplier(&found->rest, pair->loop->header.index);
+    found->by_outer =
+        take_multiplier(&found->rest, lw_header_around(pair->loop, pair->references[side])->index);
     found->by_inner = take_multiplier(&found->rest, found->inner.index);
     return is_invariant(pair->loop, &found->by_outer) && is_invariant(pair->loop, &found->by_inner) &&
            is_invariant(pair->loop, &found->rest);

@@ -34,10 +34,16 @@ typedef struct {
     lw_plain_header header;
     lw_stmts statements;             /* its body's */
     LW_VEC(lw_reference) references; /* in the order of evaluation; an initialiser is a write */
+    lw_plain_header joined;          /* of the second loop, if this stands for two; otherwise empty */
 } lw_plain_loop;
 
 const lw_plain_loop *lw_plain_loop_of(lw_arena *arena, lw_program_facts *whole,
                                       const lw_stmt *stmt); /* or null */
+
+/* One loop with the statements of both, which follow each other. Null unless they go over the same values. */
+const lw_plain_loop *lw_joined_loops(const lw_plain_loop *first, const lw_plain_loop *second);
+/* The header of the loop that a reference stands in. */
+const lw_plain_header *lw_header_around(const lw_plain_loop *loop, const lw_reference *reference);
 
 /* The call that makes a statement's place in the order matter, such as "printf"; null if there is none. */
 const char *lw_ordered_effect(const lw_plain_loop *loop, size_t statement);

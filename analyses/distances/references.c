@@ -217,7 +217,34 @@ const lw_plain_loop *lw_plain_loop_of(lw_arena *arena, lw_program_facts *whole, 
                : NULL;
 }
 
+const lw_plain_loop *lw_joined_loops(const lw_plain_loop *first, const lw_plain_loop *second)
+{
+    const lw_plain_header *a = &first->header, *b = &second->header;
+    if (!lw_same_expr(a->low, b->low) || !lw_same_expr(a->high, b->high) ||
+        a->includes_high != b->includes_high || !lw_same_type(a->index->type, b->index->type))
+        return NULL;
+    lw_plain_loop *both = LW_NEW(first->arena, lw_plain_loop);
+    *both = (lw_plain_loop){.arena = first->arena, .whole = first->whole, .header = *a, .joined = *b};
+    const lw_plain_loop *parts[] = {first, second};
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+        LW_EACH(each, parts[i]->references) {
+            lw_reference reference = *each;
+            reference.statement += both->statements.count;
+            LW_PUSH(both->arena, both->references, reference);
+        }
+        LW_EACH(statement, parts[i]->statements)
+            LW_PUSH(both->arena, both->statements, *statement);
+    }
+    return lw_is_invariant(both, a->low) && lw_is_invariant(both, a->high) ? both : NULL;
+}
+
 /* ---- Questions ---- */
+
+const lw_plain_header *lw_header_around(const lw_plain_loop *loop, const lw_reference *reference)
+{
+    bool is_in_second = loop->joined.stmt && lw_stmt_contains(loop->joined.stmt, reference->loop);
+    return is_in_second ? &loop->joined : &loop->header;
+}
 
 const char *lw_ordered_effect(const lw_plain_loop *loop, size_t statement)
 {
@@ -234,7 +261,9 @@ bool lw_may_share_storage(const lw_reference *a, const lw_reference *b)
 
 bool lw_is_declared_within(const lw_plain_loop *loop, const lw_var *var)
 {
-    return var->declaration && lw_stmt_contains(loop->header.stmt->body, var->declaration);
+    return var->declaration &&
+           (lw_stmt_contains(loop->header.stmt->body, var->declaration) ||
+            (loop->joined.stmt && lw_stmt_contains(loop->joined.stmt->body, var->declaration)));
 }
 
 static bool may_change(const lw_plain_loop *loop, const lw_expr *place)
@@ -255,7 +284,8 @@ bool lw_is_invariant(const lw_plain_loop *loop, const lw_expr *expr)
 {
     switch (expr->kind) {
     case LW_EXPR_VAR:
-        return expr->var != loop->header.index && !lw_is_declared_within(loop, expr->var);
+        return expr->var != loop->header.index && expr->var != loop->joined.index &&
+               !lw_is_declared_within(loop, expr->var);
     case LW_EXPR_LOAD:
         if (may_change(loop, expr->operands.items[0]))
             return false;
@@ -280,7 +310,8 @@ bool lw_is_invariant(const lw_plain_loop *loop, const lw_expr *expr)
 static bool is_under_loop_over(const lw_plain_loop *loop, const lw_reference *reference, const lw_var *var)
 {
     lw_plain_header header;
-    for (const lw_stmt *stmt = reference->loop; stmt != loop->header.stmt; stmt = stmt->parent)
+    for (const lw_stmt *stmt = reference->loop; stmt != lw_header_around(loop, reference)->stmt;
+         stmt = stmt->parent)
         if (lw_read_plain_header(stmt, &header) && header.index == var)
             return true;
     return false;

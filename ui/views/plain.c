@@ -148,6 +148,8 @@ static const wording advices[] = {
                                  "each {index}. The rest of the work can look it up there, in any order."},
     {LW_ADVICE_ARRAY_EXPANSION, "Copy the old values of {name|the array} first, and read from the copy. Then "
                                 "no iteration can spoil what another needs."},
+    {LW_ADVICE_FUSION, "The next loop goes over the same elements. Do both loops' work in one, and each "
+                       "element is fetched only once."},
     {LW_ADVICE_PEELING, "Just one value of {index} is in the others' way. Run that one by itself, and the "
                         "rest can run at once."},
     {LW_ADVICE_SCAN, "{name|The loop} holds a running total. Totals can be worked out for many blocks at "
