@@ -123,11 +123,14 @@ static const char *trips_text(header of, const lw_expr *test)
     if (!first || !bound || !stride)
         return NULL;
     const char *low = rises ? first : bound, *high = rises ? bound : first;
+    bool is_by_one = g_str_equal(stride, "1"),
+         has_one_more = is_by_one && (test->op == LW_OP_LE || test->op == LW_OP_GE);
+    if (has_one_more && g_str_equal(low, "1"))
+        return lw_format(of.arena, "(double)%s", high);
     const char *span = g_str_equal(low, "0") ? lw_format(of.arena, "(double)%s", high)
                                              : lw_format(of.arena, "(double)%s - %s", high, low);
-    if (!g_str_equal(stride, "1"))
-        return lw_format(of.arena, "(%s) / %s", span, stride);
-    return test->op == LW_OP_LE || test->op == LW_OP_GE ? lw_format(of.arena, "%s + 1", span) : span;
+    return is_by_one ? lw_format(of.arena, "%s%s", span, has_one_more ? " + 1" : "")
+                     : lw_format(of.arena, "(%s) / %s", span, stride);
 }
 
 /* ---- The way from the region outwards ---- */

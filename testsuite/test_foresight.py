@@ -5,8 +5,9 @@ Every decision here is made at a loop's first run, from the estimate alone, so n
 
 import json
 import re
+import sys
 
-from conftest import INPUTS, run
+from conftest import INPUTS, ROOT, run
 
 FORESIGHT = INPUTS / "plan" / "foresight.c"
 BY_SIZE = {"LW_FORCE": "0"}
@@ -93,3 +94,15 @@ def test_with_the_start_up_paid_sizes_are_still_tested(lw):
     assert first_side(port.compare("unforeseen", 20_000, 3, env=BY_SIZE)) == "kernel"
     assert first_side(port.compare("unforeseen", 2, 3, env=BY_SIZE)) == "host"
     assert first_side(port.compare("unforeseen", 20_000, 3, env=BY_SIZE | {"LW_START": "late"})) == "host"
+
+
+def test_the_benchmark_of_the_goals_builds_in_one_step_and_times_in_another(lw):
+    def goals(*words, status=0):
+        return run(sys.executable, ROOT / "testsuite/benchmarks/goals.py", *words, status=status, cwd=lw.folder)
+
+    assert "run `goals.py build` first" in goals("time", "out", status=1).stderr
+    goals("build", "out", "--only", "wholes", "--emulated", INPUTS / "speed" / "triad.c")
+    assert re.search(r"^\| triad 16 \|.* \| 12 \| - \|$", goals("time", "out").stdout, re.MULTILINE)
+    original, = (lw.folder / "out").glob("*-original")
+    original.write_text("#!/bin/sh\necho 1\n")
+    assert "and not '1\\n'" in goals("time", "out", status=1).stderr

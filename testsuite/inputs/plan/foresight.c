@@ -32,7 +32,7 @@ static void step(void)
 static void downwards(const struct options *o)
 {
     if (o)
-        for (long t = o->steps; t >= 1; t--) { /* (double)(o->steps) - 1 + 1 */
+        for (long t = o->steps; t >= 1; t--) { /* (double)(o->steps) */
             for (long i = 0; i < n; i++)
                 x[i] = exp(sin(x[i] - i));
             count();
