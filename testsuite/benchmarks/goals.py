@@ -14,6 +14,7 @@ compared. The exit status is 1 if a goal is missed or a run goes wrong.
 import argparse
 import json
 import os
+import resource
 import shlex
 import shutil
 import statistics
@@ -121,26 +122,36 @@ def build_kernels(options: argparse.Namespace) -> dict[str, str]:
             for each in KERNELS}
 
 
-def find_sizes(entry: Entry, original: str, rungs: tuple[float, ...]) -> list[list[str]]:
-    """Arguments for each rung that the original reaches, in the memory and the time that it is given."""
+def seconds_of_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def find_sizes(entry: Entry, original: str, given: str, rungs: tuple[float, ...]) -> list[list[str]]:
+    """The given arguments, with another first one for each rung that the original reaches within its limits. It goes
+    by CPU time, as the machine that builds may be busy."""
     found: list[list[str]] = []
     size = float(LEAST_SIZE)
     while rungs and size < 2**31:
-        arguments = [str(round(size)), *shlex.split(entry.checked)[1:]]
-        start = time.perf_counter()
-        try:
-            if call("prlimit", f"--as={MOST_BYTES}", "--core=0", original, *arguments, cwd=entry.home,
-                    timeout=LONGEST_SECONDS).returncode:
-                break
-        except subprocess.TimeoutExpired:
+        arguments, start = [str(round(size)), *shlex.split(given)[1:]], seconds_of_children()
+        if call("prlimit", f"--as={MOST_BYTES}", f"--cpu={LONGEST_SECONDS}", "--core=0", original, *arguments,
+                cwd=entry.home).returncode:
+            if size == LEAST_SIZE:
+                raise Trouble(f"{entry.name} fails with {LEAST_SIZE} as its first argument, which must be its size")
             break
-        seconds = time.perf_counter() - start
+        seconds = seconds_of_children() - start
         found += [arguments] * (seconds >= rungs[0])
         rungs = tuple(rung for rung in rungs if rung > seconds)
         size *= GROWTH
-    if not found:
-        raise Trouble(f"{entry.name} fails with {LEAST_SIZE} as its first argument, which must be its size")
     return found
+
+
+def sizes_of(entry: Entry, original: str, options: argparse.Namespace) -> list[list[str]]:
+    """A list's arguments to check make few steps, where the transfers weigh most, and those to time make many."""
+    if options.emulated or not entry.timed:
+        return find_sizes(entry, original, entry.checked, RUNGS[:1] if options.emulated else RUNGS)
+    return (find_sizes(entry, original, entry.checked, RUNGS[::2])
+            + find_sizes(entry, original, entry.timed, RUNGS[1:]))
 
 
 def build_wholes(options: argparse.Namespace) -> list[dict[str, Any]]:
@@ -148,11 +159,10 @@ def build_wholes(options: argparse.Namespace) -> list[dict[str, Any]]:
     names = [f"whole-{number}-{entry.name}" for number, entry in enumerate(entries)]
     with ThreadPoolExecutor(options.jobs) as pool:
         list(pool.map(lambda entry, name: build_port(entry, [], options.folder / name, options), entries, names))
-    rungs = RUNGS[:1] if options.emulated else RUNGS
     return [{"name": entry.name, "binary": name, "home": os.path.relpath(entry.home, options.folder),
              "arguments": arguments}
             for entry, name in zip(entries, names, strict=True)
-            for arguments in find_sizes(entry, f"{options.folder / name}-original", rungs)]
+            for arguments in sizes_of(entry, f"{options.folder / name}-original", options)]
 
 
 # ---- Timing ----
