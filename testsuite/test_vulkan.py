@@ -1,6 +1,7 @@
 """Vulkan ports, on Mesa's lavapipe and on a GPU. The validation layers print to stdout, so a port that matches its
 original has kept them silent."""
 
+import json
 import re
 
 import pytest
@@ -39,6 +40,19 @@ def test_cases_match(lw, source, gpu):
     assert left == REFUSED.get(source.stem, [])
 
 
+@each_device
+def test_c_keeps_its_meaning_or_stays_on_the_host_with_a_reason(lw, gpu):
+    source = OURS / "language.c"
+    port, marked = lw.port(source, VULKAN), named_lines(source)
+    for arguments in ([1], [257], [70, 30]):
+        port.compare(*arguments, gpu=gpu, tolerance=1e-12, env=VALIDATED)
+    trace = port.compare(gpu=gpu, tolerance=1e-12, env=VALIDATED)
+    assert set(trace.kernels) == marked.pop("kernel") and not trace.fallbacks
+    loops = json.loads(lw("analyze", "--json", "--target", "vulkan", source).stdout)["loops"]
+    refusals = {loop["line"]: loop["decision"]["message"] for loop in loops if loop["decision"]["id"] == "cannot-write"}
+    assert [reason for reason, [line] in marked.items() if reason not in refusals.get(line, "")] == []
+
+
 @pytest.mark.unsanitized
 @each_device
 def test_maths_is_within_a_few_units_of_the_last_place(lw, gpu):
@@ -48,7 +62,8 @@ def test_maths_is_within_a_few_units_of_the_last_place(lw, gpu):
     errors = {name: float(units) for name, units, *_ in map(str.split, done.stdout.splitlines())}
     exact = {"floor", "ceil", "trunc", "round", "rint", "fabs", "fmod", "copysign"}
     close = {"exp", "exp2", "exp10", "log", "log2", "log10", "sin", "cos", "pow", "cbrt", "sqrt", "ldexp", "quotient",
-             "expf", "sinf", "sqrtf", "float_quotient"}
+             "expf", "sinf"}
+    assert errors["sqrtf"] == errors["float_quotient"] == 0.5
     assert exact | close < set(errors)
     assert {name: units for name, units in errors.items()
             if units > (0 if name in exact else 1 if name in close else 3)} == {}, done.stdout

@@ -71,12 +71,12 @@ static const char *exact_argument(lw_cu_printer *printer, const lw_expr *argumen
     return lw_cu_cast(printer, argument->type, written).text;
 }
 
-static bool changes_generators(const lw_program *program)
+bool lw_cu_is_generator(const lw_cu_source *source, const char *name)
 {
-    LW_EACH(function, program->functions)
+    LW_EACH(function, source->plan->program->functions)
         if (strcmp((*function)->name, "lcong48") == 0)
-            return true;
-    return false;
+            return false;
+    return is_listed(generators, name);
 }
 
 static lw_cu_code call_library(lw_cu_printer *printer, const lw_expr *call, const lw_function *function)
@@ -101,8 +101,7 @@ static lw_cu_code call_library(lw_cu_printer *printer, const lw_expr *call, cons
     g_autofree char *stem = g_strndup(name, strlen(name) - g_str_has_suffix(name, "f"));
     bool is_complex = is_listed(complex_maths, stem) && arguments.count > 0 &&
                       lw_operand(call, 1)->type->kind == LW_TYPE_COMPLEX;
-    if (is_complex || is_listed(strings, name) ||
-        (is_listed(generators, name) && !changes_generators(printer->source->plan->program)))
+    if (is_complex || is_listed(strings, name) || lw_cu_is_generator(printer->source, name))
         return (lw_cu_code){lw_format(arena, "lw_%s(%s)", stem, lw_join(arena, &arguments, ", ")),
                             LW_CU_POSTFIX};
     if (!is_maths(name) && !is_listed(others, name))
@@ -313,12 +312,13 @@ lw_cu_code lw_cu_function_address(lw_cu_printer *printer, const lw_function *fun
     if (!var->unit || !printer->context)
         return lw_cu_refuse(source, "line %u needs the address of %s; call the function by its name",
                             printer->line, function->name);
-    return (lw_cu_code){lw_format(printer->arena, "(void *)%s", lw_cu_binding_of(printer, var).name),
+    return (lw_cu_code){lw_format(printer->arena, "%s%s", source->language ? "" : "(void *)",
+                                  lw_cu_binding_of(printer, var).name),
                         LW_CU_PREFIX};
 }
 
 /* Each target has its copy on the device, and the pointer chooses among them. */
-static lw_cu_code call_through_pointer(lw_cu_printer *printer, const lw_expr *call)
+lw_cu_code lw_cu_call_through_pointer(lw_cu_printer *printer, const lw_expr *call, lw_cu_caller *print_call)
 {
     bool open = false;
     const lw_functions *targets = lw_callees(printer->source->plan->whole, call, &open);
@@ -328,12 +328,14 @@ static lw_cu_code call_through_pointer(lw_cu_printer *printer, const lw_expr *ca
         return lw_cu_refuse(printer->source,
                             "line %u calls through a pointer that it also works out; keep that in a variable",
                             printer->line);
-    lw_cu_code code = call_function(printer, call, targets->items[targets->count - 1]);
+    lw_cu_code code = print_call(printer, call, targets->items[targets->count - 1]);
     for (size_t i = targets->count - 1; i-- > 0;) {
-        const char *value = lw_cu_expr(printer, pointer, LW_CU_PREFIX);
+        const char *value = printer->source->language
+                                ? lw_cu_cast(printer, &lw_type_unsigned_long, pointer).text
+                                : lw_cu_expr(printer, pointer, LW_CU_PREFIX);
         const char *address = lw_cu_function_address(printer, targets->items[i]).text;
         code = (lw_cu_code){lw_format(printer->arena, "%s == %s ? %s : %s", value, address,
-                                      call_function(printer, call, targets->items[i]).text, code.text),
+                                      print_call(printer, call, targets->items[i]).text, code.text),
                             LW_CU_CONDITIONAL};
     }
     return code;
@@ -347,5 +349,6 @@ lw_cu_code lw_cu_call(lw_cu_printer *printer, const lw_expr *call)
     lw_cu_code pooled = lw_cu_pooled_call(printer, call);
     if (pooled.text)
         return pooled;
-    return function ? call_function(printer, call, function) : call_through_pointer(printer, call);
+    return function ? call_function(printer, call, function)
+                    : lw_cu_call_through_pointer(printer, call, call_function);
 }

@@ -15,6 +15,20 @@
 
 /* ---- What cannot be written ---- */
 
+static const lw_cu_source *try_region(const lw_cu_language *language, lw_arena *arena, const lw_plan *plan,
+                                      const lw_region *region)
+{
+    GHashTable *addressed = language ? lw_pointer_map(arena) : NULL;
+    for (guint known = 0;; known = g_hash_table_size(addressed)) {
+        lw_cu_source *source = lw_cu_new_source(arena, plan, "trial");
+        source->kernel_language = language;
+        source->addressed = addressed;
+        lw_cu_write_region(source, region, "trial", NULL);
+        if (!source->refusal || !addressed || g_hash_table_size(addressed) == known)
+            return source;
+    }
+}
+
 const char *lw_cu_refusal_in(const lw_cu_language *language, lw_arena *arena, const lw_plan *plan,
                              const lw_region *region)
 {
@@ -22,9 +36,7 @@ const char *lw_cu_refusal_in(const lw_cu_language *language, lw_arena *arena, co
     if (why)
         return why;
     g_autoptr(lw_arena) trial = lw_arena_new();
-    lw_cu_source *source = lw_cu_new_source(trial, plan, "trial");
-    source->kernel_language = language;
-    lw_cu_write_region(source, region, "trial", NULL);
+    const lw_cu_source *source = try_region(language, trial, plan, region);
     return source->refusal ? lw_strdup(arena, source->refusal) : NULL;
 }
 
@@ -91,6 +103,8 @@ static bool write_kernels(writing *w, const lw_unit *unit, GError **error)
         const char *name =
             unique_name(w, lw_format(w->arena, "%s_%u", lw_cu_identifier(w->arena, loop->function->name),
                                      loop->origin.range.line));
+        if (w->language)
+            source->addressed = try_region(w->language, w->arena, w->plan, *region)->addressed;
         const lw_cu_launcher *launcher = lw_cu_write_region(source, *region, name, w->residency);
         if (source->refusal)
             return lw_fail(error, "the loop at %s cannot be written in %s: %s", launcher->where,

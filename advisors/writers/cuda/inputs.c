@@ -233,7 +233,8 @@ static lw_cu_binding own_variable(lw_cu_kernel *kernel, const lw_scalar *scalar)
 static lw_cu_binding own_storage(lw_cu_kernel *kernel, const lw_array *array)
 {
     const lw_var *var = array->root;
-    if (lw_cu_is_private(kernel, array) &&
+    GHashTable *addressed = kernel->printer->source->addressed;
+    if (lw_cu_is_private(kernel, array) && !(addressed && g_hash_table_contains(addressed, var)) &&
         (kernel->plan->mapping != LW_MAPPING_TEAMS || lw_cu_is_members_array(kernel, var)) &&
         !array->live_out && var->type->size > 0 && var->type->size <= MOST_SCRATCH_BYTES) {
         const char *name = lw_cu_outer_name(kernel->printer, var->name);

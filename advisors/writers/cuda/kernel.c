@@ -421,6 +421,7 @@ const lw_cu_kernel *lw_cu_write_kernel(lw_cu_launcher *launcher, const lw_kernel
     lw_cu_flush_bins(kernel);
     lw_cu_sit_out_tiles(kernel);
     lw_cu_end_dry_run(kernel);
+    kernel->nest_length = kernel->printer->out->len;
     lw_cu_finish_results(kernel);
     check_block(kernel);
     prepare_launch(kernel);

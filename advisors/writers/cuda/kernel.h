@@ -60,6 +60,7 @@ typedef struct {
     bool reorders_for_good; /* in stages, where not even one thread keeps the order */
     bool reorders;          /* floating-point sums or products */
 
+    size_t nest_length;   /* of the text before its threads combine their results */
     const char *combined; /* a result that the whole grid puts together; null if there is none */
 
     lw_cu_axis axes[LW_MAX_AXES];

@@ -24,6 +24,8 @@ struct lw_cu_language {
     lw_cu_code (*node)(lw_cu_printer *printer, const lw_expr *expr);
     /* Likewise for a statement. False if it is to be printed as in C. */
     bool (*stmt)(lw_cu_printer *printer, const lw_stmt *stmt);
+    /* Likewise for a variable of the thread's own. */
+    bool (*declare)(lw_cu_printer *printer, const lw_var *var);
     /* The number behind a named pointer; or with `value`, the store there. */
     const char *(*cell)(lw_cu_source *source, const lw_type *type, const char *pointer, const char *value);
     /* An atomic update of `place`: by lw_atomic if there is a `term`, and otherwise to `value`, which reads

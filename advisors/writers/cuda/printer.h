@@ -34,6 +34,9 @@ typedef struct lw_cu_source {
     struct lw_cu_source *launchers;                   /* of a kernel's source; it keeps the marks */
     LW_VEC(struct lw_cu_source *) kernels; /* whose `space` names each, and whose `code` is all of it */
     struct lw_cu_language_state *state;
+    /* The threads' own variables that go on a slab, because they need an address and the language gives them
+     * none. A refusal that adds to these calls for another try. */
+    GHashTable *addressed;
 } lw_cu_source;
 
 /* How tightly text binds, as in lw_precedence. */
@@ -204,6 +207,11 @@ const char *lw_cu_identity(lw_combine combine,
                            const lw_type *type); /* null if a copy starts at the old value */
 
 lw_cu_code lw_cu_call(lw_cu_printer *printer, const lw_expr *call);
+/* Chooses, by the pointer's value, among calls of each function that it may point to. */
+typedef lw_cu_code lw_cu_caller(lw_cu_printer *printer, const lw_expr *call, const lw_function *function);
+lw_cu_code lw_cu_call_through_pointer(lw_cu_printer *printer, const lw_expr *call, lw_cu_caller *print_call);
+/* Whether rand_r, erand48 and their kin have this name, and keep the C library's constants. */
+bool lw_cu_is_generator(const lw_cu_source *source, const char *name);
 /* In heap.c: a malloc, calloc or free that goes to the context's heap; else null text. */
 lw_cu_code lw_cu_pooled_call(lw_cu_printer *printer, const lw_expr *call);
 /* Refuses a call of the program's own function if no copy of that could serve it. */

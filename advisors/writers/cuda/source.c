@@ -44,6 +44,7 @@ lw_cu_source *lw_cu_source_for_kernel(lw_cu_source *launchers, const char *name)
     source->launchers = launchers;
     source->loop = launchers->loop;
     source->marks = launchers->marks;
+    source->addressed = launchers->addressed;
     source->refusal = launchers->refusal;
     LW_PUSH(source->arena, launchers->kernels, source);
     return source;

@@ -27,6 +27,8 @@ static void declare(lw_cu_printer *printer, const lw_stmt *stmt, const lw_var *v
     lw_cu_declare_lengths(printer, var, stmt->origin.range);
     if (printer->dialect->declare && printer->dialect->declare(printer, var))
         return;
+    if (source->language && source->language->declare(printer, var))
+        return;
     if (lw_cu_is_variable_array(var->type) || var->type->size > LW_CU_MOST_LOCAL_BYTES)
         lw_cu_refuse(
             source,

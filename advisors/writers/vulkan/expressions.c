@@ -210,10 +210,8 @@ static lw_cu_code print_load(lw_cu_printer *printer, const lw_expr *expr)
     const lw_expr *place = lw_operand(expr, 0);
     if (place->kind == LW_EXPR_LITERAL)
         return (lw_cu_code){lw_gl_initializer(printer, place->type, place->var->init), LW_CU_ASSIGNMENT};
-    if (place->kind == LW_EXPR_VAR &&
-        g_hash_table_contains(lw_gl_shader_of(printer->source)->aliases, place->var))
-        return lw_gl_refuse_address(
-            printer, lw_format(printer->arena, "the caller's variable behind %s", place->var->name));
+    if (place->kind == LW_EXPR_VAR && lw_gl_alias(printer, place->var))
+        return lw_gl_refuse_address(printer, place->var, NULL);
     return loaded(printer, place, lw_cu_print(printer, place));
 }
 
@@ -223,6 +221,12 @@ static lw_cu_code print_size(lw_cu_printer *printer, const lw_type *type)
                        LW_CU_PRIMARY};
     return infix(printer->arena, unit, "*",
                  lw_gl_apply(printer->arena, "ulong", lw_cu_flat_length(printer, type)), LW_CU_PRODUCT);
+}
+
+static lw_cu_code print_function(lw_cu_printer *printer, const lw_expr *expr)
+{
+    const char *pointer = lw_cu_type(printer->source, lw_pointer_to(printer->arena, expr->function->type));
+    return lw_gl_apply(printer->arena, pointer, lw_cu_function_address(printer, expr->function));
 }
 
 lw_cu_code lw_gl_node(lw_cu_printer *printer, const lw_expr *expr)
@@ -256,14 +260,15 @@ lw_cu_code lw_gl_node(lw_cu_printer *printer, const lw_expr *expr)
         return print_conditional(printer, expr);
     case LW_EXPR_CALL:
         return lw_gl_call(printer, expr);
+    case LW_EXPR_FUNCTION:
+        return print_function(printer, expr);
     case LW_EXPR_SIZEOF:
         return print_size(printer, expr->operand_type);
     default:
         return lw_cu_refuse(printer->source, "line %u has %s, which GLSL lacks; move it out of the loop",
                             printer->line,
-                            expr->kind == LW_EXPR_FUNCTION     ? "a pointer to a function"
-                            : expr->kind == LW_EXPR_STATEMENTS ? "statements within an expression"
-                            : expr->text                       ? expr->text
-                                                               : "a braced list");
+                            expr->kind == LW_EXPR_STATEMENTS ? "statements within an expression"
+                            : expr->text                     ? expr->text
+                                                             : "a braced list");
     }
 }

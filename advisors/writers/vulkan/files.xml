@@ -10,6 +10,7 @@
     <file>context.h</file>
     <file>lw.glsl</file>
     <file>lw_atomics.glsl</file>
+    <file>lw_libc.glsl</file>
     <file>lw_maths.glsl</file>
     <file>lw_reductions.glsl</file>
     <file>lw_vulkan.h</file>

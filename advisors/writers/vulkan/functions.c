@@ -17,8 +17,12 @@ static lw_cu_printer *kernel_printer(lw_cu_printer *printer)
     return printer->dialect == &dialect ? ((const callee *)printer->owner)->kernel : printer;
 }
 
-/* Keeps later variables from hiding a name at file scope. */
-static void keep_in_view(lw_cu_printer *printer, const char *name)
+lw_cu_kernel *lw_gl_kernel_of(lw_cu_printer *printer)
+{
+    return kernel_printer(printer)->owner;
+}
+
+void lw_gl_keep_in_view(lw_cu_printer *printer, const char *name)
 {
     void *is_ours = NULL;
     g_hash_table_lookup_extended(printer->outer_names, name, NULL, &is_ours);
@@ -40,7 +44,7 @@ static lw_cu_binding import_global(lw_cu_printer *printer, const lw_var *var)
         lw_cu_refuse(printer->source,
                      "the loop counts with the global %s, which a called function reads; pass it instead",
                      var->name);
-    keep_in_view(printer, binding.name);
+    lw_gl_keep_in_view(printer, binding.name);
     return binding;
 }
 
@@ -48,21 +52,25 @@ static lw_cu_binding import_global(lw_cu_printer *printer, const lw_var *var)
 
 /* How one call passes a parameter. */
 typedef struct {
-    const lw_type *local; /* of the caller's variable that it stands for, or null */
+    lw_gl_local local; /* the caller's variable that it stands for, if it has text */
     bool is_written;
 } passing;
 
-static const char *declare_parameter(lw_cu_printer *printer, const lw_var *parameter, passing how)
+static const char *declare_parameter(lw_cu_printer *printer, const lw_var *parameter, const passing *how)
 {
     const char *name = lw_cu_outer_name(printer, parameter->name);
     lw_cu_bind(printer, parameter, (lw_cu_binding){.name = name});
     GHashTable *aliases = lw_gl_shader_of(printer->source)->aliases;
-    if (how.local)
-        g_hash_table_insert(aliases, (void *)parameter, (void *)how.local);
-    else
+    if (how->local.text) {
+        lw_gl_local *alias = LW_NEW(printer->arena, lw_gl_local);
+        const lw_gl_local *outer = lw_gl_alias(printer, how->local.root);
+        *alias = (lw_gl_local){name, how->local.type, outer ? outer->root : how->local.root};
+        g_hash_table_insert(aliases, (void *)parameter, alias);
+    } else
         g_hash_table_remove(aliases, parameter);
-    return lw_format(printer->arena, "%s%s", how.is_written ? "inout " : "",
-                     lw_cu_declaration(printer->source, how.local ? how.local : parameter->type, name));
+    return lw_format(
+        printer->arena, "%s%s", how->is_written ? "inout " : "",
+        lw_cu_declaration(printer->source, how->local.text ? how->local.type : parameter->type, name));
 }
 
 static const char *print_function(lw_cu_printer *kernel, const lw_function *function, const passing *passings)
@@ -81,7 +89,7 @@ static const char *print_function(lw_cu_printer *kernel, const lw_function *func
                    "The kernel calls %s, so its shader has a copy of it.", function->name);
     lw_strings parameters = {0};
     for (size_t i = 0; i < function->parameters.count; i++)
-        LW_PUSH(arena, parameters, declare_parameter(printer, function->parameters.items[i], passings[i]));
+        LW_PUSH(arena, parameters, declare_parameter(printer, function->parameters.items[i], &passings[i]));
     LW_EACH(parameter, function->parameters)
         lw_cu_declare_lengths(printer, *parameter, (lw_range){at->file, .end = UINT32_MAX});
     lw_cu_contents(printer, function->body);
@@ -103,24 +111,22 @@ static const char *print_function(lw_cu_printer *kernel, const lw_function *func
 
 /* ---- Calls ---- */
 
-static bool is_const(const lw_type *type)
-{
-    return type->is_const || (type->kind == LW_TYPE_ARRAY && is_const(type->target));
-}
-
 /* An inout parameter is a copy, so nothing else may reach the variable during the call. */
-static void check_apart(lw_cu_printer *printer, const lw_function *function, const lw_gl_local *locals,
-                        const passing *passings)
+static void check_apart(lw_cu_printer *printer, const lw_function *function, const passing *passings)
 {
     for (size_t i = 0; i < function->parameters.count; i++) {
-        bool is_shared = locals[i].text && !lw_is_automatic(locals[i].root) && !locals[i].root->function;
+        const lw_var *root = passings[i].local.root;
+        if (!passings[i].local.text)
+            continue;
+        bool is_shared = !lw_is_automatic(root) && !root->function;
         for (size_t j = 0; j < i; j++)
-            is_shared |= locals[i].text && locals[j].root == locals[i].root &&
-                         (passings[i].is_written || passings[j].is_written);
-        if (is_shared)
-            lw_cu_refuse(printer->source,
-                         "at line %u, %s could reach %s in two ways, and GLSL passes copies; pass it a copy",
-                         printer->line, function->name, locals[i].root->name);
+            is_shared |= passings[j].local.root == root && (passings[i].is_written || passings[j].is_written);
+        if (!is_shared)
+            continue;
+        lw_gl_ask_for_address(printer, root);
+        lw_cu_refuse(printer->source,
+                     "at line %u, %s could reach %s in two ways, and GLSL passes copies; pass it a copy",
+                     printer->line, function->name, root->name);
     }
 }
 
@@ -129,30 +135,40 @@ static lw_cu_code call_own(lw_cu_printer *printer, const lw_expr *call, const lw
     lw_arena *arena = printer->arena;
     lw_cu_source *source = printer->source;
     size_t count = function->parameters.count;
-    lw_gl_local *locals = lw_alloc(arena, (count + 1) * sizeof *locals);
     passing *passings = lw_alloc(arena, (count + 1) * sizeof *passings);
     lw_strings arguments = {0};
     char *key = lw_format(arena, "%u", function->id);
     for (size_t i = 0; i < count; i++) {
         const lw_expr *argument = lw_operand(call, i + 1);
         const lw_type *type = function->parameters.items[i]->type;
-        if (type->kind == LW_TYPE_POINTER && lw_same_type(type->target, argument->type->target))
-            locals[i] = lw_gl_local_behind(printer, argument);
-        if (locals[i].text) {
-            passings[i] = (passing){locals[i].type,
-                                    !is_const(type->target) && lw_cu_may_store(source->plan->whole, call)};
-            key = lw_format(arena, "%s %zu %s", key, i, lw_cu_type(source, locals[i].type));
+        bool is_alike = type->kind == LW_TYPE_POINTER && lw_same_type(type->target, argument->type->target);
+        lw_gl_local local = is_alike ? lw_gl_local_behind(printer, argument) : (lw_gl_local){0};
+        if (local.text) {
+            passings[i] =
+                (passing){local, !lw_gl_is_const(type->target) && lw_cu_may_store(source->plan->whole, call)};
+            key = lw_format(arena, "%s %zu %s %d", key, i, lw_cu_type(source, local.type),
+                            passings[i].is_written);
         }
-        LW_PUSH(arena, arguments, locals[i].text ? locals[i].text : lw_gl_converted(printer, argument, type));
+        if (passings[i].is_written)
+            lw_gl_note_store(printer, local.root);
+        LW_PUSH(arena, arguments, local.text ? local.text : lw_gl_converted(printer, argument, type));
     }
-    check_apart(printer, function, locals, passings);
+    check_apart(printer, function, passings);
     const char *name = g_hash_table_lookup(source->functions, key);
     if (!name) {
         name = print_function(kernel_printer(printer), function, passings);
         g_hash_table_insert(source->functions, key, (char *)name);
     }
-    keep_in_view(printer, name);
+    lw_gl_keep_in_view(printer, name);
     return (lw_cu_code){lw_format(arena, "%s(%s)", name, lw_join(arena, &arguments, ", ")), LW_CU_POSTFIX};
+}
+
+static lw_cu_code call_function(lw_cu_printer *printer, const lw_expr *call, const lw_function *function)
+{
+    if (!function->body)
+        return lw_gl_call_library(printer, call, function);
+    return lw_cu_can_call(printer, call, function) ? call_own(printer, call, function)
+                                                   : (lw_cu_code){"0", LW_CU_PRIMARY};
 }
 
 lw_cu_code lw_gl_call(lw_cu_printer *printer, const lw_expr *call)
@@ -171,13 +187,6 @@ lw_cu_code lw_gl_call(lw_cu_printer *printer, const lw_expr *call)
             lw_format(printer->arena, "%s /* %s is never reached here */", value, function->name),
             LW_CU_PREFIX};
     }
-    if (!function)
-        return lw_cu_refuse(
-            printer->source,
-            "line %u calls through a pointer, which GLSL cannot; call the function by its name",
-            printer->line);
-    if (!function->body)
-        return lw_gl_call_library(printer, call, function);
-    return lw_cu_can_call(printer, call, function) ? call_own(printer, call, function)
-                                                   : (lw_cu_code){"0", LW_CU_PRIMARY};
+    return function ? call_function(printer, call, function)
+                    : lw_cu_call_through_pointer(printer, call, call_function);
 }

@@ -9,7 +9,7 @@
 #include "advisors/writers/cuda/language.h"
 
 /* The parts of src/runtime/vulkan that a shader may include. */
-typedef enum { LW_GL_ATOMICS, LW_GL_MATHS, LW_GL_REDUCTIONS, LW_GL_LIBRARIES } lw_gl_library;
+typedef enum { LW_GL_ATOMICS, LW_GL_LIBC, LW_GL_MATHS, LW_GL_REDUCTIONS, LW_GL_LIBRARIES } lw_gl_library;
 
 /* What one shader has needed so far. */
 typedef struct lw_cu_language_state {
@@ -19,7 +19,8 @@ typedef struct lw_cu_language_state {
     bool adds_reals;          /* atomically, which some devices do in one step */
     bool gives_up;            /* a thread may return early */
     const lw_expr *statement; /* the expression that is being printed as a whole statement */
-    GHashTable *aliases;      /* from pointer parameters to the types of the locals that they stand for */
+    GHashTable *aliases;      /* see lw_gl_alias */
+    GHashTable *assigned;     /* the names of the variables that it stores to */
 } lw_gl_shader;
 
 lw_gl_shader *lw_gl_shader_of(lw_cu_source *source);
@@ -69,6 +70,8 @@ lw_cu_code lw_gl_decay(lw_cu_printer *printer, const lw_expr *expr);
 /* A pointer plus or minus an integer, or minus a pointer. */
 lw_cu_code lw_gl_pointer_sum(lw_cu_printer *printer, const lw_expr *expr);
 
+/* ---- locals.c ---- */
+
 /* All of a thread's own variable, or of an array or a member in it. GLSL has no pointers to those. */
 typedef struct {
     const char *text; /* null if the pointer is to something else */
@@ -76,7 +79,17 @@ typedef struct {
     const lw_var *root;
 } lw_gl_local;
 lw_gl_local lw_gl_local_behind(lw_cu_printer *printer, const lw_expr *pointer);
-lw_cu_code lw_gl_refuse_address(lw_cu_printer *printer, const char *what);
+/* What a pointer parameter of the function that is being printed stands for; null if it is a real pointer. */
+const lw_gl_local *lw_gl_alias(lw_cu_printer *printer, const lw_var *parameter);
+const lw_var *lw_gl_own_variable_at(lw_cu_printer *printer,
+                                    const lw_expr *place); /* null if it is in memory */
+bool lw_gl_is_const(const lw_type *type);
+void lw_gl_note_store(lw_cu_printer *printer, const lw_var *var);
+/* Goes with a refusal. The next try has the variable in memory, if it can be there. */
+void lw_gl_ask_for_address(lw_cu_printer *printer, const lw_var *var);
+/* Does both. With no variable, `what` names the thing. */
+lw_cu_code lw_gl_refuse_address(lw_cu_printer *printer, const lw_var *var, const char *what);
+bool lw_gl_declare(lw_cu_printer *printer, const lw_var *var);
 
 /* ---- expressions.c ---- */
 
@@ -103,6 +116,9 @@ bool lw_gl_stmt(lw_cu_printer *printer, const lw_stmt *stmt);
 
 /* ---- functions.c, library.c ---- */
 
+lw_cu_kernel *lw_gl_kernel_of(lw_cu_printer *printer); /* also from within a called function */
+/* Keeps a called function's later variables from hiding a name at file scope. */
+void lw_gl_keep_in_view(lw_cu_printer *printer, const char *name);
 lw_cu_code lw_gl_call(lw_cu_printer *printer, const lw_expr *call);
 lw_cu_code lw_gl_call_library(lw_cu_printer *printer, const lw_expr *call, const lw_function *function);
 

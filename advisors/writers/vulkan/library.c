@@ -2,6 +2,7 @@
  * src/runtime/vulkan, which work in double precision, also for floats. */
 #include "advisors/writers/vulkan/glsl.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -39,7 +40,8 @@ static const entry entries[] = {
     {"isfinite", "lw_isfinite", AS_NAMED, false},
     {"finite", "lw_isfinite", EXACT, false},
     {"signbit", "lw_signbit", EXACT, false},
-    {"sqrt", "sqrt", IN_DOUBLES, false},
+    {"sqrt", "sqrt", AS_NAMED, false},
+    {"sqrtf", "lw_sqrtf", AS_NAMED, false},
     {"scalbn", "lw_ldexp", IN_DOUBLES, true},
     {"abs", "abs", AS_NAMED, false},
     {"labs", "abs", AS_NAMED, false},
@@ -47,6 +49,12 @@ static const entry entries[] = {
     {"popcount", "lw_popcount", AS_NAMED, false},
     {"popcountl", "lw_popcount", AS_NAMED, false},
     {"popcountll", "lw_popcount", AS_NAMED, false},
+    {"clz", "lw_clz", AS_NAMED, false},
+    {"clzl", "lw_clz", AS_NAMED, false},
+    {"clzll", "lw_clz", AS_NAMED, false},
+    {"ctz", "lw_ctz", AS_NAMED, false},
+    {"ctzl", "lw_ctz", AS_NAMED, false},
+    {"ctzll", "lw_ctz", AS_NAMED, false},
 };
 
 /* lw_maths.glsl has each of these with lw_ before its name. */
@@ -83,6 +91,63 @@ static lw_cu_code print_builtin(lw_cu_printer *printer, const lw_expr *call, con
                                        : (lw_cu_code){0};
 }
 
+/* ---- Functions that take pointers; see lw_libc.glsl ---- */
+
+static bool is_constant(const lw_expr *expr, int64_t value)
+{
+    expr = lw_skip_casts(expr);
+    return expr->kind == LW_EXPR_INT && expr->integer == value;
+}
+
+/* Clearing all of a thread's own array needs no address, so the array can stay in registers. */
+static bool print_clearing(lw_cu_printer *printer, const lw_expr *call)
+{
+    lw_arena *arena = printer->arena;
+    const lw_expr *pointer = lw_skip_casts(lw_operand(call, 1));
+    if (lw_gl_shader_of(printer->source)->statement != call || pointer->type->kind != LW_TYPE_POINTER ||
+        lw_cu_assigns(call) || !is_constant(lw_operand(call, 2), 0))
+        return false;
+    lw_gl_local local = lw_gl_local_behind(printer, pointer);
+    if (!local.text || lw_gl_is_const(pointer->type->target) ||
+        !is_constant(lw_operand(call, 3), local.type->size))
+        return false;
+    lw_gl_note_store(printer, local.root);
+    int depth = printer->depth;
+    for (; local.type->kind == LW_TYPE_ARRAY; local.type = local.type->target) {
+        const char *k = lw_format(arena, "lw_k%d", printer->depth - depth);
+        lw_cu_line(printer, "for (int %s = 0; %s < %" PRId64 "; %s++) {", k, k, local.type->length, k);
+        local.text = lw_format(arena, "%s[%s]", local.text, k);
+    }
+    lw_cu_code zero = {lw_gl_initializer(printer, local.type, NULL), LW_CU_ASSIGNMENT};
+    lw_cu_line(printer, "%s = %s;", local.text, lw_gl_to_stored(printer->source, local.type, zero).text);
+    while (printer->depth > depth)
+        lw_cu_line(printer, "}");
+    return true;
+}
+
+static lw_cu_code call_with_pointers(lw_cu_printer *printer, const lw_expr *call, const char *name)
+{
+    lw_arena *arena = printer->arena;
+    if (g_str_equal(name, "memset") && call->operands.count == 4 && print_clearing(printer, call))
+        return (lw_cu_code){"", LW_CU_PRIMARY};
+    lw_gl_shader_of(printer->source)->includes[LW_GL_LIBC] = true;
+    bool is_generator = lw_cu_is_generator(printer->source, name) && call->operands.count == 2;
+    lw_gl_local state = is_generator ? lw_gl_local_behind(printer, lw_operand(call, 1)) : (lw_gl_local){0};
+    bool is_seed = state.text && lw_is_scalar(state.type);
+    if (is_seed || (state.text && state.type->length == 3)) {
+        lw_gl_note_store(printer, state.root);
+        return (lw_cu_code){lw_format(arena, "lw_%s(%s)", name, state.text), LW_CU_POSTFIX};
+    }
+    lw_strings arguments = {0};
+    for (size_t i = 1; i < call->operands.count; i++)
+        LW_PUSH(arena, arguments, lw_cu_expr(printer, lw_operand(call, i), LW_CU_ASSIGNMENT));
+    return (lw_cu_code){
+        lw_format(arena, "lw_%s%s(%s)", name, is_generator ? "_at" : "", lw_join(arena, &arguments, ", ")),
+        LW_CU_POSTFIX};
+}
+
+/* ---- Any ---- */
+
 lw_cu_code lw_gl_call_library(lw_cu_printer *printer, const lw_expr *call, const lw_function *function)
 {
     lw_arena *arena = printer->arena;
@@ -93,13 +158,15 @@ lw_cu_code lw_gl_call_library(lw_cu_printer *printer, const lw_expr *call, const
         if (code.text)
             return code;
     }
+    if (g_str_equal(name, "memset") || g_str_equal(name, "memcpy") ||
+        lw_cu_is_generator(printer->source, name))
+        return call_with_pointers(printer, call, name);
     entry found = find(arena, name);
     if (!found.name)
-        return lw_cu_refuse(
-            printer->source,
-            "line %u calls %s, of which shaders have no accurate version; write it as a function of "
-            "the program, or move the call out of the loop",
-            printer->line, name);
+        return lw_cu_refuse(printer->source,
+                            "line %u calls %s, which shaders do not have; write it as a function of "
+                            "the program, or move the call out of the loop",
+                            printer->line, name);
     lw_gl_shader_of(printer->source)->includes[LW_GL_MATHS] |= found.is_in_maths;
     lw_strings arguments = {0};
     for (size_t i = 1; i < call->operands.count; i++) {

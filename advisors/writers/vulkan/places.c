@@ -1,6 +1,4 @@
-/* Places and pointers as GLSL. Only the device's memory has addresses, so a pointer to a thread's own
- * variable must be seen through: where it is followed at once, or as the parameter that stands for the
- * variable. */
+/* Places and pointers as GLSL. */
 #include "advisors/writers/vulkan/glsl.h"
 
 #include "ir/print.h"
@@ -20,77 +18,12 @@ bool lw_gl_is_stored(lw_cu_printer *printer, const lw_expr *place)
     return place->kind != LW_EXPR_VAR || is_in_memory(printer, place->var);
 }
 
-/* ---- A thread's own variables ---- */
-
-static const lw_type *alias_type(lw_cu_printer *printer, const lw_expr *pointer)
-{
-    if (pointer->kind != LW_EXPR_LOAD || lw_operand(pointer, 0)->kind != LW_EXPR_VAR)
-        return NULL;
-    return g_hash_table_lookup(lw_gl_shader_of(printer->source)->aliases, lw_operand(pointer, 0)->var);
-}
-
-static const lw_expr *without_qualifying_casts(const lw_expr *pointer)
-{
-    while (pointer->kind == LW_EXPR_CAST && lw_operand(pointer, 0)->type->kind == LW_TYPE_POINTER &&
-           lw_same_type(pointer->type->target, lw_operand(pointer, 0)->type->target))
-        pointer = lw_operand(pointer, 0);
-    return pointer;
-}
-
-static const lw_var *own_variable_at(lw_cu_printer *printer, const lw_expr *place);
-
-static const lw_var *own_variable_behind(lw_cu_printer *printer, const lw_expr *pointer)
-{
-    pointer = without_qualifying_casts(pointer);
-    if (alias_type(printer, pointer))
-        return lw_operand(pointer, 0)->var;
-    bool names_place = pointer->kind == LW_EXPR_DECAY || pointer->kind == LW_EXPR_ADDRESS;
-    return names_place ? own_variable_at(printer, lw_operand(pointer, 0)) : NULL;
-}
-
-static const lw_var *own_variable_at(lw_cu_printer *printer, const lw_expr *place)
-{
-    if (place->kind == LW_EXPR_VAR)
-        return is_in_memory(printer, place->var) ? NULL : place->var;
-    if (place->kind == LW_EXPR_MEMBER)
-        return own_variable_at(printer, lw_operand(place, 0));
-    bool follows = place->kind == LW_EXPR_INDEX || place->kind == LW_EXPR_DEREF;
-    return follows ? own_variable_behind(printer, lw_operand(place, 0)) : NULL;
-}
-
-lw_gl_local lw_gl_local_behind(lw_cu_printer *printer, const lw_expr *pointer)
-{
-    pointer = without_qualifying_casts(pointer);
-    lw_gl_local local = {.root = own_variable_behind(printer, pointer), .type = alias_type(printer, pointer)};
-    if (!local.root)
-        return local;
-    const lw_expr *place = lw_operand(pointer, 0);
-    /* From an element a pointer may go on to its neighbours, and a scalar may have another type when stored.
-     */
-    if (pointer->kind == LW_EXPR_ADDRESS &&
-        (place->kind == LW_EXPR_INDEX || place->type->kind == LW_TYPE_ARRAY ||
-         place->type->kind == LW_TYPE_POINTER || lw_gl_is_narrow(place->type)))
-        return local;
-    local.type = local.type ? local.type : place->type;
-    local.text = lw_cu_expr(printer, place, LW_CU_POSTFIX);
-    return local;
-}
-
-lw_cu_code lw_gl_refuse_address(lw_cu_printer *printer, const char *what)
-{
-    return lw_cu_refuse(
-        printer->source,
-        "line %u needs a pointer to %s, and in GLSL only the device's memory has addresses; index it "
-        "directly, or pass it whole to a function",
-        printer->line, what);
-}
-
 /* ---- Pointers ---- */
 
 /* A pointer and a number of its elements. The compiler takes 64 bits there only as a ulong. */
 typedef struct {
     lw_cu_code base, offset;
-    bool is_wide;
+    bool is_wide, is_ulong;
 } position;
 
 static lw_cu_code joined(lw_arena *arena, lw_cu_code left, char sign, lw_cu_code right)
@@ -125,12 +58,15 @@ static position position_of(lw_cu_printer *printer, const lw_expr *pointer, cons
         offset = joined(arena, offset, '*', lw_cu_flat_length(printer, target));
     at.offset = is_in_row ? joined(arena, at.offset, '+', offset) : offset;
     at.is_wide |= index->type->size > lw_type_int.size || lw_cu_is_variable_array(target);
+    at.is_ulong =
+        !is_in_row && lw_same_type(index->type, &lw_type_unsigned_long) && !lw_cu_is_variable_array(target);
     return at;
 }
 
 static lw_cu_code moved(lw_arena *arena, position at, char sign)
 {
-    return joined(arena, at.base, sign, at.is_wide ? lw_gl_apply(arena, "ulong", at.offset) : at.offset);
+    return joined(arena, at.base, sign,
+                  at.is_wide && !at.is_ulong ? lw_gl_apply(arena, "ulong", at.offset) : at.offset);
 }
 
 static lw_cu_code address_as_number(lw_cu_printer *printer, const lw_expr *pointer)
@@ -172,9 +108,9 @@ static lw_cu_code retyped(lw_cu_printer *printer, lw_cu_code pointer, const lw_t
 static lw_cu_code address_as(lw_cu_printer *printer, const lw_expr *place, const lw_type *type)
 {
     lw_arena *arena = printer->arena;
-    const lw_var *own = own_variable_at(printer, place);
+    const lw_var *own = lw_gl_own_variable_at(printer, place);
     if (own || g_hash_table_contains(printer->replaced, place))
-        return lw_gl_refuse_address(printer, own ? own->name : lw_expr_text(arena, place));
+        return lw_gl_refuse_address(printer, own, lw_expr_text(arena, place));
     if (place->kind == LW_EXPR_VAR)
         return retyped(printer, (lw_cu_code){lw_cu_binding_of(printer, place->var).name, LW_CU_PRIMARY},
                        lw_cu_indirect_type(arena, place->var), type);
@@ -185,7 +121,7 @@ static lw_cu_code address_as(lw_cu_printer *printer, const lw_expr *place, const
         return retyped(printer, moved(arena, position_of(printer, base, lw_operand(place, 1)), '+'),
                        base->type, type);
     if (!base || place->kind != LW_EXPR_MEMBER)
-        return lw_gl_refuse_address(printer, "a literal or a result");
+        return lw_gl_refuse_address(printer, NULL, "a literal or a result");
     lw_cu_code start = lw_gl_apply(arena, "ulong", lw_gl_address_of(printer, base));
     lw_cu_code offset = {lw_format(arena, "%" PRId64, place->field->offset), LW_CU_PRIMARY};
     return lw_gl_apply(arena, lw_cu_type(printer->source, type), joined(arena, start, '+', offset));
@@ -281,6 +217,6 @@ lw_cu_code lw_gl_place(lw_cu_printer *printer, const lw_expr *place)
     case LW_EXPR_INDEX:
         return print_followed(printer, place);
     default:
-        return lw_gl_refuse_address(printer, "a literal");
+        return lw_gl_refuse_address(printer, NULL, "a literal");
     }
 }

@@ -14,7 +14,8 @@ lw_gl_shader *lw_gl_shader_of(lw_cu_source *source)
         *source->state = (lw_gl_shader){.declared = lw_string_map(arena),
                                         .bundles = lw_cu_new_text(arena),
                                         .functions = lw_cu_new_text(arena),
-                                        .aliases = lw_pointer_map(arena)};
+                                        .aliases = lw_pointer_map(arena),
+                                        .assigned = lw_string_map(arena)};
     }
     return source->state;
 }
@@ -141,8 +142,10 @@ static void declare_to_launcher(const lw_cu_kernel *kernel, const lw_strings *ty
 
 static void append_includes(GString *out, const lw_cu_kernel *kernel)
 {
-    static const char *const files[] = {
-        [LW_GL_ATOMICS] = "atomics", [LW_GL_MATHS] = "maths", [LW_GL_REDUCTIONS] = "reductions"};
+    static const char *const files[] = {[LW_GL_ATOMICS] = "atomics",
+                                        [LW_GL_LIBC] = "libc",
+                                        [LW_GL_MATHS] = "maths",
+                                        [LW_GL_REDUCTIONS] = "reductions"};
     const lw_gl_shader *shader = kernel->printer->source->state;
     g_string_append(out, "#extension GL_GOOGLE_include_directive : require\n");
     if (kernel->plan->mapping == LW_MAPPING_TEAMS)
@@ -176,14 +179,38 @@ static void append_variables(GString *out, const lw_cu_printer *printer)
     }
 }
 
-static void check_mapping(const lw_cu_kernel *kernel)
+/* Arguments cannot be stored to, even by code that is never reached, so those that are get a copy. */
+static void append_arguments(GString *out, const lw_cu_kernel *kernel, bool is_pushed, const char *ours)
 {
-    lw_cu_source *source = kernel->printer->source;
-    bool waits = kernel->combined || kernel->plan->mapping == LW_MAPPING_TEAMS;
-    if (lw_gl_shader_of(source)->gives_up && waits)
-        lw_cu_refuse(source,
-                     "a thread may stop the program, and in GLSL the others would wait for it for ever; "
-                     "make that test in a loop of its own");
+    const lw_gl_shader *shader = kernel->printer->source->state;
+    GString *copies = lw_cu_new_text(kernel->printer->arena);
+    g_string_append_printf(out, "%slayout(%s, scalar) uniform lw_arguments {\n", kernel->printer->cause,
+                           is_pushed ? "push_constant" : "binding = 0");
+    for (size_t i = 0; i < kernel->parameters.count; i++) {
+        const char *declaration = kernel->parameters.items[i], *name = kernel->parameter_names.items[i];
+        bool is_copied = g_hash_table_contains(shader->assigned, name);
+        g_string_append_printf(out, "    %.*s %s%s;\n", (int)strcspn(declaration, " "), declaration,
+                               is_copied ? "lw_given_" : "", name);
+        if (is_copied)
+            g_string_append_printf(copies, "%s = lw_given_%s;\n", declaration, name);
+    }
+    g_string_append_printf(out, "%s    int_ptr lw_cut_short;\n};\n%s\n", ours, copies->str);
+}
+
+/* A thread that gives up must still meet the others where they combine their results. */
+static void append_main(GString *out, const lw_cu_kernel *kernel)
+{
+    const lw_cu_printer *printer = kernel->printer;
+    const char *frame = printer->cause, *text = printer->out->str;
+    if (printer->source->state->gives_up && kernel->combined) {
+        g_string_append_printf(out, "%svoid lw_iterations()\n{\n%.*s%s}\n\n", frame, (int)kernel->nest_length,
+                               text, frame);
+        text = lw_format(printer->arena, "    lw_iterations();\n%s", text + kernel->nest_length);
+    }
+    g_string_append_printf(
+        out, "%svoid main()\n{\n%s%s    lw_check_loops(lw_cut_short);\n%s}\n", frame, text,
+        lw_cu_mark(printer, LW_CAUSE_VULKAN, "Some devices end long loops in silence, and this notices."),
+        frame);
 }
 
 void lw_gl_define(lw_cu_kernel *kernel, const char *comment)
@@ -191,17 +218,20 @@ void lw_gl_define(lw_cu_kernel *kernel, const char *comment)
     const lw_cu_printer *printer = kernel->printer;
     lw_cu_source *source = printer->source;
     const lw_gl_shader *shader = lw_gl_shader_of(source);
-    const char *frame = printer->cause;
     const char *ours =
         lw_cu_mark(printer, LW_CAUSE_VULKAN, "A shader stands alone, so it declares all that it uses.");
-    check_mapping(kernel);
+    if (shader->gives_up && kernel->plan->mapping == LW_MAPPING_TEAMS)
+        lw_cu_refuse(
+            source,
+            "a thread may stop the program, and in GLSL its team would wait for it for ever; make that "
+            "test in a loop of its own");
     lw_strings types = {0};
     /* The runtime adds a last word, by which it learns of loops that were cut short. */
     bool is_pushed = list_host_types(kernel, &types) <= MOST_PUSHED_BYTES - WORD;
     declare_to_launcher(kernel, &types);
 
     GString *out = source->code;
-    g_string_append_printf(out, "%s#version 460\n", frame);
+    g_string_append_printf(out, "%s#version 460\n", printer->cause);
     lw_append_comment(out, 0, comment);
     g_string_append(out, ours);
     append_includes(out, kernel);
@@ -209,15 +239,8 @@ void lw_gl_define(lw_cu_kernel *kernel, const char *comment)
     append_part(out,
                 lw_cu_mark(printer, LW_REASON_REDUCTION, "This defines how the threads combine such values."),
                 shader->bundles);
-    g_string_append_printf(out, "%slayout(%s, scalar) uniform lw_arguments {\n", frame,
-                           is_pushed ? "push_constant" : "binding = 0");
-    LW_EACH(parameter, kernel->parameters)
-        g_string_append_printf(out, "    %s;\n", *parameter);
-    g_string_append_printf(out, "%s    int_ptr lw_cut_short;\n};\n\n", ours);
+    append_arguments(out, kernel, is_pushed, ours);
     append_variables(out, printer);
-    g_string_append_printf(
-        out, "%s%svoid main()\n{\n%s%s    lw_check_loops(lw_cut_short);\n%s}\n", shader->functions->str,
-        frame, printer->out->str,
-        lw_cu_mark(printer, LW_CAUSE_VULKAN, "Some devices end long loops in silence, and this notices."),
-        frame);
+    g_string_append(out, shader->functions->str);
+    append_main(out, kernel);
 }

@@ -69,10 +69,8 @@ static lw_cu_code print_plain_store(lw_cu_printer *printer, const lw_expr *write
             "GLSL must spell out the update of %s at line %u, which would repeat its side effects; "
             "give those a statement of their own",
             lw_expr_text(arena, place), printer->line);
-    if (place->kind == LW_EXPR_VAR &&
-        g_hash_table_contains(lw_gl_shader_of(printer->source)->aliases, place->var))
-        return lw_gl_refuse_address(printer,
-                                    lw_format(arena, "the caller's variable behind %s", place->var->name));
+    if (place->kind == LW_EXPR_VAR && lw_gl_alias(printer, place->var))
+        return lw_gl_refuse_address(printer, place->var, NULL);
     const char *left = lw_cu_expr(printer, place, LW_CU_PREFIX);
     lw_cu_code value =
         lw_gl_cast(printer, type,
@@ -113,6 +111,10 @@ lw_cu_code lw_gl_write(lw_cu_printer *printer, const lw_expr *expr, bool is_used
     if (update)
         return lw_cu_atomic(printer, update);
     lw_cu_code code = print_store(printer, expr, is_used);
+    const lw_expr *place = lw_operand(expr, 0);
+    if (place->kind == LW_EXPR_VAR && !g_hash_table_contains(printer->replaced, place) &&
+        !lw_gl_is_stored(printer, place))
+        lw_gl_note_store(printer, place->var);
     const char *timing = g_hash_table_lookup(printer->marks, expr);
     if (timing)
         code = (lw_cu_code){lw_format(printer->arena, "%s, %s", timing, code.text), LW_CU_COMMA};

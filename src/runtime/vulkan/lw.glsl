@@ -101,6 +101,10 @@ int lw_remainder(int a, int b) { return a - a / b * b; }
 long lw_remainder(long a, long b) { return a - a / b * b; }
 int lw_popcount(uint x) { return bitCount(x); }
 int lw_popcount(ulong x) { return bitCount(uint(x)) + bitCount(uint(x >> 32)); }
+int lw_clz(uint x) { return 31 - findMSB(x); }
+int lw_clz(ulong x) { return x >> 32 == 0 ? 32 + lw_clz(uint(x)) : lw_clz(uint(x >> 32)); }
+int lw_ctz(uint x) { return findLSB(x); }
+int lw_ctz(ulong x) { return lw_popcount(~x & (x - 1)); }
 /* The compiler rejects a constant subscript that is out of range, even where it is never used. */
 int lw_subscript(int index) { return index; }
 
@@ -110,9 +114,6 @@ int lw_subscript(int index) { return index; }
 #define LW_NAN uint64BitsToDouble(0x7ff8000000000000UL)
 #define LW_INFINITYF uintBitsToFloat(0x7f800000U)
 #define LW_NANF uintBitsToFloat(0x7fc00000U)
-
-/* Vulkan lets a quotient of floats be 2.5 units in the last place out, so that 6 / 3 need not be 2. */
-float lw_divide(float a, float b) { return float(double(a) / double(b)); }
 
 bool lw_signbit(float x) { return floatBitsToInt(x) < 0; }
 bool lw_signbit(double x) { return doubleBitsToInt64(x) < 0; }
@@ -128,6 +129,55 @@ bool lw_signbit(double x) { return doubleBitsToInt64(x) < 0; }
     bool lw_isfinite(real x) { return !isinf(x) && !isnan(x); }
 LW_FOR_REALS(float)
 LW_FOR_REALS(double)
+
+/* ---- Quotients and roots of floats. Vulkan lets them be some units in the last place out, so that 6 / 3 need
+ * not be 2. These take the device's as a guess, and correct it in integers, which needs no doubles. ---- */
+
+bool lw_is_ordinary(float x) { return (floatBitsToUint(x) << 1) - 1 < 0xfeffffffU; } /* finite, and not 0 */
+
+/* The size of an ordinary x is the result, of 24 bits, times two to the `exponent` - 23. */
+uint lw_mantissa_of_float(float x, out int exponent)
+{
+    uint bits = floatBitsToUint(x) & 0x7fffffffU;
+    int shift = max(23 - findMSB(bits), 0);
+    exponent = max(int(bits >> 23), 1) - shift - 127;
+    return bits << shift & 0x7fffffU | 0x800000U;
+}
+
+/* The float nearest to a number of 25 bits, or with `has_rest` a little more, times two to the `exponent` - 24. */
+float lw_nearest_float(uint bits, bool has_rest, int exponent)
+{
+    int shift = 1 + clamp(-126 - exponent, 0, 25);
+    uint kept = bits + (1U << shift - 1) - 1 + (uint(has_rest) | bits >> shift & 1) >> shift;
+    return exponent > 127 ? LW_INFINITYF : uintBitsToFloat((uint(max(exponent + 126, 0)) << 23) + kept);
+}
+
+float lw_divide(float a, float b)
+{
+    if (!lw_is_ordinary(a) || !lw_is_ordinary(b))
+        return (lw_is_ordinary(a) ? lw_copysign(1.0, a) : a) / (lw_is_ordinary(b) ? lw_copysign(1.0, b) : b);
+    int of_a, of_b;
+    uint top = lw_mantissa_of_float(a, of_a), bottom = lw_mantissa_of_float(b, of_b);
+    int doubled = int(top < bottom);
+    float inverse = 1 / float(bottom);
+    uint quotient = uint(float(top <<= doubled) * inverse * 16777216.0);
+    quotient += uint(int(roundEven(float(int((top << 24) - quotient * bottom)) * inverse)));
+    int rest = int((top << 24) - quotient * bottom);
+    uint size = floatBitsToUint(lw_nearest_float(quotient - uint(rest < 0), rest != 0, of_a - of_b - doubled));
+    return uintBitsToFloat(size | (floatBitsToUint(a) ^ floatBitsToUint(b)) & 0x80000000U);
+}
+
+float lw_sqrtf(float x)
+{
+    if (!lw_is_ordinary(x) || lw_signbit(x))
+        return lw_signbit(x) && floatBitsToUint(x) << 1 != 0 ? LW_NANF : x;
+    int exponent;
+    uint square = lw_mantissa_of_float(x, exponent);
+    uint root = uint(sqrt(float(square <<= exponent & 1) * 33554432.0));
+    root += uint(int(roundEven(float(int((square << 25) - root * root)) / float(2 * root))));
+    int rest = int((square << 25) - root * root);
+    return lw_nearest_float(root - uint(rest < 0), rest != 0, exponent >> 1);
+}
 
 /* ---- Two partial results as one; see lw_combine.cuh ---- */
 

@@ -1,4 +1,5 @@
 /* Loops that ask different things of a device. Each is named in a comment. */
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -15,7 +16,7 @@ int main(int argc, char **argv)
     for (int i = 0; i < N; i++) /* integers */
         whole[i] = i * i % 11;
     for (int i = 0; i < N; i++) /* floats-added */
-        bins[whole[i] % BINS] += 0.5f * i;
+        bins[whole[i] % BINS] += sqrtf(i * i) / 2;
     for (int i = 0; i < N; i++) /* doubles */
         reals[i] = whole[i] + 1e-12 * i;
     for (int i = 0; i < N; i++) /* doubles-added */

@@ -20,7 +20,7 @@ struct results {
 
 static const double special[] = {0, 1, 2, 3, 0.5, 2.5, 0.49999999999999994, 1 + DBL_EPSILON, 1 - DBL_EPSILON / 2, M_PI,
     M_PI_2, 1e22, 5.319372648326541e255, 709.7, 710.4, 745.1, 1023.5, 26.5, 27.2, 4503599627370497.0, 1e-20, DBL_MAX,
-    DBL_MIN, DBL_TRUE_MIN, 3e-310, INFINITY, NAN};
+    DBL_MIN, DBL_TRUE_MIN, 3e-310, FLT_MAX, FLT_MIN, FLT_TRUE_MIN, 1e-41, INFINITY, NAN};
 enum { SPECIAL = 2 * sizeof special / sizeof *special };
 
 static double special_value(int k)
@@ -30,9 +30,12 @@ static double special_value(int k)
 
 static double random_value(int kind)
 {
-    static const double widths[] = {1, 1, 4, 30, 760, 2e6};
+    static const double widths[] = {1, 4, 30, 760, 2e6};
     double unit = 2 * drand48() - 1;
-    return kind < 6 ? unit * widths[kind] : ldexp(unit, kind == 6 ? -(int)(60 * drand48()) : (int)(2098 * drand48()) - 1074);
+    static const int least[] = {-60, -150, -1074}, most[] = {0, 128, 1024};
+    if (kind < 5)
+        return unit * widths[kind];
+    return ldexp(unit, least[kind - 5] + (int)((most[kind - 5] - least[kind - 5]) * drand48()));
 }
 
 static double units_between(long double seen, long double exact, int is_float)
