@@ -47,6 +47,9 @@ FREED = [
     ("scan", "for (i = 1; i < n; i++) y[i] = y[i - 1] + 2 * x[i];"),
     ("scan", "for (int p = 0; p < n; p++) counts[p + 1] += counts[p];"),
     ("array-expansion", "for (i = 0; i < n; i++) x[i] = x[i + 1] - x[i + 2] + y[i];"),
+    ("array-expansion", "for (i = n; i > 0; i--) x[i] = x[i - 1] + y[i];"),
+    ("scan", "for (i = n - 1; i >= k; i--) y[i] = y[i + 1] + x[i];"),
+    ("wavefront", "for (i = m; i >= 1; i--) for (j = 1; j <= m; j++) u[i][j] = 0.5 * (u[i + 1][j + 1] + u[i][j - 1]);"),
     ("peeling", "for (i = 0; i < n; i++) x[i] = x[0] + y[i];"),
     ("peeling", "for (i = 0; i < n; i++) x[i] = x[n - 1] + y[i];"),
     ("peeling", "for (int p = 1; p < n; p++) x[p] = x[k] + y[p];"),
@@ -67,6 +70,8 @@ NEAR_MISSES = [
     ("scan", "for (i = 0; i < n; i++) { kept += 0.5 * y[i]; z[i] = kept; }"),
     ("scan", "for (i = 2; i < n; i++) y[i] = y[i - 1] + y[i - 2];"),
     ("array-expansion", "for (i = 1; i < n; i++) x[i] = x[i + 1] - x[i - 1];"),
+    ("array-expansion", "for (i = n; i > 0; i--) x[i] = 0.5 * x[i + 1];"),
+    ("scan", "for (i = n; i > 0; i--) y[i] = y[i - 1] + x[i];"),
     ("peeling", "for (i = 1; i < n; i++) x[i] = x[0] + x[i - 1];"),
 ]
 
@@ -169,7 +174,10 @@ def random_loop(chance):
         return guard + chance.choice(forms)
 
     body = " ".join(statement() for _ in range(chance.randint(1, 3)))
-    return (NEST if nested else "for (i = 1; i < n; i++) ") + "{ " + body + " }"
+    header = NEST if nested else "for (i = 1; i < n; i++) "
+    if chance.random() < 0.3:
+        header = "for (i = m; i > 0; i--) for (j = 1; j <= m; j++) " if nested else "for (i = n - 1; i >= 1; i--) "
+    return header + "{ " + body + " }"
 
 
 def test_random_loops_keep_their_results(lw):

@@ -26,8 +26,8 @@ static bool hides_a_name(const lw_plain_loop *plain, const lw_var *declared)
             return true;
     }
     return g_str_equal(declared->name, plain->header.index->name) ||
-           (plain->header.low->kind != LW_EXPR_INT &&
-            strstr(lw_expr_text(plain->arena, plain->header.low), declared->name));
+           (plain->header.first->kind != LW_EXPR_INT &&
+            strstr(lw_expr_text(plain->arena, plain->header.first), declared->name));
 }
 
 const char *lw_textual_obstacle(const lw_draft *draft)
@@ -145,9 +145,10 @@ void lw_emit_for(lw_draft *draft, const lw_plain_header *header, const char *sta
     const char *name = header->index->name;
     const char *declared =
         header->stmt->init->vars.count ? lw_type_text(draft->arena, header->index->type, name) : name;
-    lw_emit(draft, "for (%s = %s; %s %s %s; %s++) {", declared,
-            start ? start : lw_text_of(draft, header->low), name, !end && header->includes_high ? "<=" : "<",
-            end ? end : lw_text_of(draft, header->high), name);
+    lw_emit(draft, "for (%s = %s; %s %s%s %s; %s%s) {", declared,
+            start ? start : lw_text_of(draft, header->first), name, header->descends ? ">" : "<",
+            !end && header->includes_bound ? "=" : "", end ? end : lw_text_of(draft, header->bound), name,
+            header->descends ? "--" : "++");
 }
 
 /* ---- Expressions ---- */
@@ -199,33 +200,45 @@ static bool is_number(const lw_expr *expr, int64_t value)
 
 const char *lw_end_of(const lw_draft *draft, const lw_plain_header *header)
 {
-    const char *high = lw_operand_of(draft, header->high);
-    return header->includes_high ? lw_format(draft->arena, "%s + 1", high) : high;
+    const char *high = lw_operand_of(draft, header->bound);
+    return header->includes_bound ? lw_format(draft->arena, "%s + 1", high) : high;
 }
 
-static const char *less_low(const lw_draft *draft, const lw_plain_header *header, const char *value)
+/* The index's own conversion of its start counts, as that of an unsigned or a real start would. */
+static const char *first_value(const lw_draft *draft, const lw_plain_header *header)
 {
-    if (is_number(header->low, 0))
-        return value;
-    /* The index's own conversion of its start counts, as that of an unsigned or a real start would. */
-    bool converts = !lw_same_type(as_written(header->low)->type, header->index->type) &&
-                    !lw_same_type(as_written(header->low)->type, &lw_type_int);
-    if (converts)
-        return lw_format(draft->arena, "%s - (%s)(%s)", value, header->index->type->name,
-                         lw_text_of(draft, header->low));
-    return lw_format(draft->arena, "%s - %s", value, lw_operand_of(draft, header->low));
+    const lw_type *type = as_written(header->first)->type;
+    if (lw_same_type(type, header->index->type) || lw_same_type(type, &lw_type_int))
+        return lw_operand_of(draft, header->first);
+    return lw_format(draft->arena, "(%s)(%s)", header->index->type->name, lw_text_of(draft, header->first));
+}
+
+/* How many steps the index takes to reach `value`. */
+static const char *steps_to(const lw_draft *draft, const lw_plain_header *header, const char *value)
+{
+    if (header->descends)
+        return lw_format(draft->arena, "%s - %s", first_value(draft, header), value);
+    return is_number(header->first, 0)
+               ? value
+               : lw_format(draft->arena, "%s - %s", value, first_value(draft, header));
 }
 
 const char *lw_count_of(const lw_draft *draft, const lw_plain_header *header)
 {
-    if (header->includes_high && is_number(header->low, 1))
-        return lw_text_of(draft, header->high);
-    return less_low(draft, header, lw_end_of(draft, header));
+    if (header->descends) {
+        const char *steps = is_number(header->bound, 0)
+                                ? first_value(draft, header)
+                                : steps_to(draft, header, lw_operand_of(draft, header->bound));
+        return header->includes_bound ? lw_format(draft->arena, "%s + 1", steps) : steps;
+    }
+    if (header->includes_bound && is_number(header->first, 1))
+        return lw_text_of(draft, header->bound);
+    return steps_to(draft, header, lw_end_of(draft, header));
 }
 
 const char *lw_position_of(const lw_draft *draft, const lw_plain_header *header)
 {
-    return less_low(draft, header, header->index->name);
+    return steps_to(draft, header, header->index->name);
 }
 
 static bool is_in_use(const lw_draft *draft, const char *name)

@@ -47,8 +47,8 @@ static bool read_nest(lw_draft *draft, nest *found)
     const lw_plain_loop *inner = outer->statements.count == 1 ? lw_plain_loop_of(draft->arena, outer->whole,
                                                                                  outer->statements.items[0])
                                                               : NULL;
-    if (!inner || lw_has_ordered_effect(outer, 0, 1) || !lw_is_invariant(outer, inner->header.low) ||
-        !lw_is_invariant(outer, inner->header.high) ||
+    if (!inner || inner->header.descends || lw_has_ordered_effect(outer, 0, 1) ||
+        !lw_is_invariant(outer, inner->header.first) || !lw_is_invariant(outer, inner->header.bound) ||
         g_str_equal(inner->header.index->name, outer->header.index->name))
         return false;
     *found = (nest){.inner = inner, .skew = 1};
@@ -73,7 +73,7 @@ static bool read_nest(lw_draft *draft, nest *found)
 static void open_nest(lw_draft *draft, const lw_plain_header *inner)
 {
     lw_emit(draft, "{");
-    if (lw_may_trap(inner->low) || lw_may_trap(inner->high))
+    if (lw_may_trap(inner->first) || lw_may_trap(inner->bound))
         lw_emit(draft, "if (%s > 0) {", lw_count_of(draft, &draft->plain->header));
 }
 
@@ -114,7 +114,7 @@ static void emit_wavefront(lw_draft *draft, const nest *found)
     lw_arena *arena = draft->arena;
     const lw_plain_header *outer = &draft->plain->header, *inner = &found->inner->header;
     const char *column = inner->index->name, *wave = lw_fresh_name(draft, outer->index->name, "wave");
-    const char *low = lw_operand_of(draft, inner->low), *type = inner->index->type->name;
+    const char *low = lw_operand_of(draft, inner->first), *type = inner->index->type->name;
     const char *rows = times_skew(arena, found->skew, lw_grouped(arena, lw_count_of(draft, outer)));
     open_nest(draft, inner);
     lw_emit(draft, "/* A wavefront: the points of one diagonal need only those of earlier diagonals. */");
@@ -125,8 +125,8 @@ static void emit_wavefront(lw_draft *draft, const nest *found)
     lw_emit(draft, "%s = %s + %s - %s;",
             inner->stmt->init->vars.count ? lw_type_text(arena, inner->index->type, column) : column, low,
             wave, times_skew(arena, found->skew, lw_grouped(arena, lw_position_of(draft, outer))));
-    lw_emit(draft, "if (%s >= %s && %s %s %s) {", column, low, column, inner->includes_high ? "<=" : "<",
-            lw_text_of(draft, inner->high));
+    lw_emit(draft, "if (%s >= %s && %s %s %s) {", column, low, column, inner->includes_bound ? "<=" : "<",
+            lw_text_of(draft, inner->bound));
     lw_emit_statements(draft, found->inner, 0, found->inner->statements.count);
     close_nest(draft);
 }
@@ -135,7 +135,7 @@ bool lw_try_wavefront(lw_draft *draft)
 {
     nest found;
     if (!read_nest(draft, &found) || !found.inner_carries || found.skew > STEEPEST_SKEW ||
-        !lw_is_signed_as_written(found.inner->header.low))
+        !lw_is_signed_as_written(found.inner->header.first))
         return false;
     LW_EACH(statement, found.inner->statements)
         LW_EACH(var, (*statement)->vars)

@@ -35,9 +35,10 @@ static bool is_always_in_range(const lw_draft *draft, const lw_expr *pivot)
         return false;
     for (const lw_loop *loop = draft->loop->parent; loop; loop = loop->parent) {
         const lw_plain_loop *outer = lw_plain_loop_of(draft->arena, draft->plan->whole, loop->stmt);
-        if (outer && outer->header.index == pivot->operands.items[0]->var)
-            return lw_same_expr(outer->header.low, own->low) && lw_same_expr(outer->header.high, own->high) &&
-                   outer->header.includes_high == own->includes_high;
+        if (outer && !outer->header.descends && outer->header.index == pivot->operands.items[0]->var)
+            return lw_same_expr(outer->header.first, own->first) &&
+                   lw_same_expr(outer->header.bound, own->bound) &&
+                   outer->header.includes_bound == own->includes_bound;
     }
     return false;
 }
@@ -67,12 +68,12 @@ static void emit_around_pivot(lw_draft *draft, const lw_expr *pivot)
     lw_arena *arena = draft->arena;
     const lw_plain_header *header = &draft->plain->header;
     const char *value = lw_operand_of(draft, pivot), *next = lw_format(arena, "%s + 1", value);
-    const char *low = lw_operand_of(draft, header->low), *end = lw_end_of(draft, header);
+    const char *low = lw_operand_of(draft, header->first), *end = lw_end_of(draft, header);
     int64_t apart = 0;
-    if (lw_constant_difference(pivot, header->low, &apart) && apart == 0) {
+    if (lw_constant_difference(pivot, header->first, &apart) && apart == 0) {
         emit_peeled(draft, value, lw_format(arena, "%s < %s", value, end));
         emit_part(draft, next, NULL);
-    } else if (lw_constant_difference(header->high, pivot, &apart) && apart == !header->includes_high) {
+    } else if (lw_constant_difference(header->bound, pivot, &apart) && apart == !header->includes_bound) {
         emit_part(draft, NULL, value);
         emit_peeled(draft, value, lw_format(arena, "%s < %s", low, end));
     } else if (is_always_in_range(draft, pivot)) {
@@ -102,9 +103,9 @@ static bool is_left_over(const lw_stmt *loop)
 bool lw_try_peeling(lw_draft *draft)
 {
     const lw_plain_loop *plain = draft->plain;
-    const lw_expr *pivot = draft->loop->trips ? find_pivot(draft) : NULL;
+    const lw_expr *pivot = draft->loop->trips && !plain->header.descends ? find_pivot(draft) : NULL;
     if (!pivot || lw_may_trap(pivot) || !lw_is_signed_as_written(pivot) ||
-        !lw_is_signed_as_written(plain->header.low) || is_left_over(draft->loop->stmt))
+        !lw_is_signed_as_written(plain->header.first) || is_left_over(draft->loop->stmt))
         return false;
     draft->id = LW_ADVICE_PEELING;
     draft->message = lw_format(draft->arena,

@@ -79,7 +79,7 @@ static bool reads_previous(lw_draft *draft, const lw_reference *store, const lw_
     int64_t back = 0, offset = 0;
     return lw_same_expr(from[0], to[0]) && lw_is_invariant(draft->plain, to[0]) &&
            lw_constant_difference(to[1], index, &offset) && lw_constant_difference(to[1], from[1], &back) &&
-           back == 1;
+           back == (draft->plain->header.descends ? -1 : 1);
 }
 
 static bool steps_are_known_beforehand(lw_draft *draft, const lw_reference *store, const lw_expr *previous)
@@ -105,7 +105,7 @@ static void emit_array_scan(lw_draft *draft, const lw_expr *target, const lw_exp
                            lw_make_load(arena, lw_make_place(arena, header->index)), &offset);
     const char *start = lw_format(arena, "(%s)[(long)%s %c %" G_GINT64_FORMAT "]",
                                   lw_text_of(draft, previous->operands.items[0]),
-                                  lw_operand_of(draft, header->low), offset < 0 ? '-' : '+', ABS(offset));
+                                  lw_operand_of(draft, header->first), offset < 0 ? '-' : '+', ABS(offset));
     lw_scan scan = lw_begin_scan(draft, header->index->name, target->type, start);
     lw_emit_for(draft, header, NULL, NULL);
     lw_emit(draft, "%s[%s] = %s;", scan.steps, position, lw_text_of(draft, step));

@@ -73,7 +73,8 @@ void lw_emit_for(lw_draft *draft, const lw_plain_header *header, const char *sta
 const char *lw_text_of(const lw_draft *draft, const lw_expr *expr);
 const char *lw_operand_of(const lw_draft *draft,
                           const lw_expr *expr); /* in parentheses if a sum would need them */
-const char *lw_end_of(const lw_draft *draft, const lw_plain_header *header); /* one past the last index */
+const char *lw_end_of(const lw_draft *draft,
+                      const lw_plain_header *header); /* one past the last, counting up */
 const char *lw_count_of(const lw_draft *draft,
                         const lw_plain_header *header); /* a long; it may be negative */
 const char *lw_position_of(const lw_draft *draft,

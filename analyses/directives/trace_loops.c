@@ -180,8 +180,8 @@ static lw_value trips_of(lw_tracer *t, const lw_stmt *loop)
     if (!lw_read_plain_header(loop, &header))
         return lw_unknown(t);
     lw_value end =
-        lw_compute(&t->unknowns, LW_OP_ADD, lw_peek(t, header.high), lw_known(header.includes_high));
-    return lw_compute(&t->unknowns, LW_OP_SUB, end, lw_peek(t, header.low));
+        lw_compute(&t->unknowns, LW_OP_ADD, lw_peek(t, header.bound), lw_known(header.includes_bound));
+    return lw_compute(&t->unknowns, LW_OP_SUB, end, lw_peek(t, header.first));
 }
 
 static int rounds_for(const lw_value *trips)
@@ -221,10 +221,11 @@ static bool find_last_index(lw_tracer *t, const lw_stmt *stmt, lw_plain_header *
     lw_walk_stmt(stmt->body, &(lw_visitor){.stmt = find_early_exit, .data = &may_stray});
     lw_uses uses = lw_uses_in(t->c, stmt->body, true);
     LW_EACH(use, uses)
-        may_stray |= use->assignment && (use->var == header->index || lw_expr_names(header->high, use->var) ||
-                                         use->place->type->kind == LW_TYPE_POINTER);
-    lw_value third = lw_compute(&t->unknowns, LW_OP_ADD, lw_peek(t, header->low), lw_known(2));
-    *last = lw_compute(&t->unknowns, LW_OP_SUB, lw_peek(t, header->high), lw_known(!header->includes_high));
+        may_stray |=
+            use->assignment && (use->var == header->index || lw_expr_names(header->bound, use->var) ||
+                                use->place->type->kind == LW_TYPE_POINTER);
+    lw_value third = lw_compute(&t->unknowns, LW_OP_ADD, lw_peek(t, header->first), lw_known(2));
+    *last = lw_compute(&t->unknowns, LW_OP_SUB, lw_peek(t, header->bound), lw_known(!header->includes_bound));
     return !may_stray && !moves_pointers(loop) && !last->from_data && lw_is_below(&third, last) == LW_ALWAYS;
 }
 

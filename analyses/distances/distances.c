@@ -169,7 +169,7 @@ static bool keeps_to_its_bounds(const lw_plain_loop *loop, const lw_plain_header
             lw_stmt_contains(inner->stmt, reference->loop) &&
             reference->place != inner->stmt->step->operands.items[0])
             return false;
-    return lw_is_invariant(loop, inner->low) && lw_is_invariant(loop, inner->high);
+    return lw_is_invariant(loop, inner->first) && lw_is_invariant(loop, inner->bound);
 }
 
 static const lw_stmt *loop_over(const comparison *pair, const lw_reference *reference,
@@ -207,10 +207,10 @@ static void compare_flattened(comparison *pair, const subscript *a, const subscr
                               const polynomial *offset)
 {
     if (!keeps_to_its_bounds(pair->loop, &a->inner) || !keeps_to_its_bounds(pair->loop, &b->inner) ||
-        !lw_same_expr(a->inner.low, b->inner.low) || !lw_same_expr(a->inner.high, b->inner.high) ||
-        a->inner.includes_high != b->inner.includes_high)
+        !lw_same_expr(a->inner.first, b->inner.first) || !lw_same_expr(a->inner.bound, b->inner.bound) ||
+        a->inner.includes_bound != b->inner.includes_bound)
         return;
-    polynomial low = polynomial_of(a->inner.low), high = polynomial_of(a->inner.high);
+    polynomial low = polynomial_of(a->inner.first), high = polynomial_of(a->inner.bound);
     polynomial spare = plus(plus(a->by_outer, &high, -1), &low, 1);
     for (int64_t rows = -MOST_ROWS_APART; rows <= MOST_ROWS_APART; rows++) {
         polynomial rest = plus(*offset, &a->by_outer, -rows);
@@ -219,7 +219,7 @@ static void compare_flattened(comparison *pair, const subscript *a, const subscr
             continue;
         if (!is_constant(&spare, &margin))
             pair->meeting.proviso = "each row is long enough for the columns that are used";
-        else if (margin - a->inner.includes_high < llabs(columns))
+        else if (margin - a->inner.includes_bound < llabs(columns))
             continue;
         learn_distance(&pair->meeting, 0, rows, 1);
         if (pair->inner)
@@ -300,8 +300,10 @@ lw_meeting lw_meeting_of(const lw_plain_loop *loop, const lw_reference *first, c
     if (!first->place || !second->place || first->variable)
         return (lw_meeting){0};
     comparison pair = {loop, {first, second}, inner, {0}};
-    if (compare_places(&pair, first->place, second->place))
+    if (compare_places(&pair, first->place, second->place)) {
+        pair.meeting.distance[0] *= loop->header.descends ? -1 : 1;
         return pair.meeting;
+    }
     const lw_var *a = root_of(first->place), *b = root_of(second->place);
     if (!a || !b || a == b || lw_is_declared_within(loop, a) || lw_is_declared_within(loop, b))
         return (lw_meeting){0};

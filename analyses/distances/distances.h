@@ -6,12 +6,13 @@
 
 #include "analyses/program/program.h"
 
-/* for (index = low; index < high; index++), or with <=, over a signed index. */
+/* for (index = first; index < bound; index++), or with <=, over a signed index. */
 typedef struct {
     const lw_stmt *stmt;
     const lw_var *index;
-    const lw_expr *low, *high;
-    bool includes_high;
+    const lw_expr *first, *bound;
+    bool includes_bound;
+    bool descends; /* it has > or >=, and --. Only a plain loop's own header may. */
 } lw_plain_header;
 
 bool lw_read_plain_header(const lw_stmt *stmt, lw_plain_header *header);

@@ -10,9 +10,9 @@ static bool is_var(const lw_expr *place, const lw_var *var)
     return place->kind == LW_EXPR_VAR && place->var == var;
 }
 
-static bool steps_by_one(const lw_expr *step, const lw_var *index)
+static bool steps_by_one(const lw_expr *step, const lw_var *index, bool descends)
 {
-    if (step->op != LW_OP_ADD || !is_var(step->operands.items[0], index))
+    if (step->op != (descends ? LW_OP_SUB : LW_OP_ADD) || !is_var(step->operands.items[0], index))
         return false;
     if (step->kind == LW_EXPR_STEP)
         return true;
@@ -26,29 +26,38 @@ static bool is_wide_and_signed(const lw_type *type)
            type->size >= (int64_t)sizeof(int);
 }
 
-bool lw_read_plain_header(const lw_stmt *stmt, lw_plain_header *header)
+static bool read_header(const lw_stmt *stmt, lw_plain_header *header)
 {
     const lw_stmt *init = stmt->init;
     const lw_expr *test = stmt->expr;
     if (stmt->kind != LW_STMT_FOR || !init || !test || !stmt->step || test->kind != LW_EXPR_BINARY ||
-        (test->op != LW_OP_LT && test->op != LW_OP_LE))
+        test->op < LW_OP_LT || test->op > LW_OP_GE)
         return false;
-    *header = (lw_plain_header){
-        .stmt = stmt, .high = test->operands.items[1], .includes_high = test->op == LW_OP_LE};
+    *header = (lw_plain_header){.stmt = stmt,
+                                .bound = test->operands.items[1],
+                                .includes_bound = test->op == LW_OP_LE || test->op == LW_OP_GE,
+                                .descends = test->op == LW_OP_GT || test->op == LW_OP_GE};
     if (init->kind == LW_STMT_DECLARE && init->vars.count == 1) {
         header->index = init->vars.items[0];
-        header->low = header->index->init;
+        header->first = header->index->init;
     } else if (init->kind == LW_STMT_EXPR && init->expr->kind == LW_EXPR_ASSIGN &&
                init->expr->op == LW_OP_NONE && init->expr->operands.items[0]->kind == LW_EXPR_VAR) {
         header->index = init->expr->operands.items[0]->var;
-        header->low = init->expr->operands.items[1];
+        header->first = init->expr->operands.items[1];
     }
     const lw_expr *tested = test->operands.items[0];
     while (tested->kind == LW_EXPR_CAST && tested->is_implicit)
         tested = tested->operands.items[0];
-    return header->low && is_wide_and_signed(header->index->type) && is_wide_and_signed(header->high->type) &&
-           lw_is_automatic(header->index) && !header->index->address_taken && tested->kind == LW_EXPR_LOAD &&
-           is_var(tested->operands.items[0], header->index) && steps_by_one(stmt->step, header->index);
+    return header->first && is_wide_and_signed(header->index->type) &&
+           is_wide_and_signed(header->bound->type) && lw_is_automatic(header->index) &&
+           !header->index->address_taken && tested->kind == LW_EXPR_LOAD &&
+           is_var(tested->operands.items[0], header->index) &&
+           steps_by_one(stmt->step, header->index, header->descends);
+}
+
+bool lw_read_plain_header(const lw_stmt *stmt, lw_plain_header *header)
+{
+    return read_header(stmt, header) && !header->descends;
 }
 
 /* ---- Collecting ---- */
@@ -199,7 +208,7 @@ static bool has_only_known_effects(lw_program_facts *whole, const lw_stmt *stmt)
 const lw_plain_loop *lw_plain_loop_of(lw_arena *arena, lw_program_facts *whole, const lw_stmt *stmt)
 {
     lw_plain_header header;
-    if (!lw_read_plain_header(stmt, &header) || stmt->function->error || !has_only_known_effects(whole, stmt))
+    if (!read_header(stmt, &header) || stmt->function->error || !has_only_known_effects(whole, stmt))
         return NULL;
     lw_plain_loop *loop = LW_NEW(arena, lw_plain_loop);
     *loop =
@@ -211,8 +220,8 @@ const lw_plain_loop *lw_plain_loop_of(lw_arena *arena, lw_program_facts *whole, 
         collect_stmt((collector){loop, &is_plain, {.loop = stmt, .statement = i}}, loop->statements.items[i]);
     LW_EACH(reference, loop->references)
         is_plain &= !reference->is_write || reference->variable != header.index;
-    return is_plain && loop->references.count <= MOST_REFERENCES && lw_is_invariant(loop, header.low) &&
-                   lw_is_invariant(loop, header.high)
+    return is_plain && loop->references.count <= MOST_REFERENCES && lw_is_invariant(loop, header.first) &&
+                   lw_is_invariant(loop, header.bound)
                ? loop
                : NULL;
 }
@@ -312,7 +321,7 @@ static bool is_under_loop_over(const lw_plain_loop *loop, const lw_reference *re
     lw_plain_header header;
     for (const lw_stmt *stmt = reference->loop; stmt != lw_header_around(loop, reference)->stmt;
          stmt = stmt->parent)
-        if (lw_read_plain_header(stmt, &header) && header.index == var)
+        if (read_header(stmt, &header) && header.index == var)
             return true;
     return false;
 }
