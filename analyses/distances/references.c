@@ -229,8 +229,9 @@ const lw_plain_loop *lw_plain_loop_of(lw_arena *arena, lw_program_facts *whole, 
 const lw_plain_loop *lw_joined_loops(const lw_plain_loop *first, const lw_plain_loop *second)
 {
     const lw_plain_header *a = &first->header, *b = &second->header;
-    if (!lw_same_expr(a->low, b->low) || !lw_same_expr(a->high, b->high) ||
-        a->includes_high != b->includes_high || !lw_same_type(a->index->type, b->index->type))
+    if (!lw_same_expr(a->first, b->first) || !lw_same_expr(a->bound, b->bound) ||
+        a->includes_bound != b->includes_bound || a->descends != b->descends ||
+        !lw_same_type(a->index->type, b->index->type))
         return NULL;
     lw_plain_loop *both = LW_NEW(first->arena, lw_plain_loop);
     *both = (lw_plain_loop){.arena = first->arena, .whole = first->whole, .header = *a, .joined = *b};
@@ -244,7 +245,7 @@ const lw_plain_loop *lw_joined_loops(const lw_plain_loop *first, const lw_plain_
         LW_EACH(statement, parts[i]->statements)
             LW_PUSH(both->arena, both->statements, *statement);
     }
-    return lw_is_invariant(both, a->low) && lw_is_invariant(both, a->high) ? both : NULL;
+    return lw_is_invariant(both, a->first) && lw_is_invariant(both, a->bound) ? both : NULL;
 }
 
 /* ---- Questions ---- */

@@ -8,7 +8,7 @@
  *   order   an iteration printed, or left the loop because of its data
  *
  * A scalar variable may be private, so it has no output dependence. One whose values at the starts of the
- * iterations follow a polynomial of degree two has a closed form, and no dependence at all. */
+ * iterations follow a polynomial of degree two, or alternate, has a closed form and no dependence at all. */
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,7 +22,7 @@ enum { ALL_LOOPS = DEEPEST, UNDEFINED = 77 };
 struct history {
     const char *address;
     int slot, written_in, first_exposed_in, seen_in, kinds, update;
-    bool is_scalar, is_irregular;
+    bool is_scalar, is_no_polynomial, is_no_alternation;
     unsigned long values[3];
 };
 
@@ -67,8 +67,9 @@ static void follow_value(struct history *h, int iteration, size_t size)
     unsigned long value = 0;
     memcpy(&value, h->address, size);
     unsigned long third_difference = value - 3 * h->values[0] + 3 * h->values[1] - h->values[2];
-    if (h->seen_in != iteration - 1 || (iteration > 4 && third_difference << (64 - 8 * size)))
-        h->is_irregular = true;
+    bool was_missed = h->seen_in != iteration - 1;
+    h->is_no_polynomial |= was_missed || (iteration > 4 && third_difference << (64 - 8 * size));
+    h->is_no_alternation |= was_missed || (iteration > 2 && value != h->values[1]);
     memmove(h->values + 1, h->values, 2 * sizeof value);
     h->values[0] = value;
     h->seen_in = iteration;
@@ -124,7 +125,7 @@ static void scalar(const void *place)
 static int kinds_of(const struct history *h)
 {
     int carried = h->kinds & (FLOW | ANTI);
-    if (h->is_scalar && (!carried || !h->is_irregular))
+    if (h->is_scalar && (!carried || !h->is_no_polynomial || !h->is_no_alternation))
         return 0;
     return carried && h->update ? UPDATE : carried ? carried : h->kinds;
 }

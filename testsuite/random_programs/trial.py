@@ -134,8 +134,8 @@ class Trial:
                 for loop in report["loops"]]
 
     def build_port(self, folder: Path, *options: str) -> Path:
-        succeed(folder, "port", self.loopwright, "port", "--all", "--no-variants", "--target", self.target, "-o", "port",
-                "random.c", "--", "-lm")
+        succeed(folder, "port", self.loopwright, "port", "--all", "--no-variants", "--target", self.target,
+                "-o", "port", "random.c", "--", "-lm")
         succeed(folder, "make emulated", "make", "-C", "port", "emulated", "CFLAGS=-w -pipe",
                 "EMULATED_CXXFLAGS=-std=c++14 -w -pipe", *options)
         return folder / "port"

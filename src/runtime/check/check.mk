@@ -21,6 +21,10 @@ CHECK_CFLAGS := -std=gnu11 -D_GNU_SOURCE
 RESULTS ?= $(if $(filter tune,$@),tuning.json,results.json)
 WORKDIR ?= $(or $(value PWD),.)
 
+# A program that prints __TIME__ must print the same in each of its builds.
+SOURCE_DATE_EPOCH ?= $(shell stat -c %Y $(CHECK_SOURCE)/check.mk)
+export SOURCE_DATE_EPOCH := $(SOURCE_DATE_EPOCH)
+
 # Other ways to round. A difference that they cause in the original is not held against the port.
 ifeq ($(VARIANT),-strict)
 VARIANT_CFLAGS = -ffp-contract=off -fno-fast-math -DLW_STRICT
