@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The fields of the runtime's "region" and "hook" rows, and of CUPTI's "total" rows. */
+/* The fields of the runtime's "region", "hook" and "way" rows, and of CUPTI's "total" rows. */
 enum {
     SITE = 1,
     DEVICE_RUNS,
@@ -17,6 +17,7 @@ enum {
     WALL_TIME
 };
 enum { HOOK_UP = 2, HOOK_DOWN };
+enum { WAY_NAME = 2, WAY_RUNS, WAY_BUILDS, WAY_WORK, WAY_TIMED_RUNS, WAY_TIME };
 enum { TOTAL_KIND = 2, TOTAL_TIME = 5 };
 
 lw_region_activity *lw_region_at(const lw_activity *activity, const char *site)
@@ -41,6 +42,17 @@ static void add_statistics(lw_activity *activity, const lw_row *row)
     region->bytes_down += lw_row_number(row, BYTES_DOWN);
     if (lw_row_number(row, FALLBACKS) > 0)
         region->fallback_reason = row->fields[REASON];
+}
+
+static void add_way(lw_activity *activity, const lw_row *row)
+{
+    lw_region_activity *region = lw_region_at(activity, row->fields[SITE]);
+    if (!region || region->way_count == LW_MOST_WAYS)
+        return;
+    double runs = lw_row_number(row, WAY_RUNS), timed = lw_row_number(row, WAY_TIMED_RUNS);
+    region->ways[region->way_count++] = (lw_way_activity){
+        row->fields[WAY_NAME], runs, lw_row_number(row, WAY_BUILDS), lw_row_number(row, WAY_WORK) / runs,
+        timed > 0 ? lw_row_number(row, WAY_TIME) / timed : 0};
 }
 
 static bool is_tuned(lw_rows manifest, const char *loop_id)
@@ -76,6 +88,8 @@ lw_activity lw_read_activity(lw_rows manifest, lw_rows statistics)
         const lw_row *row = &statistics.items[i];
         if (lw_row_is(row, "region"))
             add_statistics(&activity, row);
+        else if (lw_row_is(row, "way"))
+            add_way(&activity, row);
         else if (lw_row_is(row, "hook") && lw_row_number(row, HOOK_UP) + lw_row_number(row, HOOK_DOWN) > 0)
             activity.hooks[activity.hook_count++] =
                 (lw_region_activity){.site = row->fields[SITE],

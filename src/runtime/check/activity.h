@@ -5,6 +5,15 @@
 
 #include "support.h"
 
+/* The runs of a pair loop or a coloured one that went one way. */
+typedef struct {
+    const char *name;
+    double runs, builds;
+    double work, seconds; /* of one run; the second is 0 if none was timed */
+} lw_way_activity;
+
+enum { LW_MOST_WAYS = 3 };
+
 typedef struct {
     const char *loop_id, *site;
     bool is_tuned; /* it has an expert's settings */
@@ -12,6 +21,8 @@ typedef struct {
     const char *fallback_reason;
     double bytes_up, bytes_down;
     double kernel_seconds, copy_seconds; /* on the device's clock */
+    lw_way_activity ways[LW_MOST_WAYS];
+    size_t way_count;
 } lw_region_activity;
 
 typedef struct {

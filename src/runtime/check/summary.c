@@ -144,6 +144,20 @@ static const char *copies(const lw_region_activity *site)
                    site->copy_seconds > 0 ? lw_text(" in %s", duration(site->copy_seconds)) : "");
 }
 
+static void print_way(FILE *out, const lw_way_activity *way, int width, bool is_timed)
+{
+    bool has_colours = strcmp(way->name, "colours") == 0;
+    fprintf(out, "  %-*s  %s: %.0f run%s", width, "", lw_shown(way->name), way->runs, lw_plural(way->runs));
+    if (way->builds > 0)
+        fprintf(out, ", %.0f build%s", way->builds, lw_plural(way->builds));
+    if (way->work > 0)
+        fprintf(out, "; a run %s %.0f %s", has_colours ? "has" : "looks at", way->work,
+                has_colours ? "colours" : "pairs");
+    if (is_timed && way->seconds > 0)
+        fprintf(out, ", and took %s on trial", duration(way->seconds));
+    fputc('\n', out);
+}
+
 static void print_region(FILE *out, const lw_region_activity *region, int width, const char *where)
 {
     fprintf(out, "  %-*s  ", width, lw_shown(region->site));
@@ -213,11 +227,14 @@ static void print_regions(FILE *out, const lw_bench *bench, const lw_findings *f
                      strncmp(activity->regions[i].fallback_reason, "small", 5) == 0;
     }
     fputs(bench->kind == LW_COMMAND ? "\nKernels:\n" : "\nPorted loops:\n", out);
-    for (size_t i = 0; i < activity->region_count; i++)
+    for (size_t i = 0; i < activity->region_count; i++) {
         print_region(out, &activity->regions[i], width,
                      bench->on_host            ? "threads"
                      : bench->options.emulated ? "the emulation"
                                                : "the GPU");
+        for (size_t k = 0; k < activity->regions[i].way_count; k++)
+            print_way(out, &activity->regions[i].ways[k], width, !bench->options.emulated);
+    }
     if (activity->hook_count)
         fputs(is_ours ? "Host code that forced copies:\n" : "Copies:\n", out);
     for (size_t i = 0; i < activity->hook_count; i++)
