@@ -245,6 +245,8 @@ static void describe_search(lw_arena *arena, GString *text, const lw_pairs *pair
         LW_PUSH(arena, limits, lw_expr_text(arena, *limit));
     LW_EACH(limit, reach->squared_limits)
         LW_PUSH(arena, limits, lw_format(arena, "the root of %s", lw_expr_text(arena, *limit)));
+    LW_EACH(radius, *(reach->own_radii.count ? &reach->own_radii : &reach->other_radii))
+        LW_PUSH(arena, limits, lw_format(arena, "the root of the greatest %s", lw_expr_text(arena, *radius)));
     bool is_periodic = false;
     for (const lw_coordinate *each = reach->coordinates; each < reach->coordinates + reach->rank; each++) {
         LW_PUSH(arena, periods, each->period ? lw_expr_text(arena, each->period) : "open");

@@ -105,12 +105,12 @@ def test_the_pairs_visited_grow_linearly(argon, gpu):
     assert large / 3375 < 1.1 * small / 1000 and large < 3375 * 3374 / 2 / 3
 
 
-def test_each_way_is_tried_and_then_the_cheapest_runs(argon):
-    trace, ran = ways(argon, 216, 16, tolerance=1e-7)
+def test_each_way_is_tried_and_then_the_cheapest_runs(argon, shop):
+    trace, ran = ways(argon, 125, 16, tolerance=1e-7)
     assert ran[38, "cells"].runs == 2 and ran[38, "verlet"].runs >= 14 and ran[38, "verlet"].builds < 5
-    assert re.search(r"lw: pairs \S+:38 verlet: direct 23221 looks cells \d+ looks verlet \d+ looks", trace.stderr)
-    _, ran = ways(argon, 27, 16, tolerance=1e-7)
-    assert ran[38, "direct"].runs == 5
+    assert re.search(r"lw: pairs \S+:38 verlet: direct 7751 looks cells \d+ looks verlet \d+ looks", trace.stderr)
+    shown = shop("verify", "--emulated", argon.folder, "--", 27, 16).stdout
+    assert "cells: 2 runs, 2 builds" in shown and "direct: 5 runs; a run looks at 351 pairs" in shown
 
 
 def test_a_full_device_and_a_crowd_fall_back_to_the_direct_sum(argon, shop):

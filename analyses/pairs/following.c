@@ -449,14 +449,6 @@ static bool follow_each_turn(lw_follower *follower, const lw_stmt *loop)
     return false;
 }
 
-static const lw_meaning *index_for(lw_arena *arena, const lw_var *stand_in, unsigned varies)
-{
-    lw_meaning *value = LW_NEW(arena, lw_meaning);
-    *value = (lw_meaning){
-        .formula = lw_make_load(arena, lw_make_place(arena, stand_in)), .varies = varies, .nodes = 1};
-    return value;
-}
-
 static void follow_pairs(lw_follower *follower)
 {
     const lw_loop *inner = follower->pairs->inner;
@@ -467,7 +459,7 @@ static void follow_pairs(lw_follower *follower)
     forget_all_set_in(follower, inner->stmt);
     lw_path before = follower->path;
     set_variable(follower, inner->index->var,
-                 index_for(follower->arena, follower->pairs->other, LW_BY_OTHER));
+                 lw_index_meaning(follower->arena, follower->pairs->other, LW_BY_OTHER));
     follower->is_in_pair = true;
     lw_follow_expr(follower, inner->stmt->expr);
     follow_to_landing(follower, inner->stmt->body, inner->stmt);
@@ -526,7 +518,8 @@ void lw_follow_nest(lw_follower *follower)
 {
     const lw_loop *outer = follower->pairs->outer;
     follower->path = (lw_path){.is_reached = true};
-    set_variable(follower, outer->index->var, index_for(follower->arena, follower->pairs->own, LW_BY_OWN));
+    set_variable(follower, outer->index->var,
+                 lw_index_meaning(follower->arena, follower->pairs->own, LW_BY_OWN));
     follower->is_lost |= lw_sets_anything(follower->whole, outer->stmt->expr);
     follow_to_landing(follower, outer->stmt->body, outer->stmt);
     lw_follow_expr(follower, outer->stmt->step);

@@ -1,5 +1,6 @@
 #include "analyses/pairs/meanings.h"
 
+#include "analyses/pairs/radii.h"
 #include "analyses/program/program.h"
 #include "ir/tree.h"
 
@@ -17,6 +18,26 @@ const lw_meaning lw_no_meaning = {0};
 bool lw_is_fixed(const lw_meaning *value)
 {
     return value->formula && !value->varies;
+}
+
+/* A stand-in's load has one of these as its text, which every copy of a formula keeps. */
+static const char own_mark[] = "own", other_mark[] = "other";
+
+const lw_meaning *lw_index_meaning(lw_arena *arena, const lw_var *stand_in, unsigned varies)
+{
+    lw_expr *load = lw_make_expr(arena, LW_EXPR_LOAD, stand_in->type, lw_make_place(arena, stand_in), NULL);
+    load->text = varies == LW_BY_OWN ? own_mark : other_mark;
+    lw_meaning *value = LW_NEW(arena, lw_meaning);
+    *value = (lw_meaning){.formula = load, .varies = varies, .nodes = 1};
+    return value;
+}
+
+unsigned lw_indices_in(const lw_expr *formula)
+{
+    unsigned varies = formula->text == own_mark ? LW_BY_OWN : formula->text == other_mark ? LW_BY_OTHER : 0;
+    LW_EACH(operand, formula->operands)
+        varies |= lw_indices_in(*operand);
+    return varies;
 }
 
 bool lw_is_whole_constant(const lw_meaning *value, int64_t *number)
@@ -220,7 +241,7 @@ static void join_distances(lw_arena *arena, lw_meaning *value, lw_meaning_kind k
     value->reach = lw_reach_of_both(arena, &a->reach, &b->reach);
 }
 
-/* The value has to do with whether the square or the length `a` is below the fixed `b`. */
+/* The value has to do with whether the square or the length `a` is below `b`, which has a formula. */
 static void take_limit(lw_arena *arena, lw_meaning *value, lw_meaning_kind kind, const lw_meaning *a,
                        const lw_meaning *b)
 {
@@ -230,12 +251,16 @@ static void take_limit(lw_arena *arena, lw_meaning *value, lw_meaning_kind kind,
         limit = in_doubles(arena, LW_OP_MUL,
                            a->kind == LW_MEANS_SQUARE ? limit : in_doubles(arena, LW_OP_MUL, limit, limit),
                            a->squared_scale);
-    lw_exprs *limits =
-        a->kind == LW_MEANS_SQUARE || a->squared_scale ? &value->reach.squared_limits : &value->reach.limits;
-    *limits = lw_with_formula(arena, *limits, limit);
+    bool is_squared = a->kind == LW_MEANS_SQUARE || a->squared_scale;
+    lw_exprs *limits = is_squared ? &value->reach.squared_limits : &value->reach.limits;
+    if (!lw_indices_in(limit))
+        *limits = lw_with_formula(arena, *limits, limit);
+    else if (!lw_take_radius(arena, &value->reach,
+                             is_squared ? limit : in_doubles(arena, LW_OP_MUL, limit, limit), true))
+        value->kind = LW_MEANS_NOTHING;
 }
 
-/* Multiplies or divides a distance, or its square, by the fixed `b`. */
+/* Multiplies or divides a distance, or its square, by `b`, which has a formula. */
 static void scale(lw_arena *arena, lw_meaning *value, lw_op op, const lw_meaning *a, const lw_meaning *b)
 {
     take_meaning(value, a, a->kind == LW_MEANS_GAP ? LW_MEANS_NUMBER : a->kind);
@@ -246,7 +271,11 @@ static void scale(lw_arena *arena, lw_meaning *value, lw_op op, const lw_meaning
     else
         value->squared_scale = in_doubles(arena, op == LW_OP_DIV ? LW_OP_MUL : LW_OP_DIV,
                                           a->squared_scale ? a->squared_scale : real(arena, 1), by);
-    if (op == LW_OP_DIV)
+    if (b->varies)
+        value->kind = op == LW_OP_DIV && lw_take_radius(arena, &value->reach, b->formula, false)
+                          ? value->kind
+                          : LW_MEANS_NOTHING;
+    else if (op == LW_OP_DIV)
         need_inverse(arena, value, b);
     else
         need_size(arena, value, b);
@@ -298,7 +327,7 @@ static void add(lw_arena *arena, lw_meaning *value, lw_op op, bool is_swapped, c
     } else if (a->kind == LW_MEANS_LOCAL && b->kind == LW_MEANS_LOCAL) {
         value->reach = lw_reach_of_either(arena, &a->reach, &b->reach);
         value->kind = value->reach.rank ? LW_MEANS_LOCAL : LW_MEANS_NOTHING;
-    } else if (lw_is_fixed(b) && op == LW_OP_SUB && is_measure) {
+    } else if (b->formula && op == LW_OP_SUB && is_measure) {
         take_limit(arena, value, is_swapped ? LW_MEANS_SHORTFALL : LW_MEANS_EXCESS, a, b);
     } else if (lw_is_fixed(b) && (a->kind == LW_MEANS_NUMBER || is_measure)) {
         take_meaning(value, a, a->kind);
@@ -313,7 +342,9 @@ static void multiply(lw_arena *arena, lw_meaning *value, lw_op op, const lw_mean
         keep_local(arena, value, op, a, b);
     } else if (op == LW_OP_MUL && is_distance(a) && are_same(a, b)) {
         take_meaning(value, a, LW_MEANS_SQUARE);
-    } else if ((is_distance(a) || a->kind == LW_MEANS_SQUARE) && lw_is_fixed(b)) {
+    } else if ((is_distance(a) || a->kind == LW_MEANS_SQUARE) &&
+               (lw_is_fixed(b) ||
+                (b->formula && (a->kind == LW_MEANS_SQUARE || a->kind == LW_MEANS_LENGTH)))) {
         scale(arena, value, op, a, b);
     } else if (op == LW_OP_MUL && a->kind == LW_MEANS_MULTIPLE && !a->unit && lw_is_fixed(b)) {
         take_meaning(value, a, LW_MEANS_MULTIPLE);
@@ -324,7 +355,7 @@ static void multiply(lw_arena *arena, lw_meaning *value, lw_op op, const lw_mean
 static void compare(lw_arena *arena, lw_meaning *value, bool is_less, const lw_meaning *a,
                     const lw_meaning *b)
 {
-    if ((a->kind == LW_MEANS_SQUARE || is_length(a)) && lw_is_fixed(b))
+    if ((a->kind == LW_MEANS_SQUARE || is_length(a)) && b->formula)
         take_limit(arena, value, is_less ? LW_MEANS_NEAR : LW_MEANS_FAR, a, b);
     else if ((a->kind == LW_MEANS_EXCESS || a->kind == LW_MEANS_SHORTFALL) && real_constant(b) == 0)
         take_meaning(value, a, is_less == (a->kind == LW_MEANS_EXCESS) ? LW_MEANS_NEAR : LW_MEANS_FAR);

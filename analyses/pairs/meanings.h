@@ -57,6 +57,8 @@ struct lw_meaning {
 
 extern const lw_meaning lw_no_meaning;
 
+const lw_meaning *lw_index_meaning(lw_arena *arena, const lw_var *stand_in, unsigned varies);
+unsigned lw_indices_in(const lw_expr *formula);
 bool lw_is_fixed(const lw_meaning *value); /* it has a formula in neither index */
 bool lw_is_whole_constant(const lw_meaning *value, int64_t *number);
 double lw_real_constant(const lw_expr *expr); /* NaN if it is no constant */

@@ -208,10 +208,11 @@ static void note_doubtful_loads(lw_follower *follower)
         lw_walk_expr(reach->coordinates[i].own, &visitor);
         lw_walk_expr(reach->coordinates[i].other, &visitor);
     }
-    LW_EACH(factor, reach->own_factors)
-        lw_walk_expr(*factor, &visitor);
-    LW_EACH(factor, reach->other_factors)
-        lw_walk_expr(*factor, &visitor);
+    const lw_exprs *lists[] = {&reach->own_factors, &reach->other_factors, &reach->own_radii,
+                               &reach->other_radii};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        LW_EACH(formula, *lists[i])
+            lw_walk_expr(*formula, &visitor);
 }
 
 static lw_follower followed(lw_arena *arena, lw_pairs blank, const lw_pair_stores *known_stores)

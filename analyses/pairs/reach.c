@@ -28,6 +28,8 @@ static lw_reach with_terms_of_both(lw_arena *arena, const lw_reach *a, const lw_
                       .sizes = joined(arena, a->sizes, &b->sizes),
                       .own_factors = joined(arena, a->own_factors, &b->own_factors),
                       .other_factors = joined(arena, a->other_factors, &b->other_factors),
+                      .own_radii = joined(arena, a->own_radii, &b->own_radii),
+                      .other_radii = joined(arena, a->other_radii, &b->other_radii),
                       .is_single = a->is_single || b->is_single};
 }
 

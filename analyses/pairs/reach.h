@@ -24,7 +24,9 @@ typedef struct {
     lw_coordinate coordinates[LW_MOST_COORDINATES];
     lw_exprs limits, squared_limits, sizes; /* formulas in neither index */
     lw_exprs own_factors, other_factors;    /* formulas in one */
-    bool is_single;                         /* some of the arithmetic is in float */
+    lw_exprs own_radii,
+        other_radii; /* likewise: squared limits, of which the greatest among all particles counts */
+    bool is_single;  /* some of the arithmetic is in float */
 } lw_reach;
 
 /* These three keep the limits, sizes and factors of both. They have the coordinates of `a`, those of either,

@@ -44,7 +44,10 @@ void lw_needs_size(lw_cut_off *cut_off, double size);
 
 typedef struct {
     double at[3];
-    long tag; /* once counted, its place in its cell; of a sorted copy, its number in its crowd */
+    union {
+        double squared_radius; /* at first: of a cut-off that is the particle's own, or 0 */
+        long tag; /* once counted, its place in its cell; of a sorted copy, its number in its crowd */
+    };
 } lw_point;
 
 typedef struct {
@@ -80,8 +83,9 @@ typedef struct {
 
 typedef struct {
     double low[3], high[3];
-    double squared_move; /* the farthest, since the lists were built */
-    bool is_lost;        /* a position is not finite */
+    double squared_move;   /* the farthest, since the lists were built */
+    double squared_radius; /* the greatest */
+    bool is_lost;          /* a position is not finite */
 } lw_survey;
 
 /* Cells repeat along every coordinate, so that far-flung particles need no more of them. */

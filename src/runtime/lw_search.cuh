@@ -29,7 +29,7 @@
 
 __device__ inline lw_point lw_point_at(double x, double y = 0, double z = 0)
 {
-    return {{x, y, z}, 0};
+    return {{x, y, z}, {0}};
 }
 
 /* For a position that the loop reads only under a condition. One that does not exist calls the search off. */
@@ -48,6 +48,13 @@ __device__ inline void lw_needs_finite(lw_point &point, double factor)
 {
     if (!(fabs(factor) < 1e37))
         point.at[0] = NAN;
+}
+
+/* For a cut-off that depends on the particles. The search takes the greatest of them all. */
+__device__ inline void lw_needs_radius(lw_point &point, double square)
+{
+    lw_needs_finite(point, square);
+    point.squared_radius = fmax(point.squared_radius, square);
 }
 
 inline lw_geometry lw_grid_for(const lw_search *search)
@@ -76,6 +83,7 @@ struct lw_wider_survey {
             a.high[k] = fmax(a.high[k], b.high[k]);
         }
         a.squared_move = fmax(a.squared_move, b.squared_move);
+        a.squared_radius = fmax(a.squared_radius, b.squared_radius);
         a.is_lost |= b.is_lost;
         return a;
     }
@@ -84,12 +92,15 @@ struct lw_wider_survey {
 static __global__ void lw_survey_points(const lw_point *points, const lw_point *earlier, long count,
                                         lw_cells cells, lw_survey *result, lw_partials partials)
 {
-    lw_survey all = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}, 0, false};
+    lw_survey all = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}, 0, 0, false};
     for (long nth = lw_first_x(); nth < count; nth += lw_step_x()) {
         const double *at = points[nth].at;
         double move = earlier ? lw_squared_distance(cells, points[nth], earlier[nth]) : 0;
-        all = lw_wider_survey()(
-            all, {{at[0], at[1], at[2]}, {at[0], at[1], at[2]}, move, !isfinite(at[0] + at[1] + at[2])});
+        all = lw_wider_survey()(all, {{at[0], at[1], at[2]},
+                                      {at[0], at[1], at[2]},
+                                      move,
+                                      points[nth].squared_radius,
+                                      !isfinite(at[0] + at[1] + at[2])});
     }
     if (lw_grid_reduce(all, lw_wider_survey(), partials))
         *result = all;

@@ -391,6 +391,7 @@ lw_neighbours lw_finish_lists(lw_search *search, const lw_search_kernels *kernel
                     state->positions.own.points, (const lw_point *)state->earlier_points.address,
                     count_points(state), cells, &result_on_device(state)->survey, partials_of(state));
     lw_survey survey = fetch_result(state).survey;
+    lw_squared_limit(&state->cut_off, survey.squared_radius);
     double margin = margin_of(&state->cut_off, &survey);
     if (!isfinite(margin))
         drop_lists(state);
@@ -414,8 +415,9 @@ void lw_end_search(lw_search *search)
             (lw_device_is_emulated ? pairs + state->work + 1 : seconds) / (double)state->positions.own.count;
         state->costs[state->way] =
             state->way == LW_PAIRS_BY_VERLET ? state->costs[state->way] + cost / RUNS_BY_VERLET : cost;
-        account->timed_runs++;
-        account->seconds += seconds;
+        /* The first run of all also loads the kernels. */
+        account->timed_runs += state->runs > 1;
+        account->seconds += state->runs > 1 ? seconds : 0;
     }
     lw_return_block(&state->points);
     lw_return_block(&state->meeting_place);

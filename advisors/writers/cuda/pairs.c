@@ -42,6 +42,9 @@ static void print_crowd(lw_cu_kernel *kernel, const char *positions, const char 
     LW_EACH(factor, *(is_own ? &pairs->reach.own_factors : &pairs->reach.other_factors))
         lw_cu_line(printer, "lw_needs_finite(%s.points[%s], %s);", crowd, nth,
                    careful_text(kernel, positions, *factor));
+    LW_EACH(radius, *(is_own ? &pairs->reach.own_radii : &pairs->reach.other_radii))
+        lw_cu_line(printer, "lw_needs_radius(%s.points[%s], %s);", crowd, nth,
+                   careful_text(kernel, positions, *radius));
     lw_cu_line(printer, "}");
     printer->block_names.count = names;
 }

@@ -26,7 +26,7 @@ struct system {
 static int n, heavy = -1;
 static double box, half, cut_off;
 static double x[MOST], y[MOST], z[MOST], f[MOST], g[MOST], at[MOST][3], flat[3 * MOST], forces[3 * MOST];
-static double mass[MOST];
+static double mass[MOST], size[MOST];
 static float u[MOST], v[MOST];
 static int count[MOST], listed[MOST][MOST_LISTED], kind[MOST];
 static double **rows;
@@ -214,14 +214,14 @@ static void smooth_particles(void)
 {
     for (p = 0; p < n; p++) /* neighbours, in teams */
         for (q = 0; q < n; q++)
-            f[p] = f[p] + mass[q] * spline(hypot(x[p] - x[q], y[p] - y[q]), 0.5 * cut_off);
+            f[p] = f[p] + mass[q] * spline(hypot(x[p] - x[q], y[p] - y[q]), 0.5 * (size[p] + size[q]));
     report("a kernel that is zero beyond its support");
 
     for (int i = 0; i < n; i++) /* neighbours */
         for (int j = i + 1; j < n; j++)
-            if (touch(&all.particles[i].at, &(all.particles + j)->at, cut_off))
+            if (touch(&all.particles[i].at, &(all.particles + j)->at, size[i] + size[j]))
                 push(&all.particles[j].force.x, 1);
-    report("a test and an update in functions");
+    report("discs, with a test and an update in functions");
 
     for (int i = 0; i < n; i++) /* neighbours */
         for (int j = 0; j < i; j++) {
@@ -279,7 +279,7 @@ static void near_misses(void)
                 count[i]++;
     for (int i = 0; i < n; i++) /* no neighbours */
         for (int j = 0; j < n; j++)
-            if (SQUARE(x[i] + x[j]) < rc2 && SQUARE(x[i] - x[j]) < z[j])
+            if (SQUARE(x[i] + x[j]) < rc2 && SQUARE(x[i] - x[j]) < 9 / (mass[i] + mass[j]))
                 count[i]++;
     for (int i = 0; i < n; i++) /* no neighbours */
         for (int j = 0; j < n; j++)
@@ -398,6 +398,7 @@ static void move(int step)
         all.particles[i].at = (vector){x[i], y[i], z[i]};
         kind[i] = i % 3;
         mass[i] = i == heavy ? INFINITY : 1 + kind[i];
+        size[i] = (i == n / 3 ? 0.5 : 0.1 * (1 + kind[i])) * cut_off;
     }
 }
 
