@@ -59,6 +59,23 @@ def test_estimates_use_the_profile_until_the_source_changes(lw):
     assert "in all, measured" not in lw(*explain).stdout
 
 
+def test_a_program_with_directives_is_profiled_on_one_thread(lw):
+    lw.write("sum.c", """#include <omp.h>
+        int main(void) {
+            long sum = 0;
+        #ifdef _OPENMP
+        #pragma omp parallel for collapse(2) default(none) reduction(+ : sum) num_threads(3)
+        #endif
+            for (int i = 0; i < 300; i++)
+                for (int j = 0; j < _OPENMP / 100000; j++) sum += omp_get_num_threads();
+            return sum != 600;
+        }""")
+    lw("profile", "sum.c", "--", "-fopenmp")
+    database = sqlite3.connect(lw.folder / ".loopwright/store.sqlite")
+    assert sorted(database.execute("SELECT runs, iterations FROM profiled_loops")) == [(1, 300), (300, 600)]
+    database.close()
+
+
 WAVES = """#include <math.h>
     #include <stdlib.h>
     #define N 1000

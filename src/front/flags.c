@@ -97,6 +97,14 @@ static bool names_target(const char *flag)
                                       "-mf16c", "-mpopcnt", "-maes", "-mno-sse", "-mno-avx", "-mno-fma"));
 }
 
+/* The dates are gcc's. */
+const char *lw_macro_of_directives(const char *flag)
+{
+    if (strcmp(flag, "-fopenmp") == 0 || g_str_has_prefix(flag, "-fopenmp="))
+        return "-D_OPENMP=201511";
+    return strcmp(flag, "-fopenacc") == 0 ? "-D_OPENACC=201711" : NULL;
+}
+
 void lw_parser_flags(lw_arena *arena, lw_strings flags, bool for_target, lw_strings *out)
 {
     for (size_t i = 0; i < flags.count; i++) {
@@ -106,10 +114,8 @@ void lw_parser_flags(lw_arena *arena, lw_strings flags, bool for_target, lw_stri
             add_flag(arena, out, flag, value);
         else if (strcmp(flag, "-fsingle-precision-constant") == 0)
             add_flag(arena, out, "-Xclang", "-cl-single-precision-constant");
-        /* With -fopenmp itself, libclang would hide each parallel loop. The dates are gcc's. */
-        else if (strcmp(flag, "-fopenmp") == 0 || g_str_has_prefix(flag, "-fopenmp="))
-            add_flag(arena, out, "-D_OPENMP=201511", NULL);
-        else if (strcmp(flag, "-fopenacc") == 0)
-            add_flag(arena, out, "-D_OPENACC=201711", NULL);
+        /* With -fopenmp itself, libclang would hide each parallel loop. */
+        else if (lw_macro_of_directives(flag))
+            add_flag(arena, out, lw_macro_of_directives(flag), NULL);
     }
 }

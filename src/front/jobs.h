@@ -62,6 +62,8 @@ void lw_sort_flags(lw_arena *arena, lw_strings words, lw_strings *compile, lw_st
 bool lw_is_switched_on(lw_strings flags, const char *name);
 /* Those of the user's flags that change how the text is read, in clang's spelling. */
 void lw_parser_flags(lw_arena *arena, lw_strings flags, bool for_target, lw_strings *out);
+/* For a flag that turns directives on, one that only defines their macro; else null. */
+const char *lw_macro_of_directives(const char *flag);
 
 /* ---- workers.c ---- */
 

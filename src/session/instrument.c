@@ -1,6 +1,7 @@
 #include "session/instrument.h"
 
 #include "base/error.h"
+#include "front/jobs.h"
 #include "ir/tree.h"
 #include "profiles/probes/probes.h"
 
@@ -107,7 +108,8 @@ static const char *real_path(lw_arena *arena, const lw_unit *unit, const char *p
     return real ? lw_arena_adopt(arena, real, free) : lw_strdup(arena, absolute);
 }
 
-/* The copied headers come first. Flags that would write beside the user's files are dropped. */
+/* The copied headers come first. Flags that would write beside the user's files are dropped. Directives are
+ * ignored, as they are in a port's host code. */
 static void add_user_flags(const lw_instrumented *copy, const lw_unit *unit, lw_strings *command)
 {
     static const char *const searches[] = {"-I", "-iquote"}, *const with_operand[] = {"-MF", "-MT", "-MQ",
@@ -125,6 +127,8 @@ static void add_user_flags(const lw_instrumented *copy, const lw_unit *unit, lw_
         }
         if (g_strv_contains(with_operand, flag))
             i++;
+        else if (lw_macro_of_directives(flag))
+            lw_add_words(arena, command, lw_macro_of_directives(flag), "-pthread", NULL);
         else if (!g_str_has_prefix(flag, "-M") && !g_str_has_prefix(flag, "-Wp,-M") &&
                  !g_str_has_prefix(flag, "-save-temps"))
             LW_PUSH(arena, *command, flag);
