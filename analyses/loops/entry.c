@@ -157,11 +157,35 @@ static const lw_type *type_to_compare(const lw_term *left, const lw_term *right)
     return is_unsigned ? &lw_type_unsigned_long : &lw_type_long;
 }
 
-/* The test shares its operands with the arms, or nested extremes would double in size at each level. */
-static const lw_expr *extreme(const builder *b, lw_op op, const lw_term *left, const lw_term *right)
+/* The term is the least, or the greatest, of those that this appends: n + min(a, b) of n + a and n + b. */
+static void list_rivals(const builder *b, lw_atom_kind kind, const lw_term *term, lw_term_list *rivals)
 {
-    const lw_type *type = type_to_compare(left, right);
-    const lw_expr *x = value_of(b, left), *y = value_of(b, right);
+    const lw_atom *inner = NULL;
+    int found = 0;
+    LW_EACH(monomial, *term)
+        if (monomial->degree == 1 && monomial->coefficient == 1 && monomial->atoms[0]->kind == kind) {
+            inner = monomial->atoms[0];
+            found++;
+        }
+    for (int i = 0; found == 1 && i < 2; i++)
+        list_rivals(b, kind, lw_term_add(lw_term_sub(term, inner->term), inner->operands[i]), rivals);
+    if (found != 1)
+        LW_PUSH(b->arena, *rivals, term);
+}
+
+/* An extreme names each operand twice, so a chain of them would double in size at each link. */
+static const lw_expr *extreme(const builder *b, lw_op op, const lw_term *const *rivals, size_t count)
+{
+    if (count == 1)
+        return value_of(b, rivals[0]);
+    bool is_unsigned = false, may_be_negative = false;
+    for (size_t i = 0; i < count; i++) {
+        is_unsigned |= i > 0 && type_to_compare(rivals[0], rivals[i]) != &lw_type_long;
+        may_be_negative |= rivals[i]->least < 0;
+    }
+    const lw_type *type = is_unsigned && !may_be_negative ? &lw_type_unsigned_long : &lw_type_long;
+    size_t half = (count + 1) / 2;
+    const lw_expr *x = extreme(b, op, rivals, half), *y = extreme(b, op, rivals + half, count - half);
     return lw_make_extreme(b->arena, op, lw_make_binary(b->arena, op, widen(b, type, x), widen(b, type, y)),
                            widen(b, &lw_type_long, x), widen(b, &lw_type_long, y));
 }
@@ -217,8 +241,11 @@ static const lw_expr *atom_value(const builder *b, const lw_atom *atom)
         return lw_make_binary(arena, atom->kind == LW_ATOM_DIV ? LW_OP_DIV : LW_OP_MOD,
                               widen(b, atom->type, value_of(b, x)), widen(b, atom->type, value_of(b, y)));
     case LW_ATOM_MIN:
-    case LW_ATOM_MAX:
-        return extreme(b, atom->kind == LW_ATOM_MIN ? LW_OP_LT : LW_OP_GT, x, y);
+    case LW_ATOM_MAX: {
+        lw_term_list rivals = {0};
+        list_rivals(b, atom->kind, atom->term, &rivals);
+        return extreme(b, atom->kind == LW_ATOM_MIN ? LW_OP_LT : LW_OP_GT, rivals.items, rivals.count);
+    }
     case LW_ATOM_SELECT:
         return lw_make_conditional(arena, value_of(b, x), widen(b, atom->type, value_of(b, y)),
                                    widen(b, atom->type, value_of(b, atom->operands[2])));
