@@ -273,6 +273,17 @@ static bool guard_sizes(test *t)
     return need_condition(t, lw_problem_exclude(p, meet, happen));
 }
 
+/* For u[i] and u[i + size], it is enough that the gap between them is wider than the loop is long. */
+static bool guard_gap(test *t)
+{
+    LW_EACH(equation, t->system.equations) {
+        const lw_term *apart = is_exact_system(t) ? lw_gap_guard(t->pair, equation) : NULL;
+        if (apart && apart->count > 0 && need_condition(t, apart))
+            return true;
+    }
+    return false;
+}
+
 static bool is_parity(const lw_atom *atom, G_GNUC_UNUSED const void *data)
 {
     return atom->kind == LW_ATOM_MOD && atom->depth > 0 && lw_term_is(atom->operands[1], 2);
@@ -436,7 +447,8 @@ static lw_outcome decide(test *t, lw_reason *reason)
         if (by_rows.system.splits.count > t->system.splits.count && is_proven(&by_rows))
             return LW_INDEPENDENT;
         bool commute = lw_updates_commute(pair->first->update, pair->second->update);
-        if (!pair->may_guard || !((!commute && (guard_even_side(t) || guard_sizes(t))) || guard_indices(t)))
+        if (!pair->may_guard ||
+            !((!commute && (guard_even_side(t) || guard_sizes(t) || guard_gap(t))) || guard_indices(t)))
             return fail(t, NULL, reason);
     }
     LW_EACH(split, t->system.splits)

@@ -325,6 +325,18 @@ static const lw_term *reach(const lw_pair *pair, const lw_term *high, const lw_t
     return high && low ? lw_term_sub(high, low) : NULL;
 }
 
+const lw_term *lw_gap_guard(const lw_pair *pair, const lw_equation *equation)
+{
+    const lw_term *up = reach(pair, equation->first, pair->first, equation->second, pair->second);
+    const lw_term *down = reach(pair, equation->second, pair->second, equation->first, pair->first);
+    up = up ? lw_term_bound(up, true, 0, pair->first->level) : NULL;
+    down = down ? lw_term_bound(down, true, 0, pair->first->level) : NULL;
+    if (!up || !lw_is_computable(up) || !lw_is_computable(down))
+        return NULL;
+    return lw_term_or(lw_term_less(up, lw_term_constant(up->table, equation->least)),
+                      lw_term_less(down, lw_term_constant(up->table, -equation->most)));
+}
+
 const lw_term *lw_split_width(const lw_pair *pair, const lw_split *split)
 {
     const lw_equation *within = &split->within;

@@ -330,6 +330,23 @@ static bool is_ruled_out(lw_walker *w, const call *c, const lw_function *functio
     return lw_rule_out(w, c->expr, lw_effects_of_call(w->facts->whole, c->expr));
 }
 
+/* The argument has just been evaluated. a[i] and &a[i][0] are the same row. */
+static void note_passed_row(lw_walker *w, const lw_expr *argument)
+{
+    while (argument->kind == LW_EXPR_CAST)
+        argument = lw_operand(argument, 0);
+    lw_place row = w->decayed;
+    const lw_subscript *last = row.subscripts;
+    if (argument->kind == LW_EXPR_ADDRESS && last && last->node == lw_operand(argument, 0) &&
+        lw_term_is(last->index, 0)) {
+        argument = lw_operand(last->node, 0);
+        row.expr = argument->kind == LW_EXPR_DECAY ? lw_operand(argument, 0) : NULL;
+        row.subscripts = last->outer;
+    }
+    if (argument->kind == LW_EXPR_DECAY && row.subscripts)
+        LW_PUSH(w->arena, w->passed, row);
+}
+
 const lw_term *lw_evaluate_call(lw_walker *w, const lw_expr *expr)
 {
     const lw_function *function = lw_direct_callee(expr);
@@ -342,10 +359,7 @@ const lw_term *lw_evaluate_call(lw_walker *w, const lw_expr *expr)
     for (size_t i = 0; i < c.count; i++) {
         const lw_expr *argument = expr->operands.items[i + 1];
         c.arguments[i] = lw_evaluate(w, argument);
-        while (argument->kind == LW_EXPR_CAST)
-            argument = argument->operands.items[0];
-        if (argument->kind == LW_EXPR_DECAY && w->decayed.subscripts)
-            LW_PUSH(w->arena, w->passed, w->decayed);
+        note_passed_row(w, argument);
     }
     const lw_term *value = lw_walk_unknown(w, expr->type, expr);
     if (!w->nest)

@@ -1,4 +1,5 @@
-/* Colours and signs that alternate, strides that are unrelated or are shifts, and a work array that is sorted. */
+/* Colours and signs that alternate, strides that are unrelated or are shifts, fields that share an array,
+   and a work array that is sorted. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -79,6 +80,19 @@ static void shifted(double *a, int n, int bits)
             a[(j << bits) + i] = a[(j << bits) + i] / 2 + j;
 }
 
+static void fields(double *a, int nx, int ny, int low, int high)
+{
+    for (int i = low; i < high; i++) { /* expect: guarded */
+        a[i + ny] = a[i] / 2 + i;
+        a[i + 2 * ny] += a[i + ny];
+    }
+    for (int j = low; j < high; j++)       /* expect: guarded */
+        for (int i = low; i < high; i++) { /* expect: guarded */
+            a[i + nx * (j + ny)] = a[i + nx * j] / 2 + j;
+            a[i + nx * (j + 2 * ny)] += 1;
+        }
+}
+
 static void sort(double *a, int count)
 {
     for (int done = 0; !done;) {
@@ -126,6 +140,10 @@ int main(int argc, char **argv)
         strided(x, n, strides[s][0], strides[s][1]);
     for (int bits = 2; bits < 7; bits += 4)
         shifted(x, n, bits);
+    for (int gap = n - 1; gap < n + 1; gap++) {
+        fields(x, n + 2, gap, 2, n + 2);
+        fields(x + cells - (n + 2) * (n + 2), n + 2, -gap, 2, n + 2);
+    }
     show("strides", x, cells);
     medians(n, x, y);
     show("medians", y, n);

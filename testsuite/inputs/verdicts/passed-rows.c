@@ -27,6 +27,12 @@ int main(int argc, char **argv)
                 relax(cells[i - 1][j][k], cells[i][j][k]);
     for (int k = 0; k < nk; k++) /* expect: serial */
         spill(cells[2][3][k]);
+    for (int i = 0; i < ni; i++) { /* expect: parallel */
+        relax(&cells[i][0][1][0], &cells[i][0][0][0]);
+        relax(&cells[i][nj - 2][nk][0], &cells[i][nj - 1][nk][0]);
+    }
+    for (int k = 0; k < nk; k++) /* expect: serial */
+        spill(&cells[4][3][k][0]);
     for (int c = 0; c < 12 * 12 * 12; c++)
         sum = 0.999 * sum + cells[c / 144][c / 12 % 12][c % 12][c % 4];
     printf("%.10g\n", sum);
