@@ -26,6 +26,8 @@ typedef struct {
     const lw_object *object;
     const lw_stmt *skipped; /* passed over as if it read nothing */
     bool outlives_function, has_aliases;
+    bool counts_reports;    /* of errno, as by perror; a call that may have failed then replaces it */
+    const lw_expr *dropped; /* the statement's expression, if its value is not used */
     LW_VEC(point) pending;
     bool in_callee; /* of the point in hand */
     bool is_read;
@@ -86,6 +88,27 @@ static void read_lengths(search *s, const lw_type *type)
         lw_walk_expr(type->variable_length, &(lw_visitor){.expr = read_node, .data = s});
 }
 
+static bool is_errno(const lw_expr *place)
+{
+    const lw_expr *call = place->kind == LW_EXPR_DEREF ? place->operands.items[0] : NULL;
+    const lw_function *callee = call && call->kind == LW_EXPR_CALL ? lw_direct_callee(call) : NULL;
+    return callee && strcmp(callee->name, "__errno_location") == 0;
+}
+
+/* Whether the call is one of the library's that only puts errno into words. Notes what else it reads. */
+static bool passes_over_report(search *s, const lw_expr *call)
+{
+    const lw_function *callee = lw_direct_callee(call);
+    if (s->var || s->counts_reports || !callee || !lw_library_function_of(callee) ||
+        !(lw_pointer_use_of(callee) == LW_USE_FORMAT || g_str_equal(callee->name, "perror") ||
+          g_str_equal(callee->name, "strerror")))
+        return false;
+    LW_EACH(argument, call->operands)
+        if ((*argument)->kind != LW_EXPR_LOAD || !is_errno((*argument)->operands.items[0]))
+            lw_walk_expr(*argument, &(lw_visitor){.expr = read_node, .data = s});
+    return true;
+}
+
 static bool read_node(const lw_expr *expr, void *data)
 {
     search *s = data;
@@ -97,6 +120,8 @@ static bool read_node(const lw_expr *expr, void *data)
             read_place(s, expr->operands.items[0]);
         break;
     case LW_EXPR_CALL:
+        if (passes_over_report(s, expr))
+            return false;
         read_call(s, expr);
         break;
     case LW_EXPR_SIZEOF:
@@ -129,15 +154,22 @@ static bool is_target(const search *s, const lw_expr *place)
 {
     if (s->var)
         return place->kind == LW_EXPR_VAR && place->var == s->var;
-    const lw_expr *call = place->kind == LW_EXPR_DEREF ? place->operands.items[0] : NULL;
-    const lw_function *callee = call && call->kind == LW_EXPR_CALL ? lw_direct_callee(call) : NULL;
-    return callee && strcmp(callee->name, "__errno_location") == 0 && !s->facts->reads_float_flags;
+    return is_errno(place) && !s->facts->reads_float_flags;
+}
+
+static bool may_fail(const lw_function *function)
+{
+    const lw_library_function *library = lw_library_function_of(function);
+    return library ? library->effects & (1U << LW_EFFECT_IO | 1U << LW_EFFECT_ALLOCATES) : !function->body;
 }
 
 static bool replaces_errno(const search *s, const lw_expr *call)
 {
     const lw_function *callee = lw_direct_callee(call);
-    return !s->var && !s->facts->reads_float_flags && callee && lw_pointer_use_of(callee) == LW_USE_OPEN;
+    if (s->var || s->facts->reads_float_flags || !callee)
+        return false;
+    return lw_pointer_use_of(callee) == LW_USE_OPEN ||
+           (s->counts_reports && call != s->dropped && may_fail(callee));
 }
 
 /* Notes the expression's reads, and tells if the value may outlast it. */
@@ -152,8 +184,9 @@ static bool survives(search *s, const lw_expr *expr)
         bool outlasts_left = survives(s, operands[0]);
         return survives(s, operands[1]) && outlasts_left;
     }
-    if (expr->kind == LW_EXPR_UNARY || (expr->kind == LW_EXPR_CAST && expr->type->kind != LW_TYPE_POINTER) ||
-        (expr->kind == LW_EXPR_CAST && expr->is_implicit))
+    if (expr->kind == LW_EXPR_CAST && !expr->is_implicit)
+        read_lengths(s, expr->type);
+    if (expr->kind == LW_EXPR_UNARY || expr->kind == LW_EXPR_CAST)
         return survives(s, operands[0]);
     if (expr->kind == LW_EXPR_ASSIGN && expr->op == LW_OP_NONE) {
         bool outlasts_right = survives(s, operands[1]);
@@ -260,6 +293,9 @@ static void leave_function(search *s, const lw_function *function)
 
 static void start(search *s, const lw_stmt *stmt)
 {
+    for (s->dropped = stmt->kind == LW_STMT_EXPR ? stmt->expr : NULL;
+         s->dropped && s->dropped->kind == LW_EXPR_CAST;)
+        s->dropped = s->dropped->operands.items[0];
     if (stmt->kind == LW_STMT_OPAQUE) {
         s->is_read |= s->var && s->object->escapes;
         LW_EACH(var, stmt->vars)
@@ -364,6 +400,7 @@ bool lw_is_live_outside(lw_program_facts *facts, const lw_stmt *stmt, const lw_v
 
 bool lw_errno_is_live_after(lw_program_facts *facts, const lw_stmt *stmt)
 {
-    search s = {.facts = facts, .outlives_function = true, .has_aliases = true};
-    return facts->reads_errno && is_read_after(&s, stmt);
+    search tests = {.facts = facts, .outlives_function = true, .has_aliases = true}, reports = tests;
+    reports.counts_reports = true;
+    return facts->reads_errno && (is_read_after(&tests, stmt) || is_read_after(&reports, stmt));
 }

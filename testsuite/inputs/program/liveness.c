@@ -61,6 +61,24 @@ int main(int argc, char **argv)
     dead_errno_1: a[0] = log(a[1]);
     if (!fopen("results", "w"))
         perror("results");
+    dead_errno_3: a[0] = log(a[1]);
+    p = (int *)malloc(sizeof *p);
+    if (!p)
+        perror("malloc");
+    dead_errno_4: a[0] = log(a[1]);
+    if (fwrite(a, sizeof a, 1, stdout) != 1)
+        fprintf(stderr, "%d: %s\n", errno, strerror(errno));
+    errno = 0;
+    live_errno_2: a[0] = log(a[1]);
+    if (!malloc(1) || errno == EDOM)
+        return 1;
+    live_errno_3: a[0] = log(a[1]);
+    (void)fflush(stdout);
+    perror("log");
+    errno = 0;
+    live_errno_4: a[0] = log(a[1]);
+    if (fflush(stdout) == 0)
+        printf("%d\n", errno == EDOM);
     dead_errno_2: a[0] = exp(a[1]);
     errno = 0;
     return errno;
