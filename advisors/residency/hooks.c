@@ -255,6 +255,11 @@ static void let_escape(placer *p, const lw_need *need, lw_traffic traffic, const
     }
 }
 
+static bool is_label(const lw_stmt *stmt)
+{
+    return stmt->kind == LW_STMT_LABEL || stmt->kind == LW_STMT_CASE || stmt->kind == LW_STMT_DEFAULT;
+}
+
 static bool can_hook(const placer *p, spot at)
 {
     if (at.expr)
@@ -262,9 +267,7 @@ static bool can_hook(const placer *p, spot at)
     /* Nothing can stand before a function's body, a label or a loop's first clause, and a statement
      * expression's parts are never offered. */
     const lw_stmt *stmt = at.stmt;
-    bool is_label =
-        stmt->kind == LW_STMT_LABEL || stmt->kind == LW_STMT_CASE || stmt->kind == LW_STMT_DEFAULT;
-    return is_editable(&stmt->origin) && stmt->parent && !is_label &&
+    return is_editable(&stmt->origin) && stmt->parent && !is_label(stmt) &&
            p->keeper->stmts[stmt->id].region == NULL;
 }
 
@@ -319,6 +322,8 @@ static void hook_loop(placer *p, const lw_stmt *loop)
     p->standing = NULL;
 }
 
+static void hook_children(placer *p, const lw_stmt *block);
+
 static void hook_parts(placer *p, const lw_stmt *stmt)
 {
     lw_traffic before = p->keeper->stmts[stmt->id].before;
@@ -326,14 +331,13 @@ static void hook_parts(placer *p, const lw_stmt *stmt)
         hook_loop(p, stmt);
         return;
     }
-    if (stmt->kind == LW_STMT_LABEL || stmt->kind == LW_STMT_CASE || stmt->kind == LW_STMT_DEFAULT)
+    if (is_label(stmt))
         p->standing = NULL;
     if (stmt->expr)
         hook_stretch(p, (lw_stretch){stmt, stmt->expr, before}, (spot){stmt, NULL, before});
     hook_branch(p, stmt->body);
     hook_branch(p, stmt->otherwise);
-    LW_EACH(child, stmt->children)
-        hook_stmt(p, *child);
+    hook_children(p, stmt);
 }
 
 static bool is_one_stretch(const placer *p, const lw_stmt *stmt)
@@ -346,16 +350,16 @@ static bool is_one_stretch(const placer *p, const lw_stmt *stmt)
     return is_plain && (lw_repeats(stmt) || (stmt->origin.from_macro && stmt->origin.exact));
 }
 
-/* Finds a home before this statement for the needs of its parts that have none, from `first` on. */
-static void take_in(placer *p, const lw_stmt *stmt, size_t first)
+/* Gives a home before this statement to the needs that have none, from `first` on. The traffic may lie
+ * between. */
+static void take_in(placer *p, const lw_stmt *stmt, size_t first, lw_traffic between)
 {
-    const lw_stmt_state *state = &p->keeper->stmts[stmt->id];
-    spot at = {stmt, NULL, state->before};
-    if (first == p->homeless.count || !can_hook(p, at) || state->is_jumped_into)
+    spot at = {stmt, NULL, p->keeper->stmts[stmt->id].before};
+    if (first == p->homeless.count)
         return;
     lw_needs needs = {p->homeless.items + first, p->homeless.count - first, 0};
     LW_EACH(need, needs)
-        let_escape(p, need, state->caused, "inside a macro, where no call can be added");
+        let_escape(p, need, between, "inside a macro, where no call can be added");
     p->standing = NULL;
     settle(p, &needs, at);
     p->standing = NULL;
@@ -372,7 +376,37 @@ static void hook_stmt(placer *p, const lw_stmt *stmt)
     } else {
         size_t first = p->homeless.count;
         hook_parts(p, stmt);
-        take_in(p, stmt, first);
+        if (can_hook(p, (spot){.stmt = stmt}) && !state->is_jumped_into)
+            take_in(p, stmt, first, state->caused);
+    }
+}
+
+static bool shares_text(const lw_stmt *earlier, const lw_stmt *later)
+{
+    return earlier->origin.range.file != later->origin.range.file ||
+           earlier->origin.range.end > later->origin.range.begin;
+}
+
+/* A macro may stand for several statements of a block, and a hook may then go before them all. */
+static void hook_children(placer *p, const lw_stmt *block)
+{
+    const lw_stmts *all = &block->children;
+    for (size_t next = 0; next < all->count;) {
+        const lw_stmt *opener = all->items[next];
+        const lw_range *range = &opener->origin.range;
+        size_t first = p->homeless.count;
+        lw_traffic between = {0};
+        bool has_room = is_editable(&block->origin) && range->file == block->origin.range.file &&
+                        range->begin > block->origin.range.begin && !p->keeper->stmts[opener->id].region &&
+                        (next == 0 || !shares_text(all->items[next - 1], opener));
+        do {
+            const lw_stmt *stmt = all->items[next++];
+            hook_stmt(p, stmt);
+            between = lw_merge_traffic(between, p->keeper->stmts[stmt->id].caused);
+            has_room &= !p->keeper->stmts[stmt->id].is_jumped_into && !is_label(stmt);
+        } while (next < all->count && shares_text(all->items[next - 1], all->items[next]));
+        if (has_room)
+            take_in(p, opener, first, between);
     }
 }
 

@@ -79,6 +79,7 @@ struct lw_program_facts {
 
     lw_solver solver;
     lw_storage_area *strings, *hypothetical_area;
+    lw_node *filed; /* every pointer that is written to a file */
     LW_VEC(lw_step_back) steps_back;
     GHashTable *left_behind; /* the areas that those may take a pointer far from; made when first needed */
     LW_VEC(lw_instance *) unread; /* instances whose bodies have not yet been turned into rules */

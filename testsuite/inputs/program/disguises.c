@@ -34,7 +34,7 @@ int main(int argc, char **argv)
     double *saved = in_file, *loaded;
     fwrite(&saved, sizeof saved, 1, stdout);
     fread(&loaded, sizeof loaded, 1, stdin);
-    may_alias(loaded, in_file); no_alias(loaded, untouched);
+    may_alias(loaded, in_file); no_alias(loaded, untouched); stays(in_file);
 
     may_alias(first(1, variadic), variadic);
     setbuf(stdout, (char *)buffered);

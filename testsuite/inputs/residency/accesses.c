@@ -139,6 +139,30 @@ static double *library(int n, double *u)
     return u;
 }
 
+#define SET_BOTH(u, i) u[i] = 3; u[i + 1] += u[i]
+
+static void several_statements(int n, double *u)
+{
+    SET_BOTH(u, 0);
+    for (int turn = 0; turn < 2; turn++) {
+        step(n, u);
+        SET_BOTH(u, turn + 2);
+        step(n, u); if (turn) SET_BOTH(u, 5);
+    }
+    show(n, u);
+}
+
+static void checkpoint(struct field *f)
+{
+    struct field again;
+    FILE *file = tmpfile();
+    advance(f); fwrite(f, sizeof *f, 1, file);
+    rewind(file);
+    if (fread(&again, sizeof again, 1, file) == 1) {
+        advance(&again); show(again.n, again.u);
+    }
+}
+
 static void variables(int n)
 {
     static double kept[16];
@@ -184,6 +208,8 @@ int main(int argc, char **argv)
     struct field f = {n, 1, u};
     for (f.time = 0; f.time < 3; f.time++)
         advance(&f);
+    checkpoint(&f);
+    several_statements(n, u);
     maybe(0, 0, NULL);
     maybe(2, 1, &f);
 
