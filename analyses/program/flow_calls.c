@@ -398,7 +398,9 @@ void lw_trace_pointers(lw_program_facts *facts)
     lw_flow_globals(globals);
     enter_roots(facts);
     settle(facts);
+    solver->stand_in = facts->hypothetical_area;
     enter_unreached(facts);
     settle(facts);
+    solver->stand_in = NULL;
     solver->is_settled = true;
 }

@@ -1,5 +1,7 @@
 #include "analyses/program/solver.h"
 
+#include "ir/tree.h"
+
 enum {
     MOST_MEMBERS = 2048, /* of a set */
     MOST_MEMBERS_IN_A_HURRY = 16,
@@ -64,15 +66,22 @@ static void enqueue(lw_solver *solver, lw_node *node)
 
 static void escape(lw_solver *solver, lw_storage_area *area)
 {
-    if (area->escapes || (area->object && area->object->is_hypothetical))
+    const lw_object *object = area->object;
+    if (area->escapes || area->would_escape || (object && object->is_hypothetical))
         return;
-    area->escapes = true;
+    /* The stand-in covers all objects but the automatic variables. */
+    if (solver->stand_in && object && !(object->var && lw_is_automatic(object->var)))
+        area->would_escape = true;
+    else
+        area->escapes = true;
     LW_PUSH(solver->arena, solver->escaping, area);
 }
 
 static void insert(lw_solver *solver, lw_node *node, lw_location *location)
 {
     size_t count = node->locations.count;
+    if (solver->stand_in && location->area == solver->outside)
+        location = solver->stand_in->locations.items[0];
     for (size_t i = 0; i < count && i < MOST_SCANNED; i++)
         if (node->locations.items[i] == location)
             return;
@@ -236,7 +245,7 @@ lw_storage_area *lw_new_closed_area(lw_solver *solver, lw_object *object)
 static void publish(lw_solver *solver, lw_storage_area *area)
 {
     if (area->object)
-        area->object->escapes = true;
+        area->object->escapes |= area->escapes;
     if (area->object && area->object->kind == LW_OBJECT_FUNCTION) {
         solver->on_escape(solver->client, area->object->function);
         return;
@@ -297,7 +306,7 @@ static void apply(lw_solver *solver, lw_rule rule, lw_location *location)
         break;
     case LW_RULE_STORE:
         solver->budget -= 4;
-        if (area->escapes)
+        if (area->escapes || area->would_escape)
             lw_flow(solver, rule.other, solver->escaped);
         if (!area->escapes || (area != solver->outside && !is_hurried(solver)))
             lw_flow(solver, rule.other, stored_to(solver, location, rule.amount));

@@ -17,6 +17,7 @@ typedef struct {
     lw_object *object; /* null for a struct on its way out of a function */
     bool escapes;
     lw_node *address;
+    bool would_escape; /* if code that never runs did */
     LW_VEC(lw_location *) locations;
     LW_VEC(lw_cell *) cells;
 } lw_storage_area;
@@ -65,6 +66,9 @@ typedef struct {
     void *client;
 
     lw_storage_area *outside;
+    /* Set while code that never runs is read. It takes the outside's place, so that such code lets nothing
+     * escape that the rest of the program uses. */
+    lw_storage_area *stand_in;
     lw_node *escaped; /* whatever flows here escapes */
     int64_t budget;   /* of steps; once it is spent, sets are kept small */
     bool is_settled;  /* only questions are asked from now on, so nothing more may escape */

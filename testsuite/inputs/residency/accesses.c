@@ -163,6 +163,14 @@ static void checkpoint(struct field *f)
     }
 }
 
+/* Nothing calls this. */
+void unused(struct field *f, long *count, void (*callback)(double *))
+{
+    *count += f->n;
+    advance(f);
+    callback(table);
+}
+
 static void variables(int n)
 {
     static double kept[16];
