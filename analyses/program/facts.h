@@ -64,7 +64,7 @@ struct lw_program_facts {
     lw_arena *arena;
     const lw_program *program;
     const char *missing; /* see lw_what_is_missing */
-    bool calls_setjmp, reads_errno, reads_float_flags, names_signgam;
+    bool calls_setjmp, reads_errno, watches_errno, reads_float_flags, names_signgam;
 
     /* By id. */
     lw_var_facts *vars;
@@ -79,7 +79,7 @@ struct lw_program_facts {
 
     lw_solver solver;
     lw_storage_area *strings, *hypothetical_area;
-    lw_node *filed; /* every pointer that is written to a file */
+    lw_node *files; /* points anywhere in one area that stands for all that they hold */
     LW_VEC(lw_step_back) steps_back;
     GHashTable *left_behind; /* the areas that those may take a pointer far from; made when first needed */
     LW_VEC(lw_instance *) unread; /* instances whose bodies have not yet been turned into rules */
@@ -152,5 +152,10 @@ typedef enum {
 } lw_pointer_use;
 
 lw_pointer_use lw_pointer_use_of(const lw_function *function);
+
+/* ---- liveness.c ---- */
+
+/* Whether the node sets errno, or compares it with an error of the maths library. */
+bool lw_watches_errno(const lw_expr *expr);
 
 #endif

@@ -184,23 +184,35 @@ static void copy_memory(const call *c, size_t to, size_t from)
     }
 }
 
+static void use_file(const call *c, size_t buffer, bool writes_file)
+{
+    const lw_type *type = pointee(c, buffer);
+    lw_node *files = c->in->facts->files, *bytes = elements(c, buffer, NULL);
+    if (type && !writes_file)
+        lw_flow_copy(c->in, elements(c, buffer, type), files, type);
+    else
+        lw_flow_store(c->in, writes_file ? files : bytes,
+                      lw_derive(c->in->solver, writes_file ? bytes : files, LW_RULE_LOAD, 1));
+}
+
 /* Pointers that the library writes into a struct are beyond our sight. So are those in a file, if unseen code
  * may use it. */
 static void expose_buffers(const call *c, const lw_library_function *library, bool as_bytes)
 {
     lw_solver *solver = c->in->solver;
-    lw_node *filed = as_bytes && !c->in->facts->missing ? c->in->facts->filed : NULL;
     for (size_t i = 0; i < c->count; i++) {
         const lw_type *type = pointee(c, i);
         char letter = lw_argument_letter(library, i);
         if (letter == '-' || !(type ? lw_holds_pointers(type) : as_bytes))
             continue;
         lw_node *bytes = elements(c, i, NULL);
+        if (as_bytes && !c->in->facts->missing) {
+            use_file(c, i, letter == 'r');
+            continue;
+        }
         if (letter != 'r')
-            lw_flow_store(c->in, bytes, filed ? filed : solver->outside->address);
-        if (letter != 'w' && filed)
-            lw_flow(solver, lw_derive(solver, bytes, LW_RULE_LOAD, 1), filed);
-        else if (letter != 'w' && as_bytes)
+            lw_flow_store(c->in, bytes, solver->outside->address);
+        if (letter != 'w' && as_bytes)
             lw_flow_escape(c->in, lw_derive(solver, bytes, LW_RULE_LOAD, 1));
     }
 }
@@ -390,7 +402,7 @@ void lw_trace_pointers(lw_program_facts *facts)
     solver->budget = LEAST_BUDGET + (int64_t)BUDGET_PER_EXPR * facts->program->expr_count;
     lw_solver_start(solver, facts->outside);
     facts->strings = lw_new_area(solver, lw_new_object(facts, LW_OBJECT_STRING, "a string literal"));
-    facts->filed = lw_new_node(solver);
+    facts->files = lw_derive(solver, lw_new_area(solver, NULL)->address, LW_RULE_STEP, 1);
     facts->hypothetical_area = lw_new_closed_area(solver, facts->hypothetical);
 
     lw_instance *globals = LW_NEW(facts->arena, lw_instance);

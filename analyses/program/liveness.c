@@ -3,6 +3,7 @@
  * function, it goes on into callees and back to callers. */
 #include "analyses/program/facts.h"
 
+#include <errno.h>
 #include <string.h>
 
 typedef enum {
@@ -95,6 +96,21 @@ static bool is_errno(const lw_expr *place)
     return callee && strcmp(callee->name, "__errno_location") == 0;
 }
 
+static bool loads_errno(const lw_expr *value)
+{
+    return value->kind == LW_EXPR_LOAD && is_errno(value->operands.items[0]);
+}
+
+bool lw_watches_errno(const lw_expr *expr)
+{
+    const lw_expr *const *operands = expr->operands.items;
+    for (int i = 0; i < 2 && expr->kind == LW_EXPR_BINARY; i++)
+        if (loads_errno(operands[i]) && operands[1 - i]->kind == LW_EXPR_INT &&
+            (operands[1 - i]->integer == EDOM || operands[1 - i]->integer == ERANGE))
+            return true;
+    return expr->kind == LW_EXPR_ASSIGN && is_errno(operands[0]);
+}
+
 /* Whether the call is one of the library's that only puts errno into words. Notes what else it reads. */
 static bool passes_over_report(search *s, const lw_expr *call)
 {
@@ -104,7 +120,7 @@ static bool passes_over_report(search *s, const lw_expr *call)
           g_str_equal(callee->name, "strerror")))
         return false;
     LW_EACH(argument, call->operands)
-        if ((*argument)->kind != LW_EXPR_LOAD || !is_errno((*argument)->operands.items[0]))
+        if (!loads_errno(*argument))
             lw_walk_expr(*argument, &(lw_visitor){.expr = read_node, .data = s});
     return true;
 }
@@ -180,7 +196,12 @@ static bool survives(search *s, const lw_expr *expr)
     const lw_expr *const *operands = expr->operands.items;
     if (expr->kind == LW_EXPR_BINARY && expr->op == LW_OP_COMMA)
         return survives(s, operands[0]) && survives(s, operands[1]);
-    if (expr->kind == LW_EXPR_BINARY && expr->op != LW_OP_AND && expr->op != LW_OP_OR) {
+    if (expr->kind == LW_EXPR_BINARY && (expr->op == LW_OP_AND || expr->op == LW_OP_OR)) {
+        bool outlasts_left = survives(s, operands[0]);
+        read_expr(s, outlasts_left ? operands[1] : NULL);
+        return outlasts_left;
+    }
+    if (expr->kind == LW_EXPR_BINARY) {
         bool outlasts_left = survives(s, operands[0]);
         return survives(s, operands[1]) && outlasts_left;
     }
@@ -402,5 +423,6 @@ bool lw_errno_is_live_after(lw_program_facts *facts, const lw_stmt *stmt)
 {
     search tests = {.facts = facts, .outlives_function = true, .has_aliases = true}, reports = tests;
     reports.counts_reports = true;
-    return facts->reads_errno && (is_read_after(&tests, stmt) || is_read_after(&reports, stmt));
+    return facts->reads_errno &&
+           ((facts->watches_errno && is_read_after(&tests, stmt)) || is_read_after(&reports, stmt));
 }

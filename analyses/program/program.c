@@ -67,6 +67,7 @@ static bool survey_expr(const lw_expr *expr, void *data)
 {
     survey *s = data;
     s->function->size++;
+    s->facts->watches_errno |= lw_watches_errno(expr);
     if (expr->kind == LW_EXPR_ASSIGN || expr->kind == LW_EXPR_STEP)
         note_assignment(s, expr);
     else if (expr->kind == LW_EXPR_CALL)

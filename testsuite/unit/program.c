@@ -188,9 +188,11 @@ LW_TEST(answers_stay_true_when_sets_overflow)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        CLAIMS("allocation.c"), CLAIMS("calls.c"),  CLAIMS("constants.c"),
-        CLAIMS("disguises.c"),  CLAIMS("fields.c"), CLAIMS("jumps.c"),
-        CLAIMS("liveness.c"),   CLAIMS("unseen.c"), cmocka_unit_test(answers_stay_true_when_sets_overflow),
+        CLAIMS("allocation.c"), CLAIMS("calls.c"),
+        CLAIMS("constants.c"),  CLAIMS("disguises.c"),
+        CLAIMS("failures.c"),   CLAIMS("fields.c"),
+        CLAIMS("jumps.c"),      CLAIMS("liveness.c"),
+        CLAIMS("unseen.c"),     cmocka_unit_test(answers_stay_true_when_sets_overflow),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -8,7 +8,7 @@
 #define SWAP(a, b) do { double t_ = a; a = b; b = t_; } while (0)
 #define BUMP_AND_SHOW(u) u[1] += 1; printf("%g\n", u[2])
 
-struct field { int n; double time; double *u; };
+struct field { long n; double time; double *u; };
 struct cell { double value; unsigned flag : 1; };
 static double table[64], plane[8][8];
 static int order[64];
