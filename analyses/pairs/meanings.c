@@ -164,7 +164,7 @@ static bool as_multiple(const lw_meaning *value, lw_meaning *multiple)
 {
     if (value->kind == LW_MEANS_MULTIPLE)
         *multiple = *value;
-    else if (lw_is_fixed(value) && value->formula->type->kind == LW_TYPE_FLOAT)
+    else if (value->formula && !value->varies && value->formula->type->kind == LW_TYPE_FLOAT)
         *multiple =
             (lw_meaning){.kind = LW_MEANS_MULTIPLE,
                          .unit = fabs(real_constant(value)) == 1 ? NULL : without_sign(value->formula),

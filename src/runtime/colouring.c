@@ -49,7 +49,7 @@ static element *slot_for(const element_table *table, uintptr_t address)
 static void make_room(element_table *table, size_t more)
 {
     element_table old = *table;
-    if (2 * (old.count + more) <= old.size)
+    if (old.slots && 2 * (old.count + more) <= old.size)
         return;
     for (table->size = LW_MAX(2 * old.size, 1024); table->size < 2 * (old.count + more);)
         table->size *= 2;
