@@ -251,16 +251,21 @@ def time_all(built: dict[str, Any], options: argparse.Namespace) -> bool:
     return is_well
 
 
-def read_options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+def parser_of_stages(description: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("stage", choices=("build", "time", "all"))
     parser.add_argument("folder", type=lambda text: Path(text).resolve())
-    parser.add_argument("inputs", type=Path, nargs="*", default=OURS)
-    parser.add_argument("--only", choices=PARTS)
     parser.add_argument("--arch", default="sm_90", help="the GPU's, for nvcc (default: %(default)s)")
     parser.add_argument("--march", default="native", help="the host's, if that is not this machine")
     parser.add_argument("--jobs", type=int, default=CORES, help="ports that are built at once")
     parser.add_argument("--emulated", action="store_true", help="build for the emulation, to try the command")
+    return parser
+
+
+def read_options() -> argparse.Namespace:
+    parser = parser_of_stages(__doc__)
+    parser.add_argument("inputs", type=Path, nargs="*", default=OURS)
+    parser.add_argument("--only", choices=PARTS)
     options = parser.parse_intermixed_args()
     options.parts = [options.only] if options.only else PARTS
     for path in options.inputs:
