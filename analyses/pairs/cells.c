@@ -150,6 +150,31 @@ static bool is_steady(const lw_follower *follower, const lw_expr *place, const l
 
 /* ---- Loads ---- */
 
+/* Every place that one in a small table of fixed size may be. Empty for any other place that varies. */
+static lw_exprs entries_like(lw_arena *arena, const lw_expr *place)
+{
+    lw_exprs entries = {0};
+    if (!lw_indices_in(place)) {
+        LW_PUSH(arena, entries, place);
+        return entries;
+    }
+    const lw_expr *decay = place->kind == LW_EXPR_INDEX ? lw_operand(place, 0) : NULL;
+    if (!decay || decay->kind != LW_EXPR_DECAY)
+        return entries;
+    lw_exprs rows = entries_like(arena, lw_operand(decay, 0));
+    int64_t length = lw_operand(decay, 0)->type->length;
+    /* An array of one element at the end of a struct may be longer than it says. */
+    if (length < 2 || length > LW_MOST_CHOICES || (int64_t)rows.count * length > LW_MOST_CHOICES)
+        return entries;
+    LW_EACH(row, rows)
+        for (int64_t k = 0; k < length; k++)
+            LW_PUSH(arena, entries,
+                    lw_make_expr(arena, LW_EXPR_INDEX, place->type,
+                                 lw_make_expr(arena, LW_EXPR_DECAY, decay->type, *row, NULL),
+                                 lw_make_long(arena, k)));
+    return entries;
+}
+
 static const lw_meaning *load_shared_scalar(lw_follower *follower, const lw_expr *place,
                                             const lw_meaning *cell)
 {
@@ -158,6 +183,11 @@ static const lw_meaning *load_shared_scalar(lw_follower *follower, const lw_expr
     const lw_type *type = cell->formula->type;
     lw_meaning *value =
         lw_formula_like(follower->arena, lw_make_load(follower->arena, cell->formula), &cell, 1);
+    lw_exprs entries = cell->varies && type->kind == LW_TYPE_FLOAT
+                           ? entries_like(follower->arena, cell->formula)
+                           : (lw_exprs){0};
+    LW_EACH(entry, entries)
+        LW_PUSH(follower->arena, value->choices, lw_make_load(follower->arena, *entry));
     /* Under a condition, the element need not exist for every particle. */
     if (!value->formula || !follower->path.is_conditional || !cell->varies)
         return value;

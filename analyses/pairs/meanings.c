@@ -241,12 +241,8 @@ static void join_distances(lw_arena *arena, lw_meaning *value, lw_meaning_kind k
     value->reach = lw_reach_of_both(arena, &a->reach, &b->reach);
 }
 
-/* The value has to do with whether the square or the length `a` is below `b`, which has a formula. */
-static void take_limit(lw_arena *arena, lw_meaning *value, lw_meaning_kind kind, const lw_meaning *a,
-                       const lw_meaning *b)
+static void add_limit(lw_arena *arena, lw_meaning *value, const lw_meaning *a, const lw_expr *limit)
 {
-    take_meaning(value, a, kind);
-    const lw_expr *limit = b->formula;
     if (a->squared_scale)
         limit = in_doubles(arena, LW_OP_MUL,
                            a->kind == LW_MEANS_SQUARE ? limit : in_doubles(arena, LW_OP_MUL, limit, limit),
@@ -258,6 +254,17 @@ static void take_limit(lw_arena *arena, lw_meaning *value, lw_meaning_kind kind,
     else if (!lw_take_radius(arena, &value->reach,
                              is_squared ? limit : in_doubles(arena, LW_OP_MUL, limit, limit), true))
         value->kind = LW_MEANS_NOTHING;
+}
+
+/* The value has to do with whether the square or the length `a` is below `b`. */
+static void take_limit(lw_arena *arena, lw_meaning *value, lw_meaning_kind kind, const lw_meaning *a,
+                       const lw_meaning *b)
+{
+    take_meaning(value, a, b->formula || b->choices.count ? kind : LW_MEANS_NOTHING);
+    LW_EACH(choice, b->choices)
+        add_limit(arena, value, a, *choice);
+    if (b->formula && !b->choices.count)
+        add_limit(arena, value, a, b->formula);
 }
 
 /* Multiplies or divides a distance, or its square, by `b`, which has a formula. */
@@ -327,7 +334,7 @@ static void add(lw_arena *arena, lw_meaning *value, lw_op op, bool is_swapped, c
     } else if (a->kind == LW_MEANS_LOCAL && b->kind == LW_MEANS_LOCAL) {
         value->reach = lw_reach_of_either(arena, &a->reach, &b->reach);
         value->kind = value->reach.rank ? LW_MEANS_LOCAL : LW_MEANS_NOTHING;
-    } else if (b->formula && op == LW_OP_SUB && is_measure) {
+    } else if (op == LW_OP_SUB && is_measure) {
         take_limit(arena, value, is_swapped ? LW_MEANS_SHORTFALL : LW_MEANS_EXCESS, a, b);
     } else if (lw_is_fixed(b) && (a->kind == LW_MEANS_NUMBER || is_measure)) {
         take_meaning(value, a, a->kind);
@@ -355,7 +362,7 @@ static void multiply(lw_arena *arena, lw_meaning *value, lw_op op, const lw_mean
 static void compare(lw_arena *arena, lw_meaning *value, bool is_less, const lw_meaning *a,
                     const lw_meaning *b)
 {
-    if ((a->kind == LW_MEANS_SQUARE || is_length(a)) && b->formula)
+    if (a->kind == LW_MEANS_SQUARE || is_length(a))
         take_limit(arena, value, is_less ? LW_MEANS_NEAR : LW_MEANS_FAR, a, b);
     else if ((a->kind == LW_MEANS_EXCESS || a->kind == LW_MEANS_SHORTFALL) && real_constant(b) == 0)
         take_meaning(value, a, is_less == (a->kind == LW_MEANS_EXCESS) ? LW_MEANS_NEAR : LW_MEANS_FAR);
@@ -437,6 +444,31 @@ static void convert(lw_meaning *value, const lw_type *from, const lw_type *to, c
     }
 }
 
+/* What arithmetic makes of one value's choices, with fixed numbers beside it. */
+static lw_exprs choices_of(lw_arena *arena, const lw_expr *expr, const lw_meaning *const *operands,
+                           size_t count)
+{
+    const lw_meaning *chosen = NULL, *each_time[2];
+    lw_exprs choices = {0};
+    if (expr->type->kind != LW_TYPE_FLOAT || expr->kind == LW_EXPR_CALL)
+        return choices;
+    for (size_t i = 0; i < count; i++) {
+        chosen = chosen || lw_is_fixed(operands[i]) ? chosen : operands[i];
+        if (!lw_is_fixed(operands[i]) && !are_same(chosen, operands[i]))
+            return choices;
+    }
+    for (size_t k = 0; chosen && k < chosen->choices.count; k++) {
+        const lw_meaning choice = {.formula = chosen->choices.items[k]};
+        for (size_t i = 0; i < count; i++)
+            each_time[i] = lw_is_fixed(operands[i]) ? operands[i] : &choice;
+        const lw_expr *formula = lw_formula_like(arena, expr, each_time, count)->formula;
+        if (!formula)
+            return (lw_exprs){0};
+        LW_PUSH(arena, choices, formula);
+    }
+    return choices;
+}
+
 const lw_meaning *lw_meaning_of(lw_arena *arena, const lw_expr *expr, const lw_meaning *const *operands,
                                 size_t count)
 {
@@ -458,6 +490,7 @@ const lw_meaning *lw_meaning_of(lw_arena *arena, const lw_expr *expr, const lw_m
     else if (expr->op == LW_OP_NEGATE && (first->kind == LW_MEANS_GAP || first->kind == LW_MEANS_MULTIPLE ||
                                           first->kind == LW_MEANS_LOCAL))
         take_meaning(value, first, first->kind);
+    value->choices = choices_of(arena, expr, operands, count);
     value->reach.is_single |= expr->type->kind == LW_TYPE_FLOAT && expr->type->size < lw_type_double.size;
     return value;
 }
@@ -497,6 +530,16 @@ static const lw_meaning *either_local(lw_arena *arena, const lw_meaning *a, cons
     return value->reach.rank ? value : NULL;
 }
 
+static bool add_choices(lw_arena *arena, lw_exprs *choices, const lw_meaning *value)
+{
+    bool is_one = lw_is_fixed(value) && value->formula->type->kind == LW_TYPE_FLOAT;
+    if (is_one)
+        *choices = lw_with_formula(arena, *choices, value->formula);
+    LW_EACH(choice, value->choices)
+        *choices = lw_with_formula(arena, *choices, *choice);
+    return (is_one || value->choices.count) && choices->count <= LW_MOST_CHOICES;
+}
+
 const lw_meaning *lw_either_meaning(lw_arena *arena, const lw_meaning *a, const lw_reach *around_a,
                                     const lw_meaning *b, const lw_reach *around_b)
 {
@@ -506,5 +549,9 @@ const lw_meaning *lw_either_meaning(lw_arena *arena, const lw_meaning *a, const 
         return either_gap(arena, a, b);
     const lw_meaning *local = either_local(arena, a, around_a, b, around_b);
     local = local ? local : either_local(arena, b, around_b, a, around_a);
-    return local ? local : either_multiple(arena, a, b);
+    lw_meaning *value = LW_NEW(arena, lw_meaning);
+    *value = *(local ? local : either_multiple(arena, a, b));
+    if (!add_choices(arena, &value->choices, a) || !add_choices(arena, &value->choices, b))
+        value->choices = (lw_exprs){0};
+    return value;
 }

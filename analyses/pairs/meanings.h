@@ -7,7 +7,7 @@
 
 #include "analyses/pairs/reach.h"
 
-enum { LW_BY_OWN = 1, LW_BY_OTHER = 2 };
+enum { LW_BY_OWN = 1, LW_BY_OTHER = 2, LW_MOST_CHOICES = 16 };
 
 /* Under the terms of its reach, no value of a kind from GAP to SHORTFALL is a NaN. */
 typedef enum {
@@ -40,6 +40,9 @@ struct lw_meaning {
     const lw_expr *formula; /* may be null */
     unsigned varies;        /* with which indices the formula does */
     int nodes;              /* in the formula */
+    /* Of a real that is not fixed: formulas in neither index, one of which it equals. Empty if there are
+     * none. */
+    lw_exprs choices;
 
     lw_meaning_kind kind;
     lw_reach reach;

@@ -26,7 +26,7 @@ struct system {
 static int n, heavy = -1;
 static double box, half, cut_off;
 static double x[MOST], y[MOST], z[MOST], f[MOST], g[MOST], at[MOST][3], flat[3 * MOST], forces[3 * MOST];
-static double mass[MOST], size[MOST];
+static double mass[MOST], size[MOST], reaches[3][3];
 static float u[MOST], v[MOST];
 static int count[MOST], listed[MOST][MOST_LISTED], kind[MOST];
 static double **rows;
@@ -155,12 +155,13 @@ static void periodic_boxes(struct system *s)
                 d[k] -= box * floor(d[k] * inverse + 0.5);
                 r2 += d[k] * d[k];
             }
-            if (r2 >= cut_off * cut_off)
+            double reach = kind[i] == kind[j] ? 0.5 * cut_off : cut_off;
+            if (r2 >= reach * reach)
                 continue;
             f[i] += d[0] * d[1] / r2;
             count[i]++;
         }
-    report("rounding, softened");
+    report("rounding, softened, with two cut-offs");
 
     float side = (float)box, reach = (float)cut_off;
     for (int i = 0; i < n; i++) /* neighbours */
@@ -182,10 +183,10 @@ static void periodic_boxes(struct system *s)
             while (dx < -half)
                 dx += box;
             dy -= box * ((dy > half) - (dy < -half));
-            if (dx * dx + dy * dy <= cut_off * cut_off)
+            if (dx * dx + dy * dy <= SQUARE(reaches[kind[i]][kind[j]]))
                 count[i]++;
         }
-    report("wrapping loops");
+    report("wrapping loops, and a table of cut-offs");
 }
 
 static double spline(double r, double h)
@@ -412,6 +413,8 @@ int main(int argc, char **argv)
     for (int i = 0; i < n; i++)
         rows[i] = malloc(3 * sizeof **rows);
     all = (struct system){n, {box, box, box}, cut_off, 0, calloc(MOST, sizeof(struct particle))};
+    for (int k = 0; k < 9; k++)
+        reaches[k / 3][k % 3] = k == 5 ? cut_off : 0.4 * cut_off;
     lay_out(argv[2]);
     for (int step = 0; step < atoi(argv[4]); step++) {
         move(step);
