@@ -85,7 +85,7 @@ static bool stands_for(const lw_object *outside, const lw_object *object)
 {
     if (outside->kind != LW_OBJECT_OUTSIDE)
         return false;
-    return object->escapes || (outside->is_hypothetical && !(object->var && lw_is_automatic(object->var)));
+    return object->escapes || (outside->is_hypothetical && lw_may_be_passed(object));
 }
 
 /* The OUTSIDE objects have the lowest ids, so they lead a set. */

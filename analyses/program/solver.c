@@ -64,13 +64,18 @@ static void enqueue(lw_solver *solver, lw_node *node)
     LW_PUSH(solver->arena, solver->queue, node);
 }
 
+bool lw_may_be_passed(const lw_object *object)
+{
+    const lw_var *var = object->var;
+    return !var || var->storage == LW_STORAGE_GLOBAL || !(var->function || lw_is_automatic(var));
+}
+
 static void escape(lw_solver *solver, lw_storage_area *area)
 {
     const lw_object *object = area->object;
     if (area->escapes || area->would_escape || (object && object->is_hypothetical))
         return;
-    /* The stand-in covers all objects but the automatic variables. */
-    if (solver->stand_in && object && !(object->var && lw_is_automatic(object->var)))
+    if (solver->stand_in && object && lw_may_be_passed(object))
         area->would_escape = true;
     else
         area->escapes = true;

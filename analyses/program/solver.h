@@ -83,6 +83,9 @@ typedef struct {
 void lw_solver_start(lw_solver *solver, lw_object *outside);
 void lw_solve(lw_solver *solver);
 
+/* Whether a caller that the program lacks could name the object, so that the stand-in covers it. */
+bool lw_may_be_passed(const lw_object *object);
+
 lw_node *lw_new_node(lw_solver *solver);
 lw_storage_area *lw_new_area(lw_solver *solver, lw_object *object);
 /* An area with no fields, whose pointers all lead back to it. */

@@ -247,6 +247,18 @@ static lw_cu_binding own_storage(lw_cu_kernel *kernel, const lw_array *array)
         .is_indirect = true};
 }
 
+/* The loop's facts list each array that it can come to, but its text may name others in a dead branch. */
+static lw_cu_binding unreached_storage(lw_cu_kernel *kernel, const lw_var *var)
+{
+    lw_cu_printer *printer = kernel->printer;
+    const char *name = lw_cu_outer_name(printer, var->name);
+    lw_cu_prologue_line(
+        printer,
+        lw_format(printer->arena, "%s = nullptr; /* no iteration comes to it */",
+                  lw_cu_declaration(printer->source, lw_cu_indirect_type(printer->arena, var), name)));
+    return (lw_cu_binding){.name = name, .is_indirect = true};
+}
+
 lw_cu_binding lw_cu_import(lw_cu_printer *printer, const lw_var *var)
 {
     lw_cu_kernel *kernel = printer->owner;
@@ -260,7 +272,10 @@ lw_cu_binding lw_cu_import(lw_cu_printer *printer, const lw_var *var)
         return binding;
     if (storage)
         return own_storage(kernel, storage);
-    if (!lw_is_scalar(var->type) && var->type->kind != LW_TYPE_COMPLEX)
+    bool is_value = lw_is_scalar(var->type) || var->type->kind == LW_TYPE_COMPLEX;
+    if (!is_value && !printer->source->language && var->type->size > 0)
+        return unreached_storage(kernel, var);
+    if (!is_value)
         lw_cu_refuse(printer->source,
                      "how the loop uses %s is not known; copy what it needs to scalars first", var->name);
     return (lw_cu_binding){.name = value_of(kernel, var, var->name)};
