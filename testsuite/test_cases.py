@@ -103,7 +103,13 @@ def test_lgamma_is_ordered_only_in_a_program_that_reads_its_sign(lw, factor, ver
 
 def test_a_temporary_that_was_not_set_sends_only_that_run_to_the_host(lw):
     trace = lw.port(INPUTS / "verdicts/temporaries.c").compare()
-    for line in (18, 39):
+    for line in (19, 40):
         assert trace.kernels.count(line) == 2
     assert len([each for each in trace.fallbacks if "sets its temporaries" in str(each)]) == 2
-    assert 54 not in trace.kernels  # its last step reads what the one before left
+    assert 56 not in trace.kernels  # its last step reads what the one before left
+
+
+def test_a_grid_takes_one_array_under_two_names_if_its_threads_keep_apart(lw):
+    port = lw.port(INPUTS / "verdicts/large-bodies.c")
+    assert "One thread for each (i, j)" in port.kernel_text()
+    assert port.compare().kernels.count(29) == 2

@@ -1,6 +1,7 @@
 /* Each written array against itself: independent, scratch, updated atomically, or in the way. */
 #include "analyses/loops/judge.h"
 #include "analyses/loops/reasons.h"
+#include "analyses/loops/solver.h"
 
 #include "ir/print.h"
 #include "ir/tree.h"
@@ -208,8 +209,12 @@ static void judge_array(lw_judgement *j, lw_memory *memory)
         if (is_scratch == LW_YES)
             LW_PUSH(nest->arena, j->loop->assumed_scratch, g_intern_string(memory->array.name));
     }
-    if (is_scratch == LW_YES || (is_scratch == LW_GAVE_UP && lw_watch_array(j, memory)))
+    if (is_scratch == LW_YES)
         return;
+    if (is_scratch == LW_GAVE_UP && lw_watch_array(j, memory)) {
+        lw_solver_renew(nest->facts->solver); /* the vain search for a proof may have used it up */
+        return;
+    }
     if (found.outcome == LW_INDEPENDENT ? found.atomic.count > 0 : !keeps_to_slices(j, memory, &found))
         found = test_pairs(j, &touches, true);
     if (found.outcome != LW_INDEPENDENT && is_scratch == LW_GAVE_UP) {

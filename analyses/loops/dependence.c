@@ -7,7 +7,8 @@
 #include "ir/print.h"
 #include "ir/tree.h"
 
-/* In atoms. Nobody could read a larger one, and it would seldom pass. */
+/* In atoms. Nobody could read a larger one, and it would seldom pass. A single comparison may have twice as
+ * many. */
 enum { LARGEST_GUARD = 14 };
 
 typedef enum {
@@ -180,7 +181,7 @@ static int readable_size(const lw_term *term)
 bool lw_is_plausible_guard(const lw_pair *pair, const lw_term *guard)
 {
     static const int lengths[] = {1 << 20, 100, 16, 1};
-    if (!guard || readable_size(guard) > LARGEST_GUARD)
+    if (!guard || readable_size(guard) > (lw_term_as(guard, LW_ATOM_NONNEGATIVE) ? 2 : 1) * LARGEST_GUARD)
         return false;
     bool in_rows = has_rows(pair->first) || has_rows(pair->second);
     int inner = in_rows ? 2 : 8;
@@ -208,6 +209,14 @@ static bool need(test *t, const lw_term *guard)
 static bool need_condition(test *t, const lw_term *guard)
 {
     return lw_is_plausible_guard(t->pair, guard) && need(t, guard);
+}
+
+/* Many pairs need the same parts, or weaker ones, which are then tested only once. */
+static bool need_parts(test *t, const lw_term *guard)
+{
+    const lw_atom *both = guard ? lw_term_as(guard, LW_ATOM_AND) : NULL;
+    return both ? need_parts(t, both->operands[0]) && need_parts(t, both->operands[1])
+                : need_condition(t, guard);
 }
 
 static bool is_exact(const lw_term *term, int depth);
@@ -273,13 +282,19 @@ static bool guard_sizes(test *t)
     return need_condition(t, lw_problem_exclude(p, meet, happen));
 }
 
-/* For u[i] and u[i + size], it is enough that the gap between them is wider than the loop is long. */
+/* For u[i] and u[i + size], it is enough that the gap between them is wider than the loop is long. For
+ * a[j * 300 + k] and a[j * 300 + pivot], it is enough that they are less than a row apart. */
 static bool guard_gap(test *t)
 {
-    LW_EACH(equation, t->system.equations) {
-        const lw_term *apart = is_exact_system(t) ? lw_gap_guard(t->pair, equation) : NULL;
-        if (apart && apart->count > 0 && need_condition(t, apart))
-            return true;
+    for (size_t i = 0; i < t->system.equations.count && is_exact_system(t); i++) {
+        const lw_equation *equation = &t->system.equations.items[i];
+        const lw_term *ways[] = {lw_window_guard(t->pair, equation), lw_gap_guard(t->pair, equation)};
+        for (size_t way = 0; way < G_N_ELEMENTS(ways); way++) {
+            size_t before = t->needs.count;
+            if (ways[way] && ways[way]->count > 0 && need_parts(t, ways[way]))
+                return true;
+            t->needs.count = before;
+        }
     }
     return false;
 }
@@ -453,7 +468,7 @@ static lw_outcome decide(test *t, lw_reason *reason)
     }
     LW_EACH(split, t->system.splits)
         if (is_possible(t, split) && !lw_ranges_differ(pair) &&
-            !(pair->may_guard && need_condition(t, lw_split_guard(pair, &t->system, split))))
+            !(pair->may_guard && need_parts(t, lw_split_guard(pair, &t->system, split))))
             return fail(t, split, reason);
     return LW_INDEPENDENT;
 }

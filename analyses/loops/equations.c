@@ -316,6 +316,20 @@ const char *lw_spill_text(lw_problem *p, const lw_system *system, const lw_split
     return lw_format(p->arena, "((%s) or (%s))", cases[0], cases[1]);
 }
 
+/* That the term is positive, with a part for each side of a maximum that is taken away. */
+static const lw_term *is_positive(const lw_term *term)
+{
+    LW_EACH(monomial, *term) {
+        const lw_atom *atom = monomial->atoms[0];
+        if (monomial->degree == 1 && monomial->coefficient == -1 && atom->kind == LW_ATOM_MAX) {
+            const lw_term *rest = lw_term_add(term, atom->term), *zero = lw_term_constant(term->table, 0);
+            return lw_term_and(lw_term_less(zero, lw_term_sub(rest, atom->operands[0])),
+                               lw_term_less(zero, lw_term_sub(rest, atom->operands[1])));
+        }
+    }
+    return lw_term_less(lw_term_constant(term->table, 0), term);
+}
+
 static const lw_term *reach(const lw_pair *pair, const lw_term *high, const lw_touch *high_touch,
                             const lw_term *low, const lw_touch *low_touch)
 {
@@ -345,6 +359,22 @@ const lw_term *lw_split_width(const lw_pair *pair, const lw_split *split)
     if (!up || !down)
         return NULL;
     return lw_term_max(lw_term_plus(up, -within->least), lw_term_plus(down, within->most));
+}
+
+const lw_term *lw_window_guard(const lw_pair *pair, const lw_equation *equation)
+{
+    const lw_level *level = pair->relation.first;
+    const lw_term *step = NULL, *other_step = NULL;
+    lw_split split = {.within = *equation};
+    if (!level || level != pair->relation.second ||
+        !lw_term_linear(equation->first, lw_term_atom(level->counter), &step, &split.within.first) ||
+        !lw_term_linear(equation->second, lw_term_atom(level->counter), &other_step, &split.within.second) ||
+        step != other_step || step->count > 0)
+        return NULL;
+    const lw_term *width = lw_split_width(pair, &split);
+    width = width ? lw_term_bound(width, true, 0, pair->first->level) : NULL;
+    return lw_is_computable(width) ? is_positive(lw_term_plus(lw_term_times(width, -1), ABS(step->constant)))
+                                   : NULL;
 }
 
 /* The width if the strides within the split are not negative, which is added to `given`. Each
@@ -385,5 +415,5 @@ const lw_term *lw_split_guard(const lw_pair *pair, const lw_system *system, cons
         lw_is_computable(unit))
         return lw_term_and(given, lw_term_not(lw_term_equal(unit, zero)));
     const lw_term *margin = lw_term_bound(lw_term_sub(split->stride, width), false, 0, pair->first->level);
-    return lw_is_computable(margin) ? lw_term_and(given, lw_term_less(zero, margin)) : NULL;
+    return lw_is_computable(margin) ? lw_term_and(given, is_positive(margin)) : NULL;
 }

@@ -160,14 +160,18 @@ static bool find_spans(lw_nest *nest, lw_memory *memory, spans *all)
     return lw_is_computable(memory->low) && lw_is_computable(memory->high);
 }
 
+bool lw_path_implies(const lw_path *path, const lw_path *other)
+{
+    while (path && path != other)
+        path = path->older;
+    return path == other;
+}
+
 bool lw_plainly_covers(const lw_touch *write, const lw_touch *read)
 {
-    const lw_path *path = read->path;
-    while (path && path != write->path)
-        path = path->older;
-    return write->order < read->order && path == write->path && write->base == read->base &&
-           write->offset == read->offset && write->type->size >= read->type->size &&
-           lw_level_contains(write->level, read->level);
+    return write->order < read->order && lw_path_implies(read->path, write->path) &&
+           write->base == read->base && write->offset == read->offset &&
+           write->type->size >= read->type->size && lw_level_contains(write->level, read->level);
 }
 
 static bool reads_earlier_values(const lw_memory *memory)

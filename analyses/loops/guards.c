@@ -32,6 +32,7 @@ void lw_add_guard(lw_arena *arena, lw_guards *guards, lw_guard guard)
         if (known->kind == guard.kind && known->first == guard.first && known->second == guard.second &&
             (guard.kind != LW_GUARD_WATCHED || strcmp(known->text, guard.text) == 0) &&
             (!guard.condition || lw_same_expr(known->condition, guard.condition))) {
+            known->text = known->same_is_safe && !guard.same_is_safe ? guard.text : known->text;
             known->same_is_safe &= guard.same_is_safe;
             known->hides_code |= guard.hides_code;
             return;
@@ -54,15 +55,31 @@ static const lw_term *with_sane_sizes(const lw_term *condition, const lw_term *p
     return condition;
 }
 
-static bool is_needless(const lw_need *need)
+static const lw_term *margin_of(const lw_need *need)
 {
+    const lw_atom *atom =
+        need->kind == LW_GUARD_CONDITION && g_str_equal(need->reason, LW_REASON_SIZE_DEPENDENT)
+            ? lw_term_as(need->condition, LW_ATOM_NONNEGATIVE)
+            : NULL;
+    return atom ? atom->operands[0] : NULL;
+}
+
+/* `n > k + 1` is needless beside `n > k + 3`. */
+static bool is_needless(const lw_needs *all, const lw_need *need)
+{
+    const lw_term *margin = margin_of(need);
+    for (size_t i = 0; margin && i < all->count; i++) {
+        const lw_term *other = margin_of(&all->items[i]);
+        if (other && other->constant < margin->constant && lw_term_sub(margin, other)->count == 0)
+            return true;
+    }
     return need->kind == LW_GUARD_CONDITION && lw_term_is(need->condition, 1);
 }
 
 bool lw_make_guards(const lw_nest *nest, const lw_needs *needs, lw_guards *guards)
 {
     LW_EACH(need, *needs) {
-        if (is_needless(need))
+        if (is_needless(needs, need))
             continue;
         lw_guard guard = {.kind = need->kind,
                           .first = need->first ? &need->first->array : NULL,
@@ -109,7 +126,7 @@ void lw_explain_needs(lw_judgement *j, lw_reasons *reasons)
     lw_arena *arena = j->nest->arena;
     g_autoptr(GHashTable) said = g_hash_table_new(g_str_hash, g_str_equal);
     LW_EACH(need, j->needs)
-        if (!is_needless(need) && g_hash_table_add(said, (void *)text_of(arena, need)))
+        if (!is_needless(&j->needs, need) && g_hash_table_add(said, (void *)text_of(arena, need)))
             lw_add_reason(j, reasons, need->reason, need->cause->origin.range, "%s %s. The %s that %s.",
                           lw_expr_text(arena, need->cause), doubt_of(need),
                           need->kind == LW_GUARD_WATCHED ? "kernel checks" : "port checks before the loop",

@@ -2,6 +2,7 @@ core_sources += files(
   'bounds.c',
   'cheap.c',
   'conflicts.c',
+  'covers.c',
   'dependence.c',
   'entry.c',
   'equations.c',

@@ -213,6 +213,7 @@ void lw_find_memories(lw_nest *nest);
 void lw_find_footprints(lw_nest *nest);
 /* Whether the write comes before the read, at the same address, whenever the read happens. */
 bool lw_plainly_covers(const lw_touch *write, const lw_touch *read);
+bool lw_path_implies(const lw_path *path, const lw_path *other); /* because it extends the other */
 /* If the context shows that two memories lie in one allocation, how far the second's base is past the
  * first's; else null. */
 const lw_term *lw_displacement(const lw_nest *nest, const lw_memory *first, const lw_memory *second);

@@ -147,13 +147,52 @@ bool lw_are_independent(lw_nest *nest, lw_relation relation, const lw_touch *a, 
     return lw_test_pair(&pair, needs, NULL) == LW_INDEPENDENT;
 }
 
-bool lw_finish_guards(const lw_loop *root, lw_needs *needs, bool allows_mirrors, lw_guards *guards)
+/* What the two touches must differ in if they are on different threads along an axis. False if that is the
+ * root, whose different iterations are known not to clash. */
+static bool relation_along(const grid *g, size_t axis, const lw_touch *write, const lw_touch *other,
+                           lw_relation *relation)
+{
+    *relation = (lw_relation){.first = level_around(&g->axes[axis], write->level),
+                              .second = level_around(&g->axes[axis], other->level),
+                              .shared_depth = g->spreads_root ? 1 : 0};
+    if (relation->first == g->nest->root)
+        return false;
+    if (!relation->second)
+        relation->first = NULL;
+    return true;
+}
+
+/* Whether no thread writes, through one name, what another touches through the other, if both are one array.
+ */
+static bool may_be_one(const grid *g, const lw_memory *written, const lw_memory *other)
+{
+    lw_touches writes = lw_distinct_touches(g->nest, written), others = lw_distinct_touches(g->nest, other);
+    LW_EACH(write, writes)
+        for (size_t i = 0; (*write)->is_write && i < others.count * g->rank; i++) {
+            lw_needs needs = {0};
+            lw_pair pair = {.nest = g->nest,
+                            .first = *write,
+                            .second = others.items[i / g->rank],
+                            .displacement = lw_term_constant(g->nest->terms, 0)};
+            if (relation_along(g, i % g->rank, pair.first, pair.second, &pair.relation) &&
+                (lw_test_pair(&pair, &needs, NULL) != LW_INDEPENDENT || needs.count > 0))
+                return false;
+        }
+    return true;
+}
+
+/* `g` is null unless the guards are for a plain grid. */
+static bool finish_guards(const lw_loop *root, const grid *g, lw_needs *needs, bool allows_mirrors,
+                          lw_guards *guards)
 {
     lw_nest *nest = lw_nest_of(root);
     lw_guards made = {0};
     LW_EACH(need, nest->separations) {
         LW_PUSH(nest->arena, *needs, *need);
-        needs->items[needs->count - 1].same_is_safe = allows_mirrors && need->is_mirror;
+        needs->items[needs->count - 1].same_is_safe =
+            (allows_mirrors && need->is_mirror) ||
+            (g && g->spreads_root && need->same_is_safe && may_be_one(g, need->first, need->second) &&
+             may_be_one(g, need->second, need->first));
     }
     LW_EACH(need, nest->neighbours)
         LW_PUSH(nest->arena, *needs, *need);
@@ -163,20 +202,19 @@ bool lw_finish_guards(const lw_loop *root, lw_needs *needs, bool allows_mirrors,
     return true;
 }
 
+bool lw_finish_guards(const lw_loop *root, lw_needs *needs, bool allows_mirrors, lw_guards *guards)
+{
+    return finish_guards(root, NULL, needs, allows_mirrors, guards);
+}
+
 static bool pair_fits_grid(grid *g, const lw_touch *write, const lw_touch *other)
 {
     if (g->spreads_root && is_provided_for(g->root, write, other))
         return true;
     for (size_t axis = 0; axis < g->rank; axis++) {
-        lw_relation relation = {.first = level_around(&g->axes[axis], write->level),
-                                .second = level_around(&g->axes[axis], other->level)};
-        if (relation.first == g->nest->root)
-            continue;
-        if (!relation.second)
-            relation.first = NULL;
-        /* Different iterations of a root that is spread are already known not to clash. */
-        relation.shared_depth = g->spreads_root ? 1 : 0;
-        if (!lw_are_independent(g->nest, relation, write, other, &g->needs)) {
+        lw_relation relation;
+        if (relation_along(g, axis, write, other, &relation) &&
+            !lw_are_independent(g->nest, relation, write, other, &g->needs)) {
             g->clash = (lw_pair){g->nest, relation, write, other, .wants_witness = true};
             return false;
         }
@@ -353,7 +391,7 @@ static bool check_grid(grid *g, const lw_loops *axes, lw_guards *guards)
                 return false;
         }
         g->memory = NULL;
-        if (!lw_finish_guards(root, &g->needs, true, &all))
+        if (!finish_guards(root, g, &g->needs, true, &all))
             return false;
     }
     *guards = all;

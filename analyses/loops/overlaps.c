@@ -171,13 +171,6 @@ bool lw_judge_overlaps(lw_judgement *j)
 
 /* ---- Updates in place ---- */
 
-static bool is_on_path(const lw_path *start, const lw_path *path)
-{
-    while (path && path != start)
-        path = path->older;
-    return path == start;
-}
-
 /* Whether `written` is touched wherever `read` is, once the pointer `from` is replaced by `to`. */
 static bool has_twin(const lw_memory *written, const lw_touch *read, const lw_term *from, const lw_term *to)
 {
@@ -185,7 +178,7 @@ static bool has_twin(const lw_memory *written, const lw_touch *read, const lw_te
     LW_EACH(each, written->touches) {
         const lw_touch *twin = *each;
         if (twin->base->term == base && twin->offset == read->offset && twin->level == read->level &&
-            twin->type->size == read->type->size && is_on_path(twin->path, read->path))
+            twin->type->size == read->type->size && lw_path_implies(read->path, twin->path))
             return true;
     }
     return false;

@@ -1,4 +1,5 @@
 /* Work arrays: those of which each iteration reads only what it has written itself. */
+#include "analyses/loops/covers.h"
 #include "analyses/loops/judge.h"
 #include "analyses/loops/reasons.h"
 
@@ -6,8 +7,8 @@
 
 #include <inttypes.h>
 
-/* Beyond this, the solver would only run out of its budget. */
-enum { MOST_TOUCHES = 96 };
+/* That may cover one read. Beyond this, the solver would only run out of its budget. */
+enum { MOST_WRITES = 48 };
 
 static bool is_iteration_dependent(const lw_atom *atom, G_GNUC_UNUSED const void *data)
 {
@@ -99,6 +100,14 @@ static bool may_precede(const lw_touch *write, const lw_touch *read)
                                           level_at(write->level, 2) == level_at(read->level, 2));
 }
 
+static size_t count_earlier_writes(const lw_touches *touches, const lw_touch *read)
+{
+    size_t count = 0;
+    LW_EACH(write, *touches)
+        count += (*write)->is_write && !lw_never_meet(read, *write) && may_precede(*write, read);
+    return count;
+}
+
 /* However its subscript is found, a read of a variable lies within it. */
 static const char *within_variable_text(lw_problem *p, const lw_touch *read)
 {
@@ -132,16 +141,12 @@ static const char *uncovered_text(lw_nest *nest, lw_problem *p, const lw_touches
 
 static bool is_covered(lw_nest *nest, const lw_touches *touches, const lw_touch *read, bool surely)
 {
-    bool has_earlier_write = false;
-    LW_EACH(write, *touches) {
+    LW_EACH(write, *touches)
         if ((*write)->is_write && lw_plainly_covers(*write, read))
             return true;
-        has_earlier_write |= (*write)->is_write && !lw_never_meet(read, *write) && may_precede(*write, read);
-    }
-    if (!has_earlier_write)
-        return false;
-    if (touches->count > MOST_TOUCHES)
-        return !surely;
+    size_t writes = count_earlier_writes(touches, read);
+    if (writes == 0 || writes > MOST_WRITES)
+        return writes > 0 && !surely;
     g_autoptr(lw_problem) p = lw_problem_new(nest->facts->solver, nest->terms, 1);
     const char *formula = uncovered_text(nest, p, touches, read, surely);
     lw_answer uncovered = lw_problem_solve(p, formula);
@@ -160,7 +165,7 @@ static bool is_covered(lw_nest *nest, const lw_touches *touches, const lw_touch 
  */
 static bool guard_read(lw_nest *nest, const lw_touches *touches, const lw_touch *read, lw_needs *needs)
 {
-    if (touches->count > MOST_TOUCHES)
+    if (count_earlier_writes(touches, read) > MOST_WRITES)
         return false;
     g_autoptr(lw_problem) p = lw_problem_new(nest->facts->solver, nest->terms, 1);
     const char *formula = uncovered_text(nest, p, touches, read, true);
@@ -279,8 +284,10 @@ lw_answer lw_try_scratch(lw_nest *nest, lw_memory *memory, bool is_trusted)
     bool holds_results = live_out && !memory->array.is_read && touches.items[0]->subscripts;
     if (holds_results || (moves && (live_out || !memory->array.is_read)))
         return LW_NO;
+    const lw_covers *covers = lw_list_covers(nest->arena, &touches);
     LW_EACH(read, touches) {
-        if ((*read)->is_write || is_covered(nest, &touches, *read, true))
+        if ((*read)->is_write || lw_is_surely_covered(covers, *read) ||
+            is_covered(nest, &touches, *read, true))
             continue;
         if (!is_covered(nest, &touches, *read, false))
             return LW_NO;

@@ -270,7 +270,7 @@ static lw_judgement judge(const struct lw_recipe *recipe, bool watches)
 lw_nest *lw_model_and_judge(const struct lw_recipe *recipe)
 {
     lw_judgement plain = judge(recipe, false);
-    if (!plain.could_watch || !plain.loop->trips || lw_is_independent(plain.loop) ||
+    if (!plain.could_watch || !plain.nest->root->is_exact || lw_is_independent(plain.loop) ||
         recipe->trusts_subscripts)
         return plain.nest;
     lw_judgement watched = judge(recipe, true);

@@ -82,5 +82,5 @@ const lw_expr *lw_plane_value(const lw_plane_nest *plane, const lw_term *term)
 
 bool lw_finish_plane_nest(lw_plane_nest *plane, lw_guards *guards)
 {
-    return !plane->needs.count || lw_finish_guards(plane->root, &plane->needs, true, guards);
+    return lw_finish_guards(plane->root, &plane->needs, true, guards);
 }

@@ -151,7 +151,7 @@ static bool stores_only_sum(const search *s)
     return has_store || s->sum.target->kind == LW_EXPR_VAR;
 }
 
-/* The grid's guards keep other arrays apart from it. */
+/* The guards keep other arrays apart from it. */
 static bool is_never_written(search *s, const lw_touch *read)
 {
     LW_EACH(write, read->memory->touches)
@@ -295,7 +295,7 @@ static bool read_product(search *s, const lw_loop *batch, const lw_loop *outer, 
             return false;
         LW_PUSH(s->arena, product->summands, summand);
     }
-    return !s->needs.count || lw_finish_guards(s->root, &s->needs, true, &product->guards);
+    return lw_finish_guards(s->root, &s->needs, true, &product->guards);
 }
 
 /* Whether a statement of the loop over k is a product's sum. Every other loop around it must have an axis. */

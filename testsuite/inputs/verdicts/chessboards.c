@@ -93,6 +93,31 @@ static void fields(double *a, int nx, int ny, int low, int high)
         }
 }
 
+static void add_multiple(int n, double factor, const double *x, double *y)
+{
+    int odd = n % 2;
+    for (int i = 0; i < odd; i++)
+        y[i] += factor * x[i];
+    for (int i = odd; i < n; i += 2) {
+        y[i] += factor * x[i];
+        y[i + 1] += factor * x[i + 1];
+    }
+}
+
+static void eliminate(double *a, int n, int height, int pivot)
+{
+    for (int j = 1; j < n; j++) { /* expect: guarded */
+        double top = a[pivot + j * height];
+        a[pivot + j * height] = a[j * height];
+        add_multiple(n - 1, top / 64, a + 1, a + 1 + j * height);
+    }
+    for (int j = 1; j < n; j++) { /* expect: guarded */
+        double top = a[pivot + j * 30];
+        for (int i = height - n; i < height; i++)
+            a[i + j * 30] = (a[i + j * 30] + top) / 2;
+    }
+}
+
 static void sort(double *a, int count)
 {
     for (int done = 0; !done;) {
@@ -144,6 +169,9 @@ int main(int argc, char **argv)
         fields(x, n + 2, gap, 2, n + 2);
         fields(x + cells - (n + 2) * (n + 2), n + 2, -gap, 2, n + 2);
     }
+    for (int pivot = 1; pivot < 40; pivot += 33)
+        for (int height = n; height < n + 4; height += 3)
+            eliminate(x, n, height, pivot);
     show("strides", x, cells);
     medians(n, x, y);
     show("medians", y, n);

@@ -1,5 +1,6 @@
 /* Temporaries that are declared before their loop, and set in ways that the data decide. Each function is
  * called once with data that keep the iterations apart, and once with data that do not. */
+#include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -41,6 +42,7 @@ static double neighbours(int n, const int *kind, const double *x, double *y)
         for (int j = 0; j < 3; j++)
             if (kind[3 * i + j] < 2)
                 near[count++] = x[3 * i + j];
+        assert(count < 4 + kind[i]);
         y[i] += largest(near, count);
         total += y[i];
     }
