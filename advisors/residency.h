@@ -30,12 +30,15 @@ typedef enum { LW_HOST_READS, LW_HOST_WRITES, LW_HOST_OVERWRITES } lw_host_use;
 typedef struct {
     lw_hook_kind kind;
     lw_host_use use;
-    /* The hook runs just before this statement, whose origin is exact. It needs braces around both unless the
-     * parent is a block, a label or a case within one. The statement is never a region's loop. */
+    /* The hook runs just before this statement, which starts its own text. It needs braces around both unless
+     * the parent is a block, a label or a case within one. The statement is never a region's loop. */
     const lw_stmt *stmt;
     /* If not null, the hook goes before this test or step of the loop `stmt` instead, with a comma. Such a
      * hook has no condition. */
     const lw_expr *expr;
+    /* If not null, it goes just after this call within the statement or that expression, and again has no
+     * condition. The call launches, and has a value. */
+    const lw_expr *launch;
     const char *condition; /* if not null, the hook may only be evaluated when this holds */
     const char *address, *bytes;
     int class_number;          /* CLASS */

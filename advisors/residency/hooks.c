@@ -27,6 +27,7 @@ typedef struct {
     const lw_stmt *stmt;
     const lw_expr *expr; /* as in lw_hook */
     lw_traffic before;
+    const lw_expr *launch;
 } spot;
 
 static bool writes(const lw_need *need)
@@ -177,7 +178,7 @@ static lw_needs thin(const placer *p, const lw_needs *needs, spot at)
             continue;
         if (need.hook.kind == LW_HOOK_RANGE && count_ranges(&kept, &need) >= MOST_RANGES)
             widen_to_allocation(&need);
-        if (at.expr && need.hook.condition)
+        if ((at.expr || at.launch) && need.hook.condition)
             widen_to_class(&need);
         add_unless_covered(p->keeper->scratch, &kept, need);
     }
@@ -202,6 +203,7 @@ static void add_hook(placer *p, const lw_need *need, spot at, const lw_class *cl
     lw_hook hook = need->hook;
     hook.stmt = at.stmt;
     hook.expr = at.expr;
+    hook.launch = at.launch;
     hook.objects = lasting_objects(arena, need->objects);
     hook.class_number = class ? class->number : 0;
     hook.why = explain(p->keeper, need, class ? class->name : NULL);
@@ -271,16 +273,41 @@ static bool can_hook(const placer *p, spot at)
            p->keeper->stmts[stmt->id].region == NULL;
 }
 
+static bool can_follow(const lw_exprs *launches)
+{
+    LW_EACH(launch, *launches)
+        if ((*launch)->kind != LW_EXPR_CALL || (*launch)->type->kind == LW_TYPE_VOID ||
+            !is_editable(&(*launch)->origin))
+            return false;
+    return true;
+}
+
+/* In `u[0] = step(u)`, or `step(u) + u[0]`, an access may come after the call, which gets hooks of its own.
+ */
+static void hook_launches(placer *p, const lw_needs *late, const lw_exprs *launches, spot at)
+{
+    LW_EACH(launch, *launches) {
+        p->standing = NULL;
+        at.launch = *launch;
+        settle(p, late, at);
+    }
+}
+
 static void hook_stretch(placer *p, lw_stretch stretch, spot at)
 {
     lw_traffic within = {0};
-    lw_needs needs = lw_find_needs(p->keeper, stretch, &within);
+    lw_exprs launches = {0};
+    lw_needs needs = lw_find_needs(p->keeper, stretch, &launches, &within), late = {0};
+    bool has_room = can_hook(p, at) && can_follow(&launches);
     LW_EACH(need, needs)
-        if (need->is_late)
+        if (need->is_late && has_room)
+            LW_PUSH(p->keeper->scratch, late, *need);
+        else if (need->is_late)
             let_escape(p, need, within,
                        "in an expression that also launches a kernel; split it into two statements");
     if (can_hook(p, at)) {
         settle(p, &needs, at);
+        hook_launches(p, &late, &launches, (spot){at.stmt, at.expr, within, NULL});
     } else {
         LW_EACH(need, needs) {
             widen_to_class(need);
@@ -310,12 +337,13 @@ static void hook_loop(placer *p, const lw_stmt *loop)
     const lw_stmt_state *state = &p->keeper->stmts[loop->id];
     lw_traffic during = lw_merge_traffic(state->before, state->caused);
     if (loop->init)
-        hook_stretch(p, (lw_stretch){loop->init, NULL, state->before}, (spot){loop, NULL, state->before});
+        hook_stretch(p, (lw_stretch){loop->init, NULL, state->before},
+                     (spot){loop, NULL, state->before, NULL});
     const lw_expr *const header[] = {loop->expr, loop->step};
     for (size_t i = 0; i < G_N_ELEMENTS(header); i++) {
         p->standing = NULL;
         if (header[i])
-            hook_stretch(p, (lw_stretch){loop, header[i], during}, (spot){loop, header[i], during});
+            hook_stretch(p, (lw_stretch){loop, header[i], during}, (spot){loop, header[i], during, NULL});
     }
     p->standing = NULL;
     hook_stmt(p, loop->body);
@@ -334,7 +362,7 @@ static void hook_parts(placer *p, const lw_stmt *stmt)
     if (is_label(stmt))
         p->standing = NULL;
     if (stmt->expr)
-        hook_stretch(p, (lw_stretch){stmt, stmt->expr, before}, (spot){stmt, NULL, before});
+        hook_stretch(p, (lw_stretch){stmt, stmt->expr, before}, (spot){stmt, NULL, before, NULL});
     hook_branch(p, stmt->body);
     hook_branch(p, stmt->otherwise);
     hook_children(p, stmt);
@@ -354,7 +382,7 @@ static bool is_one_stretch(const placer *p, const lw_stmt *stmt)
  * between. */
 static void take_in(placer *p, const lw_stmt *stmt, size_t first, lw_traffic between)
 {
-    spot at = {stmt, NULL, p->keeper->stmts[stmt->id].before};
+    spot at = {stmt, NULL, p->keeper->stmts[stmt->id].before, NULL};
     if (first == p->homeless.count)
         return;
     lw_needs needs = {p->homeless.items + first, p->homeless.count - first, 0};
@@ -372,7 +400,7 @@ static void hook_stmt(placer *p, const lw_stmt *stmt)
     if (state->region) {
         p->standing = NULL;
     } else if (is_one_stretch(p, stmt)) {
-        hook_stretch(p, (lw_stretch){stmt, NULL, state->before}, (spot){stmt, NULL, state->before});
+        hook_stretch(p, (lw_stretch){stmt, NULL, state->before}, (spot){stmt, NULL, state->before, NULL});
     } else {
         size_t first = p->homeless.count;
         hook_parts(p, stmt);

@@ -100,8 +100,9 @@ typedef struct {
     lw_traffic before;
 } lw_stretch;
 
-/* `*within` gets the traffic of the launches in the stretch. */
-lw_needs lw_find_needs(lw_keeper *keeper, lw_stretch stretch, lw_traffic *within);
+/* `*launches` gets the calls and statement expressions in the stretch that launch, and `*within` their
+ * traffic. */
+lw_needs lw_find_needs(lw_keeper *keeper, lw_stretch stretch, lw_exprs *launches, lw_traffic *within);
 
 /* ---- hooks.c ---- */
 

@@ -15,11 +15,11 @@ typedef struct {
     lw_needs needs;
     lw_traffic traffic; /* before and within the stretch */
     lw_traffic within;
-    int launches, calls, depth;
-    const lw_expr *launch; /* the last call that launches */
-    bool is_early;         /* the code in hand runs before every launch of the stretch */
-    bool may_have_left;    /* a jump or an exit has been passed */
-    bool is_interrupted;   /* other hooks may run during the stretch */
+    lw_exprs launches;
+    int calls, depth;
+    bool is_early;       /* the code in hand runs before every launch of the stretch */
+    bool may_have_left;  /* a jump or an exit has been passed */
+    bool is_interrupted; /* other hooks may run during the stretch */
 } finder;
 
 static void find_in_expr(finder *f, const lw_expr *expr);
@@ -38,7 +38,7 @@ static lw_need *add_need(finder *f, const lw_objects *objects, lw_host_use use, 
     if (!lw_classes_at_risk(f->keeper, objects, use != LW_HOST_READS, traffic))
         return NULL;
     lw_need need = {.hook = {.kind = LW_HOOK_CLASS, .use = use, .at = at}, .objects = objects};
-    need.is_late = f->launches > 0 && !f->is_early;
+    need.is_late = f->launches.count > 0 && !f->is_early;
     need.by = f->depth > 0 ? f->view.frame->function->name : NULL;
     LW_PUSH(f->keeper->scratch, f->needs, need);
     return &f->needs.items[f->needs.count - 1];
@@ -186,7 +186,7 @@ static void find_in_call(finder *f, const lw_expr *call)
 {
     lw_program_facts *facts = f->keeper->facts;
     bool was_early = f->is_early, was_sure = f->view.is_sure;
-    f->is_early |= f->launches == 1 && call == f->launch;
+    f->is_early |= f->launches.count == 1 && call == f->launches.items[0];
     LW_EACH(operand, call->operands)
         find_in_expr(f, *operand);
     f->is_early = was_early;
@@ -311,14 +311,13 @@ static bool count_call(const lw_expr *expr, void *data)
     else if (expr->kind == LW_EXPR_STATEMENTS)
         traffic = f->keeper->stmts[expr->body->id].caused;
     if (traffic.launches) {
-        f->launches++;
-        f->launch = expr;
+        LW_PUSH(f->keeper->scratch, f->launches, expr);
         f->within = lw_merge_traffic(f->within, traffic);
     }
     return expr->kind != LW_EXPR_STATEMENTS;
 }
 
-lw_needs lw_find_needs(lw_keeper *keeper, lw_stretch stretch, lw_traffic *within)
+lw_needs lw_find_needs(lw_keeper *keeper, lw_stretch stretch, lw_exprs *launches, lw_traffic *within)
 {
     finder f = {.keeper = keeper};
     lw_visitor counter = {.expr = count_call, .data = &f};
@@ -326,6 +325,7 @@ lw_needs lw_find_needs(lw_keeper *keeper, lw_stretch stretch, lw_traffic *within
         lw_walk_expr(stretch.expr, &counter);
     else if (keeper->stmts[stretch.stmt->id].caused.launches)
         lw_walk_stmt(stretch.stmt, &counter);
+    *launches = f.launches;
     *within = f.within;
     f.traffic = lw_merge_traffic(stretch.before, f.within);
     if (!f.traffic.launches)
@@ -337,7 +337,7 @@ lw_needs lw_find_needs(lw_keeper *keeper, lw_stretch stretch, lw_traffic *within
         find_in_stmt(&f, stretch.stmt);
     /* Memory that is promised an overwrite counts as valid at once, so nothing may look at it in between. */
     LW_EACH(need, f.needs)
-        if (f.may_have_left || f.is_interrupted || f.launches > 0)
+        if (f.may_have_left || f.is_interrupted || f.launches.count > 0)
             need->hook.use = MIN(need->hook.use, LW_HOST_WRITES);
     return f.needs;
 }

@@ -48,6 +48,14 @@ void lw_host_writes_class(int lw_class_number, const char *lw_site);
 /* Before a clock is read: waits for the kernels and their results. */
 void lw_host_timer(const char *lw_site);
 
+/* A call that launches, with a hook for what the rest of its expression may touch afterwards. */
+#define LW_THEN(call, hook)                                                                                  \
+    (__extension__({                                                                                         \
+        __auto_type lw_value = (call);                                                                       \
+        hook;                                                                                                \
+        lw_value;                                                                                            \
+    }))
+
 /* memcpy and memset on tracked memory, done on the side where the data are. They need no hooks. Like a
  * kernel, they may leave the only valid copy of the target on the device. */
 void *lw_memcpy(void *lw_to, const void *lw_from, __SIZE_TYPE__ lw_bytes, int lw_to_class,

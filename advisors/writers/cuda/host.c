@@ -207,6 +207,12 @@ static void add_statement(lw_cu_host *host, const lw_stmt *before, const char *t
 static void add_hook(lw_cu_host *host, const lw_hook *hook, GHashTable *braced)
 {
     const char *call = hook_call(host->arena, hook);
+    if (hook->launch) {
+        const lw_range *at = &hook->launch->origin.range;
+        insert(host, at->file, at->begin, ORDER_EXPRESSION + 1, "LW_THEN(");
+        insert(host, at->file, at->end, ORDER_HEADER, lw_format(host->arena, ", %s)", call));
+        return;
+    }
     if (hook->expr) {
         const lw_range *at = &hook->expr->origin.range;
         insert(host, at->file, at->begin, ORDER_EXPRESSION, lw_format(host->arena, "%s, ", call));
@@ -239,7 +245,7 @@ static void announce_trips(lw_cu_host *host, const lw_plan *plan, GHashTable *br
 static void add_copy(lw_cu_host *host, const lw_device_copy *copy)
 {
     lw_range at = copy->call->origin.range;
-    insert(host, at.file, at.begin, ORDER_EXPRESSION + 1, "lw_");
+    insert(host, at.file, at.begin, ORDER_EXPRESSION + 2, "lw_");
     insert(host, at.file, at.end - 1, ORDER_EXPRESSION,
            lw_format(host->arena, ", %d, %s", copy->class_number, site_of(host->arena, at)));
 }

@@ -152,6 +152,23 @@ static void several_statements(int n, double *u)
     show(n, u);
 }
 
+static double stepped(int n, double *u)
+{
+    step(n, u);
+    return n / 8.0;
+}
+
+static void beside_launches(int n, double *u)
+{
+    u[1] = stepped(n, u);
+    u[2] = stepped(n, u) / stepped(n / 2, u);
+    double after = stepped(n, u) > 0 ? u[3] : 0;
+    for (int turn = 0; stepped(n, u) && turn < 2 && u[4] > 0; u[5] = stepped(n, u))
+        turn++;
+    ((double *)memset(u + 6, 0, 2 * sizeof *u))[1] = after;
+    show(n, u);
+}
+
 static void checkpoint(struct field *f)
 {
     struct field again;
@@ -217,6 +234,7 @@ int main(int argc, char **argv)
     for (f.time = 0; f.time < 3; f.time++)
         advance(&f);
     checkpoint(&f);
+    beside_launches(n, u);
     several_statements(n, u);
     maybe(0, 0, NULL);
     maybe(2, 1, &f);

@@ -15,10 +15,9 @@ static jmp_buf back;
 static void report(void) { printf("%g\n", at_exit[3]); }
 static void handle(int number) { printf("%g\n", signalled[number % N]); }
 
-static int step_expression(void)
+static void step_expression(void)
 {
     FILL(same_expression);
-    return 1;
 }
 
 static void step_macro(void)
@@ -47,7 +46,7 @@ int main(void)
         signal(SIGINT, handle);
         FILL(as_integer);
         *(double *)(address + 8) *= 2;
-        printf("%g\n", step_expression() ? same_expression[2] : 0);
+        printf("%g\n", (step_expression(), same_expression[2]));
         STEP_AND_PEEK(step_macro(), in_macro);
         FILL(resident);
     }
