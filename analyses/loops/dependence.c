@@ -7,8 +7,7 @@
 #include "ir/print.h"
 #include "ir/tree.h"
 
-/* In atoms. Nobody could read a larger one, and it would seldom pass. A single comparison may have twice as
- * many. */
+/* In atoms. Nobody could read a larger one, and it would seldom pass. */
 enum { LARGEST_GUARD = 14 };
 
 typedef enum {
@@ -142,7 +141,7 @@ static const char *long_running_text(lw_problem *p, const lw_touch *touch, lw_si
 {
     const char *text = domain_text(touch, p, side, FULL);
     for (const lw_level *level = touch->level; level; level = level->parent)
-        if (!level->trips || level->trips->count > 0)
+        if (!level->trips || (level->trips->count > 0 && level->trips->most > inner))
             text = lw_format(p->arena, "%s and %d <= %s", text, level->parent ? MIN(least, inner) : least,
                              lw_value_text(p, level->counter, side));
     return text;
@@ -181,7 +180,7 @@ static int readable_size(const lw_term *term)
 bool lw_is_plausible_guard(const lw_pair *pair, const lw_term *guard)
 {
     static const int lengths[] = {1 << 20, 100, 16, 1};
-    if (!guard || readable_size(guard) > (lw_term_as(guard, LW_ATOM_NONNEGATIVE) ? 2 : 1) * LARGEST_GUARD)
+    if (!guard || readable_size(guard) > LARGEST_GUARD)
         return false;
     bool in_rows = has_rows(pair->first) || has_rows(pair->second);
     int inner = in_rows ? 2 : 8;
