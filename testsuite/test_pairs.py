@@ -70,8 +70,8 @@ def test_cut_offs_are_found_in_every_form_and_near_misses_are_not(shop):
                                   "60 gas 7", "5 gas 9"])
 def test_every_way_gives_the_originals_results(forms, case, gpu):
     for way in ("cells", "verlet"):
-        _, ran = ways(forms, *case.split(), 1, gpu=gpu, LW_PAIRS=way)
-        assert set(ran) == {(line, way) for line in SEARCHED}
+        trace, ran = ways(forms, *case.split(), 1, gpu=gpu, LW_PAIRS=way)
+        assert set(ran) == {(line, way) for line in SEARCHED} and labelled(FORMS, "own lists") <= set(trace.kernels)
 
 
 @pytest.mark.parametrize("case", ["40 nan 1.5", "40 inf 1.5", "40 gas nan", "40 gas inf", "1 gas 1.5"])

@@ -247,6 +247,26 @@ static void smooth_particles(void)
     report("a coordinate that only one of two tests has");
 }
 
+/* Chains the particles by their kinds, as a cell list would by their cells. */
+static void own_lists(void)
+{
+    static int head[3], next[MOST];
+    head[0] = head[1] = head[2] = -1;
+    for (int i = 0; i < n; i++) {
+        next[i] = head[kind[i]];
+        head[kind[i]] = i;
+    }
+    for (int i = 0; i < n; i++) /* own lists */
+        for (int j = head[kind[i]]; j > i; j = next[j])
+            if (fabs(x[i] - x[j]) < cut_off)
+                count[i]++, count[j]++;
+    for (int i = 0; i < n; i++) /* own lists */
+        for (int k = 0; k < MOST_LISTED; k++)
+            if (fabs(x[i] - x[listed[i][k]]) < cut_off)
+                count[listed[i][k]]++;
+    report("own lists");
+}
+
 #ifndef NO_MISSES
 static void near_misses(void)
 {
@@ -421,6 +441,7 @@ int main(int argc, char **argv)
         open_space();
         periodic_boxes(&all);
         smooth_particles();
+        own_lists();
     }
 #ifndef NO_MISSES
     near_misses();
