@@ -135,6 +135,9 @@ static void add_options(search *state, lw_kernel kernel)
     found = state->found.items;
     if (state->found.count == first + 2 && variants[0].method->uses == variants[1].method->uses)
         found[first].rating = fmin(found[first].rating, found[first + 1].rating);
+    variants[1].method = lw_method_without_tiles(state->planner->ground->arena, variants[1].method);
+    if (variants[1].method)
+        add_option(state, priced(state->planner, state->part, variants[1]));
 }
 
 static void list_products(search *state, const lw_kernels *grids)

@@ -169,6 +169,16 @@ const lw_method *lw_method_for(lw_planner *planner, const lw_loop *whole, const 
     return kept;
 }
 
+const lw_method *lw_method_without_tiles(lw_arena *arena, const lw_method *method)
+{
+    if (!method || !(method->uses & LW_SHARES_TILES) || method->uses == LW_SHARES_TILES)
+        return NULL;
+    lw_method *rest = LW_NEW(arena, lw_method);
+    *rest = *method;
+    rest->uses &= ~(unsigned)LW_SHARES_TILES;
+    return rest;
+}
+
 void lw_add_teams_for_pairs(lw_planner *planner, const lw_loop *root, lw_loop_sets *choices)
 {
     lw_method method = all_that_suit(planner, root);

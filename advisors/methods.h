@@ -1,5 +1,6 @@
 /* Optimisations that rest on recognising a numerical method: those of pair loops, and the colouring of an
- * element loop. Each is a variant of a kernel that is legal without it, which only the CUDA writer has. */
+ * element loop. Each is a variant of a kernel that is legal without it, which only the writers of kernels
+ * have. */
 #ifndef LW_ADVISORS_METHODS_H
 #define LW_ADVISORS_METHODS_H
 
@@ -31,6 +32,8 @@ bool lw_uses(const lw_kernel *kernel, unsigned any_of);
 
 /* Null if none suits the kernel, or those that do are not switched on. */
 const lw_method *lw_method_for(lw_planner *planner, const lw_loop *whole, const lw_kernel *kernel);
+/* For a writer whose teams cannot share tiles. Null if it has none, or nothing else. */
+const lw_method *lw_method_without_tiles(lw_arena *arena, const lw_method *method);
 /* Those that an expert could switch on for the loop. */
 unsigned lw_methods_that_suit(lw_planner *planner, const lw_loop *loop);
 

@@ -5,9 +5,10 @@ import json
 import re
 
 import pytest
-from conftest import CASES, EXAMPLES, INPUTS, Trace, each_device, run
+from conftest import CASES, EXAMPLES, INPUTS, Loopwright, Trace, each_device, run
 from test_cases import INDEPENDENT, REFUSED, SIZES, labels, nest_lines
 from test_checker import query
+from test_pairs import BODIES, FORMS, GATHERED, GRAVITY, IN_TEAMS, SEARCHED, settings, ways
 from test_targets import said
 
 OURS = INPUTS / "vulkan"
@@ -26,14 +27,23 @@ def named_lines(source):
     return named
 
 
+@pytest.fixture(scope="module")
+def runtime(tmp_path_factory):
+    """make's variables for a port that is to link another's runtime objects, which is quicker even than ccache."""
+    folder = Loopwright(tmp_path_factory.mktemp("runtime")).port(OURS / "devices.c", VULKAN).folder
+    run("make", "-C", folder, "emulated")
+    return [f"LW_DIR={folder}/runtime", f"LW_BUILD={folder}/build/objects/runtime"]
+
+
 @pytest.mark.unsanitized
 @pytest.mark.parametrize("source", sorted(CASES.glob("*.c")), ids=lambda path: path.stem)
 @each_device
-def test_cases_match(lw, source, gpu):
+def test_cases_match(lw, runtime, source, gpu):
     port = lw.port(source, VULKAN)
+    port.build(gpu, runtime)
     tolerance = 1e-4 if re.search(r"\bfloat\b", source.read_text()) else 1e-6
     launched = {line for size in SIZES
-                for line in port.compare(*size, gpu=gpu, tolerance=tolerance, env=VALIDATED).kernels}
+                for line in port.compare(*size, gpu=gpu, tolerance=tolerance, env=None if size else VALIDATED).kernels}
     loops = lw.loops_of(source)
     independent = [line for line, right in labels(source).items() if right & INDEPENDENT]
     left = [line for line in independent if not nest_lines(loops, loops.at(line)) & launched]
@@ -45,7 +55,7 @@ def test_c_keeps_its_meaning_or_stays_on_the_host_with_a_reason(lw, gpu):
     source = OURS / "language.c"
     port, marked = lw.port(source, VULKAN), named_lines(source)
     for arguments in ([1], [257], [70, 30]):
-        port.compare(*arguments, gpu=gpu, tolerance=1e-12, env=VALIDATED)
+        port.compare(*arguments, gpu=gpu, tolerance=1e-12)
     trace = port.compare(gpu=gpu, tolerance=1e-12, env=VALIDATED)
     assert set(trace.kernels) == marked.pop("kernel") and not trace.fallbacks
     loops = json.loads(lw("analyze", "--json", "--target", "vulkan", source).stdout)["loops"]
@@ -60,7 +70,7 @@ def test_maths_is_within_a_few_units_of_the_last_place(lw, gpu):
     done = run(lw.port(source, VULKAN).build(gpu), env={"LW_TRACE": "1", **VALIDATED})
     assert set(Trace(done).kernels) == named_lines(source)["kernel"]
     errors = {name: float(units) for name, units, *_ in map(str.split, done.stdout.splitlines())}
-    exact = {"floor", "ceil", "trunc", "round", "rint", "fabs", "fmod", "copysign"}
+    exact = {"floor", "ceil", "trunc", "round", "rint", "fabs", "fmod", "remainder", "copysign"}
     close = {"exp", "exp2", "exp10", "log", "log2", "log10", "sin", "cos", "pow", "cbrt", "sqrt", "ldexp", "quotient",
              "expf", "sinf"}
     assert errors["sqrtf"] == errors["float_quotient"] == 0.5
@@ -125,6 +135,49 @@ def test_loops_that_the_device_cuts_short_are_run_again_on_the_host(devices, gpu
         fallbacks = devices.compare(steps, gpu=gpu).fallbacks
         assert fallbacks in ([], [(LINES["long"], "guard: no thread's loops are longer than this device can run")])
         assert not (gpu and fallbacks)
+
+
+# ---- Pair loops ----
+
+[CROWD] = named_lines(OURS / "crowd.c")["pairs"]
+
+@pytest.mark.unsanitized
+@each_device
+def test_every_form_of_neighbour_search_matches(lw, gpu):
+    chosen = [*settings(FORMS, GATHERED, "gather-pairs=on"), *settings(FORMS, IN_TEAMS, "mapping=team:q")]
+    port = lw.port(FORMS, [*VULKAN, *chosen], flags=["-lm", "-DNO_MISSES"])
+    for case in ("90 edges 1.5 1", "90 outside 2.5 1", "60 clump 1.5 1", "60 gas 7 1"):
+        _, ran = ways(port, *case.split(), gpu=gpu, LW_PAIRS="cells", **(VALIDATED if "edges" in case else {}))
+        assert set(ran) == {(line, "cells") for line in SEARCHED}
+    _, ran = ways(port, 50, "gas", 2, 5, gpu=gpu, LW_PAIRS="verlet")
+    assert {(way.runs, way.builds) for way in ran.values()} == {(5, 2)}
+    _, ran = ways(port, 40, "nan", 1.5, 1, gpu=gpu, LW_PAIRS="cells")
+    assert (min(SEARCHED), "direct") in ran and (min(SEARCHED), "cells") not in ran
+
+
+@each_device
+def test_a_search_gives_way_where_the_device_cannot_make_it(lw, gpu):
+    """Some lavapipes cannot finish the lists of the larger crowd, and a later step must not trust them."""
+    port = lw.port(OURS / "crowd.c", [*VULKAN, *settings(OURS / "crowd.c", [CROWD], "mapping=grid:i")])
+    assert set(ways(port, 300, gpu=gpu, LW_PAIRS="cells", **VALIDATED)[1]) == {(CROWD, "cells")}
+    trace, ran = ways(port, 300, gpu=gpu, LW_PAIRS="cells", LW_VULKAN_WITHOUT="shaderFloat64")
+    assert set(ran) == {(CROWD, "direct")} and not trace.fallbacks
+    ways(port, 70000, gpu=gpu, LW_PAIRS="verlet")
+
+
+@pytest.mark.unsanitized
+@each_device
+def test_a_direct_sum_has_inverse_roots_and_gathers_its_pairs(lw, gpu):
+    port = lw.port(GRAVITY, VULKAN)
+    shaders = {int(path.stem.rpartition("_")[2]): path.read_text() for path in port.folder.glob("kernels/*/*.comp")}
+    assert {line for line, text in shaders.items() if "_root(3" in text} == set(BODIES.values())
+    gathered = {line for line, text in shaders.items() if "lw_first_other" in text}
+    assert gathered == {BODIES["once"], BODIES["coordinates"]}
+    for bodies in (1, 2, 70):
+        trace, _ = ways(port, bodies, 1, gpu=gpu, tolerance=1e-12, **VALIDATED)
+    assert set(BODIES.values()) <= set(trace.kernels)
+    strict, _ = ways(port, 20, 2, gpu=gpu, LW_STRICT="1")
+    assert strict.stdout == run(port.original(), 20, 2).stdout and set(BODIES.values()) <= set(strict.kernels)
 
 
 # ---- verify ----

@@ -22,6 +22,9 @@ typedef struct {
     long own_first, own_count, other_first, other_count;
 } lw_pair_shape;
 
+lw_pair_shape lw_pair_shape_of(lw_meeting meeting, long own_first, long own_count, long other_first,
+                               long other_count);
+
 /* ---- The cut-off ---- */
 
 typedef struct {
@@ -78,6 +81,8 @@ typedef struct {
     lw_lists of_own;   /* of iterations of the inner loop */
     lw_lists of_other; /* of iterations of the outer loop; only for LW_MUTUAL */
 } lw_neighbours;
+
+lw_neighbours lw_everyone(lw_pair_shape shape);
 
 /* ---- The runtime's own kernels ---- */
 

@@ -10,17 +10,6 @@
 #include "lw_direct_sum.cuh"
 #include "lw_neighbours.h"
 
-inline lw_pair_shape lw_pair_shape_of(lw_meeting meeting, long own_first, long own_count, long other_first,
-                                      long other_count)
-{
-    return {meeting, own_first, own_count, other_first, other_count};
-}
-
-inline lw_neighbours lw_everyone(lw_pair_shape shape)
-{
-    return {shape, {}, {}};
-}
-
 /* The first of the others that a thread has as own particles too, or would have if the outer loop went on. It
  * takes every `step`th iteration of that loop, from `first` on. */
 __device__ inline long lw_first_other(const lw_neighbours &neighbours, long first, long step)

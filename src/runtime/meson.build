@@ -44,6 +44,7 @@ runtime_files = [
   'lw_product.cuh',
   'lw_products.h',
   'lw_search.cuh',
+  'lw_search_launches.cuh',
   'lw_sweeps.cuh',
   'lw_sweeps.h',
   'lw_threads.cuh',

@@ -59,6 +59,17 @@ typedef struct lw_search_state {
     double costs[LW_PAIRS_BY_VERLET + 1]; /* of a run, for each own particle; 0 if not tried */
 } search_state;
 
+lw_pair_shape lw_pair_shape_of(lw_meeting meeting, long own_first, long own_count, long other_first,
+                               long other_count)
+{
+    return (lw_pair_shape){meeting, own_first, own_count, other_first, other_count};
+}
+
+lw_neighbours lw_everyone(lw_pair_shape shape)
+{
+    return (lw_neighbours){.shape = shape};
+}
+
 /* ---- The cut-off ---- */
 
 lw_cut_off lw_cut_off_in(int rank, size_t real_size)

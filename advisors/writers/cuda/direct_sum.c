@@ -2,6 +2,7 @@
 #include "advisors/writers/cuda/methods.h"
 
 #include "advisors/wording.h"
+#include "advisors/writers/cuda/language.h"
 #include "ir/print.h"
 
 /* So that a tile fits in a block's shared memory, and a work array in its members' registers. */
@@ -34,7 +35,7 @@ void lw_cu_prepare_direct_sum(lw_cu_kernel *kernel)
             !((*array)->is_storage && lw_cu_is_members_array(kernel, (*array)->root)))
             lw_cu_refuse(printer->source, "a team's members cannot each have their own %s", (*array)->name);
     kernel->reorders |= lw_uses(plan, LW_SUMS_APART);
-    if (lw_uses(plan, LW_INVERTS_ROOTS | LW_SUMS_APART))
+    if (lw_uses(plan, LW_INVERTS_ROOTS | LW_SUMS_APART) && !printer->source->language)
         LW_PUSH(printer->arena, kernel->setup,
                 lw_format(printer->arena, "%slw_is_exact_only_if_built_so(run);",
                           lw_cu_mark(kernel->launcher->printer, LW_CAUSE_ROUNDING,
@@ -42,13 +43,6 @@ void lw_cu_prepare_direct_sum(lw_cu_kernel *kernel)
 }
 
 /* ---- The particle that a team has ---- */
-
-static void name_particle(lw_cu_printer *printer, const lw_var *stand_in, const char *index)
-{
-    const char *name = lw_cu_block_name(printer, "particle");
-    lw_cu_bind(printer, stand_in, (lw_cu_binding){.name = name});
-    lw_cu_line(printer, "%s = %s;", lw_cu_declaration(printer->source, stand_in->type, name), index);
-}
 
 static void name_own_particle(lw_cu_kernel *kernel)
 {
@@ -62,8 +56,8 @@ static void name_own_particle(lw_cu_kernel *kernel)
             ? lw_cu_expr(printer, pairs->own_first, LW_CU_SUM)
             : lw_cu_add_parameter(kernel, "long", lw_format(printer->arena, "%s_first", pairs->own->name),
                                   lw_cu_expr(kernel->launcher->printer, pairs->own_first, LW_CU_ASSIGNMENT));
-    name_particle(printer, pairs->own,
-                  lw_format(printer->arena, "%s + %s", first, kernel->axes[0].coordinate));
+    lw_cu_declare_index_as(printer, pairs->own, "particle",
+                           lw_format(printer->arena, "%s + %s", first, kernel->axes[0].coordinate));
 }
 
 /* ---- Tiles ---- */
@@ -96,7 +90,7 @@ static const char *define_loading(lw_cu_kernel *kernel, const lw_exprs *formulas
     LW_EACH(formula, *formulas)
         LW_PUSH(arena, values, lw_cu_expr(printer, *formula, LW_CU_ASSIGNMENT));
     lw_cu_line(printer, "return lw_values<%s, %zu>{{%s}};",
-               lw_cu_type(printer->source, formulas->items[0]->type), values.count,
+               lw_cu_type(printer->source, pairs->loads.items[0].formula->type), values.count,
                lw_join(arena, &values, ", "));
     lw_cu_line(printer, "};");
     printer->block_names.count = names;
@@ -175,7 +169,9 @@ void lw_cu_sit_out_tiles(lw_cu_kernel *kernel)
 static const char *as_written(lw_cu_printer *printer, const lw_root *root)
 {
     if (!root->dividend)
-        return lw_cu_call(printer, root->quotient).text;
+        return (printer->source->language ? printer->source->language->node : lw_cu_call)(printer,
+                                                                                          root->quotient)
+            .text;
     const char *dividend = lw_cu_expr(printer, root->dividend, LW_CU_ASSIGNMENT);
     return lw_format(printer->arena, "%s, %s", dividend,
                      lw_cu_expr(printer, lw_operand(root->quotient, 1), LW_CU_ASSIGNMENT));
@@ -193,14 +189,36 @@ lw_cu_code lw_cu_print_quotient(lw_cu_kernel *kernel, const lw_expr *expr)
         const char *square = lw_cu_expr(printer, root->square, LW_CU_ASSIGNMENT);
         printer->cause = lw_cu_mark(printer, LW_OPTIMISATION_INVERSE_ROOT,
                                     "One inverse root takes the place of a root and a division.");
-        return (lw_cu_code){lw_format(printer->arena, "lw_%s_root<%d>(%s, %s)",
-                                      root->dividend ? "over" : "inverse", root->power, written, square),
-                            LW_CU_POSTFIX};
+        return (lw_cu_code){
+            lw_format(printer->arena,
+                      printer->source->language ? "lw_%s_root(%d, %s, %s)" : "lw_%s_root<%d>(%s, %s)",
+                      root->dividend ? "over" : "inverse", root->power, written, square),
+            LW_CU_POSTFIX};
     }
     return (lw_cu_code){0};
 }
 
 /* ---- A member's part of a particle's sums ---- */
+
+static const char *address_text(lw_cu_printer *printer, const lw_expr *place)
+{
+    const char *address = lw_cu_wrap(printer->arena, lw_cu_address_of(printer, place), LW_CU_ASSIGNMENT);
+    return printer->source->language ? lw_format(printer->arena, "ulong(%s)", address) : address;
+}
+
+static void declare_sums(lw_cu_printer *printer, const lw_type *type, const char *name,
+                         const lw_strings *places)
+{
+    lw_cu_source *source = printer->source;
+    const char *list = lw_join(printer->arena, places, ", ");
+    if (source->language)
+        lw_cu_line(printer, "%s %s = lw_%s_sums_at(ulong[](%s));",
+                   source->language->sums_type(source, type, places->count), name, lw_cu_type(source, type),
+                   list);
+    else
+        lw_cu_line(printer, "lw_own_sums<%s, %zu> %s(%s);", lw_cu_type(source, type), places->count, name,
+                   list);
+}
 
 /* For the particle whose stand-in has that value; with none, for the own one. */
 static void start_sums(lw_cu_kernel *kernel, const lw_pair_sums *sums, const char *index)
@@ -214,17 +232,16 @@ static void start_sums(lw_cu_kernel *kernel, const lw_pair_sums *sums, const cha
         lw_cu_mark(printer, LW_OPTIMISATION_GATHER,
                    "Each member keeps its part of this particle's sums, and the team adds them up.");
     if (index)
-        name_particle(printer, lw_cu_pairs_of(kernel)->other, index);
+        lw_cu_declare_index_as(printer, lw_cu_pairs_of(kernel)->other, "particle", index);
     else
         name_own_particle(kernel);
     LW_EACH(sum, *sums) {
         lw_strings places = {0};
         LW_EACH(place, sum->places)
-            LW_PUSH(arena, places, lw_cu_wrap(arena, lw_cu_address_of(printer, *place), LW_CU_ASSIGNMENT));
+            LW_PUSH(arena, places, address_text(printer, *place));
         const char *name =
             lw_cu_block_name(printer, lw_cu_name_from(arena, lw_expr_text(arena, lw_operand(sum->write, 0))));
-        lw_cu_line(printer, "lw_own_sums<%s, %zu> %s(%s);", lw_cu_type(printer->source, sum->write->type),
-                   places.count, name, lw_join(arena, &places, ", "));
+        declare_sums(printer, sum->write->type, name, &places);
         LW_PUSH(arena, kernel->pairs->sums, {sum, name});
     }
     printer->cause = outer_cause;
@@ -269,10 +286,13 @@ bool lw_cu_print_sum(lw_cu_kernel *kernel, const lw_stmt *stmt)
     if (!found)
         return false;
     const lw_pair_sum *sum = found->sum;
-    const char *address =
-        lw_cu_wrap(printer->arena, lw_cu_address_of(printer, lw_operand(sum->write, 0)), LW_CU_ASSIGNMENT);
-    const char *term = lw_cu_expr(printer, sum->term, sum->subtracts ? LW_CU_POSTFIX : LW_CU_ASSIGNMENT);
-    lw_cu_line(printer, "%s%s.add(%s, %s%s);",
+    const char *address = address_text(printer, lw_operand(sum->write, 0));
+    bool is_cuda = !printer->source->language;
+    const char *term = lw_cu_wrap(printer->arena,
+                                  is_cuda ? lw_cu_print(printer, sum->term)
+                                          : lw_cu_cast(printer, sum->write->type, sum->term),
+                                  sum->subtracts ? LW_CU_POSTFIX : LW_CU_ASSIGNMENT);
+    lw_cu_line(printer, is_cuda ? "%s%s.add(%s, %s%s);" : "%slw_add_to(%s, %s, %s%s);",
                lw_cu_mark(printer, LW_OPTIMISATION_GATHER, "The term goes to this member's part of the sum."),
                found->name, address, sum->subtracts ? "-" : "", term);
     return true;
@@ -285,9 +305,12 @@ void lw_cu_flush_sums(lw_cu_kernel *kernel)
         return;
     const char *mark = lw_cu_mark(printer, LW_OPTIMISATION_GATHER, "The team adds up its members' parts.");
     LW_EACH(each, kernel->pairs->sums)
-        lw_cu_line(printer, "%s%s.flush([](%s part) { return %s(part, lw_sum()); }, %s);", mark, each->name,
-                   lw_cu_type(printer->source, each->sum->write->type), kernel->team->reduce,
-                   kernel->team->member);
+        if (printer->source->language)
+            lw_cu_line(printer, "%slw_flush(%s);", mark, each->name);
+        else
+            lw_cu_line(printer, "%s%s.flush([](%s part) { return %s(part, lw_sum()); }, %s);", mark,
+                       each->name, lw_cu_type(printer->source, each->sum->write->type), kernel->team->reduce,
+                       kernel->team->member);
     lw_cu_line(printer, "%s%s;", mark, kernel->team->wait);
     kernel->pairs->sums.count = 0;
 }

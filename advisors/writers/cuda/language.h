@@ -9,6 +9,7 @@
 struct lw_cu_language {
     const char *target, *name;
     const char *header, *suffix; /* that a file of launchers includes, and has */
+    const char *search_header;   /* that it includes too if it has a neighbour search */
     bool (*is_reserved)(const char *name);
 
     /* Each stands in for the lw_cu_ function of its name. */
@@ -38,6 +39,12 @@ struct lw_cu_language {
     void (*bundle)(lw_cu_kernel *kernel, lw_cu_bundle *bundle);
     /* Turns the printed kernel into a file, and declares it to the launcher. */
     void (*define)(lw_cu_kernel *kernel, const char *comment);
+    /* Likewise for the kernel that finds a search's positions, which is printed as a part of the loop's own.
+     */
+    void (*define_positions)(lw_cu_kernel *kernel, const char *comment, const lw_strings *parameters,
+                             const char *body);
+    /* Declares and names its form of lw_own_sums. */
+    const char *(*sums_type)(lw_cu_source *source, const lw_type *type, size_t count);
     /* The Makefile, the README and the runtime. */
     void (*add_files)(lw_arena *arena, lw_port *port);
 };

@@ -33,6 +33,7 @@ static inline const lw_pairs *lw_cu_pairs_of(const lw_cu_kernel *kernel)
 void lw_cu_prepare_pairs(lw_cu_kernel *kernel);
 /* Declares a variable in the open block, whatever it was bound to before. */
 void lw_cu_declare_index(lw_cu_printer *printer, const lw_var *index, const char *value);
+void lw_cu_declare_index_as(lw_cu_printer *printer, const lw_var *index, const char *name, const char *value);
 /* These two are false unless they print in their own way. The second opens the loops over those iterations of
  * the inner loop that a thread runs. */
 bool lw_cu_print_pairs(lw_cu_kernel *kernel, const lw_stmt *stmt);

@@ -1,25 +1,45 @@
 #include "advisors/writers/cuda/methods.h"
 
 #include "advisors/wording.h"
+#include "advisors/writers/cuda/language.h"
 #include "ir/print.h"
 
-void lw_cu_declare_index(lw_cu_printer *printer, const lw_var *index, const char *value)
+void lw_cu_declare_index_as(lw_cu_printer *printer, const lw_var *index, const char *name, const char *value)
 {
-    const char *name = lw_cu_block_name(printer, index->name);
+    name = lw_cu_block_name(printer, name);
     lw_cu_bind(printer, index, (lw_cu_binding){.name = name});
+    if (printer->source->language)
+        value = lw_format(printer->arena, "%s(%s)", lw_cu_type(printer->source, index->type), value);
     lw_cu_line(printer, "%s = %s;", lw_cu_declaration(printer->source, index->type, name), value);
 }
 
+void lw_cu_declare_index(lw_cu_printer *printer, const lw_var *index, const char *value)
+{
+    lw_cu_declare_index_as(printer, index, index->name, value);
+}
+
 /* ---- The kernel that finds the positions ---- */
+
+static const char *careful_load(lw_cu_printer *printer, const char *positions, const lw_expr *load)
+{
+    const char *address = lw_cu_address_of(printer, lw_operand(load, 0)).text;
+    if (!printer->source->language)
+        return lw_format(printer->arena, "lw_if_held(%s, %s)", positions, address);
+    const char *value = lw_cu_expr(printer, load, LW_CU_CONDITIONAL);
+    return lw_format(
+        printer->arena, "(lw_is_held(%s, %s, %d) ? %s : %s)", positions, address, (int)load->type->size,
+        value, load->type->kind == LW_TYPE_FLOAT ? "LW_NANF" : lw_cu_initializer(printer, load->type, NULL));
+}
 
 static const char *careful_text(lw_cu_kernel *kernel, const char *positions, const lw_expr *formula)
 {
     lw_cu_printer *printer = kernel->printer;
     LW_EACH(load, lw_cu_pairs_of(kernel)->doubtful_loads)
-        if (lw_cu_any_in_expr(formula, lw_cu_is_node, *load))
+        if (lw_cu_any_in_expr(formula, lw_cu_is_node, *load)) {
+            g_hash_table_remove(printer->replaced, *load);
             g_hash_table_insert(printer->replaced, (void *)*load,
-                                lw_format(printer->arena, "lw_if_held(%s, %s)", positions,
-                                          lw_cu_address_of(printer, lw_operand(*load, 0)).text));
+                                (char *)careful_load(printer, positions, *load));
+        }
     return lw_cu_expr(printer, formula, LW_CU_ASSIGNMENT);
 }
 
@@ -38,13 +58,13 @@ static void print_crowd(lw_cu_kernel *kernel, const char *positions, const char 
     for (const lw_coordinate *each = pairs->reach.coordinates;
          each < pairs->reach.coordinates + pairs->reach.rank; each++)
         LW_PUSH(arena, coordinates, careful_text(kernel, positions, is_own ? each->own : each->other));
-    lw_cu_line(printer, "%s.points[%s] = lw_point_at(%s);", crowd, nth, lw_join(arena, &coordinates, ", "));
+    const char *point = lw_format(
+        arena, printer->source->language ? "(%s.points + ulong(%s)).v" : "%s.points[%s]", crowd, nth);
+    lw_cu_line(printer, "%s = lw_point_at(%s);", point, lw_join(arena, &coordinates, ", "));
     LW_EACH(factor, *(is_own ? &pairs->reach.own_factors : &pairs->reach.other_factors))
-        lw_cu_line(printer, "lw_needs_finite(%s.points[%s], %s);", crowd, nth,
-                   careful_text(kernel, positions, *factor));
+        lw_cu_line(printer, "lw_needs_finite(%s, %s);", point, careful_text(kernel, positions, *factor));
     LW_EACH(radius, *(is_own ? &pairs->reach.own_radii : &pairs->reach.other_radii))
-        lw_cu_line(printer, "lw_needs_radius(%s.points[%s], %s);", crowd, nth,
-                   careful_text(kernel, positions, *radius));
+        lw_cu_line(printer, "lw_needs_radius(%s, %s);", point, careful_text(kernel, positions, *radius));
     lw_cu_line(printer, "}");
     printer->block_names.count = names;
 }
@@ -91,12 +111,16 @@ static void define_positions_kernel(lw_cu_kernel *kernel)
         }
     kernel->pairs->positions_arguments = lw_join(arena, &arguments, ", ");
     kernel->pairs->positions_kernel =
-        lw_cu_file_name(printer->source, lw_format(arena, "%s_positions", kernel->name));
+        lw_cu_file_name(kernel->launcher->printer->source, lw_format(arena, "%s_positions", kernel->name));
+    const char *comment =
+        lw_format(arena, "The positions that the loop at %s compares, for its neighbour search.",
+                  kernel->launcher->where);
+    if (printer->source->language) {
+        printer->source->language->define_positions(kernel, comment, &parameters, body->str);
+        return;
+    }
     GString *code = g_string_append(printer->source->code, printer->cause);
-    lw_append_comment(code, 0,
-                      lw_format(arena,
-                                "The positions that the loop at %s compares, for its neighbour search.",
-                                kernel->launcher->where));
+    lw_append_comment(code, 0, comment);
     lw_cu_append_line(code, 0,
                       lw_format(arena, "__global__ void %s(%s)", kernel->pairs->positions_kernel,
                                 lw_join(arena, &parameters, ", ")));
@@ -157,7 +181,7 @@ void lw_cu_prepare_pairs(lw_cu_kernel *kernel)
         return;
     kernel->pairs = LW_NEW(printer->arena, struct lw_cu_pairs);
     printer->source->uses_pairs = true;
-    printer->source->uses_search |= lw_uses(plan, LW_SEARCHES);
+    kernel->launcher->printer->source->uses_search |= lw_uses(plan, LW_SEARCHES);
     lw_cu_prepare_direct_sum(kernel);
     if (!lw_uses(plan, LW_SEARCHES | LW_GATHERS))
         return;
@@ -191,6 +215,9 @@ void lw_cu_start_pairs(const lw_cu_kernel *kernel, const char *where)
                              "This lists each particle's neighbours, unless the last lists still hold or the "
                              "direct sum is faster.");
     lw_cu_line(host, "static lw_search %s;", names->search);
+    if (host->source->kernel_language)
+        lw_cu_line(host, "%s.is_void |= !lw_can_search(&%s.shader);", names->cut_off,
+                   lw_cu_qualified(host, names->positions_kernel));
     lw_cu_line(host, "if (lw_begin_search(run, &%s, %s, %s, %s)) {", names->search, names->shape,
                names->cut_off, lw_uses(kernel->plan, LW_GATHERS) ? "LW_MUTUAL" : "LW_ONE_SIDED");
     lw_cu_line(host, "LW_LAUNCH(run, %s, %s, lw_grid_for(&%s), %s);", where,
@@ -212,6 +239,11 @@ void lw_cu_end_pairs(const lw_cu_kernel *kernel)
 
 /* ---- The inner loop ---- */
 
+static const char *next_of(const lw_cu_printer *printer, const char *partner)
+{
+    return lw_format(printer->arena, printer->source->language ? "lw_next(%s)" : "%s.next()", partner);
+}
+
 bool lw_cu_open_partners(lw_cu_kernel *kernel, const char *number, const char *trips)
 {
     lw_cu_printer *printer = kernel->printer;
@@ -227,8 +259,9 @@ bool lw_cu_open_partners(lw_cu_kernel *kernel, const char *number, const char *t
     const char *share = kernel->plan->mapping == LW_MAPPING_TEAMS
                             ? lw_format(printer->arena, ", %s, %s", kernel->team->member, kernel->team->size)
                             : "";
-    lw_cu_line(printer, "for (lw_partners %s = lw_partners_of_own(%s, %s, %s%s); %s.next();) {", partner,
-               kernel->pairs->neighbours, kernel->axes[0].coordinate, trips, share, partner);
+    lw_cu_line(printer, "for (lw_partners %s = lw_partners_of_own(%s, %s, %s%s); %s;) {", partner,
+               kernel->pairs->neighbours, kernel->axes[0].coordinate, trips, share,
+               next_of(printer, partner));
     lw_cu_line(printer, "long %s = %s.number;", number, partner);
     return true;
 }
@@ -249,8 +282,8 @@ static const char *open_own_partners(lw_cu_kernel *kernel, const char *other)
     lw_cu_printer *printer = kernel->printer;
     const char *neighbours = kernel->pairs->neighbours, *partner = lw_cu_block_name(printer, "partner");
     if (kernel->plan->mapping == LW_MAPPING_GRID) {
-        lw_cu_line(printer, "for (lw_partners %s = lw_partners_of_other(%s, %s); %s.next();) {", partner,
-                   neighbours, other, partner);
+        lw_cu_line(printer, "for (lw_partners %s = lw_partners_of_other(%s, %s); %s;) {", partner, neighbours,
+                   other, next_of(printer, partner));
         return lw_format(printer->arena, "%s.number", partner);
     }
     const char *met = lw_cu_block_name(printer, "met");

@@ -71,7 +71,10 @@ const char *lw_cu_source_text(lw_cu_source *source, const char *heading)
         g_string_append(out, "#include \"lw_sweeps.cuh\"\n");
     g_string_append(out, source->uses_colours ? "#include \"lw_colours.cuh\"\n" : "");
     g_string_append(out, source->uses_pairs ? "#include \"lw_pairs.cuh\"\n" : "");
-    g_string_append(out, source->uses_search ? "#include \"lw_search.cuh\"\n" : "");
+    if (source->uses_search)
+        g_string_append_printf(out, "#include \"%s\"\n",
+                               source->kernel_language ? source->kernel_language->search_header
+                                                       : "lw_search.cuh");
     g_string_append(out, source->uses_products ? "#include \"lw_product.cuh\"\n\n" : "\n");
     if (source->undefs->len)
         g_string_append_printf(out, "/* The program's own names, which a header may have taken. */\n%s\n",

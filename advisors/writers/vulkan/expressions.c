@@ -185,6 +185,20 @@ static lw_cu_code print_unary(lw_cu_printer *printer, const lw_expr *expr)
     return (lw_cu_code){lw_format(printer->arena, "%s%s", lw_op_text(expr->op), operand), LW_CU_PREFIX};
 }
 
+/* glslang makes invalid SPIR-V of a choice between structs if one is in memory, but not of a function's
+ * result. */
+static lw_cu_code print_arm(lw_cu_printer *printer, const lw_type *type, const lw_expr *arm)
+{
+    lw_cu_code code = lw_gl_cast(printer, type, arm);
+    if (type->kind != LW_TYPE_RECORD)
+        return code;
+    const char *name = lw_cu_type(printer->source, type);
+    if (g_hash_table_add(lw_gl_shader_of(printer->source)->declared, (char *)name))
+        g_string_append_printf(printer->source->types, "%s lw_loaded(%s value) { return value; }\n", name,
+                               name);
+    return lw_gl_apply(printer->arena, "lw_loaded", code);
+}
+
 static lw_cu_code print_conditional(lw_cu_printer *printer, const lw_expr *expr)
 {
     lw_arena *arena = printer->arena;
@@ -193,7 +207,7 @@ static lw_cu_code print_conditional(lw_cu_printer *printer, const lw_expr *expr)
         const lw_expr *arm = lw_operand(expr, i + 1);
         arms[i] = expr->type->kind == LW_TYPE_VOID
                       ? lw_format(arena, "(%s, 0)", lw_gl_effect(printer, arm))
-                      : lw_cu_wrap(arena, lw_gl_cast(printer, expr->type, arm), LW_CU_CONDITIONAL);
+                      : lw_cu_wrap(arena, print_arm(printer, expr->type, arm), LW_CU_CONDITIONAL);
     }
     return (lw_cu_code){lw_format(arena, "%s ? %s : %s", test, arms[0], arms[1]), LW_CU_CONDITIONAL};
 }

@@ -12,11 +12,19 @@
     <file>lw_atomics.glsl</file>
     <file>lw_libc.glsl</file>
     <file>lw_maths.glsl</file>
+    <file>lw_pairs.glsl</file>
     <file>lw_reductions.glsl</file>
+    <file>lw_search.glsl</file>
+    <file>lw_search.hpp</file>
     <file>lw_vulkan.h</file>
     <file>lw_vulkan.hpp</file>
     <file>memory.c</file>
     <file>probe.comp</file>
+    <file>lw_count_in_cells.comp</file>
+    <file>lw_fill_cells.comp</file>
+    <file>lw_list_neighbours.comp</file>
+    <file>lw_place_cells.comp</file>
+    <file>lw_survey_points.comp</file>
     <file>shaders.c</file>
     <file>spirv.c</file>
   </gresource>

@@ -9,7 +9,15 @@
 #include "advisors/writers/cuda/language.h"
 
 /* The parts of src/runtime/vulkan that a shader may include. */
-typedef enum { LW_GL_ATOMICS, LW_GL_LIBC, LW_GL_MATHS, LW_GL_REDUCTIONS, LW_GL_LIBRARIES } lw_gl_library;
+typedef enum {
+    LW_GL_ATOMICS,
+    LW_GL_LIBC,
+    LW_GL_MATHS,
+    LW_GL_REDUCTIONS,
+    LW_GL_PAIRS,
+    LW_GL_SEARCH,
+    LW_GL_LIBRARIES
+} lw_gl_library;
 
 /* What one shader has needed so far. */
 typedef struct lw_cu_language_state {
@@ -28,8 +36,11 @@ lw_gl_shader *lw_gl_shader_of(lw_cu_source *source);
 /* ---- shader.c ---- */
 
 const char *lw_gl_cell(lw_cu_source *source, const lw_type *type, const char *pointer, const char *value);
+const char *lw_gl_sums_type(lw_cu_source *source, const lw_type *type, size_t count);
 void lw_gl_bundle(lw_cu_kernel *kernel, lw_cu_bundle *bundle);
 void lw_gl_define(lw_cu_kernel *kernel, const char *comment);
+void lw_gl_define_positions(lw_cu_kernel *kernel, const char *comment, const lw_strings *parameters,
+                            const char *body);
 
 /* ---- keywords.c ---- */
 

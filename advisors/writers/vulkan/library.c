@@ -58,10 +58,10 @@ static const entry entries[] = {
 };
 
 /* lw_maths.glsl has each of these with lw_ before its name. */
-static const char *const supplied[] = {"acos", "acosh", "asinh", "atanh", "erf",   "erfc",  "exp10", "asin",
-                                       "atan", "atan2", "cbrt",  "cos",   "cosh",  "exp",   "exp2",  "expm1",
-                                       "fmod", "hypot", "ldexp", "log",   "log10", "log1p", "log2",  "pow",
-                                       "sin",  "sinh",  "tan",   "tanh",  NULL};
+static const char *const supplied[] = {
+    "acos", "acosh", "asinh", "atanh", "erf",  "erfc",  "exp10", "asin",      "atan",  "atan2",
+    "cbrt", "cos",   "cosh",  "exp",   "exp2", "expm1", "fmod",  "remainder", "hypot", "ldexp",
+    "log",  "log10", "log1p", "log2",  "pow",  "sin",   "sinh",  "tan",       "tanh",  NULL};
 
 static entry entry_for(lw_arena *arena, const char *name)
 {

@@ -123,7 +123,8 @@ static lw_cu_code address_as(lw_cu_printer *printer, const lw_expr *place, const
     if (!base || place->kind != LW_EXPR_MEMBER)
         return lw_gl_refuse_address(printer, NULL, "a literal or a result");
     lw_cu_code start = lw_gl_apply(arena, "ulong", lw_gl_address_of(printer, base));
-    lw_cu_code offset = {lw_format(arena, "%" PRId64, place->field->offset), LW_CU_PRIMARY};
+    lw_cu_code offset = {lw_format(arena, "%" PRId64 " /* .%s */", place->field->offset, place->field->name),
+                         LW_CU_PRIMARY};
     return lw_gl_apply(arena, lw_cu_type(printer->source, type), joined(arena, start, '+', offset));
 }
 

@@ -1,6 +1,8 @@
 /* A kernel as a compute shader: its file, what its threads combine, and its declaration for the launcher. */
 #include "advisors/writers/vulkan/glsl.h"
 
+#include "advisors/writers/cuda/methods.h"
+
 #include <string.h>
 
 /* Every device takes this much as push constants. More goes through a uniform buffer. */
@@ -75,6 +77,22 @@ void lw_gl_bundle(lw_cu_kernel *kernel, lw_cu_bundle *bundle)
     }
 }
 
+const char *lw_gl_sums_type(lw_cu_source *source, const lw_type *type, size_t count)
+{
+    lw_gl_shader *shader = lw_gl_shader_of(source);
+    const char *term = lw_cu_type(source, type),
+               *name = lw_format(source->arena, "lw_sums_%s_%zu", term, count);
+    if (lw_gl_is_narrow(type))
+        lw_cu_refuse(source, "GLSL's threads cannot combine sums that are narrower than an int");
+    shader->includes[LW_GL_ATOMICS] = shader->includes[LW_GL_REDUCTIONS] = true;
+    shader->adds_reals |= type->kind == LW_TYPE_FLOAT;
+    if (g_hash_table_add(shader->declared, (char *)term))
+        g_string_append_printf(shader->bundles, "LW_REDUCTION(%s)\n", term);
+    if (g_hash_table_add(shader->declared, (char *)name))
+        g_string_append_printf(shader->bundles, "LW_OWN_SUMS(%s, %s, %zu)\n", name, term, count);
+    return name;
+}
+
 /* ---- Parameters ---- */
 
 typedef struct {
@@ -85,9 +103,17 @@ typedef struct {
 static parameter_type type_of_parameter(lw_cu_source *source, const char *declaration)
 {
     static const parameter_type types[] = {
-        {"int", "int", 4},          {"uint", "unsigned", 4},       {"float", "float", 4},
-        {"long", "long", 8},        {"ulong", "unsigned long", 8}, {"double", "double", 8},
-        {"lw_part", "lw_part", 16}, {"lw_slab", "lw_slab", 16},    {"lw_partials", "lw_partials", 24},
+        {"int", "int", 4},
+        {"uint", "unsigned", 4},
+        {"float", "float", 4},
+        {"long", "long", 8},
+        {"ulong", "unsigned long", 8},
+        {"double", "double", 8},
+        {"lw_part", "lw_part", 16},
+        {"lw_slab", "lw_slab", 16},
+        {"lw_partials", "lw_partials", 24},
+        {"lw_neighbours", "lw_neighbours", 104},
+        {"lw_positions", "lw_positions", 440},
     };
     g_autofree char *name = g_strndup(declaration, strcspn(declaration, " "));
     for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
@@ -98,27 +124,36 @@ static parameter_type type_of_parameter(lw_cu_source *source, const char *declar
     return (parameter_type){.host = "void *", .size = WORD};
 }
 
-/* Returns the size of all the parameters. */
-static int list_host_types(const lw_cu_kernel *kernel, lw_strings *types)
+/* Returns whether the parameters are few enough to be pushed. */
+static bool list_host_types(lw_cu_source *source, const lw_strings *parameters, lw_strings *types)
 {
     int size = 0;
-    LW_EACH(parameter, kernel->parameters) {
-        parameter_type type = type_of_parameter(kernel->printer->source, *parameter);
+    LW_EACH(parameter, *parameters) {
+        parameter_type type = type_of_parameter(source, *parameter);
         size += size % MIN(type.size, WORD) + type.size;
-        LW_PUSH(kernel->printer->arena, *types, type.host);
+        LW_PUSH(source->arena, *types, type.host);
     }
-    return size;
+    /* The runtime adds a last word, by which it learns of loops that were cut short. */
+    return size <= MOST_PUSHED_BYTES - WORD;
 }
 
 /* ---- The two files ---- */
 
-static void declare_to_launcher(const lw_cu_kernel *kernel, const lw_strings *types)
+typedef struct {
+    const lw_cu_kernel *kernel;
+    const char *name, *comment;
+    const lw_strings *parameters;
+    bool is_for_positions;
+    GString *out;
+} shader_file;
+
+static void declare_to_launcher(const shader_file *file, const lw_strings *types)
 {
-    lw_cu_printer *host = kernel->launcher->printer;
+    const lw_cu_printer *host = file->kernel->launcher->printer;
     lw_arena *arena = host->arena;
-    const char *name = kernel->name, *folder = host->source->space + strlen("from_");
-    bool adds_reals = lw_gl_shader_of(kernel->printer->source)->adds_reals;
-    GString *out = g_string_append(host->source->code, kernel->printer->cause);
+    const char *name = file->name, *folder = host->source->space + strlen("from_");
+    bool adds_reals = !file->is_for_positions && file->kernel->printer->source->state->adds_reals;
+    GString *out = g_string_append(host->source->code, file->kernel->printer->cause);
     lw_append_comment(out, 0,
                       lw_format(arena, "The SPIR-V that the Makefile makes of %s/%s.comp.", folder, name));
     g_string_append_printf(out,
@@ -134,29 +169,26 @@ static void declare_to_launcher(const lw_cu_kernel *kernel, const lw_strings *ty
                                 adds_reals ? lw_format(arena, "LW_CODE(lw_adding_code_of_%s), ", name) : "",
                                 name));
     g_string_append_c(out, '\n');
-    lw_cu_line(host, "%slw_use_shader(run, &%s.shader, &%s);",
-               lw_cu_mark(host, LW_CAUSE_VULKAN,
-                          "If the device lacks what this shader needs, the original loop runs."),
-               lw_cu_qualified(host, name), kernel->geometry);
 }
 
-static void append_includes(GString *out, const lw_cu_kernel *kernel)
+static void append_includes(const shader_file *file)
 {
-    static const char *const files[] = {[LW_GL_ATOMICS] = "atomics",
-                                        [LW_GL_LIBC] = "libc",
-                                        [LW_GL_MATHS] = "maths",
-                                        [LW_GL_REDUCTIONS] = "reductions"};
-    const lw_gl_shader *shader = kernel->printer->source->state;
-    g_string_append(out, "#extension GL_GOOGLE_include_directive : require\n");
-    if (kernel->plan->mapping == LW_MAPPING_TEAMS)
-        g_string_append(out, "#define LW_HAS_TEAMS\n");
-    if (shader->adds_reals)
-        g_string_append(out, "#define LW_ADDS_REALS\n");
-    g_string_append(out, "#include \"lw.glsl\"\n");
+    static const char *const files[] = {
+        [LW_GL_ATOMICS] = "atomics",       [LW_GL_LIBC] = "libc",   [LW_GL_MATHS] = "maths",
+        [LW_GL_REDUCTIONS] = "reductions", [LW_GL_PAIRS] = "pairs", [LW_GL_SEARCH] = "search"};
+    lw_gl_shader shader = *file->kernel->printer->source->state;
+    shader.includes[LW_GL_PAIRS] = file->kernel->pairs != NULL;
+    shader.includes[LW_GL_SEARCH] = file->is_for_positions;
+    g_string_append(file->out, "#extension GL_GOOGLE_include_directive : require\n");
+    if (file->kernel->plan->mapping == LW_MAPPING_TEAMS && !file->is_for_positions)
+        g_string_append(file->out, "#define LW_HAS_TEAMS\n");
+    if (shader.adds_reals && !file->is_for_positions)
+        g_string_append(file->out, "#define LW_ADDS_REALS\n");
+    g_string_append(file->out, "#include \"lw.glsl\"\n");
     for (size_t i = 0; i < LW_GL_LIBRARIES; i++)
-        if (shader->includes[i])
-            g_string_append_printf(out, "#include \"lw_%s.glsl\"\n", files[i]);
-    g_string_append_c(out, '\n');
+        if (shader.includes[i])
+            g_string_append_printf(file->out, "#include \"lw_%s.glsl\"\n", files[i]);
+    g_string_append_c(file->out, '\n');
 }
 
 static void append_part(GString *out, const char *mark, const GString *part)
@@ -180,67 +212,89 @@ static void append_variables(GString *out, const lw_cu_printer *printer)
 }
 
 /* Arguments cannot be stored to, even by code that is never reached, so those that are get a copy. */
-static void append_arguments(GString *out, const lw_cu_kernel *kernel, bool is_pushed, const char *ours)
+static void append_arguments(const shader_file *file, bool is_pushed, const char *ours)
 {
-    const lw_gl_shader *shader = kernel->printer->source->state;
-    GString *copies = lw_cu_new_text(kernel->printer->arena);
-    g_string_append_printf(out, "%slayout(%s, scalar) uniform lw_arguments {\n", kernel->printer->cause,
+    const lw_cu_printer *printer = file->kernel->printer;
+    GString *copies = lw_cu_new_text(printer->arena);
+    g_string_append_printf(file->out, "%slayout(%s, scalar) uniform lw_arguments {\n", printer->cause,
                            is_pushed ? "push_constant" : "binding = 0");
-    for (size_t i = 0; i < kernel->parameters.count; i++) {
-        const char *declaration = kernel->parameters.items[i], *name = kernel->parameter_names.items[i];
-        bool is_copied = g_hash_table_contains(shader->assigned, name);
-        g_string_append_printf(out, "    %.*s %s%s;\n", (int)strcspn(declaration, " "), declaration,
+    LW_EACH(declaration, *file->parameters) {
+        const char *name = strrchr(*declaration, ' ') + 1;
+        bool is_copied = g_hash_table_contains(printer->source->state->assigned, name);
+        g_string_append_printf(file->out, "    %.*s %s%s;\n", (int)strcspn(*declaration, " "), *declaration,
                                is_copied ? "lw_given_" : "", name);
         if (is_copied)
-            g_string_append_printf(copies, "%s = lw_given_%s;\n", declaration, name);
+            g_string_append_printf(copies, "%s = lw_given_%s;\n", *declaration, name);
     }
-    g_string_append_printf(out, "%s    int_ptr lw_cut_short;\n};\n%s\n", ours, copies->str);
+    g_string_append_printf(file->out, "%s    int_ptr lw_cut_short;\n};\n%s\n", ours, copies->str);
 }
 
-/* A thread that gives up must still meet the others where they combine their results. */
-static void append_main(GString *out, const lw_cu_kernel *kernel)
+/* Writes the file as far as its arguments, with the declarations that the kernel has needed so far. */
+static void begin_file(const shader_file *file)
+{
+    const lw_cu_printer *printer = file->kernel->printer;
+    const lw_gl_shader *shader = lw_gl_shader_of(printer->source);
+    const char *ours =
+        lw_cu_mark(printer, LW_CAUSE_VULKAN, "A shader stands alone, so it declares all that it uses.");
+    lw_strings types = {0};
+    bool is_pushed = list_host_types(printer->source, file->parameters, &types);
+    declare_to_launcher(file, &types);
+    g_string_append_printf(file->out, "%s#version 460\n", printer->cause);
+    lw_append_comment(file->out, 0, file->comment);
+    g_string_append(file->out, ours);
+    append_includes(file);
+    append_part(file->out, ours, printer->source->types);
+    append_part(file->out,
+                lw_cu_mark(printer, LW_REASON_REDUCTION, "This defines how the threads combine such values."),
+                shader->bundles);
+    append_arguments(file, is_pushed, ours);
+}
+
+static void append_main(GString *out, const lw_cu_printer *printer, const char *body)
+{
+    g_string_append_printf(
+        out, "%s%svoid main()\n{\n%s%s    lw_check_loops(lw_cut_short);\n%s}\n",
+        printer->source->state->functions->str, printer->cause, body,
+        lw_cu_mark(printer, LW_CAUSE_VULKAN, "Some devices end long loops in silence, and this notices."),
+        printer->cause);
+}
+
+/* A thread that gives up must still meet the others where they combine their results. Returns main's body. */
+static const char *set_nest_apart(const lw_cu_kernel *kernel)
 {
     const lw_cu_printer *printer = kernel->printer;
     const char *frame = printer->cause, *text = printer->out->str;
-    if (printer->source->state->gives_up && kernel->combined) {
-        g_string_append_printf(out, "%svoid lw_iterations()\n{\n%.*s%s}\n\n", frame, (int)kernel->nest_length,
-                               text, frame);
-        text = lw_format(printer->arena, "    lw_iterations();\n%s", text + kernel->nest_length);
-    }
-    g_string_append_printf(
-        out, "%svoid main()\n{\n%s%s    lw_check_loops(lw_cut_short);\n%s}\n", frame, text,
-        lw_cu_mark(printer, LW_CAUSE_VULKAN, "Some devices end long loops in silence, and this notices."),
-        frame);
+    g_string_append_printf(printer->source->state->functions, "%svoid lw_iterations()\n{\n%.*s%s}\n\n", frame,
+                           (int)kernel->nest_length, text, frame);
+    return lw_format(printer->arena, "    lw_iterations();\n%s", text + kernel->nest_length);
 }
 
 void lw_gl_define(lw_cu_kernel *kernel, const char *comment)
 {
     const lw_cu_printer *printer = kernel->printer;
+    lw_cu_printer *host = kernel->launcher->printer;
     lw_cu_source *source = printer->source;
-    const lw_gl_shader *shader = lw_gl_shader_of(source);
-    const char *ours =
-        lw_cu_mark(printer, LW_CAUSE_VULKAN, "A shader stands alone, so it declares all that it uses.");
-    if (shader->gives_up && kernel->plan->mapping == LW_MAPPING_TEAMS)
+    bool gives_up = lw_gl_shader_of(source)->gives_up;
+    if (gives_up && kernel->plan->mapping == LW_MAPPING_TEAMS)
         lw_cu_refuse(
             source,
             "a thread may stop the program, and in GLSL its team would wait for it for ever; make that "
             "test in a loop of its own");
-    lw_strings types = {0};
-    /* The runtime adds a last word, by which it learns of loops that were cut short. */
-    bool is_pushed = list_host_types(kernel, &types) <= MOST_PUSHED_BYTES - WORD;
-    declare_to_launcher(kernel, &types);
+    begin_file(&(shader_file){kernel, kernel->name, comment, &kernel->parameters, false, source->code});
+    append_variables(source->code, printer);
+    append_main(source->code, printer,
+                gives_up && kernel->combined ? set_nest_apart(kernel) : printer->out->str);
+    lw_cu_line(host, "%slw_use_shader(run, &%s.shader, &%s);",
+               lw_cu_mark(host, LW_CAUSE_VULKAN,
+                          "If the device lacks what this shader needs, the original loop runs."),
+               lw_cu_qualified(host, kernel->name), kernel->geometry);
+}
 
-    GString *out = source->code;
-    g_string_append_printf(out, "%s#version 460\n", printer->cause);
-    lw_append_comment(out, 0, comment);
-    g_string_append(out, ours);
-    append_includes(out, kernel);
-    append_part(out, ours, source->types);
-    append_part(out,
-                lw_cu_mark(printer, LW_REASON_REDUCTION, "This defines how the threads combine such values."),
-                shader->bundles);
-    append_arguments(out, kernel, is_pushed, ours);
-    append_variables(out, printer);
-    g_string_append(out, shader->functions->str);
-    append_main(out, kernel);
+void lw_gl_define_positions(lw_cu_kernel *kernel, const char *comment, const lw_strings *parameters,
+                            const char *body)
+{
+    const char *name = kernel->pairs->positions_kernel;
+    GString *out = lw_cu_source_for_kernel(kernel->launcher->printer->source, name)->code;
+    begin_file(&(shader_file){kernel, name, comment, parameters, true, out});
+    append_main(out, kernel->printer, body);
 }

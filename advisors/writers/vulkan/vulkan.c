@@ -1,6 +1,7 @@
 /* The Vulkan target: the CUDA writer's ports, with GLSL for the kernels. */
 #include "advisors/writers/vulkan/vulkan.h"
 
+#include "advisors/methods.h"
 #include "advisors/writers/cuda_files.h"
 #include "advisors/writers/vulkan/glsl.h"
 #include "advisors/writers/vulkan_files.h"
@@ -15,7 +16,8 @@ static const char *test_text(lw_cu_printer *printer, const lw_expr *expr)
 static bool is_only_for_cuda(const char *name)
 {
     if (g_str_has_suffix(name, ".cuh"))
-        return !g_str_equal(name, "lw_launcher.cuh") && !g_str_equal(name, "lw_complex.cuh");
+        return !g_strv_contains(
+            (const char *[]){"lw_complex.cuh", "lw_launcher.cuh", "lw_search_launches.cuh", NULL}, name);
     return g_str_has_prefix(name, "cuda_") || g_str_has_prefix(name, "emulated_");
 }
 
@@ -35,6 +37,7 @@ static const lw_cu_language glsl = {
     .target = "vulkan",
     .name = "GLSL",
     .header = "vulkan/lw_vulkan.hpp",
+    .search_header = "vulkan/lw_search.hpp",
     .suffix = "cpp",
     .is_reserved = lw_gl_is_reserved,
     .declaration = lw_gl_declaration,
@@ -52,6 +55,8 @@ static const lw_cu_language glsl = {
     .open_strips = lw_gl_open_strips,
     .bundle = lw_gl_bundle,
     .define = lw_gl_define,
+    .define_positions = lw_gl_define_positions,
+    .sums_type = lw_gl_sums_type,
     .add_files = add_files,
 };
 
@@ -64,7 +69,9 @@ static const char *lacking(const lw_kernel *kernel)
         return "a shader cannot check that a temporary is set before it is read; declare it in the loop";
     lw_kernel rest = *kernel;
     rest.has_thin_warps = rest.has_strips = false;
-    if (lw_is_refined(&rest))
+    rest.method = NULL;
+    if (lw_is_refined(&rest) ||
+        lw_uses(kernel, ~(unsigned)(LW_SEARCHES | LW_GATHERS | LW_INVERTS_ROOTS | LW_SUMS_APART)))
         return "that optimisation is written only in CUDA";
     return kernel->is_abreast
                ? "in GLSL all of a group's threads wait at one place, so teams cannot be abreast"

@@ -9,6 +9,7 @@
 #include <string.h>
 
 enum { MOST_DEVICES = 32, MOST_FAMILIES = 32, LEAST_GROUP = 256 };
+enum { FIRST_SOUND_MESA = 26 }; /* that has been tried */
 
 #ifdef LW_EMULATED
 const bool lw_device_is_emulated = true;
@@ -43,6 +44,8 @@ static const struct {
     [LW_LONG_ATOMICS] = FEATURE(of_1_2, shaderBufferInt64Atomics, "64-bit atomics"),
     [LW_FLOAT_ADDS] = FEATURE(adds, shaderBufferFloat32AtomicAdd, "atomic sums of floats"),
     [LW_DOUBLE_ADDS] = FEATURE(adds, shaderBufferFloat64AtomicAdd, "atomic sums of doubles"),
+    [LW_MEMORY_MODEL] = FEATURE(of_1_2, vulkanMemoryModel, "the memory model that teams need"),
+    [LW_DEVICE_SCOPE] = FEATURE(of_1_2, vulkanMemoryModelDeviceScope, "atomics across the whole device"),
     /* Every shader needs these. */
     [LW_FEATURES] = FEATURE(core.features, shaderInt64, "64-bit integers"),
     FEATURE(of_1_2, bufferDeviceAddress, "pointers"),
@@ -129,6 +132,9 @@ static const char *examine(candidate *device)
         if (k >= LW_FEATURES && !device->has[k])
             return features[k].lack;
     }
+    /* Alone, the first would forbid the atomics of all other shaders. */
+    device->has[LW_MEMORY_MODEL] = device->has[LW_DEVICE_SCOPE] =
+        device->has[LW_MEMORY_MODEL] && device->has[LW_DEVICE_SCOPE];
     return NULL;
 }
 
@@ -224,6 +230,8 @@ static void describe(const candidate *device)
     lw_vk.GetPhysicalDeviceMemoryProperties(device->handle, &lw_vk.memory);
     memcpy(lw_vk.has, device->has, sizeof lw_vk.has);
     lw_vk.limits = device->properties.limits;
+    lw_vk.miscompares = strstr(lw_vk.properties.driverInfo, "Mesa") &&
+                        VK_API_VERSION_MAJOR(device->properties.driverVersion) < FIRST_SOUND_MESA;
     lw_vk.family = device->family;
     lw_vk.timestamp_bits = device->timestamp_bits;
     lw_vk.is_cpu = device->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;

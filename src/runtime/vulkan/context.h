@@ -34,6 +34,8 @@ typedef enum {
     LW_LONG_ATOMICS,
     LW_FLOAT_ADDS,
     LW_DOUBLE_ADDS,
+    LW_MEMORY_MODEL,
+    LW_DEVICE_SCOPE,
     LW_FEATURES
 } lw_feature;
 
@@ -49,6 +51,7 @@ typedef struct {
     VkPhysicalDeviceMemoryProperties memory;
     VkPhysicalDeviceVulkan12Properties properties;
     bool has[LW_FEATURES];
+    bool miscompares;       /* it may; see hide_widening */
     bool is_cpu, was_named; /* by LW_VULKAN_DEVICE */
 } lw_vulkan;
 extern lw_vulkan lw_vk;

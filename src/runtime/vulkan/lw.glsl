@@ -8,17 +8,24 @@
 #ifdef LW_ADDING
 #extension GL_EXT_shader_atomic_float : require
 #endif
+#ifdef LW_HAS_TEAMS
+#extension GL_KHR_memory_scope_semantics : require
+#pragma use_vulkan_memory_model
+#endif
 
 #define long int64_t
 #define ulong uint64_t
 
 /* The launcher chooses the size of a group. */
 layout(local_size_x_id = 0, local_size_y_id = 1, local_size_z_id = 2) in;
+/* LW_STRICT */
+layout(constant_id = 3) const bool lw_is_exact = false;
 
 /* ---- Pointers: C's *p is p.v, and p[i] is p[i].v, or (p + ulong(i)).v if i has 64 bits ---- */
 
+/* A team's members see each other's stores after lw_team_wait. `coherent` would keep every load out of the cache. */
 #ifdef LW_HAS_TEAMS
-#define LW_SHARING coherent
+#define LW_SHARING nonprivate
 #else
 #define LW_SHARING
 #endif
@@ -85,11 +92,15 @@ long lw_team_number() { return long(gl_WorkGroupID.x); }
 long lw_team_count() { return long(gl_NumWorkGroups.x); }
 int lw_member() { return int(gl_LocalInvocationID.x); }
 int lw_team_size() { return int(gl_WorkGroupSize.x); }
+#ifdef LW_HAS_TEAMS
 void lw_team_wait()
 {
-    groupMemoryBarrier();
-    barrier();
+    controlBarrier(gl_ScopeWorkgroup, gl_ScopeWorkgroup, gl_StorageSemanticsBuffer | gl_StorageSemanticsShared,
+                   gl_SemanticsAcquireRelease | gl_SemanticsMakeAvailable | gl_SemanticsMakeVisible);
 }
+#else
+void lw_team_wait() { barrier(); }
+#endif
 
 /* ---- C's integers ---- */
 

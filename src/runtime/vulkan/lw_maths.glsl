@@ -317,6 +317,19 @@ double lw_fmod(double x, double y)
     return lw_copysign(lw_ldexp(double(rest), to - 52), x);
 }
 
+/* Each step is exact. The rest of a division by twice the size tells whether the quotient is even. */
+double lw_remainder(double x, double y)
+{
+    double size = abs(y), rest = lw_fmod(abs(x), size + size);
+    bool is_tiny = size < 1e-300lf;
+    if (is_tiny ? rest + rest > size : rest > 0.5lf * size) {
+        rest -= size;
+        if (is_tiny ? rest + rest >= size : rest >= 0.5lf * size)
+            rest -= size;
+    }
+    return lw_signbit(x) ? -rest : rest;
+}
+
 /* ---- Sines ---- */
 
 /* The bits of 2 / pi, after 64 zeros. */

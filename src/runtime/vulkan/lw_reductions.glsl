@@ -83,7 +83,7 @@ LW_NOTES(double, true)
     /* Every member gets the combination of the team's values. */ \
     type lw_team_reduce(type value, int how) \
     { \
-        groupMemoryBarrier(); \
+        lw_team_wait(); \
         return lw_value_in(0U, lw_gather(value, how, lw_group_size)); \
     } \
     /* True in one thread of the grid, once all have called it. There it leaves the result in `value`. */ \

@@ -23,6 +23,10 @@ typedef struct {
 /* Before lw_ready, which then fits the geometry to the device's limits, or fails if the device lacks
  * something. */
 void lw_use_shader(lw_run *run, lw_shader *shader, lw_geometry *geometry);
+/* After lw_ready, for a shader that the run can do without, and whose groups are those of lw_grid. */
+bool lw_can_run(lw_shader *shader);
+/* Whether the device has ended a loop of this run early, so that lw_end will have the original loop run. */
+bool lw_was_cut_short(void);
 /* Starts it, and does not wait. The arguments are laid out as in a struct, with 16 bytes to spare after them.
  */
 void lw_dispatch(lw_shader *shader, const lw_geometry *geometry, char *arguments, size_t size);

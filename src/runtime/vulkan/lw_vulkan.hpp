@@ -12,12 +12,23 @@
 #define LW_START_KERNEL(kernel, geometry, ...) kernel.start(geometry, __VA_ARGS__)
 
 #include "../lw_launcher.cuh"
+#include "../lw_neighbours.h"
 #include "lw_vulkan.h"
 
 #define LW_CODE(words)                                                                                       \
     {                                                                                                        \
         words, sizeof words / sizeof *words                                                                  \
     }
+
+/* For arguments of these sizes with their padding, and what lw_dispatch adds. */
+constexpr size_t lw_room_for()
+{
+    return 16;
+}
+template <class... Sizes> constexpr size_t lw_room_for(size_t first, Sizes... others)
+{
+    return first + 8 + lw_room_for(others...);
+}
 
 /* A shader whose block of arguments has these types. */
 template <class... Types> struct lw_kernel {
@@ -33,7 +44,7 @@ template <class... Types> struct lw_kernel {
 
     void start(const lw_geometry &geometry, Types... values)
     {
-        char bytes[sizeof(lw_partials) * (sizeof...(Types) + 1)] = {};
+        char bytes[lw_room_for(sizeof(Types)...)] = {};
         size_t size = 0;
         const int in_order[] = {append(bytes, size, values)...};
         (void)in_order;

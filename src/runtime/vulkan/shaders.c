@@ -81,14 +81,15 @@ static VkPipeline pipeline_for(shader_state *state, const unsigned *threads)
             return state->pipelines.items[k].handle;
     if (!layout)
         make_layout();
-    static const VkSpecializationMapEntry axes[] = {{0, 0, 4}, {1, 4, 4}, {2, 8, 4}};
+    static const VkSpecializationMapEntry entries[] = {{0, 0, 4}, {1, 4, 4}, {2, 8, 4}, {3, 12, 4}};
+    const unsigned constants[] = {threads[0], threads[1], threads[2], lw_set.strict};
     VkComputePipelineCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
         .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                   .stage = VK_SHADER_STAGE_COMPUTE_BIT,
                   .module = state->module,
                   .pName = "main",
-                  .pSpecializationInfo = &(VkSpecializationInfo){3, axes, sizeof made.threads, threads}},
+                  .pSpecializationInfo = &(VkSpecializationInfo){4, entries, sizeof constants, constants}},
         .layout = layout};
     if (lw_vk.CreateComputePipelines(lw_vk.device, VK_NULL_HANDLE, 1, &info, NULL, &made.handle) !=
         VK_SUCCESS)
@@ -105,6 +106,23 @@ static void make_module(shader_state *state, lw_code written)
                                      .pCode = code.words};
     lw_vk_check(lw_vk.CreateShaderModule(lw_vk.device, &info, NULL, &state->module), "load a shader");
     lw_release((void *)code.words);
+}
+
+/* Kernels stride, so any number of groups will do. False if the groups are too large. */
+static bool fit(lw_geometry *geometry)
+{
+    const VkPhysicalDeviceLimits *most = &lw_vk.limits;
+    unsigned *threads = geometry->threads;
+    size_t teams_in_block = geometry->has_teams ? threads[1] : 1;
+    threads[1] /= (unsigned)teams_in_block;
+    for (size_t axis = 0; axis < 3; axis++) {
+        if (threads[axis] > most->maxComputeWorkGroupSize[axis])
+            return false;
+        size_t groups = geometry->blocks[axis] * (axis ? 1 : teams_in_block);
+        groups = LW_MIN(groups, most->maxComputeWorkGroupCount[axis]);
+        geometry->blocks[axis] = (unsigned)LW_MIN(groups, INT32_MAX / threads[axis]);
+    }
+    return threads[0] * threads[1] * threads[2] <= most->maxComputeWorkGroupInvocations;
 }
 
 static void dispatch(shader_state *state, const lw_geometry *geometry, const void *arguments, size_t size)
@@ -129,7 +147,17 @@ void lw_dispatch(lw_shader *shader, const lw_geometry *geometry, char *arguments
     void *alarm = cut_short ? lw_device_cell(cut_short) : NULL;
     size = LW_ROUND_UP(size, sizeof alarm);
     memcpy(arguments + size, &alarm, sizeof alarm);
-    dispatch(shader->state, geometry, arguments, size + sizeof alarm);
+    lw_geometry fitted = *geometry;
+    fit(&fitted);
+    dispatch(shader->state, &fitted, arguments, size + sizeof alarm);
+}
+
+bool lw_was_cut_short(void)
+{
+    int alarm = 0;
+    if (cut_short)
+        lw_device_download(&alarm, lw_device_cell(cut_short), sizeof alarm);
+    return alarm != 0;
 }
 
 /* ---- Whether the device's doubles are C's ---- */
@@ -202,23 +230,6 @@ static shader_state *state_of(lw_shader *shader)
     return state;
 }
 
-/* Kernels stride, so any number of groups will do. False if the groups are too large. */
-static bool fit(lw_geometry *geometry)
-{
-    const VkPhysicalDeviceLimits *most = &lw_vk.limits;
-    unsigned *threads = geometry->threads;
-    size_t teams_in_block = geometry->has_teams ? threads[1] : 1;
-    threads[1] /= (unsigned)teams_in_block;
-    for (size_t axis = 0; axis < 3; axis++) {
-        if (threads[axis] > most->maxComputeWorkGroupSize[axis])
-            return false;
-        size_t groups = geometry->blocks[axis] * (axis ? 1 : teams_in_block);
-        groups = LW_MIN(groups, most->maxComputeWorkGroupCount[axis]);
-        geometry->blocks[axis] = (unsigned)LW_MIN(groups, INT32_MAX / threads[axis]);
-    }
-    return threads[0] * threads[1] * threads[2] <= most->maxComputeWorkGroupInvocations;
-}
-
 static bool suits_device(lw_run *run)
 {
     if (lw_vk.is_cpu && run->has_estimate && !lw_vk.was_named)
@@ -235,6 +246,11 @@ static bool suits_device(lw_run *run)
     }
     cut_short = lw_vk.is_cpu ? lw_alarm(run, true) : NULL;
     return !run->failure;
+}
+
+bool lw_can_run(lw_shader *shader)
+{
+    return !state_of(shader)->lack;
 }
 
 void lw_use_shader(lw_run *run, lw_shader *shader, lw_geometry *geometry)

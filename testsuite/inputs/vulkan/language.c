@@ -20,9 +20,13 @@ struct mixed {
     float half[3];
     bool flat;
 };
-static struct mixed mixed[MOST];
+static struct mixed mixed[MOST], copies[MOST];
 static union { int whole; float real; } puns[MOST];
 static unsigned char tallies[5];
+signed char bytes[] = {-128, -1, 0, 5};
+short shorts[] = {-300, -1, 0, 300};
+float tenths[] = {0.1f, 0.25f, 0, -0.7f};
+#define ORDER(a, b) (((a) < (b)) + 2 * ((a) > (b)) + 4 * ((a) <= (b)) + 8 * ((a) >= (b)))
 
 /* Shows every bit of the integers, and clears both tables. */
 static void show(const char *name, int n)
@@ -67,6 +71,7 @@ static double by_walking(double x)
 }
 
 static void despite_const(const double *v) { *(double *)v = 5; }
+static struct mixed heavier(const struct mixed *a, struct mixed b) { return a->weight > b.weight ? *a : b; }
 static double square(double x) { return x * x; }
 static double cube(double x) { return x * x * x; }
 
@@ -95,6 +100,15 @@ int main(int argc, char **argv)
     }
     show("integers", n);
 
+    /* Some drivers get these wrong. */
+    for (int i = 0; i < n; i++) { /* kernel */
+        long wide = i - 3;
+        whole[i][0] = ORDER(wide, 0) + 16 * ORDER(wide, -1) + 256 * ORDER(wide, 5) + 4096 * (wide / 4 + wide % 4 + labs(wide));
+        whole[i][1] = ORDER(bytes[i % 4], 0) + 16 * ORDER(shorts[i % 4], -1) + 256 * ORDER((long)bytes[i % 4], 1L);
+        whole[i][2] = ORDER(tenths[i % 4], 0.1) + 16 * ORDER(tenths[i % 4], 0.25) + 256 * ORDER(tenths[i % 4], 1e-60);
+    }
+    show("comparisons", n);
+
     for (int i = 0; i < n; i++) { /* kernel */
         float in = i, out = 3 * in / 3, sample = 0.1f, length = sqrtf(in * in);
         double mix = 0.1, smooth = 1 / 3.0f + 1e-50 * i;
@@ -113,6 +127,14 @@ int main(int argc, char **argv)
     }
     for (int i = 0; i < n; i++) /* kernel */
         tallies[i % 5] += mixed[i].tag + mixed[i].count + mixed[i].flat + (int)(2 * mixed[i].half[1]);
+    for (int i = 0; i < n; i++) { /* kernel */
+        struct mixed none = {0}, chosen = i % 2 ? mixed[i] : i % 3 ? mixed[0] : none, twice;
+        twice = copies[i] = chosen;
+        struct { struct mixed one, two[2]; } nested = {mixed[i], {copies[i], mixed[0]}};
+        real[i][1] = nested.one.weight + nested.two[0].count + nested.two[1].tag;
+        real[i][0] = twice.weight + (i % 4 ? mixed[i] : copies[i]).half[1] + heavier(copies + i, mixed[i / 2]).weight;
+    }
+    show("structs", n);
     printf("narrow %d %d %d\n", tallies[0], tallies[3], tallies[4]);
 
     double outer[6];

@@ -9,7 +9,7 @@
 #define UNARY(X) X(exp) X(exp2) X(exp10) X(expm1) X(log) X(log2) X(log10) X(log1p) X(sin) X(cos) X(tan) X(asin) X(acos) \
     X(atan) X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh) X(erf) X(erfc) X(cbrt) X(sqrt) X(floor) X(ceil) \
     X(trunc) X(round) X(rint) X(fabs)
-#define BINARY(X) X(pow) X(atan2) X(hypot) X(fmod) X(fdim) X(copysign)
+#define BINARY(X) X(pow) X(atan2) X(hypot) X(fmod) X(remainder) X(fdim) X(copysign)
 
 struct results {
 #define MEMBER(name) double name##_of;

@@ -55,18 +55,20 @@ link.flags link-emulated.flags:
 # glslc is slow to start, so one run compiles all of a file's shaders, into lists of numbers that its launchers
 # include. Those that add reals atomically get a second form, for the devices that do so in one step.
 COMPILE_SHADERS = $(GLSLC) $(GLSLCFLAGS) -mfmt=num -c
+SEARCH_SHADERS = $(wildcard runtime/vulkan/lw_*.comp)
 .SECONDEXPANSION:
 .PRECIOUS: $(SPIRV)/%/compiled
-$(SPIRV)/%/compiled: $$(wildcard kernels/%/*.comp) $(wildcard runtime/vulkan/*.glsl runtime/vulkan/*.comp) $(SETTINGS) | toolkit
+$(SPIRV)/%/compiled: $$(wildcard kernels/%/*.comp) $$(if $$(wildcard kernels/%/*_positions*.comp),$(SEARCH_SHADERS)) \
+		runtime/vulkan/probe.comp $(wildcard runtime/vulkan/*.glsl) $(SETTINGS) | toolkit
 	@mkdir -p $(@D)/adding
 	cd $(@D) && $(COMPILE_SHADERS) -I ../../../runtime/vulkan $(addprefix ../../../,$(filter %.comp,$^))
 	@cd $(@D)/adding && adding=$$(grep -lx '.define LW_ADDS_REALS' $(addprefix ../../../../,$(filter %.comp,$^))); \
 		[ -z "$$adding" ] || $(COMPILE_SHADERS) -DLW_ADDING -I ../../../../runtime/vulkan $$adding
 	@touch $@
 
-$(BUILD)/launchers/%.o: kernels/%.cpp $(SPIRV)/%/compiled $(wildcard runtime/lw* runtime/vulkan/lw_vulkan.*)
+$(BUILD)/launchers/%.o: kernels/%.cpp $(SPIRV)/%/compiled $(wildcard runtime/lw* runtime/vulkan/*.h*)
 	@mkdir -p $(@D)
-	$(CXX) $(LAUNCHER_FLAGS) -I$(LW_DIR) -iquote $(SPIRV) -c $< -o $@ $(VARIANT_CXXFLAGS)
+	$(CXX) $(LAUNCHER_FLAGS) -I$(LW_DIR) -iquote $(SPIRV) -iquote $(SPIRV)/$* -c $< -o $@ $(VARIANT_CXXFLAGS)
 
 # The runtime is the same in every port, so ccache, where there is one, saves most of the build.
 CCACHE := $(shell command -v ccache)
