@@ -81,19 +81,17 @@ bool lw_make_guards(const lw_nest *nest, const lw_needs *needs, lw_guards *guard
     LW_EACH(need, *needs) {
         if (is_needless(needs, need))
             continue;
+        const lw_term *condition = need->condition ? with_sane_sizes(need->condition, need->condition) : NULL;
+        if (condition && !lw_is_computable(condition))
+            return false;
         lw_guard guard = {.kind = need->kind,
+                          .text = text_of(nest->arena, need),
+                          .condition = lw_entry_value(nest->arena, condition, &lw_type_long, NULL),
                           .first = need->first ? &need->first->array : NULL,
                           .second = need->second ? &need->second->array : NULL,
                           .same_is_safe = need->same_is_safe,
                           .hides_code = strcmp(need->reason, LW_REASON_UNUSED_BRANCH) == 0,
                           .element_type = need->element_type};
-        if (need->condition) {
-            const lw_term *condition = with_sane_sizes(need->condition, need->condition);
-            guard.condition = lw_entry_value(nest->arena, condition, &lw_type_long, NULL);
-            if (!guard.condition)
-                return false;
-        }
-        guard.text = text_of(nest->arena, need);
         lw_add_guard(nest->arena, guards, guard);
     }
     return true;

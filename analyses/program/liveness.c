@@ -305,7 +305,10 @@ static void leave_function(search *s, const lw_function *function)
         LW_EACH(handler, s->facts->exit_handlers)
             go_to(s, (*handler)->body, AT_START, true);
     } else if (known->escapes || known->is_callback || !known->is_reachable) {
-        s->is_read = true;
+        /* Unseen code does not look at errno itself, but may call a function that does. */
+        s->is_read |= s->var || known->is_callback || s->facts->watches_errno || s->facts->reads_float_flags;
+        for (size_t i = 0; !s->is_read && i < s->facts->escaped_functions.count; i++)
+            go_to(s, s->facts->escaped_functions.items[i]->body, AT_START, true);
     }
     LW_EACH(site, known->callers)
         if (site->stmt)

@@ -1,6 +1,12 @@
 /* A program that never looks for the errors of its maths. */
 #include "claims.h"
 
+double root_for_others(double x)
+{
+    dead_errno_2: x = sqrt(x);
+    return x;
+}
+
 int main(int argc, char **argv)
 {
     double x;
