@@ -113,3 +113,10 @@ def test_a_grid_takes_one_array_under_two_names_if_its_threads_keep_apart(lw):
     port = lw.port(INPUTS / "verdicts/large-bodies.c")
     assert "One thread for each (i, j)" in port.kernel_text()
     assert port.compare().kernels.count(29) == 2
+
+
+def test_guards_on_gaps_and_pivots_pass_where_the_iterations_keep_apart(lw):
+    source = INPUTS / "verdicts/chessboards.c"
+    guarded = {loop["line"] for loop in lw.loops_of(source)
+               if loop["function"] in ("fields", "eliminate") and not loop["parent"]}
+    assert len(guarded) == 4 and guarded <= set(lw.port(source).compare().kernels)

@@ -177,11 +177,9 @@ static int readable_size(const lw_term *term)
 
 /* A guard is worth having only if it can hold while the loops are as long as they can be. Rows of a fixed
  * length are meant to limit the sizes, so there it is enough that they are not tiny. */
-bool lw_is_plausible_guard(const lw_pair *pair, const lw_term *guard)
+static bool may_hold_when_long(const lw_pair *pair, const lw_term *guard)
 {
     static const int lengths[] = {1 << 20, 100, 16, 1};
-    if (!guard || readable_size(guard) > LARGEST_GUARD)
-        return false;
     bool in_rows = has_rows(pair->first) || has_rows(pair->second);
     int inner = in_rows ? 2 : 8;
     for (size_t i = in_rows ? 2 : 0; i < G_N_ELEMENTS(lengths); i++) {
@@ -197,6 +195,11 @@ bool lw_is_plausible_guard(const lw_pair *pair, const lw_term *guard)
     return false;
 }
 
+bool lw_is_plausible_guard(const lw_pair *pair, const lw_term *guard)
+{
+    return guard && readable_size(guard) <= LARGEST_GUARD && may_hold_when_long(pair, guard);
+}
+
 static bool need(test *t, const lw_term *guard)
 {
     const lw_touch *writer = t->pair->first->is_write ? t->pair->first : t->pair->second;
@@ -210,12 +213,29 @@ static bool need_condition(test *t, const lw_term *guard)
     return lw_is_plausible_guard(t->pair, guard) && need(t, guard);
 }
 
+static void list_parts(lw_arena *arena, const lw_term *guard, lw_term_list *parts)
+{
+    const lw_atom *both = lw_term_as(guard, LW_ATOM_AND);
+    for (int i = 0; both && i < 2; i++)
+        list_parts(arena, both->operands[i], parts);
+    if (!both)
+        LW_PUSH(arena, *parts, guard);
+}
+
 /* Many pairs need the same parts, or weaker ones, which are then tested only once. */
 static bool need_parts(test *t, const lw_term *guard)
 {
-    const lw_atom *both = guard ? lw_term_as(guard, LW_ATOM_AND) : NULL;
-    return both ? need_parts(t, both->operands[0]) && need_parts(t, both->operands[1])
-                : need_condition(t, guard);
+    lw_term_list parts = {0};
+    if (guard)
+        list_parts(t->arena, guard, &parts);
+    LW_EACH(part, parts)
+        if (readable_size(*part) > LARGEST_GUARD)
+            return false;
+    if (!guard || !may_hold_when_long(t->pair, guard))
+        return false;
+    LW_EACH(part, parts)
+        need(t, *part);
+    return true;
 }
 
 static bool is_exact(const lw_term *term, int depth);
@@ -282,18 +302,17 @@ static bool guard_sizes(test *t)
 }
 
 /* For u[i] and u[i + size], it is enough that the gap between them is wider than the loop is long. For
- * a[j * 300 + k] and a[j * 300 + pivot], it is enough that they are less than a row apart. */
+ * a[j * 300 + k] and a[j * 300 + pivot], it is also enough that they are less than a row apart. Only the run
+ * can show which is meant. */
 static bool guard_gap(test *t)
 {
     for (size_t i = 0; i < t->system.equations.count && is_exact_system(t); i++) {
         const lw_equation *equation = &t->system.equations.items[i];
-        const lw_term *ways[] = {lw_window_guard(t->pair, equation), lw_gap_guard(t->pair, equation)};
-        for (size_t way = 0; way < G_N_ELEMENTS(ways); way++) {
-            size_t before = t->needs.count;
+        const lw_term *far = lw_gap_guard(t->pair, equation), *near = lw_window_guard(t->pair, equation);
+        const lw_term *ways[] = {far && near ? lw_term_or(near, far) : NULL, near, far};
+        for (size_t way = 0; way < G_N_ELEMENTS(ways); way++)
             if (ways[way] && ways[way]->count > 0 && need_parts(t, ways[way]))
                 return true;
-            t->needs.count = before;
-        }
     }
     return false;
 }

@@ -72,7 +72,7 @@ const char *lw_spill_text(lw_problem *problem, const lw_system *system, const lw
 const lw_term *lw_split_width(const lw_pair *pair, const lw_split *split);
 /* An invariant condition under which all of one side of the equation lies clear of the other; or null. */
 const lw_term *lw_gap_guard(const lw_pair *pair, const lw_equation *equation);
-/* Likewise, under which both keep within the fixed step by which each iteration moves them. */
+/* Likewise, under which both keep within the row of fixed length by which each iteration moves them. */
 const lw_term *lw_window_guard(const lw_pair *pair, const lw_equation *equation);
 /* An invariant condition under which the split never overflows, or null. */
 const lw_term *lw_split_guard(const lw_pair *pair, const lw_system *system, const lw_split *split);

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 
 enum { MOST_SPLITS = 6 };
+enum { SHORTEST_ROW = 16 }; /* in elements; a smaller step is that of a struct, or of an unrolled loop */
 
 typedef struct {
     lw_arena *arena;
@@ -369,7 +370,7 @@ const lw_term *lw_window_guard(const lw_pair *pair, const lw_equation *equation)
     if (!level || level != pair->relation.second ||
         !lw_term_linear(equation->first, lw_term_atom(level->counter), &step, &split.within.first) ||
         !lw_term_linear(equation->second, lw_term_atom(level->counter), &other_step, &split.within.second) ||
-        step != other_step || step->count > 0)
+        step != other_step || step->count > 0 || ABS(step->constant) < SHORTEST_ROW * pair->first->type->size)
         return NULL;
     const lw_term *width = lw_split_width(pair, &split);
     width = width ? lw_term_bound(width, true, 0, pair->first->level) : NULL;
