@@ -59,13 +59,16 @@ static unsigned suit_pairs(lw_arena *arena, const lw_pairs *pairs, lw_method *me
     method->pairs = pairs;
     method->sides = lw_find_sides(arena, pairs);
     method->roots = lw_find_roots(arena, pairs);
-    if (lw_is_independent(pairs->inner))
+    if (lw_is_independent(pairs->inner)) {
         method->own_sums = lw_find_sums(arena, pairs, pairs->other);
+        method->local_sums = lw_find_local_sums(arena, pairs);
+    }
     if (method->sides)
         method->other_sums = lw_find_sums(arena, pairs, pairs->own);
     bool has_tiles = pairs->meeting == LW_MEETS_ALL && lw_is_directly_nested(pairs) && pairs->loads.count;
-    unsigned direct = (has_tiles ? LW_SHARES_TILES : 0) | (method->roots.count ? LW_INVERTS_ROOTS : 0) |
-                      (method->own_sums.count + method->other_sums.count ? LW_SUMS_APART : 0);
+    unsigned direct =
+        (has_tiles ? LW_SHARES_TILES : 0) | (method->roots.count ? LW_INVERTS_ROOTS : 0) |
+        (method->own_sums.count + method->other_sums.count + method->local_sums.count ? LW_SUMS_APART : 0);
     return (pairs->reach.rank ? LW_SEARCHES : 0) | (method->sides ? LW_GATHERS : 0) |
            (pairs->has_gaps ? direct : 0);
 }

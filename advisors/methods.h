@@ -23,6 +23,7 @@ typedef struct lw_method {
     const lw_pairs *pairs; /* null if it only colours */
     const lw_sides *sides;
     lw_pair_sums own_sums, other_sums;
+    lw_local_sums local_sums;
     lw_roots roots;
     lw_guards guards;
 } lw_method;

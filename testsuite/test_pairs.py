@@ -36,7 +36,7 @@ def ways(port, *arguments, gpu=False, tolerance=1e-9, **env):
 
 GATHERED, IN_TEAMS = labelled(FORMS, "neighbours, gathered"), labelled(FORMS, "neighbours, in teams")
 SEARCHED = labelled(FORMS, "neighbours") | GATHERED | IN_TEAMS
-BODIES = {name: min(labelled(GRAVITY, name)) for name in ("arrays", "structs", "once", "coordinates")}
+BODIES = {name: min(labelled(GRAVITY, name)) for name in ("arrays", "structs", "once", "coordinates", "local")}
 COLOURED = labelled(SCATTER, "colours")
 
 
@@ -148,6 +148,7 @@ def test_tiles_inverse_roots_and_gathering_keep_the_results(shop, gpu):
     assert lines_with(port, "lw_tiles_of") == {BODIES["arrays"], BODIES["structs"], *labelled(GRAVITY, "no root")}
     assert lines_with(port, "_root<3>") == lines_with(port, "_root<") == set(BODIES.values())
     assert lines_with(port, "lw_first_other") == {BODIES["once"], BODIES["coordinates"]}
+    assert set(BODIES.values()) <= lines_with(port, "A team of threads") and "lw_atomic(&sum" not in port.kernel_text()
     for bodies in (0, 1, 2, 33):
         ways(port, bodies, 1, gpu=gpu)
     # There are two tiles, and the last block has a team with no particle.

@@ -176,8 +176,11 @@ def test_a_direct_sum_has_inverse_roots_and_gathers_its_pairs(lw, gpu):
     for bodies in (1, 2, 70):
         trace, _ = ways(port, bodies, 1, gpu=gpu, tolerance=1e-12, **VALIDATED)
     assert set(BODIES.values()) <= set(trace.kernels)
-    strict, _ = ways(port, 20, 2, gpu=gpu, LW_STRICT="1")
-    assert strict.stdout == run(port.original(), 20, 2).stdout and set(BODIES.values()) <= set(strict.kernels)
+    # The other forms call pow, whose last bit is not always the C library's.
+    forms = "arrays structs local"
+    strict, _ = ways(port, 20, 2, forms, gpu=gpu, LW_STRICT="1")
+    assert strict.stdout == run(port.original(), 20, 2, forms).stdout
+    assert {BODIES[form] for form in forms.split()} <= set(strict.kernels)
 
 
 # ---- verify ----

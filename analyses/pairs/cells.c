@@ -297,6 +297,8 @@ void lw_store_cell(lw_follower *follower, const lw_expr *write, const lw_type *t
         LW_PUSH(follower->arena, pairs->stores, (lw_pair_store){write, cell->formula});
     if (!follower->is_in_pair || (cell->var && is_passing(pairs->inner, cell->var)))
         return;
+    if (cell->var)
+        LW_PUSH(follower->arena, pairs->local_stores, (lw_local_store){write, cell->var, cell->offset});
     pairs->reach = follower->has_effects
                        ? lw_reach_of_either(follower->arena, &pairs->reach, &follower->path.reach)
                        : follower->path.reach;

@@ -17,6 +17,13 @@ typedef struct {
 } lw_pair_store;
 typedef LW_VEC(lw_pair_store) lw_pair_stores;
 
+/* A store in the inner loop to one of the nest's own variables, whose value outlasts the pair. */
+typedef struct {
+    const lw_expr *write;
+    const lw_var *var;
+    int64_t offset; /* in bytes; negative if it is not known */
+} lw_local_store;
+
 /* A real that every pair loads in the nest's own text, and that is one particle's alone. */
 typedef struct {
     const lw_expr *load, *formula;
@@ -40,6 +47,7 @@ typedef struct lw_pairs {
     lw_pair_loads loads, own_loads; /* the first are the other particle's */
     GHashTable *steady_loads;       /* the LOAD nodes of memory that the nest never writes */
     lw_pair_stores stores;
+    LW_VEC(lw_local_store) local_stores;
     lw_guards guards; /* entry expressions of `outer`, on which all this rests */
 } lw_pairs;
 

@@ -17,4 +17,14 @@ typedef LW_VEC(lw_pair_sum) lw_pair_sums;
  * loop reads those places, provided that it is independent. */
 lw_pair_sums lw_find_sums(lw_arena *arena, const lw_pairs *pairs, const lw_var *moving);
 
+/* One of the nest's own arrays or structs, to whose reals the inner loop only adds. */
+typedef struct {
+    const lw_var *var;
+    lw_exprs writes, places;
+} lw_local_sum;
+typedef LW_VEC(lw_local_sum) lw_local_sums;
+
+/* The inner loop must be independent. */
+lw_local_sums lw_find_local_sums(lw_arena *arena, const lw_pairs *pairs);
+
 #endif

@@ -3,7 +3,7 @@
 
     particles.py build|time|all DIR
 
-    a direct sum        of 10,000 bodies, in five forms: a step beside the original's
+    a direct sum        of 10,000 bodies, in six forms: a step beside the original's
     a neighbour search  in docs/examples/argon.c: a step of 1,000,000 atoms beside one of 100,000, by each way
     finite elements     docs/examples/poisson.c on a million triangles: assembly and solve beside the original's
 
@@ -66,7 +66,7 @@ GATHERED = Port(ARGON.source, "gather-pairs=on", "atoms[i].fz = 0.0")
 COLOURED = Port(POISSON.source, "colouring=on", "void assemble(")
 NARROW = Port(POISSON.source, "narrow-teams=on", "void multiply(")
 ONLY_CUDA = [GATHERED, COLOURED, NARROW]
-FORMS = ["", "arrays", "structs", "once", "coordinates"]
+FORMS = ["", "arrays", "structs", "local", "once", "coordinates"]
 
 
 def program_for(form: str) -> Port:

@@ -10,6 +10,12 @@ enum { MOST_VALUES_IN_TILE = 8, MOST_BYTES_OF_MEMBER = 256 };
 
 /* ---- Work arrays ---- */
 
+static const lw_local_sums *local_sums_of(const lw_cu_kernel *kernel)
+{
+    static const lw_local_sums none;
+    return lw_uses(kernel->plan, LW_SUMS_APART) ? &kernel->plan->method->local_sums : &none;
+}
+
 bool lw_cu_is_members_array(const lw_cu_kernel *kernel, const lw_var *var)
 {
     if (!var || !kernel->plan->method || kernel->plan->mapping != LW_MAPPING_TEAMS || var->type->size <= 0 ||
@@ -18,7 +24,11 @@ bool lw_cu_is_members_array(const lw_cu_kernel *kernel, const lw_var *var)
     const lw_array *outer = lw_cu_array_of(kernel->loop, var, true);
     const lw_array *inner = lw_cu_array_of(lw_cu_pairs_of(kernel)->inner, var, true);
     bool is_teams = outer ? outer->role == LW_ARRAY_SCRATCH && !outer->live_out
-                          : lw_is_automatic(var) && lw_cu_is_enclosed(kernel->loop, var);
+                          : lw_cu_scalar_of(kernel->loop, var) ||
+                                (lw_is_automatic(var) && lw_cu_is_enclosed(kernel->loop, var));
+    LW_EACH(sum, *local_sums_of(kernel))
+        if (sum->var == var)
+            return is_teams;
     return is_teams && inner && inner->role == LW_ARRAY_SCRATCH && !inner->live_out &&
            !inner->is_scratch_by_guard;
 }
@@ -34,6 +44,12 @@ void lw_cu_prepare_direct_sum(lw_cu_kernel *kernel)
             (*array)->role == LW_ARRAY_SCRATCH &&
             !((*array)->is_storage && lw_cu_is_members_array(kernel, (*array)->root)))
             lw_cu_refuse(printer->source, "a team's members cannot each have their own %s", (*array)->name);
+    LW_EACH(sum, *local_sums_of(kernel)) {
+        if (!lw_cu_is_members_array(kernel, sum->var) || printer->source->language)
+            lw_cu_refuse(printer->source, "a team's members cannot each have their own %s", sum->var->name);
+        LW_EACH(write, sum->writes)
+            g_hash_table_remove(kernel->context.updates, *write);
+    }
     kernel->reorders |= lw_uses(plan, LW_SUMS_APART);
     if (lw_uses(plan, LW_INVERTS_ROOTS | LW_SUMS_APART) && !printer->source->language)
         LW_PUSH(printer->arena, kernel->setup,
@@ -247,8 +263,26 @@ static void start_sums(lw_cu_kernel *kernel, const lw_pair_sums *sums, const cha
     printer->cause = outer_cause;
 }
 
+/* Each member adds to its own copy of the variable, as it would to that of a scalar. */
+static void start_local_sum(lw_cu_kernel *kernel, const lw_local_sum *sum)
+{
+    lw_cu_printer *printer = kernel->printer;
+    const char *mark =
+        lw_cu_mark(printer, LW_OPTIMISATION_GATHER,
+                   "Only one member keeps these values of %s, so that they count once.", sum->var->name);
+    lw_cu_line(printer, "%sif (%s != 0) {", mark, kernel->team->member);
+    LW_EACH(place, sum->places) {
+        lw_cu_line(printer, "%s%s = %s;", mark, lw_cu_expr(printer, *place, LW_CU_PREFIX),
+                   lw_cu_identity(LW_COMBINE_SUM, (*place)->type));
+        LW_PUSH(printer->arena, kernel->pairs->local_places, *place);
+    }
+    lw_cu_line(printer, "%s}", mark);
+}
+
 void lw_cu_start_own_sums(lw_cu_kernel *kernel)
 {
+    LW_EACH(sum, *local_sums_of(kernel))
+        start_local_sum(kernel, sum);
     if (lw_uses(kernel->plan, LW_SUMS_APART))
         start_sums(kernel, &kernel->plan->method->own_sums, NULL);
 }
@@ -268,11 +302,20 @@ static const lw_cu_sum *sum_for(const lw_cu_kernel *kernel, const lw_expr *write
     return NULL;
 }
 
+static bool is_local_sum(const lw_cu_kernel *kernel, const lw_expr *write)
+{
+    LW_EACH(sum, *local_sums_of(kernel))
+        LW_EACH(each, sum->writes)
+            if (*each == write)
+                return true;
+    return false;
+}
+
 bool lw_cu_is_summed_apart(const lw_cu_kernel *kernel, const lw_scalar *cell)
 {
     size_t summed = 0;
     LW_EACH(write, cell->writes)
-        summed += sum_for(kernel, *write) != NULL;
+        summed += sum_for(kernel, *write) || is_local_sum(kernel, *write);
     if (summed && summed < cell->writes.count)
         lw_cu_refuse(kernel->printer->source,
                      "a team cannot combine its members' values of %s; use a variable", cell->name);
@@ -301,9 +344,13 @@ bool lw_cu_print_sum(lw_cu_kernel *kernel, const lw_stmt *stmt)
 void lw_cu_flush_sums(lw_cu_kernel *kernel)
 {
     lw_cu_printer *printer = kernel->printer;
-    if (!kernel->pairs || !kernel->pairs->sums.count)
+    if (!kernel->pairs || !(kernel->pairs->sums.count + kernel->pairs->local_places.count))
         return;
     const char *mark = lw_cu_mark(printer, LW_OPTIMISATION_GATHER, "The team adds up its members' parts.");
+    LW_EACH(place, kernel->pairs->local_places) {
+        const char *part = lw_cu_expr(printer, *place, LW_CU_PREFIX);
+        lw_cu_line(printer, "%s%s = %s(%s, lw_sum());", mark, part, kernel->team->reduce, part);
+    }
     LW_EACH(each, kernel->pairs->sums)
         if (printer->source->language)
             lw_cu_line(printer, "%slw_flush(%s);", mark, each->name);
@@ -312,5 +359,5 @@ void lw_cu_flush_sums(lw_cu_kernel *kernel)
                        each->name, lw_cu_type(printer->source, each->sum->write->type), kernel->team->reduce,
                        kernel->team->member);
     lw_cu_line(printer, "%s%s;", mark, kernel->team->wait);
-    kernel->pairs->sums.count = 0;
+    kernel->pairs->sums.count = kernel->pairs->local_places.count = 0;
 }

@@ -18,6 +18,7 @@ struct lw_cu_pairs {
     const char *positions_kernel, *positions_arguments;
     bool is_in_nest, is_for_other, has_named_own;
     LW_VEC(lw_cu_sum) sums; /* of the loop that is being printed */
+    lw_exprs local_places;  /* likewise, those of its lw_local_sums */
 };
 
 static inline const lw_pairs *lw_cu_pairs_of(const lw_cu_kernel *kernel)

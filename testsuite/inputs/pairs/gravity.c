@@ -28,8 +28,9 @@ static void over_arrays(int n, const double *x, const double *y, const double *z
     }
 }
 
-static void over_structs(int n, struct body *b)
+static double over_structs(int n, struct body *b)
 {
+    double energy = 0;
     for (int i = 0; i < n; i++) /* structs */
         for (int j = 0; j < n; j++) {
             if (j == i)
@@ -40,7 +41,9 @@ static void over_structs(int n, struct body *b)
             b[i].ax += pull * dx;
             b[i].ay += pull * dy;
             b[i].az += pull * dz;
+            energy -= b[j].mass / r;
         }
+    return energy;
 }
 
 static void each_pair_once(int n, struct body *b)
@@ -83,6 +86,30 @@ static double over_coordinates(int n, double (*at)[3], const double *mass, doubl
     return energy;
 }
 
+static void into_local_sums(int n, double (*at)[3], const double *mass, double (*pull)[3])
+{
+    struct {
+        double weight, total;
+    } near;
+    for (int i = 0; i < n; i++) { /* local */
+        double sum[3] = {0.5, 0, pull[i][2]};
+        near.weight = 2;
+        near.total = 1;
+        for (int j = 0; j < n; j++) {
+            double gap[3], r2 = 1e-4;
+            for (int k = 0; k < 3; k++) {
+                gap[k] = at[j][k] - at[i][k];
+                r2 += gap[k] * gap[k];
+            }
+            for (int k = 0; k < 3; k++)
+                sum[k] += mass[j] * gap[k] / (r2 * sqrt(r2));
+            near.total += near.weight * r2;
+        }
+        for (int k = 0; k < 3; k++)
+            pull[i][k] = sum[k] + near.total;
+    }
+}
+
 static void near_misses(int n, const double *x, const double *y, struct body *b)
 {
     for (int i = 0; i < n; i++) /* no root */
@@ -101,7 +128,7 @@ static void near_misses(int n, const double *x, const double *y, struct body *b)
 int main(int argc, char **argv)
 {
     int n = atoi(argv[1]), steps = atoi(argv[2]);
-    const char *form = argc > 3 ? argv[3] : "arrays structs once coordinates misses";
+    const char *form = argc > 3 ? argv[3] : "arrays structs once coordinates local misses";
     struct body *b = calloc(n + 1, sizeof *b);
     double *x = calloc(n + 1, sizeof *x), *y = calloc(n + 1, sizeof *y), *z = calloc(n + 1, sizeof *z);
     double *mass = calloc(n + 1, sizeof *mass), (*at)[3] = calloc(n + 1, sizeof *at), (*pull)[3] = calloc(n + 1, sizeof *pull);
@@ -116,11 +143,13 @@ int main(int argc, char **argv)
         if (strstr(form, "arrays"))
             over_arrays(n, x, y, z, mass, b);
         if (strstr(form, "structs"))
-            over_structs(n, b);
+            energy += over_structs(n, b);
         if (strstr(form, "once"))
             each_pair_once(n, b);
         if (strstr(form, "coordinates"))
             energy += over_coordinates(n, at, mass, pull);
+        if (strstr(form, "local"))
+            into_local_sums(n, at, mass, pull);
         if (strstr(form, "misses"))
             near_misses(n, x, y, b);
     }
