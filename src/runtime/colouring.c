@@ -54,7 +54,7 @@ static void make_room(element_table *table, size_t more)
     for (table->size = LW_MAX(2 * old.size, 1024); table->size < 2 * (old.count + more);)
         table->size *= 2;
     table->slots = lw_zeroed(table->size * sizeof(element));
-    for (size_t k = 0; k < old.size; k++)
+    for (size_t k = 0; old.slots && k < old.size; k++)
         if (old.slots[k].address)
             *slot_for(table, old.slots[k].address) = old.slots[k];
     lw_release(old.slots);
