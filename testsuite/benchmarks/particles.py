@@ -143,6 +143,8 @@ class Bench:
             return seconds_after_start(self.stats)
 
         differences = [seconds(steps[1]) - seconds(steps[0]) for _ in range(rounds)]
+        if min(differences) <= 0 and not self.options.emulated:
+            raise Trouble(f"{port.name()} took no longer for more steps; the machine may be busy")
         return statistics.median(differences) / (steps[1] - steps[0])
 
     def judged(self, ratio: float, goal: int, is_met: bool) -> list[str]:
