@@ -19,6 +19,37 @@ bool lw_cu_define_constant(lw_cu_printer *printer, const lw_var *var, lw_cu_bind
     return true;
 }
 
+/* C takes a length such as a `const int` for a variable one. 0 unless all are fixed, and the array is small.
+ */
+static int64_t count_fixed_elements(const lw_cu_source *source, const lw_type *type)
+{
+    int64_t count = 1, most = LW_CU_MOST_LOCAL_BYTES / MAX(lw_cu_flat_element(type)->size, 1);
+    for (; lw_cu_is_variable_array(type); type = type->target) {
+        int64_t length = type->length;
+        if (type->variable_length && !lw_constant_value(source->plan->whole, type->variable_length, &length))
+            return 0;
+        if (length <= 0 || length > most / count)
+            return 0;
+        count *= length;
+    }
+    return count;
+}
+
+static bool declare_fixed(lw_cu_printer *printer, const lw_var *var)
+{
+    lw_cu_source *source = printer->source;
+    int64_t count =
+        lw_cu_is_variable_array(var->type) && !source->language ? count_fixed_elements(source, var->type) : 0;
+    if (count == 0)
+        return false;
+    const char *name = lw_cu_block_name(printer, var->name);
+    lw_cu_bind(printer, var, (lw_cu_binding){.name = name, .is_indirect = true});
+    lw_cu_line(printer, "%s;",
+               lw_cu_declaration(source, lw_cu_flat_element(var->type),
+                                 lw_format(printer->arena, "%s[%ld]", name, (long)count)));
+    return true;
+}
+
 static void declare(lw_cu_printer *printer, const lw_stmt *stmt, const lw_var *var)
 {
     lw_cu_source *source = printer->source;
@@ -28,6 +59,8 @@ static void declare(lw_cu_printer *printer, const lw_stmt *stmt, const lw_var *v
     if (printer->dialect->declare && printer->dialect->declare(printer, var))
         return;
     if (source->language && source->language->declare(printer, var))
+        return;
+    if (declare_fixed(printer, var))
         return;
     if (lw_cu_is_variable_array(var->type) || var->type->size > LW_CU_MOST_LOCAL_BYTES)
         lw_cu_refuse(

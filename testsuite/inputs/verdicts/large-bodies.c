@@ -43,6 +43,17 @@ static void shift(int n, double (*from)[SIDE][PARTS], double (*to)[SIDE][PARTS])
             to[i][j][0] = from[i][j + 1][0] / 2;
 }
 
+static const int rank = 3;
+
+static double folded(int count, const double *x)
+{
+    double table[rank][count], pairs[count][2], *rows[rank];
+    for (int r = 0; r < rank; r++)
+        for (int k = 0; k < count; k++)
+            table[r][k] = pairs[k][r % 2] = x[k] + r;
+    return table[1][2] * pairs[3][1] - table[rank - 1][count - 1] + sizeof table + sizeof rows;
+}
+
 static void near_misses(int n)
 {
     double a[PARTS] = {0}, b[PARTS] = {0}, c[PARTS] = {0}, d[PARTS] = {0};
@@ -84,6 +95,8 @@ int main(int argc, char **argv)
     stage(n, even, odd);
     stage(n, odd, odd);
     shift(n, odd, odd);
+    for (int i = 0; i < n; i++) /* expect: parallel */
+        odd[i][5][1] = folded(PARTS, odd[i][2]);
     for (int c = 0; c < SIDE * SIDE * PARTS; c++)
         sum = 0.999 * sum + odd[c / PARTS / SIDE][c / PARTS % SIDE][c % PARTS] + failures[0][0];
     printf("%.10g\n", sum);
