@@ -28,6 +28,7 @@
 #define LW_CAUSE_RESIDENCY "residency"
 #define LW_CAUSE_PRIVATE_COPY "private-copy"
 #define LW_CAUSE_LAUNCH "launch-overhead"
+#define LW_CAUSE_HALOS "halos"
 #define LW_CAUSE_TRANSFER "transfers"
 #define LW_CAUSE_ATOMIC "atomics"
 #define LW_CAUSE_ROUNDING "rounding"

@@ -88,6 +88,7 @@
     <file alias="pair-tiles">pair-tiles.md</file>
     <file alias="coalescing">coalescing.md</file>
     <file alias="divergence">divergence.md</file>
+    <file alias="halos">halos.md</file>
     <file alias="launch-overhead">launch-overhead.md</file>
     <file alias="occupancy">occupancy.md</file>
     <file alias="roofline">roofline.md</file>

@@ -52,6 +52,7 @@ typedef struct {
     const char *name;
     bool on_threads;       /* the host's, and not a GPU's */
     bool has_kernels;      /* of its own, with launchers and the runtime */
+    bool spans_ranks;      /* it is for several GPUs, and on one is the same as another target */
     bool tests_sizes;      /* it writes each region's `host_seconds` as a test */
     double launch_seconds; /* see lw_plan_options */
     const char *(*refusal)(lw_arena *arena, const lw_plan *plan, const lw_region *region);

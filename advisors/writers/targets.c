@@ -1,6 +1,7 @@
 /* The targets that a plan can be written for. */
 #include "advisors/writers/cuda/cuda.h"
 #include "advisors/writers/directives/directives.h"
+#include "advisors/writers/mpi/cuda_mpi.h"
 #include "advisors/writers/vulkan/vulkan.h"
 
 #include "advisors/planner.h"
@@ -8,8 +9,8 @@
 
 #include <string.h>
 
-static const lw_target *const targets[] = {&lw_cuda_target, &lw_openacc_target, &lw_openmp_target,
-                                           &lw_threads_target, &lw_vulkan_target};
+static const lw_target *const targets[] = {&lw_cuda_target,    &lw_openacc_target, &lw_openmp_target,
+                                           &lw_threads_target, &lw_vulkan_target,  &lw_mpi_target};
 
 const lw_target *lw_target_at(size_t index)
 {

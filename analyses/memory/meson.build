@@ -1,1 +1,1 @@
-core_sources += files('bins.c', 'planes.c', 'sweeps.c', 'turning.c')
+core_sources += files('bins.c', 'patterns.c', 'planes.c', 'sweeps.c', 'turning.c')

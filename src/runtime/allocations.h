@@ -27,9 +27,10 @@ typedef struct {
     lw_interval translated;       /* encloses those that are set */
     bool is_doubtful;             /* see lw_adopt */
     uint64_t host_hash;
-    bool is_in_rows; /* a cached lw_row_set points to it */
-    uint64_t visit;  /* for whoever must see each allocation once */
-    unsigned misses; /* downloads of a range since a kernel last wrote */
+    struct lw_share *share; /* see ranks/shares.h */
+    bool is_in_rows;        /* a cached lw_row_set points to it */
+    uint64_t visit;         /* for whoever must see each allocation once */
+    unsigned misses;        /* downloads of a range since a kernel last wrote */
 } lw_allocation;
 
 /* A heap block. This is the fast path of malloc: most blocks get no lw_allocation until lw_find wants one. */

@@ -79,7 +79,7 @@ static void wait_for(sem_t *semaphore)
 static void *run_copier(void *argument)
 {
     copier *own = argument;
-    cudaError_t attached = cudaSetDevice(0);
+    cudaError_t attached = cudaSetDevice(lw_set.device);
     for (;;) {
         wait_for(&own->has_work);
         if (attached != cudaSuccess)

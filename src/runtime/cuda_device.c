@@ -1,4 +1,5 @@
-/* The back end for a GPU: the first that CUDA_VISIBLE_DEVICES leaves, with all work in the default stream. */
+/* The back end for a GPU, by default the first that CUDA_VISIBLE_DEVICES leaves, with all work in the default
+ * stream. */
 #include "device.h"
 
 #include "cuda_copies.h"
@@ -55,7 +56,7 @@ bool lw_device_open(char *text, size_t size)
     /* The first call starts the driver, and the next two make the context. */
     cudaError_t error = cudaGetDeviceCount(&count);
     if (error == cudaSuccess && !lw_start_is_abandoned())
-        error = cudaSetDevice(0);
+        error = cudaSetDevice(lw_set.device %= LW_MAX(count, 1));
     if (error == cudaSuccess && !lw_start_is_abandoned())
         error = cudaFree(NULL);
     if (lw_start_is_abandoned()) {
@@ -136,6 +137,21 @@ void lw_device_fill(char *to, int byte, size_t size)
 {
     lw_release_sweeps();
     check(cudaMemsetAsync(to, byte, size, 0), "fill memory");
+}
+
+void lw_device_copy_rows(char *to, size_t to_pitch, const char *from, size_t from_pitch, size_t width,
+                         size_t rows)
+{
+    check(rows == 1 ? cudaMemcpyAsync(to, from, width, cudaMemcpyDefault, 0)
+                    : cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, width, rows, cudaMemcpyDefault, 0),
+          "copy a halo");
+}
+
+char *lw_device_resize_staging(char *old, size_t size)
+{
+    void *pinned = NULL;
+    check(cudaFreeHost(old), "free pinned memory");
+    return cudaHostAlloc(&pinned, size, cudaHostAllocDefault) == cudaSuccess ? pinned : NULL;
 }
 
 void lw_device_before_kernel(const char *where, bool is_timed)

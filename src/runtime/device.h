@@ -23,6 +23,13 @@ void lw_device_download(void *host, const char *device, size_t size);
 void lw_device_copy(char *to, const char *from, size_t size);
 void lw_device_fill(char *to, int byte, size_t size);
 
+/* For the messages of ranks/. The first copies `rows` pieces of `width` bytes, whose starts are a pitch
+ * apart, and either side may be the host. The second swaps host memory that suits such copies for more, or
+ * returns null. */
+void lw_device_copy_rows(char *to, size_t to_pitch, const char *from, size_t from_pitch, size_t width,
+                         size_t rows);
+char *lw_device_resize_staging(char *old, size_t size);
+
 /* Around each launch. With `is_timed`, the second waits for the kernel and returns its seconds. */
 void lw_device_before_kernel(const char *where, bool is_timed);
 double lw_device_after_kernel(bool is_timed);

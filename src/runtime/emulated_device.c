@@ -66,6 +66,18 @@ void lw_device_fill(char *to, int byte, size_t size)
     memset(to, byte, size);
 }
 
+void lw_device_copy_rows(char *to, size_t to_pitch, const char *from, size_t from_pitch, size_t width,
+                         size_t rows)
+{
+    for (size_t row = 0; row < rows; row++)
+        memcpy(to + row * to_pitch, from + row * from_pitch, width);
+}
+
+char *lw_device_resize_staging(char *old, size_t size)
+{
+    return lw_resized(old, size);
+}
+
 void lw_device_before_kernel(const char *where, bool is_timed)
 {
     lw_emulated_where = where;

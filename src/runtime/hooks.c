@@ -3,6 +3,7 @@
 
 #include "device.h"
 #include "lw.h"
+#include "ranks.h"
 #include "report.h"
 #include "residency.h"
 #include "run.h"
@@ -139,7 +140,7 @@ void lw_host_writes_class(int class_number, const char *site)
 }
 
 /* A program that times its whole computation should see the cost of fetching the results. One that reads the
- * clock on every step must not fetch them each time. */
+ * clock on every step must not fetch them each time, and nor must ranks, each of which would get them all. */
 void lw_host_timer(const char *site)
 {
     static int fetches;
@@ -147,7 +148,7 @@ void lw_host_timer(const char *site)
     if (lw_state_of_device() == LW_RUNNING) {
         lw_begin_work();
         lw_device_wait();
-        if (lw_set.cold_timers || (lw_may_be_dirty && fetches++ < EAGER_TIMERS))
+        if (lw_set.cold_timers || (lw_may_be_dirty && !lw_ranks && fetches++ < EAGER_TIMERS))
             lw_class_to_host(NULL, lw_set.cold_timers);
     }
     leave();
@@ -195,7 +196,10 @@ static bool copy_on_device(lw_interval to, lw_interval from, int to_class)
     lw_to_device(source, from);
     lw_settle();
     lw_begin_work();
-    lw_device_copy(lw_mirror_of(target, to.low), lw_mirror_of(source, from.low), lw_length(to));
+    if (lw_ranks)
+        lw_ranks->copy(target, to.low, source, from);
+    else
+        lw_device_copy(lw_mirror_of(target, to.low), lw_mirror_of(source, from.low), lw_length(to));
     changed_on_device(target, to);
     return true;
 }
@@ -225,7 +229,10 @@ void *lw_memset(void *to, int byte, size_t bytes, int to_class, const char *site
         is_done = bytes >= WORTH_A_CALL && device_may_write(to_class) && is_mostly_on_device(target, range);
         if (is_done) {
             lw_begin_work();
-            lw_device_fill(lw_mirror_of(target, range.low), byte, bytes);
+            if (lw_ranks)
+                lw_ranks->fill(target, range, byte);
+            else
+                lw_device_fill(lw_mirror_of(target, range.low), byte, bytes);
             changed_on_device(target, range);
         } else {
             lw_touch_range(range, LW_OVERWRITES);

@@ -54,6 +54,7 @@ runtime_files = [
   'pool.c',
   'pool.h',
   'products.c',
+  'ranks.h',
   'reach.c',
   'report.c',
   'report.h',
@@ -98,4 +99,10 @@ static_library('runtime', runtime_sources, c_args: runtime_flags, build_by_defau
 if cc.has_header('vulkan/vulkan_core.h')
   static_library('vulkan_runtime', 'vulkan/commands.c', 'vulkan/context.c', 'vulkan/memory.c', 'vulkan/shaders.c',
     'vulkan/spirv.c', build_by_default: false)
+endif
+mpi = dependency('ompi-c', required: false, include_type: 'system')
+if mpi.found()
+  static_library('rank_runtime', 'ranks/boxes.c', 'ranks/exchange.c', 'ranks/footprints.c', 'ranks/once.c',
+    'ranks/results.c', 'ranks/runs.c', 'ranks/sets.c', 'ranks/shares.c', 'ranks/world.c', dependencies: mpi,
+    build_by_default: false)
 endif

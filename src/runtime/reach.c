@@ -1,4 +1,5 @@
 /* Finds the memory behind each array of a run. */
+#include "ranks.h"
 #include "residency.h"
 #include "run.h"
 
@@ -152,7 +153,8 @@ static bool resolve_one(lw_data *data)
     /* An offset that was negative only at run time has left the pointer in a neighbour. */
     if (is_accessed(data) && lw_length(bounds) && !lw_length(range) && lw_find(bounds.low))
         return lw_fail(data->run, LW_POINTER, data->name);
-    bool may_dangle = data->use & LW_UNDER_CONDITION && lw_may_have_been_freed(data->base);
+    /* Ranks must agree, and their heaps differ. */
+    bool may_dangle = data->use & LW_UNDER_CONDITION && (lw_ranks || lw_may_have_been_freed(data->base));
     if ((lw_length(range) || !allocation->class) &&
         !lw_adopt(allocation, lw_length(range) ? data->class_number : LW_ESCAPED, may_dangle))
         return lw_fail(data->run, LW_POINTER, data->name);

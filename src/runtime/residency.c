@@ -2,6 +2,7 @@
 
 #include "device.h"
 #include "lw_launch.h"
+#include "ranks.h"
 #include "transfers.h"
 
 #include <string.h>
@@ -91,9 +92,9 @@ static inline uint64_t mixed(uint64_t hash, const char *bytes, size_t size)
 }
 
 /* Four chains, because one would wait for each multiplication. */
-static uint64_t hash_of(const lw_allocation *allocation)
+uint64_t lw_hash_of(lw_interval range)
 {
-    const char *at = (const char *)allocation->extent.low, *end = (const char *)allocation->extent.high;
+    const char *at = (const char *)range.low, *end = at + lw_length(range);
     uint64_t chains[4] = {0}, hash = 0;
     for (; (size_t)(end - at) >= sizeof chains; at += sizeof chains) {
         chains[0] = mixed(chains[0], at, WORD);
@@ -111,7 +112,8 @@ static uint64_t hash_of(const lw_allocation *allocation)
 /* If the host has written it with no hook, no kernel has used it, and the device's copy is only old. */
 static void drop_if_stranger(lw_allocation *allocation)
 {
-    if (allocation->is_doubtful && allocation->dirty.count && hash_of(allocation) != allocation->host_hash)
+    if (allocation->is_doubtful && allocation->dirty.count &&
+        lw_hash_of(allocation->extent) != allocation->host_hash)
         lw_host_changes(allocation, allocation->extent);
 }
 
@@ -189,7 +191,7 @@ void lw_settle(void)
     /* A kernel that changed an allocation has shown that it is no stranger. */
     while (doubtful_downloads.count) {
         lw_allocation *allocation = doubtful_downloads.items[--doubtful_downloads.count];
-        allocation->is_doubtful = hash_of(allocation) == allocation->host_hash;
+        allocation->is_doubtful = lw_hash_of(allocation->extent) == allocation->host_hash;
     }
 }
 
@@ -241,7 +243,8 @@ void lw_class_to_host(lw_class *class, bool is_written)
 
 bool lw_give_mirror(lw_allocation *allocation)
 {
-    if (allocation->mirror.address)
+    /* A rank gets its part of the mirror when it is known which part that is. */
+    if (allocation->mirror.address || lw_ranks)
         return true;
     double start = lw_begin_copy();
     bool fits =
@@ -281,7 +284,7 @@ void lw_before_device_changes(lw_allocation *allocation)
     /* The hash must be that of what the mirror holds. */
     if (allocation->is_doubtful && !allocation->dirty.count) {
         lw_exclude(&allocation->current, allocation->extent);
-        allocation->host_hash = hash_of(allocation);
+        allocation->host_hash = lw_hash_of(allocation->extent);
     }
 }
 
@@ -290,7 +293,8 @@ void lw_device_changes(lw_allocation *allocation, lw_interval range)
     range = whole_words(allocation, range);
     allocation->version = lw_fresh_number();
     allocation->misses = 0;
-    if (lw_device_is_emulated && lw_is_tracked(allocation) && !allocation->is_doubtful)
+    /* With ranks, the hosts still have those bytes of the range that none has written. */
+    if (lw_device_is_emulated && !lw_ranks && lw_is_tracked(allocation) && !allocation->is_doubtful)
         for (lw_interval rest = range, part; lw_next_outside(&allocation->dirty, &rest, &part);)
             memset((void *)part.low, POISON, lw_length(part));
     lw_include(&allocation->current, range);
@@ -351,6 +355,8 @@ static void drop_mirror(lw_allocation *allocation)
 
 void lw_disown(lw_allocation *allocation)
 {
+    if (lw_ranks)
+        lw_ranks->forget(allocation);
     leave_class(allocation);
     drop_mirror(allocation);
     lw_release(allocation->current.items);

@@ -34,6 +34,8 @@ lw_data_account *lw_account_of(const lw_allocation *allocation); /* may be null 
 bool lw_adopt(lw_allocation *allocation, int class_number, bool is_doubtful);
 /* For a hook that names the allocation, which is therefore no stranger. */
 void lw_vouch_for(lw_allocation *allocation);
+/* Of the host's bytes. */
+uint64_t lw_hash_of(lw_interval range);
 /* Frees all that hangs on the allocation, and copies nothing. */
 void lw_disown(lw_allocation *allocation);
 

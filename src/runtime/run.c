@@ -5,6 +5,7 @@
 #include "device.h"
 #include "hooks.h"
 #include "lw.h"
+#include "ranks.h"
 #include "residency.h"
 #include "startup.h"
 #include "transfers.h"
@@ -200,6 +201,9 @@ static bool fits_on_device(lw_run *run)
 {
     if (lw_give_mirrors(run) && lw_give_workspace(run, SLAB_BUDGET))
         return true;
+    if (lw_ranks)
+        lw_fatal("a rank's GPU has no room for the work space of %s; use more GPUs",
+                 run->history->account->where);
     lw_return_workspace(run);
     lw_evict_all();
     if (lw_give_mirrors(run) && lw_give_workspace(run, LEAN_SLAB_BUDGET))
@@ -228,7 +232,7 @@ static bool goes_to_device(lw_run *run)
     lw_begin_work();
     for (size_t k = 0; lw_set.events && k < run->arrays.count; k++)
         lw_add_user(&lw_class_numbered(run->arrays.items[k]->class_number)->account, run->history->account);
-    return fits_on_device(run);
+    return (!lw_ranks || lw_ranks->share_out(run)) && fits_on_device(run);
 }
 
 static void leave_launcher(lw_run *run)
@@ -305,6 +309,8 @@ bool lw_ready(lw_run *run)
         if (lw_set.events)
             count_bytes_touched(run);
         lw_arrays_to_device(run);
+        if (lw_ranks)
+            lw_ranks->before_kernels(run);
         lw_workspace_to_device(run);
         return true;
     }
@@ -359,6 +365,8 @@ int lw_end(lw_run *run)
         fall_back(run);
         return 0;
     }
+    if (lw_ranks)
+        lw_ranks->after_kernels(run);
     run->is_checking = lw_set.check;
     if (run->is_checking) {
         lw_keep_side_copies(run);

@@ -28,6 +28,7 @@ struct lw_data {
     lw_allocation *allocation; /* null if the range needs none */
     lw_interval range;
     bool has_unknown_extent; /* of unregistered memory that only guards are about */
+    bool shapes_footprints;  /* see lw_depends_on_contents */
     uintptr_t slot;          /* where the base stands in the table, or 0 */
 };
 
@@ -91,6 +92,7 @@ typedef struct lw_history {
     /* For foresight.c: */
     unsigned long round;
     double runs_in_round, last_host_seconds;
+    struct lw_layout *layout; /* for ranks/runs.c */
 } lw_history;
 
 typedef struct {

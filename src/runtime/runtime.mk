@@ -15,16 +15,18 @@ LW_WRAPPED = malloc calloc realloc reallocarray free posix_memalign aligned_allo
 
 LW_CORE = alarms allocations allocators arrays bins choice colouring foresight geometry guards hooks intervals neighbours \
 	pool products reach report residency rows run shadow startup support sweeps transfers workspace
-LW_CUDA_OBJECTS = $(patsubst %,$(LW_BUILD)/lw_%.o,$(LW_CORE) cuda_device cuda_copies)
-LW_EMULATED_OBJECTS = $(patsubst %,$(LW_BUILD)/lw_%.o,$(LW_CORE) emulated_device emulated_threads emulated_races)
+LW_CUDA_OBJECTS = $(patsubst %,$(LW_BUILD)/lw_%.o,$(LW_CORE) cuda_device cuda_copies) \
+	$(LW_MORE_OBJECTS)
+LW_EMULATED_OBJECTS = $(patsubst %,$(LW_BUILD)/lw_%.o,$(LW_CORE) emulated_device emulated_threads emulated_races) \
+	$(LW_MORE_OBJECTS)
 
 LW_CUDA_FLAGS = -I$(LW_DIR)
-LW_CUDA_LINK = $(patsubst %,-Xlinker --wrap=%,$(LW_WRAPPED)) -lpthread -ldl -lm
+LW_CUDA_LINK = $(patsubst %,-Xlinker --wrap=%,$(LW_WRAPPED)) -lpthread -ldl -lm $(LW_MORE_LINK)
 
 # -fsanitize=thread makes each load and store call emulated_races.c. The sanitizer's own library is not linked.
 LW_EMULATED_FLAGS = -x c++ -I$(LW_DIR) -fsanitize=thread -fno-exceptions -fno-threadsafe-statics -fno-strict-aliasing \
 	-Wno-unknown-pragmas
-LW_EMULATED_LINK = $(patsubst %,-Xlinker --wrap=%,$(LW_WRAPPED)) -lpthread -ldl -lm
+LW_EMULATED_LINK = $(patsubst %,-Xlinker --wrap=%,$(LW_WRAPPED)) -lpthread -ldl -lm $(LW_MORE_LINK)
 
 $(LW_BUILD)/lw_cuda_%.o: $(LW_DIR)/cuda_%.c $(wildcard $(LW_DIR)/*.h) | $(LW_BUILD)
 	$(NVCC) -D_GNU_SOURCE -O2 -c $< -o $@

@@ -1,6 +1,7 @@
 #include "startup.h"
 
 #include "device.h"
+#include "ranks.h"
 #include "report.h"
 #include "residency.h"
 #include "wrapped.h"
@@ -159,6 +160,8 @@ int lw_wrapped_main(int count, char **arguments, char **environment)
 {
     lw_lock();
     lw_read_settings();
+    if (lw_join_ranks)
+        lw_join_ranks(arguments);
     lw_prepare_stats();
     if (lw_set.stats)
         lw_libc_atexit(lw_write_stats);

@@ -192,11 +192,11 @@ void lw_fatal(const char *format, ...)
     fflush(NULL);
     va_list arguments;
     va_start(arguments, format);
-    fputs("lw: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
+    /* On all but the first of several ranks, the stream leads nowhere. */
+    dprintf(STDERR_FILENO, "lw: ");
+    vdprintf(STDERR_FILENO, format, arguments);
+    dprintf(STDERR_FILENO, "\n");
     va_end(arguments);
-    fflush(stderr);
     if (!__atomic_exchange_n(&is_stopping, true, __ATOMIC_SEQ_CST))
         lw_write_stats();
     _exit(LW_EXIT_STATUS);

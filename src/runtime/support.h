@@ -55,6 +55,7 @@ typedef struct {
     lw_product_way products;
     lw_pair_way pairs;
     const char *stats;
+    int device; /* which GPU, counting round; only a rank takes another than the first */
     size_t device_memory;
     uint64_t seed;
     double tolerance; /* 0 for each type's own */

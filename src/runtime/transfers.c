@@ -1,6 +1,7 @@
 #include "transfers.h"
 
 #include "device.h"
+#include "ranks.h"
 #include "residency.h"
 
 #include <stdlib.h>
@@ -19,6 +20,8 @@ typedef struct {
     char *host, *device;
 } piece;
 typedef LW_LIST(piece) queue;
+
+const lw_rank_hooks *lw_ranks;
 
 static queue uploads, downloads;
 
@@ -46,14 +49,24 @@ void lw_download(void *host, const char *device, size_t size)
     lw_count_copy(LW_DOWN, size, start);
 }
 
-void lw_queue_upload(lw_allocation *allocation, lw_interval range)
+void lw_queue_own_upload(lw_allocation *allocation, lw_interval range)
 {
     LW_APPEND(uploads, (piece){allocation, range, (char *)range.low, lw_mirror_of(allocation, range.low)});
 }
 
-void lw_queue_download(lw_allocation *allocation, lw_interval range, void *to)
+void lw_queue_own_download(lw_allocation *allocation, lw_interval range, void *to)
 {
     LW_APPEND(downloads, (piece){allocation, range, to, lw_mirror_of(allocation, range.low)});
+}
+
+void lw_queue_upload(lw_allocation *allocation, lw_interval range)
+{
+    (lw_ranks ? lw_ranks->upload : lw_queue_own_upload)(allocation, range);
+}
+
+void lw_queue_download(lw_allocation *allocation, lw_interval range, void *to)
+{
+    (lw_ranks ? lw_ranks->download : lw_queue_own_download)(allocation, range, to);
 }
 
 /* `bytes` is a copy of the piece. A word that is not the pointer that we knew has been reused as data. */

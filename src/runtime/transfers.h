@@ -12,6 +12,9 @@ lw_translation *lw_translation_at(const lw_allocation *allocation, uintptr_t add
 void lw_queue_upload(lw_allocation *allocation, lw_interval range);
 /* `to` gets the range's first byte: it is the range itself, or a buffer. */
 void lw_queue_download(lw_allocation *allocation, lw_interval range, void *to);
+/* The same between this rank's host and its own device. With one rank there is no difference. */
+void lw_queue_own_upload(lw_allocation *allocation, lw_interval range);
+void lw_queue_own_download(lw_allocation *allocation, lw_interval range, void *to);
 /* Does all that is queued, the downloads first. */
 void lw_transfer(void);
 

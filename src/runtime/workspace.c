@@ -1,6 +1,7 @@
 /* Device memory that lasts for one run. The cells and the partials' counters travel together. */
 #include "device.h"
 #include "hooks.h"
+#include "ranks.h"
 #include "run.h"
 #include "transfers.h"
 
@@ -118,7 +119,7 @@ double lw_magnitude_of_terms(const lw_run *run)
             memcpy(&each, run->cell_bytes.items + run->works.items[k]->counters_offset, sizeof each);
         most = LW_MAX(most, each.magnitude);
     }
-    return most;
+    return lw_ranks ? lw_ranks->total_of(most) : most;
 }
 
 static void fit_slab(lw_work *work, size_t budget)

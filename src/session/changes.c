@@ -179,6 +179,13 @@ static bool can_graft(const lw_program *program, const lw_port *port, GError **e
 const lw_changes *lw_changes_for_port(const lw_session *session, const lw_port *port, GError **error)
 {
     lw_arena *arena = session->arena;
+    if (session->target->spans_ranks) {
+        lw_fail(error,
+                "a port for several GPUs works only as its own Makefile links it; write it to a folder with "
+                "`loopwright port --target %s -o DIR`",
+                session->target->name);
+        return NULL;
+    }
     if (!can_graft(session->program, port, error))
         return NULL;
     grafting g = {.arena = arena,

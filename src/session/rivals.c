@@ -43,7 +43,8 @@ lw_rivals lw_rivals_for(lw_arena *arena, const lw_session *session, const lw_pla
 {
     lw_rivals rivals = {.loop = loop};
     for (size_t i = 0; lw_target_at(i); i++)
-        LW_PUSH(arena, rivals.all, rival_for(arena, session, plan, loop, lw_target_at(i)));
+        if (!lw_target_at(i)->spans_ranks)
+            LW_PUSH(arena, rivals.all, rival_for(arena, session, plan, loop, lw_target_at(i)));
     return rivals;
 }
 

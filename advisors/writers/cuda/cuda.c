@@ -15,29 +15,41 @@
 
 /* ---- What cannot be written ---- */
 
-static const lw_cu_source *try_region(const lw_cu_language *language, lw_arena *arena, const lw_plan *plan,
-                                      const lw_region *region)
+static const lw_cu_source *try_region(const lw_cu_language *language, bool spans_ranks, lw_arena *arena,
+                                      const lw_plan *plan, const lw_region *region)
 {
     GHashTable *addressed = language ? lw_pointer_map(arena) : NULL;
     for (guint known = 0;; known = g_hash_table_size(addressed)) {
         lw_cu_source *source = lw_cu_new_source(arena, plan, "trial");
         source->kernel_language = language;
         source->addressed = addressed;
+        source->spans_ranks = spans_ranks;
         lw_cu_write_region(source, region, "trial", NULL);
         if (!source->refusal || !addressed || g_hash_table_size(addressed) == known)
             return source;
     }
 }
 
-const char *lw_cu_refusal_in(const lw_cu_language *language, lw_arena *arena, const lw_plan *plan,
-                             const lw_region *region)
+static const char *refusal_in(const lw_cu_language *language, bool spans_ranks, lw_arena *arena,
+                              const lw_plan *plan, const lw_region *region)
 {
     const char *why = lw_why_not_editable(plan, region->loop);
     if (why)
         return why;
     g_autoptr(lw_arena) trial = lw_arena_new();
-    const lw_cu_source *source = try_region(language, trial, plan, region);
+    const lw_cu_source *source = try_region(language, spans_ranks, trial, plan, region);
     return source->refusal ? lw_strdup(arena, source->refusal) : NULL;
+}
+
+const char *lw_cu_refusal_in(const lw_cu_language *language, lw_arena *arena, const lw_plan *plan,
+                             const lw_region *region)
+{
+    return refusal_in(language, false, arena, plan, region);
+}
+
+const char *lw_cu_refusal_on_ranks(lw_arena *arena, const lw_plan *plan, const lw_region *region)
+{
+    return refusal_in(NULL, true, arena, plan, region);
 }
 
 /* ---- The port ---- */
@@ -45,6 +57,7 @@ const char *lw_cu_refusal_in(const lw_cu_language *language, lw_arena *arena, co
 typedef struct {
     lw_arena *arena;
     const lw_cu_language *language;
+    const lw_target *target; /* null if it is the language's */
     const lw_plan *plan;
     const lw_residency *residency;
     lw_setting_effects settings;
@@ -54,6 +67,11 @@ typedef struct {
     lw_strings kernel_files;
     bool uses_float;
 } writing;
+
+static bool spans_ranks(const writing *w)
+{
+    return w->target && w->target->spans_ranks;
+}
 
 static const char *unique_name(writing *w, const char *wanted)
 {
@@ -72,6 +90,7 @@ static lw_cu_source *start_kernel_file(writing *w, const lw_unit *unit)
     lw_cu_source *source = lw_cu_new_source(w->arena, w->plan, lw_format(w->arena, "from_%s", name));
     source->marks = lw_string_map(w->arena);
     source->kernel_language = w->language;
+    source->spans_ranks = spans_ranks(w);
     return source;
 }
 
@@ -104,12 +123,14 @@ static bool write_kernels(writing *w, const lw_unit *unit, GError **error)
             unique_name(w, lw_format(w->arena, "%s_%u", lw_cu_identifier(w->arena, loop->function->name),
                                      loop->origin.range.line));
         if (w->language)
-            source->addressed = try_region(w->language, w->arena, w->plan, *region)->addressed;
+            source->addressed = try_region(w->language, false, w->arena, w->plan, *region)->addressed;
         const lw_cu_launcher *launcher = lw_cu_write_region(source, *region, name, w->residency);
         if (source->refusal)
             return lw_fail(error, "the loop at %s cannot be written in %s: %s", launcher->where,
                            w->language ? w->language->name : "CUDA", source->refusal);
         lw_cu_call_launcher(w->host, launcher);
+        if (launcher->note)
+            LW_PUSH(w->arena, w->port->notes, launcher->note);
     }
     if (!source)
         return true;
@@ -138,8 +159,9 @@ static const char *kernel_settings(const writing *w)
     else if (w->plan->regions.count && !tests_sizes)
         start = "\n# No launcher tests its size, so the GPU may start with the program.\n"
                 "LW_CFLAGS += -DLW_ALWAYS_WANTED\n";
-    return lw_format(w->arena, "# The files in kernels/.\nKERNELS = %s\n%s",
-                     lw_join(w->arena, &w->kernel_files, " "), start);
+    return lw_format(w->arena, "# The files in kernels/.\nKERNELS = %s\n%s%s",
+                     lw_join(w->arena, &w->kernel_files, " "), start,
+                     spans_ranks(w) ? "\ninclude runtime/ranks/ranks.mk\n" : "");
 }
 
 static void add_notes(writing *w)
@@ -166,8 +188,8 @@ static void add_cuda_files(lw_arena *arena, lw_port *port)
     lw_add_embedded_files(arena, port, lw_cuda_files_get_resource(), "/loopwright/runtime/", "runtime/");
 }
 
-const lw_port *lw_cu_write_in(const lw_cu_language *language, lw_arena *arena, const lw_plan *plan,
-                              GError **error)
+static lw_port *write_in(const lw_cu_language *language, const lw_target *target, lw_arena *arena,
+                         const lw_plan *plan, GError **error)
 {
     if (!plan->program->units.count) {
         lw_fail(error, "no file could be read, so there is nothing to port");
@@ -176,6 +198,7 @@ const lw_port *lw_cu_write_in(const lw_cu_language *language, lw_arena *arena, c
     lw_sources *sources = lw_gather_sources(arena, plan->program);
     writing w = {.arena = arena,
                  .language = language,
+                 .target = target,
                  .plan = plan,
                  .residency = lw_plan_residency(arena, plan),
                  .settings = lw_effects_of_settings(arena, plan),
@@ -190,11 +213,22 @@ const lw_port *lw_cu_write_in(const lw_cu_language *language, lw_arena *arena, c
     if (!lw_add_sources(sources, w.port, error))
         return NULL;
     lw_add_port_file(arena, w.port, "kernels.mk", kernel_settings(&w));
-    lw_add_manifest(sources, w.port, plan, language ? language->target : lw_cuda_target.name, w.uses_float);
+    lw_add_manifest(sources, w.port, plan, language ? language->target : target->name, w.uses_float);
     (language ? language->add_files : add_cuda_files)(arena, w.port);
     lw_add_embedded_files(arena, w.port, lw_check_files_get_resource(), "/loopwright/check/", "check/");
     add_notes(&w);
     return w.port;
+}
+
+const lw_port *lw_cu_write_in(const lw_cu_language *language, lw_arena *arena, const lw_plan *plan,
+                              GError **error)
+{
+    return write_in(language, NULL, arena, plan, error);
+}
+
+lw_port *lw_cu_write_for(const lw_target *target, lw_arena *arena, const lw_plan *plan, GError **error)
+{
+    return write_in(NULL, target, arena, plan, error);
 }
 
 static const char *refusal(lw_arena *arena, const lw_plan *plan, const lw_region *region)
@@ -204,7 +238,7 @@ static const char *refusal(lw_arena *arena, const lw_plan *plan, const lw_region
 
 static const lw_port *write_port(lw_arena *arena, const lw_plan *plan, GError **error)
 {
-    return lw_cu_write_in(NULL, arena, plan, error);
+    return lw_cu_write_for(&lw_cuda_target, arena, plan, error);
 }
 
 const lw_target lw_cuda_target = {

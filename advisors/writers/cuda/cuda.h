@@ -6,4 +6,8 @@
 
 extern const lw_target lw_cuda_target;
 
+/* For a target that adds to CUDA's port. */
+const char *lw_cu_refusal_on_ranks(lw_arena *arena, const lw_plan *plan, const lw_region *region);
+lw_port *lw_cu_write_for(const lw_target *target, lw_arena *arena, const lw_plan *plan, GError **error);
+
 #endif

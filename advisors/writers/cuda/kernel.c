@@ -3,8 +3,11 @@
 
 #include "advisors/writers/cuda/methods.h"
 #include "advisors/writers/cuda/products.h"
+#include "advisors/writers/mpi/ranks.h"
 #include "analyses/loops/nests.h"
 #include "analyses/loops/reuse.h"
+
+#include <string.h>
 
 enum { WARP = 32, MOST_THREADS = 1024, MOST_THREADS_ALONG_Z = 64, THREADS_THAT_ALWAYS_FIT = 256 };
 /* What the runtime's bins leave of a block's 48 KiB of shared memory. */
@@ -53,7 +56,7 @@ const char *lw_cu_extent(lw_cu_kernel *kernel, size_t axis)
     if (!self->extent)
         self->extent = lw_cu_add_parameter(
             kernel, "long", lw_format(kernel->printer->arena, "%s_trips", index_name(kernel, axis)),
-            self->host_extent);
+            self->host_count ? self->host_count : self->host_extent);
     return self->extent;
 }
 
@@ -113,7 +116,8 @@ static void name_axes(lw_cu_kernel *kernel)
         lw_cu_axis *self = &kernel->axes[axis];
         const char *index = index_name(kernel, axis);
         const lw_expr *extent = kernel->plan->extents[axis];
-        self->coordinate = lw_cu_outer_name(kernel->printer, lw_format(arena, "nth_%s", index));
+        self->iteration = self->coordinate =
+            lw_cu_outer_name(kernel->printer, lw_format(arena, "nth_%s", index));
         if ((int)axis == kernel->root_axis)
             self->host_extent = kernel->launcher->trips;
         else
@@ -277,7 +281,7 @@ static const char *launch_bounds(const lw_cu_kernel *kernel)
                : "";
 }
 
-static const char *geometry_of(lw_cu_kernel *kernel)
+static const char *geometry_of(const lw_cu_kernel *kernel, bool of_box)
 {
     lw_arena *arena = kernel->printer->arena;
     if (kernel->plan->mapping == LW_MAPPING_SINGLE)
@@ -299,7 +303,10 @@ static const char *geometry_of(lw_cu_kernel *kernel)
     }
     lw_strings extents = {0};
     for (size_t axis = 0; axis < LW_MAX_AXES; axis++)
-        LW_PUSH(arena, extents, axis < kernel->plan->rank ? kernel->axes[axis].host_extent : "1");
+        LW_PUSH(arena, extents,
+                axis >= kernel->plan->rank                ? "1"
+                : of_box && kernel->axes[axis].host_count ? kernel->axes[axis].host_count
+                                                          : kernel->axes[axis].host_extent);
     if (block[0])
         return lw_format(arena, "lw_grid_in_blocks(%s, %u, %u, %u)", lw_join(arena, &extents, ", "), block[0],
                          block[1], block[2]);
@@ -325,7 +332,7 @@ static void prepare_launch(lw_cu_kernel *kernel)
                                    "This sizes the grid, in blocks of the shape that the user set.")
                       : lw_cu_mark(host, LW_SETTING_MAPPING,
                                    "This shapes the grid and its blocks from the sizes of this run.");
-    lw_cu_line(host, "lw_geometry %s = %s;", kernel->geometry, geometry_of(kernel));
+    lw_cu_line(host, "lw_geometry %s = %s;", kernel->geometry, geometry_of(kernel, false));
     if (kernel->reorders_for_good)
         lw_cu_line(
             host, "%slw_cannot_keep_order(run);",
@@ -339,6 +346,26 @@ static void prepare_launch(lw_cu_kernel *kernel)
                    kernel->geometry);
     LW_EACH(line, kernel->setup)
         lw_cu_line(host, "%s", *line);
+    lw_cu_describe_to_ranks(kernel);
+}
+
+/* Work space is made for the whole loop's geometry, which may then only shrink. */
+const char *lw_cu_open_boxes(const lw_cu_kernel *kernel)
+{
+    lw_cu_printer *host = kernel->launcher->printer;
+    bool is_fixed = kernel->plan->mapping != LW_MAPPING_GRID || kernel->reorders;
+    LW_EACH(line, kernel->setup)
+        is_fixed |= strstr(*line, lw_format(host->arena, "&%s", kernel->geometry)) != NULL;
+    host->cause =
+        lw_cu_mark(host, LW_CAUSE_HALOS,
+                   "This rank runs the interior of its box while the halos travel, and then its faces.");
+    lw_cu_line(host, "for (lw_box %s; lw_next_box(run, &%s);) {", kernel->box, kernel->box);
+    const char *shape = lw_cu_outer_name(host, "shape");
+    lw_cu_line(host, "lw_geometry %s = %s;", shape, is_fixed ? kernel->geometry : geometry_of(kernel, true));
+    for (size_t axis = 0; is_fixed && axis < kernel->plan->rank; axis++)
+        if (kernel->axes[axis].host_count)
+            lw_cu_line(host, "lw_cut_to(&%s, %zu, {0, %s});", shape, axis, kernel->axes[axis].host_count);
+    return shape;
 }
 
 static void define(lw_cu_kernel *kernel, const char *frame)
@@ -407,6 +434,7 @@ const lw_cu_kernel *lw_cu_write_kernel(lw_cu_launcher *launcher, const lw_kernel
 
     lw_cu_check_arrays(kernel);
     name_axes(kernel);
+    lw_cu_prepare_ranks(kernel);
     if (plan->stages)
         lw_cu_prepare_stages(kernel);
     lw_cu_prepare_scratch(kernel);

@@ -7,8 +7,10 @@
 
 typedef struct {
     const char *coordinate; /* the number of the iteration that a thread is running */
+    const char *iteration;  /* the same in the whole loop, of which a rank runs only a part */
     const char *extent;     /* the parameter, once there is one */
     const char *host_extent;
+    const char *host_count;       /* of that part; null if the axis is not cut */
     const char *part, *host_part; /* in stages: the lw_part of it that is due */
     bool is_outermost;            /* its loop over coordinates stands around the whole nest */
 } lw_cu_axis;
@@ -24,6 +26,7 @@ typedef struct {
     const char *name;
     const char *when; /* holds the number of the iteration that last set it, if that matters */
     const char *cell; /* the parameter through which the kernel returns it; in a team, its place in memory */
+    const char *host_cell; /* the launcher's lw_cell */
 } lw_cu_result;
 typedef LW_VEC(lw_cu_result) lw_cu_results;
 
@@ -87,6 +90,8 @@ typedef struct {
     GHashTable *on_device;  /* from arrays to the launcher's names for their lw_data */
     GHashTable *host_loads; /* the places that the launcher has read for the kernel */
     LW_VEC(lw_cu_named_load) hoisted;
+    const char *box; /* the launcher's variable, if the ranks share it out */
+    const struct lw_access_patterns *patterns;
     struct lw_cu_pairs *pairs;     /* see methods.h */
     struct lw_cu_product *product; /* see products.h */
     struct lw_cu_sweep *sweep;     /* see sweeps.c */
@@ -101,6 +106,8 @@ void lw_cu_print_root(lw_cu_kernel *kernel);
 const lw_cu_kernel *lw_cu_write_kernel(lw_cu_launcher *launcher, const lw_kernel *plan, const char *name);
 const char *lw_cu_add_parameter(lw_cu_kernel *kernel, const char *type, const char *name,
                                 const char *argument);
+/* Opens the launcher's loop over a rank's boxes, and returns the geometry for each. */
+const char *lw_cu_open_boxes(const lw_cu_kernel *kernel);
 const char *lw_cu_extent(lw_cu_kernel *kernel, size_t axis);
 int lw_cu_axis_of(const lw_cu_kernel *kernel, const lw_stmt *loop); /* -1 if it is on none */
 /* Whether a loop always makes as many trips as its axis's extent. */

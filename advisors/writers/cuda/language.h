@@ -49,7 +49,7 @@ struct lw_cu_language {
     void (*add_files)(lw_arena *arena, lw_port *port);
 };
 
-/* A target's `refusal` and `write`. A null language is CUDA's. */
+/* A target's `refusal` and `write`. Only the first takes a null language, for CUDA. */
 const char *lw_cu_refusal_in(const lw_cu_language *language, lw_arena *arena, const lw_plan *plan,
                              const lw_region *region);
 const lw_port *lw_cu_write_in(const lw_cu_language *language, lw_arena *arena, const lw_plan *plan,

@@ -244,6 +244,7 @@ static void write_launch(const lw_cu_kernel *kernel, const char *where)
     lw_cu_printer *printer = kernel->launcher->printer;
     const char *geometry = kernel->plan->stages   ? lw_cu_open_stages(kernel)
                            : kernel->context.turn ? lw_cu_open_colours(kernel)
+                           : kernel->box          ? lw_cu_open_boxes(kernel)
                                                   : kernel->geometry;
     printer->cause =
         lw_cu_mark(printer, LW_CAUSE_LAUNCH, "This starts the kernel, and does not wait for it.");
@@ -255,7 +256,7 @@ static void write_launch(const lw_cu_kernel *kernel, const char *where)
     lw_cu_line(printer, "LW_LAUNCH(run, %s, %s, %s, %s);", where, lw_cu_qualified(printer, kernel->name),
                geometry, lw_join(printer->arena, &kernel->arguments, ", "));
     lw_cu_end_pairs(kernel);
-    if (kernel->plan->stages || kernel->context.turn)
+    if (kernel->plan->stages || kernel->context.turn || kernel->box)
         lw_cu_line(printer, "}");
 }
 

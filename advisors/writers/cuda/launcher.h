@@ -33,8 +33,9 @@ typedef struct {
 
     lw_cu_printer *printer;
     lw_strings parameters;
-    const char *trips; /* the variable */
-    GHashTable *data;  /* from each lw_array that has been described to the name of its lw_data */
+    const char *note, *why_whole; /* on several ranks: how it is shared out, and if it is not, why */
+    const char *trips;            /* the variable */
+    GHashTable *data;             /* from each lw_array that has been described to the name of its lw_data */
     LW_VEC(lw_cu_named_load) loads; /* that the launcher keeps in variables */
     const lw_expr *condition;       /* the outermost ?:, && or || that is being printed, or null */
 } lw_cu_launcher;

@@ -249,12 +249,14 @@ static const char *pack(lw_cu_printer *printer, const lw_cu_result *result, cons
 
 /* ---- The kernel's own results ---- */
 
-static const char *add_cell(lw_cu_kernel *kernel, const lw_scalar *scalar, const char *stem)
+static const char *add_cell(lw_cu_kernel *kernel, lw_cu_result *result)
 {
+    const lw_scalar *scalar = result->scalar;
     lw_cu_printer *host = kernel->launcher->printer;
     lw_arena *arena = host->arena;
     const char *address = lw_cu_address_of(host, scalar->place).text;
-    const char *name = lw_format(arena, "%s_result", stem), *cell = lw_cu_outer_name(host, name);
+    const char *name = lw_format(arena, "%s_result", result->name);
+    const char *cell = result->host_cell = lw_cu_outer_name(host, name);
     LW_PUSH(arena, kernel->setup,
             lw_format(arena, "%slw_cell *%s = lw_result(run, %s, %s);", mark_of(kernel->printer, scalar),
                       cell, lw_cu_quote(arena, scalar->name, strlen(scalar->name)), address));
@@ -284,14 +286,14 @@ static lw_cu_result declare_result(lw_cu_kernel *kernel, const lw_scalar *scalar
     lw_cu_result result = {.scalar = scalar,
                            .name = lw_cu_outer_name(printer, lw_cu_name_from(printer->arena, scalar->name))};
     if (!scalar->var || scalar->live_out)
-        result.cell = add_cell(kernel, scalar, result.name);
+        result.cell = add_cell(kernel, &result);
     const char *start = "";
     if (!scalar->var) {
         stand_in(printer, scalar, result.name);
         start = lw_format(printer->arena, " = %s", cell_text(printer, &result, NULL));
     } else {
         lw_cu_bind(printer, scalar->var, (lw_cu_binding){.name = result.name});
-        if ((kernel->plan->stages || lw_uses(kernel->plan, LW_COLOURS)) && result.cell)
+        if ((kernel->plan->stages || kernel->box || lw_uses(kernel->plan, LW_COLOURS)) && result.cell)
             start = lw_format(printer->arena, " = %s", cell_text(printer, &result, NULL));
         else if (!is_set_by_last_iteration(kernel, scalar) && !scalar->initial &&
                  !lw_cu_is_enclosed(kernel->loop, scalar->var))

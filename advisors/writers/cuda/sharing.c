@@ -244,8 +244,7 @@ static void print_root(lw_cu_kernel *kernel)
     bool is_open = kernel->axes[axis].is_outermost;
     if (!is_open)
         lw_cu_open_axis(kernel, axis, lw_cu_extent(kernel, axis));
-    lw_cu_bind(kernel->printer, kernel->loop->counter,
-               (lw_cu_binding){.name = kernel->axes[axis].coordinate});
+    lw_cu_bind(kernel->printer, kernel->loop->counter, (lw_cu_binding){.name = kernel->axes[axis].iteration});
     print_iteration(kernel, kernel->loop, NULL, !is_open);
     if (!is_open)
         lw_cu_line(kernel->printer, "}");
@@ -284,7 +283,7 @@ static void print_on_axis(lw_cu_kernel *kernel, const lw_loop *loop, size_t axis
     else if (needs_block)
         lw_cu_line(printer, "{");
     size_t names = printer->block_names.count;
-    lw_cu_bind(printer, loop->counter, (lw_cu_binding){.name = self->coordinate});
+    lw_cu_bind(printer, loop->counter, (lw_cu_binding){.name = self->iteration});
     print_iteration(kernel, loop, snapshots, !self->is_outermost);
     printer->block_names.count = names;
     if (needs_block)

@@ -66,7 +66,9 @@ const char *lw_cu_source_text(lw_cu_source *source, const char *heading)
     GString *out = g_string_assign(lw_cu_new_text(source->arena), frame);
     lw_append_comment(out, 0, heading);
     g_string_append_printf(out, "#include \"%s\"\n",
-                           source->kernel_language ? source->kernel_language->header : "lw_kernel.cuh");
+                           source->kernel_language ? source->kernel_language->header
+                           : source->spans_ranks   ? "ranks/lw_ranks.cuh"
+                                                   : "lw_kernel.cuh");
     if (source->last_sweep)
         g_string_append(out, "#include \"lw_sweeps.cuh\"\n");
     g_string_append(out, source->uses_colours ? "#include \"lw_colours.cuh\"\n" : "");

@@ -25,7 +25,7 @@ static void read_manifest(lw_bench *bench)
         lw_give_up("%s/check/manifest is damaged, or is another version's. Run `loopwright port` again.",
                    folder);
     const char *target = lw_row_value(bench->manifest, "target");
-    bool has_our_runtime = strcmp(target, "cuda") == 0 || strcmp(target, "vulkan") == 0;
+    bool has_our_runtime = strncmp(target, "cuda", 4) == 0 || strcmp(target, "vulkan") == 0;
     bench->kind = lw_is_command(bench, LW_RUN_PORT) ? LW_COMMAND
                   : has_our_runtime                 ? LW_KERNELS
                                                     : LW_DIRECTIVES;

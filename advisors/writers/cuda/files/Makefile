@@ -33,17 +33,18 @@ FORCE:
 include sources.mk kernels.mk runtime/runtime.mk
 
 HOST_OBJECTS = $(OBJECTS:%=$(BUILD)/src/%)
+LINKED_HOST_OBJECTS = $(HOST_OBJECTS:%=%$(LINKED_AS))
 CUDA_OBJECTS = $(KERNELS:%=$(BUILD)/cuda/%.o) $(LW_CUDA_OBJECTS)
 EMULATED_OBJECTS = $(KERNELS:%=$(BUILD)/emulated/%.o) $(LW_EMULATED_OBJECTS)
 
 # The program's own compiler links it, since only that knows its libraries. nvcc tells where CUDA's are.
 CUDA_LIBRARIES = $(shell $(NVCC) --dryrun any.o 2>&1 | sed -n 's/^.. LIBRARIES=//p') -lcudart_static -lrt
 
-program$(VARIANT): $(CUDA_OBJECTS) $(HOST_OBJECTS)
+program$(VARIANT): $(CUDA_OBJECTS) $(LINKED_HOST_OBJECTS)
 	$(CC) $(LDFLAGS) $^ -o $@ $(LDLIBS) $(CUDA_LIBRARIES) $(LW_CUDA_LINK) -lstdc++
 	$(RECORD_SOURCES)
 
-program-emulated$(VARIANT): $(EMULATED_OBJECTS) $(HOST_OBJECTS)
+program-emulated$(VARIANT): $(EMULATED_OBJECTS) $(LINKED_HOST_OBJECTS)
 	$(CC) $(LDFLAGS) $^ -o $@ $(LDLIBS) $(LW_EMULATED_LINK) -lstdc++
 	$(RECORD_SOURCES)
 

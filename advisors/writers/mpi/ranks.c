@@ -1,0 +1,146 @@
+#include "advisors/writers/mpi/ranks.h"
+
+#include "advisors/wording.h"
+#include "analyses/memory/patterns.h"
+#include "ir/print.h"
+
+#include <string.h>
+
+static bool can_be_cut(const lw_cu_kernel *kernel, size_t axis)
+{
+    LW_EACH(loop, kernel->plan->axes[axis])
+        if ((int)axis != kernel->root_axis && !lw_cu_fills_axis(kernel, *loop, axis))
+            return false;
+    return true;
+}
+
+static bool has_alarm(const lw_loop *loop)
+{
+    return loop->nan_risks.count || loop->exits.count || loop->slices.count || loop->watches.count;
+}
+
+static const char *obstacle_in_scalars(const lw_cu_kernel *kernel)
+{
+    lw_arena *arena = kernel->printer->arena;
+    LW_EACH(each, kernel->loop->scalars) {
+        const lw_scalar *scalar = *each;
+        if (scalar->role == LW_SCALAR_INDUCTION || (scalar->var && !scalar->live_out))
+            continue;
+        if (scalar->role == LW_SCALAR_COMPANION || scalar->key)
+            return lw_format(arena, "%s keeps the place of an extreme", scalar->name);
+        if (scalar->role != LW_SCALAR_REDUCTION || kernel->root_axis < 0)
+            return lw_format(arena, "the last value of %s is used after it", scalar->name);
+        if (scalar->initial)
+            return lw_format(arena, "its header sets %s; set that before the loop", scalar->name);
+    }
+    return NULL;
+}
+
+/* Completes "every rank runs the whole loop, because". Null if there is no such reason. */
+static const char *obstacle_in(const lw_cu_kernel *kernel)
+{
+    lw_arena *arena = kernel->printer->arena;
+    const lw_loop *loop = kernel->loop;
+    if (kernel->plan->mapping == LW_MAPPING_SINGLE)
+        return "one thread runs it";
+    if (kernel->plan->stages || kernel->launcher->region->kernels.count > 1)
+        return "it runs in stages, each of which needs the one before";
+    if (loop->updates.count)
+        return lw_format(arena, "several iterations may update the same %s",
+                         lw_expr_text(arena, lw_operand(loop->updates.items[0].assignment, 0)));
+    bool is_watched = has_alarm(loop);
+    LW_EACH(inner, kernel->plan->team_loops)
+        is_watched |= has_alarm(*inner);
+    if (is_watched)
+        return "its kernel checks a guard as it runs, and may have to be taken back";
+    LW_EACH(array, loop->arrays)
+        if ((*array)->role == LW_ARRAY_SCRATCH && (*array)->live_out)
+            return lw_format(arena, "the work array %s is used after it", (*array)->name);
+    return obstacle_in_scalars(kernel);
+}
+
+static const char *find_patterns(lw_cu_kernel *kernel, const lw_loops *cut)
+{
+    lw_arena *arena = kernel->printer->arena;
+    lw_access_patterns *found = LW_NEW(arena, lw_access_patterns);
+    *found = lw_access_patterns_of(arena, kernel->loop, cut, kernel->plan->rank);
+    kernel->patterns = found;
+    if (!found->lost)
+        return NULL;
+    return lw_format(arena,
+                     found->lost->base ? "which part of %s an iteration writes is not known before the loop"
+                                       : "it writes %s, whose rows lie apart; keep them in one block",
+                     found->lost->name);
+}
+
+void lw_cu_prepare_ranks(lw_cu_kernel *kernel)
+{
+    lw_cu_launcher *launcher = kernel->launcher;
+    lw_arena *arena = launcher->printer->arena;
+    if (!launcher->printer->source->spans_ranks)
+        return;
+    lw_loops cut[LW_MAX_AXES] = {0};
+    const char *why = obstacle_in(kernel);
+    lw_strings names = {0};
+    for (size_t axis = kernel->plan->rank; !why && axis-- > 0;)
+        if (can_be_cut(kernel, axis)) {
+            cut[axis] = kernel->plan->axes[axis];
+            LW_PUSH(arena, names, lw_counter_name(cut[axis].items[0]));
+        }
+    if (!why)
+        why = names.count ? find_patterns(kernel, cut) : "its inner loops are not always equally long";
+    launcher->why_whole = why;
+    launcher->note =
+        why ? lw_format(arena, "%s: Every rank runs the whole loop, because %s.", launcher->where, why)
+            : lw_format(arena, "%s: The ranks share out the values of %s.", launcher->where,
+                        lw_join(arena, &names, ", "));
+    if (why)
+        return;
+    kernel->box = lw_cu_outer_name(launcher->printer, "box");
+    for (size_t axis = 0; axis < kernel->plan->rank; axis++) {
+        lw_cu_axis *self = &kernel->axes[axis];
+        if (!cut[axis].count)
+            continue;
+        const char *index = lw_counter_name(cut[axis].items[0]);
+        const char *first = lw_cu_add_parameter(kernel, "long", lw_format(arena, "%s_first", index),
+                                                lw_format(arena, "%s.first[%zu]", kernel->box, axis));
+        self->iteration = lw_format(arena, "(%s + %s)", first, self->coordinate);
+        self->host_count = lw_format(arena, "%s.count[%zu]", kernel->box, axis);
+    }
+}
+
+static void write_combinations(const lw_cu_kernel *kernel)
+{
+    lw_cu_printer *host = kernel->launcher->printer;
+    LW_EACH(result, kernel->results) {
+        if (!result->host_cell)
+            continue;
+        g_autofree char *name =
+            g_strdelimit(g_ascii_strup(lw_combine_name(result->scalar->combine), -1), "-", '_');
+        lw_cu_line(host, "%slw_combines(%s, LW_RANKS_%s);",
+                   lw_cu_mark(host, LW_CAUSE_HALOS,
+                              "Each rank gathers its part of %s, and MPI_Allreduce combines them.",
+                              result->scalar->name),
+                   result->host_cell, name);
+    }
+}
+
+void lw_cu_describe_to_ranks(const lw_cu_kernel *kernel)
+{
+    const lw_cu_launcher *launcher = kernel->launcher;
+    lw_cu_printer *host = launcher->printer;
+    if (!host->source->spans_ranks || host->source->refusal)
+        return;
+    host->cause = lw_cu_mark(host, LW_CAUSE_HALOS, "%s", launcher->note);
+    if (!kernel->box) {
+        lw_cu_line(host, "lw_runs_whole(run, %s);",
+                   lw_cu_quote(host->arena, launcher->why_whole, strlen(launcher->why_whole)));
+        return;
+    }
+    lw_strings extents = {0};
+    for (size_t axis = 0; axis < LW_MAX_AXES; axis++)
+        LW_PUSH(host->arena, extents, kernel->axes[axis].host_count ? kernel->axes[axis].host_extent : "1");
+    lw_cu_line(host, "lw_share_out(run, %s);", lw_join(host->arena, &extents, ", "));
+    lw_cu_write_touches(kernel);
+    write_combinations(kernel);
+}

@@ -1,0 +1,11 @@
+/* The scalars that a shared loop leaves behind. */
+#ifndef LW_RANKS_RESULTS_H
+#define LW_RANKS_RESULTS_H
+
+#include "lw_ranks.h"
+
+/* Leaves a sum's or a product's earlier value on the first rank only, so that it counts once. */
+void lw_start_cell(lw_cell *cell, lw_combination how);
+void lw_combine_cell(lw_cell *cell, lw_combination how);
+
+#endif
