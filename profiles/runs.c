@@ -49,6 +49,17 @@ static const lw_column record_columns[] = {{"site", LW_TEXT},        {"kind", LW
                                            {"grid", LW_TEXT},        {"block", LW_TEXT},
                                            {"registers", LW_AMOUNT}, {0}};
 
+static const lw_column rank_columns[] = {{"rank", LW_AMOUNT},
+                                         {"compute_seconds", LW_AMOUNT},
+                                         {"transfer_seconds", LW_AMOUNT},
+                                         {"wait_seconds", LW_AMOUNT},
+                                         {"bytes_sent", LW_AMOUNT},
+                                         {"messages", LW_AMOUNT},
+                                         {"bytes_gathered", LW_AMOUNT},
+                                         {"device_bytes", LW_AMOUNT},
+                                         {"host_bytes", LW_AMOUNT},
+                                         {0}};
+
 gint64 lw_store_run(lw_store *store, const lw_document *results, bool *is_new, GError **error)
 {
     static const char *const outcomes[] = {
@@ -65,6 +76,8 @@ gint64 lw_store_run(lw_store *store, const lw_document *results, bool *is_new, G
         lw_insert_list(store, results, "regions", "run", number, region_columns);
         lw_insert_list(store, results, "cupti_totals", "run", number, total_columns);
         lw_insert_list(store, results, "cupti_records", "run", number, record_columns);
+        if (json_object_get(results->root, "ranks"))
+            lw_insert_list(store, results, "ranks", "run", number, rank_columns);
     }
     return lw_end_transaction(store, error) ? number : 0;
 }

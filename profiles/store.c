@@ -74,6 +74,11 @@ static const char *const migrations[] = {
     "CREATE TABLE winners ("
     "  tuning INTEGER NOT NULL REFERENCES tunings, site TEXT, settings TEXT, file TEXT, function TEXT,"
     "  line INTEGER, marks TEXT);",
+
+    "CREATE TABLE ranks ("
+    "  run INTEGER NOT NULL REFERENCES runs, rank INTEGER, compute_seconds REAL, transfer_seconds REAL,"
+    "  wait_seconds REAL, bytes_sent INTEGER, messages INTEGER, bytes_gathered INTEGER,"
+    "  device_bytes INTEGER, host_bytes INTEGER);",
 };
 
 /* ---- Statements ---- */

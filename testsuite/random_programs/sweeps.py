@@ -170,7 +170,8 @@ class Sweeps:
         first, change = self.rng.choice([("0", "1 - k"), ("1", "3 - k"), ("0", "2 - k"), ("1", "!k"), ("0", "k ^ 1"),
                                          ("steps % 2", "1 - k"), ("0", "(k + 1) % 2"), ("0", "(k + 1) % 3")])
         row = for_loop(f"j = LOW + {read('k')}", "j < m", "j += 2", [store])
-        return [f"k = {first};", *self.loop("i", "LOW", "n", [*row, assign("k", change.replace("k", read("k"))) + ";"])]
+        rows = self.loop("i", "LOW", "n", [*row, assign("k", change.replace("k", read("k"))) + ";"])
+        return [f"«scalar_count = 0; scalar(&k);»k = {first};", *rows]
 
     def transform(self) -> list[str]:
         """Each row is multiplied by a matrix, by way of a work array."""

@@ -19,6 +19,24 @@ static bool has_alarm(const lw_loop *loop)
     return loop->nan_risks.count || loop->exits.count || loop->slices.count || loop->watches.count;
 }
 
+/* One rank's addresses mean nothing to another, so such an array must never pass between them. */
+static const lw_array *written_beside_pointers(const lw_loop *loop)
+{
+    LW_EACH(array, loop->arrays)
+        if ((*array)->is_written && (*array)->role == LW_ARRAY_SHARED &&
+            lw_holds_pointers((*array)->type->target))
+            return *array;
+    return NULL;
+}
+
+static bool has_atomics(const lw_kernel *plan)
+{
+    bool found = plan->loop->updates.count > 0;
+    LW_EACH(inner, plan->team_loops)
+        found |= (*inner)->updates.count > 0;
+    return found;
+}
+
 static const char *obstacle_in_scalars(const lw_cu_kernel *kernel)
 {
     lw_arena *arena = kernel->printer->arena;
@@ -48,6 +66,10 @@ static const char *obstacle_in(const lw_cu_kernel *kernel)
     if (loop->updates.count)
         return lw_format(arena, "several iterations may update the same %s",
                          lw_expr_text(arena, lw_operand(loop->updates.items[0].assignment, 0)));
+    if (written_beside_pointers(loop))
+        return lw_format(arena,
+                         "it writes %s, which also holds pointers; keep those in an array of their own",
+                         written_beside_pointers(loop)->name);
     bool is_watched = has_alarm(loop);
     LW_EACH(inner, kernel->plan->team_loops)
         is_watched |= has_alarm(*inner);
@@ -79,6 +101,13 @@ void lw_cu_prepare_ranks(lw_cu_kernel *kernel)
     lw_arena *arena = launcher->printer->arena;
     if (!launcher->printer->source->spans_ranks)
         return;
+    LW_EACH(each, launcher->region->kernels)
+        if (has_atomics(kernel->plan) && written_beside_pointers(each->loop))
+            lw_cu_refuse(launcher->printer->source,
+                         "its atomics may round differently on each rank, and %s holds pointers, so one "
+                         "rank's results "
+                         "cannot be sent to the others",
+                         written_beside_pointers(each->loop)->name);
     lw_loops cut[LW_MAX_AXES] = {0};
     const char *why = obstacle_in(kernel);
     lw_strings names = {0};
@@ -135,6 +164,11 @@ void lw_cu_describe_to_ranks(const lw_cu_kernel *kernel)
     if (!kernel->box) {
         lw_cu_line(host, "lw_runs_whole(run, %s);",
                    lw_cu_quote(host->arena, launcher->why_whole, strlen(launcher->why_whole)));
+        bool may_differ = false;
+        LW_EACH(each, launcher->region->kernels)
+            may_differ |= has_atomics(each);
+        if (may_differ)
+            lw_cu_line(host, "lw_may_differ(run);");
         return;
     }
     lw_strings extents = {0};

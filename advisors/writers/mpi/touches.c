@@ -52,9 +52,12 @@ static const char *curve_of(const writer *w, const lw_move *move)
     launcher->condition = move->least;
     const char *least = text_of(w, move->least), *most = text_of(w, move->most);
     launcher->condition = NULL;
+    const char *value = g_str_equal(least, most)
+                            ? lw_format(w->host->arena, "lw_offset(%s)", least)
+                            : lw_format(w->host->arena, "lw_offsets{%s, %s}", least, most);
     return named(w, "offsets", "auto %s = %s;",
-                 lw_format(w->host->arena, "[=](long %s) { return lw_offsets{%s, %s}; }",
-                           lw_cu_binding_of(w->host, w->kernel->loop->counter).name, least, most));
+                 lw_format(w->host->arena, "[=](long %s) { return %s; }",
+                           lw_cu_binding_of(w->host, w->kernel->loop->counter).name, value));
 }
 
 static const char *dimensions_of(const writer *w, const lw_access_pattern *pattern)
@@ -88,7 +91,10 @@ static void write_pattern(const writer *w, const lw_access_pattern *pattern, con
         return;
     }
     const char *use = !pattern->is_written ? "LW_READ" : pattern->is_read ? "LW_READ | LW_WRITE" : "LW_WRITE";
-    lw_cu_line(host, "lw_touches(%s, %s, %s, %s, %s);", data, use, low, high, dimensions_of(w, pattern));
+    char *line = lw_format(host->arena, "lw_touches(%s, %s, %s, %s, %s);", data, use, low, high,
+                           dimensions_of(w, pattern));
+    if (g_hash_table_add(w->names, line))
+        lw_cu_line(host, "%s", line);
 }
 
 /* A constant table may be part of the kernel's text, and then the runtime cannot look into it. */

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The fields of the runtime's "region", "hook" and "way" rows, and of CUPTI's "total" rows. */
+/* The fields of the runtime's "region", "hook", "way" and "rank" rows, and of CUPTI's "total" rows. */
 enum {
     SITE = 1,
     DEVICE_RUNS,
@@ -18,6 +18,7 @@ enum {
 };
 enum { HOOK_UP = 2, HOOK_DOWN };
 enum { WAY_NAME = 2, WAY_RUNS, WAY_BUILDS, WAY_WORK, WAY_TIMED_RUNS, WAY_TIME };
+enum { COMPUTE = 2, TRANSFER, WAIT, SENT, MESSAGES, GATHERED, DEVICE_MEMORY, HOST_MEMORY };
 enum { TOTAL_KIND = 2, TOTAL_TIME = 5 };
 
 lw_region_activity *lw_region_at(const lw_activity *activity, const char *site)
@@ -55,6 +56,14 @@ static void add_way(lw_activity *activity, const lw_row *row)
         timed > 0 ? lw_row_number(row, WAY_TIME) / timed : 0};
 }
 
+static void add_rank(lw_activity *activity, const lw_row *row)
+{
+    activity->ranks[activity->rank_count++] = (lw_rank_activity){
+        lw_row_number(row, COMPUTE),       lw_row_number(row, TRANSFER),   lw_row_number(row, WAIT),
+        lw_row_number(row, SENT),          lw_row_number(row, MESSAGES),   lw_row_number(row, GATHERED),
+        lw_row_number(row, DEVICE_MEMORY), lw_row_number(row, HOST_MEMORY)};
+}
+
 static bool is_tuned(lw_rows manifest, const char *loop_id)
 {
     for (const lw_row *row = manifest.items; row < manifest.items + manifest.count; row++)
@@ -72,6 +81,7 @@ lw_activity lw_read_activity(lw_rows manifest, lw_rows statistics)
         .why_no_device = device ? device->fields[2] : "",
         .regions = lw_zeroed(manifest.count * sizeof *activity.regions),
         .hooks = lw_zeroed(statistics.count * sizeof *activity.hooks),
+        .ranks = lw_zeroed(statistics.count * sizeof *activity.ranks),
         .elapsed_seconds = strtod(lw_row_value(statistics, "elapsed"), NULL),
         .startup_seconds = strtod(lw_row_value(statistics, "startup"), NULL),
         .timed_by = "none",
@@ -90,6 +100,8 @@ lw_activity lw_read_activity(lw_rows manifest, lw_rows statistics)
             add_statistics(&activity, row);
         else if (lw_row_is(row, "way"))
             add_way(&activity, row);
+        else if (lw_row_is(row, "rank"))
+            add_rank(&activity, row);
         else if (lw_row_is(row, "hook") && lw_row_number(row, HOOK_UP) + lw_row_number(row, HOOK_DOWN) > 0)
             activity.hooks[activity.hook_count++] =
                 (lw_region_activity){.site = row->fields[SITE],

@@ -25,6 +25,12 @@ typedef struct {
     size_t way_count;
 } lw_region_activity;
 
+/* One process of a port for several GPUs. */
+typedef struct {
+    double compute_seconds, transfer_seconds, wait_seconds;
+    double bytes_sent, messages, bytes_gathered, device_bytes, host_bytes;
+} lw_rank_activity;
+
 typedef struct {
     bool is_known; /* the runtime wrote its statistics */
     const char *device, *why_no_device;
@@ -36,6 +42,8 @@ typedef struct {
     lw_region_activity
         *hooks; /* places in the host code that forced copies; only sites, bytes and copy times */
     size_t hook_count;
+    lw_rank_activity *ranks;
+    size_t rank_count;
     /* On the host's clock: the run from main's start to its end, and the parts spent waiting. */
     double elapsed_seconds, startup_seconds, runtime_seconds;
     /* On the device's clock, if `timed_by` is "cupti", "events" or "timestamps". It is "clock" for the host's

@@ -51,6 +51,26 @@ static void put_region(lw_json *json, const lw_region_activity *region)
     lw_close_group(json, '}');
 }
 
+static void put_ranks(lw_json *json, const lw_activity *activity)
+{
+    lw_open_group(json, "ranks", '[');
+    for (size_t k = 0; k < activity->rank_count; k++) {
+        const lw_rank_activity *rank = &activity->ranks[k];
+        lw_open_group(json, NULL, '{');
+        lw_put_number(json, "rank", (double)k);
+        lw_put_number(json, "compute_seconds", rank->compute_seconds);
+        lw_put_number(json, "transfer_seconds", rank->transfer_seconds);
+        lw_put_number(json, "wait_seconds", rank->wait_seconds);
+        lw_put_number(json, "bytes_sent", rank->bytes_sent);
+        lw_put_number(json, "messages", rank->messages);
+        lw_put_number(json, "bytes_gathered", rank->bytes_gathered);
+        lw_put_number(json, "device_bytes", rank->device_bytes);
+        lw_put_number(json, "host_bytes", rank->host_bytes);
+        lw_close_group(json, '}');
+    }
+    lw_close_group(json, ']');
+}
+
 /* `kind` is "total" or "record"; see cupti.c. */
 static void put_cupti_rows(lw_json *json, const char *key, lw_rows rows, const char *kind)
 {
@@ -88,6 +108,8 @@ void lw_write_results(const lw_bench *bench, const lw_findings *found, const cha
     for (size_t i = 0; i < found->activity.region_count; i++)
         put_region(json, &found->activity.regions[i]);
     lw_close_group(json, ']');
+    if (found->activity.rank_count)
+        put_ranks(json, &found->activity);
     put_cupti_rows(json, "cupti_totals", found->activity.records, "total");
     put_cupti_rows(json, "cupti_records", found->activity.records, "record");
     lw_put_text(json, "summary", summary);

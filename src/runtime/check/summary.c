@@ -243,6 +243,26 @@ static void print_regions(FILE *out, const lw_bench *bench, const lw_findings *f
         SAY(out, "To verify a loop that was too small to pay, give a larger input, or set LW_FORCE=1.");
 }
 
+static void print_ranks(FILE *out, const lw_activity *activity, bool is_timed)
+{
+    if (activity->rank_count == 1)
+        SAY(out, "It ran on one rank, so nothing was exchanged. Set LW_RANKS=4 to verify it on four.");
+    if (activity->rank_count < 2)
+        return;
+    fprintf(out, "\nOn %zu ranks (the loops above are those of rank 0):\n", activity->rank_count);
+    fprintf(out, "  rank %9s %9s %9s %9s %9s", "sent", "messages", "gathered", "on device", "on host");
+    fputs(is_timed ? "   compute  transfer      wait\n" : "\n", out);
+    for (size_t k = 0; k < activity->rank_count; k++) {
+        const lw_rank_activity *rank = &activity->ranks[k];
+        fprintf(out, "  %4zu %9s %9.0f %9s %9s %9s", k, amount(rank->bytes_sent), rank->messages,
+                amount(rank->bytes_gathered), amount(rank->device_bytes), amount(rank->host_bytes));
+        if (is_timed)
+            fprintf(out, " %9s %9s %9s", duration(rank->compute_seconds), duration(rank->transfer_seconds),
+                    duration(rank->wait_seconds));
+        fputc('\n', out);
+    }
+}
+
 /* ---- Speed ---- */
 
 static double host_seconds(const lw_activity *activity)
@@ -396,6 +416,7 @@ const char *lw_summarize(const lw_bench *bench, const lw_findings *found)
     print_comparison(out, bench, found);
     if (found->port) {
         print_regions(out, bench, found);
+        print_ranks(out, &found->activity, !bench->options.emulated);
         print_speed(out, bench, found);
     }
     fclose(out);

@@ -231,6 +231,9 @@ static lw_words environment_for(const lw_bench *bench, lw_side side, const lw_tr
     lw_append(&environment, lw_text("ASAN_OPTIONS=verify_asan_link_order=0:%s", sanitizer ? sanitizer : ""));
     lw_append(&environment, lw_text("PWD=%s", bench->scratch->copy));
     lw_append(&environment, lw_text("LW_SCRATCH=%s", base));
+    /* Open MPI 4 and 5 keep pipes and sockets there, which are not the program's files. */
+    lw_append(&environment, lw_text("OMPI_MCA_orte_tmpdir_base=%s", base));
+    lw_append(&environment, lw_text("PRTE_MCA_prte_tmpdir_base=%s", base));
     lw_append(&environment, lw_text("LW_CLOCK_START=%lld", (long long)bench->started));
     lw_append(&environment, lw_text("LW_STATS=%s", lw_trial_file(trial, "stats")));
     lw_append(&environment, lw_text("LW_CUPTI_RECORDS=%s", lw_trial_file(trial, "cupti")));

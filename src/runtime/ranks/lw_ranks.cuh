@@ -5,6 +5,11 @@
 #include "lw_kernel.cuh"
 #include "ranks/lw_ranks.h"
 
+inline lw_offsets lw_offset(long bytes)
+{
+    return {bytes, bytes};
+}
+
 /* `curve` takes an iteration's number and returns lw_offsets. It must last until lw_end. */
 template <class Curve> lw_dimension lw_curved(int axis, long trips, const Curve &curve)
 {

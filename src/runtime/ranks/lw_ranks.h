@@ -17,6 +17,9 @@ enum { LW_X, LW_Y, LW_Z, LW_UNSHARED };
 void lw_share_out(lw_run *run, long x, long y, long z);
 /* Every rank runs all of them, as it does if the launcher says nothing. */
 void lw_runs_whole(lw_run *run, const char *why);
+/* After that, for a kernel whose atomics may round differently on each rank. Only the first rank's results
+ * count. */
+void lw_may_differ(lw_run *run);
 
 /* Offsets in bytes, both included. */
 typedef struct {

@@ -3,6 +3,7 @@
 #include "run.h"
 #include "world.h"
 
+#include <math.h>
 #include <string.h>
 
 static char *value_of(const lw_cell *cell)
@@ -14,6 +15,16 @@ static char *value_of(const lw_cell *cell)
 static size_t number_size(const lw_cell *cell)
 {
     return cell->element.step ? cell->element.step : cell->element.size;
+}
+
+bool lw_holds_nan(const lw_cell *cell)
+{
+    float single = 0;
+    double value = 0;
+    if (cell->element.kind == LW_REAL)
+        memcpy(number_size(cell) == sizeof single ? (void *)&single : &value, value_of(cell),
+               number_size(cell));
+    return isnan(single) || isnan(value);
 }
 
 void lw_start_cell(lw_cell *cell, lw_combination how)
@@ -50,5 +61,12 @@ void lw_combine_cell(lw_cell *cell, lw_combination how)
 {
     const MPI_Op operations[] = {MPI_SUM, MPI_PROD, MPI_MIN, MPI_MAX, MPI_LAND,
                                  MPI_LOR, MPI_BAND, MPI_BOR, MPI_BXOR};
+    /* MPI would make 1 of any other value that is true, even if no iteration has touched it. */
+    int is_changed = memcmp(value_of(cell), cell->host, cell->element.size) != 0;
+    if (how == LW_RANKS_AND || how == LW_RANKS_OR) {
+        lw_combine_all(&is_changed, 1, MPI_INT, MPI_LOR);
+        if (!is_changed)
+            return;
+    }
     lw_combine_all(value_of(cell), 1, type_of(cell), operations[how]);
 }

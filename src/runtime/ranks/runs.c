@@ -3,7 +3,6 @@
 #include "exchange.h"
 #include "footprints.h"
 #include "ranks.h"
-#include "residency.h"
 #include "results.h"
 #include "world.h"
 
@@ -44,7 +43,7 @@ static struct {
     LW_LIST(use) uses;
     lw_box boxes[1 + LW_MOST_FACES];
     int box_count, next_box;
-    bool starts_with_interior;
+    bool starts_with_interior, may_differ;
 } now;
 
 /* ---- The description ---- */
@@ -58,7 +57,7 @@ static void begin(const lw_run *run, long x, long y, long z, const char *why_who
     now.boxes[0] = (lw_box){{0, 0, 0}, {x, y, z}};
     now.box_count = 1;
     now.next_box = 0;
-    now.starts_with_interior = false;
+    now.starts_with_interior = now.may_differ = false;
 }
 
 void lw_share_out(lw_run *run, long x, long y, long z)
@@ -73,6 +72,12 @@ void lw_share_out(lw_run *run, long x, long y, long z)
 void lw_runs_whole(lw_run *run, const char *why)
 {
     begin(run, 1, 1, 1, why);
+}
+
+void lw_may_differ(lw_run *run)
+{
+    (void)run;
+    now.may_differ = true;
 }
 
 void lw_depends_on_bytes(lw_run *run, const void *value, size_t size)
@@ -91,6 +96,8 @@ void lw_touches(lw_data *data, unsigned how, long low, long high, const lw_dimen
 {
     lw_pattern pattern = {data, how, low, high, .count = count};
     lw_depends_on_bytes(data->run, (long[]){low, high}, 2 * sizeof(long));
+    if (count > LW_MOST_DIMENSIONS)
+        lw_fatal("lw_touches takes at most %d dimensions", LW_MOST_DIMENSIONS);
     for (int k = 0; k < count; k++) {
         pattern.dimensions[k] = dimensions[k];
         lw_depends_on_bytes(data->run, (long[]){dimensions[k].trips, dimensions[k].step}, 2 * sizeof(long));
@@ -266,6 +273,8 @@ static bool share_out(lw_run *run)
         lw_runs_whole(run, "its launcher does not share it out");
     if (!now.why_whole && run->reorders && lw_set.strict)
         now.why_whole = "LW_STRICT keeps its sums in order";
+    for (size_t k = 0; !now.why_whole && k < now.results.count; k++)
+        now.why_whole = lw_holds_nan(now.results.items[k].cell) ? "a result starts as a NaN" : NULL;
     if (!now.why_whole) {
         now.cuts = lw_choose_cuts(now.cuts.extents);
         lay_out(run);
@@ -321,24 +330,8 @@ static void choose_boxes(const lw_run *run)
     }
 }
 
-static bool is_present(const use *own)
-{
-    for (int rank = 0; rank < lw_world.size; rank++)
-        for (size_t k = 0; k < own->needed[rank].count; k++) {
-            lw_interval each = own->needed[rank].items[k];
-            if (lw_bytes_inside(&own->allocation->share->ranks[rank].present, each) < lw_length(each))
-                return false;
-        }
-    return true;
-}
-
 static void before_kernels(lw_run *run)
 {
-    /* One device's addresses mean nothing to another, so what holds pointers goes by way of the hosts. */
-    for (const use *each = now.uses.items; each < now.uses.items + now.uses.count; each++)
-        if (each->allocation->translations && !is_present(each))
-            lw_to_host(each->allocation, each->allocation->extent);
-    lw_settle();
     for (const use *each = now.uses.items; each < now.uses.items + now.uses.count; each++)
         lw_plan_exchange(each->allocation, each->needed);
     lw_start_exchange();
@@ -362,11 +355,10 @@ bool lw_next_box(lw_run *run, lw_box *box)
     return true;
 }
 
-/* Sums by atomics may round differently on each rank, and then only the first rank's count. */
-static void note_whole_writes(const lw_run *run, const use *own)
+static void note_whole_writes(const use *own)
 {
     lw_note_writer(own->allocation, 0, &own->written[0]);
-    for (int rank = 1; !run->reorders && rank < lw_world.size; rank++)
+    for (int rank = 1; !now.may_differ && rank < lw_world.size; rank++)
         lw_unite(&own->allocation->share->ranks[rank].present, &own->written[0]);
 }
 
@@ -377,11 +369,11 @@ static void after_kernels(lw_run *run)
         unite_writes(each, &all);
         lw_drop_copies(each->allocation, &all);
         if (now.why_whole)
-            note_whole_writes(run, each);
+            note_whole_writes(each);
         for (int rank = 0; !now.why_whole && rank < lw_world.size; rank++)
             lw_note_writer(each->allocation, rank, &each->written[rank]);
     }
-    if (now.why_whole && run->reorders)
+    if (now.why_whole && now.may_differ)
         lw_broadcast(run->cell_bytes.items, run->cell_bytes.count, 0);
     for (size_t k = 0; !now.why_whole && k < now.results.count; k++)
         lw_combine_cell(now.results.items[k].cell, now.results.items[k].how);

@@ -125,19 +125,26 @@ void lw_gather(lw_allocation *allocation, lw_interval range, void *to)
     }
 }
 
-/* Each owner copies its own part, and owns the copy. */
+static void find_moved(lw_intervals *moved, const lw_intervals *set, lw_interval range, uintptr_t shift)
+{
+    lw_intervals all = lw_set_of(&range);
+    lw_intersect(moved, &all, set);
+    for (lw_interval *each = moved->items; each < moved->items + moved->count; each++)
+        *each = (lw_interval){each->low + shift, each->high + shift};
+}
+
+/* Each rank copies what it holds, so the target is shared as the source is. */
 void lw_copy_shares(lw_allocation *target, uintptr_t to, lw_allocation *source, lw_interval from)
 {
-    lw_intervals all = lw_set_of(&from);
     uintptr_t shift = to - from.low;
     LW_SET(pieces);
     lw_leave_on_hosts(target, (lw_interval){to, from.high + shift});
     copy_on_host(lw_share_of(source), from, shift);
     for (int rank = 0; rank < lw_world.size; rank++) {
-        lw_intersect(&pieces, &all, &source->share->ranks[rank].owned);
-        for (size_t k = 0; k < pieces.count; k++)
-            pieces.items[k] = (lw_interval){pieces.items[k].low + shift, pieces.items[k].high + shift};
-        lw_note_writer(target, rank, &pieces);
+        find_moved(&pieces, &source->share->ranks[rank].owned, from, shift);
+        lw_unite(&target->share->ranks[rank].owned, &pieces);
+        find_moved(&pieces, &source->share->ranks[rank].present, from, shift);
+        lw_unite(&target->share->ranks[rank].present, &pieces);
         if (rank != lw_world.rank)
             continue;
         lw_widen_window(target, lw_hull_of(&pieces));
