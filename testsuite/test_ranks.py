@@ -4,7 +4,8 @@ import re
 import shutil
 
 import pytest
-from conftest import INPUTS, assert_same_output, each_device, query, run
+from conftest import INPUTS, assert_same_output, each_device, run
+from test_checker import query
 
 MODELS, HABITS = INPUTS / "ranks/models.c", INPUTS / "ranks/habits.c"
 # Shared memory alone, so that nothing looks for a network.
