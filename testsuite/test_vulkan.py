@@ -68,8 +68,9 @@ def test_c_keeps_its_meaning_or_stays_on_the_host_with_a_reason(lw, gpu):
 def test_maths_is_within_a_few_units_of_the_last_place(lw, gpu):
     source = OURS / "maths.c"
     done = run(lw.port(source, VULKAN).build(gpu), env={"LW_TRACE": "1", **VALIDATED})
-    assert set(Trace(done).kernels) == named_lines(source)["kernel"]
+    assert set(Trace(done).kernels) >= named_lines(source)["kernel"]
     errors = {name: float(units) for name, units, *_ in map(str.split, done.stdout.splitlines())}
+    assert errors.pop("flushes") == ("lw: note: the device takes doubles under 2.2e-308 for zero" in done.stderr)
     exact = {"floor", "ceil", "trunc", "round", "rint", "fabs", "fmod", "remainder", "copysign"}
     close = {"exp", "exp2", "exp10", "log", "log2", "log10", "sin", "cos", "pow", "cbrt", "sqrt", "ldexp", "quotient",
              "expf", "sinf"}

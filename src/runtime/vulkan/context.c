@@ -230,8 +230,9 @@ static void describe(const candidate *device)
     lw_vk.GetPhysicalDeviceMemoryProperties(device->handle, &lw_vk.memory);
     memcpy(lw_vk.has, device->has, sizeof lw_vk.has);
     lw_vk.limits = device->properties.limits;
-    lw_vk.miscompares = strstr(lw_vk.properties.driverInfo, "Mesa") &&
-                        VK_API_VERSION_MAJOR(device->properties.driverVersion) < FIRST_SOUND_MESA;
+    lw_vk.is_mesa = strstr(lw_vk.properties.driverInfo, "Mesa") != NULL;
+    lw_vk.miscompares =
+        lw_vk.is_mesa && VK_API_VERSION_MAJOR(device->properties.driverVersion) < FIRST_SOUND_MESA;
     lw_vk.family = device->family;
     lw_vk.timestamp_bits = device->timestamp_bits;
     lw_vk.is_cpu = device->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;

@@ -51,6 +51,7 @@ typedef struct {
     VkPhysicalDeviceMemoryProperties memory;
     VkPhysicalDeviceVulkan12Properties properties;
     bool has[LW_FEATURES];
+    bool is_mesa;
     bool miscompares;       /* it may; see hide_widening */
     bool is_cpu, was_named; /* by LW_VULKAN_DEVICE */
 } lw_vulkan;

@@ -4,7 +4,9 @@
 #include "../device.h"
 #include "../run.h"
 
+#include <float.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { MOST_PUSHED_BYTES = 128 };
@@ -186,6 +188,8 @@ static const char *try_doubles(void)
         {.a = NAN, .b = 1}, {.a = INFINITY, .b = 2}, {.a = 1, .b = 0}, {.a = 1e300, .b = 3e-7}};
     for (int k = 4; k < TRIALS; k++)
         trials[k] = (trial){.a = 1e3 / k + k / 7.0, .b = k / 13.0 - 2.1};
+    trial *tiny = &trials[TRIALS - 1];
+    *tiny = (trial){.a = DBL_MIN, .b = 0.5};
     char *device = lw_device_allocate(sizeof trials);
     if (!device)
         return "the device has too little memory";
@@ -196,8 +200,10 @@ static const char *try_doubles(void)
              sizeof device);
     lw_device_download(trials, device, sizeof trials);
     lw_device_free(device, sizeof trials);
-    for (int k = 0; k < TRIALS; k++)
-        if (!is_right(&trials[k]))
+    if (lw_set.trace && tiny->results[1] == 0)
+        fprintf(stderr, "lw: note: the device takes doubles under %.2g for zero\n", DBL_MIN);
+    for (const trial *each = trials; each < tiny; each++)
+        if (!is_right(each))
             return "the device's doubles are less accurate than C's";
     return NULL;
 }

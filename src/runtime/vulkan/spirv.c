@@ -18,6 +18,7 @@ enum {
     OP_CONSTANT = 43,
     OP_DECORATE = 71,
     OP_SIGNED_CONVERT = 114,
+    OP_REAL_CONVERT = 115,
     OP_NEGATE = 127,
     OP_ADD = 129,
     OP_SUBTRACT_INTS = 130,
@@ -155,7 +156,9 @@ static void amend(amendment *self, const unsigned *at)
         self->entry = at[2];
     if (opcode == OP_MULTIPLY && self->fuses && self->library)
         self->ids[at[2]].product = at;
-    if (is_sum || opcode == OP_MULTIPLY || opcode == OP_DIVIDE)
+    /* Unless told not to, Mesa takes double(float(x)) for x. */
+    if (is_sum || opcode == OP_MULTIPLY || opcode == OP_DIVIDE ||
+        (opcode == OP_REAL_CONVERT && lw_vk.is_mesa))
         EMIT(&self->decorations, OP_DECORATE, at[2], NO_CONTRACTION);
     if (!(is_sum && fuse(self, at)) && !(opcode == OP_SIGNED_CONVERT && hide_widening(self, at)))
         append(&self->rest, at, *at >> 16);

@@ -14,7 +14,8 @@
 struct results {
 #define MEMBER(name) double name##_of;
     UNARY(MEMBER) BINARY(MEMBER)
-    double ldexp_of, quotient_of;
+    double ldexp_of, quotient_of, halved;
+    float float_halved;
     float expf_of, sinf_of, sqrtf_of, float_quotient_of;
 };
 
@@ -49,11 +50,19 @@ static double units_between(long double seen, long double exact, int is_float)
     return fabsl(seen - exact) / ldexpl(1, fmax(ilogbl(exact) + 1, least) - digits);
 }
 
+static int is_under(long double value, double least)
+{
+    return value != 0 && fabsl(value) < least;
+}
+
 #define JUDGE(name, exact) { \
     double most = 0; \
     int at = 0; \
     for (int k = 0; k < n; k++) { \
-        double units = units_between(out[k].name##_of, exact, sizeof out->name##_of == sizeof(float)); \
+        int is_float = sizeof out->name##_of == sizeof(float); \
+        double least = is_float ? least_float : least_double; \
+        double units = is_under(x[k], least) || is_under(y[k], least) || is_under(exact, least) \
+                           ? 0 : units_between(out[k].name##_of, exact, is_float); \
         if (units > most) most = units, at = k; \
     } \
     printf("%s %.2f at %.17g %.17g\n", #name, most, x[at], y[at]); }
@@ -73,11 +82,22 @@ int main(int argc, char **argv)
         UNARY(APPLY) BINARY(APPLY_TO_BOTH)
         out[k].ldexp_of = ldexp(x[k], k % 4400 - 2200);
         out[k].quotient_of = x[k] / y[k];
+        out[k].halved = x[k] / 2;
+        out[k].float_halved = (float)x[k] * 0.5f;
         out[k].expf_of = expf(x[k]);
         out[k].sinf_of = sinf(x[k]);
         out[k].sqrtf_of = sqrtf(x[k]);
         out[k].float_quotient_of = (float)x[k] / (float)y[k];
     }
+    /* A device may take subnormal numbers for zero, and is then not judged near them. */
+    double least_double = 0, least_float = 0;
+    for (int k = 0; k < n; k++) {
+        if (x[k] == DBL_MIN && out[k].halved == 0)
+            least_double = DBL_MIN / DBL_EPSILON;
+        if (x[k] == FLT_MIN && out[k].float_halved == 0)
+            least_float = FLT_MIN;
+    }
+    printf("flushes %d\n", least_double > 0);
 #define JUDGE_UNARY(name) JUDGE(name, name##l(x[k]))
 #define JUDGE_BINARY(name) JUDGE(name, name##l(x[k], y[k]))
     UNARY(JUDGE_UNARY) BINARY(JUDGE_BINARY)
