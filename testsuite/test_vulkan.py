@@ -190,8 +190,11 @@ def test_verify_stores_the_timestamps_of_a_device_that_is_named(lw):
     source = lw.write("heat.c", (EXAMPLES / "heat.c").read_text())
     lw("port", *VULKAN, "-o", "port", source.name, "--", "-lm")
     assert "Verified on the emulation" in said(lw("verify", "--emulated", "port", "--", 20, 3))
-    summary = said(lw("verify", "port", "--", 20, 3, env={"LW_VULKAN_DEVICE": "llvmpipe"}))
+    summary = said(lw("verify", "port", "--", 20, 3, env={"LW_VULKAN_DEVICE": "llvmpipe", **VALIDATED}))
     assert "Verified on the CPU, as llvmpipe" in summary and "Vulkan's timestamps timed the kernels" in summary
     assert query(lw, "SELECT target, timed_by FROM runs") == [("vulkan", "none"), ("vulkan", "timestamps")]
+    totals = query(lw, "SELECT site, name, count FROM cupti_totals WHERE kind = 'kernel' AND seconds > 0")
+    assert ("heat.c:20", "step_20", 3) in totals
+    assert re.search(r"heat.c:20 .* copies up .* copies down .* the loading of Vulkan", said(lw("runs", "timeline")))
     page = lw("compare", "--loop", "heat.c:20", "heat.c", "--", "-lm").stdout
     assert re.search(r"^  vulkan\* +~[\d.]+ .?s +[\d.]+ .?s +[\d.]+ .?s ", page, re.MULTILINE), page

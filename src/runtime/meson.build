@@ -97,8 +97,8 @@ foreach file : runtime_files
 endforeach
 static_library('runtime', runtime_sources, c_args: runtime_flags, build_by_default: false)
 if cc.has_header('vulkan/vulkan_core.h')
-  static_library('vulkan_runtime', 'vulkan/commands.c', 'vulkan/context.c', 'vulkan/memory.c', 'vulkan/shaders.c',
-    'vulkan/spirv.c', build_by_default: false)
+  static_library('vulkan_runtime', 'vulkan/commands.c', 'vulkan/context.c', 'vulkan/memory.c', 'vulkan/records.c',
+    'vulkan/shaders.c', 'vulkan/spirv.c', build_by_default: false)
 endif
 mpi = dependency('ompi-c', required: false, include_type: 'system')
 if mpi.found()

@@ -269,6 +269,12 @@ static const char *longest_gap_text(lw_arena *arena, const lw_run *run, const id
                      found->after ? work_text(arena, found->after) : "the end", cause);
 }
 
+/* Its records are the device's alone. */
+static bool is_vulkan(const lw_run *run)
+{
+    return g_str_equal(run->target, "vulkan");
+}
+
 static void explain_idleness(lw_arena *arena, lw_strings *notes, const lw_timeline *timeline,
                              lw_window window, bool is_cut)
 {
@@ -283,7 +289,7 @@ static void explain_idleness(lw_arena *arena, lw_strings *notes, const lw_timeli
                   1e3 * window.start, 1e3 * window.end, is_cut ? ", as far as the records are whole," : "",
                   lw_share_text(arena, found.busy / length), lw_share_text(arena, found.short_gaps / length),
                   lw_share_text(arena, found.long_gaps / length)));
-    double calls_known_until = INFINITY;
+    double calls_known_until = is_vulkan(run) ? 0 : INFINITY;
     LW_EACH(lane, timeline->lanes)
         calls_known_until = lane->is_on_host ? lane->known_until : calls_known_until;
     calls made = calls_in(arena, run, window);
@@ -313,9 +319,9 @@ lw_strings lw_explain_gaps(lw_arena *arena, const lw_timeline *timeline, lw_wind
         explain_idleness(arena, &notes, timeline, known, known_until < window.end);
     LW_PUSH(arena, notes,
             lw_format(arena,
-                      "Time counts from the loading of CUDA. The GPU's first work came after %s, of "
+                      "Time counts from the loading of %s. The GPU's first work came after %s, of "
                       "start-up and of host code.",
-                      lw_seconds_text(arena, first_work)));
+                      is_vulkan(timeline->run) ? "Vulkan" : "CUDA", lw_seconds_text(arena, first_work)));
     if (count > (double)timeline->run->records.count)
         LW_PUSH(arena, notes,
                 lw_format(arena,

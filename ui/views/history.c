@@ -119,7 +119,9 @@ void lw_describe_run(lw_page *page, const lw_run *run)
     lw_describe_output(page, run->summary);
     if (!run->totals.count)
         return;
-    lw_page_heading(page, "What CUPTI recorded, the longest first:");
+    lw_page_heading(page, g_str_equal(run->timed_by, "timestamps")
+                              ? "What Vulkan's timestamps recorded, the longest first:"
+                              : "What CUPTI recorded, the longest first:");
     lw_page_line(page, LW_STYLE_FAINT, "  %10s %9s %13s  %-6s  %-20s  %s", "ms", "count", "bytes", "kind",
                  "loop", "name");
     for (size_t i = 0; i < MIN(run->totals.count, SHOWN_TOTALS); i++) {

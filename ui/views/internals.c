@@ -214,13 +214,13 @@ static void describe_device_terms(lw_page *page, const lw_plan *plan, const lw_l
     lw_loop_figures figures = lw_figures_of(plan, loop);
     bool is_timed = figures.kernels.basis == LW_BASIS_MEASURED;
     describe_term(page, "kernels", figures.kernels,
-                  is_timed ? "by CUPTI, without the launches"
+                  is_timed ? "by the device's clock, without the launches"
                            : lw_format(arena, "at %s/s and %.1f Tflop/s; %s a launch",
                                        lw_bytes_text(arena, machine->device_bandwidth),
                                        machine->device_double_flops / 1e12,
                                        lw_seconds_text(arena, machine->launch_seconds)));
     describe_term(page, "transfers", figures.transfers,
-                  is_timed ? "by CUPTI, without the host's staging"
+                  is_timed ? "by the device's clock, without the host's staging"
                            : lw_format(arena, "at %s/s up and %s/s down; %s a copy",
                                        lw_bytes_text(arena, machine->upload_bandwidth),
                                        lw_bytes_text(arena, machine->download_bandwidth),

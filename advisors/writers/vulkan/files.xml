@@ -25,6 +25,7 @@
     <file>lw_list_neighbours.comp</file>
     <file>lw_place_cells.comp</file>
     <file>lw_survey_points.comp</file>
+    <file>records.c</file>
     <file>shaders.c</file>
     <file>spirv.c</file>
   </gresource>

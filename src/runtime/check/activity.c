@@ -149,12 +149,12 @@ bool lw_time_by_cupti(lw_activity *activity, lw_rows records)
     return true;
 }
 
-void lw_time_by_events(lw_activity *activity, const char *clock, lw_rows statistics)
+void lw_time_by_events(lw_activity *activity, lw_rows statistics)
 {
     for (const lw_row *row = statistics.items; row < statistics.items + statistics.count; row++)
         if (lw_row_is(row, "region")) {
             add_times(activity, row->fields[SITE], lw_row_number(row, KERNEL_TIME),
                       lw_row_number(row, COPY_TIME));
-            activity->timed_by = clock;
+            activity->timed_by = "events";
         }
 }

@@ -58,6 +58,6 @@ lw_region_activity *lw_region_at(const lw_activity *activity, const char *site);
 /* Takes the device's times from CUPTI's records. False, with the reason noted, if they hold none. */
 bool lw_time_by_cupti(lw_activity *activity, lw_rows records);
 /* Takes them from the statistics of a run with LW_EVENTS=1. */
-void lw_time_by_events(lw_activity *activity, const char *clock, lw_rows statistics);
+void lw_time_by_events(lw_activity *activity, lw_rows statistics);
 
 #endif

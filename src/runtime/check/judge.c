@@ -444,8 +444,7 @@ static lw_words cupti_injection(const judge *self, const char **why_not)
 static void time_device(judge *self)
 {
     lw_activity *activity = &self->found.activity;
-    bool is_vulkan = self->bench->is_vulkan;
-    lw_words injection = is_vulkan ? (lw_words){0} : cupti_injection(self, &activity->why_not_cupti);
+    lw_words injection = cupti_injection(self, &activity->why_not_cupti);
     if (injection.count) {
         lw_progress("Recording with CUPTI");
         const lw_trial *traced = lw_try(self->bench, LW_RUN_PORT, self->port_name, injection);
@@ -454,10 +453,20 @@ static void time_device(judge *self)
         else if (lw_time_by_cupti(activity, lw_read_rows(lw_trial_file(traced, "cupti"))))
             return;
     }
-    lw_progress("Timing with %s", is_vulkan ? "Vulkan's timestamps" : "CUDA events");
-    lw_time_by_events(
-        activity, is_vulkan ? "timestamps" : "events",
-        statistics_of(lw_try(self->bench, LW_RUN_PORT, self->port_name, lw_setting("LW_EVENTS=1"))));
+    lw_progress("Timing with CUDA events");
+    lw_time_by_events(activity, statistics_of(lw_try(self->bench, LW_RUN_PORT, self->port_name,
+                                                     lw_setting("LW_EVENTS=1"))));
+}
+
+/* The port's own runtime writes records like CUPTI's, if its device has timestamps. */
+static void time_vulkan_device(judge *self)
+{
+    lw_progress("Recording Vulkan's timestamps");
+    const lw_trial *traced =
+        lw_try(self->bench, LW_RUN_PORT, self->port_name, lw_setting("LW_VULKAN_RECORDS=1"));
+    if (ended_alike(traced, self->found.port) &&
+        lw_time_by_cupti(&self->found.activity, lw_read_rows(lw_trial_file(traced, "cupti"))))
+        self->found.activity.timed_by = "timestamps";
 }
 
 /* ---- The whole check ---- */
@@ -561,7 +570,7 @@ lw_findings lw_judge(lw_bench *bench)
     bool is_worth_timing = found->outcome == LW_VERIFIED || found->outcome == LW_ILL_CONDITIONED;
     bool is_timed = !bench->options.emulated && !bench->options.untimed;
     if (is_timed && is_worth_timing && time_whole_runs(self) && bench->kind == LW_KERNELS)
-        time_device(self);
+        (bench->is_vulkan ? time_vulkan_device : time_device)(self);
     return *found;
 }
 

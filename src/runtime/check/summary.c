@@ -292,8 +292,8 @@ static void print_caveats(FILE *out, const lw_activity *activity)
         SAY(out, "CUDA events timed the kernels and transfers. CUPTI was not used: %s.",
             activity->why_not_cupti);
     else if (strcmp(activity->timed_by, "timestamps") == 0)
-        SAY(out, "Vulkan's timestamps timed the kernels, and the host's clock the transfers, in a run of "
-                 "their own.");
+        SAY(out, "Vulkan's timestamps timed the kernels and transfers in a run of their own, so they may "
+                 "overlap other rows.");
     if (strtod(lw_row_value(activity->records, "dropped"), NULL) > 0)
         SAY(out, "CUPTI dropped %s records, so its times are too low.",
             lw_row_value(activity->records, "dropped"));

@@ -28,17 +28,18 @@ static size_t current;
 static lw_vk_buffer staging;
 static char *mapped;
 static VkQueryPool timestamps;
-static const char *last_kernel;
-static bool times_kernel;
-static double last_submission;
+static const char *site, *last_kernel, *kernel_name;
+static bool is_stamping, is_recording;
+static double first_submission, last_submission, last_kernel_seconds;
+/* Under `is_stamping`, each command has two of the timestamps. */
+static lw_vk_work works[BATCHES][MOST_COMMANDS];
 
 void lw_vk_check(VkResult result, const char *action)
 {
     if (result == VK_SUCCESS)
         return;
     lw_fatal("Vulkan could not %s (%s, error %d). The last kernel was that of %s; `make emulated` or "
-             "LW_CHECK=1 may "
-             "show more, and LW_DEVICE=none runs the original loops",
+             "LW_CHECK=1 may show more, and LW_DEVICE=none runs the original loops",
              action,
              result == VK_ERROR_DEVICE_LOST
                  ? "the device was lost: a kernel faulted, or ran for longer than the driver allows"
@@ -56,7 +57,9 @@ bool lw_vk_open_commands(void)
     VkFenceCreateInfo fence = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
     VkQueryPoolCreateInfo queries = {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
                                      .queryType = VK_QUERY_TYPE_TIMESTAMP,
-                                     .queryCount = 2};
+                                     .queryCount = 2 * BATCHES * MOST_COMMANDS};
+    is_recording = lw_vk_open_records();
+    is_stamping = is_recording || (lw_set.events && lw_vk.timestamp_bits);
     bool is_open = lw_vk.CreateCommandPool(lw_vk.device, &pool_info, NULL, &one.commandPool) == VK_SUCCESS;
     for (size_t k = 0; k < BATCHES && is_open; k++)
         is_open = lw_vk.AllocateCommandBuffers(lw_vk.device, &one, &batches[k].commands) == VK_SUCCESS &&
@@ -73,6 +76,60 @@ VkBuffer lw_vk_staging_buffer(void)
     return staging.buffer;
 }
 
+/* ---- Timestamps ---- */
+
+static uint32_t first_stamp_of(size_t nth_batch, size_t command)
+{
+    return (uint32_t)(2 * (nth_batch * MOST_COMMANDS + command));
+}
+
+/* Of the current batch's latest command. */
+static void stamp(bool is_end)
+{
+    const batch *self = &batches[current];
+    if (!is_stamping || !self->count)
+        return;
+    uint32_t first = first_stamp_of(current, self->count - 1);
+    if (!is_end) {
+        works[current][self->count - 1].kind = NULL;
+        lw_vk.CmdResetQueryPool(self->commands, timestamps, first, 2);
+    }
+    lw_vk.CmdWriteTimestamp(self->commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, timestamps, first + is_end);
+}
+
+/* Likewise. A command that is not described is not recorded. */
+static void describe(lw_vk_work work)
+{
+    work.site = site ? site : "-";
+    works[current][batches[current].count - 1] = work;
+}
+
+static double seconds_between(uint64_t from, uint64_t to)
+{
+    return (double)((to - from) & UINT64_MAX >> (64 - lw_vk.timestamp_bits)) * lw_vk.limits.timestampPeriod /
+           1e9;
+}
+
+static void read_stamps(size_t nth_batch)
+{
+    static uint64_t ticks[MOST_COMMANDS][2], first_tick;
+    size_t count = batches[nth_batch].count;
+    lw_vk_check(lw_vk.GetQueryPoolResults(lw_vk.device, timestamps, first_stamp_of(nth_batch, 0),
+                                          2 * (uint32_t)count, sizeof ticks, ticks, sizeof **ticks,
+                                          VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
+                "time its kernels");
+    first_tick = first_tick ? first_tick : ticks[0][0];
+    for (size_t k = 0; k < count; k++) {
+        const lw_vk_work *work = &works[nth_batch][k];
+        double seconds = seconds_between(ticks[k][0], ticks[k][1]);
+        if (work->kind && work->geometry.blocks[0])
+            last_kernel_seconds = seconds;
+        if (work->kind && is_recording)
+            lw_vk_record(work, first_submission - lw_vk.load_time + seconds_between(first_tick, ticks[k][0]),
+                         seconds);
+    }
+}
+
 /* ---- Batches ---- */
 
 static void finish(batch *self)
@@ -82,6 +139,8 @@ static void finish(batch *self)
     lw_vk_check(lw_vk.WaitForFences(lw_vk.device, 1, &self->fence, VK_TRUE, UINT64_MAX),
                 "finish its kernels");
     lw_vk_check(lw_vk.ResetFences(lw_vk.device, 1, &self->fence), "finish its kernels");
+    if (is_stamping)
+        read_stamps((size_t)(self - batches));
     if (self->download.size)
         memcpy(self->download.host, mapped + self->download.offset, self->download.size);
     *self = (batch){.commands = self->commands, .fence = self->fence};
@@ -101,6 +160,7 @@ static void submit(void)
     batch *self = &batches[current];
     if (!self->count)
         return;
+    stamp(true);
     if (self->download.size)
         order_before(self->commands, VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
     VkSubmitInfo info = {
@@ -109,6 +169,7 @@ static void submit(void)
     lw_vk_check(lw_vk.QueueSubmit(lw_vk.queue, 1, &info, self->fence), "start its kernels");
     self->is_submitted = true;
     last_submission = lw_now();
+    first_submission = first_submission > 0 ? first_submission : last_submission;
     current = (current + 1) % BATCHES;
     finish(&batches[current]);
 }
@@ -126,11 +187,13 @@ VkCommandBuffer lw_vk_next_command(const void *bytes, size_t size, size_t *offse
     batch *self = &batches[current];
     VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
                                       .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+    stamp(true);
     if (self->count++ == 0)
         lw_vk_check(lw_vk.BeginCommandBuffer(self->commands, &begin), "record its commands");
     order_before(self->commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT,
                  VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_TRANSFER_READ_BIT |
                      VK_ACCESS_TRANSFER_WRITE_BIT);
+    stamp(false);
     size_t start = current * STAGED_BYTES + self->staged;
     self->staged += LW_ROUND_UP(size, STAGING_UNIT);
     if (bytes)
@@ -157,6 +220,7 @@ void lw_device_upload(char *device, const void *host, size_t size)
         VkBuffer target = lw_vk_buffer_at(device + done, &part.dstOffset);
         part.srcOffset = from;
         lw_vk.CmdCopyBuffer(commands, staging.buffer, target, 1, &part);
+        describe((lw_vk_work){.kind = "copy", .name = "h2d", .bytes = part.size});
     }
 }
 
@@ -168,6 +232,7 @@ void lw_device_download(void *host, const char *device, size_t size)
         VkBuffer source = lw_vk_buffer_at(device + done, &part.srcOffset);
         part.dstOffset = to;
         lw_vk.CmdCopyBuffer(commands, source, staging.buffer, 1, &part);
+        describe((lw_vk_work){.kind = "copy", .name = "d2h", .bytes = part.size});
         batches[current].download = (__typeof__(batches->download)){(char *)host + done, to, part.size};
         submit();
     }
@@ -181,6 +246,7 @@ void lw_device_copy(char *to, const char *from, size_t size)
     VkBufferCopy all = {.size = size};
     VkBuffer source = lw_vk_buffer_at(from, &all.srcOffset), target = lw_vk_buffer_at(to, &all.dstOffset);
     lw_vk.CmdCopyBuffer(lw_vk_next_command(NULL, 0, NULL), source, target, 1, &all);
+    describe((lw_vk_work){.kind = "copy", .name = "d2d", .bytes = size});
 }
 
 /* Vulkan fills only whole words. */
@@ -195,25 +261,29 @@ void lw_device_fill(char *to, int byte, size_t size)
     VkDeviceSize offset = 0;
     VkBuffer target = lw_vk_buffer_at(to + head, &offset);
     lw_vk.CmdFillBuffer(lw_vk_next_command(NULL, 0, NULL), target, offset, size - head - tail, word);
+    describe((lw_vk_work){.kind = "copy", .name = "memset", .bytes = size - head - tail});
 }
 
 /* ---- Kernels ---- */
 
 void lw_device_before_kernel(const char *where, bool is_timed)
 {
+    (void)is_timed;
     last_kernel = where;
-    times_kernel = is_timed && lw_vk.timestamp_bits;
 }
 
-void lw_vk_record_dispatch(VkCommandBuffer commands, const unsigned *groups)
+void lw_name_kernel(const char *name)
 {
-    if (times_kernel) {
-        lw_vk.CmdResetQueryPool(commands, timestamps, 0, 2);
-        lw_vk.CmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, timestamps, 0);
-    }
+    kernel_name = name;
+}
+
+void lw_vk_record_dispatch(VkCommandBuffer commands, const lw_geometry *geometry)
+{
+    const unsigned *groups = geometry->blocks;
     lw_vk.CmdDispatch(commands, groups[0], groups[1], groups[2]);
-    if (times_kernel)
-        lw_vk.CmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, timestamps, 1);
+    if (kernel_name)
+        describe((lw_vk_work){.kind = "kernel", .name = kernel_name, .geometry = *geometry});
+    kernel_name = NULL;
 }
 
 double lw_device_after_kernel(bool is_timed)
@@ -225,18 +295,10 @@ double lw_device_after_kernel(bool is_timed)
         return 0;
     }
     lw_device_wait();
-    if (!times_kernel)
-        return lw_now() - start;
-    times_kernel = false;
-    uint64_t ticks[2];
-    lw_vk_check(lw_vk.GetQueryPoolResults(lw_vk.device, timestamps, 0, 2, sizeof ticks, ticks, sizeof *ticks,
-                                          VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
-                "time a kernel");
-    uint64_t passed = (ticks[1] - ticks[0]) & UINT64_MAX >> (64 - lw_vk.timestamp_bits);
-    return (double)passed * lw_vk.limits.timestampPeriod / 1e9;
+    return is_stamping ? last_kernel_seconds : lw_now() - start;
 }
 
 void lw_device_mark(const char *where)
 {
-    (void)where;
+    site = where;
 }

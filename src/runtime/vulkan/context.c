@@ -260,6 +260,7 @@ static const char *open_best(candidate *best)
 bool lw_device_open(char *text, size_t size)
 {
     candidate best = {0};
+    lw_vk.load_time = lw_now();
     const char *why = open_best(&best);
     snprintf(text, size, "%s%s", !why && lw_vk.is_cpu ? "the CPU, as " : "",
              why ? why : best.properties.deviceName);

@@ -45,6 +45,7 @@ typedef struct {
 #undef LW_CALL
     VkDevice device;
     VkQueue queue;
+    double load_time; /* by lw_now */
     uint32_t family, timestamp_bits;
     VkPhysicalDeviceLimits limits;
     VkDeviceSize most_block_bytes;
@@ -62,6 +63,18 @@ extern lw_vulkan lw_vk;
 /* Why a shader that needs the feature cannot run. */
 const char *lw_vk_lack_of(lw_feature feature);
 
+/* ---- records.c ---- */
+
+/* What one command does. */
+typedef struct {
+    const char *site, *kind, *name;
+    size_t bytes;
+    lw_geometry geometry; /* of a kernel */
+} lw_vk_work;
+
+bool lw_vk_open_records(void); /* false if none are wanted */
+void lw_vk_record(const lw_vk_work *work, double start, double seconds);
+
 /* ---- commands.c ---- */
 
 bool lw_vk_open_commands(void);
@@ -72,7 +85,7 @@ void lw_vk_check(VkResult result, const char *action);
 VkCommandBuffer lw_vk_next_command(const void *bytes, size_t size, size_t *offset);
 VkBuffer lw_vk_staging_buffer(void);
 enum { LW_VK_MOST_ARGUMENT_BYTES = 16384 };
-void lw_vk_record_dispatch(VkCommandBuffer commands, const unsigned *groups);
+void lw_vk_record_dispatch(VkCommandBuffer commands, const lw_geometry *geometry);
 
 /* ---- memory.c ---- */
 

@@ -27,6 +27,8 @@ void lw_use_shader(lw_run *run, lw_shader *shader, lw_geometry *geometry);
 bool lw_can_run(lw_shader *shader);
 /* Whether the device has ended a loop of this run early, so that lw_end will have the original loop run. */
 bool lw_was_cut_short(void);
+/* For the records of the next launch. */
+void lw_name_kernel(const char *name);
 /* Starts it, and does not wait. The arguments are laid out as in a struct, with 16 bytes to spare after them.
  */
 void lw_dispatch(lw_shader *shader, const lw_geometry *geometry, char *arguments, size_t size);

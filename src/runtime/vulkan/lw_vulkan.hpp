@@ -9,7 +9,7 @@
 
 #define __host__
 #define __device__
-#define LW_START_KERNEL(kernel, geometry, ...) kernel.start(geometry, __VA_ARGS__)
+#define LW_START_KERNEL(kernel, geometry, ...) (lw_name_kernel(#kernel), kernel.start(geometry, __VA_ARGS__))
 
 #include "../lw_launcher.cuh"
 #include "../lw_neighbours.h"

@@ -141,7 +141,7 @@ static void dispatch(shader_state *state, const lw_geometry *geometry, const voi
     else
         lw_vk.CmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout, 0, 1, &long_arguments,
                                     1, &(uint32_t){(uint32_t)offset});
-    lw_vk_record_dispatch(commands, geometry->blocks);
+    lw_vk_record_dispatch(commands, geometry);
 }
 
 void lw_dispatch(lw_shader *shader, const lw_geometry *geometry, char *arguments, size_t size)
