@@ -133,7 +133,8 @@ static void add_options(search *state, lw_kernel kernel)
             add_option(state, priced(state->planner, state->part, variants[i]));
     }
     found = state->found.items;
-    if (state->found.count == first + 2 && variants[0].method->uses == variants[1].method->uses)
+    if (state->found.count == first + 2 && variants[0].method && variants[1].method &&
+        variants[0].method->uses == variants[1].method->uses)
         found[first].rating = fmin(found[first].rating, found[first + 1].rating);
     variants[1].method = lw_method_without_tiles(state->planner->ground->arena, variants[1].method);
     if (variants[1].method)
