@@ -106,3 +106,32 @@ def test_the_benchmark_of_the_goals_builds_in_one_step_and_times_in_another(lw):
     original, = (lw.folder / "out").glob("*-original")
     original.write_text("#!/bin/sh\necho 1\n")
     assert "and not '1\\n'" in goals("time", "out", status=1).stderr
+
+
+BLOCKS_OF_ROWS = r"""
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+int main(int argc, char **argv)
+{
+    int blocks = atoi(argv[1]), rows = atoi(argv[2]);
+    int *start = calloc(rows + 1, sizeof *start);
+    double *x = calloc(blocks, sizeof *x), *weight = calloc(9, sizeof *weight);
+    for (int b = 0; b < blocks; b++)
+        for (int i = 0; i < rows; i++) {
+            double sum = 0;
+            for (int k = start[i]; k < start[i + 1]; k++)
+                sum += weight[k] * exp(sin(k + x[b]));
+            x[b] = sum;
+        }
+    printf("%g\n", x[0]);
+}
+"""
+
+
+def test_one_team_on_rows_of_unknown_length_is_no_gain(lw):
+    port = lw.port(BLOCKS_OF_ROWS, options=("--startup-paid",))
+    assert "lw_teams" in "".join(path.read_text() for path in port.folder.rglob("*.cu"))
+    sides = [first_side(run(port.build(), blocks, rows, env=BY_SIZE | {"LW_TRACE": "1"}))
+             for blocks, rows in ((1, 60000), (24, 2500))]
+    assert sides == ["host", "kernel"]

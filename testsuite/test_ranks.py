@@ -83,7 +83,8 @@ def test_files_and_clocks_are_used_once_and_what_is_not_shared_says_why(lw, gpu)
     port = port_of(lw, HABITS)
     trace = matching(port, 3, stdin="700 1.5\n", gpu=gpu)
     assert (lw.folder / "log.txt").read_text() == "one line\n" * 2  # the port's, and the original's
-    for reason in ("keeps the place of an extreme", "may update the same", "whose rows lie apart", "also holds pointers"):
+    reasons = ("keeps the place of an extreme", "may update the same", "whose rows lie apart", "also holds pointers")
+    for reason in reasons:
         assert re.search(rf"lw: whole \S+:{line_of(HABITS, 'whole: ' + reason)} .*{reason}", trace)
     assert re.search(rf"lw: whole \S+:{line_of(HABITS, 'parts that')} .*are not apart", trace)
     assert "a result starts as a NaN" in trace
@@ -105,7 +106,8 @@ def test_verify_runs_it_on_as_many_ranks_as_are_asked_for(lw):
     assert query(lw, "SELECT rank, bytes_sent > 0, compute_seconds > 0 FROM ranks") == [(0, 1, 1), (1, 1, 1)]
 
 
-@pytest.mark.parametrize(("call", "words"), [('open("x", 0)', "Use fopen"), ("plot(a)", "Add the file that defines it")])
+@pytest.mark.parametrize(("call", "words"),
+                         [('open("x", 0)', "Use fopen"), ("plot(a)", "Add the file that defines it")])
 def test_a_call_that_could_part_the_ranks_is_refused(lw, call, words):
     lw.write("input.c", "#include <fcntl.h>\nint plot(double *); double a[99];\n"
                         f"int main(void) {{ for (int i = 0; i < 99; i++) a[i] = i;\nreturn {call}; }}\n")

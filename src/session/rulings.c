@@ -73,6 +73,7 @@ lw_rulings lw_with_directives(lw_arena *arena, const lw_rulings *steered, const 
         LW_PUSH(arena, all, *each);
     LW_EACH(each, *stored) {
         const lw_ruling *twin = lw_ruling_on(steered, each->loop, each->entry.name);
+        g_assert(!twin || all.items);
         lw_ruling ruling = {each->entry, each->loop, each->why_aside, .is_stored = true};
         if (twin && g_str_equal(twin->entry.value, each->entry.value)) {
             all.items[twin - steered->items] =

@@ -57,7 +57,7 @@ const char *lw_cu_refusal_on_ranks(lw_arena *arena, const lw_plan *plan, const l
 typedef struct {
     lw_arena *arena;
     const lw_cu_language *language;
-    const lw_target *target; /* null if it is the language's */
+    const lw_target *target; /* CUDA's, if there is a language */
     const lw_plan *plan;
     const lw_residency *residency;
     lw_setting_effects settings;
@@ -70,7 +70,7 @@ typedef struct {
 
 static bool spans_ranks(const writing *w)
 {
-    return w->target && w->target->spans_ranks;
+    return w->target->spans_ranks;
 }
 
 static const char *unique_name(writing *w, const char *wanted)
@@ -223,7 +223,7 @@ static lw_port *write_in(const lw_cu_language *language, const lw_target *target
 const lw_port *lw_cu_write_in(const lw_cu_language *language, lw_arena *arena, const lw_plan *plan,
                               GError **error)
 {
-    return write_in(language, NULL, arena, plan, error);
+    return write_in(language, &lw_cuda_target, arena, plan, error);
 }
 
 lw_port *lw_cu_write_for(const lw_target *target, lw_arena *arena, const lw_plan *plan, GError **error)

@@ -193,6 +193,18 @@ static void write_foresight(lw_cu_launcher *launcher)
 }
 
 /* Comes first, so that a loop which is too small to pay costs little each time that it is reached. */
+/* How many threads one iteration keeps busy. A loop whose length the data decide is mostly a short row. */
+static const char *threads_an_iteration(const lw_kernel *kernel)
+{
+    if (kernel->mapping != LW_MAPPING_TEAMS)
+        return "1.0";
+    bool is_uniform = false;
+    LW_EACH(inner, kernel->team_loops)
+        if (kernel->stages || lw_most_trips(kernel->loop, *inner, &is_uniform))
+            return "32.0";
+    return "4.0";
+}
+
 static void write_expectation(lw_cu_launcher *launcher)
 {
     lw_cu_printer *printer = launcher->printer;
@@ -201,7 +213,7 @@ static void write_expectation(lw_cu_launcher *launcher)
         printer, LW_CAUSE_SIZE_TEST,
         "This estimates the loop's time on the CPU, and leaves it there if the GPU would not win.");
     lw_strings factors = {0};
-    LW_PUSH(printer->arena, factors, kernel->mapping == LW_MAPPING_TEAMS ? "32.0" : "1.0");
+    LW_PUSH(printer->arena, factors, threads_an_iteration(kernel));
     for (size_t axis = 0; kernel->mapping != LW_MAPPING_SINGLE && axis < kernel->rank; axis++)
         if (kernel->extents[axis])
             LW_PUSH(printer->arena, factors, lw_cu_expr(printer, kernel->extents[axis], LW_CU_PREFIX));

@@ -58,8 +58,10 @@ lw_sum lw_constant_sum(lw_arena *arena, long double value)
 
 static lw_sum sum_of_atom(lw_arena *arena, const lw_expr *atom)
 {
-    lw_sum sum = lw_constant_sum(arena, 1);
-    LW_PUSH(arena, sum.items[0].atoms, atom);
+    lw_sum sum = {0};
+    lw_product term = {.factor = 1};
+    LW_PUSH(arena, term.atoms, atom);
+    add_term(arena, &sum, term);
     return sum;
 }
 
@@ -119,6 +121,7 @@ lw_sum lw_sum_of(lw_arena *arena, const lw_expr *expr)
 
 bool lw_divide_sum(lw_arena *arena, lw_sum sum, lw_sum divisor, lw_sum *quotient)
 {
+    g_assert(divisor.items);
     *quotient = (lw_sum){0};
     LW_EACH(term, sum) {
         lw_product part = {.factor = term->factor / divisor.items[0].factor};

@@ -34,9 +34,9 @@ typedef struct {
     const void *closure;
 } lw_dimension;
 
-/* An access to the bytes from `low` to before `high`, moved by all the dimensions together. `use` is LW_READ,
+/* An access to the bytes from `low` to before `high`, moved by all the dimensions together. `how` is LW_READ,
  * LW_WRITE or both. An array with no access described is read all over. */
-void lw_touches(lw_data *data, unsigned use, long low, long high, const lw_dimension *dimensions, int count);
+void lw_touches(lw_data *data, unsigned how, long low, long high, const lw_dimension *dimensions, int count);
 /* A read that is moved by `scale` times each integer that the same rank reads of `indices`. */
 void lw_reads_through(lw_data *data, lw_data *indices, long scale, long low, long high);
 /* What a curve's values rest on. They are worked out again only if one of these has changed. */

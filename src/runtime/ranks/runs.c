@@ -83,8 +83,14 @@ void lw_may_differ(lw_run *run)
 void lw_depends_on_bytes(lw_run *run, const void *value, size_t size)
 {
     (void)run;
-    for (size_t k = 0; lw_ranks && k < size; k++)
-        LW_APPEND(now.key, ((const char *)value)[k]);
+    if (!lw_ranks)
+        return;
+    if (now.key.count + size > now.key.capacity) {
+        now.key.capacity = 2 * (now.key.count + size);
+        now.key.items = lw_resized(now.key.items, now.key.capacity);
+    }
+    memcpy(now.key.items + now.key.count, value, size);
+    now.key.count += size;
 }
 
 void lw_depends_on_contents(lw_data *data)

@@ -1,5 +1,5 @@
-/* Finds the block of the heap that a pointer lies inside, for the data clauses of an array that does not start its
- * block. Each allocation that such a pointer may come from stands within LW_NOTED. */
+/* Finds the block of the heap that a pointer lies inside, for the data clauses of an array that does not
+ * start its block. Each allocation that such a pointer may come from stands within LW_NOTED. */
 #ifndef LW_BLOCKS_H
 #define LW_BLOCKS_H
 
