@@ -96,12 +96,6 @@ static lw_interval single_footprint(const lw_data *data, bool is_exact)
     return is_exact || !data->allocation ? data->range : data->allocation->extent;
 }
 
-static int compare_starts(const void *first, const void *second)
-{
-    uintptr_t a = ((const lw_interval *)first)->low, b = ((const lw_interval *)second)->low;
-    return (a > b) - (a < b);
-}
-
 /* In order of their starts, and none empty. */
 static footprint footprint_of(const lw_data *data, bool is_exact)
 {
@@ -120,7 +114,7 @@ static footprint footprint_of(const lw_data *data, bool is_exact)
         LW_APPEND(parts, part);
     }
     if (!is_sorted)
-        qsort(parts.items, parts.count, sizeof *parts.items, compare_starts);
+        lw_sort_by_start(parts.items, parts.count);
     return parts;
 }
 

@@ -1,6 +1,19 @@
 #include "intervals.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+static int compare_starts(const void *first, const void *second)
+{
+    uintptr_t a = ((const lw_interval *)first)->low, b = ((const lw_interval *)second)->low;
+    return (a > b) - (a < b);
+}
+
+void lw_sort_by_start(lw_interval *intervals, size_t count)
+{
+    if (count > 1)
+        qsort(intervals, count, sizeof *intervals, compare_starts);
+}
 
 /* The first item that holds `address` or lies above it. */
 static size_t first_from(const lw_intervals *set, uintptr_t address)

@@ -27,6 +27,8 @@ static inline bool lw_encloses(lw_interval outer, lw_interval inner)
     return outer.low <= inner.low && inner.high <= outer.high;
 }
 
+void lw_sort_by_start(lw_interval *intervals, size_t count);
+
 void lw_include(lw_intervals *set, lw_interval interval);
 /* Returns whether the set changed. */
 bool lw_exclude(lw_intervals *set, lw_interval interval);

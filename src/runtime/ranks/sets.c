@@ -1,7 +1,5 @@
 #include "sets.h"
 
-#include <stdlib.h>
-
 void lw_clear_set(lw_intervals *set)
 {
     lw_release(set->items);
@@ -24,17 +22,10 @@ void lw_heap_onto(lw_intervals *set, lw_interval interval)
         LW_APPEND(*set, interval);
 }
 
-static int compare_starts(const void *first, const void *second)
-{
-    uintptr_t a = ((const lw_interval *)first)->low, b = ((const lw_interval *)second)->low;
-    return (a > b) - (a < b);
-}
-
 void lw_tidy_set(lw_intervals *set)
 {
     size_t count = set->count;
-    if (count > 1)
-        qsort(set->items, count, sizeof *set->items, compare_starts);
+    lw_sort_by_start(set->items, count);
     set->count = 0;
     for (size_t k = 0; k < count; k++)
         lw_heap_onto(set, set->items[k]);
