@@ -30,6 +30,6 @@ core_sources += import('gnome').compile_resources('vulkan_files', 'vulkan/files.
   source_dir: ['vulkan/files', '../../src/runtime/vulkan'])
 core_sources += files('cuda/colours.c', 'cuda/direct_sum.c', 'cuda/pairs.c')
 
-core_sources += files('mpi/cuda_mpi.c', 'mpi/ranks.c', 'mpi/touches.c')
+core_sources += files('mpi/cuda_mpi.c', 'mpi/ranks.c', 'mpi/scaling.c', 'mpi/touches.c')
 core_sources += import('gnome').compile_resources('mpi_files', 'mpi/files.xml', c_name: 'lw_mpi_files',
   source_dir: ['mpi/files', '../../src/runtime/ranks'])

@@ -33,6 +33,10 @@ typedef struct {
     double device_float_flops;
     double device_atomic_seconds; /* each of many atomic additions to one address */
 
+    /* Between two GPUs of a cluster. `calibrate` does not measure these. */
+    double network_seconds; /* the smallest message */
+    double network_bandwidth;
+
     /* What one multiprocessor shares out among its blocks. */
     double processor_blocks;
     double processor_registers;

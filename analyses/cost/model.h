@@ -82,6 +82,9 @@ bool lw_trips_at(lw_costs *costs, const lw_loop *loop, const lw_moment *around, 
                  double *trips);
 /* An entry expression of `loop`, halfway through each of the loops around it. */
 bool lw_typical_value(lw_costs *costs, const lw_loop *loop, const lw_expr *expr, double *value);
+/* One that may also read the loop's counter, with a made-up size for every input. */
+bool lw_probed_value(lw_costs *costs, const lw_loop *loop, const lw_expr *expr, double counter,
+                     double *value);
 /* Whether the loop steps an index towards a bound, even if it may do more than a counted loop may. */
 bool lw_has_bound(const lw_loop *loop);
 

@@ -125,6 +125,14 @@ bool lw_typical_value(lw_costs *costs, const lw_loop *loop, const lw_expr *expr,
     return evaluate_halfway((evaluation){costs, &look_ups, NULL, NULL, NULL}, loop->parent, expr, value);
 }
 
+bool lw_probed_value(lw_costs *costs, const lw_loop *loop, const lw_expr *expr, double counter, double *value)
+{
+    int look_ups = 0;
+    lw_guesses guesses = {.probe = 1000};
+    return evaluate((evaluation){costs, &look_ups, NULL, &(lw_moment){loop, counter, NULL}, &guesses}, expr,
+                    value);
+}
+
 /* The largest argument that any caller passes, if all are known. */
 static bool evaluate_parameter(evaluation at, const lw_var *parameter, double *value)
 {

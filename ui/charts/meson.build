@@ -1,1 +1,1 @@
-ui_sources += files('canvas.c', 'lanes.c', 'roofline.c', 'svg.c', 'timeline.c')
+ui_sources += files('canvas.c', 'lanes.c', 'roofline.c', 'scaling.c', 'svg.c', 'timeline.c')

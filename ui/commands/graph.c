@@ -2,6 +2,7 @@
 #include "session/choices.h"
 #include "session/history.h"
 #include "ui/charts/roofline.h"
+#include "ui/charts/scaling.h"
 #include "ui/commands/commands.h"
 #include "ui/commands/figure_options.h"
 #include "ui/input.h"
@@ -46,12 +47,27 @@ static bool give_roofline(const destination *to, const lw_roofline *roofline, GE
                       "there is nothing to plot, since no loop in the plan both computes and touches memory");
 }
 
+static bool give_scaling(const destination *to, const lw_scaling *scaling, GError **error)
+{
+    if (!to->output) {
+        lw_page page = {.arena = to->arena};
+        lw_draw_scaling(&page, scaling, to->width);
+        lw_print_page(stdout, &page);
+        return true;
+    }
+    const char *text = lw_scaling_svg(to->arena, scaling);
+    return text ? lw_write_figure(to->output, text, error)
+                : lw_fail(error, "there is nothing to plot, since no loop would be ported for several GPUs");
+}
+
 static bool give(const lw_call *call, const destination *to, const lw_session *session, GError **error)
 {
     const char *subject = call->words.items[0];
     const lw_plan *plan = lw_chosen_plan(session->choices);
     if (g_str_equal(subject, "calls"))
         return give_graph(to, lw_call_graph(call->arena, plan), error);
+    if (g_str_equal(subject, "scaling"))
+        return give_scaling(to, lw_predict_scaling(call->arena, plan), error);
     if (strchr(subject, ':')) {
         const lw_loop *loop = lw_find_loop(session, subject, error);
         return loop && give_graph(to, lw_dependence_graph(call->arena, plan, loop), error);
@@ -79,10 +95,10 @@ static lw_exit graph(lw_call *call, GError **error)
         return LW_EXIT_BAD_INPUT;
     const char *subject = call->words.count ? call->words.items[0] : "";
     if (!strchr(subject, ':') &&
-        !g_strv_contains((const char *const[]){"calls", "data", "roofline", NULL}, subject))
-        return lw_usage_error(call, error,
-                              "say what to draw first: calls, data, roofline, or a loop's FILE:LINE");
-    bool is_chart = g_str_equal(subject, "roofline");
+        !g_strv_contains((const char *const[]){"calls", "data", "roofline", "scaling", NULL}, subject))
+        return lw_usage_error(
+            call, error, "say what to draw first: calls, data, roofline, scaling, or a loop's FILE:LINE");
+    bool is_chart = g_str_equal(subject, "roofline") || g_str_equal(subject, "scaling");
     if (output && !g_str_has_suffix(output, ".svg") && (is_chart || !g_str_has_suffix(output, ".dot")))
         return lw_usage_error(call, error, "the name after -o must end in .svg%s",
                               is_chart ? "" : " or .dot");
@@ -93,5 +109,5 @@ static lw_exit graph(lw_call *call, GError **error)
 }
 
 const lw_command lw_graph_command = {
-    "graph", "calls|data|roofline|FILE:LINE INPUT",
-    "draw the calls, the data's movement, the roofline, or a loop's dependences", graph};
+    "graph", "calls|data|roofline|scaling|FILE:LINE INPUT",
+    "draw the calls, the data's movement, the roofline, scaling, or a loop's dependences", graph};

@@ -3,6 +3,7 @@
 #include "ui/report/sections.h"
 
 #include "ui/charts/roofline.h"
+#include "ui/charts/scaling.h"
 #include "ui/charts/timeline.h"
 
 /* More than this cannot be read at the width of a page. */
@@ -70,6 +71,16 @@ static void report_timeline(lw_reporter *r, lw_block *section)
     lw_show(r, section, &page);
 }
 
+static void report_scaling(lw_reporter *r, lw_block *section)
+{
+    const lw_scaling *scaling = lw_predict_scaling(r->arena, r->plan);
+    lw_page page = {.arena = r->arena};
+    lw_draw_scaling(&page, scaling, LW_REPORT_WIDTH);
+    lw_show(r, section, &page);
+    if (r->has_pictures)
+        add_picture(section, lw_scaling_svg(r->arena, scaling), "The predicted scaling");
+}
+
 void lw_report_charts(lw_reporter *r, lw_block *section)
 {
     const lw_run *run = r->testimony.charted;
@@ -88,4 +99,8 @@ void lw_report_charts(lw_reporter *r, lw_block *section)
                "How near each kernel comes to the GPU's limits of bandwidth and arithmetic. [roofline]"));
     report_timeline(r, add_device_chart(r, section, "timeline", "Timeline",
                                         "When the kernels and the transfers took place. [launch-overhead]"));
+    if (r->session->target->spans_ranks)
+        report_scaling(
+            r, add_chart(r, section, "scaling", "Several GPUs",
+                         "What each rank takes of the loops, and what more GPUs should gain. [halos]"));
 }

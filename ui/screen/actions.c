@@ -174,6 +174,7 @@ const lw_action lw_actions[] = {
      .view = &lw_timeline_view, .command = "runs timeline"},
     {"roofline", {'F'}, "each ported loop against the GPU's limits", 0, LW_INTERMEDIATE,
      .view = &lw_roofline_view},
+    {"scaling", {0}, "the loops cut among many GPUs, and their predicted time", 0, LW_INTERMEDIATE, .view = &lw_scaling_view},
     {"history", {'H'}, "the stored runs, and two compared", 0, LW_INTERMEDIATE, .view = &lw_history_view},
     {"calls", {'C'}, "the call graph, weighted by time", 0, LW_INTERMEDIATE, .view = &lw_calls_view},
     {"movement", {'M'}, "the graph of data moving to and from the GPU", 0, LW_INTERMEDIATE,

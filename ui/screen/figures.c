@@ -1,5 +1,6 @@
 /* The views of graphs, charts and stored runs. */
 #include "ui/charts/roofline.h"
+#include "ui/charts/scaling.h"
 #include "ui/charts/timeline.h"
 #include "ui/graphs/graph.h"
 #include "ui/screen/views.h"
@@ -71,6 +72,11 @@ static void write_roofline(lw_sheet *sheet, const lw_query *query)
     lw_draw_roofline(&sheet->page, roofline_of(&sheet->page, query), query->width);
 }
 
+static void write_scaling(lw_sheet *sheet, const lw_query *query)
+{
+    lw_draw_scaling(&sheet->page, lw_predict_scaling(sheet->page.arena, query->plan), query->width);
+}
+
 static const lw_graph *graph_of(lw_page *page, const lw_query *query)
 {
     if (query->view == &lw_calls_view)
@@ -87,14 +93,15 @@ static void write_graph(lw_sheet *sheet, const lw_query *query)
 
 const lw_view lw_timeline_view = {"timeline", "Timeline", LW_OF_PROGRAM, .write = write_timeline};
 const lw_view lw_roofline_view = {"roofline", "Roofline", LW_OF_PROGRAM, .write = write_roofline};
+const lw_view lw_scaling_view = {"scaling", "Several GPUs", LW_OF_PROGRAM, .write = write_scaling};
 const lw_view lw_calls_view = {"calls", "Calls", LW_OF_PROGRAM, .write = write_graph};
 const lw_view lw_dependences_view = {"dependences", "Dependences", LW_OF_LOOP, .write = write_graph};
 const lw_view lw_movement_view = {"movement", "Data movement", LW_OF_PROGRAM, .write = write_graph};
 
 /* ---- Exporting ---- */
 
-static const lw_view *const figures[] = {&lw_timeline_view, &lw_roofline_view, &lw_calls_view,
-                                         &lw_dependences_view, &lw_movement_view};
+static const lw_view *const figures[] = {&lw_timeline_view, &lw_roofline_view,    &lw_scaling_view,
+                                         &lw_calls_view,    &lw_dependences_view, &lw_movement_view};
 
 const char *lw_needs_figure(const lw_screen *screen)
 {
@@ -117,6 +124,8 @@ static const char *text_of_figure(lw_page *page, const lw_query *query, const ch
         return lw_graph_svg(page->arena, graph_of(page, query), error);
     const char *text = query->view == &lw_roofline_view
                            ? lw_roofline_svg(page->arena, roofline_of(page, query))
+                       : query->view == &lw_scaling_view
+                           ? lw_scaling_svg(page->arena, lw_predict_scaling(page->arena, query->plan))
                            : lw_timeline_svg(page->arena, timeline_of(page, query), (lw_window){0});
     if (!text)
         lw_fail(error, "the chart is empty.");

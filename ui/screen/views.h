@@ -13,8 +13,8 @@ extern const lw_view lw_options_view, lw_settings_view;
 /* comparison.c */
 extern const lw_view lw_comparison_view;
 /* figures.c. A timeline's argument is a run's number, or nothing for the latest on a GPU. */
-extern const lw_view lw_timeline_view, lw_roofline_view, lw_calls_view, lw_dependences_view, lw_movement_view,
-    lw_history_view;
+extern const lw_view lw_timeline_view, lw_roofline_view, lw_scaling_view, lw_calls_view, lw_dependences_view,
+    lw_movement_view, lw_history_view;
 
 /* Why there is no graph or chart to write to a file, or null. */
 const char *lw_needs_figure(const lw_screen *screen);

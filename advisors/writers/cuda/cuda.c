@@ -52,6 +52,11 @@ const char *lw_cu_refusal_on_ranks(lw_arena *arena, const lw_plan *plan, const l
     return refusal_in(NULL, true, arena, plan, region);
 }
 
+lw_cu_cutting lw_cu_cutting_of(lw_arena *arena, const lw_plan *plan, const lw_region *region)
+{
+    return *try_region(NULL, true, arena, plan, region)->cutting;
+}
+
 /* ---- The port ---- */
 
 typedef struct {

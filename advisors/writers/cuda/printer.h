@@ -23,6 +23,7 @@ typedef struct lw_cu_source {
     GHashTable *stand_ins;                             /* from a function to the variable for its address */
     GString *undefs, *tags, *constants, *types, *code; /* the file's parts, in order */
     bool spans_ranks;                                  /* see mpi/ranks.h */
+    const struct lw_cu_cutting *cutting;               /* then, of the latest kernel */
     bool uses_float, uses_pairs, uses_search, uses_colours, uses_products;
     struct lw_cu_sweep *last_sweep; /* that has been written; see sweeps.c */
     const lw_loop *loop;            /* the region's that is being written */

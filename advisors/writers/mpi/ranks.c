@@ -1,6 +1,7 @@
 #include "advisors/writers/mpi/ranks.h"
 
 #include "advisors/wording.h"
+#include "advisors/writers/cuda/cuda.h"
 #include "analyses/memory/patterns.h"
 #include "ir/print.h"
 
@@ -118,13 +119,16 @@ void lw_cu_prepare_ranks(lw_cu_kernel *kernel)
         }
     if (!why)
         why = names.count ? find_patterns(kernel, cut) : "its inner loops are not always equally long";
-    launcher->why_whole = why;
+    lw_cu_cutting *cutting = LW_NEW(arena, lw_cu_cutting);
+    launcher->why_whole = cutting->why_whole = why;
+    launcher->printer->source->cutting = cutting;
     launcher->note =
         why ? lw_format(arena, "%s: Every rank runs the whole loop, because %s.", launcher->where, why)
             : lw_format(arena, "%s: The ranks share out the values of %s.", launcher->where,
                         lw_join(arena, &names, ", "));
     if (why)
         return;
+    memcpy(cutting->loops, cut, sizeof cut);
     kernel->box = lw_cu_outer_name(launcher->printer, "box");
     for (size_t axis = 0; axis < kernel->plan->rank; axis++) {
         lw_cu_axis *self = &kernel->axes[axis];
