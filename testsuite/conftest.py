@@ -18,6 +18,7 @@ CASES = ROOT / "testsuite" / "cases"
 INPUTS = ROOT / "testsuite" / "inputs"
 EXAMPLES = ROOT / "docs" / "examples"
 PROGRAM = Path(os.environ.get("LOOPWRIGHT", ROOT / "build" / "loopwright")).resolve()
+os.environ["LOOPWRIGHT"] = str(PROGRAM)  # for the scripts that tests run in other folders
 NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
 each_device = pytest.mark.parametrize(
     "gpu", [pytest.param(False, id="emulated"), pytest.param(True, id="gpu", marks=pytest.mark.gpu)])

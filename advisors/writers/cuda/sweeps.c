@@ -108,11 +108,13 @@ static const lw_cu_kernel *write_point(const lw_cu_kernel *kernel)
     lw_cu_outer_name(printer, "is_same");
     lw_cu_outer_name(printer, point->name);
     const char *other = lw_cu_outer_name(printer, "other");
-    for (size_t axis = 0; axis < kernel->plan->rank; axis++)
-        point->axes[axis] =
-            (lw_cu_axis){.coordinate = lw_cu_outer_name(printer, kernel->axes[axis].coordinate),
-                         .host_extent = kernel->axes[axis].host_extent,
-                         .is_outermost = true};
+    for (size_t axis = 0; axis < kernel->plan->rank; axis++) {
+        const char *name = lw_cu_outer_name(printer, kernel->axes[axis].coordinate);
+        point->axes[axis] = (lw_cu_axis){.coordinate = name,
+                                         .iteration = name,
+                                         .host_extent = kernel->axes[axis].host_extent,
+                                         .is_outermost = true};
+    }
     const lw_var *near = NULL, *result = NULL;
     divert(point, sweep, &near, &result);
     lw_cu_print_root(point);
