@@ -31,7 +31,7 @@ def contents(folder):
 
 @each_device
 @pytest.mark.parametrize(("name", "flags"), [
-    ("language", ()), ("shapes", ()), ("results", ()), ("pointers", ()),
+    ("language", ()), ("shapes", ()), ("results", ()), ("pointers", ()), ("addresses", ()),
     ("placement", ("-std=c89", "-pedantic"))])
 def test_marked_loops_run_as_kernels_with_the_same_results(lw, name, flags, gpu):
     source = PORTS / f"{name}.c"

@@ -273,7 +273,8 @@ lw_cu_binding lw_cu_import(lw_cu_printer *printer, const lw_var *var)
     if (storage)
         return own_storage(kernel, storage);
     bool is_value = lw_is_scalar(var->type) || var->type->kind == LW_TYPE_COMPLEX;
-    if (!is_value && !printer->source->language && var->type->size > 0)
+    if (!is_value && !printer->source->language && var->type->size > 0 &&
+        !lw_cu_may_use_address(printer->source->plan->whole, kernel->loop->stmt, var))
         return unreached_storage(kernel, var);
     if (!is_value)
         lw_cu_refuse(printer->source,

@@ -30,4 +30,8 @@ const lw_array *lw_cu_array_of(const lw_loop *loop, const lw_var *root, bool is_
 /* Whether an expression reads only variables that keep, all through the loop, the value from before it. */
 bool lw_cu_is_steady(const lw_loop *loop, const lw_expr *expr);
 
+/* In addresses.c. Whether the statement, or a function that it calls, may use the variable otherwise than to
+ * load from it or store to it. */
+bool lw_cu_may_use_address(lw_program_facts *whole, const lw_stmt *stmt, const lw_var *var);
+
 #endif

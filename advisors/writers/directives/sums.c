@@ -426,6 +426,7 @@ static const char *offset_text(lw_arena *arena, const lw_expr *expr)
 
 const char *lw_entry_text(lw_arena *arena, const lw_expr *expr)
 {
+    g_assert(expr);
     if (expr->id)
         return lw_expr_text(arena, expr);
     switch (expr->kind) {
