@@ -22,6 +22,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -260,6 +261,25 @@ def parser_of_stages(description: str) -> argparse.ArgumentParser:
     parser.add_argument("--jobs", type=int, default=CORES, help="ports that are built at once")
     parser.add_argument("--emulated", action="store_true", help="build for the emulation, to try the command")
     return parser
+
+
+def run_stages(parser: argparse.ArgumentParser, build: Callable[[argparse.Namespace], None],
+               measure: Callable[[argparse.Namespace], bool]) -> int:
+    """The exit status. `measure` gets the --emulated and --target that the folder was built with."""
+    options = parser.parse_args()
+    record = options.folder / "built.json"
+    try:
+        if options.stage != "time":
+            options.folder.mkdir(parents=True, exist_ok=True)
+            build(options)
+            record.write_text(json.dumps({key: vars(options).get(key) for key in ("emulated", "target")}))
+        if not record.exists():
+            raise Trouble(f"{options.folder} has nothing to time; run `{parser.prog} build` first")
+        vars(options).update(json.loads(record.read_text()))
+        return 0 if options.stage == "build" or measure(options) else 1
+    except (Trouble, FileNotFoundError) as trouble:
+        print(f"{parser.prog}: {trouble}", file=sys.stderr)
+        return 1
 
 
 def read_options() -> argparse.Namespace:

@@ -13,7 +13,6 @@ a goal is missed or a run goes wrong.
 """
 
 import argparse
-import json
 import re
 import statistics
 import subprocess
@@ -23,7 +22,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from goals import Trouble, build_port, expect, must, parser_of_stages, print_part, verdict
+from goals import Trouble, build_port, expect, must, parser_of_stages, print_part, run_stages, verdict
 from programs import CORES, HERE, Entry
 from speed import read_work, seconds_after_start
 
@@ -203,20 +202,7 @@ def time_all(options: argparse.Namespace) -> bool:
 def main() -> int:
     parser = parser_of_stages(__doc__)
     parser.add_argument("--target", choices=DIRECT_GOALS, default="cuda")
-    options = parser.parse_args()
-    record = options.folder / "built.json"
-    try:
-        if options.stage != "time":
-            options.folder.mkdir(parents=True, exist_ok=True)
-            build_all(options)
-            record.write_text(json.dumps({"emulated": options.emulated, "target": options.target}))
-        if not record.exists():
-            raise Trouble(f"{options.folder} has nothing to time; run `particles.py build` first")
-        vars(options).update(json.loads(record.read_text()))
-        return 0 if options.stage == "build" or time_all(options) else 1
-    except (Trouble, FileNotFoundError) as trouble:
-        print(f"particles.py: {trouble}", file=sys.stderr)
-        return 1
+    return run_stages(parser, build_all, time_all)
 
 
 if __name__ == "__main__":
