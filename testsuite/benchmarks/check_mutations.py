@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """How many of the defects that one changed clause makes in a port does `loopwright check` find?
 
 Each program is ported to each directive target, and the port must check clean. A mutant deletes or alters one clause,
@@ -173,6 +174,7 @@ def judge_all(mutants: list[Mutant], options: argparse.Namespace) -> Counter[tup
             if outcome in ("warned", "missed", "flagged"):
                 print(f"{outcome}: {port}:{mutant.line}: {mutant.kind}: {mutant.directive}", flush=True)
             if options.keep and outcome in ("found", "warned", "missed", "flagged"):
+                options.keep.mkdir(parents=True, exist_ok=True)
                 (options.keep / f"{outcome}-{port}-{mutant.line}-{number}.c").write_text(mutant.text)
     return counts
 
