@@ -147,7 +147,8 @@ class Nests(Statements):
         change = self.rng.choice(["3 - @", "!@", "@ ^ 1", "@ ^ 2", "(@ + 1) % 2", "(@ + 1) % 3", "@ == 1 ? 2 : 1"])
         first = self.rng.choice([self.small(0, 3), self.invariant().bits("&", 3)])
         scope.derived.append(Index(read(name), 0, 3))
-        advance = [assign(name, change.replace("@", read(name))) + ";"]
+        update = "^" * ("^" in change)
+        advance = [assign(name, change.replace("@", read(name, update)), update) + ";"]
         if self.risks(0.2):
             advance = block(f"if ({self.condition(scope.inner())})", advance)
         return assign(name, first.text) + ";", advance
