@@ -1,6 +1,6 @@
-/* inputs/speed/jacobi3d.c by hand, in MPI and CUDA, as the peer for ranks.py. A rank has a slab of planes with
- * a halo plane at each end. It sweeps its two faces first, and sends them through pinned memory while it sweeps
- * the rest. It prints the energy, and to stderr the seconds of a step. */
+/* inputs/speed/jacobi3d.c by hand, in MPI and CUDA, as the peer for ranks.py. A rank has a slab of planes
+ * with a halo plane at each end. It sweeps its two faces first, and sends them through pinned memory while it
+ * sweeps the rest. It prints the energy, and to stderr the seconds of a step. */
 #include <mpi.h>
 
 #include <algorithm>
@@ -65,19 +65,23 @@ static void step(slab &s)
     for (int side = 0; side < 2; side++)
         if (has[side]) {
             start_sweep(s, own[side], own[side] + 1, s.faces);
-            check(cudaMemcpyAsync(s.staged + side * s.plane, s.v + own[side] * s.plane, bytes, cudaMemcpyDefault, s.faces));
+            check(cudaMemcpyAsync(s.staged + side * s.plane, s.v + own[side] * s.plane, bytes,
+                                  cudaMemcpyDefault, s.faces));
         }
     start_sweep(s, 1 + has[0], s.planes + 1 - has[1], s.bulk);
     check(cudaStreamSynchronize(s.faces));
     MPI_Request requests[4];
     for (int side = 0; side < 2; side++) {
-        MPI_Irecv(s.staged + (2 + side) * s.plane, s.plane, MPI_DOUBLE, s.neighbours[side], 0, MPI_COMM_WORLD, &requests[side]);
-        MPI_Isend(s.staged + side * s.plane, s.plane, MPI_DOUBLE, s.neighbours[side], 0, MPI_COMM_WORLD, &requests[2 + side]);
+        MPI_Irecv(s.staged + (2 + side) * s.plane, s.plane, MPI_DOUBLE, s.neighbours[side], 0, MPI_COMM_WORLD,
+                  &requests[side]);
+        MPI_Isend(s.staged + side * s.plane, s.plane, MPI_DOUBLE, s.neighbours[side], 0, MPI_COMM_WORLD,
+                  &requests[2 + side]);
     }
     MPI_Waitall(4, requests, MPI_STATUSES_IGNORE);
     for (int side = 0; side < 2; side++)
         if (has[side])
-            check(cudaMemcpyAsync(s.v + halo[side] * s.plane, s.staged + (2 + side) * s.plane, bytes, cudaMemcpyDefault, s.faces));
+            check(cudaMemcpyAsync(s.v + halo[side] * s.plane, s.staged + (2 + side) * s.plane, bytes,
+                                  cudaMemcpyDefault, s.faces));
     check(cudaDeviceSynchronize());
     std::swap(s.u, s.v);
 }
@@ -109,15 +113,18 @@ int main(int argc, char **argv)
     check(cudaGetDeviceCount(&devices));
     check(cudaSetDevice(rank % devices));
     int first = (n - 2) * rank / ranks;
-    slab s = {n, (n - 2) * (rank + 1) / ranks - first,
-              {rank > 0 ? rank - 1 : MPI_PROC_NULL, rank < ranks - 1 ? rank + 1 : MPI_PROC_NULL}, (long)n * n};
+    slab s = {n,
+              (n - 2) * (rank + 1) / ranks - first,
+              {rank > 0 ? rank - 1 : MPI_PROC_NULL, rank < ranks - 1 ? rank + 1 : MPI_PROC_NULL},
+              (long)n * n};
     check(cudaMalloc(&s.u, (s.planes + 2) * s.plane * sizeof(double)));
     check(cudaMalloc(&s.v, (s.planes + 2) * s.plane * sizeof(double)));
     check(cudaMallocHost(&s.staged, 4 * s.plane * sizeof(double)));
     check(cudaDeviceGetStreamPriorityRange(&lowest, &highest));
     check(cudaStreamCreateWithPriority(&s.faces, cudaStreamNonBlocking, highest));
     check(cudaStreamCreateWithPriority(&s.bulk, cudaStreamNonBlocking, lowest));
-    fill<<<dim3((n + BLOCK_X - 1) / BLOCK_X, n, s.planes + 2), dim3(BLOCK_X), 0, s.bulk>>>(n, first, s.u, s.v);
+    fill<<<dim3((n + BLOCK_X - 1) / BLOCK_X, n, s.planes + 2), dim3(BLOCK_X), 0, s.bulk>>>(n, first, s.u,
+                                                                                           s.v);
     check(cudaDeviceSynchronize());
 
     for (int k = 0; k < WARM_STEPS; k++)
