@@ -59,7 +59,7 @@ bool lw_leaves_early(lw_run *run);
 enum {
     LW_READ = 1,
     LW_WRITE = 2,             /* with neither, the pointer is only compared */
-    LW_BEFORE = 4,            /* the pointer may stand before its allocation */
+    LW_BEFORE = 4,            /* the pointer may stand one element early; more needs lw_sample */
     LW_SCRATCH = 8,           /* kernels use only the copies of lw_private, so nothing moves */
     LW_GUARD_ONLY = 64,       /* no kernel uses it, so it needs no device copy */
     LW_UNDER_CONDITION = 128, /* every access is, so the pointer may be a dangling one */

@@ -54,6 +54,8 @@ int lw_bump(long low, long high, double *a, const double *extra, int has_extra, 
     lw_data *a_data = lw_use(run, "a", a, UPDATE | use, class_number);
     if (has_bounds)
         lw_bounds(a_data, 8 * low, 8 * high, use);
+    if (use & LW_BEFORE && low > 1) /* as a port says of a far pointer when it is sure of no access */
+        lw_sample(a_data, 1L << 60);
     lw_data *extra_data = lw_use(run, "extra", extra, LW_READ, class_number);
     lw_bounds(extra_data, 8 * low, 8 * high, has_extra ? LW_REACHED : 0);
     lw_guard_disjoint(a_data, extra_data, true, "a and extra are the same, or do not overlap");
