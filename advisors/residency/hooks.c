@@ -257,11 +257,6 @@ static void let_escape(placer *p, const lw_need *need, lw_traffic traffic, const
     }
 }
 
-static bool is_label(const lw_stmt *stmt)
-{
-    return stmt->kind == LW_STMT_LABEL || stmt->kind == LW_STMT_CASE || stmt->kind == LW_STMT_DEFAULT;
-}
-
 static bool can_hook(const placer *p, spot at)
 {
     if (at.expr)
@@ -269,7 +264,7 @@ static bool can_hook(const placer *p, spot at)
     /* Nothing can stand before a function's body, a label or a loop's first clause, and a statement
      * expression's parts are never offered. */
     const lw_stmt *stmt = at.stmt;
-    return is_editable(&stmt->origin) && stmt->parent && !is_label(stmt) &&
+    return is_editable(&stmt->origin) && stmt->parent && !lw_is_label(stmt) &&
            p->keeper->stmts[stmt->id].region == NULL;
 }
 
@@ -359,7 +354,7 @@ static void hook_parts(placer *p, const lw_stmt *stmt)
         hook_loop(p, stmt);
         return;
     }
-    if (is_label(stmt))
+    if (lw_is_label(stmt))
         p->standing = NULL;
     if (stmt->expr)
         hook_stretch(p, (lw_stretch){stmt, stmt->expr, before}, (spot){stmt, NULL, before, NULL});
@@ -431,7 +426,7 @@ static void hook_children(placer *p, const lw_stmt *block)
             const lw_stmt *stmt = all->items[next++];
             hook_stmt(p, stmt);
             between = lw_merge_traffic(between, p->keeper->stmts[stmt->id].caused);
-            has_room &= !p->keeper->stmts[stmt->id].is_jumped_into && !is_label(stmt);
+            has_room &= !p->keeper->stmts[stmt->id].is_jumped_into && !lw_is_label(stmt);
         } while (next < all->count && shares_text(all->items[next - 1], all->items[next]));
         if (has_room)
             take_in(p, opener, first, between);

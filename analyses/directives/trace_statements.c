@@ -215,7 +215,7 @@ void lw_trace_bare_stmt(lw_tracer *t, const lw_stmt *stmt)
         return;
     if (stmt->kind == LW_STMT_BLOCK) {
         trace_block_from(t, stmt, 0);
-    } else if (stmt->kind == LW_STMT_LABEL || stmt->kind == LW_STMT_CASE || stmt->kind == LW_STMT_DEFAULT) {
+    } else if (lw_is_label(stmt)) {
         lw_state arriving = stmt->kind == LW_STMT_LABEL ? lw_take_jumps(t->frame->jumps, stmt)
                                                         : lw_copy_state(t->frame->switched);
         t->state = lw_join_states(t, t->state, arriving);

@@ -91,6 +91,11 @@ const lw_type *lw_pointer_to(lw_arena *arena, const lw_type *target)
 
 /* ---- Questions about nodes ---- */
 
+bool lw_is_label(const lw_stmt *stmt)
+{
+    return stmt->kind == LW_STMT_LABEL || stmt->kind == LW_STMT_CASE || stmt->kind == LW_STMT_DEFAULT;
+}
+
 bool lw_is_loop(const lw_stmt *stmt)
 {
     return stmt->kind == LW_STMT_FOR || stmt->kind == LW_STMT_WHILE || stmt->kind == LW_STMT_DO;

@@ -18,6 +18,7 @@ static inline const lw_expr *lw_operand(const lw_expr *expr, size_t index)
 }
 
 bool lw_is_loop(const lw_stmt *stmt);
+bool lw_is_label(const lw_stmt *stmt); /* a case and a default too */
 bool lw_is_place(const lw_expr *expr);
 bool lw_is_automatic(const lw_var *var); /* a local or a parameter */
 /* Whether `inner` is `outer` or lies within it. */

@@ -27,7 +27,7 @@ static bool find_jump_in(const lw_stmt *stmt, void *data)
 static bool find_label(const lw_stmt *stmt, void *data)
 {
     bool *found = data;
-    *found |= stmt->kind == LW_STMT_LABEL || stmt->kind == LW_STMT_CASE || stmt->kind == LW_STMT_DEFAULT;
+    *found |= lw_is_label(stmt);
     return !*found;
 }
 

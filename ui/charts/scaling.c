@@ -79,7 +79,7 @@ static const char *needs_of(lw_arena *arena, const lw_shared_loop *loop)
     return needs.count ? lw_join(arena, &needs, ", and ") : "nothing";
 }
 
-void lw_draw_decomposition(lw_page *page, const lw_scaling *scaling, int width)
+static void draw_decomposition(lw_page *page, const lw_scaling *scaling, int width)
 {
     lw_page_heading(page, "How the ranks share the loops");
     if (!scaling->loops.count)
@@ -142,7 +142,7 @@ static lw_strings notes_on(lw_arena *arena, const lw_scaling *scaling)
     return notes;
 }
 
-void lw_draw_prediction(lw_page *page, const lw_scaling *scaling, int width)
+static void draw_prediction(lw_page *page, const lw_scaling *scaling, int width)
 {
     lw_arena *arena = page->arena;
     if (!scaling->loops.count)
@@ -170,8 +170,8 @@ void lw_draw_prediction(lw_page *page, const lw_scaling *scaling, int width)
 
 void lw_draw_scaling(lw_page *page, const lw_scaling *scaling, int width)
 {
-    lw_draw_decomposition(page, scaling, width);
-    lw_draw_prediction(page, scaling, width);
+    draw_decomposition(page, scaling, width);
+    draw_prediction(page, scaling, width);
 }
 
 /* ---- As SVG ---- */

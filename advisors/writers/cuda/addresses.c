@@ -43,7 +43,7 @@ static bool visit_expr(const lw_expr *expr, void *data)
 
 static bool note_label(const lw_stmt *stmt, void *found)
 {
-    *(bool *)found |= stmt->kind >= LW_STMT_CASE && stmt->kind <= LW_STMT_LABEL;
+    *(bool *)found |= lw_is_label(stmt);
     return true;
 }
 

@@ -73,11 +73,6 @@ typedef struct {
     bool uses_float;
 } writing;
 
-static bool spans_ranks(const writing *w)
-{
-    return w->target->spans_ranks;
-}
-
 static const char *unique_name(writing *w, const char *wanted)
 {
     char *name = lw_strdup(w->arena, wanted);
@@ -95,7 +90,7 @@ static lw_cu_source *start_kernel_file(writing *w, const lw_unit *unit)
     lw_cu_source *source = lw_cu_new_source(w->arena, w->plan, lw_format(w->arena, "from_%s", name));
     source->marks = lw_string_map(w->arena);
     source->kernel_language = w->language;
-    source->spans_ranks = spans_ranks(w);
+    source->spans_ranks = w->target->spans_ranks;
     return source;
 }
 
@@ -166,7 +161,7 @@ static const char *kernel_settings(const writing *w)
                 "LW_CFLAGS += -DLW_ALWAYS_WANTED\n";
     return lw_format(w->arena, "# The files in kernels/.\nKERNELS = %s\n%s%s",
                      lw_join(w->arena, &w->kernel_files, " "), start,
-                     spans_ranks(w) ? "\ninclude runtime/ranks/ranks.mk\n" : "");
+                     w->target->spans_ranks ? "\ninclude runtime/ranks/ranks.mk\n" : "");
 }
 
 static void add_notes(writing *w)

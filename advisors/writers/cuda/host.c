@@ -28,7 +28,7 @@ static int depth_of(const lw_stmt *stmt)
 static bool needs_braces(const lw_stmt *stmt)
 {
     const lw_stmt *parent = stmt->parent;
-    while (parent->kind == LW_STMT_LABEL || parent->kind == LW_STMT_CASE || parent->kind == LW_STMT_DEFAULT)
+    while (lw_is_label(parent))
         parent = parent->parent;
     return parent->kind != LW_STMT_BLOCK;
 }

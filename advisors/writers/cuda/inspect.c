@@ -103,7 +103,7 @@ static bool find_label(const lw_stmt *stmt, void *data)
 bool lw_cu_may_be_jumped_over(const lw_stmt *stmt)
 {
     const lw_stmt *scope = stmt->parent;
-    while (scope && scope->kind >= LW_STMT_CASE && scope->kind <= LW_STMT_LABEL)
+    while (scope && lw_is_label(scope))
         scope = scope->parent;
     jump_search s = {stmt, false};
     if (scope && scope->kind == LW_STMT_BLOCK)

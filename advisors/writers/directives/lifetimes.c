@@ -252,11 +252,6 @@ static bool is_assignment(const inquiry *ask, const lw_stmt *stmt)
            lw_same_expr(lw_operand(stmt->expr, 0), ask->place);
 }
 
-static bool is_jumped_to(const lw_stmt *stmt)
-{
-    return stmt->kind == LW_STMT_LABEL || stmt->kind == LW_STMT_CASE || stmt->kind == LW_STMT_DEFAULT;
-}
-
 static bool holds_at(const inquiry *ask, const lw_stmt *at)
 {
     bool is_straight = true; /* no jump can land between here and `at` */
@@ -272,13 +267,13 @@ static bool holds_at(const inquiry *ask, const lw_stmt *at)
                 return is_straight && is_assignment(ask, earlier);
             if (is_straight && surely_sets(ask, earlier))
                 return true;
-            is_straight &= !is_jumped_to(earlier);
+            is_straight &= !lw_is_label(earlier);
         }
         if (lw_is_loop(parent) && may_free(ask, parent, false))
             return false;
         if (is_straight && parent->kind == LW_STMT_IF && expr_sets(ask, parent->expr))
             return true;
-        is_straight = parent->kind == LW_STMT_SWITCH || (is_straight && !is_jumped_to(parent));
+        is_straight = parent->kind == LW_STMT_SWITCH || (is_straight && !lw_is_label(parent));
     }
     return holds_on_entry(ask, at->function);
 }

@@ -42,8 +42,7 @@ void lw_append_lines(lw_arena *arena, lw_pragma_lines *lines, const lw_pragma_li
 
 bool lw_can_surround(const lw_stmt *stmt)
 {
-    bool is_label =
-        stmt->kind == LW_STMT_LABEL || stmt->kind == LW_STMT_CASE || stmt->kind == LW_STMT_DEFAULT;
+    bool is_label = lw_is_label(stmt);
     const lw_file *file = stmt->origin.range.file;
     return stmt->origin.exact && file && file->text && stmt->parent && stmt->parent->init != stmt &&
            !is_label;

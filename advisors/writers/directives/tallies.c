@@ -181,8 +181,7 @@ lw_exprs lw_header_of(lw_arena *arena, const lw_stmt *stmt)
 
 bool lw_is_stretch(const lw_holder *h, const lw_stmt *stmt)
 {
-    if (lw_launches(h, stmt) || stmt->kind == LW_STMT_LABEL || stmt->kind == LW_STMT_CASE ||
-        stmt->kind == LW_STMT_DEFAULT)
+    if (lw_launches(h, stmt) || lw_is_label(stmt))
         return false;
     if (stmt->kind != LW_STMT_IF || stmt->origin.from_macro)
         return stmt->kind != LW_STMT_BLOCK || stmt->origin.from_macro;
