@@ -3,6 +3,7 @@
 #include "device.h"
 
 #include "cuda_copies.h"
+#include "lw_graphs.h"
 #include "startup.h"
 
 #include <dlfcn.h>
@@ -19,6 +20,7 @@ static const char *last_kernel;
 static cudaEvent_t kernel_start, kernel_end;
 static void *ring; /* pinned, so that a small upload need not wait for the kernels before it */
 static size_t ring_used;
+static cudaGraphExec_t graph;
 static void (*profiler_mark)(const char *where);
 
 /* A kernel's fault is reported by whichever call next waits for it. */
@@ -101,7 +103,7 @@ void lw_device_free(char *block, size_t size)
 
 void lw_device_upload(char *device, const void *host, size_t size)
 {
-    lw_release_sweeps();
+    lw_release_held();
     if (lw_suits_copiers(size)) {
         lw_device_wait();
         check(lw_copy_in_parallel(device, host, size, cudaMemcpyHostToDevice), "copy to the device");
@@ -118,7 +120,7 @@ void lw_device_upload(char *device, const void *host, size_t size)
 
 void lw_device_download(void *host, const char *device, size_t size)
 {
-    lw_release_sweeps();
+    lw_release_held();
     if (lw_suits_copiers(size)) {
         lw_device_wait();
         check(lw_copy_in_parallel(host, device, size, cudaMemcpyDeviceToHost), "copy from the device");
@@ -129,13 +131,13 @@ void lw_device_download(void *host, const char *device, size_t size)
 
 void lw_device_copy(char *to, const char *from, size_t size)
 {
-    lw_release_sweeps();
+    lw_release_held();
     check(cudaMemcpyAsync(to, from, size, cudaMemcpyDeviceToDevice, 0), "copy within the device");
 }
 
 void lw_device_fill(char *to, int byte, size_t size)
 {
-    lw_release_sweeps();
+    lw_release_held();
     check(cudaMemsetAsync(to, byte, size, 0), "fill memory");
 }
 
@@ -173,9 +175,53 @@ double lw_device_after_kernel(bool is_timed)
     return milliseconds / 1e3;
 }
 
+/* Makes the launch a node that follows `last`, if there is one yet, and leaves it there. */
+static cudaError_t add_node(cudaGraph_t chain, cudaGraphNode_t *last, const lw_kernel_launch *launch)
+{
+    const unsigned *blocks = launch->geometry.blocks, *threads = launch->geometry.threads;
+    void *arguments[LW_MOST_ARGUMENTS];
+    for (size_t k = 0; k < launch->count; k++)
+        arguments[k] = (void *)(launch->arguments + launch->offsets[k]);
+    struct cudaKernelNodeParams node = {.gridDim = {blocks[0], blocks[1], blocks[2]},
+                                        .blockDim = {threads[0], threads[1], threads[2]},
+                                        .sharedMemBytes = launch->geometry.shared_bytes,
+                                        .kernelParams = arguments};
+    memcpy((void *)&node.func, (const void *)&launch->kernel, sizeof node.func);
+    cudaGraphNode_t before = *last;
+    return cudaGraphAddKernelNode(last, chain, &before, before != NULL, &node);
+}
+
+bool lw_device_make_graph(const lw_kernel_launch *launches, size_t count)
+{
+    cudaGraph_t chain = NULL;
+    cudaGraphNode_t last = NULL;
+    if (graph)
+        check(cudaGraphExecDestroy(graph), "free a graph");
+    graph = NULL;
+    cudaError_t error = cudaGraphCreate(&chain, 0);
+    for (size_t k = 0; k < count && error == cudaSuccess; k++)
+        error = add_node(chain, &last, &launches[k]);
+    if (error == cudaSuccess)
+        error = cudaGraphInstantiateWithFlags(&graph, chain, 0);
+    if (chain)
+        check(cudaGraphDestroy(chain), "free a graph");
+    (void)cudaGetLastError(); /* with no graph, the kernels are launched one by one */
+    return error == cudaSuccess;
+}
+
+void lw_device_start_graph(void)
+{
+    check(cudaGraphLaunch(graph, 0), "launch a graph of kernels");
+}
+
+bool lw_device_is_profiled(void)
+{
+    return profiler_mark != NULL;
+}
+
 void lw_device_wait(void)
 {
-    lw_release_sweeps();
+    lw_release_held();
     check(cudaStreamSynchronize(0), "finish its kernels");
     ring_used = 0;
 }

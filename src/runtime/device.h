@@ -35,9 +35,16 @@ void lw_device_before_kernel(const char *where, bool is_timed);
 double lw_device_after_kernel(bool is_timed);
 void lw_device_wait(void);
 
-/* In sweeps.c. Starts the sweeps that are held back, so all else that touches device memory or waits calls it
- * first. */
-void lw_release_sweeps(void);
+/* In run.c. Sweeps or launches may be held back, by one holder at a time, who says with the first how to
+ * start them. All else that touches device memory or waits calls the second beforehand. */
+void lw_hold_with(void (*release)(void));
+void lw_release_held(void);
+
+/* For graphs.c. The first replaces the one graph with these launches, which must last as long as it does. */
+struct lw_kernel_launch;
+bool lw_device_make_graph(const struct lw_kernel_launch *launches, size_t count);
+void lw_device_start_graph(void);
+bool lw_device_is_profiled(void);
 
 /* Tells a profiler on whose behalf the next calls are made; null for nobody's. */
 void lw_device_mark(const char *where);

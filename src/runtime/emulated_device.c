@@ -2,6 +2,7 @@
 #include "device.h"
 
 #include "emulated_races.h"
+#include "lw_graphs.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -13,6 +14,8 @@ const unsigned lw_device_blocks = 13;
 
 static lw_intervals unused;
 static double kernel_start;
+static const lw_kernel_launch *graph;
+static size_t graph_size;
 
 bool lw_device_open(char *text, size_t size)
 {
@@ -36,7 +39,7 @@ char *lw_device_allocate(size_t size)
 
 void lw_device_free(char *block, size_t size)
 {
-    lw_release_sweeps();
+    lw_release_held();
     lw_interval range = {(uintptr_t)block, (uintptr_t)block + LW_ROUND_UP(size, ALIGNMENT)};
     lw_discard_device_memory(range);
     lw_include(&unused, range);
@@ -44,25 +47,25 @@ void lw_device_free(char *block, size_t size)
 
 void lw_device_upload(char *device, const void *host, size_t size)
 {
-    lw_release_sweeps();
+    lw_release_held();
     memcpy(device, host, size);
 }
 
 void lw_device_download(void *host, const char *device, size_t size)
 {
-    lw_release_sweeps();
+    lw_release_held();
     memcpy(host, device, size);
 }
 
 void lw_device_copy(char *to, const char *from, size_t size)
 {
-    lw_release_sweeps();
+    lw_release_held();
     memcpy(to, from, size);
 }
 
 void lw_device_fill(char *to, int byte, size_t size)
 {
-    lw_release_sweeps();
+    lw_release_held();
     memset(to, byte, size);
 }
 
@@ -89,9 +92,29 @@ double lw_device_after_kernel(bool is_timed)
     return is_timed ? lw_now() - kernel_start : 0;
 }
 
+bool lw_device_make_graph(const lw_kernel_launch *launches, size_t count)
+{
+    graph = launches;
+    graph_size = count;
+    return true;
+}
+
+void lw_device_start_graph(void)
+{
+    for (const lw_kernel_launch *launch = graph; launch < graph + graph_size; launch++) {
+        lw_emulated_where = launch->where;
+        launch->start(launch);
+    }
+}
+
+bool lw_device_is_profiled(void)
+{
+    return false;
+}
+
 void lw_device_wait(void)
 {
-    lw_release_sweeps();
+    lw_release_held();
 }
 
 void lw_device_mark(const char *where)

@@ -34,10 +34,6 @@ template <class T> T lw_fetch(const T *place)
 
 #define lw_arrives_last lw_emulated_arrives_last
 
-template <class T> struct lw_as_declared {
-    typedef T type;
-};
-
 template <class... Parameters>
 void lw_emulate_kernel(void (*kernel)(Parameters...), const lw_geometry &geometry,
                        typename lw_as_declared<Parameters>::type... arguments)

@@ -56,6 +56,11 @@
 
 #include "lw_launch.h"
 
+/* So that a kernel's arguments are converted to its parameters' types. */
+template <class T> struct lw_as_declared {
+    typedef T type;
+};
+
 #ifdef __CUDACC__
 #define LW_START_KERNEL(kernel, geometry, ...)                                                               \
     kernel<<<dim3((geometry).blocks[0], (geometry).blocks[1], (geometry).blocks[2]),                         \
@@ -67,6 +72,7 @@
 
 #include "lw_combine.cuh"
 #include "lw_complex.cuh"
+#include "lw_graphs.cuh"
 #include "lw_launcher.cuh"
 #include "lw_library.cuh"
 #include "lw_threads.cuh"

@@ -1,17 +1,9 @@
-/* What launchers use in any target, beside lw_launch.h. Whoever includes this has defined LW_START_KERNEL. */
+/* What launchers use in any target, beside lw_launch.h. */
 #ifndef LW_LAUNCHER_CUH
 #define LW_LAUNCHER_CUH
 
 #include "lw_complex.cuh"
 #include "lw_launch.h"
-
-/* Starts a kernel, and does not wait for it. `where` lists the original's loops, "FILE:LINE FILE:LINE". */
-#define LW_LAUNCH(run, where, kernel, geometry, ...)                                                         \
-    do {                                                                                                     \
-        lw_before_launch(run, where, #kernel);                                                               \
-        LW_START_KERNEL(kernel, geometry, __VA_ARGS__);                                                      \
-        lw_after_launch(run);                                                                                \
-    } while (0)
 
 /* ---- Typed forms of lw_launch.h ---- */
 

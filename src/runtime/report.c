@@ -89,7 +89,7 @@ void lw_end_charging(void)
 
 double lw_begin_copy(void)
 {
-    lw_release_sweeps();
+    lw_release_held();
     lw_begin_work();
     return lw_set.events ? lw_now() : 0;
 }

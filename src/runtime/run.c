@@ -327,10 +327,27 @@ void *lw_device_base(const lw_data *data)
     return (void *)data->base;
 }
 
+static void (*holder)(void);
+
+void lw_release_held(void)
+{
+    void (*release)(void) = holder;
+    holder = NULL;
+    if (release)
+        release();
+}
+
+void lw_hold_with(void (*release)(void))
+{
+    if (holder != release)
+        lw_release_held();
+    holder = release;
+}
+
 void lw_before_launch(lw_run *run, const char *where, const char *kernel)
 {
     (void)run;
-    lw_release_sweeps();
+    lw_release_held();
     lw_count_launch(where, kernel);
     lw_device_before_kernel(where, lw_set.events);
 }

@@ -15,10 +15,10 @@ LW_WRAPPED = malloc calloc realloc reallocarray free posix_memalign aligned_allo
 
 LW_CORE = alarms allocations allocators arrays bins choice colouring foresight geometry guards hooks intervals neighbours \
 	pool products reach report residency rows run shadow startup support sweeps transfers workspace
-LW_CUDA_OBJECTS = $(patsubst %,$(LW_BUILD)/lw_%.o,$(LW_CORE) cuda_device cuda_copies) \
+LW_CUDA_OBJECTS = $(patsubst %,$(LW_BUILD)/lw_%.o,$(LW_CORE) graphs cuda_device cuda_copies) \
 	$(LW_MORE_OBJECTS)
-LW_EMULATED_OBJECTS = $(patsubst %,$(LW_BUILD)/lw_%.o,$(LW_CORE) emulated_device emulated_threads emulated_races) \
-	$(LW_MORE_OBJECTS)
+LW_EMULATED_OBJECTS = $(patsubst %,$(LW_BUILD)/lw_%.o,$(LW_CORE) graphs emulated_device emulated_threads \
+	emulated_races) $(LW_MORE_OBJECTS)
 
 LW_CUDA_FLAGS = -I$(LW_DIR)
 LW_CUDA_LINK = $(patsubst %,-Xlinker --wrap=%,$(LW_WRAPPED)) -lpthread -ldl -lm $(LW_MORE_LINK)

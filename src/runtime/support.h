@@ -50,7 +50,7 @@ typedef enum { LW_PAIRS_AS_THEY_PAY, LW_PAIRS_DIRECT, LW_PAIRS_BY_CELLS, LW_PAIR
 
 /* From the environment; docs/runtime.md describes them. */
 typedef struct {
-    bool trace, check, strict, events, force, cold_timers, no_device;
+    bool trace, check, strict, events, force, cold_timers, no_device, graphs;
     lw_start start;
     lw_product_way products;
     lw_pair_way pairs;

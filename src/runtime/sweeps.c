@@ -114,7 +114,7 @@ static void start_pass(lw_pass *pass, int depth)
     held.next = !held.next;
 }
 
-void lw_release_sweeps(void)
+static void release_sweeps(void)
 {
     for (; held.count > 0; held.count--)
         start_pass(held.sweeps[held.next].alone, 1);
@@ -124,8 +124,9 @@ bool lw_hold_sweep(lw_run *run, lw_sweep *sweep, lw_plane from, lw_plane to, con
 {
     if (!can_wait(run, sweep, from, to))
         return false;
+    lw_hold_with(release_sweeps);
     if (!joins_held(run, sweep, pairings)) {
-        lw_release_sweeps();
+        release_sweeps();
         held.sweeps[0] = *sweep;
         held.accounts[0] = run->history->account;
         held.passes[0] = NULL;

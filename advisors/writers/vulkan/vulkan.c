@@ -18,7 +18,7 @@ static bool is_only_for_cuda(const char *name)
     if (g_str_has_suffix(name, ".cuh"))
         return !g_strv_contains(
             (const char *[]){"lw_complex.cuh", "lw_launcher.cuh", "lw_search_launches.cuh", NULL}, name);
-    return g_str_has_prefix(name, "cuda_") || g_str_has_prefix(name, "emulated_");
+    return g_str_has_prefix(name, "cuda_") || g_str_has_prefix(name, "emulated_") || strstr(name, "graphs.");
 }
 
 static void add_files(lw_arena *arena, lw_port *port)

@@ -9,7 +9,15 @@
 
 #define __host__
 #define __device__
-#define LW_START_KERNEL(kernel, geometry, ...) (lw_name_kernel(#kernel), kernel.start(geometry, __VA_ARGS__))
+
+/* Starts a kernel, and does not wait for it. `where` lists the original's loops, "FILE:LINE FILE:LINE". */
+#define LW_LAUNCH(run, where, kernel, geometry, ...)                                                         \
+    do {                                                                                                     \
+        lw_before_launch(run, where, #kernel);                                                               \
+        lw_name_kernel(#kernel); \
+        kernel.start(geometry, __VA_ARGS__);                                                      \
+        lw_after_launch(run);                                                                                \
+    } while (0)
 
 #include "../lw_launcher.cuh"
 #include "../lw_neighbours.h"
