@@ -9,9 +9,10 @@
 #include "analyses/memory/turning.h"
 
 /* A strip's rows are unrolled, and a large body would run out of registers. */
-enum { MOST_ACCESSES_IN_STRIP = 40 };
+enum { MOST_ACCESSES_IN_STRIP = 40, MOST_STREAMS = 4, SMALL_NUMBER = 4 };
 
-static const double least_reuse = 0.15;
+static const double least_reuse = 0.15, least_points_for_strips = 1 << 19, least_side_to_turn = 256;
+static const double least_sweeps = 20, least_points_to_block = 1 << 20;
 static const double most_coalesced_for_thin_warps = 0.6, least_trips_for_thin_warps = 64;
 
 static bool is_rectangular(const lw_kernel *kernel)
@@ -26,18 +27,50 @@ static bool is_rectangular(const lw_kernel *kernel)
     return is_uniform;
 }
 
-/* Where an array is updated in place, each row's loads wait for the stores of the row before. */
-static bool suits_strips(const lw_kernel *kernel)
+/* Of a nest in which each loop holds one other. */
+static bool may_have_points(lw_planner *planner, const lw_loop *loop, double least)
+{
+    double points = 1;
+    for (; loop; loop = loop->children.count ? loop->children.items[0] : NULL) {
+        lw_size trips = lw_mean_trips(planner->costs, loop);
+        if (trips.basis == LW_SIZE_ASSUMED)
+            return true;
+        points *= trips.value;
+    }
+    return points >= least;
+}
+
+/* With one load of four bytes for each array, too few are under way to keep the memory busy. */
+static bool streams_small_numbers(const lw_kernel *kernel)
 {
     const lw_loop *loop = kernel->loop;
+    size_t streams = 0;
+    LW_EACH(access, loop->accesses) {
+        if (access->is_invariant)
+            continue;
+        lw_stride stride = lw_stride_along(loop, access, kernel->axes[0].items[0]);
+        if (stride.kind != LW_STRIDE_CONSTANT || ABS(stride.bytes) > SMALL_NUMBER || access->is_conditional)
+            return false;
+        streams++;
+    }
+    return streams > 1 && streams <= MOST_STREAMS && !loop->callees.count;
+}
+
+/* Where an array is updated in place, each row's loads wait for the stores of the row before. */
+static bool suits_strips(lw_planner *planner, const lw_kernel *kernel)
+{
+    const lw_loop *loop = kernel->loop;
+    bool streams = streams_small_numbers(kernel) && may_have_points(planner, loop, least_points_for_strips);
+    if (kernel->rank == 1)
+        return streams;
     LW_EACH(array, loop->arrays)
         if ((*array)->is_read && (*array)->is_written)
             return false;
     size_t accesses = 0;
     LW_EACH(access, loop->accesses)
         accesses += !access->is_invariant;
-    return accesses <= MOST_ACCESSES_IN_STRIP &&
-           lw_share_of_loads_reused(loop, kernel->axes[1].items[0]) >= least_reuse;
+    return streams || (accesses <= MOST_ACCESSES_IN_STRIP &&
+                       lw_share_of_loads_reused(loop, kernel->axes[1].items[0]) >= least_reuse);
 }
 
 static bool suits_thin_warps(lw_planner *planner, const lw_kernel *kernel, const lw_device_cost *cost)
@@ -60,16 +93,44 @@ static bool suits_bins(const lw_kernel *kernel)
     return is_shared && has_sums && !kernel->is_abreast;
 }
 
-/* Sweeps that take turns in one loop gain only together, so the switch of either serves both. */
-static bool wants_time_blocks(lw_planner *planner, const lw_loop *loop)
+/* Any other kernel of the time loop would come between the sweeps. */
+static bool is_among_sweeps(lw_planner *planner, const lw_loop *loop)
 {
+    lw_arena *arena = planner->ground->arena;
+    if (!loop->parent)
+        return true;
+    LW_EACH(sibling, loop->parent->children) {
+        lw_kernels grids = lw_is_independent(*sibling) ? lw_grids_of(arena, *sibling) : (lw_kernels){0};
+        bool may_follow = !grids.count || *sibling == loop;
+        LW_EACH(grid, grids)
+            may_follow = may_follow || lw_find_sweep(arena, *sibling, grid->axes, grid->rank);
+        if (!may_follow)
+            return false;
+    }
+    return true;
+}
+
+/* Sweeps that take turns in one loop gain only together, so the switch of either serves both. */
+static const lw_sweep *sweep_to_block(lw_planner *planner, const lw_kernel *kernel)
+{
+    const lw_loop *loop = kernel->loop;
     bool is_wished = false;
     if (!lw_heeds_switch(planner, loop, LW_OPTIMISATION_TIME_BLOCKS, &is_wished))
-        return false;
+        return NULL;
     if (loop->parent)
         LW_EACH(sibling, loop->parent->children)
             is_wished |= lw_is_wished_for(planner, *sibling, LW_OPTIMISATION_TIME_BLOCKS);
-    return is_wished;
+    lw_size runs = lw_runs_of(planner->costs, loop);
+    if (!is_wished && (kernel->rank != 2 || (runs.basis != LW_SIZE_ASSUMED && runs.value < least_sweeps) ||
+                       runs.value <= 1 || !may_have_points(planner, loop, least_points_to_block)))
+        return NULL;
+    const lw_sweep *sweep = lw_find_sweep(planner->ground->arena, loop, kernel->axes, kernel->rank);
+    if (is_wished || !sweep)
+        return sweep;
+    return (sweep->reach > 0 || (loop->parent && loop->parent->children.count > 1)) &&
+                   is_among_sweeps(planner, loop)
+               ? sweep
+               : NULL;
 }
 
 const lw_access *lw_row_entries_of(const lw_kernel *kernel)
@@ -105,19 +166,29 @@ bool lw_refine_grid(lw_planner *planner, const lw_loop *whole, const lw_device_c
         lw_heeds_switch(planner, whole, LW_OPTIMISATION_BINS, &(bool){false}) && suits_bins(kernel);
     if (kernel->method)
         return kernel->has_bins;
-    if (lw_is_wished_for(planner, whole, LW_OPTIMISATION_NARROW))
+    if (lw_heeds_switch(planner, whole, LW_OPTIMISATION_NARROW, &(bool){false}))
         kernel->row_entries = lw_row_entries_of(kernel);
     if (kernel->mapping != LW_MAPPING_GRID || kernel->has_bins)
         return lw_is_refined(kernel);
-    if (kernel->loop == whole && wants_time_blocks(planner, whole))
-        kernel->sweep = lw_find_sweep(planner->ground->arena, whole, kernel->axes, kernel->rank);
-    if (kernel->rank == 1)
-        kernel->has_thin_warps = lw_heeds_switch(planner, whole, LW_OPTIMISATION_THIN_WARPS, &is_wished) &&
-                                 (is_wished || suits_thin_warps(planner, kernel, cost));
-    else
-        kernel->has_strips = lw_heeds_switch(planner, whole, LW_OPTIMISATION_STRIPS, &is_wished) &&
-                             is_rectangular(kernel) && (is_wished || suits_strips(kernel));
+    if (kernel->loop == whole)
+        kernel->sweep = sweep_to_block(planner, kernel);
+    kernel->has_thin_warps = kernel->rank == 1 &&
+                             lw_heeds_switch(planner, whole, LW_OPTIMISATION_THIN_WARPS, &is_wished) &&
+                             (is_wished || suits_thin_warps(planner, kernel, cost));
+    kernel->has_strips = !kernel->has_thin_warps &&
+                         lw_heeds_switch(planner, whole, LW_OPTIMISATION_STRIPS, &is_wished) &&
+                         is_rectangular(kernel) && (is_wished || suits_strips(planner, kernel));
     return lw_is_refined(kernel);
+}
+
+bool lw_should_turn(lw_planner *planner, const lw_loop *whole, const lw_loop *root)
+{
+    bool is_wished = false;
+    if (planner->options.on_threads || !lw_heeds_switch(planner, whole, LW_OPTIMISATION_TURNING, &is_wished))
+        return false;
+    return is_wished || (root->children.count == 1 && !root->children.items[0]->children.count &&
+                         lw_mean_trips(planner->costs, root).value >= least_side_to_turn &&
+                         lw_mean_trips(planner->costs, root->children.items[0]).value >= least_side_to_turn);
 }
 
 lw_kernels lw_turned_grids(lw_arena *arena, const lw_loop *root)

@@ -21,6 +21,8 @@ static const double team_handicap = 1.15, split_handicap = 1.15, abreast_handica
 static const double narrowest_wave = 6;
 /* Tiles win by far at large sizes, whatever those in view, and at small ones the port does without them. */
 static const double product_handicap = 0.01;
+/* The model does not count what a turned tile saves. */
+static const double turning_handicap = 0.6;
 /* A kernel this close to its arithmetic and memory limits has nothing to gain from a split. */
 static const double near_the_roof = 2;
 
@@ -83,7 +85,7 @@ static void add_option(search *state, option each)
     if (!lw_heeds_switches(state->planner, state->part.whole, kernel, &each.is_wished))
         return;
     each.rating = (each.cost.seconds - each.cost.launch_seconds) * (kernel->product ? product_handicap : 1);
-    each.rating *= lw_method_handicap(kernel);
+    each.rating *= lw_method_handicap(kernel) * (kernel->turning ? turning_handicap : 1);
     if (kernel->mapping == LW_MAPPING_TEAMS)
         each.rating *= team_handicap;
     if (kernel->stages)
@@ -160,7 +162,7 @@ static void list_options(search *state)
     lw_kernels grids = lw_grids_of(arena, root);
     if (!on_threads && !lw_slicing_of(root).store)
         list_products(state, &grids);
-    if (!on_threads && lw_is_wished_for(state->planner, state->part.whole, LW_OPTIMISATION_TURNING)) {
+    if (lw_should_turn(state->planner, state->part.whole, root)) {
         lw_kernels turned = lw_turned_grids(arena, root);
         LW_EACH(grid, turned)
             add_options(state, *grid);
@@ -343,9 +345,11 @@ static lw_candidate *candidate_of(lw_planner *planner, lw_layout part, const opt
     const ruling *verdict = ruling_on(planner, part.whole, kernel);
     lw_kernel refined = kernel;
     if (verdict->is_legal && !verdict->refusal &&
-        lw_refine_grid(planner, part.whole, &each->cost, &refined) &&
-        !ruling_on(planner, part.whole, refined)->refusal) {
-        kernel = refined;
+        lw_refine_grid(planner, part.whole, &each->cost, &refined)) {
+        if (refined.sweep && ruling_on(planner, part.whole, refined)->refusal)
+            refined.sweep = NULL;
+        if (!ruling_on(planner, part.whole, refined)->refusal)
+            kernel = refined;
         verdict = ruling_on(planner, part.whole, kernel);
     }
     kernel.why = planner->options.on_threads ? lw_sharing_text(arena, &kernel)

@@ -29,11 +29,11 @@ typedef struct {
     /* Entry expressions: the most trips of each axis's loops; null if the data decide them. */
     const lw_expr *extents[LW_MAX_AXES];
     lw_loops team_loops;
-    bool has_strips; /* on a large grid, a thread takes a few neighbouring iterations of the second axis */
+    bool has_strips;     /* on a large grid, a thread takes a few iterations of one axis */
     bool has_thin_warps; /* where the iterations are few, so are the threads of a warp */
     bool is_abreast;     /* neighbouring threads are members of different teams */
     bool has_bins;       /* a block gathers its sums for a small array apart, and adds them at its end */
-    /* If not null, teams are as wide as the mean row of the array that this access walks along. */
+    /* If not null, teams are fitted to the rows of the array that this access walks along. */
     const lw_access *row_entries;
     const struct lw_sweep *sweep; /* if not null, several launches in a row may share a pass over memory */
     const struct lw_turning *turning; /* if not null, these loads go through tiles in shared memory */

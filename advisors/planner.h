@@ -148,6 +148,8 @@ lw_loop_sets lw_team_choices_beside(lw_arena *arena, lw_costs *costs, const lw_l
 /* If the data decide how long a team's loop is, and its team could be narrow: an access that walks along it.
  */
 const lw_access *lw_row_entries_of(const lw_kernel *kernel);
+/* Whether to try turned tiles for `root`, which is `whole` or a piece of it. */
+bool lw_should_turn(lw_planner *planner, const lw_loop *whole, const lw_loop *root);
 /* The loop's grids that have loads to turn. */
 lw_kernels lw_turned_grids(lw_arena *arena, const lw_loop *root);
 /* Gives a kernel of the loop `whole` the other refinements that suit it. False if none does. */

@@ -7,8 +7,8 @@ import pytest
 from conftest import INPUTS, each_device, run
 from test_schedules import advice_by_line, line_in, marks
 
-BINS, ROWS, SPELLINGS, SWEEPS, TURNING = (
-    INPUTS / "memory" / f"{name}.c" for name in ("bins", "rows", "spellings", "sweeps", "turning"))
+BINS, POINTS, ROWS, SPELLINGS, SWEEPS, TURNING = (
+    INPUTS / "memory" / f"{name}.c" for name in ("bins", "points", "rows", "spellings", "sweeps", "turning"))
 
 
 def same_bits(port, *arguments, gpu=False, **env):
@@ -65,7 +65,7 @@ def test_every_spelling_gets_the_same_optimisation(lw):
     stencils = re.findall(r"void LW_STRIP_BOUNDS ([a-z]+)\w+\(([^)]*)\)", text)
     assert [name for name, _ in stencils] == ["cube"] * 4 + ["square"] * 4
     assert all(parameters.count("*") == parameters.count("__restrict__") for _, parameters in stencils)
-    assert re.findall(r"lw_grid_of_strips\(.*?(\d)\);", text) == ["2"] * 4 + ["1"] * 4
+    assert re.findall(r"lw_grid_of_strips\([^;]*, ([12])\)\);", text) == ["2"] * 4 + ["1"] * 4
 
 
 @each_device
@@ -100,16 +100,18 @@ def passes(trace):
 def test_sweeps_share_passes_and_leave_every_bit_of_both_arrays(lw, gpu):
     port = switched_on(lw, SWEEPS, "time-blocks", lines_marked(SWEEPS, "blocked", "alone"))
     port.build(gpu, ["NVCCFLAGS=-O3 -std=c++17 -arch=native -fmad=false", "EMULATED_CXXFLAGS=-O0 -w"])
-    held = set(map(int, re.findall(r'lw_sweep_later<\w+>\(run,\s+"[^"]*:(\d+)"', port.kernel_text())))
-    assert held == lines_marked(SWEEPS, "blocked", "partner", "alone")
+    offered = set(map(int, re.findall(r'lw_sweep_later<\w+>\(run,\s+"[^"]*:(\d+)"', port.kernel_text())))
+    assert offered == lines_marked(SWEEPS, "blocked", "partner", "alone")
 
-    trace = port.compare(44, 130, 14, gpu=gpu)  # the least with a band that is clear of the rim
+    held = {"LW_SWEEPS": "held"}
+    trace = port.compare(44, 130, 14, gpu=gpu, env=held)  # the least with a band that is clear of the rim
     assert set(passes(trace)) == lines_marked(SWEEPS, "blocked", "partner")
     first = line_in(SWEEPS, "swapped")
     assert passes(trace)[first] == [5, 5] and trace.kernels.count(first) == 6
     for seed, sizes in enumerate([(2, 9, 8), (3, 3, 6), (5, 57, 7), (19, 6, 11), (7, 7, 1)]):
-        port.compare(*sizes, gpu=gpu, env={"LW_SEED": str(seed)})
-    assert not passes(port.compare(6, 8, 8, gpu=gpu, env={"LW_CHECK": "1"}))
+        port.compare(*sizes, gpu=gpu, env=held | {"LW_SEED": str(seed)})
+    assert not passes(port.compare(6, 8, 8, gpu=gpu, env=held | {"LW_CHECK": "1"}))
+    assert not passes(port.compare(6, 8, 8, gpu=gpu, env={"LW_SWEEPS": "alone"}))
 
 
 @each_device
@@ -121,12 +123,32 @@ def test_turned_tiles_keep_the_results(lw, gpu):
 
 
 @each_device
-def test_teams_follow_the_mean_length_of_the_rows(lw, gpu):
-    port = switched_on(lw, ROWS, "narrow-teams", lines_marked(ROWS, "narrow-teams"))
-    for mean, members in ((0, 2), (3, 2), (7, 4), (12, 8), (27, 16), (50, None)):
-        trace = port.compare(333, mean, gpu=gpu, env={"LW_SEED": str(mean)})
-        assert re.findall(r"^lw: teams \S+ (\d+)", trace.stderr, re.MULTILINE) == [str(members)] * 2 * bool(members)
-    assert "lw: teams" not in port.compare(50, 7, gpu=gpu, env={"LW_STRICT": "1"}).stderr
+def test_teams_follow_the_lengths_of_the_rows(lw, gpu):
+    port = lw.port(ROWS, options=("--all", *(f"--set={ROWS}:{line}:mapping=team:k" for line in marks(ROWS))))
+
+    def members(*arguments, **env):
+        trace = port.compare(*arguments, gpu=gpu, env=env)
+        return [int(count) for count in re.findall(r"^lw: teams \S+ (\d+)", trace.stderr, re.MULTILINE)]
+
+    # Few rows cannot fill the device, so each entry gets a member.
+    for mean, wanted in ((0, [1, 1]), (2, [4, 4]), (5, [8, 8]), (50, [])):
+        assert members(333, mean, LW_SEED=str(mean)) == wanted
+    assert members(66000, 2) == [1, 1]
+    assert members(66000, 2, 5000) == []  # one long row would outlast all the others
+    assert not members(50, 7, LW_STRICT="1")
+
+
+@each_device
+def test_a_grid_with_a_thread_for_each_point_misses_none(lw, gpu):
+    """Blocks of one row make more along y, and along z, than CUDA allows."""
+    folded = [f"--set={POINTS}:{line}:{setting}" for line, mark in marks(POINTS).items()
+              for setting in {"tall": ("mapping=grid:j,i", "block=2x1"),
+                              "deep": ("mapping=grid:k,j,i", "block=2x1x1")}.get(mark, ())]
+    port = lw.port(POINTS, options=("--all", *folded))
+    text = " ".join(port.kernel_text().split())
+    assert text.count("lw_for_strip_along_x") == 1 and "lw_step_y" not in text
+    for rows in (65521, 131100, 5) if gpu else (65521, 5):
+        assert set(marks(POINTS)) <= set(port.compare(rows, 9 * rows, gpu=gpu).kernels)
 
 
 @pytest.mark.parametrize(("source", "mark", "name"), [

@@ -35,8 +35,8 @@ def test_the_mapping_and_the_block_reach_the_kernel(lw):
                                               (PRODUCT, "mapping=team:j"), (PRODUCT, "block=96"),
                                               (SUM, "block=1024"), (EXCHANGE, "mapping=single"))])
     text = port.kernel_text()
-    assert "nth_i = lw_first_x()" in text and "nth_j = lw_first_y()" in text
-    assert "lw_grid_in_blocks(trips, j_trips, 1, 5, 3, 1)" in text and "lw_teams_of(trips, 96)" in text
+    assert "nth_i = lw_point_x()" in text and "nth_j = lw_point_y()" in text
+    assert "lw_grid_in_blocks(trips + 1, j_trips, 1, 5, 3, 1)" in text and "lw_teams_of(trips, 96)" in text
     assert "__launch_bounds__(1024) main_46" in text and "set mapping=grid:i,j at" in " ".join(text.split())
     for size in 0, 1, 8, 97:
         launched = set(port.compare(size).kernels)

@@ -170,7 +170,9 @@ def test_a_search_gives_way_where_the_device_cannot_make_it(lw, gpu):
 @each_device
 def test_a_direct_sum_has_inverse_roots_and_gathers_its_pairs(lw, gpu):
     port = lw.port(GRAVITY, VULKAN)
-    shaders = {int(path.stem.rpartition("_")[2]): path.read_text() for path in port.folder.glob("kernels/*/*.comp")}
+    paths = port.folder.glob("kernels/*/*[0-9].comp")
+    shaders = {int(path.stem.rpartition("_")[2]): path.read_text() for path in paths}
+    assert {BODIES["arrays"], BODIES["structs"]} <= {line for line, text in shaders.items() if "lw_in_tile" in text}
     assert {line for line, text in shaders.items() if "_root(3" in text} == set(BODIES.values())
     gathered = {line for line, text in shaders.items() if "lw_first_other" in text}
     assert gathered == {BODIES["once"], BODIES["coordinates"]}

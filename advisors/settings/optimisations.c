@@ -84,9 +84,9 @@ static const optimisation optimisations[] = {
      "nest twice: "
      "once for that store, and once for the rest.",
      is_slice},
-    {LW_OPTIMISATION_STRIPS, "whether a thread takes several neighbouring rows",
-     "Neighbouring rows read the same elements, so on a large grid the port gives each thread a strip of "
-     "four.",
+    {LW_OPTIMISATION_STRIPS, "whether a thread takes several points",
+     "One point loads too little to keep the memory busy, or much of what the next row's loads. On a large "
+     "grid the port gives each thread a strip of four.",
      has_strips},
     {LW_OPTIMISATION_THIN_WARPS, "whether a small grid gets warps of only a few threads",
      "Each thread has a long walk through memory of its own. Where such threads are few, the port spreads "
@@ -107,7 +107,7 @@ static const optimisation optimisations[] = {
      has_turned_tiles},
     {LW_OPTIMISATION_NARROW, "whether short sparse rows get teams of less than a warp",
      "The data decide how long the rows are, and a warp would stand mostly idle on a short one. At each "
-     "launch the port fits the teams to the rows' mean length.",
+     "launch the port fits the teams to the rows' lengths.",
      has_narrow_teams},
     {LW_OPTIMISATION_ABREAST, "whether neighbouring threads belong to different teams",
      "A team's members walk down a column, where each would fetch a line of memory for one element. The port "

@@ -39,9 +39,6 @@ typedef struct {
 
 /* ---- pairs.c ---- */
 
-/* An entry expression for the loop's index in its first iteration. */
-const lw_expr *lw_first_index(lw_arena *arena, const lw_loop *loop);
-
 /* Whether evaluating it may change any variable or memory. */
 bool lw_sets_anything(lw_program_facts *whole, const lw_expr *expr);
 

@@ -70,5 +70,7 @@ lw_guard lw_guard_apart(lw_arena *arena, const lw_array *first, const lw_array *
 /* By how much an integer formula grows when the variable does by one; LW_NOT_LINEAR if that varies. */
 enum { LW_NOT_LINEAR = 1 << 20 };
 int64_t lw_slope_of(const lw_expr *formula, const lw_var *var);
+/* An entry expression for the loop's index in its first iteration. */
+const lw_expr *lw_first_index(lw_arena *arena, const lw_loop *loop);
 
 #endif

@@ -1,5 +1,6 @@
 /* The shapes of grids and blocks. */
 #include "device.h"
+#include "ranks.h"
 #include "run.h"
 
 #include <stdio.h>
@@ -13,7 +14,11 @@ enum {
     THREADS_TO_FILL = 1 << 17,
     TRIPS_PER_MEMBER = 4,
     LONG_TRIPS_PER_MEMBER = 24,
-    ENTRIES_PER_MEMBER = 2,
+    ENTRIES_PER_MEMBER = 8,
+    SLOWNESS_OF_MEMBER = 25000, /* the entries that the device gets through while one member takes one */
+    ENTRIES_IN_LAUNCH = 2500000,
+    MOST_FOLDS = 65535 - LW_MOST_UNFOLDED,
+    WIDE_BLOCKS_IN_ROW = 8,
     THINNEST_WARP = 4,
     THIN_WARPS_TO_SPREAD = 512,
 };
@@ -41,11 +46,32 @@ static unsigned blocks_along(int axis, long extent, unsigned threads)
 
 lw_geometry lw_grid_in_blocks(long x, long y, long z, unsigned block_x, unsigned block_y, unsigned block_z)
 {
-    return (lw_geometry){{blocks_along(0, usable(x), block_x), blocks_along(1, usable(y), block_y),
-                          blocks_along(2, usable(z), block_z)},
-                         {block_x, block_y, block_z},
-                         false,
-                         0};
+    const long extents[3] = {usable(x), usable(y), usable(z)};
+    lw_geometry grid = {.threads = {block_x, block_y, block_z}};
+    for (int axis = 0; axis < 3; axis++) {
+        grid.blocks[axis] = blocks_along(axis, extents[axis], grid.threads[axis]);
+        grid.wanted[axis] = (extents[axis] - 1) / grid.threads[axis] + 1;
+    }
+    return grid;
+}
+
+lw_geometry lw_one_point_each(lw_run *run, lw_geometry grid)
+{
+    double along_x = (double)grid.wanted[0];
+    bool fits = true;
+    for (int axis = 1; axis < 3; axis++) {
+        unsigned folds = 0;
+        while (folds < MOST_FOLDS && grid.wanted[axis] > (long)LW_MOST_UNFOLDED << folds)
+            folds++;
+        fits = fits && grid.wanted[axis] <= (long)LW_MOST_UNFOLDED << folds;
+        grid.blocks[axis] = folds ? LW_MOST_UNFOLDED + folds : grid.blocks[axis];
+        along_x *= 1U << folds;
+    }
+    if (fits && along_x <= (double)most_blocks[0])
+        grid.blocks[0] = (unsigned)along_x;
+    else
+        lw_fail(run, LW_GUARD, "a grid can have a thread for every point");
+    return grid;
 }
 
 lw_geometry lw_grid(long x, long y, long z)
@@ -70,6 +96,10 @@ lw_geometry lw_grid_of_strips(long x, long y, long z, int axis)
     long extents[3] = {x, y, z};
     if (is_large)
         extents[axis] = (extents[axis] - 1) / LW_STRIP_ROWS + 1;
+    /* Wide blocks read long runs of a row. In three dimensions they also need rows to share. */
+    unsigned width = z > 1 ? BLOCK / 4 : BLOCK / 2;
+    if (is_large && extents[0] >= WIDE_BLOCKS_IN_ROW * (long)width && extents[1] >= BLOCK / width)
+        return lw_grid_in_blocks(extents[0], extents[1], extents[2], width, BLOCK / width, 1);
     return lw_grid(extents[0], extents[1], extents[2]);
 }
 
@@ -84,7 +114,9 @@ lw_geometry lw_teams_of(long iterations, unsigned members)
 {
     iterations = usable(iterations);
     unsigned teams = members == WARP ? covering(iterations / BLOCKS_TO_SPREAD, TEAMS_IN_BLOCK) : 1;
-    return (lw_geometry){{blocks_along(0, iterations, teams), 1, 1}, {members, teams, 1}, true, 0};
+    return (lw_geometry){.blocks = {blocks_along(0, iterations, teams), 1, 1},
+                         .threads = {members, teams, 1},
+                         .has_teams = true};
 }
 
 lw_geometry lw_teams(long iterations, long inner_trips)
@@ -96,16 +128,35 @@ lw_geometry lw_teams(long iterations, long inner_trips)
     return lw_teams_of(iterations, team);
 }
 
-void lw_narrow_teams(lw_geometry *geometry, long rows, const lw_data *entries, size_t size)
+/* Rows that are much longer than the mean hold up the others in their warp, and the longest may outlast the
+ * whole grid. So this is the mean with each row weighed by its length, or what the longest calls for. */
+static double length_to_serve(lw_rises rises, double entries)
 {
-    size_t count = lw_length(entries->range) / size;
-    unsigned members =
-        covering((long)(count + ENTRIES_PER_MEMBER * rows - 1) / (ENTRIES_PER_MEMBER * rows), WARP);
-    members = LW_MAX(members, 2);
-    if (!geometry->has_teams || members == WARP)
+    double outlasting = rises.greatest * SLOWNESS_OF_MEMBER / (entries + ENTRIES_IN_LAUNCH);
+    return LW_MAX(rises.sum_of_squares / LW_MAX(entries, 1), ENTRIES_PER_MEMBER * outlasting);
+}
+
+void lw_narrow_teams(lw_geometry *geometry, long rows, const lw_data *entries, size_t size,
+                     const lw_data *limits)
+{
+    lw_history *history = entries->run->history;
+    double count = (double)lw_length(entries->range) / (double)size, length = count / (double)rows;
+    if (!geometry->has_teams)
         return;
-    *geometry =
-        (lw_geometry){{blocks_along(0, rows, BLOCK / members), 1, 1}, {members, BLOCK / members, 1}, true, 0};
+    /* A stale answer costs only time, so the limits are looked at again only if the rows have doubled. */
+    if (limits && !lw_ranks && rows > 2 * history->rows_seen) {
+        history->rows_seen = rows;
+        history->unevenness = length_to_serve(lw_rises_in(limits), count);
+    }
+    length = LW_MAX(length, history->unevenness);
+    unsigned members = covering((long)LW_MIN((length - 0.5) / ENTRIES_PER_MEMBER + 1, WARP), WARP);
+    while (members < WARP && members < length && rows * members < THREADS_TO_FILL / 2)
+        members *= 2;
+    if (members == WARP)
+        return;
+    *geometry = (lw_geometry){.blocks = {blocks_along(0, rows, BLOCK / members), 1, 1},
+                              .threads = {members, BLOCK / members, 1},
+                              .has_teams = true};
     if (lw_set.trace)
         fprintf(stderr, "lw: teams %s %u\n", entries->name, members);
 }
@@ -127,12 +178,13 @@ lw_geometry lw_teams_at_tiles(long iterations)
 {
     iterations = usable(iterations);
     unsigned teams = covering(iterations / BLOCKS_TO_SPREAD, LW_MOST_THREADS_AT_TILE / WARP);
-    return (lw_geometry){{blocks_along(0, iterations, teams), 1, 1}, {WARP, teams, 1}, true, 0};
+    return (lw_geometry){
+        .blocks = {blocks_along(0, iterations, teams), 1, 1}, .threads = {WARP, teams, 1}, .has_teams = true};
 }
 
 lw_geometry lw_single(void)
 {
-    return (lw_geometry){{1, 1, 1}, {1, 1, 1}, false, 0};
+    return (lw_geometry){.blocks = {1, 1, 1}, .threads = {1, 1, 1}};
 }
 
 void lw_reorders(lw_run *run, lw_geometry *geometry)

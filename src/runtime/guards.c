@@ -262,17 +262,42 @@ static bool all_differ(const indices *all)
     return k == all->count;
 }
 
-static bool find_in_order(const lw_guard *guard, bool is_exact)
+static bool holds_indices(const lw_data *data)
 {
-    const lw_data *data = guard->first;
+    bool are_integers = data->element.kind == LW_SIGNED || data->element.kind == LW_UNSIGNED;
+    return !data->rows && are_integers && (!lw_length(data->range) || data->allocation);
+}
+
+static indices indices_on_host(const lw_data *data)
+{
     size_t size = data->element.size, skipped = (data->base - data->range.low) % size;
-    (void)is_exact;
     if (lw_length(data->range) < skipped + size)
-        return true;
+        return (indices){0};
     lw_to_host(data->allocation, data->range);
     lw_settle();
-    indices all = {(const char *)data->range.low + skipped, (lw_length(data->range) - skipped) / size,
-                   data->element};
+    return (indices){(const char *)data->range.low + skipped, (lw_length(data->range) - skipped) / size,
+                     data->element};
+}
+
+lw_rises lw_rises_in(const lw_data *data)
+{
+    lw_rises rises = {0};
+    indices all = holds_indices(data) ? indices_on_host(data) : (indices){0};
+    for (size_t k = 1; k < all.count; k++) {
+        uint64_t before = rank_at(&all, k - 1), after = rank_at(&all, k);
+        double step = after > before ? (double)(after - before) : 0;
+        rises.greatest = LW_MAX(rises.greatest, step);
+        rises.sum_of_squares += step * step;
+    }
+    return rises;
+}
+
+static bool find_in_order(const lw_guard *guard, bool is_exact)
+{
+    indices all = indices_on_host(guard->first);
+    (void)is_exact;
+    if (!all.count)
+        return true;
     if (guard->kind == LW_NO_REPEATS)
         return all_differ(&all);
     for (size_t k = 1; k < all.count; k++)
@@ -284,8 +309,7 @@ static bool find_in_order(const lw_guard *guard, bool is_exact)
 static bool indices_are_in_order(const lw_guard *guard)
 {
     const lw_data *data = guard->first;
-    bool are_integers = data->element.kind == LW_SIGNED || data->element.kind == LW_UNSIGNED;
-    if (data->rows || !are_integers || (lw_length(data->range) && !data->allocation))
+    if (!holds_indices(data))
         return false;
     if (!lw_length(data->range) || data->class_number == LW_ESCAPED)
         return find_in_order(guard, true);

@@ -96,6 +96,12 @@ __device__ inline bool lw_is_exact()
 #endif
 }
 
+/* The size of a team from lw_teams_at_tiles. */
+__device__ inline int lw_warp_unless_exact()
+{
+    return lw_is_exact() ? lw_team_size() : (int)LW_WARP;
+}
+
 /* For the launcher of a kernel that asks that. */
 inline void lw_is_exact_only_if_built_so(lw_run *run)
 {
@@ -108,6 +114,22 @@ inline void lw_is_exact_only_if_built_so(lw_run *run)
 
 /* ---- Inverse roots ---- */
 
+#ifdef __CUDACC__
+/* dividend / pow(square, 1.5), from the GPU's 20 bits of an inverse root and a series in their error. It has
+ * no branch, so several pairs can be worked on at once. Where the root is 0, infinite or a NaN, the series is
+ * no number, and is cut down to one that leaves the root's own answer. */
+__device__ inline double lw_over_cubed_root(double dividend, double square)
+{
+    double rough;
+    asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(rough) : "d"(square));
+    double squared = rough * rough, error = fma(-square, squared, 1.0);
+    double series = fma(error, fma(error, 1.875, 1.5), 1.0);
+    series =
+        __hiloint2double((int)min((unsigned)__double2hiint(series), 0x40000000U), __double2loint(series));
+    return dividend * rough * squared * series;
+}
+#endif
+
 /* dividend / divisor, where the divisor is pow(sqrt(square), Power) but for rounding. Unless the quotient is
  * to be exact, the compiler leaves the divisor out. */
 template <int Power> __device__ double lw_over_root(double dividend, double divisor, double square)
@@ -115,6 +137,8 @@ template <int Power> __device__ double lw_over_root(double dividend, double divi
     if (lw_is_exact())
         return dividend / divisor;
 #ifdef __CUDACC__
+    if (Power == 3)
+        return lw_over_cubed_root(dividend, square);
     double inverse = rsqrt(square);
 #else
     double inverse = 1 / sqrt(square);

@@ -56,11 +56,6 @@
 
 #include "lw_launch.h"
 
-/* So that a kernel's arguments are converted to its parameters' types. */
-template <class T> struct lw_as_declared {
-    typedef T type;
-};
-
 #ifdef __CUDACC__
 #define LW_START_KERNEL(kernel, geometry, ...)                                                               \
     kernel<<<dim3((geometry).blocks[0], (geometry).blocks[1], (geometry).blocks[2]),                         \
@@ -81,6 +76,7 @@ template <class T> struct lw_as_declared {
 #include "lw_bins.cuh"
 #include "lw_blocks.cuh"
 #include "lw_narrow.cuh"
+#include "lw_points.cuh"
 #include "lw_turning.cuh"
 
 /* Stands for the value of a call that is never reached. */

@@ -143,6 +143,7 @@ typedef struct {
     unsigned blocks[3], threads[3];
     bool has_teams;        /* that are not abreast: x counts the members, and y the teams of a block */
     unsigned shared_bytes; /* that a block finds at lw_shared_memory() */
+    long wanted[3];        /* of a grid: the blocks that would give every point a thread */
 } lw_geometry;
 
 enum { LW_UNKNOWN_EXTENT = -1 };
@@ -161,16 +162,21 @@ void lw_reorders(lw_run *run, lw_geometry *geometry);
 bool lw_is_strict(void);
 
 /* The same as lw_grid, but if there are points enough, with a thread for each strip along the axis, which is
- * 1 for y or 2 for z. */
-enum { LW_STRIP_ROWS = 4, LW_MOST_ROWS_IN_STRIPS = 1 << 30 };
+ * 0 for x, 1 for y or 2 for z. */
+enum { LW_STRIP_ROWS = 4 };
 lw_geometry lw_grid_of_strips(long x, long y, long z, int axis);
+/* For lw_points.cuh. If no grid is that large, the original loop runs. */
+enum { LW_MOST_UNFOLDED = 65520 };
+lw_geometry lw_one_point_each(lw_run *run, lw_geometry grid);
 /* One axis, with blocks of less than a warp if there would otherwise be too few. Its threads cannot reduce.
  */
 lw_geometry lw_thin_grid(long x);
 
-/* For lw_narrow.cuh, after lw_ready. Narrows teams of a warp to the mean length of the rows, whose entries of
- * this size lie one after another in `entries`. The kernel must have no working memory. */
-void lw_narrow_teams(lw_geometry *geometry, long rows, const lw_data *entries, size_t size);
+/* For lw_narrow.cuh, after lw_ready. Narrows teams of a warp to suit the lengths of the rows, whose entries
+ * of this size lie one after another in `entries`. `limits` has where each row starts, or is null. The kernel
+ * must have no working memory. */
+void lw_narrow_teams(lw_geometry *geometry, long rows, const lw_data *entries, size_t size,
+                     const lw_data *limits);
 
 /* For lw_abreast.cuh. */
 enum { LW_TEAMS_ABREAST = 8, LW_MOST_MEMBERS_ABREAST = 128 };
@@ -235,6 +241,11 @@ void lw_after_launch(lw_run *run);
 
 #ifdef __cplusplus
 }
+
+/* So that a kernel's arguments are converted to its parameters' types. */
+template <class T> struct lw_as_declared {
+    typedef T type;
+};
 #endif
 
 #endif

@@ -115,6 +115,18 @@ template <class T> bool lw_can_divide(lw_run *run, T a, T b)
     return b != 0 && !overflows;
 }
 
+/* For a kernel that counts in ints: of the extents of its axes, and of the lengths of rows. A folded axis may
+ * have twice the threads that it needs, and those too stay within half of what an int can count. */
+inline bool lw_are_short()
+{
+    return true;
+}
+
+template <class... Rest> bool lw_are_short(long length, Rest... rest)
+{
+    return length <= 500000000 && length >= -500000000 && lw_are_short(rest...);
+}
+
 inline long lw_least(long a, long b)
 {
     return a < b ? a : b;

@@ -59,32 +59,6 @@ __device__ inline char *lw_shared_memory()
     return lw_shared_bytes;
 }
 
-/* For lw_grid_of_strips: calls `row` for this thread's neighbouring iterations along the strips' axis, whose
- * lw_first and lw_step are given. A grid with a thread for every row gives each just one. A whole strip has
- * no branch between its rows, so all their loads can be under way at once. Only with ints can the compiler
- * tell that one row loads what the next needs, so the trips must be at most LW_MOST_ROWS_IN_STRIPS. */
-template <class Row>
-__device__ __forceinline__ void lw_for_strips(long thread, long threads, long trips, Row row)
-{
-    const int end = (int)trips, rows = trips > threads ? LW_STRIP_ROWS : 1;
-#pragma unroll 1
-    for (int first = rows * (int)thread; first < end; first += rows * (int)threads) {
-        if (rows > 1 && first + LW_STRIP_ROWS <= end) {
-#pragma unroll
-            for (int k = 0; k < LW_STRIP_ROWS; k++)
-                row(first + k);
-        } else {
-#pragma unroll 1
-            for (int k = first; k < first + rows && k < end; k++)
-                row(k);
-        }
-    }
-}
-
-/* For a light body. Told that it may take 64 registers, the compiler puts a strip's loads before its stores.
- */
-#define LW_STRIP_BOUNDS __launch_bounds__(256, 4)
-
 /* The places that a loop takes in a wave's row. */
 __device__ inline long lw_places(long trips)
 {

@@ -44,6 +44,7 @@ runtime_files = [
   'lw_narrow.cuh',
   'lw_neighbours.h',
   'lw_pairs.cuh',
+  'lw_points.cuh',
   'lw_product.cuh',
   'lw_products.h',
   'lw_search.cuh',

@@ -92,6 +92,10 @@ typedef struct lw_history {
     /* For foresight.c: */
     unsigned long round;
     double runs_in_round, last_host_seconds;
+    int fruitless_waits, runs_unheld; /* for sweeps.c */
+    /* For lw_narrow_teams: */
+    long rows_seen;
+    double unevenness;
     struct lw_layout *layout; /* for ranks/runs.c */
 } lw_history;
 
@@ -216,6 +220,11 @@ void lw_limit_blocks(lw_geometry *geometry, size_t most);
 /* ---- guards.c ---- */
 
 bool lw_guards_hold(lw_run *run);
+/* How far an array of integers rises from each to the next. */
+typedef struct {
+    double greatest, sum_of_squares;
+} lw_rises;
+lw_rises lw_rises_in(const lw_data *data);
 
 /* ---- choice.c: which side is faster ---- */
 

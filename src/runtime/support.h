@@ -48,12 +48,15 @@ typedef enum {
 
 typedef enum { LW_PAIRS_AS_THEY_PAY, LW_PAIRS_DIRECT, LW_PAIRS_BY_CELLS, LW_PAIRS_BY_VERLET } lw_pair_way;
 
+typedef enum { LW_SWEEPS_AS_THEY_PAY, LW_SWEEPS_HELD, LW_SWEEPS_ALONE } lw_sweep_way;
+
 /* From the environment; docs/runtime.md describes them. */
 typedef struct {
     bool trace, check, strict, events, force, cold_timers, no_device, graphs;
     lw_start start;
     lw_product_way products;
     lw_pair_way pairs;
+    lw_sweep_way sweeps;
     const char *stats;
     int device; /* which GPU, counting round; only a rank takes another than the first */
     size_t device_memory;

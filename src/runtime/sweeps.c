@@ -7,6 +7,11 @@
 #include <stdio.h>
 
 enum { LONGEST_SIDE = 1 << 30 };
+/* A sweep that is released alone is slower than its own kernel. A loop to which that keeps happening is not
+ * held for a while. */
+enum { MOST_FRUITLESS_WAITS = 3, RUNS_UNHELD = 500 };
+/* A smaller grid stays in the cache, and has too few bands to fill the device. */
+static const double least_points = 1 << 20;
 
 /* `count` sweeps are due, the two by turns. */
 static struct {
@@ -14,6 +19,7 @@ static struct {
     lw_account *accounts[2];
     lw_pass *passes[2]; /* that start with each; null while there is no second sweep */
     int depth, count, next;
+    lw_history *history; /* of the first sweep, until a pass is made */
 } held;
 
 /* ---- Whether a sweep can wait ---- */
@@ -51,6 +57,17 @@ static bool are_apart(const lw_run *run, const lw_sweep *sweep, lw_plane from, l
             return false;
     }
     return !lw_length(lw_overlap(read, written));
+}
+
+static bool may_gain(lw_history *history, const lw_sweep *sweep)
+{
+    if (lw_set.sweeps != LW_SWEEPS_AS_THEY_PAY)
+        return lw_set.sweeps == LW_SWEEPS_HELD;
+    if (history->runs_unheld) {
+        history->runs_unheld--;
+        return false;
+    }
+    return lw_device_is_emulated || (double)sweep->rows * (double)sweep->columns >= least_points;
 }
 
 static bool can_wait(const lw_run *run, lw_sweep *sweep, lw_plane from, lw_plane to)
@@ -116,13 +133,18 @@ static void start_pass(lw_pass *pass, int depth)
 
 static void release_sweeps(void)
 {
+    if (held.history && ++held.history->fruitless_waits == MOST_FRUITLESS_WAITS) {
+        held.history->fruitless_waits--;
+        held.history->runs_unheld = RUNS_UNHELD;
+    }
+    held.history = NULL;
     for (; held.count > 0; held.count--)
         start_pass(held.sweeps[held.next].alone, 1);
 }
 
 bool lw_hold_sweep(lw_run *run, lw_sweep *sweep, lw_plane from, lw_plane to, const lw_pairing pairings[2])
 {
-    if (!can_wait(run, sweep, from, to))
+    if (!may_gain(run->history, sweep) || !can_wait(run, sweep, from, to))
         return false;
     lw_hold_with(release_sweeps);
     if (!joins_held(run, sweep, pairings)) {
@@ -131,10 +153,14 @@ bool lw_hold_sweep(lw_run *run, lw_sweep *sweep, lw_plane from, lw_plane to, con
         held.accounts[0] = run->history->account;
         held.passes[0] = NULL;
         held.next = 0;
+        held.history = run->history;
     }
     if (++held.count > held.depth && held.passes[0]) {
         start_pass(held.passes[held.next], held.depth);
         held.count = 1;
+        if (held.history)
+            held.history->fruitless_waits = 0;
+        held.history = NULL;
     }
     return true;
 }

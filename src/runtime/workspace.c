@@ -129,7 +129,8 @@ static void fit_slab(lw_work *work, size_t budget)
     work->slab.stride = LW_ROUND_UP(LW_MAX(LW_MIN(size, SIZE_MAX / 2), 1), 16);
     size_t owners = budget / work->slab.stride;
     if (owners < lw_owners_in_block(geometry) && lw_owners_in_block(geometry) > 1)
-        *geometry = (lw_geometry){{1, 1, 1}, {WARP, 1, 1}, geometry->has_teams, 0};
+        *geometry =
+            (lw_geometry){.blocks = {1, 1, 1}, .threads = {WARP, 1, 1}, .has_teams = geometry->has_teams};
     lw_limit_blocks(geometry, LW_MAX(owners / lw_owners_in_block(geometry), 1));
 }
 

@@ -281,8 +281,8 @@ static const struct {
      "on-gpu"},
     {{" gang", " teams"},
      "gang, vector; teams, parallel",
-     "Blocks, and the threads of each. lw_first_x() is blockIdx.x * blockDim.x + threadIdx.x, and "
-     "lw_step_x() is the grid's width.",
+     "Blocks, and the threads of each. lw_first_x() and lw_point_x() are blockIdx.x * blockDim.x + "
+     "threadIdx.x, and lw_step_x() is the grid's width.",
      "mapping"},
     {{"collapse("},
      "collapse",

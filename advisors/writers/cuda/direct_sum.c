@@ -5,8 +5,8 @@
 #include "advisors/writers/cuda/language.h"
 #include "ir/print.h"
 
-/* So that a tile fits in a block's shared memory, and a work array in its members' registers. */
-enum { MOST_VALUES_IN_TILE = 8, MOST_BYTES_OF_MEMBER = 256 };
+/* So that a work array fits in its members' registers. */
+enum { MOST_BYTES_OF_MEMBER = 256 };
 
 /* ---- Work arrays ---- */
 
@@ -33,11 +33,16 @@ bool lw_cu_is_members_array(const lw_cu_kernel *kernel, const lw_var *var)
            !inner->is_scratch_by_guard;
 }
 
+bool lw_cu_is_exact_only_if_built_so(const lw_cu_kernel *kernel)
+{
+    return lw_uses(kernel->plan, LW_INVERTS_ROOTS | LW_SUMS_APART) && !kernel->printer->source->language;
+}
+
 void lw_cu_prepare_direct_sum(lw_cu_kernel *kernel)
 {
     lw_cu_printer *printer = kernel->printer;
     const lw_kernel *plan = kernel->plan;
-    if (lw_uses(plan, LW_SHARES_TILES) && (kernel->context.alarm || lw_cu_continues(kernel->loop->stmt)))
+    if (lw_uses(plan, LW_SHARES_TILES) && (kernel->context.alarm || lw_cu_jumps_to_end(kernel->loop->stmt)))
         lw_cu_refuse(printer->source, "a team that leaves early could not load its part of a tile");
     LW_EACH(array, kernel->loop->arrays)
         if (lw_uses(plan, LW_GATHERS) && plan->mapping == LW_MAPPING_TEAMS &&
@@ -51,7 +56,7 @@ void lw_cu_prepare_direct_sum(lw_cu_kernel *kernel)
             g_hash_table_remove(kernel->context.updates, *write);
     }
     kernel->reorders |= lw_uses(plan, LW_SUMS_APART);
-    if (lw_uses(plan, LW_INVERTS_ROOTS | LW_SUMS_APART) && !printer->source->language)
+    if (lw_cu_is_exact_only_if_built_so(kernel))
         LW_PUSH(printer->arena, kernel->setup,
                 lw_format(printer->arena, "%slw_is_exact_only_if_built_so(run);",
                           lw_cu_mark(kernel->launcher->printer, LW_CAUSE_ROUNDING,
@@ -60,7 +65,7 @@ void lw_cu_prepare_direct_sum(lw_cu_kernel *kernel)
 
 /* ---- The particle that a team has ---- */
 
-static void name_own_particle(lw_cu_kernel *kernel)
+void lw_cu_name_own_particle(lw_cu_kernel *kernel)
 {
     lw_cu_printer *printer = kernel->printer;
     const lw_pairs *pairs = lw_cu_pairs_of(kernel);
@@ -74,110 +79,6 @@ static void name_own_particle(lw_cu_kernel *kernel)
                                   lw_cu_expr(kernel->launcher->printer, pairs->own_first, LW_CU_ASSIGNMENT));
     lw_cu_declare_index_as(printer, pairs->own, "particle",
                            lw_format(printer->arena, "%s + %s", first, kernel->axes[0].coordinate));
-}
-
-/* ---- Tiles ---- */
-
-/* Loads that are alike share a place in the tile. */
-static lw_exprs tile_formulas(lw_arena *arena, const lw_pairs *pairs)
-{
-    lw_exprs formulas = {0};
-    LW_EACH(load, pairs->loads)
-        if (lw_same_type(load->formula->type, pairs->loads.items[0].formula->type) &&
-            formulas.count < MOST_VALUES_IN_TILE)
-            formulas = lw_with_formula(arena, formulas, load->formula);
-    return formulas;
-}
-
-/* Returns the name of the function that loads one particle. */
-static const char *define_loading(lw_cu_kernel *kernel, const lw_exprs *formulas, const char *number)
-{
-    lw_cu_printer *printer = kernel->printer;
-    lw_arena *arena = printer->arena;
-    const lw_pairs *pairs = lw_cu_pairs_of(kernel);
-    const char *first =
-        lw_cu_add_parameter(kernel, "long", lw_format(arena, "%s_start", pairs->other->name),
-                            lw_cu_expr(kernel->launcher->printer, pairs->other_first, LW_CU_ASSIGNMENT));
-    const char *load = lw_cu_block_name(printer, "load");
-    size_t names = printer->block_names.count;
-    lw_cu_line(printer, "auto %s = [&](long %s) {", load, number);
-    lw_cu_declare_index(printer, pairs->other, lw_format(arena, "%s + %s", first, number));
-    lw_strings values = {0};
-    LW_EACH(formula, *formulas)
-        LW_PUSH(arena, values, lw_cu_expr(printer, *formula, LW_CU_ASSIGNMENT));
-    lw_cu_line(printer, "return lw_values<%s, %zu>{{%s}};",
-               lw_cu_type(printer->source, pairs->loads.items[0].formula->type), values.count,
-               lw_join(arena, &values, ", "));
-    lw_cu_line(printer, "};");
-    printer->block_names.count = names;
-    return load;
-}
-
-/* Declares a variable, which from now on stands for the loads that have this formula. */
-static void name_load(lw_cu_kernel *kernel, const lw_pair_loads *loads, const lw_expr *formula,
-                      const char *value)
-{
-    lw_cu_printer *printer = kernel->printer;
-    const char *name =
-        lw_cu_block_name(printer, lw_cu_name_from(printer->arena, lw_expr_text(printer->arena, formula)));
-    lw_cu_line(printer, "%s %s = %s;", lw_cu_type(printer->source, formula->type), name, value);
-    LW_EACH(each, *loads)
-        if (lw_same_expr(each->formula, formula))
-            g_hash_table_insert(printer->replaced, (void *)each->load, (char *)name);
-}
-
-/* The compiler would not move these out of a loop that has waits, or that skips a pair. */
-static void load_own_particle(lw_cu_kernel *kernel, const char *trips)
-{
-    lw_cu_printer *printer = kernel->printer;
-    const lw_pairs *pairs = lw_cu_pairs_of(kernel);
-    lw_exprs formulas = {0};
-    LW_EACH(load, pairs->own_loads)
-        formulas = lw_with_formula(printer->arena, formulas, load->formula);
-    LW_EACH(formula, formulas) {
-        name_own_particle(kernel);
-        name_load(
-            kernel, &pairs->own_loads, *formula,
-            lw_format(printer->arena, "%s > 0 ? %s : 0", trips, lw_cu_expr(printer, *formula, LW_CU_PREFIX)));
-    }
-}
-
-void lw_cu_open_tiles(lw_cu_kernel *kernel, const char *number, const char *trips)
-{
-    lw_cu_printer *printer = kernel->printer;
-    lw_arena *arena = printer->arena;
-    const lw_pairs *pairs = lw_cu_pairs_of(kernel);
-    lw_exprs formulas = tile_formulas(arena, pairs);
-    printer->cause =
-        lw_cu_mark(printer, LW_OPTIMISATION_PAIR_TILES,
-                   "The block's threads load a tile of particles together, and every team reads it.");
-    load_own_particle(kernel, trips);
-    const char *load = define_loading(kernel, &formulas, number), *tile = lw_cu_block_name(printer, "tile");
-    const char *place = lw_cu_block_name(printer, "place");
-    lw_cu_line(printer, "for (auto %s = lw_tiles_of(%s, %s, %s, %s); %s.next();) {", tile, load,
-               kernel->axes[0].coordinate, lw_cu_extent(kernel, 0), trips, tile);
-    lw_cu_line(printer, "#pragma unroll 4");
-    lw_cu_line(printer, "for (int %s = lw_member(); %s < %s.length; %s += lw_team_size()) {", place, place,
-               tile, place);
-    lw_cu_line(printer, "long %s = %s.first + %s;", number, tile, place);
-    for (size_t k = 0; k < formulas.count; k++)
-        name_load(kernel, &pairs->loads, formulas.items[k],
-                  lw_format(arena, "%s.at(%zu, %s)", tile, k, place));
-}
-
-void lw_cu_sit_out_tiles(lw_cu_kernel *kernel)
-{
-    lw_cu_printer *printer = kernel->printer;
-    if (!lw_uses(kernel->plan, LW_SHARES_TILES))
-        return;
-    const lw_pairs *pairs = lw_cu_pairs_of(kernel);
-    const char *trips =
-        lw_cu_add_parameter(kernel, "long", lw_format(printer->arena, "%s_trips", pairs->other->name),
-                            lw_cu_expr(kernel->launcher->printer, pairs->other_count, LW_CU_ASSIGNMENT));
-    lw_cu_line(printer, "%slw_sit_out_tiles(%s, %s);",
-               lw_cu_mark(printer, LW_OPTIMISATION_PAIR_TILES,
-                          "A team with no particle lets the others pass their waits."),
-               lw_cu_extent(kernel, 0), trips);
 }
 
 /* ---- Inverse roots ---- */
@@ -250,7 +151,7 @@ static void start_sums(lw_cu_kernel *kernel, const lw_pair_sums *sums, const cha
     if (index)
         lw_cu_declare_index_as(printer, lw_cu_pairs_of(kernel)->other, "particle", index);
     else
-        name_own_particle(kernel);
+        lw_cu_name_own_particle(kernel);
     LW_EACH(sum, *sums) {
         lw_strings places = {0};
         LW_EACH(place, sum->places)

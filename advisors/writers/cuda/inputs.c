@@ -286,7 +286,10 @@ const char *lw_cu_import_length(lw_cu_printer *printer, const lw_type *array)
 {
     lw_cu_kernel *kernel = printer->owner;
     const char *length = lw_cu_flat_length(kernel->launcher->printer, array).text;
-    return lw_cu_add_parameter(kernel, "long", length, length);
+    bool is_short = kernel->takes_points && kernel->plan->rank > 1;
+    if (is_short)
+        LW_PUSH(printer->arena, kernel->pitches, length);
+    return lw_cu_add_parameter(kernel, is_short ? "lw_pitch" : "long", length, length);
 }
 
 /* ---- Loads that the host makes ---- */
@@ -414,11 +417,15 @@ static const char *steady_size(lw_cu_kernel *kernel, const lw_var *var, const lw
     return lw_format(arena, "%s * %s", element, lw_cu_expr(kernel->launcher->printer, length, LW_CU_PREFIX));
 }
 
+bool lw_cu_fits_in_thread(const lw_var *var)
+{
+    return !lw_cu_is_variable_array(var->type) && var->type->size <= LW_CU_MOST_LOCAL_BYTES;
+}
+
 bool lw_cu_declare_on_slab(lw_cu_printer *printer, const lw_var *var)
 {
     lw_cu_kernel *kernel = printer->owner;
-    bool fits = !lw_cu_is_variable_array(var->type) && var->type->size <= LW_CU_MOST_LOCAL_BYTES;
-    const char *size = fits || var->init || kernel->plan->mapping == LW_MAPPING_TEAMS ||
+    const char *size = lw_cu_fits_in_thread(var) || var->init || kernel->plan->mapping == LW_MAPPING_TEAMS ||
                                lw_cu_may_be_jumped_over(var->declaration)
                            ? NULL
                            : steady_size(kernel, var, var->type);

@@ -77,17 +77,18 @@ typedef struct {
     bool found;
 } jump_search;
 
-static bool find_continue(const lw_stmt *stmt, void *data)
+static bool find_jump(const lw_stmt *stmt, void *data)
 {
     jump_search *s = data;
-    s->found |= stmt->kind == LW_STMT_CONTINUE && stmt->target && stmt->target->id == s->subject->id;
+    s->found |= (stmt->kind == LW_STMT_CONTINUE || stmt->kind == LW_STMT_BREAK) && stmt->target &&
+                stmt->target->id == s->subject->id;
     return !s->found;
 }
 
-bool lw_cu_continues(const lw_stmt *loop)
+bool lw_cu_jumps_to_end(const lw_stmt *loop)
 {
     jump_search s = {loop, false};
-    lw_walk_stmt(loop->body, &(lw_visitor){.stmt = find_continue, .data = &s});
+    lw_walk_stmt(loop->body, &(lw_visitor){.stmt = find_jump, .data = &s});
     return s.found;
 }
 

@@ -19,7 +19,9 @@ bool lw_cu_may_store(lw_program_facts *whole, const lw_expr *expr);
 /* The variable that a place is, or is a part of; null if a pointer leads to it. */
 const lw_var *lw_cu_variable_at(const lw_expr *place);
 
-bool lw_cu_continues(const lw_stmt *loop);
+/* Whether the body has a `continue` of this loop, or a `break` that its count of trips has put out of reach.
+ */
+bool lw_cu_jumps_to_end(const lw_stmt *loop);
 /* Whether a goto or a switch may pass from before the statement to after it. */
 bool lw_cu_may_be_jumped_over(const lw_stmt *stmt);
 

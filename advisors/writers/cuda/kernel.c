@@ -5,7 +5,6 @@
 #include "advisors/writers/cuda/products.h"
 #include "advisors/writers/mpi/ranks.h"
 #include "analyses/loops/nests.h"
-#include "analyses/loops/reuse.h"
 
 #include <string.h>
 
@@ -138,9 +137,10 @@ static void choose_outermost_axes(lw_cu_kernel *kernel)
             lw_cu_refuse(kernel->printer->source, "its results depend on the order of a thread's iterations");
         return;
     }
+    lw_cu_prepare_points(kernel);
     for (size_t axis = 0; axis < kernel->plan->rank; axis++) {
         const lw_loops *loops = &kernel->plan->axes[axis];
-        if (kernel->plan->turning || kernel->plan->has_strips)
+        if (kernel->plan->turning || kernel->plan->has_strips || kernel->takes_points)
             kernel->axes[axis].is_outermost = true;
         else if ((int)axis != kernel->root_axis && kernel->plan->extents[axis])
             kernel->axes[axis].is_outermost =
@@ -171,44 +171,12 @@ void lw_cu_print_root(lw_cu_kernel *kernel)
     g_string_insert(printer->out, start, resets->str);
 }
 
-/* A block's warps lie along y and share those rows in the cache already, so strips gain most along z. */
-static size_t strip_axis(const lw_kernel *plan)
-{
-    return plan->rank == 3 && lw_share_of_loads_reused(plan->loop, plan->axes[2].items[0]) > 0 ? 2 : 1;
-}
-
-static void print_in_strips(lw_cu_kernel *kernel)
-{
-    lw_cu_printer *printer = kernel->printer;
-    size_t along = strip_axis(kernel->plan);
-    for (size_t axis = kernel->plan->rank; axis-- > 0;)
-        if (axis != along)
-            lw_cu_open_axis(kernel, axis, lw_cu_extent(kernel, axis));
-    printer->cause = lw_cu_mark(printer, LW_OPTIMISATION_STRIPS,
-                                "A thread takes a few neighbouring values of %s.", index_name(kernel, along));
-    LW_PUSH(
-        printer->arena, kernel->setup,
-        lw_format(printer->arena,
-                  "%slw_guard_condition(run, %s <= LW_MOST_ROWS_IN_STRIPS, \"an int can count the rows\");",
-                  printer->cause, kernel->axes[along].host_extent));
-    const char *trips = lw_cu_extent(kernel, along), *number = kernel->axes[along].coordinate;
-    if (printer->source->language) {
-        printer->source->language->open_strips(printer, "xyz"[along], trips, number);
-        lw_cu_print_root(kernel);
-        return;
-    }
-    lw_cu_line(printer, "lw_for_strips(lw_first_%c(), lw_step_%c(), %s, [&](long %s) {", "xyz"[along],
-               "xyz"[along], trips, number);
-    lw_cu_print_root(kernel);
-    lw_cu_line(printer, "});");
-}
-
 static void print_nest(lw_cu_kernel *kernel)
 {
     lw_cu_printer *printer = kernel->printer;
     int depth = printer->depth;
-    if (kernel->plan->has_strips) {
-        print_in_strips(kernel);
+    if (kernel->plan->has_strips || kernel->takes_points) {
+        lw_cu_print_points(kernel);
     } else if (kernel->plan->turning) {
         lw_cu_open_squares(kernel);
         lw_cu_print_root(kernel);
@@ -281,7 +249,7 @@ static const char *launch_bounds(const lw_cu_kernel *kernel)
                : "";
 }
 
-static const char *geometry_of(const lw_cu_kernel *kernel, bool of_box)
+static const char *grid_of(const lw_cu_kernel *kernel, bool of_box)
 {
     lw_arena *arena = kernel->printer->arena;
     if (kernel->plan->mapping == LW_MAPPING_SINGLE)
@@ -307,6 +275,8 @@ static const char *geometry_of(const lw_cu_kernel *kernel, bool of_box)
                 axis >= kernel->plan->rank                ? "1"
                 : of_box && kernel->axes[axis].host_count ? kernel->axes[axis].host_count
                                                           : kernel->axes[axis].host_extent);
+    if (kernel->lead)
+        extents.items[0] = lw_format(arena, "%s + %d", extents.items[0], kernel->lead);
     if (block[0])
         return lw_format(arena, "lw_grid_in_blocks(%s, %u, %u, %u)", lw_join(arena, &extents, ", "), block[0],
                          block[1], block[2]);
@@ -316,13 +286,30 @@ static const char *geometry_of(const lw_cu_kernel *kernel, bool of_box)
         return lw_format(arena, "lw_thin_grid(%s)", extents.items[0]);
     if (kernel->plan->has_strips)
         return lw_format(arena, "lw_grid_of_strips(%s, %zu)", lw_join(arena, &extents, ", "),
-                         strip_axis(kernel->plan));
+                         lw_cu_strip_axis(kernel->plan));
     return lw_format(arena, "lw_grid(%s)", lw_join(arena, &extents, ", "));
+}
+
+static const char *geometry_of(const lw_cu_kernel *kernel, bool of_box)
+{
+    const char *grid = grid_of(kernel, of_box);
+    return kernel->takes_points ? lw_format(kernel->printer->arena, "lw_one_point_each(run, %s)", grid)
+                                : grid;
+}
+
+static bool may_shrink_grid(const lw_cu_kernel *kernel)
+{
+    LW_EACH(line, kernel->setup)
+        if (strstr(*line, lw_format(kernel->printer->arena, "&%s", kernel->geometry)))
+            return true;
+    return false;
 }
 
 static void prepare_launch(lw_cu_kernel *kernel)
 {
     lw_cu_printer *host = kernel->launcher->printer;
+    if (kernel->takes_points && (kernel->reorders || may_shrink_grid(kernel)))
+        lw_cu_refuse(host->source, "its threads need work space, and there cannot be one for every point");
     if (!kernel->parameters.count)
         lw_cu_add_parameter(kernel, "long", "trips", kernel->launcher->trips);
     lw_cu_describe_arrays(kernel);
@@ -353,9 +340,7 @@ static void prepare_launch(lw_cu_kernel *kernel)
 const char *lw_cu_open_boxes(const lw_cu_kernel *kernel)
 {
     lw_cu_printer *host = kernel->launcher->printer;
-    bool is_fixed = kernel->plan->mapping != LW_MAPPING_GRID || kernel->reorders;
-    LW_EACH(line, kernel->setup)
-        is_fixed |= strstr(*line, lw_format(host->arena, "&%s", kernel->geometry)) != NULL;
+    bool is_fixed = kernel->plan->mapping != LW_MAPPING_GRID || kernel->reorders || may_shrink_grid(kernel);
     host->cause =
         lw_cu_mark(host, LW_CAUSE_HALOS,
                    "This rank runs the interior of its box while the halos travel, and then its faces.");

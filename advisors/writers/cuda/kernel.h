@@ -10,6 +10,7 @@ typedef struct {
     const char *iteration;  /* the same in the whole loop, of which a rank runs only a part */
     const char *extent;     /* the parameter, once there is one */
     const char *host_extent;
+    const char *first;            /* the parameter with the number at which that part starts; or null */
     const char *host_count;       /* of that part; null if the axis is not cut */
     const char *part, *host_part; /* in stages: the lw_part of it that is due */
     bool is_outermost;            /* its loop over coordinates stands around the whole nest */
@@ -67,7 +68,10 @@ typedef struct {
     const char *combined; /* a result that the whole grid puts together; null if there is none */
 
     lw_cu_axis axes[LW_MAX_AXES];
-    int root_axis; /* -1 if every thread runs all of the outermost loop's iterations */
+    bool takes_points;  /* the grid has a thread for every point or strip */
+    int lead;           /* then: the idle threads before the first point along x */
+    lw_strings pitches; /* and the arguments of its lw_pitch parameters */
+    int root_axis;      /* -1 if every thread runs all of the outermost loop's iterations */
     const lw_cu_team *team;
     const lw_loop *team_loop; /* that is being printed */
     const char *team_trips;
@@ -116,11 +120,19 @@ bool lw_cu_fills_axis(const lw_cu_kernel *kernel, const lw_loop *loop, size_t ax
 const lw_loop *lw_cu_innermost(const lw_cu_kernel *kernel);
 const char *lw_cu_is_last(lw_cu_kernel *kernel);
 
+/* ---- points.c ---- */
+
+void lw_cu_prepare_points(
+    lw_cu_kernel *kernel); /* of a grid whose threads may take their points in any order */
+void lw_cu_print_points(lw_cu_kernel *kernel); /* leaves its braces open */
+size_t lw_cu_strip_axis(const lw_kernel *plan);
+
 /* ---- inputs.c ---- */
 
 lw_cu_binding lw_cu_import(lw_cu_printer *printer, const lw_var *var);
 const char *lw_cu_import_length(lw_cu_printer *printer, const lw_type *array);
 lw_cu_code lw_cu_import_load(lw_cu_printer *printer, const lw_expr *expr);
+bool lw_cu_fits_in_thread(const lw_var *var);
 bool lw_cu_declare_on_slab(lw_cu_printer *printer, const lw_var *var);
 /* The parameter that holds a variable's value from before the loop. */
 const char *lw_cu_start_of(lw_cu_kernel *kernel, const lw_var *var);

@@ -39,10 +39,10 @@ struct lw_cu_language {
     void (*bundle)(lw_cu_kernel *kernel, lw_cu_bundle *bundle);
     /* Turns the printed kernel into a file, and declares it to the launcher. */
     void (*define)(lw_cu_kernel *kernel, const char *comment);
-    /* Likewise for the kernel that finds a search's positions, which is printed as a part of the loop's own.
+    /* Likewise for the kernel that runs first, which is printed as a part of the loop's own.
      */
-    void (*define_positions)(lw_cu_kernel *kernel, const char *comment, const lw_strings *parameters,
-                             const char *body);
+    void (*define_first)(lw_cu_kernel *kernel, const char *comment, const lw_strings *parameters,
+                         const char *body);
     /* Declares and names its form of lw_own_sums. */
     const char *(*sums_type)(lw_cu_source *source, const lw_type *type, size_t count);
     /* The Makefile, the README and the runtime. */

@@ -237,6 +237,20 @@ static void check_results_apart(lw_cu_source *source, const lw_cu_kernel *first,
                              a->scalar->name);
 }
 
+/* The array from which the team's loop takes its bounds. */
+static const char *limits_of_rows(const lw_cu_kernel *kernel)
+{
+    const lw_stmt *row = kernel->plan->team_loops.items[0]->stmt;
+    LW_EACH(access, kernel->loop->accesses) {
+        lw_stride stride = lw_stride_along(kernel->loop, access, kernel->loop);
+        if (!access->array->is_written && lw_is_integer(access->place->type) &&
+            stride.kind == LW_STRIDE_CONSTANT && stride.bytes == access->place->type->size &&
+            access->stmt->id < row->body->id && g_hash_table_contains(kernel->on_device, access->array))
+            return lw_cu_data_of(kernel, access->array);
+    }
+    return "nullptr";
+}
+
 static void narrow_teams(const lw_cu_kernel *kernel)
 {
     lw_cu_printer *printer = kernel->launcher->printer;
@@ -244,16 +258,17 @@ static void narrow_teams(const lw_cu_kernel *kernel)
     if (!entries)
         return;
     lw_stride stride = lw_stride_along(kernel->loop, entries, kernel->plan->team_loops.items[0]);
-    lw_cu_line(printer, "%slw_narrow_teams(&%s, %s, %s, %" PRId64 ");",
+    lw_cu_line(printer, "%slw_narrow_teams(&%s, %s, %s, %" PRId64 ", %s);",
                lw_cu_mark(printer, LW_OPTIMISATION_NARROW,
-                          "This fits the teams to the mean length of the rows in %s.", entries->array->name),
+                          "This fits the teams to the lengths of the rows in %s.", entries->array->name),
                kernel->geometry, kernel->launcher->trips, lw_cu_data_of(kernel, entries->array),
-               ABS(stride.bytes));
+               ABS(stride.bytes), limits_of_rows(kernel));
 }
 
 static void write_launch(const lw_cu_kernel *kernel, const char *where)
 {
     lw_cu_printer *printer = kernel->launcher->printer;
+    narrow_teams(kernel);
     const char *geometry = kernel->plan->stages   ? lw_cu_open_stages(kernel)
                            : kernel->context.turn ? lw_cu_open_colours(kernel)
                            : kernel->box          ? lw_cu_open_boxes(kernel)
@@ -261,7 +276,6 @@ static void write_launch(const lw_cu_kernel *kernel, const char *where)
     printer->cause =
         lw_cu_mark(printer, LW_CAUSE_LAUNCH, "This starts the kernel, and does not wait for it.");
     lw_cu_start_product(kernel, where);
-    narrow_teams(kernel);
     lw_cu_start_pairs(kernel, where);
     lw_cu_find_room_for_bins(kernel);
     lw_cu_offer_sweep(kernel, where);

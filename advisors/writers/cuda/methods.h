@@ -15,7 +15,9 @@ typedef struct {
 struct lw_cu_pairs {
     const char *shape, *cut_off, *search, *host_neighbours; /* in the launcher */
     const char *neighbours;                                 /* the parameter */
-    const char *positions_kernel, *positions_arguments;
+    const char *first_kernel, *first_arguments;             /* that finds the positions, or fills the tile */
+    const char *positions, *tile, *tile_length;             /* its parameters */
+    const char *packing_grid;
     bool is_in_nest, is_for_other, has_named_own;
     LW_VEC(lw_cu_sum) sums; /* of the loop that is being printed */
     lw_exprs local_places;  /* likewise, those of its lw_local_sums */
@@ -32,6 +34,11 @@ static inline const lw_pairs *lw_cu_pairs_of(const lw_cu_kernel *kernel)
 
 /* Just before the nest is printed. */
 void lw_cu_prepare_pairs(lw_cu_kernel *kernel);
+/* Defines a kernel that runs before the loop's own. `print` writes its body as a part of that one, some of
+ * whose parameters it therefore takes. `argument` is for the parameter `positions`, and null if it has none.
+ */
+void lw_cu_define_first_kernel(lw_cu_kernel *kernel, const char *suffix, const char *comment,
+                               void (*print)(lw_cu_kernel *kernel), const char *argument);
 /* Declares a variable in the open block, whatever it was bound to before. */
 void lw_cu_declare_index(lw_cu_printer *printer, const lw_var *index, const char *value);
 void lw_cu_declare_index_as(lw_cu_printer *printer, const lw_var *index, const char *name, const char *value);
@@ -46,8 +53,8 @@ void lw_cu_end_pairs(const lw_cu_kernel *kernel);
 /* ---- direct_sum.c ---- */
 
 void lw_cu_prepare_direct_sum(lw_cu_kernel *kernel);
-void lw_cu_open_tiles(lw_cu_kernel *kernel, const char *number, const char *trips);
-void lw_cu_sit_out_tiles(lw_cu_kernel *kernel); /* after the nest */
+bool lw_cu_is_exact_only_if_built_so(const lw_cu_kernel *kernel);
+void lw_cu_name_own_particle(lw_cu_kernel *kernel);
 lw_cu_code lw_cu_print_quotient(lw_cu_kernel *kernel,
                                 const lw_expr *expr); /* null text if it is no lw_root */
 /* Whether each member of a team has its own copy of a work array from outside the team's loop. */
@@ -58,6 +65,12 @@ void lw_cu_start_other_sums(lw_cu_kernel *kernel, const char *index);
 void lw_cu_flush_sums(lw_cu_kernel *kernel);
 bool lw_cu_print_sum(lw_cu_kernel *kernel, const lw_stmt *stmt);
 bool lw_cu_is_summed_apart(const lw_cu_kernel *kernel, const lw_scalar *cell); /* by all its writes */
+
+/* ---- tiles.c ---- */
+
+void lw_cu_prepare_packing(lw_cu_kernel *kernel);
+void lw_cu_open_tiles(lw_cu_kernel *kernel, const char *number, const char *trips);
+void lw_cu_sit_out_tiles(lw_cu_kernel *kernel); /* after the nest */
 
 /* ---- colours.c ---- */
 

@@ -86,43 +86,48 @@ static bool is_named_in(const lw_cu_printer *printer, const char *parameter, con
     return false;
 }
 
-/* It is printed as a part of the loop's own kernel, and so takes some of that one's parameters. */
-static void define_positions_kernel(lw_cu_kernel *kernel)
+static void print_positions(lw_cu_kernel *kernel)
+{
+    const char *positions = kernel->pairs->positions = lw_cu_block_name(kernel->printer, "positions");
+    const char *nth = lw_cu_block_name(kernel->printer, "nth");
+    print_crowd(kernel, positions, nth, true);
+    print_crowd(kernel, positions, nth, false);
+}
+
+void lw_cu_define_first_kernel(lw_cu_kernel *kernel, const char *suffix, const char *comment,
+                               void (*print)(lw_cu_kernel *kernel), const char *argument)
 {
     lw_cu_printer *printer = kernel->printer;
     lw_arena *arena = printer->arena;
     GString *out = printer->out, *body = printer->out = lw_cu_new_text(arena);
     size_t names = printer->block_names.count, prologue = printer->prologue->len;
-    const char *positions = lw_cu_block_name(printer, "positions"), *nth = lw_cu_block_name(printer, "nth");
-    print_crowd(kernel, positions, nth, true);
-    print_crowd(kernel, positions, nth, false);
+    print(kernel);
     printer->block_names.count = names;
     printer->out = out;
     if (printer->prologue->len != prologue)
         lw_cu_refuse(printer->source, "the positions cannot be read outside the loop");
 
     lw_strings parameters = {0}, arguments = {0};
-    LW_PUSH(arena, parameters, lw_format(arena, "lw_positions %s", positions));
-    LW_PUSH(arena, arguments, lw_format(arena, "lw_positions_for(&%s)", kernel->pairs->search));
+    if (argument) {
+        LW_PUSH(arena, parameters, lw_format(arena, "lw_positions %s", kernel->pairs->positions));
+        LW_PUSH(arena, arguments, argument);
+    }
     for (size_t i = 0; i < kernel->parameters.count; i++)
         if (is_named_in(printer, kernel->parameters.items[i], body->str)) {
             LW_PUSH(arena, parameters, kernel->parameters.items[i]);
             LW_PUSH(arena, arguments, kernel->arguments.items[i]);
         }
-    kernel->pairs->positions_arguments = lw_join(arena, &arguments, ", ");
-    kernel->pairs->positions_kernel =
-        lw_cu_file_name(kernel->launcher->printer->source, lw_format(arena, "%s_positions", kernel->name));
-    const char *comment =
-        lw_format(arena, "The positions that the loop at %s compares, for its neighbour search.",
-                  kernel->launcher->where);
+    kernel->pairs->first_arguments = lw_join(arena, &arguments, ", ");
+    kernel->pairs->first_kernel =
+        lw_cu_file_name(kernel->launcher->printer->source, lw_format(arena, "%s_%s", kernel->name, suffix));
     if (printer->source->language) {
-        printer->source->language->define_positions(kernel, comment, &parameters, body->str);
+        printer->source->language->define_first(kernel, comment, &parameters, body->str);
         return;
     }
     GString *code = g_string_append(printer->source->code, printer->cause);
     lw_append_comment(code, 0, comment);
     lw_cu_append_line(code, 0,
-                      lw_format(arena, "__global__ void %s(%s)", kernel->pairs->positions_kernel,
+                      lw_format(arena, "__global__ void %s(%s)", kernel->pairs->first_kernel,
                                 lw_join(arena, &parameters, ", ")));
     g_string_append_printf(code, "{\n%s%s}\n\n", body->str, printer->cause);
 }
@@ -183,6 +188,7 @@ void lw_cu_prepare_pairs(lw_cu_kernel *kernel)
     printer->source->uses_pairs = true;
     kernel->launcher->printer->source->uses_search |= lw_uses(plan, LW_SEARCHES);
     lw_cu_prepare_direct_sum(kernel);
+    lw_cu_prepare_packing(kernel);
     if (!lw_uses(plan, LW_SEARCHES | LW_GATHERS))
         return;
     if (lw_uses(plan, LW_GATHERS) && plan->mapping == LW_MAPPING_GRID)
@@ -194,7 +200,11 @@ void lw_cu_prepare_pairs(lw_cu_kernel *kernel)
         describe_cut_off(kernel);
         printer->cause = lw_cu_mark(printer, LW_OPTIMISATION_NEIGHBOURS,
                                     "The search sorts the particles into cells by these positions.");
-        define_positions_kernel(kernel);
+        lw_cu_define_first_kernel(
+            kernel, "positions",
+            lw_format(printer->arena, "The positions that the loop at %s compares, for its neighbour search.",
+                      kernel->launcher->where),
+            print_positions, lw_format(printer->arena, "lw_positions_for(&%s)", kernel->pairs->search));
         printer->cause = outer_cause;
     }
     kernel->pairs->neighbours =
@@ -205,6 +215,10 @@ void lw_cu_start_pairs(const lw_cu_kernel *kernel, const char *where)
 {
     lw_cu_printer *host = kernel->launcher->printer;
     const struct lw_cu_pairs *names = kernel->pairs;
+    if (names && names->tile)
+        lw_cu_line(host, "%sLW_LAUNCH(run, %s, %s, %s, %s);",
+                   lw_cu_mark(host, LW_OPTIMISATION_PAIR_TILES, "This fills the tile."), where,
+                   lw_cu_qualified(host, names->first_kernel), names->packing_grid, names->first_arguments);
     if (!lw_uses(kernel->plan, LW_SEARCHES)) {
         if (lw_uses(kernel->plan, LW_GATHERS))
             lw_cu_line(host, "lw_neighbours %s = lw_everyone(%s);", names->host_neighbours, names->shape);
@@ -217,11 +231,11 @@ void lw_cu_start_pairs(const lw_cu_kernel *kernel, const char *where)
     lw_cu_line(host, "static lw_search %s;", names->search);
     if (host->source->kernel_language)
         lw_cu_line(host, "%s.is_void |= !lw_can_search(&%s.shader);", names->cut_off,
-                   lw_cu_qualified(host, names->positions_kernel));
+                   lw_cu_qualified(host, names->first_kernel));
     lw_cu_line(host, "if (lw_begin_search(run, &%s, %s, %s, %s)) {", names->search, names->shape,
                names->cut_off, lw_uses(kernel->plan, LW_GATHERS) ? "LW_MUTUAL" : "LW_ONE_SIDED");
     lw_cu_line(host, "LW_LAUNCH(run, %s, %s, lw_grid_for(&%s), %s);", where,
-               lw_cu_qualified(host, names->positions_kernel), names->search, names->positions_arguments);
+               lw_cu_qualified(host, names->first_kernel), names->search, names->first_arguments);
     lw_cu_line(host, "}");
     lw_cu_line(host, "lw_neighbours %s = lw_find_neighbours(&%s);", names->host_neighbours, names->search);
     host->cause = outer_cause;

@@ -190,7 +190,7 @@ static void print_iteration(lw_cu_kernel *kernel, const lw_loop *loop, GHashTabl
 
     bool has_step = does_more_than_count(printer, loop, stmt->step);
     bool has_tail = has_step || (is_root && kernel->iteration_end.count);
-    bool needs_own_loop = (has_tail || !is_in_loop) && lw_cu_continues(stmt);
+    bool needs_own_loop = (has_tail || !is_in_loop) && lw_cu_jumps_to_end(stmt);
     if (needs_own_loop)
         lw_cu_line(printer, "do {");
     if (lw_cu_has_rows(kernel, loop))

@@ -245,7 +245,7 @@ static bool read_induction(lw_construct *construct, lw_shared_loop *level, const
     return true;
 }
 
-static bool find_continue(const lw_stmt *stmt, void *data)
+static bool find_jump(const lw_stmt *stmt, void *data)
 {
     const lw_stmt **loop = data;
     if (stmt->kind == LW_STMT_GOTO || (stmt->kind == LW_STMT_CONTINUE && stmt->target == *loop))
@@ -259,7 +259,7 @@ static bool read_last_value(lw_construct *construct, lw_shared_loop *level, cons
 {
     const lw_loop *loop = level->loop;
     const lw_stmt *ends_normally = loop->stmt;
-    lw_walk_stmt(loop->stmt->body, &(lw_visitor){.stmt = find_continue, .data = (void *)&ends_normally});
+    lw_walk_stmt(loop->stmt->body, &(lw_visitor){.stmt = find_jump, .data = (void *)&ends_normally});
     bool is_simple = scalar->var && scalar->always_assigned && level == &construct->outer &&
                      construct->nest.count == 1 && !construct->lanes.count &&
                      (construct->dialect == LW_HOST_THREADS || !lw_holds_pointers(scalar->var->type));

@@ -53,7 +53,7 @@ static bool check_calls(const lw_plan *plan, GError **error)
 static const char *refusal(lw_arena *arena, const lw_plan *plan, const lw_region *region)
 {
     LW_EACH(kernel, region->kernels)
-        if (kernel->product || kernel->method || kernel->sweep || kernel->turning || kernel->row_entries)
+        if (kernel->product || kernel->method || kernel->sweep || kernel->turning)
             return "that optimisation needs all of a loop's iterations on one GPU";
     return lw_cu_refusal_on_ranks(arena, plan, region);
 }

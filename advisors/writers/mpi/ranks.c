@@ -135,9 +135,9 @@ void lw_cu_prepare_ranks(lw_cu_kernel *kernel)
         if (!cut[axis].count)
             continue;
         const char *index = lw_counter_name(cut[axis].items[0]);
-        const char *first = lw_cu_add_parameter(kernel, "long", lw_format(arena, "%s_first", index),
-                                                lw_format(arena, "%s.first[%zu]", kernel->box, axis));
-        self->iteration = lw_format(arena, "(%s + %s)", first, self->coordinate);
+        self->first = lw_cu_add_parameter(kernel, "long", lw_format(arena, "%s_first", index),
+                                          lw_format(arena, "%s.first[%zu]", kernel->box, axis));
+        self->iteration = lw_format(arena, "(%s + %s)", self->first, self->coordinate);
         self->host_count = lw_format(arena, "%s.count[%zu]", kernel->box, axis);
     }
 }

@@ -39,8 +39,8 @@ const char *lw_gl_cell(lw_cu_source *source, const lw_type *type, const char *po
 const char *lw_gl_sums_type(lw_cu_source *source, const lw_type *type, size_t count);
 void lw_gl_bundle(lw_cu_kernel *kernel, lw_cu_bundle *bundle);
 void lw_gl_define(lw_cu_kernel *kernel, const char *comment);
-void lw_gl_define_positions(lw_cu_kernel *kernel, const char *comment, const lw_strings *parameters,
-                            const char *body);
+void lw_gl_define_first(lw_cu_kernel *kernel, const char *comment, const lw_strings *parameters,
+                        const char *body);
 
 /* ---- keywords.c ---- */
 

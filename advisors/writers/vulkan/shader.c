@@ -143,7 +143,7 @@ typedef struct {
     const lw_cu_kernel *kernel;
     const char *name, *comment;
     const lw_strings *parameters;
-    bool is_for_positions;
+    bool is_first;
     GString *out;
 } shader_file;
 
@@ -152,7 +152,7 @@ static void declare_to_launcher(const shader_file *file, const lw_strings *types
     const lw_cu_printer *host = file->kernel->launcher->printer;
     lw_arena *arena = host->arena;
     const char *name = file->name, *folder = host->source->space + strlen("from_");
-    bool adds_reals = !file->is_for_positions && file->kernel->printer->source->state->adds_reals;
+    bool adds_reals = !file->is_first && file->kernel->printer->source->state->adds_reals;
     GString *out = g_string_append(host->source->code, file->kernel->printer->cause);
     lw_append_comment(out, 0,
                       lw_format(arena, "The SPIR-V that the Makefile makes of %s/%s.comp.", folder, name));
@@ -178,11 +178,11 @@ static void append_includes(const shader_file *file)
         [LW_GL_REDUCTIONS] = "reductions", [LW_GL_PAIRS] = "pairs", [LW_GL_SEARCH] = "search"};
     lw_gl_shader shader = *file->kernel->printer->source->state;
     shader.includes[LW_GL_PAIRS] = file->kernel->pairs != NULL;
-    shader.includes[LW_GL_SEARCH] = file->is_for_positions;
+    shader.includes[LW_GL_SEARCH] = file->is_first && !file->kernel->pairs->tile;
     g_string_append(file->out, "#extension GL_GOOGLE_include_directive : require\n");
-    if (file->kernel->plan->mapping == LW_MAPPING_TEAMS && !file->is_for_positions)
+    if (file->kernel->plan->mapping == LW_MAPPING_TEAMS && !file->is_first)
         g_string_append(file->out, "#define LW_HAS_TEAMS\n");
-    if (shader.adds_reals && !file->is_for_positions)
+    if (shader.adds_reals && !file->is_first)
         g_string_append(file->out, "#define LW_ADDS_REALS\n");
     g_string_append(file->out, "#include \"lw.glsl\"\n");
     for (size_t i = 0; i < LW_GL_LIBRARIES; i++)
@@ -290,10 +290,10 @@ void lw_gl_define(lw_cu_kernel *kernel, const char *comment)
                lw_cu_qualified(host, kernel->name), kernel->geometry);
 }
 
-void lw_gl_define_positions(lw_cu_kernel *kernel, const char *comment, const lw_strings *parameters,
-                            const char *body)
+void lw_gl_define_first(lw_cu_kernel *kernel, const char *comment, const lw_strings *parameters,
+                        const char *body)
 {
-    const char *name = kernel->pairs->positions_kernel;
+    const char *name = kernel->pairs->first_kernel;
     GString *out = lw_cu_source_for_kernel(kernel->launcher->printer->source, name)->code;
     begin_file(&(shader_file){kernel, name, comment, parameters, true, out});
     append_main(out, kernel->printer, body);

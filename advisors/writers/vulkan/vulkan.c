@@ -55,7 +55,7 @@ static const lw_cu_language glsl = {
     .open_strips = lw_gl_open_strips,
     .bundle = lw_gl_bundle,
     .define = lw_gl_define,
-    .define_positions = lw_gl_define_positions,
+    .define_first = lw_gl_define_first,
     .sums_type = lw_gl_sums_type,
     .add_files = add_files,
 };
@@ -68,10 +68,11 @@ static const char *lacking(const lw_kernel *kernel)
     if (kernel->loop->watches.count)
         return "a shader cannot check that a temporary is set before it is read; declare it in the loop";
     lw_kernel rest = *kernel;
-    rest.has_thin_warps = rest.has_strips = false;
+    rest.has_thin_warps = false;
+    rest.has_strips &= kernel->rank == 1;
     rest.method = NULL;
-    if (lw_is_refined(&rest) ||
-        lw_uses(kernel, ~(unsigned)(LW_SEARCHES | LW_GATHERS | LW_INVERTS_ROOTS | LW_SUMS_APART)))
+    if (lw_is_refined(&rest) || lw_uses(kernel, ~(unsigned)(LW_SEARCHES | LW_GATHERS | LW_INVERTS_ROOTS |
+                                                            LW_SUMS_APART | LW_SHARES_TILES)))
         return "that optimisation is written only in CUDA";
     return kernel->is_abreast
                ? "in GLSL all of a group's threads wait at one place, so teams cannot be abreast"

@@ -86,6 +86,12 @@ lw_partners lw_partners_of_other(lw_neighbours neighbours, long other)
     return lw_partners_in(neighbours.of_other, other, lw_owns_of(neighbours.shape, other), 0, 1);
 }
 
+/* ---- The tile: a row of `length` numbers for each value that the other particles have ---- */
+
+#define lw_in_tile(type, tile, length, row, place) \
+    type##_ptr(tile.base + ulong(row * length) * lw_size_of_##type)[int(place)].v
+const uint lw_size_of_float = 4, lw_size_of_double = 8;
+
 /* ---- Inverse roots ---- */
 
 /* Vulkan's own need be no better for a double than for a float. So a float gives 20 bits, from x scaled by a power of
@@ -100,12 +106,28 @@ double lw_inverse_sqrt(double x)
     return y + y * error * (0.5lf + 0.375lf * error);
 }
 
+/* The same for dividend / pow(x, 1.5), with no branch. The error of the float's root is mended in the cube. Where x
+ * is 0, tiny, infinite, negative or a NaN, the root is replaced, and the series is cut down to a number. */
+double lw_over_cubed_root(double dividend, double x)
+{
+    uint high = unpackDouble2x32(x).y;
+    uint guess = floatBitsToUint(inversesqrt(uintBitsToFloat((high << 3 & 0xffffffU) + 0x3f000000U)));
+    uint root = (guess >> 3) + (1407 - (high >> 21) << 20);
+    uint odd = (high & 0x7ff00000U) == 0 ? 0x7ff00000U : high == 0x7ff00000U ? 0U : 0x7ff80000U;
+    double y = packDouble2x32(uvec2(0, high - 0x100000U < 0x7fe00000U ? root : odd));
+    double squared = y * y, error = 1 - x * squared;
+    uvec2 series = unpackDouble2x32(1 + error * (1.5lf + 1.875lf * error));
+    return dividend * y * squared * packDouble2x32(uvec2(series.x, min(series.y, 0x40000000U)));
+}
+
 /* dividend / divisor, where the divisor is pow(sqrt(square), power) but for rounding. Unless the quotient is to be
  * exact, the driver leaves the divisor out. */
 double lw_over_root(int power, double dividend, double divisor, double square)
 {
     if (lw_is_exact)
         return dividend / divisor;
+    if (power == 3)
+        return lw_over_cubed_root(dividend, square);
     double factor = lw_inverse_sqrt(square);
     [[unroll]] for (int k = 0; k < power; k++)
         dividend *= factor;

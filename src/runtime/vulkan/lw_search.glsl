@@ -78,20 +78,24 @@ double lw_squared_distance(lw_cells cells, dvec3 a, dvec3 b)
     return sum;
 }
 
+/* NVIDIA's driver 580 crashes on loops over the parts of an ivec3, so these have none. */
+int lw_home_along(double place, int count)
+{
+    int home = int(lw_remainder(long(floor(place)), long(count)));
+    return home < 0 ? home + count : home;
+}
 ivec3 lw_home_of(lw_cells cells, lw_point point)
 {
-    ivec3 home;
-    [[unroll]] for (int k = 0; k < 3; k++) {
-        home[k] = int(lw_remainder(long(floor(point.at[k] * cells.cells_in_unit[k])), long(cells.counts[k])));
-        home[k] += home[k] < 0 ? cells.counts[k] : 0;
-    }
-    return home;
+    dvec3 place = point.at * cells.cells_in_unit;
+    return ivec3(lw_home_along(place.x, cells.counts.x), lw_home_along(place.y, cells.counts.y),
+                 lw_home_along(place.z, cells.counts.z));
 }
+
+int lw_wrapped(int at, int count) { return at < 0 ? count - 1 : at < count ? at : 0; }
 
 /* The number of a cell, which may be one step beyond the last. */
 int lw_number_of(lw_cells cells, ivec3 at)
 {
-    [[unroll]] for (int k = 0; k < 3; k++)
-        at[k] = at[k] < 0 ? cells.counts[k] - 1 : at[k] < cells.counts[k] ? at[k] : 0;
-    return (at.z * cells.counts.y + at.y) * cells.counts.x + at.x;
+    int row = lw_wrapped(at.z, cells.counts.z) * cells.counts.y + lw_wrapped(at.y, cells.counts.y);
+    return row * cells.counts.x + lw_wrapped(at.x, cells.counts.x);
 }

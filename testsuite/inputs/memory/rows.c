@@ -1,4 +1,4 @@
-/* Sparse rows of uneven length, some empty. Arguments: the number of rows, and their mean length. */
+/* Sparse rows of uneven length, some empty. Arguments: the number of rows, their mean length, and that of the middle one. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -44,7 +44,7 @@ int main(int argc, char **argv)
     int n = argc > 2 ? atoi(argv[1]) : 1000000, mean = argc > 2 ? atoi(argv[2]) : 30;
     struct matrix a = {n, calloc(n + 1, sizeof(int))};
     for (int i = 0; i < n; i++)
-        a.start[i + 1] = a.start[i] + rand() % (2 * mean + 1);
+        a.start[i + 1] = a.start[i] + (argc > 3 && i == n / 2 ? atoi(argv[3]) : rand() % (2 * mean + 1));
     a.column = malloc(a.start[n] * sizeof(int));
     a.value = malloc(a.start[n] * sizeof(double));
     double *x = malloc(n * sizeof *x), *y = malloc(n * sizeof *y);
