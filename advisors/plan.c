@@ -382,6 +382,8 @@ static void make_regions(lw_planner *planner)
             region->host_seconds = lw_size_test_of(planner, *loop);
         region->copies_data = lw_weighing_of(planner, *loop)->copies_data;
         lw_assume_guards(planner, region);
+        lw_assume_extents(planner, region);
+        region->distributed = lw_distributed_axes(planner, region);
         choice->region = region;
         LW_PUSH(planner->arena, planner->plan->regions, region);
     }

@@ -59,7 +59,13 @@ typedef struct {
     lw_kernels kernels;
     lw_guards guards;  /* all are checked before the first kernel */
     lw_guards assumed; /* the user has vouched for these, so only LW_CHECK tests them */
-    bool copies_data;  /* at the user's wish, its arrays move at every launch */
+    LW_VEC(struct {
+        const lw_array *array;
+        const lw_expr *bytes; /* an entry expression */
+        const char *text;
+    }) extents;           /* likewise, of arrays with no bounds */
+    unsigned distributed; /* a bit for each axis along which the user wants ranks to divide it */
+    bool copies_data;     /* at the user's wish, its arrays move at every launch */
     /* An entry expression of type double: the original's expected seconds. Null if sizes are not to be
      * tested. The runtime weighs it against the launch, the transfers and, at first, the start-up. */
     const lw_expr *host_seconds;
@@ -108,6 +114,7 @@ typedef struct {
     /* The writer's veto: why it cannot write a region, or null if it can. */
     const char *(*refusal)(lw_arena *arena, const lw_plan *plan, const lw_region *region);
     bool on_threads;    /* regions go to the host's threads, so nothing is copied and no device is started */
+    bool on_ranks;      /* they are shared among several devices */
     bool ignores_sizes; /* the writer makes no size tests, so a region leaves the host at every size */
     double launch_seconds; /* the least that a launch takes in the target, if that is more than in CUDA */
     /* To try one nest on another target without mapping all the rest for it: that nest, and its veto. */

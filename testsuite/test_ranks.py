@@ -78,6 +78,22 @@ def test_a_periodic_grid_and_a_sparse_matrix_send_only_what_is_read(lw):
     assert set(re.findall(r"^lw: send (\d+ \d+)", matching(port, 4, n, "gradients"), re.M)) == {f"1 {8 * n}"}
 
 
+def test_an_element_loop_sends_only_the_sums_of_the_nodes_that_two_ranks_have(lw):
+    port = port_of(lw, MODELS)
+    few, many = (matching(port, 3, n, "elements") for n in (30, 300))
+    assert f"models.c:{line_of(MODELS, 'assembly')} 1x1x3\n" in many
+    assert figure(few, "sent") == figure(many, "sent") and min(figure(many, "sent")) > 0
+
+
+def test_a_directive_chooses_the_axes_that_are_cut(lw):
+    lines, line = MODELS.read_text().split("\n"), line_of(MODELS, "heat3")
+    lines.insert(line - 1, "#pragma lw distribute(j, k)")
+    assert f"input.c:{line + 1} 1x2x2\n" in matching(port_of(lw, "\n".join(lines)), 4, 12, "heat3")
+    lw("port", "--all", "-o", "for-one", "input.c")
+    lw.write("input.c", "\n".join(lines).replace("distribute(j, k)", "distribute(t)"))
+    assert "`t` is not the index of a loop" in lw("port", "--all", "-o", "refused", "input.c", status=2).stderr
+
+
 @each_device
 def test_files_and_clocks_are_used_once_and_what_is_not_shared_says_why(lw, gpu):
     port = port_of(lw, HABITS)

@@ -143,3 +143,35 @@ def test_a_directive_gets_a_line_of_its_own_and_cannot_go_inside_a_macro(lw):
     lw("apply", "--decisions", "--write", path)
     assert "(is_due) \n    #pragma lw port\n    BOTH(i, j)" in path.read_text()
     assert "lw_f_7" in lw.port(path, options=("--no-decisions",)).kernel_text()
+
+
+MAPPED = """#include <stdio.h>
+#include <sys/mman.h>
+int main(int argc, char **argv)
+{
+    int n = 40 * argc, at[40];
+    double out[40], *table = mmap(0, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    for (int i = 0; i < 2 * n + 1; i++)
+        table[i] = i + (i < 40 ? at[i] = (7 * i) % 81 : 0);
+    /*lookup*/
+    for (int i = 0; i < 40; i++)
+        out[i] = table[at[i]];
+    for (int i = 0; i < 40; i++)
+        printf("%g\\n", out[i]);
+    return 0;
+}
+"""
+
+
+def test_an_extent_brings_memory_of_unknown_size_to_the_device(lw):
+    def port(extent):
+        return lw.port(MAPPED.replace("/*lookup*/", f"#pragma lw extent(table = {extent})" * bool(extent)),
+                       options=("--loop", "input.c:10"))
+
+    assert port("").compare().fallbacks[0][1].startswith("pointer")
+    right = port("2 * n + 1")
+    assert right.compare().kernels == [10]
+    assert "table has 2*n+1 elements" in lw("verify", "--emulated", right.folder, "--").stdout
+    lw("verify", "--emulated", port("n").folder, "--", status=1)
+    lw.write("input.c", MAPPED.replace("/*lookup*/", "#pragma lw extent(table = i)"))
+    assert "input.c:9" in lw("port", "--all", "-o", "refused", "input.c", status=2).stderr

@@ -32,7 +32,7 @@ typedef struct {
 } lw_knob_kind;
 
 extern const lw_knob_kind lw_mapping_knob, lw_block_knob, lw_data_knob, lw_guard_knobs, lw_size_knobs,
-    lw_switch_knobs;
+    lw_switch_knobs, lw_extent_knobs, lw_distribution_knob;
 
 /* ---- settings.c ---- */
 
@@ -80,6 +80,11 @@ bool lw_is_size(const lw_setting *setting);
 void lw_give_size(lw_costs *costs, const lw_setting *setting); /* ignores any other setting */
 /* Moves the guards that the user has vouched for to the region's `assumed`. */
 void lw_assume_guards(lw_planner *planner, lw_region *region);
+
+/* ---- extents.c, distribution.c: what the user's settings add to a region ---- */
+
+void lw_assume_extents(lw_planner *planner, lw_region *region);
+unsigned lw_distributed_axes(lw_planner *planner, const lw_region *region);
 
 /* ---- refutation.c ---- */
 

@@ -5,8 +5,9 @@
 
 #include <string.h>
 
-static const lw_knob_kind *const kinds[] = {&lw_mapping_knob, &lw_block_knob,  &lw_switch_knobs,
-                                            &lw_data_knob,    &lw_guard_knobs, &lw_size_knobs};
+static const lw_knob_kind *const kinds[] = {&lw_mapping_knob, &lw_block_knob,        &lw_switch_knobs,
+                                            &lw_data_knob,    &lw_distribution_knob, &lw_guard_knobs,
+                                            &lw_extent_knobs, &lw_size_knobs};
 
 const char *lw_given(lw_planner *planner, const lw_loop *loop, const char *name)
 {

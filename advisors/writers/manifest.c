@@ -65,6 +65,10 @@ void lw_add_manifest(const lw_sources *sources, lw_port *port, const lw_plan *pl
             add_field(out, "\nassumed", lw_site_of(arena, (*region)->loop));
             add_field(out, "", guard->text);
         }
+        LW_EACH(extent, (*region)->extents) {
+            add_field(out, "\nassumed", lw_site_of(arena, (*region)->loop));
+            add_field(out, "", extent->text);
+        }
     }
     LW_EACH(file, port->files)
         if (file->original)

@@ -48,6 +48,7 @@ lw_plan_options lw_options_for(const lw_plan *plan, const lw_target *target)
     options.refusal = target->refusal;
     options.launch_seconds = target->launch_seconds;
     options.on_threads = target->on_threads;
+    options.on_ranks = target->spans_ranks;
     options.ignores_sizes = !target->tests_sizes;
     return options;
 }

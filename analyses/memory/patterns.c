@@ -2,6 +2,7 @@
 
 #include "analyses/loops/entry.h"
 #include "analyses/loops/publish.h"
+#include "analyses/memory/bins.h"
 #include "ir/tree.h"
 
 typedef struct {
@@ -134,7 +135,7 @@ static bool read_indices(const reader *r, const lw_touch *touch, lw_access_patte
     LW_EACH(monomial, *touch->offset) {
         const lw_term *index = lw_term_factors(touch->offset, monomial);
         const lw_atom *load = lw_term_as(index, LW_ATOM_LOAD);
-        if (touch->is_write || !load || !load->depth || !is_plain_list(array_behind(r, load), load->type))
+        if (!load || !load->depth || !is_plain_list(array_behind(r, load), load->type))
             continue;
         pattern->moves.count = 0;
         pattern->indices = array_behind(r, load);
@@ -173,7 +174,7 @@ static bool read_array(reader *r, const lw_memory *memory, const lw_array *array
         }
         lw_access_pattern *pattern = &r->found.patterns.items[first + place];
         *(touch->is_write ? &pattern->is_written : &pattern->is_read) = true;
-        if (pattern->is_written && pattern->indices)
+        if (pattern->is_written && pattern->indices && !lw_is_only_added_to(r->root, array))
             return false;
     }
     return true;

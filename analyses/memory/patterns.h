@@ -23,7 +23,7 @@ typedef struct {
     const lw_expr *low, *high; /* before any move; `high` is excluded */
     LW_VEC(lw_move) moves;
     /* If not null, there are no moves, and each integer that is read of this array moves it by `scale` times
-     * as much. */
+     * as much. The array is then not written, or only added to. */
     const lw_array *indices;
     int64_t scale;
 } lw_access_pattern;

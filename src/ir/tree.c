@@ -291,3 +291,24 @@ const lw_expr *lw_make_extreme(lw_arena *arena, lw_op op, const lw_expr *test, c
     expr->op = op;
     return expr;
 }
+
+static const lw_var *last_named(const lw_vars *vars, const char *name, const lw_var *otherwise)
+{
+    LW_EACH(var, *vars)
+        if (strcmp((*var)->name, name) == 0)
+            otherwise = *var;
+    return otherwise;
+}
+
+const lw_var *lw_local_named(const lw_stmt *stmt, const char *name)
+{
+    for (const lw_stmt *scope = stmt->parent; scope; scope = scope->parent) {
+        const lw_var *found = scope->init ? last_named(&scope->init->vars, name, NULL) : NULL;
+        LW_EACH(child, scope->children)
+            if ((*child)->id < stmt->id)
+                found = last_named(&(*child)->vars, name, found);
+        if (found)
+            return found;
+    }
+    return last_named(&stmt->function->parameters, name, NULL);
+}

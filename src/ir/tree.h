@@ -28,6 +28,8 @@ const lw_function *lw_direct_callee(const lw_expr *call);
 const lw_expr *lw_skip_casts(const lw_expr *expr);
 /* Whether two trees are written alike. It says nothing of their values at different times. */
 bool lw_same_expr(const lw_expr *a, const lw_expr *b);
+/* The function's own variable that a name means just before a statement; null if it has none. */
+const lw_var *lw_local_named(const lw_stmt *stmt, const char *name);
 
 /* Visits parents before children, in source order, into initialisers and statement expressions but not into
  * called functions. A callback may be null. One that returns false skips that node's children. */

@@ -107,6 +107,6 @@ endif
 mpi = dependency('ompi-c', required: false, include_type: 'system')
 if mpi.found()
   static_library('rank_runtime', 'ranks/boxes.c', 'ranks/exchange.c', 'ranks/footprints.c', 'ranks/once.c',
-    'ranks/results.c', 'ranks/runs.c', 'ranks/sets.c', 'ranks/shares.c', 'ranks/world.c', dependencies: mpi,
+    'ranks/results.c', 'ranks/runs.c', 'ranks/sets.c', 'ranks/shares.c', 'ranks/sums.c', 'ranks/world.c', dependencies: mpi,
     build_by_default: false)
 endif

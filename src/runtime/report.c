@@ -197,7 +197,7 @@ void lw_prepare_stats(void)
     bool is_relative = lw_set.stats[0] != '/' && getcwd(folder, sizeof folder);
     snprintf(stats_path, sizeof stats_path, "%s%s%s", folder, is_relative ? "/" : "", lw_set.stats);
     stats_process = getpid();
-    program_start = lw_now();
+    program_start = lw_now() - lw_startup_so_far()->seconds; /* ranks have started their devices by now */
 }
 
 static void put_text(FILE *file, const char *before, const char *text)

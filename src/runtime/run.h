@@ -29,6 +29,7 @@ struct lw_data {
     lw_interval range;
     bool has_unknown_extent; /* of unregistered memory that only guards are about */
     bool shapes_footprints;  /* see lw_depends_on_contents */
+    bool is_only_added_to;   /* see lw_only_adds_to */
     uintptr_t slot;          /* where the base stands in the table, or 0 */
 };
 

@@ -178,6 +178,7 @@ const lw_plan *lw_session_plan(const lw_session *session, lw_plan_options option
     options.refusal = session->target->refusal;
     options.launch_seconds = session->target->launch_seconds;
     options.on_threads = session->target->on_threads;
+    options.on_ranks = session->target->spans_ranks;
     options.ignores_sizes = !session->target->tests_sizes;
     options.machine = session->machine;
     options.measured = session->measured;

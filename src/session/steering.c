@@ -12,7 +12,9 @@
 
 static const char *const plain_words[] = {
     [LW_WORD_ACCEPT] = "port", [LW_WORD_REJECT] = "skip", [LW_WORD_ASSUME] = "independent"};
-static const char assume_name[] = "assume", size_name[] = "size";
+static const char assume_name[] = "assume";
+/* Settings whose names have a subject, as in size(n=1000). */
+static const char *const with_subject[] = {"size", "extent", NULL};
 
 typedef struct {
     const lw_session *session;
@@ -70,13 +72,14 @@ static bool read_own_clause(reader *r, const lw_loop *loop, const lw_clause *cla
                        clause->name);
     if (g_str_equal(clause->name, assume_name))
         add_setting(r, loop, argument, assume_name);
-    else if (!g_str_equal(clause->name, size_name))
+    else if (!g_strv_contains(with_subject, clause->name))
         add_setting(r, loop, clause->name, argument);
     else if (equals)
-        add_setting(r, loop, lw_format(arena, "%s:%.*s", size_name, (int)(equals - argument), argument),
+        add_setting(r, loop, lw_format(arena, "%s:%.*s", clause->name, (int)(equals - argument), argument),
                     equals + 1);
     else
-        return lw_fail(error, "`size` needs a variable and its usual value, as in size(n=1000)");
+        return lw_fail(error, "`%s` needs a name and a value, as in size(n=1000) or extent(x=n)",
+                       clause->name);
     return true;
 }
 
@@ -233,8 +236,9 @@ static const char *clause_for(lw_arena *arena, const lw_word *word)
         return plain_words[word->kind];
     if (g_str_equal(setting->value, assume_name))
         return lw_format(arena, "%s(%s)", assume_name, setting->name);
-    if (g_str_has_prefix(setting->name, "size:"))
-        return lw_format(arena, "%s(%s=%s)", size_name, setting->name + strlen("size:"), setting->value);
+    g_auto(GStrv) parts = g_strsplit(setting->name, ":", 2);
+    if (parts[1] && g_strv_contains(with_subject, parts[0]))
+        return lw_format(arena, "%s(%s=%s)", parts[0], parts[1], setting->value);
     return lw_format(arena, "%s(%s)", setting->name, setting->value);
 }
 

@@ -53,18 +53,19 @@ class Kernel:
         return folder / "-".join(filter(None, ["kernel", self.program, way.replace(":", "-")]))
 
 
-SPARSE_WAYS = {"": 0.8, "narrow-teams=on": 0.8, "mapping=grid:i": None}
+SPARSE_WAYS = {"": 0.8, "narrow-teams=off": None}
 KERNELS = [
     Kernel("triad", "100000 2", "50000000 20", {"": 0.95}),
     Kernel("dot", "100000 2", "70000000 20", {"": 0.95}),
-    Kernel("jacobi2d", "750 7", "8192 51", {"": 0.95, "strips=off": None, "time-blocks=on": 1.5}),
+    Kernel("jacobi2d", "750 7", "8192 51", {"": 1.5, "time-blocks=off": 0.95}),
     Kernel("jacobi3d", "85 2", "416 20", {"": 0.95, "strips=off": None}),
     Kernel("product", "200 1", "6656 3", {"": 0.9, "tiled-product=off": None}, "cuBLAS"),
     Kernel("sparse", "20 7 2", "256 7 20", SPARSE_WAYS, "cuSPARSE"),
     Kernel("sparse", "12 27 2", "150 27 20", SPARSE_WAYS, "cuSPARSE"),
     Kernel("histogram", "600000 256 2", "270000000 256 3", {"": None, "block-bins=off": None}),
     Kernel("columns", "3000 200 2", "131072 1024 5", {"": None, "block-bins=off": None}),
-    Kernel("transpose", "300 3", "8192 11", {"": None, "turned-tiles=on": None}),
+    Kernel("transpose", "300 3", "8192 11", {"": None, "turned-tiles=off": None}),
+    Kernel("scale", "600000 3", "140000000 11", {"": None, "strips=off": None}),
 ]
 
 

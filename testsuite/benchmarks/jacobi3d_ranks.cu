@@ -7,7 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-enum { STRIP = 8, BLOCK_X = 128, BLOCK_Y = 2, WARM_STEPS = 4 };
+enum { STRIP = 4, BLOCK_X = 64, BLOCK_Y = 4, BLOCKS_AT_ONCE = 6, WARM_STEPS = 4 };
 
 static void check(cudaError_t status)
 {
@@ -25,22 +25,33 @@ __global__ void fill(int n, int first, double *u, double *v)
         u[at] = v[at] = ((first + i) * 7 + j * 13 + k * 3) % 19;
 }
 
-/* A thread walks a few planes, and keeps its column in registers. */
-__global__ void sweep(int n, int first, int end, const double *__restrict__ u, double *__restrict__ v)
+/* A thread walks a few planes, and keeps its column in registers. A whole strip has no branch. */
+template <int planes> __device__ void walk(int n, const double *__restrict__ u, double *__restrict__ v)
+{
+    const int plane = n * n;
+    double below = u[-plane], here = u[0];
+#pragma unroll
+    for (int s = 0; s < planes; s++, u += plane, v += plane) {
+        double above = u[plane];
+        *v = (1.0 / 6) * (below + above + u[-n] + u[n] + u[-1] + u[1]);
+        below = here;
+        here = above;
+    }
+}
+
+__global__ void __launch_bounds__(BLOCK_X *BLOCK_Y, BLOCKS_AT_ONCE)
+    sweep(int n, int first, int end, const double *__restrict__ u, double *__restrict__ v)
 {
     int k = blockIdx.x * BLOCK_X + threadIdx.x, j = 1 + blockIdx.y * BLOCK_Y + threadIdx.y;
     int i = first + blockIdx.z * STRIP;
     if (k < 1 || k >= n - 1 || j >= n - 1)
         return;
-    long plane = (long)n * n, at = i * plane + (long)j * n + k;
-    double below = u[at - plane], here = u[at];
-#pragma unroll
-    for (int s = 0; s < STRIP && i + s < end; s++, at += plane) {
-        double above = u[at + plane];
-        v[at] = (1.0 / 6) * (below + above + u[at - n] + u[at + n] + u[at - 1] + u[at + 1]);
-        below = here;
-        here = above;
-    }
+    long plane = (long)n * n, at = i * plane + j * n + k;
+    if (i + STRIP <= end)
+        walk<STRIP>(n, u + at, v + at);
+    else
+        for (; i < end; i++, at += plane)
+            walk<1>(n, u + at, v + at);
 }
 
 struct slab {

@@ -63,8 +63,8 @@ NBODY, GRAVITY = Port(INPUTS / "nine/nbody.c"), Port(INPUTS / "pairs/gravity.c")
 ARGON, POISSON = Port(EXAMPLES / "argon.c"), Port(EXAMPLES / "poisson.c")
 GATHERED = Port(ARGON.source, "gather-pairs=on", "atoms[i].fz = 0.0")
 COLOURED = Port(POISSON.source, "colouring=on", "void assemble(")
-NARROW = Port(POISSON.source, "narrow-teams=on", "void multiply(")
-ONLY_CUDA = [GATHERED, COLOURED, NARROW]
+WIDE = Port(POISSON.source, "narrow-teams=off", "void multiply(")
+ONLY_CUDA = [GATHERED, COLOURED, WIDE]
 FORMS = ["", "arrays", "structs", "local", "once", "coordinates"]
 
 
@@ -196,7 +196,7 @@ def time_all(options: argparse.Namespace) -> bool:
                           bench.search)
     elements = bench.serial_solve.stdout.partition(":")[0]
     return is_well & print_part([f"poisson.c, {elements}", "Original, ms", "Port, ms", "Speed-up", "At least", ""],
-                                [POISSON, *[NARROW, COLOURED] * is_cuda], bench.elements)
+                                [POISSON, *[WIDE, COLOURED] * is_cuda], bench.elements)
 
 
 def main() -> int:

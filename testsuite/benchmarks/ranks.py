@@ -31,7 +31,7 @@ class Sizes:
     steps: tuple[int, int]
 
 
-FULL, TINY = Sizes(1024, (10, 210)), Sizes(66, (4, 6))  # the first steps also send what the set-up wrote
+FULL, TINY = Sizes(1088, (10, 110)), Sizes(66, (4, 6))  # the first steps also send what the set-up wrote
 
 
 def build_all(options: argparse.Namespace) -> None:

@@ -69,6 +69,12 @@ static void write_bounds(lw_cu_launcher *launcher, const lw_array *array, const 
         lw_cu_line(printer, "lw_bounds(%s, 0, %" PRId64 ", LW_REACHED);", data, size);
         return;
     }
+    LW_EACH(extent, launcher->region->extents)
+        if (!array->low && array->base && lw_same_expr(extent->array->base, array->base))
+            lw_cu_line(
+                printer, "%slw_bounds(%s, 0, %s, LW_REACHED);",
+                lw_cu_mark(printer, LW_SETTING_ASSUMED_GUARD, "The user has vouched that %s.", extent->text),
+                data, lw_cu_converted(printer, extent->bytes, &lw_type_long));
     if (!array->low)
         return;
     const char *low = lw_cu_converted(printer, array->low, &lw_type_long);

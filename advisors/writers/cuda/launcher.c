@@ -17,33 +17,11 @@ bool lw_cu_is_enclosed(const lw_loop *loop, const lw_var *var)
             (var->declaration && var->declaration->id >= loop->stmt->id));
 }
 
-static const lw_var *last_named(const lw_vars *vars, const char *name, const lw_var *otherwise)
-{
-    LW_EACH(var, *vars)
-        if (strcmp((*var)->name, name) == 0)
-            otherwise = *var;
-    return otherwise;
-}
-
-/* The function's own variable that a name means just before a statement; null if it has none. */
-static const lw_var *local_named(const lw_stmt *stmt, const char *name)
-{
-    for (const lw_stmt *scope = stmt->parent; scope; scope = scope->parent) {
-        const lw_var *found = scope->init ? last_named(&scope->init->vars, name, NULL) : NULL;
-        LW_EACH(child, scope->children)
-            if ((*child)->id < stmt->id)
-                found = last_named(&(*child)->vars, name, found);
-        if (found)
-            return found;
-    }
-    return last_named(&stmt->function->parameters, name, NULL);
-}
-
 static bool is_hidden(const lw_stmt *loop, const lw_var *var)
 {
     if (lw_cu_any_in_stmt(loop, lw_cu_is_variable, var))
         return false;
-    const lw_var *local = local_named(loop, var->name);
+    const lw_var *local = lw_local_named(loop, var->name);
     if (local || var->function)
         return local != var;
     const lw_range *defined = &var->origin.range, *used = &loop->function->origin.range;

@@ -23,6 +23,8 @@
     <file>sets.h</file>
     <file>shares.c</file>
     <file>shares.h</file>
+    <file>sums.c</file>
+    <file>sums.h</file>
     <file>world.c</file>
     <file>world.h</file>
   </gresource>

@@ -2,6 +2,7 @@
 
 #include "advisors/wording.h"
 #include "advisors/writers/cuda/cuda.h"
+#include "analyses/memory/bins.h"
 #include "analyses/memory/patterns.h"
 #include "ir/print.h"
 
@@ -38,6 +39,45 @@ static bool has_atomics(const lw_kernel *plan)
     return found;
 }
 
+bool lw_cu_is_summed_by_ranks(const lw_loop *loop, const lw_array *array)
+{
+    const lw_type *element = array->type->target;
+    while (element->kind == LW_TYPE_ARRAY)
+        element = element->target;
+    return loop->updates.count && (element->kind == LW_TYPE_INT || element->kind == LW_TYPE_FLOAT) &&
+           lw_is_only_added_to(loop, array);
+}
+
+static bool may_go_round_corners(const lw_cu_kernel *kernel, const lw_loop *inner)
+{
+    enum { MOST_CORNERS = 128 };
+    if (inner->trips && inner->trips->kind == LW_EXPR_INT)
+        return inner->trips->integer <= MOST_CORNERS;
+    return lw_cu_axis_of(kernel, inner->stmt) < 0;
+}
+
+/* An element or an edge adds to several places of an array, which the same iterations come to in every run. A
+ * histogram's places change with its data, and finding each rank's would take longer than the loop. */
+static bool is_assembly(const lw_cu_kernel *kernel)
+{
+    const lw_loop *loop = kernel->loop;
+    size_t sums = 0;
+    bool has_corners = false;
+    LW_EACH(array, loop->arrays) {
+        size_t places = 0;
+        LW_EACH(access, loop->accesses) {
+            if (access->array != *array || !access->is_write || !lw_cu_is_summed_by_ranks(loop, *array))
+                continue;
+            sums++;
+            has_corners |= ++places > 1;
+            LW_EACH(inner, loop->children)
+                has_corners |=
+                    lw_stmt_contains((*inner)->stmt, access->stmt) && may_go_round_corners(kernel, *inner);
+        }
+    }
+    return has_corners && sums == loop->updates.count && kernel->plan->mapping == LW_MAPPING_GRID;
+}
+
 static const char *obstacle_in_scalars(const lw_cu_kernel *kernel)
 {
     lw_arena *arena = kernel->printer->arena;
@@ -64,7 +104,7 @@ static const char *obstacle_in(const lw_cu_kernel *kernel)
         return "one thread runs it";
     if (kernel->plan->stages || kernel->launcher->region->kernels.count > 1)
         return "it runs in stages, each of which needs the one before";
-    if (loop->updates.count)
+    if (loop->updates.count && !is_assembly(kernel))
         return lw_format(arena, "several iterations may update the same %s",
                          lw_expr_text(arena, lw_operand(loop->updates.items[0].assignment, 0)));
     if (written_beside_pointers(loop))
@@ -113,7 +153,8 @@ void lw_cu_prepare_ranks(lw_cu_kernel *kernel)
     const char *why = obstacle_in(kernel);
     lw_strings names = {0};
     for (size_t axis = kernel->plan->rank; !why && axis-- > 0;)
-        if (can_be_cut(kernel, axis)) {
+        if (can_be_cut(kernel, axis) &&
+            (!launcher->region->distributed || launcher->region->distributed >> axis & 1)) {
             cut[axis] = kernel->plan->axes[axis];
             LW_PUSH(arena, names, lw_counter_name(cut[axis].items[0]));
         }
@@ -128,6 +169,9 @@ void lw_cu_prepare_ranks(lw_cu_kernel *kernel)
                         lw_join(arena, &names, ", "));
     if (why)
         return;
+    if (kernel->plan->has_bins)
+        lw_cu_refuse(launcher->printer->source,
+                     "a rank may hold only a part of the array that its bins are for");
     memcpy(cutting->loops, cut, sizeof cut);
     kernel->box = lw_cu_outer_name(launcher->printer, "box");
     for (size_t axis = 0; axis < kernel->plan->rank; axis++) {
@@ -179,6 +223,8 @@ void lw_cu_describe_to_ranks(const lw_cu_kernel *kernel)
     for (size_t axis = 0; axis < LW_MAX_AXES; axis++)
         LW_PUSH(host->arena, extents, kernel->axes[axis].host_count ? kernel->axes[axis].host_extent : "1");
     lw_cu_line(host, "lw_share_out(run, %s);", lw_join(host->arena, &extents, ", "));
+    if (launcher->region->distributed)
+        lw_cu_line(host, "lw_cut_evenly(run);");
     lw_cu_write_touches(kernel);
     write_combinations(kernel);
 }

@@ -11,6 +11,7 @@ void lw_cu_prepare_ranks(lw_cu_kernel *kernel);
 void lw_cu_describe_to_ranks(const lw_cu_kernel *kernel);
 
 /* In touches.c. */
+bool lw_cu_is_summed_by_ranks(const lw_loop *loop, const lw_array *array);
 void lw_cu_write_touches(const lw_cu_kernel *kernel);
 
 #endif

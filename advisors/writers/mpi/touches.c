@@ -86,7 +86,7 @@ static void write_pattern(const writer *w, const lw_access_pattern *pattern, con
                    pattern->is_written ? "writes" : "reads", pattern->array->name);
     const char *low = text_of(w, pattern->low), *high = text_of(w, pattern->high);
     if (pattern->indices) {
-        lw_cu_line(host, "lw_reads_through(%s, %s, %" PRId64 ", %s, %s);", data,
+        lw_cu_line(host, "lw_touches_through(%s, %s, %" PRId64 ", %s, %s);", data,
                    lw_cu_data_of(w->kernel, pattern->indices), pattern->scale, low, high);
         return;
     }
@@ -117,6 +117,13 @@ void lw_cu_write_touches(const lw_cu_kernel *kernel)
             write_pattern(&w, pattern, lw_cu_data_of(kernel, pattern->array));
         else if (pattern->is_written)
             lw_cu_refuse(host->source, "the ranks cannot follow what it writes to %s", pattern->array->name);
+    LW_EACH(array, kernel->loop->arrays)
+        if (lw_cu_is_summed_by_ranks(kernel->loop, *array) && can_be_followed(kernel, *array))
+            lw_cu_line(host, "%slw_only_adds_to(%s);",
+                       lw_cu_mark(host, LW_CAUSE_HALOS,
+                                  "Where two ranks add to one element of %s, one sends the other its sum.",
+                                  (*array)->name),
+                       lw_cu_data_of(kernel, *array));
     LW_EACH(array, kernel->patterns->sources)
         if (g_hash_table_contains(kernel->on_device, *array))
             lw_cu_line(host, "lw_depends_on_contents(%s);", lw_cu_data_of(kernel, *array));

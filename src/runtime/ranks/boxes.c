@@ -35,19 +35,19 @@ static void follow_grid(lw_cuts *cuts, const int asked[LW_AXES])
 }
 
 /* Slabs lie together in memory, and so do their halos. Inner axes are cut only if the slabs would be thin. */
-static int axis_to_cut(const lw_cuts *cuts, int factor)
+static int axis_to_cut(const lw_cuts *cuts, int factor, bool evenly)
 {
     int longest = LW_AXES - 1;
     for (int axis = LW_AXES - 1; axis >= 0; axis--) {
         long length = cuts->extents[axis] / cuts->parts[axis];
-        if (length >= (long)factor * THINNEST_SLAB)
+        if (!evenly && length >= (long)factor * THINNEST_SLAB)
             return axis;
         longest = length > cuts->extents[longest] / cuts->parts[longest] ? axis : longest;
     }
     return longest;
 }
 
-lw_cuts lw_choose_cuts(const long extents[LW_AXES])
+lw_cuts lw_choose_cuts(const long extents[LW_AXES], bool evenly)
 {
     lw_cuts cuts = {{extents[0], extents[1], extents[2]}, {1, 1, 1}};
     int asked[LW_AXES];
@@ -57,7 +57,7 @@ lw_cuts lw_choose_cuts(const long extents[LW_AXES])
     }
     for (int left = lw_world.size, factor = 2; left > 1; factor++)
         for (; left % factor == 0; left /= factor)
-            cuts.parts[axis_to_cut(&cuts, factor)] *= factor;
+            cuts.parts[axis_to_cut(&cuts, factor, evenly)] *= factor;
     return cuts;
 }
 

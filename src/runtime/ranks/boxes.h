@@ -9,7 +9,7 @@ typedef struct {
     int parts[LW_AXES]; /* their product is the number of ranks */
 } lw_cuts;
 
-lw_cuts lw_choose_cuts(const long extents[LW_AXES]);
+lw_cuts lw_choose_cuts(const long extents[LW_AXES], bool evenly);
 lw_box lw_box_of(const lw_cuts *cuts, int rank);
 bool lw_is_empty_box(const lw_box *box);
 

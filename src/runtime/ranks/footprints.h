@@ -13,7 +13,7 @@ typedef struct {
     long low, high;
     lw_dimension dimensions[LW_MOST_DIMENSIONS];
     int count;
-    const lw_data *indices; /* see lw_reads_through; or null */
+    const lw_data *indices; /* see lw_touches_through; or null */
     long scale;
 } lw_pattern;
 typedef LW_LIST(lw_pattern) lw_patterns;

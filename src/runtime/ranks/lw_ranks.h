@@ -15,6 +15,8 @@ enum { LW_X, LW_Y, LW_Z, LW_UNSHARED };
 
 /* Each rank runs a box of the iterations. Pass 1 for an axis that may not be cut. */
 void lw_share_out(lw_run *run, long x, long y, long z);
+/* After that: all the axes are to be cut, into boxes whose sides are as nearly equal as can be. */
+void lw_cut_evenly(lw_run *run);
 /* Every rank runs all of them, as it does if the launcher says nothing. */
 void lw_runs_whole(lw_run *run, const char *why);
 /* After that, for a kernel whose atomics may round differently on each rank. Only the first rank's results
@@ -37,8 +39,11 @@ typedef struct {
 /* An access to the bytes from `low` to before `high`, moved by all the dimensions together. `how` is LW_READ,
  * LW_WRITE or both. An array with no access described is read all over. */
 void lw_touches(lw_data *data, unsigned how, long low, long high, const lw_dimension *dimensions, int count);
-/* A read that is moved by `scale` times each integer that the same rank reads of `indices`. */
-void lw_reads_through(lw_data *data, lw_data *indices, long scale, long low, long high);
+/* The loop only adds to this array of numbers, so several ranks may touch one element. */
+void lw_only_adds_to(lw_data *data);
+/* A read, or such an addition, that is moved by `scale` times each integer that the same rank reads of
+ * `indices`. */
+void lw_touches_through(lw_data *data, lw_data *indices, long scale, long low, long high);
 /* What a curve's values rest on. They are worked out again only if one of these has changed. */
 void lw_depends_on_bytes(lw_run *run, const void *value, size_t size);
 void lw_depends_on_contents(lw_data *data);

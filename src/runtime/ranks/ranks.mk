@@ -5,7 +5,7 @@ OBJCOPY = objcopy
 ask_mpi = $(or $(shell $(MPICC) --showme:$(1) 2>/dev/null),$(error $(MPICC) is not Open MPI's compiler. \
 	Install Open MPI (Debian's package is libopenmpi-dev) or load its module, or give MPICC=/path/to/mpicc))
 
-LW_RANK_PARTS = boxes exchange footprints once results runs sets shares world
+LW_RANK_PARTS = boxes exchange footprints once results runs sets shares sums world
 LW_MORE_OBJECTS = $(patsubst %,$(LW_BUILD)/ranks_%.o,$(LW_RANK_PARTS))
 LW_MORE_LINK = $(call ask_mpi,link)
 LINKED_AS = .once.o

@@ -4,6 +4,7 @@
 #include "footprints.h"
 #include "ranks.h"
 #include "results.h"
+#include "sums.h"
 #include "world.h"
 
 #include <stdio.h>
@@ -41,9 +42,10 @@ static struct {
     lw_bytes key;
     LW_LIST(result) results;
     LW_LIST(use) uses;
+    LW_LIST(lw_sum_shares) sums;
     lw_box boxes[1 + LW_MOST_FACES];
     int box_count, next_box;
-    bool starts_with_interior, may_differ;
+    bool starts_with_interior, may_differ, cuts_evenly;
 } now;
 
 /* ---- The description ---- */
@@ -57,7 +59,7 @@ static void begin(const lw_run *run, long x, long y, long z, const char *why_who
     now.boxes[0] = (lw_box){{0, 0, 0}, {x, y, z}};
     now.box_count = 1;
     now.next_box = 0;
-    now.starts_with_interior = now.may_differ = false;
+    now.starts_with_interior = now.may_differ = now.cuts_evenly = false;
 }
 
 void lw_share_out(lw_run *run, long x, long y, long z)
@@ -67,6 +69,17 @@ void lw_share_out(lw_run *run, long x, long y, long z)
     /* What stands outside an inner loop must run even if that has no iterations. */
     if (lw_is_empty_box(now.boxes))
         now.why_whole = "an inner loop has no iterations";
+}
+
+void lw_cut_evenly(lw_run *run)
+{
+    (void)run;
+    now.cuts_evenly = true;
+}
+
+void lw_only_adds_to(lw_data *data)
+{
+    data->is_only_added_to = now.may_differ = true;
 }
 
 void lw_runs_whole(lw_run *run, const char *why)
@@ -111,7 +124,7 @@ void lw_touches(lw_data *data, unsigned how, long low, long high, const lw_dimen
     LW_APPEND(now.patterns, pattern);
 }
 
-void lw_reads_through(lw_data *data, lw_data *indices, long scale, long low, long high)
+void lw_touches_through(lw_data *data, lw_data *indices, long scale, long low, long high)
 {
     lw_touches(data, LW_READ, low, high, NULL, 0);
     now.patterns.items[now.patterns.count - 1].indices = indices;
@@ -173,6 +186,8 @@ static void lay_out(lw_run *run)
 
 static void forget_uses(void)
 {
+    while (now.sums.count)
+        lw_forget_sums(&now.sums.items[--now.sums.count]);
     for (; now.uses.count; now.uses.count--) {
         use *last = &now.uses.items[now.uses.count - 1];
         for (int k = 0; k < 2 * lw_world.size; k++)
@@ -192,10 +207,28 @@ static use *use_of(lw_allocation *allocation)
     return &now.uses.items[*place];
 }
 
+static void add_sums(const lw_data *data, size_t place, use *own)
+{
+    lw_intervals *touched = lw_zeroed(2 * (size_t)lw_world.size * sizeof *touched);
+    for (int rank = 0; rank < lw_world.size; rank++)
+        lw_add_addresses(&touched[rank], data,
+                         &footprints_at(data->run->history->layout, rank)[place].touched);
+    LW_APPEND(now.sums, lw_share_sums(data, touched));
+    const lw_intervals *kept = now.sums.items[now.sums.count - 1].kept;
+    for (int rank = 0; rank < lw_world.size; rank++) {
+        lw_unite(&own->needed[rank], &kept[rank]);
+        lw_unite(&own->written[rank], &kept[rank]);
+    }
+}
+
 /* A rank needs what it only may write too, since it will own that. */
 static void add_span(const lw_data *data, size_t place, lw_span span)
 {
     use *own = use_of(span.allocation);
+    if (data->is_only_added_to && !now.why_whole) {
+        add_sums(data, place, own);
+        return;
+    }
     bool needs_none = !data->rows && data->use & LW_OVERWRITTEN && !span.allocation->translations;
     lw_intervals all = lw_set_of(&span.range);
     for (int rank = 0; rank < lw_world.size; rank++) {
@@ -233,8 +266,25 @@ static bool unite_writes(const use *own, lw_intervals *all)
     return bytes == lw_bytes_in(all);
 }
 
+/* A rank clears the bytes that it is lent, so no other array of the run may lie there. */
+static bool stands_apart(const lw_data *summed)
+{
+    const lw_run *run = summed->run;
+    for (size_t k = 0; k < run->arrays.count; k++) {
+        const lw_data *other = run->arrays.items[k];
+        for (size_t s = 0; other != summed && lw_goes_to_device(other) && s < lw_span_count(other); s++)
+            if (lw_length(lw_overlap(lw_span_of(other, s).range, summed->range)))
+                return false;
+    }
+    return (summed->base - summed->range.low) % summed->element.size == 0 &&
+           lw_length(summed->range) % summed->element.size == 0;
+}
+
 static bool has_one_writer_each(void)
 {
+    for (size_t k = 0; k < now.sums.count; k++)
+        if (!stands_apart(now.sums.items[k].data))
+            return false;
     for (size_t k = 0; k < now.uses.count; k++) {
         LW_SET(all);
         if (!unite_writes(&now.uses.items[k], &all))
@@ -261,6 +311,8 @@ static void give_windows(const lw_run *run)
             needed = (lw_interval){LW_MIN(needed.low, written.low), LW_MAX(needed.high, written.high)};
         lw_widen_window(each->allocation, lw_length(needed) ? needed : written);
     }
+    for (const lw_sum_shares *each = now.sums.items; each < now.sums.items + now.sums.count; each++)
+        lw_widen_window(each->data->allocation, lw_hull_of(&each->lent[lw_world.rank]));
 }
 
 static void trace_cuts(const lw_run *run)
@@ -282,7 +334,7 @@ static bool share_out(lw_run *run)
     for (size_t k = 0; !now.why_whole && k < now.results.count; k++)
         now.why_whole = lw_holds_nan(now.results.items[k].cell) ? "a result starts as a NaN" : NULL;
     if (!now.why_whole) {
-        now.cuts = lw_choose_cuts(now.cuts.extents);
+        now.cuts = lw_choose_cuts(now.cuts.extents, now.cuts_evenly);
         lay_out(run);
         if (run->failure)
             return false;
@@ -347,6 +399,8 @@ static void before_kernels(lw_run *run)
     }
     for (size_t k = 0; k < now.results.count; k++)
         lw_start_cell(now.results.items[k].cell, now.results.items[k].how);
+    for (size_t k = 0; k < now.sums.count; k++)
+        lw_start_sums(&now.sums.items[k]);
     choose_boxes(run);
 }
 
@@ -370,6 +424,8 @@ static void note_whole_writes(const use *own)
 
 static void after_kernels(lw_run *run)
 {
+    for (size_t k = 0; k < now.sums.count; k++)
+        lw_finish_sums(&now.sums.items[k]);
     for (const use *each = now.uses.items; each < now.uses.items + now.uses.count; each++) {
         LW_SET(all);
         unite_writes(each, &all);

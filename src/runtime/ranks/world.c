@@ -232,5 +232,6 @@ void lw_join_ranks(char **arguments)
         open_devices();
         lw_hook_ranks();
     }
+    lw_figures.wait_seconds = 0; /* for the other ranks to start */
     start = lw_now();
 }

@@ -212,6 +212,32 @@ static void particles(int n)
     report("particles", n, vx);
 }
 
+/* A matrix-free step on a strip of triangles, whose corners add to their nodes. */
+static void elements(int n)
+{
+    int nodes = 2 * n + 2, count = 2 * n, *corner = malloc((3 * count + 1) * sizeof *corner);
+    int *visits = calloc(nodes, sizeof *visits);
+    double *u = field(nodes), *load = field(nodes);
+    for (int e = 0; e < count; e++)
+        for (int k = 0; k < 3; k++)
+            corner[3 * e + k] = e + k;
+    for (int step = 0; step < 3; step++) {
+        for (int e = 0; e < count; e++) { /* assembly */
+            double mean = (u[corner[3 * e]] + u[corner[3 * e + 1]] + u[corner[3 * e + 2]]) / 3;
+            for (int k = 0; k < 3; k++) {
+                load[corner[3 * e + k]] += mean - u[corner[3 * e + k]];
+                visits[corner[3 * e + k]]++;
+            }
+        }
+        for (int i = 0; i < nodes; i++) {
+            u[i] += load[i] / visits[i];
+            load[i] *= 0.5;
+        }
+    }
+    free(load);
+    report("elements", nodes, u);
+}
+
 int main(int argc, char **argv)
 {
     int n = argc > 1 ? atoi(argv[1]) : 19;
@@ -230,6 +256,8 @@ int main(int argc, char **argv)
         react(n);
     if (strstr("gradients", only))
         gradients(n);
+    if (strstr("elements", only))
+        elements(n);
     if (strstr("particles", only))
         particles(3 * n);
     return 0;
