@@ -185,18 +185,15 @@ def test_a_small_loop_stays_on_one_core(lw):
     assert "a team of 3" in port.compare(12, 3, env=telling).stderr, "the emulation passes every size unless it is told"
 
 
-def test_launches_join_a_queue_and_each_wait_is_needed(lw):
-    port = port_to(lw, OWN / "queues.c", "openacc")
+def test_the_emulation_shows_a_wait_that_an_edit_has_left_out(lw):
+    port = port_to(lw, OWN / "waits.c", "openacc")
     [path], text = (port.folder / "src").rglob("*.c"), text_of(port)
-    assert [" async " in each for each in directives_of(port) if each.startswith("parallel")] == [True, False, False]
-    assert re.search(r"#pragma acc wait\s+seen = clock", text)
-    waits = list(re.finditer(r"#pragma acc wait(?!\s+seen)", text))
-    assert len(waits) == 5
-    assert "0 errors" in lw("check", path).stdout
-    expected = run(port.original()).stdout
-    for wait in waits[:-1]:
-        path.write_text(text[:wait.start()] + text[wait.end():])
-        assert run(port.build(), status=None).stdout != expected, text[wait.end():][:200]
+    assert "async" not in text
+    queued, expected = text.replace("parallel loop", "parallel loop async", 1), run(port.original()).stdout
+    for wait in ("", "\n#pragma acc wait"):
+        path.write_text(queued.replace("0.25 * t);", f"0.25 * t);{wait}"))
+        port.built.clear()
+        assert (run(port.build(), status=None).stdout == expected) == bool(wait)
 
 
 @pytest.mark.parametrize("target", OFFLOADING)

@@ -62,16 +62,16 @@ def test_every_spelling_gets_the_same_optimisation(lw):
     advice = advice_by_line(lw, SPELLINGS)
     assert {line for line, mark in marks(SPELLINGS).items() if mark not in advice[line]} == set()
     text = " ".join(lw.port(SPELLINGS).kernel_text().split())
-    stencils = re.findall(r"void LW_STRIP_BOUNDS ([a-z]+)\w+\(([^)]*)\)", text)
+    stencils = re.findall(r"void LW_(?:DEEP_)?STRIP_BOUNDS ([a-z]+)\w+\(([^)]*)\)", text)
     assert [name for name, _ in stencils] == ["cube"] * 4 + ["square"] * 4
     assert all(parameters.count("*") == parameters.count("__restrict__") for _, parameters in stencils)
-    assert re.findall(r"lw_grid_of_strips\([^;]*, ([12])\)\);", text) == ["2"] * 4 + ["1"] * 4
+    assert re.findall(r"lw_grid_of_strips\([^;]*, ([12]), \w+\)\);", text) == ["2"] * 4 + ["1"] * 4
 
 
 @each_device
 def test_every_spelling_keeps_its_results(lw, gpu):
     port = lw.port(SPELLINGS)
-    for sizes in ((73, 91, 89), (3, 4, 35), (1, 1, 1)):  # the first is enough for strips, and ends in a part of one
+    for sizes in ((109, 101, 103), (3, 4, 35), (1, 1, 1)):  # the first is enough for strips, and ends in a part of one
         kernels = port.compare(*sizes, gpu=gpu).kernels
         assert sizes == (1, 1, 1) or set(marks(SPELLINGS)) <= set(kernels)
 
@@ -104,11 +104,11 @@ def test_sweeps_share_passes_and_leave_every_bit_of_both_arrays(lw, gpu):
     assert offered == lines_marked(SWEEPS, "blocked", "partner", "alone")
 
     held = {"LW_SWEEPS": "held"}
-    trace = port.compare(44, 130, 14, gpu=gpu, env=held)  # the least with a band that is clear of the rim
+    trace = port.compare(56, 130, 18, gpu=gpu, env=held)  # the least with a band that is clear of the rim
     assert set(passes(trace)) == lines_marked(SWEEPS, "blocked", "partner")
     first = line_in(SWEEPS, "swapped")
-    assert passes(trace)[first] == [5, 5] and trace.kernels.count(first) == 6
-    for seed, sizes in enumerate([(2, 9, 8), (3, 3, 6), (5, 57, 7), (19, 6, 11), (7, 7, 1)]):
+    assert passes(trace)[first] == [7, 7] and trace.kernels.count(first) == 6
+    for seed, sizes in enumerate([(2, 9, 10), (3, 3, 8), (5, 57, 9), (19, 6, 15), (7, 7, 1)]):
         port.compare(*sizes, gpu=gpu, env=held | {"LW_SEED": str(seed)})
     assert not passes(port.compare(6, 8, 8, gpu=gpu, env=held | {"LW_CHECK": "1"}))
     assert not passes(port.compare(6, 8, 8, gpu=gpu, env={"LW_SWEEPS": "alone"}))

@@ -86,7 +86,7 @@ static const optimisation optimisations[] = {
      is_slice},
     {LW_OPTIMISATION_STRIPS, "whether a thread takes several points",
      "One point loads too little to keep the memory busy, or much of what the next row's loads. On a large "
-     "grid the port gives each thread a strip of four.",
+     "grid the port gives each thread a strip of four or eight.",
      has_strips},
     {LW_OPTIMISATION_THIN_WARPS, "whether a small grid gets warps of only a few threads",
      "Each thread has a long walk through memory of its own. Where such threads are few, the port spreads "

@@ -18,7 +18,7 @@ core_sources += files('directives/clauses.c', 'directives/conditions.c', 'direct
   'directives/spelling.c', 'directives/sums.c', 'directives/tallies.c', 'directives/touches.c',
   'directives/updates.c', 'directives/rows.c', 'directives/groups.c', 'directives/shapes.c',
   'directives/reshaping.c', 'directives/thresholds.c', 'directives/parts.c',
-  'directives/geometry.c', 'directives/queues.c', 'directives/blocks.c',
+  'directives/geometry.c', 'directives/blocks.c',
   'directives/clearing.c', 'directives/prefixes.c')
 core_sources += import('gnome').compile_resources('directive_files', 'directives/files.xml',
   c_name: 'lw_directive_files', source_dir: ['directives/files', '../../src/runtime/gomp'])

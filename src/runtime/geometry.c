@@ -90,12 +90,12 @@ lw_geometry lw_grid(long x, long y, long z)
     return lw_grid_in_blocks(x, y, z, threads[0], threads[1], threads[2]);
 }
 
-lw_geometry lw_grid_of_strips(long x, long y, long z, int axis)
+lw_geometry lw_grid_of_strips(long x, long y, long z, int axis, int rows)
 {
-    bool is_large = (double)x * (double)y * (double)z >= (double)LW_STRIP_ROWS * THREADS_TO_FILL;
+    bool is_large = (double)x * (double)y * (double)z >= (double)rows * THREADS_TO_FILL;
     long extents[3] = {x, y, z};
     if (is_large)
-        extents[axis] = (extents[axis] - 1) / LW_STRIP_ROWS + 1;
+        extents[axis] = (extents[axis] - 1) / rows + 1;
     /* Wide blocks read long runs of a row. In three dimensions they also need rows to share. */
     unsigned width = z > 1 ? BLOCK / 4 : BLOCK / 2;
     if (is_large && extents[0] >= WIDE_BLOCKS_IN_ROW * (long)width && extents[1] >= BLOCK / width)

@@ -163,8 +163,8 @@ bool lw_is_strict(void);
 
 /* The same as lw_grid, but if there are points enough, with a thread for each strip along the axis, which is
  * 0 for x, 1 for y or 2 for z. */
-enum { LW_STRIP_ROWS = 4 };
-lw_geometry lw_grid_of_strips(long x, long y, long z, int axis);
+enum { LW_STRIP_ROWS = 4, LW_DEEP_STRIP_ROWS = 8 };
+lw_geometry lw_grid_of_strips(long x, long y, long z, int axis, int rows);
 /* For lw_points.cuh. If no grid is that large, the original loop runs. */
 enum { LW_MOST_UNFOLDED = 65520 };
 lw_geometry lw_one_point_each(lw_run *run, lw_geometry grid);

@@ -53,13 +53,13 @@ __device__ inline int lw_point_z()
  * strip has no branch between its points, so all their loads can be under way at once. ---- */
 
 /* Calls `row` for this thread's neighbouring iterations along y or z. */
-template <class Row>
+template <int most = LW_STRIP_ROWS, class Row>
 __device__ __forceinline__ void lw_for_strip(int thread, long threads, long trips, Row row)
 {
-    const int end = (int)trips, rows = end > (int)threads ? LW_STRIP_ROWS : 1, first = rows * thread;
-    if (rows > 1 && first + LW_STRIP_ROWS <= end) {
+    const int end = (int)trips, rows = end > (int)threads ? most : 1, first = rows * thread;
+    if (rows > 1 && first + most <= end) {
 #pragma unroll
-        for (int k = 0; k < LW_STRIP_ROWS; k++)
+        for (int k = 0; k < most; k++)
             row(first + k);
     } else {
 #pragma unroll 1
@@ -86,9 +86,7 @@ template <class Point> __device__ __forceinline__ void lw_for_strip_along_x(long
 
 /* For a light body. Told how many registers it may take, the compiler puts a strip's loads before its stores.
  */
-#ifndef LW_STRIP_BLOCKS
-#define LW_STRIP_BLOCKS 5
-#endif
-#define LW_STRIP_BOUNDS __launch_bounds__(256, LW_STRIP_BLOCKS)
+#define LW_STRIP_BOUNDS __launch_bounds__(256, 5)
+#define LW_DEEP_STRIP_BOUNDS __launch_bounds__(256, 4)
 
 #endif

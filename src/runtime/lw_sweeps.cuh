@@ -12,21 +12,26 @@
 
 #include "lw_sweeps.h"
 
+#ifdef __CUDACC__
+#pragma nv_diag_suppress 177 /* a point sets its indices, though it may use them only to find its neighbours \
+                              */
+#endif
+
 /* NVCCFLAGS may define these. */
 #ifndef LW_SWEEP_DEPTH
-#define LW_SWEEP_DEPTH 5 /* sweeps in a pass; odd. A stencil that reaches two elements gets at most 3 */
+#define LW_SWEEP_DEPTH 7 /* sweeps in a pass; odd. A stencil that reaches two elements gets at most 3 */
 #endif
 #ifndef LW_SWEEP_COLUMNS
 #define LW_SWEEP_COLUMNS 2 /* of each lane; at least 2 */
 #endif
 #ifndef LW_SWEEP_ROWS
-#define LW_SWEEP_ROWS 96 /* the most that a band stores */
+#define LW_SWEEP_ROWS 128 /* the most that a band stores */
 #endif
 #ifndef LW_SWEEP_WARPS
 #define LW_SWEEP_WARPS 4 /* in a block */
 #endif
 #ifndef LW_SWEEP_BLOCKS
-#define LW_SWEEP_BLOCKS 4 /* that a multiprocessor must hold, which limits the registers */
+#define LW_SWEEP_BLOCKS 3 /* that a multiprocessor must hold, which limits the registers */
 #endif
 
 /* What the last sweep left around a point. */

@@ -36,10 +36,10 @@ NINE = HERE.parent / "inputs/nine/list"
 # Each way's target, and the compiler that builds it.
 WAYS = {"openacc": ("openacc", "gcc"), "kernels": ("openacc", "gcc"), "by-hand": ("openacc", "gcc"),
         "openmp": ("openmp", "clang"), "openmp-gcc": ("openmp", "gcc"), "cuda": ("cuda", ""),
-        "no-async": ("openacc", "gcc"), "no-foothold": ("openacc", "gcc")}
-COLUMNS = ["openacc", "no-async", "no-foothold", "by-hand", "kernels", "openmp", "cuda"]
+        "no-foothold": ("openacc", "gcc")}
+COLUMNS = ["openacc", "no-foothold", "by-hand", "kernels", "openmp", "cuda"]
 # Our port without one of its choices, to show what that gains.
-WITHOUT = {"no-async": r" async\b|#pragma acc wait", "no-foothold": r"#pragma acc data create\(lw_foothold\).*"}
+WITHOUT = {"no-foothold": r"#pragma acc data create\(lw_foothold\).*"}
 CARRIED = re.compile(r"lib(gomp|omp|LLVM|z3|edit|xml2|icu)")
 MOST_ROUNDS = 7
 

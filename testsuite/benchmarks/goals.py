@@ -57,7 +57,7 @@ SPARSE_WAYS = {"": 0.8, "narrow-teams=off": None}
 KERNELS = [
     Kernel("triad", "100000 2", "50000000 20", {"": 0.95}),
     Kernel("dot", "100000 2", "70000000 20", {"": 0.95}),
-    Kernel("jacobi2d", "750 7", "8192 51", {"": 1.5, "time-blocks=off": 0.95}),
+    Kernel("jacobi2d", "1100 9", "8192 50", {"": 1.5, "time-blocks=off": 0.95}),
     Kernel("jacobi3d", "85 2", "416 20", {"": 0.95, "strips=off": None}),
     Kernel("product", "200 1", "6656 3", {"": 0.9, "tiled-product=off": None}, "cuBLAS"),
     Kernel("sparse", "20 7 2", "256 7 20", SPARSE_WAYS, "cuSPARSE"),

@@ -11,7 +11,6 @@
 enum { WARP = 32, MOST_THREADS = 1024, MOST_THREADS_ALONG_Z = 64, THREADS_THAT_ALWAYS_FIT = 256 };
 /* What the runtime's bins leave of a block's 48 KiB of shared memory. */
 enum { SHARED_BYTES_BESIDE_BINS = 16 << 10 };
-enum { MOST_ACCESSES_IN_LIGHT_BODY = 12 };
 
 static const lw_cu_team teams_apart = {"lw_team_number()", "lw_team_count()", "lw_member()",
                                        "lw_team_size()",   "lw_team_wait()",  "lw_team_reduce"};
@@ -218,30 +217,14 @@ static void check_block(const lw_cu_kernel *kernel)
                      kernel->combined, threads, WARP);
 }
 
-static bool is_library_call(const lw_expr *expr, G_GNUC_UNUSED const void *data)
-{
-    return expr->kind == LW_EXPR_CALL && !(lw_direct_callee(expr) && lw_direct_callee(expr)->body);
-}
-
-static bool has_light_body(const lw_loop *loop)
-{
-    size_t accesses = 0;
-    LW_EACH(access, loop->accesses)
-        accesses += !access->is_invariant;
-    LW_EACH(callee, loop->callees)
-        if (lw_cu_any_in_stmt((*callee)->body, is_library_call, NULL))
-            return false;
-    return accesses <= MOST_ACCESSES_IN_LIGHT_BODY && !lw_cu_any_in_stmt(loop->stmt, is_library_call, NULL);
-}
-
 /* Left alone, the compiler may give each thread more registers than a large block has to share. */
 static const char *launch_bounds(const lw_cu_kernel *kernel)
 {
     double threads = block_threads(kernel->plan);
     if (kernel->plan->is_abreast)
         return "LW_ABREAST_BOUNDS ";
-    if (kernel->plan->has_strips && has_light_body(kernel->loop))
-        return "LW_STRIP_BOUNDS ";
+    if (kernel->plan->has_strips && lw_cu_has_light_body(kernel->loop))
+        return lw_cu_has_deep_strips(kernel) ? "LW_DEEP_STRIP_BOUNDS " : "LW_STRIP_BOUNDS ";
     if (lw_uses(kernel->plan, LW_SHARES_TILES) && !kernel->plan->block[0])
         return "LW_TILE_BOUNDS ";
     return threads > THREADS_THAT_ALWAYS_FIT
@@ -257,6 +240,9 @@ static const char *grid_of(const lw_cu_kernel *kernel, bool of_box)
     const unsigned *block = kernel->plan->block;
     if (kernel->plan->mapping == LW_MAPPING_TEAMS && block[0])
         return lw_format(arena, "lw_teams_of(%s, %u)", kernel->launcher->trips, block[0]);
+    /* In GLSL a team is a group, and groups of one warp would leave a multiprocessor half empty. */
+    if (lw_uses(kernel->plan, LW_SHARES_TILES) && kernel->printer->source->language)
+        return lw_format(arena, "lw_teams_of(%s, %d)", kernel->launcher->trips, 2 * WARP);
     if (lw_uses(kernel->plan, LW_SHARES_TILES))
         return lw_format(arena, "lw_teams_at_tiles(%s)", kernel->launcher->trips);
     if (kernel->plan->mapping == LW_MAPPING_TEAMS) {
@@ -285,8 +271,9 @@ static const char *grid_of(const lw_cu_kernel *kernel, bool of_box)
     if (kernel->plan->has_thin_warps)
         return lw_format(arena, "lw_thin_grid(%s)", extents.items[0]);
     if (kernel->plan->has_strips)
-        return lw_format(arena, "lw_grid_of_strips(%s, %zu)", lw_join(arena, &extents, ", "),
-                         lw_cu_strip_axis(kernel->plan));
+        return lw_format(arena, "lw_grid_of_strips(%s, %zu, %s)", lw_join(arena, &extents, ", "),
+                         lw_cu_strip_axis(kernel->plan),
+                         lw_cu_has_deep_strips(kernel) ? "LW_DEEP_STRIP_ROWS" : "LW_STRIP_ROWS");
     return lw_format(arena, "lw_grid(%s)", lw_join(arena, &extents, ", "));
 }
 

@@ -126,6 +126,8 @@ void lw_cu_prepare_points(
     lw_cu_kernel *kernel); /* of a grid whose threads may take their points in any order */
 void lw_cu_print_points(lw_cu_kernel *kernel); /* leaves its braces open */
 size_t lw_cu_strip_axis(const lw_kernel *plan);
+bool lw_cu_has_light_body(const lw_loop *loop);
+bool lw_cu_has_deep_strips(const lw_cu_kernel *kernel);
 
 /* ---- inputs.c ---- */
 

@@ -8,6 +8,7 @@
 
 /* The widest rim of a stencil that is worth idle threads. */
 enum { MOST_LEAD = 4, MOST_START = 1000 };
+enum { MOST_ACCESSES_IN_LIGHT_BODY = 12 };
 
 static bool find_large_local(const lw_stmt *stmt, void *found)
 {
@@ -39,6 +40,27 @@ size_t lw_cu_strip_axis(const lw_kernel *plan)
     if (plan->rank == 3 && lw_share_of_loads_reused(plan->loop, plan->axes[2].items[0]) > 0)
         return 2;
     return plan->rank > 1;
+}
+
+static bool is_library_call(const lw_expr *expr, G_GNUC_UNUSED const void *data)
+{
+    return expr->kind == LW_EXPR_CALL && !(lw_direct_callee(expr) && lw_direct_callee(expr)->body);
+}
+
+bool lw_cu_has_light_body(const lw_loop *loop)
+{
+    size_t accesses = 0;
+    LW_EACH(access, loop->accesses)
+        accesses += !access->is_invariant;
+    LW_EACH(callee, loop->callees)
+        if (lw_cu_any_in_stmt((*callee)->body, is_library_call, NULL))
+            return false;
+    return accesses <= MOST_ACCESSES_IN_LIGHT_BODY && !lw_cu_any_in_stmt(loop->stmt, is_library_call, NULL);
+}
+
+bool lw_cu_has_deep_strips(const lw_cu_kernel *kernel)
+{
+    return kernel->takes_points && lw_cu_strip_axis(kernel->plan) == 2 && lw_cu_has_light_body(kernel->loop);
 }
 
 /* Where a loop's index starts, if that is a small constant and it counts up by one; otherwise -1. */
@@ -141,7 +163,8 @@ static void print_in_strips(lw_cu_kernel *kernel)
         return;
     }
     if (along)
-        lw_cu_line(printer, "lw_for_strip(%s, lw_step_%c(), %s, [&](%s %s) {", coordinate_of(kernel, along),
+        lw_cu_line(printer, "lw_for_strip%s(%s, lw_step_%c(), %s, [&](%s %s) {",
+                   lw_cu_has_deep_strips(kernel) ? "<LW_DEEP_STRIP_ROWS>" : "", coordinate_of(kernel, along),
                    "xyz"[along], trips, type_of_coordinate(kernel, along), number);
     else
         lw_cu_line(printer, "lw_for_strip_along_x(%s, [&](long %s) {", trips, number);

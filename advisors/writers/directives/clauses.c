@@ -3,7 +3,6 @@
 #include "advisors/planner.h"
 #include "advisors/writers/directives/deep.h"
 #include "advisors/writers/directives/parts.h"
-#include "advisors/writers/directives/queues.h"
 #include "advisors/writers/directives/shapes.h"
 #include "advisors/writers/directives/thresholds.h"
 #include "ir/tree.h"
@@ -327,7 +326,6 @@ static const char *add_directive(lw_draft *d, const lw_data_clauses *clauses, co
     if (construct->dialect != LW_HOST_THREADS)
         update_globals(d, condition);
     lw_geometry geometry = lw_geometry_of(d);
-    geometry.is_queued = d->is_queued;
     const lw_line_cause *why =
         lw_loop_cause(construct, "directives", reason_for(d, &geometry, may_fall_back));
     lw_add_comment(d->arena, &d->before, why);
@@ -355,7 +353,6 @@ void lw_write_construct(lw_offload *offload, const lw_construct *construct)
     find_clauses(&d, &clauses, &tables);
 
     find_size_test(&d);
-    d.is_queued = lw_queue_or_wait(&d, &clauses, &d.before);
     bool waits = d.before.count;
     lw_sums trips = needed_trips(&d);
     const char *has_trips = lw_tests_text(d.arena, &trips, NULL, &(lw_strings){0});

@@ -139,8 +139,6 @@ static const lw_port *write_port(lw_arena *arena, const lw_plan *plan, lw_dialec
                           .measuring = lw_pointer_map(arena),
                           .deep_files = lw_pointer_map(arena),
                           .launching = lw_pointer_map(arena),
-                          .spans = lw_pointer_map(arena),
-                          .spanned = lw_pointer_map(arena),
                           .testing_files = lw_pointer_map(arena),
                           .flag_files = lw_pointer_map(arena),
                           .block_files = lw_pointer_map(arena),

@@ -28,7 +28,6 @@ typedef struct {
     lw_pragma_lines before, after;
     size_t memos;         /* that its tests of indices keep */
     bool has_costly_test; /* which must be made only once for a launch */
-    bool is_queued;       /* its launch does not wait */
     bool has_paths;       /* those of its deep copies have been declared */
 } lw_draft;
 

@@ -5,7 +5,6 @@
  * fetches what it will read and sends back what it has written. An array for which that cannot be arranged is
  * not held. */
 #include "advisors/writers/directives/deep.h"
-#include "advisors/writers/directives/queues.h"
 #include "advisors/writers/directives/thresholds.h"
 #include "ir/tree.h"
 
@@ -239,9 +238,8 @@ static const lw_held *hold_around(lw_holder *h, const lw_stmts *run, const lw_he
             keep_foothold(h->offload, first, flag, &before);
         lw_add_line(h->arena, &before, why, "%s", lw_data_directive(h->offload, &clauses, flag));
     }
-    if (holds_more &&
-        (run->count > 1 || prefixes.count || !lw_is_loop(first) ||
-         g_hash_table_contains(h->offload->construct_at, first) || lw_can_be_span(h, first, within))) {
+    if (holds_more && (run->count > 1 || prefixes.count || !lw_is_loop(first) ||
+                       g_hash_table_contains(h->offload->construct_at, first))) {
         lw_add_line(h->arena, &before, why, "{");
         lw_append_lines(h->arena, &before, &prefixes);
         lw_add_line(h->arena, &after, why, "}");
@@ -416,8 +414,6 @@ static void visit(walk at, const lw_stmt *stmt)
         lw_write_updates(h, stmt, at.held->maybe);
         return;
     }
-    if (lw_can_be_span(h, stmt, at.held))
-        lw_write_span(h, stmt, at.held);
     lw_exprs header = lw_header_of(h->arena, stmt);
     lw_stmts parts = lw_parts_of(h->arena, stmt);
     LW_EACH(expr, header)

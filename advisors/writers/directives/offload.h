@@ -166,8 +166,7 @@ typedef struct {
     GHashTable *marked;    /* the text that is in place, since a header's code comes once for each unit */
     GHashTable *measuring; /* the units that call malloc_usable_size */
     GHashTable *launching; /* the statements and the functions that may reach a construct */
-    GHashTable *spans, *spanned; /* the loops of queues.h, and the statements that may run within one */
-    GHashTable *sharing_files;   /* those that use LW_SHARE */
+    GHashTable *sharing_files;              /* those that use LW_SHARE */
     GHashTable *testing_files, *flag_files; /* those that make size tests, and that use their flag */
     GHashTable *deep_files, *index_files;   /* those that use lw_deep_copy.h, and lw_indices.h */
     GHashTable *block_files;                /* and lw_blocks.h */
@@ -250,7 +249,6 @@ typedef struct {
     bool has_workers;
     const char *gangs, *workers;
     const char *why; /* sentences, each after a space */
-    bool is_queued;
 } lw_geometry;
 
 /* Each gives a whole directive, with continuation lines if it is long. Conditions may be null. */

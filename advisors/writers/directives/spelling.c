@@ -123,8 +123,6 @@ const char *lw_loop_directive(const lw_construct *construct, const lw_geometry *
         add_text(&out, lw_format(out.arena, "num_gangs(%s)", geometry->gangs));
     if (geometry->workers)
         add_text(&out, lw_format(out.arena, "num_workers(%s)", geometry->workers));
-    if (geometry->is_queued)
-        add_text(&out, "async");
     add_scalars(&out, &construct->outer);
     add_data(&out, construct->dialect, clauses);
     return finish(&out, condition);

@@ -1,5 +1,6 @@
 /* Update directives, and their places around host code that touches what a data region may hold. */
-#include "advisors/writers/directives/queues.h"
+#include "advisors/writers/directives/draft.h"
+#include "advisors/writers/directives/tallies.h"
 #include "ir/tree.h"
 
 #include <string.h>
@@ -146,7 +147,7 @@ void lw_write_updates(const lw_holder *h, const lw_stmt *stmt, GHashTable *held)
     const lw_range *at = &stmt->origin.range;
     const lw_line_cause *why =
         lw_cause_at(arena, "data-region", "The host uses data that the device holds.", NULL, *at);
-    lw_pragma_lines waiting = {0}, before = {0}, after = {0};
+    lw_pragma_lines before = {0}, after = {0};
     lw_update_batches fetched = {0}, sent = {0};
     bool has_alias = false;
     lw_add_comment(arena, &before, why);
@@ -171,14 +172,10 @@ void lw_write_updates(const lw_holder *h, const lw_stmt *stmt, GHashTable *held)
         before.items[0].text = lw_format(arena, "%s {", before.items[0].text);
         lw_add_line(arena, &before, why, "}");
     }
-    lw_wait_for_stretch(h, stmt, &waiting);
-    if (copies)
-        lw_append_lines(arena, &waiting, &before);
-    if (waiting.count)
-        lw_surround(h->offload, stmt, stmt, &waiting, &after,
-                    !declares && (has_alias || lw_stands_alone(stmt)));
-    if (copies)
-        LW_PUSH(arena, h->offload->port->notes,
-                lw_format(arena, "%s:%u: Here the host uses data that the device holds, so they are copied.",
-                          at->file->path, at->line));
+    if (!copies)
+        return;
+    lw_surround(h->offload, stmt, stmt, &before, &after, !declares && (has_alias || lw_stands_alone(stmt)));
+    LW_PUSH(arena, h->offload->port->notes,
+            lw_format(arena, "%s:%u: Here the host uses data that the device holds, so they are copied.",
+                      at->file->path, at->line));
 }

@@ -1,4 +1,4 @@
-/* Time loops whose launches need not wait, and what must wait for them. The loops are long enough to hide a launch. */
+/* Time loops in which the host now and then uses the kernels' arrays, or reads a clock. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -40,7 +40,7 @@ int main(int argc, char **argv)
     int n = argc > 1 ? atoi(argv[1]) : 100;
     double *u = calloc(n + 1, sizeof *u), *v = calloc(n + 1, sizeof *v);
     clock_t seen = 0;
-    for (int t = 0; t < 12; t++) { /* queued */
+    for (int t = 0; t < 12; t++) {
         advance(n, u, v, 0.25 * t);
         double *old = u;
         u = v;
@@ -57,7 +57,7 @@ int main(int argc, char **argv)
             damp(n, u);
     }
     damp(n, u);
-    for (int t = 0; t < 3; t++) { /* each trip waits */
+    for (int t = 0; t < 3; t++) {
         damp(n, v);
         printf("total %.10g\n", total(n, v));
     }
