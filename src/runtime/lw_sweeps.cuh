@@ -13,8 +13,9 @@
 #include "lw_sweeps.h"
 
 #ifdef __CUDACC__
-#pragma nv_diag_suppress 177 /* a point sets its indices, though it may use them only to find its neighbours \
-                              */
+#pragma nv_diag_suppress 177,                                                                                \
+    550 /* a point sets its indices, though it may use them only to find its neighbours                      \
+         */
 #endif
 
 /* NVCCFLAGS may define these. */

@@ -134,6 +134,7 @@ static void stop_device(void)
         lw_charge_hook("exit");
         if (has_exit_handlers)
             lw_class_to_host(NULL, true);
+        lw_begin_work();
         lw_device_wait();
         lw_end_charging();
     }
