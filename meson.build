@@ -34,6 +34,7 @@ subdir('advisors/plugins')
 subdir('advisors/writers')
 subdir('profiles')
 subdir('src/session')
+subdir('src/cells')
 
 core_library = static_library('loopwright', core_sources, c_pch: precompiled,
   include_directories: includes, dependencies: core_dependencies)

@@ -75,7 +75,7 @@ def test_each_stage_can_be_dumped(lw, sample, stage, expected):
 @pytest.mark.parametrize("arguments, expected", [
     ([], "--help"),
     (["analyse", "sample.c"], "neither a command nor a file"),
-    (["jupyter", "install"], "no `jupyter` command"),
+    (["jupyter"], "install or uninstall"),
     (["analyze"], "name the C files"),
     (["analyze", "-DN=1", "sample.c"], "after --"),
     (["analyze", "--tier", "wizard", "sample.c"], "novice, intermediate or expert"),

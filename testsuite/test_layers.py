@@ -16,7 +16,8 @@ MAY_INCLUDE = {
     "advisors": ["analyses", "src/rewrite"],
     "profiles": ["src/base"],
     "src/session": ["src/front", "advisors", "profiles"],
-    "ui": ["src/session"],
+    "src/cells": ["src/front", "profiles"],
+    "ui": ["src/session", "src/cells"],
     "src/main.c": ["ui"],
     "src/precompiled.h": [],
 }

@@ -15,11 +15,8 @@ static const lw_command *const commands[] = {
     &lw_decisions_command, &lw_port_command,    &lw_verify_command,  &lw_tune_command,
     &lw_compare_command,   &lw_import_command,  &lw_runs_command,    &lw_graph_command,
     &lw_kernels_command,   &lw_report_command,  &lw_profile_command, &lw_calibrate_command,
-    &lw_check_command,     &lw_dump_command,
+    &lw_check_command,     &lw_cells_command,   &lw_jupyter_command, &lw_dump_command,
 };
-
-/* Names that are kept for commands to come, so that none is taken for a missing file. */
-static const char *const reserved_names[] = {"jupyter", NULL};
 
 static lw_commands all_commands(lw_arena *arena)
 {
@@ -43,11 +40,8 @@ static lw_exit refuse_name(lw_arena *arena, const char *name, GError **error)
     LW_PUSH(arena, names, "--help");
     LW_PUSH(arena, names, "--version");
     const char *nearest = lw_nearest_word(name, &names);
-    if (g_strv_contains(reserved_names, name))
-        lw_fail(error, "this version has no `%s` command; `loopwright --help` lists those that it has", name);
-    else
-        lw_fail(error, "`%s` is neither a command nor a file; %s`loopwright --help` lists the commands", name,
-                nearest ? lw_format(arena, "did you mean `%s`? ", nearest) : "");
+    lw_fail(error, "`%s` is neither a command nor a file; %s`loopwright --help` lists the commands", name,
+            nearest ? lw_format(arena, "did you mean `%s`? ", nearest) : "");
     return LW_EXIT_BAD_INPUT;
 }
 
@@ -81,7 +75,7 @@ static lw_exit dispatch(lw_arena *arena, const lw_strings *words, GError **error
         lw_print_man_page(arena, &all);
     } else if (g_str_equal(name, "--complete")) {
         lw_print_completions(arena, &all, &rest);
-    } else if (!named && (g_strv_contains(reserved_names, name) || is_bare_word(name))) {
+    } else if (!named && is_bare_word(name)) {
         return refuse_name(arena, name, error);
     } else {
         lw_call call =

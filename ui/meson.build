@@ -63,6 +63,7 @@ ui_sources = screen_sources + files(
   'views/tunings.c',
 )
 ui_dependencies = [dependency('jansson'), dependency('ncursesw'), dependency('threads')]
+subdir('cells')
 subdir('charts')
 subdir('course')
 subdir('graphs')

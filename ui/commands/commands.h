@@ -21,6 +21,8 @@ extern const lw_command lw_report_command;
 extern const lw_command lw_profile_command;
 extern const lw_command lw_calibrate_command;
 extern const lw_command lw_check_command;
+extern const lw_command lw_cells_command;
+extern const lw_command lw_jupyter_command;
 extern const lw_command lw_dump_command;
 
 #endif

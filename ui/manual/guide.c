@@ -20,7 +20,7 @@ const lw_definition lw_first_steps[] = {
 
 const lw_definition lw_exit_statuses[] = {
     {"0", "done"},
-    {"1", "the results differ, or `check` found an error"},
+    {"1", "the results differ, `check` found an error, or a cell failed"},
     {"2", "bad usage or input"},
     {"3", "the results are the same, but no kernel ran"},
     {0},
@@ -136,6 +136,19 @@ static const lw_guide guides[] = {
      "Until then, estimates are for an NVIDIA H200. Measuring a GPU takes nvcc.",
      {{"calibrate -o device.json", "Measure a compute node, to import it elsewhere"},
       {"calibrate --host-only", "Measure a machine that has no GPU"}}},
+    {"cells",
+     "A cell holds serial C or CUDA C++: definitions, statements, or a whole program. Definitions and data "
+     "last "
+     "from cell to cell. In a plain file, a line `// %%` starts each cell, and a cell `%help` lists the "
+     "magics. "
+     "Without a GPU, CUDA runs on the CPU emulation. The exit status is 1 if a cell fails.",
+     {{"cells heat.c -- -lm", "Run a file as one cell"},
+      {"cells -o done.ipynb heat.ipynb", "Run a notebook, and keep its outputs and plots"}}},
+    {"jupyter",
+     "The kernel is named `loopwright`, and needs a Python with ipykernel. It is put in Jupyter's folder for "
+     "this "
+     "user, or under JUPYTER_DATA_DIR.",
+     {{"jupyter install", "Register the kernel"}}},
     {"dump",
      "This is for finding where an answer comes from. The form of what it prints may change.",
      {{"dump effects heat.c", "See what each function reads and writes"}}},
