@@ -13,8 +13,8 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from ipykernel.kernelapp import IPKernelApp  # type: ignore[import,unused-ignore]
-from ipykernel.kernelbase import Kernel  # type: ignore[import,unused-ignore]
+from ipykernel.kernelapp import IPKernelApp
+from ipykernel.kernelbase import Kernel
 
 Message = dict[str, Any]
 
@@ -69,7 +69,7 @@ class Engine:
         self.process = None
 
 
-class CellKernel(Kernel):  # type: ignore[misc,unused-ignore]
+class CellKernel(Kernel):
     implementation = "loopwright"
     implementation_version = "1"
     banner = "C and CUDA cells, by loopwright. %help lists the magics."
@@ -80,13 +80,14 @@ class CellKernel(Kernel):  # type: ignore[misc,unused-ignore]
     def do_execute(self, code: str, silent: bool, store_history: bool = True, user_expressions: Any = None,
                    allow_stdin: bool = False, *, cell_id: str | None = None, **others: Any) -> Any:
         failure: Message = {}
+        request = self.get_parent("shell")  # type: ignore[no-untyped-call]
 
         def show(output: Message) -> None:
             kind = output.pop("output_type")
             if kind == "error":
                 failure.update(output)
             if not silent:
-                self.session.send(self.iopub_socket, kind, output, parent=self.get_parent("shell"))
+                self.session.send(self.iopub_socket, kind, output, parent=request)
 
         reply = self.engine.ask({"code": code, "number": self.execution_count, "id": cell_id}, show)
         return {**reply, **(failure or {"payload": [], "user_expressions": {}}),
