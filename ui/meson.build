@@ -24,6 +24,7 @@ ui_sources = screen_sources + files(
   'commands/import.c',
   'commands/kernels.c',
   'commands/learn.c',
+  'commands/live.c',
   'commands/port.c',
   'commands/profile.c',
   'commands/report.c',
@@ -67,4 +68,5 @@ subdir('cells')
 subdir('charts')
 subdir('course')
 subdir('graphs')
+subdir('live')
 subdir('report')

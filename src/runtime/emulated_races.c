@@ -139,6 +139,11 @@ static inline void compare(history *last, uint32_t since, uintptr_t address, siz
 /* A kernel stores to no variable of the program but its shared ones, and those are new in each block. */
 static inline void check_outside(uintptr_t address, size_t size, bool writes)
 {
+#ifdef LW_LIVE
+    static char stand_in[LW_MOST_GUEST_BYTES];
+    if (holds(lw_guest, address))
+        address = (uintptr_t)stand_in + (address - lw_guest.low);
+#endif
     if (address - (uintptr_t)&lw_emulated < sizeof lw_emulated || holds(thread_stacks, address) ||
         holds(kernel_arguments, address) || !lw_stamp.now)
         return;

@@ -24,6 +24,10 @@ extern lw_stamps lw_stamp;
 void lw_watch_kernel(lw_interval stacks, const void *arguments);
 void lw_stop_watching(void);
 
+/* For a live session: the library that holds an edited kernel, whose variables count as the program's. */
+enum { LW_MOST_GUEST_BYTES = 16 << 20 };
+extern lw_interval lw_guest;
+
 /* Of the kernel that is running. */
 extern const char *lw_emulated_where;
 

@@ -257,3 +257,51 @@ void lw_limit_blocks(lw_geometry *geometry, size_t most)
         blocks[widest] = (blocks[widest] + 1) / 2;
     }
 }
+
+static const char *fault_in_shape(const lw_geometry *old, const unsigned threads[3])
+{
+    double size = (double)threads[0] * threads[1] * threads[2];
+    if (size < WARP || size > 1024 || (unsigned)size % WARP || threads[2] > 64)
+        return "a block is whole warps of 32 threads, with at most 1024 in all and 64 along z";
+    if (old->has_teams && (threads[0] < WARP || threads[0] & (threads[0] - 1) || threads[2] > 1 ||
+                           (threads[0] > WARP && threads[1] > 1)))
+        return "x counts a team's members and y a block's teams: give 32xTEAMS, or one team of 64, 128, 256, "
+               "512 or 1024";
+    for (int axis = 0; axis < 3 && !old->has_teams; axis++)
+        if (threads[axis] > 1 && old->threads[axis] == 1 && old->blocks[axis] == 1)
+            return "the grid does not use one of those axes";
+    return NULL;
+}
+
+const char *lw_change_blocks(const lw_run *run, lw_geometry *geometry, const unsigned threads[3])
+{
+    const char *fault = fault_in_shape(geometry, threads);
+    if (fault)
+        return fault;
+    lw_geometry changed = *geometry;
+    for (int axis = 0; axis < 3; axis++) {
+        int counted = geometry->has_teams && axis == 0 ? 1 : axis;
+        long extent = (long)geometry->blocks[axis] * geometry->threads[counted];
+        long blocks = geometry->has_teams && axis ? 1 : (extent - 1) / threads[counted] + 1;
+        if (LW_MAX(blocks, (long)geometry->blocks[axis]) > (axis ? LW_MOST_UNFOLDED : most_blocks[0]))
+            return "the grid would have too many blocks along one axis";
+        changed.threads[axis] = threads[axis];
+        changed.blocks[axis] = (unsigned)blocks;
+    }
+    for (size_t k = 0; k < run->works.count; k++) {
+        size_t most = lw_block_count(geometry);
+        if (run->works.items[k]->is_slab)
+            most = most * lw_owners_in_block(geometry) / lw_owners_in_block(&changed);
+        if (!most)
+            return "the work arrays have too few copies for one such block";
+        lw_limit_blocks(&changed, most);
+    }
+    *geometry = changed;
+    return NULL;
+}
+
+lw_geometry lw_in_blocks(const lw_run *run, lw_geometry geometry, unsigned x, unsigned y, unsigned z)
+{
+    lw_change_blocks(run, &geometry, (const unsigned[]){x, y, z});
+    return geometry;
+}

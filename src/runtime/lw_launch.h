@@ -157,6 +157,9 @@ lw_geometry lw_single(void);
  * values needs whole warps, and so does a team. */
 lw_geometry lw_grid_in_blocks(long x, long y, long z, unsigned block_x, unsigned block_y, unsigned block_z);
 lw_geometry lw_teams_of(long iterations, unsigned members);
+/* For a launch, after lw_ready: at least as many threads along each axis, or as many as the working memory
+ * has room for, in blocks of this shape. If the shape does not suit this run, the geometry as it is. */
+lw_geometry lw_in_blocks(const lw_run *run, lw_geometry geometry, unsigned x, unsigned y, unsigned z);
 /* For a kernel that reorders floating-point sums or products. Under LW_STRICT it gets one thread. */
 void lw_reorders(lw_run *run, lw_geometry *geometry);
 bool lw_is_strict(void);

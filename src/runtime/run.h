@@ -217,6 +217,8 @@ bool lw_takes_back(lw_run *run);
 size_t lw_block_count(const lw_geometry *geometry);
 size_t lw_owners_in_block(const lw_geometry *geometry); /* threads, or teams */
 void lw_limit_blocks(lw_geometry *geometry, size_t most);
+/* Does what lw_in_blocks says. Returns null, or why the shape does not suit. */
+const char *lw_change_blocks(const lw_run *run, lw_geometry *geometry, const unsigned threads[3]);
 
 /* ---- guards.c ---- */
 

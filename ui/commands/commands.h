@@ -9,6 +9,7 @@ extern const lw_command lw_explain_command;
 extern const lw_command lw_learn_command;
 extern const lw_command lw_apply_command;
 extern const lw_command lw_decisions_command;
+extern const lw_command lw_live_command;
 extern const lw_command lw_port_command;
 extern const lw_command lw_tune_command;
 extern const lw_command lw_verify_command;
