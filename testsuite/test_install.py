@@ -86,7 +86,7 @@ def test_the_examples_run(lw, helps):
     for name, text in helps.items():
         for example in examples_in(text):
             words = shlex.split(example)
-            if name in ("verify", "calibrate", "import", "runs", "profile", "cells", "jupyter"):
+            if name in ("verify", "calibrate", "import", "runs", "profile", "cells", "jupyter", "live"):
                 lw(*words[:words.index("--") if "--" in words else None], "--help")
             else:
                 lw(*words)

@@ -74,5 +74,8 @@ const char *lw_source_hash(lw_arena *arena, const lw_program *program);
 /* Writes the port's files. Refuses, before changing anything, a folder that loopwright did not write and
  * one in which it would overwrite a file that the user has edited. */
 bool lw_save_port(const lw_port *port, const char *folder, GError **error);
+/* Starts an edit that a live session has kept. Saving leaves such a file alone, and goes on, for as long as
+ * it would be written as before. */
+#define LW_LIVE_EDIT_MARK "/* Edited in a live session: "
 
 #endif

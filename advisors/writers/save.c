@@ -93,10 +93,19 @@ static bool read_record(saving *s, GError **error)
     return true;
 }
 
+/* What the file would be written as has not changed, so the edit in it still fits the rest of the port. */
+static bool keeps_live_edit(const saving *s, const lw_port_file *file)
+{
+    g_autofree char *text = NULL;
+    return g_str_has_suffix(file->path, ".cu") &&
+           g_hash_table_contains(s->lines, line_for(s->arena, file->path, file->text, file->size)) &&
+           g_file_get_contents(path_in(s, file->path), &text, NULL, NULL) && strstr(text, LW_LIVE_EDIT_MARK);
+}
+
 static bool check_file(const saving *s, const lw_port_file *file, GError **error)
 {
     const char *path = path_in(s, file->path), *line = present_line(s, file->path);
-    if (line && !g_hash_table_contains(s->lines, line) &&
+    if (line && !g_hash_table_contains(s->lines, line) && !keeps_live_edit(s, file) &&
         strcmp(line, line_for(s->arena, file->path, file->text, file->size)) != 0)
         return lw_fail(
             error,
@@ -125,7 +134,7 @@ static bool put(const saving *s, const char *name, const char *text, size_t size
 static bool put_files(const saving *s, const lw_port *port, bool last, GError **error)
 {
     LW_EACH(file, port->files)
-        if ((strcmp(file->path, last_file) == 0) == last &&
+        if ((strcmp(file->path, last_file) == 0) == last && !keeps_live_edit(s, file) &&
             !put(s, file->path, file->text, file->size, error))
             return false;
     return true;

@@ -122,7 +122,7 @@ template <class Sum> __device__ inline bool lw_has_sums(const lw_sums<Sum> &sums
 
 typedef void lw_tile_kernel(lw_sheet, lw_view, lw_view);
 
-#ifdef __CUDACC__
+#if defined __CUDACC__ && !defined __CUDACC_RTC__ /* which has no launches */
 inline lw_tile_power lw_prepare_tiles(lw_tile_kernel *kernel, int bytes)
 {
     cudaFuncAttributes built;

@@ -262,6 +262,11 @@ bool lw_try(lw_live *live, const char *draft, const unsigned block[3], bool is_s
 
 bool lw_check_current(const lw_live *live, const char *deed, GError **error)
 {
+    if (live->current->outcome == LW_SAME && live->current->number && live->is_idle)
+        return lw_fail(error,
+                       "the loop changes nothing at launch %ld, where any kernel would pass, so %s. `next` "
+                       "checks it at the next launch",
+                       live->launch, deed);
     return live->current->outcome == LW_SAME ||
            lw_fail(
                error,

@@ -137,7 +137,8 @@ static bool start_worker(lw_live *live, lw_peer *peer, const char **log, GError 
     *log = lw_format(live->arena, "worker-%u", live->workers_started++);
     lw_peer_request request = request_for(live, built(live, "worker"), *log);
     g_auto(GStrv) environment = g_environ_setenv(g_strdupv(live->environment), "LW_START", "late", true);
-    request.environment = environment = g_environ_unsetenv(environment, "LW_STATS");
+    environment = g_environ_unsetenv(environment, "LW_STATS");
+    request.environment = environment;
     return lw_start_peer(peer, &request, error);
 }
 

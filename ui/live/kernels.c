@@ -1,6 +1,7 @@
 /* This relies on the writer's layout: a function starts at the margin, and ends at a brace there. */
 #include "ui/live/kernels.h"
 
+#include "advisors/writers/port.h"
 #include "base/error.h"
 #include "base/paths.h"
 
@@ -10,7 +11,7 @@
 #define BODY ".*?^\\}[^\\n]*\\n"
 #define KERNEL_HEAD "^__global__ void (?:\\w*_BOUNDS\\s+|__launch_bounds__\\([^)]*\\)\\s+)?"
 #define LAUNCHER "^extern \"C\" " BODY
-#define KEPT_START "/* Edited in a live session: %s */\n"
+#define KEPT_START LW_LIVE_EDIT_MARK "%s */\n"
 #define KEPT_END "/* End of that edit. */\n"
 
 enum { MOST_GROUPS = 3 };
@@ -251,7 +252,7 @@ const char *lw_file_with_edit(lw_arena *arena, const lw_live_kernel *kernel, con
     if (block[0])
         geometry =
             lw_format(arena, "lw_in_blocks(run, %s, %u, %u, %u)", geometry, block[0], block[1], block[2]);
-    const char *edit = g_str_equal(draft, lw_kernel_draft(arena, kernel))
+    const char *edit = !block[0] && g_str_equal(draft, lw_kernel_draft(arena, kernel))
                            ? cut(arena, text, kernel->whole)
                            : lw_format(arena, KEPT_START "%s%s" KEPT_END, kernel->name, draft,
                                        g_str_has_suffix(draft, "\n") ? "" : "\n");

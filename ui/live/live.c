@@ -136,6 +136,7 @@ static bool follow_program(lw_live *live, const char *activity, GError **error)
     }
     if (hearing == LW_ANSWERED && lw_answer_is(&answer, "held")) {
         live->launch = lw_answer_number(&answer, 1);
+        live->is_idle = lw_answer_number(&answer, 2);
         return true;
     }
     lw_stop_peer(&live->program);
@@ -200,9 +201,11 @@ bool lw_resume_live(lw_live *live, long launch, bool checks, GError **error)
 {
     const lw_attempt *attempt = live->current;
     lw_answer answer;
-    if (!lw_check_current(live, "the program does not go on with it", error))
+    /* A held launch's results are the original loop's, so a step of one runs no edit. */
+    bool is_step = launch == live->launch + 1, is_used = attempt->number && !is_step;
+    if (!is_step && !lw_check_current(live, "the program does not go on with it", error))
         return false;
-    lw_send(&live->program, "use\t%s\t%s", attempt->number ? attempt->binary : "", attempt->symbol);
+    lw_send(&live->program, "use\t%s\t%s", is_used ? attempt->binary : "", is_used ? attempt->symbol : "");
     if (!lw_ask_program(live, "Loading the kernel", &answer, error))
         return false;
     /* A worker serves one snapshot. */

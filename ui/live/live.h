@@ -80,7 +80,8 @@ typedef struct {
     const char *worker_log, *spare_log;
     gint64 printed[2]; /* the bytes of the program's two streams that have been passed on */
 
-    long launch; /* at which it is held, or 0 */
+    long launch;  /* at which it is held, or 0 */
+    bool is_idle; /* the loop changes nothing there, so that the launch tests no edit */
     LW_VEC(lw_live_array) arrays;
     LW_VEC(lw_live_argument) arguments;
     lw_live_ending ending;
@@ -110,7 +111,8 @@ const char *lw_changed_draft(lw_arena *arena, lw_live *live);
 /* Makes this the current attempt, and puts its text in the draft unless it came from there. What was tried
  * before keeps its number. Fails only if it could not be tried at all. */
 bool lw_try(lw_live *live, const char *draft, const unsigned block[3], bool is_saved, GError **error);
-/* Fails, with what cannot be done, unless the current attempt has the original loop's results. */
+/* Fails, with what cannot be done, unless the current attempt has been seen to give the original loop's
+ * results. */
 bool lw_check_current(const lw_live *live, const char *deed, GError **error);
 /* With NVRTC, for a GPU that the machine need not have. */
 bool lw_compile_draft(lw_live *live, const char *architecture, GError **error);

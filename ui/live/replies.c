@@ -55,6 +55,11 @@ void lw_describe_hold(lw_reply *reply, const lw_live *live)
                                      lw_json_text(live->draft_path), "caveat", lw_json_text(kernel->caveat)));
     lw_page_say(page, LW_STYLE_HEADING, "Held at launch %ld of %s, for the loop at %s, on the %s.",
                 live->launch, kernel->name, kernel->site, live->device);
+    lw_add_field(reply, "idle", json_boolean(live->is_idle));
+    if (live->is_idle)
+        lw_page_say(
+            page, LW_STYLE_CAUTION,
+            "The loop changes nothing at this launch, so it tests no edit. `next` holds the next one.");
     if (live->launch != live->request.launch)
         return;
     lw_page_say(page, LW_STYLE_PLAIN, "Each save of %s is tried at once.%s", live->draft_path,

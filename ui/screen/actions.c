@@ -38,6 +38,11 @@ static const char *needs_runnable_port(const lw_screen *screen)
     return lw_needs_main(screen) ? lw_needs_main(screen) : needs_port(screen);
 }
 
+static const char *needs_cuda_port(const lw_screen *screen)
+{
+    return lw_needs_cuda(screen) ? lw_needs_cuda(screen) : needs_runnable_port(screen);
+}
+
 static void leave_if(lw_screen *screen, const char *yes)
 {
     screen->is_done = yes != NULL;
@@ -219,6 +224,8 @@ const lw_action lw_actions[] = {
      .obstacle = needs_loop_and_main, .command = "profile --watch"},
     {"race", {0}, "build, verify and time every target's port", UNAPPLIED, LW_INTERMEDIATE, lw_start_racing,
      .obstacle = needs_loop_and_main, .command = "compare --measure"},
+    {"live", {0}, "hold the port at this loop's kernel, and edit that", 0, LW_INTERMEDIATE, lw_start_holding,
+     .obstacle = needs_cuda_port, .command = "live"},
     {"compile", {'K'}, "ask nvcc how many registers each kernel takes", 0, LW_EXPERT,
      lw_start_counting_registers,
      .obstacle = needs_idle_port, .command = "kernels --compile"},

@@ -322,6 +322,59 @@ void lw_start_verifying(lw_screen *screen)
     lw_with_port(screen, ask_what_to_verify);
 }
 
+/* ---- A live session ---- */
+
+const char *lw_needs_cuda(const lw_screen *screen)
+{
+    return g_str_equal(screen->snapshot->target, "cuda") ? NULL : "only a kernel of a CUDA port can be held";
+}
+
+static void hold_with(lw_screen *screen, const char *typed)
+{
+    g_autoptr(lw_arena) arena = lw_arena_new();
+    g_autoptr(GError) error = NULL;
+    g_autofree char *complaint = NULL;
+    lw_strings words = command(arena, "live"), arguments = {0};
+    const lw_row *row = lw_selected_row(&screen->loops);
+    while (row && !row->is_ported)
+        row = row->parent;
+    if (!parse_arguments(screen, arena, typed, &words, &arguments))
+        return;
+    if (row)
+        LW_PUSH(arena, words, lw_format(arena, "--kernel=%s:%d", row->listing->path, row->line));
+    lw_add_words(arena, &words, folder_operand(arena, screen), "--", NULL);
+    add_words(arena, &words, &arguments);
+    LW_PUSH(arena, words, NULL);
+    words.items[0] = "/proc/self/exe";
+    lw_remember(screen, name_of_verifying_arguments(screen), typed);
+
+    lw_lend_terminal();
+    bool has_run = g_spawn_sync(NULL, (char **)words.items, NULL, G_SPAWN_CHILD_INHERITS_STDIN, NULL, NULL,
+                                NULL, &complaint, NULL, &error);
+    lw_take_back_terminal();
+    const char *fault = has_run ? g_strrstr(g_strchomp(complaint), "loopwright: ") : error->message;
+    if (fault)
+        lw_tell(screen, LW_STYLE_CAUTION, "%s", fault + (has_run ? strlen("loopwright: ") : 0));
+    else
+        lw_tell(screen, LW_STYLE_PLAIN, "The live session is over. What it kept is in %s; v verifies that.",
+                screen->folder);
+    screen->reached.check = LW_UNCHECKED;
+}
+
+static void ask_what_to_hold(lw_screen *screen)
+{
+    ask_for_arguments(screen, name_of_verifying_arguments(screen),
+                      lw_must_emulate(screen)
+                          ? "There is no GPU here, so one is emulated. Choose a small run."
+                          : "It runs with them up to the kernel. End with < FILE to give it input.",
+                      hold_with);
+}
+
+void lw_start_holding(lw_screen *screen)
+{
+    lw_with_port(screen, ask_what_to_hold);
+}
+
 /* ---- Following and stopping ---- */
 
 const char *lw_needs_work(const lw_screen *screen)

@@ -17,6 +17,9 @@ void lw_start_racing(lw_screen *screen); /* verifies and times every target */
 void lw_start_counting_registers(lw_screen *screen);
 void lw_start_building(lw_screen *screen);
 void lw_start_verifying(lw_screen *screen);
+/* Gives the terminal to a live session, at the selected loop's kernel if it has one. */
+const char *lw_needs_cuda(const lw_screen *screen);
+void lw_start_holding(lw_screen *screen);
 
 const char *lw_needs_work(const lw_screen *screen);
 /* Stops the job, or else an analysis that is not the first. */

@@ -103,7 +103,10 @@ static int region_at(const capture *c, uintptr_t device)
 
 static size_t offset_at(const capture *c, uintptr_t device)
 {
-    const lw_region *region = &c->regions.items[region_at(c, device)];
+    int number = region_at(c, device);
+    if (number == LW_NO_REGION)
+        lw_fatal("the launch uses device memory that its snapshot lacks");
+    const lw_region *region = &c->regions.items[number];
     return region->offset + (device - region->address);
 }
 

@@ -64,7 +64,7 @@ static void tally_number(void *context, const lw_data *data, const lw_field *fie
         type a, b;                                                                                           \
         memcpy(&a, kernel + k, sizeof a);                                                                    \
         memcpy(&b, host + k, sizeof b);                                                                      \
-        if (!(fabs(a - b) <= 16 * (epsilon)*scale))                                                          \
+        if (!(fabs((double)a - b) <= 16 * (epsilon)*scale))                                                  \
             return false;                                                                                    \
     }
 
@@ -164,12 +164,13 @@ static bool find_stray(const lw_held *held, size_t *offset)
     return false;
 }
 
-void lw_answer_comparison(lw_held *held)
+/* ---- The whole ---- */
+
+/* It leaves the second image as the host would have it. */
+static tally tally_results(lw_held *held)
 {
     lw_run *run = held->run;
     char *after = lw_image_after(held->snapshot);
-    size_t stray = 0;
-    bool strays = find_stray(held, &stray);
     for (size_t k = 0; k < held->slots.count; k++)
         memcpy(after + held->slots.items[k].offset, &held->slots.items[k].host, sizeof(uintptr_t));
     if (run->cell_bytes.count)
@@ -183,6 +184,20 @@ void lw_answer_comparison(lw_held *held)
     for (const lw_view *view = held->views.items; view < held->views.items + held->views.count; view++)
         if (lw_is_written_there(view->data))
             tally_view(&t, view, after + view->offset);
+    return t;
+}
+
+bool lw_changes_nothing(lw_held *held)
+{
+    memcpy(lw_image_after(held->snapshot), lw_image_before(held->snapshot), held->snapshot->image_size);
+    return !tally_results(held).differing;
+}
+
+void lw_answer_comparison(lw_held *held)
+{
+    size_t stray = 0;
+    bool strays = find_stray(held, &stray);
+    tally t = tally_results(held);
     if (strays && !t.differing)
         describe_stray(&t, held, stray);
     lw_answer("%s\t%zu\t%zu\t%s", t.differing || strays ? "differs" : "same", t.compared, t.differing,

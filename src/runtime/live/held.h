@@ -45,6 +45,8 @@ void lw_let_go(lw_held *held);
 void lw_note_scale(lw_run *run, bool is_first);
 /* Answers whether the second image has the original loop's results. */
 void lw_answer_comparison(lw_held *held);
+/* Whether a kernel that did nothing would pass. It takes the second image for that. */
+bool lw_changes_nothing(lw_held *held);
 
 /* ---- inspecting.c ---- */
 

@@ -4,7 +4,7 @@
  * That launch is not made. Its memory is captured, the original loop runs as it does under LW_CHECK, and the
  * program then waits for orders, in place of comparing. Each is answered, but for the first and the last.
  *
- *     hold SITE KERNEL LAUNCH     array ... and argument ... for each; held LAUNCH
+ *     hold SITE KERNEL LAUNCH     array ... and argument ... for each; held LAUNCH IS_IDLE
  *     block X Y Z                 geometry BLOCKS... THREADS..., for the next attempts; 0 for the port's own
  *     compare                     same or differs, COMPARED DIFFERING FIRST
  *     values NUMBER WHEN          values
@@ -128,7 +128,7 @@ static void serve(void)
     lw_device_wait();
     lw_answer_arrays(&held);
     answer_arguments(&held.snapshot->launch);
-    lw_answer("held\t%ld", launches);
+    lw_answer("held\t%ld\t%d", launches, lw_changes_nothing(&held));
     for (lw_take_order(&order); !lw_order_is(&order, "resume"); lw_take_order(&order)) {
         if (lw_order_is(&order, "block"))
             answer_block(&order);
@@ -166,7 +166,7 @@ WRAPPED(void, lw_count_fallback, lw_failure failure, const char *detail)
 {
     if (site_run && (failure != LW_EMPTY || !*last_fallback))
         snprintf(last_fallback, sizeof last_fallback, "%s%s",
-                 failure == LW_GUARD       ? "it could not be sure that "
+                 failure == LW_GUARD       ? "a guard failed: "
                  : failure == LW_NO_DEVICE ? "there is no GPU: "
                                            : "",
                  failure == LW_EMPTY    ? "it had no iterations"

@@ -73,7 +73,7 @@ const char *lw_start_loaded(const lw_kernel_launch *launch)
 
 const char *lw_finish_loaded(void)
 {
-    return DRIVER(cuStreamSynchronize, NULL) ? NULL : fault;
+    return succeeds(ENTRY(cuCtxSynchronize)(), "cuCtxSynchronize") ? NULL : fault;
 }
 
 const char *lw_describe_architecture(char *text, size_t size)

@@ -6,9 +6,6 @@
 /* The runtime's headers have host code too. NVRTC takes that for device code, which nothing calls. */
 #define LW_GRAPHS_CUH
 #define LW_LAUNCH(...) ((void)0)
-#define cudaFuncSetAttribute(...) cudaSuccess
-#define cudaFuncGetAttributes(...) cudaSuccess
-#define cudaGetLastError() cudaSuccess
 #define LW_ATTEMPT_STARTS(function)
 #else
 #define LW_ATTEMPT_STARTS(function)                                                                          \
@@ -27,7 +24,10 @@ template <class A> struct lw_are_one_type<A, A> {
     enum { value = true };
 };
 
-#ifndef __CUDACC_RTC__
+#ifdef __CUDACC_RTC__
+#undef LW_START_KERNEL
+#define LW_START_KERNEL(...) ((void)0)
+#else
 template <class... Parameters> void lw_start_as(void (*kernel)(Parameters...), lw_kernel_launch launch)
 {
     launch.kernel = (void (*)(void))kernel;
