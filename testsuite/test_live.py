@@ -222,17 +222,17 @@ def test_arrays_as_numbers_and_as_a_heat_map(port):
 
 def test_stale_results_do_not_excuse_a_kernel_and_an_idle_launch_proves_nothing(lw):
     port = lw.port("""#include <stdio.h>
-double a[64], b[64];
+double a[64], b[64], c[64];
 int main(void) {
     int scale;
     while (scanf("%d", &scale) == 1) {
-        for (int i = 0; i < 64; i++) a[i] = i + 1;
+        for (int i = 0; i < 64; i++) c[i] = i; for (int i = 0; i < 64; i++) a[i] = c[63 - i] + 1;
         for (int i = 0; i < 64; i++) b[i] += scale * a[63 - i];
     }
     printf("%g\\n", b[0]);
 }""").folder
     options = ["--input", lw.write("scales", "0 2")]
-    with Session(port, "6", "--launch", "2", *options) as live:
+    with Session(port, "main_6_2", "--launch", "2", *options) as live:
         assert live.save("a[i] =", "if (i) a[i] =")["message"].startswith("a[0] is unset after the kernel")
     with Session(port, "7", *options) as live:
         assert live.held["idle"]
@@ -288,10 +288,14 @@ def test_nvrtc_compiles_attempts_without_a_gpu(lw, port):
 
 @pytest.mark.nvcc
 @pytest.mark.unsanitized
-@pytest.mark.parametrize("case, kernel", [("flat-index", "41"), ("nbody-cutoff", "31")])
-def test_nvrtc_takes_the_headers_of_other_methods(lw, case, kernel):
-    with Session(lw.port(CASES / f"{case}.c").folder, kernel, arguments=["24"]) as live:
-        assert live.say("compile")["event"] == "compiled"
+@pytest.mark.parametrize("source, kernel, compiler", [
+    (CASES / "flat-index.c", "41", "NVRTC"),
+    (CASES / "nbody-cutoff.c", "31", "NVRTC"),
+    (INPUTS / "ports/language.c", "67", "nvcc"),
+], ids=["product", "pairs", "packed"])
+def test_kernels_of_other_kinds_compile_for_a_gpu(lw, source, kernel, compiler):
+    with Session(lw.port(source).folder, kernel, arguments=["24"]) as live:
+        assert live.say("compile")["compiler"] == compiler
 
 
 def test_the_screen(screen, home, port):

@@ -61,6 +61,38 @@ static const char *compile_by_nvrtc(lw_live *live, const char *stem, const char 
     return NULL;
 }
 
+/* The same. A cubin has a section for each kernel, named after its symbol. */
+static const char *compile_by_nvcc(lw_live *live, const char *stem, const char *architecture, GError **error)
+{
+    const lw_live_kernel *kernel = live->request.kernel;
+    const char *section = lw_format(live->arena, ".text._ZN%zu%s%zu%sE", strlen(kernel->scope), kernel->scope,
+                                    strlen(kernel->name), kernel->name);
+    g_autofree char *binary = NULL;
+    size_t size = 0;
+    if (!lw_make(live, "live-attempt-by-nvcc", lw_format(live->arena, "ARCH=-arch=%s", architecture), stem,
+                 "Compiling with nvcc", error) ||
+        !g_file_get_contents(lw_workshop_path(live->workshop, lw_format(live->arena, "%s.bin", stem)),
+                             &binary, &size, error))
+        return NULL;
+    const char *found = memmem(binary, size, section, strlen(section));
+    if (!found)
+        lw_fail(error, "nvcc has made no kernel called %s", kernel->name);
+    return found ? lw_strdup(live->arena, found + strlen(".text.")) : NULL;
+}
+
+/* Only the port's own kernel tells whether NVRTC will do, so that an error in an edit is reported at once. */
+static const char *compile_for_gpu(lw_live *live, const lw_attempt *attempt, const char *stem,
+                                   const char *architecture, GError **error)
+{
+    if (!live->needs_nvcc) {
+        const char *symbol = compile_by_nvrtc(live, stem, architecture, attempt->number ? error : NULL);
+        if (symbol || attempt->number)
+            return symbol;
+        live->needs_nvcc = true;
+    }
+    return compile_by_nvcc(live, stem, architecture, error);
+}
+
 static bool compile(lw_live *live, lw_attempt *attempt)
 {
     LW_EACH(other, live->attempts)
@@ -75,8 +107,8 @@ static bool compile(lw_live *live, lw_attempt *attempt)
     if (!write_attempt(live, stem, attempt->draft, &error))
         return spoil(attempt, LW_UNCOMPILED, lw_strdup(live->arena, error->message));
     if (!live->request.emulated)
-        attempt->symbol = compile_by_nvrtc(live, stem, live->architecture, &error);
-    else if (lw_make(live, "live-attempt", stem, "Compiling", &error))
+        attempt->symbol = compile_for_gpu(live, attempt, stem, live->architecture, &error);
+    else if (lw_make(live, "live-attempt", NULL, stem, "Compiling", &error))
         attempt->symbol = "lw_start_attempt";
     return attempt->symbol || spoil(attempt, LW_UNCOMPILED, lw_strdup(live->arena, error->message));
 }
@@ -85,9 +117,14 @@ bool lw_compile_draft(lw_live *live, const char *architecture, GError **error)
 {
     if (!lw_finds_nvcc())
         return lw_fail(error, "NVRTC was not found. Install the CUDA toolkit, or load its module");
-    return (live->compiler.pid || lw_make(live, "live-compiler", NULL, "Building the compiler", error)) &&
-           write_attempt(live, "draft", live->current->draft, error) &&
-           compile_by_nvrtc(live, "draft", architecture, error);
+    if (!live->compiler.pid && !lw_make(live, "live-compiler", NULL, NULL, "Building the compiler", error))
+        return false;
+    const lw_attempt *attempts[] = {live->attempts.items[0], live->current};
+    for (int k = 0; k <= (live->current->number > 0); k++)
+        if (!write_attempt(live, "draft", attempts[k]->draft, error) ||
+            !compile_for_gpu(live, attempts[k], "draft", architecture, error))
+            return false;
+    return true;
 }
 
 /* ---- Running ---- */
@@ -281,12 +318,14 @@ static bool check_whole_file(lw_live *live, const char *text, const char **warni
     bool is_emulated = live->request.emulated;
     if (!write_source(live, "kept", text, error))
         return false;
-    if ((is_emulated && !lw_make(live, "live-whole-emulated", "kept", "Compiling the whole file", error)) ||
-        (lw_finds_nvcc() && !lw_make(live, "live-whole-cuda", "kept", "Compiling the whole file", error))) {
+    if ((is_emulated &&
+         !lw_make(live, "live-whole-emulated", NULL, "kept", "Compiling the whole file", error)) ||
+        (lw_finds_nvcc() &&
+         !lw_make(live, "live-whole-cuda", NULL, "kept", "Compiling the whole file", error))) {
         g_prefix_error(error, "it is not kept, because %s would not compile: ", live->request.kernel->file);
         return false;
     }
-    if (!is_emulated && !lw_make(live, "live-whole-emulated", "kept", "Compiling the whole file", NULL))
+    if (!is_emulated && !lw_make(live, "live-whole-emulated", NULL, "kept", "Compiling the whole file", NULL))
         *warning = "It uses CUDA that the emulation lacks, so `make emulated` no longer builds.";
     return true;
 }

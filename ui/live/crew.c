@@ -80,7 +80,8 @@ static const char *built(lw_live *live, const char *stem)
                      live->request.emulated ? "emulated" : "cuda");
 }
 
-bool lw_make(lw_live *live, const char *goal, const char *attempt, const char *activity, GError **error)
+bool lw_make(lw_live *live, const char *goal, const char *setting, const char *attempt, const char *activity,
+             GError **error)
 {
     lw_peer make;
     lw_answer unused;
@@ -92,7 +93,7 @@ bool lw_make(lw_live *live, const char *goal, const char *attempt, const char *a
     request.folder = live->request.folder;
     lw_add_words(live->arena, &request.words, "-s", "--no-print-directory", "-f", "Makefile", "-f",
                  "build/live/runtime/live.mk", lw_format(live->arena, "-j%u", g_get_num_processors()), goal,
-                 NULL);
+                 setting, NULL);
     if (!lw_start_peer(&make, &request, error))
         return false;
     bool has_ended = lw_await(live, &make, activity, 0, &unused) == LW_ENDED;

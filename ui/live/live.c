@@ -95,7 +95,7 @@ static bool build(lw_live *live, GError **error)
 {
     if (!unpack_runtime(live, error))
         return false;
-    if (lw_make(live, live->request.emulated ? "live-emulated" : "live-cuda", NULL, "Building the port",
+    if (lw_make(live, live->request.emulated ? "live-emulated" : "live-cuda", NULL, NULL, "Building the port",
                 error))
         return true;
     g_prefix_error(error, "cannot build %s for a live session: ", live->request.folder);
@@ -156,8 +156,7 @@ static bool explain_early_end(lw_live *live, GError **error)
         return lw_fail(error, "the program %s after launch %ld of %s; give --launch no more than that", how,
                        ending->launches, name);
     if (*ending->fallback)
-        return lw_fail(error, "the program %s, and never launched %s. Its loop stayed on the host: %s", how,
-                       name, ending->fallback);
+        return lw_fail(error, "the program %s, and never launched %s; %s", how, name, ending->fallback);
     return lw_fail(
         error, "the program %s before it came to %s. Its arguments go after --, and its input after --input",
         how, name);

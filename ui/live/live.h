@@ -58,7 +58,7 @@ typedef struct {
 typedef struct {
     int status; /* from waitpid */
     long launches, edited_launches;
-    const char *fallback; /* why the loop last stayed on the host; may be empty */
+    const char *fallback; /* why the kernel was last not launched; may be empty */
 } lw_live_ending;
 
 typedef struct {
@@ -89,6 +89,8 @@ typedef struct {
     LW_VEC(lw_attempt *) attempts;
     lw_attempt *current, *kept;
     bool has_results; /* of the current attempt */
+    bool needs_nvcc;  /* the kernel has what NVRTC lacks, such as a packed struct or a statement in an
+                         expression */
     double baseline_wait;
 } lw_live;
 
@@ -114,7 +116,7 @@ bool lw_try(lw_live *live, const char *draft, const unsigned block[3], bool is_s
 /* Fails, with what cannot be done, unless the current attempt has been seen to give the original loop's
  * results. */
 bool lw_check_current(const lw_live *live, const char *deed, GError **error);
-/* With NVRTC, for a GPU that the machine need not have. */
+/* For a GPU that the machine need not have. */
 bool lw_compile_draft(lw_live *live, const char *architecture, GError **error);
 /* Writes the current attempt into the port. `*warning` may be set. */
 bool lw_keep_current(lw_live *live, const char **warning, GError **error);
@@ -123,8 +125,10 @@ bool lw_keep_current(lw_live *live, const char **warning, GError **error);
 
 /* LW_SILENT means that `seconds` have passed, unless that is 0, or that the user gave up. */
 lw_hearing lw_await(lw_live *live, lw_peer *peer, const char *activity, double seconds, lw_answer *answer);
-/* Runs one of live.mk's goals. `attempt` is the stem of its file, or null. The error is what make printed. */
-bool lw_make(lw_live *live, const char *goal, const char *attempt, const char *activity, GError **error);
+/* Runs one of live.mk's goals. `setting` is NAME=VALUE and `attempt` the stem of its file, and either may be
+ * null. The error is what make printed. */
+bool lw_make(lw_live *live, const char *goal, const char *setting, const char *attempt, const char *activity,
+             GError **error);
 /* The end of one of the workshop's files, or nothing. */
 const char *lw_log_text(lw_live *live, const char *name);
 bool lw_start_program(lw_live *live, GError **error);

@@ -161,8 +161,10 @@ static bool compile(call *c, GError **error)
     if (!lw_compile_draft(c->live, architecture, error))
         return false;
     lw_add_field(&c->reply, "architecture", json_string(architecture));
-    lw_page_say(&c->reply.page, LW_STYLE_GOOD, "NVRTC compiles attempt %d for %s.", c->live->current->number,
-                architecture);
+    const char *compiler = c->live->needs_nvcc ? "nvcc" : "NVRTC";
+    lw_add_field(&c->reply, "compiler", json_string(compiler));
+    lw_page_say(&c->reply.page, LW_STYLE_GOOD, "%s compiles attempt %d for %s.", compiler,
+                c->live->current->number, architecture);
     return true;
 }
 
@@ -267,7 +269,7 @@ static const order orders[] = {
     {"arrays", "", "list the launch's arrays", 0, "arrays", list_arrays},
     {"show", "[ARRAY [AT [N]]]", "print N numbers from an index, as 17 or 2,5", 3, "numbers", show},
     {"map", "[ARRAY [VIEW] [ROW]]", "draw before, after, original or difference", 3, "map", map},
-    {"compile", "[sm_NN]", "ask NVRTC whether a GPU would take this attempt", 1, "compiled", compile},
+    {"compile", "[sm_NN]", "see whether this attempt compiles for a GPU", 1, "compiled", compile},
     {"keep", "", "write this attempt into the port", 0, "kept", keep},
     {"next", "[N]", "go on with it, and hold again N launches later", 1, "ended", go_to_next},
     {"go", "[check]", "go on to the end; `check` compares each launch", 1, "ended", go_on},

@@ -64,6 +64,9 @@ void lw_describe_hold(lw_reply *reply, const lw_live *live)
         return;
     lw_page_say(page, LW_STYLE_PLAIN, "Each save of %s is tried at once.%s", live->draft_path,
                 live->request.emulated ? " The emulation checks results, and measures no speed." : "");
+    if (live->needs_nvcc)
+        lw_page_say(page, LW_STYLE_CAUTION,
+                    "NVRTC cannot compile this kernel, so nvcc does, which takes seconds.");
     if (live->earlier_path)
         lw_page_say(page, LW_STYLE_PLAIN, "An earlier session's draft is now %s.", live->earlier_path);
     if (kernel->caveat)

@@ -15,7 +15,7 @@ enum {
     WIDE = 120,
     MOST_ATTEMPT_ROWS = 7,
     MOST_OUTPUT = 1 << 18,
-    MAP_MARGIN = 6,
+    MAP_MARGIN = 8,
     LEAST_WIDTH = 40,
     LEAST_HEIGHT = 12
 };
@@ -199,7 +199,7 @@ static bool goes_on(void *self, const char *activity)
     if (s->is_lent)
         return true;
     for (lw_event event; !s->has_hung_up && (event = lw_next_event()).key != LW_KEY_NONE;) {
-        s->has_hung_up = event.key == LW_KEY_HANG_UP;
+        s->has_hung_up = event.key == LW_KEY_HANG_UP || (event.key == 'q' && !s->desk.live);
         bool cancels =
             event.key == LW_CONTROL('c') || (event.key == 'c' && !s->keys->len && !s->prompt.arena);
         s->is_cancelled |= cancels;

@@ -37,6 +37,7 @@ static char last_fallback[512];
 static lw_settings usual;
 static lw_run *site_run; /* while the chosen loop's launcher runs */
 static bool is_capturing, checks_launches;
+static const char *other_kernel; /* that it has started */
 static lw_held held;
 
 static lw_geometry launched, unchanged; /* the second is what the first was before a kept change of blocks */
@@ -159,13 +160,14 @@ WRAPPED(lw_run *, lw_begin, lw_site *site)
     lw_set.pairs = site_run ? LW_PAIRS_DIRECT : usual.pairs;
     lw_set.check = usual.check;
     is_capturing = false;
+    other_kernel = NULL;
     return run;
 }
 
 WRAPPED(void, lw_count_fallback, lw_failure failure, const char *detail)
 {
     if (site_run && (failure != LW_EMPTY || !*last_fallback))
-        snprintf(last_fallback, sizeof last_fallback, "%s%s",
+        snprintf(last_fallback, sizeof last_fallback, "its loop stayed on the host: %s%s",
                  failure == LW_GUARD       ? "a guard failed: "
                  : failure == LW_NO_DEVICE ? "there is no GPU: "
                                            : "",
@@ -194,19 +196,29 @@ WRAPPED(lw_geometry, lw_in_blocks, const lw_run *run, lw_geometry geometry, unsi
     return real_lw_in_blocks(run, geometry, x, y, z);
 }
 
+/* Two loops on one line share a site, and a launcher may choose among kernels. So another kernel is an
+ * obstacle only in the same run as the chosen one. */
+static void note_other_kernel(const char *kernel)
+{
+    if (held.run)
+        refuse("its loop also starts ", kernel);
+    other_kernel = kernel;
+    snprintf(last_fallback, sizeof last_fallback, "%s ran in its place", kernel);
+}
+
 WRAPPED(void, lw_before_launch, lw_run *run, const char *where, const char *kernel)
 {
     if (is_capturing && strcmp(kernel, kernel_name()) == 0)
         refuse("it has more arguments than a launch's record holds", "");
     if (is_capturing)
-        refuse("its loop starts the runtime's own kernel ", kernel);
+        note_other_kernel(kernel);
     real_lw_before_launch(run, where, kernel);
 }
 
 static void capture(lw_run *run, const lw_kernel_launch *launch)
 {
-    if (strcmp(launch->name, kernel_name()) != 0)
-        refuse(held.run ? "its loop also starts " : "on this input its loop starts ", launch->name);
+    if (other_kernel)
+        refuse("its loop also starts ", other_kernel);
     if (held.run || run->loans.count)
         refuse("its loop takes several launches, and only their end can be compared with the original", "");
     const char *fault = lw_capture(&held, run, launch);
@@ -219,7 +231,9 @@ WRAPPED(void, lw_submit, lw_run *run, const lw_kernel_launch *launch)
 {
     bool is_chosen = run == site_run && strcmp(launch->name, kernel_name()) == 0;
     launches += is_chosen;
-    if (is_capturing) {
+    if (is_capturing && !is_chosen)
+        note_other_kernel(launch->name);
+    if (is_capturing && is_chosen) {
         capture(run, launch);
     } else if (is_chosen && uses_edit) {
         lw_kernel_launch edited = *launch;

@@ -19,7 +19,7 @@ LIVE_WORKING = $(patsubst %,$(LIVE)/objects/%.o,channel worker)
 LIVE_EMULATION = $(patsubst %,$(LIVE)/objects/%.o,emulated_races loaded_emulated)
 LIVE_EXPORTS = -Xlinker --dynamic-list=$(LIVE_SOURCE)/exported.txt
 
-.PHONY: live-cuda live-emulated live-compiler live-attempt live-whole-cuda live-whole-emulated
+.PHONY: live-cuda live-emulated live-compiler live-attempt live-attempt-by-nvcc live-whole-cuda live-whole-emulated
 live-cuda: $(LIVE)/held-cuda $(LIVE)/worker-cuda live-compiler
 live-emulated: $(LIVE)/held-emulated $(LIVE)/worker-emulated
 live-compiler: $(LIVE)/compiler
@@ -63,7 +63,12 @@ live-attempt:
 		-c "$$LW_ATTEMPT.cu" -o "$$LW_ATTEMPT.o"
 	@$(CXX) -shared "$$LW_ATTEMPT.o" -o "$$LW_ATTEMPT.bin"
 
+# The same for a GPU, if NVRTC cannot compile the kernel.
+live-attempt-by-nvcc:
+	@$(NVCC) $(NVCCFLAGS) -w $(LW_CUDA_FLAGS) -I$(LIVE_SOURCE) -Ikernels -cubin "$$LW_ATTEMPT.cu" -o "$$LW_ATTEMPT.bin"
+
 # The kernel's file with an edit in it, before that is kept.
+live-whole-cuda: PORTABLE_ARCH = -arch=sm_90
 live-whole-cuda:
 	@$(NVCC) $(NVCCFLAGS) -w $(LW_CUDA_FLAGS) -Ikernels -c "$$LW_ATTEMPT.cu" -o "$$LW_ATTEMPT.o"
 
