@@ -176,6 +176,7 @@ def test_a_direct_sum_has_inverse_roots_and_gathers_its_pairs(lw, gpu):
     assert {line for line, text in shaders.items() if "_root(3" in text} == set(BODIES.values())
     gathered = {line for line, text in shaders.items() if "lw_first_other" in text}
     assert gathered == {BODIES["once"], BODIES["coordinates"]}
+    assert "sum[2] = lw_team_reduce(sum[2]" in shaders[BODIES["local"]]
     for bodies in (1, 2, 70):
         trace, _ = ways(port, bodies, 1, gpu=gpu, tolerance=1e-12, **VALIDATED)
     assert set(BODIES.values()) <= set(trace.kernels)

@@ -50,7 +50,7 @@ void lw_cu_prepare_direct_sum(lw_cu_kernel *kernel)
             !((*array)->is_storage && lw_cu_is_members_array(kernel, (*array)->root)))
             lw_cu_refuse(printer->source, "a team's members cannot each have their own %s", (*array)->name);
     LW_EACH(sum, *local_sums_of(kernel)) {
-        if (!lw_cu_is_members_array(kernel, sum->var) || printer->source->language)
+        if (!lw_cu_is_members_array(kernel, sum->var))
             lw_cu_refuse(printer->source, "a team's members cannot each have their own %s", sum->var->name);
         LW_EACH(write, sum->writes)
             g_hash_table_remove(kernel->context.updates, *write);
@@ -173,6 +173,8 @@ static void start_local_sum(lw_cu_kernel *kernel, const lw_local_sum *sum)
                    "Only one member keeps these values of %s, so that they count once.", sum->var->name);
     lw_cu_line(printer, "%sif (%s != 0) {", mark, kernel->team->member);
     LW_EACH(place, sum->places) {
+        if (printer->source->language)
+            printer->source->language->declare_sum(printer->source, (*place)->type);
         lw_cu_line(printer, "%s%s = %s;", mark, lw_cu_expr(printer, *place, LW_CU_PREFIX),
                    lw_cu_identity(LW_COMBINE_SUM, (*place)->type));
         LW_PUSH(printer->arena, kernel->pairs->local_places, *place);

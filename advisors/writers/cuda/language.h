@@ -43,6 +43,8 @@ struct lw_cu_language {
      */
     void (*define_first)(lw_cu_kernel *kernel, const char *comment, const lw_strings *parameters,
                          const char *body);
+    /* Declares how a team adds up numbers of that type. */
+    void (*declare_sum)(lw_cu_source *source, const lw_type *type);
     /* Declares and names its form of lw_own_sums. */
     const char *(*sums_type)(lw_cu_source *source, const lw_type *type, size_t count);
     /* The Makefile, the README and the runtime. */

@@ -36,6 +36,7 @@ lw_gl_shader *lw_gl_shader_of(lw_cu_source *source);
 /* ---- shader.c ---- */
 
 const char *lw_gl_cell(lw_cu_source *source, const lw_type *type, const char *pointer, const char *value);
+void lw_gl_declare_sum(lw_cu_source *source, const lw_type *type);
 const char *lw_gl_sums_type(lw_cu_source *source, const lw_type *type, size_t count);
 void lw_gl_bundle(lw_cu_kernel *kernel, lw_cu_bundle *bundle);
 void lw_gl_define(lw_cu_kernel *kernel, const char *comment);

@@ -77,17 +77,25 @@ void lw_gl_bundle(lw_cu_kernel *kernel, lw_cu_bundle *bundle)
     }
 }
 
+void lw_gl_declare_sum(lw_cu_source *source, const lw_type *type)
+{
+    lw_gl_shader *shader = lw_gl_shader_of(source);
+    const char *term = lw_cu_type(source, type);
+    if (lw_gl_is_narrow(type))
+        lw_cu_refuse(source, "GLSL's threads cannot combine sums that are narrower than an int");
+    shader->includes[LW_GL_REDUCTIONS] = true;
+    if (g_hash_table_add(shader->declared, (char *)term))
+        g_string_append_printf(shader->bundles, "LW_REDUCTION(%s)\n", term);
+}
+
 const char *lw_gl_sums_type(lw_cu_source *source, const lw_type *type, size_t count)
 {
     lw_gl_shader *shader = lw_gl_shader_of(source);
     const char *term = lw_cu_type(source, type),
                *name = lw_format(source->arena, "lw_sums_%s_%zu", term, count);
-    if (lw_gl_is_narrow(type))
-        lw_cu_refuse(source, "GLSL's threads cannot combine sums that are narrower than an int");
-    shader->includes[LW_GL_ATOMICS] = shader->includes[LW_GL_REDUCTIONS] = true;
+    lw_gl_declare_sum(source, type);
+    shader->includes[LW_GL_ATOMICS] = true;
     shader->adds_reals |= type->kind == LW_TYPE_FLOAT;
-    if (g_hash_table_add(shader->declared, (char *)term))
-        g_string_append_printf(shader->bundles, "LW_REDUCTION(%s)\n", term);
     if (g_hash_table_add(shader->declared, (char *)name))
         g_string_append_printf(shader->bundles, "LW_OWN_SUMS(%s, %s, %zu)\n", name, term, count);
     return name;

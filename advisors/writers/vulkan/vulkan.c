@@ -56,6 +56,7 @@ static const lw_cu_language glsl = {
     .bundle = lw_gl_bundle,
     .define = lw_gl_define,
     .define_first = lw_gl_define_first,
+    .declare_sum = lw_gl_declare_sum,
     .sums_type = lw_gl_sums_type,
     .add_files = add_files,
 };
