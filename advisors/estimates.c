@@ -6,6 +6,8 @@
 static const double least_useful_speedup = 1.5, least_useful_seconds = 1e-3;
 /* No kernel comes near an Amdahl's bound beyond this. */
 static const double greatest_telling_bound = 1e4;
+/* In a long train of launches, each is made while the kernel before it runs, or is replayed from a graph. */
+static const double shortest_train = 200, hidden_share_of_launch = 0.55;
 
 const char *lw_placement_name(lw_placement placement)
 {
@@ -122,6 +124,18 @@ static void conclude(const worksheet *sheet, double left_on_host)
         estimate->speedup < 1 ? 2 : 1, estimate->speedup);
 }
 
+/* Only the estimate counts on this. The choice of loops and mappings does not. */
+static double hidden_launch_seconds(const worksheet *sheet, const lw_candidate *candidate)
+{
+    const lw_machine *machine = lw_machine_of(sheet->planner->costs);
+    double launching = 0;
+    LW_EACH(cost, candidate->costs)
+        launching += cost->is_awaited ? 0 : sheet->estimate->runs * cost->launch_seconds;
+    bool is_train =
+        launching >= shortest_train * machine->launch_seconds && !sheet->planner->options.launch_seconds;
+    return is_train ? hidden_share_of_launch * launching : 0;
+}
+
 static void work_out_region(const worksheet *sheet, const lw_candidate *candidate, const lw_choice *choice)
 {
     lw_estimate *estimate = sheet->estimate;
@@ -142,6 +156,11 @@ static void work_out_region(const worksheet *sheet, const lw_candidate *candidat
     } else if (!sheet->planner->options.on_threads) {
         LW_EACH(cost, candidate->costs)
             say_kernel(sheet, cost);
+        double hidden = hidden_launch_seconds(sheet, candidate);
+        estimate->kernel_seconds -= hidden;
+        if (hidden > 0)
+            SAY(sheet, "Launches: they follow each other closely, which hides %s of their time.",
+                seconds(sheet, hidden));
         SAY(sheet, "Transfers: %s take %s, %s.", lw_bytes_text(sheet->arena, bytes),
             seconds(sheet, estimate->transfer_seconds),
             choice->region ? "its share of those of the arrays that it uses" : "if its data move only once");

@@ -1,7 +1,7 @@
 /* Estimates what a plan moves between host and device. Each object goes up once, unless a kernel fills it,
- * and comes back once if a kernel writes it. Host code that touches it between the launches of one outer
- * loop moves it again each time, unless that code runs on the device too. So does host code that stands
- * between two of its kernels in the program's order. */
+ * and comes back once if a kernel writes it and host code reads it. Host code that touches it between the
+ * launches of one outer loop moves it again each time, unless that code runs on the device too. So does host
+ * code that stands between two of its kernels in the program's order. */
 #include "advisors/planner.h"
 #include "ir/tree.h"
 
@@ -14,8 +14,8 @@ static const double least_staged_bytes = 4e6, staging_speed_up = 2;
 
 /* Measured on an H200 and its host. Device memory comes in chunks, and a kernel's first launch is slow. */
 static const double seconds_per_chunk = 2.5e-4, chunk_bytes = 16e6, first_launch_seconds = 1.5e-4;
-/* Pages that were never written are slow to download into, and slower once an upload has read them. */
-static const double fresh_page_bandwidth = 5e9, shared_page_bandwidth = 2.5e9;
+/* Pages that were never written are slow to upload from, and as slow again to download into. */
+static const double fresh_page_bandwidth = 5e9;
 
 /* One core finds each row of a table, and packs the rows for each copy. */
 static const double seconds_to_find_row = 1.2e-6, seconds_to_pack_row = 4e-7, packing_bandwidth = 2.5e9;
@@ -38,6 +38,7 @@ typedef struct datum {
      * These form a ring. */
     struct datum *partner;
     size_t first_use, last_use; /* as places in the order in which the planner reached the loops */
+    bool is_fetched;            /* host code may read it */
     bool is_copied;             /* at every launch, as the user has set */
     GHashTable *drivers;        /* the outer loops whose kernels use it */
     double repeated_seconds, repeated_bytes;
@@ -119,9 +120,9 @@ static double moving_seconds(const lw_machine *machine, load size, bool up, bool
 static double first_use_seconds(const lw_machine *machine, const use *first)
 {
     load size = first->size;
-    double paging = size.bytes / (first->is_needed ? shared_page_bandwidth : fresh_page_bandwidth);
+    double touches = first->is_read && first->is_needed ? 0 : first->is_needed + first->is_written;
     return seconds_per_chunk * fmin(size.bytes / chunk_bytes, 1) + size.rows * seconds_to_find_row +
-           (first->is_read ? 0 : paging) +
+           touches * size.bytes / fresh_page_bandwidth +
            moving_seconds(machine, size, first->is_needed || size.rows > 1, first->is_written);
 }
 
@@ -432,6 +433,52 @@ static void weigh_host_code(ledger *books)
     }
 }
 
+/* ---- What the host reads ---- */
+
+static bool may_run_on_host(const lw_stmt *stmt, void *data)
+{
+    lw_planner *planner = ((ledger *)data)->planner;
+    const lw_loop *loop = lw_is_loop(stmt) ? lw_loop_of(planner->plan->loops, stmt) : NULL;
+    return !loop ||
+           (!is_region(lw_weighing_of(planner, loop)) &&
+            (!lw_measurement_of(planner->costs, loop) || lw_runs_of(planner->costs, loop).value > 0));
+}
+
+static bool note_fetch(const lw_expr *expr, void *data)
+{
+    ledger *books = data;
+    lw_program_facts *whole = books->planner->plan->whole;
+    const lw_objects *read = NULL;
+    if (expr->kind == LW_EXPR_CALL && !(lw_direct_callee(expr) && lw_direct_callee(expr)->body))
+        read = lw_effects_of_call(whole, expr)->reads;
+    else if ((expr->kind == LW_EXPR_LOAD || expr->kind == LW_EXPR_STEP ||
+              (expr->kind == LW_EXPR_ASSIGN && expr->op != LW_OP_NONE)) &&
+             !lw_named_var(expr->operands.items[0]))
+        read = lw_objects_at(whole, expr->operands.items[0]);
+    for (size_t i = 0; read && i < read->count; i++) {
+        datum *entry = g_hash_table_lookup(books->data, read->items[i]);
+        if (entry)
+            entry->is_fetched = true;
+    }
+    return true;
+}
+
+static void find_fetches(ledger *books)
+{
+    LW_EACH(function, books->planner->plan->program->functions)
+        if (g_hash_table_contains(books->planner->host_functions, *function))
+            lw_walk_stmt((*function)->body, &(lw_visitor){may_run_on_host, note_fetch, books});
+}
+
+/* An object that only kernels read never comes back. */
+static use journey_of(const ledger *books, const datum *entry)
+{
+    use journey = entry->whole;
+    journey.is_written &=
+        entry->is_fetched || journey.object->escapes || !books->planner->plan->program->main;
+    return journey;
+}
+
 /* ---- Shares ---- */
 
 /* Each object's transfers are shared among its regions by their time on the host. */
@@ -451,12 +498,12 @@ static void take_share(ledger *books, lw_weighing *weighing)
         if (entry->is_copied || entry->users_seconds <= 0)
             continue;
         double share = total_host_seconds(planner->costs, weighing->loop) / entry->users_seconds;
+        use journey = journey_of(books, entry);
         weighing->choice.repeated_seconds += share * entry->repeated_seconds;
         weighing->choice.transfer_seconds +=
-            share * (entry->repeated_seconds + first_use_seconds(books->machine, &entry->whole));
+            share * (entry->repeated_seconds + first_use_seconds(books->machine, &journey));
         weighing->choice.transfer_bytes +=
-            share * (entry->repeated_bytes +
-                     entry->whole.size.bytes * (entry->whole.is_needed + entry->whole.is_written));
+            share * (entry->repeated_bytes + journey.size.bytes * (journey.is_needed + journey.is_written));
     }
     const lw_loop_measurement *seen = lw_measured_kernel(planner, weighing->loop);
     if (seen)
@@ -473,6 +520,7 @@ void lw_weigh_transfers(lw_planner *planner)
     if (!g_hash_table_size(data))
         return;
     weigh_host_code(&books);
+    find_fetches(&books);
     LW_EACH(each, planner->reached)
         if (is_region(*each))
             take_share(&books, *each);

@@ -139,6 +139,31 @@ def test_the_speedup_is_its_arithmetic(lw):
         estimate["host_seconds"] / (estimate["kernel_seconds"] + estimate["transfer_seconds"]), rel=0.01)
 
 
+def test_only_what_the_host_reads_is_counted_as_coming_back(lw):
+    def moved(printed):
+        source = HEAD + f"""static double a[1000000], b[1000000];
+int main(void)
+{{
+    for (int t = 0; t < 2000; t++)
+        for (int i = 0; i < 1000000; i++) {{
+            a[i] = sin(i + t);
+            b[i] = cos(a[i]);
+        }}
+    for (int i = 0; i < 1000000; i++)
+        printf("%g\\n", {printed});
+}}
+"""
+        return lw.analyze(source).at(8)["estimate"]["transfer_seconds"]
+
+    assert moved("a[i] + b[i]") > 1.5 * moved("b[i]")
+
+
+def test_a_train_of_launches_hides_some_of_their_time(lw):
+    few, many = (lw.analyze(sweep(20_000_000, steps)).at(9)["estimate"] for steps in (100, 400))
+    assert many["kernel_seconds"] / 400 < 0.99 * few["kernel_seconds"] / 100
+    assert "hides" in " ".join(many["arithmetic"]) and "hides" not in " ".join(few["arithmetic"])
+
+
 def test_threads_are_advised_where_the_gpu_cannot_pay(lw):
     assert lw.analyze(sweep(1_000_000, 1, "sin(a[i]) + exp(a[i])")).at(9)["estimate"]["run_on"] == "cpu-threads"
     assert lw.analyze(sweep(100, 1)).at(9)["estimate"]["run_on"] == "stay"

@@ -138,6 +138,7 @@ typedef struct {
     double thread_seconds; /* the steps that one thread takes in turn */
     double atomic_seconds;
     double coalesced_share; /* of the accesses, those in which a warp touches no more lines than it must */
+    bool is_awaited;        /* it hands a scalar back, so the host waits for it */
 } lw_device_cost;
 
 lw_device_cost lw_device_cost_of(lw_costs *costs, const lw_layout *layout);

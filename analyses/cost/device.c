@@ -329,13 +329,12 @@ static packing packing_of(const kernel *state, double threads)
                          RESIDENT_THREADS};
 }
 
-/* The host waits for a kernel that hands a scalar back. */
-static double launch_seconds(const lw_machine *machine, const lw_loop *loop)
+static bool hands_scalar_back(const lw_loop *loop)
 {
     LW_EACH(scalar, loop->scalars)
         if ((*scalar)->role != LW_SCALAR_INDUCTION && ((*scalar)->live_out || !(*scalar)->var))
-            return machine->sync_seconds + machine->copy_seconds;
-    return machine->launch_seconds;
+            return true;
+    return false;
 }
 
 static double footprint_of(lw_costs *costs, const lw_layout *layout)
@@ -376,11 +375,14 @@ lw_device_cost lw_device_cost_of(lw_costs *costs, const lw_layout *layout)
     double starvation =
         1 + half_bandwidth_occupancy * (machine->device_threads / (threads * state.loads_in_flight) +
                                         fmax(fmin(threads, machine->device_threads) / resident - 1, 0));
+    bool is_awaited = hands_scalar_back(layout->loop);
+    double last_launch = is_awaited ? machine->sync_seconds + machine->copy_seconds : machine->launch_seconds;
     lw_device_cost cost = {
+        .is_awaited = is_awaited,
         .threads = threads,
         .operations = state.operations,
         .memory_bytes = bytes,
-        .launch_seconds = launch_seconds(machine, layout->loop) + (launches - 1) * machine->launch_seconds,
+        .launch_seconds = last_launch + (launches - 1) * machine->launch_seconds,
         .arithmetic_seconds =
             state.instruction_seconds / packed.rows_in_warp * machine->device_processors / busy,
         .memory_seconds = bytes * starvation / machine->device_bandwidth / (is_cached ? cache_speed_up : 1),

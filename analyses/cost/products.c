@@ -39,6 +39,7 @@ lw_device_cost lw_product_cost_of(lw_costs *costs, const lw_product *product, lw
                            .operations = plain.operations,
                            .memory_bytes = plain.memory_bytes,
                            .launch_seconds = plain.launch_seconds,
+                           .is_awaited = plain.is_awaited,
                            .coalesced_share = 1};
     LW_EACH(summand, product->summands) {
         double peak =
