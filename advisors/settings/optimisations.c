@@ -223,7 +223,7 @@ static lw_knob_value weigh_switch(const lw_inquiry *about, const char *name, con
                            .refusal = lw_format(about->arena, "%s is on, off or auto.", name)};
 }
 
-/* Those that are off unless the user turns them on. */
+/* Those that the planner leaves out of a small loop, and that the user may still turn on. */
 static bool could_be_used(const lw_inquiry *about, const optimisation *wanted)
 {
     const lw_kernel *kernel =
@@ -266,7 +266,7 @@ static void list_switches(const lw_inquiry *about, lw_knobs *knobs)
             .why = is_used                                                   ? each->reason
                    : is_set_to(about->planner, about->loop, each->name, off) ? "The user turned it off."
                    : could_be_used(about, each)
-                       ? "It is off unless the user turns it on, as its gain has not been measured."
+                       ? "It is legal here, but not expected to gain."
                        : "It is not legal here, or not estimated to be faster."};
         lw_offer(about, &knob, on);
         lw_offer(about, &knob, off);
