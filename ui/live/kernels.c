@@ -97,7 +97,7 @@ static void read_launcher(lw_arena *arena, lw_live_kernel *kernel, size_t from)
             "its loop takes many launches, and only their end can be compared with the original";
     else if (strstr(kernel->parameters, "lw_positions "))
         kernel->obstacle = "it only prepares a search for neighbours, and has no loop to be compared with";
-    if (find("lw_(narrow_teams|teams_abreast|teams_at_tiles|single)\\(", body, 0, NULL))
+    if (find("lw_(narrow_teams|teams_abreast|teams_at_tiles|grid_of_squares|single)\\(", body, 0, NULL))
         kernel->block_obstacle = "the way in which this kernel shares its loops depends on its block's shape";
 }
 
@@ -229,6 +229,7 @@ const char *lw_attempt_source(lw_arena *arena, const lw_live_kernel *kernel, con
             g_string_append(out, before[done] == '\n' ? "\n" : "");
     }
     g_string_append(out, before + done);
+    g_string_append(out, "#include \"lw_draft.cuh\"\n");
     add_line_mark(out, draft_path);
     g_string_append_printf(out, "%s\n", draft);
     add_line_mark(out, "the launch");

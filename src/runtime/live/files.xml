@@ -15,6 +15,7 @@
     <file>loaded_cuda.c</file>
     <file>loaded_emulated.c</file>
     <file>lw_attempt.cuh</file>
+    <file>lw_draft.cuh</file>
     <file>lw_libc.cuh</file>
     <file>snapshot.h</file>
     <file>stopwatch.c</file>

@@ -7,6 +7,11 @@
 #define LW_GRAPHS_CUH
 #define LW_LAUNCH(...) ((void)0)
 #define LW_ATTEMPT_STARTS(function)
+/* Likewise their kernels, which would otherwise be compiled anew each time. lw_draft.cuh undoes this. */
+#undef __global__
+#undef __launch_bounds__
+#define __global__ __device__
+#define __launch_bounds__(...)
 #else
 #define LW_ATTEMPT_STARTS(function)                                                                          \
     extern "C" __attribute__((visibility("default"))) void lw_start_attempt(const lw_kernel_launch *launch)  \
