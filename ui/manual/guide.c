@@ -99,8 +99,8 @@ static const lw_guide guides[] = {
      {{"tune --budget 5 --args '48 20' heat.c -- -lm", "Search for five seconds"}}},
     {"live",
      "The program stops at a launch of the kernel. Each save of the kernel, and each change of its block, is "
-     "compiled, run on a snapshot, compared with the original loop and timed. `keep` writes it into the port, "
-     "and `go` lets the program go on with it. Without a terminal, commands are read from standard input.",
+     "compiled, run on a snapshot, compared with the original loop and timed. `keep` writes it into the "
+     "port, and `go` lets the program go on with it. Without a terminal, it reads commands as lines.",
      {{"live --list heat-cuda", "List the kernels"},
       {"live --kernel heat.c:20 --launch 5 heat-cuda -- 48 20", "Hold the fifth step"}}},
     {"compare",
