@@ -163,6 +163,11 @@ def test_magics_say_what_the_terminal_does(lw):
         assert not errors_of(ask("%port --all --no-variants -o kept"))
         assert (lw.folder / "kept" / "Makefile").exists()
         assert not (lw.folder / ".loopwright").exists()
+        assert text_of(ask("#define NEW malloc(count)\nint count = 8; char *const text = NEW;\n"
+                           'int main(void) { puts(strcpy(text, "set")); }')) == "set\n"
+        lw.write("cells.c", re.sub(r"(?m)^ *\d+  ", "", text_of(ask("%source"))))
+        run("cc", "cells.c", cwd=lw.folder)
+        assert run(lw.folder / "a.out").stdout == "set\n"
 
 
 def test_users_text_stays_text(lw):

@@ -176,13 +176,18 @@ static const lw_token *add_function(lw_splitter *splitter, lw_items *items, cons
 {
     lw_arena *arena = splitter->arena;
     bool has_body = lw_spelled(head->end, "{");
-    const lw_token *end = lw_past(head->end);
+    const lw_token *end = head->end;
+    while (!lw_is_last(end) && !lw_spelled(end, "{ ;"))
+        end = lw_past(end);
+    end = lw_past(end);
     lw_item *item =
         lw_add_item(splitter, items, has_body ? LW_ITEM_FUNCTION : LW_ITEM_PROTOTYPE, words->first, end);
     item->extends =
         lw_spelled(head->name, "operator") || lw_spelled(lw_past_angles(lw_past(head->name)), "::");
     if (!item->extends)
         LW_PUSH(arena, item->names, head->name->spelling);
+    if (has(words, "constexpr"))
+        g_hash_table_add(splitter->constants, (char *)head->name->spelling);
     if (item->extends || has(words, "template constexpr auto __global__ __device__")) {
         item->kind = has_body ? LW_ITEM_REPEATED : LW_ITEM_PROTOTYPE;
         return end;
@@ -229,18 +234,31 @@ static const char *variables_type(lw_splitter *splitter, lw_items *items, const 
     return lw_format(arena, "%s%s %s", has(words, "const") ? "const " : "", words->keyword->spelling, tag);
 }
 
+bool lw_is_constant(const lw_splitter *splitter, const lw_token *first, const lw_token *end,
+                    const lw_strings *parameters)
+{
+    for (const lw_token *at = first; at < end; at++) {
+        if (!lw_is_word(at) || lw_is_basic_type(at) ||
+            lw_spelled(at, "sizeof true false struct static_cast") || lw_has_name(parameters, at->spelling) ||
+            g_hash_table_contains(splitter->types, at->spelling))
+            continue;
+        /* A header's constants, such as INT_MAX, are known only by their capitals. */
+        void *known = NULL;
+        if (g_hash_table_lookup_extended(splitter->constants, at->spelling, NULL, &known)
+                ? !known
+                : !g_ascii_isupper(*at->spelling) || lw_spelled(at + 1, "("))
+            return false;
+    }
+    return true;
+}
+
 static bool is_constant(const lw_splitter *splitter, const specifiers *words, const declarator *one)
 {
     if (has(words, "constexpr") || (has(words, "auto") && lw_spelled(lw_past(one->initialiser), "[")))
         return true;
     if (!has(words, "const") || one->name > one->first || one->initialiser == one->end)
         return false;
-    for (const lw_token *at = one->initialiser; at < one->end; at++)
-        if (lw_is_word(at) && !lw_is_basic_type(at) && !lw_spelled(at, "sizeof true false") &&
-            !g_str_has_prefix(at->spelling, "M_") && !g_hash_table_contains(splitter->types, at->spelling) &&
-            (!g_hash_table_contains(splitter->constants, at->spelling) || lw_spelled(at + 1, "(")))
-            return false;
-    return true;
+    return lw_is_constant(splitter, one->initialiser, one->end, &(lw_strings){0});
 }
 
 static bool is_plain_c(lw_arena *arena, const char *type, const declarator *one)
@@ -278,7 +296,7 @@ static void add_variable(lw_splitter *splitter, lw_items *items, const specifier
     item->initialiser = lw_text_between(arena, one->initialiser, one->end);
     item->initialiser_start = one->initialiser;
     item->hides_from_c = splitter->is_cuda && !is_plain_c(arena, type, one);
-    g_hash_table_remove(splitter->constants, name);
+    g_hash_table_insert(splitter->constants, (char *)name, NULL);
     g_hash_table_remove(splitter->types, name);
     const char *value = item->initialiser + (*item->initialiser == '=');
     if (is_constant(splitter, words, one))
@@ -350,7 +368,8 @@ const lw_token *lw_split_declaration(lw_splitter *splitter, lw_items *items, con
     }
     const lw_token *end = lw_past(one.end);
     bool is_member = lw_spelled(lw_past(one.name), "::");
-    if (all.count && lw_spelled(one.end, ";") && !is_member && !has(&words, on_device) &&
+    if (all.count && (lw_spelled(one.end, ";") || lw_is_last(one.end)) && !is_member &&
+        !has(&words, on_device) &&
         !has(&words, "typedef template extern _Thread_local thread_local __thread")) {
         const char *type = variables_type(splitter, items, &words);
         LW_EACH(variable, all)

@@ -62,9 +62,9 @@ static GHashTable *copy_of(lw_arena *arena, GHashTable *set)
 {
     GHashTable *copy = lw_string_map(arena);
     GHashTableIter members;
-    void *name;
-    for (g_hash_table_iter_init(&members, set); g_hash_table_iter_next(&members, &name, NULL);)
-        g_hash_table_add(copy, name);
+    void *name, *value;
+    for (g_hash_table_iter_init(&members, set); g_hash_table_iter_next(&members, &name, &value);)
+        g_hash_table_insert(copy, name, value);
     return copy;
 }
 
@@ -74,17 +74,10 @@ static lw_items split(const lw_cell_engine *engine, const char *code, bool is_cu
     *known = (lw_splitter){arena, copy_of(arena, engine->known.types),
                            copy_of(arena, engine->known.constants), is_cuda};
     lw_items items = lw_split_cell(known, code);
-    bool is_program = false;
-    LW_EACH(item, items)
-        is_program |= lw_is_main(*item);
+    lw_settle_main(known, &items);
     LW_EACH(item, items) {
         (*item)->cell = engine->cell;
         (*item)->origin = engine->origin;
-        /* In a whole program, this is a macro that defines something. */
-        if (is_program && (*item)->kind == LW_ITEM_STATEMENT) {
-            (*item)->kind = LW_ITEM_PROTOTYPE;
-            (*item)->code = (*item)->text;
-        }
     }
     return items;
 }
@@ -147,7 +140,9 @@ static bool report_stop(lw_cell_engine *engine, const lw_items *cell, const lw_e
     const char *place = "";
     LW_EACH(item, *cell) {
         if ((*item)->serial == ending->step)
-            place = lw_format(arena, " in what starts on line %d", (*item)->line);
+            place = g_str_has_prefix((*item)->code, "lw_cell_main")
+                        ? " in main"
+                        : lw_format(arena, " in what starts on line %d", (*item)->line);
         if ((*item)->serial >= ending->step && (*item)->kind == LW_ITEM_VARIABLE) {
             (*item)->loss = "was never set, since its cell stopped early";
             LW_PUSH(arena, unset, (*item)->names.items[0]);

@@ -49,8 +49,9 @@ static bool seems_declared(const lw_splitter *splitter, const lw_token *first, c
     const lw_token *before = word - 1;
     while (before > first && lw_spelled(before, "* & const restrict __restrict__ __restrict"))
         before--;
-    return word > first && (lw_is_basic_type(before) || lw_spelled(before, "auto dim3") ||
-                            g_hash_table_contains(splitter->types, before->spelling));
+    return word > first && lw_spelled(word + 1, "= ; , ) [ :") &&
+           (lw_is_basic_type(before) || lw_spelled(before, "auto dim3") ||
+            g_hash_table_contains(splitter->types, before->spelling));
 }
 
 static void add_once(lw_arena *arena, lw_strings *words, const char *word)
@@ -79,15 +80,20 @@ static lw_strings words_in(const lw_splitter *splitter, const char *text, lw_str
     return words;
 }
 
+static lw_strings parameters_of(lw_arena *arena, const lw_token *macro)
+{
+    lw_strings names = {0};
+    for (const lw_token *at = macro + 1; *macro->end == '(' && at < lw_past(macro + 1); at++)
+        LW_PUSH(arena, names, at->spelling);
+    return names;
+}
+
 static void find_words(const lw_splitter *splitter, lw_item *item)
 {
     lw_strings declared = {0};
+    if (item->is_macro)
+        declared = parameters_of(splitter->arena, lw_tokenise(splitter->arena, item->code, true) + 2);
     item->mentions = words_in(splitter, item->code, &declared);
-    if (item->is_macro) {
-        const lw_token *name = lw_tokenise(splitter->arena, item->code, true) + 2;
-        for (const lw_token *at = name + 1; *name->end == '(' && at < lw_past(name + 1); at++)
-            LW_PUSH(splitter->arena, declared, at->spelling);
-    }
     LW_EACH(word, item->mentions)
         if (!lw_has_name(&declared, *word))
             LW_PUSH(splitter->arena, item->needs, *word);
@@ -134,6 +140,8 @@ static const lw_token *past_statement(const lw_token *at, int depth)
     }
     if (lw_is_word(at) && lw_spelled(at + 1, "(") && lw_spelled(lw_past(at + 1), "{"))
         return lw_past(lw_past(at + 1)); /* a macro that stands for a loop's head */
+    if (g_ascii_isupper(*at->spelling) && lw_spelled(at + 1, "(") && lw_starts_declaration(lw_past(at + 1)))
+        return lw_past(at + 1); /* or for a definition */
     while (!lw_is_last(at) && !lw_spelled(at, ";"))
         at = lw_past(at);
     return lw_past(at);
@@ -143,9 +151,9 @@ static const lw_token *add_statement(lw_splitter *splitter, lw_items *items, con
 {
     const lw_token *end = past_statement(first, 0);
     lw_item *item = lw_add_item(splitter, items, LW_ITEM_STATEMENT, first, end);
-    if (lw_is_last(end) && !lw_spelled(end - 1, "; }") &&
-        lw_seek(first, end, "if for while do <<< <<") == end)
-        item->code = lw_format(splitter->arena, "LW_SHOW(%s);", item->text);
+    bool has_value = lw_seek(first, end, "if for while do <<< << printf fprintf puts putchar") == end;
+    if (lw_is_last(end) && !lw_spelled(end - 1, "; }"))
+        item->code = lw_format(splitter->arena, has_value ? "LW_SHOW(%s);" : "%s;", item->text);
     return end;
 }
 
@@ -184,6 +192,19 @@ static const lw_token *add_conditional(lw_splitter *splitter, lw_items *items, c
     return end;
 }
 
+static void describe_macro(lw_splitter *splitter, lw_item *item)
+{
+    const lw_token *name = lw_tokenise(splitter->arena, item->text, true) + 2, *end = name;
+    while (!lw_is_last(end))
+        end++;
+    item->is_macro = end > name;
+    LW_PUSH(splitter->arena, item->names, name->spelling);
+    lw_strings parameters = parameters_of(splitter->arena, name);
+    bool is_constant = lw_is_constant(splitter, name + 1, end, &parameters);
+    g_hash_table_insert(splitter->constants, (char *)name->spelling,
+                        is_constant ? (char *)name->spelling : NULL);
+}
+
 static const lw_token *add_directive(lw_splitter *splitter, lw_items *items, const lw_token *first)
 {
     lw_arena *arena = splitter->arena;
@@ -202,10 +223,7 @@ static const lw_token *add_directive(lw_splitter *splitter, lw_items *items, con
     else
         item->hides_from_c &= lw_looks_like_cuda(arena, item->text);
     if (lw_is_directive(arena, first, "define undef")) {
-        const char *name = lw_tokenise(arena, item->text, true)[2].spelling;
-        item->is_macro = *name;
-        LW_PUSH(arena, item->names, name);
-        g_hash_table_add(splitter->constants, (char *)name);
+        describe_macro(splitter, item);
     }
     return first + 1;
 }
@@ -239,4 +257,55 @@ lw_items lw_split_cell(lw_splitter *splitter, const char *text)
             tie_to_macros(splitter->arena, *item, &items);
     }
     return items;
+}
+
+/* ---- Whole programs ---- */
+
+static bool is_call_of_main(const lw_item *item)
+{
+    return item->kind == LW_ITEM_STATEMENT &&
+           g_regex_match_simple("^main\\s*\\(\\s*\\)\\s*;?$", item->text, G_REGEX_RAW, 0);
+}
+
+/* Before a main, what looks like a macro's statement is a macro that defines something. */
+static bool is_definition_by_macro(const lw_item *item)
+{
+    return item->kind == LW_ITEM_STATEMENT && g_ascii_isupper(*item->text) &&
+           !g_str_has_prefix(item->text, "LW_");
+}
+
+/* It goes before the first statement after main, so that a plot there shows what main did. */
+static void insert_call(lw_splitter *splitter, lw_items *cell, size_t at_main)
+{
+    const lw_token *call = lw_tokenise(splitter->arena, "main();", false);
+    lw_item *item = lw_add_item(splitter, cell, LW_ITEM_STATEMENT, call, lw_past(call + 1) + 1);
+    item->line = cell->items[at_main]->line;
+    find_words(splitter, item);
+    size_t place = at_main;
+    while (cell->items[place]->kind != LW_ITEM_STATEMENT)
+        place++;
+    memmove(cell->items + place + 1, cell->items + place, (cell->count - 1 - place) * sizeof *cell->items);
+    cell->items[place] = item;
+}
+
+void lw_settle_main(lw_splitter *splitter, lw_items *cell)
+{
+    size_t at_main = cell->count;
+    bool is_called = false, has_headers = false;
+    for (size_t i = 0; i < cell->count; i++) {
+        at_main = lw_is_main(cell->items[i]) ? i : at_main;
+        is_called |= is_call_of_main(cell->items[i]);
+        has_headers |= lw_is_include(cell->items[i], "");
+    }
+    for (size_t i = 0; at_main < cell->count && i < at_main; i++)
+        if (is_definition_by_macro(cell->items[i]))
+            cell->items[i]->kind = LW_ITEM_PROTOTYPE;
+    if (at_main < cell->count) {
+        cell->items[at_main]->has_headers = has_headers;
+        if (!is_called)
+            insert_call(splitter, cell, at_main);
+    }
+    LW_EACH(item, *cell)
+        if (is_call_of_main(*item))
+            (*item)->code = "lw_cell_main();";
 }

@@ -27,6 +27,7 @@ typedef struct {
     bool is_cuda;       /* it stands in a CUDA cell */
     bool hides_from_c;  /* a C compiler could not read its declaration */
     bool has_c_linkage; /* of a function */
+    bool has_headers;   /* of main: its cell has an #include */
     bool is_macro;
     bool extends;      /* it belongs to a class that its declaration names */
     bool is_on_device; /* a __device__ or __constant__ variable that may change */
@@ -48,11 +49,15 @@ typedef LW_VEC(lw_item *) lw_items;
 /* What the splitter knows of the earlier cells, and adds to. */
 typedef struct {
     lw_arena *arena;
-    GHashTable *types, *constants; /* sets of names */
+    GHashTable *types; /* a set of names */
+    GHashTable
+        *constants; /* by name: itself for a constant or such a macro, null for any other variable or macro */
     bool is_cuda;
 } lw_splitter;
 
 lw_items lw_split_cell(lw_splitter *splitter, const char *text);
+/* If the cell defines main, adds a statement that runs it, unless it has one. */
+void lw_settle_main(lw_splitter *splitter, lw_items *cell);
 /* Whether the text has a word or a header that only CUDA or C++ has. */
 bool lw_looks_like_cuda(lw_arena *arena, const char *text);
 bool lw_has_name(const lw_strings *names, const char *name);
@@ -64,6 +69,9 @@ bool lw_is_include(const lw_item *item, const char *pattern);
 
 lw_item *lw_add_item(lw_splitter *splitter, lw_items *items, lw_item_kind kind, const lw_token *first,
                      const lw_token *end);
+/* Whether the expression has the same value whenever it is worked out. */
+bool lw_is_constant(const lw_splitter *splitter, const lw_token *first, const lw_token *end,
+                    const lw_strings *parameters);
 bool lw_starts_declaration(const lw_token *token);
 /* Adds the items of the declaration that starts at `first`, and returns its end. */
 const lw_token *lw_split_declaration(lw_splitter *splitter, lw_items *items, const lw_token *first);

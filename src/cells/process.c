@@ -137,7 +137,7 @@ void lw_end_process(lw_process *process)
 
 int lw_run_process(const char *folder, const lw_strings *command, const lw_sink *sink, GError **error)
 {
-    lw_process process;
+    lw_process process = {0};
     char packet;
     if (!lw_start_process(&process, folder, command, error))
         return -1;

@@ -6,6 +6,7 @@
 
 typedef struct {
     lw_arena *arena;
+    const lw_scope *scope;
     GString *text;
     lw_cell_program *program;
     GHashTable *counts; /* of each function's loops */
@@ -38,11 +39,30 @@ static void note_cell(listing *l, const lw_item *item, const char *indent)
     l->cell = item->cell;
 }
 
-static bool is_set_at_run_time(lw_arena *arena, const lw_item *variable)
+/* Whether its initialiser calls a function or reads a variable, which C allows only within a function. */
+static bool is_set_at_run_time(const lw_scope *scope, const lw_item *variable)
 {
-    for (const lw_token *at = lw_tokenise(arena, variable->initialiser, false); !lw_is_last(at); at++)
-        if (lw_is_word(at))
-            return true;
+    if (variable->kind != LW_ITEM_VARIABLE)
+        return false;
+    lw_strings texts = {0};
+    LW_PUSH(scope->arena, texts, variable->initialiser);
+    for (size_t i = 0; i < texts.count; i++) {
+        const lw_token *first = lw_tokenise(scope->arena, texts.items[i], true) + (i ? 3 : 0);
+        for (const lw_token *at = first; !lw_is_last(at);
+             at = lw_spelled(at, "sizeof &") ? lw_past(at + 1) : at + 1) {
+            const lw_items *named = lw_items_named(scope, at->spelling);
+            const lw_item *item = named->count ? named->items[0] : NULL;
+            if (item && item->is_macro && !lw_has_name(&texts, item->text))
+                LW_PUSH(scope->arena, texts, item->text);
+            if (item && item->kind == LW_ITEM_VARIABLE &&
+                (!strchr(item->declaration, '[') || lw_spelled(at + 1, "[")))
+                return true;
+            if (lw_spelled(at, "stdin stdout stderr") ||
+                (lw_is_word(at) && !lw_spelled(at, "sizeof") && lw_spelled(at + 1, "(") &&
+                 !(item && item->is_macro)))
+                return true;
+        }
+    }
     return false;
 }
 
@@ -56,7 +76,7 @@ static bool has_main(const lw_items *items)
 
 typedef struct {
     listing *l;
-    bool has_own_main;
+    bool sets_variables; /* some initialisers must run before a cell's own main */
     const lw_item
         *open; /* a function that needs its prototype only if some other item comes before its body */
 } definitions;
@@ -73,15 +93,21 @@ static void put_definition(const lw_item *item, bool is_prototype, void *data)
     if (is_prototype)
         return;
     note_cell(l, item, "");
+    g_string_append(l->text, lw_shield(l->scope, item, false));
     if (item->kind == LW_ITEM_FUNCTION)
         note_loops(l, item->names.items[0], item->code);
-    if (item->kind == LW_ITEM_VARIABLE && !d->has_own_main && is_set_at_run_time(l->arena, item)) {
+    if (lw_is_main(item) && d->sets_variables) {
+        int head = (int)(strchrnul(item->code, '{') - item->code);
+        g_string_append_printf(l->text, "%.*s{ void set_variables(void); set_variables();%s\n", head,
+                               item->code, item->code + head + 1);
+    } else if (is_set_at_run_time(l->scope, item)) {
         g_autoptr(GRegex) constant = g_regex_new("\\bconst\\b *(?![^*]*\\*)", G_REGEX_RAW, 0, NULL);
         g_autofree char *changing = g_regex_replace_literal(constant, item->declaration, -1, 0, "", 0, NULL);
         g_string_append_printf(l->text, "%s;\n", g_strchug(changing));
     } else {
         g_string_append_printf(l->text, "%s\n", item->code + strspn(item->code, " "));
     }
+    g_string_append(l->text, lw_shield(l->scope, item, true));
 }
 
 static void put_step(listing *l, const lw_item *item)
@@ -94,7 +120,7 @@ static void put_step(listing *l, const lw_item *item)
                                          value, name)
                              : lw_format(l->arena, "%s = %s;", name, value);
     } else if (item->code != item->text) {
-        code = lw_format(l->arena, "(void)(%s);", item->text);
+        code = lw_format(l->arena, "%s;", item->text);
     }
     note_cell(l, item, "    ");
     note_loops(l, "main", code);
@@ -136,7 +162,8 @@ lw_cell_program lw_program_of_cells(const lw_scope *scope)
     lw_items items = {0};
     bool has_code = false;
     LW_EACH(item, scope->items) {
-        if (g_regex_match_simple("^LW_(PLOT|TIME_START|TIME_STOP)\\(", (*item)->text, G_REGEX_RAW, 0))
+        if ((*item)->kind == LW_ITEM_STATEMENT &&
+            g_regex_match_simple("^(LW_(PLOT|TIME_START|TIME_STOP)|main)\\b", (*item)->text, G_REGEX_RAW, 0))
             continue;
         if (is_c(scope, *item)) {
             LW_PUSH(arena, items, *item);
@@ -145,23 +172,24 @@ lw_cell_program lw_program_of_cells(const lw_scope *scope)
             LW_PUSH(arena, program.left_out, (*item)->names.items[0]);
         }
     }
-    g_autoptr(GString) text = g_string_new(lw_usual_headers);
+    g_autoptr(GString) text = g_string_new(lw_usual_headers(scope, &items));
     silence_magics(text, &items);
-    listing l = {arena, text, &program, lw_string_map(arena), 0};
-    definitions d = {&l, has_main(&items), NULL};
+    listing l = {arena, scope, text, &program, lw_string_map(arena), 0};
+    bool has_own_main = has_main(&items), has_statements = false;
+    definitions d = {&l, false, NULL};
+    LW_EACH(item, items) {
+        has_statements |= (*item)->kind == LW_ITEM_STATEMENT;
+        d.sets_variables |= is_set_at_run_time(scope, *item);
+    }
     lw_write_in_order(scope, &items, put_definition, &d);
-    bool has_steps = false;
-    LW_EACH(item, items)
-        has_steps |= (*item)->kind == LW_ITEM_STATEMENT;
     /* With an empty main, every function would be dead code. */
-    if (!d.has_own_main && has_steps) {
-        g_string_append(text, "\nint main(void)\n{");
+    if (has_own_main ? d.sets_variables : has_statements) {
+        g_string_append(text, has_own_main ? "\nvoid set_variables(void)\n{" : "\nint main(void)\n{");
         l.cell = 0;
         LW_EACH(item, items)
-            if ((*item)->kind == LW_ITEM_STATEMENT ||
-                ((*item)->kind == LW_ITEM_VARIABLE && is_set_at_run_time(arena, *item)))
+            if (((*item)->kind == LW_ITEM_STATEMENT && !has_own_main) || is_set_at_run_time(scope, *item))
                 put_step(&l, *item);
-        g_string_append(text, "    return 0;\n}\n");
+        g_string_append(text, has_own_main ? "}\n" : "    return 0;\n}\n");
     }
     program.text = has_code ? lw_strdup(arena, text->str) : NULL;
     return program;

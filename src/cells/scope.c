@@ -221,6 +221,21 @@ guint64 lw_fingerprint_of(const lw_scope *scope, const lw_item *item)
     return sum;
 }
 
+const char *lw_shield(const lw_scope *scope, const lw_item *item, bool is_after)
+{
+    const char *text = "";
+    LW_EACH(word, item->mentions) {
+        const lw_items *named = lw_items_named(scope, *word);
+        if (!named->count || !named->items[0]->is_macro || named->items[0]->cell == item->cell ||
+            *item->text == '#' || lw_has_name(&item->needs, *word))
+            continue;
+        text = is_after ? lw_format(scope->arena, "%s\n#pragma pop_macro(\"%s\")\n", text, *word)
+                        : lw_format(scope->arena, "%s\n#pragma push_macro(\"%s\")\n#undef %s\n", text, *word,
+                                    *word);
+    }
+    return text;
+}
+
 /* ---- The order ---- */
 
 typedef struct {

@@ -35,6 +35,10 @@ bool lw_holds_item(const lw_items *items, const lw_item *item);
  * same. */
 guint64 lw_fingerprint_of(const lw_scope *scope, const lw_item *item);
 
+/* The directives to put before and after an item, which hide other cells' macros from the names that it
+ * declares. */
+const char *lw_shield(const lw_scope *scope, const lw_item *item, bool is_after);
+
 /* Calls `put` for each of `items`, after those that it rests on. A function comes twice: first for its
  * prototype. */
 typedef void lw_item_writer(const lw_item *item, bool is_prototype, void *data);

@@ -97,7 +97,8 @@ static void add_users_flags(const lw_toolchain *tools, lw_strings *command, comp
 static const char *tidied(lw_arena *arena, const char *messages)
 {
     g_autoptr(GRegex) noise = g_regex_new(
-        "^(.*(In (function|constructor|member function) .*lw_(step|box)_|each undeclared identifier|At top "
+        "^(.*(In (function|constructor|member function) .*lw_(step|box)_|each undeclared "
+        "identifier|__builtin_choose_expr|At top "
         "level|At global scope|errors? detected in the comp|Remark: The warnings|"
         "collect2: |cc1: some warnings|compilation terminated|cell\\.(c|cu)?\\.o: in function).*|\\s*)\\n",
         G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);

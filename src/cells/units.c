@@ -4,9 +4,28 @@
 
 #include <string.h>
 
-const char lw_usual_headers[] =
-    "#include <math.h>\n#include <stdbool.h>\n#include <stdio.h>\n#include <stdlib.h>\n"
-    "#include <string.h>\n";
+static bool is_one_cells_code(const lw_items *items, int cell)
+{
+    LW_EACH(item, *items)
+        if ((*item)->kind == LW_ITEM_FUNCTION && (*item)->cell != cell)
+            return false;
+    return true;
+}
+
+const char *lw_usual_headers(const lw_scope *scope, const lw_items *items)
+{
+    const char *features = "";
+    LW_EACH(item, *items) {
+        if (lw_is_main(*item) && (*item)->has_headers && is_one_cells_code(items, (*item)->cell))
+            return "";
+        if ((*item)->is_macro && g_str_has_suffix((*item)->names.items[0], "_SOURCE"))
+            features = lw_format(scope->arena, "%s%s\n", features, (*item)->text);
+    }
+    return lw_format(scope->arena,
+                     "%s#include <math.h>\n#include <stdbool.h>\n#include <stdio.h>\n#include <stdlib.h>\n"
+                     "#include <string.h>\n",
+                     features);
+}
 
 typedef struct {
     const lw_scope *scope;
@@ -39,7 +58,9 @@ static const char *obstacle(const lw_scope *scope, const lw_items *cell, const l
 
 static bool is_ready(const lw_scope *scope, const lw_item *function)
 {
-    if (!function->library || function->fingerprint != lw_fingerprint_of(scope, function))
+    /* The host looks for main in the newest library. */
+    if (!function->library || lw_is_main(function) ||
+        function->fingerprint != lw_fingerprint_of(scope, function))
         return false;
     /* Each library has its own copy of a device variable, and only the newest is kept up. */
     lw_items basis = lw_reach_one(scope, function, lw_mentions_of);
@@ -94,6 +115,7 @@ static void put(const lw_item *item, bool is_prototype, void *data)
 {
     const unit *u = data;
     bool is_held = item->is_cuda == u->is_cuda && lw_holds_item(&u->units->held, item);
+    g_string_append(u->text, lw_shield(u->scope, item, false));
     if (item->kind == LW_ITEM_FUNCTION) {
         /* Default arguments may be given only once. */
         if (is_prototype && !lw_is_main(item) && !(is_held && strchr(item->declaration, '=')))
@@ -112,6 +134,7 @@ static void put(const lw_item *item, bool is_prototype, void *data)
     } else {
         put_external(u, item, item->code, "");
     }
+    g_string_append(u->text, lw_shield(u->scope, item, true));
 }
 
 static void put_entry(const unit *u, const lw_items *items, bool is_own)
@@ -132,9 +155,6 @@ static void put_entry(const unit *u, const lw_items *items, bool is_own)
         if ((*item)->kind == LW_ITEM_VARIABLE || (*item)->kind == LW_ITEM_STATEMENT)
             g_string_append_printf(u->text, "lw_cell_step(%d, lw_step_%d);\n", (*item)->serial,
                                    (*item)->serial);
-    LW_EACH(item, *u->cell)
-        if (lw_is_main(*item))
-            g_string_append_printf(u->text, "lw_cell_step(%d, lw_cell_main);\n", u->scope->serials + 1);
     g_string_append(u->text, "}\n");
 }
 
@@ -147,8 +167,14 @@ static bool is_visible(const unit *u, const lw_item *item)
     return !(u->is_cuda ? is_only_c : item->hides_from_c) && !obstacle(u->scope, u->cell, item);
 }
 
-/* What the roots' code mentions, and what those things' declarations do. A word that a function only seems to
- * use as a name of its own brings in nothing that the other language would have to read. */
+/* A word that an item seems to declare itself brings in no function of the other language. */
+static bool is_meant(const lw_item *item, const char *word, const lw_item *other)
+{
+    return other->kind != LW_ITEM_FUNCTION || other->is_cuda == item->is_cuda ||
+           lw_has_name(&item->needs, word);
+}
+
+/* What the roots' code mentions, and what those things' declarations do. */
 static lw_items gather(const unit *u, const lw_items *roots)
 {
     lw_items found = {0}, sorted = {0};
@@ -158,9 +184,7 @@ static lw_items gather(const unit *u, const lw_items *roots)
         const lw_item *item = found.items[i];
         LW_EACH(word, *(i < roots->count ? &item->mentions : &item->outline))
             LW_EACH(other, *lw_items_named(u->scope, *word))
-                if (is_visible(u, *other) && !lw_holds_item(&found, *other) &&
-                    ((*other)->kind != LW_ITEM_FUNCTION || (*other)->is_cuda == u->is_cuda ||
-                     lw_has_name(&item->needs, *word)))
+                if (is_visible(u, *other) && !lw_holds_item(&found, *other) && is_meant(item, *word, *other))
                     LW_PUSH(u->scope->arena, found, *other);
     }
     LW_EACH(item, u->scope->items)
@@ -182,11 +206,11 @@ static const char *write_unit(const lw_scope *scope, const lw_items *cell, lw_un
     lw_arena *arena = scope->arena;
     g_autoptr(GString) text = g_string_new("#include \"lw_cell.h\"\n");
     unit u = {scope, cell, units, text, is_cuda};
-    bool is_own = cell->items[0]->is_cuda == is_cuda, is_program = false;
+    bool is_own = cell->items[0]->is_cuda == is_cuda;
     lw_items roots = {0};
     LW_EACH(item, scope->items) {
         bool is_new = lw_holds_item(cell, *item);
-        is_program |= is_new && lw_is_main(*item);
+
         if ((*item)->is_cuda == is_cuda && (is_new || lw_holds_item(&units->held, *item)))
             LW_PUSH(arena, roots, *item);
     }
@@ -201,7 +225,7 @@ static const char *write_unit(const lw_scope *scope, const lw_items *cell, lw_un
         if ((*item)->is_on_device && units->runs && !lw_holds_item(&units->held, *item))
             LW_PUSH(arena, units->held, *item);
     }
-    g_string_append(text, is_program ? "" : lw_usual_headers);
+    g_string_append(text, lw_usual_headers(scope, &items));
     lw_write_in_order(scope, &items, put, &u);
     put_entry(&u, &items, is_own);
     return lw_strdup(arena, text->str);
@@ -244,7 +268,7 @@ bool lw_make_units(const lw_scope *scope, const lw_items *cell, lw_units *units,
     *units = (lw_units){0};
     lw_items steps = {0};
     LW_EACH(item, *cell)
-        if ((*item)->kind == LW_ITEM_VARIABLE || (*item)->kind == LW_ITEM_STATEMENT || lw_is_main(*item))
+        if ((*item)->kind == LW_ITEM_VARIABLE || (*item)->kind == LW_ITEM_STATEMENT)
             LW_PUSH(scope->arena, steps, *item);
     units->runs = steps.count;
     units->is_incomplete = reach_undefined(scope, cell) && !reach_undefined(scope, &steps);
@@ -261,7 +285,7 @@ bool lw_make_units(const lw_scope *scope, const lw_items *cell, lw_units *units,
     LW_EACH(item, reached) {
         bool is_new = lw_holds_item(cell, *item), is_function = (*item)->kind == LW_ITEM_FUNCTION;
         if (is_new ? is_function || (*item)->kind == LW_ITEM_VARIABLE
-                   : is_function && units->runs && !lw_is_main(*item) && !is_ready(scope, *item) &&
+                   : is_function && units->runs && !is_ready(scope, *item) &&
                          (lw_holds_item(&needed, *item) || (*item)->is_cuda == cell->items[0]->is_cuda))
             LW_PUSH(scope->arena, units->held, *item);
     }

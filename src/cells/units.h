@@ -10,7 +10,7 @@
 
 typedef struct {
     const char *c, *cuda; /* either may be null */
-    bool runs;            /* the cell has variables, statements or a main; else it need only compile */
+    bool runs;            /* the cell has variables or statements; else it need only compile */
     bool is_incomplete;   /* a function that it does not run calls one that is not defined yet */
     bool reaches_cuda;    /* it may run code of a CUDA cell */
     lw_items held;        /* the functions and variables that the library will hold */
@@ -20,7 +20,7 @@ typedef struct {
 /* Fails if the cell uses a variable that is gone. */
 bool lw_make_units(const lw_scope *scope, const lw_items *cell, lw_units *units, GError **error);
 
-/* The headers that every cell has without asking, unless it is a whole program. */
-extern const char lw_usual_headers[];
+/* The headers that these items get without asking: none, if they are a whole program that names its own. */
+const char *lw_usual_headers(const lw_scope *scope, const lw_items *items);
 
 #endif

@@ -100,11 +100,12 @@ static lw_point draw_line(lw_svg *svg, const lw_cell_array *array, const range *
 /* From dark violet through teal to yellow, ever lighter, so that it also reads in grey. */
 static const char *colour_of(lw_arena *arena, int shade)
 {
-    static const double stops[][3] = {
+    enum { STOPS = 5 };
+    static const double stops[STOPS][3] = {
         {68, 1, 84}, {59, 82, 139}, {33, 145, 140}, {94, 201, 98}, {253, 231, 37}};
     if (shade == SHADES)
         return not_finite;
-    double place = (double)shade / SHADES * (G_N_ELEMENTS(stops) - 1);
+    double place = (double)shade / SHADES * (STOPS - 1);
     int stop = (int)place, parts[3];
     for (int i = 0; i < 3; i++)
         parts[i] = (int)(stops[stop][i] + (stops[stop + 1][i] - stops[stop][i]) * (place - stop));

@@ -306,6 +306,8 @@ void lw_fatal(const char *format, ...)
     char *of = strstr(message, "kernel of ");
     if (of)
         memmove(of + strlen("kernel "), of + strlen("kernel of "), strlen(of + strlen("kernel of ")) + 1);
+    const char *hint =
+        strstr(message, "of a warp") ? ". The emulation has shuffles and votes only for whole warps" : "";
     lw_cell_stop("%s%s", message,
-                 strncmp(message, "race", 4) == 0 ? ". If that is meant, `%races off` allows it" : "");
+                 strstr(message, "race in") == message ? ". If that is meant, `%races off` allows it" : hint);
 }

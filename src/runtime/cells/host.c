@@ -265,9 +265,11 @@ void lw_cell_step(int serial, int (*step)(void))
         lw_cell_stop("it returned %d", result);
 }
 
-int lw_cell_main(void)
+void lw_cell_main(void)
 {
     int (*start)(int, char **, char **) = (int (*)(int, char **, char **))dlsym(library, "main");
+    if (!start || !lw_host_is_in_cell((uintptr_t)start))
+        lw_cell_stop("no cell has defined main");
     int count = 0;
     while (arguments[count])
         count++;
@@ -275,7 +277,6 @@ int lw_cell_main(void)
     int status = start(count, arguments, environ) & 0xFF;
     if (status)
         lw_cell_stop("main returned %d", status);
-    return 0;
 }
 
 static void call(const char *name)

@@ -17,7 +17,7 @@ typedef struct {
 
 /* A result other than 0 ends the cell. */
 void lw_cell_step(int serial, int (*step)(void));
-int lw_cell_main(void);
+void lw_cell_main(void);
 __attribute__((noreturn, format(printf, 1, 2))) void lw_cell_stop(const char *format, ...);
 void lw_cell_variable(const void *bytes, size_t size);
 /* Before a cell, gives a device variable the value that its copy in an earlier library had. After it, saves
