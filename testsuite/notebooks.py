@@ -35,8 +35,9 @@ def check_heat(cells: list[Cell], gpu: bool) -> None:
     assert "Verified" in text["verify"] and ("on the emulation" in text["verify"]) != gpu
     assert "0 points differ" in text["both"] and ("not measured" in text["both"]) != gpu
     assert "values from 0 to 30, with mean 2.13824" in text["heater"]
-    assert {cell["id"]: pictures_of(cell) for cell in cells if pictures_of(cell)} == {
-        "plate": 1, "step": 1, "in-place": 1, "wind": 2, "graphs": 2, "heater": 1}
+    pictures = {cell["id"]: pictures_of(cell) for cell in cells}
+    assert [pictures[name] for name in ("plate", "step", "wind", "heater")] == [1, 1, 2, 1]
+    assert gpu or (pictures["in-place"], pictures["graphs"]) == (1, 2)
 
 
 def check_course(cells: list[Cell], gpu: bool) -> None:

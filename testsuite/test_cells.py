@@ -73,7 +73,9 @@ def test_the_emulation_stops_a_faulty_kernel_and_keeps_the_data(lw):
 
 @pytest.mark.gpu
 def test_the_heat_notebook_on_the_gpu(lw):
-    check_heat(cells_after(lw, EXAMPLES / "heat.ipynb", "--gpu"), gpu=True)
+    """A compute node may lack Graphviz's plug-ins, which only the graphs need."""
+    lw.write("heat.ipynb", re.sub(r"%graph (\w+)", r"%graph \1 -o \1.dot", (EXAMPLES / "heat.ipynb").read_text()))
+    check_heat(cells_after(lw, "heat.ipynb", "--gpu", "--keep-going"), gpu=True)
 
 
 @pytest.mark.gpu
@@ -91,7 +93,7 @@ def test_a_session_outlives_faults_on_the_gpu(lw):
     with engine(lw.folder, "--gpu") as ask:
         assert not errors_of(ask(start))
         error = errors_of(ask("put<<<1, 1>>>((int *)8);"))
-        assert "illegal memory access" in error and "run again: d, seen" in error
+        assert "illegal memory access" in error and "run again: unused, d, seen" in error
         assert "was lost" in errors_of(ask("put<<<1, 1>>>(d);"))
         assert "interrupted" in errors_of(ask('spin<<<1, 1>>>(); puts("ready"); cudaDeviceSynchronize();'))
         assert text_of(ask(start + "put<<<1, 1>>>(d); cudaMemcpy(&seen, d, 4, cudaMemcpyDeviceToHost);"

@@ -240,11 +240,16 @@ static void add_cuda_runtime(const lw_toolchain *tools, lw_strings *command)
 {
     static const char *const folders[] = {"lib64", "lib"};
     lw_arena *arena = tools->workshop->arena;
+    const char *library = NULL; /* some toolkits have it only under a name with its version */
     for (size_t i = 0; tools->toolkit && i < G_N_ELEMENTS(folders); i++) {
         const char *folder = lw_format(arena, "%s/%s", tools->toolkit, folders[i]);
         lw_add_words(arena, command, "-L", folder, "-Xlinker", "-rpath", "-Xlinker", folder, NULL);
+        lw_strings names = lw_names_in(arena, folder, NULL);
+        LW_EACH(name, names)
+            if (!library && g_str_has_prefix(*name, "libcudart.so"))
+                library = lw_format(arena, "-l:%s", *name);
     }
-    LW_PUSH(arena, *command, "-lcudart");
+    LW_PUSH(arena, *command, library ? library : "-lcudart");
 }
 
 static bool link_cell(const lw_toolchain *tools, const lw_units *units, const char *library, GError **error)
