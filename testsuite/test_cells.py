@@ -60,6 +60,26 @@ def test_c_cells(lw):
     check_marks(cells_after(lw, INPUTS / "cells" / "c.cells", "--keep-going", status=1))
 
 
+def test_a_changed_header_or_flag_leaves_no_stale_code_or_data(lw):
+    def write_header(factor, members):
+        lw.write("inner.h", f"#ifndef INNER\n#define INNER\n#define K ({factor} * UNIT)\n"
+                            f"typedef struct {{ double {members}; }} pair;\ntypedef float real;\n#endif\n")
+
+    lw.write("outer.h", '#include "inner.h"\n')
+    write_header(2, "a, b")
+    with engine(lw.folder) as ask:
+        ask("%flags -DN=2")
+        assert text_of(ask('#define UNIT 1\n#include "outer.h"\nint k(void) { return K; }\n'
+                           "pair p = {1, 2}; real r = 5; double g[N][N] = {{1, 2}, {3, 4}};\nk()")) == "2\n"
+        write_header(3, "z, a, b")
+        assert text_of(ask("k() + r + g[1][0]")) == "11\n"
+        assert "`p`, of cell" in errors_of(ask("p.a"))
+        assert text_of(ask("#define UNIT 10\nk()")) == "30\n"
+        ask("%flags -DN=3")
+        assert "`g`, of cell" in errors_of(ask("g[1][0]"))
+        assert text_of(ask("r")) == "5\n"
+
+
 @each_device
 def test_cuda_cells(lw, gpu):
     cells = cells_after(lw, INPUTS / "cells" / "cuda.cells", device(gpu), "--keep-going", status=1)

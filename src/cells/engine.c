@@ -1,6 +1,7 @@
 #include "cells/engine.h"
 
 #include "base/error.h"
+#include "cells/pasting.h"
 
 #include <string.h>
 
@@ -23,12 +24,20 @@ lw_cell_engine *lw_open_cells(lw_arena *arena, bool emulates, const lw_cell_outp
     *engine = (lw_cell_engine){arena,
                                {lw_open_workshop(arena, error), &engine->output.sink, .emulates = emulates},
                                *output,
-                               .order.checks_races = true};
+                               .order.checks_races = true,
+                               .headers = {arena, lw_string_map(arena), 0}};
     if (!engine->tools.workshop || !lw_unpack_toolchain(&engine->tools, error))
         return NULL;
     lw_catch_interrupts();
     lw_reset_cells(engine);
     return lw_arena_adopt(arena, engine, end_host);
+}
+
+static void outdate_functions(const lw_scope *scope)
+{
+    LW_EACH(item, scope->items)
+        if ((*item)->kind == LW_ITEM_FUNCTION)
+            (*item)->library = NULL;
 }
 
 void lw_set_cell_flags(lw_cell_engine *engine, const lw_strings *words)
@@ -37,9 +46,7 @@ void lw_set_cell_flags(lw_cell_engine *engine, const lw_strings *words)
     if (engine->tools.emulates)
         LW_PUSH(engine->arena, engine->tools.flags, "-DLW_EMULATED");
     lw_add_cell_flags(&engine->tools, words);
-    LW_EACH(item, engine->scope->items)
-        if ((*item)->kind == LW_ITEM_FUNCTION)
-            (*item)->library = NULL;
+    outdate_functions(engine->scope);
 }
 
 static bool has_origin(const lw_item *item, const void *origin)
@@ -108,6 +115,18 @@ static bool needs_cuda(const lw_scope *scope, const lw_items *cell)
                     LW_PUSH(scope->arena, used, *earlier);
     }
     return false;
+}
+
+static lw_scope *scope_with(lw_cell_engine *engine, const lw_items *cell)
+{
+    unsigned edits = engine->headers.edits;
+    lw_scope *scope = lw_extend_scope(engine->scope, cell);
+    scope->outside = lw_read_outside(&engine->headers, scope, &engine->tools.flags);
+    if (engine->headers.edits != edits)
+        outdate_functions(engine->scope);
+    LW_EACH(item, *cell)
+        lw_add_pasted_words(scope, *item);
+    return scope;
 }
 
 /* ---- What became of it ---- */
@@ -223,7 +242,7 @@ bool lw_run_code(lw_cell_engine *engine, const char *code, lw_cell_language lang
     if (!is_cuda && language == LW_EITHER_LANGUAGE && needs_cuda(engine->scope, &cell))
         cell = split(engine, code, true, &known);
 
-    lw_scope *scope = lw_extend_scope(engine->scope, &cell);
+    lw_scope *scope = scope_with(engine, &cell);
     lw_units units;
     lw_order order = engine->order;
     order.library =

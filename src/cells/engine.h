@@ -7,6 +7,7 @@
 #define LW_CELLS_ENGINE_H
 
 #include "cells/host.h"
+#include "cells/outside.h"
 
 typedef enum { LW_EITHER_LANGUAGE, LW_C_CELL, LW_CUDA_CELL } lw_cell_language;
 
@@ -17,6 +18,7 @@ typedef struct {
     lw_order order; /* how the next cell is to run */
     lw_scope *scope;
     lw_splitter known;
+    lw_headers headers;
     lw_process host;
     int cell;           /* the number of the one in hand */
     const char *origin; /* the same whenever that cell is run again */

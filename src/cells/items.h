@@ -39,7 +39,7 @@ typedef struct {
 
     /* The scope's and the engine's notes. */
     int serial;
-    const char *origin;  /* what tells its cell from others, when that is run again */
+    const char *origin;  /* what tells its cell from others, when that is run again; null outside the cells */
     const char *library; /* that holds it, or null */
     guint64 fingerprint; /* of what it was compiled with */
     const char *loss;    /* of a variable that is gone: how */

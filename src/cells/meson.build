@@ -1,5 +1,5 @@
-core_sources += files('declarations.c', 'engine.c', 'host.c', 'items.c', 'launches.c', 'process.c', 'program.c',
-  'scope.c', 'tokens.c', 'toolchain.c', 'units.c')
+core_sources += files('declarations.c', 'engine.c', 'host.c', 'items.c', 'launches.c', 'outside.c', 'pasting.c',
+  'process.c', 'program.c', 'scope.c', 'tokens.c', 'toolchain.c', 'units.c')
 # The host's files are embedded in loopwright, and built for each session. No port has them.
 core_sources += import('gnome').compile_resources('cell_files', 'files.xml', c_name: 'lw_cell_files',
   source_dir: '../runtime/cells')

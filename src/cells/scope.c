@@ -27,10 +27,21 @@ lw_scope *lw_new_scope(lw_arena *arena)
     return scope;
 }
 
+lw_scope *lw_scope_of(lw_arena *arena, const lw_items *items)
+{
+    lw_scope *scope = lw_new_scope(arena);
+    LW_EACH(item, *items) {
+        (*item)->serial = ++scope->serials;
+        add(scope, *item);
+    }
+    return scope;
+}
+
 static lw_scope *empty_successor(const lw_scope *scope)
 {
     lw_scope *next = lw_new_scope(scope->arena);
     next->serials = scope->serials;
+    next->outside = scope->outside;
     GHashTableIter names;
     void *name, *serial;
     for (g_hash_table_iter_init(&names, scope->first_known); g_hash_table_iter_next(&names, &name, &serial);)
@@ -187,6 +198,18 @@ lw_items lw_reach_one(const lw_scope *scope, const lw_item *root, lw_words_of *w
     return lw_reach(scope, &(lw_items){(lw_item **)&root, 1, 0}, words_of);
 }
 
+lw_items lw_reach_all(const lw_scope *scope, const lw_item *root, lw_words_of *words_of)
+{
+    lw_items found = lw_reach_one(scope, root, words_of);
+    while (scope->outside) {
+        lw_items more = lw_reach(scope->outside, &found, words_of);
+        if (more.count == found.count)
+            break;
+        found = lw_reach(scope, &more, words_of);
+    }
+    return found;
+}
+
 static guint64 mixed(guint64 bits)
 {
     bits = (bits ^ bits >> 31) * 0x9E3779B97F4A7C15U;
@@ -211,14 +234,18 @@ static const lw_strings *code_words_of(const lw_item *item)
 guint64 lw_fingerprint_of(const lw_scope *scope, const lw_item *item)
 {
     bool is_function = item->kind == LW_ITEM_FUNCTION;
-    guint64 sum = 0;
-    lw_items basis = lw_reach_one(scope, item, is_function ? code_words_of : type_words_of);
+    guint64 sum = 0,
+            outside = 0; /* a header may define a name in each of its branches, so order counts there */
+    lw_items basis = lw_reach_all(scope, item, is_function ? code_words_of : type_words_of);
     LW_EACH(other, basis)
-        if (is_function)
+        if (!(*other)->origin)
+            outside =
+                (*other)->kind == LW_ITEM_REPEATED ? mixed(outside + g_str_hash((*other)->text)) : outside;
+        else if (is_function)
             sum += mixed((guint64)(*other)->serial);
         else if ((*other)->kind != LW_ITEM_PROTOTYPE && !(*other)->extends)
             sum += mixed(g_str_hash((*other)->declaration));
-    return sum;
+    return sum + outside;
 }
 
 const char *lw_shield(const lw_scope *scope, const lw_item *item, bool is_after)

@@ -5,15 +5,18 @@
 #include "cells/items.h"
 
 /* A scope never changes, so a cell that fails to build leaves the earlier one as it was. */
-typedef struct {
+typedef struct lw_scope {
     lw_arena *arena;
     lw_items items;          /* oldest first, with the statements that have run */
     GHashTable *by_name;     /* lw_items by name or tag */
     GHashTable *first_known; /* the serial at which each name was first declared */
     int serials;
+    const struct lw_scope *outside; /* see outside.h; may be null */
 } lw_scope;
 
 lw_scope *lw_new_scope(lw_arena *arena);
+/* One that has just these, none in place of another. */
+lw_scope *lw_scope_of(lw_arena *arena, const lw_items *items);
 /* The scope with a cell's items, in place of those that they define anew. */
 lw_scope *lw_extend_scope(const lw_scope *scope, const lw_items *cell);
 /* The same without the statements that `drops` picks. */
@@ -29,6 +32,8 @@ lw_words_of lw_mentions_of, lw_needs_of, lw_declared_words_of;
 /* The roots, and all that their words lead to, oldest first. */
 lw_items lw_reach(const lw_scope *scope, const lw_items *roots, lw_words_of *words_of);
 lw_items lw_reach_one(const lw_scope *scope, const lw_item *root, lw_words_of *words_of);
+/* The same, also by way of what is defined outside the cells. */
+lw_items lw_reach_all(const lw_scope *scope, const lw_item *root, lw_words_of *words_of);
 bool lw_holds_item(const lw_items *items, const lw_item *item);
 
 /* A number that changes when a function must be compiled again, or when a variable's type is no longer the
