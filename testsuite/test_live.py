@@ -203,6 +203,30 @@ def test_an_edit_that_is_wrong_only_later_is_found_there(port):
     assert live.process.returncode == 1
 
 
+def test_an_edit_is_not_kept_if_it_would_change_another_kernel(port):
+    with Session(port, "14") as live:
+        assert live.save(live.text, f"__device__ double sqrt(double) {{ return 0; }}\n{live.text}")["outcome"] == "same"
+        assert "what `sqrt` means" in live.refusal("keep")
+        assert live.save(STORE, f"\n#define sqrt(x) 0\n{STORE}")["outcome"] == "same"
+        assert "what `sqrt` means" in live.refusal("keep")
+
+
+def test_a_kept_edit_that_differs_later_is_said_to_be_in_the_port(port, lw):
+    with Session(port, "14") as live:
+        lucky = lw.write("lucky.cu", live.text.replace("0.5 * u", "(u[5 * n] > 0 ? 0.5 : 0.4) * u"))
+    said = run(PROGRAM, "live", "--emulated", "-k", "14", port, stdin=f"try '{lucky}'\nkeep\nnext\n").stdout
+    assert "It was kept, and is still in kernels/plate.cu" in said
+
+
+def test_no_earlier_draft_is_lost(port):
+    drafts = {"// one\n", "// two\n"}
+    (port / "build/live").mkdir(parents=True, exist_ok=True)
+    for draft in drafts:
+        (port / "build/live/main_31.cu").write_text(draft)
+        run(PROGRAM, "live", "--emulated", "-k", "31", port)
+    assert drafts <= {path.read_text() for path in port.glob("build/live/main_31-earlier*.cu")}
+
+
 def test_arrays_as_numbers_and_as_a_heat_map(port):
     with Session(port, "14") as live:
         assert live.say("show u 3,4 2")["before"] == [3.004, 3.005]
@@ -228,6 +252,7 @@ int main(void) {
     while (scanf("%d", &scale) == 1) {
         for (int i = 0; i < 64; i++) c[i] = i; for (int i = 0; i < 64; i++) a[i] = c[63 - i] + 1;
         for (int i = 0; i < 64; i++) b[i] += scale * a[63 - i];
+        for (int i = 0; i < 64; i++) { b[i] += 1e-17 * a[i]; c[i] += a[i]; }
     }
     printf("%g\\n", b[0]);
 }""").folder
@@ -240,6 +265,8 @@ int main(void) {
         assert "any kernel would pass" in live.refusal("keep")
         assert not live.say("next")["idle"]
         assert live.reply()["outcome"] == "differs"
+    with Session(port, "8", *options) as live:
+        assert fields(live.held, "idle", "unchanged") == [False, ["b"]]
     assert "before it came to" in lw("live", "--emulated", "-k", "7", port, status=2).stderr
 
 

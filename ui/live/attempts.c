@@ -316,6 +316,12 @@ bool lw_check_current(const lw_live *live, const char *deed, GError **error)
 static bool check_whole_file(lw_live *live, const char *text, const char **warning, GError **error)
 {
     bool is_emulated = live->request.emulated;
+    const char *leak = lw_leaking_name(live->arena, live->request.kernel, live->current->draft);
+    if (leak)
+        return lw_fail(error,
+                       "it is not kept, because it changes what `%s` means in the rest of %s, which has not "
+                       "been checked. Give yours another name",
+                       leak, live->request.kernel->file);
     if (!write_source(live, "kept", text, error))
         return false;
     if ((is_emulated &&

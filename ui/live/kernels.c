@@ -4,6 +4,7 @@
 #include "advisors/writers/port.h"
 #include "base/error.h"
 #include "base/paths.h"
+#include "cells/items.h"
 
 #include <string.h>
 
@@ -263,6 +264,38 @@ const char *lw_file_with_edit(lw_arena *arena, const lw_live_kernel *kernel, con
 }
 
 /* ---- What their text tells ---- */
+
+/* The names of what `text` defines, unless `other` has the very same definition. */
+static void add_changed_names(lw_arena *arena, const char *text, const char *other, lw_strings *names)
+{
+    lw_splitter splitter = {arena, lw_string_map(arena), lw_string_map(arena), true};
+    lw_items items = lw_split_cell(&splitter, text), others = lw_split_cell(&splitter, other);
+    LW_EACH(item, items) {
+        bool is_changed = true;
+        LW_EACH(each, others)
+            is_changed &= !g_str_equal((*each)->text, (*item)->text);
+        for (size_t k = 0; is_changed && k < (*item)->names.count; k++)
+            LW_PUSH(arena, *names, (*item)->names.items[k]);
+    }
+    /* A macro outlasts the function in which it is defined. */
+    match macro = {0};
+    while (find("^[ \\t]*#[ \\t]*(?:define|undef)[ \\t]+(\\w+)[^\\n]*\\n", text, macro.all.end, &macro))
+        if (!strstr(other, cut(arena, text, macro.all)))
+            LW_PUSH(arena, *names, cut(arena, text, macro.groups[0]));
+}
+
+const char *lw_leaking_name(lw_arena *arena, const lw_live_kernel *kernel, const char *draft)
+{
+    lw_strings names = {0};
+    const char *first = lw_kernel_draft(arena, kernel);
+    add_changed_names(arena, draft, first, &names);
+    add_changed_names(arena, first, draft, &names);
+    for (const lw_token *at = lw_tokenise(arena, kernel->file_text + kernel->whole.end, true);
+         !lw_is_last(at); at++)
+        if (!g_str_equal(at->spelling, kernel->name) && lw_has_name(&names, at->spelling))
+            return at->spelling;
+    return NULL;
+}
 
 unsigned lw_most_threads_in(lw_arena *arena, const lw_live_kernel *kernel, const char *draft)
 {

@@ -38,6 +38,8 @@ const char *lw_attempt_source(lw_arena *arena, const lw_live_kernel *kernel, con
 const char *lw_file_with_edit(lw_arena *arena, const lw_live_kernel *kernel, const char *draft,
                               const unsigned block[3]);
 
+/* A name that the draft defines, or no longer does, and that the file uses after it; or null. */
+const char *lw_leaking_name(lw_arena *arena, const lw_live_kernel *kernel, const char *draft);
 /* The most threads that the draft lets a block have, or 0 if it does not say. */
 unsigned lw_most_threads_in(lw_arena *arena, const lw_live_kernel *kernel, const char *draft);
 /* What the kernel multiplies a row's number by in the array's subscripts: a number, or the name of a

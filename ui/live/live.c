@@ -78,9 +78,13 @@ static bool write_first_draft(lw_live *live, const char *draft, GError **error)
     live->draft_path = lw_format(live->arena, "%s/build/live/%s.cu", live->request.folder, name);
     if (g_file_test(live->draft_path, G_FILE_TEST_EXISTS) &&
         !holds_text(live->draft_path, draft, strlen(draft))) {
-        live->earlier_path =
-            lw_format(live->arena, "%s/build/live/%s-earlier.cu", live->request.folder, name);
-        g_rename(live->draft_path, live->earlier_path);
+        const char *stem = lw_format(live->arena, "%s/build/live/%s-earlier", live->request.folder, name);
+        live->earlier_path = lw_format(live->arena, "%s.cu", stem);
+        for (int number = 2; g_file_test(live->earlier_path, G_FILE_TEST_EXISTS); number++)
+            live->earlier_path = lw_format(live->arena, "%s-%d.cu", stem, number);
+        if (g_rename(live->draft_path, live->earlier_path) != 0)
+            return lw_fail(error, "cannot move an earlier session's draft to %s: %s", live->earlier_path,
+                           g_strerror(errno));
     }
     if (!g_file_set_contents(live->draft_path, draft, -1, error))
         return false;
@@ -120,7 +124,7 @@ static bool follow_program(lw_live *live, const char *activity, GError **error)
     lw_hearing hearing;
     live->launch = 0;
     live->has_results = false;
-    live->arrays.count = live->arguments.count = 0;
+    live->arrays.count = live->arguments.count = live->unchanged.count = 0;
     live->ending = (lw_live_ending){.launches = -1, .fallback = ""};
     while ((hearing = lw_await(live, &live->program, activity, 0, &answer)) == LW_ANSWERED) {
         if (lw_answer_is(&answer, "array"))
@@ -128,6 +132,8 @@ static bool follow_program(lw_live *live, const char *activity, GError **error)
         else if (lw_answer_is(&answer, "argument"))
             LW_PUSH(live->arena, live->arguments,
                     (lw_live_argument){lw_answer_number(&answer, 1), lw_answer_number(&answer, 2)});
+        else if (lw_answer_is(&answer, "unchanged"))
+            LW_PUSH(live->arena, live->unchanged, answer.fields[1]);
         else if (lw_answer_is(&answer, "ended"))
             live->ending = (lw_live_ending){0, lw_answer_number(&answer, 1), lw_answer_number(&answer, 2),
                                             answer.fields[3]};

@@ -80,8 +80,9 @@ typedef struct {
     const char *worker_log, *spare_log;
     gint64 printed[2]; /* the bytes of the program's two streams that have been passed on */
 
-    long launch;  /* at which it is held, or 0 */
-    bool is_idle; /* the loop changes nothing there, so that the launch tests no edit */
+    long launch;          /* at which it is held, or 0 */
+    bool is_idle;         /* the loop changes nothing there, so that the launch tests no edit */
+    lw_strings unchanged; /* the arrays that it may write, but changes by no more than rounding there */
     LW_VEC(lw_live_array) arrays;
     LW_VEC(lw_live_argument) arguments;
     lw_live_ending ending;

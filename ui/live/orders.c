@@ -189,6 +189,7 @@ static bool keep(call *c, GError **error)
     lw_page_say(page, LW_STYLE_PLAIN,
                 "It has been checked at launch %ld; `loopwright verify %s` checks a whole run.", live->launch,
                 lw_shell_word(page->arena, live->request.folder));
+    lw_warn_of_unchanged(page, live);
     if (live->request.kernel->caveat)
         lw_page_say(page, LW_STYLE_CAUTION, "%s", live->request.kernel->caveat);
     if (warning)

@@ -38,6 +38,7 @@ void lw_tell_hold(lw_desk *desk);
 /* The arena frees it. */
 lw_reply lw_new_reply(lw_arena *arena, const char *event);
 void lw_add_field(lw_reply *reply, const char *key, json_t *value);
+void lw_warn_of_unchanged(lw_page *page, const lw_live *live);
 void lw_describe_hold(lw_reply *reply, const lw_live *live);
 void lw_describe_attempt(lw_reply *reply, const lw_live *live, const lw_attempt *attempt);
 void lw_describe_attempts(lw_reply *reply, const lw_live *live);

@@ -43,6 +43,16 @@ static const char *shape_text(lw_arena *arena, const unsigned sides[3])
     return sides[1] > 1 ? lw_format(arena, "%ux%u", sides[0], sides[1]) : lw_format(arena, "%u", sides[0]);
 }
 
+void lw_warn_of_unchanged(lw_page *page, const lw_live *live)
+{
+    if (live->unchanged.count && !live->is_idle)
+        lw_page_say(
+            page, LW_STYLE_CAUTION,
+            "At this launch the loop changes %s by no more than rounding, so a wrong edit may pass there. "
+            "`next` and `go check` try other launches.",
+            lw_join(page->arena, &live->unchanged, ", "));
+}
+
 void lw_describe_hold(lw_reply *reply, const lw_live *live)
 {
     const lw_live_kernel *kernel = live->request.kernel;
@@ -60,6 +70,11 @@ void lw_describe_hold(lw_reply *reply, const lw_live *live)
         lw_page_say(
             page, LW_STYLE_CAUTION,
             "The loop changes nothing at this launch, so it tests no edit. `next` holds the next one.");
+    json_t *unchanged = json_array();
+    LW_EACH(name, live->unchanged)
+        json_array_append_new(unchanged, lw_json_text(*name));
+    lw_add_field(reply, "unchanged", unchanged);
+    lw_warn_of_unchanged(page, live);
     if (live->launch != live->request.launch)
         return;
     lw_page_say(page, LW_STYLE_PLAIN, "Each save of %s is tried at once.%s", live->draft_path,
@@ -129,6 +144,11 @@ void lw_describe_attempt(lw_reply *reply, const lw_live *live, const lw_attempt 
         lw_page_say(page, LW_STYLE_PLAIN, "  %s", attempt->message);
     if (attempt->outcome != LW_SAME && attempt->launch != live->launch)
         lw_page_say(page, LW_STYLE_PLAIN, "  That was at launch %ld.", attempt->launch);
+    if (attempt->number && attempt == live->kept &&
+        (attempt->outcome == LW_DIFFERS || attempt->outcome == LW_FAULTED))
+        lw_page_say(page, LW_STYLE_CAUTION,
+                    "  It was kept, and is still in %s. `back 0` and `keep` take it out.",
+                    live->request.kernel->file);
     if (attempt->printed)
         lw_page_line(page, LW_STYLE_FAINT, "%s", attempt->printed);
 }

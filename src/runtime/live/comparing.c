@@ -166,8 +166,8 @@ static bool find_stray(const lw_held *held, size_t *offset)
 
 /* ---- The whole ---- */
 
-/* It leaves the second image as the host would have it. */
-static tally tally_results(lw_held *held)
+/* It leaves the second image as the host would have it. `differs` is null, or has a place for each view. */
+static tally tally_results(lw_held *held, bool *differs)
 {
     lw_run *run = held->run;
     char *after = lw_image_after(held->snapshot);
@@ -181,23 +181,38 @@ static tally tally_results(lw_held *held)
     tally t = {.by = {run, run->scale, isfinite(magnitude) ? magnitude : 0}};
     for (size_t k = 0; k < run->cells.count; k++)
         tally_cell(&t, run->cells.items[k]);
-    for (const lw_view *view = held->views.items; view < held->views.items + held->views.count; view++)
+    for (size_t k = 0; k < held->views.count; k++) {
+        const lw_view *view = &held->views.items[k];
+        size_t earlier = t.differing;
         if (lw_is_written_there(view->data))
             tally_view(&t, view, after + view->offset);
+        if (differs)
+            differs[k] = t.differing > earlier;
+    }
     return t;
 }
 
-bool lw_changes_nothing(lw_held *held)
+bool lw_answer_unchanged(lw_held *held)
 {
+    const lw_view *views = held->views.items;
+    bool *differs = calloc(held->views.count + 1, sizeof *differs);
     memcpy(lw_image_after(held->snapshot), lw_image_before(held->snapshot), held->snapshot->image_size);
-    return !tally_results(held).differing;
+    bool is_idle = !tally_results(held, differs).differing;
+    /* The rows of a table are views that follow each other. */
+    for (size_t k = 0; differs && k < held->views.count; k++)
+        if (k + 1 < held->views.count && views[k + 1].data == views[k].data)
+            differs[k + 1] |= differs[k];
+        else if (!differs[k] && lw_is_written_there(views[k].data))
+            lw_answer("unchanged\t%s", views[k].data->name);
+    free(differs);
+    return is_idle;
 }
 
 void lw_answer_comparison(lw_held *held)
 {
     size_t stray = 0;
     bool strays = find_stray(held, &stray);
-    tally t = tally_results(held);
+    tally t = tally_results(held, NULL);
     if (strays && !t.differing)
         describe_stray(&t, held, stray);
     lw_answer("%s\t%zu\t%zu\t%s", t.differing || strays ? "differs" : "same", t.compared, t.differing,

@@ -45,8 +45,9 @@ void lw_let_go(lw_held *held);
 void lw_note_scale(lw_run *run, bool is_first);
 /* Answers whether the second image has the original loop's results. */
 void lw_answer_comparison(lw_held *held);
-/* Whether a kernel that did nothing would pass. It takes the second image for that. */
-bool lw_changes_nothing(lw_held *held);
+/* Names each written array that a kernel could leave alone and still pass, and returns whether one that did
+ * nothing would. It takes the second image for that. */
+bool lw_answer_unchanged(lw_held *held);
 
 /* ---- inspecting.c ---- */
 

@@ -4,7 +4,7 @@
  * That launch is not made. Its memory is captured, the original loop runs as it does under LW_CHECK, and the
  * program then waits for orders, in place of comparing. Each is answered, but for the first and the last.
  *
- *     hold SITE KERNEL LAUNCH     array ... and argument ... for each; held LAUNCH IS_IDLE
+ *     hold SITE KERNEL LAUNCH     array ..., argument ... and unchanged NAME for each; held LAUNCH IS_IDLE
  *     block X Y Z                 geometry BLOCKS... THREADS..., for the next attempts; 0 for the port's own
  *     compare                     same or differs, COMPARED DIFFERING FIRST
  *     values NUMBER WHEN          values
@@ -129,7 +129,8 @@ static void serve(void)
     lw_device_wait();
     lw_answer_arrays(&held);
     answer_arguments(&held.snapshot->launch);
-    lw_answer("held\t%ld\t%d", launches, lw_changes_nothing(&held));
+    bool is_idle = lw_answer_unchanged(&held);
+    lw_answer("held\t%ld\t%d", launches, is_idle);
     for (lw_take_order(&order); !lw_order_is(&order, "resume"); lw_take_order(&order)) {
         if (lw_order_is(&order, "block"))
             answer_block(&order);
