@@ -135,8 +135,9 @@ const lw_roofline *lw_roofline_of(lw_arena *arena, const lw_plan *plan, const lw
     LW_PUSH(
         arena, chart->notes,
         "Under the slope, memory sets the most that a kernel can do; under the flat roofs, arithmetic does. "
-        "A point far below its roof has another limit. One may pass the slope if its data stay in the cache, "
-        "or a roof since integer operations count too. Launches and transfers are left out. [roofline]");
+        "A point far below its roof has another limit. One may pass the slope if its data stay in the cache "
+        "or it is blocked in time, or a roof since integer operations count too. Launches and transfers are "
+        "left out. [roofline]");
     if (chart->points.count < plan->regions.count)
         LW_PUSH(arena, chart->notes,
                 lw_format(arena, "These are the %zu of the plan's %zu loops that gain the most.",
