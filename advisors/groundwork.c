@@ -57,6 +57,7 @@ static lw_groundwork *new_groundwork(lw_arena *arena, const lw_planner *planner)
         .best = lw_pointer_map(arena),
         .attempts = lw_string_map(arena),
         .host_seconds = lw_pointer_map(arena),
+        .methods = lw_pointer_map(arena),
     };
     LW_EACH(setting, options->settings)
         lw_give_size(ground->costs, setting);

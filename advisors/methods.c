@@ -73,13 +73,10 @@ static unsigned suit_pairs(lw_arena *arena, const lw_pairs *pairs, lw_method *me
            (pairs->has_gaps ? direct : 0);
 }
 
-/* All that is legal for the loop under some mapping. */
-static lw_method all_that_suit(lw_planner *planner, const lw_loop *loop)
+static lw_method find_methods(lw_planner *planner, const lw_loop *loop)
 {
     lw_arena *arena = planner->ground->arena;
     lw_method method = {0};
-    if (!lw_is_independent(loop) || planner->options.on_threads)
-        return method;
     for (size_t i = 0; i < loop->children.count && !method.uses; i++) {
         const lw_pairs *pairs = lw_find_pairs(arena, planner->plan->whole, loop, loop->children.items[i]);
         method.uses = pairs ? suit_pairs(arena, pairs, &method) : 0;
@@ -87,6 +84,20 @@ static lw_method all_that_suit(lw_planner *planner, const lw_loop *loop)
     if (!(method.uses & (LW_SEARCHES | LW_GATHERS)) && suits_colouring(loop))
         method.uses |= LW_COLOURS;
     return method;
+}
+
+/* All that is legal for the loop under some mapping. */
+static lw_method all_that_suit(lw_planner *planner, const lw_loop *loop)
+{
+    if (!lw_is_independent(loop) || planner->options.on_threads)
+        return (lw_method){0};
+    lw_method *known = g_hash_table_lookup(planner->ground->methods, loop);
+    if (!known) {
+        known = LW_NEW(planner->ground->arena, lw_method);
+        *known = find_methods(planner, loop);
+        g_hash_table_insert(planner->ground->methods, (void *)loop, known);
+    }
+    return *known;
 }
 
 unsigned lw_methods_that_suit(lw_planner *planner, const lw_loop *loop)

@@ -27,7 +27,7 @@ typedef struct {
     GHashTable
         *rulings; /* on kernels, by the analysis and the writer; no size bears on them, so all share it */
     lw_costs *costs;
-    GHashTable *best, *attempts, *host_seconds;
+    GHashTable *best, *attempts, *host_seconds, *methods;
 } lw_groundwork;
 
 /* A loop for the whole of which another's arrays are to stay on the device. */

@@ -23,6 +23,12 @@ bool lw_machine_has_gpu(const char *target)
            (g_str_equal(target, "vulkan") && g_file_test("/dev/dri/renderD128", G_FILE_TEST_EXISTS));
 }
 
+bool lw_finds_nvcc(void)
+{
+    g_autofree char *compiler = g_find_program_in_path("nvcc");
+    return compiler != NULL;
+}
+
 static bool build_checker(const lw_workshop *workshop, const char *folder, const char *tool, GError **error)
 {
     lw_strings command = {0};

@@ -17,6 +17,7 @@ typedef struct {
 bool lw_take_arguments(lw_arena *arena, const char *text, lw_run_options *options, GError **error);
 /* One that the target of that name can use. */
 bool lw_machine_has_gpu(const char *target);
+bool lw_finds_nvcc(void);
 
 typedef struct {
     lw_run_options run;

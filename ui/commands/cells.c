@@ -6,8 +6,7 @@
 
 static bool has_gpu(void)
 {
-    g_autofree char *nvcc = g_find_program_in_path("nvcc");
-    return nvcc && lw_machine_has_gpu("cuda");
+    return lw_finds_nvcc() && lw_machine_has_gpu("cuda");
 }
 
 static lw_exit cells(lw_call *call, GError **error)

@@ -2,6 +2,7 @@
 #include "ui/live/live.h"
 
 #include "base/error.h"
+#include "profiles/checker.h"
 
 #include <string.h>
 #include <sys/wait.h>

@@ -116,12 +116,6 @@ bool lw_start_program(lw_live *live, GError **error)
     return lw_start_peer(&live->program, &request, error);
 }
 
-bool lw_finds_nvcc(void)
-{
-    g_autofree char *compiler = g_find_program_in_path("nvcc");
-    return compiler != NULL;
-}
-
 bool lw_need_compiler(lw_live *live, GError **error)
 {
     lw_peer_request request =

@@ -141,6 +141,5 @@ bool lw_call_workers(lw_live *live, GError **error);
 bool lw_need_worker(lw_live *live, GError **error);
 /* Stops the worker; the spare takes its place. */
 void lw_replace_worker(lw_live *live);
-bool lw_finds_nvcc(void);
 
 #endif

@@ -11,15 +11,9 @@
 /* The answer that is kept for slow runs, so that they leave the usual one alone. */
 static const char small_arguments[] = "small-arguments";
 
-static bool finds_nvcc(void)
-{
-    g_autofree char *compiler = g_find_program_in_path("nvcc");
-    return compiler != NULL;
-}
-
 bool lw_finds_gpu(void)
 {
-    return lw_machine_has_gpu("cuda") && finds_nvcc();
+    return lw_machine_has_gpu("cuda") && lw_finds_nvcc();
 }
 
 bool lw_must_emulate(const lw_screen *screen)
@@ -251,7 +245,7 @@ static void build(lw_screen *screen)
     LW_PUSH(arena, words, "make");
     LW_PUSH(arena, words, "-C");
     LW_PUSH(arena, words, folder_operand(arena, screen));
-    if (g_str_equal(screen->snapshot->target, "cuda") ? !finds_nvcc() : lw_must_emulate(screen))
+    if (g_str_equal(screen->snapshot->target, "cuda") ? !lw_finds_nvcc() : lw_must_emulate(screen))
         LW_PUSH(arena, words, "emulated");
     start(screen, &kind, &words);
 }
