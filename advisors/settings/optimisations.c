@@ -265,9 +265,8 @@ static void list_switches(const lw_inquiry *about, lw_knobs *knobs)
             .value = is_used ? on : off,
             .why = is_used                                                   ? each->reason
                    : is_set_to(about->planner, about->loop, each->name, off) ? "The user turned it off."
-                   : could_be_used(about, each)
-                       ? "It is legal here, but not expected to gain."
-                       : "It is not legal here, or not estimated to be faster."};
+                   : could_be_used(about, each) ? "It is legal here, but not expected to gain."
+                                                : "It is not legal here, or not estimated to be faster."};
         lw_offer(about, &knob, on);
         lw_offer(about, &knob, off);
         LW_PUSH(about->arena, *knobs, knob);

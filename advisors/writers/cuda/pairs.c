@@ -215,7 +215,9 @@ void lw_cu_start_pairs(const lw_cu_kernel *kernel, const char *where)
 {
     lw_cu_printer *host = kernel->launcher->printer;
     const struct lw_cu_pairs *names = kernel->pairs;
-    if (names && names->tile)
+    if (!names)
+        return;
+    if (names->tile)
         lw_cu_line(host, "%sLW_LAUNCH(run, %s, %s, %s, %s);",
                    lw_cu_mark(host, LW_OPTIMISATION_PAIR_TILES, "This fills the tile."), where,
                    lw_cu_qualified(host, names->first_kernel), names->packing_grid, names->first_arguments);

@@ -105,6 +105,7 @@ void lw_cu_prepare_packing(lw_cu_kernel *kernel)
         return;
     struct lw_cu_pairs *names = kernel->pairs;
     lw_exprs formulas = tile_formulas(arena, lw_cu_pairs_of(kernel));
+    size_t value_size = (size_t)lw_cu_pairs_of(kernel)->loads.items[0].formula->type->size;
     const char *outer_cause = printer->cause, *tile = lw_cu_outer_name(host, "tile");
     const char *once = lw_cu_outer_name(host, "once");
     const char *count = lw_cu_evaluate(kernel->launcher, "particles", lw_cu_pairs_of(kernel)->other_count);
@@ -124,7 +125,7 @@ void lw_cu_prepare_packing(lw_cu_kernel *kernel)
                       names->packing_grid, count));
     LW_PUSH(arena, kernel->setup,
             lw_format(arena, "%sconst lw_slab *%s = lw_private_bytes(run, %zu * %s, &%s);", printer->cause,
-                      tile, formulas.count * (size_t)formulas.items[0]->type->size, count, once));
+                      tile, formulas.count * value_size, count, once));
     LW_PUSH(
         arena, kernel->setup,
         lw_format(arena,
