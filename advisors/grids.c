@@ -66,10 +66,7 @@ static bool suits_strips(lw_planner *planner, const lw_kernel *kernel)
     LW_EACH(array, loop->arrays)
         if ((*array)->is_read && (*array)->is_written)
             return false;
-    size_t accesses = 0;
-    LW_EACH(access, loop->accesses)
-        accesses += !access->is_invariant;
-    return streams || (accesses <= MOST_ACCESSES_IN_STRIP &&
+    return streams || (lw_count_varying_accesses(loop) <= MOST_ACCESSES_IN_STRIP &&
                        lw_share_of_loads_reused(loop, kernel->axes[1].items[0]) >= least_reuse);
 }
 

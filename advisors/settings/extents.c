@@ -1,6 +1,7 @@
 /* The knob by which the user says how many elements an array has, where the loop's text does not. */
 #include "advisors/settings/knobs.h"
 
+#include "analyses/loops/nests.h"
 #include "ir/tree.h"
 
 static const char prefix[] = "extent:";
@@ -21,21 +22,13 @@ static const lw_var *variable_named(const lw_program *program, const lw_stmt *lo
     return found;
 }
 
-static bool is_set_in(const lw_loop *loop, const lw_var *var)
-{
-    LW_EACH(scalar, loop->scalars)
-        if ((*scalar)->var == var)
-            return true;
-    return false;
-}
-
 static const lw_expr *factor_in(lw_arena *arena, const lw_plan *plan, const lw_loop *loop, const char *word)
 {
     gint64 number = 0;
     if (g_ascii_string_to_signed(word, 10, 0, G_MAXINT64 / 1024, &number, NULL))
         return lw_make_long(arena, number);
     const lw_var *var = variable_named(plan->program, loop->stmt, word);
-    if (!var || !lw_is_integer(var->type) || is_set_in(loop, var))
+    if (!var || !lw_is_integer(var->type) || lw_find_scalar(loop, var))
         return NULL;
     return lw_make_cast(arena, &lw_type_long, lw_make_load(arena, lw_make_place(arena, var)));
 }

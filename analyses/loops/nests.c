@@ -29,6 +29,22 @@ static lw_trip_bound bound_of(const lw_loop *root, const lw_loop *inner)
     return (lw_trip_bound){0};
 }
 
+const lw_scalar *lw_find_scalar(const lw_loop *loop, const lw_var *var)
+{
+    LW_EACH(scalar, loop->scalars)
+        if (var && (*scalar)->var == var)
+            return *scalar;
+    return NULL;
+}
+
+size_t lw_count_varying_accesses(const lw_loop *loop)
+{
+    size_t count = 0;
+    LW_EACH(access, loop->accesses)
+        count += !access->is_invariant;
+    return count;
+}
+
 const lw_expr *lw_most_trips(const lw_loop *root, const lw_loop *inner, bool *is_uniform)
 {
     lw_trip_bound bound = bound_of(root, inner);

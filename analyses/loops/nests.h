@@ -6,6 +6,9 @@
 
 #include "analyses/loops/loops.h"
 
+const lw_scalar *lw_find_scalar(const lw_loop *loop, const lw_var *var); /* null if it has none */
+size_t lw_count_varying_accesses(const lw_loop *loop);
+
 /* A long no less than the trips of `inner` in any iteration of `root`, or null if the data decide them.
  * `*is_uniform` tells if it always makes just that many. */
 const lw_expr *lw_most_trips(const lw_loop *root, const lw_loop *inner, bool *is_uniform);

@@ -239,6 +239,8 @@ void lw_after_original_loop(lw_run *run);
 
 /* ---- shadow.c: LW_CHECK ---- */
 
+/* Its range is empty if nothing is to be checked. One walk of the rows takes one fresh `visit`. */
+lw_side_copy lw_checked_part_of_row(const lw_data *data, size_t k, uint64_t visit);
 void lw_keep_side_copies(lw_run *run);
 void lw_compare_side_copies(lw_run *run);
 

@@ -184,18 +184,22 @@ static void keep(lw_run *run, lw_allocation *allocation, lw_side_copy copy)
 
 /* Rows with no bounds that share an allocation would each cover all of it, so there the first stands for all.
  */
+lw_side_copy lw_checked_part_of_row(const lw_data *data, size_t k, uint64_t visit)
+{
+    const lw_row *row = &data->rows->rows.items[k];
+    if (!lw_row_is_used(data, row) || (!data->has_bounds && row->allocation->visit == visit))
+        return (lw_side_copy){0};
+    row->allocation->visit = visit;
+    lw_interval range = lw_overlap(row->allocation->extent, lw_bounds_from(data, row->base));
+    long number = data->slot_stride ? (row->offset - data->slot_offset) / data->slot_stride : (long)k;
+    return (lw_side_copy){data, row->base, number, range, NULL};
+}
+
 static void keep_rows(lw_run *run, lw_data *data)
 {
     uint64_t visit = lw_fresh_number();
-    for (size_t k = 0; k < data->rows->rows.count; k++) {
-        const lw_row *row = &data->rows->rows.items[k];
-        if (!lw_row_is_used(data, row) || (!data->has_bounds && row->allocation->visit == visit))
-            continue;
-        row->allocation->visit = visit;
-        lw_interval range = lw_overlap(row->allocation->extent, lw_bounds_from(data, row->base));
-        long number = data->slot_stride ? (row->offset - data->slot_offset) / data->slot_stride : (long)k;
-        keep(run, row->allocation, (lw_side_copy){data, row->base, number, range, NULL});
-    }
+    for (size_t k = 0; k < data->rows->rows.count; k++)
+        keep(run, data->rows->rows.items[k].allocation, lw_checked_part_of_row(data, k, visit));
 }
 
 /* A cell within an array has its result apart, and the array's own copy of it is old. */

@@ -124,7 +124,7 @@ static lw_cu_code call_library(lw_cu_printer *printer, const lw_expr *call, cons
 
 static bool passes_by_address(const lw_cu_context *context, const lw_var *var)
 {
-    return !lw_is_scalar(var->type) || lw_cu_scalar_of(context->loop, var) ||
+    return !lw_is_scalar(var->type) || lw_find_scalar(context->loop, var) ||
            lw_cu_array_of(context->loop, var, true);
 }
 

@@ -24,7 +24,7 @@ bool lw_cu_is_members_array(const lw_cu_kernel *kernel, const lw_var *var)
     const lw_array *outer = lw_cu_array_of(kernel->loop, var, true);
     const lw_array *inner = lw_cu_array_of(lw_cu_pairs_of(kernel)->inner, var, true);
     bool is_teams = outer ? outer->role == LW_ARRAY_SCRATCH && !outer->live_out
-                          : lw_cu_scalar_of(kernel->loop, var) ||
+                          : lw_find_scalar(kernel->loop, var) ||
                                 (lw_is_automatic(var) && lw_cu_is_enclosed(kernel->loop, var));
     LW_EACH(sum, *local_sums_of(kernel))
         if (sum->var == var)

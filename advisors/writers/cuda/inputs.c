@@ -172,7 +172,7 @@ void lw_cu_prepare_scratch(lw_cu_kernel *kernel)
                          array->name);
         else if (array->table)
             base_of(kernel, array, array->type, lw_cu_name_from(printer->arena, array->name));
-        else if (!lw_cu_scalar_of(kernel->loop, array->root))
+        else if (!lw_find_scalar(kernel->loop, array->root))
             lw_cu_binding_of(printer, array->root);
         else if (!array->is_storage)
             lw_cu_start_of(kernel, array->root);
@@ -262,7 +262,7 @@ static lw_cu_binding unreached_storage(lw_cu_kernel *kernel, const lw_var *var)
 lw_cu_binding lw_cu_import(lw_cu_printer *printer, const lw_var *var)
 {
     lw_cu_kernel *kernel = printer->owner;
-    const lw_scalar *scalar = lw_cu_scalar_of(kernel->loop, var);
+    const lw_scalar *scalar = lw_find_scalar(kernel->loop, var);
     const lw_array *storage = lw_cu_array_of(kernel->loop, var, true);
     lw_cu_binding binding = {0};
     if (scalar)
@@ -346,7 +346,7 @@ static const char *hoist_number(lw_cu_kernel *kernel, const lw_expr *load)
 static const char *entry_value(lw_cu_kernel *kernel, const lw_expr *load)
 {
     const lw_expr *place = load->operands.items[0];
-    if (place->kind == LW_EXPR_VAR && lw_cu_scalar_of(kernel->loop, place->var))
+    if (place->kind == LW_EXPR_VAR && lw_find_scalar(kernel->loop, place->var))
         return lw_cu_start_of(kernel, place->var);
     if (place->kind == LW_EXPR_VAR && !lw_cu_array_of(kernel->loop, place->var, true))
         return NULL;

@@ -112,14 +112,6 @@ bool lw_cu_may_be_jumped_over(const lw_stmt *stmt)
     return s.found;
 }
 
-const lw_scalar *lw_cu_scalar_of(const lw_loop *loop, const lw_var *var)
-{
-    LW_EACH(scalar, loop->scalars)
-        if (var && (*scalar)->var == var)
-            return *scalar;
-    return NULL;
-}
-
 const lw_array *lw_cu_array_of(const lw_loop *loop, const lw_var *root, bool is_storage)
 {
     LW_EACH(array, loop->arrays)
@@ -138,7 +130,7 @@ static bool may_vary(const lw_expr *expr, const void *data)
     const lw_array *storage = lw_cu_array_of(loop, var, true);
     bool is_inside = var->function && (var->function != loop->stmt->function ||
                                        (var->declaration && var->declaration->id >= loop->stmt->id));
-    return !var->id || is_inside || lw_cu_scalar_of(loop, var) ||
+    return !var->id || is_inside || lw_find_scalar(loop, var) ||
            (storage && storage->is_written && lw_is_scalar(var->type));
 }
 

@@ -2,7 +2,7 @@
 #ifndef LW_ADVISORS_WRITERS_CUDA_INSPECT_H
 #define LW_ADVISORS_WRITERS_CUDA_INSPECT_H
 
-#include "analyses/loops/loops.h"
+#include "analyses/loops/nests.h"
 
 typedef bool lw_cu_test(const lw_expr *expr, const void *data);
 
@@ -26,7 +26,6 @@ bool lw_cu_jumps_to_end(const lw_stmt *loop);
 bool lw_cu_may_be_jumped_over(const lw_stmt *stmt);
 
 /* These are null if the loop has none. */
-const lw_scalar *lw_cu_scalar_of(const lw_loop *loop, const lw_var *var);
 const lw_array *lw_cu_array_of(const lw_loop *loop, const lw_var *root, bool is_storage);
 
 /* Whether an expression reads only variables that keep, all through the loop, the value from before it. */

@@ -30,10 +30,10 @@ static bool is_hidden(const lw_stmt *loop, const lw_var *var)
 
 static bool is_result(const lw_region *region, const lw_var *var)
 {
-    const lw_scalar *scalar = lw_cu_scalar_of(region->loop, var);
+    const lw_scalar *scalar = lw_find_scalar(region->loop, var);
     bool found = scalar && scalar->live_out;
     LW_EACH(kernel, region->kernels) {
-        scalar = lw_cu_scalar_of(kernel->loop, var);
+        scalar = lw_find_scalar(kernel->loop, var);
         found |= scalar && scalar->live_out;
     }
     return found;

@@ -108,7 +108,7 @@ static const lw_loop *axis_loop_around(const lw_cu_kernel *kernel, const lw_scal
     const lw_loop *found = kernel->root_axis >= 0 ? kernel->loop : NULL;
     for (size_t axis = 0; kernel->plan->mapping == LW_MAPPING_GRID && axis < kernel->plan->rank; axis++)
         LW_EACH(loop, kernel->plan->axes[axis]) {
-            const lw_scalar *inner = lw_cu_scalar_of(*loop, scalar->var);
+            const lw_scalar *inner = lw_find_scalar(*loop, scalar->var);
             bool is_set_after = inner && inner->role == LW_SCALAR_INDUCTION;
             if (!is_set_after && (!found || (*loop)->stmt->id > found->stmt->id) &&
                 lw_cu_any_in_stmt((*loop)->stmt, lw_cu_is_node, write))

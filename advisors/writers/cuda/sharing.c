@@ -26,7 +26,7 @@ static bool is_beyond_counting(const lw_expr *expr, const void *data)
     if (!lw_cu_is_write(expr))
         return lw_cu_may_store(((const header *)data)->whole, expr);
     const lw_expr *place = expr->operands.items[0];
-    return place->kind != LW_EXPR_VAR || !is_induction(lw_cu_scalar_of(loop, place->var));
+    return place->kind != LW_EXPR_VAR || !is_induction(lw_find_scalar(loop, place->var));
 }
 
 static bool does_more_than_count(const lw_cu_printer *printer, const lw_loop *loop, const lw_expr *expr)
@@ -95,7 +95,7 @@ static bool is_beyond_first_values(const lw_expr *expr, const void *data)
     if (!lw_cu_is_write(expr))
         return is_beyond_counting(expr, data);
     const lw_expr *place = expr->operands.items[0];
-    const lw_scalar *scalar = place->kind == LW_EXPR_VAR ? lw_cu_scalar_of(h->loop, place->var) : NULL;
+    const lw_scalar *scalar = place->kind == LW_EXPR_VAR ? lw_find_scalar(h->loop, place->var) : NULL;
     return !(scalar && scalar->initial) && is_beyond_counting(expr, data);
 }
 
@@ -109,7 +109,7 @@ static void print_first_clause(lw_cu_kernel *kernel, const lw_loop *loop, GHashT
     bool is_known =
         !lw_cu_any_in_stmt(init, is_beyond_first_values, &(header){printer->source->plan->whole, loop});
     LW_EACH(var, init->vars) {
-        const lw_scalar *scalar = lw_cu_scalar_of(loop, *var);
+        const lw_scalar *scalar = lw_find_scalar(loop, *var);
         if ((*var)->init)
             is_known &= scalar && (is_induction(scalar) || scalar->initial);
         else if (!is_induction(scalar) && lw_is_scalar((*var)->type))
@@ -340,7 +340,7 @@ void lw_cu_forget_variables(lw_cu_printer *printer, const lw_stmt *stmt)
 
 static bool is_members_own(const lw_cu_kernel *kernel, const lw_var *var)
 {
-    return var && (lw_cu_scalar_of(kernel->loop, var) || lw_cu_is_members_array(kernel, var) ||
+    return var && (lw_find_scalar(kernel->loop, var) || lw_cu_is_members_array(kernel, var) ||
                    (lw_is_automatic(var) && lw_cu_is_enclosed(kernel->loop, var)));
 }
 
@@ -348,7 +348,7 @@ static bool writes_shared_memory(const lw_cu_kernel *kernel, const lw_loop *loop
 {
     LW_EACH(array, loop->arrays)
         if ((*array)->is_written && (*array)->is_storage && is_members_own(kernel, (*array)->root) &&
-            !lw_cu_scalar_of(loop, (*array)->root) && !lw_cu_is_members_array(kernel, (*array)->root))
+            !lw_find_scalar(loop, (*array)->root) && !lw_cu_is_members_array(kernel, (*array)->root))
             lw_cu_refuse(kernel->printer->source, "a team cannot share %s, of which each member has its own",
                          (*array)->name);
     bool writes = false;

@@ -84,9 +84,9 @@ static bool is_named_by_frame(const lw_cu_kernel *kernel, const lw_var *var)
 {
     for (size_t axis = 0; axis < kernel->plan->rank; axis++)
         LW_EACH(loop, kernel->plan->axes[axis])
-            if (lw_cu_scalar_of(*loop, var))
+            if (lw_find_scalar(*loop, var))
                 return true;
-    return lw_cu_scalar_of(kernel->loop, var) != NULL;
+    return lw_find_scalar(kernel->loop, var) != NULL;
 }
 
 void lw_gl_ask_for_address(lw_cu_printer *printer, const lw_var *var)

@@ -183,19 +183,13 @@ static void add_view(const capture *c, const lw_allocation *allocation, lw_view 
         lw_include(&c->held->writable, (lw_interval){view.offset, view.offset + lw_length(view.range)});
 }
 
-/* Rows with no bounds that share an allocation would each cover all of it, so the first stands for all. */
 static void add_rows(const capture *c, const lw_data *data)
 {
     uint64_t visit = lw_fresh_number();
     for (size_t k = 0; k < data->rows->rows.count; k++) {
-        const lw_row *row = &data->rows->rows.items[k];
-        if (!lw_row_is_used(data, row) || (!data->has_bounds && row->allocation->visit == visit))
-            continue;
-        row->allocation->visit = visit;
-        long number = data->slot_stride ? (row->offset - data->slot_offset) / data->slot_stride : (long)k;
-        lw_interval range = lw_overlap(row->allocation->extent, lw_bounds_from(data, row->base));
-        add_view(c, row->allocation,
-                 (lw_view){.data = data, .base = row->base, .row = number, .range = range});
+        lw_side_copy part = lw_checked_part_of_row(data, k, visit);
+        add_view(c, data->rows->rows.items[k].allocation,
+                 (lw_view){.data = data, .base = part.base, .row = part.row, .range = part.range});
     }
 }
 
