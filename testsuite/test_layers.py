@@ -17,7 +17,8 @@ MAY_INCLUDE = {
     "profiles": ["src/base"],
     "src/session": ["src/front", "advisors", "profiles"],
     "src/cells": ["src/front", "profiles"],
-    "ui": ["src/session", "src/cells"],
+    "src/arrays": ["advisors", "profiles"],
+    "ui": ["src/session", "src/cells", "src/arrays"],
     "src/main.c": ["ui"],
     "src/precompiled.h": [],
 }
