@@ -118,7 +118,7 @@ static const lw_sweep *sweep_to_block(lw_planner *planner, const lw_kernel *kern
         LW_EACH(sibling, loop->parent->children)
             is_wished |= lw_is_wished_for(planner, *sibling, LW_OPTIMISATION_TIME_BLOCKS);
     lw_size runs = lw_runs_of(planner->costs, loop);
-    if (!is_wished && (kernel->rank != 2 || (runs.basis != LW_SIZE_ASSUMED && runs.value < least_sweeps) ||
+    if (!is_wished && (kernel->rank < 2 || (runs.basis != LW_SIZE_ASSUMED && runs.value < least_sweeps) ||
                        runs.value <= 1 || !may_have_points(planner, loop, least_points_to_block)))
         return NULL;
     const lw_sweep *sweep = lw_find_sweep(planner->ground->arena, loop, kernel->axes, kernel->rank);

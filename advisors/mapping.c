@@ -333,6 +333,8 @@ static const ruling *ruling_on(lw_planner *planner, const lw_loop *whole, lw_ker
         found->extents[axis] = kernel.extents[axis] = extent_of(arena, kernel.loop, &kernel.axes[axis]);
     is_refused(planner, &(lw_region){.loop = whole, .kernels = {&kernel, 1}, .guards = found->guards},
                &found->refusal);
+    if (found->refusal)
+        g_debug("%s: the writer refuses %s: %s", whole->id, key, found->refusal);
     return found;
 }
 

@@ -6,9 +6,10 @@ import re
 import pytest
 from conftest import INPUTS, each_device, run
 from test_schedules import advice_by_line, line_in, marks
+from test_vulkan import VALIDATED
 
-BINS, POINTS, ROWS, SPELLINGS, SWEEPS, TURNING = (
-    INPUTS / "memory" / f"{name}.c" for name in ("bins", "points", "rows", "spellings", "sweeps", "turning"))
+BINS, BOXES, POINTS, ROWS, SPELLINGS, SWEEPS, TURNING = (
+    INPUTS / "memory" / f"{name}.c" for name in ("bins", "boxes", "points", "rows", "spellings", "sweeps", "turning"))
 
 
 def same_bits(port, *arguments, gpu=False, **env):
@@ -76,8 +77,8 @@ def test_every_spelling_keeps_its_results(lw, gpu):
         assert sizes == (1, 1, 1) or set(marks(SPELLINGS)) <= set(kernels)
 
 
-def switched_on(lw, source, name, lines, flags=("-lm",)):
-    return lw.port(source, options=("--all", *(f"--set={source}:{line}:{name}=on" for line in lines)), flags=flags)
+def switched_on(lw, source, name, lines, target="cuda"):
+    return lw.port(source, ("--all", "--target", target, *(f"--set={source}:{line}:{name}=on" for line in lines)))
 
 
 def lines_marked(source, *wanted):
@@ -96,22 +97,49 @@ def passes(trace):
     return found
 
 
-@each_device
-def test_sweeps_share_passes_and_leave_every_bit_of_both_arrays(lw, gpu):
-    port = switched_on(lw, SWEEPS, "time-blocks", lines_marked(SWEEPS, "blocked", "alone"))
+def blocked_port(lw, source, target, gpu):
+    """Also returns the environment in which it holds every sweep, and rounds as the original does."""
+    port = switched_on(lw, source, "time-blocks", lines_marked(source, "blocked", "alone"), target)
     port.build(gpu, ["NVCCFLAGS=-O3 -std=c++17 -arch=native -fmad=false", "EMULATED_CXXFLAGS=-O0 -w"])
-    offered = set(map(int, re.findall(r'lw_sweep_later<\w+>\(run,\s+"[^"]*:(\d+)"', port.kernel_text())))
-    assert offered == lines_marked(SWEEPS, "blocked", "partner", "alone")
+    [launchers] = (port.folder / "kernels").glob("*.c[up]*")
+    offered = set(map(int, re.findall(r'lw_sweep_later<\w+>\(run,\s+"[^"]*:(\d+)"', launchers.read_text())))
+    assert offered == lines_marked(source, "blocked", "partner", "alone")
+    return port, {"LW_SWEEPS": "held"} | ({"LW_STRICT": "1"} if target == "vulkan" else {})
 
-    held = {"LW_SWEEPS": "held"}
-    trace = port.compare(56, 130, 18, gpu=gpu, env=held)  # the least with a band that is clear of the rim
+
+@pytest.mark.parametrize("target", ["cuda", "vulkan"])
+@each_device
+def test_sweeps_share_passes_and_leave_every_bit_of_both_arrays(lw, target, gpu):
+    port, held = blocked_port(lw, SWEEPS, target, gpu)
+    # The least with a band that is clear of the rim, or with two towers.
+    trace = port.compare(56, 130 if target == "cuda" else 520, 18, gpu=gpu, env=held | VALIDATED)
     assert set(passes(trace)) == lines_marked(SWEEPS, "blocked", "partner")
     first = line_in(SWEEPS, "swapped")
     assert passes(trace)[first] == [7, 7] and trace.kernels.count(first) == 6
     for seed, sizes in enumerate([(2, 9, 10), (3, 3, 8), (5, 57, 9), (19, 6, 15), (7, 7, 1)]):
         port.compare(*sizes, gpu=gpu, env=held | {"LW_SEED": str(seed)})
     assert not passes(port.compare(6, 8, 8, gpu=gpu, env=held | {"LW_CHECK": "1"}))
-    assert not passes(port.compare(6, 8, 8, gpu=gpu, env={"LW_SWEEPS": "alone"}))
+    assert not passes(port.compare(6, 8, 8, gpu=gpu, env=held | {"LW_SWEEPS": "alone"}))
+
+
+@pytest.mark.parametrize("target", ["cuda", "vulkan"])
+@each_device
+def test_sweeps_of_a_box_do_so_too(lw, target, gpu):
+    port, held = blocked_port(lw, BOXES, target, gpu)
+    trace = port.compare(21, 31, 33, 12, gpu=gpu, env=held | VALIDATED)  # two towers along each axis
+    assert set(passes(trace)) == lines_marked(BOXES, "blocked", "partner")
+    assert passes(trace)[line_in(BOXES, "swapped")] == [3, 3, 3]
+    for seed, sizes in enumerate([(2, 5, 5, 5), (3, 3, 3, 7), (4, 29, 3, 5), *[(300, 90, 150, 9)] * gpu]):
+        port.compare(*sizes, gpu=gpu, env=held | {"LW_SEED": str(seed)})
+
+
+def test_a_pass_that_lavapipe_cuts_short_stops_the_program(lw):
+    port = switched_on(lw, BOXES, "time-blocks", [line_in(BOXES, "swapped")], "vulkan")
+    shader = port.folder / "runtime/vulkan/lw_sweeps.glsl"
+    shader.write_text(shader.read_text().replace("lw_check_loops(lw_cut_short);", "lw_give_up(lw_cut_short);"))
+    assert not passes(port.compare(5, 5, 5, 9, env={"LW_STRICT": "1"}))
+    done = run(port.build(), 5, 5, 5, 9, env={"LW_SWEEPS": "held"}, status=None)
+    assert done.returncode and "ended a long loop of a sweep early" in done.stderr and not done.stdout
 
 
 @each_device
@@ -152,7 +180,8 @@ def test_a_grid_with_a_thread_for_each_point_misses_none(lw, gpu):
 
 
 @pytest.mark.parametrize(("source", "mark", "name"), [
-    (SWEEPS, "never", "time-blocks"), (TURNING, "plain", "turned-tiles"), (ROWS, "plain", "narrow-teams")])
+    (SWEEPS, "never", "time-blocks"), (BOXES, "never", "time-blocks"), (TURNING, "plain", "turned-tiles"),
+    (ROWS, "plain", "narrow-teams")])
 def test_a_near_miss_has_no_such_switch(lw, source, mark, name):
     for line in lines_marked(source, mark):
         assert f"has no setting `{name}`" in refusal(lw, source, line, name)

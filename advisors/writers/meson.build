@@ -24,7 +24,7 @@ core_sources += import('gnome').compile_resources('directive_files', 'directives
   c_name: 'lw_directive_files', source_dir: ['directives/files', '../../src/runtime/gomp'])
 
 core_sources += files('vulkan/constants.c', 'vulkan/expressions.c', 'vulkan/functions.c', 'vulkan/keywords.c',
-  'vulkan/library.c', 'vulkan/locals.c', 'vulkan/places.c', 'vulkan/shader.c', 'vulkan/statements.c',
+  'vulkan/library.c', 'vulkan/locals.c', 'vulkan/places.c', 'vulkan/shader.c', 'vulkan/statements.c', 'vulkan/sweeps.c',
   'vulkan/types.c', 'vulkan/vulkan.c')
 core_sources += import('gnome').compile_resources('vulkan_files', 'vulkan/files.xml', c_name: 'lw_vulkan_files',
   source_dir: ['vulkan/files', '../../src/runtime/vulkan'])

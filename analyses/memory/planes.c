@@ -7,10 +7,13 @@
 
 bool lw_read_plane_nest(const lw_loop *root, const lw_loops *axes, size_t rank, lw_plane_nest *plane)
 {
-    const lw_loop *inner = root->children.count == 1 ? root->children.items[0] : NULL;
-    if (rank != 2 || !inner || inner->children.count || lw_slicing_of(root).store)
+    const lw_loop *inner = root;
+    size_t depth = 1;
+    for (; inner->children.count == 1; inner = inner->children.items[0])
+        depth++;
+    if (rank < 2 || rank != depth || inner->children.count || lw_slicing_of(root).store)
         return false;
-    *plane = (lw_plane_nest){.root = root, .nest = lw_nest_of(root)};
+    *plane = (lw_plane_nest){.root = root, .nest = lw_nest_of(root), .rank = rank};
     for (size_t axis = 0; axis < rank; axis++) {
         const lw_loop *loop = axes[axis].items[0];
         const lw_level *level = loop == root ? plane->nest->root : lw_level_of(plane->nest, loop->stmt);
@@ -56,7 +59,7 @@ bool lw_read_plane_motion(lw_plane_nest *plane, const lw_touch *touch, lw_plane_
     lw_touch plain = *touch;
     lw_drop_conversions(plane->nest, &plain, &plane->needs);
     *motion = (lw_plane_motion){.array = array, .first = plain.offset};
-    for (size_t axis = 0; axis < 2; axis++)
+    for (size_t axis = 0; axis < plane->rank; axis++)
         if (!lw_term_linear(motion->first, lw_term_atom(plane->levels[axis]->counter), &motion->steps[axis],
                             &motion->first) ||
             !lw_is_computable(motion->steps[axis]))

@@ -1,4 +1,4 @@
-/* A rectangular nest of two loops, and how its addresses move with their counters. */
+/* A rectangular nest of two or three loops, and how its addresses move with their counters. */
 #ifndef LW_ANALYSES_MEMORY_PLANES_H
 #define LW_ANALYSES_MEMORY_PLANES_H
 
@@ -7,7 +7,8 @@
 typedef struct {
     const lw_loop *root;
     lw_nest *nest;
-    const lw_level *levels[2]; /* of the two axes */
+    size_t rank;
+    const lw_level *levels[3]; /* of the axes */
     const lw_level *inner;
     lw_needs needs;
 } lw_plane_nest;
@@ -15,11 +16,11 @@ typedef struct {
 /* In bytes from the array's base. The terms can all be computed before the nest. */
 typedef struct {
     const lw_array *array;
-    const lw_term *first, *steps[2];
+    const lw_term *first, *steps[3];
 } lw_plane_motion;
 
-/* False unless the axes are the root and its only inner loop, which both make all of a fixed number of trips.
- */
+/* False unless the axes are all the loops of the nest, each within the last, and each makes all of a fixed
+ * number of trips. */
 bool lw_read_plane_nest(const lw_loop *root, const lw_loops *axes, size_t rank, lw_plane_nest *plane);
 /* False unless the touch is of a number, in the inner loop, and in an array with one base. */
 bool lw_read_plane_motion(lw_plane_nest *plane, const lw_touch *touch, lw_plane_motion *motion);

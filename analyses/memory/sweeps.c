@@ -22,7 +22,9 @@ typedef struct {
 static bool note_loop(const lw_stmt *stmt, void *data)
 {
     inspection *body = data;
-    bool is_nest = stmt->id == body->root->stmt->id || stmt == body->root->children.items[0]->stmt;
+    bool is_nest = stmt->id == body->root->stmt->id;
+    for (const lw_loop *loop = body->root; loop->children.count; loop = loop->children.items[0])
+        is_nest |= stmt == loop->children.items[0]->stmt;
     if (stmt->kind == LW_STMT_GOTO || (lw_is_loop(stmt) && !is_nest && !lw_runs_once(stmt)))
         body->is_harmless = false;
     return true;
@@ -76,6 +78,34 @@ static bool moves_by_rows(const search *s, const lw_touch *touch, const lw_plane
            lw_place_has_one_meaning(&s->plane, touch);
 }
 
+/* A guess, which lets two sweeps with their loops in different orders agree on what a row is. */
+static bool seems_longer(const lw_term *a, const lw_term *b)
+{
+    int degrees[] = {a->count ? a->items[0].degree : 0, b->count ? b->items[0].degree : 0};
+    return degrees[0] != degrees[1] ? degrees[0] > degrees[1] : !a->count && a->constant > b->constant;
+}
+
+static void name_axes(lw_sweep *sweep, const lw_plane_motion *to)
+{
+    size_t column = 0;
+    while (column + 1 < sweep->rank && !lw_term_is(to->steps[column], sweep->type->size))
+        column++;
+    sweep->column_axis = column;
+    size_t first = column == 0, second = column == 2 ? 1 : 2;
+    bool is_reversed = sweep->rank == 3 && seems_longer(to->steps[first], to->steps[second]);
+    sweep->row_axis = is_reversed ? second : first;
+    sweep->layer_axis = is_reversed ? first : second;
+}
+
+static lw_swept_array swept(const search *s, const lw_plane_motion *motion, const lw_term *first)
+{
+    const lw_sweep *sweep = &s->sweep;
+    return (lw_swept_array){motion->array, lw_plane_value(&s->plane, first),
+                            lw_plane_value(&s->plane, motion->steps[sweep->row_axis]),
+                            sweep->rank == 3 ? lw_plane_value(&s->plane, motion->steps[sweep->layer_axis])
+                                             : NULL};
+}
+
 static bool read_stores(search *s)
 {
     lw_touches stores = {0};
@@ -90,7 +120,7 @@ static bool read_stores(search *s)
         if (!stores.count) {
             s->to = motion;
             s->sweep.type = touch->type;
-            s->sweep.column_axis = !lw_term_is(motion.steps[0], touch->type->size);
+            name_axes(&s->sweep, &motion);
         }
         LW_PUSH(s->arena, stores, touch);
         LW_PUSH(s->arena, s->sweep.stores, touch->place);
@@ -105,43 +135,79 @@ static bool read_stores(search *s)
 
 /* ---- The loads ---- */
 
-/* Writes a distance in bytes as rows and columns, the fewest rows first. */
-static bool split_distance(const search *s, const lw_term *distance, const lw_term *pitch, int most,
-                           lw_tap *tap)
+/* 0, -1, 1, -2, 2 ... */
+static int nth_nearest(int nth)
+{
+    return nth % 2 ? -(nth + 1) / 2 : nth / 2;
+}
+
+/* In bytes, for an array that moves so. */
+static const lw_term *distance_to(const search *s, const lw_plane_motion *motion, lw_tap tap)
+{
+    const lw_term *distance = lw_term_plus(lw_term_times(motion->steps[s->sweep.row_axis], tap.down),
+                                           tap.across * s->sweep.type->size);
+    return tap.deep ? lw_term_add(distance, lw_term_times(motion->steps[s->sweep.layer_axis], tap.deep))
+                    : distance;
+}
+
+/* Writes the way from an array's first place to another as layers, rows and columns, the fewest layers and
+ * rows first. */
+static bool find_tap(const search *s, const lw_plane_motion *from, const lw_term *place, int most,
+                     lw_tap *tap)
 {
     int64_t size = s->sweep.type->size;
-    for (int k = 0; k <= 2 * most; k++) {
-        int down = k % 2 ? -(k + 1) / 2 : k / 2;
-        const lw_term *rest = lw_term_sub(distance, lw_term_times(pitch, down));
+    int side = 2 * most + 1;
+    for (int k = 0; k < (s->sweep.rank == 3 ? side * side : side); k++) {
+        lw_tap found = {tap->place, nth_nearest(k / side), nth_nearest(k % side), 0};
+        const lw_term *rest = lw_term_sub(lw_term_sub(place, from->first), distance_to(s, from, found));
         if (!rest->count && rest->constant % size == 0 && ABS(rest->constant / size) <= most) {
-            *tap = (lw_tap){tap->place, down, (int)(rest->constant / size)};
+            found.across = (int)(rest->constant / size);
+            *tap = found;
             return true;
         }
     }
     return false;
 }
 
+static bool move_alike(const lw_plane_motion *a, const lw_plane_motion *b)
+{
+    return a->steps[0] == b->steps[0] && a->steps[1] == b->steps[1] && a->steps[2] == b->steps[2];
+}
+
 /* The element that has the same subscripts as the one stored, or failing that the middle one. The guess
  * matters only to whether sweeps are later found to go back and forth. */
 static lw_tap centre_of(const search *s, const lw_sweep *sweep, const lw_plane_motion *from)
 {
-    size_t row_axis = !sweep->column_axis;
     lw_tap centre = {0}, least = {0}, most = {0};
-    if (from->steps[row_axis] == s->to.steps[row_axis] &&
-        split_distance(s, lw_term_sub(s->to.first, from->first), from->steps[row_axis], LW_FURTHEST_TAP,
-                       &centre))
+    if (move_alike(from, &s->to) && find_tap(s, from, s->to.first, LW_FURTHEST_TAP, &centre))
         return centre;
     LW_EACH(tap, sweep->taps) {
-        least = (lw_tap){NULL, MIN(least.down, tap->down), MIN(least.across, tap->across)};
-        most = (lw_tap){NULL, MAX(most.down, tap->down), MAX(most.across, tap->across)};
+        least = (lw_tap){NULL, MIN(least.deep, tap->deep), MIN(least.down, tap->down),
+                         MIN(least.across, tap->across)};
+        most = (lw_tap){NULL, MAX(most.deep, tap->deep), MAX(most.down, tap->down),
+                        MAX(most.across, tap->across)};
     }
-    return (lw_tap){NULL, (least.down + most.down) / 2, (least.across + most.across) / 2};
+    return (lw_tap){NULL, (least.deep + most.deep) / 2, (least.down + most.down) / 2,
+                    (least.across + most.across) / 2};
+}
+
+/* False if the taps then reach too far. */
+static bool centre_taps(lw_sweep *sweep, lw_tap centre)
+{
+    LW_EACH(tap, sweep->taps) {
+        *tap = (lw_tap){tap->place, tap->deep - centre.deep, tap->down - centre.down,
+                        tap->across - centre.across};
+        sweep->reach = MAX(MAX(sweep->reach, abs(tap->deep)), MAX(abs(tap->down), abs(tap->across)));
+        sweep->has_corners |= tap->down && tap->across;
+        if (tap->deep && (tap->down || tap->across))
+            return false;
+    }
+    return sweep->reach <= (sweep->rank == 3 ? 1 : LW_FURTHEST_TAP);
 }
 
 /* Takes `memory` for the array that is swept. */
 static bool read_taps(search *s, const lw_memory *memory, lw_sweep *sweep)
 {
-    size_t row_axis = !sweep->column_axis;
     lw_plane_motion from = {0}, motion;
     LW_EACH(each, s->plane.nest->touches) {
         const lw_touch *touch = *each;
@@ -155,34 +221,26 @@ static bool read_taps(search *s, const lw_memory *memory, lw_sweep *sweep)
             !moves_by_rows(s, touch, &motion))
             return false;
         from = from.array ? from : motion;
-        if (motion.steps[row_axis] != from.steps[row_axis] ||
-            !split_distance(s, lw_term_sub(motion.first, from.first), from.steps[row_axis],
-                            2 * LW_FURTHEST_TAP, &tap))
+        if (!move_alike(&motion, &from) || !find_tap(s, &from, motion.first, 2 * LW_FURTHEST_TAP, &tap))
             return false;
         LW_PUSH(s->arena, sweep->taps, tap);
     }
-    if (!from.array || lw_term_is(from.steps[row_axis], 0))
+    if (!from.array)
         return false;
+    for (size_t axis = 0; axis < sweep->rank; axis++)
+        if (lw_term_is(from.steps[axis], 0))
+            return false;
     lw_tap centre = centre_of(s, sweep, &from);
-    LW_EACH(tap, sweep->taps) {
-        *tap = (lw_tap){tap->place, tap->down - centre.down, tap->across - centre.across};
-        sweep->reach = MAX(sweep->reach, MAX(abs(tap->down), abs(tap->across)));
-    }
-    const lw_term *first =
-        lw_term_plus(lw_term_add(from.first, lw_term_times(from.steps[row_axis], centre.down)),
-                     centre.across * sweep->type->size);
-    sweep->from = (lw_swept_array){from.array, lw_plane_value(&s->plane, first),
-                                   lw_plane_value(&s->plane, from.steps[row_axis])};
-    return sweep->reach <= LW_FURTHEST_TAP;
+    sweep->from = swept(s, &from, lw_term_add(from.first, distance_to(s, &from, centre)));
+    return centre_taps(sweep, centre);
 }
 
 const lw_sweep *lw_find_sweep(lw_arena *arena, const lw_loop *root, const lw_loops *axes, size_t rank)
 {
-    search s = {.arena = arena};
+    search s = {.arena = arena, .sweep.rank = rank};
     if (!lw_read_plane_nest(root, axes, rank, &s.plane) || !is_harmless(root) || !read_stores(&s))
         return NULL;
-    s.sweep.to = (lw_swept_array){s.to.array, lw_plane_value(&s.plane, s.to.first),
-                                  lw_plane_value(&s.plane, s.to.steps[!s.sweep.column_axis])};
+    s.sweep.to = swept(&s, &s.to, s.to.first);
     /* Coefficients and sources are read too, but at fewer places than the solution. */
     lw_sweep best = {0};
     LW_EACH(memory, s.plane.nest->memories) {

@@ -28,8 +28,8 @@ static bool stores_along_rows(lw_plane_nest *plane)
 const lw_turning *lw_find_turning(lw_arena *arena, const lw_loop *root, const lw_loops *axes, size_t rank)
 {
     lw_plane_nest plane;
-    if (root->exits.count || root->watches.count || !lw_read_plane_nest(root, axes, rank, &plane) ||
-        !stores_along_rows(&plane))
+    if (rank != 2 || root->exits.count || root->watches.count ||
+        !lw_read_plane_nest(root, axes, rank, &plane) || !stores_along_rows(&plane))
         return NULL;
     lw_turning *turning = LW_NEW(arena, lw_turning);
     const lw_touch *firsts[MOST_LOADS] = {0};

@@ -27,6 +27,7 @@ runtime_files = [
   'intervals.h',
   'lw.h',
   'lw_abreast.cuh',
+  'lw_bands.cuh',
   'lw_bins.cuh',
   'lw_blocks.cuh',
   'lw_colouring.h',
@@ -49,10 +50,12 @@ runtime_files = [
   'lw_products.h',
   'lw_search.cuh',
   'lw_search_launches.cuh',
+  'lw_sweep_offers.cuh',
   'lw_sweeps.cuh',
   'lw_sweeps.h',
   'lw_threads.cuh',
   'lw_tiles.cuh',
+  'lw_towers.cuh',
   'lw_turning.cuh',
   'neighbours.c',
   'pool.c',
@@ -101,7 +104,7 @@ foreach file : runtime_files
 endforeach
 static_library('runtime', runtime_sources, c_args: runtime_flags, build_by_default: false)
 if cc.has_header('vulkan/vulkan_core.h')
-  static_library('vulkan_runtime', 'vulkan/commands.c', 'vulkan/context.c', 'vulkan/memory.c', 'vulkan/records.c',
+  static_library('vulkan_runtime', 'vulkan/commands.c', 'vulkan/context.c', 'vulkan/memory.c', 'vulkan/passes.c', 'vulkan/records.c',
     'vulkan/shaders.c', 'vulkan/spirv.c', build_by_default: false)
 endif
 mpi = dependency('ompi-c', required: false, include_type: 'system')

@@ -4,6 +4,7 @@
 #include "device.h"
 #include "run.h"
 
+#include <limits.h>
 #include <stdio.h>
 
 enum { LONGEST_SIDE = 1 << 30 };
@@ -11,7 +12,9 @@ enum { LONGEST_SIDE = 1 << 30 };
  * held for a while. */
 enum { MOST_FRUITLESS_WAITS = 3, RUNS_UNHELD = 500 };
 /* A smaller grid stays in the cache, and has too few bands to fill the device. */
-static const double least_points = 1 << 20;
+static const double least_points = 1 << 20, least_points_in_box = 1 << 21;
+/* In a thinner box, most of a tower is halo. */
+enum { LEAST_SIDE_OF_BOX = 48 };
 
 /* `count` sweeps are due, the two by turns. */
 static struct {
@@ -28,11 +31,12 @@ static bool place_plane(const lw_sweep *sweep, lw_plane plane, lw_device_plane *
 {
     const lw_data *data = plane.data;
     long size = (long)sweep->element_size, first = (long)data->base + plane.first;
-    if (data->rows || !data->allocation || plane.pitch <= 0 || plane.pitch % size)
+    if (data->rows || !data->allocation || plane.pitch <= 0 || plane.pitch % size || plane.layer_pitch < 0 ||
+        plane.layer_pitch % size)
         return false;
-    *placed =
-        (lw_device_plane){(char *)lw_device_base(data) + plane.first, plane.pitch / size,
-                          ((long)data->range.low - first) / size, ((long)data->range.high - first) / size};
+    *placed = (lw_device_plane){(char *)lw_device_base(data) + plane.first, plane.pitch / size,
+                                plane.layer_pitch / size, ((long)data->range.low - first) / size,
+                                ((long)data->range.high - first) / size};
     return placed->low <= plane.pitch && ((long)data->range.low - first) % size == 0;
 }
 
@@ -40,7 +44,8 @@ static bool place_plane(const lw_sweep *sweep, lw_plane plane, lw_device_plane *
 static lw_interval extent_of(const lw_sweep *sweep, lw_plane plane)
 {
     uintptr_t first = plane.data->base + (uintptr_t)plane.first;
-    uintptr_t end = first + (uintptr_t)((sweep->rows - 1) * plane.pitch) +
+    uintptr_t end = first +
+                    (uintptr_t)((sweep->layers - 1) * plane.layer_pitch + (sweep->rows - 1) * plane.pitch) +
                     (uintptr_t)sweep->columns * sweep->element_size;
     return (lw_interval){LW_MIN(first, plane.data->range.low), LW_MAX(end, plane.data->range.high)};
 }
@@ -67,36 +72,57 @@ static bool may_gain(lw_history *history, const lw_sweep *sweep)
         history->runs_unheld--;
         return false;
     }
-    return lw_device_is_emulated || (double)sweep->rows * (double)sweep->columns >= least_points;
+    double points = (double)sweep->layers * (double)sweep->rows * (double)sweep->columns;
+    if (lw_device_is_emulated || sweep->rank == 2)
+        return lw_device_is_emulated || points >= least_points;
+    return points >= least_points_in_box &&
+           LW_MIN(sweep->layers, LW_MIN(sweep->rows, sweep->columns)) >= LEAST_SIDE_OF_BOX;
 }
 
 static bool can_wait(const lw_run *run, lw_sweep *sweep, lw_plane from, lw_plane to)
 {
-    return sweep->rows > 0 && sweep->rows <= LONGEST_SIDE && sweep->columns > 0 &&
-           sweep->columns <= LONGEST_SIDE && place_plane(sweep, from, &sweep->from) &&
-           place_plane(sweep, to, &sweep->to) && are_apart(run, sweep, from, to);
+    long longest = sweep->rank == 2 ? LONGEST_SIDE : LW_WIDEST_FOR_TOWERS;
+    return LW_MIN(sweep->layers, LW_MIN(sweep->rows, sweep->columns)) > 0 &&
+           LW_MAX(sweep->layers, LW_MAX(sweep->rows, sweep->columns)) <= longest &&
+           place_plane(sweep, from, &sweep->from) && place_plane(sweep, to, &sweep->to) &&
+           are_apart(run, sweep, from, to);
 }
 
 /* ---- Whether it goes on from those that do ---- */
 
 static bool start_alike(lw_device_plane a, lw_device_plane b)
 {
-    return a.first == b.first && a.pitch == b.pitch;
+    return a.first == b.first && a.pitch == b.pitch && a.layer_pitch == b.layer_pitch;
+}
+
+static bool have_one_size(const lw_sweep *a, const lw_sweep *b)
+{
+    return a->layers == b->layers && a->rows == b->rows && a->columns == b->columns;
 }
 
 static bool are_alike(const lw_sweep *a, const lw_sweep *b)
 {
-    return a->alone == b->alone && a->rows == b->rows && a->columns == b->columns &&
-           start_alike(a->from, b->from) && start_alike(a->to, b->to) && a->from.low == b->from.low &&
-           a->from.high == b->from.high && a->is_same_point(a->point, b->point);
+    return a->alone == b->alone && have_one_size(a, b) && start_alike(a->from, b->from) &&
+           start_alike(a->to, b->to) && a->from.low == b->from.low && a->from.high == b->from.high &&
+           a->is_same_point(a->point, b->point);
 }
 
-/* What a row reads beyond its ends must belong to no other row. */
+/* What a row reads beyond its ends must belong to no other row, and likewise for a layer. The loops may have
+ * given those two each other's names. */
+static bool has_rim(const lw_sweep *sweep, lw_device_plane plane, int reach)
+{
+    long row = sweep->columns + reach;
+    if (sweep->rank == 2)
+        return plane.pitch >= row;
+    return (plane.pitch >= row && plane.layer_pitch / plane.pitch >= sweep->rows + reach) ||
+           (plane.layer_pitch >= row && plane.pitch / plane.layer_pitch >= sweep->layers + reach);
+}
+
 static bool goes_back(const lw_sweep *earlier, const lw_sweep *later, int reach)
 {
-    return earlier->rows == later->rows && earlier->columns == later->columns &&
-           start_alike(earlier->to, later->from) && start_alike(earlier->from, later->to) &&
-           LW_MIN(later->from.pitch, later->to.pitch) >= later->columns + reach;
+    return have_one_size(earlier, later) && start_alike(earlier->to, later->from) &&
+           start_alike(earlier->from, later->to) && has_rim(later, later->from, reach) &&
+           has_rim(later, later->to, reach);
 }
 
 static bool joins_held(const lw_run *run, const lw_sweep *sweep, const lw_pairing pairings[2])
@@ -118,6 +144,22 @@ static bool joins_held(const lw_run *run, const lw_sweep *sweep, const lw_pairin
 }
 
 /* ---- Starting them ---- */
+
+int lw_tower_length(long length, long towers, int halo, int at_once)
+{
+    enum { LONGEST = 256, SHORTEST = 8, MOST_PARTS = 65535, PROCESSORS = 132 };
+    long room = (long)at_once * PROCESSORS;
+    long fewest = LW_MIN((length - 1) / LONGEST + 1, MOST_PARTS), best = 0, least_steps = LONG_MAX;
+    long most = LW_MIN(LW_MIN(length / SHORTEST, fewest + room), MOST_PARTS);
+    for (long parts = fewest; parts == fewest || parts <= most; parts++) {
+        long each = (length - 1) / parts + 1, steps = ((towers * parts - 1) / room + 1) * (each + 2L * halo);
+        if (steps < least_steps) {
+            least_steps = steps;
+            best = each;
+        }
+    }
+    return (int)best;
+}
 
 static void start_pass(lw_pass *pass, int depth)
 {
@@ -144,7 +186,7 @@ static void release_sweeps(void)
 
 bool lw_hold_sweep(lw_run *run, lw_sweep *sweep, lw_plane from, lw_plane to, const lw_pairing pairings[2])
 {
-    if (!may_gain(run->history, sweep) || !can_wait(run, sweep, from, to))
+    if (!may_gain(run->history, sweep) || !can_wait(run, sweep, from, to) || !sweep->can_start(sweep))
         return false;
     lw_hold_with(release_sweeps);
     if (!joins_held(run, sweep, pairings)) {

@@ -170,6 +170,14 @@ void lw_cu_find_room_for_bins(const lw_cu_kernel *kernel); /* in the launcher, a
 
 /* ---- sweeps.c, turning.c ---- */
 
+typedef struct lw_cu_sweep {
+    lw_cu_kernel *point;
+    const struct lw_cu_sweep *partner; /* the sweep before it in the time loop, or else itself */
+    const lw_var *near;                /* stands for the values around the point */
+    const char *coordinates;           /* the point's parameters for them */
+    const char *call;                  /* the arguments of lw_sweep_later that follow the site */
+} lw_cu_sweep;
+
 void lw_cu_write_sweep(lw_cu_kernel *kernel);                          /* after its arrays are described */
 void lw_cu_offer_sweep(const lw_cu_kernel *kernel, const char *where); /* just before the launch */
 /* Opens the loops over a thread's coordinates on both axes. */

@@ -10,6 +10,7 @@ struct lw_cu_language {
     const char *target, *name;
     const char *header, *suffix; /* that a file of launchers includes, and has */
     const char *search_header;   /* that it includes too if it has a neighbour search */
+    const char *sweeps_header;   /* and if it blocks in time */
     bool (*is_reserved)(const char *name);
 
     /* Each stands in for the lw_cu_ function of its name. */
@@ -43,6 +44,10 @@ struct lw_cu_language {
      */
     void (*define_first)(lw_cu_kernel *kernel, const char *comment, const lw_strings *parameters,
                          const char *body);
+    /* Before a sweep's point is printed. Returns the type in which its values are stored. */
+    const char *(*begin_point)(lw_cu_sweep *sweep);
+    /* Turns the printed point into a file of passes, and declares it to the launcher. */
+    void (*define_point)(lw_cu_sweep *sweep, const char *comment);
     /* Declares how a team adds up numbers of that type. */
     void (*declare_sum)(lw_cu_source *source, const lw_type *type);
     /* Declares and names its form of lw_own_sums. */

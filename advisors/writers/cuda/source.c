@@ -70,7 +70,9 @@ const char *lw_cu_source_text(lw_cu_source *source, const char *heading)
                            : source->spans_ranks   ? "ranks/lw_ranks.cuh"
                                                    : "lw_kernel.cuh");
     if (source->last_sweep)
-        g_string_append(out, "#include \"lw_sweeps.cuh\"\n");
+        g_string_append_printf(out, "#include \"%s\"\n",
+                               source->kernel_language ? source->kernel_language->sweeps_header
+                                                       : "lw_sweeps.cuh");
     g_string_append(out, source->uses_colours ? "#include \"lw_colours.cuh\"\n" : "");
     g_string_append(out, source->uses_pairs ? "#include \"lw_pairs.cuh\"\n" : "");
     if (source->uses_search)

@@ -13,12 +13,16 @@
     <file>lw_libc.glsl</file>
     <file>lw_maths.glsl</file>
     <file>lw_pairs.glsl</file>
+    <file>lw_pass_shapes.glsl</file>
     <file>lw_reductions.glsl</file>
     <file>lw_search.glsl</file>
     <file>lw_search.hpp</file>
+    <file>lw_sweeps.glsl</file>
+    <file>lw_sweeps.hpp</file>
     <file>lw_vulkan.h</file>
     <file>lw_vulkan.hpp</file>
     <file>memory.c</file>
+    <file>passes.c</file>
     <file>probe.comp</file>
     <file>lw_count_in_cells.comp</file>
     <file>lw_fill_cells.comp</file>

@@ -29,6 +29,7 @@ typedef struct lw_cu_language_state {
     const lw_expr *statement; /* the expression that is being printed as a whole statement */
     GHashTable *aliases;      /* see lw_gl_alias */
     GHashTable *assigned;     /* the names of the variables that it stores to */
+    size_t point_start;       /* in `functions`, of the sweep's point that is being printed */
 } lw_gl_shader;
 
 lw_gl_shader *lw_gl_shader_of(lw_cu_source *source);
@@ -42,6 +43,17 @@ void lw_gl_bundle(lw_cu_kernel *kernel, lw_cu_bundle *bundle);
 void lw_gl_define(lw_cu_kernel *kernel, const char *comment);
 void lw_gl_define_first(lw_cu_kernel *kernel, const char *comment, const lw_strings *parameters,
                         const char *body);
+/* Writes a kernel's file as far as its types, and declares its SPIR-V to the launcher. */
+void lw_gl_begin_file(const lw_cu_kernel *kernel, const char *comment);
+/* The prologue's lines, moved out to file scope. */
+void lw_gl_append_variables(GString *out, const lw_cu_printer *printer);
+/* Returns whether the parameters are few enough to be pushed. */
+bool lw_gl_list_host_types(lw_cu_source *source, const lw_strings *parameters, lw_strings *types);
+
+/* ---- sweeps.c ---- */
+
+const char *lw_gl_begin_point(lw_cu_sweep *sweep);
+void lw_gl_define_point(lw_cu_sweep *sweep, const char *comment);
 
 /* ---- keywords.c ---- */
 

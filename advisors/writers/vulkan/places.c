@@ -206,7 +206,8 @@ static lw_cu_code print_member(lw_cu_printer *printer, const lw_expr *place)
 lw_cu_code lw_gl_place(lw_cu_printer *printer, const lw_expr *place)
 {
     lw_arena *arena = printer->arena;
-    lw_cu_type(printer->source, lw_cu_flat_element(place->type)); /* refuses what GLSL lacks */
+    if (place->type->align != LW_CU_RUNTIME_TYPE)
+        lw_cu_type(printer->source, lw_cu_flat_element(place->type)); /* refuses what GLSL lacks */
     switch (place->kind) {
     case LW_EXPR_VAR: {
         lw_cu_code name = {lw_cu_binding_of(printer, place->var).name, LW_CU_PRIMARY};

@@ -132,8 +132,7 @@ static parameter_type type_of_parameter(lw_cu_source *source, const char *declar
     return (parameter_type){.host = "void *", .size = WORD};
 }
 
-/* Returns whether the parameters are few enough to be pushed. */
-static bool list_host_types(lw_cu_source *source, const lw_strings *parameters, lw_strings *types)
+bool lw_gl_list_host_types(lw_cu_source *source, const lw_strings *parameters, lw_strings *types)
 {
     int size = 0;
     LW_EACH(parameter, *parameters) {
@@ -155,15 +154,14 @@ typedef struct {
     GString *out;
 } shader_file;
 
-static void declare_to_launcher(const shader_file *file, const lw_strings *types)
+static void declare_code(const shader_file *file)
 {
     const lw_cu_printer *host = file->kernel->launcher->printer;
-    lw_arena *arena = host->arena;
     const char *name = file->name, *folder = host->source->space + strlen("from_");
     bool adds_reals = !file->is_first && file->kernel->printer->source->state->adds_reals;
     GString *out = g_string_append(host->source->code, file->kernel->printer->cause);
-    lw_append_comment(out, 0,
-                      lw_format(arena, "The SPIR-V that the Makefile makes of %s/%s.comp.", folder, name));
+    lw_append_comment(
+        out, 0, lw_format(host->arena, "The SPIR-V that the Makefile makes of %s/%s.comp.", folder, name));
     g_string_append_printf(out,
                            "static const unsigned lw_code_of_%s[] = {\n#include \"%s/%s.comp.spv\"\n};\n",
                            name, folder, name);
@@ -171,6 +169,14 @@ static void declare_to_launcher(const shader_file *file, const lw_strings *types
         g_string_append_printf(
             out, "static const unsigned lw_adding_code_of_%s[] = {\n#include \"%s/adding/%s.comp.spv\"\n};\n",
             name, folder, name);
+}
+
+static void declare_to_launcher(const shader_file *file, const lw_strings *types)
+{
+    lw_arena *arena = file->kernel->printer->arena;
+    const char *name = file->name;
+    bool adds_reals = !file->is_first && file->kernel->printer->source->state->adds_reals;
+    GString *out = file->kernel->launcher->printer->source->code;
     lw_cu_append_line(out, 0,
                       lw_format(arena, "static lw_kernel<%s> %s = {{{%sLW_CODE(lw_code_of_%s)}}};",
                                 lw_join(arena, types, ", "), name,
@@ -205,8 +211,7 @@ static void append_part(GString *out, const char *mark, const GString *part)
         g_string_append_printf(out, "%s%s\n", mark, part->str);
 }
 
-/* The prologue's lines, moved out to file scope. */
-static void append_variables(GString *out, const lw_cu_printer *printer)
+void lw_gl_append_variables(GString *out, const lw_cu_printer *printer)
 {
     if (!printer->prologue->len)
         return;
@@ -237,21 +242,36 @@ static void append_arguments(const shader_file *file, bool is_pushed, const char
     g_string_append_printf(file->out, "%s    int_ptr lw_cut_short;\n};\n%s\n", ours, copies->str);
 }
 
-/* Writes the file as far as its arguments, with the declarations that the kernel has needed so far. */
-static void begin_file(const shader_file *file)
+/* Writes the file as far as its types, with those that the kernel has needed so far. Returns their mark. */
+static const char *append_heading(const shader_file *file)
 {
     const lw_cu_printer *printer = file->kernel->printer;
-    const lw_gl_shader *shader = lw_gl_shader_of(printer->source);
     const char *ours =
         lw_cu_mark(printer, LW_CAUSE_VULKAN, "A shader stands alone, so it declares all that it uses.");
-    lw_strings types = {0};
-    bool is_pushed = list_host_types(printer->source, file->parameters, &types);
-    declare_to_launcher(file, &types);
+    declare_code(file);
     g_string_append_printf(file->out, "%s#version 460\n", printer->cause);
     lw_append_comment(file->out, 0, file->comment);
     g_string_append(file->out, ours);
     append_includes(file);
     append_part(file->out, ours, printer->source->types);
+    return ours;
+}
+
+void lw_gl_begin_file(const lw_cu_kernel *kernel, const char *comment)
+{
+    append_heading(&(shader_file){
+        .kernel = kernel, .name = kernel->name, .comment = comment, .out = kernel->printer->source->code});
+}
+
+/* Likewise as far as its arguments. */
+static void begin_file(const shader_file *file)
+{
+    const lw_cu_printer *printer = file->kernel->printer;
+    const lw_gl_shader *shader = lw_gl_shader_of(printer->source);
+    lw_strings types = {0};
+    bool is_pushed = lw_gl_list_host_types(printer->source, file->parameters, &types);
+    const char *ours = append_heading(file);
+    declare_to_launcher(file, &types);
     append_part(file->out,
                 lw_cu_mark(printer, LW_REASON_REDUCTION, "This defines how the threads combine such values."),
                 shader->bundles);
@@ -289,7 +309,7 @@ void lw_gl_define(lw_cu_kernel *kernel, const char *comment)
             "a thread may stop the program, and in GLSL its team would wait for it for ever; make that "
             "test in a loop of its own");
     begin_file(&(shader_file){kernel, kernel->name, comment, &kernel->parameters, false, source->code});
-    append_variables(source->code, printer);
+    lw_gl_append_variables(source->code, printer);
     append_main(source->code, printer,
                 gives_up && kernel->combined ? set_nest_apart(kernel) : printer->out->str);
     lw_cu_line(host, "%slw_use_shader(run, &%s.shader, &%s);",

@@ -16,8 +16,9 @@ static const char *test_text(lw_cu_printer *printer, const lw_expr *expr)
 static bool is_only_for_cuda(const char *name)
 {
     if (g_str_has_suffix(name, ".cuh"))
-        return !g_strv_contains(
-            (const char *[]){"lw_complex.cuh", "lw_launcher.cuh", "lw_search_launches.cuh", NULL}, name);
+        return !g_strv_contains((const char *[]){"lw_complex.cuh", "lw_launcher.cuh",
+                                                 "lw_search_launches.cuh", "lw_sweep_offers.cuh", NULL},
+                                name);
     return g_str_has_prefix(name, "cuda_") || g_str_has_prefix(name, "emulated_") || strstr(name, "graphs.");
 }
 
@@ -38,6 +39,7 @@ static const lw_cu_language glsl = {
     .name = "GLSL",
     .header = "vulkan/lw_vulkan.hpp",
     .search_header = "vulkan/lw_search.hpp",
+    .sweeps_header = "vulkan/lw_sweeps.hpp",
     .suffix = "cpp",
     .is_reserved = lw_gl_is_reserved,
     .declaration = lw_gl_declaration,
@@ -56,6 +58,8 @@ static const lw_cu_language glsl = {
     .bundle = lw_gl_bundle,
     .define = lw_gl_define,
     .define_first = lw_gl_define_first,
+    .begin_point = lw_gl_begin_point,
+    .define_point = lw_gl_define_point,
     .declare_sum = lw_gl_declare_sum,
     .sums_type = lw_gl_sums_type,
     .add_files = add_files,
@@ -71,6 +75,7 @@ static const char *lacking(const lw_kernel *kernel)
     lw_kernel rest = *kernel;
     rest.has_thin_warps = false;
     rest.has_strips &= kernel->rank == 1;
+    rest.sweep = NULL;
     rest.method = NULL;
     if (lw_is_refined(&rest) || lw_uses(kernel, ~(unsigned)(LW_SEARCHES | LW_GATHERS | LW_INVERTS_ROOTS |
                                                             LW_SUMS_APART | LW_SHARES_TILES)))

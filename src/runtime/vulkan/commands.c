@@ -203,17 +203,25 @@ VkCommandBuffer lw_vk_next_command(const void *bytes, size_t size, size_t *offse
     return self->commands;
 }
 
-void lw_device_wait(void)
+static void finish_all(void)
 {
     submit();
     for (size_t k = 1; k < BATCHES; k++)
         finish(&batches[(current + k) % BATCHES]);
+    lw_vk_check_lasting_alarm();
+}
+
+void lw_device_wait(void)
+{
+    lw_release_held();
+    finish_all();
 }
 
 /* ---- Copies ---- */
 
 void lw_device_upload(char *device, const void *host, size_t size)
 {
+    lw_release_held();
     for (size_t done = 0, from = 0; done < size; done += STAGED_BYTES) {
         VkBufferCopy part = {.size = LW_MIN(size - done, STAGED_BYTES)};
         VkCommandBuffer commands = lw_vk_next_command((const char *)host + done, part.size, &from);
@@ -226,6 +234,7 @@ void lw_device_upload(char *device, const void *host, size_t size)
 
 void lw_device_download(void *host, const char *device, size_t size)
 {
+    lw_release_held();
     for (size_t done = 0, to = 0; done < size; done += STAGED_BYTES) {
         VkBufferCopy part = {.size = LW_MIN(size - done, STAGED_BYTES)};
         VkCommandBuffer commands = lw_vk_next_command(NULL, part.size, &to);
@@ -241,6 +250,7 @@ void lw_device_download(void *host, const char *device, size_t size)
 
 void lw_device_copy(char *to, const char *from, size_t size)
 {
+    lw_release_held();
     if (!size || to == from)
         return;
     VkBufferCopy all = {.size = size};
@@ -294,7 +304,7 @@ double lw_device_after_kernel(bool is_timed)
             submit();
         return 0;
     }
-    lw_device_wait();
+    finish_all();
     return is_stamping ? last_kernel_seconds : lw_now() - start;
 }
 

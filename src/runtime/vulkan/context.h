@@ -106,6 +106,19 @@ VkBuffer lw_vk_buffer_at(const char *address, VkDeviceSize *offset);
 /* The Makefile makes this of probe.comp. */
 extern const lw_code lw_vk_probe;
 
+/* ---- shaders.c ---- */
+
+/* Whether the device can run it in groups of that size. */
+bool lw_vk_can_compile(lw_shader *shader, const unsigned *threads);
+void lw_vk_dispatch(const lw_shader *shader, const lw_geometry *geometry, const void *arguments, size_t size);
+
+/* ---- passes.c ---- */
+
+/* For shaders whose stores cannot be taken back; 0 on a GPU. Once it is raised, the check stops the program.
+ */
+VkDeviceAddress lw_vk_lasting_alarm(void);
+void lw_vk_check_lasting_alarm(void);
+
 /* ---- spirv.c ---- */
 
 bool lw_vk_needs(lw_code code, lw_feature feature);

@@ -2,7 +2,7 @@
 #ifndef LW_VULKAN_H
 #define LW_VULKAN_H
 
-#include "../lw_launch.h"
+#include "../lw_sweeps.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -32,6 +32,20 @@ void lw_name_kernel(const char *name);
 /* Starts it, and does not wait. The arguments are laid out as in a struct, with 16 bytes to spare after them.
  */
 void lw_dispatch(lw_shader *shader, const lw_geometry *geometry, char *arguments, size_t size);
+
+/* ---- Passes of several sweeps; see lw_sweeps.glsl ---- */
+
+typedef struct {
+    int depth, reach, own;
+    unsigned threads[3];
+} lw_pass_shape;
+
+/* Before lw_ready, in a run that will offer a sweep. */
+void lw_expect_sweep(lw_run *run);
+bool lw_can_pass(lw_shader *shader, lw_pass_shape shape, const lw_sweep *sweep);
+/* With no `second`, it makes one sweep. The sizes are those of the shader's two kinds of point. */
+void lw_dispatch_pass(lw_shader *shader, lw_pass_shape shape, const lw_sweep *first, const lw_sweep *second,
+                      bool starts_with_later, size_t earlier_size, size_t later_size);
 
 #ifdef __cplusplus
 }

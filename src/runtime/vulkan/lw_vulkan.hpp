@@ -38,25 +38,31 @@ template <class... Sizes> constexpr size_t lw_room_for(size_t first, Sizes... ot
     return first + 8 + lw_room_for(others...);
 }
 
+template <class T> int lw_append(char *bytes, size_t &size, T value)
+{
+    size += -size % alignof(T);
+    memcpy(bytes + size, &value, sizeof value);
+    size += sizeof value;
+    return 0;
+}
+
+/* As the members of a struct. Returns where the last one ends. */
+template <class... Types> size_t lw_lay_out(char *bytes, Types... values)
+{
+    size_t size = 0;
+    const int in_order[] = {lw_append(bytes, size, values)...};
+    (void)in_order;
+    return size;
+}
+
 /* A shader whose block of arguments has these types. */
 template <class... Types> struct lw_kernel {
     lw_shader shader;
 
-    template <class T> static int append(char *bytes, size_t &size, T value)
-    {
-        size += -size % alignof(T);
-        memcpy(bytes + size, &value, sizeof value);
-        size += sizeof value;
-        return 0;
-    }
-
     void start(const lw_geometry &geometry, Types... values)
     {
         char bytes[lw_room_for(sizeof(Types)...)] = {};
-        size_t size = 0;
-        const int in_order[] = {append(bytes, size, values)...};
-        (void)in_order;
-        lw_dispatch(&shader, &geometry, bytes, size);
+        lw_dispatch(&shader, &geometry, bytes, lw_lay_out(bytes, values...));
     }
 };
 

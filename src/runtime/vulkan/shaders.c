@@ -30,6 +30,7 @@ typedef struct {
 /* Of the current run. */
 static LW_LIST(use) uses;
 static lw_cell *cut_short;
+static bool offers_sweep;
 
 static VkPipelineLayout layout;
 static VkDescriptorSet long_arguments;
@@ -127,9 +128,9 @@ static bool fit(lw_geometry *geometry)
     return threads[0] * threads[1] * threads[2] <= most->maxComputeWorkGroupInvocations;
 }
 
-static void dispatch(shader_state *state, const lw_geometry *geometry, const void *arguments, size_t size)
+void lw_vk_dispatch(const lw_shader *shader, const lw_geometry *geometry, const void *arguments, size_t size)
 {
-    VkPipeline handle = pipeline_for(state, geometry->threads);
+    VkPipeline handle = pipeline_for(shader->state, geometry->threads);
     lw_vk_check(handle && size <= LW_VK_MOST_ARGUMENT_BYTES ? VK_SUCCESS : VK_ERROR_UNKNOWN,
                 "compile a shader");
     bool is_pushed = size <= MOST_PUSHED_BYTES;
@@ -146,12 +147,12 @@ static void dispatch(shader_state *state, const lw_geometry *geometry, const voi
 
 void lw_dispatch(lw_shader *shader, const lw_geometry *geometry, char *arguments, size_t size)
 {
-    void *alarm = cut_short ? lw_device_cell(cut_short) : NULL;
+    VkDeviceAddress alarm = cut_short ? (uintptr_t)lw_device_cell(cut_short) : lw_vk_lasting_alarm();
     size = LW_ROUND_UP(size, sizeof alarm);
     memcpy(arguments + size, &alarm, sizeof alarm);
     lw_geometry fitted = *geometry;
     fit(&fitted);
-    dispatch(shader->state, &fitted, arguments, size + sizeof alarm);
+    lw_vk_dispatch(shader, &fitted, arguments, size + sizeof alarm);
 }
 
 bool lw_was_cut_short(void)
@@ -196,8 +197,9 @@ static const char *try_doubles(void)
     static shader_state probe;
     make_module(&probe, lw_vk_probe);
     lw_device_upload(device, trials, sizeof trials);
-    dispatch(&probe, &(lw_geometry){.blocks = {1, 1, 1}, .threads = {TRIALS, 1, 1}}, (const void *)&device,
-             sizeof device);
+    lw_vk_dispatch(&(lw_shader){.state = &probe},
+                   &(lw_geometry){.blocks = {1, 1, 1}, .threads = {TRIALS, 1, 1}}, (const void *)&device,
+                   sizeof device);
     lw_device_download(trials, device, sizeof trials);
     lw_device_free(device, sizeof trials);
     if (lw_set.trace && tiny->results[1] == 0)
@@ -250,7 +252,8 @@ static bool suits_device(lw_run *run)
         if (!pipeline_for(state, each->geometry->threads))
             return lw_fail(run, LW_NO_DEVICE, "the driver cannot compile the shader");
     }
-    cut_short = lw_vk.is_cpu ? lw_alarm(run, true) : NULL;
+    cut_short =
+        lw_vk.is_cpu && !(offers_sweep && lw_set.sweeps == LW_SWEEPS_HELD) ? lw_alarm(run, true) : NULL;
     return !run->failure;
 }
 
@@ -259,10 +262,29 @@ bool lw_can_run(lw_shader *shader)
     return !state_of(shader)->lack;
 }
 
+bool lw_vk_can_compile(lw_shader *shader, const unsigned *threads)
+{
+    return lw_can_run(shader) && fit(&(lw_geometry){.threads = {threads[0], threads[1], threads[2]}}) &&
+           pipeline_for(shader->state, threads);
+}
+
+static void join(lw_run *run)
+{
+    if (run->suits_device)
+        return;
+    uses.count = 0;
+    offers_sweep = false;
+    run->suits_device = suits_device;
+}
+
 void lw_use_shader(lw_run *run, lw_shader *shader, lw_geometry *geometry)
 {
-    if (!run->suits_device)
-        uses.count = 0;
-    run->suits_device = suits_device;
+    join(run);
     LW_APPEND(uses, (use){shader, geometry});
+}
+
+void lw_expect_sweep(lw_run *run)
+{
+    join(run);
+    offers_sweep = true;
 }

@@ -32,7 +32,7 @@ include sources.mk kernels.mk runtime/runtime.mk
 
 HOST_OBJECTS = $(OBJECTS:%=$(BUILD)/src/%)
 SHARED_OBJECTS = $(KERNELS:%=$(BUILD)/launchers/%.o) $(LW_CORE:%=$(LW_BUILD)/lw_%.o) \
-	$(patsubst %,$(LW_BUILD)/vulkan_%.o,commands memory records shaders spirv) $(BUILD)/probe.o
+	$(patsubst %,$(LW_BUILD)/vulkan_%.o,commands memory passes records shaders spirv) $(BUILD)/probe.o
 VULKAN_OBJECTS = $(SHARED_OBJECTS) $(LW_BUILD)/vulkan_context.o
 EMULATED_OBJECTS = $(SHARED_OBJECTS) $(LW_BUILD)/vulkan_emulated.o
 
