@@ -4,6 +4,7 @@
     goals.py build|time|all DIR [LIST|FOLDER|FILE.c]...
 
     kernels   each timed loop of inputs/speed, with its optimisations on and off, beside a copy, cuBLAS or cuSPARSE
+              and the same loops written in other ways, from inputs/speed/forms
     wholes    default ports beside their originals, as whole processes, at sizes on both sides of the GPU's start-up
 
 `build` needs loopwright and nvcc but no GPU, and leaves in DIR all that `time` needs. The programs named, or else those
@@ -14,6 +15,7 @@ compared. The exit status is 1 if a goal is missed or a run goes wrong.
 import argparse
 import json
 import os
+import re
 import resource
 import shlex
 import shutil
@@ -24,7 +26,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -48,9 +50,26 @@ class Kernel:
     timed: str
     ways: dict[str, float | None]
     peer: str = "a copy"
+    form: str = ""
+
+    def source(self) -> Path:
+        return (SPEED / "forms" if self.form else SPEED) / f"{self.program}.c"
 
     def binary(self, folder: Path, way: str) -> Path:
-        return folder / "-".join(filter(None, ["kernel", self.program, way.replace(":", "-")]))
+        return folder / "-".join(filter(None, ["forms" if self.form else "kernel", self.program, way.replace(":", "-")]))
+
+    def arguments(self, sizes: str) -> list[str]:
+        return f"{self.form} {sizes}".split()
+
+    def loop(self) -> str:
+        mark = f"/* timed: {self.form} */" if self.form else "/* timed */"
+        lines = self.source().read_text().split("\n")
+        return f"{self.program}.c:{next(number for number, line in enumerate(lines, 1) if mark in line)}"
+
+    def forms(self) -> list["Kernel"]:
+        source = replace(self, form="any").source()
+        names = re.findall(r"/\* timed: (\w+) \*/", source.read_text()) if source.exists() else []
+        return [replace(self, form=name, ways={"": self.ways[""]}) for name in names]
 
 
 SPARSE_WAYS = {"": 0.8, "narrow-teams=off": None}
@@ -58,7 +77,7 @@ KERNELS = [
     Kernel("triad", "100000 2", "50000000 20", {"": 0.95}),
     Kernel("dot", "100000 2", "70000000 20", {"": 0.95}),
     Kernel("jacobi2d", "1100 9", "8192 50", {"": 1.5, "time-blocks=off": 0.95}),
-    Kernel("jacobi3d", "85 2", "416 20", {"": 0.95, "strips=off": None}),
+    Kernel("jacobi3d", "132 5", "416 20", {"": 0.95, "time-blocks=off": None}),
     Kernel("product", "200 1", "6656 3", {"": 0.9, "tiled-product=off": None}, "cuBLAS"),
     Kernel("sparse", "20 7 2", "256 7 20", SPARSE_WAYS, "cuSPARSE"),
     Kernel("sparse", "12 27 2", "150 27 20", SPARSE_WAYS, "cuSPARSE"),
@@ -67,6 +86,7 @@ KERNELS = [
     Kernel("transpose", "300 3", "8192 11", {"": None, "turned-tiles=off": None}),
     Kernel("scale", "600000 3", "140000000 11", {"": None, "strips=off": None}),
 ]
+KERNELS += [form for kernel in KERNELS for form in kernel.forms()]
 
 
 class Trouble(Exception):
@@ -83,11 +103,6 @@ def must(*command: object, cwd: Path, env: dict[str, str] | None = None) -> subp
 def expect(expected: str, done: subprocess.CompletedProcess[str]) -> None:
     if not agree(expected, done.stdout):
         raise Trouble(f"`{shlex.join(done.args)}` printed {done.stdout[:200]!r}, and not {expected[:200]!r}")
-
-
-def timed_loop(program: str) -> str:
-    lines = (SPEED / f"{program}.c").read_text().split("\n")
-    return f"{program}.c:{next(number for number, line in enumerate(lines, 1) if '/* timed */' in line)}"
 
 
 # ---- Building ----
@@ -109,11 +124,11 @@ def build_port(entry: Entry, settings: list[str], binary: Path, options: argpars
 
 def build_kernels(options: argparse.Namespace) -> dict[str, str]:
     """Returns what the originals print at the sizes that are checked."""
-    def build(binary: Path, program: str, way: str) -> None:
-        settings = ["--all", *[f"--set={timed_loop(program)}:{way}"] * bool(way)]
-        build_port(Entry(SPEED, program, f"{program}.c"), settings, binary, options)
+    def build(binary: Path, kernel: Kernel, way: str) -> None:
+        settings = ["--all", *[f"--set={kernel.loop()}:{way}"] * bool(way)]
+        build_port(Entry(kernel.source().parent, kernel.program, kernel.source().name), settings, binary, options)
 
-    ports = {each.binary(options.folder, way): (each.program, way) for each in KERNELS for way in each.ways}
+    ports = {each.binary(options.folder, way): (each, way) for each in KERNELS for way in each.ways}
     with ThreadPoolExecutor(options.jobs) as pool:
         list(pool.map(lambda binary: build(binary, *ports[binary]), ports))
     for name in () if options.emulated else ("ceilings", "peers"):
@@ -121,7 +136,7 @@ def build_kernels(options: argparse.Namespace) -> dict[str, str]:
              *["-lcusparse"] * (name == "peers"), cwd=options.folder)
     return {f"{each.program} {each.checked}":
             must(f"{each.binary(options.folder, '')}-original", *each.checked.split(), cwd=SPEED).stdout
-            for each in KERNELS}
+            for each in KERNELS if not each.form}
 
 
 def seconds_of_children() -> float:
@@ -173,23 +188,25 @@ def verdict(is_met: bool, options: argparse.Namespace) -> str:
     return "-" if options.emulated else "met" if is_met else "MISSED"
 
 
-def time_kernel(kernel: Kernel, expected: str, copy_rate: float, options: argparse.Namespace) -> list[list[str]]:
-    """At the timed size the ways are compared with the library, or else with the first of them."""
+def time_kernel(kernel: Kernel, expected: str, copy_rate: float, firsts: dict[str, subprocess.CompletedProcess[str]],
+                options: argparse.Namespace) -> list[list[str]]:
+    """At the timed size the ways and forms are compared with the library, or else with the first of them."""
     folder, lines = options.folder, []
-    arguments = (kernel.checked if options.emulated else kernel.timed).split()
-    peer = None if options.emulated or kernel.peer == "a copy" else must("./peers", kernel.program, *arguments,
-                                                                         cwd=folder)
-    first = peer
+    sizes = kernel.checked if options.emulated else kernel.timed
+    arguments, case = kernel.arguments(sizes), f"{kernel.program} {sizes}"
+    has_peer = not options.emulated and kernel.peer != "a copy"
+    if has_peer and case not in firsts:
+        firsts[case] = must("./peers", *case.split(), cwd=folder)
     for way, goal in kernel.ways.items():
         binary = kernel.binary(folder, way)
-        expect(expected, must(binary, *kernel.checked.split(), cwd=folder))
+        expect(expected, must(binary, *kernel.arguments(kernel.checked), cwd=folder))
         done = must(binary, *arguments, cwd=folder, env={"LW_START": "early", "LW_EVENTS": "1", "LW_STATS": "stats"})
-        first = first or done
+        first = firsts.setdefault(case, done)
         expect(first.stdout, done)
-        work = read_work(folder / "stats")[timed_loop(kernel.program)]
+        work = read_work(folder / "stats")[kernel.loop()]
         if not work.launches or not work.seconds:
-            raise Trouble(f"{binary.name} ran no kernel for {timed_loop(kernel.program)}")
-        share = (float(peer.stderr) if peer else work.touched / copy_rate) / work.seconds
+            raise Trouble(f"{binary.name} ran no kernel for {kernel.loop()}")
+        share = (float(first.stderr) if has_peer else work.touched / copy_rate) / work.seconds
         lines.append([f"{kernel.program} {' '.join(arguments)}", way or "default", str(work.launches),
                       f"{1000 * work.seconds:.2f}", f"{work.touched / work.seconds / 1e9:.0f}",
                       "-" if options.emulated else f"{share:.1%} of {kernel.peer}",
@@ -244,9 +261,10 @@ def time_all(built: dict[str, Any], options: argparse.Namespace) -> bool:
         rate = 1.0 if options.emulated else float(must("./ceilings", cwd=options.folder).stdout.split()[1])
         if not options.emulated:
             print(f"A copy moves {rate / 1e9:.0f} GB/s. An array counts once a sweep if read, and once if written.")
+        firsts: dict[str, subprocess.CompletedProcess[str]] = {}
         is_well = print_part(["Program", "Setting", "Launches", "ms", "GB/s", "Share", "Goal", ""], KERNELS,
                              lambda each: time_kernel(each, built["kernels"][f"{each.program} {each.checked}"], rate,
-                                                      options))
+                                                      firsts, options))
     if "wholes" in options.parts:
         is_well &= print_part(["Program", "Original, ms", "Port, ms", "Speed-up", "Runs", "Launches", "Never slower"],
                               built["wholes"], lambda case: time_whole(case, options))
