@@ -1,0 +1,295 @@
+"""Indexing a managed array: views, and gathers and scatters for arrays of integers or booleans."""
+
+from __future__ import annotations
+
+import math
+import operator
+from typing import Any, NamedTuple
+
+import numpy
+
+from ._array import Array, layout_in, new, view_of
+from ._creation import iota
+from ._elementwise import apply, assigned, holds, record, record_assignment
+from ._engine import AWAY, engine, lock
+from ._fallback import in_numpy
+from ._functions import records
+from ._layout import BOOL, INT64, Layout, Shape, dense, like, reshaped
+from ._record import Declined, check_error_state, check_output, emit, operand, pays, probe, values_of
+from ._reductions import reduce
+from ._shapes import array_operand, axis_in, reshape, through, transposed
+
+_BASIC = {int, slice, type(None), type(...), *(numpy.dtype(code).type for code in numpy.typecodes["AllInteger"])}
+
+
+class Selection(NamedTuple):
+    """What an index with arrays in it means: `rows[picks]`, with the axes of `picks` then moved to `place`."""
+
+    rows: Array  # the array, with the axes that arrays index first
+    merged: int  # how many those are; `picks` counts through them in row-major order
+    picks: Array
+    place: int
+    result: Layout
+
+    def flat_shape(self) -> Shape:
+        return (math.prod(self.rows.shape[:self.merged]), *self.rows.shape[self.merged:])
+
+    def index_first(self, array: Array) -> Array:
+        """A view, of an array of the result's shape, in which the index's axes come first."""
+        axes = [*range(array.ndim)]
+        end = self.place + self.picks.ndim
+        return transposed(array, axes[self.place:end] + axes[:self.place] + axes[end:])
+
+
+def _basic(array: Array, key: Any) -> tuple[Array, bool] | None:
+    """The view that an index without arrays gives, and whether it names one element."""
+    if type(key) not in _BASIC and not (type(key) is tuple and _BASIC.issuperset(map(type, key))):
+        return None
+    layout = array._layout
+    seen = layout.shadow()[key]
+    is_element = type(seen) is not numpy.ndarray
+    if is_element:
+        seen = layout.shadow()[(*key, ...) if type(key) is tuple else (key, ...)]
+    return view_of(array, *layout.place_of(seen)), is_element
+
+
+def _extremes(index: Array) -> tuple[int, int]:
+    """An index out of range is an error of this line, so its values are needed now."""
+    if index._plain is not None or index._base.is_lent():
+        values = values_of(index)
+        return int(values.min()), int(values.max())
+    base, view = index._base, (index._layout, index._offset)
+    if base.extremes is None or base.extremes[0] != view:
+        axes = tuple(range(index.ndim))
+        ends = [reduce(op, index, axes, index.dtype) for op in ("min", "max")] if base.access == AWAY else [index] * 2
+        base.extremes = view, int(values_of(ends[0]).min()), int(values_of(ends[1]).max())
+    return base.extremes[1:]
+
+
+def _in_range(index: Array, length: int) -> bool:
+    """Declines an index that is not, and says whether any of it counts from the end."""
+    if index.dtype.kind not in "iu":
+        raise Declined
+    least, greatest = _extremes(index)
+    if least < -length or greatest >= length:
+        raise Declined
+    return least < 0
+
+
+def _true_positions(mask: Array) -> Array:
+    """As flatnonzero. The CPU has nothing to gain on NumPy's one pass."""
+    if not engine().has_device:
+        raise Declined
+    mask = reshape(mask, -1)
+    ranks = emit("cumsum", INT64, new(dense(INT64, mask.shape)), mask, axes=1)
+    count = int(values_of(through(ranks, operator.getitem, slice(-1, None)))[0])
+    if not count:
+        raise Declined
+    # The positions of the false elements go after those of the true ones, so that no two meet.
+    everyone = iota(mask.shape)
+    places = record(numpy.where, [mask, apply(operator.sub, ranks, 1),
+                                  apply(operator.add, apply(operator.sub, everyone, ranks), count)])
+    positions = emit("scatter", INT64, new(everyone._layout), everyone, places, axes=1)
+    return through(positions, operator.getitem, slice(count))
+
+
+def _linear_index(indices: list[Array], lengths: Shape) -> Array:
+    wraps = [_in_range(index, length) for index, length in zip(indices, lengths, strict=True)]
+    if len(indices) == 1:
+        return indices[0]
+    total: Any = 0
+    for index, length, is_negative in zip(indices, lengths, wraps, strict=True):
+        index = emit("remainder" if is_negative else "copy", INT64, new(dense(INT64, index.shape)), index,
+                     *[length] * is_negative)
+        total = apply(operator.add, apply(operator.mul, total, length), index)
+    return array_operand(total)
+
+
+def _select(array: Array, key: Any) -> Selection:
+    keys = [each if type(each) in _BASIC else operand(each) for each in (key if type(key) is tuple else [key])]
+    indices = [each for each in keys if type(each) is Array]
+    if not indices or not all(type(each) in _BASIC or (type(each) is Array and each.size) for each in keys):
+        raise Declined
+    is_mask = any(each.dtype == BOOL for each in indices)
+    if is_mask and len(indices) > 1:
+        raise Declined("a mask is combined with another array in one index")
+    try:
+        shape = numpy.broadcast_shapes(*(each.shape for each in indices))
+        spanned: list[list[Any]] = [
+            [slice(None)] * (each.ndim if is_mask else 1) if type(each) is Array else [each] for each in keys]
+        view = through(array, operator.getitem, tuple(sum(spanned, [])))
+        sample = layout_in(array).stand_in()[tuple([
+            layout_in(each).stand_in(int(is_mask)) if type(each) is Array
+            else slice(None) if type(each) is slice else each if each is None or each is ... else 0 for each in keys])]
+    except (IndexError, ValueError, TypeError):
+        raise Declined from None
+    if not view.size:
+        raise Declined
+
+    # Which axes of the view the arrays index.
+    unnamed = array.ndim - sum(len(span) for span in spanned if span[0] is not None and span[0] is not ...)
+    axes: list[int] = []
+    axis = 0
+    for each, span in zip(keys, spanned, strict=True):
+        width = unnamed if each is ... else len(span) if span[0] is None or type(span[0]) is slice else 0
+        axes += range(axis, axis + width) if type(each) is Array else ()
+        axis += width
+    others = [axis for axis in range(view.ndim) if axis not in axes]
+    rest, lengths = (tuple([view.shape[axis] for axis in group]) for group in (others, axes))
+    if not pays(view.size if is_mask else math.prod(shape + rest), [array, *indices]):
+        raise Declined
+    if is_mask and shape != lengths:
+        raise Declined
+    index = _true_positions(indices[0]) if is_mask else _linear_index(indices, lengths)
+
+    # An integer counts as an array here: unless all of them are neighbours, their axes come first.
+    counted = [place for place, each in enumerate(keys) if not (each is None or each is ... or type(each) is slice)]
+    place = axes[0] if counted[-1] - counted[0] < len(counted) else 0
+    result = like(sample, rest[:place] + index.shape + rest[place:])
+    return Selection(transposed(view, axes + others), len(axes), index, place, result)
+
+
+def _gather(chosen: Selection) -> Array:
+    length, *rest = chosen.flat_shape()
+    source = reshape(chosen.rows, (length, *[1] * (chosen.picks.ndim - 1), *rest))
+    result = new(chosen.result)
+    emit("gather", result.dtype, chosen.index_first(result), source,
+         reshape(chosen.picks, chosen.picks.shape + (1,) * len(rest)), axes=1)
+    return result
+
+
+def _scatter(op: str, chosen: Selection, value: Any) -> None:
+    shape = chosen.flat_shape()
+    if not reshaped(chosen.rows._layout, shape)[1]:
+        raise Declined("several arrays index axes that are not contiguous")
+    value = assigned(value, chosen.rows.dtype, chosen.result.shape)
+    if type(value) is Array:
+        value = reshape(chosen.index_first(value), (-1, *shape[1:]))
+    index = reshape(chosen.picks, (-1, *[1] * (len(shape) - 1)))
+    emit(op, chosen.rows.dtype, reshape(chosen.rows, shape), value, index, axes=1)
+
+
+def get(array: Array, key: Any) -> Any:
+    """array[key], of a managed array or with a managed index."""
+    basic = _basic(array, key) if array._plain is None else None
+    if basic:
+        return values_of(basic[0])[()] if basic[1] else basic[0]
+    try:
+        with lock:
+            return _gather(_select(array, key))
+    except Declined as declined:
+        reason = declined.reason
+    keys = key if type(key) is tuple else (key,)
+    makes_a_copy = any(type(each) in (Array, numpy.ndarray, list) and numpy.ndim(each) for each in keys)
+    return in_numpy(operator.getitem, (array, key), {}, "indexing", reason, only_reads=0 if makes_a_copy else 1)
+
+
+def _put(array: Array, key: Any, value: Any) -> None:
+    if array._plain is not None:
+        raise Declined
+    basic = _basic(array, key)
+    if basic and basic[1] and not numpy.isscalar(value):
+        raise Declined
+    if basic:
+        return record_assignment(basic[0], value)
+    check_output(array)
+    check_error_state()
+    is_mask = type(key) in (Array, numpy.ndarray) and key.dtype == BOOL and key.shape == array.shape[:key.ndim or 1]
+    if is_mask and key.ndim and numpy.isscalar(value) and pays(array.size, [key], array):
+        mask = reshape(array_operand(key), key.shape + (1,) * (array.ndim - key.ndim))
+        emit("where", array.dtype, array, mask, assigned(value, array.dtype, ()), array)
+    elif is_mask and key.ndim == array.ndim and numpy.ndim(value) > 1:
+        raise Declined  # NumPy refuses this, even where it could broadcast.
+    else:
+        _scatter("scatter", _select(array, key), value)
+
+
+def put(array: Array, key: Any, value: Any) -> None:
+    """array[key] = value"""
+    try:
+        with lock:
+            return _put(array, key, value)
+    except Declined as declined:
+        reason = declined.reason
+    in_numpy(operator.setitem, (array, key, value), {}, "assignment", reason, only_reads=1)
+
+
+def add_at(a: Any, indices: Any, b: Any) -> None:
+    if type(a) is not Array:
+        raise Declined
+    check_output(a)
+    check_error_state()
+    b = operand(b)
+    if a.dtype == BOOL or numpy.promote_types(a.dtype, getattr(b, "dtype", type(b))) != a.dtype:
+        raise Declined("it adds in another type than the array's")
+    _scatter("scatter_add", _select(a, indices), b)
+
+
+@records("take", "ndarray.take", size=lambda a, indices, **_: numpy.size(indices))
+def _take(a: Any, indices: Any, axis: Any = None) -> Array:
+    a, indices = array_operand(a), array_operand(indices)
+    if indices.dtype.kind != "i":
+        raise Declined
+    if axis is None:
+        a, axis = reshape(a, -1), 0
+    chosen = _select(a, (*[slice(None)] * axis_in(axis, a.ndim), indices))
+    return _gather(chosen._replace(result=dense(a.dtype, chosen.result.shape)))
+
+
+@records("take_along_axis")
+def _take_along_axis(arr: Any, indices: Any, axis: Any = ...) -> Array:
+    source, index = array_operand(arr), array_operand(indices)
+    axis = axis_in(axis, source.ndim)
+    if index.ndim != source.ndim or index.shape[:axis] + index.shape[axis + 1:] != (
+            source.shape[:axis] + source.shape[axis + 1:]):
+        raise Declined("its index is broadcast")
+    _in_range(index, source.shape[axis])
+    sample = numpy.take_along_axis(layout_in(source).stand_in(), layout_in(index).stand_in(0), axis)
+    return emit("gather", source.dtype, new(like(sample, index.shape)), source, index, axes=1 << axis)
+
+
+@records("bincount")
+def _bincount(x: Any, weights: Any = None, minlength: Any = 0) -> Array:
+    x, weights = array_operand(x), 1 if weights is None else array_operand(weights)
+    if x.ndim != 1 or x.dtype.kind != "i" or type(minlength) is not int or minlength < 0:
+        raise Declined
+    least, greatest = _extremes(x)
+    if least < 0 or getattr(weights, "shape", x.shape) != x.shape:
+        raise Declined
+    result = new(dense(numpy.dtype(float if type(weights) is Array else int), (max(greatest + 1, minlength),)))
+    return emit("scatter_add", result.dtype, emit("copy", result.dtype, result, 0), weights, x, axes=1)
+
+
+def _broadcast_size(*operands: Any, **_: Any) -> int:
+    return numpy.broadcast(*(layout_in(each).shadow() if type(each) is Array else each for each in operands)).size
+
+
+@records("where", size=_broadcast_size)
+def _where(condition: Any, *choices: Any) -> Array:
+    if len(choices) != 2:
+        raise Declined("it is asked for positions")
+    return record(numpy.where, [condition, *choices])
+
+
+@records("clip", "ndarray.clip")
+def _clip(a: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max: Any = None) -> Any:
+    if (a_min is not None or a_max is not None) and (min is not None or max is not None):
+        raise Declined
+    a = array_operand(a)
+    least, greatest = (None if each is None else operand(each)
+                       for each in (min if a_min is None else a_min, max if a_max is None else a_max))
+    bounds = [(op, bound) for op, bound in (("maximum", least), ("minimum", greatest)) if bound is not None]
+    sample = probe(numpy.clip, a, least, greatest)
+    for _, bound in bounds:
+        is_real = sample.dtype.kind == "f"
+        if type(bound) is not Array and not (bound == bound if is_real else holds(sample.dtype, bound)):
+            raise Declined
+    try:
+        shape = numpy.broadcast_shapes(a.shape, *(numpy.shape(bound) for _, bound in bounds))
+    except ValueError:
+        raise Declined from None
+    if not bounds:
+        raise Declined
+    for op, bound in bounds:
+        a = emit(op, sample.dtype, new(like(sample, shape)), a, bound)
+    return a

@@ -1,0 +1,71 @@
+"""Matrix products."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy
+
+from ._array import Array, new
+from ._elementwise import apply
+from ._engine import engine
+from ._functions import records
+from ._layout import dense, like
+from ._record import Declined, check_error_state, emit, probe
+from ._reductions import reduce
+from ._shapes import array_operand, reshape, through
+
+# On the CPU, NumPy's BLAS is faster than a generated kernel once no side is shorter than this.
+SIDE_FOR_BLAS = 8
+
+
+def _terms(a: Any, b: Any) -> int:
+    """How many products there are, or more."""
+    return int(numpy.size(a) * numpy.size(b) // numpy.shape(a)[-1])
+
+
+@records("matmul", size=_terms)
+def matmul(x1: Any, x2: Any) -> Array:
+    a, b = array_operand(x1), array_operand(x2)
+    sample = probe(numpy.matmul, a, b)
+    left, right = through(a, numpy.atleast_2d), reshape(b, (-1, 1)) if b.ndim == 1 else b
+    (rows, inner), columns, dtype = left.shape[-2:], right.shape[-1], sample.dtype
+    try:
+        stack = numpy.broadcast_shapes(left.shape[:-2], right.shape[:-2])
+    except ValueError:
+        raise Declined from None
+    if inner != right.shape[-2]:
+        raise Declined
+    if dtype.kind == "b":
+        raise Declined("it is given booleans")
+    if dtype.kind == "f" and min(rows, inner, columns) >= SIDE_FOR_BLAS and not engine().has_device:
+        raise Declined
+    check_error_state()
+    result = new(like(sample, (*stack, *[rows] * (a.ndim > 1), *[columns] * (b.ndim > 1))))
+    if columns > 1 or math.prod(stack) > 1:
+        emit("matmul", dtype, reshape(result, (*stack, rows, columns)), left, right)
+        return result
+    # As a product and a sum, it can be fused with what computes the matrix.
+    terms = emit("multiply", dtype, new(dense(dtype, (rows, inner))), reshape(left, (rows, inner)), reshape(right, -1))
+    total = reshape(reduce("sum", terms, (1,), dtype), result.shape)
+    total._parent = None
+    return total
+
+
+@records("dot", "ndarray.dot", size=_terms)
+def _dot(a: Any, b: Any) -> Array:
+    a, b = array_operand(a), array_operand(b)
+    if b.ndim > 2 or a.ndim > 2:
+        raise Declined("an operand has more than two axes")
+    return matmul(a, b)
+
+
+@records("vdot")
+def _vdot(a: Any, b: Any) -> Array:
+    return matmul(reshape(array_operand(a), -1), reshape(array_operand(b), -1))
+
+
+@records("outer", size=lambda a, b, **_: numpy.size(a) * numpy.size(b))
+def _outer(a: Any, b: Any) -> Any:
+    return apply(numpy.multiply, reshape(array_operand(a), (-1, 1)), reshape(array_operand(b), (1, -1)))

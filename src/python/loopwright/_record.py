@@ -1,0 +1,195 @@
+"""Recording instructions, and deciding whether to. The callers hold the engine's lock."""
+
+from __future__ import annotations
+
+import ctypes
+import struct
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from typing import Any
+
+import numpy
+
+from . import _engine
+from ._array import Array, layout_in, managed, new, peek, wrap
+from ._engine import AWAY, HOST, UPDATE, Base, engine, lock
+from ._layout import CACHED, FLOAT64, INT64, TYPES, UINT64, DType, Layout, Plain, dense, layout_of, order_of
+from ._library import MAX_OPERANDS, MAX_RANK, Instruction, last_error
+
+# How many small operations in a row are recorded for the sake of data that are away, and for each how many elements
+# on a device one more is. A small operation then costs about as much as bringing the data to the host would have.
+PATIENCE, ELEMENTS_FOR_A_LAUNCH = 64, 16384
+
+_VIEW = struct.Struct(f"Piq{16 * MAX_RANK}s")
+_INTEGER, _REAL = (struct.Struct(f"Piq{16 * MAX_RANK}xi{kind}") for kind in "Qd")
+_operands = (ctypes.c_int64 * (MAX_OPERANDS * _REAL.size // 8))()
+_instructions: dict[tuple[str, DType, int, int], Any] = {}
+_small_in_a_row = 0
+
+
+class Declined(Exception):
+    """The operation is left to NumPy, and has changed nothing. With no reason, that is not worth a warning: NumPy
+    is faster, or will raise an error."""
+
+    def __init__(self, reason: str = "") -> None:
+        self.reason = reason
+
+
+def operand(value: Any) -> Any:
+    """An Array with at least one axis, or a number."""
+    kind = type(value)
+    if kind is Array:
+        return value if value.ndim else values_of(value)[()]
+    if kind is float or kind is int or kind is bool or isinstance(value, numpy.number | numpy.bool_):
+        return value
+    if kind is numpy.ndarray or kind is list or kind is tuple or kind is range:
+        try:
+            return operand(wrap(numpy.asarray(value)))
+        except ValueError:
+            raise Declined from None
+    raise Declined(f"an operand is of type {kind.__name__}")
+
+
+def check_layout(layout: Layout) -> None:
+    if not layout.packed:
+        has_type = layout.dtype in TYPES
+        raise Declined(f"an array has more than {MAX_RANK} axes" if has_type else f"the engines have no {layout.dtype}")
+
+
+def check_output(out: Array) -> None:
+    if out._plain is not None or out._base.is_lent():
+        is_large = out.size >= _engine.smallest and layout_in(out).packed
+        raise Declined("it writes to memory that a NumPy array also holds" if is_large else "")
+    if not out._writeable:
+        raise Declined
+    if 0 in out._layout.strides and any(n > 1 and not s for n, s in zip(out.shape, out._layout.strides, strict=True)):
+        raise Declined("its output is a broadcast view")
+
+
+def check_error_state() -> None:
+    if not {"warn", "ignore"}.issuperset(numpy.geterr().values()):
+        raise Declined("seterr or errstate asks for floating-point errors, which kernels do not report")
+
+
+def pays(size: int, inputs: Iterable[object], out: Array | None = None) -> bool:
+    """A large operation pays. So does a small one whose data are away, unless many such have come in a row."""
+    global _small_in_a_row
+    if size >= _engine.smallest:
+        _small_in_a_row = 0
+        return True
+    away = [each._base.count for each in inputs if type(each) is Array and each._plain is None
+            and each._base.access == AWAY]
+    if out is not None and out._plain is None and out._base.access != UPDATE:
+        away.append(out._base.count)
+    if not size or not away or _engine.is_forked():
+        return False
+    _small_in_a_row += 1
+    return _small_in_a_row <= PATIENCE + engine().has_device * max(away) // ELEMENTS_FOR_A_LAUNCH
+
+
+def values_of(array: Array) -> Plain:
+    """As peek, but a small part of a large array on a device is fetched alone."""
+    if array._plain is None and array._base.access == AWAY and array.size * 16 < array._base.count:
+        with lock:
+            if (array._layout.packed and engine().has_device and not array._base.is_valid_on(HOST)
+                    and pays(array.size, [array])):
+                part = new(dense(array.dtype, array.shape, order_of(array._layout.strides)))
+                emit("copy", array.dtype, part, array)
+                return peek(part).copy("K")
+    return peek(array)
+
+
+def _snapshot(array: Array) -> Any:
+    """A copy of what others might change before the instruction runs."""
+    values = peek(array)
+    key: Any = (*(slice(None if stride else 1) for stride in values.strides), ...)
+    distinct = values[key]
+    stored = dense(values.dtype, distinct.shape, order_of(distinct.strides))
+    check_layout(stored)
+    base = Base(stored.dtype, stored.size)
+    memory = base.stage()
+    numpy.ndarray(stored.shape, stored.dtype, memory, 0, [n * values.itemsize for n in stored.strides])[...] = distinct
+    strides = tuple([stride * (length > 1) for stride, length in zip(stored.strides, stored.shape, strict=True)])
+    return managed(base, layout_of(values.dtype, values.shape, strides))
+
+
+def _prepared(value: Any) -> Any:
+    if type(value) is Array:
+        if value._plain is not None or (value._base.loan and value._base.is_lent()):
+            return _snapshot(value)
+        if not value._layout.packed:
+            check_layout(value._layout)
+        if not value._base.handle:
+            value._base.enter()
+    return value
+
+
+def _pack_constant(place: int, value: Any) -> None:
+    if isinstance(value, float | numpy.floating):
+        _REAL.pack_into(_operands, place, 0, 0, 0, TYPES[FLOAT64], value)
+    elif isinstance(value, int | numpy.integer | numpy.bool_) and -2**63 <= int(value) < 2**64:
+        _INTEGER.pack_into(_operands, place, 0, 0, 0, TYPES[INT64 if int(value) < 2**63 else UINT64],
+                           int(value) % 2**64)
+    else:
+        raise Declined(f"the engines have no constant such as {value!r}")
+
+
+def _instruction(op: str, dtype: DType, axes: int, count: int) -> Any:
+    if dtype not in TYPES:
+        raise Declined(f"the engines have no {dtype}")
+    addresses = [ctypes.addressof(_operands) + number * _REAL.size for number in range(count)]
+    made = Instruction(engine().ops[op], TYPES[dtype], axes, tuple(addresses))
+    return _instructions.setdefault((op, dtype, axes, count), ctypes.byref(made))
+
+
+def emit(op: str, dtype: DType, out: Array, *inputs: Any, axes: int = 0) -> Array:
+    """Records an instruction, and returns its output, which is new or has passed check_output."""
+    running = engine()
+    instruction = _instructions.get((op, dtype, axes, len(inputs) + 1)) or _instruction(op, dtype, axes,
+                                                                                        len(inputs) + 1)
+    operands = [*map(_prepared, (out, *inputs))]
+    if running.dead:
+        running.free_the_dead()
+    place = 0
+    for each in operands:
+        if type(each) is Array:
+            layout = each._layout
+            _VIEW.pack_into(_operands, place, each._base.handle, len(layout.shape), each._offset, layout.packed)
+            each._base.access = AWAY
+        else:
+            _pack_constant(place, each)
+        place += _REAL.size
+    out._base.extremes = None
+    if not running.calls.lw_bc_record(running.handle, instruction):
+        raise last_error()
+    return out
+
+
+def try_out(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+    """Calls NumPy with stand-ins for the layouts among the arguments. If that fails, so will the real call."""
+    def small(value: Any) -> Any:
+        if type(value) is tuple:
+            return tuple(map(small, value))
+        return value.stand_in() if type(value) is Layout else value
+
+    try:
+        with numpy.errstate(all="ignore"):
+            return function(*small(args), **{name: small(value) for name, value in kwargs.items()})
+    except Exception:
+        raise Declined from None
+
+
+_tried_out = lru_cache(CACHED, typed=True)(try_out)
+
+
+def probe(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+    """What a function gives for stand-ins of the arrays among its arguments."""
+    def key(value: Any) -> Any:
+        if type(value) is list or type(value) is tuple:
+            return tuple(map(key, value))
+        return layout_in(value) if type(value) is Array else value
+
+    try:
+        return _tried_out(function, *map(key, args), **{name: key(value) for name, value in kwargs.items()})
+    except TypeError:
+        raise Declined("an argument is of a kind that it does not expect") from None

@@ -1,0 +1,163 @@
+"""Reductions, scans, and the statistics and norms that are made of them."""
+
+from __future__ import annotations
+
+import math
+import operator
+from typing import Any
+
+import numpy
+
+from ._array import Array, new
+from ._elementwise import Function, apply, record
+from ._functions import records
+from ._layout import BOOL, FLOAT64, DType, Shape, dense, like
+from ._record import Declined, check_error_state, emit, operand, probe
+from ._shapes import array_operand, astype, axes_of, axis_in, part, reshape
+
+
+def _shape_after(shape: Shape, axes: Shape, keepdims: Any) -> Shape:
+    return tuple([1 if axis in axes else length for axis, length in enumerate(shape) if keepdims or axis not in axes])
+
+
+def reduce(op: str, a: Array, axes: Shape, dtype: DType, keepdims: Any = False, sample: Any = None) -> Array:
+    """`sample` gives the order of the result's axes in memory."""
+    if not axes:
+        raise Declined
+    shape = _shape_after(a.shape, axes, keepdims)
+    loop = a.dtype if op.startswith("arg") else dtype
+    # NumPy's pairwise sum loses less than a running one in single precision would.
+    if op == "sum" and dtype == a.dtype == "float32":
+        loop = FLOAT64
+    result = new(dense(dtype, shape) if sample is None else like(sample, shape))
+    return emit(op, loop, result, a, axes=sum(1 << axis for axis in axes))
+
+
+def _reduction(op: str, function: Function, a: Any, axis: Any, keepdims: Any, **more: Any) -> Array:
+    a = array_operand(a)
+    sample = probe(function, a, axis=axis, keepdims=keepdims, **more)
+    if not isinstance(sample, numpy.ndarray | numpy.generic):
+        raise Declined("its result is not a number")
+    check_error_state()
+    return reduce(op, a, axes_of(axis, a.ndim), sample.dtype, keepdims, sample)
+
+
+def _register_total(op: str) -> None:
+    @records(op, f"ndarray.{op}")
+    def total(a: Any, axis: Any = None, dtype: Any = None, *, keepdims: Any = False) -> Array:
+        return _reduction(op, getattr(numpy, op), a, axis, keepdims, dtype=dtype)
+
+    @records(f"cum{op}", f"ndarray.cum{op}")
+    def scan(a: Any, axis: Any = None, dtype: Any = None) -> Array:
+        a = array_operand(a)
+        if axis is None:
+            a, axis = reshape(a, -1), 0
+        result = new(like(probe(getattr(numpy, f"cum{op}"), a, axis, dtype), a.shape))
+        check_error_state()
+        return emit(f"cum{op}", result.dtype, result, a, axes=1 << axis_in(axis, a.ndim))
+
+
+def _register_choice(op: str) -> None:
+    @records(op, f"ndarray.{op}", *[f"a{op}"] * (op in ("min", "max")))
+    def choose(a: Any, axis: Any = None, *, keepdims: Any = False) -> Array:
+        return _reduction(op, getattr(numpy, op), a, axis, keepdims)
+
+
+for _op in ("sum", "prod"):
+    _register_total(_op)
+for _op in ("min", "max", "any", "all", "argmin", "argmax"):
+    _register_choice(_op)
+
+
+def _mean(a: Array, axes: Shape, dtype: DType, lost: Any = 0) -> Array:
+    """With its axes kept."""
+    count = math.prod(a.shape[axis] for axis in axes) - lost
+    if count <= 0 or dtype.kind != "f":
+        raise Declined
+    total = reduce("sum", a, axes, dtype, keepdims=True)
+    return emit("divide", FLOAT64, new(total._layout), total, count)
+
+
+def _finished(op: str, kept: Array, sample: Any, axes: Shape, keepdims: Any) -> Array:
+    """The last step, from a result with its axes kept to one that is laid out as NumPy's is."""
+    result = new(like(sample, _shape_after(kept.shape, axes, keepdims)))
+    return emit(op, result.dtype, result, reshape(kept, result.shape))
+
+
+@records("mean", "ndarray.mean")
+def mean(a: Any, axis: Any = None, dtype: Any = None, *, keepdims: Any = False) -> Array:
+    a = array_operand(a)
+    sample, axes = probe(numpy.mean, a, axis, dtype, keepdims=keepdims), axes_of(axis, a.ndim)
+    check_error_state()
+    return _finished("copy", _mean(a, axes, numpy.asarray(sample).dtype), sample, axes, keepdims)
+
+
+def _register_spread(name: str, last_op: str) -> None:
+    @records(name, f"ndarray.{name}")
+    def spread(a: Any, axis: Any = None, *, ddof: Any = 0, keepdims: Any = False) -> Array:
+        a = array_operand(a)
+        sample, axes = probe(numpy.var, a, axis, keepdims=keepdims), axes_of(axis, a.ndim)
+        check_error_state()
+        distances = emit("subtract", sample.dtype, new(dense(sample.dtype, a.shape)), a, _mean(a, axes, sample.dtype))
+        squares = emit("square", sample.dtype, new(distances._layout), distances)
+        return _finished(last_op, _mean(squares, axes, sample.dtype, ddof), sample, axes, keepdims)
+
+
+_register_spread("var", "copy")
+_register_spread("std", "sqrt")
+
+
+@records("count_nonzero")
+def _count_nonzero(a: Any, axis: Any = None, *, keepdims: Any = False) -> Any:
+    a = array_operand(a)
+    sample = probe(numpy.count_nonzero, a, axis, keepdims=keepdims)
+    count = _reduction("sum", numpy.sum, astype(a, BOOL, copy=False), axis, keepdims)
+    return operand(count).item() if type(sample) is int else count
+
+
+@records("linalg.norm")
+def _norm(x: Any, ord: Any = None, axis: Any = None, keepdims: Any = False) -> Array:
+    x = array_operand(x)
+    sample, axes = probe(numpy.linalg.norm, x, ord, axis, keepdims), axes_of(axis, x.ndim)
+    is_euclidean = ord in (None, "fro") or (ord == 2 and len(axes) == 1)
+    if not is_euclidean and (len(axes) > 1 or ord not in (1, math.inf)):
+        raise Declined(f"it is given ord={ord!r}")
+    check_error_state()
+    terms = emit("square" if is_euclidean else "absolute", sample.dtype, new(dense(sample.dtype, x.shape)), x)
+    total = reduce("max" if ord == math.inf else "sum", terms, axes, sample.dtype, keepdims=True)
+    return _finished("sqrt" if is_euclidean else "copy", total, sample, axes, keepdims)
+
+
+@records("diff")
+def _diff(a: Any, n: Any = 1, axis: Any = -1) -> Any:
+    a = array_operand(a)
+    axis = axis_in(axis, a.ndim)
+    if type(n) is not int or not 0 < n < a.shape[axis]:
+        raise Declined
+    for _ in range(n):
+        a = apply(operator.ne if a.dtype == BOOL else operator.sub, part(a, axis, 1, None), part(a, axis, None, -1))
+    return a
+
+
+@records("allclose")
+def _allclose(a: Any, b: Any, rtol: Any = 1e-5, atol: Any = 1e-8) -> bool:
+    return bool(operand(_reduction("all", numpy.all, _isclose(a, b, rtol, atol), None, False)))
+
+
+@records("isclose")
+def _isclose(a: Any, b: Any, rtol: Any = 1e-5, atol: Any = 1e-8) -> Any:
+    a, b = operand(a), operand(b)
+    if any(numpy.result_type(getattr(each, "dtype", FLOAT64)).kind != "f" for each in (a, b)):
+        raise Declined("it is given integers")
+    with numpy.errstate(invalid="ignore"):
+        gap = apply(operator.abs, record(operator.sub, [a, b]))
+        allowed = apply(operator.add, atol, apply(operator.mul, rtol, apply(operator.abs, b)))
+        is_near = apply(operator.and_, apply(operator.le, gap, allowed), apply(numpy.isfinite, b))
+    return apply(operator.or_, is_near, apply(operator.eq, a, b))
+
+
+@records("array_equal")
+def _array_equal(a1: Any, a2: Any) -> bool:
+    a1, a2 = array_operand(a1), array_operand(a2)
+    return a1.shape == a2.shape and bool(
+        operand(_reduction("all", numpy.all, apply(operator.eq, a1, a2), None, False)))

@@ -1,0 +1,309 @@
+"""Views, copies, and arrays put together from others."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Sequence
+from typing import Any
+
+import numpy
+
+from ._array import Array, layout_in, new, view_of, wrap
+from ._elementwise import Function, assign
+from ._functions import records
+from ._layout import Shape, dense, like, reshaped
+from ._record import Declined, check_error_state, emit, operand, pays, probe
+
+
+def array_operand(value: Any) -> Array:
+    """An operand that must be an array with at least one axis, and with elements."""
+    array = operand(value)
+    if type(array) is not Array or not array.size:
+        raise Declined
+    return array
+
+
+def through(array: Array, function: Function, *args: Any, **kwargs: Any) -> Array:
+    """Applies a function of NumPy's that always returns a view."""
+    if array._plain is not None:
+        return wrap(function(array._plain, *args, **kwargs))
+    shadow = array._layout.shadow()
+    view = function(shadow, *args, **kwargs)
+    if view is shadow:
+        return array
+    if type(view) is not numpy.ndarray:
+        raise Declined
+    return view_of(array, *array._layout.place_of(view), view.flags.writeable)
+
+
+def part(array: Array, axis: int, start: int | None, stop: int | None) -> Array:
+    return through(array, operator.getitem, (*[slice(None)] * axis, slice(start, stop)))
+
+
+def transposed(array: Array, axes: Sequence[int]) -> Array:
+    return through(array, numpy.ndarray.transpose, axes)
+
+
+def axis_in(axis: Any, rank: int) -> int:
+    """Counted from the front."""
+    if isinstance(axis, bool) or not isinstance(axis, int | numpy.integer) or not -rank <= axis < rank:
+        raise Declined
+    return int(axis) % rank
+
+
+def axes_of(axis: Any, rank: int) -> Shape:
+    if axis is None:
+        return tuple(range(rank))
+    return tuple([axis_in(each, rank) for each in (axis if type(axis) is tuple else [axis])])
+
+
+def shape_of(shape: Any) -> Shape:
+    return tuple(map(operator.index, shape)) if numpy.iterable(shape) else (operator.index(shape),)
+
+
+def _view_recorder(name: str) -> None:
+    owner, _, last = name.rpartition(".")
+    function = getattr(numpy.ndarray if owner else numpy, last, None)
+
+    def record(a: Array, *args: Any, axes: Any = ..., axis: Any = ..., shape: Any = ..., offset: Any = ...) -> Array:
+        given = {"axes": axes, "axis": axis, "shape": shape, "offset": offset}
+        assert function
+        return through(a, function, *args, **{key: value for key, value in given.items() if value is not ...})
+
+    records(name, is_view=True)(record)
+
+
+for _name in """transpose swapaxes moveaxis rollaxis squeeze expand_dims flip fliplr flipud diagonal broadcast_to
+        matrix_transpose ndarray.transpose ndarray.swapaxes ndarray.squeeze ndarray.diagonal""".split():
+    _view_recorder(_name)
+
+
+def _copy_into(layout: Any, array: Array) -> Array:
+    if not pays(layout.size, [array]) or not layout.shape:
+        raise Declined
+    return emit("copy", layout.dtype, new(layout), array)
+
+
+@records("reshape", is_view=True)
+def reshape(a: Array, shape: Any, order: Any = "C") -> Array:
+    if a._plain is not None:
+        return wrap(a._plain.reshape(shape, order=order))
+    if order not in ("C", "F") or not a.size:
+        raise Declined
+    layout, is_view = reshaped(a._layout, shape_of(shape), order)
+    if is_view:
+        return view_of(a, layout)
+    result = new(layout)
+    emit("copy", a.dtype, view_of(result, reshaped(layout, a.shape, order)[0]), a)
+    return result
+
+
+@records("ndarray.reshape", is_view=True)
+def _reshape_method(a: Array, *shape: Any, order: Any = "C") -> Array:
+    if not shape or shape[0] is None:
+        raise Declined
+    return reshape(a, shape[0] if len(shape) == 1 else shape, order)
+
+
+@records("ravel", "ndarray.ravel", is_view=True)
+def ravel(a: Array, order: Any = "C") -> Array:
+    return reshape(a, -1, order) if order in ("C", "F") and a._layout.is_contiguous(order) else flatten(a, order)
+
+
+@records("ndarray.flatten")
+def flatten(a: Array, order: Any = "C") -> Array:
+    if order not in ("C", "F"):
+        raise Declined(f"it is given order={order!r}")
+    flat = reshape(_copy_into(like(probe(numpy.ndarray.copy, a, order), a.shape), a), -1, order)
+    flat._parent = None
+    return flat
+
+
+@records("ndarray.view", "real", is_view=True)
+def _view(a: Array) -> Array:
+    return view_of(a, a._layout)
+
+
+@records("atleast_1d", "asanyarray", "asarray", "ndarray.conj", "ndarray.conjugate", is_view=True)
+def _itself(a: Array, dtype: Any = None) -> Array:
+    if not a.ndim:
+        raise Declined
+    return a if dtype is None else astype(a, dtype, copy=False)
+
+
+@records("ascontiguousarray", is_view=True)
+def _contiguous(a: Array, dtype: Any = None) -> Array:
+    if not a.ndim:
+        raise Declined
+    return astype(a, a.dtype if dtype is None else dtype, "C", copy=False)
+
+
+@records("shape", is_view=True)
+def _shape(a: Array) -> Shape:
+    return a.shape
+
+
+@records("ndim", is_view=True)
+def _ndim(a: Array) -> int:
+    return a.ndim
+
+
+@records("size", is_view=True)
+def _size(a: Array, axis: Any = None) -> int:
+    return int(numpy.size(a._layout.shadow(), axis))
+
+
+@records("ndarray.astype", is_view=True)
+def astype(a: Array, dtype: Any, order: Any = "K", *, copy: Any = True) -> Array:
+    layout = like(probe(numpy.ndarray.astype, a, dtype, order), a.shape)
+    if not copy and layout.dtype == a.dtype:
+        if order not in ("K", "C", "F"):
+            raise Declined
+        if order == "K" or layout_in(a).is_contiguous(order):
+            return a
+    if layout.dtype != a.dtype:
+        check_error_state()
+    return _copy_into(layout, a)
+
+
+@records("astype", is_view=True)
+def _astype_function(x: Array, dtype: Any, *, copy: Any = True) -> Array:
+    return astype(x, dtype, copy=copy)
+
+
+@records("array", is_view=True)
+def _array(object: Array, dtype: Any = None, *, copy: Any = True, order: Any = "K") -> Array:
+    if copy is not True:
+        raise Declined
+    return astype(object, object.dtype if dtype is None else dtype, order)
+
+
+@records("copy")
+def _copy(a: Any, order: Any = "K") -> Array:
+    a = array_operand(a)
+    return astype(a, a.dtype, order)
+
+
+@records("ndarray.copy")
+def _copy_method(a: Array, order: Any = "C") -> Array:
+    return _copy(a, order)
+
+
+@records("copyto")
+def _copyto(dst: Any, src: Any) -> None:
+    if type(dst) is not Array or not dst.ndim:
+        raise Declined
+    src = operand(src)
+    probe(numpy.copyto, dst, src)
+    assign(dst, src)
+
+
+@records("ndarray.fill")
+def _fill(a: Array, value: Any) -> None:
+    if not numpy.isscalar(value):
+        raise Declined
+    assign(a, value)
+
+
+def _parts(arrays: Any) -> list[Array]:
+    if type(arrays) is not list and type(arrays) is not tuple:
+        raise Declined("its arrays are not in a list or a tuple")
+    return [array_operand(each) for each in arrays]
+
+
+@records("concatenate", "concat")
+def concatenate(arrays: Any, axis: Any = 0) -> Array:
+    parts = _parts(arrays)
+    if axis is None:
+        parts, axis = [reshape(each, -1) for each in parts], 0
+    sample = probe(numpy.concatenate, parts, axis)
+    axis = axis_in(axis, sample.ndim)
+    others = {each.shape[:axis] + each.shape[axis + 1:] for each in parts}
+    if len(others) != 1:
+        raise Declined
+    shape = [*others.pop()]
+    shape.insert(axis, sum(each.shape[axis] for each in parts))
+    result, start = new(like(sample, tuple(shape))), 0
+    for each in parts:
+        emit("copy", result.dtype, part(result, axis, start, start + each.shape[axis]), each)
+        start += each.shape[axis]
+    return result
+
+
+@records("append")
+def _append(arr: Any, values: Any, axis: Any = None) -> Array:
+    return concatenate([arr, [values] if axis is None and numpy.isscalar(values) else values], axis)
+
+
+@records("stack")
+def _stack(arrays: Any, axis: Any = 0) -> Array:
+    parts = _parts(arrays)
+    if len({each.shape for each in parts}) != 1:
+        raise Declined
+    return concatenate([through(each, numpy.expand_dims, axis_in(axis, each.ndim + 1)) for each in parts], axis)
+
+
+@records("hstack")
+def _hstack(tup: Any) -> Array:
+    parts = _parts(tup)
+    return concatenate(parts, int(parts[0].ndim > 1))
+
+
+@records("vstack")
+def _vstack(tup: Any) -> Array:
+    return concatenate([through(each, numpy.atleast_2d) for each in _parts(tup)], 0)
+
+
+@records("dstack")
+def _dstack(tup: Any) -> Array:
+    return concatenate([through(each, numpy.atleast_3d) for each in _parts(tup)], 2)
+
+
+@records("column_stack")
+def _column_stack(tup: Any) -> Array:
+    return concatenate([reshape(each, (-1, 1)) if each.ndim == 1 else each for each in _parts(tup)], 1)
+
+
+@records("roll")
+def _roll(a: Any, shift: Any, axis: Any = None) -> Any:
+    a = array_operand(a)
+    if axis is None:
+        return reshape(_roll(reshape(a, -1), shift, 0), a.shape)
+    layout = like(probe(numpy.roll, a, shift, axis), a.shape)
+    for steps, each in numpy.broadcast(shift, axis):
+        each = axis_in(each, a.ndim)
+        if not isinstance(steps, numpy.integer):
+            raise Declined
+        cut, rolled = -int(steps) % a.shape[each], new(layout)
+        emit("copy", a.dtype, part(rolled, each, None, a.shape[each] - cut), part(a, each, cut, None))
+        if cut:
+            emit("copy", a.dtype, part(rolled, each, -cut, None), part(a, each, None, cut))
+        a = rolled
+    return a if numpy.broadcast(shift, axis).size else _copy(a)
+
+
+@records("repeat", "ndarray.repeat", size=lambda a, repeats, axis=None: numpy.size(a) * operator.index(repeats))
+def _repeat(a: Any, repeats: Any, axis: Any = None) -> Array:
+    a = array_operand(a)
+    if not isinstance(repeats, int | numpy.integer) or repeats < 1:
+        raise Declined("it repeats elements unequally" if numpy.ndim(repeats) else "")
+    if axis is None:
+        a, axis = reshape(a, -1), 0
+    axis = axis_in(axis, a.ndim)
+    before, length, after = a.shape[:axis], a.shape[axis], a.shape[axis + 1:]
+    result = new(dense(a.dtype, (*before, length * int(repeats), *after)))
+    emit("copy", a.dtype, reshape(result, (*before, length, repeats, *after)), through(a, numpy.expand_dims, axis + 1))
+    return result
+
+
+@records("tile", size=lambda A, reps: numpy.size(A) * math.prod(shape_of(reps)))
+def _tile(A: Any, reps: Any) -> Array:
+    a, counts = array_operand(A), shape_of(reps)
+    if math.prod(counts) < 2 or min(counts) < 1:
+        raise Declined
+    rank = max(a.ndim, len(counts))
+    pairs = [*zip((1,) * (rank - len(counts)) + counts, (1,) * (rank - a.ndim) + a.shape, strict=True)]
+    result = new(dense(a.dtype, tuple([count * length for count, length in pairs])))
+    emit("copy", a.dtype, reshape(result, sum(pairs, ())), reshape(a, [n for _, length in pairs for n in (1, length)]))
+    return result

@@ -1,0 +1,86 @@
+"""What pip calls to build the package (PEP 517). It needs only Meson, so it works with no network.
+
+The wheel holds the Python files, the engines' library and the program. With `--config-settings build-dir=DIR` they are
+built in that folder, which is kept; otherwise in a temporary one.
+"""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import re
+import shutil
+import subprocess
+import sysconfig
+import tarfile
+import tempfile
+import tomllib
+import zipfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent.parent
+BUILT = ("libloopwright-arrays.so", "loopwright")
+SOURCES = ("meson.build", "pyproject.toml", "README.md", "dev", "src", "analyses", "advisors", "profiles", "ui",
+           "testsuite", "docs")
+Settings = dict[str, str] | None
+
+
+def _name() -> str:
+    version = re.findall(r"^  version: '(.*)',$", (ROOT / "meson.build").read_text(), re.MULTILINE)[0]
+    return f"loopwright-{version}"
+
+
+def _metadata() -> bytes:
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    lines = ["Metadata-Version: 2.2", f"Name: {project['name']}", f"Version: {_name().partition('-')[2]}",
+             f"Summary: {project['description']}", f"Requires-Python: {project['requires-python']}",
+             *(f"Requires-Dist: {each}" for each in project["dependencies"])]
+    return "\n".join([*lines, ""]).encode()
+
+
+def _build(folder: Path) -> dict[str, bytes]:
+    advice = "On Debian, `./dev build` installs what the build needs. docs/install.md lists it for other systems."
+    commands = [["ninja", "-C", str(folder), *BUILT]]
+    if not (folder / "build.ninja").exists():
+        commands.insert(0, ["meson", "setup", str(folder), str(ROOT), "-Ddebug=false", "-Dwerror=false"])
+    for command in commands:
+        if not shutil.which(command[0]):
+            raise SystemExit(f"loopwright: {command[0]} is not installed. {advice}")
+        if subprocess.run(command).returncode:
+            raise SystemExit(f"loopwright: {command[0]} failed, as it says above. {advice}")
+    return {f"loopwright/{name}": (folder / name).read_bytes() for name in BUILT}
+
+
+def _record_line(name: str, content: bytes) -> str:
+    digest = base64.urlsafe_b64encode(hashlib.sha256(content).digest()).rstrip(b"=").decode()
+    return f"{name},sha256={digest},{len(content)}\n"
+
+
+def build_wheel(wheel_directory: str, config_settings: Settings = None, metadata_directory: str | None = None) -> str:
+    with tempfile.TemporaryDirectory() as scratch:
+        built = _build(ROOT / (config_settings or {}).get("build-dir", scratch))
+    here, info = ROOT / "src/python", f"{_name()}.dist-info"
+    tag = "py3-none-" + re.sub(r"\W", "_", sysconfig.get_platform())
+    files = {str(path.relative_to(here)): path.read_bytes() for path in sorted(here.glob("loopwright/**/*.py"))} | built
+    files[f"{info}/METADATA"] = _metadata()
+    files[f"{info}/WHEEL"] = f"Wheel-Version: 1.0\nGenerator: loopwright\nRoot-Is-Purelib: false\nTag: {tag}\n".encode()
+    files[f"{info}/RECORD"] = ("".join(map(_record_line, files, files.values())) + f"{info}/RECORD,,\n").encode()
+    path = Path(wheel_directory) / f"{_name()}-{tag}.whl"
+    with zipfile.ZipFile(path, "w") as wheel:
+        for name, content in files.items():
+            entry = zipfile.ZipInfo(name)
+            entry.external_attr = (0o100755 if name in built else 0o100644) << 16
+            wheel.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    return path.name
+
+
+def build_sdist(sdist_directory: str, config_settings: Settings = None) -> str:
+    path = Path(sdist_directory) / f"{_name()}.tar.gz"
+    with tarfile.open(path, "w:gz") as archive, tempfile.NamedTemporaryFile() as metadata:
+        for name in SOURCES:
+            archive.add(ROOT / name, f"{_name()}/{name}",
+                        filter=lambda each: None if "__pycache__" in each.name else each)
+        metadata.write(_metadata())
+        metadata.flush()
+        archive.add(metadata.name, f"{_name()}/PKG-INFO")
+    return path.name
