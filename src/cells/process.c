@@ -1,13 +1,11 @@
 #include "cells/process.h"
 
+#include "base/child.h"
 #include "base/error.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -44,31 +42,15 @@ void lw_forget_interrupt(void)
     is_interrupted = must_end;
 }
 
-static void detach(G_GNUC_UNUSED void *data)
-{
-    setpgid(0, 0);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-}
-
 bool lw_start_process(lw_process *process, const char *folder, const lw_strings *command, GError **error)
 {
-    g_autofree const char **words = g_new0(const char *, command->count + 1);
-    for (size_t i = 0; i < command->count; i++)
-        words[i] = command->items[i];
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
-        return lw_fail(error, "cannot start %s: %s", words[0], g_strerror(errno));
-    *process = (lw_process){.control = ends[0]};
-    bool started = g_spawn_async_with_pipes_and_fds(
-        folder, words, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES, detach,
-        NULL, -1, -1, -1, &ends[1], &(int){CONTROL}, 1, &process->pid, NULL, &process->streams[LW_TO_STDOUT],
-        &process->streams[LW_TO_STDERR], error);
-    close(ends[1]);
-    if (!started) {
-        close(ends[0]);
-        process->pid = 0;
-    }
+    *process = (lw_process){0};
+    const lw_child_request request = {.words = *command,
+                                      .folder = folder,
+                                      .socket_type = SOCK_SEQPACKET,
+                                      .socket_number = CONTROL,
+                                      .output_pipes = process->streams};
+    bool started = lw_start_with_socket(&request, &process->pid, &process->control, error);
     for (int i = 0; started && i < 2; i++)
         fcntl(process->streams[i], F_SETFL, O_NONBLOCK);
     return started;

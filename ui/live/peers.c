@@ -7,20 +7,11 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum { CHANNEL = 200, SHARED_MEMORY, MOMENT_MS = 50 };
-
-/* An attempt that faults is no reason for a core file. */
-static void detach(G_GNUC_UNUSED void *data)
-{
-    lw_leave_parent();
-    setpgid(0, 0);
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-}
 
 static bool open_file(const char *path, int flags, int *descriptor, GError **error)
 {
@@ -30,27 +21,27 @@ static bool open_file(const char *path, int flags, int *descriptor, GError **err
 
 bool lw_start_peer(lw_peer *peer, const lw_peer_request *request, GError **error)
 {
-    g_autofree const char **words = g_new0(const char *, request->words.count + 1);
-    memcpy((void *)words, (const void *)request->words.items, request->words.count * sizeof *words);
     const int writing = O_WRONLY | O_CREAT | O_TRUNC | O_APPEND;
-    int ends[2] = {-1, -1}, input = -1, output = -1, errors = -1;
+    lw_child_request child = {.words = request->words,
+                              .folder = request->folder,
+                              .environment = request->environment,
+                              .socket_type = SOCK_STREAM,
+                              .socket_number = CHANNEL,
+                              .handed = {-1, -1, -1, request->shared_memory},
+                              .numbers = {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO, SHARED_MEMORY},
+                              .handed_count = LW_MOST_HANDED};
+    int *streams = child.handed;
     *peer = (lw_peer){0};
-    bool has_started = (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 ||
-                        lw_fail(error, "cannot make a socket: %s", g_strerror(errno))) &&
-                       open_file(request->input ? request->input : "/dev/null", O_RDONLY, &input, error) &&
-                       open_file(request->output, writing, &output, error) &&
-                       open_file(request->errors, writing, &errors, error) &&
-                       g_spawn_async_with_pipes_and_fds(
-                           request->folder, words, (const char *const *)request->environment,
-                           G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, detach, NULL, input, output,
-                           errors, (int[]){ends[1], request->shared_memory}, (int[]){CHANNEL, SHARED_MEMORY},
-                           2, &peer->pid, NULL, NULL, NULL, error);
-    const int unused[] = {ends[1], input, output, errors, has_started ? -1 : ends[0]};
-    for (size_t k = 0; k < G_N_ELEMENTS(unused); k++)
-        if (unused[k] >= 0)
-            close(unused[k]);
+    bool has_started =
+        open_file(request->input ? request->input : "/dev/null", O_RDONLY, &streams[STDIN_FILENO], error) &&
+        open_file(request->output, writing, &streams[STDOUT_FILENO], error) &&
+        open_file(request->errors, writing, &streams[STDERR_FILENO], error) &&
+        lw_start_with_socket(&child, &peer->pid, &peer->channel, error);
+    for (int k = STDIN_FILENO; k <= STDERR_FILENO; k++)
+        if (streams[k] >= 0)
+            close(streams[k]);
     if (has_started)
-        *peer = (lw_peer){.pid = peer->pid, .channel = ends[0], .unread = g_string_new("")};
+        peer->unread = g_string_new("");
     return has_started;
 }
 
