@@ -15,6 +15,7 @@
     <file alias="size-dependent">size-dependent.md</file>
     <file alias="unused-branch">unused-branch.md</file>
     <file alias="data-check">data-check.md</file>
+    <file alias="ordered-start">ordered-start.md</file>
     <file alias="own-slice">own-slice.md</file>
     <file alias="set-first">set-first.md</file>
   </gresource>

@@ -58,6 +58,10 @@ static void find_role(variable *v, const lw_loop *loop)
     LW_EACH(each, loop->scalars)
         if ((*each)->var == v->var && !(is_counter && (*each)->role == LW_SCALAR_INDUCTION)) {
             v->role = (*each)->key ? LW_SCALAR_COMPANION : (*each)->role;
+            /* A clause's copies start at the far ends, where the `else` between two extremes matters. */
+            if (loop->has_rivals &&
+                ((*each)->combine == LW_COMBINE_MIN || (*each)->combine == LW_COMBINE_MAX))
+                v->role = LW_SCALAR_CARRIED;
             v->combine = (*each)->combine;
             v->is_proven = v->role != LW_SCALAR_CARRIED;
         }
@@ -327,11 +331,26 @@ static void gather(variable *v, const lw_uses *all, bool in_callee_only)
     v->starts_with_read = v->read && v->read == v->uses.items;
 }
 
+/* A counted loop's facts name all that it can change. Any other assignment is in code that no run comes to.
+ */
+static bool is_never_set(const lw_loop *loop, const lw_var *var)
+{
+    LW_EACH(scalar, loop->scalars)
+        if ((*scalar)->var == var)
+            return false;
+    LW_EACH(array, loop->arrays)
+        if ((*array)->is_written && (!(*array)->root || (*array)->root == var))
+            return false;
+    return loop->trips && lw_is_scalar(var->type) && !var->address_taken;
+}
+
 static void check_variable(variable v, const lw_uses *all, const lw_loop *loop)
 {
     lw_privacy privacy = lw_privacy_in(v.c, v.team, v.var);
     variable original = v;
     gather(&v, all, false);
+    if (v.write && is_never_set(loop, v.var))
+        return;
     if (v.write && lw_is_scalar(v.var->type))
         find_role(&v, loop);
     if (!lw_is_scalar(v.var->type)) {

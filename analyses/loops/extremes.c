@@ -1,5 +1,5 @@
 /* Updates that are a test around plain assignments: `if (x > m) { m = x; at = i; }`, the same turned round as
- * `if (x <= m) continue;`, and `if (!found && x > 0) found = 1;`. */
+ * `if (x <= m) continue;`, one extreme in the `else` of the other, and `if (!found && x > 0) found = 1;`. */
 #include "analyses/loops/matching.h"
 
 #include "ir/tree.h"
@@ -10,6 +10,7 @@ typedef struct {
     bool is_negated; /* they run when it fails */
     lw_stmts body;
     lw_exprs assignments;
+    const lw_update_form *rival; /* the extreme that is all of the `else`; or null */
 } branch;
 
 /* ---- Finding the branch ---- */
@@ -35,6 +36,20 @@ static bool find_skipped(lw_update_table *table, const lw_stmt *test, const lw_s
     return jump->kind == LW_STMT_CONTINUE && block == jump->target->body;
 }
 
+static bool find_branch(lw_update_table *table, const lw_stmt *stmt, branch *found);
+
+static const lw_update_form *find_rival(lw_update_table *table, const lw_stmt *otherwise)
+{
+    const lw_stmt *stmt = lw_unbraced(otherwise);
+    branch inner;
+    if (stmt->kind != LW_STMT_IF || stmt->otherwise || !lw_has_no_effect(table, stmt->expr) ||
+        !find_branch(table, stmt, &inner) || inner.is_negated)
+        return NULL;
+    lw_recognise_test(table, stmt);
+    const lw_update_form *form = lw_update_of_test(table, stmt);
+    return form && form->candidate && !form->opener && form->nan_risks.count == 0 ? form : NULL;
+}
+
 static bool find_branch(lw_update_table *table, const lw_stmt *stmt, branch *found)
 {
     const lw_stmt *body = lw_unbraced(stmt->body);
@@ -45,7 +60,10 @@ static bool find_branch(lw_update_table *table, const lw_stmt *stmt, branch *fou
         LW_PUSH(table->arena, found->body, decided);
     if (jumps)
         return find_skipped(table, stmt, body, &found->body);
-    return found->is_negated || does_nothing(stmt->otherwise);
+    if (found->is_negated || does_nothing(stmt->otherwise))
+        return true;
+    found->rival = find_rival(table, stmt->otherwise);
+    return found->rival != NULL;
 }
 
 static bool collect_assignments(lw_update_table *table, const lw_expr *expr, lw_exprs *found)
@@ -113,6 +131,7 @@ static bool leads_by(lw_match *m, const lw_ordering *order, const lw_expr *value
             form->combine = is_max ? LW_COMBINE_MAX : LW_COMBINE_MIN;
             form->key = lw_is_old_value(m, old) ? NULL : old;
             form->last_wins = order->or_equal;
+            form->candidate = candidate;
             return true;
         }
     }
@@ -195,10 +214,26 @@ static void read_opener(lw_match *m, const branch *found, lw_update_form *form)
         LW_PUSH(m->table->arena, m->old_values, search.reads.items[i]);
 }
 
+static const lw_type *compared_type(const lw_update_form *form)
+{
+    return (form->key ? form->key : lw_operand(form->assignment, 0))->type;
+}
+
+/* Whether a value that passes the first test must fail the rival's while the extremes are in order. One that
+ * equals both may pass both, which shows only in what is set with the rival. */
+static bool excludes(const lw_match *m, const lw_update_form *form, const lw_update_form *rival)
+{
+    return form->candidate && !form->opener && m->nan_risks.count == 0 && form->combine != rival->combine &&
+           lw_same_expr(form->candidate, rival->candidate) &&
+           lw_same_type(compared_type(form), compared_type(rival)) &&
+           compared_type(form)->kind != LW_TYPE_POINTER &&
+           (!form->last_wins || !rival->last_wins || lw_is_simple_update(rival));
+}
+
 static bool recognise_leader(lw_update_table *table, const branch *found, const lw_expr *leader)
 {
     lw_match m = {.table = table, .target = lw_operand(leader, 0)};
-    lw_update_form form = {.assignment = leader, .is_tested = true};
+    lw_update_form form = {.assignment = leader, .is_tested = true, .rival = found->rival};
     LW_EACH(other, found->assignments)
         if (*other != leader)
             LW_PUSH(table->arena, form.companions, *other);
@@ -207,7 +242,7 @@ static bool recognise_leader(lw_update_table *table, const branch *found, const 
     if (is_bit_field ||
         !leads(&m, found->test, found->is_negated,
                form.companions.count ? lw_skip_widening(value) : lw_skip_monotone(value), &form) ||
-        (form.opener && found->is_negated) ||
+        (form.opener && found->is_negated) || (form.rival && !excludes(&m, &form, form.rival)) ||
         ((form.key || form.opener) && lw_skip_monotone(value) != lw_skip_widening(value)))
         return false;
     form.cannot_be_atomic = !lw_is_simple_update(&form);

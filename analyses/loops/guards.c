@@ -73,7 +73,7 @@ static bool is_needless(const lw_needs *all, const lw_need *need)
         if (other && other->constant < margin->constant && lw_term_sub(margin, other)->count == 0)
             return true;
     }
-    return need->kind == LW_GUARD_CONDITION && lw_term_is(need->condition, 1);
+    return need->condition && lw_term_is(need->condition, 1);
 }
 
 bool lw_make_guards(const lw_nest *nest, const lw_needs *needs, lw_guards *guards)
@@ -86,7 +86,9 @@ bool lw_make_guards(const lw_nest *nest, const lw_needs *needs, lw_guards *guard
             return false;
         lw_guard guard = {.kind = need->kind,
                           .text = text_of(nest->arena, need),
-                          .condition = lw_entry_value(nest->arena, condition, &lw_type_long, NULL),
+                          .condition = need->test
+                                           ? need->test
+                                           : lw_entry_value(nest->arena, condition, &lw_type_long, NULL),
                           .first = need->first ? &need->first->array : NULL,
                           .second = need->second ? &need->second->array : NULL,
                           .same_is_safe = need->same_is_safe,
@@ -111,6 +113,7 @@ static const char *doubt_of(const lw_need *need)
         {LW_REASON_OWN_SLICE, "has a subscript that the data decide"},
         {LW_REASON_SET_FIRST,
          "has no value before the loop, and the data decide whether an iteration gives it one"},
+        {LW_REASON_ORDERED_START, "is tried only if the opposite extreme has not just been set"},
         {LW_REASON_RANGES_OVERLAP, "runs over a range that an array gives, and two ranges may overlap"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(doubts); i++)

@@ -25,6 +25,10 @@ void lw_tidy_subscripts(lw_nest *nest);
 /* A short or unsigned subscript could wrap round. It is taken not to, by proof or under a guard. */
 void lw_drop_conversions(lw_nest *nest, lw_touch *touch, lw_needs *needs);
 
+/* Marks the touches that are updates only because two pointers are equal. */
+void lw_find_aliased_updates(lw_nest *nest);
+/* Adds the guards that extremes joined by `else` need, or else makes near misses of them. */
+void lw_judge_rivals(lw_judgement *j);
 /* Fills in the loop's scalars and inputs, and marks the touches of cells. */
 void lw_judge_scalars(lw_judgement *j);
 void lw_note_nan_risks(lw_judgement *j, const lw_update_form *form); /* which may be null */
@@ -54,6 +58,7 @@ bool lw_watch_array(lw_judgement *j, lw_memory *memory);
 
 /* The touches of a memory in the loop, less those that repeat an earlier one. */
 lw_touches lw_distinct_touches(lw_nest *nest, const lw_memory *memory);
+bool lw_touch_same_cell(const lw_touch *a, const lw_touch *b);
 /* Whether two touches of one memory can overlap at all, in any iterations. */
 bool lw_may_meet(lw_nest *nest, const lw_touch *a, const lw_touch *b);
 

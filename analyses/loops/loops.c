@@ -52,6 +52,9 @@ static void add_loop(listing *list, const lw_stmt *stmt)
         parent = g_hash_table_lookup(facts->by_stmt, outer);
     loop->id = new_id(list, stmt->origin.range);
     loop->parent = parent;
+    g_autoptr(lw_arena) holder = lw_arena_new();
+    loop->is_unreachable =
+        !lw_context_of(facts, holder, stmt) && facts->contexts->is_complete && !lw_runs_once(stmt);
     if (parent)
         LW_PUSH(facts->arena, parent->children, loop);
     LW_PUSH(facts->arena, facts->loops, loop);

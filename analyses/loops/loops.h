@@ -60,7 +60,7 @@ typedef enum {
 
 /* A variable from outside the loop's body that the loop assigns, or one fixed cell that it reduces into
  * (`*total`, `st->hi`, `y[i]` in a loop over j). Such a cell is among the arrays too, but its uses are not
- * among their accesses. */
+ * among their accesses. It may be a struct of numbers, each of which is a SUM. */
 typedef struct lw_scalar {
     const char *name;
     const lw_var *var;    /* null for a cell */
@@ -200,6 +200,7 @@ struct lw_loop {
     const lw_loop *parent; /* in the same function */
     lw_loops children;
 
+    bool is_unreachable; /* the function's earlier code keeps every run from it */
     lw_verdict verdict;
     LW_VEC(lw_reason) reasons; /* the one that matters most is first */
     lw_guards guards;
@@ -223,6 +224,9 @@ struct lw_loop {
     /* In `m = m > x ? m : x` a NaN takes the extreme's place, and the next value the NaN's. The reductions
      * and updates are right in any order only as long as none of these expressions is a NaN. */
     lw_exprs nan_risks;
+    /* It has a minimum and a maximum of which one is in the `else` of the other. Copies of them must start at
+     * the values from before the loop, and any guard on those is this loop's alone. */
+    bool has_rivals;
     /* Calls from which control can only go on to stop the program. The other facts take it that none is
      * reached. */
     lw_exprs exits;

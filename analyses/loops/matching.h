@@ -59,6 +59,8 @@ bool lw_take_old_value(lw_match *m, const lw_expr *expr);
 void lw_take_old_values(lw_match *m, const lw_expr *expr);
 /* Whether `value` is the target combined with something else. If so, sets the form's combine. */
 bool lw_match_value(lw_match *m, const lw_expr *value, lw_update_form *form);
+/* Whether `value` is the target, a struct, with something added to each member. */
+bool lw_match_member_sums(lw_match *m, const lw_expr *value);
 /* Enters the form under its assignments and the match's old values. */
 void lw_record_form(const lw_match *m, lw_update_form form);
 

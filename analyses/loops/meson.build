@@ -1,4 +1,5 @@
 core_sources += files(
+  'aliases.c',
   'bounds.c',
   'cheap.c',
   'conflicts.c',
@@ -13,6 +14,7 @@ core_sources += files(
   'lengths.c',
   'levels.c',
   'loops.c',
+  'members.c',
   'memories.c',
   'models.c',
   'namings.c',
@@ -26,6 +28,7 @@ core_sources += files(
   'ranges.c',
   'resets.c',
   'relays.c',
+  'rivals.c',
   'scalars.c',
   'scratch.c',
   'search.c',

@@ -131,7 +131,8 @@ typedef struct {
     const char *reason; /* its id */
     lw_guard_kind kind;
     const lw_term *condition;
-    const char *text; /* if the condition would not speak for itself */
+    const lw_expr *test; /* in its place, an entry expression */
+    const char *text;    /* if the condition would not speak for itself */
     const lw_memory *first, *second;
     bool same_is_safe;
     bool is_mirror; /* see lw_find_mirrors */
@@ -198,6 +199,7 @@ typedef struct lw_contexts {
     const lw_function *function;
     lw_arena *arena;
     GHashTable *by_loop;
+    bool is_complete; /* the walk was made, so a loop with no context cannot be reached */
 } lw_contexts;
 
 /* Fills in `by_loop`. */

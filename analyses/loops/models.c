@@ -24,7 +24,7 @@ const lw_context *lw_context_of(lw_loop_facts *facts, lw_arena *holder, const lw
         release_contexts(facts->contexts);
         lw_arena *arena = lw_arena_new();
         facts->contexts = g_rc_box_new(lw_contexts);
-        *facts->contexts = (lw_contexts){loop->function, arena, lw_pointer_map(arena)};
+        *facts->contexts = (lw_contexts){loop->function, arena, .by_loop = lw_pointer_map(arena)};
         lw_find_contexts(facts, facts->contexts);
     }
     lw_arena_adopt(holder, g_rc_box_acquire(facts->contexts), release_contexts);

@@ -522,8 +522,11 @@ bool lw_inner_is_independent(const lw_loop *root, const lw_loop *inner, lw_guard
     const lw_level *level = lw_level_of(nest, inner->stmt);
     lw_needs needs = {0};
     if (!lw_is_independent(inner) || !level || !level->is_exact || inner->watches.count ||
-        root->watches.count)
+        root->watches.count || inner->has_rivals)
         return false;
+    LW_EACH(scalar, inner->scalars)
+        if ((*scalar)->place->type->kind == LW_TYPE_RECORD)
+            return false;
     if (inner->guards.count == 0)
         return true;
     LW_EACH(memory, nest->memories)

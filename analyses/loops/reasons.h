@@ -18,6 +18,7 @@
 #define LW_REASON_DATA_CHECK "data-check"         /* assert(x[i] > 0) */
 #define LW_REASON_OWN_SLICE "own-slice"           /* list[i * most + count++] = j */
 #define LW_REASON_SET_FIRST "set-first"           /* if (a) t = 1; else if (b) t = 2; y[i] = t; */
+#define LW_REASON_ORDERED_START "ordered-start"   /* if (x < lo) lo = x; else if (x > hi) hi = x; */
 
 /* Of a serial loop. */
 #define LW_REASON_FLOW_DEPENDENCE "flow-dependence"     /* a[i] = a[i - 1] */

@@ -25,9 +25,9 @@ const char *lw_combine_name(lw_combine combine)
     return names[combine];
 }
 
-static bool is_same_cell(const lw_touch *a, const lw_touch *b)
+bool lw_touch_same_cell(const lw_touch *a, const lw_touch *b)
 {
-    return a->offset == b->offset && lw_same_type(a->type, b->type);
+    return a->base == b->base && a->offset == b->offset && lw_same_type(a->type, b->type);
 }
 
 static void add_once(lw_arena *arena, lw_exprs *list, const lw_expr *expr)
@@ -68,7 +68,7 @@ static lw_touches touches_of_cell(lw_nest *nest, const lw_touch *first, bool (*f
     always.level = nest->root;
     LW_EACH(each, first->memory->touches) {
         lw_touch *touch = *each;
-        bool is_same = is_same_cell(touch, first);
+        bool is_same = lw_touch_same_cell(touch, first);
         if (is_same ? !fits(touch) || (touch->is_write && touch->order < first->order)
                     : lw_may_meet(nest, &always, touch))
             return (lw_touches){0};
@@ -163,7 +163,8 @@ static void find_candidates(census *c)
         if (!touch->is_write || !touch->base || touch->is_private || touch->memory->has_rows)
             continue;
         if (is_cell_use(touch) && lw_is_computable(touch->offset) &&
-            (lw_is_scalar(touch->type) || touch->type->kind == LW_TYPE_COMPLEX))
+            (lw_is_scalar(touch->type) || touch->type->kind == LW_TYPE_COMPLEX ||
+             touch->type->kind == LW_TYPE_RECORD))
             consider_cell(c, touch);
         else if (is_plain_setting(touch))
             consider_last_value(c, touch);
@@ -341,6 +342,7 @@ void lw_judge_scalars(lw_judgement *j)
 {
     lw_nest *nest = j->nest;
     census c = {.j = j, .nest = nest};
+    lw_judge_rivals(j);
     find_candidates(&c);
     LW_EACH(each, c.candidates) {
         const lw_usage *usage = each->usage;

@@ -412,10 +412,30 @@ static void recognise_plain(lw_match *m, const lw_expr *assignment)
     if (lw_match_value(m, value, &form)) {
         form.old_value = m->old_values.items[0];
         lw_record_form(m, form);
+    } else if (!lw_is_old_value(m, value) && lw_match_member_sums(m, value)) {
+        lw_record_form(m, (lw_update_form){
+                              .combine = LW_COMBINE_SUM, .assignment = assignment, .cannot_be_atomic = true});
     } else if (may_hide_reduction(m, lw_skip_casts(value)) || lw_is_old_value(m, value)) {
         lw_take_old_values(m, value);
         lw_record_form(m, (lw_update_form){.assignment = assignment});
     }
+}
+
+const lw_update_form *lw_update_through(lw_update_table *table, lw_arena *arena, const lw_expr *assignment,
+                                        const lw_expr *load)
+{
+    /* Only an assignment whose value is dropped has been seen. */
+    if (assignment->kind != LW_EXPR_ASSIGN || assignment->op != LW_OP_NONE || load->kind != LW_EXPR_LOAD ||
+        !g_hash_table_contains(table->seen, assignment) ||
+        !lw_has_no_effect(table, lw_operand(assignment, 0)) ||
+        !lw_has_no_effect(table, lw_operand(assignment, 1)))
+        return NULL;
+    lw_match m = {.table = table, .target = lw_operand(load, 0)};
+    lw_update_form *form = LW_NEW(arena, lw_update_form);
+    *form = (lw_update_form){.assignment = assignment, .old_value = load};
+    bool fits = lw_match_value(&m, lw_operand(assignment, 1), form) && m.old_values.count == 1 &&
+                m.old_values.items[0] == load && m.nan_risks.count == 0;
+    return fits ? form : NULL;
 }
 
 void lw_recognise_assignment(lw_update_table *table, const lw_expr *expr)

@@ -7,7 +7,7 @@
 
 typedef struct lw_update_table lw_update_table;
 
-typedef struct {
+typedef struct lw_update_form {
     /* NONE marks a near miss: it may well be a reduction, so it is no proof of a dependence. */
     lw_combine combine;
     const lw_expr *assignment;
@@ -19,8 +19,12 @@ typedef struct {
         *opener; /* lets the first candidate in, as in `at < 0 || x > m` or `i == 0 || x > m`; or null */
     bool opener_is_sentinel; /* it reads nothing but what the update assigns */
     bool last_wins;
-    lw_exprs nan_risks;  /* see lw_loop */
-    lw_exprs companions; /* the other assignments under that `if` */
+    lw_exprs nan_risks;       /* see lw_loop */
+    lw_exprs companions;      /* the other assignments under that `if` */
+    const lw_expr *candidate; /* of a tested extreme: what it is compared with */
+    /* The opposite extreme in the `else` of that `if`. This is then an update only if lw_judge_rivals agrees.
+     */
+    const struct lw_update_form *rival;
 } lw_update_form;
 
 lw_update_table *lw_update_table_new(lw_arena *arena, const lw_program *program, lw_program_facts *whole);
@@ -32,6 +36,10 @@ void lw_recognise_test(lw_update_table *table, const lw_stmt *stmt);
 /* Marks the variables that a comparison or a negation reads, and that no update has claimed, as near misses.
  */
 void lw_recognise_comparison(lw_update_table *table, const lw_expr *expr);
+
+/* The update that a plain assignment is if `load`, in its right side, reads what it writes; or null. */
+const lw_update_form *lw_update_through(lw_update_table *table, lw_arena *arena, const lw_expr *assignment,
+                                        const lw_expr *load);
 
 /* A variable whose updates pass through others, as in `t = s + x; s = t;`. */
 typedef struct {

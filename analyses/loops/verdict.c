@@ -158,6 +158,7 @@ static void examine(lw_judgement *j)
         return;
     }
     lw_tidy_subscripts(nest);
+    lw_find_aliased_updates(nest);
     lw_find_footprints(nest);
     lw_judge_scalars(j);
     nest->is_separated = lw_judge_overlaps(j);

@@ -300,8 +300,9 @@ static void walk(lw_walker w, const lw_stmt *stmt)
 void lw_find_contexts(lw_loop_facts *facts, lw_contexts *contexts)
 {
     const lw_function *function = contexts->function;
-    if (g_hash_table_size(wild_labels(facts, function)) == 0 &&
-        !lw_effects_of_function(facts->whole, function)->causes[LW_EFFECT_SETJMP].what)
+    contexts->is_complete = g_hash_table_size(wild_labels(facts, function)) == 0 &&
+                            !lw_effects_of_function(facts->whole, function)->causes[LW_EFFECT_SETJMP].what;
+    if (contexts->is_complete)
         walk((lw_walker){.facts = facts,
                          .arena = contexts->arena,
                          .terms = lw_terms_new(contexts->arena),

@@ -44,6 +44,9 @@ static const wording reasons[] = {
                           "the array. If one does not, your own loop runs instead."},
     {LW_REASON_SET_FIRST, "{code} (<line>) seems to be a temporary, but the data decide whether it has been "
                           "set. The GPU checks that. If it has not, your own loop runs instead."},
+    {LW_REASON_ORDERED_START,
+     "{code} (<line>) stands after an else. That is harmless if the smallest value so far "
+     "does not start above the largest, which is checked before the loop."},
     {LW_REASON_DATA_CHECK, "{code} (<line>) is on the way to stopping the program, which the GPU cannot do. "
                            "If an iteration gets there, "
                            "the port takes back the GPU's work, and your own loop runs."},

@@ -324,6 +324,49 @@ static bool can_return(lw_cu_kernel *kernel, const lw_scalar *scalar)
     return !kernel->printer->source->refusal;
 }
 
+/* Makes a result of each number in a part of a struct. `copy` is that part of the thread's own. */
+static void add_members(lw_cu_kernel *kernel, const lw_scalar *part, const char *copy)
+{
+    lw_cu_printer *printer = kernel->printer;
+    lw_arena *arena = printer->arena;
+    if (type_of(part)->kind != LW_TYPE_RECORD) {
+        lw_cu_result result = {.scalar = part, .name = lw_cu_name_from(arena, part->name)};
+        result.cell = add_cell(kernel, &result);
+        result.name = copy;
+        lw_cu_prologue_line(printer, lw_format(arena, "%s = %s;", copy, cell_text(printer, &result, NULL)));
+        kernel->reorders |= reorders(part);
+        kernel->reorders_for_good |= kernel->plan->stages && reorders(part);
+        LW_PUSH(arena, kernel->results, result);
+        return;
+    }
+    LW_EACH(field, type_of(part)->record->fields) {
+        lw_scalar *member = LW_NEW(arena, lw_scalar);
+        lw_expr *place = lw_make_expr(arena, LW_EXPR_MEMBER, field->type, part->place, NULL);
+        place->field = field;
+        *member = *part;
+        member->name = lw_format(arena, "%s.%s", part->name, field->name);
+        member->place = place;
+        add_members(kernel, member,
+                    lw_format(arena, "%s.%s", copy, lw_cu_legal_name(printer->source, field->name)));
+    }
+}
+
+static void declare_struct(lw_cu_kernel *kernel, const lw_scalar *cell)
+{
+    lw_cu_printer *printer = kernel->printer;
+    if (printer->source->language) {
+        lw_cu_refuse(printer->source, "it sums the struct %s as a whole; add to each member in the loop",
+                     cell->name);
+        return;
+    }
+    const char *copy = lw_cu_outer_name(printer, lw_cu_name_from(printer->arena, cell->name));
+    stand_in(printer, cell, copy);
+    lw_cu_complete(printer->source, type_of(cell));
+    lw_cu_prologue_line(
+        printer, lw_format(printer->arena, "%s;", lw_cu_declaration(printer->source, type_of(cell), copy)));
+    add_members(kernel, cell, copy);
+}
+
 void lw_cu_prepare_results(lw_cu_kernel *kernel)
 {
     lw_arena *arena = kernel->printer->arena;
@@ -335,6 +378,10 @@ void lw_cu_prepare_results(lw_cu_kernel *kernel)
         if (!is_result || !can_return(kernel, scalar))
             continue;
         kernel->printer->cause = mark_of(kernel->printer, scalar);
+        if (type_of(scalar)->kind == LW_TYPE_RECORD) {
+            declare_struct(kernel, scalar);
+            continue;
+        }
         lw_cu_result result = declare_result(kernel, scalar);
         if (is_set_by_last_iteration(kernel, scalar))
             LW_PUSH(arena, kernel->iteration_end,
@@ -384,7 +431,7 @@ static void reduce_over_grid(lw_cu_kernel *kernel, const lw_cu_result *result)
     lw_arena *arena = printer->arena;
     lw_cu_bundle b = bundle_of(kernel, &kernel->results, result);
     kernel->combined = result->scalar->name;
-    const char *name = lw_format(arena, "%s_partials", result->name);
+    const char *name = lw_format(arena, "%s_partials", lw_cu_name_from(arena, result->name));
     const char *partials = lw_cu_outer_name(kernel->launcher->printer, name);
     LW_PUSH(arena, kernel->setup,
             lw_format(arena, "%sconst lw_partials *%s = lw_partials_for(run, %s, &%s);", printer->cause,

@@ -285,6 +285,9 @@ static bool read_scalar(lw_construct *construct, lw_shared_loop *level, const lw
             construct,
             "each iteration needs its own %s, which is out of a clause's sight; make it a local variable",
             scalar->name);
+    if (scalar->place->type->kind == LW_TYPE_RECORD)
+        return lw_refuse(construct, "no reduction clause takes the struct %s; add to each member in the loop",
+                         scalar->name);
     if (var && scalar->role == LW_SCALAR_INDUCTION)
         return read_induction(construct, level, scalar);
     if (scalar->initial || (var && is_declared_within(var, level->loop)))
@@ -309,6 +312,9 @@ static bool read_scalar(lw_construct *construct, lw_shared_loop *level, const lw
 
 bool lw_read_scalars(lw_construct *construct, lw_shared_loop *level)
 {
+    if (level->loop->has_rivals)
+        return lw_refuse(construct, "a reduction clause starts its minimum above its maximum, and the `else` "
+                                    "between them would then lose values; remove the `else`");
     LW_EACH(scalar, level->loop->scalars)
         if (!read_scalar(construct, level, *scalar))
             return false;
