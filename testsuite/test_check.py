@@ -170,3 +170,21 @@ def test_the_defects_of_mutated_ports_are_found():
                "--target", "openacc", CASES / "flat-index.c", CASES / "jacobi-swap.c",
                env={"LOOPWRIGHT": str(PROGRAM)})
     assert int(re.search(r"^all +(\d+) found", done.stdout, re.MULTILINE)[1]) > 0
+
+
+def test_a_loop_that_the_inputs_leave_empty_makes_no_data_stale(lw):
+    """The if clause fails just when there is nothing to do. With `n > 3`, the host does write."""
+    text = """#include <stdio.h>
+double a[50];
+static void fill(int n) {
+#pragma acc parallel loop present(a) if(n > %d)
+    for (int i = 2; i < n; i++) a[i] = i;
+}
+int main(int argc, char **argv) {
+#pragma acc data copy(a)
+    fill(%d + (argc > 1));
+    printf("%%g", a[2]);
+}
+"""
+    assert findings(lw, lw.write("empty.c", text % (2, 1))) == []
+    assert [each["severity"] for each in findings(lw, lw.write("short.c", text % (3, 2)))] == ["error"]

@@ -100,6 +100,16 @@ static lw_checker new_checker(const lw_check_input *input)
                         .protectors = lw_pointer_map(input->arena)};
 }
 
+static bool is_entered(lw_checker *c, const lw_team *team)
+{
+    const lw_loop *loop = lw_loop_of(c->input.loops, team->directive->stmt);
+    if (!loop || !loop->is_unreachable)
+        return true;
+    lw_report(c, team->directive, NULL, LW_NOTE, LW_CHECK_NOT_CHECKED,
+              "No run comes to this loop, so it was not checked.");
+    return false;
+}
+
 static void check_sharing(lw_checker *c)
 {
     lw_find_protectors(c);
@@ -109,7 +119,7 @@ static void check_sharing(lw_checker *c)
             continue;
         if (lw_team_of_region(c, *each, &team) && is_modelled(c, &team))
             lw_check_region(c, &team);
-        if (lw_team_of(c, *each, &team) && is_modelled(c, &team)) {
+        if (lw_team_of(c, *each, &team) && is_modelled(c, &team) && is_entered(c, &team)) {
             lw_check_scalars(c, &team);
             lw_check_arrays(c, &team);
             lw_check_coalescing(c, &team);

@@ -233,7 +233,10 @@ static void use_copy(lw_tracer *t, const lw_event *event, lw_side_of_copy side)
     else
         refresh(t, event->block, side, &event->span);
 
-    if (mapping)
+    bool is_beyond_device = mapping && side == LW_ON_HOST && mapping->span.is_bounded &&
+                            event->span.is_bounded && lw_is_known(&mapping->span.high) &&
+                            lw_is_below(&event->span.low, &mapping->span.high) == LW_NEVER;
+    if (mapping && !is_beyond_device)
         lw_add_stale(t, event->block, !side,
                      (lw_stale_piece){sure_part_of(t, event), LW_OTHER_SIDE_WROTE, event->at, mapping, true,
                                       .written_on = side, .written_when = t->moments});

@@ -256,7 +256,8 @@ static bool is_switched_on(lw_tracer *t, const lw_directive *directive)
         bool is_flag = !lw_is_known(&test) && !test.block && test.in[0] != 0 && test.in[0] != 1;
         bool holds = test.in[0] || test.block;
         /* A test of sizes may fail only when there is nothing to do. */
-        t->is_unsure |= test.is_toss || is_flag || (!holds && lw_truth_of(&test) == LW_PERHAPS);
+        t->has_guessed_off = !holds && lw_truth_of(&test) == LW_PERHAPS;
+        t->is_unsure |= test.is_toss || is_flag || t->has_guessed_off;
         t->is_serial |= !holds;
         is_on &= holds || is_for_other_part;
     }

@@ -140,6 +140,7 @@ typedef struct {
     int doubts;              /* while positive, the way here may be one that no run takes */
     const lw_stmt *repeated; /* the innermost loop around that is past its first round; or null */
     bool is_unsure;          /* an if clause may go either way, so what it leaves stale is not certain */
+    bool has_guessed_off;    /* the latest if clause failed in the first sample, but may hold */
     int splits;              /* the guards around that are taken both ways */
     bool has_unsure_entry;   /* an enter or exit directive went one way, of two that it might */
     bool is_uncounted;       /* the innermost host loop has no header that gives its trips */

@@ -153,7 +153,10 @@ static void trace_from_facts(lw_tracer *t, const lw_loop *loop)
 {
     lw_range at = loop->stmt->origin.range;
     lw_value trips = lw_peek(t, loop->trips);
-    bool runs = !lw_is_known(&trips) || trips.in[0] > 0;
+    lw_value has_trips = lw_compute(&t->unknowns, LW_OP_GT, trips, lw_known(0));
+    const bool runs = lw_truth_of(&has_trips) != LW_NEVER, was_unsure = t->is_unsure;
+    /* In the sample that has just failed an if clause, this loop has nothing to do. */
+    t->is_unsure |= t->has_guessed_off && !has_trips.in[0];
     LW_EACH(input, loop->inputs)
         use_scalar(t, lw_make_place(t->c->input.arena, *input), at, false);
     LW_EACH(each, loop->scalars)
@@ -169,6 +172,7 @@ static void trace_from_facts(lw_tracer *t, const lw_loop *loop)
             use_scalar(t, scalar->place, scalar->writes.count ? scalar->writes.items[0]->origin.range : at,
                        true);
     }
+    t->is_unsure = was_unsure;
     forget_scalars(t, loop);
 }
 

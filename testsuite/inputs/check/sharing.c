@@ -232,3 +232,34 @@ double through_addresses(int n, double *restrict a)
     }
     return total;
 }
+
+/* Neither assignment can happen. */
+int in_dead_code(int n, int *restrict a)
+{
+    int last = 0, from = 2;
+#pragma omp parallel for
+    for (int i = 0; i < n; i++) {
+        if (n != n)
+            last = last * 3 + i;
+        a[i] = last;
+    }
+    if (from < 2) {
+#pragma omp parallel for /* note not-checked */
+        for (int i = from; i < n; i++)
+            a[i + 1] = a[i];
+    }
+    return last;
+}
+
+/* The copies start at the far ends, so each thread's first value is never tried as a maximum. */
+double joined_by_else(int n, const double *a)
+{
+    double low = 0, high = low;
+#pragma omp parallel for reduction(min : low) reduction(max : high) /* warning unproven-directive */
+    for (int i = 0; i < n; i++)
+        if (a[i] < low)
+            low = a[i];
+        else if (a[i] > high)
+            high = a[i];
+    return high - low;
+}
