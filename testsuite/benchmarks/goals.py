@@ -56,7 +56,8 @@ class Kernel:
         return (SPEED / "forms" if self.form else SPEED) / f"{self.program}.c"
 
     def binary(self, folder: Path, way: str) -> Path:
-        return folder / "-".join(filter(None, ["forms" if self.form else "kernel", self.program, way.replace(":", "-")]))
+        kind = "forms" if self.form else "kernel"
+        return folder / "-".join(filter(None, [kind, self.program, way.replace(":", "-")]))
 
     def arguments(self, sizes: str) -> list[str]:
         return f"{self.form} {sizes}".split()
