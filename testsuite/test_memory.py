@@ -185,3 +185,11 @@ def test_a_grid_with_a_thread_for_each_point_misses_none(lw, gpu):
 def test_a_near_miss_has_no_such_switch(lw, source, mark, name):
     for line in lines_marked(source, mark):
         assert f"has no setting `{name}`" in refusal(lw, source, line, name)
+
+
+@pytest.mark.unsanitized
+def test_one_file_may_use_every_optimisation(lw):
+    folder = lw.port(TURNING).folder
+    headers = ["lw_kernel", "lw_sweeps", "lw_colours", "lw_pairs", "lw_search", "lw_product"]
+    (folder / "all.cpp").write_text("".join(f'#include "{name}.cuh"\n' for name in headers))
+    assert not run("c++", "-std=c++14", "-w", "-fsyntax-only", "-Iruntime", "all.cpp", cwd=folder).stderr

@@ -55,6 +55,11 @@ typedef struct {
  * `halo` more at each end. Returns how many a block should store, so as to fill a device whose
  * multiprocessors hold `at_once` blocks each. */
 int lw_tower_length(long length, long towers, int halo, int at_once);
+/* The layers, or in 2-D the rows, of which every cell within `reach` of a point may be touched. */
+typedef struct {
+    int first, end;
+} lw_whole_layers;
+lw_whole_layers lw_whole_layers_of(const lw_sweep *sweep, lw_device_plane plane, int reach);
 enum { LW_WIDEST_FOR_TOWERS = 1 << 20 };
 
 /* After lw_ready. False if the launcher must start its own kernel. */

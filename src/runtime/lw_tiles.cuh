@@ -154,41 +154,71 @@ template <class Sum> struct lw_patch {
     const int side = (int)(threadIdx.x / LW_WARP % LW_PATCHES_ACROSS * LW_PATCH_COLUMNS);
     const int quad = (int)(threadIdx.x % LW_WARP / 4), lane = (int)(threadIdx.x % 4);
 
-    /* Adds one stage's terms, and calls `fill` on the way. */
+    /* `add` adds one stage's terms. On the way it calls `fill`, and waits for the next stage. */
 #if LW_USES_MATRIX_UNITS
-    template <class Stage, class Fill> __device__ void add(const Stage &stage, Fill fill)
+    /* The factors of half a stage are read while the half before is multiplied. */
+    struct half {
+        double a[DOWN][2], b[ACROSS][2];
+    } halves[2];
+    static_assert(LW_TILE_DEPTH == 16, "the instruction takes 8 terms");
+
+    template <class Stage> __device__ void read(const Stage &stage, int nth)
     {
 #pragma unroll
-        for (int first = 0; first < LW_TILE_DEPTH; first += 8) {
-            int k = first + lane;
-            double b[ACROSS][2];
+        for (int q = 0; q < 2; q++) {
+            int k = 8 * nth + 4 * q + lane;
 #pragma unroll
-            for (int q = 0; q < 2 * ACROSS; q++)
-                b[q / 2][q % 2] = stage.right(side + 8 * (q / 2) + quad, k + 4 * (q % 2));
+            for (int r = 0; r < DOWN; r++)
+                halves[nth].a[r][q] = stage.left(top + 8 * r + quad, k);
 #pragma unroll
-            for (int r = 0; r < DOWN; r += 2) {
-                double a[4];
-#pragma unroll
-                for (int q = 0; q < 4; q++)
-                    a[q] = stage.left(top + 8 * (r + q % 2) + quad, k + 4 * (q / 2));
-#pragma unroll
-                for (int c = 0; c < ACROSS; c++)
-                    asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 "
-                        "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-                        : "+d"(sums[r][c][0]), "+d"(sums[r][c][1]), "+d"(sums[r + 1][c][0]),
-                          "+d"(sums[r + 1][c][1])
-                        : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[c][0]), "d"(b[c][1]));
-                /* By now the matrix units have work, which hides the time that starting the copies takes. */
-                if (first == 0 && r == 0)
-                    fill();
-            }
+            for (int c = 0; c < ACROSS; c++)
+                halves[nth].b[c][q] = stage.right(side + 8 * c + quad, k);
         }
     }
+
+    __device__ void multiply(const half &from, int r)
+    {
+#pragma unroll
+        for (int c = 0; c < ACROSS; c++)
+            asm volatile("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 "
+                         "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+                         : "+d"(sums[r][c][0]), "+d"(sums[r][c][1]), "+d"(sums[r + 1][c][0]),
+                           "+d"(sums[r + 1][c][1])
+                         : "d"(from.a[r][0]), "d"(from.a[r + 1][0]), "d"(from.a[r][1]), "d"(from.a[r + 1][1]),
+                           "d"(from.b[c][0]), "d"(from.b[c][1]));
+    }
+
+    template <class Stage> __device__ void begin(const Stage &stage)
+    {
+        read(stage, 0);
+    }
+
+    template <class Stage, class Fill> __device__ void add(const Stage &stage, const Stage &next, Fill fill)
+    {
+        read(stage, 1);
+#pragma unroll
+        for (int r = 0; r < DOWN; r += 2) {
+            multiply(halves[0], r);
+            /* By now the matrix units have work, which hides the time that starting the copies takes. */
+            if (r == 0)
+                fill();
+        }
+        lw_await_copies<LW_TILE_STAGES - 2>();
+        read(next, 0);
+#pragma unroll
+        for (int r = 0; r < DOWN; r += 2)
+            multiply(halves[1], r);
+    }
 #else
-    template <class Stage, class Fill> __device__ void add(const Stage &stage, Fill fill)
+    template <class Stage> __device__ void begin(const Stage &)
+    {
+    }
+
+    template <class Stage, class Fill> __device__ void add(const Stage &stage, const Stage &, Fill fill)
     {
         fill();
         add(stage);
+        lw_await_copies<LW_TILE_STAGES - 2>();
     }
 
     template <class Stage> LW_UNWATCHED __device__ void add(const Stage &stage)
@@ -251,8 +281,8 @@ __device__ inline bool lw_is_outside(const lw_sheet &sheet, lw_corner corner)
 }
 
 template <class T, lw_grain Left, lw_grain Right, int Width, class Patch>
-__device__ inline void lw_sweep(Patch &patch, const lw_sheet &sheet, lw_corner corner, lw_view left,
-                                lw_view right)
+__device__ inline void lw_add_panels(Patch &patch, const lw_sheet &sheet, lw_corner corner, lw_view left,
+                                     lw_view right)
 {
     LW_SHARED_BY_LAUNCH(lw_tile_memory, LW_TILE_STAGES * sizeof(lw_stage<T, Left, Right>));
     lw_stage<T, Left, Right> *stages = (lw_stage<T, Left, Right> *)lw_tile_memory;
@@ -270,12 +300,15 @@ __device__ inline void lw_sweep(Patch &patch, const lw_sheet &sheet, lw_corner c
 #pragma unroll 1
     for (; spare < LW_TILE_STAGES - 1; spare++)
         fill(spare, spare * LW_TILE_DEPTH);
+    auto after = [](int stage) { return stage + 1 == LW_TILE_STAGES ? 0 : stage + 1; };
+    lw_await_copies<LW_TILE_STAGES - 2>();
+    patch.begin(stages[0]);
 #pragma unroll 1
     for (int done = 0; done < terms; done += LW_TILE_DEPTH) {
-        int next = spare + 1 == LW_TILE_STAGES ? 0 : spare + 1;
-        lw_await_copies<LW_TILE_STAGES - 2>();
-        patch.add(stages[next], [&] { fill(spare, done + (LW_TILE_STAGES - 1) * LW_TILE_DEPTH); });
-        spare = next;
+        int now = after(spare);
+        patch.add(stages[now], stages[after(now)],
+                  [&] { fill(spare, done + (LW_TILE_STAGES - 1) * LW_TILE_DEPTH); });
+        spare = now;
     }
     lw_await_copies<0>();
 }
@@ -290,9 +323,9 @@ __global__ void __launch_bounds__(LW_TILE_THREADS, LW_TILES_AT_ONCE)
         return;
     lw_patch<Sum> patch;
     if (lw_is_aligned<T, Left>(left) && lw_is_aligned<T, Right>(right))
-        lw_sweep<T, Left, Right, 16 / sizeof(T)>(patch, sheet, corner, left, right);
+        lw_add_panels<T, Left, Right, 16 / sizeof(T)>(patch, sheet, corner, left, right);
     else
-        lw_sweep<T, Left, Right, 1>(patch, sheet, corner, left, right);
+        lw_add_panels<T, Left, Right, 1>(patch, sheet, corner, left, right);
     long part = (long)blockIdx.z * sheet.slices + blockIdx.y;
     patch.store((Sum *)sheet.values + (part * sheet.rows + corner.row) * sheet.pitch + corner.column,
                 sheet.pitch, sheet.rows - corner.row, sheet.columns - corner.column);

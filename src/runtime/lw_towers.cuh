@@ -32,6 +32,7 @@ template <class T> struct lw_near_in_box {
 
 typedef struct {
     lw_device_plane even, odd; /* what the first sweep may read, and the second */
+    lw_whole_layers whole_even, whole_odd;
     int layers, rows, columns, length;
     unsigned zero;
 } lw_tower_layout;
@@ -71,15 +72,20 @@ template <class T, int depth> struct lw_tower {
         return near;
     }
 
-    /* Loads the rows that are `wanted` and may be read, from `offset` on. */
-    __device__ static void load(T *values, const T *array, const lw_device_plane &plane, long offset,
+    /* Loads the rows that are `wanted` and may be read, from `row` on, and leaves the others' values. */
+    __device__ static void load(T *values, const T *row, const lw_device_plane &plane, bool is_whole,
                                 unsigned wanted)
     {
+        if (!is_whole)
+#pragma unroll 1
+            for (int r = 0; r < own; r++) {
+                long offset = row + r * plane.pitch - (const T *)plane.first;
+                wanted &= ~((offset < plane.low || offset >= plane.high) << r);
+            }
 #pragma unroll
-        for (int r = 0; r < own; r++, offset += plane.pitch) {
-            bool is_there = (unsigned long)(offset - plane.low) < (unsigned long)(plane.high - plane.low);
-            values[r] = wanted >> r & 1 && is_there ? array[offset] : 0;
-        }
+        for (int r = 0; r < own; r++, row += plane.pitch)
+            if (wanted >> r & 1)
+                values[r] = *row;
     }
 };
 
@@ -98,8 +104,7 @@ __device__ inline int lw_nearest(int number, int count)
  * later one's are those of two sweeps before. */
 template <int depth, class First, class Second>
 __global__ void __launch_bounds__(LW_TOWER_COLUMNS *LW_TOWER_ROWS / LW_TOWER_OWN_ROWS, LW_TOWER_BLOCKS)
-    lw_sweep_towers(First first, Second second, const typename First::value *__restrict__ even,
-                    typename First::value *__restrict__ odd, lw_tower_layout box)
+    lw_sweep_towers(First first, Second second, lw_tower_layout box)
 {
     typedef typename First::value T;
     typedef lw_tower<T, depth> tower;
@@ -121,24 +126,30 @@ __global__ void __launch_bounds__(LW_TOWER_COLUMNS *LW_TOWER_ROWS / LW_TOWER_OWN
     }
     auto points_in = [&](int layer) { return lw_is_between(layer, 0, box.layers) ? points : 0; };
     auto cells_in = [&](int layer) { return lw_is_between(layer, -1, box.layers + 1) ? cells : 0; };
-    auto offset_in = [&](const lw_device_plane &plane, int layer) {
-        return layer * plane.layer_pitch + (top * plane.pitch + column);
+    auto first_in = [&](const lw_device_plane &plane) {
+        return (T *)plane.first + (front - depth - 1) * plane.layer_pitch + top * plane.pitch + column;
     };
 
+    /* Each layer is asked for one step before its turn. These point into the newest. */
+    const T *even = first_in(box.even);
+    T *odd = first_in(box.odd);
     tower kept;
     T coming[own] = {}, coming_rim[own] = {};
-    tower::load(coming, even, box.even, offset_in(box.even, front - depth), cells_in(front - depth));
 #pragma unroll 1
-    for (int newest = front - depth; newest < back + depth; newest++) {
+    for (int newest = front - depth - 1; newest < back + depth; newest++) {
         T values[own], rim[own];
 #pragma unroll
         for (int r = 0; r < own; r++) {
             values[r] = coming[r];
             rim[r] = coming_rim[r];
         }
-        tower::load(coming, even, box.even, offset_in(box.even, newest + 1), cells_in(newest + 1));
+        even += box.even.layer_pitch;
+        tower::load(coming, even, box.even,
+                    lw_is_between(newest + 1, box.whole_even.first, box.whole_even.end),
+                    cells_in(newest + 1));
         if (unsigned rims = depth > 1 ? cells_in(newest) & ~points_in(newest) : 0)
-            tower::load(coming_rim, odd, box.odd, offset_in(box.odd, newest), rims);
+            tower::load(coming_rim, odd, box.odd,
+                        lw_is_between(newest, box.whole_odd.first, box.whole_odd.end), rims);
         kept.share_middles();
 #pragma unroll
         for (int sweep = 0; sweep < depth; sweep++) {
@@ -160,11 +171,13 @@ __global__ void __launch_bounds__(LW_TOWER_COLUMNS *LW_TOWER_ROWS / LW_TOWER_OWN
                 values[r] = next;
             }
         }
-        T *target = odd + offset_in(box.odd, newest - depth);
+        T *target = odd - depth * box.odd.layer_pitch;
+        const unsigned due = newest - depth >= front ? stores & points : 0;
 #pragma unroll
-        for (int r = 0; r < own; r++)
-            if (newest - depth >= front && (stores & points) >> r & 1)
-                target[r * box.odd.pitch] = values[r];
+        for (int r = 0; r < own; r++, target += box.odd.pitch)
+            if (due >> r & 1)
+                *target = values[r];
+        odd += box.odd.layer_pitch;
     }
 }
 
@@ -173,7 +186,6 @@ template <int most, class First, class Second> struct lw_passes<3, most, First, 
 
     static void start(const lw_sweep *first, const lw_sweep *second)
     {
-        typedef typename First::value T;
         long across = (first->columns - 1) / (LW_TOWER_COLUMNS - 2 * depth) + 1;
         long down = (first->rows - 1) / (LW_TOWER_ROWS - 2 * depth) + 1;
         int length = lw_tower_length(first->layers, across * down, depth, LW_TOWER_BLOCKS);
@@ -182,8 +194,11 @@ template <int most, class First, class Second> struct lw_passes<3, most, First, 
             {LW_TOWER_COLUMNS, LW_TOWER_ROWS / LW_TOWER_OWN_ROWS, 1},
             false,
             0};
-        lw_tower_layout box = {first->from,
-                               depth > 1 ? second->from : first->to,
+        lw_device_plane even = first->from, odd = depth > 1 ? second->from : first->to;
+        lw_tower_layout box = {even,
+                               odd,
+                               lw_whole_layers_of(first, even, reach),
+                               lw_whole_layers_of(first, odd, reach),
                                (int)first->layers,
                                (int)first->rows,
                                (int)first->columns,
@@ -191,8 +206,7 @@ template <int most, class First, class Second> struct lw_passes<3, most, First, 
                                0};
         auto kernel = lw_sweep_towers<depth, First, Second>;
         LW_START_KERNEL(kernel, geometry, lw_point_in<First>(first->point),
-                        lw_point_in<Second>(second->point), (T *)first->from.first, (T *)first->to.first,
-                        box);
+                        lw_point_in<Second>(second->point), box);
     }
 };
 

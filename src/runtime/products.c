@@ -27,7 +27,7 @@ static const double library_startup_seconds = 0.15, eager_library_startup_second
 static const double library_rate = 30e12;
 /* For floats, and for doubles. */
 static const double share_of_library_rate[][2] = {
-    [LW_NO_TILES] = {0.1, 0.1}, [LW_TILES_BY_THREADS] = {0.75, 0.4}, [LW_TILES_BY_MATRIX_UNITS] = {1, 0.88}};
+    [LW_NO_TILES] = {0.1, 0.1}, [LW_TILES_BY_THREADS] = {0.75, 0.4}, [LW_TILES_BY_MATRIX_UNITS] = {1, 0.97}};
 
 /* ---- The sheet ---- */
 

@@ -145,6 +145,19 @@ static bool joins_held(const lw_run *run, const lw_sweep *sweep, const lw_pairin
 
 /* ---- Starting them ---- */
 
+lw_whole_layers lw_whole_layers_of(const lw_sweep *sweep, lw_device_plane plane, int reach)
+{
+    bool is_box = sweep->rank == 3;
+    long step = is_box ? plane.layer_pitch : plane.pitch, row = is_box ? plane.pitch : 0;
+    long least = -reach * (row + 1), most = (sweep->rows - 1 + reach) * row + sweep->columns - 1 + reach;
+    long first = -reach, end = (is_box ? sweep->layers : sweep->rows) + reach;
+    while (first < end && first * step + least < plane.low)
+        first++;
+    while (first < end && (end - 1) * step + most >= plane.high)
+        end--;
+    return (lw_whole_layers){(int)first, (int)end};
+}
+
 int lw_tower_length(long length, long towers, int halo, int at_once)
 {
     enum { LONGEST = 256, SHORTEST = 8, MOST_PARTS = 65535, PROCESSORS = 132 };

@@ -80,13 +80,18 @@ void lw_store_cells(lw_run *run)
 
 /* ---- Slabs and partials ---- */
 
+enum { SMALL_BLOCK = 64, MORE_IF_SMALL = 16 };
+
 static lw_work *new_work(lw_run *run, lw_geometry *geometry, size_t size, bool is_slab)
 {
     lw_work *work = lw_new_record(run);
     work->geometry = geometry;
     work->size = size;
     work->is_slab = is_slab;
-    lw_limit_blocks(geometry, lw_device_blocks);
+    /* The usual number of such small blocks would leave most of the device idle. */
+    bool is_small =
+        !is_slab && geometry->has_teams && geometry->threads[0] * geometry->threads[1] <= SMALL_BLOCK;
+    lw_limit_blocks(geometry, lw_device_blocks * (is_small ? MORE_IF_SMALL : 1));
     LW_APPEND(run->works, work);
     return work;
 }

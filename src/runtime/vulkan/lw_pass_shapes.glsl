@@ -4,7 +4,7 @@
 /* The sweeps in a pass; an odd number. */
 #define LW_PASS_DEPTH(rank, reach, has_corners) (rank == 2 && reach == 1 && !has_corners ? 7 : 3)
 /* A group's threads along a row, and across the rows. */
-#define LW_PASS_THREADS_X(rank, reach, has_corners) (rank == 3 ? 32 : has_corners ? 192 / reach : 256)
+#define LW_PASS_THREADS_X(rank) (rank == 3 ? 32 : 256)
 #define LW_PASS_THREADS_Y(rank) (rank == 3 ? 8 : 1)
-/* A thread's cells of a layer: neighbouring rows in 3-D, and in 2-D columns a group apart. */
-#define LW_PASS_OWN(rank) (rank == 3 ? 4 : 2)
+/* A thread's cells of a layer, in neighbouring rows. */
+#define LW_PASS_OWN(rank) (rank == 3 ? 4 : 1)

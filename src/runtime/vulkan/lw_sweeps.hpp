@@ -14,7 +14,7 @@ template <class T, int Rank, int Reach, bool HasCorners, class... Types> struct 
     static constexpr lw_pass_shape shape()
     {
         return {LW_PASS_DEPTH(Rank, Reach, HasCorners), Reach, LW_PASS_OWN(Rank),
-                {LW_PASS_THREADS_X(Rank, Reach, HasCorners), LW_PASS_THREADS_Y(Rank), 1}};
+                {LW_PASS_THREADS_X(Rank), LW_PASS_THREADS_Y(Rank), 1}};
     }
 
     char bytes[lw_room_for(sizeof(Types)...)] = {};

@@ -9,11 +9,12 @@
 
 #include <string.h>
 
-enum { SHARED_BYTES = 32 << 10, GROUPS_AT_ONCE_IN_BOX = 2, GROUPS_AT_ONCE = 3 };
+enum { SHARED_BYTES = 32 << 10, GROUPS_AT_ONCE_IN_BOX = 2, GROUPS_AT_ONCE = 4 };
 
 typedef struct {
     VkDeviceAddress cut_short;
     lw_device_plane even, odd;
+    lw_whole_layers whole_even, whole_odd;
     int layers, rows, columns, length, sweeps, starts_with_later;
     char points[2 * LW_MOST_POINT_BYTES];
 } arguments;
@@ -68,6 +69,8 @@ void lw_dispatch_pass(lw_shader *shader, lw_pass_shape shape, const lw_sweep *fi
                        .columns = (int)first->columns,
                        .sweeps = second ? shape.depth : 1,
                        .starts_with_later = starts_with_later};
+    given.whole_even = lw_whole_layers_of(first, given.even, shape.reach);
+    given.whole_odd = lw_whole_layers_of(first, given.odd, shape.reach);
     const lw_sweep *earlier = starts_with_later ? second : first, *later = starts_with_later ? first : second;
     if (earlier)
         memcpy(given.points, earlier->point, earlier_size);
@@ -75,7 +78,7 @@ void lw_dispatch_pass(lw_shader *shader, lw_pass_shape shape, const lw_sweep *fi
         memcpy(given.points + earlier_size, later->point, later_size);
 
     int halo = given.sweeps * shape.reach;
-    int wide = (int)shape.threads[0] * (is_box ? 1 : shape.own) - 2 * halo;
+    int wide = (int)shape.threads[0] - 2 * halo;
     int high = is_box ? (int)shape.threads[1] * shape.own - 2 * halo : 1;
     long across = (given.columns - 1) / wide + 1, down = (given.rows - 1) / high + 1;
     given.length =
