@@ -9,3 +9,4 @@ core_sources += files('alternatives.c', 'groundwork.c', 'settings/data.c', 'sett
   'settings/refutation.c', 'settings/settings.c', 'settings/threads.c')
 core_sources += files('grids.c', 'settings/optimisations.c', 'stages.c')
 core_sources += files('methods.c')
+core_sources += files('fusion/contraction.c', 'fusion/groups.c', 'fusion/legality.c')

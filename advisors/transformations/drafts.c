@@ -13,11 +13,6 @@ lw_meeting lw_conflict(lw_draft *draft, const lw_reference *first, const lw_refe
     return meeting;
 }
 
-bool lw_is_same_iteration(const lw_meeting *meeting)
-{
-    return meeting->never || (meeting->is_known[0] && meeting->distance[0] == 0);
-}
-
 bool lw_is_local_storage(const lw_plain_loop *plain, const lw_reference *reference)
 {
     if (reference->variable)

@@ -1,5 +1,6 @@
 /* Fusion: two ported loops in a row become one, so that an array which they share is fetched once, and a
  * launch is saved. Nests are left alone, since each may suit another mapping. */
+#include "advisors/fusion/fusion.h"
 #include "advisors/transformations/transformations.h"
 #include "ir/print.h"
 #include "ir/tree.h"
@@ -18,48 +19,6 @@ static const lw_loop *follower_of(const lw_plan *plan, const lw_stmt *stmt)
         if (siblings->items[i - 1] == stmt && lw_is_loop(siblings->items[i]))
             return lw_loop_of(plan->loops, siblings->items[i]);
     return NULL;
-}
-
-static bool uses_variable(const lw_plain_loop *plain, const lw_var *var)
-{
-    LW_EACH(reference, plain->references)
-        if (reference->variable == var)
-            return true;
-    return false;
-}
-
-/* Both loops may use one variable as a temporary. */
-static bool is_temporary(const lw_plain_loop *first, const lw_plain_loop *second, const lw_var *var)
-{
-    return lw_is_set_before_use(first, var, 0, first->statements.count) &&
-           lw_is_set_before_use(second, var, 0, second->statements.count) &&
-           !lw_is_live_after(first->whole, second->header.stmt, var);
-}
-
-/* If the loops meet only within an iteration, the fused one is as independent as they are. Returns a place in
- * an array that they share, or null if there is none or they may not be fused. */
-static const lw_expr *shared_place(lw_draft *draft, const lw_plain_loop *first, const lw_plain_loop *second)
-{
-    const lw_plain_loop *both = draft->plain;
-    const lw_expr *shared = NULL;
-    if (first->header.index != second->header.index &&
-        (uses_variable(first, second->header.index) || uses_variable(second, first->header.index)))
-        return NULL;
-    LW_EACH(head, both->references)
-        LW_EACH(tail, both->references) {
-            if (head->statement >= first->statements.count || tail->statement < first->statements.count)
-                continue;
-            if (head->variable && head->variable == tail->variable && (head->is_write || tail->is_write) &&
-                is_temporary(first, second, head->variable))
-                continue;
-            lw_meeting conflict = lw_conflict(draft, head, tail, NULL);
-            if (!lw_is_same_iteration(&conflict))
-                return NULL;
-            lw_meeting meeting = lw_meeting_of(both, head, tail, NULL);
-            if (!shared && !meeting.never && lw_is_same_iteration(&meeting))
-                shared = head->place;
-        }
-    return shared;
 }
 
 static const char *text_between(lw_arena *arena, const lw_stmt *first, const lw_stmt *second)
@@ -128,19 +87,18 @@ bool lw_try_fusion(lw_draft *draft)
     if (!is_flat_region(plan, draft->loop) || !is_flat_region(plan, next))
         return false;
     const lw_plain_loop *second = lw_plain_loop_of(draft->arena, plan->whole, next->stmt);
-    draft->plain = second ? lw_joined_loops(first, second) : NULL;
-    if (!draft->plain || lw_has_ordered_effect(draft->plain, 0, draft->plain->statements.count))
+    lw_fusibility found = second ? lw_fusibility_of(first, second) : (lw_fusibility){0};
+    if (!found.is_legal || !found.shared)
         return false;
-    const lw_expr *shared = shared_place(draft, first, second);
-    if (!shared)
-        return false;
+    draft->plain = found.joined;
+    draft->proviso = found.proviso;
     draft->id = LW_ADVICE_FUSION;
     draft->last = next->stmt;
     draft->message =
         lw_format(draft->arena,
                   "The loop at line %u has the same bounds, uses %s too, and needs no other iteration "
                   "of this one. Fused, they are one kernel, which fetches that element once.",
-                  next->stmt->origin.range.line, lw_expr_text(draft->arena, shared));
+                  next->stmt->origin.range.line, lw_expr_text(draft->arena, found.shared));
     emit_fused(draft, first, next, second);
     return true;
 }

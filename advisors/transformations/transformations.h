@@ -41,7 +41,6 @@ bool lw_try_fusion(lw_draft *draft);
  * noted in the draft. */
 lw_meeting lw_conflict(lw_draft *draft, const lw_reference *first, const lw_reference *second,
                        const lw_var *inner);
-bool lw_is_same_iteration(const lw_meeting *meeting); /* or never */
 bool lw_is_local_storage(const lw_plain_loop *plain,
                          const lw_reference *reference); /* declared in the body */
 bool lw_has_ordered_effect(const lw_plain_loop *plain, size_t first, size_t end);

@@ -310,3 +310,8 @@ lw_meeting lw_meeting_of(const lw_plain_loop *loop, const lw_reference *first, c
     return (lw_meeting){.never = true,
                         .proviso = lw_format(loop->arena, "%s and %s do not overlap", a->name, b->name)};
 }
+
+bool lw_is_same_iteration(const lw_meeting *meeting)
+{
+    return meeting->never || (meeting->is_known[0] && meeting->distance[0] == 0);
+}

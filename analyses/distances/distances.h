@@ -26,6 +26,10 @@ typedef struct {
     bool is_write;
     bool is_conditional; /* some iterations may not reach it */
 } lw_reference;
+typedef LW_VEC(lw_reference) lw_references;
+
+/* Of any statement that could stand in a plain loop. */
+lw_references lw_references_of(lw_arena *arena, lw_program_facts *whole, const lw_stmt *stmt);
 
 /* A loop with a plain header and fixed bounds, which only its header steps and nothing leaves early. It does
  * nothing that is not understood, though it may do input and output or call rand. */
@@ -33,9 +37,9 @@ typedef struct {
     lw_arena *arena;
     lw_program_facts *whole;
     lw_plain_header header;
-    lw_stmts statements;             /* its body's */
-    LW_VEC(lw_reference) references; /* in the order of evaluation; an initialiser is a write */
-    lw_plain_header joined;          /* of the second loop, if this stands for two; otherwise empty */
+    lw_stmts statements;      /* its body's */
+    lw_references references; /* in the order of evaluation; an initialiser is a write */
+    lw_plain_header joined;   /* of the second loop, if this stands for two; otherwise empty */
 } lw_plain_loop;
 
 const lw_plain_loop *lw_plain_loop_of(lw_arena *arena, lw_program_facts *whole,
@@ -70,6 +74,7 @@ typedef struct {
 /* `inner` is null, or the index of a loop around both. */
 lw_meeting lw_meeting_of(const lw_plain_loop *loop, const lw_reference *first, const lw_reference *second,
                          const lw_var *inner);
+bool lw_is_same_iteration(const lw_meeting *meeting); /* or never */
 /* Whether `a - b` is a constant, taking each variable to have one value in both. */
 bool lw_constant_difference(const lw_expr *a, const lw_expr *b, int64_t *difference);
 

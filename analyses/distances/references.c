@@ -195,6 +195,13 @@ static void collect_stmt(collector at, const lw_stmt *stmt)
     collect_expr(conditionally(at), stmt->step);
 }
 
+lw_references lw_references_of(lw_arena *arena, lw_program_facts *whole, const lw_stmt *stmt)
+{
+    lw_plain_loop around = {.arena = arena, .whole = whole};
+    collect_stmt((collector){&around, &(bool){true}, {0}}, stmt);
+    return around.references;
+}
+
 static bool has_only_known_effects(lw_program_facts *whole, const lw_stmt *stmt)
 {
     const lw_cause *causes = lw_effects_of_stmt(whole, stmt)->causes;

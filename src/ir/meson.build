@@ -1,1 +1,1 @@
-core_sources += files('directives.c', 'dump.c', 'print.c', 'tree.c')
+core_sources += files('build.c', 'directives.c', 'dump.c', 'print.c', 'tree.c')
