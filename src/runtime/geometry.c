@@ -1,47 +1,21 @@
-/* The shapes of grids and blocks. */
-#include "device.h"
-#include "ranks.h"
-#include "run.h"
-
-#include <stdio.h>
+/* The shapes of grids and blocks. They depend on sizes alone, so the array engines link this file too. */
+#include "geometry.h"
 
 enum {
-    WARP = 32,
-    BLOCK = 256,
     TEAMS_IN_BLOCK = 4,
     UNKNOWN_EXTENT = 256,
     BLOCKS_TO_SPREAD = 256, /* with fewer, some multiprocessors would get none */
-    THREADS_TO_FILL = 1 << 17,
     TRIPS_PER_MEMBER = 4,
     LONG_TRIPS_PER_MEMBER = 24,
-    ENTRIES_PER_MEMBER = 8,
-    SLOWNESS_OF_MEMBER = 25000, /* the entries that the device gets through while one member takes one */
-    ENTRIES_IN_LAUNCH = 2500000,
     MOST_FOLDS = 65535 - LW_MOST_UNFOLDED,
     WIDE_BLOCKS_IN_ROW = 8,
     THINNEST_WARP = 4,
     THIN_WARPS_TO_SPREAD = 512,
 };
 
-static const long most_blocks[3] = {1L << 30, 65535, 65535};
-
-/* The least power of two that covers the extent, or `most`. */
-static unsigned covering(long extent, unsigned most)
-{
-    unsigned threads = 1;
-    while (threads < most && threads < extent)
-        threads *= 2;
-    return threads;
-}
-
 static long usable(long extent)
 {
     return extent == LW_UNKNOWN_EXTENT ? UNKNOWN_EXTENT : LW_MAX(extent, 1);
-}
-
-static unsigned blocks_along(int axis, long extent, unsigned threads)
-{
-    return (unsigned)LW_MIN((extent - 1) / threads + 1, most_blocks[axis]);
 }
 
 lw_geometry lw_grid_in_blocks(long x, long y, long z, unsigned block_x, unsigned block_y, unsigned block_z)
@@ -55,23 +29,22 @@ lw_geometry lw_grid_in_blocks(long x, long y, long z, unsigned block_x, unsigned
     return grid;
 }
 
-lw_geometry lw_one_point_each(lw_run *run, lw_geometry grid)
+bool lw_give_each_point_a_thread(lw_geometry *grid)
 {
-    double along_x = (double)grid.wanted[0];
+    double along_x = (double)grid->wanted[0];
     bool fits = true;
     for (int axis = 1; axis < 3; axis++) {
         unsigned folds = 0;
-        while (folds < MOST_FOLDS && grid.wanted[axis] > (long)LW_MOST_UNFOLDED << folds)
+        while (folds < MOST_FOLDS && grid->wanted[axis] > (long)LW_MOST_UNFOLDED << folds)
             folds++;
-        fits = fits && grid.wanted[axis] <= (long)LW_MOST_UNFOLDED << folds;
-        grid.blocks[axis] = folds ? LW_MOST_UNFOLDED + folds : grid.blocks[axis];
+        fits = fits && grid->wanted[axis] <= (long)LW_MOST_UNFOLDED << folds;
+        grid->blocks[axis] = folds ? LW_MOST_UNFOLDED + folds : grid->blocks[axis];
         along_x *= 1U << folds;
     }
-    if (fits && along_x <= (double)most_blocks[0])
-        grid.blocks[0] = (unsigned)along_x;
-    else
-        lw_fail(run, LW_GUARD, "a grid can have a thread for every point");
-    return grid;
+    fits = fits && along_x <= (double)most_blocks[0];
+    if (fits)
+        grid->blocks[0] = (unsigned)along_x;
+    return fits;
 }
 
 lw_geometry lw_grid(long x, long y, long z)
@@ -128,39 +101,6 @@ lw_geometry lw_teams(long iterations, long inner_trips)
     return lw_teams_of(iterations, team);
 }
 
-/* Rows that are much longer than the mean hold up the others in their warp, and the longest may outlast the
- * whole grid. So this is the mean with each row weighed by its length, or what the longest calls for. */
-static double length_to_serve(lw_rises rises, double entries)
-{
-    double outlasting = rises.greatest * SLOWNESS_OF_MEMBER / (entries + ENTRIES_IN_LAUNCH);
-    return LW_MAX(rises.sum_of_squares / LW_MAX(entries, 1), ENTRIES_PER_MEMBER * outlasting);
-}
-
-void lw_narrow_teams(lw_geometry *geometry, long rows, const lw_data *entries, size_t size,
-                     const lw_data *limits)
-{
-    lw_history *history = entries->run->history;
-    double count = (double)lw_length(entries->range) / (double)size, length = count / (double)rows;
-    if (!geometry->has_teams)
-        return;
-    /* A stale answer costs only time, so the limits are looked at again only if the rows have doubled. */
-    if (limits && !lw_ranks && rows > 2 * history->rows_seen) {
-        history->rows_seen = rows;
-        history->unevenness = length_to_serve(lw_rises_in(limits), count);
-    }
-    length = LW_MAX(length, history->unevenness);
-    unsigned members = covering((long)LW_MIN((length - 0.5) / ENTRIES_PER_MEMBER + 1, WARP), WARP);
-    while (members < WARP && members < length && rows * members < THREADS_TO_FILL / 2)
-        members *= 2;
-    if (members == WARP)
-        return;
-    *geometry = (lw_geometry){.blocks = {blocks_along(0, rows, BLOCK / members), 1, 1},
-                              .threads = {members, BLOCK / members, 1},
-                              .has_teams = true};
-    if (lw_set.trace)
-        fprintf(stderr, "lw: teams %s %u\n", entries->name, members);
-}
-
 lw_geometry lw_teams_abreast(long iterations, long inner_trips)
 {
     unsigned members = WARP / LW_TEAMS_ABREAST;
@@ -185,25 +125,6 @@ lw_geometry lw_teams_at_tiles(long iterations)
 lw_geometry lw_single(void)
 {
     return (lw_geometry){.blocks = {1, 1, 1}, .threads = {1, 1, 1}};
-}
-
-void lw_reorders(lw_run *run, lw_geometry *geometry)
-{
-    run->reorders = !lw_set.strict;
-    if (lw_set.strict)
-        *geometry = lw_single();
-}
-
-bool lw_is_strict(void)
-{
-    return lw_set.strict;
-}
-
-void lw_cannot_keep_order(lw_run *run)
-{
-    run->reorders = !lw_set.strict;
-    if (lw_set.strict)
-        lw_fail(run, LW_GUARD, "sums may be regrouped, which LW_STRICT forbids");
 }
 
 lw_part lw_part_of_wave(long wave, long trips, long delay, long span)
@@ -256,52 +177,4 @@ void lw_limit_blocks(lw_geometry *geometry, size_t most)
         widest = blocks[2] >= blocks[widest] ? 2 : widest;
         blocks[widest] = (blocks[widest] + 1) / 2;
     }
-}
-
-static const char *fault_in_shape(const lw_geometry *old, const unsigned threads[3])
-{
-    double size = (double)threads[0] * threads[1] * threads[2];
-    if (size < WARP || size > 1024 || (unsigned)size % WARP || threads[2] > 64)
-        return "a block is whole warps of 32 threads, with at most 1024 in all and 64 along z";
-    if (old->has_teams && (threads[0] < WARP || threads[0] & (threads[0] - 1) || threads[2] > 1 ||
-                           (threads[0] > WARP && threads[1] > 1)))
-        return "x counts a team's members and y a block's teams: give 32xTEAMS, or one team of 64, 128, 256, "
-               "512 or 1024";
-    for (int axis = 0; axis < 3 && !old->has_teams; axis++)
-        if (threads[axis] > 1 && old->threads[axis] == 1 && old->blocks[axis] == 1)
-            return "the grid does not use one of those axes";
-    return NULL;
-}
-
-const char *lw_change_blocks(const lw_run *run, lw_geometry *geometry, const unsigned threads[3])
-{
-    const char *fault = fault_in_shape(geometry, threads);
-    if (fault)
-        return fault;
-    lw_geometry changed = *geometry;
-    for (int axis = 0; axis < 3; axis++) {
-        int counted = geometry->has_teams && axis == 0 ? 1 : axis;
-        long extent = (long)geometry->blocks[axis] * geometry->threads[counted];
-        long blocks = geometry->has_teams && axis ? 1 : (extent - 1) / threads[counted] + 1;
-        if (LW_MAX(blocks, (long)geometry->blocks[axis]) > (axis ? LW_MOST_UNFOLDED : most_blocks[0]))
-            return "the grid would have too many blocks along one axis";
-        changed.threads[axis] = threads[axis];
-        changed.blocks[axis] = (unsigned)blocks;
-    }
-    for (size_t k = 0; k < run->works.count; k++) {
-        size_t most = lw_block_count(geometry);
-        if (run->works.items[k]->is_slab)
-            most = most * lw_owners_in_block(geometry) / lw_owners_in_block(&changed);
-        if (!most)
-            return "the work arrays have too few copies for one such block";
-        lw_limit_blocks(&changed, most);
-    }
-    *geometry = changed;
-    return NULL;
-}
-
-lw_geometry lw_in_blocks(const lw_run *run, lw_geometry geometry, unsigned x, unsigned y, unsigned z)
-{
-    lw_change_blocks(run, &geometry, (const unsigned[]){x, y, z});
-    return geometry;
 }

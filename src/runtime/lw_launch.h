@@ -139,7 +139,7 @@ void lw_final_bytes(lw_run *run, const char *name, void *host, const void *value
 
 /* A grid may have fewer threads than an axis has iterations, so kernels stride. Calls that take a geometry's
  * address may shrink it until lw_ready returns. */
-typedef struct {
+typedef struct lw_geometry {
     unsigned blocks[3], threads[3];
     bool has_teams;        /* that are not abreast: x counts the members, and y the teams of a block */
     unsigned shared_bytes; /* that a block finds at lw_shared_memory() */

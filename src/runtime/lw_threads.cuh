@@ -205,6 +205,7 @@ template <class T> __device__ void lw_note_if_sum(T value, lw_sum, lw_partials p
         lw_note_term((double)value, partials);
 }
 
+template <class T> struct lw_complex;
 template <class T> __device__ void lw_note_if_sum(lw_complex<T> value, lw_sum, lw_partials partials)
 {
     lw_note_term(lw_cabs(value), partials);

@@ -217,6 +217,11 @@ bool lw_takes_back(lw_run *run);
 size_t lw_block_count(const lw_geometry *geometry);
 size_t lw_owners_in_block(const lw_geometry *geometry); /* threads, or teams */
 void lw_limit_blocks(lw_geometry *geometry, size_t most);
+/* lw_one_point_each, which returns false where that fails. */
+bool lw_give_each_point_a_thread(lw_geometry *grid);
+
+/* ---- fitting.c ---- */
+
 /* Does what lw_in_blocks says. Returns null, or why the shape does not suit. */
 const char *lw_change_blocks(const lw_run *run, lw_geometry *geometry, const unsigned threads[3]);
 

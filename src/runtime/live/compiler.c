@@ -3,27 +3,11 @@
  *
  *     compile SOURCE OUTPUT KERNEL ARCHITECTURE      compiled SYMBOL, or failed; the messages are in "log" */
 #include "channel.h"
+#include "rtc.h"
 
-#include <nvrtc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { MOST_OPTIONS = 32 };
-
-/* NVRTC has these headers' functions built in, and not the headers. */
-static const char *const header_names[] = {"math.h",   "stdlib.h", "string.h", "stdbool.h", "stddef.h",
-                                           "stdint.h", "float.h",  "limits.h", "stdio.h",   "assert.h"};
-enum { HEADER_COUNT = sizeof header_names / sizeof *header_names };
-
-static void require(nvrtcResult result, const char *call)
-{
-    if (result == NVRTC_SUCCESS)
-        return;
-    fprintf(stderr, "%s failed: %s\n", call, nvrtcGetErrorString(result));
-    exit(EXIT_FAILURE);
-}
-#define NVRTC(function, ...) require(function(__VA_ARGS__), #function)
 
 static void require_file(bool is_done, const char *name)
 {
@@ -48,64 +32,31 @@ static void write_file(const char *name, const char *bytes, size_t size)
     require_file(file && bytes && fwrite(bytes, 1, size, file) == size && fclose(file) == 0, name);
 }
 
-static void write_log(nvrtcProgram program, nvrtcResult result)
+static void compile(const lw_order *order, const char *const *options)
 {
-    size_t size = 0;
-    NVRTC(nvrtcGetProgramLogSize, program, &size);
-    char *log = calloc(size + 1, 1);
-    NVRTC(nvrtcGetProgramLog, program, log);
-    const char *text = *log || result == NVRTC_SUCCESS ? log : nvrtcGetErrorString(result);
-    write_file("log", text, strlen(text));
-    free(log);
-}
-
-static void write_binary(nvrtcProgram program, const char *name)
-{
-    size_t size = 0;
-    NVRTC(nvrtcGetCUBINSize, program, &size);
-    char *binary = malloc(size);
-    NVRTC(nvrtcGetCUBIN, program, binary);
-    write_file(name, binary, size);
-    free(binary);
-}
-
-static void compile(const lw_order *order, const char **options, int option_count)
-{
-    const char *headers[HEADER_COUNT], *kernel = order->fields[3], *symbol = NULL;
-    for (int k = 0; k < HEADER_COUNT; k++)
-        headers[k] = "#include \"lw_libc.cuh\"\n";
-    char architecture[64];
-    snprintf(architecture, sizeof architecture, "-arch=%s", order->fields[4]);
-    options[option_count] = architecture;
-
-    nvrtcProgram program;
     char *source = read_file(order->fields[1]);
-    NVRTC(nvrtcCreateProgram, &program, source, order->fields[1], HEADER_COUNT, headers, header_names);
-    NVRTC(nvrtcAddNameExpression, program, kernel);
-    nvrtcResult result = nvrtcCompileProgram(program, option_count + 1, options);
-    options[option_count] = NULL;
-    write_log(program, result);
-    if (result == NVRTC_SUCCESS) {
-        write_binary(program, order->fields[2]);
-        NVRTC(nvrtcGetLoweredName, program, kernel, &symbol);
-        lw_answer("compiled\t%s", symbol);
+    lw_cubin cubin;
+    const char *fault =
+        lw_compile_cubin(source, order->fields[1], order->fields[3], order->fields[4], options, &cubin);
+    if (fault) {
+        fprintf(stderr, "%s\n", fault);
+        exit(EXIT_FAILURE);
+    }
+    write_file("log", cubin.log, strlen(cubin.log));
+    if (cubin.bytes) {
+        write_file(order->fields[2], cubin.bytes, cubin.size);
+        lw_answer("compiled\t%s", cubin.symbol);
     } else {
         lw_answer("failed");
     }
-    NVRTC(nvrtcDestroyProgram, &program);
+    lw_free_cubin(&cubin);
     free(source);
 }
 
 int main(int count, char **arguments)
 {
-    const char *options[MOST_OPTIONS + 1] = {"-std=c++17", "-default-device", "-w"};
-    int option_count = 0;
-    while (options[option_count])
-        option_count++;
-    for (int k = 1; k < count && option_count < MOST_OPTIONS; k++)
-        options[option_count++] = arguments[k];
     for (lw_order order;;) {
         lw_take_order(&order);
-        compile(&order, options, option_count);
+        compile(&order, (const char *const *)arguments + (count > 0));
     }
 }

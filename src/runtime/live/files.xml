@@ -6,6 +6,8 @@
     <file>channel.h</file>
     <file>comparing.c</file>
     <file>compiler.c</file>
+    <file>driver.c</file>
+    <file>driver.h</file>
     <file>exported.txt</file>
     <file>held.h</file>
     <file>holding.c</file>
@@ -17,6 +19,8 @@
     <file>lw_attempt.cuh</file>
     <file>lw_draft.cuh</file>
     <file>lw_libc.cuh</file>
+    <file>rtc.c</file>
+    <file>rtc.h</file>
     <file>snapshot.h</file>
     <file>stopwatch.c</file>
     <file>stopwatch.h</file>

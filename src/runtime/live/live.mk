@@ -25,24 +25,24 @@ live-emulated: $(LIVE)/held-emulated $(LIVE)/worker-emulated
 live-compiler: $(LIVE)/compiler
 
 $(LIVE)/held-cuda: $(filter-out %/lw_shadow.o,$(CUDA_OBJECTS)) $(LINKED_HOST_OBJECTS) $(LIVE_HOLDING) \
-		$(LIVE)/objects/loaded_cuda.o
+		$(patsubst %,$(LIVE)/objects/%.o,driver loaded_cuda)
 	$(CC) $(LDFLAGS) $^ -o $@ $(LDLIBS) $(CUDA_LIBRARIES) $(LW_CUDA_LINK) $(LIVE_HOLDING_LINK)
 
 $(LIVE)/held-emulated: $(filter-out %/lw_shadow.o %/lw_emulated_races.o,$(EMULATED_OBJECTS)) \
 		$(LINKED_HOST_OBJECTS) $(LIVE_HOLDING) $(LIVE_EMULATION)
 	$(CC) $(LDFLAGS) $^ -o $@ $(LDLIBS) $(LW_EMULATED_LINK) $(LIVE_HOLDING_LINK) $(LIVE_EXPORTS)
 
-$(LIVE)/worker-cuda: $(LW_CUDA_OBJECTS) $(LIVE_WORKING) $(patsubst %,$(LIVE)/objects/%.o,loaded_cuda stopwatch)
+$(LIVE)/worker-cuda: $(LW_CUDA_OBJECTS) $(LIVE_WORKING) $(patsubst %,$(LIVE)/objects/%.o,driver loaded_cuda stopwatch)
 	$(CC) $^ -o $@ $(CUDA_LIBRARIES) $(LIVE_LIBRARIES) $(LW_CUDA_LINK) -lstdc++
 
 $(LIVE)/worker-emulated: $(filter-out %/lw_emulated_races.o,$(LW_EMULATED_OBJECTS)) $(LIVE_WORKING) \
 		$(LIVE_EMULATION) $(LIVE)/objects/no_stopwatch.o
 	$(CC) $^ -o $@ $(LW_EMULATED_LINK) -Xlinker --wrap=lw_array_at $(LIVE_EXPORTS)
 
-$(LIVE)/compiler: $(patsubst %,$(LIVE)/objects/%.o,channel compiler)
-	$(CC) $^ -o $@ $(LIVE_LIBRARIES) -lnvrtc
+$(LIVE)/compiler: $(patsubst %,$(LIVE)/objects/%.o,channel compiler rtc)
+	$(CC) $^ -o $@ $(LIVE_LIBRARIES) -lnvrtc -ldl
 
-$(patsubst %,$(LIVE)/objects/%.o,compiler loaded_cuda stopwatch): LIVE_CFLAGS += $(LIVE_TOOLKIT)
+$(patsubst %,$(LIVE)/objects/%.o,driver loaded_cuda rtc stopwatch): LIVE_CFLAGS += $(LIVE_TOOLKIT)
 $(LIVE)/objects/comparing.o: $(LW_DIR)/shadow.c
 
 $(LIVE)/objects/%.o: $(LIVE_SOURCE)/%.c $(LIVE_HEADERS)
