@@ -8,8 +8,9 @@ core_sources += files('cuda/bins.c', 'cuda/heap.c', 'cuda/points.c', 'cuda/tiles
 # The files that every CUDA port gets are embedded in loopwright.
 cuda_file_list = configure_file(input: 'cuda/files.xml.in', output: 'cuda_files.xml',
   configuration: {'RUNTIME_FILES': '</file><file>'.join(runtime_files)})
-core_sources += import('gnome').compile_resources('cuda_files', cuda_file_list, c_name: 'lw_cuda_files',
+cuda_resources = import('gnome').compile_resources('cuda_files', cuda_file_list, c_name: 'lw_cuda_files',
   source_dir: ['cuda/files', '../../src/runtime'])
+core_sources += cuda_resources
 
 core_sources += files('directives/clauses.c', 'directives/conditions.c', 'directives/constructs.c',
   'directives/directives.c', 'directives/extents.c', 'directives/holding.c', 'directives/lifetimes.c',
@@ -33,3 +34,5 @@ core_sources += files('cuda/colours.c', 'cuda/direct_sum.c', 'cuda/pairs.c')
 core_sources += files('mpi/cuda_mpi.c', 'mpi/ranks.c', 'mpi/scaling.c', 'mpi/touches.c')
 core_sources += import('gnome').compile_resources('mpi_files', 'mpi/files.xml', c_name: 'lw_mpi_files',
   source_dir: ['mpi/files', '../../src/runtime/ranks'])
+
+core_sources += files('bare/for_cuda.c', 'bare/for_threads.c')

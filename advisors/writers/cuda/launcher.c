@@ -303,8 +303,8 @@ static void write_body(lw_cu_launcher *launcher, const char *stem)
     lw_cu_line(printer, "return lw_end(run);");
 }
 
-const lw_cu_launcher *lw_cu_write_region(lw_cu_source *source, const lw_region *region, const char *name,
-                                         const lw_residency *residency)
+lw_cu_launcher *lw_cu_new_launcher(lw_cu_source *source, const lw_region *region, const char *name,
+                                   const lw_residency *residency)
 {
     static const lw_cu_dialect dialect = {
         .import = import_variable, .import_length = import_length, .expr = lw_cu_print_entry};
@@ -327,6 +327,15 @@ const lw_cu_launcher *lw_cu_write_region(lw_cu_source *source, const lw_region *
     printer->line = region->loop->stmt->origin.range.line;
     lw_cu_outer_name(printer, "run");
     lw_cu_outer_name(printer, "site");
+    return launcher;
+}
+
+const lw_cu_launcher *lw_cu_write_region(lw_cu_source *source, const lw_region *region, const char *name,
+                                         const lw_residency *residency)
+{
+    lw_arena *arena = source->arena;
+    lw_cu_launcher *launcher = lw_cu_new_launcher(source, region, name, residency);
+    lw_cu_printer *printer = launcher->printer;
     const char *frame =
         lw_cu_mark(printer, LW_DECISION_ON_GPU, "The host calls this launcher in place of the loop at %s.",
                    launcher->where);

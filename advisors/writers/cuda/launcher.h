@@ -40,6 +40,9 @@ typedef struct {
     const lw_expr *condition;       /* the outermost ?:, && or || that is being printed, or null */
 } lw_cu_launcher;
 
+/* One that has no lines yet. */
+lw_cu_launcher *lw_cu_new_launcher(lw_cu_source *source, const lw_region *region, const char *name,
+                                   const lw_residency *residency);
 /* Adds the region's kernels and launcher to the source. `name` must be unique in the program. */
 const lw_cu_launcher *lw_cu_write_region(lw_cu_source *source, const lw_region *region, const char *name,
                                          const lw_residency *residency);
