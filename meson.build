@@ -42,8 +42,13 @@ core_library = static_library('loopwright', core_sources, c_pch: precompiled,
 core = declare_dependency(link_with: core_library, include_directories: includes,
   dependencies: core_dependencies)
 
+subdir('src/arrays')
+# It takes from the core only what it calls, so it needs neither libclang nor the ui's libraries.
+arrays_library = shared_library('loopwright-arrays', link_whole: array_objects, dependencies: core,
+  link_args: '-Wl,--exclude-libs=libloopwright.a', install: true)
+
 subdir('ui')
-program = executable('loopwright', 'src/main.c', ui_sources, c_pch: precompiled, dependencies: [core, ui_dependencies],
+program = executable('loopwright', 'src/main.c', ui_sources, c_pch: precompiled, dependencies: [arrays, core, ui_dependencies],
   install: true, install_rpath: llvm_libraries.startswith('/usr/lib') ? '' : llvm_libraries)
 subdir('src/packaging')
 subdir('testsuite/unit')

@@ -62,8 +62,9 @@ static const lw_column rank_columns[] = {{"rank", LW_AMOUNT},
 
 gint64 lw_store_run(lw_store *store, const lw_document *results, bool *is_new, GError **error)
 {
-    static const char *const outcomes[] = {
-        "verified", "no-kernel", "ill-conditioned", "different", "port-failed", "original-failed", NULL};
+    static const char *const outcomes[] = {"verified",  "no-kernel",   "ill-conditioned",
+                                           "different", "port-failed", "original-failed",
+                                           "ran",       NULL};
     const char *outcome = json_string_value(json_object_get(results->root, "outcome"));
     if (!outcome || !g_strv_contains(outcomes, outcome))
         return lw_bad_field(results, "outcome", error);

@@ -39,7 +39,8 @@ typedef struct {
     lw_strings arguments;
     bool is_emulated, is_strict;
     bool differs_from_profile; /* the latest profile of its sources had other arguments */
-    /* "verified", "no-kernel", "ill-conditioned", "different", "port-failed" or "original-failed" */
+    /* "verified", "no-kernel", "ill-conditioned", "different", "port-failed" or "original-failed"; or "ran",
+     * for array operations, which have no original */
     const char *outcome;
     const char *timed_by; /* "cupti", "events", "timestamps" (Vulkan's), "clock" (host threads) or "none" */
     double original_seconds, port_seconds;           /* 0 if no speed was measured */

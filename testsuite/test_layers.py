@@ -17,7 +17,7 @@ MAY_INCLUDE = {
     "profiles": ["src/base"],
     "src/session": ["src/front", "advisors", "profiles"],
     "src/cells": ["src/front", "profiles"],
-    "src/arrays": ["advisors", "profiles"],
+    "src/arrays": ["advisors", "profiles", "src/runtime"],
     "ui": ["src/session", "src/cells", "src/arrays"],
     "src/main.c": ["ui"],
     "src/precompiled.h": [],
@@ -39,7 +39,8 @@ def layer_of(path):
 
 
 def reach(layer):
-    return {layer}.union(*(reach(lower) for lower in MAY_INCLUDE[layer]))
+    """Only the array engines start kernels, so the runtime is not passed on."""
+    return {layer, *MAY_INCLUDE[layer]}.union(*(reach(lower) - {"src/runtime"} for lower in MAY_INCLUDE[layer]))
 
 
 def faults(path, text):
@@ -72,6 +73,8 @@ def test_includes_follow_the_table():
     ("src/runtime/x.c", "<glib.h>"),
     ("advisors/x.c", "<isl/set.h>"),
     ("ui/x.c", "<sqlite3.h>"),
+    ("ui/x.c", '"runtime/run.h"'),
+    ("src/arrays/x.c", '"front/front.h"'),
     ("ui/charts/x.c", "<gvc.h>"),
     ("src/ir/x.c", "<clang-c/Index.h>"),
 ])

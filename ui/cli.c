@@ -11,11 +11,12 @@
 #include <string.h>
 
 static const lw_command *const commands[] = {
-    &lw_analyze_command, &lw_explain_command,   &lw_learn_command, &lw_apply_command,   &lw_decisions_command,
-    &lw_port_command,    &lw_verify_command,    &lw_tune_command,  &lw_live_command,    &lw_compare_command,
-    &lw_import_command,  &lw_runs_command,      &lw_graph_command, &lw_kernels_command, &lw_report_command,
-    &lw_profile_command, &lw_calibrate_command, &lw_check_command, &lw_cells_command,   &lw_jupyter_command,
-    &lw_dump_command,
+    &lw_analyze_command,   &lw_explain_command, &lw_learn_command,  &lw_apply_command,
+    &lw_decisions_command, &lw_port_command,    &lw_verify_command, &lw_tune_command,
+    &lw_live_command,      &lw_compare_command, &lw_import_command, &lw_runs_command,
+    &lw_graph_command,     &lw_kernels_command, &lw_report_command, &lw_profile_command,
+    &lw_calibrate_command, &lw_check_command,   &lw_cells_command,  &lw_jupyter_command,
+    &lw_bytecode_command,  &lw_dump_command,
 };
 
 static lw_commands all_commands(lw_arena *arena)

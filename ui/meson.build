@@ -17,6 +17,7 @@ ui_sources = screen_sources + files(
   'commands/decisions.c',
   'commands/dump.c',
   'commands/explain.c',
+  'commands/bytecode.c',
   'commands/calibrate.c',
   'commands/check.c',
   'commands/figure_options.c',

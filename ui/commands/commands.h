@@ -20,6 +20,7 @@ extern const lw_command lw_graph_command;
 extern const lw_command lw_kernels_command;
 extern const lw_command lw_report_command;
 extern const lw_command lw_profile_command;
+extern const lw_command lw_bytecode_command;
 extern const lw_command lw_calibrate_command;
 extern const lw_command lw_check_command;
 extern const lw_command lw_cells_command;

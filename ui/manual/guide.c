@@ -142,6 +142,12 @@ static const lw_guide guides[] = {
      "Until then, estimates are for an NVIDIA H200. Measuring a GPU takes nvcc.",
      {{"calibrate -o device.json", "Measure a compute node, to import it elsewhere"},
       {"calibrate --host-only", "Measure a machine that has no GPU"}}},
+    {"bytecode",
+     "The file holds array operations in their text form. They are fused, compiled and run, and each `sync` "
+     "prints "
+     "an array. The engine is CUDA's if there is a GPU, and otherwise the CPU's.",
+     {{"bytecode --check distances.lwb", "Only look for mistakes"},
+      {"bytecode --explain distances.lwb", "See what was fused, and the kernels"}}},
     {"cells",
      "A cell holds serial C or CUDA C++: definitions, statements, or a whole program. Definitions and data "
      "last "

@@ -32,6 +32,8 @@ static lw_style outcome_style(const lw_run *run)
 {
     if (g_str_equal(run->outcome, "verified"))
         return LW_STYLE_GOOD;
+    if (g_str_equal(run->outcome, "ran"))
+        return LW_STYLE_PLAIN;
     return g_str_equal(run->outcome, "no-kernel") || g_str_equal(run->outcome, "ill-conditioned")
                ? LW_STYLE_CAUTION
                : LW_STYLE_BAD;

@@ -218,7 +218,7 @@ def _at_exit() -> None:
     _is_exiting = True
     if _opened and lock.acquire(timeout=1):
         try:
-            _opened.calls.lw_bc_save_run(_opened.handle)
+            _opened.calls.lw_bc_save_run(_opened.handle, None, os.fsencode(sys.argv[0] if sys.argv else ""))
         finally:
             lock.release()
 

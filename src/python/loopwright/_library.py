@@ -37,7 +37,7 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "type_name": (c_char_p, c_int),
     "last_error": (Error,),
     "open": (c_void_p, c_char_p),
-    "save_run": (c_bool, c_void_p),
+    "save_run": (c_bool, c_void_p, c_char_p, c_char_p),
     "engine_name": (c_char_p, c_void_p),
     "new_base": (c_void_p, c_void_p, c_int, c_int64),
     "record": (c_bool, c_void_p, c_void_p),

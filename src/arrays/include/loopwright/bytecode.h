@@ -174,8 +174,11 @@ lw_bc_error lw_bc_last_error(void);
 /* `name` is "cpu", "cuda" or "emulated", which runs CUDA's kernels on the CPU. Null stands for $LW_ENGINE, or
  * without that for "cuda" if there is a GPU, and otherwise "cpu". */
 lw_bc_engine *lw_bc_open(const char *name);
-/* Drops what has not run, records the run in the store, and frees every base. */
+/* Drops what has not run, and frees every base. */
 void lw_bc_close(lw_bc_engine *engine);
+/* Adds what has run so far to a store, if any kernel has. A null `store` stands for $LW_STORE, or without
+ * that for .loopwright; an empty one for none. `program` is the run's name. */
+bool lw_bc_save_run(lw_bc_engine *engine, const char *store, const char *program);
 const char *lw_bc_engine_name(const lw_bc_engine *engine);
 
 /* It gets memory only when it needs some. Until they are written, its elements may hold anything. */
@@ -186,7 +189,8 @@ lw_bc_base *lw_bc_new_base(lw_bc_engine *engine, lw_bc_type type, int64_t count)
 bool lw_bc_record(lw_bc_engine *engine, const lw_bc_instruction *instruction);
 /* Short for recording LW_BC_FREE. It never runs a batch, so a destructor may call it. */
 void lw_bc_free(lw_bc_engine *engine, lw_bc_base *base);
-/* Starts all that is recorded. After a failure, what the batch was to write may hold anything. */
+/* Starts all that is recorded. If that fails, the bases that it was to write cannot be read until they are
+ * overwritten: "lost-values". An index that is out of range loses nothing. */
 bool lw_bc_flush(lw_bc_engine *engine);
 /* The same, and waits until the device is idle. */
 bool lw_bc_wait(lw_bc_engine *engine);
@@ -209,6 +213,16 @@ typedef enum {
 void *lw_bc_share(lw_bc_engine *engine, lw_bc_base *base, lw_bc_side side, lw_bc_access access);
 /* Whether that side will have a valid copy without a transfer, going by what has run so far. */
 bool lw_bc_is_valid_on(const lw_bc_base *base, lw_bc_side side);
+
+/* For a borrower that makes its own transfers. Nothing is copied, and `device` is null on the CPU engine. The
+ * base must not be used until lw_bc_take_back has said which sides are now valid. */
+typedef struct {
+    void *host, *device;
+    size_t bytes;
+    bool is_valid_on_host, is_valid_on_device; /* neither, if it was never written */
+} lw_bc_loan;
+bool lw_bc_lend(lw_bc_engine *engine, lw_bc_base *base, lw_bc_loan *loan);
+void lw_bc_take_back(lw_bc_base *base, bool is_valid_on_host, bool is_valid_on_device);
 
 /* ---- Text and records. The caller frees each string with free. ---- */
 
