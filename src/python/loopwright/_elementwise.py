@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import operator
+import sys
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -65,7 +66,10 @@ def name_of(function: Function) -> str:
 
 
 def is_supported(ufunc: Function) -> bool:
-    return ufunc.__name__ in OPS or ufunc.__name__ in WITH_A_CONSTANT
+    """Another library's ufunc may have the name of one of NumPy's, and mean something else."""
+    name = ufunc.__name__
+    home = sys.modules.get("scipy.special") if name == "erf" else numpy
+    return (name in OPS or name in WITH_A_CONSTANT) and getattr(home, name, None) is ufunc
 
 
 def _kind_of(number: Any) -> object:
@@ -115,8 +119,6 @@ def _plan(function: Function, inputs: Sequence[Any], out: Layout | None) -> Plan
 def _checked(plan: Plan, parts: Sequence[Any]) -> Plan:
     """Settles the type in which the engine computes, or declines what it cannot."""
     name, loop, result, _ = plan
-    if name not in OPS and name not in WITH_A_CONSTANT:
-        raise Declined("the engines do not have it")
     for layout in (*parts, result):
         if type(layout) is Layout:
             check_layout(layout)

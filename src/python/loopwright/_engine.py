@@ -145,6 +145,8 @@ class Base:
 
     def share(self, side: int, access: int) -> int:
         """As lw_bc_share. Nothing but the host may have a base that is lent."""
+        if _is_forked and not self.handle and self.memory is None:
+            self.memory, self.access = numpy.empty(self.count, self.dtype), UPDATE
         if side == HOST and self.memory is not None and (self.access == UPDATE or self.access == access):
             address: int = self.memory.ctypes.data
         else:

@@ -39,7 +39,7 @@ class Recorder(NamedTuple):
     is_view: bool
     positions: int
     keywords: frozenset[str]
-    needs: int
+    needs: list[str]
 
 
 RECORDERS: dict[Function, Recorder] = {}
@@ -52,7 +52,7 @@ def records(*names: str, size: Callable[..., int] | None = None, is_view: bool =
         kinds = [parameter.kind for parameter in parameters]
         positions = 64 if inspect.Parameter.VAR_POSITIONAL in kinds else kinds.count(
             inspect.Parameter.POSITIONAL_OR_KEYWORD)
-        needs = sum(each.default is each.empty and each.kind is each.POSITIONAL_OR_KEYWORD for each in parameters)
+        needs = [each.name for each in parameters if each.default is each.empty and each.kind < each.VAR_POSITIONAL]
         recorder = Recorder(record, size, is_view, positions, frozenset(each.name for each in parameters), needs)
         for name in names:
             owner, _, last = name.rpartition(".")
@@ -94,7 +94,7 @@ def small_arguments(args: Sequence[Any]) -> list[Any] | None:
 def _size_of(recorder: Recorder, args: Sequence[Any], kwargs: dict[str, Any]) -> int:
     try:
         return recorder.size(*args, **kwargs) if recorder.size else 0
-    except (TypeError, ValueError, IndexError, ArithmeticError):
+    except (TypeError, ValueError, IndexError, ArithmeticError, AttributeError):
         return 0  # NumPy will say what is wrong.
 
 
@@ -119,8 +119,8 @@ def _record(recorder: Recorder, args: Sequence[Any], kwargs: dict[str, Any]) -> 
     unknown = kwargs.keys() - recorder.keywords
     if unknown or len(args) > recorder.positions:
         raise Declined(f"it is given {min(unknown)}=" if unknown else f"it is given {len(args)} arguments by position")
-    if len(args) < recorder.needs:
-        raise Declined("its first arguments are given by name" if arrays else "")
+    if not all(name in kwargs for name in recorder.needs[len(args):]):
+        raise Declined
     result = recorder.record(*args, **kwargs)
     if out is None:
         return result

@@ -8,14 +8,15 @@ from typing import Any, NamedTuple
 
 import numpy
 
+from . import _engine
 from ._array import Array, layout_in, new, view_of
 from ._creation import iota
-from ._elementwise import apply, assigned, holds, record, record_assignment
+from ._elementwise import apply, assigned, record, record_assignment
 from ._engine import AWAY, engine, lock
 from ._fallback import in_numpy
 from ._functions import records
 from ._layout import BOOL, INT64, Layout, Shape, dense, like, reshaped
-from ._record import Declined, check_error_state, check_output, emit, operand, pays, probe, values_of
+from ._record import Declined, check_error_state, check_output, emit, operand, pays, values_of
 from ._reductions import reduce
 from ._shapes import array_operand, axis_in, reshape, through, transposed
 
@@ -59,11 +60,13 @@ def _extremes(index: Array) -> tuple[int, int]:
         values = values_of(index)
         return int(values.min()), int(values.max())
     base, view = index._base, (index._layout, index._offset)
-    if base.extremes is None or base.extremes[0] != view:
-        axes = tuple(range(index.ndim))
-        ends = [reduce(op, index, axes, index.dtype) for op in ("min", "max")] if base.access == AWAY else [index] * 2
-        base.extremes = view, int(values_of(ends[0]).min()), int(values_of(ends[1]).max())
-    return base.extremes[1:]
+    if base.extremes and base.extremes[0] == view:
+        return base.extremes[1:]
+    axes, is_far = tuple(range(index.ndim)), base.access == AWAY and index.size >= _engine.smallest
+    ends = [reduce(op, index, axes, index.dtype) for op in ("min", "max")] if is_far else [index] * 2
+    least, greatest = int(values_of(ends[0]).min()), int(values_of(ends[1]).max())
+    base.extremes = None if base.is_lent() else (view, least, greatest)
+    return least, greatest
 
 
 def _in_range(index: Array, length: int) -> bool:
@@ -258,38 +261,3 @@ def _bincount(x: Any, weights: Any = None, minlength: Any = 0) -> Array:
         raise Declined
     result = new(dense(numpy.dtype(float if type(weights) is Array else int), (max(greatest + 1, minlength),)))
     return emit("scatter_add", result.dtype, emit("copy", result.dtype, result, 0), weights, x, axes=1)
-
-
-def _broadcast_size(*operands: Any, **_: Any) -> int:
-    return numpy.broadcast(*(layout_in(each).shadow() if type(each) is Array else each for each in operands)).size
-
-
-@records("where", size=_broadcast_size)
-def _where(condition: Any, *choices: Any) -> Array:
-    if len(choices) != 2:
-        raise Declined("it is asked for positions")
-    return record(numpy.where, [condition, *choices])
-
-
-@records("clip", "ndarray.clip")
-def _clip(a: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max: Any = None) -> Any:
-    if (a_min is not None or a_max is not None) and (min is not None or max is not None):
-        raise Declined
-    a = array_operand(a)
-    least, greatest = (None if each is None else operand(each)
-                       for each in (min if a_min is None else a_min, max if a_max is None else a_max))
-    bounds = [(op, bound) for op, bound in (("maximum", least), ("minimum", greatest)) if bound is not None]
-    sample = probe(numpy.clip, a, least, greatest)
-    for _, bound in bounds:
-        is_real = sample.dtype.kind == "f"
-        if type(bound) is not Array and not (bound == bound if is_real else holds(sample.dtype, bound)):
-            raise Declined
-    try:
-        shape = numpy.broadcast_shapes(a.shape, *(numpy.shape(bound) for _, bound in bounds))
-    except ValueError:
-        raise Declined from None
-    if not bounds:
-        raise Declined
-    for op, bound in bounds:
-        a = emit(op, sample.dtype, new(like(sample, shape)), a, bound)
-    return a

@@ -12,11 +12,11 @@ from typing import Any
 
 import numpy
 
-from . import _engine, _indexing, _products, _ufuncs  # noqa: F401 (_products has recorders)
+from . import _composites, _engine, _indexing, _products, _ufuncs  # noqa: F401 (some only register recorders)
 from ._array import Array, adopt, lend, wrap
 from ._elementwise import COMPARISONS, OPERATORS, UNARY, Function, apply
 from ._fallback import in_numpy
-from ._functions import SIMPLE, bridged
+from ._functions import SIMPLE, arrays_in, bridged
 from ._layout import reshaped
 from ._record import values_of
 from ._shapes import shape_of, through
@@ -133,9 +133,13 @@ def __getitem__(self: Array, key: Any) -> Any:
     value = plain[key]  # NumPy converts any of our arrays inside a tuple.
     if type(value) is not ndarray:
         return value
+    if value.base is None:
+        box = [value]
+        del value
+        return adopt(box)
     result = Array()
     result._plain = value
-    result._parent = None if value.base is None else self if self._parent is None else self._parent
+    result._parent = self if self._parent is None else self._parent
     return result
 
 
@@ -235,6 +239,9 @@ def __array_ufunc__(self: Array, ufunc: numpy.ufunc, method: str, *inputs: Any, 
 def __array_function__(self: Array, function: Function, types: Any, args: Any, kwargs: Any) -> Any:
     if not all(kind is Array or issubclass(kind, ndarray) for kind in types):
         return NotImplemented
+    if next(arrays_in((*args, *kwargs.values())), None) is None:
+        # Ours are in some other container, where NumPy would find them again and come back here.
+        return in_numpy(getattr(function, "_implementation", function), args, kwargs)
     return function_for(function)(*args, **kwargs)
 
 

@@ -15,7 +15,7 @@ import numpy
 
 from ._array import Array
 from ._fallback import in_numpy
-from ._functions import bridged
+from ._functions import SIMPLE, bridged
 from ._ufuncs import function_for, ufunc_for
 
 OURS = "loopwright."
@@ -68,7 +68,9 @@ class Indexer:
 def _generator(original: type) -> type:
     """A subclass of a class of random number generators. The numbers are NumPy's."""
     names = [name for name in dir(original) if not name.startswith("_") and callable(getattr(original, name))]
-    return type(original.__name__, (original,), {name: bridged(getattr(original, name), name, True) for name in names})
+    made = type(original.__name__, (original,), {name: bridged(getattr(original, name), name, True) for name in names})
+    SIMPLE.add(made)
+    return made
 
 
 def _default_rng(seed: Any = None) -> Any:

@@ -20,6 +20,8 @@ from ._library import MAX_OPERANDS, MAX_RANK, Instruction, last_error
 # on a device one more is. A small operation then costs about as much as bringing the data to the host would have.
 PATIENCE, ELEMENTS_FOR_A_LAUNCH = 64, 16384
 
+REALS = {bool, int, float, *(numpy.dtype(code).type for code in "?efd" + numpy.typecodes["AllInteger"])}
+
 _VIEW = struct.Struct(f"Piq{16 * MAX_RANK}s")
 _INTEGER, _REAL = (struct.Struct(f"Piq{16 * MAX_RANK}xi{kind}") for kind in "Qd")
 _operands = (ctypes.c_int64 * (MAX_OPERANDS * _REAL.size // 8))()
@@ -39,8 +41,8 @@ def operand(value: Any) -> Any:
     """An Array with at least one axis, or a number."""
     kind = type(value)
     if kind is Array:
-        return value if value.ndim else values_of(value)[()]
-    if kind is float or kind is int or kind is bool or isinstance(value, numpy.number | numpy.bool_):
+        return value if value.ndim else operand(values_of(value)[()])
+    if kind in REALS:
         return value
     if kind is numpy.ndarray or kind is list or kind is tuple or kind is range:
         try:
@@ -144,6 +146,8 @@ def _instruction(op: str, dtype: DType, axes: int, count: int) -> Any:
 
 def emit(op: str, dtype: DType, out: Array, *inputs: Any, axes: int = 0) -> Array:
     """Records an instruction, and returns its output, which is new or has passed check_output."""
+    if out._plain is not None or (out._base.loan and out._base.is_lent()) or _engine.is_forked():
+        raise Declined  # Reading an input can lend the output's base.
     running = engine()
     instruction = _instructions.get((op, dtype, axes, len(inputs) + 1)) or _instruction(op, dtype, axes,
                                                                                         len(inputs) + 1)

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import math
-import operator
 from typing import Any
 
 import numpy
 
 from ._array import Array, new
-from ._elementwise import Function, apply, record
+from ._elementwise import Function
 from ._functions import records
 from ._layout import BOOL, FLOAT64, DType, Shape, dense, like
 from ._record import Declined, check_error_state, emit, operand, probe
-from ._shapes import array_operand, astype, axes_of, axis_in, part, reshape
+from ._shapes import array_operand, astype, axes_of, axis_in, reshape
 
 
 def _shape_after(shape: Shape, axes: Shape, keepdims: Any) -> Shape:
@@ -126,38 +125,3 @@ def _norm(x: Any, ord: Any = None, axis: Any = None, keepdims: Any = False) -> A
     terms = emit("square" if is_euclidean else "absolute", sample.dtype, new(dense(sample.dtype, x.shape)), x)
     total = reduce("max" if ord == math.inf else "sum", terms, axes, sample.dtype, keepdims=True)
     return _finished("sqrt" if is_euclidean else "copy", total, sample, axes, keepdims)
-
-
-@records("diff")
-def _diff(a: Any, n: Any = 1, axis: Any = -1) -> Any:
-    a = array_operand(a)
-    axis = axis_in(axis, a.ndim)
-    if type(n) is not int or not 0 < n < a.shape[axis]:
-        raise Declined
-    for _ in range(n):
-        a = apply(operator.ne if a.dtype == BOOL else operator.sub, part(a, axis, 1, None), part(a, axis, None, -1))
-    return a
-
-
-@records("allclose")
-def _allclose(a: Any, b: Any, rtol: Any = 1e-5, atol: Any = 1e-8) -> bool:
-    return bool(operand(_reduction("all", numpy.all, _isclose(a, b, rtol, atol), None, False)))
-
-
-@records("isclose")
-def _isclose(a: Any, b: Any, rtol: Any = 1e-5, atol: Any = 1e-8) -> Any:
-    a, b = operand(a), operand(b)
-    if any(numpy.result_type(getattr(each, "dtype", FLOAT64)).kind != "f" for each in (a, b)):
-        raise Declined("it is given integers")
-    with numpy.errstate(invalid="ignore"):
-        gap = apply(operator.abs, record(operator.sub, [a, b]))
-        allowed = apply(operator.add, atol, apply(operator.mul, rtol, apply(operator.abs, b)))
-        is_near = apply(operator.and_, apply(operator.le, gap, allowed), apply(numpy.isfinite, b))
-    return apply(operator.or_, is_near, apply(operator.eq, a, b))
-
-
-@records("array_equal")
-def _array_equal(a1: Any, a2: Any) -> bool:
-    a1, a2 = array_operand(a1), array_operand(a2)
-    return a1.shape == a2.shape and bool(
-        operand(_reduction("all", numpy.all, apply(operator.eq, a1, a2), None, False)))

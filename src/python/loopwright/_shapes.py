@@ -12,7 +12,7 @@ import numpy
 from ._array import Array, layout_in, new, view_of, wrap
 from ._elementwise import Function, assign
 from ._functions import records
-from ._layout import Shape, dense, like, reshaped
+from ._layout import Layout, Shape, axes_in, dense, like, reshaped
 from ._record import Declined, check_error_state, emit, operand, pays, probe
 
 
@@ -79,7 +79,7 @@ for _name in """transpose swapaxes moveaxis rollaxis squeeze expand_dims flip fl
     _view_recorder(_name)
 
 
-def _copy_into(layout: Any, array: Array) -> Array:
+def _copy_into(layout: Layout, array: Array) -> Array:
     if not pays(layout.size, [array]) or not layout.shape:
         raise Declined
     return emit("copy", layout.dtype, new(layout), array)
@@ -139,19 +139,18 @@ def _contiguous(a: Array, dtype: Any = None) -> Array:
     return astype(a, a.dtype if dtype is None else dtype, "C", copy=False)
 
 
-@records("shape", is_view=True)
-def _shape(a: Array) -> Shape:
-    return a.shape
+def _question(name: str, needs_shape: bool) -> None:
+    """A function that needs no values."""
+    @records(name, is_view=True)
+    def answer(*args: Any) -> Any:
+        if any(type(each) is Array and not each.ndim for each in args):
+            raise Declined
+        ask: Function = Layout.shadow if needs_shape else Layout.stand_in
+        return getattr(numpy, name)(*(ask(layout_in(each)) if type(each) is Array else each for each in args))
 
 
-@records("ndim", is_view=True)
-def _ndim(a: Array) -> int:
-    return a.ndim
-
-
-@records("size", is_view=True)
-def _size(a: Array, axis: Any = None) -> int:
-    return int(numpy.size(a._layout.shadow(), axis))
+for _name in "shape ndim size result_type can_cast isscalar iterable iscomplexobj isrealobj".split():
+    _question(_name, _name in ("shape", "ndim", "size"))
 
 
 @records("ndarray.astype", is_view=True)
@@ -172,11 +171,16 @@ def _astype_function(x: Array, dtype: Any, *, copy: Any = True) -> Array:
     return astype(x, dtype, copy=copy)
 
 
-@records("array", is_view=True)
-def _array(object: Array, dtype: Any = None, *, copy: Any = True, order: Any = "K") -> Array:
+@records("array")
+def _array(object: Any, dtype: Any = None, *, copy: Any = True, order: Any = "K") -> Array:
     if copy is not True:
         raise Declined
-    return astype(object, object.dtype if dtype is None else dtype, order)
+    if type(object) is Array:
+        return astype(object, object.dtype if dtype is None else dtype, order)
+    if order != "K" or dtype is not None or {type(each) for each in object} != {Array} or (
+            len({each.dtype for each in object}) > 1):
+        raise Declined
+    return astype(_stack(object), object[0].dtype, "C", copy=False)
 
 
 @records("copy")
@@ -281,6 +285,32 @@ def _roll(a: Any, shift: Any, axis: Any = None) -> Any:
             emit("copy", a.dtype, part(rolled, each, -cut, None), part(a, each, None, cut))
         a = rolled
     return a if numpy.broadcast(shift, axis).size else _copy(a)
+
+
+@records("pad")
+def _pad(array: Any, pad_width: Any, mode: Any = "constant", *, constant_values: Any = 0) -> Array:
+    a = array_operand(array)
+    if mode not in ("constant", "edge", "wrap") or not numpy.isscalar(constant_values):
+        raise Declined("it pads with more than one number, an edge or a wrap")
+    probe(numpy.pad, a, pad_width, mode, **{"constant_values": constant_values} if constant_values else {})
+    if type(pad_width) is dict:
+        raise Declined("its widths are in a dictionary")
+    widths = numpy.broadcast_to(pad_width, (a.ndim, 2)).tolist()
+    if mode == "wrap" and any(max(pair) > length for pair, length in zip(widths, a.shape, strict=True)):
+        raise Declined("it wraps more than once")
+    shape = tuple([before + length + after for (before, after), length in zip(widths, a.shape, strict=True)])
+    result = new(dense(a.dtype, shape, axes_in("F" if a.flags.fnc else "C", a.ndim)))
+    inner = [slice(before, before + length) for (before, _), length in zip(widths, a.shape, strict=True)]
+    assign(through(result, operator.getitem, tuple(inner)), a)
+    for axis, (before, after) in enumerate(widths):
+        band, end = through(result, operator.getitem, (..., *inner[axis + 1:])), inner[axis].stop
+        sources = {"edge": [(before, before + 1), (end - 1, end)],
+                   "wrap": [(end - before, end), (before, before + after)]}
+        for side, place in enumerate([(0, before), (end, end + after)]):
+            if place[0] < place[1]:
+                value = constant_values if mode == "constant" else part(band, axis, *sources[mode][side])
+                assign(part(band, axis, *place), value)
+    return result
 
 
 @records("repeat", "ndarray.repeat", size=lambda a, repeats, axis=None: numpy.size(a) * operator.index(repeats))

@@ -49,7 +49,7 @@ def call(ufunc: numpy.ufunc, method: str, args: tuple[Any, ...], kwargs: dict[st
     name = ufunc.__name__ if method == "__call__" else f"{ufunc.__name__}.{method}"
     reason = "loopwright does not support it"
     try:
-        if (ufunc.__name__, method) in SAME_AS and len(args) == 1 and kwargs.keys() <= {"axis"}:
+        if (ufunc.__name__, method) in SAME_AS and is_supported(ufunc) and len(args) == 1 and kwargs.keys() <= {"axis"}:
             if type(args[0]) is Array and args[0].ndim and (method == "reduce" or kwargs.get("axis", 0) is not None):
                 return function_for(getattr(numpy, SAME_AS[ufunc.__name__, method]))(*args, **{"axis": 0, **kwargs})
             reason = ""
@@ -60,7 +60,7 @@ def call(ufunc: numpy.ufunc, method: str, args: tuple[Any, ...], kwargs: dict[st
         elif method == "outer" and is_supported(ufunc) and len(args) == ufunc.nin == 2 and not kwargs:
             with lock:
                 return _outer(ufunc, *args)
-        elif name == "add.at" and len(args) == 3 and not kwargs:
+        elif (ufunc, method) == (numpy.add, "at") and len(args) == 3 and not kwargs:
             with lock:
                 return add_at(*args)
     except Declined as declined:

@@ -1,0 +1,1 @@
+"""Seeded random array programs, which test loopwright.numpy against NumPy."""
