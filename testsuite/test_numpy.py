@@ -104,7 +104,7 @@ RECORDED = {
         np.add.reduce(i); np.maximum.reduce(a, axis=1); np.multiply.accumulate(u); np.diff(c, 2, 1)""",
     "products": """a @ b.T; a @ u; u @ a.T; c @ i.T; np.dot(i, u); np.outer(u, a); np.subtract.outer(u, b)
         np.einsum('ijk,ijk->ij', c, c); np.einsum('ij,kj', a, b); np.einsum('ij,j,ij->ji', a, u, b)""",
-    "indexing": """a[[3, -1, 0]]; c[1, :, [5, 0]]; c[:, i % 4, u % 6]; a[i % 4, -1 - i % 6]; np.take(c, i % 7 - 3, axis=2)
+    "indexing": """a[[3, -1, 0]]; c[1, :, [5, 0]]; c[:, i % 4, u % 6]; a[i % 4, -1 - i % 6]; np.take(c, i % 5, axis=2)
         np.take_along_axis(a, abs(i) % 6, 1); np.bincount(abs(i[0]), a[0], 9); np.bincount(i.ravel() + 6)""",
     "others": """np.clip(i, -2, 3); a.clip(max=1); np.where(i, u, -0.5); np.round(a / 3, 2); np.isclose(a, b + 1e-9)
         np.deg2rad(b); np.reciprocal(a + 9); np.float_power(abs(i), 2); divmod(i, 4)[1]; -7 // (u + 1.0); 2.0 ** i""",

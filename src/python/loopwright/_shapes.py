@@ -89,7 +89,7 @@ def _copy_into(layout: Layout, array: Array) -> Array:
 def reshape(a: Array, shape: Any, order: Any = "C") -> Array:
     if a._plain is not None:
         return wrap(a._plain.reshape(shape, order=order))
-    if order not in ("C", "F") or not a.size:
+    if order not in ("C", "F") or not a.size or shape is None:
         raise Declined
     layout, is_view = reshaped(a._layout, shape_of(shape), order)
     if is_view:
@@ -101,7 +101,7 @@ def reshape(a: Array, shape: Any, order: Any = "C") -> Array:
 
 @records("ndarray.reshape", is_view=True)
 def _reshape_method(a: Array, *shape: Any, order: Any = "C") -> Array:
-    if not shape or shape[0] is None:
+    if not shape:
         raise Declined
     return reshape(a, shape[0] if len(shape) == 1 else shape, order)
 
@@ -125,10 +125,15 @@ def _view(a: Array) -> Array:
     return view_of(a, a._layout)
 
 
-@records("atleast_1d", "asanyarray", "asarray", "ndarray.conj", "ndarray.conjugate", is_view=True)
-def _itself(a: Array, dtype: Any = None) -> Array:
+@records("atleast_1d", "ndarray.conj", "ndarray.conjugate", is_view=True)
+def _itself(a: Array) -> Array:
     if not a.ndim:
         raise Declined
+    return a
+
+
+@records("asanyarray", "asarray", is_view=True)
+def _asarray(a: Array, dtype: Any = None) -> Array:
     return a if dtype is None else astype(a, dtype, copy=False)
 
 
@@ -145,7 +150,7 @@ def _question(name: str, needs_shape: bool) -> None:
     def answer(*args: Any) -> Any:
         if any(type(each) is Array and not each.ndim for each in args):
             raise Declined
-        ask: Function = Layout.shadow if needs_shape else Layout.stand_in
+        ask = operator.methodcaller("shadow" if needs_shape else "stand_in")
         return getattr(numpy, name)(*(ask(layout_in(each)) if type(each) is Array else each for each in args))
 
 
