@@ -459,6 +459,12 @@ const lw_plan_options *lw_options_of(const lw_plan *plan)
     return &plan->planner->options;
 }
 
+bool lw_is_callers_model(const lw_plan *plan, const lw_stmt *stmt)
+{
+    return plan->planner->options.loan && (stmt->function == plan->program->main ||
+                                           g_str_has_prefix(stmt->function->name, LW_WRAPPER_PREFIX));
+}
+
 bool lw_is_for_threads(const lw_plan *plan)
 {
     return plan->planner->options.on_threads;

@@ -96,6 +96,14 @@ typedef struct {
 } lw_setting;
 typedef LW_VEC(lw_setting) lw_settings;
 
+/* Arrays that a library's caller may have on the device, and change there, between the calls in a loop. */
+typedef struct {
+    const lw_stmt *calls;
+    lw_objects arrays;
+} lw_loan;
+/* Starts the names of the functions through which it calls. */
+#define LW_WRAPPER_PREFIX "lw_enter_"
+
 typedef struct {
     bool all;        /* every loop that is safe, whether or not it pays, and no size tests */
     lw_loops chosen; /* if not empty, just these */
@@ -111,6 +119,7 @@ typedef struct {
     const lw_machine *machine;                        /* null for lw_default_machine */
     const lw_measurements *measured;                  /* may be null */
     const struct lw_plugin_findings *plugin_findings; /* likewise */
+    const lw_loan *loan;                              /* likewise */
     /* The writer's veto: why it cannot write a region, or null if it can. */
     const char *(*refusal)(lw_arena *arena, const lw_plan *plan, const lw_region *region);
     bool on_threads;    /* regions go to the host's threads, so nothing is copied and no device is started */
@@ -127,6 +136,8 @@ const lw_plan *lw_make_plan(lw_arena *arena, const lw_program *program, lw_progr
 /* Another plan for the same program, which reuses what `plan` worked out and must not outlive it. */
 const lw_plan *lw_plan_again(lw_arena *arena, const lw_plan *plan, lw_plan_options options);
 const lw_plan_options *lw_options_of(const lw_plan *plan);
+/* Whether a statement is in what was added to a library's files to stand for its caller. */
+bool lw_is_callers_model(const lw_plan *plan, const lw_stmt *stmt);
 bool lw_is_for_threads(const lw_plan *plan);
 const char *lw_destination_of(const lw_plan *plan); /* "the GPU" or "the CPU's threads" */
 const lw_decision *lw_decision_on(const lw_plan *plan, const lw_loop *loop);

@@ -20,6 +20,7 @@ EXAMPLES = ROOT / "docs" / "examples"
 PROGRAM = Path(os.environ.get("LOOPWRIGHT", ROOT / "build" / "loopwright")).resolve()
 os.environ["LOOPWRIGHT"] = str(PROGRAM)  # for the scripts that tests run in other folders
 NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
+collect_ignore = ["test_ported_calls.py"]  # test_ported.py runs it, in a process for each engine
 each_device = pytest.mark.parametrize(
     "gpu", [pytest.param(False, id="emulated"), pytest.param(True, id="gpu", marks=pytest.mark.gpu)])
 

@@ -399,6 +399,12 @@ void lw_trace_launches(lw_keeper *keeper)
     forget(keeper);
     LW_EACH(region, keeper->plan->regions)
         spread(keeper, (*region)->loop->stmt, lw_region_traffic(keeper, *region));
+    const lw_loan *loan = lw_options_of(keeper->plan)->loan;
+    if (loan) {
+        lw_traffic callers = {0};
+        lw_add_traffic(keeper, &callers, &loan->arrays, true);
+        spread(keeper, loan->calls, callers);
+    }
     spread_through_calls(keeper);
     find_hot_functions(keeper);
     trace_order(keeper);

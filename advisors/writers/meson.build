@@ -36,3 +36,7 @@ core_sources += import('gnome').compile_resources('mpi_files', 'mpi/files.xml', 
   source_dir: ['mpi/files', '../../src/runtime/ranks'])
 
 core_sources += files('bare/for_cuda.c', 'bare/for_threads.c')
+
+core_sources += files('callable/interface.c', 'callable/keeping.c', 'callable/library.c', 'callable/model.c')
+core_sources += import('gnome').compile_resources('callable_files', 'callable/files.xml', c_name: 'lw_callable_files',
+  source_dir: ['callable/files', '../../src/runtime/callable'])

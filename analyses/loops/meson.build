@@ -26,6 +26,7 @@ core_sources += files(
   'problem.c',
   'publish.c',
   'ranges.c',
+  'reaches.c',
   'resets.c',
   'relays.c',
   'rivals.c',

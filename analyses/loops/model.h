@@ -149,6 +149,7 @@ typedef struct lw_nest {
     const lw_context *context; /* null if nothing is known */
     lw_slicing slicing;
     GHashTable *clobbered; /* the places whose loads turned out not to be pure */
+    bool only_measures;    /* see reaches.c */
 
     lw_terms *terms;
     const lw_level *root;
@@ -204,7 +205,7 @@ typedef struct lw_contexts {
 
 /* Fills in `by_loop`. */
 void lw_find_contexts(lw_loop_facts *facts, lw_contexts *contexts);
-/* Fills in a nest of which the fields up to `clobbered` are set, as far as `is_unportable`. */
+/* Fills in a nest of which the fields up to `only_measures` are set, as far as `is_unportable`. */
 void lw_walk_nest(lw_nest *nest);
 /* The context's term in the nest's table, made of the variables that hold its parts where possible. */
 const lw_term *lw_import_term(const lw_nest *nest, const lw_term *term);

@@ -200,7 +200,7 @@ static bool has_ordered_effect(const lw_effects *effects)
 /* Null if the walk should follow the function. */
 static const char *why_not_followed(lw_walker *w, const call *c, const lw_function *function)
 {
-    if (lw_is_recursive(w->facts->whole, function))
+    if (lw_is_recursive(w->facts->whole, function) && !(w->nest->only_measures && w->calls == 0))
         return "is recursive";
     if (function->type->is_variadic || function->parameters.count != c->count)
         return "takes other arguments than its parameters";
@@ -210,7 +210,9 @@ static const char *why_not_followed(lw_walker *w, const call *c, const lw_functi
     bool is_ordered = has_ordered_effect(&effects);
     /* Its messages may yet be ruled out, and its memory be the iteration's own. */
     effects.causes[LW_EFFECT_ALLOCATES].what = effects.causes[LW_EFFECT_FREES].what = NULL;
-    return is_ordered && (w->nest->ordered.id || !lw_only_reports(&effects)) ? "has side effects" : NULL;
+    return is_ordered && !w->nest->only_measures && (w->nest->ordered.id || !lw_only_reports(&effects))
+               ? "has side effects"
+               : NULL;
 }
 
 static const lw_term *summarise(lw_walker *w, const call *c, const lw_function *function, const char *why)

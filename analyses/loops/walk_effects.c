@@ -107,7 +107,8 @@ static void need_unused(lw_walker *w, const lw_expr *call, const lw_term *trigge
 bool lw_rule_out(lw_walker *w, const lw_expr *call, const lw_effects *effects)
 {
     const lw_path *path = w->state.path;
-    if (!lw_is_modelling(w) || !w->level || !path || w->nest->ordered.id || !lw_only_reports(effects))
+    if (!lw_is_modelling(w) || !w->level || !path || w->nest->ordered.id || w->nest->only_measures ||
+        !lw_only_reports(effects))
         return false;
     if (!follows_from(w, path->older, lw_term_not(path->condition))) {
         bool is_check =

@@ -26,12 +26,39 @@ void lw_note_ordered(lw_walker *w, const char *id, lw_range at, const char *what
     w->nest->ordered = (lw_reason){id, at, lw_strdup(w->arena, message), witness};
 }
 
+static bool may_write_any(const lw_walker *w, const lw_effects *effects, GHashTable *variables)
+{
+    g_autoptr(GList) all = g_hash_table_get_keys(variables);
+    for (const GList *each = all; each; each = each->next) {
+        const lw_var *var = each->data;
+        if (var->id && lw_objects_may_include(effects->writes, lw_object_of_var(w->facts->whole, var)))
+            return true;
+    }
+    return false;
+}
+
+/* A measure goes on past a call that is not followed, unless that may change a value that the walk knows. */
+static bool measures_past(lw_walker *w, const char *id)
+{
+    if (!g_str_equal(id, LW_REASON_UNKNOWN_CALL) && !g_str_equal(id, LW_REASON_BUDGET))
+        return g_str_equal(id, LW_REASON_ALLOCATES);
+    lw_exprs exprs = lw_own_exprs(w->arena, w->innermost);
+    LW_EACH(expr, exprs) {
+        const lw_effects *effects = lw_effects_of_expr(w->facts->whole, *expr);
+        lw_read_somewhere(w, *expr, effects->reads);
+        lw_read_somewhere(w, *expr, effects->writes);
+        if (may_write_any(w, effects, w->nest->locals) || may_write_any(w, effects, w->usages))
+            return false;
+    }
+    return true;
+}
+
 void lw_note_obstacle(lw_walker *w, const char *id, lw_range at, const char *message)
 {
     if (!lw_is_modelling(w) || !w->state.reachable)
         return;
     w->nest->is_unportable = true;
-    if (w->level && !w->nest->obstacle.id)
+    if (w->level && !w->nest->obstacle.id && !(w->nest->only_measures && measures_past(w, id)))
         w->nest->obstacle = (lw_reason){id, at, lw_strdup(w->arena, message), NULL};
 }
 
@@ -245,7 +272,8 @@ static void transfer_lost(lw_walker *w, const transfer *t)
         lw_note_obstacle(w, LW_REASON_ALLOCATES, w->nest->blocks.items[0].call->origin.range,
                          "Each iteration allocates memory, and the pointers into it cannot all be followed.");
     if (w->recording)
-        record_touch(w, t, NULL, objects)->is_private = is_private;
+        record_touch(w, t, w->nest->only_measures ? lw_term_base(t->place.address) : NULL, objects)
+            ->is_private = is_private;
 }
 
 /* A real that is loaded from a varying address matters to no subscript, so nothing is assumed of it. It only
@@ -254,7 +282,7 @@ static const lw_term *loaded_value(lw_walker *w, const transfer *t, bool *is_pur
 {
     lw_atom atom = {
         .kind = LW_ATOM_LOAD, .type = t->type, .operands = {t->place.address}, .source = t->place.expr};
-    *is_pure = !g_hash_table_contains(w->nest->clobbered, t->place.expr) &&
+    *is_pure = !w->nest->only_measures && !g_hash_table_contains(w->nest->clobbered, t->place.expr) &&
                (t->type->kind != LW_TYPE_FLOAT || t->place.address->depth == 0);
     if (!*is_pure) {
         atom.kind = LW_ATOM_UNKNOWN;

@@ -35,8 +35,8 @@ static void add_piece(lw_run *run, const lw_allocation *allocation, lw_interval 
     char *device = lw_mirror_of(allocation, range.low);
     lw_backup_piece *last =
         run->backup_pieces.count ? &run->backup_pieces.items[run->backup_pieces.count - 1] : NULL;
-    if (last && last->chunk == allocation->mirror.chunk && device >= last->device + last->size &&
-        device - (last->device + last->size) <= GAP_LIMIT)
+    if (last && last->chunk && last->chunk == allocation->mirror.chunk &&
+        device >= last->device + last->size && device - (last->device + last->size) <= GAP_LIMIT)
         last->size = (size_t)(device - last->device) + lw_length(range);
     else
         LW_APPEND(run->backup_pieces, (lw_backup_piece){device, lw_length(range), allocation->mirror.chunk});

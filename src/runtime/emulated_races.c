@@ -24,7 +24,7 @@ static uint32_t last_stamp;
 static lw_interval thread_stacks, kernel_arguments;
 
 /* The linker's marks around the program's variables, among which are the kernels' shared ones. */
-extern char start_of_program[] __asm__("__executable_start"), end_of_program[] __asm__("_end");
+extern char start_of_program[] __asm__("__ehdr_start"), end_of_program[] __asm__("_end");
 
 static lw_interval program(void)
 {
@@ -151,7 +151,8 @@ static inline void check_outside(uintptr_t address, size_t size, bool writes)
         size_t offset = address - program().low;
         compare(&program_histories[offset % PLANES * program_plane_size() + offset / PLANES], lw_stamp.block,
                 address, size, writes);
-    } else if (lw_holds_lock()) {
+    } else if (lw_holds_lock() &&
+               lw_bytes_inside(&lw_foreign_memory, (lw_interval){address, address + size}) < size) {
         lw_stamp.now = 0;
         lw_fatal("the kernel of %s uses the address %p, which is not on the device", lw_emulated_where,
                  (void *)address);

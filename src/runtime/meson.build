@@ -115,3 +115,4 @@ if mpi.found()
     'ranks/results.c', 'ranks/runs.c', 'ranks/sets.c', 'ranks/shares.c', 'ranks/sums.c', 'ranks/world.c', dependencies: mpi,
     build_by_default: false)
 endif
+static_library('callable_runtime', 'callable/calling.c', 'callable/lending.c', build_by_default: false)

@@ -15,6 +15,8 @@ typedef struct lw_chunk {
     bool is_shared;
 } lw_chunk;
 
+lw_intervals lw_foreign_memory;
+
 static LW_LIST(lw_chunk *) chunks;
 static size_t bytes_held;
 

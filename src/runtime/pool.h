@@ -2,13 +2,16 @@
 #ifndef LW_POOL_H
 #define LW_POOL_H
 
-#include "support.h"
+#include "intervals.h"
 
 typedef struct {
-    char *address;     /* null if there is no block */
-    char *start, *end; /* with the padding on each side, which belongs to this block alone */
-    struct lw_chunk *chunk;
+    char *address;          /* null if there is no block */
+    char *start, *end;      /* with the padding on each side, which belongs to this block alone */
+    struct lw_chunk *chunk; /* null if the memory is not the pool's */
 } lw_block;
+
+/* Device memory that a library's caller has lent. */
+extern lw_intervals lw_foreign_memory;
 
 /* The address is `phase` more than a multiple of 16. False if the device is full. */
 bool lw_take_block(lw_block *block, size_t size, size_t phase);

@@ -167,6 +167,21 @@ void lw_count_fallback(lw_failure failure, const char *detail)
                 detail ? detail : "");
 }
 
+lw_totals lw_totals_so_far(void)
+{
+    lw_totals totals = {0};
+    for (size_t k = 0; k < accounts.count; k++) {
+        const lw_account *account = accounts.items[k];
+        for (size_t kernel = 0; kernel < account->kernels.count; kernel++)
+            totals.launches += account->kernels.items[kernel].launches;
+        for (int failure = LW_EMPTY + 1; failure < LW_FAILURE_COUNT; failure++)
+            totals.fallbacks += account->fallbacks[failure];
+        totals.bytes[LW_UP] += account->bytes[LW_UP];
+        totals.bytes[LW_DOWN] += account->bytes[LW_DOWN];
+    }
+    return totals;
+}
+
 void lw_count_startup_wait(double seconds)
 {
     charged.start += seconds;

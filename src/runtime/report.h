@@ -85,6 +85,11 @@ void lw_count_fallback(lw_failure failure, const char *detail);
 void lw_count_startup_wait(double seconds);
 void lw_count_check(void);
 
+typedef struct {
+    uint64_t launches, fallbacks, bytes[2]; /* an empty loop is no fall-back */
+} lw_totals;
+lw_totals lw_totals_so_far(void);
+
 /* LW_CHECK's verdict. Stops the program. */
 __attribute__((noreturn)) void lw_report_difference(const char *message);
 

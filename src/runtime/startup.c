@@ -157,12 +157,8 @@ void lw_wrapped_exit(int status)
     lw_libc_exit(status);
 }
 
-int lw_wrapped_main(int count, char **arguments, char **environment)
+void lw_start_runtime(void)
 {
-    lw_lock();
-    lw_read_settings();
-    if (lw_join_ranks)
-        lw_join_ranks(arguments);
     lw_prepare_stats();
     if (lw_set.stats)
         lw_libc_atexit(lw_write_stats);
@@ -175,6 +171,15 @@ int lw_wrapped_main(int count, char **arguments, char **environment)
     } else if (lw_set.start == LW_START_IN_BACKGROUND && !lw_device_is_emulated) {
         lw_start_in_background();
     }
+}
+
+int lw_wrapped_main(int count, char **arguments, char **environment)
+{
+    lw_lock();
+    lw_read_settings();
+    if (lw_join_ranks)
+        lw_join_ranks(arguments);
+    lw_start_runtime();
     lw_unlock();
 
     is_in_main = true;

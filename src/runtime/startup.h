@@ -12,13 +12,15 @@ typedef struct {
     double seconds; /* for which the program waited */
 } lw_startup;
 
-/* These four need lw_lock. */
+/* These five need lw_lock. */
 lw_device_state lw_state_of_device(void);
 void lw_start_in_background(void);
 /* The same, but the emulation, which takes no time to start, is running when it returns. */
 void lw_start_ahead(void);
 /* Starts the device, or waits until it has started. False if there is none. */
 bool lw_need_device(void);
+/* Once the settings have been read, and before the program's own code. */
+void lw_start_runtime(void);
 
 const lw_startup *lw_startup_so_far(void);
 /* The program is ending, and waits for a start in the background, which may give up between its steps. */

@@ -97,7 +97,9 @@ static bool can_follow(const piece *last, const piece *next, lw_direction direct
     if (a->mirror.chunk != b->mirror.chunk || lw_length(last->range) >= ALONE ||
         lw_length(next->range) >= ALONE)
         return false;
-    if (next->device < end_of(last))
+    if (next->device < end_of(last) ||
+        (a != b && lw_bytes_inside(&lw_foreign_memory,
+                                   (lw_interval){(uintptr_t)next->device, (uintptr_t)end_of(next)})))
         return false;
     if (direction == LW_DOWN)
         return next->device - end_of(last) <= GAP_LIMIT;

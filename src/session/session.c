@@ -2,6 +2,7 @@
 #include "session/session.h"
 
 #include "advisors/plugins/plugins.h"
+#include "advisors/writers/callable/callable.h"
 #include "base/error.h"
 #include "rewrite/edits.h"
 #include "session/applied.h"
@@ -43,6 +44,26 @@ static lw_drafts with_drafts(lw_arena *arena, const lw_drafts *first, const lw_d
     return all;
 }
 
+/* A library's files are read a second time, with a model of their caller. */
+static const lw_program *load_library(const lw_session *session, lw_input input, GError **error)
+{
+    lw_arena *arena = session->arena;
+    if (!g_str_equal(session->target->name, "cuda") &&
+        !lw_fail(error, "only a CUDA port can be a library; leave out --target"))
+        return NULL;
+    const lw_strings given = input.flags;
+    input.flags = (lw_strings){0};
+    LW_PUSH(arena, input.flags, LW_MAIN_RENAMED);
+    LW_EACH(flag, given)
+        LW_PUSH(arena, input.flags, *flag);
+    const lw_program *plain = lw_front_load(arena, &input, error);
+    if (!plain)
+        return NULL;
+    lw_modelled_files files = lw_add_caller_model(arena, plain, &session->request->functions, error);
+    input.drafts = with_drafts(arena, &(lw_drafts){files.items, files.count, files.capacity}, &input.drafts);
+    return files.count ? lw_front_load(arena, &input, error) : NULL;
+}
+
 static bool read_files(lw_session *session, GError **error)
 {
     const lw_request *request = session->request;
@@ -55,7 +76,8 @@ static bool read_files(lw_session *session, GError **error)
     bool takes_originals = request->reads_originals && applied.is_intact;
     if (takes_originals)
         input.drafts = with_drafts(session->arena, &input.drafts, &applied.originals);
-    session->program = lw_front_load(session->arena, &input, error);
+    session->program = request->functions.count ? load_library(session, input, error)
+                                                : lw_front_load(session->arena, &input, error);
     if (session->program && lw_is_applied_to(&applied, session->program)) {
         session->applied_port = applied.folder;
         session->has_originals = takes_originals;
@@ -68,7 +90,11 @@ static bool follow_pointers(lw_session *session, GError **error)
     if (!announce(session->request, "Following pointers and calls", error))
         return false;
     session->whole = lw_analyze_program(session->arena, session->program);
-    return true;
+    const lw_strings *functions = &session->request->functions;
+    if (functions->count)
+        session->callables =
+            lw_find_callables(session->arena, session->program, session->whole, functions, error);
+    return !functions->count || session->callables;
 }
 
 static bool decide_loops(lw_session *session, GError **error)
@@ -182,6 +208,7 @@ const lw_plan *lw_session_plan(const lw_session *session, lw_plan_options option
     options.ignores_sizes = !session->target->tests_sizes;
     options.machine = session->machine;
     options.measured = session->measured;
+    options.loan = session->callables ? &session->callables->loan : NULL;
     options.plugin_findings = session->plugin_findings;
     return lw_make_plan(session->arena, session->program, session->whole, session->loops, &options);
 }
@@ -196,5 +223,6 @@ const lw_port *lw_session_port(const lw_session *session, const lw_plan *plan, G
                     (*file)->path);
             return NULL;
         }
-    return session->target->write(session->arena, plan, error);
+    const lw_port *port = session->target->write(session->arena, plan, error);
+    return port && session->callables ? lw_as_library(session->arena, port, plan, session->callables) : port;
 }

@@ -21,6 +21,7 @@ typedef struct {
     const char *store;      /* read if it exists, and created by the first decision */
     const char *target;     /* null for the default */
     lw_strings assumed;     /* loops, as lw_find_loop takes them, that the user vouches for */
+    lw_strings functions;   /* if there are any, the port is a library of these */
     bool trusts_directives; /* they vouch for the loops that their directives call independent too */
     bool ignores_decisions; /* none is read from the store, and none is saved there */
     bool reads_originals;   /* of files that hold an applied port, unless they were edited since */
@@ -37,6 +38,7 @@ typedef struct {
     const lw_program *program;
     lw_program_facts *whole;
     const lw_loop_facts *loops;
+    const struct lw_callables *callables; /* null unless the request has functions */
     const lw_target *target;
     const lw_machine *machine;       /* from the store; null if none was calibrated */
     const lw_measurements *measured; /* likewise */

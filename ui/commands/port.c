@@ -23,6 +23,8 @@ static void print_outcome(lw_arena *arena, const lw_plan *plan, const lw_port *p
         lw_page_say(&page, LW_STYLE_CAUTION,
                     "The input has errors, so the port may not build, and no loop that they may touch is "
                     "ported. Correct them, and port again.");
+    else if (lw_options_of(plan)->loan)
+        lw_page_line(&page, LW_STYLE_PLAIN, "Next: make -C %s", lw_shell_word(arena, folder));
     else if (!plan->program->main)
         lw_page_say(&page, LW_STYLE_PLAIN,
                     "To verify it, port again with the file that has main, and no other main.");
@@ -39,11 +41,14 @@ static lw_exit port(lw_call *call, GError **error)
 {
     g_autofree char *folder = NULL;
     g_auto(lw_wishes) wishes = {0};
+    g_auto(GStrv) functions = NULL;
     gboolean has_variants = true;
     const GOptionEntry entries[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &folder, "Write the port into DIR", "DIR"},
         {"no-variants", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &has_variants,
          "Leave out the variants that `make tune` tries, which is quicker", NULL},
+        {"function", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &functions,
+         "Make it a shared library with this function, for Python; may be repeated", "NAME"},
         {0},
     };
     lw_request request;
@@ -51,10 +56,13 @@ static lw_exit port(lw_call *call, GError **error)
         return LW_EXIT_BAD_INPUT;
     if (!folder || !*folder)
         return lw_usage_error(call, error, "name the port's folder with -o DIR");
+    for (char **name = functions; name && *name; name++)
+        LW_PUSH(call->arena, request.functions, *name);
+    request.is_startup_paid |= functions != NULL;
     const lw_session *session = lw_open_aloud(call, &request, error);
     const lw_plan *plan = session ? lw_wished_plan(session, &wishes, error) : NULL;
     const lw_port *written = plan ? lw_session_port(session, plan, error) : NULL;
-    if (written && has_variants)
+    if (written && has_variants && !functions)
         written = lw_with_variants(call->arena, session, plan, written, LW_FEW_VARIANTS);
     if (!written || !lw_save_port(written, folder, error))
         return LW_EXIT_BAD_INPUT;

@@ -35,7 +35,8 @@ static void describe_unsafe_loops(lw_page *page, const lw_plan *plan)
 {
     size_t count = 0;
     LW_EACH(loop, *lw_all_loops(plan->loops))
-        count += (*loop)->verdict >= LW_SERIAL && !lw_decision_on(plan, *loop)->region;
+        count += (*loop)->verdict >= LW_SERIAL && !lw_decision_on(plan, *loop)->region &&
+                 !lw_is_callers_model(plan, (*loop)->stmt);
     if (count)
         lw_page_say(page, LW_STYLE_FAINT,
                     "Left on the host as serial or unknown: %s; `loopwright analyze` says why.",

@@ -173,7 +173,8 @@ static void add_notes(writing *w)
     LW_EACH(hook, w->residency->hooks) {
         lw_range at = hook->at.file ? hook->at : hook->stmt->origin.range;
         char *note = lw_format(w->arena, "%s:%u: %s", at.file->path, at.line, hook->why);
-        if (hook->why && hook->kind != LW_HOOK_TIMER && g_hash_table_add(seen, note))
+        if (hook->why && hook->kind != LW_HOOK_TIMER && !lw_is_callers_model(w->plan, hook->stmt) &&
+            g_hash_table_add(seen, note))
             LW_PUSH(w->arena, w->port->notes, note);
     }
     if (!w->plan->program->main)

@@ -9,9 +9,12 @@ from . import _engine, _methods  # noqa: F401 (_methods completes Array)
 from ._array import Array
 from ._fallback import FallbackWarning
 from ._library import Counters, EngineError, take_text
+from ._ported import ExitError, port
+from ._ported_build import PortError
+from ._ported_checks import UnknownBoundWarning
 
-__all__ = ["Array", "EngineError", "FallbackWarning", "counters", "engine", "explain", "explanation", "record_from",
-           "wait"]
+__all__ = ["Array", "EngineError", "ExitError", "FallbackWarning", "PortError", "UnknownBoundWarning", "counters",
+           "engine", "explain", "explanation", "port", "record_from", "wait"]
 
 
 def engine() -> str:

@@ -1,0 +1,4 @@
+double scaled(double x)
+{
+    return FACTOR * x;
+}
