@@ -245,9 +245,17 @@ static bool is_set_in_region(const variable *v, const lw_directive *region)
     return v->var->address_taken;
 }
 
+static bool is_never_read_first(const variable *v)
+{
+    const lw_loop *loop = lw_loop_of(v->c->input.loops, v->loop);
+    return loop && loop->trips && lw_is_scalar(v->var->type) && !v->var->address_taken &&
+           !lw_is_among(&loop->inputs, v->var);
+}
+
 static void check_first_value(const variable *v, lw_privacy privacy)
 {
-    if (!v->starts_with_read || lw_item_for(privacy.directive, LW_CLAUSE_FIRSTPRIVATE, v->var, NULL) ||
+    if (!v->starts_with_read || is_never_read_first(v) ||
+        lw_item_for(privacy.directive, LW_CLAUSE_FIRSTPRIVATE, v->var, NULL) ||
         is_set_in_region(v, privacy.directive) || (v->write && v->read->is_conditional))
         return;
     lw_finding *finding = lw_report(
