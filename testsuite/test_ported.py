@@ -62,3 +62,4 @@ void h(int n, double *x) { if (scanf("%d", &n) == 1) x[n] = 0; }
                if "array" in each and not any(reach["doubt"] for reach in each["array"]["reaches"])}
     assert bounded == {"size", "plain"}
     assert interface["class"] is None
+    assert "This port is a library" in run("make", "-C", lw.folder / "out", "original", status=2).stderr

@@ -259,3 +259,11 @@ def test_a_second_port_comes_from_the_cache_and_may_leave_a_length_unchecked(c):
         again["gather"](1, numpy.zeros(1, "i4"), numpy.ones(1), numpy.ones(1))
     with pytest.raises(loopwright.PortError, match="none of the files defines a function axpby"):
         loopwright.port(FILES, "axpby", flags="-DFACTOR=3")
+
+
+@pytest.mark.skipif(os.environ["LW_ENGINE"] != "cpu", reason="all libraries are linked alike")
+def test_the_flags_of_a_library_leave_the_process_alone(tmp_path):
+    (tmp_path / "a.c").write_text("double last(int m, double a[][m]);\n"
+                                  "double last(int n, double a[][n]) { return a[0][n - 1]; }")
+    assert loopwright.port(tmp_path / "a.c", "last", flags="-Ofast")(2, numpy.array([[1.0, 2.0]])) == 2
+    assert (numpy.array([1e-308]) / 4).view("u8") != 0

@@ -9,6 +9,9 @@ NVCCFLAGS += -Xcompiler -fPIC
 EMULATED_CXXFLAGS += -fPIC -fvisibility=hidden
 $(LW_BUILD)/lw_cuda_%.o: override NVCC += -Xcompiler -fPIC
 
+# At the link, these would make the caller's whole process flush tiny reals to zero.
+LDFLAGS := $(filter-out -Ofast -ffast-math -funsafe-math-optimizations,$(LDFLAGS))
+
 CALLING = $(BUILD)/calls.o $(LW_BUILD)/callable_calling.o
 LENDING = $(LW_BUILD)/callable_lending.o
 SHARED = -shared -Wl,-z,defs,--gc-sections,--version-script=$(LW_DIR)/callable/exported.txt
@@ -23,6 +26,10 @@ library-emulated.so: $(EMULATED_OBJECTS) $(HOST_OBJECTS) $(CALLING) $(LENDING)
 
 library-cpu.so: $(OBJECTS:%=$(BUILD)/original/%) $(CALLING)
 	$(CC) $(LDFLAGS) $(SHARED) $^ -o $@ $(LDLIBS)
+
+program$(VARIANT) program-emulated$(VARIANT) program-original$(VARIANT): no-program
+no-program:
+	@echo "This port is a library, and has no program to run. Port a main that calls it, or run Python with LW_CHECK=1." >&2; exit 1
 
 $(BUILD)/calls.o: calls.c runtime/callable/lw_callable.h
 	@mkdir -p $(@D)
