@@ -142,7 +142,7 @@ class Program:
         found = []
         for line, base in zip(output.splitlines(), self.expected + self.bases, strict=True):
             words, wanted = line.split()[2:], base.values
-            read = {"b": "true".__eq__, "f": float}.get(wanted.dtype.kind, int)
+            read: Any = {"b": "true".__eq__, "f": float}.get(wanted.dtype.kind, int)
             got = np.array(list(map(read, words)), wanted.dtype)
             is_same = (got == wanted) | ((got != got) & (wanted != wanted))
             if base.bound is not None:
@@ -190,7 +190,7 @@ def every_operation(dtype: str) -> Program:
             program.store("power", dtype, [row, np.float64(exponent)], wanted := row ** np.full_like(row, exponent),
                           bound=16 * np.finfo(dtype).eps * abs(wanted) + np.finfo(dtype).tiny)
     elif kind != "b":
-        program.apply("power", dtype, [column, row[np.searchsorted(row, 0):]])
+        program.apply("power", dtype, [column, row[int(np.searchsorted(row, 0)):]])
         for exponent in (0, 1, 2, 7):
             program.apply("power", dtype, [row, np.int64(exponent)])
     for other in TYPES:

@@ -33,6 +33,7 @@ typedef struct {
     node *first, *second;
     double weight;
     bool pays;
+    bool is_illegal; /* which no later merger changes */
 } pair;
 
 typedef struct {
@@ -187,7 +188,8 @@ static void find_partners(graph *g, node *second, const lw_reference *tail)
         const lw_reference *head = first->plain && first->touched & bits ? shared_with(first, tail) : NULL;
         if (head && (head->is_write || readers++ < MOST_READERS))
             LW_PUSH(g->arena, g->pairs,
-                    (pair){first, second, weight_of(g, first, head), pays(g, first, second, head->is_write)});
+                    (pair){first, second, weight_of(g, first, head), pays(g, first, second, head->is_write),
+                           false});
         if (head && head->is_write)
             return;
     }
@@ -214,7 +216,7 @@ static void find_pairs(graph *g)
             if (tail->place && !tail->variable)
                 find_partners(g, second, tail);
         if (previous)
-            LW_PUSH(g->arena, g->pairs, (pair){previous, second, 0, !g->is_outermost});
+            LW_PUSH(g->arena, g->pairs, (pair){previous, second, 0, !g->is_outermost, false});
         previous = second;
     }
     if (g->pairs.count)
@@ -233,7 +235,10 @@ static const char *dependence_between(const graph *g, const node *first, const n
 {
     if (!depends_on(second, first))
         return NULL;
-    lw_fusibility found = lw_fusibility_of(first->plain, second->plain);
+    g_autoptr(lw_arena) scratch = lw_arena_new();
+    lw_plain_loop earlier = *first->plain;
+    earlier.arena = scratch;
+    lw_fusibility found = lw_fusibility_of(&earlier, second->plain);
     if (found.is_legal && !found.proviso)
         return NULL;
     if (found.is_legal)
@@ -247,30 +252,55 @@ static const char *dependence_between(const graph *g, const node *first, const n
                      found.head->is_write ? "writes" : "reads");
 }
 
+static const char *dependence_in(const graph *g, const node *a, const node *b)
+{
+    const char *why = NULL;
+    LW_EACH(one, a->members)
+        for (size_t k = 0; !why && k < b->members.count; k++)
+            why = dependence_between(g, MIN(*one, b->members.items[k]), MAX(*one, b->members.items[k]));
+    return why;
+}
+
+static const node *cluster_between(const graph *g, const node *a, const node *b)
+{
+    if (!precedes(g, a, b))
+        return precedes(g, b, a) ? cluster_between(g, b, a) : NULL;
+    for (const node *third = g->nodes; third < g->nodes + g->count; third++)
+        if (third->leader == third && third != a && third != b && precedes(g, a, third) &&
+            precedes(g, third, b))
+            return third;
+    return NULL;
+}
+
+/* The dependences are asked about last, since that takes longest. */
+static bool may_merge(const graph *g, pair *wanted)
+{
+    const node *a = wanted->first->leader, *b = wanted->second->leader;
+    if (a == b || !wanted->pays || wanted->is_illegal || a->is_alone || b->is_alone ||
+        a->members.count + b->members.count > g->options->most_loops ||
+        !lw_same_expr(bound_of(a->stmt), bound_of(b->stmt)) || cluster_between(g, a, b))
+        return false;
+    wanted->is_illegal = dependence_in(g, a, b) != NULL;
+    return !wanted->is_illegal;
+}
+
+/* Of a pair that was not merged, the reason that tells most. */
 static const char *obstacle_to(const graph *g, const pair *wanted)
 {
     static const char needs_total[] = "one needs a result that the other has only at its end";
-    const node *a = wanted->first->leader, *b = wanted->second->leader;
+    const node *a = wanted->first->leader, *b = wanted->second->leader, *third = cluster_between(g, a, b);
+    if (wanted->weight == 0)
+        return third ? needs_total : "they share no array";
     if (a->is_alone || b->is_alone)
         return "the iterations of one must run in order, which would hold up the other";
-    if (!wanted->pays && wanted->weight == 0)
-        return precedes(g, a, b) ? needs_total : "they share no array";
     if (!lw_same_expr(bound_of(a->stmt), bound_of(b->stmt)))
         return "they go over different extents";
-    LW_EACH(one, a->members)
-        LW_EACH(other, b->members) {
-            const char *why = dependence_between(g, MIN(*one, *other), MAX(*one, *other));
-            if (why)
-                return why;
-        }
-    for (const node *third = g->nodes; third < g->nodes + g->count; third++)
-        if (third->leader == third && third != a && third != b &&
-            ((precedes(g, a, third) && precedes(g, third, b)) ||
-             (precedes(g, b, third) && precedes(g, third, a))))
-            return third->plain ? "another loop must run between them" : needs_total;
     if (a->members.count + b->members.count > g->options->most_loops)
         return lw_format(g->arena, "one loop holds at most %zu", g->options->most_loops);
-    return wanted->pays ? NULL : "their shapes differ, and fused they would keep fewer threads busy";
+    const char *why = dependence_in(g, a, b);
+    if (why || !third)
+        return why ? why : "their shapes differ, and fused they would keep fewer threads busy";
+    return third->plain ? "another loop must run between them" : needs_total;
 }
 
 static void merge(const graph *g, node *one, node *other)
@@ -294,7 +324,7 @@ static void merge_pairs(const graph *g)
     for (bool has_merged = true; has_merged;) {
         has_merged = false;
         LW_EACH(each, g->pairs) {
-            if (each->pays && each->first->leader != each->second->leader && !obstacle_to(g, each)) {
+            if (may_merge(g, each)) {
                 merge(g, each->first->leader, each->second->leader);
                 has_merged = true;
             }

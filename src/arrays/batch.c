@@ -64,7 +64,7 @@ static int16_t number_array(lw_bc_batch *batch, const lw_bc_task *task, int slot
  * that differ only in such an axis can be fused. An extreme's place and a scatter must keep their order. */
 static unsigned short_axes_of(const lw_bc_task *task)
 {
-    bool finds_place = task->op == LW_BC_ARGMIN || task->op == LW_BC_ARGMAX;
+    bool finds_place = lw_bc_finds_place(task->op);
     bool keeps_order = lw_bc_scatters(task->op) || (finds_place && __builtin_popcount(task->active) > 1);
     unsigned axes = 0;
     for (int axis = 0; task->elements >= LEAST_ELEMENTS_TO_UNROLL && axis < task->rank; axis++)

@@ -15,7 +15,7 @@ enum { MOST_BLOCKS = 1024, MOST_TIMINGS = 256 };
 bool lw_bc_compile_cuda(const char *kernels, const char *architecture, const char *path)
 {
     static const char *const options[] = {"-fmad=false", NULL};
-    g_autoptr(GString) source = g_string_new(NULL);
+    g_autoptr(GString) source = g_string_new("#define LW_SELDOM _Pragma(\"unroll 1\")\n");
     g_autoptr(GError) error = NULL;
     lw_bc_append_runtime(source, "lw_libc.cuh", "lw_launch.h", LW_BC_KERNEL_HEADERS, NULL);
     lw_cubin cubin;

@@ -104,6 +104,13 @@ void lw_bc_settle(lw_bc_base *base);
 void lw_bc_open_pools(lw_bc_engine *engine);
 void lw_bc_close_pools(lw_bc_engine *engine);
 
+/* ---- record.c, stages.c ---- */
+
+enum { LW_BC_MOST_STAGES = 6 };
+void lw_bc_append(lw_bc_engine *engine, const lw_bc_task *task); /* to the pending ones, which have room */
+/* Of a task whose inputs do not clash with its output. False if it is to be appended as it is. */
+bool lw_bc_append_stages(lw_bc_engine *engine, const lw_bc_task *task);
+
 /* ---- run.c, launch.c ---- */
 
 bool lw_bc_run_pending(lw_bc_engine *engine, size_t count); /* the first so many tasks */

@@ -83,8 +83,7 @@ static void append_operand(const teller *t, GString *line, int number, int slot)
 static json_t *instruction_of(const teller *t, int number)
 {
     const lw_bc_task *task = &t->batch->tasks[number];
-    g_autoptr(GString) line =
-        g_string_new(task->op == LW_BC_CHECK_INDEX ? "check_index" : lw_bc_op_name(task->op));
+    g_autoptr(GString) line = g_string_new(lw_bc_task_name(task->op));
     g_string_append_printf(line, ".%s", lw_bc_type_name(task->type));
     for (int slot = 0; slot < task->count; slot++)
         append_operand(t, g_string_append(line, slot ? ", " : " "), number, slot);

@@ -389,7 +389,7 @@ lw_bc_totals lw_bc_new_totals(const lw_bc_formula *f)
     lw_bc_op kind = f->task->op;
     const lw_type *type = &c_types[f->task->type];
     const lw_type *exact = type->kind == LW_TYPE_BOOL ? &lw_type_unsigned_long : wrapping(type);
-    bool finds_place = kind == LW_BC_ARGMIN || kind == LW_BC_ARGMAX;
+    bool finds_place = lw_bc_finds_place(kind);
     lw_bc_totals totals = {0};
     if (kind == LW_BC_SUM || kind == LW_BC_MATMUL) {
         add_total(f, &totals, "sum", number(f, is_real(type) ? &lw_type_double : exact, 0));
@@ -410,23 +410,40 @@ lw_bc_totals lw_bc_new_totals(const lw_bc_formula *f)
     return totals;
 }
 
+/* `position` is null if the place is not wanted. */
+static const lw_stmt *keep_if_better(const lw_bc_formula *f, const lw_bc_totals *totals, value x,
+                                     value position)
+{
+    const lw_var *best = totals->vars[0];
+    lw_op wins = f->task->op == LW_BC_MIN || f->task->op == LW_BC_ARGMIN ? LW_OP_LT : LW_OP_GT;
+    const lw_stmt *keep = assign(f, best, LW_OP_NONE, x);
+    return lw_make_if(f->arena, op(f, x, wins, lw_make_value(f->arena, best)),
+                      position ? both(f, keep, assign(f, totals->vars[1], LW_OP_NONE, position)) : keep);
+}
+
+static const lw_stmt *keep_if_earlier(const lw_bc_formula *f, const lw_var *first, value position)
+{
+    return lw_make_if(f->arena, op(f, position, LW_OP_LT, lw_make_value(f->arena, first)),
+                      assign(f, first, LW_OP_NONE, position));
+}
+
 static void accumulate_extreme(const lw_bc_formula *f, const lw_bc_totals *totals, value x, value position)
 {
-    lw_bc_op kind = f->task->op;
-    bool finds_place = kind == LW_BC_ARGMIN || kind == LW_BC_ARGMAX;
-    const lw_var *best = totals->vars[0], *nan = totals->vars[totals->count - 1];
-    x = let(f, "x", cast(f, best->type, x));
-    const lw_stmt *keep = assign(f, best, LW_OP_NONE, x);
-    add(f, lw_make_if(f->arena,
-                      op(f, x, kind == LW_BC_MIN || kind == LW_BC_ARGMIN ? LW_OP_LT : LW_OP_GT,
-                         lw_make_value(f->arena, best)),
-                      finds_place ? both(f, keep, assign(f, totals->vars[1], LW_OP_NONE, position)) : keep));
-    if (is_real(x->type) && !finds_place)
-        add(f, assign(f, nan, LW_OP_BIT_OR, is_nan(f, x)));
-    else if (is_real(x->type))
-        add(f, lw_make_if(f->arena, is_nan(f, x),
-                          lw_make_if(f->arena, op(f, position, LW_OP_LT, lw_make_value(f->arena, nan)),
-                                     assign(f, nan, LW_OP_NONE, position))));
+    bool finds_place = lw_bc_finds_place(f->task->op);
+    const lw_var *nan = totals->vars[totals->count - 1];
+    x = let(f, "x", cast(f, totals->vars[0]->type, x));
+    add(f, keep_if_better(f, totals, x, finds_place ? position : NULL));
+    if (is_real(x->type))
+        add(f, finds_place ? lw_make_if(f->arena, is_nan(f, x), keep_if_earlier(f, nan, position))
+                           : assign(f, nan, LW_OP_BIT_OR, is_nan(f, x)));
+}
+
+void lw_bc_merge_places(const lw_bc_formula *f, const lw_bc_totals *whole, const lw_bc_totals *part)
+{
+    add(f, keep_if_better(f, whole, lw_make_value(f->arena, part->vars[0]),
+                          lw_make_value(f->arena, part->vars[1])));
+    if (is_real(whole->vars[0]->type))
+        add(f, keep_if_earlier(f, whole->vars[2], lw_make_value(f->arena, part->vars[2])));
 }
 
 void lw_bc_accumulate(const lw_bc_formula *f, const lw_bc_totals *totals, const lw_expr *const *inputs,
@@ -455,7 +472,7 @@ const lw_expr *lw_bc_conclude(const lw_bc_formula *f, const lw_expr *const *tota
 {
     lw_bc_op kind = f->task->op;
     const lw_type *type = &c_types[f->task->type];
-    if (kind == LW_BC_ARGMIN || kind == LW_BC_ARGMAX)
+    if (lw_bc_finds_place(kind))
         return !is_real(type) ? totals[1]
                               : choose(f, op(f, totals[2], LW_OP_LT, worst(f, &lw_type_long, true)),
                                        totals[2], totals[1]);

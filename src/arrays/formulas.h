@@ -35,6 +35,8 @@ lw_bc_totals lw_bc_new_totals(const lw_bc_formula *f);
 /* `position` counts along the active axes. */
 void lw_bc_accumulate(const lw_bc_formula *f, const lw_bc_totals *totals, const lw_expr *const *inputs,
                       const lw_expr *position);
+/* Takes the totals of one part of a search for a place into those of the whole. */
+void lw_bc_merge_places(const lw_bc_formula *f, const lw_bc_totals *whole, const lw_bc_totals *part);
 /* The result, from the values of the totals. */
 const lw_expr *lw_bc_conclude(const lw_bc_formula *f, const lw_expr *const *totals);
 

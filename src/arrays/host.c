@@ -85,6 +85,7 @@ static bool compile(const char *kernels, G_GNUC_UNUSED const char *folder, const
 {
     static const char *const options[] = {"-O2",
                                           "-ftree-vectorize",
+                                          "--param=vect-epilogues-nomask=0",
                                           "-march=native",
                                           "-fopenmp-simd",
                                           "-ffp-contract=off",

@@ -7,6 +7,7 @@
 /* How a kernel's threads are laid out; each but the first is one of the runtime's geometries. */
 typedef enum {
     LW_BC_ON_HOST,
+    LW_BC_SINGLE,
     LW_BC_GRID,
     LW_BC_STRIPS,
     LW_BC_DEEP_STRIPS,

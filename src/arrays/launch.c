@@ -11,6 +11,8 @@ static lw_geometry geometry_of(const lw_bc_kernel *kernel, const lw_bc_word *val
     for (int axis = 0; axis < 3; axis++)
         trips[axis] = kernel->trips[axis] == LW_BC_NO_VARIABLE ? 1 : values[kernel->trips[axis]].integer;
     switch (kernel->layout) {
+    case LW_BC_SINGLE:
+        return lw_single();
     case LW_BC_STRIPS:
     case LW_BC_DEEP_STRIPS:
         return lw_grid_of_strips(trips[0], trips[1], trips[2], kernel->strip_axis,

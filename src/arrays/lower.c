@@ -97,7 +97,7 @@ static order order_of(const lw_bc_outline *outline, const lw_bc_task_outline *ta
     for (int k = 0; k < outline->arrays[task->uses[0].array].rank; k++)
         add_axis(task, &o, task->uses[0].axes[k], false);
     o.kept = o.count;
-    bool is_any_order = task->op != LW_BC_ARGMIN && task->op != LW_BC_ARGMAX;
+    bool is_any_order = !lw_bc_finds_place(task->op);
     for (int k = 0; is_any_order && task->active && task->uses[1].array != LW_BC_NONE &&
                     k < outline->arrays[task->uses[1].array].rank;
          k++)
@@ -199,11 +199,17 @@ static void compute_indexed(nest *n, const lw_bc_formula *f)
     }
     lw_stmts guarded = {0};
     lw_bc_formula inner = {f->arena, f->task, &guarded};
-    if (n->task->op == LW_BC_SCATTER)
-        store(n, &inner, input_of(n, f, 1));
+    const lw_expr *value = input_of(n, f, 1);
+    if (n->task->op == LW_BC_SCATTER_ADD)
+        lw_bc_add_to(&inner, element_of(n, 0), value);
     else
-        lw_bc_add_to(&inner, element_of(n, 0), input_of(n, f, 1));
-    LW_PUSH(f->arena, *f->statements, lw_make_if(f->arena, is_in_range, lw_make_block(f->arena, guarded)));
+        store(n, &inner, value);
+    const lw_stmt *update = lw_make_block(f->arena, guarded);
+    if (n->task->op == LW_BC_SCATTER_MAX)
+        update = lw_make_if(
+            f->arena, lw_make_binary(f->arena, LW_OP_GT, value, lw_make_load(f->arena, element_of(n, 0))),
+            update);
+    LW_PUSH(f->arena, *f->statements, lw_make_if(f->arena, is_in_range, update));
 }
 
 static const lw_expr *result_of(const lw_bc_formula *f, const lw_bc_totals *totals)
@@ -320,6 +326,23 @@ static void add_nest_with_cells(nest *n, const lw_stmts *loops, const lw_bc_tota
     add_flat_loop(n, index, sets > 1 ? n->task->short_axis : LW_BC_NONE, ending);
 }
 
+/* Threads can share out two loops of a search only if the inner one has totals of its own. */
+static void lower_search_by_rows(nest *n)
+{
+    lw_arena *arena = n->l->arena;
+    lw_stmts innermost = {0}, row = {0};
+    lw_bc_formula f = {arena, n->task, &innermost};
+    lw_bc_totals own = lw_bc_new_totals(&f), all = lw_bc_new_totals(&f);
+    compute(n, &f, &own);
+    for (int k = 0; k < own.count; k++)
+        LW_PUSH(arena, row, lw_make_declaration(arena, own.vars[k]));
+    LW_PUSH(arena, row, within_loops(n, 1, n->order.count, innermost).items[0]);
+    f.statements = &row;
+    lw_bc_merge_places(&f, &all, &own);
+    lw_stmts loops = within_loops(n, 0, 1, row);
+    add_nest_with_cells(n, &loops, &all, 1);
+}
+
 static void lower_task(lowering *l, int number, order o)
 {
     const lw_bc_task_outline *task = &l->outline->tasks[number];
@@ -330,6 +353,10 @@ static void lower_task(lowering *l, int number, order o)
     for (int k = 0; k < o.count; k++) {
         n.indices[o.axes[k]] = lw_make_var(l->arena, "i", &lw_type_long);
         n.at[o.axes[k]] = lw_make_value(l->arena, n.indices[o.axes[k]]);
+    }
+    if (lw_bc_finds_place(task->op) && !o.kept && o.count > 1 && task->short_axis == LW_BC_NONE) {
+        lower_search_by_rows(&n);
+        return;
     }
     lw_stmts innermost = {0}, body = {0};
     lw_bc_formula f = {l->arena, task, &innermost};

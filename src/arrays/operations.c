@@ -38,12 +38,17 @@ const char *lw_bc_type_name(lw_bc_type type)
     return (unsigned)type < LW_BC_TYPE_COUNT ? types[type].name : NULL;
 }
 
+const char *lw_bc_task_name(lw_bc_op op)
+{
+    return op == LW_BC_CHECK_INDEX ? "check_index" : op == LW_BC_SCATTER_MAX ? "scatter_max" : op_names[op];
+}
+
 lw_bc_family lw_bc_family_of(lw_bc_op op)
 {
     return op < LW_BC_SUM                                 ? LW_BC_ELEMENTWISE
            : op < LW_BC_CUMSUM || op == LW_BC_CHECK_INDEX ? LW_BC_REDUCTION
            : op < LW_BC_GATHER                            ? LW_BC_SCAN
-           : op < LW_BC_MATMUL                            ? LW_BC_INDEXED
+           : op < LW_BC_MATMUL || op == LW_BC_SCATTER_MAX ? LW_BC_INDEXED
            : op == LW_BC_MATMUL                           ? LW_BC_PRODUCT
                                                           : LW_BC_OWNERSHIP;
 }
@@ -72,7 +77,12 @@ bool lw_bc_takes_type(lw_bc_op op, lw_bc_type type)
 
 bool lw_bc_scatters(lw_bc_op op)
 {
-    return op == LW_BC_SCATTER || op == LW_BC_SCATTER_ADD;
+    return op == LW_BC_SCATTER || op == LW_BC_SCATTER_ADD || op == LW_BC_SCATTER_MAX;
+}
+
+bool lw_bc_finds_place(lw_bc_op op)
+{
+    return op == LW_BC_ARGMIN || op == LW_BC_ARGMAX;
 }
 
 size_t lw_bc_size_of(lw_bc_type type)

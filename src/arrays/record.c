@@ -7,8 +7,8 @@
 /* Below this, a launch and the transfers cost more than the host's loop. */
 static const double least_for_gpu = 16384;
 
-/* One instruction becomes at most so many tasks. */
-enum { MOST_PARTS = 5 };
+/* The tasks of one instruction: copies of its inputs, the check of its index, and its stages. */
+enum { MOST_PARTS = LW_BC_MAX_OPERANDS + LW_BC_MOST_STAGES };
 
 /* ---- Engines ---- */
 
@@ -88,7 +88,7 @@ bool lw_bc_wait(lw_bc_engine *engine)
 
 /* ---- Tasks ---- */
 
-static void append(lw_bc_engine *engine, const lw_bc_task *task)
+void lw_bc_append(lw_bc_engine *engine, const lw_bc_task *task)
 {
     memcpy(&engine->pending[engine->pending_count++], task,
            offsetof(lw_bc_task, slots) + (size_t)task->count * sizeof(lw_bc_slot));
@@ -143,7 +143,7 @@ static lw_bc_base *copy_input(lw_bc_engine *engine, lw_bc_task *task, int slot)
         copy.slots[1].strides[copy.rank] = array.strides[k];
         copy.slots[0].strides[copy.rank++] = input->strides[axes[k]] = count;
     }
-    append(engine, &copy);
+    lw_bc_append(engine, &copy);
     return base;
 }
 
@@ -165,7 +165,7 @@ static void check_index(lw_bc_engine *engine, const lw_bc_task *task)
         check.slots[1].strides[k] = index.strides[k];
     }
     check.slots[0].base->is_check = true;
-    append(engine, &check);
+    lw_bc_append(engine, &check);
 }
 
 static bool overwrites_base(const lw_bc_task *task)
@@ -191,8 +191,8 @@ static bool record_task(lw_bc_engine *engine, lw_bc_task *task)
         is_ready = !clashes_with_output(task, slot) || (copies[slot] = copy_input(engine, task, slot));
     if (is_ready && lw_bc_indexed_slot(task->op) >= 0)
         check_index(engine, task);
-    if (is_ready)
-        append(engine, task);
+    if (is_ready && !lw_bc_append_stages(engine, task))
+        lw_bc_append(engine, task);
     for (int slot = 1; slot < task->count; slot++)
         lw_bc_free(engine, copies[slot]);
     return is_ready;

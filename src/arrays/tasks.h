@@ -9,6 +9,9 @@
 
 /* out, index, extent: whether any index is out of range. One comes before each gather and scatter. */
 #define LW_BC_CHECK_INDEX LW_BC_OP_COUNT
+/* A scatter in which the greatest value wins. */
+#define LW_BC_SCATTER_MAX ((lw_bc_op)(LW_BC_OP_COUNT + 1))
+const char *lw_bc_task_name(lw_bc_op op); /* lw_bc_op_name, which these two have too */
 
 typedef enum {
     LW_BC_ELEMENTWISE,
@@ -23,6 +26,7 @@ lw_bc_family lw_bc_family_of(lw_bc_op op);
 int lw_bc_operand_count(lw_bc_op op);
 bool lw_bc_takes_type(lw_bc_op op, lw_bc_type type);
 bool lw_bc_scatters(lw_bc_op op);
+bool lw_bc_finds_place(lw_bc_op op); /* of an extreme */
 
 size_t lw_bc_size_of(lw_bc_type type);
 bool lw_bc_is_real(lw_bc_type type);

@@ -1,10 +1,12 @@
 #include "arrays/writing.h"
 
+#include "advisors/settings/knobs.h"
 #include "advisors/writers/bare/bare.h"
 #include "ir/build.h"
 #include "ir/print.h"
 
-#include <string.h>
+/* A longer serial loop is worth moving its data to the host. */
+static const double most_for_one_thread = 1024;
 
 /* ---- The nest's program ---- */
 
@@ -78,11 +80,28 @@ lw_bc_nest lw_bc_isolate(lw_arena *arena, const lw_bc_lowered *batch, const lw_s
     return nest;
 }
 
-/* A host's kernel is the same at every size. */
+static int number_of(const lw_bc_nest *nest, const lw_var *var)
+{
+    return (int)GPOINTER_TO_SIZE(g_hash_table_lookup(nest->numbers, var)) - 1;
+}
+
+/* The number in the outline of a loop's extent; LW_BC_NONE if it goes over no axis. */
+static int extent_of(const lw_bc_nest *nest, const lw_stmt *loop)
+{
+    int source = number_of(nest, lw_loaded_variable(lw_operand(loop->expr, 1)));
+    return source == LW_BC_NO_VARIABLE ? LW_BC_NONE : nest->sources.items[source].number;
+}
+
+static bool is_for_scalars(const lw_bc_nest *nest)
+{
+    return extent_of(nest, nest->loop) == 0;
+}
+
+/* A host's kernel is the same at every size but 1. */
 const char *lw_bc_describe_nest(lw_arena *arena, const lw_bc_nest *nest, const lw_bc_outline *outline,
                                 lw_bc_side side)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(is_for_scalars(nest) ? "once " : "");
     lw_dump_program(nest->program, text);
     LW_EACH(source, nest->sources)
         if (source->kind == LW_BC_FROM_EXTENT && side == LW_BC_DEVICE)
@@ -92,19 +111,14 @@ const char *lw_bc_describe_nest(lw_arena *arena, const lw_bc_nest *nest, const l
 
 /* ---- Its kernel ---- */
 
-static int number_of(const lw_bc_nest *nest, const lw_var *var)
-{
-    return (int)GPOINTER_TO_SIZE(g_hash_table_lookup(nest->numbers, var)) - 1;
-}
-
 /* The planner takes the sizes of this batch as it would a profile's. */
 static void measure(lw_arena *arena, const lw_bc_nest *nest, const lw_bc_outline *outline,
                     const lw_loop *loop, double runs, lw_measurements *sizes)
 {
-    int extent = number_of(nest, lw_loaded_variable(lw_operand(loop->stmt->expr, 1)));
-    if (extent == LW_BC_NO_VARIABLE)
+    int extent = extent_of(nest, loop->stmt);
+    if (extent == LW_BC_NONE)
         return;
-    double iterations = runs * lw_bc_typical_extent(outline->magnitudes[nest->sources.items[extent].number]);
+    double iterations = runs * lw_bc_typical_extent(outline->magnitudes[extent]);
     LW_PUSH(arena, sizes->loops,
             (lw_loop_measurement){loop->id, runs, .iterations = iterations, .host_seconds = 1});
     LW_EACH(child, loop->children)
@@ -116,6 +130,8 @@ static lw_bc_layout layout_of(const lw_bare_kernel *bare)
     const lw_kernel *plan = bare->plan;
     if (!plan)
         return LW_BC_ON_HOST;
+    if (plan->mapping == LW_MAPPING_SINGLE)
+        return LW_BC_SINGLE;
     if (plan->mapping == LW_MAPPING_TEAMS)
         return plan->is_abreast ? LW_BC_TEAMS_ABREAST : LW_BC_TEAMS;
     if (plan->has_strips)
@@ -160,12 +176,16 @@ lw_bc_kernel *lw_bc_write_kernel(lw_arena *keeper, const lw_bc_nest *nest, const
     const lw_loop *loop = lw_loop_of(loops, nest->loop);
     lw_plan_options options = {.all = true};
     LW_PUSH(arena, options.chosen, loop);
-    if (side == LW_BC_DEVICE && lw_is_independent(loop)) {
+    bool is_short =
+        lw_bc_typical_extent(outline->magnitudes[extent_of(nest, nest->loop)]) <= most_for_one_thread;
+    if (side == LW_BC_DEVICE && (lw_is_independent(loop) || is_short)) {
         lw_measurements sizes = {0};
         lw_plan_options for_device = options;
         measure(arena, nest, outline, loop, 1, &sizes);
         for_device.measured = &sizes;
         for_device.settings = lw_bare_settings(arena, loop);
+        if (!lw_is_independent(loop))
+            LW_PUSH(arena, for_device.settings, (lw_setting){loop, LW_KNOB_MAPPING, LW_MAPPING_BY_ONE});
         for_device.refusal = lw_bare_refusal;
         const lw_plan *plan = lw_make_plan(arena, nest->program, whole, loops, &for_device);
         const lw_region *region = lw_decision_on(plan, loop)->region;
@@ -174,8 +194,8 @@ lw_bc_kernel *lw_bc_write_kernel(lw_arena *keeper, const lw_bc_nest *nest, const
             return keep(keeper, nest, &bare, name);
     }
     options.on_threads = true;
-    lw_bare_kernel bare =
-        lw_write_bare_c(arena, lw_make_plan(arena, nest->program, whole, loops, &options), loop, name);
+    lw_bare_kernel bare = lw_write_bare_c(arena, lw_make_plan(arena, nest->program, whole, loops, &options),
+                                          loop, is_for_scalars(nest), name);
     if (!bare.refusal)
         return keep(keeper, nest, &bare, name);
     lw_bc_fail("cannot-write", "a loop of this batch cannot be written in C: %s", bare.refusal);

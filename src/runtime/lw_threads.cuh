@@ -9,6 +9,11 @@
 
 enum { LW_WARP = 32 };
 
+/* Stands before loops that run once in a block. Unrolling them takes most of the time to compile a sum. */
+#ifndef LW_SELDOM
+#define LW_SELDOM
+#endif
+
 /* ---- lw_grid:  for (long k = lw_first_x(); k < trips; k += lw_step_x()) ---- */
 
 #define LW_AXIS(axis)                                                                                        \
@@ -171,6 +176,7 @@ template <class T, class Combine> __device__ T lw_block_reduce(T value, Combine 
         of_warp[lw_place_in_block() / LW_WARP] = value;
     __syncthreads();
     value = of_warp[0];
+    LW_SELDOM
     for (unsigned warp = 1; warp < lw_block_size() / LW_WARP; warp++)
         value = combine(value, of_warp[warp]);
     __syncthreads();
@@ -247,6 +253,7 @@ __device__ bool lw_grid_reduce(T &value, Combine combine, lw_partials partials)
 
         /* A combination need have no identity, so the threads that get no block's value say so. */
         lw_maybe<T> part = {total, false};
+        LW_SELDOM
         for (unsigned block = place; block < blocks; block += lw_block_size())
             part = lw_if_present<Combine>()(part, {lw_fetch(values + block), true});
         total = lw_block_reduce(part, lw_if_present<Combine>()).value;

@@ -58,7 +58,8 @@ lw_bare_kernel lw_write_bare_cuda(lw_arena *arena, const lw_plan *plan, const lw
  *     void name_end(const lw_word *arguments, const lw_word *results, long parts)
  *
  * combines those of all parts, if there are any. They lie one after another in the order of their iterations.
- */
-lw_bare_kernel lw_write_bare_c(lw_arena *arena, const lw_plan *plan, const lw_loop *loop, const char *name);
+ * A loop that `runs_once` is written as its first iteration, which compiles far more quickly. */
+lw_bare_kernel lw_write_bare_c(lw_arena *arena, const lw_plan *plan, const lw_loop *loop, bool runs_once,
+                               const char *name);
 
 #endif

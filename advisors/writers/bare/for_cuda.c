@@ -81,7 +81,7 @@ static void describe(const lw_cu_kernel *kernel, lw_bare_kernel *bare)
         LW_PUSH(source->arena, bare->parameters, parameter);
     }
     bool is_known = true, is_uniform = false;
-    for (size_t axis = 0; axis < plan->rank; axis++)
+    for (size_t axis = 0; plan->mapping != LW_MAPPING_SINGLE && axis < plan->rank; axis++)
         is_known &= (bare->trips[axis] = variable_in(plan->extents[axis])) != NULL;
     if (plan->team_loops.count)
         bare->team_trips = variable_in(lw_most_trips(plan->loop, plan->team_loops.items[0], &is_uniform));

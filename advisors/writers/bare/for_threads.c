@@ -8,6 +8,7 @@
 typedef struct {
     lw_cu_printer *printer;
     const lw_loop *loop;
+    bool runs_once;
     lw_bare_kernel bare;
     lw_strings parameters, arguments;
 } writer;
@@ -115,15 +116,19 @@ static bool print_loop(lw_cu_printer *printer, const lw_stmt *stmt)
 {
     const writer *w = printer->owner;
     const lw_loop *loop = lw_is_loop(stmt) ? lw_loop_of(printer->source->plan->loops, stmt) : NULL;
-    if (loop && gets_lanes(w->loop, loop))
+    if (loop && !w->runs_once && gets_lanes(w->loop, loop))
         print_lanes(printer, loop);
     if (loop != w->loop)
         return false;
     const char *index = lw_cu_outer_name(printer, loop->index->name);
     lw_cu_bind(printer, loop->index->var, (lw_cu_binding){.name = index});
-    lw_cu_line(printer, "for (long %s = first; %s < end; %s++) {", index, index, index);
+    if (w->runs_once)
+        lw_cu_line(printer, "long %s = 0;", index);
+    else
+        lw_cu_line(printer, "for (long %s = first; %s < end; %s++) {", index, index, index);
     lw_cu_contents(printer, stmt->body);
-    lw_cu_line(printer, "}");
+    if (!w->runs_once)
+        lw_cu_line(printer, "}");
     return true;
 }
 
@@ -207,20 +212,21 @@ static const char *why_of(lw_arena *arena, const lw_plan *plan, const lw_loop *l
                      loop->reasons.count ? loop->reasons.items[0].message : "");
 }
 
-lw_bare_kernel lw_write_bare_c(lw_arena *arena, const lw_plan *plan, const lw_loop *loop, const char *name)
+lw_bare_kernel lw_write_bare_c(lw_arena *arena, const lw_plan *plan, const lw_loop *loop, bool runs_once,
+                               const char *name)
 {
     static const lw_cu_dialect dialect = {
         .import = import_variable, .import_length = import_length, .stmt = print_loop};
     lw_cu_source *source = lw_cu_new_source(arena, plan, name);
     source->loop = loop;
-    writer w = {.loop = loop};
+    writer w = {.loop = loop, .runs_once = runs_once};
     w.printer = lw_cu_new_printer(source, &dialect, &w);
     w.bare.trips[0] = loop->trips ? lw_loaded_variable(lw_skip_casts(loop->trips)) : NULL;
     if (!w.bare.trips[0])
         return (lw_bare_kernel){.refusal = "its loop does not count up to a variable"};
     const lw_region *region = lw_decision_on(plan, loop)->region;
     w.bare.is_divisible = region && region->loop == loop && can_divide(loop, true);
-    w.bare.why = why_of(arena, plan, loop, w.bare.is_divisible);
+    w.bare.why = runs_once ? "It has one iteration." : why_of(arena, plan, loop, w.bare.is_divisible);
 
     scalars results = {0};
     LW_EACH(scalar, loop->scalars)
