@@ -81,6 +81,7 @@ def test_each_command_has_help_that_fits_and_an_example(helps):
 def test_the_examples_run(lw, helps):
     """Those that measure, or that need what a GPU left, must at least be understood."""
     shutil.copy(EXAMPLES / "heat.c", lw.folder)
+    shutil.copy(EXAMPLES / "distances.lwb", lw.folder)
     lw.write("sums.c", "double sums[100000];\nvoid add_up(void)\n{\n    for (int i = 1; i < 100000; i++)\n"
                        "        sums[i] += sums[i - 1];\n}\n")
     for name, text in helps.items():

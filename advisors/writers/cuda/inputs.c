@@ -71,9 +71,33 @@ static bool is_other_member(const lw_array *array, const lw_expr *place)
            lw_same_type(lw_operand(own, 0)->type, lw_operand(place, 0)->type);
 }
 
+static bool find_branch(const lw_stmt *stmt, void *found)
+{
+    *(bool *)found |= stmt->kind == LW_STMT_IF || stmt->kind == LW_STMT_SWITCH;
+    return true;
+}
+
+static bool find_choice(const lw_expr *expr, void *found)
+{
+    *(bool *)found |= expr->kind == LW_EXPR_CONDITIONAL || expr->op == LW_OP_AND || expr->op == LW_OP_OR;
+    return true;
+}
+
+/* nvcc 13.0 and its NVRTC merge the loads of two branches into one, and send that through the read-only cache
+ * if either pointer is restricted and never written through. It then misses the kernel's own stores. */
+static bool may_merge_with_stale_load(const lw_loop *loop)
+{
+    bool rereads = false, branches = loop->callees.count > 0;
+    LW_EACH(array, loop->arrays)
+        rereads |= (*array)->is_read && (*array)->is_written;
+    if (rereads)
+        lw_walk_stmt(loop->stmt->body, &(lw_visitor){find_branch, find_choice, &branches});
+    return rereads && branches;
+}
+
 static bool may_restrict(const lw_cu_kernel *kernel, const lw_array *array)
 {
-    if (!array->is_read && !array->is_written)
+    if (!array->is_written && (!array->is_read || may_merge_with_stale_load(kernel->loop)))
         return false;
     /* A team's members pass values through memory, and a table is a second way to its rows. */
     if (array->is_written && kernel->plan->mapping == LW_MAPPING_TEAMS)
