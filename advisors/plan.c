@@ -380,6 +380,7 @@ static void make_regions(lw_planner *planner)
         *region = choice->candidate->region;
         if (tests_sizes && !lw_is_kept_on_device(planner, *loop))
             region->host_seconds = lw_size_test_of(planner, *loop);
+        region->is_guess = region->host_seconds && lw_host_seconds_are_guessed(planner->costs, *loop);
         region->copies_data = lw_weighing_of(planner, *loop)->copies_data;
         lw_assume_guards(planner, region);
         lw_assume_extents(planner, region);

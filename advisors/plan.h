@@ -69,6 +69,7 @@ typedef struct {
     /* An entry expression of type double: the original's expected seconds. Null if sizes are not to be
      * tested. The runtime weighs it against the launch, the transfers and, at first, the start-up. */
     const lw_expr *host_seconds;
+    bool is_guess; /* those seconds may be far out, so the loop is best tried before the device is started */
 } lw_region;
 typedef LW_VEC(const lw_region *) lw_regions;
 

@@ -1,15 +1,18 @@
 """When a port starts the GPU: by the runs that it foresees, or before main if the start-up is taken as paid.
 
-Every decision here is made at a loop's first run, from the estimate alone, so none depends on a clock.
+Every decision here is made at a loop's first run, from the estimate alone or after a set number of iterations, so none
+depends on a clock.
 """
 
 import json
 import re
 import sys
 
-from conftest import INPUTS, ROOT, run
+import pytest
+from conftest import INPUTS, ROOT, each_device, run
+from test_schedules import marks
 
-FORESIGHT = INPUTS / "plan" / "foresight.c"
+FORESIGHT, TRIALS = INPUTS / "plan" / "foresight.c", INPUTS / "plan" / "trials.c"
 BY_SIZE = {"LW_FORCE": "0"}
 
 # The three loops together gain more than the start-up costs, and none does alone.
@@ -78,6 +81,38 @@ def test_a_program_whose_end_is_in_sight_does_not_start_the_device_too_late(lw):
         port = lw.port(THREE_LOOPS.replace("AGAIN", again), options=())
         each = float(re.search(r"lw_expect\(run, ([-.e\d]+)", port.kernel_text())[1])
         assert device_of(port, round(0.2 / each)) == device
+
+
+def test_a_host_loop_is_taken_for_the_last_until_it_runs_again(lw):
+    source = THREE_LOOPS.replace("AGAIN", "for (int t = 0; t < 2; t++)").replace("int main(", "static void work(")
+    source = source.replace("(3 * i));", "(3 * i)); sum /= 2;")
+    source += "int main(int argc, char **argv) { do work(argc, argv); while (--argc > 1); }"
+    port = lw.port(source, options=())
+    each = float(re.search(r"lw_expect\(run, ([-.e\d]+)", port.kernel_text())[1])
+    assert "LW_RUNS_AT_LEAST" in port.kernel_text() and device_of(port, round(0.1 / each)) == "none"
+
+
+@pytest.mark.parametrize("target", ["cuda", "vulkan"])
+@each_device
+def test_a_loop_is_handed_over_in_mid_run_only_if_it_can_go_on_from_there(lw, target, gpu):
+    port = lw.port(TRIALS, options=("--target", target))
+    edited = next(port.folder.rglob("src/**/trials.c")).read_text()
+    assert set(re.findall(r"LW_UNTIL_HANDED_OVER.*/\* ([a-z ]+):", edited)) == {"handed over"}
+    marked = {line: mark for line, mark in marks(TRIALS).items() if mark in ("handed", "whole")}
+    for done, more in ((1, {}), (7, {"LW_CHECK": "1"}), (18, {})):
+        trace = port.compare(40, 9, gpu=gpu, env={"LW_HAND_OVER": str(done), "LW_FORCE": "1", **more})
+        tried = set(map(int, re.findall(r"^lw: host \S+:(\d+) .*being timed", trace.stderr, re.MULTILINE)))
+        handed = {line for line in marked if marked[line] == "handed"}
+        assert tried & set(marked) == handed and handed <= set(trace.kernels)
+    assert "being timed" in port.compare(40, 9, gpu=gpu, env={"LW_HAND_OVER": "99", "LW_FORCE": "1"}).stderr
+
+
+def test_a_guess_alone_does_not_start_the_device(lw):
+    """The estimate is some seconds for each loop, whose inner loops turn out to be empty."""
+    source = TRIALS.read_text().replace("    whole(a);\n", "")
+    assert device_of(lw.port(source, options=()), 2000, 0) == "none"
+    threaded = lw.port(source, options=(), flags=("-fopenmp", "-lm"))
+    assert "lw_may_hand_over" not in threaded.kernel_text()
 
 
 def test_with_the_start_up_paid_a_short_loop_is_ported_and_a_tiny_one_is_not(lw):

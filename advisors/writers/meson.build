@@ -3,7 +3,7 @@ core_sources += files('compiling.c', 'editing.c', 'manifest.c', 'save.c', 'lines
   'cuda/kernel.c', 'cuda/launcher.c', 'cuda/names.c', 'cuda/results.c', 'cuda/sharing.c', 'cuda/source.c',
   'cuda/stages.c', 'cuda/statements.c', 'cuda/tuning.c', 'cuda/types.c', 'cuda/values.c')
 
-core_sources += files('cuda/bins.c', 'cuda/heap.c', 'cuda/points.c', 'cuda/tiles.c', 'cuda/sweeps.c', 'cuda/turning.c', 'cuda/products.c')
+core_sources += files('cuda/bins.c', 'cuda/heap.c', 'cuda/points.c', 'cuda/tiles.c', 'cuda/sweeps.c', 'cuda/trials.c', 'cuda/turning.c', 'cuda/products.c')
 
 # The files that every CUDA port gets are embedded in loopwright.
 cuda_file_list = configure_file(input: 'cuda/files.xml.in', output: 'cuda_files.xml',

@@ -108,6 +108,8 @@ const lw_host_cost *lw_host_cost_of(lw_costs *costs, const lw_loop *loop);
 double lw_threaded_seconds(lw_costs *costs, const lw_loop *loop);
 /* An entry expression of type double for the seconds of one run of a counted loop, at its real sizes. */
 const lw_expr *lw_host_seconds_expr(lw_costs *costs, const lw_loop *loop);
+/* Whether most of that is for inner loops of guessed lengths, and an iteration is long enough to watch. */
+bool lw_host_seconds_are_guessed(lw_costs *costs, const lw_loop *loop);
 lw_size lw_program_seconds(lw_costs *costs);
 /* From 0 to 1. */
 double lw_share_of(lw_costs *costs, const lw_loop *loop);

@@ -284,6 +284,7 @@ typedef struct {
     lw_exprs factors; /* the trips of the loops that lead to the one in hand */
     const lw_expr *sum;
     double negligible; /* seconds for a run of the root */
+    double guessed;    /* likewise, of the loops whose trips are no factor */
 } formula;
 
 static double iteration_seconds(lw_costs *costs, const lw_loop *loop)
@@ -319,23 +320,38 @@ static void add_terms(formula *state, const lw_loop *loop, const lw_expr *trips,
         const lw_expr *most = inner->loop->parent == loop && inner->loop->trips
                                   ? lw_most_trips(state->root, inner->loop, &is_uniform)
                                   : NULL;
-        if (most)
+        if (most) {
             add_terms(state, inner->loop, most, scale * inner->runs * (is_uniform ? 1 : 0.5),
                       iterations * inner->runs);
-        else
-            seconds += inner->runs * lw_host_cost_of(costs, inner->loop)->seconds;
+            continue;
+        }
+        const lw_host_cost *cost = lw_host_cost_of(costs, inner->loop);
+        seconds += inner->runs * cost->seconds;
+        state->guessed += cost->basis == LW_SIZE_CONSTANT ? 0 : iterations * inner->runs * cost->seconds;
     }
     if (!state->sum || iterations * seconds > state->negligible)
         add_term(state, scale * seconds);
     state->factors.count--;
 }
 
-const lw_expr *lw_host_seconds_expr(lw_costs *costs, const lw_loop *loop)
+static formula formula_of(lw_costs *costs, const lw_loop *loop)
 {
     formula state = {
         .costs = costs, .root = loop, .negligible = 0.02 * lw_host_cost_of(costs, loop)->seconds};
     add_terms(&state, loop, loop->trips, 1, 1);
-    return state.sum;
+    return state;
+}
+
+const lw_expr *lw_host_seconds_expr(lw_costs *costs, const lw_loop *loop)
+{
+    return formula_of(costs, loop).sum;
+}
+
+bool lw_host_seconds_are_guessed(lw_costs *costs, const lw_loop *loop)
+{
+    const double least_iteration = 1e-6, guessed = formula_of(costs, loop).guessed;
+    return 2 * guessed > lw_host_cost_of(costs, loop)->seconds &&
+           guessed > least_iteration * lw_trips(costs, loop);
 }
 
 static double total_seconds(lw_costs *costs, const lw_loop *loop)

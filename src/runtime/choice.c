@@ -9,7 +9,7 @@
 
 static const double startup_seconds = 0.4; /* with the time that the process then takes to end */
 /* A start in the background gains nothing until it is over. */
-static const double least_promise = 0.7;
+static const double least_promise = 0.7, least_rest = 0.5;
 /* Many short loops, each of whose end is known, may still add up. After this much, a start is a small risk.
  */
 static const double most_missed = 2;
@@ -182,6 +182,8 @@ bool lw_device_pays(lw_run *run)
         return false;
     if (lw_state_of_device() != LW_RUNNING && gain - fare < startup_seconds)
         return stays_before_start(run, gain - fare);
+    if (lw_state_of_device() != LW_RUNNING && run->may_hand_over)
+        return lw_begin_trial(run, fare + total.each_time);
     if (gain <= 0) {
         wasted -= gain;
         return wasted + fare < 0 || lw_fail(run, LW_SMALL, NULL);
@@ -191,6 +193,11 @@ bool lw_device_pays(lw_run *run)
     earned += gain;
     wasted = 0;
     return true;
+}
+
+bool lw_rest_pays_for_start(const lw_run *run, double share, double fare)
+{
+    return share * gain_of(run) - fare >= least_rest;
 }
 
 static bool teaches_slowness(const lw_run *run)

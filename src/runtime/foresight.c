@@ -47,8 +47,9 @@ void lw_expect_runs(lw_run *run, double runs, int outermost, lw_runs_basis basis
     double left = LW_MAX(runs - history->runs_in_round, 0);
     bool is_steady = history->slowness > 0 && history->last_host_seconds == run->host_seconds;
     run->runs_ahead = is_steady && basis != LW_RUNS_AS_PROFILED ? left : wary_share * left;
-    run->has_known_end = basis == LW_RUNS_IN_ALL && left > 0;
+    /* Until a host loop is seen to run again, it is taken to be the last. */
+    run->has_known_end = left > 0 && (basis == LW_RUNS_IN_ALL || (basis == LW_RUNS_AT_LEAST && round == 1));
     history->round = round;
-    history->runs_in_round++;
+    history->runs_in_round += run->done == 0;
     history->last_host_seconds = run->host_seconds;
 }

@@ -24,6 +24,15 @@ extern "C" {
 /* Must follow the original loop whenever its launcher has returned 0. */
 void lw_after_loop(void);
 
+/* The test of an original loop whose time is hard to foretell. If its first iterations show that the GPU will
+ * pay, the launcher is called again and runs the rest. */
+#if defined _OPENMP || defined _OPENACC
+#define LW_UNTIL_HANDED_OVER(test, launch) test
+#else
+#define LW_UNTIL_HANDED_OVER(test, launch) (test) && !(lw_is_handed_over() && (launch))
+#endif
+int lw_is_handed_over(void);
+
 /* Before a host loop around ported ones: about how many trips it will make. Only the choice between the GPU
  * and the host depends on it. */
 void lw_host_repeats(int lw_loop_number, double lw_trips);

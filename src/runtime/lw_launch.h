@@ -50,6 +50,10 @@ void lw_expect_runs(lw_run *run, double runs, int outermost, lw_runs_basis basis
 /* What lw_host_repeats last said of a host loop, or 0. */
 double lw_trips_of(int loop_number);
 double lw_trips_up_to(int loop_number, double most);
+/* Before lw_ready, if the original loop has LW_UNTIL_HANDED_OVER. The kernel must then skip the iterations
+ * that are done. */
+void lw_may_hand_over(lw_run *run);
+long lw_done_on_host(const lw_run *run);
 /* A short cut for small loops that run very often, to be called before the arrays are described. True: the
  * run is over, as if lw_ready had been false. The site's arrays must have the same classes on every run. */
 bool lw_leaves_early(lw_run *run);

@@ -82,6 +82,7 @@ runtime_files = [
   'sweeps.c',
   'transfers.c',
   'transfers.h',
+  'trials.c',
   'workspace.c',
   'wrapped.h',
 ]

@@ -46,6 +46,16 @@ bool lw_is_in_original_loop(void)
     return original_loops > 0;
 }
 
+lw_run *lw_outermost_original_loop(void)
+{
+    return original_loops == 1 ? runs[0] : NULL;
+}
+
+void lw_leave_original_loop(void)
+{
+    original_loops = 0;
+}
+
 /* An ending thread leaves its runs to the next one. */
 static LW_LIST(lw_run *) spare_runs;
 
@@ -94,7 +104,8 @@ lw_run *lw_begin(lw_site *site)
     run->trips = 1;
     run->product_depth = 0;
     run->loop_start = run->runs_ahead = 0;
-    run->has_known_end = false;
+    run->has_known_end = run->may_hand_over = false;
+    run->done = original_loops ? 0 : lw_end_trial();
     run->reaches_further = false;
     run->alarm = 0;
     run->has_alarm = run->needs_backup = false;
@@ -151,7 +162,8 @@ void lw_reaches_further(lw_run *run, bool does)
 void lw_expect(lw_run *run, double host_seconds, double threads, long launches)
 {
     run->has_estimate = !lw_set.force && host_seconds == host_seconds;
-    run->host_seconds = LW_MAX(host_seconds, 0);
+    run->host_seconds =
+        LW_MAX(host_seconds, 0) * (run->done ? 1 - (double)run->done / (double)run->trips : 1);
     run->threads = threads;
     run->launches = launches;
 }
@@ -186,7 +198,7 @@ void lw_bounds(lw_data *data, long low, long high, unsigned how)
     data->low = low;
     data->high = high;
     if (how & LW_REACHED && low < high)
-        data->use |= how & (LW_REACHED | LW_OVERWRITTEN);
+        data->use |= how & (data->run->done ? LW_REACHED : LW_REACHED | LW_OVERWRITTEN);
 }
 
 void lw_fields(lw_data *data, const lw_field *fields, size_t count)
@@ -225,7 +237,11 @@ static bool goes_to_device(lw_run *run)
 {
     if (run->failure || !has_device(run, false) || !lw_device_may_pay(run))
         return false;
-    if (!lw_resolve(run) || !lw_device_pays(run) || !lw_guards_hold(run) || !has_device(run, true))
+    if (!lw_resolve(run))
+        return false;
+    if (run->may_hand_over && lw_set.hand_over)
+        return lw_begin_trial(run, 0);
+    if (!lw_device_pays(run) || !lw_guards_hold(run) || !has_device(run, true))
         return false;
     if (run->suits_device && !run->suits_device(run))
         return false;
@@ -401,6 +417,7 @@ void lw_after_loop(void)
     if (original_loops == 0 || --original_loops > 0)
         return;
     lw_run *run = runs[0];
+    lw_end_trial();
     if (!run->is_checking && run->loop_start == 0)
         return;
     lw_lock();

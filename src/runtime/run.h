@@ -132,7 +132,9 @@ struct lw_run {
     long launches;
     double runs_ahead;  /* that can be counted on, this one among them */
     bool has_known_end; /* the program has no runs of it beyond those foreseen */
-    double loop_start;  /* if the original loop is being timed */
+    bool may_hand_over;
+    long done;         /* the iterations that the host has run, in a trial */
+    double loop_start; /* if the original loop is being timed */
 
     LW_LIST(lw_data *) arrays;
     LW_LIST(lw_cell *) cells;
@@ -157,6 +159,9 @@ bool lw_fail(lw_run *run, lw_failure failure, const char *detail);
 /* A zeroed lw_data, lw_cell or lw_work that lasts until the next run. */
 void *lw_new_record(lw_run *run);
 bool lw_is_in_original_loop(void);
+/* The run of the original loop that this thread is in, unless it is also in another; or null. */
+lw_run *lw_outermost_original_loop(void);
+void lw_leave_original_loop(void); /* that one, before its end */
 /* The array of the current run that holds a device address, and the offset from its base; or null. */
 const char *lw_array_at(const char *device, long *offset);
 
@@ -239,8 +244,17 @@ lw_rises lw_rises_in(const lw_data *data);
 /* From the sizes alone; and then, once the run is resolved, from where the data are. */
 bool lw_device_may_pay(lw_run *run);
 bool lw_device_pays(lw_run *run);
+/* `share` of a run is left, and `fare` is for its arrays. */
+bool lw_rest_pays_for_start(const lw_run *run, double share, double fare);
 void lw_before_original_loop(lw_run *run);
 void lw_after_original_loop(lw_run *run);
+
+/* ---- trials.c ---- */
+
+/* Fails the run, and has its original loop watched. Returns false. */
+bool lw_begin_trial(lw_run *run, double fare);
+/* Returns the iterations that are done, if the loop has just been handed over; otherwise 0. */
+long lw_end_trial(void);
 
 /* ---- shadow.c: LW_CHECK ---- */
 

@@ -125,6 +125,7 @@ void lw_read_settings(void)
     lw_set.pairs = (lw_pair_way)choice_setting("LW_PAIRS", "auto|direct|cells|verlet", 0);
     lw_set.sweeps = (lw_sweep_way)choice_setting("LW_SWEEPS", "auto|held|alone", 0);
     lw_set.device_memory = (size_t)LW_MIN(number_setting("LW_DEVICE_MEMORY", 1e18), (double)(SIZE_MAX / 2));
+    lw_set.hand_over = (long)LW_MIN(number_setting("LW_HAND_OVER", 0), 1e18);
     lw_set.seed = (uint64_t)number_setting("LW_SEED", 1);
     lw_set.tolerance = number_setting("LW_TOLERANCE", 0);
     lw_set.stats = setting("LW_STATS");

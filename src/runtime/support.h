@@ -60,6 +60,7 @@ typedef struct {
     const char *stats;
     int device; /* which GPU, counting round; only a rank takes another than the first */
     size_t device_memory;
+    long hand_over; /* after so many iterations; 0 to go by the clock */
     uint64_t seed;
     double tolerance; /* 0 for each type's own */
 } lw_settings;

@@ -164,6 +164,13 @@ void lw_cu_call_launcher(lw_cu_host *host, const lw_cu_launcher *launcher)
     because(host, LW_DECISION_ON_GPU, launcher->region->loop, loop->origin.range,
             "This runs the loop on the GPU, and the original below runs only if it declines.");
     put_before(host, loop, lw_format(arena, "%s%s%s", braced ? "{ " : "", c.declarations->str, test));
+    if (launcher->hands_over) {
+        const lw_range *at = &loop->expr->origin.range;
+        because(host, LW_CAUSE_SIZE_TEST, launcher->region->loop, loop->origin.range,
+                "If the first iterations show that the GPU will pay, this hands it the rest.");
+        insert(host, at->file, at->begin, ORDER_EXPRESSION, "LW_UNTIL_HANDED_OVER(");
+        insert(host, at->file, at->end, ORDER_HEADER, lw_format(arena, ", %s)", call));
+    }
     because(host, LW_CAUSE_FALL_BACK, launcher->region->loop, loop->origin.range,
             "The original loop stays as the fall-back, and this tells the runtime that it has ended.");
     put_after(host, loop, -depth_of(loop),

@@ -407,6 +407,7 @@ const lw_cu_kernel *lw_cu_write_kernel(lw_cu_launcher *launcher, const lw_kernel
     lw_cu_check_arrays(kernel);
     name_axes(kernel);
     lw_cu_prepare_ranks(kernel);
+    lw_cu_prepare_trial(kernel);
     if (plan->stages)
         lw_cu_prepare_stages(kernel);
     lw_cu_prepare_scratch(kernel);

@@ -13,6 +13,7 @@ typedef struct {
     const char *first;            /* the parameter with the number at which that part starts; or null */
     const char *host_count;       /* of that part; null if the axis is not cut */
     const char *part, *host_part; /* in stages: the lw_part of it that is due */
+    const char *done;             /* the parameter with the iterations that the host has run; or null */
     bool is_outermost;            /* its loop over coordinates stands around the whole nest */
 } lw_cu_axis;
 
@@ -182,6 +183,11 @@ void lw_cu_write_sweep(lw_cu_kernel *kernel);                          /* after 
 void lw_cu_offer_sweep(const lw_cu_kernel *kernel, const char *where); /* just before the launch */
 /* Opens the loops over a thread's coordinates on both axes. */
 void lw_cu_open_squares(lw_cu_kernel *kernel);
+
+/* ---- trials.c ---- */
+
+void lw_cu_prepare_trial(lw_cu_kernel *kernel);
+void lw_cu_offer_trial(const lw_cu_kernel *kernel); /* once the launcher has all its arguments */
 
 /* ---- sharing.c ---- */
 

@@ -170,7 +170,6 @@ static void write_foresight(lw_cu_launcher *launcher)
                outermost, basis);
 }
 
-/* Comes first, so that a loop which is too small to pay costs little each time that it is reached. */
 /* How many threads one iteration keeps busy. A loop whose length the data decide is mostly a short row. */
 static const char *threads_an_iteration(const lw_kernel *kernel)
 {
@@ -183,6 +182,7 @@ static const char *threads_an_iteration(const lw_kernel *kernel)
     return "4.0";
 }
 
+/* Comes first, so that a loop which is too small to pay costs little each time that it is reached. */
 static void write_expectation(lw_cu_launcher *launcher)
 {
     lw_cu_printer *printer = launcher->printer;
@@ -290,6 +290,8 @@ static void write_body(lw_cu_launcher *launcher, const char *stem)
     }
     lw_cu_write_guards(launcher);
     write_finals(launcher);
+    LW_EACH(kernel, kernels)
+        lw_cu_offer_trial(*kernel);
     printer->cause =
         lw_cu_mark(printer, LW_CAUSE_FALL_BACK,
                    "If a guard fails, the GPU would not pay or there is none, the original loop runs.");

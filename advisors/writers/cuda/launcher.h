@@ -30,6 +30,7 @@ typedef struct {
     lw_guards guards;              /* all that the kernels may rely on, whether checked or assumed */
     const lw_residency *residency; /* null if all memory counts as escaped */
     LW_VEC(lw_cu_argument) arguments;
+    bool hands_over; /* the original loop may call it again, to run the iterations that are left */
 
     lw_cu_printer *printer;
     lw_strings parameters;

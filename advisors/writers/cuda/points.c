@@ -26,7 +26,7 @@ static bool can_take_points(const lw_cu_kernel *kernel)
                       plan->has_bins || kernel->setup.count || kernel->context.alarm ||
                       kernel->loop->blocks.count;
     for (size_t axis = 0; axis < plan->rank; axis++)
-        needs_more |= (int)axis != kernel->root_axis && !plan->extents[axis];
+        needs_more |= (int)axis == kernel->root_axis ? kernel->axes[axis].done != NULL : !plan->extents[axis];
     LW_EACH(array, kernel->loop->arrays)
         needs_more |= lw_cu_is_private(kernel, *array) &&
                       !g_hash_table_contains(kernel->printer->bindings, (*array)->root);

@@ -233,6 +233,8 @@ void lw_cu_open_axis(lw_cu_kernel *kernel, size_t axis, const char *trips)
     }
     if (kernel->axes[axis].part)
         first = lw_format(printer->arena, "%s.first + %s", kernel->axes[axis].part, first);
+    if (kernel->axes[axis].done)
+        first = lw_format(printer->arena, "%s + %s", kernel->axes[axis].done, first);
     open_loop(printer, number, first, trips, step);
 }
 

@@ -91,9 +91,9 @@ static void print_packing(lw_cu_kernel *kernel)
     lw_cu_declare_index(printer, pairs->other,
                         lw_format(printer->arena, "%s + %s", first_other(kernel), nth));
     for (size_t k = 0; k < formulas.count; k++)
-        lw_cu_line(printer, "lw_in_tile(%s, %s, %s, %zu, %s) = %s;",
-                   lw_cu_type(printer->source, formulas.items[k]->type), names->tile, names->tile_length, k,
-                   nth, lw_cu_expr(printer, formulas.items[k], LW_CU_ASSIGNMENT));
+        lw_cu_line(printer, "lw_in_tile(%s, %s, %zu, %zu, %s) = %s;",
+                   lw_cu_type(printer->source, formulas.items[k]->type), names->tile, formulas.count, k, nth,
+                   lw_cu_expr(printer, formulas.items[k], LW_CU_ASSIGNMENT));
     lw_cu_line(printer, "}");
 }
 
@@ -124,8 +124,8 @@ void lw_cu_prepare_packing(lw_cu_kernel *kernel)
             lw_format(arena, "%slw_geometry %s = lw_single(), %s = lw_grid(%s, 1, 1);", printer->cause, once,
                       names->packing_grid, count));
     LW_PUSH(arena, kernel->setup,
-            lw_format(arena, "%sconst lw_slab *%s = lw_private_bytes(run, %zu * %s, &%s);", printer->cause,
-                      tile, formulas.count * value_size, count, once));
+            lw_format(arena, "%sconst lw_slab *%s = lw_private_bytes(run, %zu * (%s + 63), &%s);",
+                      printer->cause, tile, formulas.count * value_size, count, once));
     LW_PUSH(
         arena, kernel->setup,
         lw_format(arena,
@@ -151,9 +151,9 @@ static void open_packed_tile(lw_cu_kernel *kernel, const char *number, const cha
     lw_cu_line(printer, "long %s = %s;", number, place);
     for (size_t k = 0; k < formulas.count; k++)
         name_load(kernel, &pairs->loads, formulas.items[k],
-                  lw_format(printer->arena, "lw_in_tile(%s, %s, %s, %zu, %s)",
+                  lw_format(printer->arena, "lw_in_tile(%s, %s, %zu, %zu, %s)",
                             lw_cu_type(printer->source, formulas.items[k]->type), kernel->pairs->tile,
-                            kernel->pairs->tile_length, k, place));
+                            formulas.count, k, place));
 }
 
 void lw_cu_open_tiles(lw_cu_kernel *kernel, const char *number, const char *trips)

@@ -86,10 +86,11 @@ lw_partners lw_partners_of_other(lw_neighbours neighbours, long other)
     return lw_partners_in(neighbours.of_other, other, lw_owns_of(neighbours.shape, other), 0, 1);
 }
 
-/* ---- The tile: a row of `length` numbers for each value that the other particles have ---- */
+/* ---- The tile. For each 64 of the other particles it has `rows` rows, one for each of their values, so that one
+ * address serves for all of a particle's. ---- */
 
-#define lw_in_tile(type, tile, length, row, place) \
-    type##_ptr(tile.base + ulong(row * length) * lw_size_of_##type)[int(place)].v
+#define lw_in_tile(type, tile, rows, row, place) \
+    type##_ptr(tile.base + ulong((uint(place) & ~63U) * (rows - 1) + uint(place)) * lw_size_of_##type)[64 * row].v
 const uint lw_size_of_float = 4, lw_size_of_double = 8;
 
 /* ---- Inverse roots ---- */

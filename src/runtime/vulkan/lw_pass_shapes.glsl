@@ -7,4 +7,4 @@
 #define LW_PASS_THREADS_X(rank) (rank == 3 ? 32 : 256)
 #define LW_PASS_THREADS_Y(rank) (rank == 3 ? 8 : 1)
 /* A thread's cells of a layer, in neighbouring rows. */
-#define LW_PASS_OWN(rank) (rank == 3 ? 4 : 1)
+#define LW_PASS_OWN(rank) (rank == 3 ? 3 : 1)

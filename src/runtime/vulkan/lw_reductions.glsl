@@ -38,12 +38,13 @@ bool lw_arrives_last(lw_partials partials, uint groups)
 void lw_note_terms(float size, lw_partials partials)
 {
     const uint rebias = (1023 - 127) << 20;
-    lw_board[gl_LocalInvocationIndex] = floatBitsToUint(size);
-    barrier();
-    float total = 0;
-    for (uint thread = 0; gl_LocalInvocationIndex == 0 && thread < lw_group_size; thread++)
-        total += uintBitsToFloat(uint(lw_board[thread]));
-    barrier();
+    /* All take part: after a loop of one thread's here, Mesa 22.3's lavapipe loses a team's result. */
+    for (uint reach = 1; reach < lw_group_size; reach *= 2) {
+        uint other = gl_LocalInvocationIndex + reach;
+        float more = lw_value_in(min(other, lw_group_size - 1), size);
+        size += other < lw_group_size ? more : 0;
+    }
+    float total = gl_LocalInvocationIndex == 0 ? size : 0;
     uint_ptr upper = uint_ptr(partials.magnitude + 4);
     for (uint old = 0, seen = 0; total > 0; old = seen) {
         float sum = min(total + (old == 0 ? 0 : uintBitsToFloat(old - rebias << 3)), 3e38);
