@@ -18,13 +18,14 @@ SAMPLES = 30
 
 def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python3 -m testsuite.random_programs",
-                                     description="Tests verdicts and emulated ports on random loop programs.")
+                                     description="Tests verdicts and ports on random loop programs.")
     parser.add_argument("--first", type=int, default=0, metavar="N", help="the first seed")
     parser.add_argument("--count", type=int, default=200, metavar="N", help="the number of programs")
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), metavar="N")
     parser.add_argument("--batch", type=int, default=40, metavar="N", help="programs in each C file")
     parser.add_argument("--loopwright", type=Path, default=ROOT / "build" / "loopwright", metavar="PATH")
     parser.add_argument("--target", default="cuda", help="of the ports, as in `loopwright port`")
+    parser.add_argument("--gpu", action="store_true", help="run the ports on the GPU, and not on the emulation")
     parser.add_argument("--no-ports", action="store_true", help="test only the verdicts")
     parser.add_argument("--keep", type=Path, default=ROOT / "build" / "random", metavar="DIR",
                         help="gets each wrong program, and a sample of the unconfirmed serial verdicts")
@@ -63,7 +64,7 @@ def main() -> int:
     seeds = range(options.first, options.first + options.count)
     batches = [seeds[start:start + options.batch] for start in range(0, len(seeds), options.batch)]
     with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(options.jobs) as pool:
-        trial = Trial(options.loopwright.resolve(), target=options.target)
+        trial = Trial(options.loopwright.resolve(), target=options.target, on_gpu=options.gpu)
         if not options.no_ports:
             trial = trial.with_runtime(Path(folder), options.jobs)
         for outcome in pool.map(partial(check_before, started + options.seconds, trial), batches):

@@ -1,4 +1,4 @@
-"""Puts a batch of programs through their twins, the analysis and an emulated port."""
+"""Puts a batch of programs through their twins, the analysis and a port."""
 
 import json
 import os
@@ -6,7 +6,7 @@ import re
 import subprocess
 import tempfile
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from . import oracle
@@ -126,6 +126,7 @@ class Trial:
     loopwright: Path
     runtime: Path | None = None
     target: str = "cuda"
+    on_gpu: bool = False
 
     def verdicts(self, folder: Path) -> list[oracle.Verdict]:
         report = json.loads(succeed(folder, "analyze", self.loopwright, "analyze", "--json", "random.c"))
@@ -136,17 +137,18 @@ class Trial:
     def build_port(self, folder: Path, *options: str) -> Path:
         succeed(folder, "port", self.loopwright, "port", "--all", "--no-variants", "--target", self.target,
                 "-o", "port", "random.c", "--", "-lm")
-        succeed(folder, "make emulated", "make", "-C", "port", "emulated", "CFLAGS=-w -pipe",
+        succeed(folder, "make", "make", "-C", "port", "all" if self.on_gpu else "emulated", "CFLAGS=-w -pipe",
                 "EMULATED_CXXFLAGS=-std=c++14 -w -pipe", *options)
         return folder / "port"
 
     def with_runtime(self, folder: Path, jobs: int) -> "Trial":
         (folder / "random.c").write_text("int a[99];\nint main(void) { for (int i = 0; i < 99; i++) a[i] = i; }\n")
-        return Trial(self.loopwright, self.build_port(folder, f"-j{jobs}"), self.target)
+        return replace(self, runtime=self.build_port(folder, f"-j{jobs}"))
 
     def run_port(self, truth: Truth, port: Path) -> Outcome:
         seed, outcome = truth.program.seed, Outcome()
-        done = run(port, port / "program-emulated", seed, seconds=RUN_SECONDS, LW_TRACE="1", LW_SEED=str(seed),
+        program = port / ("program" if self.on_gpu else "program-emulated")
+        done = run(port, program, seed, seconds=RUN_SECONDS, LW_TRACE="1", LW_SEED=str(seed),
                    OMP_NUM_THREADS="3", OMP_WAIT_POLICY="passive")
         outcome.totals.update(kernels=done.stderr.count(b"lw: kernel "), fallbacks=done.stderr.count(b"lw: host "))
         if done.returncode:
