@@ -15,7 +15,7 @@ from . import _engine
 from ._array import Array, layout_in, new, view_of, wrap
 from ._engine import lock
 from ._fallback import in_numpy
-from ._layout import BOOL, CACHED, DType, Layout, Shape, dense, layout_of, like
+from ._layout import CACHED, DType, Layout, Shape, layout_of, like
 from ._record import Declined, check_error_state, check_layout, check_output, emit, operand, pays, try_out
 
 Function = Callable[..., Any]
@@ -45,9 +45,9 @@ UNARY = {"neg": "negative", "pos": "positive", "abs": "absolute", "invert": "inv
 IN_PLACE = {getattr(operator, f"__i{key}__"): getattr(operator, f"__{key}__") for key in OPERATORS}
 _NAMES = {getattr(operator, f"__{key}__"): name for key, name in (OPERATORS | COMPARISONS | UNARY).items()}
 _NAMES |= {in_place: _NAMES[function] for in_place, function in IN_PLACE.items()}
-# Powers that need no pow, which is many times slower than a product or a root.
 _POWERS = {operator.pow, operator.ipow, numpy.power}
-_EASY_POWERS = {-2, -1.5, -1, -0.5, 0, 0.5, 1, 1.5, 2, 3, 4}
+_SHORT_CUTS = {-1, 0, 0.5, 1, 2}  # exponents for which NumPy calls another ufunc, whose type may differ
+_INTEGERS = (int, numpy.integer)
 _PROMOTES_BY_VALUE = numpy.result_type(numpy.ones(1, "float32"), numpy.float64(1)) == "float32"
 
 
@@ -74,7 +74,7 @@ def is_supported(ufunc: Function) -> bool:
 
 def _kind_of(number: Any) -> object:
     """All that NumPy's choice of a type, or its refusal, can depend on."""
-    if isinstance(number, int | numpy.integer):
+    if isinstance(number, _INTEGERS):
         return type(number), number < 0, int(~number if number < 0 else number).bit_length()
     return (type(number), numpy.min_scalar_type(number)) if _PROMOTES_BY_VALUE else type(number)
 
@@ -133,37 +133,18 @@ def _checked(plan: Plan, parts: Sequence[Any]) -> Plan:
     return Plan(name, loop, result)
 
 
-def _easy_power(loop: DType, out: Array, x: Array, power: float) -> Array:
-    def step(op: str, *inputs: Any, dtype: DType = loop) -> Array:
-        return emit(op, loop, new(dense(dtype, x.shape)), *inputs)
-
-    size = abs(power)
-    if power == 0:
-        return emit("copy", loop, out, 1)
-    if power == 0.5:
-        return emit("sqrt", loop, out, x)
-    if size % 1:
-        x = step("add", x, 0.0)  # pow takes -0 as 0
-        value = step("sqrt", x) if size == 0.5 else step("multiply", x, step("sqrt", x))
-        value = step("where", step("equal", x, -math.inf, dtype=BOOL), math.inf, value)
-    elif size == 2 and power > 0:
-        return emit("square", loop, out, x)
-    else:
-        value = x if size == 1 else step("square", x)
-        if size > 2:
-            value = step("multiply", value, x if size == 3 else value)
-    return emit("divide", loop, out, 1.0, value) if power < 0 else emit("copy", loop, out, value)
-
-
 def record(function: Function, inputs: Sequence[Any], out: Array | None = None) -> Array:
     """`function` is a ufunc, one of the module `operator`, or numpy.where."""
-    inputs = [each if type(each) is Array and each.ndim else operand(each) for each in inputs]
+    inputs = [*inputs]
     key: list[object] = [function, out is not None and layout_in(out)]
-    for each in inputs:
-        key.append(layout_in(each) if type(each) is Array else _kind_of(each))
-    is_easy_power = function in _POWERS and type(inputs[1]) is not Array and inputs[1] in _EASY_POWERS
-    if is_easy_power:
-        key.append(inputs[1])  # NumPy's own short cuts can change the type.
+    for place, each in enumerate(inputs):
+        if type(each) is Array and each._plain is None and each._layout.shape:
+            key.append(each._layout)
+        else:
+            each = inputs[place] = operand(each)
+            key.append(layout_in(each) if type(each) is Array else _kind_of(each))
+    if function in _POWERS and type(inputs[1]) is not Array and inputs[1] in _SHORT_CUTS:
+        key.append(inputs[1])
     plan = _plans.get(tuple(key))
     if plan is None:
         if len(_plans) >= CACHED:
@@ -179,8 +160,6 @@ def record(function: Function, inputs: Sequence[Any], out: Array | None = None) 
         out = new(result)
     else:
         check_output(out)
-    if is_easy_power and type(inputs[0]) is Array and (loop.kind == "f" or inputs[1] >= 0):
-        return _easy_power(loop, out, inputs[0], float(inputs[1]))
     if name in WITH_A_CONSTANT:
         op, *constants = WITH_A_CONSTANT[name]
         return emit(op, loop, out, *(inputs[0] if constant is None else constant for constant in constants))

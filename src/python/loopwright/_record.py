@@ -12,7 +12,7 @@ import numpy
 
 from . import _engine
 from ._array import Array, layout_in, managed, new, peek, wrap
-from ._engine import AWAY, HOST, UPDATE, Base, engine, lock
+from ._engine import AWAY, UPDATE, Base, engine, lock
 from ._layout import CACHED, FLOAT64, INT64, TYPES, UINT64, DType, Layout, Plain, dense, layout_of, order_of
 from ._library import MAX_OPERANDS, MAX_RANK, Instruction, last_error
 
@@ -22,6 +22,7 @@ PATIENCE, ELEMENTS_FOR_A_LAUNCH = 64, 16384
 
 REALS = {bool, int, float, *(numpy.dtype(code).type for code in "?efd" + numpy.typecodes["AllInteger"])}
 
+_FLOATS, _FLOAT64, _TOLERANT = (float, numpy.floating), TYPES[FLOAT64], {"warn", "ignore"}
 _VIEW = struct.Struct(f"Piq{16 * MAX_RANK}s")
 _INTEGER, _REAL = (struct.Struct(f"Piq{16 * MAX_RANK}xi{kind}") for kind in "Qd")
 _operands = (ctypes.c_int64 * (MAX_OPERANDS * _REAL.size // 8))()
@@ -69,7 +70,7 @@ def check_output(out: Array) -> None:
 
 
 def check_error_state() -> None:
-    if not {"warn", "ignore"}.issuperset(numpy.geterr().values()):
+    if not _TOLERANT.issuperset(numpy.geterr().values()):
         raise Declined("seterr or errstate asks for floating-point errors, which kernels do not report")
 
 
@@ -93,8 +94,7 @@ def values_of(array: Array) -> Plain:
     """As peek, but a small part of a large array on a device is fetched alone."""
     if array._plain is None and array._base.access == AWAY and array.size * 16 < array._base.count:
         with lock:
-            if (array._layout.packed and engine().has_device and not array._base.is_valid_on(HOST)
-                    and pays(array.size, [array])):
+            if array._layout.packed and engine().has_device and pays(array.size, [array]):
                 part = new(dense(array.dtype, array.shape, order_of(array._layout.strides)))
                 emit("copy", array.dtype, part, array)
                 return peek(part).copy("K")
@@ -127,8 +127,8 @@ def _prepared(value: Any) -> Any:
 
 
 def _pack_constant(place: int, value: Any) -> None:
-    if isinstance(value, float | numpy.floating):
-        _REAL.pack_into(_operands, place, 0, 0, 0, TYPES[FLOAT64], value)
+    if isinstance(value, _FLOATS):
+        _REAL.pack_into(_operands, place, 0, 0, 0, _FLOAT64, value)
     elif isinstance(value, int | numpy.integer | numpy.bool_) and -2**63 <= int(value) < 2**64:
         _INTEGER.pack_into(_operands, place, 0, 0, 0, TYPES[INT64 if int(value) < 2**63 else UINT64],
                            int(value) % 2**64)
