@@ -95,6 +95,7 @@ RECORDED = {
     "creation": """np.zeros(shape=(2, 3), dtype=int); np.ones_like(b.T); np.full((3, 2), 7); np.full_like(i, 2.9)
         np.arange(5, -7, -3); np.arange(0, 1, 0.1); np.arange(7, dtype='float32'); np.linspace(1, 2, 7)
         np.linspace(0, 1, 4, endpoint=False, dtype='float32'); np.eye(3, 5, 1); np.identity(3, int)
+        np.diag(u, -2); np.diag(a, 1) + 1
         np.meshgrid(u, a[:, 0])[0]; np.meshgrid(u, a[:, 0], u[:2], indexing='ij')[1]; np.array([a[0], a[2]])""",
     "shapes": """a.T.reshape(3, 8); a.T.ravel(); a.flatten('F'); np.roll(c, shift=(1, -2), axis=(1, 2)); np.roll(a, 5)
         np.column_stack([u, a[1]]); np.append(u, 9); np.tile(u, (2, 2)); np.repeat(i, 3, 0); np.pad(a, 1)
@@ -183,6 +184,11 @@ def test_an_index_that_has_changed_is_checked_again():
     assert a[index].shape == (3,)
     index += 4
     with pytest.raises(IndexError, match="index 6 is out of bounds"):
+        a[index]
+    index = np.array([0, 1])
+    assert a[index].shape == (2,)
+    numpy.asarray(index)[0] = 7
+    with pytest.raises(IndexError, match="index 7 is out of bounds"):
         a[index]
 
 

@@ -167,6 +167,15 @@ def _within(array: Array, flat: Plain) -> Plain:
     return view
 
 
+def at_hand(array: Array) -> Plain:
+    """The host's view of a managed array, for use as its base's `access` allows while the lock is held."""
+    base = array._base
+    if base.seen is None or base.seen[0] is not array._layout or base.seen[1] != array._offset:
+        assert base.memory is not None
+        base.seen = array._layout, array._offset, _within(array, base.memory)
+    return base.seen[2]
+
+
 def peek(array: Array) -> Plain:
     """The values, to be read at once and not kept. A device's copy stays valid."""
     if array._plain is not None:
@@ -174,7 +183,8 @@ def peek(array: Array) -> Plain:
     if array._base.count < _engine.smallest:
         return lend(array)
     with lock:
-        return _within(array, array._base.on_host(READ))
+        array._base.on_host(READ)
+        return at_hand(array)
 
 
 def lend(array: Array) -> Plain:

@@ -16,7 +16,9 @@ from ._reductions import reduce
 from ._shapes import array_operand, axis_in, part
 
 
-def _broadcast_size(*operands: Any, **_: Any) -> int:
+def _broadcast_size(*operands: Any) -> int:
+    if Array not in map(type, operands):
+        return numpy.broadcast(*operands).size
     return numpy.broadcast(*[layout_in(each).shadow() if type(each) is Array else each for each in operands]).size
 
 

@@ -43,7 +43,7 @@ def _maker(name: str, value: int | None) -> None:
     def make(shape: Any, dtype: Any = None, order: Any = "C") -> Array:
         return filled(_empty(shape, numpy.dtype(dtype), order))
 
-    @records(f"{name}_like", size=lambda a, *_, **__: numpy.size(a))
+    @records(f"{name}_like", size=lambda a, *_, **__: a.size)
     def make_like(a: Any, dtype: Any = None, order: Any = "K") -> Array:
         return filled(_empty_like(a, dtype, order))
 
@@ -68,7 +68,7 @@ def _full(shape: Any, fill_value: Any, dtype: Any = None, order: Any = "C") -> A
     return assign(result, _fill_value(fill_value, result.dtype))
 
 
-@records("full_like", size=lambda a, *_, **__: numpy.size(a))
+@records("full_like", size=lambda a, *_, **__: a.size)
 def _full_like(a: Any, fill_value: Any, dtype: Any = None, order: Any = "K") -> Array:
     if not numpy.isscalar(fill_value):
         raise Declined
@@ -139,13 +139,30 @@ def _identity(n: Any, dtype: Any = None) -> Array:
     return _eye(n, dtype=dtype)
 
 
+def _diagonal(matrix: Array, offset: int = 0) -> Array:
+    """Unlike NumPy's, it can be written."""
+    diagonal = through(matrix, numpy.diagonal, offset)
+    diagonal._writeable = True
+    return diagonal
+
+
 @records("fill_diagonal")
 def _fill_diagonal(a: Any, val: Any) -> None:
     if type(a) is not Array or a._plain is not None or a.ndim != 2 or not a._writeable or not numpy.isscalar(val):
         raise Declined("it is given more than a matrix and a number")
-    diagonal = through(a, numpy.ndarray.diagonal)
-    diagonal._writeable = True
-    assign(diagonal, val)
+    assign(_diagonal(a), val)
+
+
+@records("diag", size=lambda v, k=0: (v.size + abs(k)) ** 2 * (v.ndim == 1))
+def _diag(v: Any, k: Any = 0) -> Array:
+    v, k = array_operand(v), operator.index(k)
+    if v.ndim == 2:
+        return through(v, numpy.diagonal, k)
+    if v.ndim != 1:
+        raise Declined
+    result = emit("copy", v.dtype, _empty((v.size + abs(k),) * 2, v.dtype, "C"), 0)
+    assign(_diagonal(result, k), v)
+    return result
 
 
 @records("meshgrid", size=lambda *axes, **_: math.prod(map(numpy.size, axes)))

@@ -98,7 +98,7 @@ class Base:
 
     `access` says what the host may do with `memory` without asking the engine."""
 
-    __slots__ = ("dtype", "count", "handle", "memory", "access", "loan", "extremes", "__weakref__")
+    __slots__ = ("dtype", "count", "handle", "memory", "access", "loan", "extremes", "seen", "__weakref__")
 
     def __init__(self, dtype: DType, count: int, memory: Plain | None = None) -> None:
         self.handle = 0
@@ -107,6 +107,8 @@ class Base:
         self.loan: weakref.ref[Plain] | None = None
         # A view that has served as an index, with its least and greatest values, until the next write.
         self.extremes: tuple[object, int, int] | None = None
+        # The layout and offset of the view of `memory` that was last asked for, and that view.
+        self.seen: tuple[object, int, Plain] | None = None
 
     def __del__(self) -> None:
         if self.handle and _opened and not _is_exiting:
@@ -133,7 +135,7 @@ class Base:
         filled = Base(self.dtype, self.count)
         filled.stage()[...] = values
         engine().bases[filled.handle] = weakref.ref(self)
-        self.handle, self.memory, filled.handle = filled.handle, filled.memory, 0
+        self.handle, self.memory, self.seen, filled.handle = filled.handle, filled.memory, None, 0
 
     def stage(self) -> Plain:
         """The memory of a new base, for the host to fill."""

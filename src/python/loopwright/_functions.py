@@ -14,7 +14,8 @@ from ._array import Array, adopt, layout_in, wrap
 from ._elementwise import Function, assign
 from ._engine import lock
 from ._fallback import in_numpy, warn
-from ._record import Declined, check_layout, pays, values_of
+from ._layout import Plain
+from ._record import REALS, Declined, check_layout, pays, values_of
 
 F = TypeVar("F", bound=Function)
 ndarray = numpy.ndarray
@@ -28,6 +29,7 @@ QUIET = set("""array asarray asanyarray ascontiguousarray asfortranarray asarray
 # Arguments that hide no array.
 SIMPLE = {int, float, bool, complex, str, slice, type, type(None), *numpy.sctypeDict.values(),
           *(type(numpy.dtype(code)) for code in numpy.typecodes["All"])}
+NUMBERS = {*REALS, complex, numpy.complex64, numpy.complex128}
 
 
 class Recorder(NamedTuple):
@@ -129,6 +131,17 @@ def _record(recorder: Recorder, args: Sequence[Any], kwargs: dict[str, Any]) -> 
     return assign(out, result)
 
 
+def _perhaps_a_view(result: Plain, array: Array) -> Array:
+    """Wraps what NumPy has made of a plain array."""
+    assert array._plain is not None
+    if result is array._plain:
+        return array
+    view = wrap(result)
+    if result.base is array._plain or result.base is array._plain.base:
+        view._parent = array if array._parent is None else array._parent
+    return view
+
+
 def bridged(original: Function, name: str, is_quiet: bool = False) -> Function:
     """A function or method of NumPy's, for our arrays."""
     recorder = RECORDERS.get(original)
@@ -141,19 +154,18 @@ def bridged(original: Function, name: str, is_quiet: bool = False) -> Function:
         plains = small_arguments(args)
         if (plains is not None and (not kwargs or SIMPLE.issuperset(map(type, kwargs.values())))
                 and (not recorder or not recorder.size or _size_of(recorder, plains, kwargs) < _engine.smallest)):
-            box = [direct(*plains, **kwargs)]
+            result = direct(*plains, **kwargs)
             if unsupported and next(arrays_in(args), None) is not None:
                 warn(name, unsupported)
-            if type(box[0]) is not ndarray:
+            if type(result) in NUMBERS:
+                return result
+            if type(result) is not ndarray or result.size >= _engine.smallest or result.dtype.kind not in "fbiuc":
+                box = [result]
+                del result
                 return adopt(box)
-            if plains and box[0] is plains[0]:
-                return args[0] if type(args[0]) is Array else adopt(box)
-            if box[0].size >= _engine.smallest or box[0].dtype.kind not in "fbiuc":
-                return adopt(box)
-            result: Any = wrap(box[0])
-            if box[0].base is not None and args and type(args[0]) is Array:
-                note_view(result, args[0])
-            return result
+            if args and type(args[0]) is Array and (result is plains[0] or result.base is not None):
+                return _perhaps_a_view(result, args[0])
+            return wrap(result)
         reason = unsupported if next(arrays_in((*args, *kwargs.values())), None) is not None else ""
         if recorder:
             try:
@@ -170,10 +182,3 @@ def bridged(original: Function, name: str, is_quiet: bool = False) -> Function:
         return in_numpy(original, args, kwargs, name, reason)
 
     return functools.update_wrapper(function, original)
-
-
-def note_view(view: Array, array: Array) -> None:
-    """Gives a plain result its base, if it is a view of `array`."""
-    assert view._plain is not None and array._plain is not None
-    if view._plain.base is array._plain or view._plain.base is array._plain.base:
-        view._parent = array if array._parent is None else array._parent

@@ -9,18 +9,19 @@ from typing import Any, NamedTuple
 import numpy
 
 from . import _engine
-from ._array import Array, layout_in, new, view_of
+from ._array import Array, at_hand, layout_in, new, view_of
 from ._creation import iota
 from ._elementwise import apply, assigned, record, record_assignment
-from ._engine import AWAY, engine, lock
+from ._engine import AWAY, UPDATE, engine, lock
 from ._fallback import in_numpy
 from ._functions import records
 from ._layout import BOOL, INT64, Layout, Shape, dense, like, reshaped
-from ._record import Declined, check_error_state, check_output, emit, operand, pays, values_of
+from ._record import REALS, Declined, check_error_state, check_output, emit, operand, pays, values_of
 from ._reductions import reduce
 from ._shapes import array_operand, axis_in, reshape, through, transposed
 
-_BASIC = {int, slice, type(None), type(...), *(numpy.dtype(code).type for code in numpy.typecodes["AllInteger"])}
+_INTEGERS = {int, *(numpy.dtype(code).type for code in numpy.typecodes["AllInteger"])}
+_BASIC = {*_INTEGERS, slice, type(None), type(...)}
 
 
 class Selection(NamedTuple):
@@ -172,8 +173,18 @@ def _scatter(op: str, chosen: Selection, value: Any) -> None:
     emit(op, chosen.rows.dtype, reshape(chosen.rows, shape), value, index, axes=1)
 
 
+def _is_element(array: Array, key: Any) -> bool:
+    if type(key) is tuple:
+        return len(key) == len(array._layout.shape) and _INTEGERS.issuperset(map(type, key))
+    return type(key) in _INTEGERS and len(array._layout.shape) == 1
+
+
 def get(array: Array, key: Any) -> Any:
     """array[key], of a managed array or with a managed index."""
+    if array._plain is None and _is_element(array, key):
+        with lock:
+            if array._base.access != AWAY:
+                return at_hand(array)[key]
     basic = _basic(array, key) if array._plain is None else None
     if basic:
         return values_of(basic[0])[()] if basic[1] else basic[0]
@@ -190,6 +201,10 @@ def get(array: Array, key: Any) -> Any:
 def _put(array: Array, key: Any, value: Any) -> None:
     if array._plain is not None:
         raise Declined
+    if array._base.access == UPDATE and type(value) in REALS and array._writeable and _is_element(array, key):
+        array._base.extremes = None
+        at_hand(array)[key] = value
+        return
     basic = _basic(array, key)
     if basic and basic[1] and not numpy.isscalar(value):
         raise Declined

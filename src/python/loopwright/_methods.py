@@ -16,14 +16,13 @@ from . import _composites, _engine, _indexing, _products, _ufuncs  # noqa: F401 
 from ._array import Array, adopt, lend, wrap
 from ._elementwise import COMPARISONS, OPERATORS, UNARY, Function, apply
 from ._fallback import in_numpy
-from ._functions import SIMPLE, arrays_in, bridged
+from ._functions import NUMBERS, arrays_in, bridged
 from ._layout import reshaped
 from ._record import values_of
 from ._shapes import shape_of, through
-from ._ufuncs import are_small_together, function_for, ufunc_for
+from ._ufuncs import are_small_together, caller, function_for
 
 ndarray = numpy.ndarray
-_NUMBERS = {kind for kind in SIMPLE if issubclass(kind, int | float | complex | numpy.number | numpy.bool_)}
 
 
 def _method(function: Function) -> Function:
@@ -48,7 +47,7 @@ def _binary(function: Function, is_reflected: bool = False) -> Function:
                 b = other._plain
                 is_small = b is not None and (a.size * b.size < _engine.smallest or are_small_together([a, b]))
             else:
-                b, is_small = other, kind in _NUMBERS and a.size < _engine.smallest
+                b, is_small = other, kind in NUMBERS and a.size < _engine.smallest
             if is_small:
                 value = function(b, a) if is_reflected else function(a, b)
                 if type(value) is not ndarray:
@@ -56,7 +55,7 @@ def _binary(function: Function, is_reflected: bool = False) -> Function:
                 result = Array()
                 result._plain, result._parent = value, None
                 return result
-        if kind is not Array and kind not in _NUMBERS and _defers_to(other):
+        if kind is not Array and kind not in NUMBERS and _defers_to(other):
             return NotImplemented
         return apply(function, other, self) if is_reflected else apply(function, self, other)
     return method
@@ -66,7 +65,7 @@ def _in_place(function: Function) -> Function:
     def method(self: Array, other: Any) -> Any:
         a = self._plain
         if a is not None and a.size < _engine.smallest:
-            b = other._plain if type(other) is Array else other if type(other) in _NUMBERS else None
+            b = other._plain if type(other) is Array else other if type(other) in NUMBERS else None
             if b is not None:
                 function(a, b)
                 return self
@@ -231,7 +230,7 @@ def __buffer__(self: Array, flags: int) -> memoryview:
 @_method
 def __array_ufunc__(self: Array, ufunc: numpy.ufunc, method: str, *inputs: Any, **kwargs: Any) -> Any:
     if method == "__call__" and not kwargs:
-        return ufunc_for(ufunc)(*inputs)
+        return caller(ufunc)(*inputs)
     return _ufuncs.call(ufunc, method, inputs, kwargs)
 
 

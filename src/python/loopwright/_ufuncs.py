@@ -8,11 +8,11 @@ from typing import Any
 import numpy
 
 from . import _engine
-from ._array import Array, adopt
+from ._array import Array, wrap
 from ._elementwise import Function, apply, is_supported
 from ._engine import lock
-from ._fallback import in_numpy, warn
-from ._functions import SIMPLE, arrays_in, bridged, small_arguments
+from ._fallback import in_numpy
+from ._functions import NUMBERS, arrays_in, bridged
 from ._indexing import add_at
 from ._record import Declined, operand
 from ._shapes import reshape
@@ -70,27 +70,31 @@ def call(ufunc: numpy.ufunc, method: str, args: tuple[Any, ...], kwargs: dict[st
     return in_numpy(getattr(ufunc, method), args, kwargs, name, reason)
 
 
+@cache
 def caller(ufunc: numpy.ufunc) -> Function:
     """What calls a ufunc, with a short way for small plain arrays and for numbers."""
-    is_elementwise, count = ufunc.signature is None, ufunc.nin
-    warns = not is_supported(ufunc)
+    count = ufunc.nin if is_supported(ufunc) else -1
 
     def function(*args: Any, **kwargs: Any) -> Any:
-        if len(args) == count and not kwargs and is_elementwise:
-            first = args[0]
-            if count == 1 and type(first) is Array and not warns:
-                plain = first._plain
-                if plain is not None and plain.size < _engine.smallest and plain.ndim:
-                    result = Array()
-                    result._plain, result._parent = ufunc(plain), None
-                    return result
-            elif count == 1 and type(first) in SIMPLE:
-                return ufunc(first)
-            plains = small_arguments(args)
-            if plains is not None and (count == 1 or are_small_together(plains)):
-                if warns and Array in map(type, args):
-                    warn(ufunc.__name__, "loopwright does not support it")
-                return adopt([ufunc(*plains)])
+        plains, most = [], 1
+        for value in args:
+            if type(value) is Array:
+                value = value._plain
+                if value is None:
+                    break
+                most *= value.size
+            elif type(value) not in NUMBERS:
+                break
+            plains.append(value)
+        else:
+            if len(args) == count and not kwargs and (most < _engine.smallest or are_small_together(plains)):
+                value = ufunc(*plains)
+                return wrap(value) if type(value) is ndarray else value
+            out = kwargs.get("out")
+            if (len(args) == count and len(kwargs) == 1 and type(out) is Array and out._plain is not None
+                    and out._plain.size < _engine.smallest):
+                ufunc(*plains, out=out._plain)
+                return out
         return call(ufunc, "__call__", args, kwargs)
 
     return function
