@@ -2,6 +2,7 @@
 
 import collections
 import copy
+import ctypes
 import gc
 import itertools
 import operator
@@ -247,6 +248,15 @@ def test_an_exported_array_stays_in_step_until_it_is_dropped():
     assert (before.tolist(), ours.tolist()) == ([2] * 5, [2, 10, 2, 2, 2])
 
 
+def test_an_address_stays_good():
+    ours = np.array([1.0, 2, 3])
+    second = ctypes.c_double.from_address(ours[1:].ctypes.data)
+    ours += 1
+    before = ours * 1
+    second.value += 10
+    assert (before.tolist(), (ours * 1).tolist()) == ([2, 3, 4], [2, 13, 4])
+
+
 def test_an_exported_array_outlives_ours():
     theirs = numpy.asarray(np.zeros(5) + 1)
     gc.collect()
@@ -405,6 +415,26 @@ def test_explain_shows_the_last_batch(capsys):
 def test_explain_says_why_nothing_ran():
     text = python("import loopwright, loopwright.numpy as np; np.ones(9).sum(); loopwright.explain()").stdout
     assert "fewer than 32768 elements" in text and "record_from(0)" in text
+
+
+def test_a_run_goes_into_the_store(lw):
+    lw.write("solver.py", "import loopwright.numpy as np; print(np.ones(90000).sum())")
+    run(sys.executable, "solver.py", cwd=lw.folder, env=PACKAGE | {"LW_STORE": ".loopwright"})
+    assert "solver.py" in lw("runs").stdout
+
+
+def test_with_a_device_data_stay_there_and_little_is_fetched():
+    """The emulation has separate memory. Masks are recorded only where there is a device."""
+    python("""if 1:
+        import loopwright, loopwright.numpy as np
+        a = np.array([*range(4000)])
+        a *= 2
+        assert a[7] == 14
+        a *= 2
+        assert a[7] == 28 and (a[a > 15980] + 1).tolist() == [15985, 15989, 15993, 15997]
+        counters = loopwright.counters()
+        assert counters["bytes_to_device"] == 32000 and counters["bytes_to_host"] < 200, counters""",
+           LW_ENGINE="emulated", LW_SMALLEST="100")
 
 
 @pytest.mark.parametrize("name, size", [("jacobi", 200), ("neighbours", 200), ("shallow_water", 200),

@@ -302,6 +302,8 @@ class Writer:
             self.add(f"{call}, out={target})")
         elif kind == "at":
             self.cast(value, old.dtype)
+            if numpy.ndim(self.value(value)):
+                value = f"np.broadcast_to({value}, {old.shape})"  # Without this NumPy 2.5 may read past its end.
             self.names["trial"] = self.value(whole).copy()
             self.value(f"np.add.at(trial, np.s_[{key}], {value})")
             self.cast("trial", old.dtype)

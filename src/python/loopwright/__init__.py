@@ -26,14 +26,14 @@ def engine() -> str:
 def wait() -> None:
     """Runs all that is recorded, and waits for it. Only timing needs this."""
     with _engine.lock:
-        if _engine.is_open():
-            _engine.engine().run(wait=True)
+        if _engine.opened:
+            _engine.opened.run(wait=True)
 
 
 def counters() -> dict[str, int]:
     """What the engine has done so far: instructions, batches, launches, compilations, and bytes moved and held."""
     with _engine.lock:
-        running = _engine.engine() if _engine.is_open() else None
+        running = _engine.opened
         values = running.calls.lw_bc_counters_of(running.handle) if running else Counters()
     return {field[0]: getattr(values, field[0]) for field in Counters._fields_}
 

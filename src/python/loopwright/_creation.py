@@ -153,7 +153,7 @@ def _fill_diagonal(a: Any, val: Any) -> None:
     assign(_diagonal(a), val)
 
 
-@records("diag", size=lambda v, k=0: (v.size + abs(k)) ** 2 * (v.ndim == 1))
+@records("diag", size=lambda v, k=0: int(v.size + abs(k)) ** 2 if v.ndim == 1 else 0)
 def _diag(v: Any, k: Any = 0) -> Array:
     v, k = array_operand(v), operator.index(k)
     if v.ndim == 2:

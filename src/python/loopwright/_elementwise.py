@@ -137,11 +137,13 @@ def record(function: Function, inputs: Sequence[Any], out: Array | None = None) 
     """`function` is a ufunc, one of the module `operator`, or numpy.where."""
     inputs = [*inputs]
     key: list[object] = [function, out is not None and layout_in(out)]
-    for place, each in enumerate(inputs):
+    for each in inputs:
         if type(each) is Array and each._plain is None and each._layout.shape:
             key.append(each._layout)
+        elif type(each) is float and not _PROMOTES_BY_VALUE:
+            key.append(float)
         else:
-            each = inputs[place] = operand(each)
+            each = inputs[len(key) - 2] = operand(each)
             key.append(layout_in(each) if type(each) is Array else _kind_of(each))
     if function in _POWERS and type(inputs[1]) is not Array and inputs[1] in _SHORT_CUTS:
         key.append(inputs[1])

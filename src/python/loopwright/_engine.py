@@ -62,13 +62,9 @@ class Engine:
             raise last_error()
 
 
-_opened: Engine | None = None
+opened: Engine | None = None
 _is_forked = False
 _is_exiting = False
-
-
-def is_open() -> bool:
-    return _opened is not None
 
 
 def is_forked() -> bool:
@@ -77,13 +73,13 @@ def is_forked() -> bool:
 
 
 def engine() -> Engine:
-    global _opened
-    if _opened is None:
+    global opened
+    if opened is None:
         if _is_forked:
             raise EngineError("this process was forked from one that had started its engine, so it has none. "
                               "Start it with multiprocessing's method 'spawn' or 'forkserver'.")
-        _opened = Engine()
-    return _opened
+        opened = Engine()
+    return opened
 
 
 class Loan:
@@ -105,24 +101,24 @@ class Base:
         self.dtype, self.count, self.memory = dtype, count, memory
         self.access = AWAY if memory is None else UPDATE
         self.loan: weakref.ref[Plain] | None = None
-        # A view that has served as an index, with its least and greatest values, until the next write.
+        # A view that may serve as an index, and two numbers between which its values lie, until the next write.
         self.extremes: tuple[object, int, int] | None = None
         # The layout and offset of the view of `memory` that was last asked for, and that view.
         self.seen: tuple[object, int, Plain] | None = None
 
     def __del__(self) -> None:
-        if self.handle and _opened and not _is_exiting:
-            _opened.dead.append(self.handle)
+        if self.handle and opened and not _is_exiting:
+            opened.dead.append(self.handle)
             self.handle, self.memory, self.access, self.count = 0, None, AWAY, -1
 
     def enter(self) -> int:
         """Gives it a handle."""
-        running, values = engine(), self.memory
+        if self.memory is not None:
+            self.take_in(self.memory)
+            return self.handle
         if self.count < 0:
             raise ReferenceError("the array was collected together with the object whose finaliser uses it")
-        if values is not None:
-            self.take_in(values)
-            return self.handle
+        running = opened or engine()
         handle: int = running.calls.lw_bc_new_base(running.handle, TYPES[self.dtype], self.count)
         if not handle:
             raise last_error()
@@ -196,7 +192,7 @@ class Base:
 def _before_fork() -> None:
     """Brings every value to the host, for the child."""
     lock.acquire()
-    for reference in list(_opened.bases.values()) if _opened else ():
+    for reference in list(opened.bases.values()) if opened else ():
         base = reference()
         try:
             if base:
@@ -206,13 +202,13 @@ def _before_fork() -> None:
 
 
 def _in_child() -> None:
-    global _opened, _is_forked, smallest
-    if _opened:
-        for reference in list(_opened.bases.values()):
+    global opened, _is_forked, smallest
+    if opened:
+        for reference in list(opened.bases.values()):
             base = reference()
             if base and base.access:
                 base.access = UPDATE
-        _opened, _is_forked, smallest = None, True, sys.maxsize
+        opened, _is_forked, smallest = None, True, sys.maxsize
     lock.release()
 
 
@@ -220,9 +216,9 @@ def _at_exit() -> None:
     """The engine stays open, as later handlers and finalisers may still use its arrays."""
     global _is_exiting
     _is_exiting = True
-    if _opened and lock.acquire(timeout=1):
+    if opened and lock.acquire(timeout=1):
         try:
-            _opened.calls.lw_bc_save_run(_opened.handle, None, os.fsencode(sys.argv[0] if sys.argv else ""))
+            opened.calls.lw_bc_save_run(opened.handle, None, os.fsencode(sys.argv[0] if sys.argv else ""))
         finally:
             lock.release()
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import inspect
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 import numpy
@@ -64,12 +64,14 @@ def records(*names: str, size: Callable[..., int] | None = None, is_view: bool =
     return register
 
 
-def arrays_in(values: Sequence[Any]) -> Iterator[Array]:
+def arrays_in(values: Iterable[Any]) -> list[Array]:
+    found = []
     for value in values:
         if type(value) is Array:
-            yield value
+            found.append(value)
         elif (type(value) is list or type(value) is tuple) and Array in map(type, value):
-            yield from arrays_in(value)
+            found += arrays_in(value)
+    return found
 
 
 def small_arguments(args: Sequence[Any]) -> list[Any] | None:
@@ -105,23 +107,26 @@ def _record(recorder: Recorder, args: Sequence[Any], kwargs: dict[str, Any]) -> 
     if "out" in kwargs and "out" not in recorder.keywords:
         kwargs = dict(kwargs)
         out = kwargs.pop("out")
-    arrays = [*arrays_in((*args, *kwargs.values()))]
-    is_managed = any(each._plain is None for each in arrays)
     if recorder.is_view:
         if not args or type(args[0]) is not Array or args[0]._plain is not None:
             raise Declined
     else:
-        size = _size_of(recorder, args, kwargs)
-        if not pays(max([size, *(each.size for each in arrays)]) if is_managed else size, arrays):
-            raise Declined
+        arrays = arrays_in((*args, *kwargs.values()))
+        size = _size_of(recorder, args, kwargs) if recorder.size else 0
         for each in arrays:
-            check_layout(layout_in(each))
-        if any(not each.size for each in arrays):
+            if each._plain is None and each._layout.size > size:
+                size = each._layout.size
+        if not pays(size, arrays):
             raise Declined
-    unknown = kwargs.keys() - recorder.keywords
-    if unknown or len(args) > recorder.positions:
-        raise Declined(f"it is given {min(unknown)}=" if unknown else f"it is given {len(args)} arguments by position")
-    if not all(name in kwargs for name in recorder.needs[len(args):]):
+        for layout in map(layout_in, arrays):
+            check_layout(layout)
+            if not layout.size:
+                raise Declined
+    if not recorder.keywords.issuperset(kwargs):
+        raise Declined(f"it is given {min(kwargs.keys() - recorder.keywords)}=")
+    if len(args) > recorder.positions:
+        raise Declined(f"it is given {len(args)} arguments by position")
+    if len(args) < len(recorder.needs) and not kwargs.keys() >= {*recorder.needs[len(args):]}:
         raise Declined
     result = recorder.record(*args, **kwargs)
     if out is None:
@@ -155,7 +160,7 @@ def bridged(original: Function, name: str, is_quiet: bool = False) -> Function:
         if (plains is not None and (not kwargs or SIMPLE.issuperset(map(type, kwargs.values())))
                 and (not recorder or not recorder.size or _size_of(recorder, plains, kwargs) < _engine.smallest)):
             result = direct(*plains, **kwargs)
-            if unsupported and next(arrays_in(args), None) is not None:
+            if unsupported and arrays_in(args):
                 warn(name, unsupported)
             if type(result) in NUMBERS:
                 return result
@@ -166,7 +171,7 @@ def bridged(original: Function, name: str, is_quiet: bool = False) -> Function:
             if args and type(args[0]) is Array and (result is plains[0] or result.base is not None):
                 return _perhaps_a_view(result, args[0])
             return wrap(result)
-        reason = unsupported if next(arrays_in((*args, *kwargs.values())), None) is not None else ""
+        reason = unsupported if unsupported and arrays_in((*args, *kwargs.values())) else ""
         if recorder:
             try:
                 with lock:

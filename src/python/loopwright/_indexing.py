@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import operator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy
@@ -15,7 +16,7 @@ from ._elementwise import apply, assigned, record, record_assignment
 from ._engine import AWAY, UPDATE, engine, lock
 from ._fallback import in_numpy
 from ._functions import records
-from ._layout import BOOL, INT64, Layout, Shape, dense, like, reshaped
+from ._layout import BOOL, CACHED, INT64, Layout, Shape, dense, like, reshaped
 from ._record import REALS, Declined, check_error_state, check_output, emit, operand, pays, values_of
 from ._reductions import reduce
 from ._shapes import array_operand, axis_in, reshape, through, transposed
@@ -38,6 +39,8 @@ class Selection(NamedTuple):
 
     def index_first(self, array: Array) -> Array:
         """A view, of an array of the result's shape, in which the index's axes come first."""
+        if not self.place:
+            return array
         axes = [*range(array.ndim)]
         end = self.place + self.picks.ndim
         return transposed(array, axes[self.place:end] + axes[:self.place] + axes[end:])
@@ -55,13 +58,13 @@ def _basic(array: Array, key: Any) -> tuple[Array, bool] | None:
     return view_of(array, *layout.place_of(seen)), is_element
 
 
-def _extremes(index: Array) -> tuple[int, int]:
-    """An index out of range is an error of this line, so its values are needed now."""
+def _extremes(index: Array, is_exact: bool = False) -> tuple[int, int]:
+    """Bounds on its values. An index out of range is an error of this line, so they are needed now."""
     if index._plain is not None or index._base.is_lent():
         values = values_of(index)
         return int(values.min()), int(values.max())
     base, view = index._base, (index._layout, index._offset)
-    if base.extremes and base.extremes[0] == view:
+    if base.extremes and base.extremes[0] == view and not is_exact:
         return base.extremes[1:]
     axes, is_far = tuple(range(index.ndim)), base.access == AWAY and index.size >= _engine.smallest
     ends = [reduce(op, index, axes, index.dtype) for op in ("min", "max")] if is_far else [index] * 2
@@ -109,48 +112,61 @@ def _linear_index(indices: list[Array], lengths: Shape) -> Array:
     return array_operand(total)
 
 
-def _select(array: Array, key: Any) -> Selection:
-    keys = [each if type(each) in _BASIC else operand(each) for each in (key if type(key) is tuple else [key])]
-    indices = [each for each in keys if type(each) is Array]
-    if not indices or not all(type(each) in _BASIC or (type(each) is Array and each.size) for each in keys):
+@lru_cache(CACHED)
+def _roles(layout: Layout, keys: tuple[Any, ...]) -> tuple[list[int], list[int], int, Shape, Any]:
+    """For an index with layouts in place of its arrays, and 0 and `slice` in place of its integers and slices: which
+    axes the arrays index once the rest is applied, and which they do not; where their axes go in the result; their
+    shape; and a sample of the result."""
+    indices = [each for each in keys if type(each) is Layout]
+    if not indices or not all(each.size for each in indices):
         raise Declined
     is_mask = any(each.dtype == BOOL for each in indices)
     if is_mask and len(indices) > 1:
         raise Declined("a mask is combined with another array in one index")
     try:
         shape = numpy.broadcast_shapes(*(each.shape for each in indices))
-        spanned: list[list[Any]] = [
-            [slice(None)] * (each.ndim if is_mask else 1) if type(each) is Array else [each] for each in keys]
-        view = through(array, operator.getitem, tuple(sum(spanned, [])))
-        sample = layout_in(array).stand_in()[tuple([
-            layout_in(each).stand_in(int(is_mask)) if type(each) is Array
-            else slice(None) if type(each) is slice else each if each is None or each is ... else 0 for each in keys])]
+        sample = layout.stand_in()[tuple([each.stand_in(int(is_mask)) if type(each) is Layout
+                                          else slice(None) if each is slice else each for each in keys])]
+    except (IndexError, ValueError):
+        raise Declined from None
+    span = len(shape) if is_mask else 1
+    unnamed = len(layout.shape) - len(indices) * span - keys.count(0) - keys.count(slice)
+    kinds: list[object] = []
+    for each in keys:
+        kinds += [Layout] * span if type(each) is Layout else [slice] * (unnamed if each is ... else each != 0)
+    kinds += [slice] * unnamed * (... not in keys)
+    axes, others = ([axis for axis, kind in enumerate(kinds) if kind is wanted] for wanted in (Layout, slice))
+    # An integer counts as an array here: unless all of them are neighbours, their axes come first.
+    counted = [place for place, each in enumerate(keys) if type(each) is Layout or each == 0]
+    return axes, others, axes[0] if counted[-1] - counted[0] < len(counted) else 0, shape, sample
+
+
+def _select(array: Array, key: Any) -> Selection:
+    indices, roles, basic = [], [], []
+    for each in key if type(key) is tuple else [key]:
+        each = each if type(each) in _BASIC else operand(each)
+        if type(each) is Array:
+            indices.append(each)
+            basic += [slice(None)] * (each.ndim if each.dtype.kind == "b" else 1)
+        elif type(each) in _BASIC:
+            basic.append(each)
+        else:
+            raise Declined
+        roles.append(layout_in(each) if type(each) is Array else slice if type(each) is slice
+                     else 0 if type(each) in _INTEGERS else each)
+    axes, others, place, shape, sample = _roles(layout_in(array), tuple(roles))
+    try:
+        view = array if len(roles) == 1 else through(array, operator.getitem, tuple(basic))
     except (IndexError, ValueError, TypeError):
         raise Declined from None
-    if not view.size:
-        raise Declined
-
-    # Which axes of the view the arrays index.
-    unnamed = array.ndim - sum(len(span) for span in spanned if span[0] is not None and span[0] is not ...)
-    axes: list[int] = []
-    axis = 0
-    for each, span in zip(keys, spanned, strict=True):
-        width = unnamed if each is ... else len(span) if span[0] is None or type(span[0]) is slice else 0
-        axes += range(axis, axis + width) if type(each) is Array else ()
-        axis += width
-    others = [axis for axis in range(view.ndim) if axis not in axes]
-    rest, lengths = (tuple([view.shape[axis] for axis in group]) for group in (others, axes))
-    if not pays(view.size if is_mask else math.prod(shape + rest), [array, *indices]):
+    rows, is_mask = transposed(view, axes + others), indices[0].dtype.kind == "b"
+    lengths, rest = rows.shape[:len(axes)], rows.shape[len(axes):]
+    if not rows.size or not pays(rows.size if is_mask else math.prod(shape + rest), [array, *indices]):
         raise Declined
     if is_mask and shape != lengths:
         raise Declined
-    index = _true_positions(indices[0]) if is_mask else _linear_index(indices, lengths)
-
-    # An integer counts as an array here: unless all of them are neighbours, their axes come first.
-    counted = [place for place, each in enumerate(keys) if not (each is None or each is ... or type(each) is slice)]
-    place = axes[0] if counted[-1] - counted[0] < len(counted) else 0
-    result = like(sample, rest[:place] + index.shape + rest[place:])
-    return Selection(transposed(view, axes + others), len(axes), index, place, result)
+    picks = _true_positions(indices[0]) if is_mask else _linear_index(indices, lengths)
+    return Selection(rows, len(axes), picks, place, like(sample, rest[:place] + picks.shape + rest[place:]))
 
 
 def _gather(chosen: Selection) -> Array:
@@ -271,7 +287,7 @@ def _bincount(x: Any, weights: Any = None, minlength: Any = 0) -> Array:
     x, weights = array_operand(x), 1 if weights is None else array_operand(weights)
     if x.ndim != 1 or x.dtype.kind != "i" or type(minlength) is not int or minlength < 0:
         raise Declined
-    least, greatest = _extremes(x)
+    least, greatest = _extremes(x, is_exact=True)
     if least < 0 or getattr(weights, "shape", x.shape) != x.shape:
         raise Declined
     result = new(dense(numpy.dtype(float if type(weights) is Array else int), (max(greatest + 1, minlength),)))

@@ -101,7 +101,8 @@ def dense(dtype: DType, shape: Shape, order: Shape | None = None) -> Layout:
 def like(sample: Any, shape: Shape) -> Layout:
     """The layout of a result, given the result for stand-ins."""
     sample = numpy.asarray(sample)
-    return dense(sample.dtype, shape, None if sample.flags.c_contiguous else order_of(sample.strides))
+    is_row_major = sample.ndim < 2 or sample.flags.c_contiguous
+    return dense(sample.dtype, shape, None if is_row_major else order_of(sample.strides))
 
 
 @lru_cache(CACHED)

@@ -73,6 +73,8 @@ def program() -> Path:
 @cache
 def library() -> ctypes.CDLL:
     try:
+        # A conda environment may have a GLib of its own. Asked for in this way, all its parts come from one place.
+        ctypes.CDLL("libgio-2.0.so.0")
         loaded = ctypes.CDLL(str(_built(LIBRARY) or LIBRARY))
     except OSError as failure:
         raise EngineError(f"the engines cannot be loaded: {failure}. Install the package with pip on this machine, "

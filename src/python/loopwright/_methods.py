@@ -238,7 +238,7 @@ def __array_ufunc__(self: Array, ufunc: numpy.ufunc, method: str, *inputs: Any, 
 def __array_function__(self: Array, function: Function, types: Any, args: Any, kwargs: Any) -> Any:
     if not all(kind is Array or issubclass(kind, ndarray) for kind in types):
         return NotImplemented
-    if next(arrays_in((*args, *kwargs.values())), None) is None:
+    if not arrays_in((*args, *kwargs.values())):
         # Ours are in some other container, where NumPy would find them again and come back here.
         return in_numpy(getattr(function, "_implementation", function), args, kwargs)
     return function_for(function)(*args, **kwargs)
@@ -286,6 +286,13 @@ def _attribute(name: str) -> property:
     return property(get, lambda self, value: setattr(lend(self), name, value), doc=getattr(ndarray, name).__doc__)
 
 
+def _ctypes(self: Array) -> Any:
+    """An address can be kept where we cannot see it, so the memory stays NumPy's for as long as its owner lives."""
+    owner = self if self._parent is None else self._parent
+    owner._plain = lend(owner)
+    return lend(self).ctypes
+
+
 def _real(self: Array) -> Any:
     return self if self.dtype.kind != "c" else adopt([lend(self).real])
 
@@ -293,6 +300,7 @@ def _real(self: Array) -> Any:
 for _key, _value in {
     "shape": vars(Array)["shape"].setter(_set_shape),
     "T": property(_transpose),
+    "ctypes": property(_ctypes),
     "real": _attribute("real").getter(_real),
 }.items():
     setattr(Array, _key, _value)

@@ -15,7 +15,7 @@ from ._functions import records
 from ._layout import dense, like
 from ._record import Declined, check_error_state, emit, probe
 from ._reductions import reduce
-from ._shapes import array_operand, reshape, through, transposed
+from ._shapes import array_operand, expanded, reshape, through, transposed
 
 # On the CPU, NumPy's BLAS is faster than a generated kernel once no side is shorter than this.
 SIDE_FOR_BLAS = 8
@@ -82,8 +82,8 @@ def _einsum(subscripts: Any, *operands: Any, optimize: Any = False) -> Array:
         raise Declined("it takes a diagonal, chooses an order of products, or is given booleans")
     if len(words) == 1 and len(letters) == len(kept):
         raise Declined  # a view
-    factors = [through(transposed(each, [word.index(letter) for letter in letters if letter in word]),
-                       numpy.expand_dims, [axis for axis, letter in enumerate(letters) if letter not in word])
+    factors = [expanded(transposed(each, [word.index(letter) for letter in letters if letter in word]),
+                        *[axis for axis, letter in enumerate(letters) if letter not in word])
                for word, each in zip(words, arrays, strict=True)]
     try:
         shape = numpy.broadcast_shapes(*(each.shape for each in factors))

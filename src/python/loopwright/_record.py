@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import ctypes
 import struct
+import sys
 from collections.abc import Callable, Iterable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy
@@ -13,7 +14,7 @@ import numpy
 from . import _engine
 from ._array import Array, layout_in, managed, new, peek, wrap
 from ._engine import AWAY, UPDATE, Base, engine, lock
-from ._layout import CACHED, FLOAT64, INT64, TYPES, UINT64, DType, Layout, Plain, dense, layout_of, order_of
+from ._layout import CACHED, FLOAT64, INT64, TYPES, UINT64, DType, Layout, Plain, Shape, dense, layout_of, order_of
 from ._library import MAX_OPERANDS, MAX_RANK, Instruction, last_error
 
 # How many small operations in a row are recorded for the sake of data that are away, and for each how many elements
@@ -22,10 +23,15 @@ PATIENCE, ELEMENTS_FOR_A_LAUNCH = 64, 16384
 
 REALS = {bool, int, float, *(numpy.dtype(code).type for code in "?efd" + numpy.typecodes["AllInteger"])}
 
-_FLOATS, _FLOAT64, _TOLERANT = (float, numpy.floating), TYPES[FLOAT64], {"warn", "ignore"}
+MOST_BYTES_TO_COMPARE, MOST_SNAPSHOTS = 1 << 18, 16
+
+# The three kinds of lw_bc_operand. A constant has no base.
 _VIEW = struct.Struct(f"Piq{16 * MAX_RANK}s")
-_INTEGER, _REAL = (struct.Struct(f"Piq{16 * MAX_RANK}xi{kind}") for kind in "Qd")
-_operands = (ctypes.c_int64 * (MAX_OPERANDS * _REAL.size // 8))()
+_INTEGER, _REAL = (struct.Struct(f"{_VIEW.size}xi{kind}") for kind in "Qd")
+_OPERAND_BYTES, _FLOAT64 = _REAL.size, TYPES[FLOAT64]
+_operands = (ctypes.c_int64 * (MAX_OPERANDS * _OPERAND_BYTES // 8))()
+_packed = 0
+_snapshots: dict[object, tuple[bytes, Base]] = {}
 _instructions: dict[tuple[str, DType, int, int], Any] = {}
 _small_in_a_row = 0
 
@@ -69,9 +75,24 @@ def check_output(out: Array) -> None:
         raise Declined("its output is a broadcast view")
 
 
+def _error_state_reader() -> Callable[[], object]:
+    """What changes whenever geterr's answer does, and is many times quicker."""
+    variable = getattr(sys.modules.get("numpy._core._ufunc_config"), "_extobj_contextvar", None)
+    if variable:
+        return partial(variable.get, 0)
+    settings: Any = vars(numpy).get("geterrobj")
+    return (lambda: settings()[1]) if settings else object
+
+
+_error_state, _tolerant_state = _error_state_reader(), object()
+
+
 def check_error_state() -> None:
-    if not _TOLERANT.issuperset(numpy.geterr().values()):
-        raise Declined("seterr or errstate asks for floating-point errors, which kernels do not report")
+    global _tolerant_state
+    if _error_state() != _tolerant_state:
+        if not {"warn", "ignore"}.issuperset(numpy.geterr().values()):
+            raise Declined("seterr or errstate asks for floating-point errors, which kernels do not report")
+        _tolerant_state = _error_state()
 
 
 def pays(size: int, inputs: Iterable[object], out: Array | None = None) -> bool:
@@ -101,36 +122,40 @@ def values_of(array: Array) -> Plain:
     return peek(array)
 
 
-def _snapshot(array: Array) -> Any:
-    """A copy of what others might change before the instruction runs."""
-    values = peek(array)
-    key: Any = (*(slice(None if stride else 1) for stride in values.strides), ...)
-    distinct = values[key]
-    stored = dense(values.dtype, distinct.shape, order_of(distinct.strides))
-    check_layout(stored)
-    base = Base(stored.dtype, stored.size)
-    memory = base.stage()
-    numpy.ndarray(stored.shape, stored.dtype, memory, 0, [n * values.itemsize for n in stored.strides])[...] = distinct
-    strides = tuple([stride * (length > 1) for stride, length in zip(stored.strides, stored.shape, strict=True)])
-    return managed(base, layout_of(values.dtype, values.shape, strides))
+@lru_cache(CACHED)
+def _staging(layout: Layout) -> tuple[Any, Shape, Layout]:
+    """How to copy an array: an index that drops its broadcast axes, an order of axes, and the copy's layout."""
+    check_layout(layout)
+    order = order_of(layout.strides)
+    distinct = tuple([length if stride else 1 for length, stride in zip(layout.shape, layout.strides, strict=True)])
+    steps = dense(layout.dtype, distinct, order).strides
+    strides = tuple([step * (length > 1) for step, length in zip(steps, distinct, strict=True)])
+    return (*map(slice, distinct), ...), order, layout_of(layout.dtype, layout.shape, strides)
 
 
-def _prepared(value: Any) -> Any:
-    if type(value) is Array:
-        if value._plain is not None or (value._base.loan and value._base.is_lent()):
-            return _snapshot(value)
-        if not value._layout.packed:
-            check_layout(value._layout)
-        if not value._base.handle:
-            value._base.enter()
-    return value
+def _snapshot(array: Array) -> Array:
+    """A copy of what others might change before the instruction runs. A time loop brings the same small arrays
+    again and again, so a recent copy serves if its bytes are the same."""
+    key, order, layout = _staging(layout_in(array))
+    values = peek(array)[key].transpose(order)
+    content = values.tobytes() if values.nbytes <= MOST_BYTES_TO_COMPARE else b""
+    mark = layout.dtype, len(content), content[:64], content[-64:]
+    known, base = _snapshots.pop(mark, (None, None))
+    if base is None or known != content:
+        base = Base(layout.dtype, values.size)
+        base.stage().reshape(values.shape)[...] = values
+    if content:
+        _snapshots[mark] = content, base
+        if len(_snapshots) > MOST_SNAPSHOTS:
+            del _snapshots[next(iter(_snapshots))]
+    return managed(base, layout)
 
 
 def _pack_constant(place: int, value: Any) -> None:
-    if isinstance(value, _FLOATS):
-        _REAL.pack_into(_operands, place, 0, 0, 0, _FLOAT64, value)
+    if isinstance(value, float | numpy.floating):
+        _REAL.pack_into(_operands, place, _FLOAT64, value)
     elif isinstance(value, int | numpy.integer | numpy.bool_) and -2**63 <= int(value) < 2**64:
-        _INTEGER.pack_into(_operands, place, 0, 0, 0, TYPES[INT64 if int(value) < 2**63 else UINT64],
+        _INTEGER.pack_into(_operands, place, TYPES[INT64 if int(value) < 2**63 else UINT64],
                            int(value) % 2**64)
     else:
         raise Declined(f"the engines have no constant such as {value!r}")
@@ -139,33 +164,48 @@ def _pack_constant(place: int, value: Any) -> None:
 def _instruction(op: str, dtype: DType, axes: int, count: int) -> Any:
     if dtype not in TYPES:
         raise Declined(f"the engines have no {dtype}")
-    addresses = [ctypes.addressof(_operands) + number * _REAL.size for number in range(count)]
+    addresses = [ctypes.addressof(_operands) + number * _OPERAND_BYTES for number in range(count)]
     made = Instruction(engine().ops[op], TYPES[dtype], axes, tuple(addresses))
     return _instructions.setdefault((op, dtype, axes, count), ctypes.byref(made))
 
 
 def emit(op: str, dtype: DType, out: Array, *inputs: Any, axes: int = 0) -> Array:
     """Records an instruction, and returns its output, which is new or has passed check_output."""
-    if out._plain is not None or (out._base.loan and out._base.is_lent()) or _engine.is_forked():
+    global _packed
+    if out._plain is not None or (out._base.loan and out._base.is_lent()):
         raise Declined  # Reading an input can lend the output's base.
-    running = engine()
-    instruction = _instructions.get((op, dtype, axes, len(inputs) + 1)) or _instruction(op, dtype, axes,
-                                                                                        len(inputs) + 1)
-    operands = [*map(_prepared, (out, *inputs))]
-    if running.dead:
-        running.free_the_dead()
-    place = 0
+    if not _engine.opened and _engine.is_forked():
+        raise Declined
+    running, operands = _engine.opened or engine(), [out, *inputs]
+    instruction = _instructions.get((op, dtype, axes, len(operands))) or _instruction(op, dtype, axes, len(operands))
+    place, bases = 0, []
+    _packed = turn = _packed + 1
     for each in operands:
         if type(each) is Array:
-            layout = each._layout
-            _VIEW.pack_into(_operands, place, each._base.handle, len(layout.shape), each._offset, layout.packed)
-            each._base.access = AWAY
+            if each._plain is not None or (each._base.loan and each._base.is_lent()):
+                each = operands[place // _OPERAND_BYTES] = _snapshot(each)
+            base, layout = each._base, each._layout
+            if not layout.packed:
+                check_layout(layout)
+            _VIEW.pack_into(_operands, place, base.handle or base.enter(), len(layout.shape), each._offset,
+                            layout.packed)
+            bases.append(base)
+            base.access = AWAY
+        elif type(each) is float:
+            _REAL.pack_into(_operands, place, _FLOAT64, each)
         else:
             _pack_constant(place, each)
-        place += _REAL.size
+        place += _OPERAND_BYTES
     out._base.extremes = None
+    if running.dead:
+        running.free_the_dead()
+    # A signal's handler or a finaliser may have used arrays in the meantime.
+    if _packed != turn:
+        return emit(op, dtype, out, *inputs, axes=axes)
     if not running.calls.lw_bc_record(running.handle, instruction):
         raise last_error()
+    for base in bases:
+        base.access = AWAY
     return out
 
 
@@ -186,14 +226,15 @@ def try_out(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
 _tried_out = lru_cache(CACHED, typed=True)(try_out)
 
 
+def _key_of(value: Any) -> Any:
+    if type(value) is Array:
+        return layout_in(value)
+    return tuple(map(_key_of, value)) if type(value) is list or type(value) is tuple else value
+
+
 def probe(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
     """What a function gives for stand-ins of the arrays among its arguments."""
-    def key(value: Any) -> Any:
-        if type(value) is list or type(value) is tuple:
-            return tuple(map(key, value))
-        return layout_in(value) if type(value) is Array else value
-
     try:
-        return _tried_out(function, *map(key, args), **{name: key(value) for name, value in kwargs.items()})
+        return _tried_out(function, *map(_key_of, args), **{name: _key_of(each) for name, each in kwargs.items()})
     except TypeError:
         raise Declined("an argument is of a kind that it does not expect") from None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import lru_cache
 from typing import Any
 
 import numpy
@@ -10,7 +11,7 @@ import numpy
 from ._array import Array, new
 from ._elementwise import Function
 from ._functions import records
-from ._layout import BOOL, FLOAT64, DType, Shape, dense, like
+from ._layout import BOOL, CACHED, FLOAT64, TYPES, DType, Shape, dense, like
 from ._record import Declined, check_error_state, emit, operand, probe
 from ._shapes import array_operand, astype, axes_of, axis_in, reshape
 
@@ -19,24 +20,31 @@ def _shape_after(shape: Shape, axes: Shape, keepdims: Any) -> Shape:
     return tuple([1 if axis in axes else length for axis, length in enumerate(shape) if keepdims or axis not in axes])
 
 
-def reduce(op: str, a: Array, axes: Shape, dtype: DType, keepdims: Any = False, sample: Any = None) -> Array:
-    """`sample` gives the order of the result's axes in memory."""
+@lru_cache(CACHED)
+def _plan(op: str, given: DType, shape: Shape, axes: Shape, dtype: DType, keepdims: bool) -> tuple[DType, Shape, int]:
     if not axes:
         raise Declined
-    shape = _shape_after(a.shape, axes, keepdims)
-    loop = a.dtype if op.startswith("arg") else dtype
+    loop = given if op.startswith("arg") else dtype
     # NumPy's pairwise sum loses less than a running one in single precision would.
-    if op == "sum" and dtype == a.dtype == "float32":
+    if op == "sum" and dtype == given == "float32":
         loop = FLOAT64
-    result = new(dense(dtype, shape) if sample is None else like(sample, shape))
-    return emit(op, loop, result, a, axes=sum(1 << axis for axis in axes))
+    return loop, _shape_after(shape, axes, keepdims), sum(1 << axis for axis in axes)
+
+
+def reduce(op: str, a: Array, axes: Shape, dtype: DType, keepdims: Any = False, sample: Any = None) -> Array:
+    """`sample` gives the order of the result's axes in memory."""
+    loop, shape, bits = _plan(op, a.dtype, a.shape, axes, dtype, bool(keepdims))
+    result = emit(op, loop, new(dense(dtype, shape) if sample is None else like(sample, shape)), a, axes=bits)
+    if op.startswith("arg"):
+        result._base.extremes = (result._layout, 0), 0, a.size // result.size - 1
+    return result
 
 
 def _reduction(op: str, function: Function, a: Any, axis: Any, keepdims: Any, **more: Any) -> Array:
     a = array_operand(a)
-    sample = probe(function, a, axis=axis, keepdims=keepdims, **more)
-    if not isinstance(sample, numpy.ndarray | numpy.generic):
-        raise Declined("its result is not a number")
+    sample = probe(function, a, axis, keepdims=keepdims, **more)
+    if getattr(sample, "dtype", None) not in TYPES:
+        raise Declined("the engines do not have the type of its result")
     check_error_state()
     return reduce(op, a, axes_of(axis, a.ndim), sample.dtype, keepdims, sample)
 

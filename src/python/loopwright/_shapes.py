@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy
@@ -12,12 +13,14 @@ import numpy
 from ._array import Array, layout_in, new, view_of, wrap
 from ._elementwise import Function, assign
 from ._functions import records
-from ._layout import Layout, Shape, axes_in, dense, like, reshaped
+from ._layout import CACHED, Layout, Plain, Shape, axes_in, dense, like, reshaped
 from ._record import Declined, check_error_state, emit, operand, pays, probe
 
 
 def array_operand(value: Any) -> Array:
     """An operand that must be an array with at least one axis, and with elements."""
+    if type(value) is Array and value._plain is None and value._layout.shape and value._layout.size:
+        return value
     array = operand(value)
     if type(array) is not Array or not array.size:
         raise Declined
@@ -37,17 +40,37 @@ def through(array: Array, function: Function, *args: Any, **kwargs: Any) -> Arra
     return view_of(array, *array._layout.place_of(view), view.flags.writeable)
 
 
+@lru_cache(CACHED)
+def _place_after(layout: Layout, function: Function, *args: Any) -> tuple[Layout, int]:
+    return layout.place_of(function(layout.shadow(), *args))
+
+
+def _quickly_through(array: Array, function: Function, *args: Any) -> Array:
+    """For arguments that are integers, or tuples of them."""
+    if array._plain is not None:
+        return wrap(function(array._plain, *args))
+    return view_of(array, *_place_after(array._layout, function, *args))
+
+
+def _cut(values: Plain, axis: int, start: int | None, stop: int | None) -> Any:
+    return values[(*[slice(None)] * axis, slice(start, stop))]
+
+
 def part(array: Array, axis: int, start: int | None, stop: int | None) -> Array:
-    return through(array, operator.getitem, (*[slice(None)] * axis, slice(start, stop)))
+    return _quickly_through(array, _cut, axis, start, stop)
 
 
 def transposed(array: Array, axes: Sequence[int]) -> Array:
-    return through(array, numpy.ndarray.transpose, axes)
+    return _quickly_through(array, numpy.ndarray.transpose, tuple(axes))
+
+
+def expanded(array: Array, *axes: int) -> Array:
+    return _quickly_through(array, numpy.expand_dims, axes)
 
 
 def axis_in(axis: Any, rank: int) -> int:
     """Counted from the front."""
-    if isinstance(axis, bool) or not isinstance(axis, int | numpy.integer) or not -rank <= axis < rank:
+    if not (type(axis) is int or isinstance(axis, numpy.integer)) or not -rank <= axis < rank:
         raise Declined
     return int(axis) % rank
 
@@ -59,7 +82,8 @@ def axes_of(axis: Any, rank: int) -> Shape:
 
 
 def shape_of(shape: Any) -> Shape:
-    return tuple(map(operator.index, shape)) if numpy.iterable(shape) else (operator.index(shape),)
+    is_one = type(shape) is int or not numpy.iterable(shape)
+    return (operator.index(shape),) if is_one else tuple(map(operator.index, shape))
 
 
 def _view_recorder(name: str) -> None:
@@ -250,7 +274,7 @@ def _stack(arrays: Any, axis: Any = 0) -> Array:
     parts = _parts(arrays)
     if len({each.shape for each in parts}) != 1:
         raise Declined
-    return concatenate([through(each, numpy.expand_dims, axis_in(axis, each.ndim + 1)) for each in parts], axis)
+    return concatenate([expanded(each, axis_in(axis, each.ndim + 1)) for each in parts], axis)
 
 
 @records("hstack")
@@ -328,7 +352,7 @@ def _repeat(a: Any, repeats: Any, axis: Any = None) -> Array:
     axis = axis_in(axis, a.ndim)
     before, length, after = a.shape[:axis], a.shape[axis], a.shape[axis + 1:]
     result = new(dense(a.dtype, (*before, length * int(repeats), *after)))
-    emit("copy", a.dtype, reshape(result, (*before, length, repeats, *after)), through(a, numpy.expand_dims, axis + 1))
+    emit("copy", a.dtype, reshape(result, (*before, length, repeats, *after)), expanded(a, axis + 1))
     return result
 
 

@@ -65,7 +65,7 @@ def call(ufunc: numpy.ufunc, method: str, args: tuple[Any, ...], kwargs: dict[st
                 return add_at(*args)
     except Declined as declined:
         reason = declined.reason
-    if next(arrays_in((*args, *kwargs.values())), None) is None:
+    if not arrays_in((*args, *kwargs.values())):
         reason = ""
     return in_numpy(getattr(ufunc, method), args, kwargs, name, reason)
 
