@@ -220,10 +220,12 @@ def test_small_operations_run_in_numpy_and_large_ones_do_not():
 # ---- Memory that NumPy also has ----
 
 def test_a_numpy_operand_counts_as_it_was():
-    theirs = numpy.ones(5)
-    total = np.zeros(5) + theirs
+    theirs, total = numpy.ones(41), np.zeros(41)
+    for value in (1, 10, 10, 1, 100):
+        theirs[20] = value
+        total += theirs
     theirs[:] = 7
-    assert total.tolist() == [1] * 5
+    assert total.tolist() == [5] * 20 + [122] + [5] * 20
 
 
 def test_asarray_shares_memory_both_ways():
@@ -342,6 +344,22 @@ def test_threads_may_share_an_array():
     assert shared.tolist() == [[200] * 8] * 4
 
 
+def test_a_signals_handler_may_use_arrays():
+    python("""if 1:
+        import signal, loopwright.numpy as np
+        a, b, seen = np.zeros(8), np.ones(8), []
+
+        def handle(*_):
+            seen.append((b * 3).shape)
+            signal.setitimer(signal.ITIMER_REAL, 1e-4)
+        signal.signal(signal.SIGALRM, handle)
+        handle()
+        for _ in range(5000):
+            a = a + 1.0
+        signal.signal(signal.SIGALRM, signal.SIG_IGN)
+        assert a.tolist() == [5000] * 8 and len(seen) > 1""", LW_SMALLEST="0")
+
+
 def test_a_forked_child_has_the_values_and_its_own_copy():
     assert python("""if 1:
         import os, loopwright.numpy as np
@@ -432,6 +450,8 @@ def test_with_a_device_data_stay_there_and_little_is_fetched():
         assert a[7] == 14
         a *= 2
         assert a[7] == 28 and (a[a > 15980] + 1).tolist() == [15985, 15989, 15993, 15997]
+        a[a < 500] *= -1
+        assert a[123:127].tolist() == [-492, -496, 500, 504]
         counters = loopwright.counters()
         assert counters["bytes_to_device"] == 32000 and counters["bytes_to_host"] < 200, counters""",
            LW_ENGINE="emulated", LW_SMALLEST="100")

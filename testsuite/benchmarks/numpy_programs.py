@@ -1,10 +1,11 @@
 #!/usr/bin/env python3
 """How fast are the five programs of docs/examples/numpy with only their import changed?
 
-    numpy_programs.py [--sizes large,small] [--against numpy,cupy] [--rounds N] [NAME...]
+    numpy_programs.py [--sizes large,larger,small] [--against numpy,cupy] [--rounds N] [NAME...]
 
     large   the largest array has ten million elements or more. Against NumPy each must be twice as fast; against CuPy
             they must be twice as fast in the geometric mean, and none slower.
+    larger  the same goals, with about four times the elements. On a GPU, less of the time is then Python's.
     small   the arrays have 100 elements. None may be more than 3 times slower than NumPy.
 
 The libraries take turns in one process. Each has a first run that is not timed, which warms its cache, and then the
@@ -38,12 +39,14 @@ class Program:
 
     name: str
     large: int
+    larger: int
     small: int
     tiny: int | None = None
 
 
-PROGRAMS = [Program("jacobi", 4000, 10), Program("neighbours", 2000, 100, 6), Program("shallow_water", 3200, 10),
-            Program("black_scholes", 10_000_000, 100), Program("nbody", 3200, 100, 10)]
+PROGRAMS = [Program("jacobi", 3200, 6400, 10), Program("neighbours", 2000, 4000, 100, 6),
+            Program("shallow_water", 3200, 6400, 10), Program("black_scholes", 10_000_000, 40_000_000, 100),
+            Program("nbody", 3200, 6400, 100, 10)]
 
 
 def load(name: str, library: str) -> dict[str, Any]:
@@ -59,7 +62,7 @@ def waiter(library: str) -> Callable[[], object]:
     return lambda: library == OURS and loopwright.wait()
 
 
-def run_once(name: str, library: str, inputs: list[Any], steps: int) -> tuple[float, list[Any]]:
+def run_once(name: str, library: str, inputs: list[Any], steps: int) -> tuple[float, Any]:
     """The inputs are NumPy's, as CuPy draws other random numbers."""
     program, wait = load(name, library), waiter(library)
     arrays = [program["np"].array(each) + 0 for each in inputs]
@@ -67,8 +70,7 @@ def run_once(name: str, library: str, inputs: list[Any], steps: int) -> tuple[fl
     start = time.perf_counter()
     results = program["run"](*arrays, steps)
     wait()
-    seconds = time.perf_counter() - start
-    return seconds, [each.get() if hasattr(each, "get") else numpy.array(each) for each in results]
+    return time.perf_counter() - start, results
 
 
 def measure(name: str, size: int, steps: int, libraries: list[str], rounds: int) -> dict[str, float]:
@@ -79,9 +81,13 @@ def measure(name: str, size: int, steps: int, libraries: list[str], rounds: int)
     for turn in range(rounds + 1):
         for library in libraries:
             seconds, results = run_once(name, library, inputs, steps)
-            expected = expected or results
-            for ours, theirs in zip(results, expected, strict=True) if turn in (0, rounds) else ():
-                numpy.testing.assert_allclose(ours, theirs, 1e-9, 1e-11, err_msg=f"{name}: {library}, {libraries[0]}")
+            if turn == rounds:
+                results = [each.get() if hasattr(each, "get") else numpy.array(each) for each in results]
+                expected = expected or results
+                for ours, theirs in zip(results, expected, strict=True):
+                    if numpy.shape(ours) != numpy.shape(theirs) or not numpy.allclose(ours, theirs, 1e-9, 1e-11):
+                        raise SystemExit(f"{name}: the results of {library} differ from those of {libraries[0]}")
+            del results
             if turn:
                 best[library] = min(best[library], seconds / steps)
     return best
@@ -118,14 +124,16 @@ def main() -> int:
         parser.error(f"the programs are {', '.join(each.name for each in PROGRAMS)}")
     is_met = True
     print(f"NumPy {numpy.__version__}, Python {sys.version.split()[0]}")
-    if "large" in options.sizes:
+    sizes = options.sizes.split(",")
+    for kind in (each for each in ("large", "larger") if each in sizes):
         peers = (options.against or ("cupy" if loopwright.engine() == "cuda" else "numpy")).split(",")
-        gains = report(f"Large, on the {loopwright.engine()} engine", [(each.name, each.large) for each in programs],
+        gains = report(f"{kind.title()}, on the {loopwright.engine()} engine",
+                       [(each.name, getattr(each, kind)) for each in programs],
                        options.steps or (50 if peers == ["cupy"] else 5), peers, options.rounds)
         for peer, each in gains.items():
             is_met &= min(each) >= LARGE_GOAL if peer == "numpy" else (
                 statistics.geometric_mean(each) >= LARGE_GOAL and min(each) >= 1)
-    if "small" in options.sizes:
+    if "small" in sizes:
         cases = [(each.name, size) for each in programs for size in (each.small, each.tiny) if size]
         is_met &= min(report("Small", cases, 100, ["numpy"], 5 * options.rounds)["numpy"]) >= SMALL_GOAL
     print("\nThe goals are met." if is_met else "\nA goal is MISSED.")

@@ -16,10 +16,10 @@ from ._elementwise import apply, assigned, record, record_assignment
 from ._engine import AWAY, UPDATE, engine, lock
 from ._fallback import in_numpy
 from ._functions import records
-from ._layout import BOOL, CACHED, INT64, Layout, Shape, dense, like, reshaped
+from ._layout import BOOL, CACHED, INT64, DType, Layout, Shape, dense, like, reshaped
 from ._record import REALS, Declined, check_error_state, check_output, emit, operand, pays, values_of
 from ._reductions import reduce
-from ._shapes import array_operand, axis_in, reshape, through, transposed
+from ._shapes import array_operand, axis_in, part, reshape, through, transposed
 
 _INTEGERS = {int, *(numpy.dtype(code).type for code in numpy.typecodes["AllInteger"])}
 _BASIC = {*_INTEGERS, slice, type(None), type(...)}
@@ -83,21 +83,35 @@ def _in_range(index: Array, length: int) -> bool:
     return least < 0
 
 
-def _true_positions(mask: Array) -> Array:
-    """As flatnonzero. The CPU has nothing to gain on NumPy's one pass."""
+def _ranks(mask: Array) -> tuple[Array, int]:
+    """For each element of a flat mask, how many are true up to it; and how many in all. The CPU has nothing to gain
+    on NumPy's one pass."""
     if not engine().has_device:
         raise Declined
-    mask = reshape(mask, -1)
     ranks = emit("cumsum", INT64, new(dense(INT64, mask.shape)), mask, axes=1)
-    count = int(values_of(through(ranks, operator.getitem, slice(-1, None)))[0])
+    count = int(values_of(part(ranks, 0, -1, None))[0])
     if not count:
         raise Declined
-    # The positions of the false elements go after those of the true ones, so that no two meet.
-    everyone = iota(mask.shape)
+    return ranks, count
+
+
+def _true_positions(mask: Array) -> Array:
+    mask = reshape(mask, -1)
+    (ranks, count), everyone = _ranks(mask), iota(mask.shape)
+    # The false elements go after the true ones, so that no two meet. Adding needs no order, as storing would.
     places = record(numpy.where, [mask, apply(operator.sub, ranks, 1),
                                   apply(operator.add, apply(operator.sub, everyone, ranks), count)])
-    positions = emit("scatter", INT64, new(everyone._layout), everyone, places, axes=1)
-    return through(positions, operator.getitem, slice(count))
+    positions = emit("copy", INT64, new(everyone._layout), 0)
+    return part(emit("scatter_add", INT64, positions, everyone, places, axes=1), 0, None, count)
+
+
+def _spread(mask: Array, value: Any, dtype: DType) -> Array:
+    """An array of the mask's shape that has the values, in order, where the mask is true."""
+    ranks, count = _ranks(reshape(mask, -1))
+    value, spread = assigned(value, dtype, (count,)), new(dense(dtype, ranks.shape))
+    if type(value) is not Array:
+        raise Declined
+    return reshape(emit("gather", dtype, spread, value, apply(operator.sub, ranks, 1), axes=1), mask.shape)
 
 
 def _linear_index(indices: list[Array], lengths: Shape) -> Array:
@@ -232,8 +246,11 @@ def _put(array: Array, key: Any, value: Any) -> None:
     if is_mask and key.ndim and numpy.isscalar(value) and pays(array.size, [key], array):
         mask = reshape(array_operand(key), key.shape + (1,) * (array.ndim - key.ndim))
         emit("where", array.dtype, array, mask, assigned(value, array.dtype, ()), array)
-    elif is_mask and key.ndim == array.ndim and numpy.ndim(value) > 1:
-        raise Declined  # NumPy refuses this, even where it could broadcast.
+    elif is_mask and key.ndim == array.ndim:
+        if numpy.ndim(value) != 1 or not pays(array.size, [key, value], array):
+            raise Declined
+        mask = array_operand(key)
+        emit("where", array.dtype, array, mask, _spread(mask, value, array.dtype), array)
     else:
         _scatter("scatter", _select(array, key), value)
 
