@@ -13,6 +13,9 @@ static const double many_trips = 256;
 /* A value that stays in a register saves a store and its memory, beside the load. */
 static const double worth_of_temporary = 4, worth_of_flow = 2;
 
+/* Analysing and compiling a loop take time with the square of its stores to one array, and more gain little.
+ */
+enum { MOST_STORES_TO_ARRAY = 8 };
 enum { WORD = 64 };
 
 typedef struct node {
@@ -21,7 +24,8 @@ typedef struct node {
     lw_references references;
     uint64_t touched, written; /* a bit for each variable and object, by its id modulo 64 */
     bool is_alone;
-    struct node *leader; /* of its cluster */
+    const lw_var *stored; /* an array that it writes, and that is no temporary; may be null */
+    struct node *leader;  /* of its cluster */
     /* Of a leader: */
     LW_VEC(struct node *) members;
     uint64_t *followers; /* a bit for each leader that must run later */
@@ -67,6 +71,16 @@ static uint64_t bits_of(const lw_reference *reference)
     return bits;
 }
 
+static bool writes_temporary(const graph *g, const lw_reference *reference)
+{
+    const lw_var *array =
+        reference->is_write && reference->place ? lw_subscripted_var(reference->place) : NULL;
+    LW_EACH(temporary, g->options->temporaries)
+        if (*temporary == array)
+            return true;
+    return false;
+}
+
 static void read_node(graph *g, node *self, const lw_stmt *stmt)
 {
     *self = (node){.stmt = stmt, .leader = self};
@@ -83,6 +97,8 @@ static void read_node(graph *g, node *self, const lw_stmt *stmt)
             (var && !reference->is_write && !var->declaration && lw_is_never_reassigned(g->whole, var)))
             continue;
         LW_PUSH(g->arena, self->references, *reference);
+        if (reference->is_write && reference->place && !var && !writes_temporary(g, reference))
+            self->stored = lw_subscripted_var(reference->place);
         self->touched |= bits_of(reference);
         self->written |= reference->is_write ? bits_of(reference) : 0;
     }
@@ -151,10 +167,7 @@ static double trips_of(const graph *g, const lw_stmt *loop)
 
 static double weight_of(const graph *g, const node *first, const lw_reference *head)
 {
-    double weight = head->is_write ? worth_of_flow : 1;
-    LW_EACH(temporary, g->options->temporaries)
-        weight =
-            head->is_write && *temporary == lw_subscripted_var(head->place) ? worth_of_temporary : weight;
+    double weight = writes_temporary(g, head) ? worth_of_temporary : head->is_write ? worth_of_flow : 1;
     for (const lw_stmt *stmt = head->loop; stmt != first->stmt->parent; stmt = stmt->parent)
         weight *= lw_is_loop(stmt) ? trips_of(g, stmt) : 1;
     return weight;
@@ -272,13 +285,31 @@ static const node *cluster_between(const graph *g, const node *a, const node *b)
     return NULL;
 }
 
+static size_t count_stores(const node *leader, const lw_var *array)
+{
+    size_t count = 0;
+    LW_EACH(member, leader->members)
+        count += (*member)->stored == array;
+    return count;
+}
+
+static bool is_too_large(const graph *g, const node *a, const node *b)
+{
+    LW_EACH(member, b->members) {
+        const lw_var *array = (*member)->stored;
+        if (array && count_stores(a, array) + count_stores(b, array) > MOST_STORES_TO_ARRAY)
+            return true;
+    }
+    return a->members.count + b->members.count > g->options->most_loops;
+}
+
 /* The dependences are asked about last, since that takes longest. */
 static bool may_merge(const graph *g, pair *wanted)
 {
     const node *a = wanted->first->leader, *b = wanted->second->leader;
     if (a == b || !wanted->pays || wanted->is_illegal || a->is_alone || b->is_alone ||
-        a->members.count + b->members.count > g->options->most_loops ||
-        !lw_same_expr(bound_of(a->stmt), bound_of(b->stmt)) || cluster_between(g, a, b))
+        is_too_large(g, a, b) || !lw_same_expr(bound_of(a->stmt), bound_of(b->stmt)) ||
+        cluster_between(g, a, b))
         return false;
     wanted->is_illegal = dependence_in(g, a, b) != NULL;
     return !wanted->is_illegal;
@@ -295,8 +326,9 @@ static const char *obstacle_to(const graph *g, const pair *wanted)
         return "the iterations of one must run in order, which would hold up the other";
     if (!lw_same_expr(bound_of(a->stmt), bound_of(b->stmt)))
         return "they go over different extents";
-    if (a->members.count + b->members.count > g->options->most_loops)
-        return lw_format(g->arena, "one loop holds at most %zu", g->options->most_loops);
+    if (is_too_large(g, a, b))
+        return lw_format(g->arena, "one loop is made of at most %zu, of which %d may store to one array",
+                         g->options->most_loops, MOST_STORES_TO_ARRAY);
     const char *why = dependence_in(g, a, b);
     if (why || !third)
         return why ? why : "their shapes differ, and fused they would keep fewer threads busy";

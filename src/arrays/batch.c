@@ -35,7 +35,7 @@ static lw_bc_batch_base *number_base(lw_bc_batch *batch, lw_bc_base *base)
     if (base->place >= batch->base_count || batch->bases[base->place].base != base) {
         base->place = batch->base_count++;
         batch->bases[base->place] =
-            (lw_bc_batch_base){base, base->type, base->count, .last_array = LW_BC_NONE};
+            (lw_bc_batch_base){base, base->type, base->count, base->is_check, .last_array = LW_BC_NONE};
     }
     return &batch->bases[base->place];
 }

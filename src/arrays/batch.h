@@ -52,7 +52,7 @@ typedef struct {
     lw_bc_base *base;
     lw_bc_type type;
     int64_t count;
-    bool is_written, is_dead;
+    bool is_check, is_written, is_dead;
     int last_array; /* each leads to the one before */
 } lw_bc_batch_base;
 

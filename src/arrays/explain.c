@@ -109,6 +109,8 @@ static const char *fate_of(const teller *t, int base)
     }
     if (!users)
         return "in registers";
+    if (batch->bases[base].is_check)
+        return "tells the host whether an index was out of range";
     if (!batch->bases[base].is_written)
         return "read";
     return !batch->bases[base].is_dead ? "stored, since it is still in use"

@@ -111,7 +111,7 @@ static bool settle_bases(const lw_bc_batch *batch, bool has_run)
 {
     bool is_fine = true;
     for (const lw_bc_batch_base *each = batch->bases; each < batch->bases + batch->base_count; each++) {
-        if (each->base->is_check && has_run && is_fine) {
+        if (each->is_check && has_run && is_fine) {
             const bool *is_out = lw_bc_place(each->base, LW_BC_HOST, LW_BC_READ);
             is_fine =
                 is_out && (!*is_out || lw_bc_fail("index-out-of-range",
