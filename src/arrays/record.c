@@ -176,7 +176,7 @@ static bool overwrites_base(const lw_bc_task *task)
     return !lw_bc_scatters(task->op) && lw_bc_count_elements(&output) == task->slots[0].base->count;
 }
 
-static bool record_task(lw_bc_engine *engine, lw_bc_task *task)
+static bool record_task(lw_bc_engine *engine, lw_bc_task *task, bool is_checked)
 {
     if (engine->pending_count > LW_BC_MOST_TASKS - MOST_PARTS &&
         !lw_bc_run_pending(engine, lw_bc_best_cut(engine->pending, engine->pending_count)))
@@ -189,7 +189,7 @@ static bool record_task(lw_bc_engine *engine, lw_bc_task *task)
     bool is_ready = true;
     for (int slot = 1; is_ready && slot < task->count; slot++)
         is_ready = !clashes_with_output(task, slot) || (copies[slot] = copy_input(engine, task, slot));
-    if (is_ready && lw_bc_indexed_slot(task->op) >= 0)
+    if (is_ready && is_checked && lw_bc_indexed_slot(task->op) >= 0)
         check_index(engine, task);
     if (is_ready && !lw_bc_append_stages(engine, task))
         lw_bc_append(engine, task);
@@ -226,5 +226,6 @@ bool lw_bc_record(lw_bc_engine *engine, const lw_bc_instruction *instruction)
     if (!lw_bc_make_task(engine, instruction, &task))
         return false;
     engine->counters.instructions += !engine->only_checks;
-    return engine->only_checks || task.elements == 0 || record_task(engine, &task);
+    return engine->only_checks || task.elements == 0 ||
+           record_task(engine, &task, !(instruction->axes & LW_BC_UNCHECKED));
 }

@@ -130,7 +130,8 @@ static void take_shape(const reading *r, int slot)
 
 static bool take_axes(const reading *r, bool needs_one)
 {
-    unsigned axes = r->task->active = r->instruction->axes;
+    unsigned flags = lw_bc_indexed_slot(r->task->op) >= 0 ? LW_BC_UNCHECKED : 0;
+    unsigned axes = r->task->active = r->instruction->axes & ~flags;
     if (axes >> r->task->rank)
         return lw_bc_fail("bad-axis", "%s names the axis %d of a view that has %d", r->name,
                           g_bit_nth_msf(axes, -1), r->task->rank);

@@ -243,6 +243,11 @@ static bool take_active_axes(reader *r, unsigned *axes)
             return lw_bc_fail("bad-axis", "axes count from 0 to at most %d", LW_BC_MAX_RANK - 1);
         *axes |= 1U << axis;
     } while (takes(r, ','));
+    start = r->at;
+    if (g_str_equal(take_word(r, ""), "unchecked"))
+        *axes |= LW_BC_UNCHECKED;
+    else
+        r->at = start;
     return true;
 }
 

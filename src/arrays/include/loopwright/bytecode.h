@@ -152,6 +152,10 @@ typedef struct {
     };
 } lw_bc_operand;
 
+/* Among the `axes` of a gather or scatter: an index out of range need not be reported, so the batch does not
+ * wait for the device. Such an index still touches no memory. */
+enum { LW_BC_UNCHECKED = 1 << 16 };
+
 typedef struct {
     lw_bc_op op;
     lw_bc_type type;                                   /* in which it computes */
