@@ -51,7 +51,10 @@ class Engine:
 
     def free_the_dead(self) -> None:
         while self.dead:
-            handle = self.dead.pop()
+            try:
+                handle = self.dead.pop()
+            except IndexError:  # A signal's handler has come between.
+                return
             del self.bases[handle]
             self.calls.lw_bc_free(self.handle, handle)
 
