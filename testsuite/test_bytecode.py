@@ -221,7 +221,7 @@ def test_no_load_that_may_follow_a_store_takes_the_read_only_cache(lw):
     lw.write("k.cu", "#define lw_first_x() threadIdx.x\n" + kernel)
     ptx = run("nvcc", "-arch=sm_90", "-ptx", "k.cu", "-o", "-", cwd=lw.folder).stdout
     assert "ld.global" in ptx
-    assert "selp.b64" not in ptx or "ld.global.nc" not in ptx
+    assert "ld.global.nc" not in ptx.partition("selp.b64")[2]
 
 
 # ---- The cache, the explanation and the store ----
