@@ -41,7 +41,7 @@ def _clip(a: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max:
     for _, bound in bounds:
         is_real = sample.dtype.kind == "f"
         if type(bound) is not Array and not (bound == bound if is_real else holds(sample.dtype, bound)):
-            raise Declined
+            raise Declined("a bound is NaN, or outside the range of the type")
     try:
         shape = numpy.broadcast_shapes(a.shape, *(numpy.shape(bound) for _, bound in bounds))
     except ValueError:
@@ -57,7 +57,7 @@ def _clip(a: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max:
 def _round(a: Any, decimals: Any = 0) -> Array:
     a = array_operand(a)
     if a.dtype.kind != "f" or type(decimals) is not int or abs(decimals) > 22:
-        raise Declined
+        raise Declined("it rounds integers, or to more than 22 places")
     check_error_state()
     layout, scale = like(probe(numpy.round, a, decimals), a.shape), 10.0 ** abs(decimals)
     there, back = ("multiply", "divide") if decimals >= 0 else ("divide", "multiply")

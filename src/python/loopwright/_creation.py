@@ -63,7 +63,7 @@ _maker("ones", 1)
 @records("full", size=_elements)
 def _full(shape: Any, fill_value: Any, dtype: Any = None, order: Any = "C") -> Array:
     if not numpy.isscalar(fill_value):
-        raise Declined
+        raise Declined("it fills with an array")
     result = _empty(shape, numpy.full(1, fill_value, dtype).dtype, order)
     return assign(result, _fill_value(fill_value, result.dtype))
 
@@ -71,7 +71,7 @@ def _full(shape: Any, fill_value: Any, dtype: Any = None, order: Any = "C") -> A
 @records("full_like", size=lambda a, *_, **__: a.size)
 def _full_like(a: Any, fill_value: Any, dtype: Any = None, order: Any = "K") -> Array:
     if not numpy.isscalar(fill_value):
-        raise Declined
+        raise Declined("it fills with an array")
     result = _empty_like(a, dtype, order)
     return assign(result, _fill_value(fill_value, result.dtype))
 
@@ -105,7 +105,7 @@ def _arange(*bounds: Any, dtype: Any = None) -> Array:
     count, largest = _range_length(*bounds), max(abs(start), abs(stop), abs(step))
     is_exact = natural == INT64 and (largest < 2**24 if dtype == "float32" else dtype == "int32" and largest < 2**31)
     if largest >= 2**53 or not (is_exact or dtype in (natural, FLOAT64)):
-        raise Declined
+        raise Declined("its type cannot hold every step exactly")
     result = iota((count,), natural)
     if (start, step) != (0, 1):
         result = apply(operator.add, apply(operator.mul, result, (start + step) - start), start)
@@ -116,7 +116,7 @@ def _arange(*bounds: Any, dtype: Any = None) -> Array:
 def _linspace(start: Any, stop: Any, num: Any = 50, endpoint: Any = True, *, dtype: Any = None,
               retstep: Any = False) -> Any:
     if not all(isinstance(each, int | float) for each in (start, stop)) or num < 2 or numpy.dtype(dtype).kind != "f":
-        raise Declined
+        raise Declined("its ends or its type are not plain real numbers")
     step = numpy.float64(float(stop) - float(start)) / (num - bool(endpoint))
     if not step or not math.isfinite(step):
         raise Declined

@@ -280,7 +280,7 @@ def add_at(a: Any, indices: Any, b: Any) -> None:
 def _take(a: Any, indices: Any, axis: Any = None) -> Array:
     a, indices = array_operand(a), array_operand(indices)
     if indices.dtype.kind != "i":
-        raise Declined
+        raise Declined("its indices are not signed integers")
     if axis is None:
         a, axis = reshape(a, -1), 0
     chosen = _select(a, (*[slice(None)] * axis_in(axis, a.ndim), indices))
@@ -303,7 +303,7 @@ def _take_along_axis(arr: Any, indices: Any, axis: Any = ...) -> Array:
 def _bincount(x: Any, weights: Any = None, minlength: Any = 0) -> Array:
     x, weights = array_operand(x), 1 if weights is None else array_operand(weights)
     if x.ndim != 1 or x.dtype.kind != "i" or type(minlength) is not int or minlength < 0:
-        raise Declined
+        raise Declined("its values are not signed integers")
     least, greatest = _extremes(x, is_exact=True)
     if least < 0 or getattr(weights, "shape", x.shape) != x.shape:
         raise Declined

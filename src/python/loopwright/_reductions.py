@@ -80,7 +80,7 @@ def _mean(a: Array, axes: Shape, dtype: DType, lost: Any = 0) -> Array:
     """With its axes kept."""
     count = math.prod(a.shape[axis] for axis in axes) - lost
     if count <= 0 or dtype.kind != "f":
-        raise Declined
+        raise Declined("it averages in integers, or has no degree of freedom")
     total = reduce("sum", a, axes, dtype, keepdims=True)
     return emit("divide", FLOAT64, new(total._layout), total, count)
 

@@ -114,7 +114,7 @@ def reshape(a: Array, shape: Any, order: Any = "C") -> Array:
     if a._plain is not None:
         return wrap(a._plain.reshape(shape, order=order))
     if order not in ("C", "F") or not a.size or shape is None:
-        raise Declined
+        raise Declined(f"it is given order={order!r}" if order != "C" else "")
     layout, is_view = reshaped(a._layout, shape_of(shape), order)
     if is_view:
         return view_of(a, layout)
