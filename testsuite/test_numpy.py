@@ -14,7 +14,7 @@ import threading
 import warnings
 
 import pytest
-from conftest import EXAMPLES, ROOT, assert_same_output, run
+from conftest import EXAMPLES, PROGRAM, ROOT, assert_same_output, run
 
 numpy = pytest.importorskip("numpy")
 SETTINGS = {"LW_STORE": "", "LW_GPU_FROM": "0", "LW_CACHE": f"{os.environ['LW_MEMO']}/kernels"}
@@ -468,8 +468,10 @@ def test_a_program_runs_with_only_its_import_changed(name, size):
 
 
 def test_pip_installs_it_from_the_checkout_and_from_a_wheel(tmp_path):
+    if not PROGRAM.with_name("build.ninja").exists():
+        pytest.skip("needs the folder in which the program was built")
     pip = [tmp_path / "env/bin/python", "-m", "pip", "--disable-pip-version-check", "--no-cache-dir"]
-    options = ["--no-index", "--config-settings", f"build-dir={os.path.dirname(os.environ['LOOPWRIGHT'])}"]
+    options = ["--no-index", "--config-settings", f"build-dir={PROGRAM.parent}"]
     run(sys.executable, "-m", "venv", "--system-site-packages", tmp_path / "env")
     run(*pip, "wheel", *options, "--no-deps", "-w", tmp_path, ROOT)
     for source in (ROOT, *tmp_path.glob("loopwright-*.whl")):

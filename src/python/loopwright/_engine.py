@@ -174,11 +174,6 @@ class Base:
         assert self.memory is not None
         return self.memory
 
-    def is_valid_on(self, side: int) -> bool:
-        if self.access == UPDATE and (side == HOST or not self.handle):
-            return side == HOST
-        return bool(self.handle and engine().calls.lw_bc_is_valid_on(self.handle, side))
-
     def is_lent(self) -> bool:
         """Whether NumPy has a view of it, through which anybody may read or write at any time."""
         return self.loan is not None and self.loan() is not None

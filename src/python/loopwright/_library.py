@@ -45,7 +45,6 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "flush": (c_bool, c_void_p),
     "wait": (c_bool, c_void_p),
     "share": (c_void_p, c_void_p, c_void_p, c_int, c_int),
-    "is_valid_on": (c_bool, c_void_p, c_int),
     "lend": (c_bool, c_void_p, c_void_p, c_void_p),
     "take_back": (None, c_void_p, c_bool, c_bool),
     "explain": (c_void_p, c_void_p, c_int),
