@@ -36,7 +36,7 @@ BITWISE = ["invert", "bitwise_and", "bitwise_or", "bitwise_xor"]
 ON_ALL = ["absolute", "add", "multiply", "minimum", "maximum", "fmin", "fmax", *TESTS]
 ON_NUMBERS = [*ON_ALL, "negative", "sign", "square", "subtract", "floor_divide", "remainder", "fmod"]
 EXACT = {"b": ON_ALL + BITWISE, "f": [*ON_NUMBERS, "divide", "sqrt", "floor", "ceil", "trunc", "rint"],
-         **dict.fromkeys("iu", (*ON_NUMBERS, *BITWISE, "left_shift", "right_shift"))}
+         **{kind: [*ON_NUMBERS, *BITWISE, "left_shift", "right_shift"] for kind in "iu"}}
 ROUNDED = ["cbrt", "exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "sin", "cos", "tan", "arcsin", "arccos",
            "arctan", "sinh", "cosh", "tanh", "arcsinh", "arccosh", "arctanh", "power", "arctan2", "hypot"]
 EXTREMES = ["minimum", "maximum", "fmin", "fmax", "min", "max"]
@@ -207,7 +207,9 @@ class Maker:
 
     def __init__(self, seed: int) -> None:
         self.random, self.program = random.Random(seed), Program()
-        self.extents = [self.random.choice(each) for each in ((2, 3, 4), (3, 5, 7, 12), (17, 33, 70), (1, 6, 40, 300))]
+        self.is_large = seed % 8 == 7  # enough for stages and for several threads
+        longer = ((130, 257), (4100, 16500)) if self.is_large else ((17, 33, 70), (1, 6, 40, 300))
+        self.extents = [self.random.choice(each) for each in ((2, 3, 4), (3, 5, 7, 12), *longer)]
         self.types = [self.random.choice(TYPES), self.random.choice(["int32", "int64", *REALS])]
         self.views = [self.data(self.shape()) for _ in range(3)]
 
@@ -216,7 +218,8 @@ class Maker:
 
     def shape(self) -> tuple[int, ...]:
         shape = tuple(self.random.choices(self.extents, k=self.random.choice((1, 1, 2, 2, 2, 3, 3, 4))))
-        return shape if math.prod(shape) <= 6000 else self.shape()
+        least, most = (4000, 90000) if self.is_large else (0, 6000)
+        return shape if least <= math.prod(shape) <= most else self.shape()
 
     def data(self, shape: tuple[int, ...], dtype: str | None = None) -> Array:
         dtype = dtype or self.random.choice(self.types)
@@ -317,6 +320,8 @@ class Maker:
         axis = self.random.randrange(view.ndim)
         shape = [extent if self.chance(0.5) else 1 for extent in view.shape]
         shape[axis] = self.random.choice(self.extents[:2])
+        if self.is_large and view.size <= 12 * view.shape[axis]:
+            shape = [4100 if k == axis else 1 for k in range(view.ndim)]
         values = np.random.default_rng(self.random.getrandbits(32)).integers(-view.shape[axis], view.shape[axis], shape)
         return self.program.new(self.random.choice(["int32", "int64"]), tuple(shape), values), axis
 

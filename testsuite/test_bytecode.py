@@ -77,6 +77,10 @@ def test_long_axes_are_shared_out_in_stages_and_parts(lw, engine):
     wide = np.broadcast_to(values, (40, 17003)).T
     for op in ("sum", "min", "argmax"):
         program.reduce(op, "int32", wide, (0, 1))
+    program.reduce("sum", "int8", np.broadcast_to(values[:130], (131, 130)), (0,))
+    singles = program.new("float32", (129, 130), rng.random((129, 130)))
+    program.reduce("sum", "float32", singles[::-1].T, (1,))
+    program.reduce("argmin", "int32", columns.T[:6], (1,))
     program.reduce("argmin", "float64", reals, (0, 1))
     program.reduce("argmax", "float64", reals[:60].T, (0, 1))
     program.store("cumsum", "int32", [values[:5001]], values[:5001].cumsum(dtype="int32"), values[5000::-1], (0,))

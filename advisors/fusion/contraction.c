@@ -67,7 +67,7 @@ typedef enum { SAME, APART, UNKNOWN } relation;
 static relation relation_of(const contraction *c, const lw_exprs *a, const lw_exprs *b)
 {
     relation found = SAME;
-    for (size_t i = 0; i < a->count; i++) {
+    for (size_t i = 0; i < MIN(a->count, b->count); i++) {
         const lw_expr *one = a->items[i], *other = b->items[i];
         if (one->kind == LW_EXPR_INT && other->kind == LW_EXPR_INT && one->integer != other->integer)
             return APART;

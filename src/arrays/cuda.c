@@ -104,6 +104,15 @@ static bool copy(void *to, const void *from, size_t size, lw_bc_side to_side)
            fail_with_driver();
 }
 
+static unsigned most_threads(const lw_bc_kernel *kernel)
+{
+    int most = 0;
+    return enter() && LW_DRIVER(cuFuncGetAttribute, &most, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
+                                kernel->entry)
+               ? (unsigned)most
+               : 0;
+}
+
 /* ---- Launches. Each stands between two events, which are read when the ring comes round. ---- */
 
 typedef struct {
@@ -156,11 +165,16 @@ static bool wait_for_device(void)
     return is_fine || fail_with_driver();
 }
 
-const lw_bc_device lw_bc_cuda = {"cuda",         {identity, compile, load, find},
-                                 MOST_BLOCKS,    open_device,
-                                 allocate,       release,
-                                 copy,           launch,
-                                 wait_for_device};
+const lw_bc_device lw_bc_cuda = {.name = "cuda",
+                                 .compiler = {identity, compile, load, find},
+                                 .most_blocks = MOST_BLOCKS,
+                                 .open = open_device,
+                                 .allocate = allocate,
+                                 .release = release,
+                                 .copy = copy,
+                                 .most_threads = most_threads,
+                                 .launch = launch,
+                                 .wait = wait_for_device};
 
 #else
 

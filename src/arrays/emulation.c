@@ -12,7 +12,7 @@
 #include <string.h>
 
 /* The blocks are few, so that small tests make threads stride. */
-enum { MOST_BLOCKS = 13, JUNK = 0xF9 };
+enum { MOST_BLOCKS = 13, MOST_THREADS = 1024, JUNK = 0xF9 };
 
 static GBytes *embedded_file(const char *name)
 {
@@ -128,6 +128,11 @@ static bool copy(void *to, const void *from, size_t size, G_GNUC_UNUSED lw_bc_si
     return true;
 }
 
+static unsigned most_threads(G_GNUC_UNUSED const lw_bc_kernel *kernel)
+{
+    return MOST_THREADS;
+}
+
 static bool launch(lw_bc_kernel *kernel, const lw_geometry *geometry, void **arguments, double *seconds)
 {
     static GMutex lock;
@@ -146,12 +151,13 @@ static bool wait_for_nothing(void)
     return true;
 }
 
-const lw_bc_device lw_bc_emulation = {"emulated",
-                                      {identity, compile, lw_bc_load_library, find},
-                                      MOST_BLOCKS,
-                                      open_device,
-                                      allocate,
-                                      free,
-                                      copy,
-                                      launch,
-                                      wait_for_nothing};
+const lw_bc_device lw_bc_emulation = {.name = "emulated",
+                                      .compiler = {identity, compile, lw_bc_load_library, find},
+                                      .most_blocks = MOST_BLOCKS,
+                                      .open = open_device,
+                                      .allocate = allocate,
+                                      .release = free,
+                                      .copy = copy,
+                                      .most_threads = most_threads,
+                                      .launch = launch,
+                                      .wait = wait_for_nothing};

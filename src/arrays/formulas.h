@@ -14,7 +14,7 @@ typedef struct {
 } lw_bc_formula;
 
 const lw_type *lw_bc_c_type(lw_bc_type type);
-const lw_expr *lw_bc_convert(const lw_bc_formula *f, const lw_expr *value, const lw_type *type);
+const lw_expr *lw_bc_convert(const lw_bc_formula *f, const lw_expr *x, const lw_type *type);
 /* The inputs, from 1 on, have been converted, and may be evaluated more than once. */
 const lw_expr *lw_bc_apply(const lw_bc_formula *f, const lw_expr *const *inputs);
 /* The place that an index picks among `extent`; `*is_in_range` gets the test of that. */

@@ -52,6 +52,7 @@ typedef struct {
     void *(*allocate)(size_t size);
     void (*release)(void *block);
     bool (*copy)(void *to, const void *from, size_t size, lw_bc_side to_side);
+    unsigned (*most_threads)(const lw_bc_kernel *kernel); /* of a block, for which it has registers */
     /* The kernel's time is added to its own and stored at `seconds`, at the latest by `wait`. */
     bool (*launch)(lw_bc_kernel *kernel, const struct lw_geometry *geometry, void **arguments,
                    double *seconds);

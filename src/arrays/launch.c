@@ -4,8 +4,22 @@
 
 /* The most that a block leaves for lw_grid_reduce: an extreme, its iteration and its companions. */
 enum { MOST_PARTIAL_BYTES = 64, ARRIVALS_BYTES = 64 };
+enum { FEW_TEAMS = 256, LONG_WALK = 32 };
 
-static lw_geometry geometry_of(const lw_bc_kernel *kernel, const lw_bc_word *values)
+/* A few queries against many points are a few teams, each alone on its multiprocessor. */
+static lw_geometry teams_of(const lw_bc_device *device, const lw_bc_kernel *kernel, long teams,
+                            long inner_trips)
+{
+    lw_geometry usual = lw_teams(teams, inner_trips);
+    unsigned members = usual.threads[0];
+    while (teams <= FEW_TEAMS && inner_trips >= (long)members * LONG_WALK &&
+           2 * members <= device->most_threads(kernel))
+        members *= 2;
+    return members > usual.threads[0] ? lw_teams_of(teams, members) : usual;
+}
+
+static lw_geometry geometry_of(const lw_bc_device *device, const lw_bc_kernel *kernel,
+                               const lw_bc_word *values)
 {
     long trips[3];
     for (int axis = 0; axis < 3; axis++)
@@ -20,7 +34,7 @@ static lw_geometry geometry_of(const lw_bc_kernel *kernel, const lw_bc_word *val
     case LW_BC_THIN_WARPS:
         return lw_thin_grid(trips[0]);
     case LW_BC_TEAMS:
-        return lw_teams(trips[0], trips[1]);
+        return teams_of(device, kernel, trips[0], trips[1]);
     case LW_BC_TEAMS_ABREAST:
         return lw_teams_abreast(trips[0], trips[1]);
     default:
@@ -59,7 +73,7 @@ static bool launch_on_device(lw_bc_engine *engine, lw_bc_kernel *kernel, const l
             return false;
         arguments[i] = number == LW_BC_PARTIALS ? (void *)&partials[meetings++] : (void *)&values[number];
     }
-    lw_geometry geometry = geometry_of(kernel, values);
+    lw_geometry geometry = geometry_of(engine->device, kernel, values);
     if (meetings)
         lw_limit_blocks(&geometry, engine->device->most_blocks);
     if (kernel->takes_points && !lw_give_each_point_a_thread(&geometry))

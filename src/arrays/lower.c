@@ -92,9 +92,14 @@ static void add_axis(const lw_bc_task_outline *task, order *o, int axis, bool wa
 static order order_of(const lw_bc_outline *outline, const lw_bc_task_outline *task, const order *wish)
 {
     order o = {0};
+    int rank = outline->arrays[task->uses[0].array].rank;
+    bool adds_in_turn = !task->active && rank < task->rank; /* see lw_bc_task */
+    for (int axis = 0; adds_in_turn && axis < task->rank; axis++)
+        if (axis != task->uses[0].axes[rank - 1])
+            add_axis(task, &o, axis, false);
     for (int k = 0; wish && k < wish->count; k++)
         add_axis(task, &o, task->uses[0].axes[wish->axes[k]], false);
-    for (int k = 0; k < outline->arrays[task->uses[0].array].rank; k++)
+    for (int k = 0; k < rank; k++)
         add_axis(task, &o, task->uses[0].axes[k], false);
     o.kept = o.count;
     bool is_any_order = !lw_bc_finds_place(task->op);

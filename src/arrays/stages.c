@@ -5,6 +5,7 @@ enum {
     /* One thread of a device takes less time for fewer elements than more launches would. */
     LONG_AXIS = 4096,
     BLOCKS = 4000,
+    BLOCKS_FOR_THREADS = 32,
     SHORTEST_BLOCK = 64,
     LONG_REDUCTION = 1 << 14,
     FEW_RESULTS = 256,
@@ -38,12 +39,12 @@ static int active_axis(const lw_bc_task *task)
     return __builtin_popcount(task->active) == 1 ? g_bit_nth_lsf(task->active, -1) : LW_BC_NONE;
 }
 
-/* A new first axis counts blocks of the active one. `rest` gets what is left over, which is fewer elements
- * than there are blocks, or than SHORTEST_BLOCK. */
-static lw_bc_task in_blocks(const lw_bc_task *task, lw_bc_task *rest)
+/* A new first axis counts about `wanted` blocks of the active one. `rest` gets what is left over, which is
+ * fewer elements than that, or than SHORTEST_BLOCK. */
+static lw_bc_task in_blocks(const lw_bc_task *task, int64_t wanted, lw_bc_task *rest)
 {
     int axis = active_axis(task);
-    int64_t length = MAX(task->shape[axis] / BLOCKS, SHORTEST_BLOCK), count = task->shape[axis] / length;
+    int64_t length = MAX(task->shape[axis] / wanted, SHORTEST_BLOCK), count = task->shape[axis] / length;
     lw_bc_task blocks = *rest = *task;
     for (int k = 0; k < task->rank; k++)
         blocks.shape[k + 1] = k == axis ? length : task->shape[k];
@@ -78,7 +79,7 @@ static bool reduce_in_blocks(lw_bc_engine *engine, const lw_bc_task *task, int a
         (task->rank <= 2 && results <= LW_BC_LONGEST_SHORT_AXIS) || task->rank >= LW_BC_MAX_RANK ||
         !has_inputs_in_memory(task))
         return false;
-    lw_bc_task rest, blocks = in_blocks(task, &rest), ending = *task;
+    lw_bc_task rest, blocks = in_blocks(task, BLOCKS, &rest), ending = *task;
     ending.op = task->op == LW_BC_MATMUL ? LW_BC_SUM : task->op;
     ending.type = task->op == LW_BC_ANY || task->op == LW_BC_ALL ? LW_BC_BOOL : task->type;
     ending.count = 2;
@@ -101,6 +102,44 @@ static bool reduce_in_blocks(lw_bc_engine *engine, const lw_bc_task *task, int a
     return true;
 }
 
+/* ---- A sum down columns, on the host: each block adds whole rows to its own, and so reads memory in order
+ * ---- */
+
+static lw_bc_task adding_rows(lw_bc_task sum, const lw_bc_slot *parts, lw_bc_type type)
+{
+    sum.op = LW_BC_ADD;
+    sum.type = type;
+    sum.count = 3;
+    sum.active = 0;
+    sum.slots[2] = sum.slots[1];
+    sum.slots[0] = sum.slots[1] = *parts;
+    return sum;
+}
+
+static bool sum_by_rows(lw_bc_engine *engine, const lw_bc_task *task, int axis)
+{
+    lw_bc_type type = task->type == LW_BC_FLOAT32 ? LW_BC_FLOAT64 : task->type,
+               given = task->slots[1].base->type;
+    if (task->rank != 2 || task->slots[1].strides[!axis] != 1 ||
+        task->shape[!axis] <= LW_BC_LONGEST_SHORT_AXIS || task->shape[axis] < 2 * (int64_t)SHORTEST_BLOCK ||
+        task->elements < LONG_REDUCTION || (type != task->type && given != task->type) ||
+        !has_inputs_in_memory(task))
+        return false;
+    lw_bc_task rest, blocks = in_blocks(task, BLOCKS_FOR_THREADS, &rest), ending = *task;
+    lw_bc_slot parts = new_array(engine, type, &blocks, ~blocks.active), first = {.base = parts.base};
+    first.strides[!axis] = 1;
+    append(engine, (lw_bc_task){LW_BC_COPY, LW_BC_BOOL, 1, 2, .shape = {parts.base->count},
+                                .slots = {{parts.base, .strides = {1}}}});
+    append(engine, adding_rows(blocks, &parts, type));
+    append(engine, adding_rows(rest, &first, type));
+    ending.shape[axis] = blocks.shape[0];
+    ending.slots[1] = first;
+    ending.slots[1].strides[axis] = parts.strides[0];
+    append(engine, ending);
+    lw_bc_free(engine, parts.base);
+    return true;
+}
+
 /* ---- A long scan: each block's own, and then the totals of the blocks before it ---- */
 
 /* A sum of floats would come out far from NumPy's, whose errors pile up, and a product of reals might
@@ -112,7 +151,7 @@ static bool scan_in_blocks(lw_bc_engine *engine, const lw_bc_task *task)
         (type == LW_BC_FLOAT64 && task->op == LW_BC_CUMPROD))
         return false;
     lw_bc_op combine = task->op == LW_BC_CUMSUM ? LW_BC_ADD : LW_BC_MULTIPLY;
-    lw_bc_task rest, blocks = in_blocks(task, &rest);
+    lw_bc_task rest, blocks = in_blocks(task, BLOCKS, &rest);
     lw_bc_slot later = blocks.slots[0], ends = {later.base, later.value, {later.strides[0]}};
     lw_bc_slot totals = new_array(engine, type, &blocks, 1),
                last = {totals.base, {.integer = blocks.shape[0] - 1}, {0}};
@@ -185,7 +224,11 @@ static bool scatter_by_gather(lw_bc_engine *engine, const lw_bc_task *task, int 
 bool lw_bc_append_stages(lw_bc_engine *engine, const lw_bc_task *task)
 {
     int axis = active_axis(task);
-    if (axis == LW_BC_NONE || task->shape[axis] < LONG_AXIS || task->elements > 0x1p48)
+    if (axis == LW_BC_NONE || task->elements > 0x1p48)
+        return false;
+    if (!engine->device && task->op == LW_BC_SUM && sum_by_rows(engine, task, axis))
+        return true;
+    if (task->shape[axis] < LONG_AXIS)
         return false;
     lw_bc_family family = lw_bc_family_of(task->op);
     if (family == LW_BC_REDUCTION || family == LW_BC_PRODUCT)

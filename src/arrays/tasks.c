@@ -104,10 +104,11 @@ static bool lay(const reading *r, int slot, const int *axes, int count, bool may
     bool fits = may_broadcast || operand->rank == count;
     for (int own = operand->rank - 1, k = count - 1; own >= 0; own--, k--) {
         int64_t extent = operand->shape[own];
-        if (k < 0 || axes[k] < 0 || extent != task->shape[axes[k]])
-            fits &= (k >= 0 && axes[k] < 0) || (may_broadcast && extent == 1);
+        int axis = k >= 0 && k < LW_BC_MAX_RANK ? axes[k] : LW_BC_NONE;
+        if (axis == LW_BC_NONE || extent != task->shape[axis])
+            fits &= (k >= 0 && axis == LW_BC_NONE) || (may_broadcast && extent == 1);
         else if (extent > 1)
-            task->slots[slot].strides[axes[k]] = operand->strides[own];
+            task->slots[slot].strides[axis] = operand->strides[own];
     }
     if (fits)
         return true;
@@ -179,7 +180,7 @@ static bool lay_scan(const reading *r)
 static bool lay_indexed(const reading *r)
 {
     lw_bc_task *task = r->task;
-    int indexed = lw_bc_indexed_slot(task->op), axes[LW_BC_MAX_RANK];
+    int indexed = lw_bc_indexed_slot(task->op), axes[LW_BC_MAX_RANK] = {0};
     const lw_bc_operand *array = r->operands[indexed], *values = r->operands[1], *index = r->operands[2];
     take_shape(r, 0);
     if (!take_axes(r, true))

@@ -60,8 +60,9 @@ typedef struct {
 } lw_bc_slot;
 
 /* All its operands go over the same axes, none of which has extent 1. A broadcast operand, or a reduction's
- * output, has stride 0 along some. The array of a gather or scatter has one more axis, at `rank`, along which
- * the index moves it; the last operand is then that axis's extent. */
+ * output, has stride 0 along some; so may that of an addition in stages.c, which then adds to it in turn. The
+ * array of a gather or scatter has one more axis, at `rank`, along which the index moves it; the last operand
+ * is then that axis's extent. */
 typedef struct {
     lw_bc_op op;
     lw_bc_type type;

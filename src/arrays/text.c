@@ -253,7 +253,7 @@ static bool take_active_axes(reader *r, unsigned *axes)
 
 static bool read_instruction(reader *r, const char *word)
 {
-    lw_bc_operand operands[LW_BC_MAX_OPERANDS];
+    lw_bc_operand operands[LW_BC_MAX_OPERANDS] = {0};
     const char *names[LW_BC_MAX_OPERANDS] = {0};
     int op = look_up(r, word, op_name, "unknown-operation", "an operation"), type = 0, count = 0;
     bool has_type = op >= 0 && takes(r, '.');

@@ -7,6 +7,8 @@
 
 /* A longer serial loop is worth moving its data to the host. */
 static const double most_for_one_thread = 1024;
+/* Teams abreast share a block, so fewer would leave most multiprocessors without one. */
+static const double least_abreast = 256;
 
 /* ---- The nest's program ---- */
 
@@ -176,14 +178,15 @@ lw_bc_kernel *lw_bc_write_kernel(lw_arena *keeper, const lw_bc_nest *nest, const
     const lw_loop *loop = lw_loop_of(loops, nest->loop);
     lw_plan_options options = {.all = true};
     LW_PUSH(arena, options.chosen, loop);
-    bool is_short =
-        lw_bc_typical_extent(outline->magnitudes[extent_of(nest, nest->loop)]) <= most_for_one_thread;
-    if (side == LW_BC_DEVICE && (lw_is_independent(loop) || is_short)) {
+    double trips = lw_bc_typical_extent(outline->magnitudes[extent_of(nest, nest->loop)]);
+    if (side == LW_BC_DEVICE && (lw_is_independent(loop) || trips <= most_for_one_thread)) {
         lw_measurements sizes = {0};
         lw_plan_options for_device = options;
         measure(arena, nest, outline, loop, 1, &sizes);
         for_device.measured = &sizes;
         for_device.settings = lw_bare_settings(arena, loop);
+        if (trips < least_abreast)
+            LW_PUSH(arena, for_device.settings, (lw_setting){loop, LW_OPTIMISATION_ABREAST, "off"});
         if (!lw_is_independent(loop))
             LW_PUSH(arena, for_device.settings, (lw_setting){loop, LW_KNOB_MAPPING, LW_MAPPING_BY_ONE});
         for_device.refusal = lw_bare_refusal;

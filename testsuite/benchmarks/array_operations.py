@@ -21,7 +21,8 @@ EXPRESSIONS = ["x + 1", "a + b", "single * 2", "a.T + b", "a[::2, ::2] * 2", "cu
                "tall + 1", "x.sum()", "single.sum()", "a.sum()", "a.sum(axis=0)", "a.sum(axis=1)", "tall.sum(axis=0)",
                "tall.sum(axis=1)", "tall.reshape(10, -1).sum(axis=1)", "a.max()", "x.argmin()", "a.argmin()",
                "a.argmin(axis=0)", "a.argmin(axis=1)", "a / a.sum(axis=1)[:, None]", "x.cumsum()", "a.cumsum(axis=0)",
-               "a.cumsum(axis=1)", "x[index]", "put(x, index)", "a @ a[0]", "a[0] @ a", "a[:500] @ b[:, :500]"]
+               "a.cumsum(axis=1)", "x[index]", "put(x, index)", "a @ a[0]", "a[0] @ a", "a[:500] @ b[:, :500]",
+               "((tall[:, :3] - tall[:10, None, :3]) ** 2).sum(axis=2).argmin(axis=1)", "(tall**2).sum(axis=0)"]
 
 
 def inputs_of(side: int) -> dict[str, Any]:

@@ -3,7 +3,6 @@
 #include "advisors/writers/bare/bare.h"
 
 #include "advisors/writers/cuda/printer.h"
-#include "analyses/loops/nests.h"
 
 typedef struct {
     lw_cu_printer *printer;
@@ -80,28 +79,7 @@ static bool can_divide(const lw_loop *loop, bool allows_companions)
     return lw_is_independent(loop) && !loop->guards.count && !loop->updates.count && !loop->nan_risks.count;
 }
 
-static size_t count_strided(const lw_loop *root, const lw_loop *loop, const lw_loop *innermost)
-{
-    size_t count = 0;
-    LW_EACH(access, root->accesses)
-        count += lw_stmt_contains(innermost->stmt, access->stmt) &&
-                 lw_stride_along(root, access, loop).kind != LW_STRIDE_CONSTANT;
-    return count;
-}
-
-/* The lanes of a vector go along an innermost loop, or along the one around it if that suits memory better,
- * as in a sum down columns. */
-static bool gets_lanes(const lw_loop *root, const lw_loop *loop)
-{
-    if (!can_divide(loop, false))
-        return false;
-    if (!loop->children.count)
-        return loop == root || !gets_lanes(root, loop->parent);
-    const lw_loop *inner = loop->children.items[0];
-    return loop->children.count == 1 && !inner->children.count &&
-           count_strided(root, loop, inner) < count_strided(root, inner, inner);
-}
-
+/* Lets the compiler give the iterations of an innermost loop to the lanes of a vector. */
 static void print_lanes(lw_cu_printer *printer, const lw_loop *loop)
 {
     GString *line = g_string_assign(lw_cu_new_text(printer->arena), "#pragma omp simd");
@@ -116,9 +94,9 @@ static bool print_loop(lw_cu_printer *printer, const lw_stmt *stmt)
 {
     const writer *w = printer->owner;
     const lw_loop *loop = lw_is_loop(stmt) ? lw_loop_of(printer->source->plan->loops, stmt) : NULL;
-    if (loop && !w->runs_once && gets_lanes(w->loop, loop))
+    if (loop && !w->runs_once && !loop->children.count && can_divide(loop, false))
         print_lanes(printer, loop);
-    if (loop != w->loop)
+    if (!loop || loop != w->loop)
         return false;
     const char *index = lw_cu_outer_name(printer, loop->index->name);
     lw_cu_bind(printer, loop->index->var, (lw_cu_binding){.name = index});
