@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import ctypes
 import os
 import shutil
@@ -71,9 +72,10 @@ def program() -> Path:
 
 @cache
 def library() -> ctypes.CDLL:
-    try:
-        # A conda environment may have a GLib of its own. Asked for in this way, all its parts come from one place.
+    # A conda environment may have a GLib of its own. Asked for in this way, all its parts come from one place.
+    with contextlib.suppress(OSError):
         ctypes.CDLL("libgio-2.0.so.0")
+    try:
         loaded = ctypes.CDLL(str(_built(LIBRARY) or LIBRARY))
     except OSError as failure:
         raise EngineError(f"the engines cannot be loaded: {failure}. Install the package with pip on this machine, "
