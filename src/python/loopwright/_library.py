@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 LIBRARY = "libloopwright-arrays.so"
-MAX_RANK, MAX_OPERANDS = 8, 4
+MAX_RANK, MAX_OPERANDS, UNCHECKED = 8, 4, 1 << 16
 
 
 class EngineError(RuntimeError):

@@ -15,7 +15,7 @@ from . import _engine
 from ._array import Array, layout_in, managed, new, peek, wrap
 from ._engine import AWAY, UPDATE, Base, engine, lock
 from ._layout import CACHED, FLOAT64, INT64, TYPES, UINT64, DType, Layout, Plain, Shape, dense, layout_of, order_of
-from ._library import MAX_OPERANDS, MAX_RANK, Instruction, last_error
+from ._library import MAX_OPERANDS, MAX_RANK, UNCHECKED, Instruction, last_error
 
 # How many small operations in a row are recorded for the sake of data that are away, and for each how many elements
 # on a device one more is. A small operation then costs about as much as bringing the data to the host would have.
@@ -165,7 +165,9 @@ def _instruction(op: str, dtype: DType, axes: int, count: int) -> Any:
     if dtype not in TYPES:
         raise Declined(f"the engines have no {dtype}")
     addresses = [ctypes.addressof(_operands) + number * _OPERAND_BYTES for number in range(count)]
-    made = Instruction(engine().ops[op], TYPES[dtype], axes, tuple(addresses))
+    # The recorders have checked every index, so the engine need not wait for its own check.
+    flags = UNCHECKED * (op in ("gather", "scatter", "scatter_add"))
+    made = Instruction(engine().ops[op], TYPES[dtype], axes | flags, tuple(addresses))
     return _instructions.setdefault((op, dtype, axes, count), ctypes.byref(made))
 
 
