@@ -87,6 +87,14 @@ static lw_decision on_barred(const recorder *state, const lw_weighing *barred)
                                  barred->barred_seconds > startup
                                      ? " Transfers twice as slow as estimated would wipe out the difference."
                                      : "")};
+    if (g_str_equal(barred->barred, LW_DECISION_CALLED_FROM_REGION))
+        return (lw_decision){
+            .id = barred->barred,
+            .message = lw_format(
+                arena,
+                "Most calls of %s are from ported loops, whose threads run this loop in order. For the "
+                "others it stays on the CPU, since a launcher would slow every call there.",
+                barred->loop->stmt->function->name)};
     double total = lw_host_cost_of(costs, barred->loop)->seconds * lw_runs_of(costs, barred->loop).value;
     return (lw_decision){.id = barred->barred,
                          .message = lw_format(arena,

@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-enum { MOST_PASSES = 6 };
+enum { MOST_PASSES = 6, MOST_LOOPS_WITHIN = 1000 };
 
 /* One region is simpler than several, so the loops within must beat it by this much. */
 static const double inner_handicap = 1.25, inner_handicap_for_all = 4;
@@ -17,6 +17,8 @@ static const double safety_margin = 2;
 /* A size test that fails costs little, but not so little that it belongs in a hot loop, or around a
  * short one. */
 static const double most_hopeful_runs = 1e4, least_hopeful_operations = 1000, least_hopeful_trips = 40;
+/* Beyond this share of its runs, a short loop is left to the regions that call it. */
+static const double most_runs_in_regions = 0.75, least_seconds_beside_launcher = 1e-3;
 
 lw_weighing *lw_weighing_of(lw_planner *planner, const lw_loop *loop)
 {
@@ -315,6 +317,38 @@ static bool bar_for_transfers(lw_planner *planner)
     return barred_any;
 }
 
+/* Adds up how often each loop runs within those runs of `loop`, as far as `budget` steps go. */
+static void count_runs_within(lw_planner *planner, const lw_loop *loop, double runs, int *budget)
+{
+    LW_EACH(inner, *lw_loops_within(planner->costs, loop)) {
+        double own = runs * lw_mean_trips(planner->costs, loop).value * inner->runs;
+        lw_weighing_of(planner, inner->loop)->choice.runs_in_regions += own;
+        if (--*budget > 0 && !lw_is_recursive(planner->plan->whole, inner->loop->stmt->function))
+            count_runs_within(planner, inner->loop, own, budget);
+    }
+}
+
+/* A region that stays on the host would pay for the launcher of a loop that it calls, in every call. */
+static bool bar_for_callers(lw_planner *planner)
+{
+    LW_EACH(each, planner->reached)
+        if ((*each)->choice.is_taken)
+            count_runs_within(planner, (*each)->loop, lw_runs_of(planner->costs, (*each)->loop).value,
+                              &(int){MOST_LOOPS_WITHIN});
+    bool barred_any = false;
+    LW_EACH(each, planner->reached) {
+        lw_weighing *weighing = *each;
+        if (weighing->choice.is_taken && !weighing->is_pinned &&
+            weighing->choice.runs_in_regions >
+                most_runs_in_regions * lw_runs_of(planner->costs, weighing->loop).value &&
+            lw_host_cost_of(planner->costs, weighing->loop)->seconds < least_seconds_beside_launcher) {
+            weighing->barred = LW_DECISION_CALLED_FROM_REGION;
+            barred_any = true;
+        }
+    }
+    return barred_any;
+}
+
 /* Transfers are the least certain part of an estimate, so the gain must survive an error in them. */
 static bool bar_for_startup(lw_planner *planner)
 {
@@ -439,7 +473,7 @@ const lw_plan *lw_make_plan(lw_arena *arena, const lw_program *program, lw_progr
         return NULL;
     walk.progress = NULL;
     for (int pass = 1; pass < 2 * MOST_PASSES && !is_forced(planner) && !options->on_threads; pass++) {
-        bool barred_any = pass < MOST_PASSES && bar_for_transfers(planner);
+        bool barred_any = pass < MOST_PASSES && (bar_for_callers(planner) || bar_for_transfers(planner));
         if (!barred_any && !bar_for_startup(planner))
             break;
         make_pass(&walk);

@@ -39,11 +39,12 @@ typedef struct {
 /* What one pass over the program made of a loop. */
 typedef struct {
     bool is_decided;
-    bool is_taken;     /* it is a region if host code reaches it */
-    bool holds_taken;  /* it is not, but a loop within it is */
-    bool holds_pinned; /* it is a loop that the user has pinned, or holds one */
-    double saving;     /* seconds in each run, by it or by those within it, without transfers */
-    bool is_reached;   /* by host code */
+    bool is_taken;          /* it is a region if host code reaches it */
+    bool holds_taken;       /* it is not, but a loop within it is */
+    bool holds_pinned;      /* it is a loop that the user has pinned, or holds one */
+    double saving;          /* seconds in each run, by it or by those within it, without transfers */
+    bool is_reached;        /* by host code */
+    double runs_in_regions; /* that call it */
     bool stays_with_data;
     double moving_seconds;         /* of the transfers in each run, if it ran on the host between kernels */
     const lw_candidate *candidate; /* if it is taken */

@@ -170,3 +170,32 @@ def test_one_team_on_rows_of_unknown_length_is_no_gain(lw):
     sides = [first_side(run(port.build(), blocks, rows, env=BY_SIZE | {"LW_TRACE": "1"}))
              for blocks, rows in ((1, 60000), (24, 2500))]
     assert sides == ["host", "kernel"]
+
+
+SHARED_CALLEE = r"""
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+static double weigh(int n, const double *x, int shift)
+{
+    double sum = 0;
+    for (int k = 0; k < n; k++)
+        sum += sin(x[k] + shift);
+    return sum;
+}
+int main(int argc, char **argv)
+{
+    int n = 2000, many = atoi(argv[1]);
+    double *x = calloc(n, sizeof *x), total = 0;
+    for (int i = 0; i < 100000; i++)
+        total += weigh(n, x, i % many);
+    for (int i = 0; i < OTHERS; i++)
+        printf("%g\n", total += weigh(n, x, i));
+}
+"""
+
+
+def test_a_short_loop_that_ported_loops_call_gets_no_launcher_for_its_few_other_runs(lw):
+    for others, decision in ((1000, "called-from-region"), (100000, "on-gpu")):
+        loops = json.loads(lw("analyze", "--json", *lw.files(SHARED_CALLEE), "--", f"-DOTHERS={others}").stdout)["loops"]
+        assert [loop["decision"]["id"] for loop in loops[:2]] == [decision, "on-gpu"]

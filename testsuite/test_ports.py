@@ -212,3 +212,32 @@ def test_a_launcher_loads_each_size_once_and_keeps_its_bounds_short(lw):
 def test_a_scratch_array_that_outlives_its_nest_allows_two_axes(lw):
     port = lw.port(INPUTS.parent / "cases/scratch-lines-kept.c")
     assert "One thread for each (j, k)" in port.kernel_text()
+
+
+DEAD_EXITS = r"""
+#include <stdio.h>
+static int a[100];
+static int work(int n)
+{
+    for (int i = 0; i < n; i++) {
+        a[i] = i;
+        for (int k = i; k < i; k++)
+            if (a[i] > 3)
+                goto done;
+    }
+    for (int i = 0; i < n; i++) {
+        a[i] += i;
+        for (int k = i; k < i; k++)
+            if (a[i] > 3)
+                return 7;
+    }
+done:
+    return a[n - 1];
+}
+int main(void) { printf("%d\n", work(100)); }
+"""
+
+
+@pytest.mark.parametrize("target", ["cuda", "vulkan"])
+def test_a_jump_out_of_the_loop_that_no_iteration_comes_to_is_left_out(lw, target):
+    assert lw.port(DEAD_EXITS, ("--all", "--target", target)).compare().kernels == [6, 12]

@@ -194,8 +194,22 @@ static void print_return(lw_cu_printer *printer, const lw_stmt *stmt)
     lw_cu_line(printer, "return;");
 }
 
+/* A loop that has one is ported only if no iteration can come to it. */
+static bool leaves_kernel(const lw_cu_printer *printer, const lw_stmt *stmt)
+{
+    if (printer->source->open_callees || !printer->context)
+        return false;
+    return stmt->kind == LW_STMT_RETURN || (stmt->kind == LW_STMT_GOTO && stmt->target &&
+                                            !lw_stmt_contains(printer->context->loop->stmt, stmt->target));
+}
+
 static void print_as_written(lw_cu_printer *printer, const lw_stmt *stmt)
 {
+    if (leaves_kernel(printer, stmt)) {
+        lw_cu_line(printer, "; /* no iteration comes to this %s */",
+                   stmt->kind == LW_STMT_GOTO ? "goto" : "return");
+        return;
+    }
     if (printer->source->language && printer->source->language->stmt(printer, stmt))
         return;
     switch (stmt->kind) {
