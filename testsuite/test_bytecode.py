@@ -173,6 +173,17 @@ def test_what_the_machine_lacks_is_named(lw, options, env, name):
     assert f"[{name}]" in bytecode(lw, "base a int8[3]; iota a", *options, env=env, status=2).stderr
 
 
+@pytest.mark.unsanitized
+def test_so_is_memory(lw):
+    assert "[out-of-memory]" in bytecode(lw, f"base a int8[{2**55}]; iota a", status=2).stderr
+
+
+def test_a_compiler_that_is_interrupted_is_run_again(lw):
+    lw.write("once", '[ -e seen ] && exec cc "$@"; touch seen; kill -TERM $$')
+    assert bytecode(lw, "base a int8[3]; iota a; sync a", env={"LW_CC": "sh once"}).stdout == "a = 0 1 2\n"
+    assert (lw.folder / "seen").exists()
+
+
 # ---- Fusion ----
 
 PAIRS = """base p float64[500, 3]; base a float64[500, 3]; base m float64[500]; iota p; iota m; sync m
@@ -205,6 +216,13 @@ def test_what_is_not_fused_says_why(lw, second, why):
     first = "base x float64[100]; base y float64[100]; base w float64[100]; sqrt x, w"
     kernels = batch(lw, f"{first}; {second}")["kernels"]
     assert why in kernels[-1]["apart_from"]["why"] if why else len(kernels) == 1
+
+
+@pytest.mark.parametrize("columns, count", [(5000, 1), (6, 2)])
+def test_a_deeper_nest_joins_its_producer_only_if_their_common_loops_are_long(lw, columns, count):
+    text = (f"base t int32[5, {columns}]; base y int32[5, {columns}, 9]; iota t; "
+            f"add y, t[0; 5:{columns}, {columns}:1, 1:0], 1; free t")
+    assert len(batch(lw, text)["kernels"]) == count
 
 
 @pytest.mark.parametrize("ending, count", [("free t", 1), ("discard t", 1), ("", 2)])

@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-/* A loop of so many trips keeps a device busy without the loops within it. */
+/* Loops of so many trips keep a device busy without the loops within them. */
 static const double many_trips = 256;
 /* A value that stays in a register saves a store and its memory, beside the load. */
 static const double worth_of_temporary = 4, worth_of_flow = 2;
@@ -173,12 +173,19 @@ static double weight_of(const graph *g, const node *first, const lw_reference *h
     return weight;
 }
 
+static double trips_in_common(const graph *g, const lw_stmt *nest, const lw_stmt *other)
+{
+    return nest && other && lw_same_expr(bound_of(nest), bound_of(other))
+               ? trips_of(g, nest) * trips_in_common(g, inner_loop_of(nest), inner_loop_of(other))
+               : 1;
+}
+
 /* Nests of different shapes can share only their outer loops, which then have to supply all the threads. */
 static bool pays(const graph *g, const node *first, const node *second, bool flows)
 {
     bool narrows = fits_within(second->stmt, first->stmt);
     return !g->is_outermost || (narrows && fits_within(first->stmt, second->stmt)) ||
-           (flows && (narrows || trips_of(g, first->stmt) >= many_trips));
+           (flows && (narrows || trips_in_common(g, first->stmt, second->stmt) >= many_trips));
 }
 
 static const lw_reference *shared_with(const node *first, const lw_reference *tail)

@@ -6,12 +6,13 @@
 #include <glib/gstdio.h>
 #include <sched.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
 /* In elements of tasks. A part is some tens of microseconds of work, and waking a thread takes as long. */
 static const double work_of_part = 1 << 17;
-enum { MOST_PARTS = 256, MOST_RESULT_WORDS = 1 << 12 };
+enum { RETRIES = 3, MOST_PARTS = 256, MOST_RESULT_WORDS = 1 << 12 };
 
 double lw_bc_now(void)
 {
@@ -40,16 +41,19 @@ static const char *command_in(const char *variable, const char *otherwise)
     return command && *command ? command : otherwise;
 }
 
-static bool spawn(GPtrArray *words, const char *variable)
+/* A Ctrl-C that the program survives ends its compiler too, and must not cost the batch its results. */
+static bool spawn(GPtrArray *words, const char *variable, int retries)
 {
+    const GSpawnFlags flags =
+        G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
     g_autoptr(GError) error = NULL;
     g_autofree char *messages = NULL;
     int status = 0;
-    if (!g_spawn_sync(NULL, (char **)words->pdata, NULL,
-                      G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_LEAVE_DESCRIPTORS_OPEN, NULL,
-                      NULL, NULL, &messages, &status, &error))
+    if (!g_spawn_sync(NULL, (char **)words->pdata, NULL, flags, NULL, NULL, NULL, &messages, &status, &error))
         return lw_bc_fail("no-compiler", "kernels need a compiler: %s; install one, or name it in %s",
                           error->message, variable);
+    if (WIFSIGNALED(status) && retries > 0)
+        return spawn(words, variable, retries - 1);
     return g_spawn_check_wait_status(status, NULL) ||
            lw_bc_fail("cannot-compile", "%s failed on a kernel; %s may name another compiler. It said:\n%s",
                       (char *)words->pdata[0], variable, messages);
@@ -72,9 +76,9 @@ bool lw_bc_run_compiler(const char *variable, const char *otherwise, const char 
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         for (const char *const *word = lists[i]; *word; word++)
             g_ptr_array_add(words, (char *)*word);
-    bool is_made =
-        spawn(words, variable) && (g_rename(output, path) == 0 ||
-                                   lw_bc_fail("no-cache", "cannot make %s: %s", path, g_strerror(errno)));
+    bool is_made = spawn(words, variable, RETRIES) &&
+                   (g_rename(output, path) == 0 ||
+                    lw_bc_fail("no-cache", "cannot make %s: %s", path, g_strerror(errno)));
     g_unlink(input);
     g_unlink(output);
     return is_made;
