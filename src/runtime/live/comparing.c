@@ -5,6 +5,8 @@
 #include "channel.h"
 #include "held.h"
 
+#include <stdlib.h>
+
 typedef struct {
     judge by;
     const lw_view *view;
