@@ -113,7 +113,8 @@ static unsigned most_threads(const lw_bc_kernel *kernel)
                : 0;
 }
 
-/* ---- Launches. Each stands between two events, which are read when the ring comes round. ---- */
+/* ---- Launches. One that is timed stands between two events, which are read when the ring comes round. ----
+ */
 
 typedef struct {
     CUevent start, end;
@@ -138,17 +139,23 @@ static bool read_timing(timing *self)
     return is_read;
 }
 
+static bool start(const lw_bc_kernel *kernel, const lw_geometry *geometry, void **arguments)
+{
+    const unsigned *blocks = geometry->blocks, *threads = geometry->threads;
+    return LW_DRIVER(cuLaunchKernel, kernel->entry, blocks[0], blocks[1], blocks[2], threads[0], threads[1],
+                     threads[2], 0, NULL, arguments, NULL);
+}
+
 static bool launch(lw_bc_kernel *kernel, const lw_geometry *geometry, void **arguments, double *seconds)
 {
+    if (!seconds)
+        return (enter() && start(kernel, geometry, arguments)) || fail_with_driver();
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&timings_lock);
-    const unsigned *blocks = geometry->blocks, *threads = geometry->threads;
     timing *self = &timings[next_timing++ % MOST_TIMINGS];
     if (!enter() || !read_timing(self) ||
         (!self->end &&
          (!LW_DRIVER(cuEventCreate, &self->start, 0) || !LW_DRIVER(cuEventCreate, &self->end, 0))) ||
-        !LW_DRIVER(cuEventRecord, self->start, NULL) ||
-        !LW_DRIVER(cuLaunchKernel, kernel->entry, blocks[0], blocks[1], blocks[2], threads[0], threads[1],
-                   threads[2], 0, NULL, arguments, NULL) ||
+        !LW_DRIVER(cuEventRecord, self->start, NULL) || !start(kernel, geometry, arguments) ||
         !LW_DRIVER(cuEventRecord, self->end, NULL))
         return fail_with_driver();
     self->kernel = kernel;

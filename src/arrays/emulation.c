@@ -141,8 +141,10 @@ static bool launch(lw_bc_kernel *kernel, const lw_geometry *geometry, void **arg
     *(void **)&start = kernel->entry;
     double before = lw_bc_now();
     start(geometry, arguments);
-    *seconds = lw_bc_now() - before;
-    kernel->seconds += *seconds;
+    if (seconds) {
+        *seconds = lw_bc_now() - before;
+        kernel->seconds += *seconds;
+    }
     return true;
 }
 

@@ -47,6 +47,10 @@ typedef struct {
     LW_VEC(int) last_uses; /* the bases that no later step needs */
     size_t rival;          /* see lw_fused */
     const char *why_apart;
+
+    double work;    /* of its last run: the elements of all its tasks together */
+    uint64_t runs;  /* in a row with that much work */
+    double seconds; /* of the last of those that was timed */
 } lw_bc_step;
 
 /* How to run the batches that have one outline. */
@@ -81,8 +85,6 @@ struct lw_bc_engine {
     lw_bc_batch *batch;         /* the last that ran */
     const lw_bc_recipe *recipe; /* its own; null if there is none */
     bool was_cached;
-    double (
-        *seconds)[2]; /* of each of its steps, by side: a device may still be reporting on earlier batches */
 
     GByteArray *key;
     GHashTable *recipes;
@@ -114,9 +116,8 @@ bool lw_bc_append_stages(lw_bc_engine *engine, const lw_bc_task *task);
 /* ---- run.c, launch.c ---- */
 
 bool lw_bc_run_pending(lw_bc_engine *engine, size_t count); /* the first so many tasks */
-/* `work` is the elements of all its tasks together. Its time arrives at `seconds` by the next lw_bc_wait. */
-bool lw_bc_launch(lw_bc_engine *engine, lw_bc_kernel *kernel, const lw_bc_word *values, double work,
-                  double *seconds);
+/* The step has the work of this run. Its time arrives by the next lw_bc_wait. */
+bool lw_bc_launch(lw_bc_engine *engine, lw_bc_step *step, const lw_bc_word *values);
 
 /* ---- text.c ---- */
 

@@ -148,8 +148,8 @@ static json_t *kernel_of(const teller *t, size_t number)
                         : json_null();
     return json_pack("{s:s, s:s, s:o, s:o, s:o, s:s, s:f, s:s}", "name", step->kernel->name, "side",
                      side == LW_BC_HOST ? "host" : "device", "instructions", instructions, "arrays", arrays,
-                     "apart_from", apart, "mapping", step->kernel->why, "seconds",
-                     t->engine->seconds[number][side], "text", step->kernel->text);
+                     "apart_from", apart, "mapping", step->kernel->why, "seconds", step->seconds, "text",
+                     step->kernel->text);
 }
 
 static json_t *record_of(lw_arena *arena, const lw_bc_engine *engine)

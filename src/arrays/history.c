@@ -12,12 +12,17 @@ static void set_text(json_t *object, const char *key, const char *bytes)
     json_object_set_new(object, key, json_string(text));
 }
 
+static double seconds_of(const lw_bc_kernel *kernel)
+{
+    return kernel->timed_work > 0 ? kernel->seconds * kernel->work / kernel->timed_work : 0;
+}
+
 static json_t *region_of(const lw_bc_kernel *kernel)
 {
     return json_pack("{s:s, s:s, s:f, s:f, s:i, s:s, s:i, s:i, s:f, s:i}", "loop", kernel->name, "site",
                      kernel->name, "device_runs", kernel->launches, "launches", kernel->launches, "fallbacks",
                      0, "fallback_reason", "", "bytes_up", 0, "bytes_down", 0, "kernel_seconds",
-                     kernel->seconds, "copy_seconds", 0);
+                     seconds_of(kernel), "copy_seconds", 0);
 }
 
 static const char *summary_of(lw_arena *arena, const lw_bc_engine *engine, double kernel_seconds)
@@ -40,7 +45,7 @@ static const char *summary_of(lw_arena *arena, const lw_bc_engine *engine, doubl
                       lw_bytes_text(arena, (double)counters->most_bytes_held), "ms", "count", "side"));
     LW_EACH(each, engine->library.all)
         LW_PUSH(arena, lines,
-                lw_format(arena, "  %10.3f %9.0f  %-6s  %s", 1e3 * (*each)->seconds, (*each)->launches,
+                lw_format(arena, "  %10.3f %9.0f  %-6s  %s", 1e3 * seconds_of(*each), (*each)->launches,
                           (*each)->layout == LW_BC_ON_HOST ? "host" : "device", (*each)->name));
     return lw_join(arena, &lines, "\n");
 }
@@ -53,7 +58,7 @@ static json_t *results_of(lw_arena *arena, const lw_bc_engine *engine, const cha
     LW_EACH(kernel, engine->library.all) {
         json_array_append_new(regions, region_of(*kernel));
         LW_PUSH(arena, names, (*kernel)->name);
-        seconds += (*kernel)->seconds;
+        seconds += seconds_of(*kernel);
     }
     g_autoptr(GDateTime) start = g_date_time_new_from_unix_utc(engine->started / G_USEC_PER_SEC);
     g_autofree char *started = g_date_time_format_iso8601(start), *id = g_uuid_string_random(),

@@ -28,8 +28,9 @@ typedef struct {
     int strip_axis, result_count;
     bool takes_points, is_divisible; /* see lw_bare_kernel */
 
-    void *entry, *ending; /* null until it is loaded; only one on the host with results has the second */
-    double launches, seconds;
+    void *entry, *ending;  /* null until it is loaded; only one on the host with results has the second */
+    double launches, work; /* of all its launches: the elements of their tasks */
+    double timed_work, seconds; /* of those that were timed */
 } lw_bc_kernel;
 typedef LW_VEC(lw_bc_kernel *) lw_bc_kernels;
 
@@ -53,7 +54,8 @@ typedef struct {
     void (*release)(void *block);
     bool (*copy)(void *to, const void *from, size_t size, lw_bc_side to_side);
     unsigned (*most_threads)(const lw_bc_kernel *kernel); /* of a block, for which it has registers */
-    /* The kernel's time is added to its own and stored at `seconds`, at the latest by `wait`. */
+    /* Unless `seconds` is null, the kernel's time is added to its own and stored there, at the latest by
+     * `wait`. */
     bool (*launch)(lw_bc_kernel *kernel, const struct lw_geometry *geometry, void **arguments,
                    double *seconds);
     bool (*wait)(void);

@@ -5,6 +5,7 @@
 /* The most that a block leaves for lw_grid_reduce: an extreme, its iteration and its companions. */
 enum { MOST_PARTIAL_BYTES = 64, ARRIVALS_BYTES = 64 };
 enum { FEW_TEAMS = 256, LONG_WALK = 32 };
+enum { FIRST_RUNS_TIMED = 4, RUNS_TO_A_TIMING = 32 };
 
 /* A few queries against many points are a few teams, each alone on its multiprocessor. */
 static lw_geometry teams_of(const lw_bc_device *device, const lw_bc_kernel *kernel, long teams,
@@ -82,19 +83,24 @@ static bool launch_on_device(lw_bc_engine *engine, lw_bc_kernel *kernel, const l
     return engine->device->launch(kernel, &geometry, arguments, seconds);
 }
 
-bool lw_bc_launch(lw_bc_engine *engine, lw_bc_kernel *kernel, const lw_bc_word *values, double work,
-                  double *seconds)
+/* Timing a launch on a GPU costs the host as much as the launch, so a step that repeats is only sampled. */
+bool lw_bc_launch(lw_bc_engine *engine, lw_bc_step *step, const lw_bc_word *values)
 {
+    lw_bc_kernel *kernel = step->kernel;
+    bool is_timed = kernel->layout == LW_BC_ON_HOST || step->runs <= FIRST_RUNS_TIMED ||
+                    step->runs % RUNS_TO_A_TIMING == 0;
     engine->counters.launches++;
     kernel->launches++;
+    kernel->work += step->work;
+    kernel->timed_work += is_timed ? step->work : 0;
     if (kernel->layout != LW_BC_ON_HOST)
-        return launch_on_device(engine, kernel, values, seconds);
+        return launch_on_device(engine, kernel, values, is_timed ? &step->seconds : NULL);
     lw_bc_word *arguments = g_newa(lw_bc_word, kernel->arguments.count + 1);
     for (size_t i = 0; i < kernel->arguments.count; i++)
         arguments[i] = values[kernel->arguments.items[i]];
     double start = lw_bc_now();
-    lw_bc_run_on_host(kernel, arguments, values[kernel->trips[0]].integer, work);
-    *seconds = lw_bc_now() - start;
-    kernel->seconds += *seconds;
+    lw_bc_run_on_host(kernel, arguments, values[kernel->trips[0]].integer, step->work);
+    step->seconds = lw_bc_now() - start;
+    kernel->seconds += step->seconds;
     return true;
 }

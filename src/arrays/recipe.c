@@ -161,7 +161,8 @@ const lw_bc_recipe *lw_bc_recipe_for(lw_bc_engine *engine, const lw_bc_outline *
         lw_arena_free(arena);
         return NULL;
     }
-    if (g_hash_table_size(engine->recipes) == MOST_RECIPES)
+    /* The device may still have times to report to the old steps. */
+    if (g_hash_table_size(engine->recipes) >= MOST_RECIPES && (!engine->device || engine->device->wait()))
         g_hash_table_remove_all(engine->recipes);
     g_hash_table_insert(engine->recipes,
                         g_byte_array_append(g_byte_array_new(), engine->key->data, engine->key->len),

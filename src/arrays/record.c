@@ -43,7 +43,6 @@ lw_bc_engine *lw_bc_open(const char *name)
                                                     : 0,
         .pending = LW_NEW_ARRAY(arena, lw_bc_task, LW_BC_MOST_TASKS),
         .batch = LW_NEW(arena, lw_bc_batch),
-        .seconds = lw_alloc(arena, sizeof(double[LW_BC_MOST_STEPS][2])),
         .key = lw_arena_adopt(arena, g_byte_array_new(), (GDestroyNotify)g_byte_array_unref),
         .recipes = lw_arena_adopt(arena, lw_bc_new_recipes(), (GDestroyNotify)g_hash_table_unref),
         .library = lw_bc_new_library(arena, device),

@@ -56,7 +56,7 @@ static bool find_value(const lw_bc_batch *batch, const lw_bc_source *source, lw_
     return true;
 }
 
-static bool run_step(lw_bc_engine *engine, const lw_bc_step *step, lw_bc_base *cells, double seconds[2])
+static bool run_step(lw_bc_engine *engine, lw_bc_step *step, lw_bc_base *cells)
 {
     const lw_bc_batch *batch = engine->batch;
     lw_bc_side side = step->kernel->layout == LW_BC_ON_HOST ? LW_BC_HOST : LW_BC_DEVICE;
@@ -67,7 +67,9 @@ static bool run_step(lw_bc_engine *engine, const lw_bc_step *step, lw_bc_base *c
             return false;
     LW_EACH(task, step->tasks)
         work += batch->tasks[*task].elements;
-    if (!lw_bc_launch(engine, step->kernel, values, work, &seconds[side]))
+    step->runs = work == step->work ? step->runs + 1 : 1;
+    step->work = work;
+    if (!lw_bc_launch(engine, step, values))
         return false;
     LW_EACH(each, step->last_uses)
         if (batch->bases[*each].is_dead && batch->bases[*each].base->is_freed)
@@ -80,7 +82,7 @@ static bool run_recipe(lw_bc_engine *engine, const lw_bc_recipe *recipe)
     lw_bc_base *cells = recipe->cell_bytes ? lw_bc_new_base(engine, LW_BC_UINT8, recipe->cell_bytes) : NULL;
     bool has_run = true;
     for (size_t i = 0; has_run && i < recipe->steps.count; i++)
-        has_run = run_step(engine, &recipe->steps.items[i], cells, engine->seconds[i]);
+        has_run = run_step(engine, &recipe->steps.items[i], cells);
     lw_bc_free(engine, cells);
     return has_run;
 }
