@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import base64
 import hashlib
+import os
 import re
 import shutil
 import subprocess
@@ -19,7 +20,8 @@ import zipfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent.parent
-BUILT = ("libloopwright-arrays.so", "loopwright")
+# Files, and Meson's names for them.
+BUILT = {"libloopwright-arrays.so": "loopwright-arrays:shared_library", "loopwright": "loopwright:executable"}
 SOURCES = ("meson.build", "pyproject.toml", "README.md", "dev", "src", "analyses", "advisors", "profiles", "ui",
            "testsuite", "docs")
 Settings = dict[str, str] | None
@@ -40,14 +42,16 @@ def _metadata() -> bytes:
 
 def _build(folder: Path) -> dict[str, bytes]:
     advice = "On Debian, `./dev build` installs what the build needs. docs/install.md lists it for other systems."
-    commands = [["ninja", "-C", str(folder), *BUILT]]
+    if not shutil.which("meson"):
+        raise SystemExit(f"loopwright: Meson is not installed. {advice}")
+    commands = [["compile", "-C", str(folder), *BUILT.values()]]
     if not (folder / "build.ninja").exists():
-        commands.insert(0, ["meson", "setup", str(folder), str(ROOT), "-Ddebug=false", "-Dwerror=false"])
+        commands.insert(0, ["setup", str(folder), str(ROOT), "-Ddebug=false", "-Dwerror=false"])
+    # With these pip hides the installed Python packages, of which Meson is one.
+    environment = {name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "PYTHONNOUSERSITE")}
     for command in commands:
-        if not shutil.which(command[0]):
-            raise SystemExit(f"loopwright: {command[0]} is not installed. {advice}")
-        if subprocess.run(command).returncode:
-            raise SystemExit(f"loopwright: {command[0]} failed, as it says above. {advice}")
+        if subprocess.run(["meson", *command], env=environment).returncode:
+            raise SystemExit(f"loopwright: meson {command[0]} failed, as it says above. {advice}")
     return {f"loopwright/{name}": (folder / name).read_bytes() for name in BUILT}
 
 
