@@ -261,6 +261,15 @@ def test_other_sizes_offsets_and_constants_come_from_the_cache(lw):
     for path in (lw.folder / "cache").rglob("*.code"):
         path.write_bytes(path.read_bytes()[:3000])
     assert [is_cached(n=20, at=0, by=2), is_cached(n=20, at=0, by=2)] == [False, True]
+    for path in (lw.folder / "cache").rglob("*.json"):
+        path.write_text(path.read_text()[:-9])
+    assert [is_cached(n=20, at=0, by=2), is_cached(n=20, at=0, by=2)] == [False, True]
+
+
+def test_a_batch_from_the_disk_does_what_it_did_when_it_was_made(monkeypatch):
+    assert random_program(2).run() == []
+    monkeypatch.setenv("PATH", "")
+    assert random_program(2).run() == []
 
 
 def test_a_cache_that_cannot_be_made_is_done_without(lw):

@@ -184,13 +184,10 @@ lw_fusion lw_fuse(lw_arena *arena, lw_program_facts *whole, const lw_stmts *stat
     note_uses(&c, &groups);
 
     lw_fusion fusion = {0};
-    for (size_t i = 0; i < options->temporaries.count; i++)
-        if (!temporaries[i].must_stay)
-            LW_PUSH(arena, fusion.contracted, temporaries[i].array);
     lw_copier copier = {.arena = arena, .replace = replace_element, .data = &c};
     LW_EACH(group, groups)
         LW_PUSH(
-            arena, fusion.statements,
+            arena, fusion,
             (lw_fused){write_group(&copier, *group), (*group)->parts, (*group)->rival, (*group)->why_apart});
     return fusion;
 }

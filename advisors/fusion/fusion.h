@@ -39,10 +39,7 @@ typedef struct {
     const char *why_apart;
 } lw_fused;
 
-typedef struct {
-    LW_VEC(lw_fused) statements; /* in an order in which they may run */
-    lw_vars contracted;          /* the temporaries that are now scalars */
-} lw_fusion;
+typedef LW_VEC(lw_fused) lw_fusion; /* in an order in which they may run */
 
 /* Fuses the loops among some statements of one block, and then those within them. The heaviest flows of data
  * are served first, and statements change places as far as their dependences allow. The statements must be

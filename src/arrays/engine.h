@@ -20,7 +20,7 @@ struct lw_bc_base {
     GList link;     /* among the engine's */
 };
 
-/* ---- recipe.c ---- */
+/* ---- recipe.c, recipes.c ---- */
 
 /* Where a kernel's variable gets its value in each run of a batch. */
 typedef enum {
@@ -43,9 +43,9 @@ typedef struct {
 typedef struct {
     lw_bc_kernel *kernel;
     LW_VEC(lw_bc_source) sources; /* one for each of its variables */
-    LW_VEC(int) tasks;
-    LW_VEC(int) last_uses; /* the bases that no later step needs */
-    size_t rival;          /* see lw_fused */
+    lw_bc_numbers tasks;
+    lw_bc_numbers last_uses; /* the bases that no later step needs */
+    size_t rival;            /* see lw_fused */
     const char *why_apart;
 
     double work;    /* of its last run: the elements of all its tasks together */
@@ -57,11 +57,12 @@ typedef struct {
 typedef struct {
     lw_arena *arena;
     LW_VEC(lw_bc_step) steps;
-    LW_VEC(int) contracted; /* the arrays that need no memory */
     int cell_bytes;
 } lw_bc_recipe;
 
-/* From the engine's cache, or else lowered, fused, planned, written and compiled. */
+/* Lowers, fuses, plans, writes and compiles. The recipe has only its arena so far. */
+bool lw_bc_make_recipe(lw_bc_engine *engine, const lw_bc_outline *outline, lw_bc_recipe *recipe);
+/* The same, unless a cache has it. */
 const lw_bc_recipe *lw_bc_recipe_for(lw_bc_engine *engine, const lw_bc_outline *outline);
 GHashTable *lw_bc_new_recipes(void);
 

@@ -16,6 +16,8 @@ typedef enum {
     LW_BC_TEAMS_ABREAST,
 } lw_bc_layout;
 
+typedef LW_VEC(int) lw_bc_numbers;
+
 /* In place of a variable's number. */
 enum { LW_BC_NO_VARIABLE = -1, LW_BC_PARTIALS = -2 };
 
@@ -23,8 +25,8 @@ typedef struct {
     const char *name; /* from a hash of all that its text depends on */
     const char *text, *why;
     lw_bc_layout layout;
-    LW_VEC(int) arguments; /* the variable that each is */
-    int trips[3];          /* likewise. With teams, the second is for the loop that they share. */
+    lw_bc_numbers arguments; /* the variable that each is */
+    int trips[3];            /* likewise. With teams, the second is for the loop that they share. */
     int strip_axis, result_count;
     bool takes_points, is_divisible; /* see lw_bare_kernel */
 
@@ -79,9 +81,16 @@ lw_bc_library lw_bc_new_library(lw_arena *arena, const lw_bc_device *device);
 void lw_bc_close_library(const lw_bc_library *library);
 const char *lw_bc_build_identity(void);
 const char *lw_bc_digest(lw_arena *arena, const char *text); /* short, and fit for a name */
-/* `description` must say all that the kernel depends on, but for the machine and loopwright's version. */
-const char *lw_bc_name_kernel(lw_arena *arena, const lw_bc_library *library, lw_bc_side side,
+/* Of a kernel or a recipe. `description` must say all that it depends on, but for the machine and the build.
+ */
+const char *lw_bc_name_record(lw_arena *arena, const lw_bc_library *library, lw_bc_side side,
                               const char *description);
+/* Records on the disk. The first gives null if there is none; the second takes the record, and may fail to
+ * keep it. */
+struct json_t *lw_bc_read_record(lw_bc_library *library, const char *name);
+void lw_bc_write_record(const lw_bc_library *library, const char *name, struct json_t *record);
+struct json_t *lw_bc_pack_numbers(const lw_bc_numbers *numbers);
+lw_bc_numbers lw_bc_unpack_numbers(lw_arena *arena, const struct json_t *list);
 /* A loaded kernel, from memory or from the disk; null if there is none. */
 lw_bc_kernel *lw_bc_find_kernel(lw_bc_library *library, const char *name);
 /* Compiles and loads kernels that live in the library's arena, and keeps them. Adds to `*compilations`. */

@@ -48,7 +48,7 @@ const char *lw_bc_digest(lw_arena *arena, const char *text)
     return lw_format(arena, "%.*s", NAME_DIGITS, hash);
 }
 
-const char *lw_bc_name_kernel(lw_arena *arena, const lw_bc_library *library, lw_bc_side side,
+const char *lw_bc_name_record(lw_arena *arena, const lw_bc_library *library, lw_bc_side side,
                               const char *description)
 {
     const char *all =
@@ -126,6 +126,37 @@ static bool load(lw_bc_library *library, lw_bc_kernel *kernel, const char *file)
 
 /* ---- Records ---- */
 
+json_t *lw_bc_read_record(lw_bc_library *library, const char *name)
+{
+    g_autofree char *path = folder_of(library) ? g_strdup_printf("%s/%s.json", library->folder, name) : NULL;
+    return path ? json_load_file(path, 0, NULL) : NULL;
+}
+
+void lw_bc_write_record(const lw_bc_library *library, const char *name, json_t *record)
+{
+    g_autofree char *text = json_dumps(record, JSON_COMPACT);
+    g_autofree char *path = g_strdup_printf("%s/%s.json", library->folder, name);
+    if (text)
+        g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL);
+    json_decref(record);
+}
+
+json_t *lw_bc_pack_numbers(const lw_bc_numbers *numbers)
+{
+    json_t *list = json_array();
+    LW_EACH(number, *numbers)
+        json_array_append_new(list, json_integer(*number));
+    return list;
+}
+
+lw_bc_numbers lw_bc_unpack_numbers(lw_arena *arena, const json_t *list)
+{
+    lw_bc_numbers numbers = {0};
+    for (size_t i = 0; i < json_array_size(list); i++)
+        LW_PUSH(arena, numbers, (int)json_integer_value(json_array_get(list, i)));
+    return numbers;
+}
+
 #define RECORD_FORMAT "{s:s, s:s, s:s, s:s, s:i, s:o, s:[iii], s:i, s:i, s:b, s:b}"
 
 /* The loader trusts a file of code, and a truncated one would stop the process. */
@@ -138,27 +169,20 @@ static char *checksum_of(const lw_bc_library *library, const char *file)
                : g_strdup("");
 }
 
-static void write_record(const lw_bc_library *library, const lw_bc_kernel *kernel, const char *file,
+static void write_kernel(const lw_bc_library *library, const lw_bc_kernel *kernel, const char *file,
                          const char *checksum)
 {
-    json_t *arguments = json_array();
-    LW_EACH(number, kernel->arguments)
-        json_array_append_new(arguments, json_integer(*number));
-    json_auto_t *record = json_pack(RECORD_FORMAT, "file", file, "checksum", checksum, "text", kernel->text,
-                                    "why", kernel->why, "layout", kernel->layout, "arguments", arguments,
-                                    "trips", kernel->trips[0], kernel->trips[1], kernel->trips[2],
-                                    "strip_axis", kernel->strip_axis, "results", kernel->result_count,
-                                    "takes_points", kernel->takes_points, "divisible", kernel->is_divisible);
-    g_autofree char *text = json_dumps(record, JSON_COMPACT);
-    g_autofree char *path = g_strdup_printf("%s/%s.json", library->folder, kernel->name);
-    if (text)
-        g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL);
+    json_t *record = json_pack(
+        RECORD_FORMAT, "file", file, "checksum", checksum, "text", kernel->text, "why", kernel->why, "layout",
+        kernel->layout, "arguments", lw_bc_pack_numbers(&kernel->arguments), "trips", kernel->trips[0],
+        kernel->trips[1], kernel->trips[2], "strip_axis", kernel->strip_axis, "results", kernel->result_count,
+        "takes_points", kernel->takes_points, "divisible", kernel->is_divisible);
+    lw_bc_write_record(library, kernel->name, record);
 }
 
-static lw_bc_kernel *read_record(lw_bc_library *library, const char *name)
+static lw_bc_kernel *read_kernel(lw_bc_library *library, const char *name)
 {
-    g_autofree char *path = g_strdup_printf("%s/%s.json", library->folder, name);
-    json_auto_t *record = json_load_file(path, 0, NULL);
+    json_auto_t *record = lw_bc_read_record(library, name);
     json_t *arguments = NULL;
     const char *file = NULL, *checksum = NULL;
     int layout = 0, takes_points = 0, is_divisible = 0;
@@ -180,15 +204,14 @@ static lw_bc_kernel *read_record(lw_bc_library *library, const char *name)
     kernel->layout = (lw_bc_layout)layout;
     kernel->takes_points = takes_points;
     kernel->is_divisible = is_divisible;
-    for (size_t i = 0; i < json_array_size(arguments); i++)
-        LW_PUSH(library->arena, kernel->arguments, (int)json_integer_value(json_array_get(arguments, i)));
+    kernel->arguments = lw_bc_unpack_numbers(library->arena, arguments);
     return load(library, kernel, file) ? kernel : NULL;
 }
 
 lw_bc_kernel *lw_bc_find_kernel(lw_bc_library *library, const char *name)
 {
     lw_bc_kernel *kernel = g_hash_table_lookup(library->kernels, name);
-    return kernel || !folder_of(library) ? kernel : read_record(library, name);
+    return kernel ? kernel : read_kernel(library, name);
 }
 
 /* ---- Compiling ---- */
@@ -215,7 +238,7 @@ static bool compile_together(lw_bc_library *library, const lw_bc_kernels *kernel
             continue;
         if (!load(library, *kernel, file))
             return false;
-        write_record(library, *kernel, file, checksum);
+        write_kernel(library, *kernel, file, checksum);
     }
     return true;
 }

@@ -1,5 +1,5 @@
 array_sources = files('batch.c', 'cuda.c', 'emulation.c', 'explain.c', 'formulas.c', 'history.c', 'host.c', 'launch.c',
-  'library.c', 'lower.c', 'memory.c', 'operations.c', 'recipe.c', 'record.c', 'run.c', 'stages.c', 'tasks.c', 'text.c',
+  'library.c', 'lower.c', 'memory.c', 'operations.c', 'recipe.c', 'recipes.c', 'record.c', 'run.c', 'stages.c', 'tasks.c', 'text.c',
   'views.c', 'writing.c', '../runtime/geometry.c')
 array_sources += import('gnome').compile_resources('files', 'files.xml', c_name: 'lw_array_files', source_dir: 'files')
 array_flags = []

@@ -3,10 +3,8 @@
 #include "arrays/writing.h"
 #include "ir/tree.h"
 
-#include <string.h>
-
 /* A kernel has 32 KiB for its arguments, and a task needs at most 36 words of them. */
-enum { MOST_TASKS_IN_KERNEL = 110, MOST_RECIPES = 1024 };
+enum { MOST_TASKS_IN_KERNEL = 110 };
 
 typedef struct {
     lw_bc_engine *engine;
@@ -33,7 +31,7 @@ static lw_bc_kernel *kernel_for(cooking *c, const lw_bc_nest *nest, lw_bc_side s
 {
     lw_bc_library *library = &c->engine->library;
     const char *name =
-        lw_bc_name_kernel(c->scratch, library, side, lw_bc_describe_nest(c->scratch, nest, c->outline, side));
+        lw_bc_name_record(c->scratch, library, side, lw_bc_describe_nest(c->scratch, nest, c->outline, side));
     LW_EACH(kernel, c->fresh)
         if (g_str_equal((*kernel)->name, name))
             return *kernel;
@@ -95,79 +93,23 @@ static void find_last_uses(const cooking *c)
 }
 
 /* The statements between the loops only store totals, which each kernel does for itself. */
-static bool cook(cooking *c)
+bool lw_bc_make_recipe(lw_bc_engine *engine, const lw_bc_outline *outline, lw_bc_recipe *recipe)
 {
+    g_autoptr(lw_arena) scratch = lw_arena_new();
+    cooking *c = &(cooking){engine, outline, scratch, .recipe = recipe};
     c->lowered = lw_bc_lower(c->scratch, c->outline);
     lw_program_facts *whole = lw_analyze_program(c->scratch, c->lowered.program);
     lw_fusion_options options = {c->lowered.temporaries, c->lowered.serial, MOST_TASKS_IN_KERNEL, trips_of,
                                  c};
     lw_fusion fusion = lw_fuse(c->scratch, whole, &c->lowered.statements, &options);
-    size_t *steps = LW_NEW_ARRAY(c->scratch, size_t, fusion.statements.count);
-    for (size_t i = 0; i < fusion.statements.count; i++) {
-        const lw_fused *fused = &fusion.statements.items[i];
+    size_t *steps = LW_NEW_ARRAY(c->scratch, size_t, fusion.count);
+    for (size_t i = 0; i < fusion.count; i++) {
+        const lw_fused *fused = &fusion.items[i];
         steps[i] = c->recipe->steps.count;
         if (lw_is_loop(fused->stmt) && !add_step(c, fused, steps[fused->rival]))
             return false;
     }
-    LW_EACH(var, fusion.contracted)
-        LW_PUSH(c->recipe->arena, c->recipe->contracted, source_of(c, *var)->number);
     c->recipe->cell_bytes = c->lowered.cell_bytes;
     find_last_uses(c);
     return lw_bc_add_kernels(&c->engine->library, &c->fresh, &c->engine->counters.compilations);
-}
-
-/* ---- The cache ---- */
-
-static guint hash_key(const void *pointer)
-{
-    const GByteArray *key = pointer;
-    uint64_t hash = 0, word = 0;
-    for (size_t i = 0; i + sizeof word <= key->len; i += sizeof word) {
-        memcpy(&word, key->data + i, sizeof word);
-        hash = (hash ^ hash >> 29 ^ word) * UINT64_C(0x9E3779B97F4A7C15);
-    }
-    return (guint)(hash >> 32);
-}
-
-static gboolean same_key(const void *left, const void *right)
-{
-    const GByteArray *a = left, *b = right;
-    return a->len == b->len && memcmp(a->data, b->data, a->len) == 0;
-}
-
-static void free_recipe(void *recipe)
-{
-    lw_arena_free(((lw_bc_recipe *)recipe)->arena);
-}
-
-GHashTable *lw_bc_new_recipes(void)
-{
-    return g_hash_table_new_full(hash_key, same_key, (GDestroyNotify)g_byte_array_unref, free_recipe);
-}
-
-const lw_bc_recipe *lw_bc_recipe_for(lw_bc_engine *engine, const lw_bc_outline *outline)
-{
-    lw_bc_write_key(outline, engine->key);
-    lw_bc_recipe *recipe = g_hash_table_lookup(engine->recipes, engine->key);
-    engine->was_cached = true;
-    if (recipe)
-        return recipe;
-    double start = lw_bc_now();
-    g_autoptr(lw_arena) scratch = lw_arena_new();
-    lw_arena *arena = lw_arena_new();
-    cooking c = {engine, outline, scratch, .recipe = LW_NEW(arena, lw_bc_recipe)};
-    c.recipe->arena = arena;
-    if (!cook(&c)) {
-        lw_arena_free(arena);
-        return NULL;
-    }
-    /* The device may still have times to report to the old steps. */
-    if (g_hash_table_size(engine->recipes) >= MOST_RECIPES && (!engine->device || engine->device->wait()))
-        g_hash_table_remove_all(engine->recipes);
-    g_hash_table_insert(engine->recipes,
-                        g_byte_array_append(g_byte_array_new(), engine->key->data, engine->key->len),
-                        c.recipe);
-    engine->was_cached = !c.fresh.count;
-    engine->compiling_seconds += lw_bc_now() - start;
-    return c.recipe;
 }
