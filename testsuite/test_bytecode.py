@@ -230,6 +230,11 @@ def test_a_temporary_vanishes_only_if_it_is_given_up(lw, ending, count):
     assert len(stored(batch(lw, f"base t int32[9]; base u int32[9]; iota t; square u, t; {ending}"))) == count
 
 
+def test_the_source_of_a_gather_is_written_along_its_rows(lw):
+    text = "base t int32[9, 7]; base y int32[9, 7]; base i int8[9, 1]; iota t; gather y, t, i axis=0 unchecked; free t"
+    assert "a0[i0 * a0_row + i1] =" in batch(lw, text)["kernels"][0]["text"]
+
+
 def test_columns_that_interleave_are_fused_and_need_no_copy(lw):
     record = batch(lw, "base a int32[9, 5]; iota a[0; 9:5]; add a[1; 9:5], a[0; 9:5], 1")
     assert (len(record["instructions"]), len(record["kernels"])) == (2, 1)

@@ -113,7 +113,7 @@ static order order_of(const lw_bc_outline *outline, const lw_bc_task_outline *ta
 }
 
 /* A reduction has its active axes innermost. The tasks that feed it through temporaries follow suit, since
- * only nests in one order can be fused. */
+ * only nests in one order can be fused. A gather's source must be stored in any order. */
 static order *choose_orders(const lowering *l)
 {
     const lw_bc_outline *outline = l->outline;
@@ -124,7 +124,8 @@ static order *choose_orders(const lowering *l)
         orders[i] = order_of(outline, task, &wishes[task->uses[0].array]);
         for (int slot = 1; slot < task->count; slot++) {
             int array = task->uses[slot].array;
-            if (array == LW_BC_NONE || !outline->arrays[array].is_temporary || wishes[array].count)
+            if (array == LW_BC_NONE || slot == lw_bc_indexed_slot(task->op) ||
+                !outline->arrays[array].is_temporary || wishes[array].count)
                 continue;
             for (int k = 0; k < orders[i].count; k++) {
                 const uint8_t *axes = task->uses[slot].axes;
