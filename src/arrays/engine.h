@@ -14,10 +14,11 @@ struct lw_bc_base {
     void *memory[2]; /* by side; null until it is needed */
     bool is_valid[2];
     bool is_freed, is_discarded, is_lost;
-    bool is_check;  /* it is the output of an LW_BC_CHECK_INDEX */
-    size_t pending; /* its uses in tasks that have not run */
-    size_t place;   /* for whoever is going through those tasks */
-    GList link;     /* among the engine's */
+    bool is_waiting; /* it counts among the engine's */
+    bool is_check;   /* it is the output of an LW_BC_CHECK_INDEX */
+    size_t pending;  /* its uses in tasks that have not run */
+    size_t place;    /* for whoever is going through those tasks */
+    GList link;      /* among the engine's */
 };
 
 /* ---- recipe.c, recipes.c ---- */
@@ -82,6 +83,7 @@ struct lw_bc_engine {
     lw_bc_pool pools[2];
     lw_bc_task *pending;
     size_t pending_count;
+    size_t waiting_bases, waiting_bytes; /* that are freed, and keep their memory for those tasks */
 
     lw_bc_batch *batch;         /* the last that ran */
     const lw_bc_recipe *recipe; /* its own; null if there is none */

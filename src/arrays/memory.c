@@ -125,13 +125,21 @@ void lw_bc_drop_memory(lw_bc_base *base)
 
 void lw_bc_settle(lw_bc_base *base)
 {
+    lw_bc_engine *engine = base->engine;
+    bool waits = base->pending && base->is_freed && (base->memory[LW_BC_HOST] || base->memory[LW_BC_DEVICE]);
+    if (waits != base->is_waiting) {
+        engine->waiting_bases = waits ? engine->waiting_bases + 1 : engine->waiting_bases - 1;
+        engine->waiting_bytes =
+            waits ? engine->waiting_bytes + base->bytes : engine->waiting_bytes - base->bytes;
+        base->is_waiting = waits;
+    }
     if (base->pending)
         return;
     if (base->is_discarded)
         base->is_valid[LW_BC_HOST] = base->is_valid[LW_BC_DEVICE] = base->is_lost = false;
     if (base->is_freed) {
         lw_bc_drop_memory(base);
-        g_queue_unlink(&base->engine->bases, &base->link);
+        g_queue_unlink(&engine->bases, &base->link);
         g_free(base);
     }
 }

@@ -9,6 +9,7 @@ static const double least_for_gpu = 16384;
 
 /* The tasks of one instruction: copies of its inputs, the check of its index, and its stages. */
 enum { MOST_PARTS = LW_BC_MAX_OPERANDS + LW_BC_MOST_STAGES };
+enum { FEW_WAITING_BASES = 8, MOST_WAITING_BYTES = 256 << 20 };
 
 /* ---- Engines ---- */
 
@@ -175,10 +176,16 @@ static bool overwrites_base(const lw_bc_task *task)
     return !lw_bc_scatters(task->op) && lw_bc_count_elements(&output) == task->slots[0].base->count;
 }
 
+/* A loop that brings fresh data from the host at each step would otherwise pile up a whole batch's. */
+static bool is_full(const lw_bc_engine *engine)
+{
+    return engine->pending_count > LW_BC_MOST_TASKS - MOST_PARTS ||
+           (engine->waiting_bases > FEW_WAITING_BASES && engine->waiting_bytes > MOST_WAITING_BYTES);
+}
+
 static bool record_task(lw_bc_engine *engine, lw_bc_task *task, bool is_checked)
 {
-    if (engine->pending_count > LW_BC_MOST_TASKS - MOST_PARTS &&
-        !lw_bc_run_pending(engine, lw_bc_best_cut(engine->pending, engine->pending_count)))
+    if (is_full(engine) && !lw_bc_run_pending(engine, lw_bc_best_cut(engine->pending, engine->pending_count)))
         return false;
     for (int slot = 1; slot < task->count; slot++)
         if (task->slots[slot].base && !lw_bc_check_values(task->slots[slot].base))

@@ -102,8 +102,7 @@ static bool reduce_in_blocks(lw_bc_engine *engine, const lw_bc_task *task, int a
     return true;
 }
 
-/* ---- A sum down columns, on the host: each block adds whole rows to its own, and so reads memory in order
- * ---- */
+/* ---- A sum down columns, on the host: each block adds whole rows, and so reads memory in order ---- */
 
 static lw_bc_task adding_rows(lw_bc_task sum, const lw_bc_slot *parts, lw_bc_type type)
 {

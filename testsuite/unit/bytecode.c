@@ -91,6 +91,23 @@ static void a_long_batch_is_cut_where_its_large_temporaries_have_died(G_GNUC_UNU
     lw_bc_close(engine);
 }
 
+static void fresh_data_do_not_pile_up(G_GNUC_UNUSED void **state)
+{
+    enum { LARGE = 4 << 20, STEPS = 40 };
+    lw_bc_engine *engine = lw_bc_open("cpu");
+    lw_bc_operand total = fresh(engine, 1), zero = number(0);
+    assert_true(record(engine, LW_BC_COPY, &total, &zero, NULL));
+    for (int step = 0; step < STEPS; step++) {
+        lw_bc_operand first = view(fresh(engine, LARGE).base, 0, 1);
+        *(double *)lw_bc_share(engine, first.base, LW_BC_HOST, LW_BC_UPDATE) = 2;
+        assert_true(record(engine, LW_BC_ADD, &total, &total, &first));
+        lw_bc_free(engine, first.base);
+    }
+    assert_true(*values_of(engine, &total) == 2 * STEPS);
+    assert_true(lw_bc_counters_of(engine).most_bytes_held < 12 * sizeof(double) * LARGE);
+    lw_bc_close(engine);
+}
+
 static void data_move_only_when_the_other_side_needs_them(G_GNUC_UNUSED void **state)
 {
     lw_bc_engine *engine = lw_bc_open("emulated");
@@ -183,6 +200,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_loop_that_never_reads_compiles_once_and_holds_no_more),
         cmocka_unit_test(a_long_batch_is_cut_where_its_large_temporaries_have_died),
+        cmocka_unit_test(fresh_data_do_not_pile_up),
         cmocka_unit_test(data_move_only_when_the_other_side_needs_them),
         cmocka_unit_test(a_small_batch_stays_with_its_data),
         cmocka_unit_test(what_a_failed_batch_was_to_write_cannot_be_read),
