@@ -19,7 +19,7 @@ from ._functions import records
 from ._layout import BOOL, CACHED, INT64, DType, Layout, Shape, dense, like, reshaped
 from ._record import REALS, Declined, check_error_state, check_output, emit, operand, pays, values_of
 from ._reductions import reduce
-from ._shapes import array_operand, axis_in, part, reshape, through, transposed
+from ._shapes import array_operand, axis_in, expanded, part, reshape, through, transposed
 
 _INTEGERS = {int, *(numpy.dtype(code).type for code in numpy.typecodes["AllInteger"])}
 _BASIC = {*_INTEGERS, slice, type(None), type(...)}
@@ -115,9 +115,10 @@ def _spread(mask: Array, value: Any, dtype: DType) -> Array:
 
 
 def _linear_index(indices: list[Array], lengths: Shape) -> Array:
-    wraps = [_in_range(index, length) for index, length in zip(indices, lengths, strict=True)]
     if len(indices) == 1:
+        _in_range(indices[0], lengths[0])
         return indices[0]
+    wraps = [_in_range(index, length) for index, length in zip(indices, lengths, strict=True)]
     total: Any = 0
     for index, length, is_negative in zip(indices, lengths, wraps, strict=True):
         index = emit("remainder" if is_negative else "copy", INT64, new(dense(INT64, index.shape)), index,
@@ -173,7 +174,8 @@ def _select(array: Array, key: Any) -> Selection:
         view = array if len(roles) == 1 else through(array, operator.getitem, tuple(basic))
     except (IndexError, ValueError, TypeError):
         raise Declined from None
-    rows, is_mask = transposed(view, axes + others), indices[0].dtype.kind == "b"
+    rows = view if axes[-1] < len(axes) else transposed(view, axes + others)
+    is_mask = indices[0].dtype.kind == "b"
     lengths, rest = rows.shape[:len(axes)], rows.shape[len(axes):]
     if not rows.size or not pays(rows.size if is_mask else math.prod(shape + rest), [array, *indices]):
         raise Declined
@@ -184,11 +186,12 @@ def _select(array: Array, key: Any) -> Selection:
 
 
 def _gather(chosen: Selection) -> Array:
-    length, *rest = chosen.flat_shape()
-    source = reshape(chosen.rows, (length, *[1] * (chosen.picks.ndim - 1), *rest))
-    result = new(chosen.result)
-    emit("gather", result.dtype, chosen.index_first(result), source,
-         reshape(chosen.picks, chosen.picks.shape + (1,) * len(rest)), axes=1)
+    source, picks, result = chosen.rows, chosen.picks, new(chosen.result)
+    if chosen.merged > 1 or picks.ndim > 1:
+        length, *rest = chosen.flat_shape()
+        source = reshape(source, (length, *[1] * (picks.ndim - 1), *rest))
+    emit("gather", chosen.result.dtype, chosen.index_first(result), source,
+         expanded(picks, *range(picks.ndim, source.ndim)), axes=1)
     return result
 
 

@@ -4,55 +4,67 @@ from __future__ import annotations
 
 import math
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy
 
-from ._array import Array, new
-from ._elementwise import Function
+from ._array import Array, layout_in, new
 from ._functions import records
-from ._layout import BOOL, CACHED, FLOAT64, TYPES, DType, Shape, dense, like
-from ._record import Declined, check_error_state, emit, operand, probe
+from ._layout import BOOL, CACHED, FLOAT64, TYPES, DType, Layout, Shape, dense, like
+from ._record import Declined, check_error_state, emit, operand, probe, try_out
 from ._shapes import array_operand, astype, axes_of, axis_in, reshape
+
+# The type to compute in, the result's layout, and a bit for each axis.
+Plan: TypeAlias = "tuple[DType, Layout, int]"
 
 
 def _shape_after(shape: Shape, axes: Shape, keepdims: Any) -> Shape:
     return tuple([1 if axis in axes else length for axis, length in enumerate(shape) if keepdims or axis not in axes])
 
 
-@lru_cache(CACHED)
-def _plan(op: str, given: DType, shape: Shape, axes: Shape, dtype: DType, keepdims: bool) -> tuple[DType, Shape, int]:
+def _plan(op: str, layout: Layout, axes: Shape, dtype: DType, keepdims: Any, sample: Any) -> Plan:
     if not axes:
         raise Declined
-    loop = given if op.startswith("arg") else dtype
+    loop = layout.dtype if op.startswith("arg") else dtype
     # NumPy's pairwise sum loses less than a running one in single precision would.
-    if op == "sum" and dtype == given == "float32":
+    if op == "sum" and dtype == layout.dtype == "float32":
         loop = FLOAT64
-    return loop, _shape_after(shape, axes, keepdims), sum(1 << axis for axis in axes)
+    shape = _shape_after(layout.shape, axes, keepdims)
+    return loop, dense(dtype, shape) if sample is None else like(sample, shape), sum(1 << axis for axis in axes)
 
 
 def reduce(op: str, a: Array, axes: Shape, dtype: DType, keepdims: Any = False, sample: Any = None) -> Array:
     """`sample` gives the order of the result's axes in memory."""
-    loop, shape, bits = _plan(op, a.dtype, a.shape, axes, dtype, bool(keepdims))
-    result = emit(op, loop, new(dense(dtype, shape) if sample is None else like(sample, shape)), a, axes=bits)
-    if op.startswith("arg"):
-        result._base.extremes = (result._layout, 0), 0, a.size // result.size - 1
-    return result
+    loop, result, bits = _plan(op, layout_in(a), axes, dtype, keepdims, sample)
+    return emit(op, loop, new(result), a, axes=bits)
 
 
-def _reduction(op: str, function: Function, a: Any, axis: Any, keepdims: Any, **more: Any) -> Array:
-    a = array_operand(a)
-    sample = probe(function, a, axis, keepdims=keepdims, **more)
+@lru_cache(CACHED, typed=True)
+def _plan_of_call(op: str, layout: Layout, axis: Any, keepdims: Any, dtype: Any) -> Plan:
+    sample = try_out(getattr(numpy, op), layout, axis, keepdims=keepdims, **{} if dtype is None else {"dtype": dtype})
     if getattr(sample, "dtype", None) not in TYPES:
         raise Declined("the engines do not have the type of its result")
+    return _plan(op, layout, axes_of(axis, len(layout.shape)), sample.dtype, keepdims, sample)
+
+
+def _reduction(op: str, a: Any, axis: Any, keepdims: Any, dtype: Any = None) -> Array:
+    a = array_operand(a)
+    given = layout_in(a)
+    try:
+        loop, layout, bits = _plan_of_call(op, given, axis, keepdims, dtype)
+    except TypeError:
+        raise Declined("an argument is of a kind that it does not expect") from None
     check_error_state()
-    return reduce(op, a, axes_of(axis, a.ndim), sample.dtype, keepdims, sample)
+    result = emit(op, loop, new(layout), a, axes=bits)
+    if op in ("argmin", "argmax"):
+        result._base.extremes = (layout, 0), 0, given.size // layout.size - 1
+    return result
 
 
 def _register_total(op: str) -> None:
     @records(op, f"ndarray.{op}")
     def total(a: Any, axis: Any = None, dtype: Any = None, *, keepdims: Any = False) -> Array:
-        return _reduction(op, getattr(numpy, op), a, axis, keepdims, dtype=dtype)
+        return _reduction(op, a, axis, keepdims, dtype)
 
     @records(f"cum{op}", f"ndarray.cum{op}")
     def scan(a: Any, axis: Any = None, dtype: Any = None) -> Array:
@@ -67,7 +79,7 @@ def _register_total(op: str) -> None:
 def _register_choice(op: str) -> None:
     @records(op, f"ndarray.{op}", *[f"a{op}"] * (op in ("min", "max")))
     def choose(a: Any, axis: Any = None, *, keepdims: Any = False) -> Array:
-        return _reduction(op, getattr(numpy, op), a, axis, keepdims)
+        return _reduction(op, a, axis, keepdims)
 
 
 for _op in ("sum", "prod"):
@@ -118,7 +130,7 @@ _register_spread("std", "sqrt")
 def _count_nonzero(a: Any, axis: Any = None, *, keepdims: Any = False) -> Any:
     a = array_operand(a)
     sample = probe(numpy.count_nonzero, a, axis, keepdims=keepdims)
-    count = _reduction("sum", numpy.sum, astype(a, BOOL, copy=False), axis, keepdims)
+    count = _reduction("sum", astype(a, BOOL, copy=False), axis, keepdims)
     return operand(count).item() if type(sample) is int else count
 
 

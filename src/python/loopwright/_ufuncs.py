@@ -95,7 +95,7 @@ def caller(ufunc: numpy.ufunc) -> Function:
                     and out._plain.size < _engine.smallest):
                 ufunc(*plains, out=out._plain)
                 return out
-        return call(ufunc, "__call__", args, kwargs)
+        return apply(ufunc, *args) if len(args) == count and not kwargs else call(ufunc, "__call__", args, kwargs)
 
     return function
 
