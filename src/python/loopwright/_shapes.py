@@ -13,7 +13,7 @@ import numpy
 from ._array import Array, layout_in, new, view_of, wrap
 from ._elementwise import Function, assign
 from ._functions import records
-from ._layout import CACHED, Layout, Plain, Shape, axes_in, dense, like, reshaped
+from ._layout import CACHED, INT64, Layout, Plain, Shape, axes_in, dense, like, reshaped
 from ._record import Declined, check_error_state, emit, operand, pays, probe
 
 
@@ -308,11 +308,10 @@ def _roll(a: Any, shift: Any, axis: Any = None) -> Any:
         each = axis_in(each, a.ndim)
         if not isinstance(steps, numpy.integer):
             raise Declined
-        cut, rolled = -int(steps) % a.shape[each], new(layout)
-        emit("copy", a.dtype, part(rolled, each, None, a.shape[each] - cut), part(a, each, cut, None))
-        if cut:
-            emit("copy", a.dtype, part(rolled, each, -cut, None), part(a, each, None, cut))
-        a = rolled
+        # Unlike two copies, a gather can be fused with what uses it. A negative index counts from the end.
+        line = dense(INT64, tuple([length if axis == each else 1 for axis, length in enumerate(a.shape)]))
+        index = emit("subtract", INT64, new(line), emit("iota", INT64, new(line)), int(steps) % a.shape[each])
+        a = emit("gather", a.dtype, new(layout), a, index, axes=1 << each)
     return a if numpy.broadcast(shift, axis).size else _copy(a)
 
 
