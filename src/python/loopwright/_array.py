@@ -212,25 +212,20 @@ def _adopt_array(box: list[Plain]) -> Any:
     if plain.dtype.kind not in "biufc":
         return plain
     loan = getattr(plain.base, "base", None)
-    is_lent = type(loan) is Loan and loan.base is not None
-    if not is_alone or not plain.ndim or not plain.size or (plain.size < _engine.smallest and not is_lent):
+    lent = loan.base if type(loan) is Loan else None
+    if not is_alone or not plain.ndim or not plain.size or (plain.size < _engine.smallest and lent is None):
         return wrap(plain)
     layout = layout_of_plain(plain)
     if not layout.packed or any(stride % plain.itemsize for stride in plain.strides):
         return wrap(plain)
-    owner: Any
-    if plain.flags.owndata:
-        owner, base = plain, None
-    elif loan and is_lent:
-        owner, base = plain.base, loan.base
-    elif type(plain.base) is ndarray and _holders([plain.base]) == _ALONE + 1 and plain.base.flags.owndata:
-        owner, base = plain.base, None
-    else:
+    if not (plain.flags.owndata or lent or (
+            type(plain.base) is ndarray and _holders([plain.base]) == _ALONE + 1 and plain.base.flags.owndata)):
         return wrap(plain)
+    owner: Any = plain if plain.flags.owndata else plain.base
     offset, rest = divmod(plain.ctypes.data - owner.ctypes.data, plain.itemsize)
     if rest or owner.dtype != plain.dtype or not owner.flags.writeable:
         return wrap(plain)
-    return managed(base or Base(plain.dtype, owner.size, owner.ravel("K")), layout, offset, plain.flags.writeable)
+    return managed(lent or Base(plain.dtype, owner.size, owner.ravel("K")), layout, offset, plain.flags.writeable)
 
 
 def adopt(box: list[Any]) -> Any:

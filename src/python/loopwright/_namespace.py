@@ -7,6 +7,7 @@ import importlib.abc
 import importlib.machinery
 import importlib.util
 import sys
+import warnings
 from functools import cache
 from types import GenericAlias, ModuleType
 from typing import Any
@@ -123,3 +124,5 @@ class Submodules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
 
 
 sys.meta_path.insert(0, Submodules())
+# NumPy's own generators swap the rows of an array that is not theirs through views, and so lose some.
+warnings.filterwarnings("error", "you are shuffling a 'Array' object", UserWarning)
