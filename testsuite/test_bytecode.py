@@ -230,6 +230,12 @@ def test_a_temporary_vanishes_only_if_it_is_given_up(lw, ending, count):
     assert len(stored(batch(lw, f"base t int32[9]; base u int32[9]; iota t; square u, t; {ending}"))) == count
 
 
+@pytest.mark.parametrize("strides", ["25600:5, 5:1", "25600:1, 5:25600"])
+def test_the_stages_of_a_long_reduction_are_not_fused_again(lw, strides):
+    text = f"base x int8[128000]; base i int8[1]; base s int8[5]; iota x; sync i; max s, x[0; {strides}] axis=0"
+    assert [kernel["instructions"] for kernel in batch(lw, text)["kernels"]] == [[1], [2]]
+
+
 def test_the_source_of_a_gather_is_written_along_its_rows(lw):
     text = "base t int32[9, 7]; base y int32[9, 7]; base i int8[9, 1]; iota t; gather y, t, i axis=0 unchecked; free t"
     assert "a0[i0 * a0_row + i1] =" in batch(lw, text)["kernels"][0]["text"]

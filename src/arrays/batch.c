@@ -133,7 +133,7 @@ static void find_regions(lw_bc_batch *batch, const lw_bc_batch_base *base)
 {
     lw_bc_array_outline *arrays = batch->outline.arrays;
     for (int a = base->last_array; a != LW_BC_NONE; a = batch->earlier_arrays[a])
-        arrays[a].is_temporary = base->is_dead;
+        arrays[a].is_temporary = base->is_dead && !base->base->is_stage;
     for (int a = base->last_array; a != LW_BC_NONE; a = batch->earlier_arrays[a])
         for (int b = batch->earlier_arrays[a]; b != LW_BC_NONE; b = batch->earlier_arrays[b])
             if (arrays[a].region != arrays[b].region &&

@@ -15,6 +15,7 @@ struct lw_bc_base {
     bool is_valid[2];
     bool is_freed, is_discarded, is_lost;
     bool is_waiting; /* it counts among the engine's */
+    bool is_stage;   /* it is there to part two kernels, so it is no temporary */
     bool is_check;   /* it is the output of an LW_BC_CHECK_INDEX */
     size_t pending;  /* its uses in tasks that have not run */
     size_t place;    /* for whoever is going through those tasks */

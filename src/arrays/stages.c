@@ -89,6 +89,7 @@ static bool reduce_in_blocks(lw_bc_engine *engine, const lw_bc_task *task, int a
     blocks.slots[0] = new_array(engine, ending.type, &blocks, ~blocks.active);
     blocks.shape[0]--;
     const lw_bc_slot *parts = &blocks.slots[0];
+    parts->base->is_stage = true;
     ending.slots[1] = (lw_bc_slot){.base = parts->base};
     rest.slots[0] = (lw_bc_slot){parts->base, {.integer = blocks.shape[0] * parts->strides[0]}, {0}};
     for (int k = 0; k < task->rank; k++) {
