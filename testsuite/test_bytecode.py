@@ -74,6 +74,9 @@ def test_long_axes_are_shared_out_in_stages_and_parts(lw, engine):
     for op in ("sum", "max", "all"):
         program.reduce(op, "int32", columns, (0,))
     program.store("matmul", "int32", [columns.T[:3], columns[:, 4:7]], columns.T[:3] @ columns[:, 4:7])
+    square = values[:16900].reshape(130, 130)
+    for left, dtype in ((square[:1], "int32"), (square[:9], "int8"), (square.T[:6].reshape(2, 3, 130), "bool")):
+        program.store("matmul", dtype, [left, square], left.astype(dtype) @ square.astype(dtype))
     wide = np.broadcast_to(values, (40, 17003)).T
     for op in ("sum", "min", "argmax"):
         program.reduce(op, "int32", wide, (0, 1))

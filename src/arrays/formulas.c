@@ -337,6 +337,9 @@ const lw_expr *lw_bc_apply(const lw_bc_formula *f, const lw_expr *const *inputs)
     lw_bc_op kind = f->task->op;
     bool is_test = (kind >= LW_BC_LOGICAL_NOT && kind <= LW_BC_SIGNBIT) ||
                    (kind >= LW_BC_LOGICAL_AND && kind <= LW_BC_GREATER_EQUAL);
+    if (kind == LW_BC_ADD_PRODUCT)
+        return cast(f, &c_types[f->task->type],
+                    wrapped(f, inputs[1], LW_OP_ADD, wrapped(f, inputs[2], LW_OP_MUL, inputs[3])));
     value result = kind == LW_BC_WHERE                      ? choose(f, inputs[1], inputs[2], inputs[3])
                    : kind < LW_BC_ADD || kind == LW_BC_IOTA ? of_one(f, kind, inputs[1])
                                                             : of_two(f, kind, inputs[1], inputs[2]);

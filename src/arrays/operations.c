@@ -40,12 +40,13 @@ const char *lw_bc_type_name(lw_bc_type type)
 
 const char *lw_bc_task_name(lw_bc_op op)
 {
-    return op == LW_BC_CHECK_INDEX ? "check_index" : op == LW_BC_SCATTER_MAX ? "scatter_max" : op_names[op];
+    static const char *const inner_names[] = {"check_index", "scatter_max", "add_product"};
+    return op < LW_BC_OP_COUNT ? op_names[op] : inner_names[op - LW_BC_OP_COUNT];
 }
 
 lw_bc_family lw_bc_family_of(lw_bc_op op)
 {
-    return op < LW_BC_SUM                                 ? LW_BC_ELEMENTWISE
+    return op < LW_BC_SUM || op == LW_BC_ADD_PRODUCT      ? LW_BC_ELEMENTWISE
            : op < LW_BC_CUMSUM || op == LW_BC_CHECK_INDEX ? LW_BC_REDUCTION
            : op < LW_BC_GATHER                            ? LW_BC_SCAN
            : op < LW_BC_MATMUL || op == LW_BC_SCATTER_MAX ? LW_BC_INDEXED

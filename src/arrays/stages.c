@@ -107,37 +107,53 @@ static bool reduce_in_blocks(lw_bc_engine *engine, const lw_bc_task *task, int a
 
 static lw_bc_task adding_rows(lw_bc_task sum, const lw_bc_slot *parts, lw_bc_type type)
 {
-    sum.op = LW_BC_ADD;
+    sum.op = sum.op == LW_BC_MATMUL ? LW_BC_ADD_PRODUCT : LW_BC_ADD;
     sum.type = type;
-    sum.count = 3;
     sum.active = 0;
-    sum.slots[2] = sum.slots[1];
+    for (int slot = sum.count++; slot > 1; slot--)
+        sum.slots[slot] = sum.slots[slot - 1];
     sum.slots[0] = sum.slots[1] = *parts;
     return sum;
 }
 
-static bool sum_by_rows(lw_bc_engine *engine, const lw_bc_task *task, int axis)
+static bool goes_down_columns(const lw_bc_task *task, int axis)
 {
-    lw_bc_type type = task->type == LW_BC_FLOAT32 ? LW_BC_FLOAT64 : task->type,
-               given = task->slots[1].base->type;
-    if (task->rank != 2 || task->slots[1].strides[!axis] != 1 ||
-        task->shape[!axis] <= LW_BC_LONGEST_SHORT_AXIS || task->shape[axis] < 2 * (int64_t)SHORTEST_BLOCK ||
-        task->elements < LONG_REDUCTION || (type != task->type && given != task->type) ||
-        !has_inputs_in_memory(task))
-        return false;
-    lw_bc_task rest, blocks = in_blocks(task, BLOCKS_FOR_THREADS, &rest), ending = *task;
-    lw_bc_slot parts = new_array(engine, type, &blocks, ~blocks.active), first = {.base = parts.base};
-    first.strides[!axis] = 1;
+    int row = task->op == LW_BC_MATMUL ? task->rank - 2 : !axis;
+    bool suits = task->op == LW_BC_MATMUL ? task->rank >= 2 && task->rank <= LW_BC_MAX_RANK
+                                          : task->op == LW_BC_SUM && task->rank == 2;
+    for (int slot = 1; slot < task->count; slot++)
+        suits &= task->type != LW_BC_FLOAT32 || task->slots[slot].base->type == LW_BC_FLOAT32;
+    return suits && task->slots[task->count - 1].strides[row] == 1 &&
+           task->shape[row] > LW_BC_LONGEST_SHORT_AXIS && task->shape[axis] >= 2 * (int64_t)SHORTEST_BLOCK &&
+           task->elements >= LONG_REDUCTION && has_inputs_in_memory(task);
+}
+
+/* A task with one row of results is cut into blocks, for the threads to share. */
+static void sum_by_rows(lw_bc_engine *engine, const lw_bc_task *task, int axis)
+{
+    lw_bc_type type = task->type == LW_BC_FLOAT32 ? LW_BC_FLOAT64 : task->type;
+    bool is_cut = task->rank == 2;
+    lw_bc_task rest, blocks = is_cut ? in_blocks(task, BLOCKS_FOR_THREADS, &rest) : *task, ending = *task;
+    lw_bc_slot parts = new_array(engine, type, &blocks, ~blocks.active);
     append(engine, (lw_bc_task){LW_BC_COPY, LW_BC_BOOL, 1, 2, .shape = {parts.base->count},
                                 .slots = {{parts.base, .strides = {1}}}});
     append(engine, adding_rows(blocks, &parts, type));
-    append(engine, adding_rows(rest, &first, type));
-    ending.shape[axis] = blocks.shape[0];
-    ending.slots[1] = first;
-    ending.slots[1].strides[axis] = parts.strides[0];
+    ending.op = LW_BC_SUM;
+    ending.count = 2;
+    ending.slots[1] = parts;
+    if (is_cut) {
+        ending.slots[1] = (lw_bc_slot){.base = parts.base};
+        ending.slots[1].strides[!axis] = 1;
+        append(engine, adding_rows(rest, &ending.slots[1], type));
+        ending.shape[axis] = blocks.shape[0];
+        ending.slots[1].strides[axis] = parts.strides[0];
+    } else {
+        ending.op = LW_BC_COPY;
+        ending.active = 0;
+        ending.rank--;
+    }
     append(engine, ending);
     lw_bc_free(engine, parts.base);
-    return true;
 }
 
 /* ---- A long scan: each block's own, and then the totals of the blocks before it ---- */
@@ -226,8 +242,10 @@ bool lw_bc_append_stages(lw_bc_engine *engine, const lw_bc_task *task)
     int axis = active_axis(task);
     if (axis == LW_BC_NONE || task->elements > 0x1p48)
         return false;
-    if (!engine->device && task->op == LW_BC_SUM && sum_by_rows(engine, task, axis))
+    if (!engine->device && goes_down_columns(task, axis)) {
+        sum_by_rows(engine, task, axis);
         return true;
+    }
     if (task->shape[axis] < LONG_AXIS)
         return false;
     lw_bc_family family = lw_bc_family_of(task->op);

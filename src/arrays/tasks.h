@@ -11,7 +11,9 @@
 #define LW_BC_CHECK_INDEX LW_BC_OP_COUNT
 /* A scatter in which the greatest value wins. */
 #define LW_BC_SCATTER_MAX ((lw_bc_op)(LW_BC_OP_COUNT + 1))
-const char *lw_bc_task_name(lw_bc_op op); /* lw_bc_op_name, which these two have too */
+/* out, x, y, z: x + y * z, element by element. */
+#define LW_BC_ADD_PRODUCT ((lw_bc_op)(LW_BC_OP_COUNT + 2))
+const char *lw_bc_task_name(lw_bc_op op); /* lw_bc_op_name, which these have too */
 
 typedef enum {
     LW_BC_ELEMENTWISE,
