@@ -108,6 +108,11 @@ def test_a_sum_of_floats_is_accurate_and_the_same_on_any_threads(lw):
     assert double == pytest.approx(np.sqrt(np.arange(3e6)).sum(), rel=1e-14)
 
 
+def test_a_constant_is_scattered_among_floats(lw):
+    text = "base a float32[3] = 1 2 3; base i int8[2] = 2 0; scatter a, 0.5, i axis=0; sync a"
+    assert bytecode(lw, text).stdout == "a = 0.5 2 0.5\n"
+
+
 def test_empty_arrays_and_conversions_out_of_range(lw):
     done = bytecode(lw, "base e float64[3, 0]; base s float64[3]; base p int8[3]; base m float64[3, 3]; add e, e, 1; "
                         "sum s, e axis=1; prod p, e axis=1; matmul m, e, e[0; 0:1, 3:1]; sync e; sync s; sync p; "

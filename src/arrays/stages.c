@@ -121,8 +121,8 @@ static bool goes_down_columns(const lw_bc_task *task, int axis)
     int row = task->op == LW_BC_MATMUL ? task->rank - 2 : !axis;
     bool suits = task->op == LW_BC_MATMUL ? task->rank >= 2 && task->rank <= LW_BC_MAX_RANK
                                           : task->op == LW_BC_SUM && task->rank == 2;
-    for (int slot = 1; slot < task->count; slot++)
-        suits &= task->type != LW_BC_FLOAT32 || task->slots[slot].base->type == LW_BC_FLOAT32;
+    for (int slot = 1; suits && slot < task->count; slot++)
+        suits = task->type != LW_BC_FLOAT32 || task->slots[slot].base->type == LW_BC_FLOAT32;
     return suits && task->slots[task->count - 1].strides[row] == 1 &&
            task->shape[row] > LW_BC_LONGEST_SHORT_AXIS && task->shape[axis] >= 2 * (int64_t)SHORTEST_BLOCK &&
            task->elements >= LONG_REDUCTION && has_inputs_in_memory(task);
