@@ -197,5 +197,5 @@ int main(int argc, char **argv)
 
 def test_a_short_loop_that_ported_loops_call_gets_no_launcher_for_its_few_other_runs(lw):
     for others, decision in ((1000, "called-from-region"), (100000, "on-gpu")):
-        loops = json.loads(lw("analyze", "--json", *lw.files(SHARED_CALLEE), "--", f"-DOTHERS={others}").stdout)["loops"]
-        assert [loop["decision"]["id"] for loop in loops[:2]] == [decision, "on-gpu"]
+        report = json.loads(lw("analyze", "--json", *lw.files(SHARED_CALLEE), "--", f"-DOTHERS={others}").stdout)
+        assert [loop["decision"]["id"] for loop in report["loops"][:2]] == [decision, "on-gpu"]
