@@ -311,6 +311,8 @@ def test_it_behaves_as_an_array_in_python():
     a += 1
     assert [trial.difference(theirs.T, each, False) for each in copies] == [""] * 3
     assert {type(each) for each in [*copies, theirs + a, numpy.sin(a), numpy.float64(2) * a]} == {loopwright.Array}
+    functions = [np.sum, np.zeros, np.sqrt, np.linalg.norm, np.random.rand, np.random.default_rng]
+    assert pickle.loads(pickle.dumps(functions)) == functions
     assert numpy.concatenate(collections.deque([a, a])).shape == (4, 3)
     same = theirs
     theirs += a

@@ -92,7 +92,9 @@ def _counterpart(module: str, name: str, value: Any) -> Any:
         return Indexer(value)
     if isinstance(value, type) or not callable(value) or not hasattr(value, "__name__") or name.startswith("_"):
         return value
-    return bridged(value, name, True) if module in ("numpy.random", "numpy.testing") else function_for(value)
+    function = bridged(value, name, True) if module in ("numpy.random", "numpy.testing") else function_for(value)
+    function.__module__, function.__qualname__ = OURS + module, name  # for pickle
+    return function
 
 
 def mirror(names: dict[str, Any], module: str) -> None:

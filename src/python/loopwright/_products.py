@@ -40,7 +40,8 @@ def matmul(x1: Any, x2: Any) -> Array:
         raise Declined
     if dtype.kind == "b":
         raise Declined("it is given booleans")
-    if dtype.kind == "f" and min(rows, inner, columns) >= SIDE_FOR_BLAS and not engine().has_device:
+    all_rows = a.size // inner if right.ndim == 2 else rows
+    if dtype.kind == "f" and min(all_rows, inner, columns) >= SIDE_FOR_BLAS and not engine().has_device:
         raise Declined
     check_error_state()
     result = new(like(sample, (*stack, *[rows] * (a.ndim > 1), *[columns] * (b.ndim > 1))))
