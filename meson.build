@@ -48,7 +48,9 @@ arrays_library = shared_library('loopwright-arrays', link_whole: array_objects, 
   link_args: '-Wl,--exclude-libs=libloopwright.a', install: true)
 
 subdir('ui')
+# -no-pie spares each start the relocation of half a million pointers in the sanitizers' tables.
 program = executable('loopwright', 'src/main.c', ui_sources, c_pch: precompiled, dependencies: [arrays, core, ui_dependencies],
+  link_args: get_option('b_sanitize') == 'none' ? [] : ['-no-pie'],
   install: true, install_rpath: llvm_libraries.startswith('/usr/lib') ? '' : llvm_libraries)
 subdir('src/packaging')
 subdir('testsuite/unit')

@@ -151,6 +151,7 @@ def test_empty_arrays_and_conversions_out_of_range(lw):
     ("base v bool[1]", "repeated-base", "already"),
     ("free v; sync v", "freed-base", "v has been freed"),
     ("add v, v[0; 4], 1", "syntax", "a colon and a stride"),
+    ("sum v, a axis=0,0", "bad-axis", "named twice"),
     ("add v, v 1", "syntax", "`1` stands where"),
 ])
 def test_a_malformed_program_is_refused_by_name_and_nothing_runs(lw, line, name, words):

@@ -241,6 +241,8 @@ static bool take_active_axes(reader *r, unsigned *axes)
             return false;
         if (axis < 0 || axis >= LW_BC_MAX_RANK)
             return lw_bc_fail("bad-axis", "axes count from 0 to at most %d", LW_BC_MAX_RANK - 1);
+        if (*axes >> axis & 1)
+            return lw_bc_fail("bad-axis", "axis %d is named twice", (int)axis);
         *axes |= 1U << axis;
     } while (takes(r, ','));
     start = r->at;

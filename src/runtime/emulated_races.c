@@ -151,8 +151,7 @@ static inline void check_outside(uintptr_t address, size_t size, bool writes)
         size_t offset = address - program().low;
         compare(&program_histories[offset % PLANES * program_plane_size() + offset / PLANES], lw_stamp.block,
                 address, size, writes);
-    } else if (lw_holds_lock() &&
-               lw_bytes_inside(&lw_foreign_memory, (lw_interval){address, address + size}) < size) {
+    } else if (lw_holds_lock() && !lw_is_foreign((lw_interval){address, address + size})) {
         lw_stamp.now = 0;
         lw_fatal("the kernel of %s uses the address %p, which is not on the device", lw_emulated_where,
                  (void *)address);

@@ -20,6 +20,11 @@ lw_intervals lw_foreign_memory;
 static LW_LIST(lw_chunk *) chunks;
 static size_t bytes_held;
 
+bool lw_is_foreign(lw_interval range)
+{
+    return lw_bytes_inside(&lw_foreign_memory, range) == lw_length(range);
+}
+
 /* Empty chunks are kept, because programs allocate and free the same sizes on every step. */
 static void keep_spares(size_t most)
 {

@@ -12,6 +12,7 @@ typedef struct {
 
 /* Device memory that a library's caller has lent. */
 extern lw_intervals lw_foreign_memory;
+bool lw_is_foreign(lw_interval range); /* all of it */
 
 /* The address is `phase` more than a multiple of 16. False if the device is full. */
 bool lw_take_block(lw_block *block, size_t size, size_t phase);

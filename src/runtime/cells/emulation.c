@@ -276,6 +276,12 @@ void lw_cell_note_no_time(void)
 
 lw_settings lw_set = {.seed = 1};
 
+bool lw_is_foreign(lw_interval range)
+{
+    (void)range;
+    return false;
+}
+
 bool lw_holds_lock(void)
 {
     return true;

@@ -27,12 +27,10 @@ VkDeviceAddress lw_vk_lasting_alarm(void)
     if (!lw_vk.is_cpu || alarm.buffer)
         return alarm.address;
     void *mapped = NULL;
-    bool is_made =
-        lw_vk_make_buffer(&alarm, sizeof *raised,
-                          VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT, 0);
-    lw_vk_check(is_made ? lw_vk.MapMemory(lw_vk.device, alarm.memory, 0, VK_WHOLE_SIZE, 0, &mapped)
-                        : VK_ERROR_OUT_OF_DEVICE_MEMORY,
-                "watch its loops");
+    if (!lw_vk_make_buffer(&alarm, sizeof *raised,
+                           VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT, 0) ||
+        lw_vk.MapMemory(lw_vk.device, alarm.memory, 0, VK_WHOLE_SIZE, 0, &mapped) != VK_SUCCESS || !mapped)
+        lw_fatal("Vulkan has no memory left in which to watch its loops");
     raised = memset(mapped, 0, sizeof *raised);
     return alarm.address;
 }
