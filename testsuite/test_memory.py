@@ -150,16 +150,18 @@ def test_turned_tiles_keep_the_results(lw, gpu):
         assert set(marks(TURNING)) <= set(port.compare(*sizes, gpu=gpu, env={"LW_SEED": str(seed)}).kernels)
 
 
+@pytest.mark.parametrize("target", ["cuda", "vulkan"])
 @each_device
-def test_teams_follow_the_lengths_of_the_rows(lw, gpu):
-    port = lw.port(ROWS, options=("--all", *(f"--set={ROWS}:{line}:mapping=team:k" for line in marks(ROWS))))
+def test_teams_follow_the_lengths_of_the_rows(lw, target, gpu):
+    teams = [f"--set={ROWS}:{line}:mapping=team:k" for line in marks(ROWS)]
+    port = lw.port(ROWS, options=("--all", "--target", target, *teams))
 
     def members(*arguments, **env):
         trace = port.compare(*arguments, gpu=gpu, env=env)
         return [int(count) for count in re.findall(r"^lw: teams \S+ (\d+)", trace.stderr, re.MULTILINE)]
 
     # Few rows cannot fill the device, so each entry gets a member.
-    for mean, wanted in ((0, [1, 1]), (2, [4, 4]), (5, [8, 8]), (50, [])):
+    for mean, wanted in ((0, [1, 1]), (2, [4, 4]), (5, [8, 8]), (9, [16, 16]), (50, [])):
         assert members(333, mean, LW_SEED=str(mean)) == wanted
     assert members(66000, 2) == [1, 1]
     assert members(66000, 2, 5000) == []  # one long row would outlast all the others

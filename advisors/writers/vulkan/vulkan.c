@@ -75,6 +75,7 @@ static const char *lacking(const lw_kernel *kernel)
     lw_kernel rest = *kernel;
     rest.has_thin_warps = false;
     rest.has_strips &= kernel->rank == 1;
+    rest.row_entries = NULL;
     rest.sweep = NULL;
     rest.method = NULL;
     if (lw_is_refined(&rest) || lw_uses(kernel, ~(unsigned)(LW_SEARCHES | LW_GATHERS | LW_INVERTS_ROOTS |

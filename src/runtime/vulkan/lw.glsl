@@ -87,9 +87,10 @@ lw_strip lw_first_strip(long thread, long threads, long trips)
     return lw_strip(rows, rows * int(thread), rows * int(threads));
 }
 
-/* A team is a whole group, since all of a group's threads must wait at the same place. */
-long lw_team_number() { return long(gl_WorkGroupID.x); }
-long lw_team_count() { return long(gl_NumWorkGroups.x); }
+/* A team is a whole group, since all of a group's threads must wait at the same place. But a team of one need not
+ * wait, so a group may have many of those, along y. */
+long lw_team_number() { return long(gl_WorkGroupID.x) * gl_WorkGroupSize.y + gl_LocalInvocationID.y; }
+long lw_team_count() { return long(gl_NumWorkGroups.x) * gl_WorkGroupSize.y; }
 int lw_member() { return int(gl_LocalInvocationID.x); }
 int lw_team_size() { return int(gl_WorkGroupSize.x); }
 #ifdef LW_HAS_TEAMS
@@ -101,6 +102,13 @@ void lw_team_wait()
 #else
 void lw_team_wait() { barrier(); }
 #endif
+/* For the teams of lw_narrow_teams, which may be so. */
+void lw_narrow_wait()
+{
+    if (gl_WorkGroupSize.x > 1)
+        lw_team_wait();
+}
+#define lw_narrow_reduce(value, how) (gl_WorkGroupSize.x > 1 ? lw_team_reduce(value, how) : (value))
 
 /* ---- C's integers ---- */
 

@@ -111,18 +111,30 @@ static void make_module(shader_state *state, lw_code written)
     lw_release((void *)code.words);
 }
 
+/* Makes each team a group. A team of less than a warp would leave most of one idle, so it becomes either a
+ * whole warp or one thread, with others beside it. Returns the groups along x. */
+static size_t group_teams(lw_geometry *geometry)
+{
+    enum { WARP = 32, MOST_MEMBERS_FOR_ONE = 8, TEAMS_OF_ONE = 128 };
+    unsigned *threads = geometry->threads;
+    size_t teams = (size_t)geometry->blocks[0] * threads[1];
+    bool is_narrow = threads[0] < WARP && threads[1] > 1,
+         is_one = is_narrow && threads[0] <= MOST_MEMBERS_FOR_ONE;
+    threads[0] = is_one ? 1 : is_narrow ? WARP : threads[0];
+    threads[1] = is_one ? TEAMS_OF_ONE : 1;
+    return (teams - 1) / threads[1] + 1;
+}
+
 /* Kernels stride, so any number of groups will do. False if the groups are too large. */
 static bool fit(lw_geometry *geometry)
 {
     const VkPhysicalDeviceLimits *most = &lw_vk.limits;
     unsigned *threads = geometry->threads;
-    size_t teams_in_block = geometry->has_teams ? threads[1] : 1;
-    threads[1] /= (unsigned)teams_in_block;
+    size_t along_x = geometry->has_teams ? group_teams(geometry) : geometry->blocks[0];
     for (size_t axis = 0; axis < 3; axis++) {
         if (threads[axis] > most->maxComputeWorkGroupSize[axis])
             return false;
-        size_t groups = geometry->blocks[axis] * (axis ? 1 : teams_in_block);
-        groups = LW_MIN(groups, most->maxComputeWorkGroupCount[axis]);
+        size_t groups = LW_MIN(axis ? geometry->blocks[axis] : along_x, most->maxComputeWorkGroupCount[axis]);
         geometry->blocks[axis] = (unsigned)LW_MIN(groups, INT32_MAX / threads[axis]);
     }
     return threads[0] * threads[1] * threads[2] <= most->maxComputeWorkGroupInvocations;
