@@ -136,6 +136,27 @@ def test_special_values_go_through_powers_and_comparisons():
           "v1 = np.maximum(x, 1)", "v2 = np.fmin(x, 1)", "v3 = x.argmin()", "v4 = np.isclose(x, x[:, None])")
 
 
+def test_an_operation_that_comes_again_has_its_own_operands():
+    def steps(library):
+        a, single = library.arange(12.0) + 1, library.arange(4, dtype="float32") + 1
+        for k, number in enumerate((2.0, 0.5, -0.0, 3.0)):
+            part = a[2 * k:2 * k + 4]
+            yield from (part * number, number - part, part - a[k:k + 4], -part, part ** number, part + k,
+                        single * number, single * (number * 1e300), library.maximum(part, numpy.float64(number)))
+        theirs = numpy.asarray(a)
+        later = a[:4] * 2.0
+        theirs[:] = 0
+        yield later
+        with library.errstate(divide="raise"), pytest.raises(FloatingPointError):
+            single / 0.0
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        np.arange(4, dtype="float32") / 0.0
+        for ours, theirs in zip([*steps(np)], [*steps(numpy)], strict=True):
+            assert not trial.difference(theirs, ours, may_round=True)
+
+
 def test_types_are_promoted_as_in_this_numpy():
     """The results die unread, so nothing is compiled."""
     def outcome(library, function, *operands):

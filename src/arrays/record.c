@@ -235,3 +235,33 @@ bool lw_bc_record(lw_bc_engine *engine, const lw_bc_instruction *instruction)
     return engine->only_checks || task.elements == 0 ||
            record_task(engine, &task, !(instruction->axes & LW_BC_UNCHECKED));
 }
+
+lw_bc_base *lw_bc_record_like(lw_bc_engine *engine, const lw_bc_instruction *pattern, lw_bc_base *dead,
+                              lw_bc_base *first, int64_t first_offset, lw_bc_base *second,
+                              int64_t second_offset, bool sets_real, double real)
+{
+    if (dead)
+        lw_bc_free(engine, dead);
+    lw_bc_instruction instruction = *pattern;
+    lw_bc_operand operands[3] = {0};
+    for (size_t slot = 0; slot < G_N_ELEMENTS(operands) && pattern->operands[slot]; slot++) {
+        lw_bc_operand *operand = &operands[slot];
+        *operand = *pattern->operands[slot];
+        instruction.operands[slot] = operand;
+        if (slot && operand->rank) {
+            operand->base = slot == 1 ? first : second;
+            operand->offset = slot == 1 ? first_offset : second_offset;
+        } else if (slot && sets_real) {
+            operand->real = real;
+        }
+    }
+    int64_t count = 1;
+    for (int axis = 0; axis < MIN(operands[0].rank, LW_BC_MAX_RANK); axis++)
+        if (__builtin_mul_overflow(count, operands[0].shape[axis], &count))
+            count = -1;
+    lw_bc_base *made = operands[0].base = lw_bc_new_base(engine, operands[0].type, count);
+    if (!made || lw_bc_record(engine, &instruction))
+        return made;
+    lw_bc_free(engine, made);
+    return NULL;
+}

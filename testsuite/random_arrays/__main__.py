@@ -18,6 +18,7 @@ from .trial import fault_in, loopwright
 
 # Most programs record everything. The others also move between the engine and NumPy.
 SMALLEST = (0, 0, 0, 12)
+CHUNK = 4  # programs that a process is given at once
 COUNTED = ("instructions", "batches", "launches", "compilations", "bytes_to_device")
 
 
@@ -48,7 +49,7 @@ def main() -> int:
     wrong = done = 0
     with ProcessPoolExecutor(options.jobs, multiprocessing.get_context("fork")) as pool:
         try:
-            for report, counts in pool.map(run, seeds, [start + options.seconds] * len(seeds)):
+            for report, counts in pool.map(run, seeds, [start + options.seconds] * len(seeds), chunksize=CHUNK):
                 print(report, end="\n" * bool(report), flush=True)
                 wrong, done = wrong + bool(report), done + 1
                 totals.update(counts)

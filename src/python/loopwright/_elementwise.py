@@ -15,8 +15,9 @@ from . import _engine
 from ._array import Array, layout_in, new, view_of, wrap
 from ._engine import lock
 from ._fallback import in_numpy
-from ._layout import CACHED, DType, Layout, Shape, layout_of, like
+from ._layout import CACHED, PROMOTES_BY_VALUE, DType, Layout, Shape, layout_of, like
 from ._record import Declined, check_error_state, check_layout, check_output, emit, operand, pays, try_out
+from ._repeats import remember
 
 Function = Callable[..., Any]
 
@@ -48,7 +49,6 @@ _NAMES |= {in_place: _NAMES[function] for in_place, function in IN_PLACE.items()
 _POWERS = {operator.pow, operator.ipow, numpy.power}
 _SHORT_CUTS = {-1, 0, 0.5, 1, 2}  # exponents for which NumPy calls another ufunc, whose type may differ
 _INTEGERS = (int, numpy.integer)
-_PROMOTES_BY_VALUE = numpy.result_type(numpy.ones(1, "float32"), numpy.float64(1)) == "float32"
 
 
 class Plan(NamedTuple):
@@ -76,7 +76,7 @@ def _kind_of(number: Any) -> object:
     """All that NumPy's choice of a type, or its refusal, can depend on."""
     if isinstance(number, _INTEGERS):
         return type(number), number < 0, int(~number if number < 0 else number).bit_length()
-    return (type(number), numpy.min_scalar_type(number)) if _PROMOTES_BY_VALUE else type(number)
+    return (type(number), numpy.min_scalar_type(number)) if PROMOTES_BY_VALUE else type(number)
 
 
 def _loop_of_test(parts: Sequence[Any]) -> DType:
@@ -140,7 +140,7 @@ def record(function: Function, inputs: Sequence[Any], out: Array | None = None) 
     for each in inputs:
         if type(each) is Array and each._plain is None and each._layout.shape:
             key.append(each._layout)
-        elif type(each) is float and not _PROMOTES_BY_VALUE:
+        elif type(each) is float and not PROMOTES_BY_VALUE:
             key.append(float)
         else:
             each = inputs[len(key) - 2] = operand(each)
@@ -158,10 +158,11 @@ def record(function: Function, inputs: Sequence[Any], out: Array | None = None) 
     if refusal:
         raise Declined(refusal)
     check_error_state()
-    if out is None:
-        out = new(result)
-    else:
+    if out is not None:
         check_output(out)
+    elif name not in WITH_A_CONSTANT:
+        remember(function, inputs, OPS[name], loop, result)
+    out = new(result) if out is None else out
     if name in WITH_A_CONSTANT:
         op, *constants = WITH_A_CONSTANT[name]
         return emit(op, loop, out, *(inputs[0] if constant is None else constant for constant in constants))

@@ -49,14 +49,22 @@ class Engine:
         self.dead: list[int] = []
         self.staged_bytes = 0
 
-    def free_the_dead(self) -> None:
+    def take_the_dead(self) -> int:
+        """Frees all but one, and returns that for the caller to free; or 0."""
         while self.dead:
             try:
                 handle = self.dead.pop()
             except IndexError:  # A signal's handler has come between.
-                return
+                break
             del self.bases[handle]
+            if not self.dead:
+                return handle
             self.calls.lw_bc_free(self.handle, handle)
+        return 0
+
+    def free_the_dead(self) -> None:
+        if last := self.take_the_dead():
+            self.calls.lw_bc_free(self.handle, last)
 
     def run(self, wait: bool = False) -> None:
         self.free_the_dead()

@@ -23,6 +23,7 @@ from ._shapes import array_operand, axis_in, expanded, part, reshape, through, t
 
 _INTEGERS = {int, *(numpy.dtype(code).type for code in numpy.typecodes["AllInteger"])}
 _BASIC = {*_INTEGERS, slice, type(None), type(...)}
+_slicings: dict[tuple[Layout, str], tuple[Layout, int]] = {}
 
 
 class Selection(NamedTuple):
@@ -51,11 +52,21 @@ def _basic(array: Array, key: Any) -> tuple[Array, bool] | None:
     if type(key) not in _BASIC and not (type(key) is tuple and _BASIC.issuperset(map(type, key))):
         return None
     layout = array._layout
+    mark = layout, repr(key)  # Slices cannot be keys before Python 3.12.
+    if mark in _slicings:
+        return view_of(array, *_slicings[mark]), False
     seen = layout.shadow()[key]
     is_element = type(seen) is not numpy.ndarray
     if is_element:
         seen = layout.shadow()[(*key, ...) if type(key) is tuple else (key, ...)]
-    return view_of(array, *layout.place_of(seen)), is_element
+    place = layout.place_of(seen)
+    ends = [end for each in (key if type(key) is tuple else (key,)) if type(each) is slice
+            for end in (each.start, each.stop, each.step)]
+    if not is_element and all(end is None or type(end) is int for end in ends):
+        if len(_slicings) >= CACHED:
+            _slicings.clear()
+        _slicings[mark] = place
+    return view_of(array, *place), is_element
 
 
 def _extremes(index: Array, is_exact: bool = False) -> tuple[int, int]:

@@ -27,6 +27,7 @@ TYPES = {numpy.dtype(name): code for code, name in enumerate(
     "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float32 float64".split())}
 BOOL, INT64, UINT64, FLOAT64 = (numpy.dtype(name) for name in ("bool", "int64", "uint64", "float64"))
 CACHED = 4096
+PROMOTES_BY_VALUE = numpy.result_type(numpy.ones(1, "float32"), numpy.float64(1)) == "float32"
 _NOTHING: Plain = numpy.empty(1, numpy.dtype([]))
 
 

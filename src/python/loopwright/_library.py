@@ -6,7 +6,7 @@ import contextlib
 import ctypes
 import os
 import shutil
-from ctypes import c_bool, c_char_p, c_int, c_int64, c_uint, c_uint64, c_void_p
+from ctypes import c_bool, c_char_p, c_double, c_int, c_int64, c_uint, c_uint64, c_void_p
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -42,6 +42,7 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "engine_name": (c_char_p, c_void_p),
     "new_base": (c_void_p, c_void_p, c_int, c_int64),
     "record": (c_bool, c_void_p, c_void_p),
+    "record_like": (c_void_p, c_void_p, c_void_p, c_void_p, c_void_p, c_int64, c_void_p, c_int64, c_bool, c_double),
     "free": (None, c_void_p, c_void_p),
     "flush": (c_bool, c_void_p),
     "wait": (c_bool, c_void_p),

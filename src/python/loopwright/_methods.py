@@ -19,6 +19,7 @@ from ._fallback import in_numpy
 from ._functions import NUMBERS, arrays_in, bridged
 from ._layout import reshaped
 from ._record import values_of
+from ._repeats import repeat
 from ._shapes import shape_of, through
 from ._ufuncs import are_small_together, caller, function_for
 
@@ -55,6 +56,9 @@ def _binary(function: Function, is_reflected: bool = False) -> Function:
                 result = Array()
                 result._plain, result._parent = value, None
                 return result
+        made = repeat(function, other, self) if is_reflected else repeat(function, self, other)
+        if made is not None:
+            return made
         if kind is not Array and kind not in NUMBERS and _defers_to(other):
             return NotImplemented
         return apply(function, other, self) if is_reflected else apply(function, self, other)
@@ -78,7 +82,8 @@ def _unary(function: Function) -> Function:
         a = self._plain
         if a is not None and a.size < _engine.smallest and a.ndim:
             return wrap(function(a))
-        return apply(function, self)
+        made = repeat(function, self)
+        return apply(function, self) if made is None else made
     return method
 
 

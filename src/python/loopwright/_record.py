@@ -151,11 +151,11 @@ def _snapshot(array: Array) -> Array:
     return managed(base, layout)
 
 
-def _pack_constant(place: int, value: Any) -> None:
+def _pack_constant(operands: Any, place: int, value: Any) -> None:
     if isinstance(value, float | numpy.floating):
-        _REAL.pack_into(_operands, place, _FLOAT64, value)
+        _REAL.pack_into(operands, place, _FLOAT64, value)
     elif isinstance(value, int | numpy.integer | numpy.bool_) and -2**63 <= int(value) < 2**64:
-        _INTEGER.pack_into(_operands, place, TYPES[INT64 if int(value) < 2**63 else UINT64],
+        _INTEGER.pack_into(operands, place, TYPES[INT64 if int(value) < 2**63 else UINT64],
                            int(value) % 2**64)
     else:
         raise Declined(f"the engines have no constant such as {value!r}")
@@ -169,6 +169,21 @@ def _instruction(op: str, dtype: DType, axes: int, count: int) -> Any:
     flags = UNCHECKED * (op in ("gather", "scatter", "scatter_add"))
     made = Instruction(engine().ops[op], TYPES[dtype], axes | flags, tuple(addresses))
     return _instructions.setdefault((op, dtype, axes, count), ctypes.byref(made))
+
+
+def pattern_of(op: str, dtype: DType, parts: list[Any]) -> Any:
+    """For lw_bc_record_like, from layouts and numbers, the output first."""
+    operands = (ctypes.c_int64 * (len(parts) * _OPERAND_BYTES // 8))()
+    places = range(0, len(parts) * _OPERAND_BYTES, _OPERAND_BYTES)
+    for place, each in zip(places, parts, strict=True):
+        if type(each) is Layout:
+            _INTEGER.pack_into(operands, place, TYPES[each.dtype], 0)
+            _VIEW.pack_into(operands, place, 0, len(each.shape), 0, each.packed)
+        else:
+            _pack_constant(operands, place, each)
+    made = Instruction(engine().ops[op], TYPES[dtype], 0, tuple(ctypes.addressof(operands) + each for each in places))
+    made.memory = operands
+    return ctypes.byref(made)
 
 
 def emit(op: str, dtype: DType, out: Array, *inputs: Any, axes: int = 0) -> Array:
@@ -196,7 +211,7 @@ def emit(op: str, dtype: DType, out: Array, *inputs: Any, axes: int = 0) -> Arra
         elif type(each) is float:
             _REAL.pack_into(_operands, place, _FLOAT64, each)
         else:
-            _pack_constant(place, each)
+            _pack_constant(_operands, place, each)
         place += _OPERAND_BYTES
     out._base.extremes = None
     if running.dead:

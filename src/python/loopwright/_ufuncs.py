@@ -15,6 +15,7 @@ from ._fallback import in_numpy
 from ._functions import NUMBERS, arrays_in, bridged
 from ._indexing import add_at
 from ._record import Declined, operand
+from ._repeats import repeat
 from ._shapes import reshape
 
 ndarray = numpy.ndarray
@@ -95,7 +96,10 @@ def caller(ufunc: numpy.ufunc) -> Function:
                     and out._plain.size < _engine.smallest):
                 ufunc(*plains, out=out._plain)
                 return out
-        return apply(ufunc, *args) if len(args) == count and not kwargs else call(ufunc, "__call__", args, kwargs)
+        if len(args) != count or kwargs:
+            return call(ufunc, "__call__", args, kwargs)
+        made = repeat(ufunc, *args) if count <= 2 else None
+        return apply(ufunc, *args) if made is None else made
 
     return function
 

@@ -11,6 +11,8 @@ enum { BATCHES = 4, STAGED_BYTES = 4 << 20, MOST_COMMANDS = 256, STAGING_UNIT = 
 
 /* A submission costs the host about as much as ten commands, so short kernels wait for company. */
 static const double least_seconds_between_submissions = 100e-6;
+/* Being woken takes longer than a short kernel does, so the host first watches for the end. */
+static const double most_seconds_awake = 300e-6;
 
 typedef struct {
     VkCommandBuffer commands;
@@ -136,6 +138,9 @@ static void finish(batch *self)
 {
     if (!self->is_submitted)
         return;
+    double until = lw_now() + (lw_vk.is_cpu ? 0 : most_seconds_awake);
+    while (lw_now() < until && lw_vk.GetFenceStatus(lw_vk.device, self->fence) == VK_NOT_READY)
+        continue;
     lw_vk_check(lw_vk.WaitForFences(lw_vk.device, 1, &self->fence, VK_TRUE, UINT64_MAX),
                 "finish its kernels");
     lw_vk_check(lw_vk.ResetFences(lw_vk.device, 1, &self->fence), "finish its kernels");

@@ -191,6 +191,12 @@ lw_bc_base *lw_bc_new_base(lw_bc_engine *engine, lw_bc_type type, int64_t count)
 /* Checks an instruction and copies it. One that is refused changes nothing. A long batch is run unasked, so
  * this may also fail as lw_bc_flush does. */
 bool lw_bc_record(lw_bc_engine *engine, const lw_bc_instruction *instruction);
+/* For a front end whose every call is slow: frees `dead` unless it is null, and records a pattern of one or
+ * two inputs with a new base for its output, which it returns; the output's `type` is that base's. The inputs
+ * that have a rank get these bases and offsets, and with `sets_real` the constant gets `real`. */
+lw_bc_base *lw_bc_record_like(lw_bc_engine *engine, const lw_bc_instruction *pattern, lw_bc_base *dead,
+                              lw_bc_base *first, int64_t first_offset, lw_bc_base *second,
+                              int64_t second_offset, bool sets_real, double real);
 /* Short for recording LW_BC_FREE. It never runs a batch, so a destructor may call it. */
 void lw_bc_free(lw_bc_engine *engine, lw_bc_base *base);
 /* Starts all that is recorded. If that fails, the bases that it was to write cannot be read until they are
