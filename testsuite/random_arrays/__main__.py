@@ -4,6 +4,7 @@ The exit status is 1 if any differs."""
 
 import argparse
 import collections
+import faulthandler
 import multiprocessing
 import os
 import sys
@@ -19,6 +20,8 @@ from .trial import fault_in, loopwright
 # Most programs record everything. The others also move between the engine and NumPy.
 SMALLEST = (0, 0, 0, 12)
 CHUNK = 4  # programs that a process is given at once
+PATIENCE = 60  # seconds, after which a program is taken to hang
+PROGRESS_EVERY = 500
 COUNTED = ("instructions", "batches", "launches", "compilations", "bytes_to_device")
 
 
@@ -26,9 +29,11 @@ def run(seed: int, deadline: float) -> tuple[str, dict[str, int]]:
     """What was wrong, and what the engine did."""
     if time.time() > deadline:
         return "", {}
+    faulthandler.dump_traceback_later(PATIENCE, exit=True)
     lines, smallest, before = program(seed), SMALLEST[seed % len(SMALLEST)], loopwright.counters()
     loopwright.record_from(smallest)
     fault = fault_in(lines)
+    faulthandler.cancel_dump_traceback_later()
     after = loopwright.counters()
     counts = {f"programs on the {loopwright.engine()} engine": 1, "reads": sum("read(" in line for line in lines)}
     report = "\n    ".join([f"seed {seed}, recording from {smallest} elements:", *lines]) + f"\n{fault}\n"
@@ -53,11 +58,14 @@ def main() -> int:
                 print(report, end="\n" * bool(report), flush=True)
                 wrong, done = wrong + bool(report), done + 1
                 totals.update(counts)
+                if done % PROGRESS_EVERY == 0 and counts:
+                    print(f"{done} programs in {time.time() - start:.0f} s, {wrong} wrong", file=sys.stderr, flush=True)
         except BrokenProcessPool:
-            print(f"a process crashed, at seed {seeds[done]} or soon after")
+            print(f"a process crashed or hung, at seed {seeds[done]} or soon after")
             wrong += 1
-    print(f"NumPy {numpy.__version__}, {time.time() - start:.0f} s:", *(f"{n} {name}," for name, n in totals.items()),
-          f"{wrong} wrong")
+        # This does not wait for the processes to end.
+        print(f"NumPy {numpy.__version__}, {time.time() - start:.0f} s:",
+              *(f"{n} {name}," for name, n in totals.items()), f"{wrong} wrong", flush=True)
     return int(wrong > 0)
 
 
