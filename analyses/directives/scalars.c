@@ -1,6 +1,7 @@
 /* Whether each variable that a shared-out loop uses has the clause that its role needs. */
 #include "analyses/directives/checker.h"
 
+#include "analyses/loops/nests.h"
 #include "analyses/loops/publish.h"
 #include "ir/print.h"
 #include "ir/tree.h"
@@ -343,13 +344,10 @@ static void gather(variable *v, const lw_uses *all, bool in_callee_only)
  */
 static bool is_never_set(const lw_loop *loop, const lw_var *var)
 {
-    LW_EACH(scalar, loop->scalars)
-        if ((*scalar)->var == var)
-            return false;
     LW_EACH(array, loop->arrays)
         if ((*array)->is_written && (!(*array)->root || (*array)->root == var))
             return false;
-    return loop->trips && lw_is_scalar(var->type) && !var->address_taken;
+    return !lw_find_scalar(loop, var) && loop->trips && lw_is_scalar(var->type) && !var->address_taken;
 }
 
 static void check_variable(variable v, const lw_uses *all, const lw_loop *loop)

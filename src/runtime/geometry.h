@@ -1,10 +1,11 @@
-/* What geometry.c and fitting.c share. */
+/* What the files that shape grids share. */
 #ifndef LW_GEOMETRY_H
 #define LW_GEOMETRY_H
 
 #include "run.h"
 
 enum { WARP = 32, BLOCK = 256, THREADS_TO_FILL = 1 << 17 };
+enum { PROCESSORS = 132 }; /* an H100's or H200's; on another GPU it costs only speed */
 
 static const long most_blocks[3] = {1L << 30, 65535, 65535};
 

@@ -5,7 +5,7 @@
 #include "lw_products.h"
 
 #include "device.h"
-#include "run.h"
+#include "geometry.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -13,7 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PROCESSORS = 132, TILES_ON_EACH = 2, LEAST_SLICE_DEPTH = 64, MOST_BATCHES = 65535 };
+enum { TILES_ON_EACH = 2, LEAST_SLICE_DEPTH = 64, MOST_BATCHES = 65535 };
 /* Under LW_FORCE, a product with these many rows, columns and terms gets tiles, whether or not they pay. */
 enum { FORCED_SIDE = 8, FORCED_DEPTH = 16 };
 

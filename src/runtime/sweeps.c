@@ -2,7 +2,7 @@
 #include "lw_sweeps.h"
 
 #include "device.h"
-#include "run.h"
+#include "geometry.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -160,7 +160,7 @@ lw_whole_layers lw_whole_layers_of(const lw_sweep *sweep, lw_device_plane plane,
 
 int lw_tower_length(long length, long towers, int halo, int at_once)
 {
-    enum { LONGEST = 256, SHORTEST = 8, MOST_PARTS = 65535, PROCESSORS = 132 };
+    enum { LONGEST = 256, SHORTEST = 8, MOST_PARTS = 65535 };
     long room = (long)at_once * PROCESSORS;
     long fewest = LW_MIN((length - 1) / LONGEST + 1, MOST_PARTS), best = 0, least_steps = LONG_MAX;
     long most = LW_MIN(LW_MIN(length / SHORTEST, fewest + room), MOST_PARTS);

@@ -38,6 +38,8 @@ const lw_callables *lw_find_callables(lw_arena *arena, const lw_program *program
 const lw_port *lw_as_library(lw_arena *arena, const lw_port *port, const lw_plan *plan,
                              const lw_callables *callables);
 
+/* In model.c. The type in which a wrapper takes a parameter. */
+const char *lw_passed_type(const lw_type *type);
 /* In keeping.c. */
 bool lw_check_arguments_are_let_go(const lw_program *program, lw_program_facts *whole,
                                    const lw_callables *callables, GError **error);

@@ -18,7 +18,7 @@ static void write_call(lw_arena *arena, GString *out, const lw_callable *callabl
     lw_strings types = {0}, values = {0};
     for (size_t i = 0; i < callable->wrapper->parameters.count; i++) {
         const lw_type *type = callable->wrapper->parameters.items[i]->type;
-        LW_PUSH(arena, types, type->kind == LW_TYPE_POINTER ? "void *" : type->name);
+        LW_PUSH(arena, types, lw_passed_type(type));
         LW_PUSH(arena, values, lw_format(arena, "slots[%zu].%s", i + 1, member_for(type)));
     }
     g_string_append_printf(out, "\nvoid " LW_WRAPPER_PREFIX "%s(%s);\n", name,

@@ -81,7 +81,7 @@ static const lw_function *find_function(const lw_program *program, const char *n
 
 /* ---- Writing it ---- */
 
-static const char *passed_type(const lw_type *type)
+const char *lw_passed_type(const lw_type *type)
 {
     return type->kind == LW_TYPE_POINTER ? "void *" : type->name;
 }
@@ -95,7 +95,7 @@ static void write_head(GString *out, const lw_function *function)
 {
     g_string_append_printf(out, "void " LW_WRAPPER_PREFIX "%s(", function->name);
     for (size_t i = 0; i < function->parameters.count; i++) {
-        const char *type = passed_type(function->parameters.items[i]->type);
+        const char *type = lw_passed_type(function->parameters.items[i]->type);
         g_string_append_printf(out, "%s%s%slw_%zu", i ? ", " : "", type, strchr(type, '*') ? "" : " ", i);
     }
     g_string_append(out, function->parameters.count ? ")" : "void)");

@@ -154,18 +154,22 @@ typedef struct {
     GString *out;
 } shader_file;
 
+static bool adds_reals(const shader_file *file)
+{
+    return !file->is_first && file->kernel->printer->source->state->adds_reals;
+}
+
 static void declare_code(const shader_file *file)
 {
     const lw_cu_printer *host = file->kernel->launcher->printer;
     const char *name = file->name, *folder = host->source->space + strlen("from_");
-    bool adds_reals = !file->is_first && file->kernel->printer->source->state->adds_reals;
     GString *out = g_string_append(host->source->code, file->kernel->printer->cause);
     lw_append_comment(
         out, 0, lw_format(host->arena, "The SPIR-V that the Makefile makes of %s/%s.comp.", folder, name));
     g_string_append_printf(out,
                            "static const unsigned lw_code_of_%s[] = {\n#include \"%s/%s.comp.spv\"\n};\n",
                            name, folder, name);
-    if (adds_reals)
+    if (adds_reals(file))
         g_string_append_printf(
             out, "static const unsigned lw_adding_code_of_%s[] = {\n#include \"%s/adding/%s.comp.spv\"\n};\n",
             name, folder, name);
@@ -175,13 +179,12 @@ static void declare_to_launcher(const shader_file *file, const lw_strings *types
 {
     lw_arena *arena = file->kernel->printer->arena;
     const char *name = file->name;
-    bool adds_reals = !file->is_first && file->kernel->printer->source->state->adds_reals;
     GString *out = file->kernel->launcher->printer->source->code;
-    lw_cu_append_line(out, 0,
-                      lw_format(arena, "static lw_kernel<%s> %s = {{{%sLW_CODE(lw_code_of_%s)}}};",
-                                lw_join(arena, types, ", "), name,
-                                adds_reals ? lw_format(arena, "LW_CODE(lw_adding_code_of_%s), ", name) : "",
-                                name));
+    lw_cu_append_line(
+        out, 0,
+        lw_format(arena, "static lw_kernel<%s> %s = {{{%sLW_CODE(lw_code_of_%s)}}};",
+                  lw_join(arena, types, ", "), name,
+                  adds_reals(file) ? lw_format(arena, "LW_CODE(lw_adding_code_of_%s), ", name) : "", name));
     g_string_append_c(out, '\n');
 }
 
@@ -196,7 +199,7 @@ static void append_includes(const shader_file *file)
     g_string_append(file->out, "#extension GL_GOOGLE_include_directive : require\n");
     if (file->kernel->plan->mapping == LW_MAPPING_TEAMS && !file->is_first)
         g_string_append(file->out, "#define LW_HAS_TEAMS\n");
-    if (shader.adds_reals && !file->is_first)
+    if (adds_reals(file))
         g_string_append(file->out, "#define LW_ADDS_REALS\n");
     g_string_append(file->out, "#include \"lw.glsl\"\n");
     for (size_t i = 0; i < LW_GL_LIBRARIES; i++)
