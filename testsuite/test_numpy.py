@@ -240,6 +240,31 @@ def test_small_operations_run_in_numpy_and_large_ones_do_not():
 
 # ---- Memory that NumPy also has ----
 
+def test_a_loop_over_the_rows_of_a_large_array_lends_nothing(monkeypatch):
+    def factorise(library):
+        a = library.array(programs.values(1, (9, 9), "float64") + 30 * numpy.eye(9))
+        for k in range(8):
+            a[k + 1:, k] /= a[k, k]
+            for row in range(k + 1, 9):
+                a[row, k + 1:] = a[row, k + 1:] - a[row, k] * a[k, k + 1:]
+        return a, a[0] @ a[:, 0], library.sqrt(abs(a[1])).sum(), library.linalg.norm(a[2], keepdims=True)
+
+    loopwright.record_from(20)
+    monkeypatch.setattr(loopwright._engine.Base, "lend", lambda _: pytest.fail("it took the long way"))
+    for expected, actual in zip(factorise(numpy), factorise(np), strict=True):
+        assert trial.difference(expected, actual, may_round=False) == ""
+
+
+def test_small_operations_on_the_host_keep_in_step_with_recorded_ones():
+    loopwright.record_from(20)
+    agree("index = np.array(numpy.arange(24) % 3)", "first = a[index]", "index[:2] = 1", "index[2:4] += 1",
+          "second = a[index]", "doubled = a * 2", "a[0] += u", "third = a + doubled", "column = a[:, 1:2] * a[0]")
+    frozen = np.broadcast_to(np.array(numpy.ones(24)), (2, 24))
+    for change in (lambda: frozen[0, :2].__iadd__(1), lambda: frozen.__setitem__((0, slice(2)), 1)):
+        with pytest.raises(ValueError, match="read-only"):
+            change()
+
+
 def test_a_numpy_operand_counts_as_it_was():
     theirs, total = numpy.ones(41), np.zeros(41)
     for value in (1, 10, 10, 1, 100):

@@ -57,9 +57,7 @@ class Array:
 
     @property
     def strides(self) -> Shape:
-        if self._plain is not None:
-            return self._plain.strides
-        return tuple([stride * self._layout.dtype.itemsize for stride in self._layout.strides])
+        return self._layout.byte_strides if self._plain is None else self._plain.strides
 
     @property
     def flags(self) -> Any:
@@ -159,11 +157,12 @@ def layout_in(array: Array) -> Layout:
     return array._layout if array._plain is None else layout_of_plain(array._plain)
 
 
-def _within(array: Array, flat: Plain) -> Plain:
+def within(array: Array, flat: Any) -> Plain:
+    """A managed array's elements, among those of its base."""
     layout = array._layout
     if not layout.size:
         return numpy.empty(layout.shape, layout.dtype)
-    view: Plain = ndarray(layout.shape, layout.dtype, flat, array._offset * flat.itemsize, array.strides)
+    view: Plain = ndarray(layout.shape, layout.dtype, flat, array._offset * flat.itemsize, layout.byte_strides)
     return view
 
 
@@ -171,8 +170,7 @@ def at_hand(array: Array) -> Plain:
     """The host's view of a managed array, for use as its base's `access` allows while the lock is held."""
     base = array._base
     if base.seen is None or base.seen[0] is not array._layout or base.seen[1] != array._offset:
-        assert base.memory is not None
-        base.seen = array._layout, array._offset, _within(array, base.memory)
+        base.seen = array._layout, array._offset, within(array, base.memory)
     return base.seen[2]
 
 
@@ -192,7 +190,7 @@ def lend(array: Array) -> Plain:
     if array._plain is not None:
         return array._plain
     with lock:
-        view = _within(array, array._base.lend())
+        view = within(array, array._base.lend())
         view.flags.writeable = array._writeable
         if array._base.count < _engine.smallest:
             array._plain = view

@@ -15,7 +15,8 @@ from ._elementwise import Function, assign
 from ._engine import lock
 from ._fallback import in_numpy, warn
 from ._layout import Plain
-from ._record import REALS, Declined, check_layout, pays, values_of
+from ._nearby import to_read
+from ._record import NUMBERS, Declined, check_layout, pays, values_of
 
 F = TypeVar("F", bound=Function)
 ndarray = numpy.ndarray
@@ -29,7 +30,9 @@ QUIET = set("""array asarray asanyarray ascontiguousarray asfortranarray asarray
 # Arguments that hide no array.
 SIMPLE = {int, float, bool, complex, str, slice, type, type(None), *numpy.sctypeDict.values(),
           *(type(numpy.dtype(code)) for code in numpy.typecodes["All"])}
-NUMBERS = {*REALS, complex, numpy.complex64, numpy.complex128}
+# These write to none of the arguments that their recorders take, and give memory of its own.
+PURE = set("""sum prod cumsum cumprod min max amin amax any all argmin argmax mean var std count_nonzero norm dot vdot
+    matmul outer where copy flatten""".split())
 
 
 class Recorder(NamedTuple):
@@ -152,11 +155,14 @@ def bridged(original: Function, name: str, is_quiet: bool = False) -> Function:
     recorder = RECORDERS.get(original)
     is_quiet = is_quiet or name.rpartition(".")[2] in QUIET
     unsupported = "" if recorder or is_quiet else "loopwright does not support it"
+    pure_positions = recorder.positions if recorder and name.rpartition(".")[2] in PURE else 0
     # Past NumPy's own dispatch, which has nothing to find among plain arrays.
     direct = getattr(original, "_implementation", original)
 
     def function(*args: Any, **kwargs: Any) -> Any:
-        plains = small_arguments(args)
+        plains = to_read(args, SIMPLE) if len(args) <= pure_positions else None
+        if plains is None:
+            plains = small_arguments(args)
         if (plains is not None and (not kwargs or SIMPLE.issuperset(map(type, kwargs.values())))
                 and (not recorder or not recorder.size or _size_of(recorder, plains, kwargs) < _engine.smallest)):
             result = direct(*plains, **kwargs)
@@ -168,7 +174,8 @@ def bridged(original: Function, name: str, is_quiet: bool = False) -> Function:
                 box = [result]
                 del result
                 return adopt(box)
-            if args and type(args[0]) is Array and (result is plains[0] or result.base is not None):
+            if not pure_positions and args and type(args[0]) is Array and (
+                    result is plains[0] or result.base is not None):
                 return _perhaps_a_view(result, args[0])
             return wrap(result)
         reason = unsupported if unsupported and arrays_in((*args, *kwargs.values())) else ""

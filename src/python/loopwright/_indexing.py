@@ -13,17 +13,18 @@ from . import _engine
 from ._array import Array, at_hand, layout_in, new, view_of
 from ._creation import iota
 from ._elementwise import apply, assigned, record, record_assignment
-from ._engine import AWAY, UPDATE, engine, lock
+from ._engine import AWAY, engine, lock
 from ._fallback import in_numpy
 from ._functions import records
 from ._layout import BOOL, CACHED, INT64, DType, Layout, Shape, dense, like, reshaped
+from ._nearby import may_write, to_read
 from ._record import REALS, Declined, check_error_state, check_output, emit, operand, pays, values_of
 from ._reductions import reduce
 from ._shapes import array_operand, axis_in, expanded, part, reshape, through, transposed
 
 _INTEGERS = {int, *(numpy.dtype(code).type for code in numpy.typecodes["AllInteger"])}
 _BASIC = {*_INTEGERS, slice, type(None), type(...)}
-_slicings: dict[tuple[Layout, str], tuple[Layout, int]] = {}
+_slicings: dict[object, tuple[Layout, int]] = {}
 
 
 class Selection(NamedTuple):
@@ -47,12 +48,22 @@ class Selection(NamedTuple):
         return transposed(array, axes[self.place:end] + axes[:self.place] + axes[end:])
 
 
+def _is_basic(key: Any) -> bool:
+    return type(key) in _BASIC or (type(key) is tuple and _BASIC.issuperset(map(type, key)))
+
+
+def _has_fixed_ends(key: Any) -> bool:
+    return all(end is None or type(end) is int for each in (key if type(key) is tuple else (key,))
+               if type(each) is slice for end in (each.start, each.stop, each.step))
+
+
 def _basic(array: Array, key: Any) -> tuple[Array, bool] | None:
     """The view that an index without arrays gives, and whether it names one element."""
-    if type(key) not in _BASIC and not (type(key) is tuple and _BASIC.issuperset(map(type, key))):
+    if not _is_basic(key):
         return None
     layout = array._layout
-    mark = layout, repr(key)  # Slices cannot be keys before Python 3.12.
+    # A time loop repeats its slices, and a loop over rows on the host does not. Before Python 3.12 a slice is no key.
+    mark = None if array._base.access else (layout, repr(key))
     if mark in _slicings:
         return view_of(array, *_slicings[mark]), False
     seen = layout.shadow()[key]
@@ -60,9 +71,7 @@ def _basic(array: Array, key: Any) -> tuple[Array, bool] | None:
     if is_element:
         seen = layout.shadow()[(*key, ...) if type(key) is tuple else (key, ...)]
     place = layout.place_of(seen)
-    ends = [end for each in (key if type(key) is tuple else (key,)) if type(each) is slice
-            for end in (each.start, each.stop, each.step)]
-    if not is_element and all(end is None or type(end) is int for end in ends):
+    if mark and not is_element and _has_fixed_ends(key):
         if len(_slicings) >= CACHED:
             _slicings.clear()
         _slicings[mark] = place
@@ -242,12 +251,20 @@ def get(array: Array, key: Any) -> Any:
     return in_numpy(operator.getitem, (array, key), {}, "indexing", reason, only_reads=0 if makes_a_copy else 1)
 
 
+def _put_nearby(array: Array, key: Any, value: Any) -> bool:
+    """The short way for an element or a small part, on the host."""
+    plains = [value] if type(value) in REALS else to_read((value,))
+    is_small = _is_element(array, key) or (_is_basic(key) and at_hand(array)[key].size < _engine.smallest)
+    if plains is None or not is_small or not may_write(array):
+        return False
+    at_hand(array)[key] = plains[0]
+    return True
+
+
 def _put(array: Array, key: Any, value: Any) -> None:
     if array._plain is not None:
         raise Declined
-    if array._base.access == UPDATE and type(value) in REALS and array._writeable and _is_element(array, key):
-        array._base.extremes = None
-        at_hand(array)[key] = value
+    if array._base.access and _put_nearby(array, key, value):
         return
     basic = _basic(array, key)
     if basic and basic[1] and not numpy.isscalar(value):

@@ -34,10 +34,11 @@ _NOTHING: Plain = numpy.empty(1, numpy.dtype([]))
 class Layout:
     """Strides count elements. Get one from `layout_of`, so that equal layouts are one object."""
 
-    __slots__ = ("dtype", "shape", "strides", "size", "packed", "_shadow", "_origin")
+    __slots__ = ("dtype", "shape", "strides", "byte_strides", "size", "packed", "_shadow", "_origin")
 
     def __init__(self, dtype: DType, shape: Shape, strides: Shape) -> None:
         self.dtype, self.shape, self.strides, self.size = dtype, shape, strides, math.prod(shape)
+        self.byte_strides = tuple([stride * dtype.itemsize for stride in strides])
         self._shadow: Plain | None = None
         self._origin = 0
         # As in an lw_bc_operand; empty if the engines cannot take it.

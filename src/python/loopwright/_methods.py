@@ -16,12 +16,13 @@ from . import _composites, _engine, _indexing, _products, _ufuncs  # noqa: F401 
 from ._array import Array, adopt, lend, wrap
 from ._elementwise import COMPARISONS, OPERATORS, UNARY, Function, apply
 from ._fallback import in_numpy
-from ._functions import NUMBERS, arrays_in, bridged
+from ._functions import arrays_in, bridged
 from ._layout import reshaped
-from ._record import values_of
+from ._nearby import are_small_together, computed, updated
+from ._record import NUMBERS, values_of
 from ._repeats import repeat
 from ._shapes import shape_of, through
-from ._ufuncs import are_small_together, caller, function_for
+from ._ufuncs import caller, function_for
 
 ndarray = numpy.ndarray
 
@@ -56,6 +57,10 @@ def _binary(function: Function, is_reflected: bool = False) -> Function:
                 result = Array()
                 result._plain, result._parent = value, None
                 return result
+        if a is not None or self._base.access:
+            made = computed(function, other, self) if is_reflected else computed(function, self, other)
+            if made is not None:
+                return made
         made = repeat(function, other, self) if is_reflected else repeat(function, self, other)
         if made is not None:
             return made
@@ -73,7 +78,7 @@ def _in_place(function: Function) -> Function:
             if b is not None:
                 function(a, b)
                 return self
-        return apply(function, self, other, out=self)
+        return self if updated(function, self, other) else apply(function, self, other, out=self)
     return method
 
 
@@ -83,6 +88,7 @@ def _unary(function: Function) -> Function:
         if a is not None and a.size < _engine.smallest and a.ndim:
             return wrap(function(a))
         made = repeat(function, self)
+        made = computed(function, self) if made is None else made
         return apply(function, self) if made is None else made
     return method
 

@@ -22,6 +22,7 @@ from ._library import MAX_OPERANDS, MAX_RANK, UNCHECKED, Instruction, last_error
 PATIENCE, ELEMENTS_FOR_A_LAUNCH = 64, 16384
 
 REALS = {bool, int, float, *(numpy.dtype(code).type for code in "?efd" + numpy.typecodes["AllInteger"])}
+NUMBERS = {*REALS, complex, numpy.complex64, numpy.complex128}
 
 MOST_BYTES_TO_COMPARE, MOST_SNAPSHOTS = 1 << 18, 16
 

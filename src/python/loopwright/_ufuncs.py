@@ -12,9 +12,10 @@ from ._array import Array, wrap
 from ._elementwise import Function, apply, is_supported
 from ._engine import lock
 from ._fallback import in_numpy
-from ._functions import NUMBERS, arrays_in, bridged
+from ._functions import arrays_in, bridged
 from ._indexing import add_at
-from ._record import Declined, operand
+from ._nearby import are_small_together, computed
+from ._record import NUMBERS, Declined, operand
 from ._repeats import repeat
 from ._shapes import reshape
 
@@ -99,16 +100,10 @@ def caller(ufunc: numpy.ufunc) -> Function:
         if len(args) != count or kwargs:
             return call(ufunc, "__call__", args, kwargs)
         made = repeat(ufunc, *args) if count <= 2 else None
+        made = computed(ufunc, *args) if made is None else made
         return apply(ufunc, *args) if made is None else made
 
     return function
-
-
-def are_small_together(plains: list[Any]) -> bool:
-    try:
-        return numpy.broadcast(*plains).size < _engine.smallest
-    except ValueError:
-        return True
 
 
 class Ufunc:
