@@ -91,6 +91,24 @@ def test_loops_over_one_input_get_one_size(lw, default, assumed):
     assert loops.at(11)["estimate"]["runs"] == pytest.approx(assumed, rel=1e-3)
 
 
+@pytest.mark.parametrize(("side", "test"), [("32", "{0} < {0}{0} + side && {0} < n"),
+                                            ("32", "{0} < fmin({0}{0} + side, n)"),
+                                            ("atoi(argv[2])", "{0} < ({0}{0} + side < n ? {0}{0} + side : n)")])
+def test_a_tiled_nest_does_not_shrink_the_assumed_size(lw, side, test):
+    tiles = "".join(f"for (int {axis * 2} = 0; {axis * 2} < n; {axis * 2} += side) " for axis in "ijk")
+    within = "".join(f"for (int {axis} = {axis * 2}; {test.format(axis)}; {axis}++) " for axis in "ijk")
+    loops = lw.analyze(HEAD + f"""int main(int argc, char **argv)
+{{
+    int n = atoi(argv[1]), side = {side};
+    double *a = calloc(n * n, sizeof *a), *c = calloc(n * n, sizeof *c);
+    for (int i = 0; i < n * n; i++) a[i] = i;
+    {tiles}{within}c[i * n + j] += a[i * n + k] * a[k * n + j];
+    return c[n] > 0;
+}}
+""")
+    assert loops.at(8)["estimate"]["arithmetic"][0].startswith("Size: 65536 (assumed) iterations")
+
+
 def test_a_serial_loop_over_a_mesh_is_not_taken_for_a_time_loop(lw):
     loops = lw.analyze("""int rand(void);
 void f(int n, double (*restrict x)[3])

@@ -18,6 +18,7 @@ lw_costs *lw_analyze_costs(lw_arena *arena, const lw_program *program, lw_progra
         .runs = lw_pointer_map(arena),
         .outer_loops = lw_pointer_map(arena),
         .nest_heights = lw_pointer_map(arena),
+        .tilings = lw_pointer_map(arena),
         .motions = lw_pointer_map(arena),
         .footprints = lw_pointer_map(arena),
         .host_costs = lw_pointer_map(arena),

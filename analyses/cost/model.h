@@ -19,7 +19,8 @@ struct lw_costs {
     GHashTable *piecemeal;      /* the objects that are allocated in loops; null until rows are priced */
     GHashTable *given_inputs;   /* the same for the values that the user gave */
     /* The answers so far, by loop or by function. */
-    GHashTable *bodies, *trips, *runs, *outer_loops, *nest_heights, *motions, *footprints, *host_costs;
+    GHashTable *bodies, *trips, *runs, *outer_loops, *nest_heights, *tilings, *motions, *footprints,
+        *host_costs;
 };
 
 /* ---- work.c ---- */
@@ -87,6 +88,8 @@ bool lw_probed_value(lw_costs *costs, const lw_loop *loop, const lw_expr *expr, 
                      double *value);
 /* Whether the loop steps an index towards a bound, even if it may do more than a counted loop may. */
 bool lw_has_bound(const lw_loop *loop);
+/* Whether its step is no constant, and a loop within it starts at its index. */
+bool lw_steps_by_given_tiles(lw_costs *costs, const lw_loop *loop);
 
 /* ---- sizes.c ---- */
 

@@ -10,7 +10,7 @@
 static const double assumed_by_depth[] = {1e6, 2000, 256, 48, 12, 4};
 enum { ASSUMED_TIME_STEPS = 100, ASSUMED_FROM_DATA = 32, ASSUMED_WITHOUT_BOUND = 8 };
 
-enum { MOST_SAMPLED_LOOPS = 3, MOST_TINY_TRIPS = 9 };
+enum { MOST_SAMPLED_LOOPS = 3, MOST_TINY_TRIPS = 9, LEAST_TILE = 4 };
 static const double most_runs = 1e15, most_assumed_trips = 1e9;
 
 lw_size_basis lw_less_trusted(lw_size_basis a, lw_size_basis b)
@@ -155,10 +155,28 @@ static double assumed_by_kind(lw_costs *costs, const lw_loop *loop)
     return has_bounds_from_data(loop) ? ASSUMED_FROM_DATA : 0;
 }
 
+/* A tiled nest has two loops for each of its axes, and only one of the two is as long as the problem is. With
+ * a constant side the other is the inner one, which larger inputs do not lengthen. */
+static bool is_side_of_tiling(lw_costs *costs, const lw_loop *loop)
+{
+    bool *known = g_hash_table_lookup(costs->tilings, loop);
+    if (!known) {
+        lw_guesses small = {.probe = 1000}, large = {.probe = 30000};
+        double few = 0, many = 0;
+        known = LW_NEW(costs->arena, bool);
+        *known = lw_steps_by_given_tiles(costs, loop) ||
+                 (loop->parent && mean_trips(costs, loop, &small, &few) && few >= LEAST_TILE &&
+                  mean_trips(costs, loop, &large, &many) && many < 2 * few);
+        g_hash_table_insert(costs->tilings, (void *)loop, known);
+    }
+    return *known;
+}
+
 static bool runs_over_the_size(lw_costs *costs, const lw_loop *loop)
 {
     double unused = 0;
-    return !mean_trips(costs, loop, NULL, &unused) && assumed_by_kind(costs, loop) == 0;
+    return !mean_trips(costs, loop, NULL, &unused) && assumed_by_kind(costs, loop) == 0 &&
+           !is_side_of_tiling(costs, loop);
 }
 
 /* The most loops over the problem's size that are running at once from `loop` inwards. */
@@ -183,6 +201,8 @@ static double assumed_by_place(lw_costs *costs, const lw_loop *loop)
     double by_kind = assumed_by_kind(costs, loop);
     if (by_kind > 0)
         return by_kind;
+    if (is_side_of_tiling(costs, loop))
+        return ASSUMED_WITHOUT_BOUND;
     /* Loops in one nest get one size, so that siblings such as the two over a row agree. */
     size_t depth = nest_height(costs, loop);
     for (const lw_loop *outer = lw_outer_loop(costs, loop); outer; outer = lw_outer_loop(costs, outer)) {
@@ -199,7 +219,7 @@ static void assume_inputs_of(lw_costs *costs, const lw_loop *loop)
     lw_guesses probing = {.probe = 1000};
     double trips = 0, by_kind = assumed_by_kind(costs, loop);
     if ((by_kind > 0 && by_kind != ASSUMED_TIME_STEPS) || !mean_trips(costs, loop, &probing, &trips) ||
-        trips < 2)
+        trips < 2 || is_side_of_tiling(costs, loop))
         return;
     double degree = fmax(round(log(trips) / log(probing.probe)), 1);
     LW_EACH(input, probing.met) {

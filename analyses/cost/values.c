@@ -77,6 +77,29 @@ bool lw_has_bound(const lw_loop *loop)
     return loop->trips || read_header(loop->stmt, &unused);
 }
 
+static bool starts_a_loop_within(const lw_loop *loop, const lw_var *index)
+{
+    LW_EACH(each, loop->children) {
+        const lw_loop *inner = *each;
+        const lw_expr *start = inner->stmt->init && inner->index && inner->index->var
+                                   ? start_of(inner->stmt->init, inner->index->var)
+                                   : NULL;
+        if ((start && var_of(start) == index) || starts_a_loop_within(inner, index))
+            return true;
+    }
+    return false;
+}
+
+bool lw_steps_by_given_tiles(lw_costs *costs, const lw_loop *loop)
+{
+    const lw_expr *step = loop->stmt->step;
+    const lw_var *index =
+        step && step->kind == LW_EXPR_ASSIGN && step->op == LW_OP_ADD ? var_of(lw_operand(step, 0)) : NULL;
+    double side = 0;
+    return index && starts_a_loop_within(loop, index) &&
+           !lw_typical_value(costs, loop, lw_operand(step, 1), &side);
+}
+
 static bool trips_at(evaluation at, const lw_loop *loop, double *trips)
 {
     header found;
@@ -243,6 +266,18 @@ static bool evaluate_load(evaluation at, const lw_expr *load, double *value)
     return (var && evaluate_definition(at, var, value)) || guess_input(at, load->operands.items[0], value);
 }
 
+static bool evaluate_extreme(evaluation at, const lw_expr *call, double *value)
+{
+    const lw_function *callee = lw_direct_callee(call);
+    bool is_least = callee && g_str_has_prefix(callee->name, "fmin");
+    double a = 0, b = 0;
+    if (!callee || !(is_least || g_str_has_prefix(callee->name, "fmax")) || call->operands.count != 3 ||
+        !evaluate(at, lw_operand(call, 1), &a) || !evaluate(at, lw_operand(call, 2), &b))
+        return false;
+    *value = is_least ? fmin(a, b) : fmax(a, b);
+    return true;
+}
+
 static double apply(lw_op op, double left, double right)
 {
     switch (op) {
@@ -312,6 +347,10 @@ static bool evaluate(evaluation at, const lw_expr *expr, double *value)
             (expr->kind == LW_EXPR_BINARY && !evaluate(at, operands[1], &right)))
             return false;
         *value = apply(expr->op, left, right);
+        break;
+    case LW_EXPR_CALL:
+        if (!evaluate_extreme(at, expr, value))
+            return false;
         break;
     default:
         return false;
