@@ -219,6 +219,8 @@ bool lw_find_witness(const lw_pair *pair, lw_problem *p, const char *formula, lw
         if (both[i].axis)
             name_atoms(p, both[i].axis->index_value, both[i].side);
     }
+    /* The example must be one that the code around the loop allows, for these names too. */
+    lw_problem_add_context(p, nest->context);
     /* A value that flows from a write to a read is the easiest to follow, so that direction is tried first.
      */
     const char *flows = lw_format(p->arena, "%s and 0 %c %s - %s", formula, pair->first->is_write ? '<' : '>',
