@@ -168,6 +168,21 @@ def test_only_updates_of_a_particles_own_elements_are_gathered(lw):
     assert lines_with(port, "lw_first_other") == {2} and len(lines_with(port, "LW_LAUNCH")) == len(updates)
 
 
+@pytest.mark.parametrize("others", ["j = i; j < n", "j = 0; j <= i"])
+def test_a_particle_that_meets_itself_gets_atomics_in_place_of_a_guard_that_never_holds(lw, others):
+    port = lw.port("""#include <stdio.h>
+static double x[50], g[50];
+int main(int n, char **words)
+{
+    n *= 50;
+    for (int i = 0; i < n; i++) x[i] = i % 7;
+    for (int i = 0; i < n; i++) for (int OTHERS; j++) { double d = x[i] - x[j]; g[i] += d + 1; g[j] += d * d; }
+    printf("%g %g\\n", g[0], g[31]);
+}
+""".replace("OTHERS", others))
+    assert 7 in port.compare().kernels
+
+
 # ---- Finite elements ----
 
 @each_device

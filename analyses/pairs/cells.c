@@ -1,18 +1,11 @@
 #include "analyses/pairs/follower.h"
 
+#include "analyses/loops/nests.h"
 #include "ir/tree.h"
 
 enum { MOST_PARTS = 40 };
 
 /* ---- Whose a variable is ---- */
-
-static const lw_scalar *scalar_of(const lw_loop *loop, const lw_var *var)
-{
-    LW_EACH(scalar, loop->scalars)
-        if ((*scalar)->var == var)
-            return *scalar;
-    return NULL;
-}
 
 static const lw_array *storage_of(const lw_loop *loop, const lw_var *var)
 {
@@ -32,14 +25,14 @@ bool lw_is_nests_own(const lw_follower *follower, const lw_var *var)
 {
     const lw_loop *outer = follower->pairs->outer;
     const lw_array *storage = storage_of(outer, var);
-    return lives_within(outer, var) || scalar_of(outer, var) ||
+    return lives_within(outer, var) || lw_find_scalar(outer, var) ||
            (storage && storage->role == LW_ARRAY_SCRATCH);
 }
 
 /* Whether nothing later can tell if an iteration has set the variable. A writer works out the inductions. */
 static bool is_passing(const lw_loop *loop, const lw_var *var)
 {
-    const lw_scalar *scalar = scalar_of(loop, var);
+    const lw_scalar *scalar = lw_find_scalar(loop, var);
     const lw_array *storage = storage_of(loop, var);
     if (scalar)
         return scalar->role == LW_SCALAR_INDUCTION ||

@@ -490,6 +490,62 @@ static void follow_if(lw_follower *follower, const lw_stmt *stmt)
     meet(follower, start, then);
 }
 
+typedef struct {
+    const lw_stmt *stmt;
+    lw_path entry;
+    int labels_left; /* one within another statement is never come to */
+    bool has_default;
+} selection;
+
+static bool count_label(const lw_stmt *stmt, void *data)
+{
+    selection *cases = data;
+    cases->labels_left += lw_is_label(stmt) && stmt->target == cases->stmt;
+    return true;
+}
+
+static void follow_cases(lw_follower *follower, const lw_stmt *stmt, selection *cases)
+{
+    if (stmt->kind == LW_STMT_BLOCK) {
+        LW_EACH(child, stmt->children)
+            follow_cases(follower, *child, cases);
+    } else if (lw_is_label(stmt) && stmt->target == cases->stmt) {
+        cases->labels_left--;
+        cases->has_default |= stmt->kind == LW_STMT_DEFAULT;
+        follower->path = either_path(follower->arena, follower->path, cases->entry);
+        follow_cases(follower, stmt->body, cases);
+    } else {
+        follow(follower, stmt);
+    }
+}
+
+static void follow_switch(lw_follower *follower, const lw_stmt *stmt)
+{
+    lw_follow_expr(follower, stmt->expr);
+    lw_landing landing = {.target = stmt, .outer = follower->landings};
+    parting start = fork_here(follower);
+    selection cases = {stmt, follower->path, 0, false};
+    lw_walk_stmt(stmt->body, &(lw_visitor){.stmt = count_label, .data = &cases});
+    cases.entry.is_conditional = true;
+    follower->path.is_reached = false;
+    follower->landings = &landing;
+    follow_cases(follower, stmt->body, &cases);
+    follower->landings = landing.outer;
+    follower->jumps -= landing.jumps;
+    follower->is_lost |= cases.labels_left > 0;
+    meet(follower, start,
+         cases.has_default ? landing.path : either_path(follower->arena, landing.path, cases.entry));
+}
+
+static void follow_return(lw_follower *follower, const lw_stmt *stmt)
+{
+    const lw_landing *landing = follower->landings;
+    while (landing->target->kind == LW_STMT_SWITCH)
+        landing = landing->outer;
+    follower->is_lost |= landing->target != stmt->function->body;
+    jump(follower, stmt->function->body, lw_follow_expr(follower, stmt->expr));
+}
+
 static void follow(lw_follower *follower, const lw_stmt *stmt)
 {
     if (!stmt || !follower->path.is_reached || follower->is_lost)
@@ -498,9 +554,10 @@ static void follow(lw_follower *follower, const lw_stmt *stmt)
         follow_loop(follower, stmt);
     } else if (stmt->kind == LW_STMT_IF) {
         follow_if(follower, stmt);
+    } else if (stmt->kind == LW_STMT_SWITCH) {
+        follow_switch(follower, stmt);
     } else if (stmt->kind == LW_STMT_RETURN) {
-        follower->is_lost |= follower->landings->target != stmt->function->body;
-        jump(follower, stmt->function->body, lw_follow_expr(follower, stmt->expr));
+        follow_return(follower, stmt);
     } else if (stmt->kind == LW_STMT_BREAK || stmt->kind == LW_STMT_CONTINUE) {
         jump(follower, stmt->target, &lw_no_meaning);
     } else {

@@ -131,6 +131,8 @@ static void take_meaning(lw_meaning *value, const lw_meaning *from, lw_meaning_k
     value->reach = from->reach;
     value->moves = from->moves;
     value->unit = from->unit;
+    value->measure = from->measure;
+    value->limit = from->limit;
     value->squared_scale = from->squared_scale;
 }
 
@@ -221,6 +223,11 @@ static bool is_distance(const lw_meaning *value)
            (value->kind == LW_MEANS_NUMBER && value->squared_scale);
 }
 
+static bool is_scaled_gap(const lw_meaning *value)
+{
+    return value->kind == LW_MEANS_NUMBER && value->unit && value->squared_scale;
+}
+
 static bool are_same(const lw_meaning *a, const lw_meaning *b)
 {
     return a == b || (a->formula && b->formula && lw_same_expr(a->formula, b->formula));
@@ -261,10 +268,30 @@ static void take_limit(lw_arena *arena, lw_meaning *value, lw_meaning_kind kind,
                        const lw_meaning *b)
 {
     take_meaning(value, a, b->formula || b->choices.count ? kind : LW_MEANS_NOTHING);
+    value->measure = a;
+    value->limit = b;
     LW_EACH(choice, b->choices)
         add_limit(arena, value, a, *choice);
     if (b->formula && !b->choices.count)
         add_limit(arena, value, a, b->formula);
+}
+
+/* `r - h[i] - h[j]`, or `r - h < skin`. The terms of the first limit stay, and no fixed part may be negative,
+ * so that a sum which cancels cannot hide a rounding. */
+static void widen_limit(lw_arena *arena, lw_meaning *value, lw_meaning_kind kind, const lw_meaning *a,
+                        const lw_meaning *more)
+{
+    if (!a->limit->formula || !more->formula)
+        return;
+    lw_meaning *sum = LW_NEW(arena, lw_meaning);
+    *sum = (lw_meaning){.formula = in_doubles(arena, LW_OP_ADD, a->limit->formula, more->formula),
+                        .varies = a->limit->varies | more->varies};
+    take_limit(arena, value, kind, a->measure, sum);
+    value->reach = lw_reach_of_first(arena, &value->reach, &a->reach);
+    if (lw_is_fixed(a->limit))
+        need_size(arena, value, a->limit);
+    if (lw_is_fixed(more))
+        need_size(arena, value, more);
 }
 
 /* Multiplies or divides a distance, or its square, by `b`, which has a formula. */
@@ -278,6 +305,9 @@ static void scale(lw_arena *arena, lw_meaning *value, lw_op op, const lw_meaning
     else
         value->squared_scale = in_doubles(arena, op == LW_OP_DIV ? LW_OP_MUL : LW_OP_DIV,
                                           a->squared_scale ? a->squared_scale : real(arena, 1), by);
+    value->unit = a->kind != LW_MEANS_GAP ? NULL
+                  : op == LW_OP_DIV       ? b->formula
+                                          : in_doubles(arena, LW_OP_DIV, real(arena, 1), b->formula);
     if (b->varies)
         value->kind = op == LW_OP_DIV && lw_take_radius(arena, &value->reach, b->formula, false)
                           ? value->kind
@@ -286,6 +316,18 @@ static void scale(lw_arena *arena, lw_meaning *value, lw_op op, const lw_meaning
         need_inverse(arena, value, b);
     else
         need_size(arena, value, b);
+}
+
+/* `d = gap / box; d -= rint(d);` */
+static void move_scaled_gap(lw_arena *arena, lw_meaning *value, const lw_meaning *scaled,
+                            const lw_meaning *whole)
+{
+    lw_meaning periods = *whole;
+    periods.unit = scaled->unit;
+    move_gap(arena, value, scaled, &periods);
+    value->kind = value->kind ? LW_MEANS_NUMBER : LW_MEANS_NOTHING;
+    value->unit = scaled->unit;
+    value->squared_scale = scaled->squared_scale;
 }
 
 /* ---- Terms that are zero beyond the reach ---- */
@@ -329,6 +371,11 @@ static void add(lw_arena *arena, lw_meaning *value, lw_op op, bool is_swapped, c
         value->reach = (lw_reach){.rank = 1, .coordinates = {{a->formula, b->formula, NULL}}};
     } else if (a->kind == LW_MEANS_GAP) {
         move_gap(arena, value, a, b);
+    } else if (is_scaled_gap(a) && b->kind == LW_MEANS_MULTIPLE && !b->unit) {
+        move_scaled_gap(arena, value, a, b);
+    } else if (op == LW_OP_ADD ? a->kind == LW_MEANS_SHORTFALL : a->kind == LW_MEANS_EXCESS) {
+        lw_meaning_kind kind = op == LW_OP_SUB && !is_swapped ? LW_MEANS_EXCESS : LW_MEANS_SHORTFALL;
+        widen_limit(arena, value, kind, a, b);
     } else if (op == LW_OP_ADD && a->kind == LW_MEANS_SQUARE && b->kind == LW_MEANS_SQUARE) {
         join_distances(arena, value, LW_MEANS_SQUARE, a, b);
     } else if (a->kind == LW_MEANS_LOCAL && b->kind == LW_MEANS_LOCAL) {
@@ -349,6 +396,9 @@ static void multiply(lw_arena *arena, lw_meaning *value, lw_op op, const lw_mean
         keep_local(arena, value, op, a, b);
     } else if (op == LW_OP_MUL && is_distance(a) && are_same(a, b)) {
         take_meaning(value, a, LW_MEANS_SQUARE);
+    } else if (op == LW_OP_MUL && is_scaled_gap(a) && are_same_or_null(a->unit, b->formula)) {
+        take_meaning(value, a, LW_MEANS_GAP);
+        value->unit = value->squared_scale = NULL;
     } else if ((is_distance(a) || a->kind == LW_MEANS_SQUARE) &&
                (lw_is_fixed(b) ||
                 (b->formula && (a->kind == LW_MEANS_SQUARE || a->kind == LW_MEANS_LENGTH)))) {
@@ -362,10 +412,28 @@ static void multiply(lw_arena *arena, lw_meaning *value, lw_op op, const lw_mean
 static void compare(lw_arena *arena, lw_meaning *value, bool is_less, const lw_meaning *a,
                     const lw_meaning *b)
 {
-    if (a->kind == LW_MEANS_SQUARE || is_length(a))
-        take_limit(arena, value, is_less ? LW_MEANS_NEAR : LW_MEANS_FAR, a, b);
-    else if ((a->kind == LW_MEANS_EXCESS || a->kind == LW_MEANS_SHORTFALL) && real_constant(b) == 0)
-        take_meaning(value, a, is_less == (a->kind == LW_MEANS_EXCESS) ? LW_MEANS_NEAR : LW_MEANS_FAR);
+    lw_meaning_kind kind = is_less != (a->kind == LW_MEANS_SHORTFALL) ? LW_MEANS_NEAR : LW_MEANS_FAR;
+    if (a->kind == LW_MEANS_SQUARE || is_length(a)) {
+        take_limit(arena, value, kind, a, b);
+    } else if (a->kind == LW_MEANS_EXCESS && real_constant(b) <= 0) {
+        take_meaning(value, a, kind);
+    } else if (a->kind == LW_MEANS_EXCESS) {
+        widen_limit(arena, value, kind, a, b);
+    } else if (a->kind == LW_MEANS_SHORTFALL && lw_is_fixed(b) && !(real_constant(b) < 0)) {
+        take_meaning(value, a, kind);
+        need_size(arena, value, b);
+    }
+}
+
+/* The test of a histogram's bin, `(int)(r / width) < bins`. One bin more covers `<=` too. */
+static void compare_bin(lw_arena *arena, lw_meaning *value, bool is_less, const lw_meaning *bin,
+                        const lw_meaning *bins)
+{
+    if (bin->kind != LW_MEANS_BIN || !lw_is_fixed(bins))
+        return;
+    lw_meaning *beyond = LW_NEW(arena, lw_meaning);
+    beyond->formula = in_doubles(arena, LW_OP_ADD, bins->formula, real(arena, 1));
+    take_limit(arena, value, is_less ? LW_MEANS_NEAR : LW_MEANS_FAR, bin, beyond);
 }
 
 static void combine(lw_arena *arena, lw_meaning *value, lw_op op, const lw_meaning *const *operands)
@@ -403,7 +471,7 @@ static void call(lw_arena *arena, lw_meaning *value, const char *name, const lw_
                  const lw_meaning *b)
 {
     /* The host must be able to work out a formula too. */
-    if (!is_one_of(name, " sqrt cbrt pow fabs "))
+    if (!is_one_of(name, " sqrt cbrt pow fabs fmin fmax "))
         value->formula = NULL;
     if (is_one_of(name, " fabs ") && a->kind == LW_MEANS_GAP) {
         take_meaning(value, a, LW_MEANS_GAP);
@@ -421,6 +489,8 @@ static void call(lw_arena *arena, lw_meaning *value, const char *name, const lw_
         take_meaning(value, real_constant(a) == 0 ? b : a, LW_MEANS_LOCAL);
     } else if (is_one_of(name, " fmin ") && a->kind == LW_MEANS_GAP && b->kind == LW_MEANS_GAP) {
         *value = *either_gap(arena, a, b);
+    } else if (is_one_of(name, " floor trunc ") && a->kind == LW_MEANS_LENGTH) {
+        take_meaning(value, a, LW_MEANS_BIN);
     } else if (is_one_of(name, " rint nearbyint round floor ceil trunc ") && is_number(a)) {
         *value = (lw_meaning){.kind = LW_MEANS_MULTIPLE, .reach = a->reach, .moves = ANY_PERIODS};
     } else if (is_one_of(name, " remainder fmod ") && a->kind == LW_MEANS_GAP && is_number(a) &&
@@ -429,6 +499,13 @@ static void call(lw_arena *arena, lw_meaning *value, const char *name, const lw_
     } else if (is_one_of(name, " copysign ") && lw_is_fixed(a)) {
         as_multiple(a, value);
     }
+}
+
+static bool keeps_bin(const lw_type *from, const lw_type *to)
+{
+    if (to->kind != LW_TYPE_INT || to->size < lw_type_int.size)
+        return false;
+    return from->kind == LW_TYPE_FLOAT || to->size > from->size || (to->size == from->size && !to->is_signed);
 }
 
 static void convert(lw_meaning *value, const lw_type *from, const lw_type *to, const lw_meaning *old)
@@ -441,6 +518,8 @@ static void convert(lw_meaning *value, const lw_type *from, const lw_type *to, c
     } else if ((from->kind == LW_TYPE_FLOAT && to->kind == LW_TYPE_FLOAT) || (is_test && lw_is_integer(to))) {
         take_meaning(value, old, old->kind);
         value->is_absolute = old->is_absolute;
+    } else if ((old->kind == LW_MEANS_LENGTH || old->kind == LW_MEANS_BIN) && keeps_bin(from, to)) {
+        take_meaning(value, old, LW_MEANS_BIN);
     }
 }
 
@@ -487,6 +566,9 @@ const lw_meaning *lw_meaning_of(lw_arena *arena, const lw_expr *expr, const lw_m
         call(arena, value, lw_library_function_of(lw_direct_callee(expr))->name, operands[1], last);
     else if (expr->kind == LW_EXPR_BINARY && given->kind == LW_TYPE_FLOAT)
         combine(arena, value, expr->op, operands);
+    else if (expr->kind == LW_EXPR_BINARY && expr->op >= LW_OP_LT && expr->op <= LW_OP_GE)
+        for (int swaps = 0; swaps < 2; swaps++)
+            compare_bin(arena, value, (expr->op <= LW_OP_LE) != swaps, operands[swaps], operands[!swaps]);
     else if (expr->op == LW_OP_NEGATE && (first->kind == LW_MEANS_GAP || first->kind == LW_MEANS_MULTIPLE ||
                                           first->kind == LW_MEANS_LOCAL))
         take_meaning(value, first, first->kind);
@@ -532,7 +614,7 @@ static const lw_meaning *either_local(lw_arena *arena, const lw_meaning *a, cons
 
 static bool add_choices(lw_arena *arena, lw_exprs *choices, const lw_meaning *value)
 {
-    bool is_one = lw_is_fixed(value) && value->formula->type->kind == LW_TYPE_FLOAT;
+    bool is_one = value->formula && !value->choices.count && value->formula->type->kind == LW_TYPE_FLOAT;
     if (is_one)
         *choices = lw_with_formula(arena, *choices, value->formula);
     LW_EACH(choice, value->choices)

@@ -17,6 +17,7 @@ typedef enum {
     LW_MEANS_MULTIPLE,  /* a whole number of times `unit`, or of times 1 if that is null */
     LW_MEANS_SQUARE,    /* at least the square of the distance */
     LW_MEANS_LENGTH,    /* at least the distance */
+    LW_MEANS_BIN,       /* a LENGTH that has been rounded down to a whole number */
     LW_MEANS_EXCESS,    /* not positive only within the reach, as `r - h` */
     LW_MEANS_SHORTFALL, /* not negative only within it, as `h - r` */
     LW_MEANS_LOCAL,     /* zero beyond it */
@@ -40,8 +41,7 @@ struct lw_meaning {
     const lw_expr *formula; /* may be null */
     unsigned varies;        /* with which indices the formula does */
     int nodes;              /* in the formula */
-    /* Of a real that is not fixed: formulas in neither index, one of which it equals. Empty if there are
-     * none. */
+    /* Of a real that is not fixed: formulas, one of which it equals. Empty if there are none. */
     lw_exprs choices;
 
     lw_meaning_kind kind;
@@ -49,7 +49,8 @@ struct lw_meaning {
     bool is_absolute; /* GAP: it is not negative */
     /* GAP: how far it has been moved, which bounds its rounding. MULTIPLE: what moving by it adds to that. */
     int moves;
-    const lw_expr *unit;
+    const lw_expr *unit;               /* a NUMBER that has one and a scale is a gap over that */
+    const lw_meaning *measure, *limit; /* EXCESS, SHORTFALL: the two whose difference it is */
     /* If not null, the square of the length in which a SQUARE or a LENGTH measures the distance. A NUMBER
      * that has one is a gap over that length. */
     const lw_expr *squared_scale;

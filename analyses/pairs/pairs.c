@@ -89,6 +89,12 @@ static bool counts_up_by_one(const lw_loop *loop)
            !loop->assumption && lw_slope_of(loop->index->value, loop->counter) == 1;
 }
 
+/* The formula's value for particle 0; NAN unless that is a small constant. */
+static double at_origin(lw_arena *arena, const lw_pairs *pairs, const lw_meaning *value)
+{
+    return lw_real_constant(with_value(arena, value->formula, pairs->own, lw_make_long(arena, 0)));
+}
+
 static bool take_shape(lw_arena *arena, lw_pairs *pairs, const lw_meaning *first, const lw_meaning *trips)
 {
     if (!trips || !first->formula || !trips->formula)
@@ -97,8 +103,10 @@ static bool take_shape(lw_arena *arena, lw_pairs *pairs, const lw_meaning *first
     const lw_expr *widest = pairs->own_first = lw_first_index(arena, pairs->outer);
     if (moves == 1 && grows == -1) {
         pairs->meeting = LW_MEETS_LATER;
+        pairs->passes_itself = at_origin(arena, pairs, first) <= 0;
     } else if (moves == 0 && grows == 1) {
         pairs->meeting = LW_MEETS_EARLIER;
+        pairs->passes_itself = at_origin(arena, pairs, first) + at_origin(arena, pairs, trips) > 0;
         const lw_expr *last = lw_make_binary(arena, LW_OP_SUB, pairs->outer->trips, lw_make_long(arena, 1));
         widest = lw_make_binary(arena, LW_OP_ADD, widest, last);
     } else if (moves || grows) {

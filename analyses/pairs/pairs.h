@@ -35,6 +35,7 @@ typedef struct lw_pairs {
     const lw_loop *outer, *inner; /* both count up by one */
     const lw_var *own, *other;    /* the stand-ins for their indices */
     lw_meeting meeting;
+    bool passes_itself; /* the later or the earlier ones plainly take in the own one */
     /* Formulas of type long in neither index. The last two are for the longest run of the inner loop. */
     const lw_expr *own_first, *other_first, *other_count;
     /* An iteration of the inner loop does nothing that lasts unless its pair is within this, if it has a

@@ -18,7 +18,8 @@ static bool grows_with_operands(const lw_expr *expr)
         return false;
     if (expr->kind == LW_EXPR_CALL) {
         const char *name = lw_library_function_of(lw_direct_callee(expr))->name;
-        return g_str_has_prefix(name, "sqrt") ||
+        return g_str_has_prefix(name, "sqrt") || g_str_has_prefix(name, "fmin") ||
+               g_str_has_prefix(name, "fmax") ||
                (g_str_has_prefix(name, "pow") && lw_real_constant(last) > 0);
     }
     return expr->kind == LW_EXPR_CAST ||

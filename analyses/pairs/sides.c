@@ -152,10 +152,10 @@ const lw_sides *lw_find_sides(lw_arena *arena, const lw_pairs *pairs)
 {
     const lw_loop *outer = pairs->outer, *inner = pairs->inner;
     lw_sides *sides = LW_NEW(arena, lw_sides);
-    if (pairs->meeting == LW_MEETS_ALL || !lw_is_directly_nested(pairs) || outer->blocks.count ||
-        outer->slices.count || !take_stores(arena, pairs, sides) || lw_reads_its_results(outer, false) ||
-        !take_scalars(arena, pairs, outer, sides) || !take_scalars(arena, pairs, inner, sides) ||
-        !lw_inner_is_independent(outer, inner, &sides->guards))
+    if (pairs->meeting == LW_MEETS_ALL || pairs->passes_itself || !lw_is_directly_nested(pairs) ||
+        outer->blocks.count || outer->slices.count || !take_stores(arena, pairs, sides) ||
+        lw_reads_its_results(outer, false) || !take_scalars(arena, pairs, outer, sides) ||
+        !take_scalars(arena, pairs, inner, sides) || !lw_inner_is_independent(outer, inner, &sides->guards))
         return NULL;
     take_bounds(arena, pairs, sides);
     return sides;

@@ -247,6 +247,86 @@ static void smooth_particles(void)
     report("a coordinate that only one of two tests has");
 }
 
+#define GREATER(a, b) ((a) > (b) ? (a) : (b))
+
+static double reach_of(int its_kind)
+{
+    switch (its_kind) {
+    case 1:
+        return cut_off;
+    default:
+        return 0.5 * cut_off;
+    }
+}
+
+static void grains(void)
+{
+    for (int i = 0; i < n; i++) /* neighbours */
+        for (int j = 0; j < n; j++) {
+            double gap = hypot(x[i] - x[j], y[i] - y[j]) - size[i] - size[j];
+            if (gap < 0.75)
+                f[i] += gap, count[i]++;
+        }
+    report("surfaces that are nearly in touch");
+
+    for (int i = 0; i < n; i++) /* neighbours */
+        for (int j = 0; j < n; j++) {
+            double overlap = size[i] - hypot(x[i] - x[j], y[i] - y[j]) + size[j];
+            if (overlap <= 1e-12)
+                continue;
+            f[i] += overlap, count[i]++;
+        }
+    report("an overlap that is not negligible");
+
+    for (int i = 0; i < n; i++) /* neighbours */
+        for (int j = 0; j < n; j++) {
+            double r = hypot(x[i] - x[j], y[i] - y[j]), h = GREATER(size[i], size[j]);
+            if (r < 2 * h)
+                count[i]++;
+            if (r <= 1.5 * fmax(size[i], size[j]))
+                f[i] += r;
+        }
+    report("the greater of two smoothing lengths");
+
+    for (int i = 0; i < n; i++) /* neighbours */
+        for (int j = 0; j < n; j++) {
+            double dx = (x[i] - x[j]) / box, dy = (y[i] - y[j]) / half;
+            dx -= round(dx);
+            dy = dy - floor(dy + 0.5);
+            dx *= box;
+            dy *= half;
+            double dz = (z[i] - z[j]) * (1 / box);
+            if (dx * dx + dy * dy <= cut_off * cut_off && fabs(dx) < 9)
+                count[i] += fabs(dz - rint(dz)) < 0.25;
+        }
+    report("a gap that is scaled, moved and scaled back");
+
+    for (int i = 0; i < n; i++) /* neighbours */
+        for (int j = 0; j < i; j++) {
+            int bin = hypot(y[i] - y[j], z[i] - z[j]) / 0.5;
+            if (bin <= 3)
+                count[bin] += 2;
+        }
+    report("a radial distribution");
+
+    for (int i = 0; i < n; i++) /* neighbours */
+        for (int j = 0; j < n; j++) {
+            double r = hypot(x[i] - x[j], y[i] - y[j]), depth = 1;
+            switch (kind[i]) {
+            case 0:
+                continue;
+            case 1:
+                depth = 2; /* and on */
+            case 7:
+                depth += 1;
+                break;
+            }
+            if (r < reach_of(kind[j]))
+                f[i] += depth;
+        }
+    report("kinds, by a switch");
+}
+
 /* Chains the particles by their kinds, as a cell list would by their cells. */
 static void own_lists(void)
 {
@@ -323,6 +403,44 @@ static void near_misses(void)
     for (int i = 0; i < n; i++) /* no neighbours */
         for (int j = 0; j < n; j++)
             g[i] = spline(hypot(x[i] - x[j], y[i] - y[j]), cut_off);
+    for (int i = 0; i < n; i++) /* no neighbours */
+        for (int j = 0; j < n; j++)
+            if (hypot(x[i] - x[j], y[i] - y[j]) - size[i] - size[j] > 0.5)
+                count[i]++;
+    for (int i = 0; i < n; i++) /* no neighbours */
+        for (int j = 0; j < n; j++)
+            if (hypot(x[i] - x[j], y[i] - y[j]) - size[i] - fabs(z[i] - z[j]) < 0)
+                count[i]++;
+    for (int i = 0; i < n; i++) /* no neighbours */
+        for (int j = 0; j < n; j++)
+            if (SQUARE(x[i] - x[j]) < (kind[i] ? size[j] : SQUARE(z[i] - z[j])))
+                count[i]++;
+    for (int i = 0; i < n; i++) /* no neighbours */
+        for (int j = 0; j < n; j++)
+            if ((unsigned char)(int)(hypot(x[i] - x[j], y[i] - y[j]) * 100) < 9)
+                count[i]++;
+    for (int i = 0; i < n; i++) /* no neighbours */
+        for (int j = 0; j < n; j++)
+            if ((int)hypot(x[i] - x[j], y[i] - y[j]) > 2)
+                count[i]++;
+    for (int i = 0; i < n; i++) /* no neighbours */
+        for (int j = 0; j < n; j++)
+            switch (kind[j]) {
+            case 0:
+                if (fabs(x[i] - x[j]) > cut_off)
+                    break;
+            case 1:
+                count[i]++;
+            }
+    for (int i = 0; i < n; i++) /* no neighbours */
+        for (int j = 0; j < n; j++) {
+            switch (kind[j]) {
+            case 0:
+                if (fabs(x[i] - x[j]) > cut_off)
+                    continue;
+            }
+            count[i]++;
+        }
     report("other tests");
 
     for (int i = 0; i < n; i++) /* no neighbours */
@@ -441,6 +559,7 @@ int main(int argc, char **argv)
         open_space();
         periodic_boxes(&all);
         smooth_particles();
+        grains();
         own_lists();
     }
 #ifndef NO_MISSES
