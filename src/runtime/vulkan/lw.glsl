@@ -20,6 +20,8 @@
 layout(local_size_x_id = 0, local_size_y_id = 1, local_size_z_id = 2) in;
 /* LW_STRICT */
 layout(constant_id = 3) const bool lw_is_exact = false;
+/* On a processor without AVX-512, lavapipe's trunc and roundEven treat doubles as if they had a float's digits. */
+layout(constant_id = 4) const bool lw_trusts_only_floor = false;
 
 /* ---- Pointers: C's *p is p.v, and p[i] is p[i].v, or (p + ulong(i)).v if i has 64 bits ---- */
 
@@ -143,7 +145,15 @@ bool lw_signbit(double x) { return doubleBitsToInt64(x) < 0; }
     real lw_fmin(real a, real b) { return b < a || isnan(a) ? b : a; } \
     real lw_fmax(real a, real b) { return b > a || isnan(a) ? b : a; } \
     real lw_fdim(real a, real b) { return a <= b ? real(0) : a - b; } \
-    real lw_round(real x) { return lw_copysign(trunc(abs(x)) + real(abs(x - trunc(x)) >= 0.5), x); } \
+    real lw_trunc(real x) { return lw_trusts_only_floor ? lw_copysign(floor(abs(x)), x) : trunc(x); } \
+    real lw_round(real x) { return lw_copysign(lw_trunc(abs(x)) + real(abs(x - lw_trunc(x)) >= 0.5), x); } \
+    real lw_rint(real x) \
+    { \
+        if (!lw_trusts_only_floor) \
+            return roundEven(x); \
+        real below = floor(abs(x)), rest = abs(x) - below; \
+        return lw_copysign(below + real(rest > 0.5 || rest == 0.5 && 2 * floor(below / 2) != below), x); \
+    } \
     int lw_isinf(real x) { return isinf(x) ? (x < 0 ? -1 : 1) : 0; } \
     bool lw_isfinite(real x) { return !isinf(x) && !isnan(x); }
 LW_FOR_REALS(float)

@@ -66,7 +66,7 @@ double lw_mantissa(double x, out int exponent)
 /* e^x is (1 + the result) times two to the `exponent`. */
 dvec2 lw_exp_parts(dvec2 x, out int exponent)
 {
-    double k = roundEven(x.x * LW_LOG2_E.x);
+    double k = lw_rint(x.x * LW_LOG2_E.x);
     exponent = int(k);
     dvec2 rest = lw_exact_sum(x.x - k * LW_SPLIT_LN2.x, x.y - k * LW_SPLIT_LN2.y);
     double r = rest.x;
@@ -276,7 +276,7 @@ double lw_pow(double x, double y)
         return x * x;
     if (y == 0 || x == 1 || (x == -1 && isinf(y)))
         return 1;
-    bool is_whole = trunc(y) == y, is_odd = is_whole && trunc(0.5lf * y) != 0.5lf * y;
+    bool is_whole = lw_trunc(y) == y, is_odd = is_whole && lw_trunc(0.5lf * y) != 0.5lf * y;
     if (isnan(x) || isnan(y) || (x < 0 && !isinf(x) && !is_whole))
         return LW_NAN;
     double size = abs(x), power = 1;
@@ -369,7 +369,7 @@ dvec2 lw_reduce(double size, out int quadrant)
 {
     if (size > 1e6lf)
         return lw_reduce_large(size, quadrant);
-    double k = roundEven(size * 0.6366197723675814lf);
+    double k = lw_rint(size * 0.6366197723675814lf);
     quadrant = int(k);
     dvec2 rest = lw_exact_sum(size - k * 1.5707963267341256lf, k * -6.077100506303966e-11lf);
     return lw_plus(rest, dvec2(k * -2.0222662487111665e-21lf, k * -8.4784276603689e-32lf));
@@ -434,7 +434,7 @@ double lw_tan(double x) { return lw_sin(x) / lw_cos(x); }
 /* For t in [0, 1]: atan(t) is atan(c) + atan((t - c) / (1 + t c)), where c is a near multiple of 1 / 4. */
 dvec2 lw_small_atan(double t)
 {
-    double c = t < 0.19lf ? 0 : 0.25lf * roundEven(4 * t), u = (t - c) / (1 + t * c), z = u * u;
+    double c = t < 0.19lf ? 0 : 0.25lf * lw_rint(4 * t), u = (t - c) / (1 + t * c), z = u * u;
     dvec2 start = c == 0      ? dvec2(0)
                 : c == 0.25lf ? dvec2(0.24497866312686414lf, 1.0698755618734451e-17lf)
                 : c == 0.5lf  ? dvec2(0.4636476090008061lf, 2.2698777452961687e-17lf)

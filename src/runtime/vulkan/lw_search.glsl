@@ -72,7 +72,7 @@ double lw_squared_distance(lw_cells cells, dvec3 a, dvec3 b)
     [[unroll]] for (int k = 0; k < 3; k++) {
         double gap = a[k] - b[k], period = cells.periods[k];
         if (period > 0 && 2 * abs(gap) > period)
-            gap -= period * roundEven(gap / period);
+            gap -= period * lw_rint(gap / period);
         sum += gap * gap;
     }
     return sum;

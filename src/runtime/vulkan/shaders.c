@@ -84,15 +84,16 @@ static VkPipeline pipeline_for(shader_state *state, const unsigned *threads)
             return state->pipelines.items[k].handle;
     if (!layout)
         make_layout();
-    static const VkSpecializationMapEntry entries[] = {{0, 0, 4}, {1, 4, 4}, {2, 8, 4}, {3, 12, 4}};
-    const unsigned constants[] = {threads[0], threads[1], threads[2], lw_set.strict};
+    static const VkSpecializationMapEntry entries[] = {
+        {0, 0, 4}, {1, 4, 4}, {2, 8, 4}, {3, 12, 4}, {4, 16, 4}};
+    const unsigned constants[] = {threads[0], threads[1], threads[2], lw_set.strict, lw_vk.is_cpu};
     VkComputePipelineCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
         .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                   .stage = VK_SHADER_STAGE_COMPUTE_BIT,
                   .module = state->module,
                   .pName = "main",
-                  .pSpecializationInfo = &(VkSpecializationInfo){4, entries, sizeof constants, constants}},
+                  .pSpecializationInfo = &(VkSpecializationInfo){5, entries, sizeof constants, constants}},
         .layout = layout};
     if (lw_vk.CreateComputePipelines(lw_vk.device, VK_NULL_HANDLE, 1, &info, NULL, &made.handle) !=
         VK_SUCCESS)
