@@ -50,17 +50,27 @@ const char *lw_cu_legal_name(lw_cu_source *source, const char *wanted)
     const char *name = lw_cu_identifier(source->arena, *wanted ? wanted : "unnamed");
     if (g_ascii_strncasecmp(name, "lw_", 3) == 0)
         return lw_format(source->arena, "my_%s", name);
-    if (source->language ? source->language->is_reserved(name) : is_reserved(name))
-        return lw_format(source->arena, "%s_", name);
+    if (source->language ? source->language->is_reserved(name) : is_reserved(name)) {
+        const char *marked = lw_format(source->arena, "%s_", name);
+        /* GLSL reserves some beginnings, whatever follows them. */
+        bool needs_prefix = source->language && source->language->is_reserved(marked);
+        return needs_prefix ? lw_format(source->arena, "my_%s", marked) : marked;
+    }
     protect_from_macros(source, name);
     return name;
+}
+
+/* Two underscores in a row are reserved. */
+static const char *numbered(lw_arena *arena, const char *stem, int number)
+{
+    return lw_format(arena, g_str_has_suffix(stem, "_") ? "%s%d" : "%s_%d", stem, number);
 }
 
 const char *lw_cu_file_name(lw_cu_source *source, const char *wanted)
 {
     const char *stem = lw_cu_legal_name(source, wanted), *name = stem;
     for (int n = 2; g_hash_table_contains(source->names, name); n++)
-        name = lw_format(source->arena, "%s_%d", stem, n);
+        name = numbered(source->arena, stem, n);
     g_hash_table_add(source->names, (char *)name);
     return name;
 }
@@ -77,7 +87,7 @@ static const char *unused_name(lw_cu_printer *printer, const char *wanted)
 {
     const char *stem = lw_cu_legal_name(printer->source, wanted), *name = stem;
     for (int n = 2; lw_cu_is_visible(printer, name); n++)
-        name = lw_format(printer->arena, "%s_%d", stem, n);
+        name = numbered(printer->arena, stem, n);
     return name;
 }
 

@@ -23,7 +23,7 @@ static const char functions[] =
 /* Families of types and functions, and the types that this writer declares. */
 static const char families[] =
     "^(([bdfhiu]|[fiu]\\d+)?(vec|mat)\\d(x\\d)?|(u?int|float)\\d+_t|struct_.*|.*_ptr|"
-    "(f16|[iu](64)?)?(sampler|image|texture|subpassInput)([A-Z\\d].*)?|GL_.*|"
+    "(f16|[iu](64)?)?(sampler|image|texture|subpassInput)([A-Z\\d].*)?|GL_.*|gl_.*|"
     "(atomic|bitfield|memoryBarrier|subgroup|texel|(un)?pack)[A-Z\\d].*|.*BitsTo.*)$";
 
 bool lw_gl_is_reserved(const char *name)

@@ -173,7 +173,10 @@ static lw_cu_code print_followed(lw_cu_printer *printer, const lw_expr *place)
     lw_gl_local local = lw_gl_local_behind(printer, pointer);
     if (local.text && local.type->kind == LW_TYPE_ARRAY)
         return element_of(printer, local.text, local.type, index ? index : lw_make_long(arena, 0));
-    if (local.text) /* C allows no index but 0 */
+    /* Programs walk over a struct's members as `(&v.x)[k]`, which only memory allows. */
+    if (local.text && index && (index->kind != LW_EXPR_INT || index->integer != 0))
+        return lw_gl_refuse_address(printer, local.root, NULL);
+    if (local.text)
         return (lw_cu_code){local.text, LW_CU_POSTFIX};
     if (!index)
         return behind(arena, lw_cu_print(printer, pointer));

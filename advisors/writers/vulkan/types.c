@@ -105,7 +105,8 @@ static const record_state *state_of(lw_cu_source *source, const lw_type *type)
         return state;
     lw_arena *arena = source->arena;
     state = LW_NEW(arena, record_state);
-    const char *stem = lw_format(arena, "struct_%s", lw_cu_identifier(arena, type->record->name));
+    const char *stem = lw_format(
+        arena, "struct_%s", *type->record->name ? lw_cu_identifier(arena, type->record->name) : "unnamed");
     state->name = stem;
     for (int n = 2; !g_hash_table_add(source->names, (char *)state->name); n++)
         state->name = lw_format(arena, "%s_%d", stem, n);

@@ -162,6 +162,15 @@ int main(int argc, char **argv)
         memset((char *)whole[i] + 1, i, 10);
     }
     show("addressed", n);
+    for (int i = 0; i < n; i++) { /* kernel */
+        struct {
+            double x, y, z;
+        } gl_point = {i, 10 * i, 100 * i}, other = {1, 2, 3};
+        (&gl_point.x)[i % 3] += 0.5;
+        real[i][0] = (&gl_point.x)[2] + (&gl_point.y)[0];
+        real[i][1] = dot(&other.x, &gl_point.x, 3);
+    }
+    show("members by number", n);
 
     double (*shape)(double) = n % 2 ? cube : square;
     for (int i = 0; i < n; i++) { /* kernel */
