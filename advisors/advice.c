@@ -63,6 +63,10 @@ static lw_advices built_in_advice(lw_arena *arena, const lw_plan *plan, const lw
     bool is_free = loop->verdict == LW_PARALLEL || loop->verdict == LW_REDUCTION;
     if (is_free && !lw_decision_on(plan, loop)->region)
         return advices;
+    g_autoptr(GString) copying = g_string_new(NULL);
+    lw_draft members = {.arena = arena, .plan = plan, .loop = loop, .code = copying};
+    if (loop->verdict == LW_SERIAL && lw_try_copying_members(&members))
+        LW_PUSH(arena, advices, finished(&members));
     const lw_plain_loop *plain = lw_plain_loop_of(arena, plan->whole, loop->stmt);
     for (size_t i = 0; plain && i < G_N_ELEMENTS(transformations); i++) {
         /* A guard fails whenever the iteration that peeling would take out is among the loop's. */

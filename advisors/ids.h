@@ -42,6 +42,7 @@
 #define LW_ADVICE_ARRAY_EXPANSION "array-expansion"
 #define LW_ADVICE_FUSION "fusion"
 #define LW_ADVICE_PEELING "peeling"
+#define LW_ADVICE_COPY_MEMBERS "copy-members"
 #define LW_ADVICE_SCAN "scan"
 #define LW_ADVICE_WAVEFRONT "wavefront"
 #define LW_ADVICE_USE_JACOBI "use-jacobi"

@@ -143,6 +143,45 @@ def test_an_index_that_is_read_later_leaves_the_change_to_the_user(lw):
     assert not applicable(lw, program("for (i = 0; i < n; i++) x[i] = x[0] + y[i];\n kept = i;"))
 
 
+BODIES = """#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+typedef struct TAG { double x, at[2], m; struct { double x, y; } f; } body;
+static double gap(body a, body b) { return a.x - b.x + a.at[1] * b.at[0]; }
+static double weight(body a) { return a.m * gap(a, a); }
+static double pulled(body a) { return a.f.x; }
+static double walked(body a) { return (&a.m)[1]; }
+int main(int argc, char **argv)
+{
+    int n = atoi(argv[1]);
+    body *p = calloc(n + 1, sizeof *p), q;
+    for (int i = 0; i < n; i++) p[i] = (body){i % 5, {i % 3, 2}, 1 + i % 2, {1, 1}};
+    double sum = 0;
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++) { PAIR; }
+    for (int i = 0; i < n; i++) sum += (i + 1) * p[i].f.x;
+    printf("%.12g\\n", sum);
+}
+"""
+
+
+@pytest.mark.parametrize(("tag", "pair"), [
+    ("", "body r = p[j]; p[i].f.x += r.m * r.x"),
+    ("", "const body r = (*(p + j)); p[i].f.x += r.at[i % 2]"),
+    ("body_s", "q = p[j]; p[i].f.x += weight(q)"),
+    ("", "p[i].f.x += gap(p[i], p[j])"),
+])
+def test_copying_only_the_used_members_frees_a_pair_loop(lw, tag, pair):
+    changed = apply_and_compare(lw, BODIES.replace("TAG", tag).replace("PAIR", pair), "copy-members", (0, 1, 9))
+    assert lw.analyze(changed).at(15)["verdict"] in INDEPENDENT, changed
+
+
+@pytest.mark.parametrize("pair", ["body r = p[j]; p[i].f.x += 1e-3 * r.f.x", "p[i].f.x += 1e-3 * pulled(p[j])",
+                                  "p[i].f.x += 1e-3 * walked(p[j])", "q = p[j]; p[i].f.x += q.m; p[n] = q"])
+def test_a_copy_whose_written_member_is_used_stays_whole(lw, pair):
+    assert "copy-members" not in applicable(lw, BODIES.replace("TAG", "").replace("PAIR", pair))
+
+
 def test_comments_survive(lw):
     changed = apply_and_compare(lw, program("""for (i = 0; i < n; i++) {
         /* Double it. */

@@ -49,6 +49,7 @@
     <file alias="interchange">interchange.md</file>
     <file alias="fusion">fusion.md</file>
     <file alias="peeling">peeling.md</file>
+    <file alias="copy-members">copy-members.md</file>
     <file alias="scalar-expansion">scalar-expansion.md</file>
     <file alias="scan">scan.md</file>
     <file alias="use-jacobi">use-jacobi.md</file>

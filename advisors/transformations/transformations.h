@@ -34,6 +34,7 @@ bool lw_try_carried_scalars(lw_draft *draft); /* scalar expansion, or a scan */
 bool lw_try_array_scan(lw_draft *draft);
 bool lw_try_array_expansion(lw_draft *draft);
 bool lw_try_fusion(lw_draft *draft);
+bool lw_try_copying_members(lw_draft *draft); /* of any loop, so the draft needs no `plain` */
 
 /* ---- drafts.c: questions ---- */
 

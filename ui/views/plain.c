@@ -155,6 +155,9 @@ static const wording advices[] = {
                        "element is fetched only once."},
     {LW_ADVICE_PEELING, "Just one value of {index} is in the others' way. Run that one by itself, and the "
                         "rest can run at once."},
+    {LW_ADVICE_COPY_MEMBERS,
+     "The loop copies a whole struct, and so reads a part that it never uses. Copy only the "
+     "parts that it needs."},
     {LW_ADVICE_SCAN, "{name|The loop} holds a running total. Totals can be worked out for many blocks at "
                      "once and then joined, which changes only the rounding."},
     {LW_ADVICE_WAVEFRONT, "Go through {name|the grid} diagonal by diagonal. The points on one diagonal do "
