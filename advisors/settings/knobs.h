@@ -60,6 +60,7 @@ const char *lw_obstacle_to_region(const lw_inquiry *about);
 /* ---- optimisations.c ---- */
 
 bool lw_is_switch(const lw_setting *setting);
+bool lw_is_on_in_vain(const lw_plan *plan, const lw_setting *setting);
 /* False if the optimisation is switched off for the loop, or for one around it. Sets `*is_wished` if it is
  * on. */
 bool lw_heeds_switch(lw_planner *planner, const lw_loop *loop, const char *name, bool *is_wished);

@@ -4,6 +4,7 @@
 #include "advisors/settings/knobs.h"
 #include "analyses/loops/slicing.h"
 #include "analyses/memory/sweeps.h"
+#include "ir/tree.h"
 
 static const char on[] = "on", off[] = "off";
 
@@ -176,6 +177,19 @@ static bool is_set_to(lw_planner *planner, const lw_loop *loop, const char *name
 bool lw_is_switch(const lw_setting *setting)
 {
     return optimisation_named(setting->name);
+}
+
+bool lw_is_on_in_vain(const lw_plan *plan, const lw_setting *setting)
+{
+    const optimisation *wanted = optimisation_named(setting->name);
+    if (!wanted || !g_str_equal(setting->value, on))
+        return false;
+    LW_EACH(region, plan->regions) {
+        const lw_stmt *own = setting->loop->stmt, *ported = (*region)->loop->stmt;
+        if ((lw_stmt_contains(own, ported) || lw_stmt_contains(ported, own)) && is_in_region(wanted, *region))
+            return false;
+    }
+    return true;
 }
 
 bool lw_heeds_switch(lw_planner *planner, const lw_loop *loop, const char *name, bool *is_wished)

@@ -129,6 +129,9 @@ lw_setting_effects lw_effects_of_settings(lw_arena *arena, const lw_plan *plan)
             !inquiry_on(arena, plan, setting->loop).region) {
             effect.is_in_force = false;
             effect.message = lw_decision_on(plan, setting->loop)->message;
+        } else if (effect.is_in_force && lw_is_on_in_vain(plan, setting)) {
+            effect.is_in_force = false;
+            effect.message = "No kernel of this loop has it. It is not legal there, or this target lacks it.";
         }
         LW_PUSH(arena, effects, effect);
     }
