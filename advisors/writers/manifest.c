@@ -54,6 +54,8 @@ void lw_add_manifest(const lw_sources *sources, lw_port *port, const lw_plan *pl
     add_field(out, "\nprecision", uses_float ? "single" : "double");
     add_field(out, "\nflags", lw_build_line(arena, program, unit));
     add_field(out, "\nsource", lw_source_hash(arena, program));
+    if (program->main && program->main->type->target->kind == LW_TYPE_VOID)
+        add_field(out, "\nmain", "void");
     LW_EACH(file, sources->files) {
         add_field(out, "\ncopied", (*file)->path);
         add_field(out, "", lw_source_path(sources, *file));

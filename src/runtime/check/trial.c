@@ -312,8 +312,11 @@ lw_comparison lw_compare_trials(const lw_bench *bench, const lw_trial *original,
                                 const lw_evidence *evidence)
 {
     lw_comparison result = {0};
+    const char *status = lw_find_row(bench->manifest, "main")
+                             ? "the exit status, which is junk when a `void main` returns; make it an int"
+                             : "the exit status";
     if (original->ending.code != port->ending.code)
-        lw_add_difference(&result, "the exit status", lw_text("%d", original->ending.code),
+        lw_add_difference(&result, status, lw_text("%d", original->ending.code),
                           lw_text("%d", port->ending.code));
     compare_output(bench, original, port, evidence, "stdout", "stdout", &result);
     compare_output(bench, original, port, evidence, "stderr", "stderr", &result);
