@@ -284,6 +284,13 @@ static void check_switch(lw_cu_printer *printer, const lw_stmt *stmt)
                      printer->line);
 }
 
+static bool ends_in_break(const lw_stmt *stmt)
+{
+    if (stmt->kind == LW_STMT_BLOCK && stmt->children.count)
+        return ends_in_break(stmt->children.items[stmt->children.count - 1]);
+    return is_label(stmt) ? ends_in_break(stmt->body) : stmt->kind == LW_STMT_BREAK;
+}
+
 bool lw_gl_stmt(lw_cu_printer *printer, const lw_stmt *stmt)
 {
     switch (stmt->kind) {
@@ -304,6 +311,8 @@ bool lw_gl_stmt(lw_cu_printer *printer, const lw_stmt *stmt)
         check_switch(printer, stmt);
         lw_cu_line(printer, "switch (%s) {", lw_cu_expr(printer, stmt->expr, LW_CU_COMMA));
         lw_cu_contents(printer, stmt->body);
+        if (!ends_in_break(stmt->body)) /* the last label must have a statement */
+            lw_cu_line(printer, "break;");
         lw_cu_line(printer, "}");
         return true;
     case LW_STMT_CASE:

@@ -171,6 +171,13 @@ int main(int argc, char **argv)
         real[i][1] = dot(&other.x, &gl_point.x, 3);
     }
     show("members by number", n);
+    for (int i = 0; i < n; i++) /* kernel */
+        switch (i % 3) {
+        case 0:
+            real[i][0] = 7;
+        default:;
+        }
+    show("an empty label", n);
 
     double (*shape)(double) = n % 2 ? cube : square;
     for (int i = 0; i < n; i++) { /* kernel */
