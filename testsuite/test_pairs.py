@@ -183,6 +183,26 @@ int main(int n, char **words)
     assert 7 in port.compare().kernels
 
 
+@each_device
+@pytest.mark.parametrize("target", ["cuda", "vulkan"])
+def test_the_first_particles_may_be_only_ever_the_other_one(lw, target, gpu):
+    nest = "    for (int i = 3; i < n; i++) for (int j = 0; j < i; j++) { double d = x[i] - x[j]; %s }\n"
+    port = lw.port("""#include <stdio.h>
+#include <stdlib.h>
+int main(int argc, char **argv)
+{
+    int n = atoi(argv[1]);
+    double *x = malloc(n * sizeof *x), *g = calloc(n, sizeof *g);
+    for (int i = 0; i < n; i++) x[i] = rand() % 97 / 4.0;
+""" + nest % "g[i] += d + 1; g[j] += d * d;" + nest % "if (d * d < 9) { g[i] += d + 1; g[j] += d * d; }" + """
+    for (int i = 0; i < n; i++) printf("%.17g\\n", g[i]);
+}
+""", options=["--all", "--target", target, *settings("input.c", [8, 9], "gather-pairs=on")])
+    for particles, way in [(4, "direct"), (70, "direct"), (70, "cells"), (259, "verlet")]:
+        trace, ran = ways(port, particles, gpu=gpu, LW_PAIRS=way)
+        assert {8, 9} <= set(trace.kernels) and not trace.fallbacks and (9, way) in ran
+
+
 # ---- Finite elements ----
 
 @each_device
@@ -204,6 +224,14 @@ def test_colours_give_the_same_bits_on_every_run(shop, gpu):
     atomic = [ways(port, 400, 150, "misses", LW_SEED=seed)[0].stdout for seed in "12"]
     assert atomic[0] != atomic[1]
     assert (min(COLOURED), "in-order") in ways(port, 400, 150, LW_DEVICE_MEMORY="20000")[1]
+
+
+def test_a_target_with_no_colours_says_so(lw):
+    def said(*target):
+        chosen = settings(SCATTER, [min(COLOURED)], "colouring=on")
+        return " ".join(lw("port", "--all", *target, *chosen, "-o", f"port{len(target)}", SCATTER).stdout.split())
+
+    assert "this target lacks it" in said("--target", "vulkan") and "this target lacks it" not in said()
 
 
 def test_a_loop_that_reads_its_results_or_adds_integers_is_not_coloured(lw):

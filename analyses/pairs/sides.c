@@ -134,16 +134,16 @@ static void add_condition(lw_arena *arena, lw_sides *sides, const lw_expr *a, lw
 {
     LW_PUSH(arena, sides->guards,
             (lw_guard){.kind = LW_GUARD_CONDITION,
-                       .text = "each pair is of two different particles of the outer loop's range",
+                       .text = "each pair is of two different particles",
                        .condition = lw_make_binary(arena, op, a, b)});
 }
 
 /* A particle then gets all its updates as the other one before all those as the own one, or after them. */
 static void take_bounds(lw_arena *arena, const lw_pairs *pairs, lw_sides *sides)
 {
-    bool is_later = pairs->meeting == LW_MEETS_LATER;
-    add_condition(arena, sides, pairs->other_first, is_later ? LW_OP_GT : LW_OP_GE, pairs->own_first);
-    if (!is_later)
+    if (pairs->meeting == LW_MEETS_LATER)
+        add_condition(arena, sides, pairs->other_first, LW_OP_GT, pairs->own_first);
+    else
         add_condition(arena, sides, lw_make_binary(arena, LW_OP_ADD, pairs->other_first, pairs->other_count),
                       LW_OP_LT, lw_make_binary(arena, LW_OP_ADD, pairs->own_first, pairs->outer->trips));
 }

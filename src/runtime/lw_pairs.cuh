@@ -10,11 +10,13 @@
 #include "lw_direct_sum.cuh"
 #include "lw_neighbours.h"
 
-/* The first of the others that a thread has as own particles too, or would have if the outer loop went on. It
- * takes every `step`th iteration of that loop, from `first` on. */
+/* The first of the others that a thread has as own particles too, or would have if the outer loop went on
+ * both ways. It takes every `step`th iteration of that loop, from `first` on. */
 __device__ inline long lw_first_other(const lw_neighbours &neighbours, long first, long step)
 {
     long other = first - (neighbours.shape.other_first - neighbours.shape.own_first);
+    if (other >= step)
+        return other - other / step * step;
     return other >= 0 ? other : other + ((-other - 1) / step + 1) * step;
 }
 

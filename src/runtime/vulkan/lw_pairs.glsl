@@ -20,6 +20,8 @@ struct lw_neighbours {
 long lw_first_other(lw_neighbours neighbours, long first, long stride)
 {
     long other = first - (neighbours.shape.other_first - neighbours.shape.own_first);
+    if (other >= stride)
+        return other - other / stride * stride;
     return other >= 0 ? other : other + ((-other - 1) / stride + 1) * stride;
 }
 
