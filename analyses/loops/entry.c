@@ -219,6 +219,13 @@ static const lw_expr *negation(const builder *b, const lw_term *condition)
     return opposite;
 }
 
+static bool compares_reals(const lw_term *term)
+{
+    const lw_atom *atom = lw_term_as(term, LW_ATOM_APPLY);
+    return atom && atom->source->kind == LW_EXPR_BINARY && atom->source->op >= LW_OP_LT &&
+           atom->source->op <= LW_OP_NE;
+}
+
 static const lw_expr *atom_value(const builder *b, const lw_atom *atom)
 {
     lw_arena *arena = b->arena;
@@ -254,7 +261,7 @@ static const lw_expr *atom_value(const builder *b, const lw_atom *atom)
     case LW_ATOM_NONNEGATIVE:
         return comparison(b, LW_OP_GE, x);
     case LW_ATOM_ZERO:
-        return comparison(b, LW_OP_EQ, x);
+        return compares_reals(x) ? negation(b, x) : comparison(b, LW_OP_EQ, x);
     case LW_ATOM_NOT:
         return negation(b, x);
     case LW_ATOM_AND:

@@ -152,8 +152,8 @@ bool lw_starts_as(const lw_nest *nest, const lw_term *start, const lw_term *rese
 
 /* ---- walk_effects.c ---- */
 
-/* Whether code prints or exits, and has no other side effect. */
-bool lw_only_reports(const lw_effects *effects);
+/* Whether code prints, exits or draws random numbers, and has no other side effect. */
+bool lw_may_be_ruled_out(const lw_effects *effects);
 /* If such a call is never reached, be it under a new guard, ends the current path and returns true. */
 bool lw_rule_out(lw_walker *w, const lw_expr *call, const lw_effects *effects);
 /* The value of a malloc, a calloc or a free of the iteration's own memory. Null for any other call. */

@@ -210,7 +210,7 @@ static const char *why_not_followed(lw_walker *w, const call *c, const lw_functi
     bool is_ordered = has_ordered_effect(&effects);
     /* Its messages may yet be ruled out, and its memory be the iteration's own. */
     effects.causes[LW_EFFECT_ALLOCATES].what = effects.causes[LW_EFFECT_FREES].what = NULL;
-    return is_ordered && !w->nest->only_measures && (w->nest->ordered.id || !lw_only_reports(&effects))
+    return is_ordered && !w->nest->only_measures && (w->nest->ordered.id || !lw_may_be_ruled_out(&effects))
                ? "has side effects"
                : NULL;
 }

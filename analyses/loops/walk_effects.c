@@ -1,5 +1,5 @@
-/* Side effects that need not keep a loop serial: messages and exits that a test before the loop can rule out,
- * and memory that an iteration allocates for itself. */
+/* Side effects that need not keep a loop serial: messages, exits and random draws that a test before the loop
+ * can rule out, and memory that an iteration allocates for itself. */
 #include "analyses/loops/entry.h"
 #include "analyses/loops/problem.h"
 #include "analyses/loops/reasons.h"
@@ -10,13 +10,15 @@
 
 /* ---- Messages and exits ---- */
 
-bool lw_only_reports(const lw_effects *effects)
+bool lw_may_be_ruled_out(const lw_effects *effects)
 {
     for (lw_effect effect = 0; effect < LW_EFFECT_COUNT; effect++)
         if (effects->causes[effect].what && effect != LW_EFFECT_IO && effect != LW_EFFECT_EXIT &&
-            effect != LW_EFFECT_SETS_ERRNO && effect != LW_EFFECT_READS_ERRNO)
+            effect != LW_EFFECT_HIDDEN_STATE && effect != LW_EFFECT_SETS_ERRNO &&
+            effect != LW_EFFECT_READS_ERRNO)
             return false;
-    return effects->causes[LW_EFFECT_IO].what || effects->causes[LW_EFFECT_EXIT].what;
+    return effects->causes[LW_EFFECT_IO].what || effects->causes[LW_EFFECT_EXIT].what ||
+           effects->causes[LW_EFFECT_HIDDEN_STATE].what;
 }
 
 /* The conjuncts that can be evaluated before the loop. */
@@ -108,7 +110,7 @@ bool lw_rule_out(lw_walker *w, const lw_expr *call, const lw_effects *effects)
 {
     const lw_path *path = w->state.path;
     if (!lw_is_modelling(w) || !w->level || !path || w->nest->ordered.id || w->nest->only_measures ||
-        !lw_only_reports(effects))
+        !lw_may_be_ruled_out(effects))
         return false;
     if (!follows_from(w, path->older, lw_term_not(path->condition))) {
         bool is_check =

@@ -37,7 +37,7 @@ static const wording reasons[] = {
     {LW_REASON_RANGES_OVERLAP, "At {code} (<line>) each iteration works on a stretch that {one|another "
                                "array} marks out. A guard makes sure that the stretches follow one another."},
     {LW_REASON_UNUSED_BRANCH,
-     "{code} (<line>) prints or stops the program, which the GPU cannot do. But it runs only if a condition "
+     "{code} (<line>) must run in order, which the GPU cannot do. But it runs only if a condition "
      "holds that is known before the loop, so a guard looks at that."},
     {LW_REASON_OWN_SLICE, "The data decide which element {code} (<line>) is. The GPU checks that each "
                           "iteration keeps to its own part of "

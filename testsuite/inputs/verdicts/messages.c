@@ -1,9 +1,14 @@
-/* Loops that could print, exit or allocate, and yet need not run in order. At size 257 the messages are on. */
+/* Loops that could print, exit, draw or allocate, and yet need not run in order. At size 257 the messages are on. */
 #include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 static int verbose, tracing;
+
+static double kick(void)
+{
+    return drand48() - 0.5;
+}
 
 static void show(const char *name, const double *x, int n)
 {
@@ -79,6 +84,12 @@ int main(int argc, char **argv)
     for (i = 0; i < n; i++) /* expect: serial */
         if (verbose)
             printf("%g\n", y[i]);
+
+    double heat = verbose ? 1.5 : 0;
+    for (i = 0; i < n; i++) /* expect: guarded */
+        y[i] += x[i] + (heat > 0 ? heat * kick() : 0);
+    for (i = 0; i < n; i++) /* expect: serial */
+        y[i] += x[i] + (x[i] > 1 ? kick() : 0);
 
     for (i = 0; i < n; i++) { /* expect: parallel */
         double *bins = calloc(n, sizeof *bins);
