@@ -166,7 +166,7 @@ static bool is_side_of_tiling(lw_costs *costs, const lw_loop *loop)
         known = LW_NEW(costs->arena, bool);
         *known = lw_steps_by_given_tiles(costs, loop) ||
                  (loop->parent && mean_trips(costs, loop, &small, &few) && few >= LEAST_TILE &&
-                  mean_trips(costs, loop, &large, &many) && many < 2 * few);
+                  mean_trips(costs, loop, &large, &many) && fabs(many - few) < 0.1 * few);
         g_hash_table_insert(costs->tilings, (void *)loop, known);
     }
     return *known;
