@@ -94,7 +94,7 @@ static lw_advices built_in_advice(lw_arena *arena, const lw_plan *plan, const lw
                                 "red and black, frees every point. That changes the results of each sweep "
                                 "and how fast they converge, so it is advice only.",
                                 lw_expr_text(arena, relaxed))});
-    const char *generator = generator_in(plan, loop);
+    const char *generator = loop->verdict == LW_GUARDED ? NULL : generator_in(plan, loop);
     if (generator)
         LW_PUSH(arena, advices,
                 (lw_advice){.id = LW_ADVICE_COUNTER_RNG,

@@ -133,6 +133,12 @@ static void set_variable(lw_follower *follower, const lw_var *var, const lw_mean
 
 static const lw_meaning *follow_call(lw_follower *follower, const lw_expr *call)
 {
+    /* A guard rules out such a call. A check of the data may fail for any pair, however distant. */
+    const lw_loop *outer = follower->pairs->outer;
+    if (!outer->exits.count && lw_is_never_made(outer, call)) {
+        follower->path.is_reached = false;
+        return &lw_no_meaning;
+    }
     size_t count = call->operands.count;
     const lw_meaning **operands = LW_NEW_ARRAY(follower->arena, const lw_meaning *, count);
     for (size_t i = 0; i < count; i++)

@@ -325,6 +325,15 @@ static void grains(void)
                 f[i] += depth;
         }
     report("kinds, by a switch");
+
+    for (int i = 0; i < n; i++) /* neighbours */
+        for (int j = 0; j < n; j++) {
+            if (hypot(x[i] - x[j], y[i] - y[j]) < cut_off)
+                f[i] += z[j];
+            if (heavy >= 0)
+                f[i] += drand48();
+        }
+    report("a thermostat that may be off");
 }
 
 /* Chains the particles by their kinds, as a cell list would by their cells. */
@@ -440,6 +449,13 @@ static void near_misses(void)
                     continue;
             }
             count[i]++;
+        }
+    for (int i = 0; i < n; i++) /* no neighbours */
+        for (int j = 0; j < n; j++) {
+            if (fabs(x[i] - x[j]) < cut_off)
+                count[i]++;
+            if (x[i] - x[j] > 1e9)
+                exit(1);
         }
     report("other tests");
 
