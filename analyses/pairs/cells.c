@@ -42,6 +42,31 @@ static bool is_passing(const lw_loop *loop, const lw_var *var)
     return lives_within(loop, var) && !(var->declaration && var->declaration == loop->stmt->init);
 }
 
+/* Liveness does not see that a function sets a variable through a pointer before it reads it, but the loops'
+ * own facts do. */
+static bool dies_with_inner(const lw_follower *follower, const lw_var *var)
+{
+    const lw_pairs *pairs = follower->pairs;
+    const lw_stmt *outer = pairs->outer->stmt;
+    const lw_scalar *scalar = lw_find_scalar(pairs->inner, var), *around = lw_find_scalar(pairs->outer, var);
+    if (!var->address_taken || !scalar || scalar->role != LW_SCALAR_PRIVATE ||
+        !lw_is_directly_nested(pairs) ||
+        (around ? around->role != LW_SCALAR_PRIVATE || around->live_out : !lives_within(pairs->outer, var)))
+        return false;
+    const lw_object *object = lw_object_of_var(follower->whole, var);
+    if (outer->body != pairs->inner->stmt)
+        LW_EACH(stmt, outer->body->children)
+            if ((*stmt)->id > pairs->inner->stmt->id &&
+                lw_objects_may_include(lw_effects_of_stmt(follower->whole, *stmt)->reads, object))
+                return false;
+    const lw_expr *header[] = {outer->expr, outer->step};
+    for (size_t i = 0; i < G_N_ELEMENTS(header); i++)
+        if (header[i] &&
+            lw_objects_may_include(lw_effects_of_expr(follower->whole, header[i])->reads, object))
+            return false;
+    return true;
+}
+
 /* ---- Places ---- */
 
 const lw_meaning *lw_cell_of(lw_follower *follower, const lw_var *var, int64_t offset)
@@ -288,7 +313,8 @@ void lw_store_cell(lw_follower *follower, const lw_expr *write, const lw_type *t
         return;
     if (!cell->var)
         LW_PUSH(follower->arena, pairs->stores, (lw_pair_store){write, cell->formula});
-    if (!follower->is_in_pair || (cell->var && is_passing(pairs->inner, cell->var)))
+    if (!follower->is_in_pair ||
+        (cell->var && (is_passing(pairs->inner, cell->var) || dies_with_inner(follower, cell->var))))
         return;
     if (cell->var)
         LW_PUSH(follower->arena, pairs->local_stores, (lw_local_store){write, cell->var, cell->offset});

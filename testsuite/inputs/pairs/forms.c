@@ -259,6 +259,13 @@ static double reach_of(int its_kind)
     }
 }
 
+static double gaps_of(int i, int j, double *dx, double *dy)
+{
+    *dx = x[i] - x[j];
+    *dy = y[i] - y[j];
+    return *dx * *dx + *dy * *dy;
+}
+
 static void grains(void)
 {
     for (int i = 0; i < n; i++) /* neighbours */
@@ -334,6 +341,15 @@ static void grains(void)
                 f[i] += drand48();
         }
     report("a thermostat that may be off");
+
+    double across, up;
+    for (int i = 0; i < n; i++) { /* neighbours */
+        for (int j = 0; j < n; j++)
+            if (gaps_of(i, j, &across, &up) < cut_off * cut_off)
+                f[i] += across + 2 * up;
+        g[i] = 1;
+    }
+    report("gaps that come back through pointers");
 }
 
 /* Chains the particles by their kinds, as a cell list would by their cells. */
@@ -457,6 +473,14 @@ static void near_misses(void)
             if (x[i] - x[j] > 1e9)
                 exit(1);
         }
+    double across, up;
+    for (int i = 0; i < n; i++) { /* no neighbours */
+        across = 0;
+        for (int j = 0; j < n; j++)
+            if (gaps_of(i, j, &across, &up) < rc2)
+                count[i]++;
+        g[i] = across;
+    }
     report("other tests");
 
     for (int i = 0; i < n; i++) /* no neighbours */
