@@ -122,6 +122,26 @@ def test_only_the_loops_that_need_a_missing_feature_stay_on_the_host(devices, wi
 
 
 @pytest.mark.unsanitized
+def test_a_strict_run_that_is_cut_short_is_no_evidence(lw):
+    port = lw.port("""#include <stdio.h>
+int main(void)
+{
+    double sum = 0, again = 0;
+    for (int i = 1; i < 900; i++)
+        for (int j = 0; j < i; j++)
+            sum += 1.0 / (i + j);
+    for (volatile int i = 1; i < 900; i++)
+        for (volatile int j = 0; j < i; j++)
+            again += 1.0 / (i + j);
+    puts(sum == again ? "equal" : "unequal");
+}
+""", VULKAN)
+    shown = " ".join(lw("verify", "--emulated", port.folder, "--", status=1).stdout.split())
+    assert "The strict mode settles nothing" in shown and "strict mode too" not in shown
+    assert "no kernel ran" in lw("verify", "--emulated", "--strict", port.folder, "--", status=1).stdout
+
+
+@pytest.mark.unsanitized
 def test_a_port_runs_where_vulkan_has_no_driver(devices):
     trace = devices.compare(env={"VK_ICD_FILENAMES": "absent.json", "VK_DRIVER_FILES": "absent.json"})
     assert not trace.kernels and {why for _, why in trace.fallbacks} == {"no-device: Vulkan finds no driver"}

@@ -395,6 +395,7 @@ int lw_end(lw_run *run)
 {
     lw_fetch_cells(run);
     if (lw_takes_back(run)) {
+        run->history->account->device_runs--; /* the results are the host's, and verify no kernel */
         fall_back(run);
         return 0;
     }

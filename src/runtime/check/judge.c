@@ -196,13 +196,17 @@ static void note_movement(judge *self)
              result->explained, result->differences);
 }
 
-static bool matches_when_strict(judge *self, const lw_trial *strict_original)
+typedef enum { STRICT_UNTRIED, STRICT_FELL_BACK, STRICT_DIFFERS, STRICT_MATCHES } strict_outcome;
+
+static strict_outcome try_strict(judge *self, const lw_trial *strict_original)
 {
     const lw_trial *port = strict_original ? try_variant(self, LW_RUN_PORT, &unfused) : NULL;
     const char *name = lw_program_name(self->bench, LW_RUN_PORT, unfused.suffix);
-    if (!port || activity_of(self, name, port).device_runs < self->found.activity.device_runs)
-        return false;
-    return agree(self, strict_original, port);
+    if (!port)
+        return STRICT_UNTRIED;
+    if (activity_of(self, name, port).device_runs < self->found.activity.device_runs)
+        return STRICT_FELL_BACK;
+    return agree(self, strict_original, port) ? STRICT_MATCHES : STRICT_DIFFERS;
 }
 
 static lw_outcome accept_as_rounding(judge *self, const char *evidence)
@@ -231,7 +235,8 @@ static lw_outcome weigh_rounding(judge *self)
     const lw_trial *strict_original = strict || is_noise(result) ? NULL : add_variant(self, &unfused);
     if (is_noise(result))
         return accept_as_rounding(self, noise);
-    bool matches = matches_when_strict(self, strict_original);
+    strict_outcome strictly = try_strict(self, strict_original);
+    bool matches = strictly == STRICT_MATCHES;
     if (matches && !result->large)
         return accept_as_rounding(self,
                                   "That is rounding: it is small, and it goes away in the strict mode.");
@@ -248,7 +253,10 @@ static lw_outcome weigh_rounding(judge *self)
              "In the strict mode, with no fused multiply-add%s, the "
              "port matches the original. --strict (STRICT=1 for make) verifies that build.",
              self->bench->kind == LW_KERNELS ? " and with sums in the source's order" : "");
-    else if (strict_original && self->bench->kind == LW_KERNELS)
+    else if (strictly == STRICT_FELL_BACK && self->bench->kind == LW_KERNELS)
+        NOTE(self, "The strict mode settles nothing, since more loops fall back to the host in it. With a "
+                   "smaller input they may not.");
+    else if (strictly == STRICT_DIFFERS && self->bench->kind == LW_KERNELS)
         NOTE(self, "They differ in the strict mode too, in which only the maths library rounds differently.");
     return is_explained ? LW_ILL_CONDITIONED : LW_DIFFERENT;
 }
