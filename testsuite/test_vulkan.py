@@ -138,7 +138,7 @@ int main(void)
 """, VULKAN)
     shown = " ".join(lw("verify", "--emulated", port.folder, "--", status=1).stdout.split())
     assert "The strict mode settles nothing" in shown and "strict mode too" not in shown
-    assert "no kernel ran" in lw("verify", "--emulated", "--strict", port.folder, "--", status=1).stdout
+    assert "no kernel ran" in lw("verify", "--emulated", "--strict", port.folder, "--", status=3).stdout
 
 
 @pytest.mark.unsanitized
