@@ -63,6 +63,17 @@ def test_directives_choose_the_loops_and_their_shapes(lw):
     assert "differ in i" in text and re.search(r"lw_grid_in_blocks\(.*4, 8", text) and text.count("ASSUMED") >= 2
 
 
+def test_a_setting_may_have_a_hyphen_in_its_name(lw):
+    text = """void f(int n, const double *restrict x, double *restrict g)
+{
+#pragma lw port gather-pairs(SWITCH)
+    for (int i = 0; i < n; i++) for (int j = 0; j < i; j++) { g[i] += x[i] - x[j]; g[j] -= x[i] - x[j]; }
+}
+"""
+    assert "lw_first_other" in lw.port(text.replace("SWITCH", "on"), options=()).kernel_text()
+    assert "lw_first_other" not in lw.port(text.replace("SWITCH", "off"), options=()).kernel_text()
+
+
 def test_skip_holds_under_all_unless_its_branch_is_dead(lw):
     source = steered(fill="#pragma lw skip").replace("    /*sweep*/", "#ifdef SLOW\n#pragma lw skip\n#endif")
     kernels = lw.port(source).compare().kernels

@@ -377,11 +377,21 @@ bool lw_looks_like_steering(const char *text)
     return has_word("lw mint LW Lw wl loopwright Mint MINT", word);
 }
 
+/* A setting's name may have hyphens, as `time-blocks` does. */
+static const char *take_setting(reader *r)
+{
+    const char *start = lw_skip_blanks(r->at);
+    r->at = lw_skip_token(start);
+    while (g_ascii_isalpha(*start) && *r->at == '-' && g_ascii_isalpha(r->at[1]))
+        r->at = lw_skip_token(r->at + 1);
+    return text_of(r->arena, start, r->at);
+}
+
 void lw_parse_steering(lw_arena *arena, const lw_program *program, lw_directive *directive, const char *text)
 {
     reader r = {{arena, program, directive}, arena, directive, .at = text};
     directive->name = take_token(&r);
-    for (const char *word = take_token(&r); *word; word = take_token(&r))
+    for (const char *word = take_setting(&r); *word; word = take_setting(&r))
         if (*word != ',')
             LW_PUSH(arena, directive->clauses, take_argument(&r, word));
     if (!has_word("lw mint", directive->name))
