@@ -177,7 +177,9 @@ def test_copying_only_the_used_members_frees_a_pair_loop(lw, tag, pair):
 
 
 @pytest.mark.parametrize("pair", ["body r = p[j]; p[i].f.x += 1e-3 * r.f.x", "p[i].f.x += 1e-3 * pulled(p[j])",
-                                  "p[i].f.x += 1e-3 * walked(p[j])", "q = p[j]; p[i].f.x += q.m; p[n] = q"])
+                                  "p[i].f.x += 1e-3 * walked(p[j])", "q = p[j]; p[i].f.x += q.m; p[n] = q",
+                                  "q = p[j]; p[i].f.x += q.m;\n#ifdef MORE\np[i].f.x += q.f.x;\n#endif\n",
+                                  "q = p[j]; p[i].f.x += q.m;\n#ifdef MORE\np[i].f.x += pulled(q);\n#endif\n"])
 def test_a_copy_whose_written_member_is_used_stays_whole(lw, pair):
     assert "copy-members" not in applicable(lw, BODIES.replace("TAG", "").replace("PAIR", pair))
 

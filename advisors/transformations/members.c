@@ -100,11 +100,36 @@ static bool note_uses_in(const lw_stmt *stmt, void *data)
     return false;
 }
 
+static bool text_matches(const lw_function *function, const char *pattern)
+{
+    const lw_range *range = &function->body->origin.range;
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    return range->file && range->file->text &&
+           g_regex_match_full(regex, range->file->text + range->begin, range->end - range->begin, 0, 0, NULL,
+                              NULL);
+}
+
+/* With other flags, an `#if` or a macro such as assert may use more than this build does. */
+static members used_in_other_builds(const lw_var *var)
+{
+    g_autofree char *name = g_regex_escape_string(var->name, -1);
+    g_autofree char *hidden_whole =
+        g_strdup_printf("^\\s*#\\s*(if|el).*\\n(?:(?!\\s*#).*\\n)*?.*\\b%s\\b(?!\\s*\\.)", name);
+    members used = text_matches(var->function, hidden_whole) ? all_members : 0;
+    const lw_record *record = var->type->record;
+    LW_EACH(field, record->fields) {
+        g_autofree char *member = g_regex_escape_string(field->name, -1);
+        g_autofree char *use = g_strdup_printf("\\b%s\\s*\\.\\s*%s\\b", name, member);
+        used |= (members)text_matches(var->function, use) << (field - record->fields.items);
+    }
+    return used;
+}
+
 static members used_members(const lw_var *var, int calls)
 {
     if (calls > MOST_CALLS || !lw_is_automatic(var) || !has_plain_members(var->type))
         return all_members;
-    survey s = {var, calls, 0};
+    survey s = {var, calls, used_in_other_builds(var)};
     lw_walk_stmt(var->function->body, &(lw_visitor){note_uses_in, note_use, &s});
     return s.used;
 }
