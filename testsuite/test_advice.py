@@ -170,6 +170,7 @@ int main(int argc, char **argv)
     ("", "const body r = (*(p + j)); p[i].f.x += r.at[i % 2]"),
     ("body_s", "q = p[j]; p[i].f.x += weight(q)"),
     ("", "p[i].f.x += gap(p[i], p[j])"),
+    ("", "__auto_type r = p[j]; p[i].f.x += r.m"),
 ])
 def test_copying_only_the_used_members_frees_a_pair_loop(lw, tag, pair):
     changed = apply_and_compare(lw, BODIES.replace("TAG", tag).replace("PAIR", pair), "copy-members", (0, 1, 9))
@@ -177,7 +178,9 @@ def test_copying_only_the_used_members_frees_a_pair_loop(lw, tag, pair):
 
 
 @pytest.mark.parametrize("pair", ["body r = p[j]; p[i].f.x += 1e-3 * r.f.x", "p[i].f.x += 1e-3 * pulled(p[j])",
-                                  "p[i].f.x += 1e-3 * walked(p[j])", "q = p[j]; p[i].f.x += q.m; p[n] = q",
+                                  "p[i].f.x += 1e-3 * walked(p[j])", "int body = j; p[i].f.x += weight(p[body])",
+                                  "q = p[j]; p[i].f.x += 1e-3 * ((double (*)[4])q.at)[0][3]",
+                                  "q = p[j]; p[i].f.x += q.m; p[n] = q",
                                   "q = p[j]; p[i].f.x += q.m;\n#ifdef MORE\np[i].f.x += q.f.x;\n#endif\n",
                                   "q = p[j]; p[i].f.x += q.m;\n#ifdef MORE\np[i].f.x += pulled(q);\n#endif\n"])
 def test_a_copy_whose_written_member_is_used_stays_whole(lw, pair):

@@ -73,9 +73,12 @@ static bool note_use(const lw_expr *expr, void *data)
         }
         return false;
     }
-    /* From `&q.x` a program may walk on to the next member. */
+    /* From `&q.x`, or a member that is cast, a program may walk on to the next one. */
     bool may_walk = first && expr->kind == LW_EXPR_ADDRESS && lw_is_scalar(first->type) &&
                     first->kind == LW_EXPR_MEMBER && lw_named_var(first) == s->var;
+    may_walk |= first && expr->kind == LW_EXPR_CAST && expr->type->kind == LW_TYPE_POINTER &&
+                !expr->is_implicit && (first->kind == LW_EXPR_DECAY || first->kind == LW_EXPR_ADDRESS) &&
+                lw_named_var(lw_operand(first, 0)) == s->var;
     bool may_yield_it = expr->kind == LW_EXPR_STATEMENTS && expr->type->kind == LW_TYPE_RECORD;
     if (may_walk || may_yield_it || names(expr, s->var))
         s->used = all_members;
@@ -137,6 +140,7 @@ static members used_members(const lw_var *var, int calls)
 /* ---- The loop's copies ---- */
 
 typedef struct {
+    const lw_stmt *stmt;
     const lw_expr *load;
     const lw_var *into;
     members used;
@@ -145,6 +149,7 @@ typedef struct {
 
 typedef struct {
     lw_arena *arena;
+    const lw_stmt *stmt; /* the last that was come to */
     LW_VEC(copy) found;
 } copies;
 
@@ -164,11 +169,12 @@ static void consider(copies *all, const lw_expr *value, const lw_var *into, bool
     lw_walk_expr(value, &(lw_visitor){.expr = find_effect, .data = &has_effect});
     members used = has_effect ? all_members : used_members(into, 0);
     if (used && used < ((members)1 << value->type->record->fields.count) - 1)
-        LW_PUSH(all->arena, all->found, (copy){value, into, used, initialises});
+        LW_PUSH(all->arena, all->found, (copy){all->stmt, value, into, used, initialises});
 }
 
 static bool find_in_stmt(const lw_stmt *stmt, void *data)
 {
+    ((copies *)data)->stmt = stmt;
     LW_EACH(var, stmt->vars)
         consider(data, stmt->kind == LW_STMT_DECLARE ? (*var)->init : NULL, *var, true);
     if (assigned_whole(stmt))
@@ -264,9 +270,10 @@ static lw_edit edit_for(lw_draft *draft, const copy *each)
                     lw_format(arena, ".%s = %s", field->name, member_value(draft, prefix, field)));
     if (!origin->exact || origin->range.file != draft->loop->stmt->origin.range.file)
         draft->obstacle = "a macro makes the copy";
-    bool is_bare = !draft->obstacle && each->initialises && follows_equals(&origin->range);
-    if (!is_bare && !*record->name)
-        draft->obstacle = "the struct has no name";
+    bool is_bare = !draft->obstacle && each->initialises && follows_equals(&origin->range) &&
+                   !text_matches(each->into->function, "\\b__auto_type\\b");
+    if (!is_bare && (!*record->name || lw_local_named(each->stmt, record->name)))
+        draft->obstacle = "the struct has no name there";
     const char *type = is_bare ? "" : lw_format(arena, "(%s)", type_name(draft, record));
     return (lw_edit){origin->range.begin, origin->range.end,
                      lw_format(arena, "%s{%s}", type, lw_join(arena, &values, ", ")), 0};
