@@ -50,6 +50,29 @@ def test_nvcc_compiles_the_awkward_kernels(lw):
     assert "warning" not in done.stderr
 
 
+@each_device
+def test_a_branch_that_the_loop_switches_on_through_an_alias_finds_its_data(lw, gpu):
+    trace = lw.port("""#include <stdio.h>
+#include <stdlib.h>
+void step(int n, double *y, int *seen, const int *hot)
+{
+    for (int i = 0; i < n; i++)
+        if (*hot) y[i] += rand() % 9;
+        else seen[i] = 1;
+}
+int main(int argc, char **argv)
+{
+    int n = 200 * argc, *seen = calloc(n, sizeof *seen);
+    double *y = malloc(n * sizeof *y), sum = 0;
+    for (int i = 0; i < n; i++) y[i] = i;
+    step(n, y, seen, seen + 5);
+    for (int i = 0; i < n; i++) sum += y[i];
+    printf("%g\\n", sum);
+}
+""").compare(gpu=gpu)
+    assert {13, 15} <= set(trace.kernels) and [line for line, _ in trace.fallbacks] == [5]
+
+
 def test_functions_and_hidden_globals_of_other_files_reach_the_kernel(lw):
     port = lw.port({
         "include/model.h": "double response(int i);\nvoid tune(double value);\n",

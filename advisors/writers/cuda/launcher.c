@@ -264,6 +264,14 @@ static void write_launch(const lw_cu_kernel *kernel, const char *where)
         lw_cu_line(printer, "}");
 }
 
+/* The original loop also runs when the guards against overlap fail, or have not been tested. */
+static bool may_change(const lw_cu_launcher *launcher, const lw_expr *condition)
+{
+    lw_program_facts *whole = launcher->printer->source->plan->whole;
+    return lw_objects_may_overlap(lw_effects_of_expr(whole, condition)->reads,
+                                  lw_effects_of_stmt(whole, launcher->region->loop->stmt)->writes);
+}
+
 static void write_body(lw_cu_launcher *launcher, const char *stem)
 {
     lw_cu_printer *printer = launcher->printer;
@@ -275,7 +283,9 @@ static void write_body(lw_cu_launcher *launcher, const char *stem)
     launcher->trips = lw_cu_evaluate(launcher, "trips", region->loop->trips);
     lw_cu_line(printer, "lw_trips(run, %s);", launcher->trips);
     LW_EACH(guard, region->guards)
-        if (guard->hides_code)
+        if (guard->hides_code && may_change(launcher, guard->condition))
+            lw_cu_line(printer, "lw_reaches_further(run, true);");
+        else if (guard->hides_code)
             lw_cu_line(printer, "lw_reaches_further(run, !%s);",
                        lw_cu_expr(printer, guard->condition, LW_CU_PREFIX));
     if (region->host_seconds)
