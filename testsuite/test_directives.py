@@ -236,6 +236,28 @@ def test_only_buffers_that_may_meet_are_guarded(lw):
     assert ["guarded" if " if(" in directive else "unguarded" for directive, _ in loops] == [each for _, each in loops]
 
 
+def test_a_guard_loads_nothing_for_an_inner_loop_that_has_no_trips(lw):
+    port = lw.port("""#include <stdio.h>
+#include <stdlib.h>
+struct bath { int noisy; };
+int main(int argc, char **argv)
+{
+    static double y[200];
+    int baths = argc - 1;
+    struct bath *bath = baths ? calloc(1, sizeof *bath) : NULL;
+    for (int i = 0; i < 200; i++) {
+        y[i] = i;
+        for (int j = 0; j < baths; j++)
+            if (bath->noisy) y[i] += drand48();
+    }
+    printf("%g\\n", y[199]);
+}
+""", ("--all", "--target", "openmp-threads"))
+    assert "baths > 0 && (bath->noisy == 0)" in text_of(port)
+    run("make", "-C", port.folder)
+    assert run(port.folder / "program").stdout == run(port.folder / "program", 1).stdout == "199\n"
+
+
 # ---- The text ----
 
 def test_the_examples_get_the_directives_that_one_would_write(lw):

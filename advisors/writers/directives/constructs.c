@@ -190,6 +190,23 @@ static bool loads_safely(const lw_construct *construct, const lw_expr *expr)
     return true;
 }
 
+/* What only an inner loop loads is there only if that loop has trips, and its bounds then say so. */
+static const lw_expr *after_inner_trips(const lw_construct *construct, const lw_expr *expr,
+                                        const lw_expr *test)
+{
+    if (expr->kind == LW_EXPR_DEREF || expr->kind == LW_EXPR_INDEX)
+        LW_EACH(datum, construct->data) {
+            const lw_expr *high = datum->array->high ? lw_skip_casts(datum->array->high) : NULL;
+            if (high && high->kind == LW_EXPR_CONDITIONAL && high->op == LW_OP_NONE && datum->whole.pointer &&
+                lw_same_expr(datum->whole.pointer, lw_skip_casts(lw_operand(expr, 0))) &&
+                !(test->op == LW_OP_AND && lw_same_expr(lw_operand(test, 0), lw_operand(high, 0))))
+                test = lw_make_binary(construct->arena, LW_OP_AND, lw_operand(high, 0), test);
+        }
+    LW_EACH(operand, expr->operands)
+        test = after_inner_trips(construct, *operand, test);
+    return test;
+}
+
 static bool takes_address(const lw_expr *expr)
 {
     LW_EACH(operand, expr->operands)
@@ -292,8 +309,12 @@ static bool is_faithful_without(const lw_construct *construct, const lw_guard *g
            (!guard->condition || !takes_address(guard->condition));
 }
 
-static void read_guard(lw_construct *construct, const lw_guard *guard)
+static void read_guard(lw_construct *construct, const lw_guard *given)
 {
+    lw_guard *guard = &(lw_guard){0};
+    *guard = *given;
+    if (guard->kind == LW_GUARD_CONDITION)
+        guard->condition = after_inner_trips(construct, given->condition, given->condition);
     const lw_datum *a = guard->kind == LW_GUARD_DISJOINT ? lw_datum_of(construct, guard->first) : NULL;
     const lw_datum *b = a ? lw_datum_of(construct, guard->second) : NULL;
     if (b && a != b && lw_are_apart(construct, a, b))
