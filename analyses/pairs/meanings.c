@@ -294,6 +294,13 @@ static void widen_limit(lw_arena *arena, lw_meaning *value, lw_meaning_kind kind
         need_size(arena, value, more);
 }
 
+static const lw_expr *inverse_of(lw_arena *arena, const lw_expr *formula)
+{
+    bool is_inverse = formula->kind == LW_EXPR_BINARY && formula->op == LW_OP_DIV &&
+                      lw_real_constant(lw_operand(formula, 0)) == 1;
+    return is_inverse ? lw_operand(formula, 1) : in_doubles(arena, LW_OP_DIV, real(arena, 1), formula);
+}
+
 /* Multiplies or divides a distance, or its square, by `b`, which has a formula. */
 static void scale(lw_arena *arena, lw_meaning *value, lw_op op, const lw_meaning *a, const lw_meaning *b)
 {
@@ -307,7 +314,7 @@ static void scale(lw_arena *arena, lw_meaning *value, lw_op op, const lw_meaning
                                           a->squared_scale ? a->squared_scale : real(arena, 1), by);
     value->unit = a->kind != LW_MEANS_GAP ? NULL
                   : op == LW_OP_DIV       ? b->formula
-                                          : in_doubles(arena, LW_OP_DIV, real(arena, 1), b->formula);
+                                          : inverse_of(arena, b->formula);
     if (b->varies)
         value->kind = op == LW_OP_DIV && lw_take_radius(arena, &value->reach, b->formula, false)
                           ? value->kind

@@ -297,7 +297,7 @@ static void grains(void)
 
     for (int i = 0; i < n; i++) /* neighbours */
         for (int j = 0; j < n; j++) {
-            double dx = (x[i] - x[j]) / box, dy = (y[i] - y[j]) / half;
+            double dx = (x[i] - x[j]) / box, dy = (y[i] - y[j]) * (1 / half);
             dx -= round(dx);
             dy = dy - floor(dy + 0.5);
             dx *= box;
