@@ -484,6 +484,17 @@ def test_explain_shows_the_last_batch(capsys):
     assert loopwright.explanation(as_json=True)["kernels"]
 
 
+def test_a_product_down_columns_goes_by_rows_though_its_vector_is_still_to_be_computed():
+    shown = python("""import numpy, loopwright, loopwright.numpy as np
+a, plain = (each.arange(90000.0).reshape(300, 300) % 7 for each in (np, numpy))
+loopwright.wait()
+y = (a @ a[0]) @ a
+loopwright.explain()
+print(y.tolist() == ((plain @ plain[0]) @ plain).tolist())
+""", LW_ENGINE="cpu").stdout
+    assert shown.endswith("True\n") and "add_product" in shown
+
+
 def test_explain_says_why_nothing_ran():
     text = python("import loopwright, loopwright.numpy as np; np.ones(9).sum(); loopwright.explain()").stdout
     assert "fewer than 32768 elements" in text and "record_from(0)" in text

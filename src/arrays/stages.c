@@ -123,9 +123,11 @@ static bool goes_down_columns(const lw_bc_task *task, int axis)
                                           : task->op == LW_BC_SUM && task->rank == 2;
     for (int slot = 1; suits && slot < task->count; slot++)
         suits = task->type != LW_BC_FLOAT32 || task->slots[slot].base->type == LW_BC_FLOAT32;
-    return suits && task->slots[task->count - 1].strides[row] == 1 &&
-           task->shape[row] > LW_BC_LONGEST_SHORT_AXIS && task->shape[axis] >= 2 * (int64_t)SHORTEST_BLOCK &&
-           task->elements >= LONG_REDUCTION && has_inputs_in_memory(task);
+    /* A product's left side is read for each column, so it is stored in any case. */
+    const lw_bc_slot *columns = &task->slots[task->count - 1];
+    return suits && columns->strides[row] == 1 && task->shape[row] > LW_BC_LONGEST_SHORT_AXIS &&
+           task->shape[axis] >= 2 * (int64_t)SHORTEST_BLOCK && task->elements >= LONG_REDUCTION &&
+           columns->base->memory[LW_BC_HOST];
 }
 
 /* A task with one row of results is cut into blocks, for the threads to share. */
