@@ -126,18 +126,9 @@ static address resolve(chain *path, const lw_expr *pointer, size_t link)
     return apply(LW_OP_ADD, there.bytes, bytes, &there.bytes) ? there : here;
 }
 
-static bool is_call(const lw_expr *expr, void *found)
-{
-    *(bool *)found |=
-        expr->kind == LW_EXPR_CALL || expr->kind == LW_EXPR_STEP || expr->kind == LW_EXPR_ASSIGN;
-    return true;
-}
-
 static bool same_base(address a, address b)
 {
-    bool has_effects = false;
-    lw_walk_expr(a.base, &(lw_visitor){.expr = is_call, .data = &has_effects});
-    return !has_effects && lw_same_expr(a.base, b.base) &&
+    return !lw_has_effects(a.base) && lw_same_expr(a.base, b.base) &&
            (a.link == b.link || a.base->kind == LW_EXPR_DECAY);
 }
 

@@ -30,12 +30,20 @@ static bool hides_a_name(const lw_plain_loop *plain, const lw_var *declared)
             strstr(lw_expr_text(plain->arena, plain->header.first), declared->name));
 }
 
+const char *lw_macro_obstacle(const lw_draft *draft)
+{
+    const lw_origin *origin = &draft->loop->stmt->origin;
+    bool has_text = origin->range.file && origin->range.file->text && origin->exact && !origin->from_macro;
+    return has_text ? NULL : "the loop is made by a macro";
+}
+
 const char *lw_textual_obstacle(const lw_draft *draft)
 {
     const lw_range *range = loop_range(draft);
     const lw_stmt *stmt = draft->loop->stmt;
-    if (!range->file || !range->file->text || !stmt->origin.exact || stmt->origin.from_macro)
-        return "the loop is made by a macro";
+    const char *made_by_macro = lw_macro_obstacle(draft);
+    if (made_by_macro)
+        return made_by_macro;
     const char *text = range->file->text + range->begin;
     size_t size = range->end - range->begin;
     if (text_holds(text, size, "#") || text_holds(text, size, "\\\n") || text_holds(text, size, "\\\r") ||

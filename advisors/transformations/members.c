@@ -1,6 +1,5 @@
 /* Copying only the members that are used. `body q = p[j]` reads all of p[j], and so meets the store to
- * p[i].force even if nothing looks at q.force. The other members of the copy become zeros, which is always
- * legal. */
+ * p[i].force even if nothing looks at q.force. The other members of the copy become zeros. */
 #include "advisors/transformations/transformations.h"
 #include "ir/print.h"
 #include "ir/tree.h"
@@ -153,21 +152,12 @@ typedef struct {
     LW_VEC(copy) found;
 } copies;
 
-static bool find_effect(const lw_expr *expr, void *found)
-{
-    *(bool *)found |=
-        expr->kind == LW_EXPR_ASSIGN || expr->kind == LW_EXPR_STEP || expr->kind >= LW_EXPR_CALL;
-    return true;
-}
-
 static void consider(copies *all, const lw_expr *value, const lw_var *into, bool initialises)
 {
     if (!into || !value || value->kind != LW_EXPR_LOAD || !has_plain_members(value->type) ||
         lw_operand(value, 0)->kind == LW_EXPR_VAR || lw_operand(value, 0)->kind == LW_EXPR_LITERAL)
         return;
-    bool has_effect = false;
-    lw_walk_expr(value, &(lw_visitor){.expr = find_effect, .data = &has_effect});
-    members used = has_effect ? all_members : used_members(into, 0);
+    members used = lw_has_effects(value) ? all_members : used_members(into, 0);
     if (used && used < ((members)1 << value->type->record->fields.count) - 1)
         LW_PUSH(all->arena, all->found, (copy){all->stmt, value, into, used, initialises});
 }
@@ -293,8 +283,19 @@ static void emit_edited_loop(lw_draft *draft, const lw_edits *edits)
     g_string_replace(draft->code, "\r\n", "\n", 0);
 }
 
+static bool is_whole_struct(const lw_expr *place)
+{
+    return place && place->type->kind == LW_TYPE_RECORD;
+}
+
 bool lw_try_copying_members(lw_draft *draft)
 {
+    bool may_be_to_blame = false;
+    LW_EACH(reason, draft->loop->reasons)
+        may_be_to_blame |= reason->witness && (is_whole_struct(reason->witness->first) ||
+                                               is_whole_struct(reason->witness->second));
+    if (!may_be_to_blame)
+        return false;
     const lw_stmt *stmt = draft->loop->stmt;
     copies all = {.arena = draft->arena};
     lw_walk_stmt(stmt, &(lw_visitor){find_in_stmt, find_in_call, &all});
@@ -306,7 +307,7 @@ bool lw_try_copying_members(lw_draft *draft)
     if (!type)
         return false;
     draft->id = LW_ADVICE_COPY_MEMBERS;
-    draft->obstacle = stmt->origin.exact && !stmt->origin.from_macro ? NULL : "the loop is made by a macro";
+    draft->obstacle = lw_macro_obstacle(draft);
     lw_edits edits = {0};
     LW_EACH(each, all.found)
         if (!draft->obstacle && lw_same_type(each->load->type, type))

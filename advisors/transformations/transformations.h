@@ -58,6 +58,8 @@ bool lw_vars_include(const lw_vars *vars, const lw_var *var);
 
 /* ---- code.c: writing C ---- */
 
+/* Why the loop has no text of its own to edit, or null. */
+const char *lw_macro_obstacle(const lw_draft *draft);
 /* Why the loop's text cannot be taken apart, or null. */
 const char *lw_textual_obstacle(const lw_draft *draft);
 

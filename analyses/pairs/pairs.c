@@ -125,17 +125,9 @@ bool lw_is_directly_nested(const lw_pairs *pairs)
 
 /* ---- What it rests on ---- */
 
-static bool find_write(const lw_expr *expr, void *found)
-{
-    *(bool *)found |= expr->kind == LW_EXPR_ASSIGN || expr->kind == LW_EXPR_STEP;
-    return true;
-}
-
 bool lw_sets_anything(lw_program_facts *whole, const lw_expr *expr)
 {
-    bool found = false;
-    lw_walk_expr(expr, &(lw_visitor){.expr = find_write, .data = &found});
-    return found || (expr && lw_effects_of_expr(whole, expr)->writes->count);
+    return lw_has_assignment(expr) || (expr && lw_effects_of_expr(whole, expr)->writes->count);
 }
 
 static bool is_old_value(const lw_expr *expr, const lw_expr *write)

@@ -31,19 +31,6 @@ static const lw_expr *without_widening(const lw_expr *expr)
     return expr;
 }
 
-static bool note_assignment(const lw_expr *expr, void *found)
-{
-    *(bool *)found |= expr->kind == LW_EXPR_ASSIGN || expr->kind == LW_EXPR_STEP;
-    return true;
-}
-
-bool lw_has_assignment(const lw_expr *expr)
-{
-    bool found = false;
-    lw_walk_expr(expr, &(lw_visitor){.expr = note_assignment, .data = &found});
-    return found;
-}
-
 /* ---- Temporaries ---- */
 
 typedef struct {
@@ -176,8 +163,8 @@ static bool is_zero(const lw_expr *expr)
 
 static bool note_effect(const lw_expr *expr, void *found)
 {
-    *(bool *)found |= expr->kind == LW_EXPR_CALL;
-    return note_assignment(expr, found);
+    *(bool *)found |= lw_has_effects(expr);
+    return false;
 }
 
 const lw_stmt *lw_summing_loop_of(const lw_function *function, const lw_var **total)

@@ -30,6 +30,5 @@ const lw_stmt *lw_summing_loop_of(const lw_function *function, const lw_var **to
 const lw_expr *lw_place_of_factor(const lw_expr *factor);
 /* Whether the loop declares or assigns the variable. */
 bool lw_is_set_within(const lw_loop *loop, const lw_var *var);
-bool lw_has_assignment(const lw_expr *expr); /* which may be null */
 
 #endif

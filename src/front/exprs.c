@@ -95,21 +95,6 @@ const lw_expr *lw_convert(lw_lowering *l, const lw_expr *value, const lw_type *t
     return value->type->target == type->target ? value : lw_wrap_expr(l, LW_EXPR_CAST, type, value);
 }
 
-static bool find_effect(const lw_expr *expr, void *found)
-{
-    *(bool *)found |= expr->kind == LW_EXPR_ASSIGN || expr->kind == LW_EXPR_STEP ||
-                      expr->kind == LW_EXPR_CALL || expr->kind == LW_EXPR_STATEMENTS ||
-                      expr->kind == LW_EXPR_OPAQUE || (expr->kind == LW_EXPR_LOAD && expr->type->is_volatile);
-    return !*(bool *)found;
-}
-
-bool lw_has_effects(const lw_expr *expr)
-{
-    bool found = false;
-    lw_walk_expr(expr, &(lw_visitor){.expr = find_effect, .data = &found});
-    return found;
-}
-
 static bool is_pointer(const lw_expr *expr)
 {
     return expr->type->kind == LW_TYPE_POINTER;

@@ -118,7 +118,6 @@ const lw_expr *lw_lower_expr(lw_lowering *l, CXCursor cursor); /* a place stays 
 const lw_expr *lw_as_value(lw_lowering *l, const lw_expr *expr);
 const lw_expr *lw_lower_value(lw_lowering *l, CXCursor cursor);
 const lw_expr *lw_convert(lw_lowering *l, const lw_expr *value, const lw_type *type);
-bool lw_has_effects(const lw_expr *expr);
 
 /* ---- constants.c ---- */
 

@@ -222,6 +222,34 @@ void lw_walk_stmt(const lw_stmt *stmt, const lw_visitor *visitor)
         lw_walk_stmt(*child, visitor);
 }
 
+static bool note_assignment(const lw_expr *expr, void *found)
+{
+    *(bool *)found |= expr->kind == LW_EXPR_ASSIGN || expr->kind == LW_EXPR_STEP;
+    return true;
+}
+
+bool lw_has_assignment(const lw_expr *expr)
+{
+    bool found = false;
+    lw_walk_expr(expr, &(lw_visitor){.expr = note_assignment, .data = &found});
+    return found;
+}
+
+static bool find_effect(const lw_expr *expr, void *found)
+{
+    *(bool *)found |= expr->kind == LW_EXPR_ASSIGN || expr->kind == LW_EXPR_STEP ||
+                      expr->kind == LW_EXPR_CALL || expr->kind == LW_EXPR_STATEMENTS ||
+                      expr->kind == LW_EXPR_OPAQUE || (expr->kind == LW_EXPR_LOAD && expr->type->is_volatile);
+    return !*(bool *)found;
+}
+
+bool lw_has_effects(const lw_expr *expr)
+{
+    bool found = false;
+    lw_walk_expr(expr, &(lw_visitor){.expr = find_effect, .data = &found});
+    return found;
+}
+
 /* ---- Making nodes ---- */
 
 lw_var *lw_make_var(lw_arena *arena, const char *name, const lw_type *type)

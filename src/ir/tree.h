@@ -40,6 +40,9 @@ typedef struct {
 } lw_visitor;
 void lw_walk_stmt(const lw_stmt *stmt, const lw_visitor *visitor); /* either root may be null */
 void lw_walk_expr(const lw_expr *expr, const lw_visitor *visitor);
+bool lw_has_assignment(const lw_expr *expr); /* ++ and -- too; the expression may be null */
+/* Whether it may matter how often the expression is evaluated. Any call counts. */
+bool lw_has_effects(const lw_expr *expr);
 
 /* New nodes, with no id and no origin. Operands are shared, not copied, and are not converted. */
 lw_var *lw_make_var(lw_arena *arena, const char *name, const lw_type *type);
