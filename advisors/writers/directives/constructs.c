@@ -309,30 +309,28 @@ static bool is_faithful_without(const lw_construct *construct, const lw_guard *g
            (!guard->condition || !takes_address(guard->condition));
 }
 
-static void read_guard(lw_construct *construct, const lw_guard *given)
+static void read_guard(lw_construct *construct, lw_guard guard)
 {
-    lw_guard *guard = &(lw_guard){0};
-    *guard = *given;
-    if (guard->kind == LW_GUARD_CONDITION)
-        guard->condition = after_inner_trips(construct, given->condition, given->condition);
-    const lw_datum *a = guard->kind == LW_GUARD_DISJOINT ? lw_datum_of(construct, guard->first) : NULL;
-    const lw_datum *b = a ? lw_datum_of(construct, guard->second) : NULL;
+    if (guard.kind == LW_GUARD_CONDITION)
+        guard.condition = after_inner_trips(construct, guard.condition, guard.condition);
+    const lw_datum *a = guard.kind == LW_GUARD_DISJOINT ? lw_datum_of(construct, guard.first) : NULL;
+    const lw_datum *b = a ? lw_datum_of(construct, guard.second) : NULL;
     if (b && a != b && lw_are_apart(construct, a, b))
         return;
-    if (!can_test(construct, guard)) {
+    if (!can_test(construct, &guard)) {
         lw_refuse(construct,
                   "it is safe only if %s, which the host cannot test cheaply before the loop; an expert may "
                   "assume it",
-                  guard->text);
+                  guard.text);
         return;
     }
-    LW_PUSH(construct->arena, construct->guards, *guard);
-    construct->has_two_versions |= !is_faithful_without(construct, guard);
+    LW_PUSH(construct->arena, construct->guards, guard);
+    construct->has_two_versions |= !is_faithful_without(construct, &guard);
     if (construct->has_two_versions && !lw_can_copy_loop(construct->region->loop))
         lw_refuse(construct,
                   "it is safe only if %s, and a label, a static variable or a # line in it forbids a second "
                   "copy for when that fails",
-                  guard->text);
+                  guard.text);
 }
 
 static bool find_our_name(const lw_expr *expr, void *data)
@@ -362,7 +360,7 @@ lw_construct *lw_new_construct(lw_arena *arena, const lw_plan *plan, lw_dialect 
         if (!read_array(construct, *array))
             return construct;
     LW_EACH(guard, region->guards)
-        read_guard(construct, guard);
+        read_guard(construct, *guard);
     lw_improve_shape(construct);
     return construct;
 }

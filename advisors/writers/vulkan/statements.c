@@ -257,7 +257,7 @@ void lw_gl_open_strips(lw_cu_printer *printer, char axis, const char *trips, con
     lw_cu_line(printer, "    break;");
 }
 
-static bool is_label(const lw_stmt *stmt)
+static bool is_case(const lw_stmt *stmt)
 {
     return stmt->kind == LW_STMT_CASE || stmt->kind == LW_STMT_DEFAULT;
 }
@@ -265,7 +265,7 @@ static bool is_label(const lw_stmt *stmt)
 static void check_case(lw_cu_printer *printer, const lw_stmt *stmt)
 {
     const lw_stmt *around = stmt->parent;
-    while (is_label(around) || (around->kind == LW_STMT_BLOCK && around->text))
+    while (is_case(around) || (around->kind == LW_STMT_BLOCK && around->text))
         around = around->parent;
     if (around != stmt->target && around != stmt->target->body)
         lw_cu_refuse(printer->source,
@@ -278,7 +278,7 @@ static void check_switch(lw_cu_printer *printer, const lw_stmt *stmt)
     const lw_stmt *first = stmt->body;
     while (first->kind == LW_STMT_BLOCK && first->children.count)
         first = first->children.items[0];
-    if (stmt->expr->type->size > lw_type_int.size || !is_label(first))
+    if (stmt->expr->type->size > lw_type_int.size || !is_case(first))
         lw_cu_refuse(printer->source,
                      "GLSL needs the switch at line %u to be on an int, and to start with a case",
                      printer->line);
@@ -288,7 +288,7 @@ static bool ends_in_break(const lw_stmt *stmt)
 {
     if (stmt->kind == LW_STMT_BLOCK && stmt->children.count)
         return ends_in_break(stmt->children.items[stmt->children.count - 1]);
-    return is_label(stmt) ? ends_in_break(stmt->body) : stmt->kind == LW_STMT_BREAK;
+    return is_case(stmt) ? ends_in_break(stmt->body) : stmt->kind == LW_STMT_BREAK;
 }
 
 bool lw_gl_stmt(lw_cu_printer *printer, const lw_stmt *stmt)

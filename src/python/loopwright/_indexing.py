@@ -254,8 +254,10 @@ def get(array: Array, key: Any) -> Any:
 def _put_nearby(array: Array, key: Any, value: Any) -> bool:
     """The short way for an element or a small part, on the host."""
     plains = [value] if type(value) in REALS else to_read((value,))
+    if plains is None:
+        return False
     is_small = _is_element(array, key) or (_is_basic(key) and at_hand(array)[key].size < _engine.smallest)
-    if plains is None or not is_small or not may_write(array):
+    if not is_small or not may_write(array):
         return False
     at_hand(array)[key] = plains[0]
     return True
