@@ -238,8 +238,6 @@ def test_small_operations_run_in_numpy_and_large_ones_do_not():
     assert large[-1] == 1000
 
 
-# ---- Memory that NumPy also has ----
-
 def test_a_loop_over_the_rows_of_a_large_array_lends_nothing(monkeypatch):
     def factorise(library):
         a = library.array(programs.values(1, (9, 9), "float64") + 30 * numpy.eye(9))
@@ -264,6 +262,8 @@ def test_small_operations_on_the_host_keep_in_step_with_recorded_ones():
         with pytest.raises(ValueError, match="read-only"):
             change()
 
+
+# ---- Memory that NumPy also has ----
 
 def test_a_numpy_operand_counts_as_it_was():
     theirs, total = numpy.ones(41), np.zeros(41)

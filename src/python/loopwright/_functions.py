@@ -30,7 +30,7 @@ QUIET = set("""array asarray asanyarray ascontiguousarray asfortranarray asarray
 # Arguments that hide no array.
 SIMPLE = {int, float, bool, complex, str, slice, type, type(None), *numpy.sctypeDict.values(),
           *(type(numpy.dtype(code)) for code in numpy.typecodes["All"])}
-# These write to none of the arguments that their recorders take, and give memory of its own.
+# These write to none of the arguments that their recorders take, and their results have new memory.
 PURE = set("""sum prod cumsum cumprod min max amin amax any all argmin argmax mean var std count_nonzero norm dot vdot
     matmul outer where copy flatten""".split())
 
