@@ -96,6 +96,13 @@ bool lw_steps_by_given_tiles(lw_costs *costs, const lw_loop *loop);
 const lw_loop *lw_loop_around(const lw_costs *costs, const lw_stmt *stmt); /* in its function, or itself */
 double lw_trips(lw_costs *costs, const lw_loop *loop);
 lw_size_basis lw_less_trusted(lw_size_basis a, lw_size_basis b);
+bool lw_has_measured_trips(const lw_costs *costs, const lw_loop *loop);
+/* The mean over the loops around it in its function. Fails as lw_trips_at does. */
+bool lw_trips_by_text(lw_costs *costs, const lw_loop *loop, lw_guesses *guesses, double *mean);
+
+/* ---- assumed.c ---- */
+
+double lw_assumed_trips(lw_costs *costs, const lw_loop *loop);
 
 /* ---- memory.c ---- */
 
