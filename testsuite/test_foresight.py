@@ -13,6 +13,7 @@ from conftest import INPUTS, ROOT, each_device, run
 from test_schedules import marks
 
 FORESIGHT, TRIALS = INPUTS / "plan" / "foresight.c", INPUTS / "plan" / "trials.c"
+TINY = INPUTS / "plan" / "tiny.c"
 BY_SIZE = {"LW_FORCE": "0"}
 
 # The three loops together gain more than the start-up costs, and none does alone.
@@ -105,6 +106,24 @@ def test_a_loop_is_handed_over_in_mid_run_only_if_it_can_go_on_from_there(lw, ta
         handed = {line for line in marked if marked[line] == "handed"}
         assert tried & set(marked) == handed and handed <= set(trace.kernels)
     assert "being timed" in port.compare(40, 9, gpu=gpu, env={"LW_HAND_OVER": "99", "LW_FORCE": "1"}).stderr
+
+
+def test_tiny_runs_are_not_weighed_and_a_large_one_among_them_is(lw):
+    port = lw.port(TINY, options=())
+    stats = port.folder / "stats"
+    arguments = (2, 300_000, 4000)
+    result = run(port.build(), *arguments, env=BY_SIZE | {"LW_START": "early", "LW_STATS": str(stats)})
+    assert result.stdout == run(port.original(), *arguments).stdout
+    records = [line.split("\t") for line in stats.read_text().splitlines()]
+    tiny = {int(record[1].split(":")[1]): int(record[2]) for record in records if record[0] == "tiny"}
+    runs = {int(record[1].split(":")[1]): (int(record[2]), int(record[4])) for record in records
+            if record[0] == "region" and record[1] != "-"}
+    marked = marks(TINY)
+    assert set(tiny) == {line for line in marked if marked[line] == "passes"}
+    assert set(runs) == set(tiny) | {line for line in marked if marked[line] == "weighed"}
+    for line in tiny:
+        assert sum(runs[line]) == 4000 and tiny[line] <= runs[line][1]
+    assert runs[min(tiny)][0] >= 1
 
 
 def test_a_guess_alone_does_not_start_the_device(lw):

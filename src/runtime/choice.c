@@ -24,7 +24,7 @@ static const double thread_slowness = 12;  /* of one of the device's threads, be
 static const double useful_threads = 2400; /* beyond these, memory sets the pace */
 static const double least_timed = 2e-6;
 
-enum { ALWAYS_TIMED = 16, TIMED_EVERY = 64, MOST_FORESEEN_MOVES = 3 };
+enum { ALWAYS_TIMED = 16, TIMED_EVERY = 64, TINY_TIMED_EVERY = 1024, MOST_FORESEEN_MOVES = 3 };
 
 static double missed_before_start; /* by all sites together */
 static double missed_unforeseen;   /* the part of that in runs of which any number may follow */
@@ -212,18 +212,31 @@ void lw_before_original_loop(lw_run *run)
     if (!teaches_slowness(run))
         return;
     unsigned long count = run->history->fallbacks++;
-    if (count < ALWAYS_TIMED || count % TIMED_EVERY == 0)
+    bool has_used_passes = run->history->tiny_seconds > 0 && LW_GET(run->history->passes_left) <= 0;
+    if (count < ALWAYS_TIMED || count % TIMED_EVERY == 0 || has_used_passes)
         run->loop_start = lw_now();
+}
+
+/* A run that is shorter than a launch stays on the host, and weighing it may take longer than running it. */
+static void give_passes(lw_run *run)
+{
+    lw_history *history = run->history;
+    if (history->fallbacks < ALWAYS_TIMED || lw_set.trace || lw_set.events)
+        return;
+    history->tiny_seconds = launch_seconds / (history->slowness > 0 ? history->slowness : 1);
+    LW_PUT(history->passes_left, TINY_TIMED_EVERY);
 }
 
 void lw_after_original_loop(lw_run *run)
 {
     double seconds = lw_now() - run->loop_start, *slowness = &run->history->slowness;
     run->history->account->host_seconds += seconds;
-    if (!teaches_slowness(run) || (seconds < least_timed && seconds_on_host(run) < least_timed))
+    if (!teaches_slowness(run))
         return;
     /* An interruption or a first touch of pages only ever lengthens a run, so a longer one counts for less.
      */
     double ratio = seconds / run->host_seconds, old = *slowness > 0 ? *slowness : 1;
-    *slowness = ratio < old ? ratio : LW_MIN((old + ratio) / 2, 2 * old);
+    if (seconds >= least_timed || seconds_on_host(run) >= least_timed)
+        *slowness = ratio < old ? ratio : LW_MIN((old + ratio) / 2, 2 * old);
+    give_passes(run);
 }

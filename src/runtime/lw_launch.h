@@ -23,6 +23,13 @@ typedef struct {
 typedef struct lw_run lw_run;
 typedef struct lw_data lw_data;
 
+/* May stand before lw_begin, for a loop that runs often. True: the run is too short to be worth weighing, and
+ * the launcher must return 0. `host_seconds` is as for lw_expect, and is evaluated only if host memory is
+ * valid. */
+#define LW_IS_TINY(site, host_seconds) (!lw_may_be_dirty && lw_lets_pass(site, host_seconds))
+extern bool lw_may_be_dirty;
+bool lw_lets_pass(const lw_site *site, double host_seconds);
+
 lw_run *lw_begin(lw_site *site);
 /* False: the host's copy is valid, and the launcher must return 0. True: it must launch, and call lw_end. */
 bool lw_ready(lw_run *run);

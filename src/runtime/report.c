@@ -167,6 +167,11 @@ void lw_count_fallback(lw_failure failure, const char *detail)
                 detail ? detail : "");
 }
 
+static unsigned long fallbacks_for(const lw_account *account, int failure)
+{
+    return account->fallbacks[failure] + (failure == LW_SMALL ? LW_GET(account->tiny_runs) : 0);
+}
+
 lw_totals lw_totals_so_far(void)
 {
     lw_totals totals = {0};
@@ -175,7 +180,7 @@ lw_totals lw_totals_so_far(void)
         for (size_t kernel = 0; kernel < account->kernels.count; kernel++)
             totals.launches += account->kernels.items[kernel].launches;
         for (int failure = LW_EMPTY + 1; failure < LW_FAILURE_COUNT; failure++)
-            totals.fallbacks += account->fallbacks[failure];
+            totals.fallbacks += fallbacks_for(account, failure);
         totals.bytes[LW_UP] += account->bytes[LW_UP];
         totals.bytes[LW_DOWN] += account->bytes[LW_DOWN];
     }
@@ -231,7 +236,7 @@ static void put_region(FILE *file, const lw_account *account)
         kernel_seconds += account->kernels.items[k].seconds;
     }
     for (int failure = LW_EMPTY + 1; failure < LW_FAILURE_COUNT; failure++)
-        fallbacks += account->fallbacks[failure];
+        fallbacks += fallbacks_for(account, failure);
     put_text(file, "region\t", account->where);
     fprintf(file, "\t%lu\t%lu\t%lu\t%s", account->device_runs, launches, fallbacks,
             failure_names[account->last_failure]);
@@ -264,10 +269,14 @@ static void put_details(FILE *file, const lw_account *account)
         put_text(file, "host\t", account->where);
         fprintf(file, "\t%.9f\n", account->host_seconds);
     }
+    if (LW_GET(account->tiny_runs)) {
+        put_text(file, "tiny\t", account->where);
+        fprintf(file, "\t%lu\n", LW_GET(account->tiny_runs));
+    }
     for (int failure = LW_EMPTY; failure < LW_FAILURE_COUNT; failure++) {
-        if (account->fallbacks[failure]) {
+        if (fallbacks_for(account, failure)) {
             put_text(file, "fallback\t", account->where);
-            fprintf(file, "\t%s\t%lu\n", failure_names[failure], account->fallbacks[failure]);
+            fprintf(file, "\t%s\t%lu\n", failure_names[failure], fallbacks_for(account, failure));
         }
     }
 }

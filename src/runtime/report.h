@@ -37,6 +37,7 @@ typedef struct {
     const char *where;
     bool is_hook;
     unsigned long device_runs, fallbacks[LW_FAILURE_COUNT];
+    unsigned long tiny_runs; /* further fall-backs for LW_SMALL, counted without the lock */
     lw_failure last_failure;
     const char *last_detail;
     uint64_t bytes[2];

@@ -24,6 +24,7 @@ typedef union {
 /* The second serves the launchers that an original loop reaches through its calls. */
 static __thread lw_run *runs[2];
 static __thread int original_loops;
+static __thread bool was_let_pass; /* the outermost of those, which then has no run */
 
 bool lw_fail(lw_run *run, lw_failure failure, const char *detail)
 {
@@ -48,7 +49,7 @@ bool lw_is_in_original_loop(void)
 
 lw_run *lw_outermost_original_loop(void)
 {
-    return original_loops == 1 ? runs[0] : NULL;
+    return original_loops == 1 && !was_let_pass ? runs[0] : NULL;
 }
 
 void lw_leave_original_loop(void)
@@ -81,12 +82,25 @@ static lw_run *new_run(void)
     return spare_runs.count ? spare_runs.items[--spare_runs.count] : lw_zeroed(sizeof(lw_run));
 }
 
+bool lw_lets_pass(const lw_site *site, double host_seconds)
+{
+    lw_history *history = __atomic_load_n(&site->history, __ATOMIC_ACQUIRE);
+    int passes_left = history ? LW_GET(history->passes_left) : 0;
+    if (passes_left <= 0 || lw_is_watching || original_loops || !(host_seconds <= history->tiny_seconds))
+        return false;
+    LW_PUT(history->passes_left, passes_left - 1);
+    LW_PUT(history->account->tiny_runs, LW_GET(history->account->tiny_runs) + 1);
+    original_loops = 1;
+    return was_let_pass = true;
+}
+
 lw_run *lw_begin(lw_site *site)
 {
     lw_lock();
     if (!site->history) {
-        site->history = lw_zeroed(sizeof *site->history);
-        site->history->account = lw_open_account(site->where);
+        lw_history *history = lw_zeroed(sizeof *history);
+        history->account = lw_open_account(site->where);
+        __atomic_store_n(&site->history, history, __ATOMIC_RELEASE);
     }
     lw_charge(site->history->account);
 
@@ -417,9 +431,10 @@ void lw_after_loop(void)
 {
     if (original_loops == 0 || --original_loops > 0)
         return;
-    lw_run *run = runs[0];
+    lw_run *run = was_let_pass ? NULL : runs[0];
+    was_let_pass = false;
     lw_end_trial();
-    if (!run->is_checking && run->loop_start == 0)
+    if (!run || (!run->is_checking && run->loop_start == 0))
         return;
     lw_lock();
     if (run->is_checking)

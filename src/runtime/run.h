@@ -87,11 +87,13 @@ typedef struct lw_history {
     double slowness; /* the host's measured time over its estimate; 0 until measured */
     double missed, patience, paid, earned_before;
     unsigned long fallbacks;
+    double tiny_seconds; /* the longest estimate that lw_lets_pass accepts */
+    int passes_left;     /* before a run is timed again */
     bool has_rows;
     double promise, each_time; /* what its runs to come will gain; the copies that each of them needs */
     int foreseen_moves;
     /* For foresight.c: */
-    unsigned long round;
+    unsigned long round, tiny_runs_counted;
     double runs_in_round, last_host_seconds;
     int fruitless_waits, runs_unheld; /* for sweeps.c */
     /* For lw_narrow_teams: */

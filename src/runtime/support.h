@@ -34,6 +34,10 @@ void lw_lock(void);
 void lw_unlock(void);
 bool lw_holds_lock(void);
 
+/* For a count that is used without the lock, and of which threads may lose a few. */
+#define LW_GET(count) __atomic_load_n(&(count), __ATOMIC_RELAXED)
+#define LW_PUT(count, value) __atomic_store_n(&(count), value, __ATOMIC_RELAXED)
+
 /* A number that no earlier call gave, and never 0. Needs the lock. */
 uint64_t lw_fresh_number(void);
 
