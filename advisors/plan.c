@@ -13,7 +13,7 @@ enum { MOST_PASSES = 6, MOST_LOOPS_WITHIN = 1000 };
 /* One region is simpler than several, so the loops within must beat it by this much. */
 static const double inner_handicap = 1.25, inner_handicap_for_all = 4;
 /* For the errors of the estimates. */
-static const double safety_margin = 2;
+static const double safety_margin = 2, least_sure_speedup = 4;
 /* A size test that fails costs little, but not so little that it belongs in a hot loop, or around a
  * short one. */
 static const double most_hopeful_runs = 1e4, least_hopeful_operations = 1000, least_hopeful_trips = 40;
@@ -167,21 +167,25 @@ static bool should_take(lw_planner *planner, const lw_loop *loop, const lw_candi
         return true;
     if (is_forced(planner) && lw_is_independent(loop))
         return !holds_own_region(planner, loop) || seconds <= rival * inner_handicap_for_all;
+    const lw_host_cost *host = lw_host_cost_of(planner->costs, loop);
+    lw_size trips = lw_mean_trips(planner->costs, loop);
+    bool is_guessed = lw_rests_on_assumptions(planner, loop);
+    /* Should it prove longer than assumed, its kernel gains threads where the loops within gain launches. */
+    bool may_widen = is_guessed && trips.basis == LW_SIZE_ASSUMED && lw_is_independent(loop);
     /* The launches of stages weigh less the larger the nest is, and at small sizes its size test fails. */
-    bool may_grow = candidate->region.kernels.items[0].stages && lw_rests_on_assumptions(planner, loop);
-    if (otherwise->holds_taken)
-        return seconds <= rival * (may_grow ? inner_handicap_for_all : inner_handicap);
+    bool may_grow = may_widen || (is_guessed && candidate->region.kernels.items[0].stages);
+    if (otherwise->holds_taken && seconds <= rival * (may_grow ? inner_handicap_for_all : inner_handicap))
+        return true;
+    if (otherwise->holds_taken && !(may_widen && host->seconds < rival * least_sure_speedup))
+        return false;
     /* Threads that barely win on paper lose on a busy machine. */
     if (is_forced(planner) || seconds * (planner->options.on_threads ? safety_margin : 1) < rival)
         return true;
     if (planner->options.ignores_sizes)
         return false;
-    const lw_host_cost *host = lw_host_cost_of(planner->costs, loop);
-    lw_size trips = lw_mean_trips(planner->costs, loop);
     bool may_be_long = trips.basis == LW_SIZE_ASSUMED && trips.value >= least_hopeful_trips;
     return host->basis == LW_SIZE_ASSUMED && (may_be_long || host->operations >= least_hopeful_operations) &&
-           lw_rests_on_assumptions(planner, loop) &&
-           lw_runs_of(planner->costs, loop).value <= most_hopeful_runs;
+           is_guessed && lw_runs_of(planner->costs, loop).value <= most_hopeful_runs;
 }
 
 static const lw_choice *decide(lw_planner *planner, const lw_loop *loop)

@@ -125,6 +125,73 @@ void f(int n, double (*restrict x)[3])
     assert loops.at(9)["estimate"]["arithmetic"][0].startswith("Size: 1 million (assumed)")
 
 
+def size_of(loop):
+    return re.findall(r"(\d[\d.]*(?: \w+)?) \(assumed\) (?:x|iterations)", loop["estimate"]["arithmetic"][0])
+
+
+@pytest.mark.parametrize(("around", "sizes"), [
+    ("for (int t = 0; t < steps; t++)", ["2000", "2000"]),
+    ("for (int t = 0; t < steps; t++) for (int stage = 0; stage < stages; stage++)", ["2000", "2000"]),
+    ("for (int pivot = 0; pivot < n; pivot++)", ["256", "256"]),
+])
+def test_steps_and_stages_are_no_axes_of_the_problem_but_pivots_are(lw, around, sizes):
+    loops = lw.analyze(HEAD + f"""static void smooth(int n, double *restrict a, double *restrict b)
+{{
+    for (int i = 1; i <= n; i++)
+        for (int j = 0; j < n; j++)
+            b[i * n + j] += a[i * n + j - n];
+}}
+int main(int argc, char **argv)
+{{
+    int n = atoi(argv[1]), steps = atoi(argv[2]), stages = atoi(argv[3]);
+    double *a = calloc(n * n + n, sizeof *a), *b = calloc(n * n + n, sizeof *b);
+    {around} smooth(n, a, b), smooth(n, b, a);
+    return b[n] > 0;
+}}
+""")
+    assert size_of(loops.at(6)) == sizes
+
+
+def test_one_deep_nest_does_not_keep_the_other_loops_over_its_size_on_the_host(lw):
+    deep = "".join(f"for (int {index} = 0; {index} < n; {index}++) " for index in "pqrstu")
+    loops = lw.analyze(HEAD + f"""int main(int argc, char **argv)
+{{
+    int n = atoi(argv[1]);
+    double *a = calloc(n * n, sizeof *a), *c = calloc(n * n, sizeof *c);
+    for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) for (int k = 0; k < n; k++) c[i * n + j] += a[i * n + k] * a[k];
+    if (argc > 2) {deep}a[p * n + q] += c[r * n + s] * c[t * n + u];
+    return c[n] + a[n] > 0;
+}}
+""")
+    product = next(loop for loop in loops if loop["line"] == 8)
+    assert size_of(product) == ["48"] * 3 and product["decision"]["id"] == "on-gpu"
+
+
+def test_the_loop_over_cells_is_ported_and_not_that_over_their_neighbours(lw):
+    loops = lw.analyze("""static int find_neighbours(int cell, int cells, int *found)
+{
+    int count = 0;
+    for (int k = 0; k < 27; k++)
+        found[count++] = (cell + k) % cells;
+    return count;
+}
+void forces(int cells, const int *restrict counts, const double *restrict x, double *restrict f)
+{
+    for (int cell = 0; cell < cells; cell++) {
+        int around[27], own = counts[cell], neighbours = find_neighbours(cell, cells, around);
+        for (int k = 0; k < neighbours; k++) {
+            int other = around[k], theirs = counts[other];
+            for (int i = 0; i < own; i++)
+                for (int j = 0; j < theirs; j++)
+                    f[64 * cell + i] += 1 / (1 + x[64 * cell + i] - x[64 * other + j]);
+        }
+    }
+}
+""")
+    assert size_of(loops.at(10)) == ["1 million", "27", "32", "32"]
+    assert loops.at(10)["decision"]["id"] == "on-gpu"
+
+
 def test_a_profile_replaces_the_assumption(lw):
     source = sweep("atoi(argv[1])", 3)
     assert lw.analyze(source).at(9)["decision"]["id"] == "on-gpu"

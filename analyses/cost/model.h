@@ -16,6 +16,7 @@ struct lw_costs {
     double nest_seconds;        /* of all outermost loops; likewise */
     GHashTable *measurements;   /* by loop id */
     GHashTable *assumed_inputs; /* from lw_input_at to a double; null until a size must be assumed */
+    GHashTable *size_inputs;    /* those that bound an independent loop; null until they are asked for */
     GHashTable *piecemeal;      /* the objects that are allocated in loops; null until rows are priced */
     GHashTable *given_inputs;   /* the same for the values that the user gave */
     /* The answers so far, by loop or by function. */

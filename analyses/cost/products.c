@@ -23,6 +23,13 @@ bool lw_may_fill_tiles(lw_costs *costs, const lw_product *product)
            may_reach(costs, product->k_loop, LEAST_DEPTH);
 }
 
+/* How well a guessed size fills its last tile must not decide which way the product is turned. */
+static double tiles_along(lw_costs *costs, const lw_loop *loop, double side)
+{
+    lw_size trips = lw_mean_trips(costs, loop);
+    return trips.basis == LW_SIZE_ASSUMED ? trips.value / side : ceil(trips.value / side);
+}
+
 lw_device_cost lw_product_cost_of(lw_costs *costs, const lw_product *product, lw_device_cost plain)
 {
     const lw_machine *machine = lw_machine_of(costs);
@@ -30,7 +37,9 @@ lw_device_cost lw_product_cost_of(lw_costs *costs, const lw_product *product, lw
            columns = lw_mean_trips(costs, product->columns.loop).value,
            depth = lw_mean_trips(costs, product->k_loop).value;
     double batches = product->batch.loop ? lw_mean_trips(costs, product->batch.loop).value : 1;
-    double tiles = fmax(batches * ceil(rows / TILE_ROWS) * ceil(columns / TILE_COLUMNS), 1);
+    double tiles = fmax(batches * tiles_along(costs, product->rows.loop, TILE_ROWS) *
+                            tiles_along(costs, product->columns.loop, TILE_COLUMNS),
+                        1);
     double slices = fmax(fmin(floor(2 * machine->device_processors / tiles), depth / LEAST_SLICE_DEPTH), 1);
     double turns = ceil(tiles * slices / machine->device_processors);
     double flops = 2.0 * TILE_ROWS * TILE_COLUMNS * depth / slices * turns * machine->device_processors;

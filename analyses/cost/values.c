@@ -34,14 +34,21 @@ static const lw_var *var_of(const lw_expr *expr)
     return expr->kind == LW_EXPR_VAR ? expr->var : NULL;
 }
 
+static const lw_expr *value_given_to(const lw_var *index, const lw_expr *expr)
+{
+    if (expr->kind == LW_EXPR_BINARY && expr->op == LW_OP_COMMA) {
+        const lw_expr *later = value_given_to(index, lw_operand(expr, 1));
+        return later ? later : value_given_to(index, lw_operand(expr, 0));
+    }
+    return expr->kind == LW_EXPR_ASSIGN && var_of(lw_operand(expr, 0)) == index ? lw_operand(expr, 1) : NULL;
+}
+
 static const lw_expr *start_of(const lw_stmt *init, const lw_var *index)
 {
     LW_EACH(var, init->vars)
         if (*var == index)
             return index->init;
-    const lw_expr *expr = init->expr;
-    bool sets_index = expr && expr->kind == LW_EXPR_ASSIGN && var_of(expr->operands.items[0]) == index;
-    return sets_index ? expr->operands.items[1] : NULL;
+    return init->expr ? value_given_to(index, init->expr) : NULL;
 }
 
 static double step_of(const lw_expr *step, const lw_var *index)
@@ -133,12 +140,15 @@ static bool evaluate_halfway(evaluation at, const lw_loop *loop, const lw_expr *
         outwards.loops[outwards.depth++] = loop;
     lw_moment moments[LW_DEEPEST_PATH];
     at.around = at.own = NULL;
+    size_t met = at.guesses ? at.guesses->met.count : 0;
     for (size_t i = outwards.depth; i-- > 0;) {
         double trips = 0;
         bool is_known = trips_at(at, outwards.loops[i], &trips);
         moments[i] = (lw_moment){outwards.loops[i], is_known ? floor(trips / 2) : NAN, at.around};
         at.around = &moments[i];
     }
+    if (at.guesses)
+        at.guesses->met.count = met; /* the inputs of those loops are not the expression's */
     return evaluate(at, expr, value);
 }
 
