@@ -205,26 +205,28 @@ static bool teaches_slowness(const lw_run *run)
     return run->has_estimate && run->failure == LW_SMALL && run->host_seconds > 0;
 }
 
+/* A run that is shorter than a launch stays on the host, and weighing it may take longer than running it. */
+static void give_passes(lw_history *history)
+{
+    if (lw_set.trace || lw_set.events)
+        return;
+    if (history->fallbacks >= ALWAYS_TIMED)
+        history->tiny_seconds = launch_seconds / (history->slowness > 0 ? history->slowness : 1);
+    LW_PUT(history->passes_left, TINY_TIMED_EVERY);
+}
+
 void lw_before_original_loop(lw_run *run)
 {
     if (lw_set.events && run->failure != LW_NESTED)
         run->loop_start = lw_now();
+    if (run->failure == LW_EMPTY && run->has_estimate)
+        give_passes(run->history);
     if (!teaches_slowness(run))
         return;
     unsigned long count = run->history->fallbacks++;
     bool has_used_passes = run->history->tiny_seconds > 0 && LW_GET(run->history->passes_left) <= 0;
     if (count < ALWAYS_TIMED || count % TIMED_EVERY == 0 || has_used_passes)
         run->loop_start = lw_now();
-}
-
-/* A run that is shorter than a launch stays on the host, and weighing it may take longer than running it. */
-static void give_passes(lw_run *run)
-{
-    lw_history *history = run->history;
-    if (history->fallbacks < ALWAYS_TIMED || lw_set.trace || lw_set.events)
-        return;
-    history->tiny_seconds = launch_seconds / (history->slowness > 0 ? history->slowness : 1);
-    LW_PUT(history->passes_left, TINY_TIMED_EVERY);
 }
 
 void lw_after_original_loop(lw_run *run)
@@ -238,5 +240,5 @@ void lw_after_original_loop(lw_run *run)
     double ratio = seconds / run->host_seconds, old = *slowness > 0 ? *slowness : 1;
     if (seconds >= least_timed || seconds_on_host(run) >= least_timed)
         *slowness = ratio < old ? ratio : LW_MIN((old + ratio) / 2, 2 * old);
-    give_passes(run);
+    give_passes(run->history);
 }

@@ -89,7 +89,8 @@ bool lw_lets_pass(const lw_site *site, double host_seconds)
     if (passes_left <= 0 || lw_is_watching || original_loops || !(host_seconds <= history->tiny_seconds))
         return false;
     LW_PUT(history->passes_left, passes_left - 1);
-    LW_PUT(history->account->tiny_runs, LW_GET(history->account->tiny_runs) + 1);
+    if (host_seconds > 0) /* an empty loop is no fall-back */
+        LW_PUT(history->account->tiny_runs, LW_GET(history->account->tiny_runs) + 1);
     original_loops = 1;
     return was_let_pass = true;
 }

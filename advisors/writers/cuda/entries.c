@@ -84,7 +84,10 @@ lw_cu_code lw_cu_print_entry(lw_cu_printer *printer, const lw_expr *expr)
     if (expr->kind == LW_EXPR_CONDITIONAL || (is_binary && (expr->op == LW_OP_AND || expr->op == LW_OP_OR)))
         return print_condition(launcher, expr);
     if (is_unsafe_division(expr))
-        return print_call(printer, expr->op == LW_OP_DIV ? "lw_divide(run, " : "lw_remainder(run, ",
+        return print_call(printer,
+                          lw_format(printer->arena, "lw_%s(%s, ",
+                                    expr->op == LW_OP_DIV ? "divide" : "remainder",
+                                    launcher->has_no_run ? "nullptr" : "run"),
                           lw_operand(expr, 0), lw_operand(expr, 1));
     return (lw_cu_code){0};
 }
@@ -108,15 +111,23 @@ static bool always_reads(const lw_expr *expr, const lw_expr *whole)
     return false;
 }
 
-/* Where the loop's own test reads grid->rows, the launcher may read grid->columns. */
-static bool may_fault(const lw_expr *expr, const void *data)
+static bool header_reads(const lw_stmt *loop, const lw_expr *whole)
 {
-    const lw_stmt *loop = data;
+    const lw_stmt *init = loop->init;
+    for (size_t i = 0; init && i < init->vars.count; i++)
+        if (init->vars.items[i]->init && always_reads(init->vars.items[i]->init, whole))
+            return true;
+    return (init && init->expr && always_reads(init->expr, whole)) ||
+           (loop->kind != LW_STMT_DO && loop->expr && always_reads(loop->expr, whole));
+}
+
+/* Where the loop's own header reads grid->rows, the launcher may read grid->columns. */
+static bool may_fault(const lw_expr *expr, const void *loop)
+{
     if (expr->kind != LW_EXPR_LOAD)
-        return is_unsafe_division(expr);
+        return false;
     const lw_expr *whole = whole_of(lw_operand(expr, 0));
-    return whole->kind != LW_EXPR_VAR &&
-           (loop->kind == LW_STMT_DO || !loop->expr || !always_reads(loop->expr, whole));
+    return whole->kind != LW_EXPR_VAR && !header_reads(loop, whole);
 }
 
 const char *lw_cu_plain_entry(lw_cu_launcher *launcher, const lw_expr *expr)

@@ -21,6 +21,14 @@ static void warm(grid *g)
             g->cells[i * g->columns + j] += cos(i - j);
 }
 
+/* With no rows, the parts may be none. */
+static void share(const grid *g, int parts)
+{
+    for (int i = g->rows - 1; i >= 0; i--) /* passes */
+        for (int j = 0; j < g->columns / parts; j++)
+            g->cells[i * g->columns + j] *= cos(i + j);
+}
+
 /* With no rows, the shape may be null. */
 static void cool(int rows, const grid *shape, double *cells)
 {
@@ -33,10 +41,12 @@ int main(int argc, char **argv)
 {
     int few = atoi(argv[1]), many = atoi(argv[2]), steps = atoi(argv[3]);
     double *x = calloc(many, sizeof *x);
-    grid g = {few, few, calloc(few * few, sizeof(double))};
+    grid g = {few, few, calloc(few * few, sizeof(double))}, none = {0};
     for (int t = 0; t < steps; t++) {
         bend(t == steps / 2 ? many : few, x);
         warm(&g);
+        share(&g, 1);
+        share(&none, 0);
         cool(t % 100 == 99 ? 0 : few, t % 100 == 99 ? NULL : &g, g.cells);
     }
     printf("%.9g %.9g %.9g\n", x[0], x[many - 1], g.cells[1]);
