@@ -65,6 +65,13 @@ def test_c_keeps_its_meaning_or_stays_on_the_host_with_a_reason(lw, gpu):
 
 @pytest.mark.unsanitized
 @each_device
+def test_a_thread_keeps_the_values_with_which_it_left_a_loop(lw, gpu):
+    trace = lw.port(OURS / "leaving.c", VULKAN).compare(40, gpu=gpu)
+    assert len(trace.kernels) == 2 and not trace.fallbacks
+
+
+@pytest.mark.unsanitized
+@each_device
 def test_maths_is_within_a_few_units_of_the_last_place(lw, gpu):
     source = OURS / "maths.c"
     done = run(lw.port(source, VULKAN).build(gpu), env={"LW_TRACE": "1", **VALIDATED})

@@ -28,6 +28,8 @@ struct lw_cu_language {
     bool (*stmt)(lw_cu_printer *printer, const lw_stmt *stmt);
     /* Likewise for a variable of the thread's own. */
     bool (*declare)(lw_cu_printer *printer, const lw_var *var);
+    /* A test that never fails, with which each iteration of this loop must begin; or null. */
+    const char *(*first_test)(lw_cu_printer *printer, const lw_stmt *loop);
     /* The number behind a named pointer; or with `value`, the store there. */
     const char *(*cell)(lw_cu_source *source, const lw_type *type, const char *pointer, const char *value);
     /* An atomic update of `place`: by lw_atomic if there is a `term`, and otherwise to `value`, which reads

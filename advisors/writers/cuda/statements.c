@@ -113,6 +113,34 @@ static void print_if(lw_cu_printer *printer, const lw_stmt *stmt)
     lw_cu_line(printer, "}");
 }
 
+static const char *first_test_of(lw_cu_printer *printer, const lw_stmt *loop)
+{
+    const lw_cu_language *language = printer->source->language;
+    return language && loop->kind != LW_STMT_SWITCH ? language->first_test(printer, loop) : NULL;
+}
+
+/* What stands in the header of a for, a while or a switch. */
+static const char *header_test(lw_cu_printer *printer, const lw_stmt *stmt)
+{
+    const char *first = first_test_of(printer, stmt);
+    return first ? first : stmt->expr ? lw_cu_test_text(printer, stmt->expr) : NULL;
+}
+
+/* It begins with the test for which the header has no room. */
+static void print_body(lw_cu_printer *printer, const lw_stmt *stmt)
+{
+    const char *test = first_test_of(printer, stmt);
+    if (test && stmt->kind != LW_STMT_DO)
+        test = stmt->expr && (stmt->expr->kind != LW_EXPR_INT || !stmt->expr->integer)
+                   ? lw_format(printer->arena, "(%s)", lw_cu_test_text(printer, stmt->expr))
+                   : NULL;
+    if (test) {
+        lw_cu_line(printer, "if (!%s)", test);
+        lw_cu_line(printer, "    break;");
+    }
+    lw_cu_contents(printer, stmt->body);
+}
+
 static void print_for(lw_cu_printer *printer, const lw_stmt *stmt)
 {
     size_t names = printer->block_names.count;
@@ -130,13 +158,12 @@ static void print_for(lw_cu_printer *printer, const lw_stmt *stmt)
         lw_cu_line(printer, "{");
         g_string_append(out, first->str);
     }
-    const char *test =
-        stmt->expr ? lw_format(printer->arena, " %s", lw_cu_test_text(printer, stmt->expr)) : "";
+    const char *test = header_test(printer, stmt);
     const char *step = stmt->step ? lw_format(printer->arena, " %s", lw_cu_effect(printer, stmt->step)) : "";
     lw_cu_line(printer, "for (%s%s;%s) {",
                fits && first->len ? g_strstrip(lw_strdup(printer->arena, lw_cu_unmarked(first->str))) : ";",
-               test, step);
-    lw_cu_contents(printer, stmt->body);
+               test ? lw_format(printer->arena, " %s", test) : "", step);
+    print_body(printer, stmt);
     lw_cu_line(printer, "}");
     if (!fits)
         lw_cu_line(printer, "}");
@@ -175,8 +202,8 @@ static void print_case(lw_cu_printer *printer, const lw_stmt *stmt)
 
 static void print_braced(lw_cu_printer *printer, const char *keyword, const lw_stmt *stmt)
 {
-    lw_cu_line(printer, "%s (%s) {", keyword, lw_cu_test_text(printer, stmt->expr));
-    lw_cu_contents(printer, stmt->body);
+    lw_cu_line(printer, "%s (%s) {", keyword, header_test(printer, stmt));
+    print_body(printer, stmt);
     lw_cu_line(printer, "}");
 }
 
@@ -239,7 +266,7 @@ static void print_as_written(lw_cu_printer *printer, const lw_stmt *stmt)
         break;
     case LW_STMT_DO:
         lw_cu_line(printer, "do {");
-        lw_cu_contents(printer, stmt->body);
+        print_body(printer, stmt);
         lw_cu_line(printer, "} while (%s);", lw_cu_test_text(printer, stmt->expr));
         break;
     case LW_STMT_CASE:

@@ -137,6 +137,7 @@ lw_cu_code lw_gl_atomic(lw_cu_printer *printer, const lw_update *update, const c
 const char *lw_gl_effect(lw_cu_printer *printer, const lw_expr *expr);
 void lw_gl_open_strips(lw_cu_printer *printer, char axis, const char *trips, const char *number);
 bool lw_gl_stmt(lw_cu_printer *printer, const lw_stmt *stmt);
+const char *lw_gl_first_test(lw_cu_printer *printer, const lw_stmt *loop);
 
 /* ---- functions.c, library.c ---- */
 

@@ -257,6 +257,22 @@ void lw_gl_open_strips(lw_cu_printer *printer, char axis, const char *trips, con
     lw_cu_line(printer, "    break;");
 }
 
+static bool is_load(const lw_expr *expr, G_GNUC_UNUSED const void *data)
+{
+    return expr->kind == LW_EXPR_LOAD;
+}
+
+/* A loop needs lw_goes_on unless it has a way out before anything in it has changed. */
+const char *lw_gl_first_test(lw_cu_printer *printer, const lw_stmt *loop)
+{
+    const lw_expr *test = loop->expr;
+    if (test && test->kind == LW_EXPR_INT && test->integer == 0)
+        return NULL;
+    bool is_tested_first = loop->kind != LW_STMT_DO && test && lw_cu_any_in_expr(test, is_load, NULL) &&
+                           !lw_cu_any_in_expr(test, stores, printer->source->plan->whole);
+    return is_tested_first ? NULL : "lw_goes_on()";
+}
+
 static bool is_case(const lw_stmt *stmt)
 {
     return stmt->kind == LW_STMT_CASE || stmt->kind == LW_STMT_DEFAULT;

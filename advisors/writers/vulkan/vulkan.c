@@ -51,6 +51,7 @@ static const lw_cu_language glsl = {
     .effect = lw_gl_effect,
     .node = lw_gl_node,
     .stmt = lw_gl_stmt,
+    .first_test = lw_gl_first_test,
     .declare = lw_gl_declare,
     .cell = lw_gl_cell,
     .atomic = lw_gl_atomic,

@@ -20,8 +20,9 @@
 layout(local_size_x_id = 0, local_size_y_id = 1, local_size_z_id = 2) in;
 /* LW_STRICT */
 layout(constant_id = 3) const bool lw_is_exact = false;
+layout(constant_id = 4) const bool lw_is_on_cpu = false;
 /* On a processor without AVX-512, lavapipe's trunc and roundEven treat doubles as if they had a float's digits. */
-layout(constant_id = 4) const bool lw_trusts_only_floor = false;
+const bool lw_trusts_only_floor = lw_is_on_cpu;
 
 /* ---- Pointers: C's *p is p.v, and p[i] is p[i].v, or (p + ulong(i)).v if i has 64 bits ---- */
 
@@ -261,6 +262,13 @@ LW_WATCHES(long)
 LW_WATCHES(ulong)
 LW_WATCHES(float)
 LW_WATCHES(double)
+
+/* Always true. Where all of a loop's ways out follow the setting of a variable, some versions of lavapipe go on setting
+ * it in threads that have left. A way out at the loop's start, which the compiler cannot rule out, prevents that. */
+bool lw_goes_on()
+{
+    return !lw_is_on_cpu || gl_NumWorkGroups.x > 0;
+}
 
 /* Some versions of lavapipe allow a thread 65,535 trips of all its loops together, and then end each loop after
  * one. So a last loop of two trips, which the compiler cannot count, tells whether that has happened. The alarm
