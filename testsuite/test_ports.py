@@ -73,6 +73,17 @@ int main(int argc, char **argv)
     assert {13, 15} <= set(trace.kernels) and [line for line, _ in trace.fallbacks] == [5]
 
 
+@each_device
+def test_parts_of_one_block_count_as_apart_while_the_indices_stay_within_one(lw, gpu):
+    source = PORTS / "workspace.c"
+    port, marked = lw.port(source), sorted(marked_lines(source))
+    for above, below, failing in ((0, 0, []), (1, 0, marked), (0, 1, marked), (1, 1, sorted(2 * marked))):
+        for env in ({}, {"LW_CHECK": "1"}):
+            trace = port.compare(40, above, below, gpu=gpu, env=env)
+            assert [line for line, _ in trace.fallbacks if line in marked] == failing
+            assert set(marked) <= set(trace.kernels)
+
+
 def test_functions_and_hidden_globals_of_other_files_reach_the_kernel(lw):
     port = lw.port({
         "include/model.h": "double response(int i);\nvoid tune(double value);\n",

@@ -64,19 +64,12 @@ static const char *domain_text(const lw_touch *touch, lw_problem *p, lw_side sid
                      lw_subscripts_text(p, touch->subscripts, side));
 }
 
-static const lw_memory *indexed_memory(const lw_nest *nest, const lw_atom *atom)
-{
-    if (!atom || atom->kind != LW_ATOM_LOAD || atom->type->kind != LW_TYPE_INT)
-        return NULL;
-    return g_hash_table_lookup(nest->memory_of, lw_term_base(atom->operands[0]));
-}
-
 static const char *premise_text(const test *t, lw_problem *p)
 {
     LW_VEC(lw_variable) loads = {0};
     LW_EACH(variable, p->variables)
         if (t->premise.indices &&
-            indexed_memory(t->pair->nest, lw_term_atom(variable->term)) == t->premise.indices)
+            lw_indexed_memory(t->pair->nest, lw_term_atom(variable->term)) == t->premise.indices)
             LW_PUSH(p->arena, loads, *variable);
     const char *text = t->premise.sizes ? lw_condition_text(p, t->premise.sizes, LW_FIRST) : "true";
     LW_EACH(a, loads)
@@ -345,7 +338,7 @@ static bool guard_even_side(test *t)
 
 static bool is_index(const lw_atom *atom, const void *nest)
 {
-    return atom->depth > 0 && indexed_memory(nest, atom);
+    return atom->depth > 0 && lw_indexed_memory(nest, atom);
 }
 
 static bool is_dense_list(const lw_memory *memory, const lw_type *type)
@@ -371,7 +364,7 @@ static bool guard_indices(test *t)
     const lw_atom *index = NULL;
     LW_EACH(equation, t->system.equations)
         index = index ? index : lw_term_find(equation->first, is_index, pair->nest);
-    const lw_memory *indices = indexed_memory(pair->nest, index);
+    const lw_memory *indices = lw_indexed_memory(pair->nest, index);
     if (!indices || !is_dense_list(indices, index->type))
         return false;
     bool is_range = is_range_end(pair->first, index);

@@ -250,11 +250,55 @@ static const lw_expr *sample_of(const lw_nest *nest, const lw_memory *memory)
     return lw_make_long(nest->arena, nowhere);
 }
 
+/* Whether it is a plain array of what the atom loads, and the atom loads a whole element. */
+static bool is_list_of(const lw_memory *memory, const lw_atom *index)
+{
+    const lw_term *slot = lw_slot_of(index);
+    return !memory->has_rows && !memory->is_private && !memory->array.is_written && memory->array.base &&
+           lw_same_type(memory->array.type->target, index->type) &&
+           lw_gcd(lw_term_content(slot), slot->constant) % index->type->size == 0;
+}
+
+static bool is_varying_load(const lw_atom *atom, G_GNUC_UNUSED const void *data)
+{
+    return atom->kind == LW_ATOM_LOAD && atom->depth > 0;
+}
+
+static void find_gather(lw_nest *nest, lw_memory *memory)
+{
+    const lw_memory *indices = NULL;
+    int64_t stride = 0;
+    lw_memory rests = {0};
+    LW_EACH(touch, memory->touches) {
+        const lw_atom *index = lw_term_find((*touch)->offset, is_varying_load, NULL);
+        const lw_memory *list = lw_indexed_memory(nest, index);
+        const lw_term *slope = NULL;
+        lw_touch *rest = LW_NEW(nest->arena, lw_touch);
+        *rest = **touch;
+        if (!list || !is_list_of(list, index) ||
+            !lw_term_linear((*touch)->offset, index, &slope, &rest->offset) || slope->count > 0 ||
+            slope->constant <= 0 || (indices && (list != indices || slope->constant != stride)))
+            return;
+        indices = list;
+        stride = slope->constant;
+        LW_PUSH(nest->arena, rests.touches, rest);
+    }
+    if (!indices || !find_spans(nest, &rests, &(spans){0}))
+        return;
+    lw_array *array = &memory->array;
+    array->gather.low = lw_entry_value(nest->arena, rests.low, &lw_type_long, NULL);
+    array->gather.high = lw_entry_value(nest->arena, rests.high, &lw_type_long, NULL);
+    array->gather.stride = stride;
+    array->gather.indices = array->gather.low && array->gather.high ? &indices->array : NULL;
+}
+
 void lw_find_footprints(lw_nest *nest)
 {
     LW_EACH(memory, nest->memories)
         if ((*memory)->base && !(*memory)->is_private) {
             find_footprint(nest, *memory);
+            if (!(*memory)->array.bounds_are_reached && !(*memory)->array.is_written && !(*memory)->has_rows)
+                find_gather(nest, *memory);
             if ((*memory)->may_point_far_before && !(*memory)->array.bounds_are_reached)
                 (*memory)->array.sample = sample_of(nest, *memory);
         }

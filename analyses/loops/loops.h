@@ -120,6 +120,13 @@ typedef struct lw_array {
      * expression of type long: the offset of a byte that the loop accesses if it runs, or else one that is
      * too large for any. */
     const lw_expr *sample;
+    /* For an array that is only read, as x is in x[column[k]]: each access lies from `low` to
+     * `high` bytes past `stride` times one of the numbers in `indices`. Otherwise `indices` is null. */
+    struct {
+        const struct lw_array *indices;
+        int64_t stride;
+        const lw_expr *low, *high;
+    } gather;
     lw_array_role role;
     bool is_scratch_by_guard; /* it is so only if one of the loop's guards holds */
     bool live_out; /* SCRATCH: every iteration writes the same elements, and the last one's must stay */

@@ -204,3 +204,10 @@ const lw_term *lw_displacement(const lw_nest *nest, const lw_memory *first, cons
         return NULL;
     return lw_import_term(nest, lw_term_sub(b, a));
 }
+
+const lw_memory *lw_indexed_memory(const lw_nest *nest, const lw_atom *atom)
+{
+    if (!atom || atom->kind != LW_ATOM_LOAD || atom->type->kind != LW_TYPE_INT)
+        return NULL;
+    return g_hash_table_lookup(nest->memory_of, lw_term_base(atom->operands[0]));
+}

@@ -212,6 +212,8 @@ const lw_term *lw_import_term(const lw_nest *nest, const lw_term *term);
 
 /* Groups the touches into memories. */
 void lw_find_memories(lw_nest *nest);
+/* The memory from which the atom loads an integer. Null if it is any other atom, or null. */
+const lw_memory *lw_indexed_memory(const lw_nest *nest, const lw_atom *atom);
 /* Works out the bounds of each memory, and fills in its array. */
 void lw_find_footprints(lw_nest *nest);
 /* Whether the write comes before the read, at the same address, whenever the read happens. */

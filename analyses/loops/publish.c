@@ -112,8 +112,12 @@ static void keep_arrays(const lw_nest *nest, lw_loop *loop)
         array->low = lw_lasting_expr(facts, array->low);
         array->high = lw_lasting_expr(facts, array->high);
         array->sample = lw_lasting_expr(facts, array->sample);
+        array->gather.low = lw_lasting_expr(facts, array->gather.low);
+        array->gather.high = lw_lasting_expr(facts, array->gather.high);
         *each = array;
     }
+    LW_EACH(each, loop->arrays)
+        ((lw_array *)*each)->gather.indices = counterpart(nest, loop, (*each)->gather.indices);
     LASTING_VEC(facts->arena, loop->accesses);
     LW_EACH(access, loop->accesses) {
         access->place = lw_lasting_expr(facts, access->place);

@@ -41,6 +41,11 @@ void lw_guard_disjoint(lw_data *first, lw_data *second, bool same_is_safe, const
     add_guard((lw_guard){LW_DISJOINT, first, second, same_is_safe, text, false});
 }
 
+void lw_gathered_by(lw_data *data, lw_data *indices, long stride, long low, long high)
+{
+    data->gather = (__typeof__(data->gather)){indices, stride, low, high};
+}
+
 void lw_guard_distinct_rows(lw_data *rows, const char *text)
 {
     add_guard((lw_guard){LW_DISTINCT_ROWS, rows, NULL, false, text, false});
@@ -58,7 +63,7 @@ void lw_guard_ascending(lw_data *indices, const char *text)
 
 /* ---- Answers already found ---- */
 
-enum { SUBJECT_WORDS = 5, MEMO_SIZE = 1024 };
+enum { SUBJECT_WORDS = 5, MEMO_SIZE = 1024, EXTREMES_KEPT = 32 };
 
 typedef struct {
     uint64_t kind, subjects[2][SUBJECT_WORDS];
@@ -306,6 +311,13 @@ static bool find_in_order(const lw_guard *guard, bool is_exact)
     return true;
 }
 
+static void describe_indices(uint64_t *words, const lw_data *data)
+{
+    const uint64_t all[SUBJECT_WORDS] = {data->allocation->version, data->range.low, data->range.high,
+                                         data->element.size, data->element.kind};
+    memcpy(words, all, sizeof all);
+}
+
 static bool indices_are_in_order(const lw_guard *guard)
 {
     const lw_data *data = guard->first;
@@ -313,16 +325,66 @@ static bool indices_are_in_order(const lw_guard *guard)
         return false;
     if (!lw_length(data->range) || data->class_number == LW_ESCAPED)
         return find_in_order(guard, true);
-    question asked = {.subjects = {{data->allocation->version, data->range.low, data->range.high,
-                                    data->element.size, data->element.kind}}};
+    question asked = {0};
+    describe_indices(asked.subjects[0], data);
     return remembered(asked, find_in_order, guard, true);
+}
+
+typedef struct {
+    double least, most;
+} extremes;
+
+static extremes find_extremes(const lw_data *data)
+{
+    indices all = indices_on_host(data);
+    uint64_t least = UINT64_MAX, most = 0;
+    for (size_t k = 0; k < all.count; k++) {
+        least = LW_MIN(least, rank_at(&all, k));
+        most = LW_MAX(most, rank_at(&all, k));
+    }
+    __int128 zero = data->element.kind == LW_SIGNED ? (__int128)1 << (8 * data->element.size - 1) : 0;
+    return (extremes){(double)(least - zero), (double)(most - zero)};
+}
+
+static extremes extremes_of(const lw_data *data)
+{
+    static struct {
+        uint64_t subject[SUBJECT_WORDS];
+        extremes found;
+    } memo[EXTREMES_KEPT];
+    static size_t next;
+
+    if (!lw_length(data->range) || data->class_number == LW_ESCAPED)
+        return find_extremes(data);
+    uint64_t subject[SUBJECT_WORDS];
+    describe_indices(subject, data);
+    for (size_t k = 0; k < EXTREMES_KEPT; k++)
+        if (memcmp(memo[k].subject, subject, sizeof subject) == 0)
+            return memo[k].found;
+    next = (next + 1) % EXTREMES_KEPT;
+    memcpy(memo[next].subject, subject, sizeof subject);
+    return memo[next].found = find_extremes(data);
+}
+
+/* Whether a's indices keep it out of b, as where the vectors of a solver are parts of one block. Doubles hold
+ * addresses exactly, and an offset that they round is beyond any array. */
+static bool gathers_apart(const lw_data *a, const lw_data *b)
+{
+    if (!a->gather.indices || !holds_indices(a->gather.indices) || a->rows || b->rows ||
+        b->has_unknown_extent)
+        return false;
+    extremes index = extremes_of(a->gather.indices);
+    double stride = (double)a->gather.stride, base = (double)a->base;
+    return base + stride * index.most + (double)a->gather.high <= (double)b->range.low ||
+           base + stride * index.least + (double)a->gather.low >= (double)b->range.high;
 }
 
 static bool holds(const lw_guard *guard)
 {
     switch (guard->kind) {
     case LW_DISJOINT:
-        return are_disjoint(guard);
+        return are_disjoint(guard) || gathers_apart(guard->first, guard->second) ||
+               gathers_apart(guard->second, guard->first);
     case LW_DISTINCT_ROWS:
         return !guard->first->rows || has_no_overlap(guard, find_distinct);
     default:

@@ -123,6 +123,9 @@ void *lw_device_base(const lw_data *data);
 
 void lw_guard_condition(lw_run *run, bool holds, const char *text);
 void lw_guard_disjoint(lw_data *first, lw_data *second, bool same_is_safe, const char *text);
+/* Each access of `data` lies from `low` to `high` bytes past `stride` times one of the
+ * indices. They are looked at only if lw_guard_disjoint would otherwise fail. */
+void lw_gathered_by(lw_data *data, lw_data *indices, long stride, long low, long high);
 void lw_guard_distinct_rows(lw_data *rows, const char *text);
 /* These two are about the integers within the bounds. */
 void lw_guard_no_repeats(lw_data *indices, const char *text);

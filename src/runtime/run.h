@@ -19,6 +19,10 @@ struct lw_data {
     long low, high;
     bool has_sample;
     long sample;
+    struct {
+        const lw_data *indices;
+        long stride, low, high;
+    } gather;
     const lw_field *fields;
     size_t field_count;
 

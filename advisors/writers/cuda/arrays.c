@@ -286,6 +286,24 @@ static const char *guard_mark(const lw_cu_printer *printer, const lw_guard *guar
                       "The kernel is right only if %s, which is checked here.", guard->text);
 }
 
+static void write_gather(lw_cu_launcher *launcher, const lw_array *array, const char *data)
+{
+    lw_cu_printer *printer = launcher->printer;
+    if (!array->gather.indices || !g_hash_table_contains(launcher->data, array->gather.indices) ||
+        !g_hash_table_add(launcher->gathers, (void *)array))
+        return;
+    const char *indices = g_hash_table_lookup(launcher->data, array->gather.indices);
+    const char *low = lw_cu_converted(printer, array->gather.low, &lw_type_long),
+               *high = lw_cu_converted(printer, array->gather.high, &lw_type_long);
+    lw_cu_line(
+        printer, "%slw_gathered_by(%s, %s, %" PRId64 ", %s, %s);",
+        lw_cu_mark(
+            printer, LW_REASON_MAY_OVERLAP,
+            "The numbers in %s tell which part of %s is read, should it share a block with another array.",
+            array->gather.indices->name, array->name),
+        data, indices, array->gather.stride, low, high);
+}
+
 static void write_guard(lw_cu_launcher *launcher, const lw_guard *guard, bool is_assumed)
 {
     if (guard->kind == LW_GUARD_WATCHED)
@@ -301,10 +319,12 @@ static void write_guard(lw_cu_launcher *launcher, const lw_guard *guard, bool is
     const char *first = data_for_guard(launcher, guard->first);
     const char *second = guard->kind == LW_GUARD_DISJOINT ? data_for_guard(launcher, guard->second) : NULL;
     printer->cause = mark;
-    if (second)
+    if (second) {
+        write_gather(launcher, guard->first, first);
+        write_gather(launcher, guard->second, second);
         lw_cu_line(printer, "lw_guard_disjoint(%s, %s, %s, %s);", first, second,
                    guard->same_is_safe ? "true" : "false", text);
-    else if (guard->kind == LW_GUARD_DISTINCT_ROWS)
+    } else if (guard->kind == LW_GUARD_DISTINCT_ROWS)
         lw_cu_line(printer, "lw_guard_distinct_rows(%s, %s);", first, text);
     else if (guard->element_type && !lw_same_type(guard->element_type, element_of(guard->first)))
         lw_cu_refuse(printer->source,

@@ -352,6 +352,7 @@ lw_cu_launcher *lw_cu_new_launcher(lw_cu_source *source, const lw_region *region
         .residency = residency,
         .printer = printer,
         .data = lw_pointer_map(arena),
+        .gathers = lw_pointer_map(arena),
     };
     LW_EACH(guard, region->guards)
         LW_PUSH(arena, launcher->guards, *guard);

@@ -37,6 +37,7 @@ typedef struct {
     const char *note, *why_whole; /* on several ranks: how it is shared out, and if it is not, why */
     const char *trips;            /* the variable */
     GHashTable *data;             /* from each lw_array that has been described to the name of its lw_data */
+    GHashTable *gathers;          /* the arrays for which lw_gathered_by has been written */
     LW_VEC(lw_cu_named_load) loads; /* that the launcher keeps in variables */
     bool has_no_run;                /* the line that is being printed stands before lw_begin */
     const lw_expr *condition;       /* the outermost ?:, && or || that is being printed, or null */
