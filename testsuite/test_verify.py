@@ -87,6 +87,32 @@ def test_rounding_is_told_from_error(lw, gpu):
     assert "in the strict mode" in verify(lw, gpu, "--strict", folder)
 
 
+RESIDUALS = r"""
+#include <math.h>
+#include <stdio.h>
+int main(int argc, char **argv)
+{
+    static double near[200], exact[200];
+    for (int i = 0; i < 200; i++) {
+        near[i] = log(exp(i / 256.0 * argc));
+        exact[i] = pow(2, i % 9 * argc);
+    }
+    for (int i = 0; i < 200; i++)
+        printf("%g %d\n", near[i] - i / 256.0, (int)exact[i]);
+}
+"""
+
+
+@pytest.mark.unsanitized
+def test_another_maths_library_explains_residuals_and_no_error(lw):
+    folder = lw.port(RESIDUALS, ("--all", "--target", "vulkan")).folder
+    summary = verify(lw, False, folder)
+    assert "That is rounding noise" in summary
+    [shader] = folder.glob("kernels/*/*.comp")
+    shader.write_text(shader.read_text().replace("256.0lf", "256.0000001lf"))
+    assert "Rounding does not explain" in verify(lw, False, folder, status=1)
+
+
 UNSET = r"""
 #include <stdio.h>
 #include <stdlib.h>

@@ -109,6 +109,10 @@ $(CHECK_BUILD)/preload.so: $(CHECK_BUILD)/preload_files.o $(CHECK_BUILD)/preload
 $(CHECK_BUILD)/launches.so: $(CHECK_BUILD)/preload_launches.o
 	$(CHECK_CC) -shared $^ -o $@ -ldl
 
+$(CHECK_BUILD)/maths.so: $(CHECK_SOURCE)/preload_maths.c | $(CHECK_BUILD)
+	$(CHECK_CC) $(CHECK_CFLAGS) -O1 -fPIC -shared $< -o $@ -ldl
+	$(RECORD_SOURCES)
+
 # The nvcc on PATH may be a script that stands far from the toolkit, so it is asked where that is.
 CHECK_CUDA = $(or $(CUDA_HOME),$(shell $(or $(NVCC),nvcc) --dryrun any.o 2>&1 | sed -n 's/^.. TOP=//p'))
 CHECK_CUPTI_FOLDERS = $(CHECK_CUDA) $(CHECK_CUDA)/extras/CUPTI /usr/local/cuda

@@ -10,7 +10,7 @@
 
 #include <regex.h>
 
-enum { LW_MOST_WITNESSES = 3, LW_MOST_VARIANTS = 4 };
+enum { LW_MOST_WITNESSES = 3, LW_MOST_VARIANTS = 5 };
 
 typedef struct {
     double tolerance;             /* relative; reals this close are the same */

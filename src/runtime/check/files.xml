@@ -14,6 +14,7 @@
     <file>observed.c</file>
     <file>observed.h</file>
     <file>preload_launches.c</file>
+    <file>preload_maths.c</file>
     <file>judge.c</file>
     <file>judge.h</file>
     <file>main.c</file>

@@ -21,12 +21,14 @@ static const double explained_share_if_strict_matches = 0.5;
 typedef struct {
     const char *suffix; /* see check.mk */
     const char *phrase;
+    bool has_other_maths;
 } variant;
 
-static const variant fused = {"-fused", "with fused multiply-add"};
-static const variant unfused = {"-strict", "without fused multiply-add"};
-static const variant wide = {"-wide", "with wider intermediate values"};
-static const variant regrouped = {"-regrouped", "with its sums regrouped"};
+static const variant fused = {"-fused", "with fused multiply-add", false};
+static const variant unfused = {"-strict", "without fused multiply-add", false};
+static const variant wide = {"-wide", "with wider intermediate values", false};
+static const variant regrouped = {"-regrouped", "with its sums regrouped", false};
+static const variant nudged = {"-strict", "with a maths library that rounds differently", true};
 
 typedef struct lw_judge {
     lw_bench *bench;
@@ -142,10 +144,13 @@ static const lw_trial *try_variant(judge *self, lw_side side, const variant *whi
         return NULL;
     const char *name = lw_program_name(self->bench, side, which->suffix);
     lw_progress("Trying the %s %s", side == LW_RUN_PORT ? "port" : "original", which->phrase);
-    if (lw_build(self->bench, name))
+    if (lw_build(self->bench, name) ||
+        (which->has_other_maths && lw_build(self->bench, "build/check/maths.so")))
         return NULL;
-    const lw_trial *trial =
-        lw_try(self->bench, side, name, side == LW_RUN_PORT ? self->counting : (lw_words){0});
+    lw_words settings = side == LW_RUN_PORT      ? self->counting
+                        : which->has_other_maths ? lw_setting(LW_OTHER_MATHS)
+                                                 : (lw_words){0};
+    const lw_trial *trial = lw_try(self->bench, side, name, settings);
     return ended_alike(trial, self->found.original) ? trial : NULL;
 }
 
@@ -240,6 +245,8 @@ static lw_outcome weigh_rounding(judge *self)
     if (matches && !result->large)
         return accept_as_rounding(self,
                                   "That is rounding: it is small, and it goes away in the strict mode.");
+    if (!matches && add_variant(self, &nudged) && is_noise(result))
+        return accept_as_rounding(self, noise);
 
     note_movement(self);
     bool is_explained = is_mostly_explained(result, explained_share) ||
@@ -321,7 +328,8 @@ static void locate_fault(judge *self)
              "kernels, for a missing transfer or a change to the host code; LW_TRACE=1 lists the copies.");
     const lw_trial *again = lw_try(self->bench, LW_RUN_PORT, self->port_name, lw_setting("LW_SEED=7919"));
     if (!agree(self, self->found.port, again))
-        NOTE(self, "The port's own results change from run to run, which points to a race.");
+        NOTE(self, "The port's own results change from run to run. Atomic sums of reals do that to the last "
+                   "digits; a greater change points to a race.");
 }
 
 /* The port's heap is laid out differently, which brings out a fault that the original gets away with. */

@@ -9,7 +9,7 @@ bench = declare_dependency(dependencies: [cc.find_library('m'), dependency('dl')
     'observed.c', 'options.c', 'process.c', 'scratch.c', 'summary.c', 'trial.c'))
 executable('lw-check', 'main.c', 'results.c', dependencies: bench)
 executable('lw-tune', 'search.c', 'tune.c', 'variants.c', dependencies: bench)
-static_library('check-preload', 'preload_clock.c', 'preload_files.c', 'preload_launches.c')
+static_library('check-preload', 'preload_clock.c', 'preload_files.c', 'preload_launches.c', 'preload_maths.c')
 
 nvcc = find_program('nvcc', required: false)
 if nvcc.found()

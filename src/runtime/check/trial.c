@@ -113,6 +113,7 @@ lw_bench *lw_open_bench(const lw_options *options)
     bench->left_out = bench->options.port_folder;
     link_tool(bench, "preload.so");
     link_tool(bench, "launches.so");
+    link_tool(bench, "maths.so");
     prepare_input(bench);
     bench->started = time(NULL);
     return bench;
@@ -220,9 +221,11 @@ static lw_words environment_for(const lw_bench *bench, lw_side side, const lw_tr
     const char *base = bench->scratch->base, *preloaded = getenv("LD_PRELOAD"),
                *sanitizer = getenv("ASAN_OPTIONS");
     bool is_watched = side == LW_RUN_PORT && bench->kind == LW_DIRECTIVES;
+    bool is_nudged = settings.count && strcmp(settings.items[0], LW_OTHER_MATHS) == 0;
+    const char *library = is_watched ? "launches.so" : is_nudged ? "maths.so" : NULL;
     lw_append(&environment,
-              lw_text("LD_PRELOAD=%s/preload.so %s %s", base,
-                      is_watched ? lw_text("%s/launches.so", base) : "", preloaded ? preloaded : ""));
+              lw_text("LD_PRELOAD=%s/preload.so %s %s", base, library ? lw_text("%s/%s", base, library) : "",
+                      preloaded ? preloaded : ""));
     if (is_watched)
         lw_append(&environment, lw_text("LW_LAUNCHES=%s", lw_trial_file(trial, "launches")));
     /* Only several threads show a race, however few the cores. */

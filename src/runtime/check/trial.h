@@ -9,6 +9,10 @@
 
 typedef enum { LW_RUN_ORIGINAL, LW_RUN_PORT } lw_side;
 
+/* As the first setting of a run of the original, this preloads preload_maths.c, which must have been built.
+ */
+#define LW_OTHER_MATHS "LW_MATHS=nudged"
+
 typedef struct {
     const char *port_folder, *working_folder;
     const char *results;          /* the file to write; may be null */
