@@ -72,6 +72,30 @@ def test_a_thread_keeps_the_values_with_which_it_left_a_loop(lw, gpu):
 
 @pytest.mark.unsanitized
 @each_device
+def test_an_atomic_subtraction_takes_away_its_whole_term(lw, gpu):
+    trace = lw.port(r"""#include <stdio.h>
+int main(int argc, char **argv)
+{
+    static double real[5];
+    static unsigned whole[5];
+    for (int i = 0; i < 40 * argc; i++) {
+        double x = i / 4.0;
+        unsigned u = 3 * i;
+        real[i % 5] -= x + 2;
+        real[i % 4] -= -x;
+        real[i % 3] = real[i % 3] - (x - 1);
+        whole[i % 5] -= u / 7;
+        whole[i % 4] -= i > 9 ? u : u >> 1;
+    }
+    for (int k = 0; k < 5; k++)
+        printf("%g %u\n", real[k], whole[k]);
+}
+""", VULKAN).compare(gpu=gpu)
+    assert 6 in trace.kernels and not trace.fallbacks
+
+
+@pytest.mark.unsanitized
+@each_device
 def test_maths_is_within_a_few_units_of_the_last_place(lw, gpu):
     source = OURS / "maths.c"
     done = run(lw.port(source, VULKAN).build(gpu), env={"LW_TRACE": "1", **VALIDATED})

@@ -43,7 +43,7 @@ static const char *term_of(lw_cu_printer *printer, const lw_type *place, lw_op o
         return NULL;
     if (op != LW_OP_SUB)
         return lw_cu_expr(printer, term, LW_CU_ASSIGNMENT);
-    return lw_format(printer->arena, "-%s", lw_cu_cast(printer, place, term).text);
+    return lw_cu_prefixed(printer->arena, "-", lw_cu_cast(printer, place, term)).text;
 }
 
 static const char *plain_term(lw_cu_printer *printer, const lw_update *update, lw_combine *combine)

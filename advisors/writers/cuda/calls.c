@@ -68,7 +68,7 @@ static const char *exact_argument(lw_cu_printer *printer, const lw_expr *argumen
     if (written->type->kind == LW_TYPE_POINTER || written->type->kind == LW_TYPE_COMPLEX ||
         lw_same_type(written->type, argument->type))
         return lw_cu_expr(printer, argument, LW_CU_ASSIGNMENT);
-    return lw_cu_cast(printer, argument->type, written).text;
+    return lw_cu_wrap(printer->arena, lw_cu_cast(printer, argument->type, written), LW_CU_ASSIGNMENT);
 }
 
 bool lw_cu_is_generator(const lw_cu_source *source, const char *name)

@@ -28,7 +28,7 @@ const char *lw_cu_effect(lw_cu_printer *printer, const lw_expr *expr)
     return language ? language->effect(printer, expr) : lw_cu_expr(printer, expr, LW_CU_COMMA);
 }
 
-static lw_cu_code prefixed(lw_arena *arena, const char *prefix, lw_cu_code code)
+lw_cu_code lw_cu_prefixed(lw_arena *arena, const char *prefix, lw_cu_code code)
 {
     const char *text = lw_cu_wrap(arena, code, LW_CU_PREFIX);
     bool would_merge = *text == '-' && g_str_has_suffix(prefix, "-");
@@ -37,8 +37,8 @@ static lw_cu_code prefixed(lw_arena *arena, const char *prefix, lw_cu_code code)
 
 static lw_cu_code cast_code(lw_cu_printer *printer, const lw_type *type, lw_cu_code code)
 {
-    return prefixed(printer->arena, lw_format(printer->arena, "(%s)", lw_cu_type(printer->source, type)),
-                    code);
+    return lw_cu_prefixed(printer->arena,
+                          lw_format(printer->arena, "(%s)", lw_cu_type(printer->source, type)), code);
 }
 
 lw_cu_code lw_cu_cast(lw_cu_printer *printer, const lw_type *type, const lw_expr *value)
@@ -104,7 +104,7 @@ static lw_cu_code print_variable(lw_cu_printer *printer, const lw_var *var)
 {
     lw_cu_binding binding = lw_cu_binding_of(printer, var);
     lw_cu_code name = {binding.name, LW_CU_PRIMARY};
-    return binding.is_indirect && var->type->kind != LW_TYPE_ARRAY ? prefixed(printer->arena, "*", name)
+    return binding.is_indirect && var->type->kind != LW_TYPE_ARRAY ? lw_cu_prefixed(printer->arena, "*", name)
                                                                    : name;
 }
 
@@ -219,7 +219,7 @@ lw_cu_code lw_cu_address_of(lw_cu_printer *printer, const lw_expr *place)
     if (code.precedence == LW_CU_PREFIX && *code.text == '*' && !lw_cu_is_variable_array(place->type))
         code.text++;
     else if (!lw_cu_is_variable_array(place->type) && !(is_indirect && is_array))
-        code = prefixed(printer->arena, "&", code);
+        code = lw_cu_prefixed(printer->arena, "&", code);
     if (is_made_const(printer, place) || (is_indirect && is_array))
         return cast_code(printer, lw_pointer_to(printer->arena, place->type), code);
     return code;
@@ -317,7 +317,7 @@ static lw_cu_code print_step(lw_cu_printer *printer, const lw_expr *expr)
                                 LW_CU_SUM};
     }
     if (!expr->is_postfix)
-        return prefixed(arena, twice, place);
+        return lw_cu_prefixed(arena, twice, place);
     return (lw_cu_code){lw_format(arena, "%s%s", lw_cu_wrap(arena, place, LW_CU_POSTFIX), twice),
                         LW_CU_POSTFIX};
 }
@@ -375,7 +375,7 @@ static lw_cu_code print_node(lw_cu_printer *printer, const lw_expr *expr)
         return print_variable(printer, expr->var);
     case LW_EXPR_DEREF: {
         lw_cu_code pointer = lw_cu_print(printer, lw_operand(expr, 0));
-        return lw_cu_is_variable_array(expr->type) ? pointer : prefixed(arena, "*", pointer);
+        return lw_cu_is_variable_array(expr->type) ? pointer : lw_cu_prefixed(arena, "*", pointer);
     }
     case LW_EXPR_INDEX:
         return print_index(printer, expr);
@@ -404,7 +404,7 @@ static lw_cu_code print_node(lw_cu_printer *printer, const lw_expr *expr)
     case LW_EXPR_CAST:
         return print_cast(printer, expr);
     case LW_EXPR_UNARY:
-        return prefixed(arena, lw_op_text(expr->op), lw_cu_print(printer, lw_operand(expr, 0)));
+        return lw_cu_prefixed(arena, lw_op_text(expr->op), lw_cu_print(printer, lw_operand(expr, 0)));
     case LW_EXPR_BINARY:
         return print_binary(printer, expr);
     case LW_EXPR_ASSIGN:

@@ -199,6 +199,8 @@ const char *lw_cu_test_text(lw_cu_printer *printer, const lw_expr *expr); /* as 
 const char *lw_cu_effect(lw_cu_printer *printer, const lw_expr *expr);    /* where its value is not used */
 /* A value that is to be assigned to `type`, with a cast where C++ needs one. */
 const char *lw_cu_converted(lw_cu_printer *printer, const lw_expr *value, const lw_type *type);
+lw_cu_code lw_cu_prefixed(lw_arena *arena, const char *prefix, lw_cu_code code);
+/* In another language than CUDA, this may leave the value as it is, with its own precedence. */
 lw_cu_code lw_cu_cast(lw_cu_printer *printer, const lw_type *type, const lw_expr *value);
 lw_cu_code lw_cu_address_of(lw_cu_printer *printer, const lw_expr *place);
 

@@ -196,7 +196,7 @@ static void bundle_extreme(lw_cu_kernel *kernel, const lw_cu_results *results, c
     const char *value =
         !scalar->key ? leader->name
                      : lw_format(arena, "%s < 0 ? %s : %s", leader->when, worst_key(printer, key, is_max),
-                                 lw_cu_cast(printer, wide, scalar->key).text);
+                                 lw_cu_wrap(arena, lw_cu_cast(printer, wide, scalar->key), LW_CU_ASSIGNMENT));
     b->key_type = lw_cu_type(printer->source, wide);
     b->payload = payload;
     b->type = lw_format(arena, "lw_extreme<%s, struct %s>", b->key_type, payload);

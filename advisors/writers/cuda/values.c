@@ -132,8 +132,9 @@ static const char *element_text(lw_cu_printer *printer, const lw_type *type, con
     const lw_expr *digits = written->kind == LW_EXPR_UNARY ? written->operands.items[0] : written;
     bool is_small = digits->kind == LW_EXPR_INT && digits->type->is_signed && digits->integer >= 0 &&
                     digits->integer < 128 && (type->kind == LW_TYPE_FLOAT || type->is_signed);
-    return is_small || lw_same_type(written->type, type) ? lw_cu_expr(printer, written, LW_CU_ASSIGNMENT)
-                                                         : lw_cu_cast(printer, type, written).text;
+    return is_small || lw_same_type(written->type, type)
+               ? lw_cu_expr(printer, written, LW_CU_ASSIGNMENT)
+               : lw_cu_wrap(printer->arena, lw_cu_cast(printer, type, written), LW_CU_ASSIGNMENT);
 }
 
 static const char *part_text(braces *b, const lw_type *type, int64_t offset);
