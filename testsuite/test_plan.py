@@ -158,7 +158,7 @@ def test_one_deep_nest_does_not_keep_the_other_loops_over_its_size_on_the_host(l
 {{
     int n = atoi(argv[1]);
     double *a = calloc(n * n, sizeof *a), *c = calloc(n * n, sizeof *c);
-    for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) for (int k = 0; k < n; k++) c[i * n + j] += a[i * n + k] * a[k];
+    for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) for (int k = 0; k < n; k++) c[i * n + j] += a[i * n + k];
     if (argc > 2) {deep}a[p * n + q] += c[r * n + s] * c[t * n + u];
     return c[n] + a[n] > 0;
 }}

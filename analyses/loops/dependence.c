@@ -364,7 +364,7 @@ static bool guard_indices(test *t)
     const lw_atom *index = NULL;
     LW_EACH(equation, t->system.equations)
         index = index ? index : lw_term_find(equation->first, is_index, pair->nest);
-    const lw_memory *indices = lw_indexed_memory(pair->nest, index);
+    const lw_memory *indices = index ? lw_indexed_memory(pair->nest, index) : NULL;
     if (!indices || !is_dense_list(indices, index->type))
         return false;
     bool is_range = is_range_end(pair->first, index);

@@ -4,6 +4,7 @@
 #define LW_RESIDENCY_H
 
 #include "allocations.h"
+#include "lw_launch.h"
 #include "report.h"
 
 /* The allocations that launchers have used under one class number. */
@@ -16,8 +17,8 @@ typedef struct lw_class {
     lw_data_account *account; /* null until a region has used the class on the device */
 } lw_class;
 
-/* The same two flags for all classes together. */
-extern bool lw_may_be_dirty, lw_is_watching;
+/* With lw_may_be_dirty, the same two flags for all classes together. */
+extern bool lw_is_watching;
 /* Changes when an allocation with `is_in_rows` ends or changes its class. */
 extern uint64_t lw_rows_epoch;
 /* Changes when mirrors are evicted. */
