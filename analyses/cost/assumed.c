@@ -188,8 +188,8 @@ static void assume_inputs_of(lw_costs *costs, const lw_loop *loop)
         !lw_trips_by_text(costs, loop, &probing, &trips) || trips < 2 || is_side_of_tiling(costs, loop))
         return;
     double degree = fmax(round(log(trips) / log(probing.probe)), 1);
+    double value = probing.met.count ? round(assumed_by_place(costs, loop, (size_t)degree)) : 0;
     LW_EACH(input, probing.met) {
-        double value = round(assumed_by_place(costs, loop, (size_t)degree));
         double *assumed = g_hash_table_lookup(costs->assumed_inputs, lw_input_at(*input));
         if (!assumed) {
             assumed = LW_NEW(costs->arena, double);
@@ -226,11 +226,9 @@ double lw_assumed_trips(lw_costs *costs, const lw_loop *loop)
 
 static void add_inputs(lw_arena *arena, lw_costs *costs, const lw_loop *loop, bool inwards, lw_exprs *places)
 {
-    lw_guesses probing = {.probe = 1000};
-    double trips = 0;
-    if (!lw_has_measured_trips(costs, loop) && lw_trips_by_text(costs, loop, &probing, &trips))
-        LW_EACH(place, probing.met)
-            LW_PUSH(arena, *places, *place);
+    lw_exprs own = lw_has_measured_trips(costs, loop) ? (lw_exprs){0} : inputs_of(costs, loop);
+    LW_EACH(place, own)
+        LW_PUSH(arena, *places, *place);
     for (size_t i = 0; inwards && i < loop->children.count; i++)
         add_inputs(arena, costs, loop->children.items[i], true, places);
 }

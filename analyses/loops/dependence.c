@@ -336,11 +336,6 @@ static bool guard_even_side(test *t)
     return helps && need_condition(t, even);
 }
 
-static bool is_index(const lw_atom *atom, const void *nest)
-{
-    return atom->depth > 0 && lw_indexed_memory(nest, atom);
-}
-
 static bool is_dense_list(const lw_memory *memory, const lw_type *type)
 {
     LW_EACH(touch, memory->touches)
@@ -363,7 +358,7 @@ static bool guard_indices(test *t)
     const lw_pair *pair = t->pair;
     const lw_atom *index = NULL;
     LW_EACH(equation, t->system.equations)
-        index = index ? index : lw_term_find(equation->first, is_index, pair->nest);
+        index = index ? index : lw_term_find(equation->first, lw_is_varying_index, pair->nest);
     const lw_memory *indices = index ? lw_indexed_memory(pair->nest, index) : NULL;
     if (!indices || !is_dense_list(indices, index->type))
         return false;

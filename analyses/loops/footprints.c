@@ -259,18 +259,13 @@ static bool is_list_of(const lw_memory *memory, const lw_atom *index)
            lw_gcd(lw_term_content(slot), slot->constant) % index->type->size == 0;
 }
 
-static bool is_varying_load(const lw_atom *atom, G_GNUC_UNUSED const void *data)
-{
-    return atom->kind == LW_ATOM_LOAD && atom->depth > 0;
-}
-
 static void find_gather(lw_nest *nest, lw_memory *memory)
 {
     const lw_memory *indices = NULL;
     int64_t stride = 0;
     lw_memory rests = {0};
     LW_EACH(touch, memory->touches) {
-        const lw_atom *index = lw_term_find((*touch)->offset, is_varying_load, NULL);
+        const lw_atom *index = lw_term_find((*touch)->offset, lw_is_varying_index, nest);
         const lw_memory *list = lw_indexed_memory(nest, index);
         const lw_term *slope = NULL;
         lw_touch *rest = LW_NEW(nest->arena, lw_touch);

@@ -211,3 +211,8 @@ const lw_memory *lw_indexed_memory(const lw_nest *nest, const lw_atom *atom)
         return NULL;
     return g_hash_table_lookup(nest->memory_of, lw_term_base(atom->operands[0]));
 }
+
+bool lw_is_varying_index(const lw_atom *atom, const void *nest)
+{
+    return atom->depth > 0 && lw_indexed_memory(nest, atom);
+}

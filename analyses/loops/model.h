@@ -214,6 +214,7 @@ const lw_term *lw_import_term(const lw_nest *nest, const lw_term *term);
 void lw_find_memories(lw_nest *nest);
 /* The memory from which the atom loads an integer. Null if it is any other atom, or null. */
 const lw_memory *lw_indexed_memory(const lw_nest *nest, const lw_atom *atom);
+bool lw_is_varying_index(const lw_atom *atom, const void *nest); /* a test for lw_term_find */
 /* Works out the bounds of each memory, and fills in its array. */
 void lw_find_footprints(lw_nest *nest);
 /* Whether the write comes before the read, at the same address, whenever the read happens. */

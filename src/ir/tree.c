@@ -222,32 +222,52 @@ void lw_walk_stmt(const lw_stmt *stmt, const lw_visitor *visitor)
         lw_walk_stmt(*child, visitor);
 }
 
-static bool note_assignment(const lw_expr *expr, void *found)
+typedef struct {
+    lw_expr_test *test;
+    const void *data;
+    bool found;
+} search;
+
+static bool try_node(const lw_expr *expr, void *data)
 {
-    *(bool *)found |= expr->kind == LW_EXPR_ASSIGN || expr->kind == LW_EXPR_STEP;
-    return true;
+    search *s = data;
+    s->found = s->found || s->test(expr, s->data);
+    return !s->found;
+}
+
+bool lw_any_in_expr(const lw_expr *expr, lw_expr_test *test, const void *data)
+{
+    search s = {test, data, false};
+    lw_walk_expr(expr, &(lw_visitor){.expr = try_node, .data = &s});
+    return s.found;
+}
+
+bool lw_any_in_stmt(const lw_stmt *stmt, lw_expr_test *test, const void *data)
+{
+    search s = {test, data, false};
+    lw_walk_stmt(stmt, &(lw_visitor){.expr = try_node, .data = &s});
+    return s.found;
+}
+
+static bool is_assignment(const lw_expr *expr, G_GNUC_UNUSED const void *data)
+{
+    return expr->kind == LW_EXPR_ASSIGN || expr->kind == LW_EXPR_STEP;
 }
 
 bool lw_has_assignment(const lw_expr *expr)
 {
-    bool found = false;
-    lw_walk_expr(expr, &(lw_visitor){.expr = note_assignment, .data = &found});
-    return found;
+    return lw_any_in_expr(expr, is_assignment, NULL);
 }
 
-static bool find_effect(const lw_expr *expr, void *found)
+static bool is_effect(const lw_expr *expr, const void *data)
 {
-    *(bool *)found |= expr->kind == LW_EXPR_ASSIGN || expr->kind == LW_EXPR_STEP ||
-                      expr->kind == LW_EXPR_CALL || expr->kind == LW_EXPR_STATEMENTS ||
-                      expr->kind == LW_EXPR_OPAQUE || (expr->kind == LW_EXPR_LOAD && expr->type->is_volatile);
-    return !*(bool *)found;
+    return is_assignment(expr, data) || expr->kind == LW_EXPR_CALL || expr->kind == LW_EXPR_STATEMENTS ||
+           expr->kind == LW_EXPR_OPAQUE || (expr->kind == LW_EXPR_LOAD && expr->type->is_volatile);
 }
 
 bool lw_has_effects(const lw_expr *expr)
 {
-    bool found = false;
-    lw_walk_expr(expr, &(lw_visitor){.expr = find_effect, .data = &found});
-    return found;
+    return lw_any_in_expr(expr, is_effect, NULL);
 }
 
 /* ---- Making nodes ---- */

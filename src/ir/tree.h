@@ -40,6 +40,12 @@ typedef struct {
 } lw_visitor;
 void lw_walk_stmt(const lw_stmt *stmt, const lw_visitor *visitor); /* either root may be null */
 void lw_walk_expr(const lw_expr *expr, const lw_visitor *visitor);
+
+typedef bool lw_expr_test(const lw_expr *expr, const void *data);
+
+/* Whether any node of the tree passes the test. The tree may be null. */
+bool lw_any_in_expr(const lw_expr *expr, lw_expr_test *test, const void *data);
+bool lw_any_in_stmt(const lw_stmt *stmt, lw_expr_test *test, const void *data);
 bool lw_has_assignment(const lw_expr *expr); /* ++ and -- too; the expression may be null */
 /* Whether it may matter how often the expression is evaluated. Any call counts. */
 bool lw_has_effects(const lw_expr *expr);

@@ -289,10 +289,9 @@ static const char *guard_mark(const lw_cu_printer *printer, const lw_guard *guar
 static void write_gather(lw_cu_launcher *launcher, const lw_array *array, const char *data)
 {
     lw_cu_printer *printer = launcher->printer;
-    if (!array->gather.indices || !g_hash_table_contains(launcher->data, array->gather.indices) ||
-        !g_hash_table_add(launcher->gathers, (void *)array))
-        return;
     const char *indices = g_hash_table_lookup(launcher->data, array->gather.indices);
+    if (!indices || !g_hash_table_add(launcher->gathers, (void *)array))
+        return;
     const char *low = lw_cu_converted(printer, array->gather.low, &lw_type_long),
                *high = lw_cu_converted(printer, array->gather.high, &lw_type_long);
     lw_cu_line(

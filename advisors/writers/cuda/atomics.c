@@ -133,7 +133,7 @@ lw_cu_code lw_cu_atomic(lw_cu_printer *printer, const lw_update *update)
                                       turn ? ".combine" : "lw_atomic", address, lw_cu_combiner(combine),
                                       term),
                             LW_CU_POSTFIX};
-    if (lw_cu_any_in_expr(update->assignment->operands.items[1], stores_when_repeated, printer->source))
+    if (lw_any_in_expr(update->assignment->operands.items[1], stores_when_repeated, printer->source))
         return lw_cu_refuse(printer->source,
                             "the atomic update at line %u may have to be repeated, but it has side effects; "
                             "compute its term in a statement before it",

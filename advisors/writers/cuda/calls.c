@@ -291,7 +291,7 @@ static bool is_function(const lw_expr *expr, const void *function)
 static const lw_unit *unit_naming(const lw_program *program, const lw_function *function)
 {
     LW_EACH(user, program->functions)
-        if (!function->unit && (*user)->body && lw_cu_any_in_stmt((*user)->body, is_function, function))
+        if (!function->unit && (*user)->body && lw_any_in_stmt((*user)->body, is_function, function))
             return (*user)->unit;
     return function->unit;
 }
@@ -323,7 +323,7 @@ lw_cu_code lw_cu_call_through_pointer(lw_cu_printer *printer, const lw_expr *cal
     bool open = false;
     const lw_functions *targets = lw_callees(printer->source->plan->whole, call, &open);
     const lw_expr *pointer = lw_skip_casts(call->operands.items[0]);
-    if (open || targets->count == 0 || lw_cu_assigns(pointer) ||
+    if (open || targets->count == 0 || lw_has_assignment(pointer) ||
         (pointer->kind != LW_EXPR_LOAD && pointer->kind != LW_EXPR_CONDITIONAL))
         return lw_cu_refuse(printer->source,
                             "line %u calls through a pointer that it also works out; keep that in a variable",

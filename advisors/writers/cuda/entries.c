@@ -132,7 +132,7 @@ static bool may_fault(const lw_expr *expr, const void *loop)
 
 const char *lw_cu_plain_entry(lw_cu_launcher *launcher, const lw_expr *expr)
 {
-    if (lw_cu_any_in_expr(expr, may_fault, launcher->region->loop->stmt))
+    if (lw_any_in_expr(expr, may_fault, launcher->region->loop->stmt))
         return NULL;
     launcher->has_no_run = true;
     const char *text = lw_cu_expr(launcher->printer, expr, LW_CU_ASSIGNMENT);

@@ -60,7 +60,7 @@ lw_cu_code lw_cu_own_block_call(lw_cu_kernel *kernel, const lw_expr *call)
 {
     lw_cu_printer *printer = kernel->printer;
     const lw_library_function *library = lw_library_function_of(lw_direct_callee(call));
-    if (!library || !can_allocate(kernel) || kernel->loop->pools_blocks || lw_cu_assigns(call))
+    if (!library || !can_allocate(kernel) || kernel->loop->pools_blocks || lw_has_assignment(call))
         return (lw_cu_code){0};
     if (g_str_equal(library->name, "free"))
         return (lw_cu_code){"(void)0 /* the thread keeps its block */", LW_CU_PREFIX};

@@ -107,7 +107,7 @@ static bool may_restrict(const lw_cu_kernel *kernel, const lw_array *array)
             !is_other_member(array, access->place) &&
             (!access->is_invariant || access->place->type->kind != LW_TYPE_POINTER ||
              !lw_cu_is_steady(kernel->loop, access->place) ||
-             !lw_cu_any_in_stmt(kernel->loop->stmt, lw_cu_is_node, access->place)))
+             !lw_any_in_stmt(kernel->loop->stmt, lw_cu_is_node, access->place)))
             return false;
     return is_unaliased(kernel, array);
 }
@@ -334,7 +334,7 @@ static bool is_index(const lw_expr *expr, G_GNUC_UNUSED const void *data)
 /* An element of an array is left to the kernel: reading it on the host may mean waiting for the device. */
 static bool is_setting(const lw_cu_kernel *kernel, const lw_expr *place, const lw_access *access)
 {
-    if (kernel->launcher->region->kernels.count > 1 || lw_cu_any_in_expr(place, is_index, NULL) ||
+    if (kernel->launcher->region->kernels.count > 1 || lw_any_in_expr(place, is_index, NULL) ||
         (place->kind == LW_EXPR_MEMBER && place->field->bit_width) || !is_unaliased(kernel, access->array))
         return false;
     LW_EACH(other, kernel->loop->accesses)
@@ -436,7 +436,7 @@ static const char *steady_size(lw_cu_kernel *kernel, const lw_var *var, const lw
         is_written_here |= *written == length;
     const char *element = steady_size(kernel, var, type->target);
     if (!element || !is_written_here || !lw_cu_is_steady(kernel->loop, length) ||
-        lw_cu_any_in_expr(length, loads_memory, NULL))
+        lw_any_in_expr(length, loads_memory, NULL))
         return NULL;
     return lw_format(arena, "%s * %s", element, lw_cu_expr(kernel->launcher->printer, length, LW_CU_PREFIX));
 }

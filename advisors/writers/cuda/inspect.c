@@ -1,34 +1,5 @@
 #include "advisors/writers/cuda/inspect.h"
 
-#include "ir/tree.h"
-
-typedef struct {
-    lw_cu_test *test;
-    const void *data;
-    bool found;
-} search;
-
-static bool try_node(const lw_expr *expr, void *data)
-{
-    search *s = data;
-    s->found = s->found || s->test(expr, s->data);
-    return !s->found;
-}
-
-bool lw_cu_any_in_expr(const lw_expr *expr, lw_cu_test *test, const void *data)
-{
-    search s = {test, data, false};
-    lw_walk_expr(expr, &(lw_visitor){.expr = try_node, .data = &s});
-    return s.found;
-}
-
-bool lw_cu_any_in_stmt(const lw_stmt *stmt, lw_cu_test *test, const void *data)
-{
-    search s = {test, data, false};
-    lw_walk_stmt(stmt, &(lw_visitor){.expr = try_node, .data = &s});
-    return s.found;
-}
-
 bool lw_cu_is_node(const lw_expr *expr, const void *node)
 {
     return expr == node;
@@ -42,16 +13,6 @@ bool lw_cu_is_variable(const lw_expr *expr, const void *var)
 bool lw_cu_is_write(const lw_expr *expr)
 {
     return expr->kind == LW_EXPR_ASSIGN || expr->kind == LW_EXPR_STEP;
-}
-
-static bool is_write(const lw_expr *expr, G_GNUC_UNUSED const void *data)
-{
-    return lw_cu_is_write(expr);
-}
-
-bool lw_cu_assigns(const lw_expr *expr)
-{
-    return lw_cu_any_in_expr(expr, is_write, NULL);
 }
 
 bool lw_cu_may_store(lw_program_facts *whole, const lw_expr *expr)
@@ -136,5 +97,5 @@ static bool may_vary(const lw_expr *expr, const void *data)
 
 bool lw_cu_is_steady(const lw_loop *loop, const lw_expr *expr)
 {
-    return !lw_cu_any_in_expr(expr, may_vary, loop);
+    return !lw_any_in_expr(expr, may_vary, loop);
 }

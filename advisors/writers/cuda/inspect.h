@@ -3,17 +3,13 @@
 #define LW_ADVISORS_WRITERS_CUDA_INSPECT_H
 
 #include "analyses/loops/nests.h"
+#include "ir/tree.h"
 
-typedef bool lw_cu_test(const lw_expr *expr, const void *data);
-
-/* Whether any node of the tree passes the test. The tree may be null. */
-bool lw_cu_any_in_expr(const lw_expr *expr, lw_cu_test *test, const void *data);
-bool lw_cu_any_in_stmt(const lw_stmt *stmt, lw_cu_test *test, const void *data);
+/* Two tests for lw_any_in_expr. */
 bool lw_cu_is_node(const lw_expr *expr, const void *node);
 bool lw_cu_is_variable(const lw_expr *expr, const void *var);
 
 bool lw_cu_is_write(const lw_expr *expr);
-bool lw_cu_assigns(const lw_expr *expr); /* anywhere in it */
 /* Whether the node is an assignment, or a call that may store outside its own variables. */
 bool lw_cu_may_store(lw_program_facts *whole, const lw_expr *expr);
 /* The variable that a place is, or is a part of; null if a pointer leads to it. */

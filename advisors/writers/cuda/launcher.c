@@ -20,7 +20,7 @@ bool lw_cu_is_enclosed(const lw_loop *loop, const lw_var *var)
 
 static bool is_hidden(const lw_stmt *loop, const lw_var *var)
 {
-    if (lw_cu_any_in_stmt(loop, lw_cu_is_variable, var))
+    if (lw_any_in_stmt(loop, lw_cu_is_variable, var))
         return false;
     const lw_var *local = lw_local_named(loop, var->name);
     if (local || var->function)
@@ -49,7 +49,7 @@ static bool is_address_of(const lw_expr *expr, const void *var)
 bool lw_cu_is_in_memory(const lw_cu_launcher *launcher, const lw_var *var)
 {
     LW_EACH(guard, launcher->guards)
-        if (guard->condition && lw_cu_any_in_expr(guard->condition, is_address_of, var))
+        if (guard->condition && lw_any_in_expr(guard->condition, is_address_of, var))
             return true;
     return !lw_is_scalar(var->type) || lw_cu_array_of(launcher->region->loop, var, true);
 }

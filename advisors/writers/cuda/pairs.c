@@ -35,7 +35,7 @@ static const char *careful_text(lw_cu_kernel *kernel, const char *positions, con
 {
     lw_cu_printer *printer = kernel->printer;
     LW_EACH(load, lw_cu_pairs_of(kernel)->doubtful_loads)
-        if (lw_cu_any_in_expr(formula, lw_cu_is_node, *load)) {
+        if (lw_any_in_expr(formula, lw_cu_is_node, *load)) {
             g_hash_table_remove(printer->replaced, *load);
             g_hash_table_insert(printer->replaced, (void *)*load,
                                 (char *)careful_load(printer, positions, *load));

@@ -50,10 +50,10 @@ static bool is_library_call(const lw_expr *expr, G_GNUC_UNUSED const void *data)
 bool lw_cu_has_light_body(const lw_loop *loop)
 {
     LW_EACH(callee, loop->callees)
-        if (lw_cu_any_in_stmt((*callee)->body, is_library_call, NULL))
+        if (lw_any_in_stmt((*callee)->body, is_library_call, NULL))
             return false;
     return lw_count_varying_accesses(loop) <= MOST_ACCESSES_IN_LIGHT_BODY &&
-           !lw_cu_any_in_stmt(loop->stmt, is_library_call, NULL);
+           !lw_any_in_stmt(loop->stmt, is_library_call, NULL);
 }
 
 bool lw_cu_has_deep_strips(const lw_cu_kernel *kernel)

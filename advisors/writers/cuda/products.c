@@ -56,11 +56,11 @@ static const char *look_up(lw_cu_kernel *kernel, const lw_summand *summand)
 static const lw_var *variable_set_by(const lw_stmt *stmt)
 {
     if (stmt->kind == LW_STMT_DECLARE)
-        return stmt->vars.count == 1 && !lw_cu_assigns(stmt->vars.items[0]->init) ? stmt->vars.items[0]
-                                                                                  : NULL;
+        return stmt->vars.count == 1 && !lw_has_assignment(stmt->vars.items[0]->init) ? stmt->vars.items[0]
+                                                                                      : NULL;
     const lw_expr *set = stmt->kind == LW_STMT_EXPR ? stmt->expr : NULL;
     bool is_plain = set && set->kind == LW_EXPR_ASSIGN && lw_operand(set, 0)->kind == LW_EXPR_VAR &&
-                    !lw_cu_assigns(lw_operand(set, 1));
+                    !lw_has_assignment(lw_operand(set, 1));
     return is_plain ? lw_operand(set, 0)->var : NULL;
 }
 

@@ -77,10 +77,10 @@ static lw_exprs telling_writes(lw_cu_printer *printer, const lw_loop *loop, cons
         const lw_expr *write = *each,
                       *value = write->kind == LW_EXPR_ASSIGN ? write->operands.items[1] : NULL;
         bool may_keep = scalar->role == LW_SCALAR_REDUCTION && value && timed->var &&
-                        lw_cu_any_in_expr(value, lw_cu_is_variable, timed->var);
-        if (lw_cu_any_in_stmt(loop->stmt->init, lw_cu_is_node, write))
+                        lw_any_in_expr(value, lw_cu_is_variable, timed->var);
+        if (lw_any_in_stmt(loop->stmt->init, lw_cu_is_node, write))
             continue;
-        if (may_keep || !lw_cu_any_in_stmt(loop->stmt, lw_cu_is_node, write))
+        if (may_keep || !lw_any_in_stmt(loop->stmt, lw_cu_is_node, write))
             lw_cu_refuse(
                 printer->source,
                 "which iteration last sets %s cannot be followed; set it under an if, in the loop itself",
@@ -111,7 +111,7 @@ static const lw_loop *axis_loop_around(const lw_cu_kernel *kernel, const lw_scal
             const lw_scalar *inner = lw_find_scalar(*loop, scalar->var);
             bool is_set_after = inner && inner->role == LW_SCALAR_INDUCTION;
             if (!is_set_after && (!found || (*loop)->stmt->id > found->stmt->id) &&
-                lw_cu_any_in_stmt((*loop)->stmt, lw_cu_is_node, write))
+                lw_any_in_stmt((*loop)->stmt, lw_cu_is_node, write))
                 found = *loop;
         }
     return found;

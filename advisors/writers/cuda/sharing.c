@@ -31,7 +31,7 @@ static bool is_beyond_counting(const lw_expr *expr, const void *data)
 
 static bool does_more_than_count(const lw_cu_printer *printer, const lw_loop *loop, const lw_expr *expr)
 {
-    return lw_cu_any_in_expr(expr, is_beyond_counting, &(header){printer->source->plan->whole, loop});
+    return lw_any_in_expr(expr, is_beyond_counting, &(header){printer->source->plan->whole, loop});
 }
 
 /* ---- Closed forms ---- */
@@ -53,9 +53,9 @@ static const char *entry_text(lw_cu_kernel *kernel, GHashTable *snapshots, const
 static bool closed_forms_read(const lw_loop *loop, const lw_var *var)
 {
     LW_EACH(scalar, loop->scalars)
-        if (lw_cu_any_in_expr((*scalar)->value, lw_cu_is_variable, var) ||
-            lw_cu_any_in_expr((*scalar)->final, lw_cu_is_variable, var) ||
-            lw_cu_any_in_expr((*scalar)->initial, lw_cu_is_variable, var))
+        if (lw_any_in_expr((*scalar)->value, lw_cu_is_variable, var) ||
+            lw_any_in_expr((*scalar)->final, lw_cu_is_variable, var) ||
+            lw_any_in_expr((*scalar)->initial, lw_cu_is_variable, var))
             return true;
     return false;
 }
@@ -107,7 +107,7 @@ static void print_first_clause(lw_cu_kernel *kernel, const lw_loop *loop, GHashT
     if (!init)
         return;
     bool is_known =
-        !lw_cu_any_in_stmt(init, is_beyond_first_values, &(header){printer->source->plan->whole, loop});
+        !lw_any_in_stmt(init, is_beyond_first_values, &(header){printer->source->plan->whole, loop});
     LW_EACH(var, init->vars) {
         const lw_scalar *scalar = lw_find_scalar(loop, *var);
         if ((*var)->init)
@@ -131,7 +131,7 @@ static bool is_needed(const lw_cu_printer *printer, const lw_loop *loop, const l
 {
     const lw_stmt *stmt = loop->stmt;
     return !lw_is_automatic(var) || var->address_taken ||
-           lw_cu_any_in_stmt(stmt->body, lw_cu_is_variable, var) || lw_cu_assigns(stmt->expr) ||
+           lw_any_in_stmt(stmt->body, lw_cu_is_variable, var) || lw_has_assignment(stmt->expr) ||
            does_more_than_count(printer, loop, stmt->step);
 }
 
@@ -183,7 +183,7 @@ static void print_iteration(lw_cu_kernel *kernel, const lw_loop *loop, GHashTabl
     if (kernel->iteration_start.count && loop == lw_cu_innermost(kernel))
         print_lines(printer, &kernel->iteration_start);
     set_inductions(kernel, loop, snapshots);
-    if (stmt->kind != LW_STMT_DO && lw_cu_assigns(stmt->expr))
+    if (stmt->kind != LW_STMT_DO && lw_has_assignment(stmt->expr))
         lw_cu_line(
             printer, "%s;",
             lw_cu_effect(printer, lw_make_expr(printer->arena, LW_EXPR_CAST, &no_value, stmt->expr, NULL)));
@@ -428,9 +428,9 @@ static bool is_other_store(const lw_expr *expr, const void *data)
 
 static void check_team_code(const lw_cu_kernel *kernel, const lw_expr *expr, bool may_store)
 {
-    bool stores = lw_cu_any_in_expr(expr, is_shared_store, kernel);
-    if (lw_cu_any_in_expr(expr, is_other_store, kernel) ||
-        (stores && (!may_store || lw_cu_any_in_expr(expr, is_own_store, kernel))))
+    bool stores = lw_any_in_expr(expr, is_shared_store, kernel);
+    if (lw_any_in_expr(expr, is_other_store, kernel) ||
+        (stores && (!may_store || lw_any_in_expr(expr, is_own_store, kernel))))
         lw_cu_refuse(
             kernel->printer->source,
             "line %u stores to memory in a way that one member of a team cannot do for all; make each "
@@ -446,7 +446,7 @@ static bool print_for_whole_team(lw_cu_kernel *kernel, const lw_stmt *stmt)
     check_team_code(kernel, stmt->step, false);
     LW_EACH(var, stmt->vars)
         check_team_code(kernel, (*var)->init, false);
-    if (stmt->kind != LW_STMT_EXPR || !lw_cu_any_in_expr(stmt->expr, is_shared_store, kernel))
+    if (stmt->kind != LW_STMT_EXPR || !lw_any_in_expr(stmt->expr, is_shared_store, kernel))
         return false;
     const char *one =
         lw_cu_mark(printer, LW_SETTING_MAPPING,

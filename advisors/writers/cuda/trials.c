@@ -23,16 +23,16 @@ static bool may_differ_later(const lw_expr *expr, const void *loop)
 static bool starts_alike_later(const lw_loop *loop)
 {
     LW_EACH(scalar, loop->scalars)
-        if ((*scalar)->initial || lw_cu_any_in_expr((*scalar)->value, is_scalar_of, loop))
+        if ((*scalar)->initial || lw_any_in_expr((*scalar)->value, is_scalar_of, loop))
             return false;
-    return loop->stmt->init && !lw_cu_any_in_stmt(loop->stmt->init, may_differ_later, loop);
+    return loop->stmt->init && !lw_any_in_stmt(loop->stmt->init, may_differ_later, loop);
 }
 
 static bool has_plain_test(const lw_stmt *loop)
 {
     const lw_expr *test = loop->kind == LW_STMT_FOR ? loop->expr : NULL;
     return test && test->kind == LW_EXPR_BINARY && test->op != LW_OP_COMMA && test->origin.exact &&
-           !test->origin.from_macro && !loop->origin.from_macro && !lw_cu_assigns(test);
+           !test->origin.from_macro && !loop->origin.from_macro && !lw_has_assignment(test);
 }
 
 /* OpenMP and OpenACC may run the iterations in another order. */

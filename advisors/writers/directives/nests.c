@@ -34,17 +34,14 @@ bool lw_changes_within(const lw_expr *expr, const lw_loop *loop)
     return search.found;
 }
 
-static bool find_load(const lw_expr *expr, void *data)
+static bool follows_pointer(const lw_expr *expr, G_GNUC_UNUSED const void *data)
 {
-    *(bool *)data |= expr->kind == LW_EXPR_DEREF || expr->kind == LW_EXPR_INDEX;
-    return true;
+    return expr->kind == LW_EXPR_DEREF || expr->kind == LW_EXPR_INDEX;
 }
 
 bool lw_loads_memory(const lw_expr *expr)
 {
-    bool loads = false;
-    lw_walk_expr(expr, &(lw_visitor){.expr = find_load, .data = &loads});
-    return loads;
+    return lw_any_in_expr(expr, follows_pointer, NULL);
 }
 
 /* ---- Canonical loops ---- */

@@ -112,7 +112,7 @@ static lw_cu_code print_operand(lw_cu_printer *printer, const lw_type *type, con
     const lw_expr *digits = operand->kind == LW_EXPR_CAST ? lw_operand(operand, 0) : operand;
     bool is_small = digits->kind == LW_EXPR_INT && digits->integer >= 0 && digits->integer <= INT32_MAX &&
                     lw_same_type(operand->type, &lw_type_long);
-    if (is_small && lw_same_type(type, &lw_type_long) && lw_cu_any_in_expr(other, lw_gl_varies, NULL))
+    if (is_small && lw_same_type(type, &lw_type_long) && lw_any_in_expr(other, lw_gl_varies, NULL))
         return lw_gl_cast(printer, &lw_type_int, digits);
     if (type->kind == LW_TYPE_POINTER)
         return lw_gl_apply(printer->arena, "ulong", lw_cu_print(printer, operand));

@@ -125,7 +125,7 @@ lw_cu_code lw_gl_narrowed(lw_arena *arena, const lw_type *type, lw_cu_code value
 lw_cu_code lw_gl_truth(lw_cu_printer *printer, const lw_expr *expr); /* as a bool */
 /* The function that gives an operator its meaning in C; null if it has that already. */
 const char *lw_gl_function_for(lw_op op, const lw_type *type);
-/* A test for lw_cu_any_in_expr: without such a node, the compiler works an expression out. */
+/* A test for lw_any_in_expr: without such a node, the compiler works an expression out. */
 bool lw_gl_varies(const lw_expr *expr, const void *data);
 
 /* ---- statements.c ---- */

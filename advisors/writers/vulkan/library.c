@@ -105,7 +105,7 @@ static bool print_clearing(lw_cu_printer *printer, const lw_expr *call)
     lw_arena *arena = printer->arena;
     const lw_expr *pointer = lw_skip_casts(lw_operand(call, 1));
     if (lw_gl_shader_of(printer->source)->statement != call || pointer->type->kind != LW_TYPE_POINTER ||
-        lw_cu_assigns(call) || !is_constant(lw_operand(call, 2), 0))
+        lw_has_assignment(call) || !is_constant(lw_operand(call, 2), 0))
         return false;
     lw_gl_local local = lw_gl_local_behind(printer, pointer);
     if (!local.text || lw_gl_is_const(pointer->type->target) ||

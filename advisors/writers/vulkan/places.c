@@ -150,7 +150,7 @@ static lw_cu_code element_of(lw_cu_printer *printer, const char *array, const lw
                              const lw_expr *index)
 {
     lw_cu_code number = lw_gl_cast(printer, &lw_type_int, unwidened(index));
-    if (!lw_cu_any_in_expr(index, lw_gl_varies, NULL) &&
+    if (!lw_any_in_expr(index, lw_gl_varies, NULL) &&
         (index->kind != LW_EXPR_INT || index->integer < 0 || index->integer >= type->length))
         number = lw_gl_apply(printer->arena, "lw_subscript", number);
     return (lw_cu_code){

@@ -62,7 +62,7 @@ static lw_cu_code print_plain_store(lw_cu_printer *printer, const lw_expr *write
     lw_arena *arena = printer->arena;
     const lw_expr *place = lw_operand(write, 0);
     const lw_type *type = place->type;
-    if (write->op != LW_OP_NONE && (lw_cu_any_in_expr(place, stores, printer->source->plan->whole) ||
+    if (write->op != LW_OP_NONE && (lw_any_in_expr(place, stores, printer->source->plan->whole) ||
                                     (is_used && write->is_postfix && type->kind == LW_TYPE_BOOL)))
         return lw_cu_refuse(
             printer->source,
@@ -146,8 +146,8 @@ lw_cu_code lw_gl_atomic(lw_cu_printer *printer, const lw_update *update, const c
             LW_CU_POSTFIX};
     }
     if (shader->statement != write ||
-        (term && (update->old_value || lw_cu_any_in_expr(lw_operand(write, write->operands.count - 1), stores,
-                                                         printer->source->plan->whole))))
+        (term && (update->old_value || lw_any_in_expr(lw_operand(write, write->operands.count - 1), stores,
+                                                      printer->source->plan->whole))))
         return lw_cu_refuse(
             printer->source,
             "the atomic update at line %u needs a loop in GLSL; make it a plain statement of its own",
@@ -220,7 +220,7 @@ static void print_effect(lw_cu_printer *printer, const lw_expr *expr)
 {
     const lw_loop *loop = printer->context->loop;
     expr = without_void_casts(expr);
-    bool needs_statements = lw_cu_any_in_expr(expr, is_exit, loop) || lw_cu_any_in_expr(expr, is_block, NULL);
+    bool needs_statements = lw_any_in_expr(expr, is_exit, loop) || lw_any_in_expr(expr, is_block, NULL);
     if (is_exit(expr, loop))
         give_up(printer, expr);
     else if (expr->kind == LW_EXPR_STATEMENTS)
@@ -234,7 +234,7 @@ static void print_effect(lw_cu_printer *printer, const lw_expr *expr)
         lw_cu_line(printer, "} else {");
         print_effect(printer, lw_operand(expr, 2));
         lw_cu_line(printer, "}");
-    } else if (lw_cu_any_in_expr(expr, has_effect, printer)) {
+    } else if (lw_any_in_expr(expr, has_effect, printer)) {
         lw_gl_shader_of(printer->source)->statement = expr;
         const char *text = lw_gl_effect(printer, expr);
         if (*text)
@@ -268,8 +268,8 @@ const char *lw_gl_first_test(lw_cu_printer *printer, const lw_stmt *loop)
     const lw_expr *test = loop->expr;
     if (test && test->kind == LW_EXPR_INT && test->integer == 0)
         return NULL;
-    bool is_tested_first = loop->kind != LW_STMT_DO && test && lw_cu_any_in_expr(test, is_load, NULL) &&
-                           !lw_cu_any_in_expr(test, stores, printer->source->plan->whole);
+    bool is_tested_first = loop->kind != LW_STMT_DO && test && lw_any_in_expr(test, is_load, NULL) &&
+                           !lw_any_in_expr(test, stores, printer->source->plan->whole);
     return is_tested_first ? NULL : "lw_goes_on()";
 }
 
