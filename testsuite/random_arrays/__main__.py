@@ -48,7 +48,7 @@ def main() -> int:
     parser.add_argument("--seconds", type=float, default=float("inf"), help="starts no program after this time")
     options = parser.parse_args()
     # These arrays are too small for the CUDA engine to choose the GPU, and their runs are not worth storing.
-    # No kernel comes twice, so NVRTC's own cache would only be one more thing that all the processes share.
+    # No kernel comes twice, so NVRTC's own cache would gain nothing.
     os.environ.update({"LW_GPU_FROM": "0", "LW_STORE": "", "OPENBLAS_NUM_THREADS": "1", "CUDA_CACHE_DISABLE": "1"}
                       | dict(os.environ))
     seeds, start = range(options.first, options.first + options.count), time.time()

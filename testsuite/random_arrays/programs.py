@@ -21,6 +21,7 @@ PAIRED = "minimum maximum fmin fmax fmod logical_and logical_or logical_xor add 
 SINGLE = "negative abs sign square invert logical_not isnan isinf isfinite floor ceil trunc rint positive".split()
 ROUNDED = "sqrt cbrt exp exp2 expm1 log log2 log10 log1p sin cos arctan sinh cosh tanh arcsinh deg2rad".split()
 MOST_ELEMENTS = 80_000
+MOST_MISFITTING = 50  # in an operand of any shape, since a column and a row broadcast to the product of their sizes
 
 
 def values(seed: int, shape: tuple[int, ...], dtype: str) -> Any:
@@ -130,7 +131,10 @@ class Writer:
         if not exactly and self.chance(0.3):
             shape = tuple(1 if self.chance(0.4) else length for length in shape[self.chance(0.4):]) or (1,)
         if self.chance(0.01):
-            return self.array(0)
+            text = self.array(0)
+            if self.value(text).size > MOST_MISFITTING:
+                raise Unfit
+            return text
         larger = [text for name in self.variables("vn") for text in (name, f"{name}.T")
                   if self.value(text).ndim == len(shape) and min(numpy.subtract(self.value(text).shape, shape),
                                                                  default=-1) >= 0]
