@@ -303,8 +303,8 @@ static void grains(void)
             dx *= box;
             dy *= half;
             double dz = (z[i] - z[j]) * (1 / box);
-            if (dx * dx + dy * dy <= cut_off * cut_off && fabs(dx) < 9)
-                count[i] += fabs(dz - rint(dz)) < 0.25;
+            if (dx * dx + dy * dy <= 1.01 * cut_off * cut_off && fabs(dx) < 9)
+                count[i] += fabs(dz - rint(dz)) < 0.3;
         }
     report("a gap that is scaled, moved and scaled back");
 
