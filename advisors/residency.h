@@ -64,6 +64,9 @@ typedef struct {
     lw_vars variables;
     GHashTable *class_of;  /* from an object to its lw_class */
     GHashTable *region_of; /* from an object to the lw_region that has most to do with it */
+    /* Local arrays of which kernels use only copies of their own. They are in no class, and need not be
+     * passed. */
+    GHashTable *work_arrays;
 } lw_residency;
 
 const lw_residency *lw_plan_residency(lw_arena *arena, const lw_plan *plan);

@@ -4,7 +4,7 @@ import os
 import re
 
 import pytest
-from conftest import INPUTS, each_device
+from conftest import INPUTS, each_device, run
 from host_programs import make_program
 
 HERE = INPUTS / "residency"
@@ -114,3 +114,41 @@ int main(void)
 }
 """)
     assert port.compare().uploads == []
+
+
+@pytest.mark.parametrize("target", ["cuda", "vulkan"])
+@each_device
+def test_a_local_array_that_is_only_work_space_stays_in_its_function(lw, target, gpu):
+    port = lw.port(HERE / "work-arrays.c", ["--all", "--target", target])
+    text = (port.folder / "src/work-arrays.c").read_text()
+    assert sorted(re.findall(r"LW_TRACK_LOCAL\((\w+)", text)) == ["last", "line"]
+    assert "lw_blend_10(n, a)" in text
+    for size in (1, 37, 300):
+        trace = port.compare(size, gpu=gpu, env={"LW_CHECK": "1"} if size == 37 else None)
+        assert 10 in trace.kernels and not trace.fallbacks
+
+
+CHECKED_MAIN = """double a[1 << 22];
+int wrong(int);
+int main(int n, char **argv)
+{
+    %s
+    for (int i = 0; i < n; i++)
+        a[i] += 1;
+    return a[3];
+}
+"""
+
+
+@pytest.mark.unsanitized
+def test_an_original_loop_in_main_is_still_vectorised(lw):
+    """After each check that may return, gcc takes the rest of main to be rarer, until it optimises for size."""
+    def vectorised(folder):
+        return run("gcc", "-O3", "-I", port.folder, "-fopt-info-vec", "-S", "-o", "-", "input.c",
+                   cwd=folder).stderr.count("loop vectorized")
+
+    counts = set()
+    for checks in range(14):
+        port = lw.port(CHECKED_MAIN % " ".join(f"if (wrong({k})) return {k};" for k in range(checks)))
+        counts.add((vectorised(lw.folder), vectorised(port.folder / "src")))
+    assert counts - {(0, 0)} == {(1, 1)}

@@ -244,7 +244,7 @@ static group *leader_of(group *g)
 static bool may_reach_device(const lw_keeper *keeper, const lw_object *object)
 {
     const lw_var *var = object->var;
-    return !object->is_hypothetical &&
+    return !object->is_hypothetical && !g_hash_table_contains(keeper->result->work_arrays, var) &&
            !(var && lw_is_automatic(var) && var->declaration && lw_is_in_region(keeper, var->declaration));
 }
 

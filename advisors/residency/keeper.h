@@ -66,6 +66,10 @@ bool lw_is_at_risk(const lw_keeper *keeper, const lw_object *object, bool writes
 void lw_add_traffic(lw_keeper *keeper, lw_traffic *traffic, const lw_objects *objects, bool writes);
 lw_traffic lw_region_traffic(lw_keeper *keeper, const lw_region *region);
 
+/* ---- work_arrays.c ---- */
+
+void lw_find_work_arrays(lw_keeper *keeper);
+
 /* ---- launches.c ---- */
 
 /* Finds the jumps and the calls. */

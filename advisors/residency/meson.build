@@ -1,1 +1,2 @@
-core_sources += files('addresses.c', 'classes.c', 'hooks.c', 'launches.c', 'needs.c', 'residency.c')
+core_sources += files('addresses.c', 'classes.c', 'hooks.c', 'launches.c', 'needs.c', 'residency.c',
+  'work_arrays.c')

@@ -21,11 +21,13 @@ const lw_residency *lw_plan_residency(lw_arena *arena, const lw_plan *plan)
     lw_residency *result = LW_NEW(arena, lw_residency);
     result->class_of = lw_pointer_map(arena);
     result->region_of = lw_pointer_map(arena);
+    result->work_arrays = lw_pointer_map(arena);
     if (plan->regions.count == 0)
         return result;
     lw_keeper keeper = {
         .arena = arena, .scratch = scratch, .plan = plan, .facts = plan->whole, .result = result};
     lw_survey_host(&keeper);
+    lw_find_work_arrays(&keeper);
     lw_form_classes(&keeper);
     /* A class that escapes needs none of the hooks that it was given, and its copies become host accesses. */
     do {

@@ -79,19 +79,19 @@ static void range_hook(const volatile void *first, long bytes, lw_touch touch, c
     leave();
 }
 
-void lw_host_reads_range(const volatile void *first, long bytes, const char *site)
+void(lw_host_reads_range)(const volatile void *first, long bytes, const char *site)
 {
     if (lw_may_be_dirty)
         range_hook(first, bytes, LW_READS, site);
 }
 
-void lw_host_writes_range(const volatile void *first, long bytes, const char *site)
+void(lw_host_writes_range)(const volatile void *first, long bytes, const char *site)
 {
     if (lw_is_watching)
         range_hook(first, bytes, LW_WRITES, site);
 }
 
-void lw_host_overwrites_range(const volatile void *first, long bytes, const char *site)
+void(lw_host_overwrites_range)(const volatile void *first, long bytes, const char *site)
 {
     if (lw_is_watching)
         range_hook(first, bytes, LW_OVERWRITES, site);
@@ -108,13 +108,13 @@ static void pointer_hook(uintptr_t address, lw_touch touch, const char *site)
     leave();
 }
 
-void lw_host_reads(const volatile void *pointer, const char *site)
+void(lw_host_reads)(const volatile void *pointer, const char *site)
 {
     if (lw_may_be_dirty)
         pointer_hook((uintptr_t)pointer, LW_READS, site);
 }
 
-void lw_host_writes(const volatile void *pointer, const char *site)
+void(lw_host_writes)(const volatile void *pointer, const char *site)
 {
     if (lw_is_watching)
         pointer_hook((uintptr_t)pointer, LW_WRITES, site);
@@ -127,13 +127,13 @@ static void class_hook(int number, bool is_written, const char *site)
     leave();
 }
 
-void lw_host_reads_class(int class_number, const char *site)
+void(lw_host_reads_class)(int class_number, const char *site)
 {
     if (lw_may_be_dirty)
         class_hook(class_number, false, site);
 }
 
-void lw_host_writes_class(int class_number, const char *site)
+void(lw_host_writes_class)(int class_number, const char *site)
 {
     if (lw_is_watching)
         class_hook(class_number, true, site);

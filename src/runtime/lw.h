@@ -21,6 +21,14 @@
 extern "C" {
 #endif
 
+/* Around a launcher's call. The compiler would take the original loop for a branch that is often skipped, and
+ * in `main` might then optimise it for size. */
+#if defined __GNUC__ && __GNUC__ >= 9
+#define LW_MAY_DECLINE(call) __builtin_expect_with_probability(call, 0, 1.0)
+#else
+#define LW_MAY_DECLINE(call) __builtin_expect(call, 0)
+#endif
+
 /* Must follow the original loop whenever its launcher has returned 0. */
 void lw_after_loop(void);
 
@@ -53,6 +61,22 @@ void lw_host_overwrites_range(const volatile void *lw_first, long lw_bytes, cons
 #define LW_EVERY_CLASS (-1)
 void lw_host_reads_class(int lw_class_number, const char *lw_site);
 void lw_host_writes_class(int lw_class_number, const char *lw_site);
+
+/* While the device holds nothing, a hook costs one test and no call. */
+#ifdef __cplusplus
+extern bool lw_is_watching;
+#else
+__extension__ extern _Bool lw_is_watching;
+#endif
+#define LW_IF_WATCHING(hook) (__builtin_expect(lw_is_watching, 0) ? hook : (void)0)
+#define lw_host_reads(pointer, site) LW_IF_WATCHING(lw_host_reads(pointer, site))
+#define lw_host_writes(pointer, site) LW_IF_WATCHING(lw_host_writes(pointer, site))
+#define lw_host_reads_range(first, bytes, site) LW_IF_WATCHING(lw_host_reads_range(first, bytes, site))
+#define lw_host_writes_range(first, bytes, site) LW_IF_WATCHING(lw_host_writes_range(first, bytes, site))
+#define lw_host_overwrites_range(first, bytes, site)                                                         \
+    LW_IF_WATCHING(lw_host_overwrites_range(first, bytes, site))
+#define lw_host_reads_class(number, site) LW_IF_WATCHING(lw_host_reads_class(number, site))
+#define lw_host_writes_class(number, site) LW_IF_WATCHING(lw_host_writes_class(number, site))
 
 /* Before a clock is read: waits for the kernels and their results. */
 void lw_host_timer(const char *lw_site);

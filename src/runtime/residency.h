@@ -4,6 +4,7 @@
 #define LW_RESIDENCY_H
 
 #include "allocations.h"
+#include "lw.h"
 #include "lw_launch.h"
 #include "report.h"
 
@@ -17,8 +18,8 @@ typedef struct lw_class {
     lw_data_account *account; /* null until a region has used the class on the device */
 } lw_class;
 
-/* With lw_may_be_dirty, the same two flags for all classes together. */
-extern bool lw_is_watching;
+/* lw_may_be_dirty and lw_is_watching are those two flags for all classes together. */
+
 /* Changes when an allocation with `is_in_rows` ends or changes its class. */
 extern uint64_t lw_rows_epoch;
 /* Changes when mirrors are evicted. */

@@ -246,7 +246,8 @@ void lw_cu_describe_arrays(const lw_cu_kernel *kernel)
         bool is_used = g_hash_table_contains(kernel->on_device, array);
         bool is_variable =
             array->is_storage && !array->table &&
-            (lw_find_scalar(kernel->loop, array->root) || lw_cu_is_enclosed(kernel->loop, array->root));
+            (lw_find_scalar(kernel->loop, array->root) || lw_cu_is_enclosed(kernel->loop, array->root) ||
+             lw_cu_is_left_on_host(kernel, array));
         if (is_used || (array->base && !is_variable && !g_hash_table_contains(launcher->data, array)))
             describe(launcher, kernel, array);
     }

@@ -143,19 +143,30 @@ static const char *argument_text(lw_cu_host *host, const lw_loop *loop, const lw
     return lw_format(host->arena, "&lw_%s_copy", var->name);
 }
 
+static void declare_launcher(lw_cu_host *host, const lw_cu_launcher *launcher)
+{
+    lw_arena *arena = host->arena;
+    lw_strings types = {0}, names = {0};
+    LW_EACH(argument, launcher->arguments) {
+        LW_PUSH(arena, types, argument->type);
+        LW_PUSH(arena, names, lw_format(arena, "a%zu", types.count));
+    }
+    lw_cu_append_line(
+        host->prototypes, 0,
+        lw_format(arena, "int %s(%s);", launcher->name, types.count ? lw_join(arena, &types, ", ") : "void"));
+    const char *call = lw_format(arena, "%s(%s)", launcher->name, lw_join(arena, &names, ", "));
+    g_string_append_printf(host->prototypes, "#define %s LW_MAY_DECLINE(%s)\n", call, call);
+}
+
 void lw_cu_call_launcher(lw_cu_host *host, const lw_cu_launcher *launcher)
 {
     lw_arena *arena = host->arena;
     const lw_stmt *loop = launcher->region->loop->stmt;
     copies c = {lw_cu_new_text(arena), lw_cu_new_text(arena), lw_cu_new_text(arena)};
-    lw_strings types = {0}, arguments = {0};
-    LW_EACH(argument, launcher->arguments) {
-        LW_PUSH(arena, types, argument->type);
+    lw_strings arguments = {0};
+    LW_EACH(argument, launcher->arguments)
         LW_PUSH(arena, arguments, argument_text(host, launcher->region->loop, argument, &c));
-    }
-    lw_cu_append_line(
-        host->prototypes, 0,
-        lw_format(arena, "int %s(%s);", launcher->name, types.count ? lw_join(arena, &types, ", ") : "void"));
+    declare_launcher(host, launcher);
 
     const char *call = lw_format(arena, "%s(%s)", launcher->name, lw_join(arena, &arguments, ", "));
     bool braced = needs_braces(loop) || c.declarations->len;

@@ -43,6 +43,13 @@ bool lw_cu_is_private(const lw_cu_kernel *kernel, const lw_array *array)
     return array->role == LW_ARRAY_SCRATCH && kernel->root_axis >= 0;
 }
 
+bool lw_cu_is_left_on_host(const lw_cu_kernel *kernel, const lw_array *array)
+{
+    const lw_residency *residency = kernel->launcher->residency;
+    return residency && array->is_storage && lw_cu_is_private(kernel, array) &&
+           g_hash_table_contains(residency->work_arrays, array->root);
+}
+
 bool lw_cu_are_kept_apart(const lw_cu_launcher *launcher, const lw_array *a, const lw_array *b)
 {
     LW_EACH(guard, launcher->guards)
@@ -151,13 +158,24 @@ const char *lw_cu_part_of_slab(lw_cu_kernel *kernel, const lw_type *type, const 
     return source->language ? lw_format(arena, "%s(%s)", lw_cu_type(source, type), part) : part;
 }
 
+static const char *request_for_copies(lw_cu_kernel *kernel, const lw_array *array)
+{
+    lw_arena *arena = kernel->printer->arena;
+    if (!lw_cu_is_left_on_host(kernel, array))
+        return lw_format(arena, "lw_private(%s", lw_cu_send_to_device(kernel, array));
+    const char *size = lw_format(arena, "%" PRId64, array->root->type->size);
+    if (array->high)
+        size = lw_format(arena, "lw_least(%s, %s)",
+                         lw_cu_converted(kernel->launcher->printer, array->high, &lw_type_long), size);
+    return lw_format(arena, "lw_private_bytes(run, %s", size);
+}
+
 static const char *private_base(lw_cu_kernel *kernel, const lw_array *array, const lw_type *type,
                                 const char *stem)
 {
     lw_arena *arena = kernel->printer->arena;
     const char *name = lw_cu_outer_name(kernel->printer, stem);
-    const char *own = lw_cu_part_of_slab(
-        kernel, type, stem, lw_format(arena, "lw_private(%s", lw_cu_send_to_device(kernel, array)));
+    const char *own = lw_cu_part_of_slab(kernel, type, stem, request_for_copies(kernel, array));
     add_to_prologue(kernel, type, name, own);
     if (array->live_out) {
         const char *shared = shared_base(kernel, array, type, lw_format(arena, "%s_shared", stem));
@@ -265,7 +283,8 @@ static lw_cu_binding own_storage(lw_cu_kernel *kernel, const lw_array *array)
         add_to_prologue(kernel, var->type, name, NULL);
         return (lw_cu_binding){.name = name};
     }
-    lw_cu_binding_of(kernel->launcher->printer, var);
+    if (!lw_cu_is_left_on_host(kernel, array))
+        lw_cu_binding_of(kernel->launcher->printer, var);
     return (lw_cu_binding){
         .name = base_of(kernel, array, lw_cu_indirect_type(kernel->printer->arena, var), var->name),
         .is_indirect = true};

@@ -141,6 +141,8 @@ bool lw_cu_declare_on_slab(lw_cu_printer *printer, const lw_var *var);
 const char *lw_cu_start_of(lw_cu_kernel *kernel, const lw_var *var);
 /* Whether each thread has its own copy of the array. */
 bool lw_cu_is_private(const lw_cu_kernel *kernel, const lw_array *array);
+/* Whether it is a work array of which the launcher is not even told. */
+bool lw_cu_is_left_on_host(const lw_cu_kernel *kernel, const lw_array *array);
 /* Gives the array a place on the device, and returns the name that its lw_data will have. */
 const char *lw_cu_send_to_device(lw_cu_kernel *kernel, const lw_array *array);
 /* Whether no byte is in both, by proof or by a guard. */
