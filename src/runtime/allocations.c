@@ -22,7 +22,7 @@ typedef uint16_t mark; /* 0, or the size of the block that starts here, with IN_
 
 static void *branches[1 << ROOT_BITS];
 static void *tree;
-static _Atomic uintptr_t lowest_freed = UINTPTR_MAX, highest_freed;
+static uintptr_t lowest_freed = UINTPTR_MAX, highest_freed;
 static pthread_mutex_t tree_mutex = PTHREAD_MUTEX_INITIALIZER;
 
 void lw_lock_table(void)
@@ -193,16 +193,16 @@ size_t lw_unregister_block(void *block)
     if (value)
         __atomic_store_n(own, 0, __ATOMIC_RELAXED);
     size_t size = value && !(value & IN_TREE) ? value : remove_at((uintptr_t)block, NULL);
-    if ((uintptr_t)block < lowest_freed)
-        lowest_freed = (uintptr_t)block;
-    if ((uintptr_t)block + size > highest_freed)
-        highest_freed = (uintptr_t)block + size;
+    if ((uintptr_t)block < LW_GET(lowest_freed))
+        LW_PUT(lowest_freed, (uintptr_t)block);
+    if ((uintptr_t)block + size > LW_GET(highest_freed))
+        LW_PUT(highest_freed, (uintptr_t)block + size);
     return size;
 }
 
 bool lw_may_have_been_freed(uintptr_t address)
 {
-    return address >= lowest_freed && address <= highest_freed;
+    return address >= LW_GET(lowest_freed) && address <= LW_GET(highest_freed);
 }
 
 void lw_unregister_variable(uintptr_t address, void **scope)

@@ -20,10 +20,10 @@ static void *registered(void *block, size_t size)
 static bool is_heap_young(size_t size)
 {
     enum { LEAST_CHARGE = 256, ALWAYS_FRESH_PAGES = 32 << 20, BUDGET = 64 << 20 };
-    static _Atomic size_t spent;
-    if (size > ALWAYS_FRESH_PAGES || spent >= BUDGET)
+    static size_t spent;
+    if (size > ALWAYS_FRESH_PAGES || LW_GET(spent) >= BUDGET)
         return false;
-    spent += size + LEAST_CHARGE;
+    LW_PUT(spent, LW_GET(spent) + size + LEAST_CHARGE);
     return true;
 }
 
