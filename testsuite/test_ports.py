@@ -156,6 +156,14 @@ def test_what_cannot_be_written_exactly_is_refused_by_name(lw, before, loop, cau
     assert not (lw.folder / "port").exists()
 
 
+@pytest.mark.parametrize("target", ["cuda", "vulkan"])
+def test_a_refusal_within_a_called_function_names_its_file(lw, target):
+    lw.write("a.c", "int wide(int), x[9];\nint main(void) {\nfor (int i = 0; i < 9; i++) x[i] = wide(i); }\n")
+    lw.write("b.c", "int wide(int i) {\nswitch (i) { case 1 ... 9999: return 1; } return 0; }\n")
+    said = lw("port", "--target", target, "--loop", "a.c:3", "-o", "port", "a.c", "b.c", status=2).stderr
+    assert "in wide of b.c, " in said and "at line 2" in said
+
+
 def test_make_says_what_to_do_without_the_toolkit(lw):
     done = run("make", "-C", lw.port(SQUARES).folder, "NVCC=no-such-nvcc", status=2)
     assert "no-such-nvcc was not found" in done.stderr

@@ -173,3 +173,10 @@ def test_a_port_of_files_that_have_since_changed_is_called_out_of_date(smooth, c
     finally:
         source.write_text(text)
     assert re.findall(r"out of date: (\S+) no longer", summary) == ([changed] if changed else [])
+
+
+def test_the_exit_status_of_a_void_main_is_explained(lw):
+    lw.write("old.c", "#include <stdlib.h>\ndouble x[99];\n"
+                      "void main(void) { for (int i = 0; i < 99; i++) x[i] = i; exit(x[3]); }\n")
+    lw("port", "--all", "-o", "port", "old.c")
+    assert "junk when a `void main` returns" in verify_with_fault(lw, False, "src/old.c", r"exit\(x", "exit(1 + x")

@@ -181,7 +181,8 @@ static const callee *print_callee(lw_cu_printer *caller, const lw_function *func
     printer->context = caller->context;
     printer->line = function->origin.range.line;
     printer->at = function->origin.range;
-    printer->source->open_callees++;
+    const lw_function *outer = printer->source->callee;
+    printer->source->callee = function;
     printer->cause = lw_cu_mark(printer, LW_DECISION_CALLED_FROM_REGION,
                                 "A kernel calls %s, so the device has its own copy of it.", function->name);
     LW_EACH(parameter, function->parameters) {
@@ -200,7 +201,7 @@ static const callee *print_callee(lw_cu_printer *caller, const lw_function *func
         (!body->count || body->items[body->count - 1]->kind != LW_STMT_RETURN))
         lw_cu_line(printer, "return {};");
     self->name = define(printer, function);
-    printer->source->open_callees--;
+    printer->source->callee = outer;
     return self;
 }
 

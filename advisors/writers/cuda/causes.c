@@ -13,9 +13,8 @@ const char *lw_cu_mark_for(lw_cu_source *source, lw_line_cause cause)
     if (!source->marks)
         return "";
     /* Kernels share a function only if its text comes out the same for each, marks and all. */
-    g_autofree char *key =
-        g_strdup_printf("%p %p %u %s %s", source->open_callees ? NULL : (const void *)cause.loop,
-                        (const void *)cause.file, cause.line, cause.lesson, cause.why);
+    g_autofree char *key = g_strdup_printf("%p %p %u %s %s", source->callee ? NULL : (const void *)cause.loop,
+                                           (const void *)cause.file, cause.line, cause.lesson, cause.why);
     source = source->launchers ? source->launchers : source;
     char *mark = g_hash_table_lookup(source->marks, key);
     if (!mark) {

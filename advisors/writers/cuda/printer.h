@@ -27,7 +27,7 @@ typedef struct lw_cu_source {
     bool uses_float, uses_pairs, uses_search, uses_colours, uses_products;
     struct lw_cu_sweep *last_sweep; /* that has been written; see sweeps.c */
     const lw_loop *loop;            /* the region's that is being written */
-    int open_callees;               /* the called functions that are being printed */
+    const lw_function *callee;      /* the innermost called function that is being printed, or null */
     GHashTable *marks;              /* from each cause, as text, to its mark; null if no causes are kept */
     LW_VEC(const lw_line_cause *) causes;
 

@@ -123,6 +123,9 @@ lw_cu_code lw_cu_refuse(lw_cu_source *source, const char *format, ...)
         va_start(arguments, format);
         source->refusal = lw_arena_adopt(source->arena, g_strdup_vprintf(format, arguments), g_free);
         va_end(arguments);
+        if (source->callee)
+            source->refusal = lw_format(source->arena, "in %s of %s, %s", source->callee->name,
+                                        source->callee->origin.range.file->path, source->refusal);
     }
     if (source->launchers && !source->launchers->refusal)
         source->launchers->refusal = source->refusal;

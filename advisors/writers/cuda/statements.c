@@ -224,7 +224,7 @@ static void print_return(lw_cu_printer *printer, const lw_stmt *stmt)
 /* A loop that has one is ported only if no iteration can come to it. */
 static bool leaves_kernel(const lw_cu_printer *printer, const lw_stmt *stmt)
 {
-    if (printer->source->open_callees || !printer->context)
+    if (printer->source->callee || !printer->context)
         return false;
     return stmt->kind == LW_STMT_RETURN || (stmt->kind == LW_STMT_GOTO && stmt->target &&
                                             !lw_stmt_contains(printer->context->loop->stmt, stmt->target));
@@ -301,7 +301,7 @@ static void print_as_written(lw_cu_printer *printer, const lw_stmt *stmt)
 
 static const char *mark_of(const lw_cu_printer *printer, const lw_stmt *stmt)
 {
-    if (printer->source->open_callees)
+    if (printer->source->callee)
         return lw_cu_mark(printer, LW_DECISION_CALLED_FROM_REGION,
                           "This is line %u of %s, which each thread calls for itself.", printer->line,
                           stmt->function ? stmt->function->name : "a function");

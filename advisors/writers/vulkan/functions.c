@@ -83,7 +83,8 @@ static const char *print_function(lw_cu_printer *kernel, const lw_function *func
     printer->context = kernel->context;
     printer->at = *at;
     printer->line = at->line;
-    source->open_callees++;
+    const lw_function *outer = source->callee;
+    source->callee = function;
     const char *cause = printer->cause =
         lw_cu_mark(printer, LW_DECISION_CALLED_FROM_REGION,
                    "The kernel calls %s, so its shader has a copy of it.", function->name);
@@ -97,7 +98,7 @@ static const char *print_function(lw_cu_printer *kernel, const lw_function *func
     bool returns = body->count && body->items[body->count - 1]->kind == LW_STMT_RETURN;
     if (result->kind != LW_TYPE_VOID && !returns)
         lw_cu_line(printer, "return %s;", lw_gl_initializer(printer, result, NULL));
-    source->open_callees--;
+    source->callee = outer;
 
     const char *name = lw_cu_outer_name(kernel, function->name);
     GString *out = g_string_append(lw_gl_shader_of(source)->functions, cause);

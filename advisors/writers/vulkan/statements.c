@@ -203,7 +203,7 @@ static bool is_block(const lw_expr *expr, G_GNUC_UNUSED const void *data)
 
 static void give_up(lw_cu_printer *printer, const lw_expr *call)
 {
-    if (printer->source->open_callees)
+    if (printer->source->callee)
         lw_cu_refuse(
             printer->source,
             "line %u may stop the program, and a GLSL thread cannot end within a called function; make that "
