@@ -1,7 +1,7 @@
 """When a port starts the GPU: by the runs that it foresees, or before main if the start-up is taken as paid.
 
-Every decision here is made at a loop's first run, from the estimate alone or after a set number of iterations, so none
-depends on a clock.
+Nearly every decision here is made at a loop's first run, from the estimate alone or after a set number of iterations, so
+that it depends on no clock.
 """
 
 import json
@@ -148,6 +148,28 @@ def test_with_the_start_up_paid_sizes_are_still_tested(lw):
     assert first_side(port.compare("unforeseen", 20_000, 3, env=BY_SIZE)) == "kernel"
     assert first_side(port.compare("unforeseen", 2, 3, env=BY_SIZE)) == "host"
     assert first_side(port.compare("unforeseen", 20_000, 3, env=BY_SIZE | {"LW_START": "late"})) == "host"
+
+
+STEPS = r"""
+#include <stdio.h>
+#include <stdlib.h>
+int main(int argc, char **argv)
+{
+    int n = atoi(argv[1]);
+    double *x = calloc(n, sizeof *x);
+    for (int t = 0; t < 1500; t++) {
+        for (int i = 0; i < n; i++)
+            x[i] += i % 7 - t % 5;
+        printf("%g\n", x[t]);
+    }
+}
+"""
+
+
+def test_a_loop_that_the_clock_shows_to_lose_goes_back_to_the_host(lw):
+    """The emulation is a device that is many times slower than the host."""
+    trace = lw.port(STEPS, options=("--startup-paid",)).compare(20000, env=BY_SIZE | {"LW_RETREAT": "1"})
+    assert trace.kernels and (9, "small: it was timed on the device, and lost") in trace.fallbacks
 
 
 def test_the_benchmark_of_the_goals_builds_in_one_step_and_times_in_another(lw):

@@ -32,7 +32,7 @@ static double promised;            /* by all sites' runs to come */
 static double earned;              /* by running on the device */
 static double wasted;              /* by small loops that ran there since the last one that paid */
 
-static double seconds_on_host(const lw_run *run)
+double lw_seconds_on_host(const lw_run *run)
 {
     return run->host_seconds * (run->history->slowness > 0 ? run->history->slowness : 1);
 }
@@ -40,7 +40,7 @@ static double seconds_on_host(const lw_run *run)
 /* What the device saves if the data are there. */
 static double gain_of(const lw_run *run)
 {
-    double host = seconds_on_host(run);
+    double host = lw_seconds_on_host(run);
     double kernels = host * thread_slowness / LW_MAX(1, LW_MIN(run->threads, useful_threads));
     return host - kernels - (double)run->launches * launch_seconds -
            (run->cell_bytes.count ? 2 * copy_seconds : 0);
@@ -137,6 +137,8 @@ bool lw_device_may_pay(lw_run *run)
         return true;
     double gain = gain_of(run);
     update_promise(run, gain);
+    if (lw_is_withdrawn(run))
+        return lw_fail(run, LW_SMALL, "it was timed on the device, and lost");
     if (waits_for_rows(run, gain))
         return lw_fail(run, LW_SMALL, "not yet worth gathering the rows");
     if (lw_state_of_device() == LW_RUNNING)
@@ -238,7 +240,7 @@ void lw_after_original_loop(lw_run *run)
     /* An interruption or a first touch of pages only ever lengthens a run, so a longer one counts for less.
      */
     double ratio = seconds / run->host_seconds, old = *slowness > 0 ? *slowness : 1;
-    if (seconds >= least_timed || seconds_on_host(run) >= least_timed)
+    if (seconds >= least_timed || lw_seconds_on_host(run) >= least_timed)
         *slowness = ratio < old ? ratio : LW_MIN((old + ratio) / 2, 2 * old);
     give_passes(run->history);
 }

@@ -69,6 +69,7 @@ runtime_files = [
   'report.h',
   'residency.c',
   'residency.h',
+  'retreat.c',
   'rows.c',
   'rows.h',
   'run.c',
@@ -105,6 +106,7 @@ foreach file : runtime_files
     runtime_sources += file
   endif
 endforeach
+retreat_sources = files('retreat.c')
 static_library('runtime', runtime_sources, c_args: runtime_flags, build_by_default: false)
 if cc.has_header('vulkan/vulkan_core.h')
   static_library('vulkan_runtime', 'vulkan/commands.c', 'vulkan/context.c', 'vulkan/memory.c', 'vulkan/passes.c', 'vulkan/records.c',

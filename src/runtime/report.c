@@ -24,9 +24,10 @@ static struct {
     lw_account *account; /* a hook's is found only once it has something to count */
     const char *hook;
     lw_kernel_account *kernel;
-    double start;
+    double start, device_start;
     bool is_marked;
 } charged;
+static double seconds_for_device;
 
 lw_account *lw_open_account(const char *where)
 {
@@ -69,8 +70,20 @@ static lw_account *account_of_hook(const char *where)
     return account;
 }
 
+void lw_start_device_clock(void)
+{
+    if (charged.device_start == 0)
+        charged.device_start = lw_now();
+}
+
+double lw_seconds_for_device(void)
+{
+    return seconds_for_device;
+}
+
 void lw_begin_work(void)
 {
+    lw_start_device_clock();
     if (!charged.account)
         lw_charge(account_of_hook(charged.hook ? charged.hook : "-"));
     if (!charged.is_marked)
@@ -82,8 +95,10 @@ void lw_end_charging(void)
 {
     if (charged.account && lw_set.stats)
         charged.account->seconds += lw_now() - charged.start;
-    if (charged.is_marked)
+    if (charged.is_marked) {
         lw_device_mark(NULL);
+        seconds_for_device += lw_now() - charged.device_start;
+    }
     memset(&charged, 0, sizeof charged);
 }
 

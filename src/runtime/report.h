@@ -68,6 +68,11 @@ void lw_charge(lw_account *account);
 void lw_charge_hook(const char *where);
 void lw_end_charging(void);
 
+/* The time in all the calls so far that have done work on the device. Within one, it counts from
+ * lw_start_device_clock, or else from the first such work. */
+double lw_seconds_for_device(void);
+void lw_start_device_clock(void);
+
 /* Before work on the device that is not a copy. */
 void lw_begin_work(void);
 double lw_begin_copy(void);

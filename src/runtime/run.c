@@ -252,6 +252,7 @@ static bool goes_to_device(lw_run *run)
 {
     if (run->failure || !has_device(run, false) || !lw_device_may_pay(run))
         return false;
+    lw_start_device_clock();
     if (!lw_resolve(run))
         return false;
     if (run->may_hand_over && lw_set.hand_over)
@@ -337,6 +338,7 @@ bool lw_ready(lw_run *run)
     remember_uses(run);
     if (goes_to_device(run)) {
         run->history->account->device_runs++;
+        lw_note_device_run(run);
         if (lw_set.events)
             count_bytes_touched(run);
         lw_arrays_to_device(run);

@@ -96,6 +96,9 @@ typedef struct lw_history {
     bool has_rows;
     double promise, each_time; /* what its runs to come will gain; the copies that each of them needs */
     int foreseen_moves;
+    /* For retreat.c; the times are those of a run on the host: */
+    bool has_run_on_device;
+    double longest_in_streak, withdrawn_below;
     /* For foresight.c: */
     unsigned long round, tiny_runs_counted;
     double runs_in_round, last_host_seconds;
@@ -247,6 +250,8 @@ lw_rises lw_rises_in(const lw_data *data);
 
 /* ---- choice.c: which side is faster ---- */
 
+/* The estimate, corrected by the runs that have been timed. */
+double lw_seconds_on_host(const lw_run *run);
 /* From the sizes alone; and then, once the run is resolved, from where the data are. */
 bool lw_device_may_pay(lw_run *run);
 bool lw_device_pays(lw_run *run);
@@ -254,6 +259,12 @@ bool lw_device_pays(lw_run *run);
 bool lw_rest_pays_for_start(const lw_run *run, double share, double fare);
 void lw_before_original_loop(lw_run *run);
 void lw_after_original_loop(lw_run *run);
+
+/* ---- retreat.c ---- */
+
+void lw_note_device_run(lw_run *run);
+/* Whether a run that has an estimate must stay on the host. It is counted if so. */
+bool lw_is_withdrawn(const lw_run *run);
 
 /* ---- trials.c ---- */
 

@@ -118,6 +118,7 @@ void lw_read_settings(void)
     lw_set.events = choice_setting("LW_EVENTS", "0|1", false);
     lw_set.force = choice_setting("LW_FORCE", "0|1", lw_device_is_emulated || lw_set.check);
     lw_set.graphs = choice_setting("LW_GRAPHS", "0|1", true);
+    lw_set.retreats = choice_setting("LW_RETREAT", "0|1", !lw_device_is_emulated && !lw_set.events);
     lw_set.cold_timers = choice_setting("LW_TIMERS", "warm|cold", false);
     lw_set.no_device = choice_setting("LW_DEVICE", "auto|none", false);
     lw_set.start = (lw_start)choice_setting("LW_START", "late|background|early", (int)lw_set.start);

@@ -56,7 +56,7 @@ typedef enum { LW_SWEEPS_AS_THEY_PAY, LW_SWEEPS_HELD, LW_SWEEPS_ALONE } lw_sweep
 
 /* From the environment; docs/runtime.md describes them. */
 typedef struct {
-    bool trace, check, strict, events, force, cold_timers, no_device, graphs;
+    bool trace, check, strict, events, force, cold_timers, no_device, graphs, retreats;
     lw_start start;
     lw_product_way products;
     lw_pair_way pairs;

@@ -17,7 +17,8 @@ SETTINGS = Makefile sources.mk kernels.mk
 LW_DIR = runtime
 LW_BUILD = $(BUILD)/runtime
 LW_CFLAGS = $(filter -DLW_%,$(VARIANT_CXXFLAGS))
-HOST_FLAGS = $(if $(filter src,$*),-idirafter ..) $(VARIANT_CFLAGS)
+# The edits move the original loops, and a short one that comes to lie across a cache line can take twice as long.
+HOST_FLAGS = $(if $(filter src,$*),-idirafter .. -falign-loops=32) $(VARIANT_CFLAGS)
 
 .PHONY: all emulated original strict clean toolkit FORCE
 .DELETE_ON_ERROR:
