@@ -128,6 +128,15 @@ static lw_decision on_unmapped(const recorder *state, const lw_weighing *weighin
                        : "It stays on the CPU, because its iterations are not known to be independent.");
 }
 
+static lw_decision on_holder(const recorder *state, const lw_weighing *weighing)
+{
+    const char *message = "It stays on the CPU and launches the kernels of the loops within it.";
+    if (lw_is_independent(weighing->loop) && !weighing->candidate && weighing->refusal)
+        message =
+            lw_format(state->arena, "%s It cannot be written as one kernel: %s.", message, weighing->refusal);
+    return staying(LW_DECISION_HOLDS_REGIONS, message);
+}
+
 static lw_decision on_host_loop(const recorder *state, const lw_weighing *weighing)
 {
     lw_planner *planner = state->planner;
@@ -135,8 +144,7 @@ static lw_decision on_host_loop(const recorder *state, const lw_weighing *weighi
     if (lw_is_within_any(loop, &planner->options.dropped))
         return staying(LW_DECISION_DROPPED, "It stays on the CPU, because it was dropped from the port.");
     if (weighing->choice.holds_taken)
-        return staying(LW_DECISION_HOLDS_REGIONS,
-                       "It stays on the CPU and launches the kernels of the loops within it.");
+        return on_holder(state, weighing);
     const lw_candidate *candidate =
         lw_is_independent(loop) ? lw_candidate_for(planner, loop) : weighing->candidate;
     if (!candidate)

@@ -271,3 +271,19 @@ def test_ported_loops_are_fused_if_they_meet_only_within_an_iteration(lw):
     assert outputs(lw, "after", sizes) == before and "/* Mine. */" in changed
     fused = lw.analyze(changed)
     assert len(fused) == len(loops) - len(FUSABLE) and set(fused.verdicts[1:1 + len(FUSABLE)]) <= INDEPENDENT
+
+
+@pytest.mark.parametrize(("first", "is_preset"), [("F[j] = u[i][j]", True), ("F[j] += u[i][j]", False),
+                                                  ("F[j] = F[j + 1] + u[i][j]", False)])
+def test_a_work_array_with_elements_set_before_the_loop_is_pointed_out(lw, first, is_preset):
+    loop = lw.analyze("""double u[400][20], v[400][20];
+void flux(void) {
+    double F[21] = {0};
+    for (int i = 0; i < 400; i++) {
+        for (int j = 1; j < 20; j++) %s;
+        for (int j = 0; j < 20; j++) v[i][j] = F[j + 1] - F[j];
+    }
+}
+""" % first).at(4)
+    assert loop["verdict"] == "serial"
+    assert ("Set those in each iteration" in loop["reasons"][0]["message"]) == is_preset

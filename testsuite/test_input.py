@@ -206,3 +206,15 @@ def test_an_extension_does_not_hide_a_dependence(lw, statement):
 
 def test_a_loop_with_an_error_in_it_is_still_listed(lw):
     assert lw.analyze(SCALE.replace("*= 2", "*= FACTOR"), status=2).verdicts == ["unknown"]
+
+
+def test_the_do_while_that_wraps_a_macro_is_not_listed_as_a_loop(lw):
+    loops = lw.analyze("""#define CLEAR(x) do { for (int k = 0; k < 9; k++) x[k] = 0; } while (0)
+#define BUMP(x) do { x++; } while (0)
+void f(double *a, int n) {
+    CLEAR(a);
+    BUMP(n);
+    do { a[0] = n; } while (0);
+}
+""")
+    assert [(loop["line"], loop["verdict"]) for loop in loops] == [(4, "parallel"), (6, "unknown")]

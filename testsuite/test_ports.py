@@ -84,6 +84,22 @@ def test_parts_of_one_block_count_as_apart_while_the_indices_stay_within_one(lw,
             assert set(marked) <= set(trace.kernels)
 
 
+@each_device
+def test_a_scatter_runs_between_parts_of_one_block_that_its_indices_keep_apart(lw, gpu):
+    port = lw.port(PORTS / "pool.c")
+    for reach, fallbacks in ((40, []), (41, [8, 8])):
+        trace = port.compare(40, reach, gpu=gpu, env={"LW_CHECK": "1"})
+        assert [line for line, _ in trace.fallbacks] == fallbacks and trace.kernels.count(8) == 2 - len(fallbacks)
+
+
+@each_device
+def test_a_red_black_sweep_keeps_within_rows_that_lie_side_by_side(lw, gpu):
+    port = lw.port(PORTS / "red-black.c")
+    for size in (3, 4, 16, 17):
+        trace = port.compare(size, gpu=gpu)
+        assert not trace.fallbacks and trace.kernels.count(8) == trace.kernels.count(17) == 2
+
+
 def test_functions_and_hidden_globals_of_other_files_reach_the_kernel(lw):
     port = lw.port({
         "include/model.h": "double response(int i);\nvoid tune(double value);\n",
@@ -162,6 +178,18 @@ def test_a_refusal_within_a_called_function_names_its_file(lw, target):
     lw.write("b.c", "int wide(int i) {\nswitch (i) { case 1 ... 9999: return 1; } return 0; }\n")
     said = lw("port", "--target", target, "--loop", "a.c:3", "-o", "port", "a.c", "b.c", status=2).stderr
     assert "in wide of b.c, " in said and "at line 2" in said
+
+
+def test_a_refused_loop_gives_its_reason_though_an_inner_one_is_ported(lw):
+    lw.write("a.c", """double u[2000][100], v[2000][100];
+int main(void) { double w[100];
+for (int i = 0; i < 2000; i++) { int k = 0;
+    for (int j = 0; j < 100; j++) if (u[i][j] > 0.5) w[k++] = u[i][j];
+    for (int j = 0; j < k; j++) v[i][j] = w[k - 1 - j]; }
+return v[1][1]; }
+""")
+    said = lw("port", "--target", "vulkan", "--loop", "a.c:3", "-o", "port", "a.c", status=2).stderr
+    assert "a shader cannot check" in said
 
 
 def test_make_says_what_to_do_without_the_toolkit(lw):

@@ -67,7 +67,11 @@ static const lw_term *limit_of_remainder(search *s, const lw_atom *atom, bool up
         return lw_term_constant(dividend->table, 0);
     if (!lw_term_is_nonnegative(divisor, s->level))
         divisor = lw_term_max(divisor, lw_term_times(divisor, -1));
-    return lw_term_times(lw_term_plus(divisor, -1), upper ? 1 : -1);
+    const lw_term *end = lw_term_times(lw_term_plus(divisor, -1), upper ? 1 : -1),
+                  *zero = lw_term_constant(dividend->table, 0);
+    bool sign_is_known_on_entry = !upper && s->depth == 0 && low && end->depth == 0;
+    return sign_is_known_on_entry ? lw_term_select(lw_term_at_least(low, zero), zero, end, &lw_type_long)
+                                  : end;
 }
 
 /* (m * n - 1) / n is m - 1, given that m * n - 1 is not negative. */
@@ -206,6 +210,22 @@ static const lw_term *bound_choice(search *s, const lw_atom *atom, const lw_term
     return a && b ? wider(a, b, !upper) : a ? a : b;
 }
 
+/* A loop that steps by k from a varying start makes span / k trips, and span is positive if it runs. Without
+ * the quotient, the start cancels. */
+static const lw_term *bound_at_last_step(search *s, const lw_atom *atom, const lw_term *slope,
+                                         const lw_term *rest, bool upper)
+{
+    const lw_level *level = atom->kind == LW_ATOM_COUNTER ? atom->key : NULL;
+    const lw_atom *trips = level && level->trips ? lw_term_as(level->trips, LW_ATOM_DIV) : NULL;
+    if (!trips || trips->term->depth <= s->depth || trips->operands[1]->count > 0 || slope->count > 0)
+        return NULL;
+    int64_t step = trips->operands[1]->constant;
+    if (step <= 0 || slope->constant % step != 0 || (slope->constant > 0) != upper)
+        return NULL;
+    return bound_at_limit(s, lw_term_constant(slope->table, slope->constant / step), rest,
+                          lw_term_plus(trips->operands[0], -step), upper);
+}
+
 /* In slope * atom + rest the slope may mention the atom again; its sign is all that matters. */
 static const lw_term *bound(search *s, const lw_term *term, bool upper)
 {
@@ -218,6 +238,9 @@ static const lw_term *bound(search *s, const lw_term *term, bool upper)
     lw_term_divide(term, atom->term, &slope, &rest);
     if (atom->kind == LW_ATOM_MIN || atom->kind == LW_ATOM_MAX || atom->kind == LW_ATOM_SELECT)
         return bound_choice(s, atom, slope, rest, upper);
+    const lw_term *stepped = bound_at_last_step(s, atom, slope, rest, upper);
+    if (stepped)
+        return stepped;
     if (lw_term_is_nonnegative(slope, s->level))
         return bound_at_limit(s, slope, rest, limit(s, atom, upper), upper);
     if (lw_term_is_nonnegative(lw_term_times(slope, -1), s->level))
@@ -230,4 +253,22 @@ const lw_term *lw_term_bound(const lw_term *term, bool upper, int depth, const l
 {
     search s = {.depth = depth, .level = level};
     return bound(&s, term, upper);
+}
+
+static bool has_varying_trips(const lw_atom *atom, G_GNUC_UNUSED const void *data)
+{
+    const lw_level *level = atom->key;
+    return atom->kind == LW_ATOM_COUNTER && level->trips && level->trips->depth > 0;
+}
+
+/* In a triangular nest, the counter that a condition takes away might have cancelled against an inner loop's.
+ */
+const lw_term *lw_term_bound_as_cut(const lw_term *term, const lw_term *cut, bool upper,
+                                    const lw_level *level)
+{
+    const lw_term *end = lw_term_bound(cut, upper, 0, level);
+    const lw_term *other = end && cut != term && lw_term_find(cut, has_varying_trips, NULL)
+                               ? lw_term_bound(term, upper, 0, level)
+                               : NULL;
+    return other ? wider(end, other, !upper) : end;
 }

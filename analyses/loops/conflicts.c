@@ -224,6 +224,12 @@ static void judge_array(lw_judgement *j, lw_memory *memory)
                       memory->array.name);
     } else if (found.outcome != LW_INDEPENDENT) {
         lw_reasons *list = found.outcome == LW_DEPENDENT ? &j->serial : &j->unknown;
+        if (found.outcome == LW_DEPENDENT && lw_is_partly_preset(nest, &memory->touches))
+            found.blocker.message = lw_format(
+                nest->facts->arena,
+                "%1$s But %2$s is a work array, apart from elements that are set before the loop. Set "
+                "those in each iteration, and every thread can have its own %2$s.",
+                found.blocker.message, memory->array.name);
         LW_PUSH(nest->arena, *list, found.blocker);
     } else {
         LW_EACH(need, found.needs)

@@ -140,10 +140,10 @@ static const lw_term *outermost(lw_nest *nest, const spans *all, bool is_high)
 
 static const lw_term *end_of_touch(const lw_touch *touch, bool is_high)
 {
-    const lw_term *offset = lw_term_plus(touch->offset, is_high ? touch->type->size : 0);
+    const lw_term *offset = lw_term_plus(touch->offset, is_high ? touch->type->size : 0), *cut = offset;
     for (const lw_path *path = touch->path; path; path = path->older)
-        offset = lw_term_within(offset, is_high, path->condition, touch->level);
-    return lw_term_bound(offset, is_high, 0, touch->level);
+        cut = lw_term_within(cut, is_high, path->condition, touch->level);
+    return lw_term_bound_as_cut(offset, cut, is_high, touch->level);
 }
 
 static bool find_spans(lw_nest *nest, lw_memory *memory, spans *all)
@@ -292,7 +292,7 @@ void lw_find_footprints(lw_nest *nest)
     LW_EACH(memory, nest->memories)
         if ((*memory)->base && !(*memory)->is_private) {
             find_footprint(nest, *memory);
-            if (!(*memory)->array.bounds_are_reached && !(*memory)->array.is_written && !(*memory)->has_rows)
+            if (!(*memory)->array.bounds_are_reached && !(*memory)->has_rows)
                 find_gather(nest, *memory);
             if ((*memory)->may_point_far_before && !(*memory)->array.bounds_are_reached)
                 (*memory)->array.sample = sample_of(nest, *memory);

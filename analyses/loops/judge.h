@@ -46,6 +46,8 @@ void lw_find_mirrors(lw_judgement *j);
  * and adds to the separations what sizes that needs. If it `is_trusted`, a read that may follow a write does.
  */
 lw_answer lw_try_scratch(lw_nest *nest, lw_memory *memory, bool is_trusted);
+/* Whether it would be a work array, but for elements that the loop only reads. */
+bool lw_is_partly_preset(lw_nest *nest, const lw_touches *touches);
 
 /* The slices to which subscripts that follow the data seem meant to keep. If there are any, replaces the
  * touches by copies that do. */

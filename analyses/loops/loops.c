@@ -39,7 +39,8 @@ static bool find_loop(const lw_stmt *stmt, void *data)
 {
     listing *list = data;
     const lw_file *file = stmt->origin.range.file;
-    if (lw_is_loop(stmt) && file && !file->is_system)
+    bool wraps_macro = stmt->origin.from_macro && lw_runs_once(stmt);
+    if (lw_is_loop(stmt) && file && !file->is_system && !wraps_macro)
         LW_PUSH(list->facts->arena, list->found, stmt);
     return true;
 }

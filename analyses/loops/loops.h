@@ -120,7 +120,7 @@ typedef struct lw_array {
      * expression of type long: the offset of a byte that the loop accesses if it runs, or else one that is
      * too large for any. */
     const lw_expr *sample;
-    /* For an array that is only read, as x is in x[column[k]]: each access lies from `low` to
+    /* For an array such as x in x[column[k]]: each access lies from `low` to
      * `high` bytes past `stride` times one of the numbers in `indices`. Otherwise `indices` is null. */
     struct {
         const struct lw_array *indices;

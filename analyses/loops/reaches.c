@@ -69,9 +69,10 @@ typedef struct {
 
 static const lw_term *end_of(const occasion *o, const lw_term *term, bool is_high)
 {
+    const lw_term *cut = term;
     LW_EACH(condition, o->conditions)
-        term = lw_term_within(term, is_high, *condition, o->touch->level);
-    return lw_term_bound(term, is_high, 0, o->touch->level);
+        cut = lw_term_within(cut, is_high, *condition, o->touch->level);
+    return lw_term_bound_as_cut(term, cut, is_high, o->touch->level);
 }
 
 static void require_within(occasion *o, const lw_term *value, double limit, bool is_high)

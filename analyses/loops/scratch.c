@@ -61,9 +61,8 @@ static bool runs_surely(const lw_level *level)
     return level->depth == 1 || (level->is_exact && runs_surely(level->parent));
 }
 
-/* That an earlier run of the write covers the read. Null if that is asked `surely`, and cannot be said. */
-static const char *covers_text(lw_nest *nest, lw_problem *p, const lw_touch *read, const lw_touch *write,
-                               bool surely)
+/* That the write, in the same iteration, is to all that the read takes. */
+static const char *meets_text(lw_nest *nest, lw_problem *p, const lw_touch *read, const lw_touch *write)
 {
     lw_pair pair = {.nest = nest, .relation.shared_depth = 1, .first = read, .second = write};
     lw_system system = lw_system_of(p->arena, &pair, LW_PLAINLY);
@@ -71,10 +70,16 @@ static const char *covers_text(lw_nest *nest, lw_problem *p, const lw_touch *rea
     within->least = MAX(within->least, 0);
     within->most = MIN(within->most, write->type->size - read->type->size);
     const char *same = lw_system_text(p, &system), *runs = lw_levels_text(p, write->level, LW_SECOND);
-    const char *taken = lw_path_text(p, write->path, LW_SECOND), *first = precedes_text(p, write, read);
+    return lw_format(p->arena, "%s and %s and %s", same, runs, lw_path_text(p, write->path, LW_SECOND));
+}
+
+/* That an earlier run of the write covers the read. Null if that is asked `surely`, and cannot be said. */
+static const char *covers_text(lw_nest *nest, lw_problem *p, const lw_touch *read, const lw_touch *write,
+                               bool surely)
+{
+    const char *meets = meets_text(nest, p, read, write), *first = precedes_text(p, write, read);
     bool is_sure = !p->has_opaque[LW_SECOND] && runs_surely(write->level);
-    const char *text =
-        lw_exists_text(p, lw_format(p->arena, "%s and %s and %s and %s", same, runs, taken, first));
+    const char *text = lw_exists_text(p, lw_format(p->arena, "%s and %s", meets, first));
     return surely && !is_sure ? NULL : text;
 }
 
@@ -159,6 +164,39 @@ static bool is_covered(lw_nest *nest, const lw_touches *touches, const lw_touch 
         depends_on_sizes = !lw_is_certain(nest->facts->solver, nest->context, read->level, read->path,
                                           lw_term_not(safe_sizes));
     return read->offset->from_data || depends_on_sizes;
+}
+
+static bool may_read_before_write(lw_nest *nest, const lw_touches *touches, const lw_touch *read,
+                                  const lw_touch *write)
+{
+    g_autoptr(lw_problem) p = lw_problem_new(nest->facts->solver, nest->terms, 1);
+    const char *uncovered = uncovered_text(nest, p, touches, read, true);
+    const char *meets = lw_exists_text(p, meets_text(nest, p, read, write));
+    return lw_problem_solve(p, lw_format(p->arena, "%s and %s", uncovered, meets)) != LW_NO;
+}
+
+bool lw_is_partly_preset(lw_nest *nest, const lw_touches *touches)
+{
+    bool is_read = false;
+    LW_EACH(touch, *touches) {
+        is_read |= !(*touch)->is_write;
+        if ((*touch)->before_loop || (*touch)->type->size != touches->items[0]->type->size ||
+            ((*touch)->is_write && !is_repeated(*touch)))
+            return false;
+    }
+    if (!is_read || touches->count > MOST_WRITES)
+        return false;
+    bool has_preset = false;
+    LW_EACH(read, *touches) {
+        if ((*read)->is_write || is_covered(nest, touches, *read, true))
+            continue;
+        has_preset = true;
+        LW_EACH(write, *touches)
+            if ((*write)->is_write && !lw_never_meet(*read, *write) &&
+                may_read_before_write(nest, touches, *read, *write))
+                return false;
+    }
+    return has_preset;
 }
 
 /* Appends a condition on the sizes under which the read is covered, as d[m - 1] is by a sweep unless m < 1.

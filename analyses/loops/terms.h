@@ -157,6 +157,9 @@ const lw_term *lw_term_bound(const lw_term *term, bool upper, int depth, const l
  * tighter if the condition cuts off an edge: `i - 1` is at least 0 under `i > 0`. */
 const lw_term *lw_term_within(const lw_term *term, bool upper, const lw_term *condition,
                               const lw_level *level);
+/* A bound over all the loops, where `cut` is what lw_term_within has made of `term`. */
+const lw_term *lw_term_bound_as_cut(const lw_term *term, const lw_term *cut, bool upper,
+                                    const lw_level *level);
 /* Whether the term is never negative while `level` runs, by cheap reasoning. */
 bool lw_term_is_nonnegative(const lw_term *term, const lw_level *level);
 /* The term with the constants that its variables are known to hold in their place. */

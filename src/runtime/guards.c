@@ -1,5 +1,6 @@
 /* The checks that make a guarded loop safe. One that costs more than a comparison is remembered, under a key
  * that changes when the memory that it read may have. */
+#include "ranks.h"
 #include "residency.h"
 #include "run.h"
 
@@ -366,25 +367,34 @@ static extremes extremes_of(const lw_data *data)
     return memo[next].found = find_extremes(data);
 }
 
-/* Whether a's indices keep it out of b, as where the vectors of a solver are parts of one block. Doubles hold
- * addresses exactly, and an offset that they round is beyond any array. */
-static bool gathers_apart(const lw_data *a, const lw_data *b)
+/* The addresses that an array's indices keep it within, or else its range. Doubles hold addresses exactly,
+ * and an offset that they round is beyond any array. */
+static extremes reach_of(const lw_data *data)
 {
-    if (!a->gather.indices || !holds_indices(a->gather.indices) || a->rows || b->rows ||
-        b->has_unknown_extent)
+    if (!data->gather.indices || !holds_indices(data->gather.indices))
+        return data->has_unknown_extent ? (extremes){0, (double)UINTPTR_MAX}
+                                        : (extremes){(double)data->range.low, (double)data->range.high};
+    extremes index = extremes_of(data->gather.indices);
+    double stride = (double)data->gather.stride, base = (double)data->base;
+    return (extremes){base + stride * index.least + (double)data->gather.low,
+                      base + stride * index.most + (double)data->gather.high};
+}
+
+/* As where the vectors of a solver are parts of one block. Ranks would combine all of a scatter's block. */
+static bool indices_keep_apart(const lw_data *a, const lw_data *b)
+{
+    bool scatters = (a->gather.indices && a->use & LW_WRITE) || (b->gather.indices && b->use & LW_WRITE);
+    if (a->rows || b->rows || (!a->gather.indices && !b->gather.indices) || (scatters && lw_ranks))
         return false;
-    extremes index = extremes_of(a->gather.indices);
-    double stride = (double)a->gather.stride, base = (double)a->base;
-    return base + stride * index.most + (double)a->gather.high <= (double)b->range.low ||
-           base + stride * index.least + (double)a->gather.low >= (double)b->range.high;
+    extremes first = reach_of(a), second = reach_of(b);
+    return first.most <= second.least || second.most <= first.least;
 }
 
 static bool holds(const lw_guard *guard)
 {
     switch (guard->kind) {
     case LW_DISJOINT:
-        return are_disjoint(guard) || gathers_apart(guard->first, guard->second) ||
-               gathers_apart(guard->second, guard->first);
+        return are_disjoint(guard) || indices_keep_apart(guard->first, guard->second);
     case LW_DISTINCT_ROWS:
         return !guard->first->rows || has_no_overlap(guard, find_distinct);
     default:

@@ -299,7 +299,7 @@ static void write_gather(lw_cu_launcher *launcher, const lw_array *array, const 
         printer, "%slw_gathered_by(%s, %s, %" PRId64 ", %s, %s);",
         lw_cu_mark(
             printer, LW_REASON_MAY_OVERLAP,
-            "The numbers in %s tell which part of %s is read, should it share a block with another array.",
+            "The numbers in %s tell which part of %s is used, should it share a block with another array.",
             array->gather.indices->name, array->name),
         data, indices, array->gather.stride, low, high);
 }

@@ -130,6 +130,8 @@ double reaches(int n, int step, int extra, const double *strided, const double *
             sum += below[(i - 1) * n + j];
         if (i > 0 && i + 1 < n)
             sum += edge[i - 1] + edge[i + 1];
+        for (int j = i + 1; j < n; j++)
+            sum += ring[j] - ring[i];
         if (extra)
             sum += optional[i];
     }
