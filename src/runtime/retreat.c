@@ -3,6 +3,7 @@
  * The estimates know neither how slow a kernel is, nor all that host code between kernels will fetch. So the
  * time that the program spends on the device's work, waits included, is set against what the same runs would
  * have taken on the host. A cost that is paid once spoils one period, and it takes several in a row. */
+#include "residency.h"
 #include "run.h"
 
 enum { RUNS_IN_PERIOD = 16, LOSING_PERIODS = 3, FIRST_PATIENCE = 30 };
@@ -18,6 +19,7 @@ static double spent_before_period;
 static LW_LIST(lw_history *) in_streak, withdrawn;
 /* The host time after which the withdrawn loops get another try, and that as a multiple of their loss. */
 static double time_out, patience = FIRST_PATIENCE;
+static bool has_left_data;
 
 static void end_streak(void)
 {
@@ -38,6 +40,7 @@ static void withdraw_streak(void)
     }
     time_out = LW_MAX(time_out, patience * (streak.spent - streak.saved));
     patience *= 2;
+    has_left_data = true;
 }
 
 static void begin_period(void)
@@ -81,6 +84,10 @@ bool lw_is_withdrawn(const lw_run *run)
     double seconds = lw_seconds_on_host(run);
     if (seconds >= run->history->withdrawn_below)
         return false;
+    /* While the device holds any array, no hook or launcher can take its short cut. */
+    if (has_left_data)
+        lw_class_to_host(NULL, true);
+    has_left_data = false;
     time_out -= seconds;
     while (time_out <= 0 && withdrawn.count)
         withdrawn.items[--withdrawn.count]->withdrawn_below = 0;

@@ -1,4 +1,5 @@
 /* The runtime's retreat from the device, on a clock that the tests move. */
+#include "runtime/residency.h"
 #include "runtime/run.h"
 
 #include "unit.h"
@@ -7,6 +8,12 @@
 
 lw_settings lw_set = {.retreats = true};
 static double clock_seconds;
+static int evacuations;
+
+void lw_class_to_host(lw_class *class, bool is_written)
+{
+    evacuations += !class && is_written;
+}
 
 double lw_seconds_for_device(void)
 {
@@ -77,7 +84,8 @@ static void a_losing_loop_costs_little_and_returns_once_it_wins(void **state)
     (void)state;
     static lw_history loop;
     int tried = runs_on_device(&loop, 200000, 1e-4, 1e-3);
-    assert_in_range(tried, 100, 500); /* several tries, which lose under 3% of the host's 20 s */
+    assert_in_range(tried, 100, 500);            /* several tries, which lose under 3% of the host's 20 s */
+    assert_in_range(evacuations, 2, tried / 48); /* one for each try */
     assert_true(goes_to_device(&loop, 1, 0.01));
     assert_false(goes_to_device(&loop, 1e-4, 1e-5));
     runs_on_device(&loop, 400000, 1e-4, 1e-5);
