@@ -280,10 +280,10 @@ def test_a_work_array_with_elements_set_before_the_loop_is_pointed_out(lw, first
 void flux(void) {
     double F[21] = {0};
     for (int i = 0; i < 400; i++) {
-        for (int j = 1; j < 20; j++) %s;
+        for (int j = 1; j < 20; j++) FIRST;
         for (int j = 0; j < 20; j++) v[i][j] = F[j + 1] - F[j];
     }
 }
-""" % first).at(4)
+""", flags=[f"-DFIRST={first}"]).at(4)
     assert loop["verdict"] == "serial"
     assert ("Set those in each iteration" in loop["reasons"][0]["message"]) == is_preset

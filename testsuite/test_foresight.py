@@ -1,7 +1,7 @@
 """When a port starts the GPU: by the runs that it foresees, or before main if the start-up is taken as paid.
 
-Nearly every decision here is made at a loop's first run, from the estimate alone or after a set number of iterations, so
-that it depends on no clock.
+Nearly every decision here is made at a loop's first run, from the estimate alone or after a set number of iterations,
+so that it depends on no clock.
 """
 
 import json
