@@ -287,3 +287,13 @@ void flux(void) {
 """, flags=[f"-DFIRST={first}"]).at(4)
     assert loop["verdict"] == "serial"
     assert ("Set those in each iteration" in loop["reasons"][0]["message"]) == is_preset
+
+
+def test_a_pointer_that_is_lost_is_not_said_to_be_part_of_itself(lw):
+    loop = lw.analyze("""double *find(int n, double *a) { for (; n; n--) if (a[n] > 0) return a + n; return 0; }
+void add(int n, double *a) { for (int e = 0; e < n; e++) { double *q = find(e, a); if (q) *q += 1; } }
+""").at(2)
+    assert loop["verdict"] == "unknown"
+    assert [reason["message"] for reason in loop["reasons"] if "*q" in reason["message"]] == [
+        "It is not known where *q lies, and it may be part of a.",
+        "It is not known where *q lies, so two iterations may write the same place."]

@@ -88,7 +88,7 @@ static void judge_two(lw_judgement *j, const lw_memory *a, const lw_memory *b)
     const lw_expr *cause = first_write(a, b)->place;
     if (!a->base || !b->base) {
         const lw_memory *lost = a->base ? b : a;
-        if (a == b)
+        if (g_str_equal(a->array.name, b->array.name))
             lw_add_reason(j, &j->unknown, LW_REASON_UNKNOWN_POINTER, cause->origin.range,
                           "It is not known where %s lies, so two iterations may write the same place.",
                           a->array.name);

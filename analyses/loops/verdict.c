@@ -19,8 +19,11 @@ void lw_add_reason(lw_judgement *j, lw_reasons *list, const char *id, lw_range a
     va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    LW_PUSH(arena, *list,
-            (lw_reason){id, at.file ? at : j->nest->original->origin.range, lw_strdup(arena, message), NULL});
+    at = at.file ? at : j->nest->original->origin.range;
+    LW_EACH(said, *list)
+        if (said->at.file == at.file && said->at.begin == at.begin && g_str_equal(said->message, message))
+            return;
+    LW_PUSH(arena, *list, (lw_reason){id, at, lw_strdup(arena, message), NULL});
 }
 
 static bool is_clobbered(lw_nest *nest, const lw_touch *read)
