@@ -53,6 +53,16 @@ static inline bool lw_is_refined(const lw_kernel *kernel)
            kernel->sweep || kernel->turning || kernel->method;
 }
 
+/* -1 if the loop is on none. */
+static inline int lw_axis_of(const lw_kernel *kernel, const lw_stmt *loop)
+{
+    for (size_t axis = 0; kernel->mapping != LW_MAPPING_SINGLE && axis < kernel->rank; axis++)
+        LW_EACH(member, kernel->axes[axis])
+            if ((*member)->stmt == loop)
+                return (int)axis;
+    return -1;
+}
+
 /* One loop statement that the port replaces with kernels, which run in order. */
 typedef struct {
     const lw_loop *loop;

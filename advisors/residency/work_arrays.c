@@ -2,25 +2,12 @@
  * addresses stay in their functions, and the C compiler treats the original loops as it did before. */
 #include "advisors/residency/keeper.h"
 
-static bool runs_on_an_axis(const lw_kernel *kernel)
-{
-    for (size_t axis = 0; kernel->mapping != LW_MAPPING_SINGLE && axis < kernel->rank; axis++)
-        LW_EACH(member, kernel->axes[axis])
-            if ((*member)->stmt == kernel->loop->stmt)
-                return true;
-    return false;
-}
-
-static bool is_own_storage(const lw_array *array)
-{
-    return array->is_storage && !array->table;
-}
-
 static bool is_work_space(const lw_kernel *kernel, const lw_array *array)
 {
-    return is_own_storage(array) && lw_is_automatic(array->root) && array->root->type->size > 0 &&
-           array->root->type->kind == LW_TYPE_ARRAY && array->role == LW_ARRAY_SCRATCH && !array->live_out &&
-           !array->is_scratch_by_guard && runs_on_an_axis(kernel);
+    return array->is_storage && !array->table && lw_is_automatic(array->root) &&
+           array->root->type->size > 0 && array->root->type->kind == LW_TYPE_ARRAY &&
+           array->role == LW_ARRAY_SCRATCH && !array->live_out && !array->is_scratch_by_guard &&
+           lw_axis_of(kernel, kernel->loop->stmt) >= 0;
 }
 
 static void rule_out(GHashTable *found, const lw_array *array)

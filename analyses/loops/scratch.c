@@ -177,15 +177,12 @@ static bool may_read_before_write(lw_nest *nest, const lw_touches *touches, cons
 
 bool lw_is_partly_preset(lw_nest *nest, const lw_touches *touches)
 {
-    bool is_read = false;
-    LW_EACH(touch, *touches) {
-        is_read |= !(*touch)->is_write;
+    if (touches->count > MOST_WRITES)
+        return false;
+    LW_EACH(touch, *touches)
         if ((*touch)->before_loop || (*touch)->type->size != touches->items[0]->type->size ||
             ((*touch)->is_write && !is_repeated(*touch)))
             return false;
-    }
-    if (!is_read || touches->count > MOST_WRITES)
-        return false;
     bool has_preset = false;
     LW_EACH(read, *touches) {
         if ((*read)->is_write || is_covered(nest, touches, *read, true))

@@ -249,9 +249,14 @@ bool lw_any_in_stmt(const lw_stmt *stmt, lw_expr_test *test, const void *data)
     return s.found;
 }
 
-static bool is_assignment(const lw_expr *expr, G_GNUC_UNUSED const void *data)
+bool lw_is_assignment(const lw_expr *expr)
 {
     return expr->kind == LW_EXPR_ASSIGN || expr->kind == LW_EXPR_STEP;
+}
+
+static bool is_assignment(const lw_expr *expr, G_GNUC_UNUSED const void *data)
+{
+    return lw_is_assignment(expr);
 }
 
 bool lw_has_assignment(const lw_expr *expr)
@@ -259,9 +264,9 @@ bool lw_has_assignment(const lw_expr *expr)
     return lw_any_in_expr(expr, is_assignment, NULL);
 }
 
-static bool is_effect(const lw_expr *expr, const void *data)
+static bool is_effect(const lw_expr *expr, G_GNUC_UNUSED const void *data)
 {
-    return is_assignment(expr, data) || expr->kind == LW_EXPR_CALL || expr->kind == LW_EXPR_STATEMENTS ||
+    return lw_is_assignment(expr) || expr->kind == LW_EXPR_CALL || expr->kind == LW_EXPR_STATEMENTS ||
            expr->kind == LW_EXPR_OPAQUE || (expr->kind == LW_EXPR_LOAD && expr->type->is_volatile);
 }
 

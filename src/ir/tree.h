@@ -46,7 +46,8 @@ typedef bool lw_expr_test(const lw_expr *expr, const void *data);
 /* Whether any node of the tree passes the test. The tree may be null. */
 bool lw_any_in_expr(const lw_expr *expr, lw_expr_test *test, const void *data);
 bool lw_any_in_stmt(const lw_stmt *stmt, lw_expr_test *test, const void *data);
-bool lw_has_assignment(const lw_expr *expr); /* ++ and -- too; the expression may be null */
+bool lw_is_assignment(const lw_expr *expr);  /* ++ and -- too */
+bool lw_has_assignment(const lw_expr *expr); /* anywhere in it; the expression may be null */
 /* Whether it may matter how often the expression is evaluated. Any call counts. */
 bool lw_has_effects(const lw_expr *expr);
 

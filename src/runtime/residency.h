@@ -12,13 +12,12 @@
 typedef struct lw_class {
     LW_LIST(lw_allocation *) members;
     struct lw_class *merged_into;
+    /* lw_may_be_dirty and lw_is_watching are these two for all classes together. */
     bool may_be_dirty;
     bool is_watched; /* something depends on the members' contents: a device copy, or a cached fact */
     uint64_t losses; /* changes when a member becomes less current, or less dirty */
     lw_data_account *account; /* null until a region has used the class on the device */
 } lw_class;
-
-/* lw_may_be_dirty and lw_is_watching are those two flags for all classes together. */
 
 /* Changes when an allocation with `is_in_rows` ends or changes its class. */
 extern uint64_t lw_rows_epoch;

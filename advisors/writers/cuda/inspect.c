@@ -10,15 +10,10 @@ bool lw_cu_is_variable(const lw_expr *expr, const void *var)
     return expr->kind == LW_EXPR_VAR && expr->var == var;
 }
 
-bool lw_cu_is_write(const lw_expr *expr)
-{
-    return expr->kind == LW_EXPR_ASSIGN || expr->kind == LW_EXPR_STEP;
-}
-
 bool lw_cu_may_store(lw_program_facts *whole, const lw_expr *expr)
 {
     return expr->kind == LW_EXPR_CALL ? lw_effects_of_expr(whole, expr)->writes->count > 0
-                                      : lw_cu_is_write(expr);
+                                      : lw_is_assignment(expr);
 }
 
 const lw_var *lw_cu_variable_at(const lw_expr *place)
@@ -86,7 +81,7 @@ static bool may_vary(const lw_expr *expr, const void *data)
     const lw_loop *loop = data;
     if (expr->kind != LW_EXPR_VAR)
         return expr->kind == LW_EXPR_CALL || expr->kind == LW_EXPR_LITERAL ||
-               expr->kind == LW_EXPR_STATEMENTS || lw_cu_is_write(expr);
+               expr->kind == LW_EXPR_STATEMENTS || lw_is_assignment(expr);
     const lw_var *var = expr->var;
     const lw_array *storage = lw_cu_array_of(loop, var, true);
     bool is_inside = var->function && (var->function != loop->stmt->function ||

@@ -9,7 +9,6 @@
 bool lw_cu_is_node(const lw_expr *expr, const void *node);
 bool lw_cu_is_variable(const lw_expr *expr, const void *var);
 
-bool lw_cu_is_write(const lw_expr *expr);
 /* Whether the node is an assignment, or a call that may store outside its own variables. */
 bool lw_cu_may_store(lw_program_facts *whole, const lw_expr *expr);
 /* The variable that a place is, or is a part of; null if a pointer leads to it. */

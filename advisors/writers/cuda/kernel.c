@@ -31,17 +31,6 @@ const char *lw_cu_add_parameter(lw_cu_kernel *kernel, const char *type, const ch
     return name;
 }
 
-int lw_cu_axis_of(const lw_cu_kernel *kernel, const lw_stmt *loop)
-{
-    if (kernel->plan->mapping == LW_MAPPING_SINGLE)
-        return -1;
-    for (size_t axis = 0; axis < kernel->plan->rank; axis++)
-        LW_EACH(member, kernel->plan->axes[axis])
-            if ((*member)->stmt == loop)
-                return (int)axis;
-    return -1;
-}
-
 static const char *index_name(const lw_cu_kernel *kernel, size_t axis)
 {
     const lw_loop *loop = kernel->plan->axes[axis].items[0];
@@ -84,7 +73,7 @@ const lw_loop *lw_cu_innermost(const lw_cu_kernel *kernel)
     /* Under a condition, the last iteration might not run. */
     for (const lw_stmt *stmt = innermost->stmt; stmt->id != kernel->loop->stmt->id; stmt = stmt->parent)
         if (stmt->parent->id != kernel->loop->stmt->id && stmt->parent->kind != LW_STMT_BLOCK &&
-            lw_cu_axis_of(kernel, stmt->parent) < 0)
+            lw_axis_of(kernel->plan, stmt->parent) < 0)
             return NULL;
     return innermost;
 }
@@ -102,7 +91,7 @@ const char *lw_cu_is_last(lw_cu_kernel *kernel)
 static bool is_within_plain_loop(const lw_cu_kernel *kernel, const lw_loop *loop)
 {
     for (loop = loop->parent; loop && loop->stmt->id > kernel->loop->stmt->id; loop = loop->parent)
-        if (lw_cu_axis_of(kernel, loop->stmt) < 0)
+        if (lw_axis_of(kernel->plan, loop->stmt) < 0)
             return true;
     return kernel->root_axis < 0;
 }
@@ -398,7 +387,7 @@ const lw_cu_kernel *lw_cu_write_kernel(lw_cu_launcher *launcher, const lw_kernel
     kernel->printer->cause = frame;
     launcher->printer->cause =
         lw_cu_mark(launcher->printer, LW_SETTING_MAPPING, "The grid needs to know how far this axis goes.");
-    kernel->root_axis = lw_cu_axis_of(kernel, plan->loop->stmt);
+    kernel->root_axis = lw_axis_of(kernel->plan, plan->loop->stmt);
     if (kernel->root_axis >= 0)
         note_updates(kernel, plan->loop);
     LW_EACH(loop, plan->team_loops)

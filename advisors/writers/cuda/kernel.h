@@ -114,7 +114,6 @@ const char *lw_cu_add_parameter(lw_cu_kernel *kernel, const char *type, const ch
 /* Opens the launcher's loop over a rank's boxes, and returns the geometry for each. */
 const char *lw_cu_open_boxes(const lw_cu_kernel *kernel);
 const char *lw_cu_extent(lw_cu_kernel *kernel, size_t axis);
-int lw_cu_axis_of(const lw_cu_kernel *kernel, const lw_stmt *loop); /* -1 if it is on none */
 /* Whether a loop always makes as many trips as its axis's extent. */
 bool lw_cu_fills_axis(const lw_cu_kernel *kernel, const lw_loop *loop, size_t axis);
 /* If the axes are one rectangular nest, its innermost loop, where lw_cu_is_last tells the last iteration. */

@@ -121,7 +121,7 @@ static const lw_loop *axis_loop_around(const lw_cu_kernel *kernel, const lw_scal
  */
 static const char *order_within(lw_cu_kernel *kernel, const lw_loop *loop)
 {
-    int axis = lw_cu_axis_of(kernel, loop->stmt);
+    int axis = lw_axis_of(kernel->plan, loop->stmt);
     if (loop == kernel->loop || loop->stmt->id == kernel->loop->stmt->id)
         return kernel->root_axis >= 0 ? kernel->axes[kernel->root_axis].coordinate : NULL;
     const char *outer = axis >= 0 && kernel->plan->extents[axis] ? order_within(kernel, loop->parent) : NULL;

@@ -23,7 +23,7 @@ typedef struct {
 static bool is_beyond_counting(const lw_expr *expr, const void *data)
 {
     const lw_loop *loop = ((const header *)data)->loop;
-    if (!lw_cu_is_write(expr))
+    if (!lw_is_assignment(expr))
         return lw_cu_may_store(((const header *)data)->whole, expr);
     const lw_expr *place = expr->operands.items[0];
     return place->kind != LW_EXPR_VAR || !is_induction(lw_find_scalar(loop, place->var));
@@ -92,7 +92,7 @@ static void set_variable(lw_cu_kernel *kernel, const lw_loop *loop, const lw_var
 static bool is_beyond_first_values(const lw_expr *expr, const void *data)
 {
     const header *h = data;
-    if (!lw_cu_is_write(expr))
+    if (!lw_is_assignment(expr))
         return is_beyond_counting(expr, data);
     const lw_expr *place = expr->operands.items[0];
     const lw_scalar *scalar = place->kind == LW_EXPR_VAR ? lw_find_scalar(h->loop, place->var) : NULL;
@@ -399,7 +399,7 @@ static void print_in_team(lw_cu_kernel *kernel, const lw_loop *loop)
 static bool is_shared_store(const lw_expr *expr, const void *data)
 {
     const lw_cu_kernel *kernel = data;
-    if (!lw_cu_is_write(expr))
+    if (!lw_is_assignment(expr))
         return false;
     const lw_expr *place = expr->operands.items[0];
     LW_EACH(access, kernel->loop->accesses)
@@ -412,7 +412,7 @@ static bool is_shared_store(const lw_expr *expr, const void *data)
 static bool is_own_store(const lw_expr *expr, const void *data)
 {
     const lw_cu_kernel *kernel = data;
-    if (!lw_cu_is_write(expr))
+    if (!lw_is_assignment(expr))
         return false;
     const lw_expr *place = expr->operands.items[0];
     return is_members_own(kernel, lw_cu_variable_at(place)) ||
@@ -475,7 +475,7 @@ bool lw_cu_share(lw_cu_printer *printer, const lw_stmt *stmt)
     if (lw_slicing_skips(lw_slicing_of(kernel->loop), stmt) || lw_cu_print_product(kernel, stmt) ||
         lw_cu_print_pairs(kernel, stmt))
         return true;
-    int axis = lw_cu_axis_of(kernel, stmt);
+    int axis = lw_axis_of(kernel->plan, stmt);
     const lw_loop *loop = find_loop(axis < 0 ? &kernel->plan->team_loops : &kernel->plan->axes[axis], stmt);
     if (!loop)
         return kernel->plan->mapping == LW_MAPPING_TEAMS && !kernel->team_loop &&

@@ -16,7 +16,7 @@ static const char *lesson_of(const lw_cu_kernel *kernel)
 
 static lw_cu_axis *axis_of(lw_cu_kernel *kernel, const lw_staged_loop *staged)
 {
-    return &kernel->axes[lw_cu_axis_of(kernel, staged->loop->stmt)];
+    return &kernel->axes[lw_axis_of(kernel->plan, staged->loop->stmt)];
 }
 
 static const char *times(lw_arena *arena, int factor, const char *text)

@@ -53,7 +53,7 @@ static bool may_go_round_corners(const lw_cu_kernel *kernel, const lw_loop *inne
     enum { MOST_CORNERS = 128 };
     if (inner->trips && inner->trips->kind == LW_EXPR_INT)
         return inner->trips->integer <= MOST_CORNERS;
-    return lw_cu_axis_of(kernel, inner->stmt) < 0;
+    return lw_axis_of(kernel->plan, inner->stmt) < 0;
 }
 
 /* An element or an edge adds to several places of an array, which the same iterations come to in every run. A

@@ -183,7 +183,7 @@ const char *lw_gl_effect(lw_cu_printer *printer, const lw_expr *expr)
 {
     expr = without_void_casts(expr);
     if (!is_comma(expr))
-        return (lw_cu_is_write(expr) ? lw_gl_write(printer, expr, false) : lw_cu_print(printer, expr)).text;
+        return (lw_is_assignment(expr) ? lw_gl_write(printer, expr, false) : lw_cu_print(printer, expr)).text;
     const char *first = lw_gl_effect(printer, lw_operand(expr, 0));
     return lw_format(printer->arena, "%s, %s", first, lw_gl_effect(printer, lw_operand(expr, 1)));
 }

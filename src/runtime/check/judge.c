@@ -263,8 +263,8 @@ static lw_outcome weigh_rounding(judge *self)
     else if (strictly == STRICT_FELL_BACK && self->bench->kind == LW_KERNELS)
         NOTE(self,
              "The order of the kernels' sums may still be the cause. The strict mode settles nothing, since "
-             "more "
-             "loops fall back to the host in it. With a smaller input, or on another device, they may not.");
+             "more loops fall back to the host in it. With a smaller input, or on another device, they may "
+             "not.");
     else if (strictly == STRICT_DIFFERS && self->bench->kind == LW_KERNELS)
         NOTE(self, "They differ in the strict mode too, in which only the maths library rounds differently.");
     return is_explained ? LW_ILL_CONDITIONED : LW_DIFFERENT;
