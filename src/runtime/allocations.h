@@ -33,16 +33,13 @@ typedef struct {
     unsigned misses;        /* downloads of a range since a kernel last wrote */
 } lw_allocation;
 
-/* A heap block. This is the fast path of malloc: most blocks get no lw_allocation until lw_find wants one. */
+/* A heap block. Most get no lw_allocation until lw_find wants one. */
 void lw_register_block(void *block, size_t size);
 /* Anything. Whatever overlaps it is dropped, unless that is the same static variable. */
 void lw_register(lw_interval extent, void **scope);
 /* Both drop the device's copy without bringing it back. The first returns the block's size, or 0. */
 size_t lw_unregister_block(void *block);
 void lw_unregister_variable(uintptr_t address, void **scope);
-
-/* Whether a dangling pointer could have this value. */
-bool lw_may_have_been_freed(uintptr_t address);
 
 /* The allocation that holds this byte, or null. */
 lw_allocation *lw_find(uintptr_t address);

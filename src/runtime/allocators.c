@@ -3,15 +3,22 @@
 
 #include "allocations.h"
 #include "lw.h"
+#include "marks.h"
 
 #include <errno.h>
 #include <string.h>
 
-static void *registered(void *block, size_t size)
+static __attribute__((noinline)) void register_keeping_errno(void *block, size_t size)
 {
     int error = errno;
     lw_register_block(block, size);
     errno = error;
+}
+
+static inline void *registered(void *block, size_t size)
+{
+    if (!lw_mark_block((uintptr_t)block, size))
+        register_keeping_errno(block, size);
     return block;
 }
 
@@ -74,7 +81,8 @@ char *lw_wrapped_strndup(const char *text, size_t most)
 
 void lw_wrapped_free(void *block)
 {
-    lw_unregister_block(block);
+    if (!lw_unmark_block((uintptr_t)block))
+        lw_unregister_block(block);
     lw_libc_free(block);
 }
 

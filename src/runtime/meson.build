@@ -59,6 +59,8 @@ runtime_files = [
   'lw_tiles.cuh',
   'lw_towers.cuh',
   'lw_turning.cuh',
+  'marks.c',
+  'marks.h',
   'neighbours.c',
   'pool.c',
   'pool.h',

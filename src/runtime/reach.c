@@ -1,4 +1,5 @@
 /* Finds the memory behind each array of a run. */
+#include "marks.h"
 #include "ranks.h"
 #include "residency.h"
 #include "run.h"
