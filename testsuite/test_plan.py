@@ -73,6 +73,48 @@ def test_an_assumed_size_is_said_to_be(lw):
     assert "known only at run time" in unknown["decision"]["message"]
 
 
+SIZE_IN_MEMBER = HEAD + """#include <stddef.h>
+#include <string.h>
+typedef struct { int n, twice; double *x; } box;
+static box *new_box(int n) { box *b = calloc(1, sizeof *b); b->n = n; return b; }
+static void load(void *to, size_t size) { if (fread(to, size, 1, stdin) != 1) exit(1); }
+box *never_called(int n) { return new_box(n); }
+static void fill(box *b) { for (int i = 0; i < b->twice; i++) b->x[i] = sin(i); }
+int main(int argc, char **argv)
+{
+    box *b = new_box(4), other = {0};
+    ALSO;
+    b->twice = 2 * b->n;
+    b->x = calloc(b->twice, sizeof *b->x);
+    fill(b);
+    printf("%g\\n", b->x[1]);
+}
+"""
+
+
+@pytest.mark.parametrize(("also", "is_constant"), [
+    ("", True),
+    ("*b = (box){.n = 4}", True),
+    ("other.n = 4; memcpy(b, &other, sizeof *b)", True),
+    ("*b = (box){.n = 4000000}", False),
+    ("new_box(4000000)", False),
+    ("for (int k = 0; k < 24; k++) b = new_box(1 << k)", False),
+    ("b->n = atoi(argv[1])", False),
+    ("b->n *= argc", False),
+    ('sscanf(argv[1], "%d", &b->n)', False),
+    ("load(b, sizeof *b)", False),
+    ("load(&other, sizeof other); *b = other", False),
+    ("load(&other, sizeof other); memcpy(b, &other, sizeof *b)", False),
+    ("*(int *)((char *)b + offsetof(box, n)) = argc", False),
+    ("union { box b; long all; } u; u.all = argc; *b = u.b", False),
+    ("void configure(box *); configure(b)", False),
+])
+def test_a_member_that_only_ever_gets_one_size_is_a_constant(lw, also, is_constant):
+    loop = lw.analyze(SIZE_IN_MEMBER.replace("ALSO", also)).at(10)
+    expected = ("constant", "too-small") if is_constant else ("assumed", "on-gpu")
+    assert (loop["estimate"]["sizes"], loop["decision"]["id"]) == expected
+
+
 @pytest.mark.parametrize(("default", "assumed"), [(16384, 16384), (10, 2000)])
 def test_loops_over_one_input_get_one_size(lw, default, assumed):
     loops = lw.analyze(HEAD + f"""int main(int argc, char **argv)

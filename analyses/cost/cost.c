@@ -13,6 +13,7 @@ lw_costs *lw_analyze_costs(lw_arena *arena, const lw_program *program, lw_progra
         .machine = machine ? machine : &lw_default_machine,
         .measurements = lw_string_map(arena),
         .given_inputs = lw_pointer_map(arena),
+        .members = lw_pointer_map(arena),
         .bodies = lw_pointer_map(arena),
         .trips = lw_pointer_map(arena),
         .runs = lw_pointer_map(arena),

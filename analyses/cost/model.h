@@ -6,6 +6,8 @@
 
 enum { LW_LINE_BYTES = 64, LW_PAGE_BYTES = 4096, LW_DEEPEST_PATH = 8 };
 
+typedef struct lw_stores lw_stores;
+
 struct lw_costs {
     lw_arena *arena;
     const lw_program *program;
@@ -19,6 +21,8 @@ struct lw_costs {
     GHashTable *size_inputs;    /* those that bound an independent loop; null until they are asked for */
     GHashTable *piecemeal;      /* the objects that are allocated in loops; null until rows are priced */
     GHashTable *given_inputs;   /* the same for the values that the user gave */
+    lw_stores *stores;          /* null until a member's value is asked for */
+    GHashTable *members;        /* from an lw_field to its one value, as a double, or NAN */
     /* The answers so far, by loop or by function. */
     GHashTable *bodies, *trips, *runs, *outer_loops, *nest_heights, *tilings, *motions, *footprints,
         *host_costs;
@@ -91,6 +95,11 @@ bool lw_probed_value(lw_costs *costs, const lw_loop *loop, const lw_expr *expr, 
 bool lw_has_bound(const lw_loop *loop);
 /* Whether its step is no constant, and a loop within it starts at its index. */
 bool lw_steps_by_given_tiles(lw_costs *costs, const lw_loop *loop);
+
+/* ---- members.c ---- */
+
+/* All that the program assigns to a member, in any struct of its type; null if it may get other values. */
+const lw_exprs *lw_values_stored_in(lw_costs *costs, const lw_field *field);
 
 /* ---- sizes.c ---- */
 

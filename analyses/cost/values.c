@@ -1,5 +1,5 @@
 /* Works out, from the text of the program, the values that bounds take in a given iteration. It follows
- * constants, the indices of the loops around, variables that are set once, and arguments. */
+ * constants, the indices of the loops around, variables and members that get one value, and arguments. */
 #include "analyses/cost/model.h"
 #include "ir/tree.h"
 
@@ -15,6 +15,7 @@ typedef struct {
     const lw_moment *around;
     const lw_moment *own; /* the moment whose counter the expression may read */
     lw_guesses *guesses;
+    bool is_exact; /* a value must be the only one, and not merely typical */
 } evaluation;
 
 /* for (index = start; index < bound; index += step), in either direction. */
@@ -129,7 +130,7 @@ bool lw_trips_at(lw_costs *costs, const lw_loop *loop, const lw_moment *around, 
                  double *trips)
 {
     int look_ups = 0;
-    return trips_at((evaluation){costs, &look_ups, around, NULL, guesses}, loop, trips);
+    return trips_at((evaluation){costs, &look_ups, around, .guesses = guesses}, loop, trips);
 }
 
 /* Evaluates halfway through `loop`, which may be null, and through the loops around it. */
@@ -155,15 +156,16 @@ static bool evaluate_halfway(evaluation at, const lw_loop *loop, const lw_expr *
 bool lw_typical_value(lw_costs *costs, const lw_loop *loop, const lw_expr *expr, double *value)
 {
     int look_ups = 0;
-    return evaluate_halfway((evaluation){costs, &look_ups, NULL, NULL, NULL}, loop->parent, expr, value);
+    return evaluate_halfway((evaluation){costs, .look_ups = &look_ups}, loop->parent, expr, value);
 }
 
 bool lw_probed_value(lw_costs *costs, const lw_loop *loop, const lw_expr *expr, double counter, double *value)
 {
     int look_ups = 0;
     lw_guesses guesses = {.probe = 1000};
-    return evaluate((evaluation){costs, &look_ups, NULL, &(lw_moment){loop, counter, NULL}, &guesses}, expr,
-                    value);
+    return evaluate(
+        (evaluation){costs, &look_ups, .own = &(lw_moment){loop, counter, NULL}, .guesses = &guesses}, expr,
+        value);
 }
 
 /* The largest argument that any caller passes, if all are known. */
@@ -177,14 +179,17 @@ static bool evaluate_parameter(evaluation at, const lw_var *parameter, double *v
     const lw_call_sites *callers = lw_callers(at.costs->whole, parameter->function, &open);
     *value = -INFINITY;
     LW_EACH(site, *callers) {
+        if (site->stmt && !lw_is_reachable(at.costs->whole, site->stmt->function) && !open)
+            continue;
         double argument = 0;
         if (position + 1 >= site->call->operands.count ||
-            !evaluate_halfway(at, lw_loop_around(at.costs, site->stmt),
-                              site->call->operands.items[position + 1], &argument))
+            !evaluate_halfway(at, at.is_exact ? NULL : lw_loop_around(at.costs, site->stmt),
+                              site->call->operands.items[position + 1], &argument) ||
+            (at.is_exact && isfinite(*value) && argument != *value))
             return false;
         *value = fmax(*value, argument);
     }
-    return callers->count && !open;
+    return isfinite(*value) && !open;
 }
 
 /* Whether `var` is an index of the moment's loop; `*value` is then NAN if it is not known. */
@@ -213,6 +218,37 @@ static bool evaluate_definition(evaluation at, const lw_var *var, double *value)
     if (var->storage == LW_STORAGE_PARAMETER)
         return evaluate_parameter(at, var, value);
     return var->init && evaluate(at, var->init, value);
+}
+
+/* A zero is taken for what the member holds until it is set. */
+static double only_value_of(lw_costs *costs, const lw_field *member)
+{
+    const lw_exprs *stored = lw_values_stored_in(costs, member);
+    double only = NAN;
+    for (size_t k = 0; stored && k < stored->count; k++) {
+        int look_ups = 0;
+        double value = 0;
+        if (!evaluate((evaluation){costs, &look_ups, .is_exact = true}, stored->items[k], &value) ||
+            (value != 0 && !isnan(only) && value != only))
+            return NAN;
+        only = value != 0 ? value : only;
+    }
+    return only;
+}
+
+static bool evaluate_member(lw_costs *costs, const lw_expr *place, double *value)
+{
+    if (place->kind != LW_EXPR_MEMBER)
+        return false;
+    double *known = g_hash_table_lookup(costs->members, place->field);
+    if (!known) {
+        known = LW_NEW(costs->arena, double);
+        *known = NAN; /* which is also the answer for one that depends on itself */
+        g_hash_table_insert(costs->members, (void *)place->field, known);
+        *known = only_value_of(costs, place->field);
+    }
+    *value = *known;
+    return !isnan(*known);
 }
 
 static double default_in(const lw_expr *init)
@@ -273,7 +309,9 @@ static bool evaluate_load(evaluation at, const lw_expr *load, double *value)
         *value = (double)constant;
         return true;
     }
-    return (var && evaluate_definition(at, var, value)) || guess_input(at, load->operands.items[0], value);
+    const lw_expr *place = lw_operand(load, 0);
+    return (var && evaluate_definition(at, var, value)) || evaluate_member(at.costs, place, value) ||
+           guess_input(at, place, value);
 }
 
 static bool evaluate_extreme(evaluation at, const lw_expr *call, double *value)
