@@ -9,7 +9,7 @@ import re
 import sys
 
 import pytest
-from conftest import INPUTS, ROOT, each_device, run
+from conftest import INPUTS, ROOT, assert_same_output, each_device, run
 from test_schedules import marks
 
 FORESIGHT, TRIALS = INPUTS / "plan" / "foresight.c", INPUTS / "plan" / "trials.c"
@@ -124,6 +124,46 @@ def test_tiny_runs_are_not_weighed_and_a_large_one_among_them_is(lw):
     for line in tiny:
         assert sum(runs[line]) == 4000 and tiny[line] <= runs[line][1]
     assert runs[min(tiny)][0] >= 1
+
+
+TINY_AROUND_LARGE = r"""
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+static struct { char name[3]; struct { short spare, rows; } shape; } options, *given = &options;
+#define rows (given->shape.rows)
+static double norm(const double *x, int n)
+{
+    double sum = 0;
+    for (int i = 0; i < n; i++)
+        sum += sin(x[i]);
+    return sum;
+}
+int main(int argc, char **argv)
+{
+    int many = atoi(argv[2]), length[2] = {1, 1};
+    rows = atoi(argv[1]);
+    double *x = calloc(many, sizeof *x), *y = calloc(many, sizeof *y), total = 0;
+    for (int t = 0; t < 3000; t++) {
+        x[0] = t;
+        length[0] = t == 2500 ? many : 1;
+        for (int r = 0; r < rows; r++)
+            y[r] = norm(x, length[r % 2]);
+        total += y[0];
+    }
+    printf("%.9g %.9g\n", total, norm(x, many));
+}
+"""
+
+
+def test_a_launcher_within_a_run_that_passed_as_tiny_stays_on_the_host(lw):
+    """The original loop has no hooks, so nothing in it may move data. The size is a member that a macro hides."""
+    port = lw.port(TINY_AROUND_LARGE, options=("--set=input.c:10:block=128", "--set=input.c:22:block=128"))
+    stats = port.folder / "stats"
+    result = run(port.build(), 2, 300_000, env=BY_SIZE | {"LW_START": "early", "LW_STATS": str(stats)})
+    assert_same_output(run(port.original(), 2, 300_000).stdout, result.stdout, 1e-9)
+    assert int(re.search(r"^tiny\t\S+:22\t(\d+)", stats.read_text(), re.MULTILINE)[1]) > 1500
+    assert re.search(r"^fallback\t\S+:10\tnested\t6000$", stats.read_text(), re.MULTILINE)
 
 
 def test_a_guess_alone_does_not_start_the_device(lw):

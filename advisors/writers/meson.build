@@ -1,5 +1,5 @@
 core_sources += files('compiling.c', 'editing.c', 'manifest.c', 'save.c', 'lines.c', 'sources.c', 'targets.c', 'cuda/arrays.c', 'cuda/atomics.c',
-  'cuda/addresses.c', 'cuda/calls.c', 'cuda/causes.c', 'cuda/cuda.c', 'cuda/entries.c', 'cuda/expressions.c', 'cuda/host.c', 'cuda/inputs.c', 'cuda/inspect.c',
+  'cuda/addresses.c', 'cuda/calls.c', 'cuda/causes.c', 'cuda/cuda.c', 'cuda/entries.c', 'cuda/tiny.c', 'cuda/expressions.c', 'cuda/host.c', 'cuda/inputs.c', 'cuda/inspect.c',
   'cuda/kernel.c', 'cuda/launcher.c', 'cuda/names.c', 'cuda/results.c', 'cuda/sharing.c', 'cuda/source.c',
   'cuda/stages.c', 'cuda/statements.c', 'cuda/tuning.c', 'cuda/types.c', 'cuda/values.c')
 

@@ -114,15 +114,16 @@ static bool waits_for_rows(lw_run *run, double gain)
 static void update_promise(lw_run *run, double gain)
 {
     lw_history *history = run->history;
-    double promise = LW_MAX(gain - history->each_time, 0) * run->runs_ahead;
+    double promise = LW_MAX(gain - history->each_time - history->toll, 0) * run->runs_ahead;
     promised += promise - history->promise;
     history->promise = promise;
 }
 
 static bool stays_before_start(lw_run *run, double gain)
 {
-    missed_before_start += LW_MAX(gain, 0);
-    missed_unforeseen += run->has_known_end ? 0 : LW_MAX(gain, 0);
+    double missed = LW_MAX(gain - run->history->toll, 0);
+    missed_before_start += missed;
+    missed_unforeseen += run->has_known_end ? 0 : missed;
     if (missed_unforeseen >= startup_seconds || missed_before_start >= most_missed)
         lw_start_in_background();
     return lw_fail(run, LW_SMALL,
@@ -136,6 +137,8 @@ bool lw_device_may_pay(lw_run *run)
     if (!run->has_estimate)
         return true;
     double gain = gain_of(run);
+    bool is_stopped = lw_state_of_device() == LW_STOPPED;
+    run->history->toll = is_stopped ? launch_seconds * lw_small_runs_beside(run->history, gain > 0) : 0;
     update_promise(run, gain);
     if (lw_is_withdrawn(run))
         return lw_fail(run, LW_SMALL, "it was timed on the device, and lost");
@@ -143,7 +146,7 @@ bool lw_device_may_pay(lw_run *run)
         return lw_fail(run, LW_SMALL, "not yet worth gathering the rows");
     if (lw_state_of_device() == LW_RUNNING)
         return gain > 0 || lw_may_be_resident(run) || lw_fail(run, LW_SMALL, NULL);
-    bool may_start = gain > 0 && promised >= least_promise && lw_state_of_device() == LW_STOPPED;
+    bool may_start = gain > 0 && promised >= least_promise && is_stopped;
     return gain >= startup_seconds || may_start || stays_before_start(run, gain);
 }
 
@@ -210,11 +213,12 @@ static bool teaches_slowness(const lw_run *run)
 /* A run that is shorter than a launch stays on the host, and weighing it may take longer than running it. */
 static void give_passes(lw_history *history)
 {
-    if (lw_set.trace || lw_set.events)
+    lw_tiny_passes *passes = history->account->passes;
+    if (!passes || lw_set.trace || lw_set.events)
         return;
     if (history->fallbacks >= ALWAYS_TIMED)
-        history->tiny_seconds = launch_seconds / (history->slowness > 0 ? history->slowness : 1);
-    LW_PUT(history->passes_left, TINY_TIMED_EVERY);
+        passes->lw_longest = launch_seconds / (history->slowness > 0 ? history->slowness : 1);
+    LW_PUT(passes->lw_given, LW_GET(passes->lw_used) + TINY_TIMED_EVERY);
 }
 
 void lw_before_original_loop(lw_run *run)
@@ -226,7 +230,8 @@ void lw_before_original_loop(lw_run *run)
     if (!teaches_slowness(run))
         return;
     unsigned long count = run->history->fallbacks++;
-    bool has_used_passes = run->history->tiny_seconds > 0 && LW_GET(run->history->passes_left) <= 0;
+    const lw_tiny_passes *passes = run->history->account->passes;
+    bool has_used_passes = passes && passes->lw_longest > 0 && LW_GET(passes->lw_used) >= passes->lw_given;
     if (count < ALWAYS_TIMED || count % TIMED_EVERY == 0 || has_used_passes)
         run->loop_start = lw_now();
 }

@@ -42,7 +42,7 @@ void lw_expect_runs(lw_run *run, double runs, int outermost, lw_runs_basis basis
 {
     lw_history *history = run->history;
     unsigned long round = outermost == LW_NO_LOOP ? 0 : place_of(outermost)->round;
-    unsigned long tiny_runs = LW_GET(history->account->tiny_runs);
+    unsigned long tiny_runs = lw_tiny_runs(history->account);
     history->runs_in_round += (double)tiny_runs - (double)history->tiny_runs_counted;
     history->tiny_runs_counted = tiny_runs;
     if (round != history->round)

@@ -31,6 +31,55 @@ extern "C" {
 
 /* Must follow the original loop whenever its launcher has returned 0. */
 void lw_after_loop(void);
+#define lw_after_loop()                                                                                      \
+    (__builtin_expect(lw_original_loops == LW_PASSING, 1) ? (void)(lw_original_loops = 0) : lw_after_loop())
+
+/* The original loops that this thread is in. One that LW_IS_TINY let pass counts as LW_PASSING. */
+extern __thread int lw_original_loops;
+#define LW_PASSING 0x40000000
+
+/* May stand before a launcher that has lw_allow_passes, whose call would cost more than a tiny loop does.
+ * True: go straight to the original loop. `host_seconds` is as for lw_expect, and is evaluated only if host
+ * memory is valid. Threads may lose a few of the counts. */
+#define LW_IS_TINY(passes, host_seconds)                                                                     \
+    __builtin_expect(!lw_is_watching && !lw_original_loops && lw_takes_pass(&(passes), host_seconds), 1)
+
+typedef struct lw_tiny_passes {
+    double lw_longest;
+    unsigned long lw_used, lw_given;
+} lw_tiny_passes;
+/* Any number of files may have this line. */
+#define LW_DEFINE_PASSES(name) __attribute__((__weak__, __visibility__("hidden"))) lw_tiny_passes name
+
+static __inline__ __attribute__((__always_inline__)) int lw_takes_pass(lw_tiny_passes *lw_of,
+                                                                       double lw_seconds)
+{
+    unsigned long lw_count = __atomic_load_n(&lw_of->lw_used, __ATOMIC_RELAXED);
+    if (lw_count >= __atomic_load_n(&lw_of->lw_given, __ATOMIC_RELAXED) || !(lw_seconds <= lw_of->lw_longest))
+        return 0;
+    /* An empty loop is no fall-back. */
+    __atomic_store_n(&lw_of->lw_used, lw_count + (lw_seconds > 0), __ATOMIC_RELAXED);
+    lw_original_loops = LW_PASSING;
+    return 1;
+}
+
+/* For those estimates. */
+#define LW_AT(type, pointer, offset) (*(type const *)(const void *)((const char *)(pointer) + (offset)))
+
+static __inline__ long lw_lesser(long lw_a, long lw_b)
+{
+    return lw_a < lw_b ? lw_a : lw_b;
+}
+
+static __inline__ long lw_greater(long lw_a, long lw_b)
+{
+    return lw_a > lw_b ? lw_a : lw_b;
+}
+
+static __inline__ long lw_quotient(long lw_a, long lw_b)
+{
+    return lw_b == 0 || lw_b == -1 ? lw_a * lw_b : lw_a / lw_b;
+}
 
 /* The test of an original loop whose time is hard to foretell. If its first iterations show that the GPU will
  * pay, the launcher is called again and runs the rest. */
@@ -103,7 +152,7 @@ void *lw_memset(void *lw_to, int lw_byte, __SIZE_TYPE__ lw_bytes, int lw_to_clas
     {                                                                                                        \
         lw_track(&name, sizeof name, 0);                                                                     \
     }                                                                                                        \
-    extern void lw_after_loop(void)
+    extern int lw_is_handed_over(void)
 
 /* A static variable in a function. */
 #define LW_TRACK_STATIC(name)                                                                                \

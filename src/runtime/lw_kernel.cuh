@@ -22,8 +22,6 @@
  *     extern "C" int lw_heat_31(int n, const double *prev, double *next, double *change, int *i)
  *     {
  *         static lw_site site = {"heat.c:31"};
- *         if (LW_IS_TINY(&site, 2e-9 * (n - 2)))
- *             return 0;
  *         lw_run *run = lw_begin(&site);
  *         long trips = n - 2L;
  *         lw_trips(run, trips);

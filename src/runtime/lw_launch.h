@@ -22,13 +22,7 @@ typedef struct {
 
 typedef struct lw_run lw_run;
 typedef struct lw_data lw_data;
-
-/* May stand before lw_begin, for a loop that runs often. True: the run is too short to be worth weighing, and
- * the launcher must return 0. `host_seconds` is as for lw_expect, and is evaluated only if host memory is
- * valid. */
-#define LW_IS_TINY(site, host_seconds) (!lw_may_be_dirty && lw_lets_pass(site, host_seconds))
-extern bool lw_may_be_dirty;
-bool lw_lets_pass(const lw_site *site, double host_seconds);
+struct lw_tiny_passes;
 
 lw_run *lw_begin(lw_site *site);
 /* False: the host's copy is valid, and the launcher must return 0. True: it must launch, and call lw_end. */
@@ -49,6 +43,8 @@ void lw_reaches_further(lw_run *run, bool does);
 /* Lets the runtime choose the faster side. `threads` is how many can work at once. A launcher that does not
  * call this always prefers the device. */
 void lw_expect(lw_run *run, double host_seconds, double threads, long launches);
+/* After lw_expect, if the host has LW_IS_TINY before the launcher's call. */
+void lw_allow_passes(lw_run *run, struct lw_tiny_passes *passes);
 /* After lw_expect: how often the loop runs in each run of the host loop numbered `outermost`, or else in the
  * whole program. A port then need not wait to see whether the device's start and the transfers will pay. */
 enum { LW_NO_LOOP };

@@ -106,11 +106,11 @@ template <class T> T lw_peek(lw_run *run, const T *address)
     return value;
 }
 
-/* Integer division in an entry expression. Before lw_begin, `run` is null. */
+/* Integer division in an entry expression. */
 template <class T> bool lw_can_divide(lw_run *run, T a, T b)
 {
     bool overflows = (T)-1 < (T)1 && b == (T)-1 && a == (T)(1ULL << (8 * sizeof(T) - 1));
-    if (run && (b == 0 || overflows))
+    if (b == 0 || overflows)
         lw_cannot_evaluate(run);
     return b != 0 && !overflows;
 }

@@ -83,6 +83,7 @@ runtime_files = [
   'support.c',
   'support.h',
   'sweeps.c',
+  'tolls.c',
   'transfers.c',
   'transfers.h',
   'trials.c',
@@ -108,7 +109,9 @@ foreach file : runtime_files
     runtime_sources += file
   endif
 endforeach
+marks_sources = files('marks.c')
 retreat_sources = files('retreat.c')
+tolls_sources = files('tolls.c')
 static_library('runtime', runtime_sources, c_args: runtime_flags, build_by_default: false)
 if cc.has_header('vulkan/vulkan_core.h')
   static_library('vulkan_runtime', 'vulkan/commands.c', 'vulkan/context.c', 'vulkan/memory.c', 'vulkan/passes.c', 'vulkan/records.c',

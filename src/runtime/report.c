@@ -23,6 +23,7 @@ static const char *difference;
 static struct {
     lw_account *account; /* a hook's is found only once it has something to count */
     const char *hook;
+    lw_account *cause;
     lw_kernel_account *kernel;
     double start, device_start;
     bool is_marked;
@@ -72,8 +73,18 @@ static lw_account *account_of_hook(const char *where)
 
 void lw_start_device_clock(void)
 {
-    if (charged.device_start == 0)
+    if (charged.device_start == 0 && lw_set.retreats)
         charged.device_start = lw_now();
+}
+
+void lw_blame(lw_account *cause)
+{
+    charged.cause = cause;
+}
+
+lw_account *lw_charged_account(void)
+{
+    return charged.account;
 }
 
 double lw_seconds_for_device(void)
@@ -95,9 +106,12 @@ void lw_end_charging(void)
 {
     if (charged.account && lw_set.stats)
         charged.account->seconds += lw_now() - charged.start;
-    if (charged.is_marked) {
+    if (charged.is_marked)
         lw_device_mark(NULL);
-        seconds_for_device += lw_now() - charged.device_start;
+    if (charged.is_marked && lw_set.retreats) {
+        double seconds = lw_now() - charged.device_start;
+        seconds_for_device += seconds;
+        (charged.cause ? charged.cause : charged.account)->caused_seconds += seconds;
     }
     memset(&charged, 0, sizeof charged);
 }
@@ -184,7 +198,7 @@ void lw_count_fallback(lw_failure failure, const char *detail)
 
 static unsigned long fallbacks_for(const lw_account *account, int failure)
 {
-    return account->fallbacks[failure] + (failure == LW_SMALL ? LW_GET(account->tiny_runs) : 0);
+    return account->fallbacks[failure] + (failure == LW_SMALL ? lw_tiny_runs(account) : 0);
 }
 
 lw_totals lw_totals_so_far(void)
@@ -284,9 +298,9 @@ static void put_details(FILE *file, const lw_account *account)
         put_text(file, "host\t", account->where);
         fprintf(file, "\t%.9f\n", account->host_seconds);
     }
-    if (LW_GET(account->tiny_runs)) {
+    if (lw_tiny_runs(account)) {
         put_text(file, "tiny\t", account->where);
-        fprintf(file, "\t%lu\n", LW_GET(account->tiny_runs));
+        fprintf(file, "\t%lu\n", lw_tiny_runs(account));
     }
     for (int failure = LW_EMPTY; failure < LW_FAILURE_COUNT; failure++) {
         if (fallbacks_for(account, failure)) {

@@ -3,6 +3,7 @@
 #ifndef LW_REPORT_H
 #define LW_REPORT_H
 
+#include "lw.h"
 #include "support.h"
 
 typedef enum { LW_UP, LW_DOWN } lw_direction;
@@ -37,11 +38,12 @@ typedef struct {
     const char *where;
     bool is_hook;
     unsigned long device_runs, fallbacks[LW_FAILURE_COUNT];
-    unsigned long tiny_runs; /* further fall-backs for LW_SMALL, counted without the lock */
+    lw_tiny_passes *passes; /* may be null */
     lw_failure last_failure;
     const char *last_detail;
     uint64_t bytes[2];
     double seconds, copy_seconds;
+    double caused_seconds; /* its part of lw_seconds_for_device, with the fetching of what it wrote */
     /* For benchmarks: the bytes of its arrays in each run, under LW_EVENTS, and its products' multiply-adds.
      */
     double bytes_touched, product_terms;
@@ -51,6 +53,12 @@ typedef struct {
     LW_LIST(lw_kernel_account) kernels;
     LW_LIST(lw_way_account) ways;
 } lw_account;
+
+/* Its further fall-backs for LW_SMALL, which never reached the launcher. */
+static inline unsigned long lw_tiny_runs(const lw_account *account)
+{
+    return account->passes ? LW_GET(account->passes->lw_used) : 0;
+}
 
 /* Allocating and copying one class of memory, which serves all the regions that use it, whichever of them or
  * of the hooks happened to ask. */
@@ -72,6 +80,9 @@ void lw_end_charging(void);
  * lw_start_device_clock, or else from the first such work. */
 double lw_seconds_for_device(void);
 void lw_start_device_clock(void);
+/* Makes an account the cause of this call's time, in place of the one that is charged. */
+void lw_blame(lw_account *cause);
+lw_account *lw_charged_account(void); /* may be null in a hook */
 
 /* Before work on the device that is not a copy. */
 void lw_begin_work(void);

@@ -19,6 +19,7 @@ typedef struct lw_class {
     lw_data_account *account; /* null until a region has used the class on the device */
 } lw_class;
 
+extern bool lw_may_be_dirty;
 /* Changes when an allocation with `is_in_rows` ends or changes its class. */
 extern uint64_t lw_rows_epoch;
 /* Changes when mirrors are evicted. */

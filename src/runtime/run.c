@@ -23,8 +23,7 @@ typedef union {
 
 /* The second serves the launchers that an original loop reaches through its calls. */
 static __thread lw_run *runs[2];
-static __thread int original_loops;
-static __thread bool was_let_pass; /* the outermost of those, which then has no run */
+__thread int lw_original_loops;
 
 bool lw_fail(lw_run *run, lw_failure failure, const char *detail)
 {
@@ -44,17 +43,17 @@ void *lw_new_record(lw_run *run)
 
 bool lw_is_in_original_loop(void)
 {
-    return original_loops > 0;
+    return lw_original_loops > 0;
 }
 
 lw_run *lw_outermost_original_loop(void)
 {
-    return original_loops == 1 && !was_let_pass ? runs[0] : NULL;
+    return lw_original_loops == 1 ? runs[0] : NULL;
 }
 
 void lw_leave_original_loop(void)
 {
-    original_loops = 0;
+    lw_original_loops = 0;
 }
 
 /* An ending thread leaves its runs to the next one. */
@@ -82,36 +81,22 @@ static lw_run *new_run(void)
     return spare_runs.count ? spare_runs.items[--spare_runs.count] : lw_zeroed(sizeof(lw_run));
 }
 
-bool lw_lets_pass(const lw_site *site, double host_seconds)
-{
-    lw_history *history = __atomic_load_n(&site->history, __ATOMIC_ACQUIRE);
-    int passes_left = history ? LW_GET(history->passes_left) : 0;
-    if (passes_left <= 0 || lw_is_watching || original_loops || !(host_seconds <= history->tiny_seconds))
-        return false;
-    LW_PUT(history->passes_left, passes_left - 1);
-    if (host_seconds > 0) /* an empty loop is no fall-back */
-        LW_PUT(history->account->tiny_runs, LW_GET(history->account->tiny_runs) + 1);
-    original_loops = 1;
-    return was_let_pass = true;
-}
-
 lw_run *lw_begin(lw_site *site)
 {
     lw_lock();
     if (!site->history) {
-        lw_history *history = lw_zeroed(sizeof *history);
-        history->account = lw_open_account(site->where);
-        __atomic_store_n(&site->history, history, __ATOMIC_RELEASE);
+        site->history = lw_zeroed(sizeof *site->history);
+        site->history->account = lw_open_account(site->where);
     }
     lw_charge(site->history->account);
 
-    lw_run **own = &runs[original_loops > 0];
+    lw_run **own = &runs[lw_original_loops > 0];
     if (!*own)
         *own = new_run();
     lw_run *run = *own;
     run->history = site->history;
     run->number = lw_fresh_number();
-    run->failure = original_loops ? LW_NESTED : LW_NO_FAILURE;
+    run->failure = lw_original_loops ? LW_NESTED : LW_NO_FAILURE;
     run->detail = NULL;
     run->suits_device = NULL;
     if (site->is_dropped)
@@ -120,7 +105,7 @@ lw_run *lw_begin(lw_site *site)
     run->product_depth = 0;
     run->loop_start = run->runs_ahead = 0;
     run->has_known_end = run->may_hand_over = false;
-    run->done = original_loops ? 0 : lw_end_trial();
+    run->done = lw_original_loops ? 0 : lw_end_trial();
     run->reaches_further = false;
     run->alarm = 0;
     run->has_alarm = run->needs_backup = false;
@@ -181,6 +166,11 @@ void lw_expect(lw_run *run, double host_seconds, double threads, long launches)
         LW_MAX(host_seconds, 0) * (run->done ? 1 - (double)run->done / (double)run->trips : 1);
     run->threads = threads;
     run->launches = launches;
+}
+
+void lw_allow_passes(lw_run *run, lw_tiny_passes *passes)
+{
+    run->history->account->passes = passes;
 }
 
 lw_data *lw_use_bytes(lw_run *run, const char *name, const void *base, lw_element element, unsigned use,
@@ -286,7 +276,7 @@ static void prepare_original_loop(lw_run *run)
             lw_touch_range((lw_interval){host, host + run->cells.items[k]->element.size}, LW_WRITES);
         }
     }
-    original_loops++;
+    lw_original_loops++;
 }
 
 static void fall_back(lw_run *run)
@@ -338,6 +328,7 @@ bool lw_ready(lw_run *run)
     remember_uses(run);
     if (goes_to_device(run)) {
         run->history->account->device_runs++;
+        lw_blame(run->history->account);
         lw_note_device_run(run);
         if (lw_set.events)
             count_bytes_touched(run);
@@ -430,14 +421,13 @@ int lw_end(lw_run *run)
     return !run->is_checking;
 }
 
-void lw_after_loop(void)
+void(lw_after_loop)(void)
 {
-    if (original_loops == 0 || --original_loops > 0)
+    if (lw_original_loops == 0 || --lw_original_loops > 0)
         return;
-    lw_run *run = was_let_pass ? NULL : runs[0];
-    was_let_pass = false;
+    lw_run *run = runs[0];
     lw_end_trial();
-    if (!run || (!run->is_checking && run->loop_start == 0))
+    if (!run->is_checking && run->loop_start == 0)
         return;
     lw_lock();
     if (run->is_checking)

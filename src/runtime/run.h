@@ -81,6 +81,10 @@ typedef struct {
     bool is_written;
 } lw_class_use;
 
+typedef struct {
+    unsigned long gaining, small; /* those that would be faster on the device, and the others */
+} lw_run_counts;
+
 /* What is remembered of a site. */
 typedef struct lw_history {
     lw_account *account;
@@ -91,14 +95,16 @@ typedef struct lw_history {
     double slowness; /* the host's measured time over its estimate; 0 until measured */
     double missed, patience, paid, earned_before;
     unsigned long fallbacks;
-    double tiny_seconds; /* the longest estimate that lw_lets_pass accepts */
-    int passes_left;     /* before a run is timed again */
     bool has_rows;
     double promise, each_time; /* what its runs to come will gain; the copies that each of them needs */
+    double toll;               /* what small loops would take from each of them */
     int foreseen_moves;
+    /* For tolls.c: */
+    lw_run_counts own_runs, runs_around;
+    double small_runs_beside;
     /* For retreat.c; the times are those of a run on the host: */
     bool has_run_on_device;
-    double longest_in_streak, withdrawn_below;
+    double longest_in_streak, saved_in_streak, caused_before_streak, withdrawn_below;
     /* For foresight.c: */
     unsigned long round, tiny_runs_counted;
     double runs_in_round, last_host_seconds;
@@ -259,6 +265,13 @@ bool lw_device_pays(lw_run *run);
 bool lw_rest_pays_for_start(const lw_run *run, double share, double fare);
 void lw_before_original_loop(lw_run *run);
 void lw_after_original_loop(lw_run *run);
+
+/* ---- tolls.c ---- */
+
+enum { LW_MANY_SMALL_RUNS = 4 }; /* these launches cost as much as a round trip of a few bytes */
+/* Counts a run. For one that gains: how many small runs have lately come to each such, up to that many, which
+ * is also the answer until they have been counted. */
+double lw_small_runs_beside(lw_history *history, bool gains);
 
 /* ---- retreat.c ---- */
 

@@ -15,7 +15,7 @@ LW_WRAPPED = malloc calloc realloc reallocarray free posix_memalign aligned_allo
 
 LW_CORE = alarms allocations allocators arrays bins choice colouring fitting foresight geometry guards hooks intervals \
 	marks neighbours pool products reach report residency retreat rows run shadow startup support sweeps \
-	transfers trials workspace
+	tolls transfers trials workspace
 LW_CUDA_OBJECTS = $(patsubst %,$(LW_BUILD)/lw_%.o,$(LW_CORE) graphs cuda_device cuda_copies) \
 	$(LW_MORE_OBJECTS)
 LW_EMULATED_OBJECTS = $(patsubst %,$(LW_BUILD)/lw_%.o,$(LW_CORE) graphs emulated_device emulated_threads \

@@ -26,7 +26,7 @@ static lw_cu_code print_load(lw_cu_launcher *launcher, const lw_expr *load)
 {
     lw_cu_printer *printer = launcher->printer;
     const lw_expr *place = load->operands.items[0];
-    if (launcher->has_no_run || (place->kind == LW_EXPR_VAR && !lw_cu_is_in_memory(launcher, place->var)))
+    if (place->kind == LW_EXPR_VAR && !lw_cu_is_in_memory(launcher, place->var))
         return (lw_cu_code){0};
     if (place->kind == LW_EXPR_MEMBER && place->field->bit_width)
         return lw_cu_refuse(printer->source,
@@ -84,60 +84,9 @@ lw_cu_code lw_cu_print_entry(lw_cu_printer *printer, const lw_expr *expr)
     if (expr->kind == LW_EXPR_CONDITIONAL || (is_binary && (expr->op == LW_OP_AND || expr->op == LW_OP_OR)))
         return print_condition(launcher, expr);
     if (is_unsafe_division(expr))
-        return print_call(printer,
-                          lw_format(printer->arena, "lw_%s(%s, ",
-                                    expr->op == LW_OP_DIV ? "divide" : "remainder",
-                                    launcher->has_no_run ? "nullptr" : "run"),
+        return print_call(printer, expr->op == LW_OP_DIV ? "lw_divide(run, " : "lw_remainder(run, ",
                           lw_operand(expr, 0), lw_operand(expr, 1));
     return (lw_cu_code){0};
-}
-
-static const lw_expr *whole_of(const lw_expr *place)
-{
-    return place->kind == LW_EXPR_MEMBER ? whole_of(lw_operand(place, 0)) : place;
-}
-
-/* Whether every evaluation of `expr` reads the object `whole`, or a member of it. */
-static bool always_reads(const lw_expr *expr, const lw_expr *whole)
-{
-    if (expr->kind == LW_EXPR_LOAD && lw_same_expr(whole_of(lw_operand(expr, 0)), whole))
-        return true;
-    bool may_stop = expr->kind == LW_EXPR_CONDITIONAL ||
-                    (expr->kind == LW_EXPR_BINARY && (expr->op == LW_OP_AND || expr->op == LW_OP_OR));
-    size_t count = expr->kind == LW_EXPR_SIZEOF ? 0 : may_stop ? 1 : expr->operands.count;
-    for (size_t i = 0; i < count; i++)
-        if (always_reads(lw_operand(expr, i), whole))
-            return true;
-    return false;
-}
-
-static bool header_reads(const lw_stmt *loop, const lw_expr *whole)
-{
-    const lw_stmt *init = loop->init;
-    for (size_t i = 0; init && i < init->vars.count; i++)
-        if (init->vars.items[i]->init && always_reads(init->vars.items[i]->init, whole))
-            return true;
-    return (init && init->expr && always_reads(init->expr, whole)) ||
-           (loop->kind != LW_STMT_DO && loop->expr && always_reads(loop->expr, whole));
-}
-
-/* Where the loop's own header reads grid->rows, the launcher may read grid->columns. */
-static bool may_fault(const lw_expr *expr, const void *loop)
-{
-    if (expr->kind != LW_EXPR_LOAD)
-        return false;
-    const lw_expr *whole = whole_of(lw_operand(expr, 0));
-    return whole->kind != LW_EXPR_VAR && !header_reads(loop, whole);
-}
-
-const char *lw_cu_plain_entry(lw_cu_launcher *launcher, const lw_expr *expr)
-{
-    if (lw_any_in_expr(expr, may_fault, launcher->region->loop->stmt))
-        return NULL;
-    launcher->has_no_run = true;
-    const char *text = lw_cu_expr(launcher->printer, expr, LW_CU_ASSIGNMENT);
-    launcher->has_no_run = false;
-    return text;
 }
 
 const char *lw_cu_evaluate(lw_cu_launcher *launcher, const char *name, const lw_expr *expr)

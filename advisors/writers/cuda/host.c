@@ -155,7 +155,14 @@ static void declare_launcher(lw_cu_host *host, const lw_cu_launcher *launcher)
         host->prototypes, 0,
         lw_format(arena, "int %s(%s);", launcher->name, types.count ? lw_join(arena, &types, ", ") : "void"));
     const char *call = lw_format(arena, "%s(%s)", launcher->name, lw_join(arena, &names, ", "));
-    g_string_append_printf(host->prototypes, "#define %s LW_MAY_DECLINE(%s)\n", call, call);
+    if (!launcher->tiny_estimate) {
+        g_string_append_printf(host->prototypes, "#define %s LW_MAY_DECLINE(%s)\n", call, call);
+        return;
+    }
+    g_string_append_printf(host->prototypes,
+                           "LW_DEFINE_PASSES(%s_passes);\n#define %s \\\n"
+                           "    (!LW_IS_TINY(%s_passes, %s) && \\\n     LW_MAY_DECLINE(%s))\n",
+                           launcher->name, call, launcher->name, launcher->tiny_estimate, call);
 }
 
 void lw_cu_call_launcher(lw_cu_host *host, const lw_cu_launcher *launcher)
@@ -180,7 +187,9 @@ void lw_cu_call_launcher(lw_cu_host *host, const lw_cu_launcher *launcher)
         because(host, LW_CAUSE_SIZE_TEST, launcher->region->loop, loop->origin.range,
                 "If the first iterations show that the GPU will pay, this hands it the rest.");
         insert(host, at->file, at->begin, ORDER_EXPRESSION, "LW_UNTIL_HANDED_OVER(");
-        insert(host, at->file, at->end, ORDER_HEADER, lw_format(arena, ", %s)", call));
+        /* In brackets it is the function and not the macro, which might let the rest pass as tiny. */
+        insert(host, at->file, at->end, ORDER_HEADER,
+               lw_format(arena, ", (%s)(%s))", launcher->name, lw_join(arena, &arguments, ", ")));
     }
     because(host, LW_CAUSE_FALL_BACK, launcher->region->loop, loop->origin.range,
             "The original loop stays as the fall-back, and this tells the runtime that it has ended.");

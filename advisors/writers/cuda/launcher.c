@@ -183,23 +183,6 @@ static const char *threads_an_iteration(const lw_kernel *kernel)
     return "4.0";
 }
 
-static void write_tiny_test(lw_cu_launcher *launcher)
-{
-    lw_cu_printer *printer = launcher->printer;
-    lw_size runs = lw_runs_of(lw_costs_of(printer->source->plan), launcher->region->loop);
-    bool may_repeat = runs.value > 1 || runs.basis == LW_SIZE_ASSUMED;
-    const char *seconds = may_repeat ? lw_cu_plain_entry(launcher, launcher->region->host_seconds) : NULL;
-    if (!seconds)
-        return;
-    const char *frame = printer->cause;
-    printer->cause =
-        lw_cu_mark(printer, LW_CAUSE_SIZE_TEST,
-                   "A run that takes less time than a launch goes straight back to the original loop.");
-    lw_cu_line(printer, "if (LW_IS_TINY(&site, %s))", seconds);
-    lw_cu_line(printer, "    return 0;");
-    printer->cause = frame;
-}
-
 /* Comes before the arrays, so that a loop which is too small to pay costs little each time that it is
  * reached. */
 static void write_expectation(lw_cu_launcher *launcher)
@@ -220,6 +203,9 @@ static void write_expectation(lw_cu_launcher *launcher)
                lw_cu_expr(printer, launcher->region->host_seconds, LW_CU_ASSIGNMENT),
                lw_join(printer->arena, &factors, " * "), launches);
     write_foresight(launcher);
+    launcher->tiny_estimate = lw_cu_tiny_estimate(launcher);
+    if (launcher->tiny_estimate)
+        lw_cu_line(printer, "lw_allow_passes(run, &%s_passes);", launcher->name);
     lw_cu_line(printer, "if (lw_leaves_early(run))");
     lw_cu_line(printer, "    return 0;");
 }
@@ -298,8 +284,6 @@ static void write_body(lw_cu_launcher *launcher, const char *stem)
     const lw_region *region = launcher->region;
     const char *where = lw_cu_quote(arena, launcher->where, strlen(launcher->where));
     lw_cu_line(printer, "static lw_site site = {%s};", where);
-    if (region->host_seconds)
-        write_tiny_test(launcher);
     lw_cu_line(printer, "lw_run *run = lw_begin(&site);");
     launcher->trips = lw_cu_evaluate(launcher, "trips", region->loop->trips);
     lw_cu_line(printer, "lw_trips(run, %s);", launcher->trips);
@@ -377,7 +361,8 @@ const lw_cu_launcher *lw_cu_write_region(lw_cu_source *source, const lw_region *
     write_body(launcher, name);
 
     g_string_append(source->code, frame);
-
+    if (launcher->tiny_estimate)
+        g_string_append_printf(source->code, "extern \"C\" lw_tiny_passes %s_passes;\n\n", launcher->name);
     lw_append_comment(source->code, 0,
                       lw_format(arena,
                                 "Called in place of the loop at %s. Returns 0 if the original is to run.",

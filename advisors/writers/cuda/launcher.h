@@ -30,7 +30,9 @@ typedef struct {
     lw_guards guards;              /* all that the kernels may rely on, whether checked or assumed */
     const lw_residency *residency; /* null if all memory counts as escaped */
     LW_VEC(lw_cu_argument) arguments;
-    bool hands_over; /* the original loop may call it again, to run the iterations that are left */
+    const char
+        *tiny_estimate; /* of a run's time, in C on the arguments a1, a2...; null if it is always called */
+    bool hands_over;    /* the original loop may call it again, to run the iterations that are left */
 
     lw_cu_printer *printer;
     lw_strings parameters;
@@ -39,7 +41,6 @@ typedef struct {
     GHashTable *data;             /* from each lw_array that has been described to the name of its lw_data */
     GHashTable *gathers;          /* the arrays for which lw_gathered_by has been written */
     LW_VEC(lw_cu_named_load) loads; /* that the launcher keeps in variables */
-    bool has_no_run;                /* the line that is being printed stands before lw_begin */
     const lw_expr *condition;       /* the outermost ?:, && or || that is being printed, or null */
 } lw_cu_launcher;
 
@@ -54,8 +55,8 @@ const lw_cu_launcher *lw_cu_write_region(lw_cu_source *source, const lw_region *
 bool lw_cu_is_in_memory(const lw_cu_launcher *launcher, const lw_var *var);
 /* The `expr` of a launcher's dialect. It may add lines that must come before the expression's own. */
 lw_cu_code lw_cu_print_entry(lw_cu_printer *printer, const lw_expr *expr);
-/* An entry expression as plain C++, for a line before lw_begin. Null if it might then fault. */
-const char *lw_cu_plain_entry(lw_cu_launcher *launcher, const lw_expr *expr);
+/* Once the size test has been printed. Null if the loop runs once, or the estimate might fault. */
+const char *lw_cu_tiny_estimate(const lw_cu_launcher *launcher);
 /* Keeps an entry expression's value in a variable of the launcher, and returns its name. */
 const char *lw_cu_evaluate(lw_cu_launcher *launcher, const char *name, const lw_expr *expr);
 /* Whether a static variable is declared where the host cannot reach it from before the loop. */
