@@ -212,16 +212,19 @@ def test_a_loop_that_the_clock_shows_to_lose_goes_back_to_the_host(lw):
     assert trace.kernels and (9, "small: it was timed on the device, and lost") in trace.fallbacks
 
 
-def test_the_benchmark_of_the_goals_builds_in_one_step_and_times_in_another(lw):
-    def goals(*words, status=0):
-        return run(sys.executable, ROOT / "testsuite/benchmarks/goals.py", *words, status=status, cwd=lw.folder)
+def test_the_benchmark_of_whole_processes_builds_in_one_step_and_times_in_another(lw):
+    def wholes(*words, status=0):
+        return run(sys.executable, ROOT / "testsuite/benchmarks/wholes.py", *words, status=status, cwd=lw.folder)
 
-    assert "run `goals.py build` first" in goals("time", "out", status=1).stderr
-    goals("build", "out", "--only", "wholes", "--emulated", INPUTS / "speed" / "triad.c")
-    assert re.search(r"^\| triad 16 \|.* \| 12 \| - \|$", goals("time", "out").stdout, re.MULTILINE)
+    assert "run `wholes.py build` first" in wholes("time", "out", status=1).stderr
+    wholes("build", "out", "--emulated", INPUTS / "speed" / "triad.c")
+    assert re.search(r"^\| triad 16 \|.* \| 12 \| - \|$", wholes("time", "out").stdout, re.MULTILINE)
     original, = (lw.folder / "out").glob("*-original")
     original.write_text("#!/bin/sh\necho 1\n")
-    assert "and not '1\\n'" in goals("time", "out", status=1).stderr
+    assert "and not '1\\n'" in wholes("time", "out", status=1).stderr
+    wholes("time", "out", "--ignore", r"\d")
+    original.write_text("#!/bin/sh\nexec sleep 1000\n")
+    assert "| triad 16 | over " in wholes("time", "out").stdout
 
 
 BLOCKS_OF_ROWS = r"""

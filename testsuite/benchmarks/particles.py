@@ -22,9 +22,9 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from goals import Trouble, build_port, expect, must, parser_of_stages, print_part, run_stages, verdict
 from programs import CORES, HERE, Entry
 from speed import read_work, seconds_after_start
+from stages import Trouble, build_port, expect, must, parser_of_stages, print_part, run_stages, verdict
 
 INPUTS, EXAMPLES = HERE.parent / "inputs", HERE.parent.parent / "docs/examples"
 DIRECT_GOALS = {"cuda": 1000, "vulkan": 700}

@@ -17,9 +17,9 @@ import subprocess
 import sys
 from dataclasses import dataclass
 
-from goals import SPEED, Trouble, build_port, expect, must, parser_of_stages, print_part, run_stages, verdict
 from programs import HERE, Entry
 from speed import read_work, seconds_after_start
+from stages import SPEED, Trouble, build_port, expect, must, parser_of_stages, print_part, run_stages, verdict
 
 MOST_RANKS, CHECKED = 8, (19, 6)
 SENT, DEVICE, HOST = 5, 8, 9  # fields of the statistics' rank records
