@@ -86,8 +86,10 @@ static __inline__ long lw_quotient(long lw_a, long lw_b)
 #if defined _OPENMP || defined _OPENACC
 #define LW_UNTIL_HANDED_OVER(test, launch) test
 #else
-#define LW_UNTIL_HANDED_OVER(test, launch) (test) && !(lw_is_handed_over() && (launch))
+#define LW_UNTIL_HANDED_OVER(test, launch)                                                                   \
+    (test) && !(__builtin_expect(lw_is_on_trial, 0) && lw_is_handed_over() && (launch))
 #endif
+extern __thread int lw_is_on_trial;
 int lw_is_handed_over(void);
 
 /* Before a host loop around ported ones: about how many trips it will make. Only the choice between the GPU

@@ -7,7 +7,7 @@
 #include "residency.h"
 #include "run.h"
 
-enum { RUNS_IN_PERIOD = 16, LOSING_PERIODS = 3, FIRST_PATIENCE = 30 };
+enum { RUNS_IN_PERIOD = 16, LOSING_PERIODS = 3, FIRST_PATIENCE = 100 };
 static const double period_seconds = 0.02, tolerated = 1.1;
 /* Of the loss. A loop that causes less is probably a small one that is better left with its data. */
 static const double culprit_share = 0.05;
@@ -59,17 +59,19 @@ static bool may_spare_some(void)
 static void withdraw_streak(void)
 {
     has_spared_some = may_spare_some();
+    double loss = has_spared_some ? 0 : streak.spent - streak.saved;
     for (size_t k = 0; k < in_streak.count; k++) {
         lw_history *history = in_streak.items[k];
         if (has_spared_some && !is_culprit(history))
             continue;
         balance cost = has_spared_some ? balance_of(history) : streak;
+        loss += has_spared_some ? cost.spent - cost.saved : 0;
         if (history->withdrawn_below == 0)
             LW_APPEND(withdrawn, history);
         history->withdrawn_below = 2 * history->longest_in_streak * cost.spent / cost.saved;
         history->fallbacks = 0; /* its next runs are timed, in case the estimate was too low */
     }
-    time_out = LW_MAX(time_out, patience * (streak.spent - streak.saved));
+    time_out = LW_MAX(time_out, patience * loss);
     patience *= 2;
     has_left_data = !has_spared_some;
 }

@@ -10,10 +10,10 @@ static const double least_seconds = 2e-3, enough_share = 0.02, enough_seconds = 
 
 /* Of the outermost original loop that this thread is in. */
 static __thread struct {
-    bool is_on;
     long done, next_look;
     double start, fare;
 } trial;
+__thread int lw_is_on_trial;
 static __thread long handed_over;
 
 void lw_may_hand_over(lw_run *run)
@@ -34,14 +34,15 @@ bool lw_begin_trial(lw_run *run, double fare)
     /* With a guard that fails now, the first iterations could change what the launcher is told later. */
     if (!lw_guards_hold(run))
         return false;
-    trial = (__typeof__(trial)){.is_on = true, .done = -1, .next_look = 1, .fare = fare};
+    trial = (__typeof__(trial)){.done = -1, .next_look = 1, .fare = fare};
+    lw_is_on_trial = true;
     return lw_fail(run, LW_SMALL, "its first iterations are being timed");
 }
 
 long lw_end_trial(void)
 {
     long done = handed_over;
-    trial.is_on = false;
+    lw_is_on_trial = false;
     handed_over = 0;
     return done;
 }
@@ -57,14 +58,14 @@ static bool finds_device_ready(lw_run *run)
         lw_start_ahead();
     lw_device_state state = lw_state_of_device();
     lw_unlock();
-    trial.is_on = state != LW_ABSENT;
+    lw_is_on_trial = state != LW_ABSENT;
     trial.next_look += state == LW_STOPPED ? trial.done / 8 : 0;
     return state == LW_RUNNING;
 }
 
 int lw_is_handed_over(void)
 {
-    lw_run *run = trial.is_on ? lw_outermost_original_loop() : NULL;
+    lw_run *run = lw_is_on_trial ? lw_outermost_original_loop() : NULL;
     if (!run)
         return false;
     if (++trial.done == 0)

@@ -119,7 +119,7 @@ class Case:
 
 def timed(case: Case, suffix: str, limit: float | None, env: dict[str, str],
           options: argparse.Namespace) -> tuple[float, str | None]:
-    """The time, and the output unless the run was stopped."""
+    """The time, and the output with the exit status unless the run was stopped."""
     start = time.perf_counter()
     try:
         done = call(options.folder / f"{case.binary}{suffix}", *case.arguments,
@@ -127,10 +127,11 @@ def timed(case: Case, suffix: str, limit: float | None, env: dict[str, str],
     except subprocess.TimeoutExpired:
         return limit or 0, None
     seconds = time.perf_counter() - start
-    if done.returncode:
-        case.trouble = f"`{shlex.join(done.args)}` exited with {done.returncode}\n{done.stderr[-2000:]}"
+    if done.returncode < 0:
+        case.trouble = f"`{shlex.join(done.args)}` died of signal {-done.returncode}\n{done.stderr[-2000:]}"
     lines = (done.stdout + done.stderr).splitlines(keepends=True)
-    return seconds, "".join(line for line in lines if not (options.ignore and options.ignore.search(line)))
+    kept = [line for line in lines if not (options.ignore and options.ignore.search(line))]
+    return seconds, "".join([*kept, f"exit status {done.returncode}"])
 
 
 def run_round(case: Case, options: argparse.Namespace) -> None:
