@@ -18,7 +18,9 @@ LW_DIR = runtime
 LW_BUILD = $(BUILD)/runtime
 LW_CFLAGS = $(filter -DLW_%,$(VARIANT_CXXFLAGS))
 # The edits move the original loops, and a short one that comes to lie across a cache line can take twice as long.
-HOST_FLAGS = $(if $(filter src,$*),-idirafter .. -falign-loops=32) $(VARIANT_CFLAGS)
+# GCC counts the head of a loop that is entered in its middle as a jump's target; clang has no flag for those.
+ALIGNMENT = -falign-loops=32 $(if $(findstring clang,$(CC)),,-falign-jumps=32)
+HOST_FLAGS = $(if $(filter src,$*),-idirafter .. $(ALIGNMENT)) $(VARIANT_CFLAGS)
 
 .PHONY: all emulated original strict clean toolkit FORCE
 .DELETE_ON_ERROR:
