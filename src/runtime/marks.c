@@ -54,7 +54,8 @@ lw_mark *lw_mark_around(uintptr_t address, lw_interval *extent)
     while (address - start < LW_SMALL_LIMIT) {
         uintptr_t leaf_start = start - start % LEAF_SPAN;
         lw_mark *leaf = lw_mark_of(leaf_start);
-        for (; leaf && start - leaf_start < LEAF_SPAN && address - start < LW_SMALL_LIMIT; start -= LW_GRAIN) {
+        for (; leaf && start - leaf_start < LEAF_SPAN && address - start < LW_SMALL_LIMIT;
+             start -= LW_GRAIN) {
             lw_mark *found = leaf + (start - leaf_start) / LW_GRAIN, value = LW_GET(*found);
             if (value) {
                 *extent = (lw_interval){start, start + (value & ~LW_IN_TREE)};

@@ -29,7 +29,8 @@ static inline lw_mark *lw_mark_of(uintptr_t address)
     if (address % LW_GRAIN || number >> (LW_BRANCH_BITS + LW_ROOT_BITS))
         return NULL;
     void **branch = __atomic_load_n(&lw_mark_branches[number >> LW_BRANCH_BITS], __ATOMIC_ACQUIRE);
-    lw_mark *leaf = branch ? __atomic_load_n(&branch[number % (1 << LW_BRANCH_BITS)], __ATOMIC_ACQUIRE) : NULL;
+    lw_mark *leaf =
+        branch ? __atomic_load_n(&branch[number % (1 << LW_BRANCH_BITS)], __ATOMIC_ACQUIRE) : NULL;
     return leaf ? leaf + address % (1 << LW_LEAF_BITS) / LW_GRAIN : NULL;
 }
 
