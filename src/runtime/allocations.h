@@ -5,7 +5,6 @@
 
 #include "intervals.h"
 #include "pool.h"
-#include "report.h"
 
 /* A pointer that stands translated in a device copy. */
 typedef struct {
@@ -31,7 +30,6 @@ typedef struct {
     struct lw_share *share; /* see ranks/shares.h */
     bool is_in_rows;        /* a cached lw_row_set points to it */
     uint64_t visit;         /* for whoever must see each allocation once */
-    lw_account *writer;     /* the last region to write it on the device */
     unsigned misses;        /* downloads of a range since a kernel last wrote */
 } lw_allocation;
 

@@ -23,7 +23,6 @@ static const char *difference;
 static struct {
     lw_account *account; /* a hook's is found only once it has something to count */
     const char *hook;
-    lw_account *cause;
     lw_kernel_account *kernel;
     double start, device_start;
     bool is_marked;
@@ -77,16 +76,6 @@ void lw_start_device_clock(void)
         charged.device_start = lw_now();
 }
 
-void lw_blame(lw_account *cause)
-{
-    charged.cause = cause;
-}
-
-lw_account *lw_charged_account(void)
-{
-    return charged.account;
-}
-
 double lw_seconds_for_device(void)
 {
     return seconds_for_device;
@@ -108,11 +97,8 @@ void lw_end_charging(void)
         charged.account->seconds += lw_now() - charged.start;
     if (charged.is_marked)
         lw_device_mark(NULL);
-    if (charged.is_marked && lw_set.retreats) {
-        double seconds = lw_now() - charged.device_start;
-        seconds_for_device += seconds;
-        (charged.cause ? charged.cause : charged.account)->caused_seconds += seconds;
-    }
+    if (charged.is_marked && lw_set.retreats)
+        seconds_for_device += lw_now() - charged.device_start;
     memset(&charged, 0, sizeof charged);
 }
 

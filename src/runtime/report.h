@@ -43,7 +43,6 @@ typedef struct {
     const char *last_detail;
     uint64_t bytes[2];
     double seconds, copy_seconds;
-    double caused_seconds; /* its part of lw_seconds_for_device, with the fetching of what it wrote */
     /* For benchmarks: the bytes of its arrays in each run, under LW_EVENTS, and its products' multiply-adds.
      */
     double bytes_touched, product_terms;
@@ -77,12 +76,9 @@ void lw_charge_hook(const char *where);
 void lw_end_charging(void);
 
 /* The time in all the calls so far that have done work on the device. Within one, it counts from
- * lw_start_device_clock, or else from the first such work. */
+ * lw_start_device_clock, or else from the first such work. It stays 0 under LW_RETREAT=0. */
 double lw_seconds_for_device(void);
 void lw_start_device_clock(void);
-/* Makes an account the cause of this call's time, in place of the one that is charged. */
-void lw_blame(lw_account *cause);
-lw_account *lw_charged_account(void); /* may be null in a hook */
 
 /* Before work on the device that is not a copy. */
 void lw_begin_work(void);

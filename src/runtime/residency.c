@@ -181,10 +181,8 @@ void lw_to_host(lw_allocation *allocation, lw_interval range)
     range = whole_words(allocation, range);
     for (lw_interval rest = range, part; lw_next_inside(&allocation->dirty, &rest, &part);)
         lw_queue_download(allocation, part, (void *)part.low);
-    if (lw_exclude(&allocation->dirty, range)) {
+    if (lw_exclude(&allocation->dirty, range))
         allocation->class->losses = lw_fresh_number();
-        lw_blame(allocation->writer);
-    }
 }
 
 void lw_settle(void)
@@ -295,7 +293,6 @@ void lw_device_changes(lw_allocation *allocation, lw_interval range)
     range = whole_words(allocation, range);
     allocation->version = lw_fresh_number();
     allocation->misses = 0;
-    allocation->writer = lw_charged_account();
     /* With ranks, the hosts still have those bytes of the range that none has written. */
     if (lw_device_is_emulated && !lw_ranks && lw_is_tracked(allocation) && !allocation->is_doubtful)
         for (lw_interval rest = range, part; lw_next_outside(&allocation->dirty, &rest, &part);)

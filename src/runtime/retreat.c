@@ -3,14 +3,14 @@
  * The estimates know neither how slow a kernel is, nor all that host code between kernels will fetch. So the
  * time that the program spends on the device's work, waits included, is set against what the same runs would
  * have taken on the host. A cost that is paid once spoils one period, and it takes several in a row.
- * Where a few loops cause the loss, the others stay. */
+ *
+ * All the loops go back together. To spare those that gain would leave data travelling in every step, and the
+ * host's own loops then slow down by more than the time that is seen here. */
 #include "residency.h"
 #include "run.h"
 
 enum { RUNS_IN_PERIOD = 16, LOSING_PERIODS = 3, FIRST_PATIENCE = 100 };
 static const double period_seconds = 0.02, tolerated = 1.1;
-/* Of the loss. A loop that causes less is probably a small one that is better left with its data. */
-static const double culprit_share = 0.05;
 
 typedef struct {
     long count; /* of runs in a period, and of periods in a streak */
@@ -22,7 +22,7 @@ static double spent_before_period;
 static LW_LIST(lw_history *) in_streak, withdrawn;
 /* The host time after which the withdrawn loops get another try, and that as a multiple of their loss. */
 static double time_out, patience = FIRST_PATIENCE;
-static bool has_left_data, has_spared_some;
+static bool has_left_data;
 
 static void end_streak(void)
 {
@@ -32,48 +32,18 @@ static void end_streak(void)
     streak = (balance){0};
 }
 
-static balance balance_of(const lw_history *history)
-{
-    return (balance){.spent = history->account->caused_seconds - history->caused_before_streak,
-                     .saved = history->saved_in_streak};
-}
-
-static bool is_culprit(const lw_history *history)
-{
-    balance own = balance_of(history);
-    return own.spent - own.saved >= culprit_share * (streak.spent - streak.saved);
-}
-
-/* If sparing some did not end the loss, the blame was misplaced: one loop may wait for another's kernels. */
-static bool may_spare_some(void)
-{
-    balance rest = streak;
-    for (size_t k = 0; k < in_streak.count; k++)
-        if (is_culprit(in_streak.items[k])) {
-            rest.spent -= balance_of(in_streak.items[k]).spent;
-            rest.saved -= balance_of(in_streak.items[k]).saved;
-        }
-    return !has_spared_some && rest.saved > 2 * rest.spent && rest.saved > culprit_share * streak.saved;
-}
-
 static void withdraw_streak(void)
 {
-    has_spared_some = may_spare_some();
-    double loss = has_spared_some ? 0 : streak.spent - streak.saved;
     for (size_t k = 0; k < in_streak.count; k++) {
         lw_history *history = in_streak.items[k];
-        if (has_spared_some && !is_culprit(history))
-            continue;
-        balance cost = has_spared_some ? balance_of(history) : streak;
-        loss += has_spared_some ? cost.spent - cost.saved : 0;
         if (history->withdrawn_below == 0)
             LW_APPEND(withdrawn, history);
-        history->withdrawn_below = 2 * history->longest_in_streak * cost.spent / cost.saved;
+        history->withdrawn_below = 2 * history->longest_in_streak * streak.spent / streak.saved;
         history->fallbacks = 0; /* its next runs are timed, in case the estimate was too low */
     }
-    time_out = LW_MAX(time_out, patience * loss);
+    time_out = LW_MAX(time_out, patience * (streak.spent - streak.saved));
     patience *= 2;
-    has_left_data = !has_spared_some;
+    has_left_data = true;
 }
 
 static void begin_period(void)
@@ -105,12 +75,8 @@ void lw_note_device_run(lw_run *run)
     if (period.count >= RUNS_IN_PERIOD && period.spent >= period_seconds)
         judge_period();
     double seconds = run->has_estimate ? lw_seconds_on_host(run) : 0;
-    if (history->longest_in_streak == 0 && seconds > 0) {
+    if (history->longest_in_streak == 0 && seconds > 0)
         LW_APPEND(in_streak, history);
-        history->saved_in_streak = 0;
-        history->caused_before_streak = history->account->caused_seconds;
-    }
-    history->saved_in_streak += seconds;
     history->longest_in_streak = LW_MAX(history->longest_in_streak, seconds);
     period.count++;
     period.saved += seconds;
@@ -126,7 +92,6 @@ bool lw_is_withdrawn(const lw_run *run)
         lw_class_to_host(NULL, true);
     has_left_data = false;
     time_out -= seconds;
-    has_spared_some &= time_out > 0;
     while (time_out <= 0 && withdrawn.count)
         withdrawn.items[--withdrawn.count]->withdrawn_below = 0;
     return true;

@@ -328,7 +328,6 @@ bool lw_ready(lw_run *run)
     remember_uses(run);
     if (goes_to_device(run)) {
         run->history->account->device_runs++;
-        lw_blame(run->history->account);
         lw_note_device_run(run);
         if (lw_set.events)
             count_bytes_touched(run);

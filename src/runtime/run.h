@@ -104,7 +104,7 @@ typedef struct lw_history {
     double small_runs_beside;
     /* For retreat.c; the times are those of a run on the host: */
     bool has_run_on_device;
-    double longest_in_streak, saved_in_streak, caused_before_streak, withdrawn_below;
+    double longest_in_streak, withdrawn_below;
     /* For foresight.c: */
     unsigned long round, tiny_runs_counted;
     double runs_in_round, last_host_seconds;

@@ -32,14 +32,11 @@ void *lw_resized(void *block, size_t size)
 
 static bool goes_to_device(lw_history *loop, double on_host, double on_device)
 {
-    if (!loop->account)
-        loop->account = calloc(1, sizeof *loop->account);
     lw_run run = {.history = loop, .has_estimate = true, .host_seconds = on_host};
     if (lw_is_withdrawn(&run))
         return false;
     lw_note_device_run(&run);
     clock_seconds += on_device;
-    loop->account->caused_seconds += on_device;
     return true;
 }
 
@@ -82,41 +79,6 @@ static void a_run_with_no_estimate_is_taken_to_pay(void **state)
     }
 }
 
-/* Long enough for every withdrawn loop to get another try. */
-static void let_time_out_pass(lw_history *withdrawn)
-{
-    while (!goes_to_device(withdrawn, withdrawn->withdrawn_below / 2, 0))
-        continue;
-}
-
-static void only_the_loop_that_causes_the_loss_goes_back(void **state)
-{
-    (void)state;
-    static lw_history culprit, winner, small;
-    int culprit_runs = 0;
-    for (int step = 0; step < 100; step++) {
-        culprit_runs += runs_on_device(&culprit, 30, 1e-4, 1e-3);
-        assert_true(goes_to_device(&winner, 5e-3, 5e-4));
-        assert_true(goes_to_device(&small, 1e-6, 1e-5));
-    }
-    assert_in_range(culprit_runs, 48, 150);
-    let_time_out_pass(&culprit);
-}
-
-static void if_the_loss_goes_on_without_the_culprit_all_go_back(void **state)
-{
-    (void)state;
-    static lw_history waiter, slow, fast;
-    for (int step = 0; step < 100; step++) {
-        bool has_waited = goes_to_device(&waiter, 1e-4, 1e-2);
-        goes_to_device(&slow, 1e-4, has_waited ? 1e-5 : 1e-2);
-        goes_to_device(&fast, 1e-3, 1e-5);
-    }
-    assert_false(goes_to_device(&waiter, 1e-4, 0) || goes_to_device(&slow, 1e-4, 0));
-    assert_false(goes_to_device(&fast, 1e-3, 0));
-    let_time_out_pass(&slow);
-}
-
 static void a_losing_loop_costs_little_and_returns_once_it_wins(void **state)
 {
     (void)state;
@@ -137,8 +99,6 @@ int main(void)
         cmocka_unit_test(a_small_loop_stays_beside_one_that_pays_for_both),
         cmocka_unit_test(a_run_with_no_estimate_is_taken_to_pay),
         cmocka_unit_test(a_losing_loop_costs_little_and_returns_once_it_wins),
-        cmocka_unit_test(only_the_loop_that_causes_the_loss_goes_back),
-        cmocka_unit_test(if_the_loss_goes_on_without_the_culprit_all_go_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
