@@ -16,6 +16,8 @@ SIZES = [0, 1, 257]
 THREADS = {"OMP_NUM_THREADS": "3", "OMP_WAIT_POLICY": "passive"}
 CLANG = shutil.which("clang-19")
 CLANG_LIBRARIES = Path("/usr/lib/llvm-19/lib")
+GCC_OFFLOADS = any(Path("/usr/lib/gcc").glob("*/*/accel/nvptx-none/mkoffload"))
+CLANG_OFFLOADS = CLANG and (CLANG_LIBRARIES / "libomptarget.so").exists()
 # The lines of the loops that are labelled independent, and that have no directive within or around them.
 REFUSED = {"macros": [32], "while-forms": [45]}
 REFUSED_FOR_A_DEVICE = {"false-friends": [35]}
@@ -92,6 +94,8 @@ def test_it_matches_the_original_in_each_target_and_with_the_directives_ignored(
 @pytest.mark.parametrize("target", OFFLOADING)
 @each_source
 def test_it_matches_the_original_on_a_gpu(lw, source, target):
+    if not (GCC_OFFLOADS or shutil.which("nvc") or (CLANG_OFFLOADS and target == "openmp")):
+        pytest.skip("needs a compiler that offloads, such as Debian's gcc-offload-nvptx")
     port = port_to(lw, source, target)
     insist = {"ACC_DEVICE_TYPE": "nvidia", "OMP_TARGET_OFFLOAD": "MANDATORY"}
     compare_built(port, port.build(gpu=True), source, env=insist)
@@ -350,8 +354,7 @@ def test_what_directives_cannot_say_is_refused_by_name(lw, name, words):
 
 # ---- Other compilers ----
 
-@pytest.mark.skipif(not list(Path("/usr/lib/gcc").glob("*/*/accel/nvptx-none/mkoffload")),
-                    reason="needs GCC's offload compiler, Debian's gcc-12-offload-nvptx")
+@pytest.mark.skipif(not GCC_OFFLOADS, reason="needs GCC's offload compiler, Debian's gcc-12-offload-nvptx")
 @pytest.mark.parametrize("target, source", [
     ("openacc", OWN / "rewrites.c"), ("openacc", CASES / "pure-calls.c"), ("openmp", OWN / "steps.c")])
 def test_gcc_compiles_it_for_nvidia(lw, target, source):
@@ -360,8 +363,7 @@ def test_gcc_compiles_it_for_nvidia(lw, target, source):
     assert b".entry " in (port.folder / "program").read_bytes()
 
 
-@pytest.mark.skipif(not CLANG or not (CLANG_LIBRARIES / "libomptarget.so").exists(),
-                    reason="needs clang's offload runtime, Debian's libomp-19-dev")
+@pytest.mark.skipif(not CLANG_OFFLOADS, reason="needs clang's offload runtime, Debian's libomp-19-dev")
 @pytest.mark.parametrize("source", [OWN / "rewrites.c", OWN / "buffers.c"], ids=lambda path: path.stem)
 def test_it_matches_under_clang_with_the_host_as_its_device(lw, source):
     port = port_to(lw, source, "openmp")
