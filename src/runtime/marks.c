@@ -7,21 +7,18 @@ enum { LEAF_SPAN = 1 << LW_LEAF_BITS, LEAF_BYTES = LEAF_SPAN / LW_GRAIN * sizeof
 void *lw_mark_branches[1 << LW_ROOT_BITS];
 lw_interval lw_freed = {UINTPTR_MAX, 0};
 
-static void *child(void **link, size_t bytes, bool is_huge)
+/* Only the pages that get marks take memory. Huge ones would cost more to find than they save in faults. */
+static void *child(void **link, size_t bytes)
 {
     void *node = __atomic_load_n(link, __ATOMIC_ACQUIRE);
     if (node)
         return node;
-    size_t mapped = is_huge ? 2 * bytes : bytes;
-    char *pages = mmap(NULL, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (pages == MAP_FAILED)
-        lw_fatal("the host is out of memory (%zu more bytes were needed)", mapped);
-    char *fresh = is_huge ? (char *)LW_ROUND_UP((uintptr_t)pages, bytes) : pages;
-    if (is_huge)
-        madvise(fresh, bytes, MADV_HUGEPAGE);
+    void *fresh = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (fresh == MAP_FAILED)
+        lw_fatal("the host is out of memory (%zu more bytes were needed)", bytes);
     if (__atomic_compare_exchange_n(link, &node, fresh, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
         return fresh;
-    munmap(pages, mapped);
+    munmap(fresh, bytes);
     return node;
 }
 
@@ -30,10 +27,8 @@ bool lw_prepare_mark(uintptr_t address, size_t size)
     uint64_t number = (uint64_t)address >> LW_LEAF_BITS;
     if (size >= LW_SMALL_LIMIT || address % LW_GRAIN || number >> (LW_BRANCH_BITS + LW_ROOT_BITS))
         return false;
-    void **branch =
-        child(&lw_mark_branches[number >> LW_BRANCH_BITS], sizeof(void *) << LW_BRANCH_BITS, false);
-    /* Page faults are most of what marks cost, so a heap that has outgrown a leaf gets huge pages. */
-    child(&branch[number % (1 << LW_BRANCH_BITS)], LEAF_BYTES, lw_mark_of(address - LEAF_SPAN) != NULL);
+    void **branch = child(&lw_mark_branches[number >> LW_BRANCH_BITS], sizeof(void *) << LW_BRANCH_BITS);
+    child(&branch[number % (1 << LW_BRANCH_BITS)], LEAF_BYTES);
     return true;
 }
 

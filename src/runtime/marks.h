@@ -11,7 +11,7 @@ enum {
     LW_GRAIN = 16,
     LW_SMALL_LIMIT = 16384,
     LW_IN_TREE = 0x8000,
-    LW_LEAF_BITS = 24, /* of the addresses whose marks fill one huge page */
+    LW_LEAF_BITS = 24,
     LW_BRANCH_BITS = 12,
     LW_ROOT_BITS = 12,
 };
