@@ -53,6 +53,11 @@ def has_gpu():
     return "GPU" in subprocess.run(["nvidia-smi", "-L"], capture_output=True, text=True).stdout
 
 
+def gcc_offloads():
+    found = subprocess.run(["gcc", "-print-prog-name=accel/nvptx-none/mkoffload"], capture_output=True, text=True)
+    return Path(found.stdout.strip()).is_absolute()
+
+
 def pytest_runtest_setup(item):
     needs = {mark.name for mark in item.iter_markers()}
     if "unsanitized" in needs and os.environ.get("SANITIZE"):

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import CASES, EXAMPLES, INPUTS, PROGRAM, ROOT, assert_same_output, run
+from conftest import CASES, EXAMPLES, INPUTS, PROGRAM, ROOT, assert_same_output, gcc_offloads, run
 
 OWN = INPUTS / "directives"
 OFFLOADING = ["openacc", "openmp"]
@@ -16,7 +16,6 @@ SIZES = [0, 1, 257]
 THREADS = {"OMP_NUM_THREADS": "3", "OMP_WAIT_POLICY": "passive"}
 CLANG = shutil.which("clang-19")
 CLANG_LIBRARIES = Path("/usr/lib/llvm-19/lib")
-GCC_OFFLOADS = any(Path("/usr/lib/gcc").glob("*/*/accel/nvptx-none/mkoffload"))
 CLANG_OFFLOADS = CLANG and (CLANG_LIBRARIES / "libomptarget.so").exists()
 # The lines of the loops that are labelled independent, and that have no directive within or around them.
 REFUSED = {"macros": [32], "while-forms": [45]}
@@ -94,7 +93,7 @@ def test_it_matches_the_original_in_each_target_and_with_the_directives_ignored(
 @pytest.mark.parametrize("target", OFFLOADING)
 @each_source
 def test_it_matches_the_original_on_a_gpu(lw, source, target):
-    if not (GCC_OFFLOADS or shutil.which("nvc") or (CLANG_OFFLOADS and target == "openmp")):
+    if not (gcc_offloads() or shutil.which("nvc") or (CLANG_OFFLOADS and target == "openmp")):
         pytest.skip("needs a compiler that offloads, such as Debian's gcc-offload-nvptx")
     port = port_to(lw, source, target)
     insist = {"ACC_DEVICE_TYPE": "nvidia", "OMP_TARGET_OFFLOAD": "MANDATORY"}
@@ -354,7 +353,7 @@ def test_what_directives_cannot_say_is_refused_by_name(lw, name, words):
 
 # ---- Other compilers ----
 
-@pytest.mark.skipif(not GCC_OFFLOADS, reason="needs GCC's offload compiler, Debian's gcc-12-offload-nvptx")
+@pytest.mark.skipif(not gcc_offloads(), reason="needs GCC's offload compiler, Debian's gcc-12-offload-nvptx")
 @pytest.mark.parametrize("target, source", [
     ("openacc", OWN / "rewrites.c"), ("openacc", CASES / "pure-calls.c"), ("openmp", OWN / "steps.c")])
 def test_gcc_compiles_it_for_nvidia(lw, target, source):

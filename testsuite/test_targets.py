@@ -3,11 +3,9 @@
 import json
 import re
 import shutil
-import subprocess
-from pathlib import Path
 
 import pytest
-from conftest import INPUTS, has_gpu, run
+from conftest import INPUTS, gcc_offloads, has_gpu, run
 from screens import screen_fixture  # noqa: F401
 from test_checker import query, stand_in_for_driver
 
@@ -22,11 +20,6 @@ def said(done):
 
 def port(lw, target, source=SWEEPS):
     return lw.port(source, ("--all", "--target", target)).folder
-
-
-def gcc_offloads():
-    found = subprocess.run(["gcc", "-print-prog-name=accel/nvptx-none/mkoffload"], capture_output=True, text=True)
-    return Path(found.stdout.strip()).is_absolute()
 
 
 # ---- Planning and words ----

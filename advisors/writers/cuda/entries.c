@@ -53,14 +53,6 @@ static lw_cu_code print_call(lw_cu_printer *printer, const char *opening, const 
         LW_CU_POSTFIX};
 }
 
-static bool is_unsafe_division(const lw_expr *expr)
-{
-    if (expr->kind != LW_EXPR_BINARY || (expr->op != LW_OP_DIV && expr->op != LW_OP_MOD))
-        return false;
-    const lw_expr *divisor = lw_operand(expr, 1);
-    return lw_is_integer(expr->type) && (divisor->kind != LW_EXPR_INT || divisor->integer <= 0);
-}
-
 /* Some of its operands may not be evaluated. */
 static lw_cu_code print_condition(lw_cu_launcher *launcher, const lw_expr *expr)
 {
@@ -83,7 +75,7 @@ lw_cu_code lw_cu_print_entry(lw_cu_printer *printer, const lw_expr *expr)
                           expr->operands.items[2]);
     if (expr->kind == LW_EXPR_CONDITIONAL || (is_binary && (expr->op == LW_OP_AND || expr->op == LW_OP_OR)))
         return print_condition(launcher, expr);
-    if (is_unsafe_division(expr))
+    if (lw_cu_is_unsafe_division(expr))
         return print_call(printer, expr->op == LW_OP_DIV ? "lw_divide(run, " : "lw_remainder(run, ",
                           lw_operand(expr, 0), lw_operand(expr, 1));
     return (lw_cu_code){0};

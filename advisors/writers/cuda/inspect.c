@@ -16,6 +16,14 @@ bool lw_cu_may_store(lw_program_facts *whole, const lw_expr *expr)
                                       : lw_is_assignment(expr);
 }
 
+bool lw_cu_is_unsafe_division(const lw_expr *expr)
+{
+    if (expr->kind != LW_EXPR_BINARY || (expr->op != LW_OP_DIV && expr->op != LW_OP_MOD))
+        return false;
+    const lw_expr *divisor = lw_operand(expr, 1);
+    return lw_is_integer(expr->type) && (divisor->kind != LW_EXPR_INT || divisor->integer <= 0);
+}
+
 const lw_var *lw_cu_variable_at(const lw_expr *place)
 {
     if (place->kind == LW_EXPR_VAR || place->kind == LW_EXPR_LITERAL)

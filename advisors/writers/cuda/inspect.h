@@ -11,6 +11,8 @@ bool lw_cu_is_variable(const lw_expr *expr, const void *var);
 
 /* Whether the node is an assignment, or a call that may store outside its own variables. */
 bool lw_cu_may_store(lw_program_facts *whole, const lw_expr *expr);
+/* Whether the node is a division or a remainder of integers that may trap. */
+bool lw_cu_is_unsafe_division(const lw_expr *expr);
 /* The variable that a place is, or is a part of; null if a pointer leads to it. */
 const lw_var *lw_cu_variable_at(const lw_expr *place);
 

@@ -3,6 +3,7 @@
 #include "advisors/writers/cuda/launcher.h"
 
 #include "advisors/estimates.h"
+#include "advisors/writers/cuda/inspect.h"
 #include "ir/print.h"
 #include "ir/tree.h"
 
@@ -106,10 +107,8 @@ static const char *load_text(writer *w, const lw_expr *load)
 
 static const char *binary_text(writer *w, const lw_expr *expr)
 {
-    const lw_expr *divisor = lw_operand(expr, 1);
-    const char *left = value_text(w, lw_operand(expr, 0)), *right = value_text(w, divisor);
-    bool may_trap = (expr->op == LW_OP_DIV || expr->op == LW_OP_MOD) && lw_is_integer(expr->type) &&
-                    (divisor->kind != LW_EXPR_INT || divisor->integer <= 0);
+    const char *left = value_text(w, lw_operand(expr, 0)), *right = value_text(w, lw_operand(expr, 1));
+    bool may_trap = lw_cu_is_unsafe_division(expr);
     if (lw_operand(expr, 0)->type->kind == LW_TYPE_POINTER || (may_trap && expr->op == LW_OP_MOD))
         return fail(w);
     return may_trap ? lw_format(w->arena, "lw_quotient(%s, %s)", left, right)
