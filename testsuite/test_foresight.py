@@ -223,6 +223,11 @@ def test_the_benchmark_of_whole_processes_builds_in_one_step_and_times_in_anothe
     original.write_text("#!/bin/sh\necho 1\n")
     assert "and not '1\\n'" in wholes("time", "out", status=1).stderr
     wholes("time", "out", "--ignore", r"\d")
+    for binary in (original, original.with_name(original.name.removesuffix("-original"))):
+        binary.write_text("#!/bin/sh\nexit 3\n")
+    assert "exited with 3" in wholes("time", "out", status=1).stderr
+    wholes("time", "out", "--status", 3)
+    binary.write_text("#!/bin/sh\n")
     original.write_text("#!/bin/sh\nexec sleep 1000\n")
     assert "| triad 16 | over " in wholes("time", "out").stdout
 

@@ -127,8 +127,8 @@ def timed(case: Case, suffix: str, limit: float | None, env: dict[str, str],
     except subprocess.TimeoutExpired:
         return limit or 0, None
     seconds = time.perf_counter() - start
-    if done.returncode < 0:
-        case.trouble = f"`{shlex.join(done.args)}` died of signal {-done.returncode}\n{done.stderr[-2000:]}"
+    if done.returncode not in (0, options.status):
+        case.trouble = f"`{shlex.join(done.args)}` exited with {done.returncode}\n{done.stderr[-2000:]}"
     lines = (done.stdout + done.stderr).splitlines(keepends=True)
     kept = [line for line in lines if not (options.ignore and re.search(options.ignore, line))]
     return seconds, "".join([*kept, f"exit status {done.returncode}"])
@@ -187,6 +187,7 @@ def main() -> int:
     parser.add_argument("--as-given", action="store_true", help="build: take a list's arguments as they stand")
     parser.add_argument("--at-once", type=int, default=1, help="time: cases that run at once, until one seems to miss")
     parser.add_argument("--ignore", metavar="REGEX", help="time: lines of output not to compare")
+    parser.add_argument("--status", type=int, default=0, help="time: an exit status besides 0 that is no failure")
     parser.add_argument("--tolerance", type=float, default=1e-6, help="time: relative (default: %(default)s)")
     return run_stages(parser, build_all, time_all)
 
